@@ -1,6 +1,7 @@
 """An editor's text exactly as it has it, and the one place where positions are converted."""
 
 import re
+import struct
 from collections.abc import Sequence
 from itertools import islice
 
@@ -11,6 +12,7 @@ from repofill_index.workspace.text import normalise_line_ends
 # The protocol knows these line ends and no others: not form feed, and not U+2028.
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _MAX_TYPED_CHARS = 400
 _BOM = "\ufeff"
 # For each position encoding: its codec, and the bytes in one of its units.
@@ -31,8 +33,13 @@ class Buffer:
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
             self.raw = change.text
             return
+        # Two emoji may differ in only one half of their surrogate pairs, and an editor's diff
+        # then replaces that half. So pairs are taken apart here, and joined by decoding below.
+        if self._codec == "utf-16-le" and not self.raw.isascii():
+            self.raw = _TWO_UNITS.sub(_halves, self.raw)
         start, end = sorted(map(self._raw_offset, (change.range.start, change.range.end)))
-        self.raw = self.raw[:start] + change.text + self.raw[end:]
+        edited = self.raw[:start] + change.text + self.raw[end:]
+        self.raw = self._encode(edited).decode(self._codec, "surrogatepass")
 
     def offset(self, position: types.Position) -> int:
         """In `text`. A position past the end of its line or of the file means that end."""
@@ -84,6 +91,10 @@ class Buffer:
 
     def _encode(self, text: str) -> bytes:
         return text.encode(self._codec, "surrogatepass")
+
+
+def _halves(character: re.Match[str]) -> str:
+    return "".join(map(chr, struct.unpack("<2H", character[0].encode("utf-16-le"))))
 
 
 def _plain(raw: str) -> str:

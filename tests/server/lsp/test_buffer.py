@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
@@ -47,3 +48,20 @@ def test_positions_past_an_end_mean_that_end():
 def test_half_a_surrogate_pair_is_one_unit_and_no_text():
     buffer = Buffer("\ud83dx", "utf-16")
     assert (buffer.text, buffer.offset(types.Position(0, 1))) == ("\ufffdx", 1)
+
+
+@pytest.mark.parametrize(
+    ("edits", "becomes"),
+    [
+        ([(2, 3, "\ude01")], "a😁b"),
+        ([(1, 2, "\ud83e")], "a\U0001fa00b"),
+        ([(2, 3, ""), (2, 2, "\ude01")], "a😁b"),
+        ([(2, 2, "\ude01\ud83d"), (5, 6, "c")], "a😁😀c"),
+    ],
+)
+def test_an_edit_may_fall_between_the_halves_of_an_emoji(edits, becomes):
+    buffer = Buffer("a😀b", "utf-16")
+    for start, end, typed in edits:
+        span = types.Range(types.Position(0, start), types.Position(0, end))
+        buffer.apply(types.TextDocumentContentChangePartial(span, typed))
+    assert buffer.text == becomes
