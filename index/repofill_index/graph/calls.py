@@ -83,8 +83,9 @@ def _parameter_type(callee: Value, position: int, resolver: Resolver) -> Values:
     if function is None:
         return ()
     # A C# extension method is listed away from its own class, and takes the receiver first.
-    is_extension = bool(holder and holder.definition and holder.definition.form is Form.EXTENSION)
-    position += is_extension and holder is not None and function.parent is not holder.definition
+    listed_in = holder.definition if holder else None
+    if listed_in and listed_in.form is Form.EXTENSION and function.parent is not listed_in:
+        position += 1
     declared = function.parameters[position:]
     return resolver.unwrap(resolver.value_of(Found(declared[0], holder))) if declared else ()
 

@@ -11,7 +11,7 @@ from repofill_index.graph.outline import Outline, Role
 from repofill_index.graph.outlining import outline_of
 from repofill_index.graph.resolver import MAX_STEPS, Resolver
 from repofill_index.graph.values import Found, Place, Value, Values
-from repofill_index.languages.expressions import Attribute, Expression, Name, This
+from repofill_index.languages.expressions import Attribute, Expression, Name, This, dotted
 from repofill_index.languages.facts import (
     CALLABLE_FORMS,
     CLASS_FORMS,
@@ -64,7 +64,8 @@ class _Candidates:
         self._guesses_left = MAX_GUESSED_VARIABLES
         self._this = resolver.names.enclosing_class(cursor.place.scope)
         self.choices = Choices(resolver, self._this)
-        self._mentions = self._near_cursor(_WORD)
+        self._mentions = {name: rank for rank, name in enumerate(self._near_cursor(_WORD))}
+        """The names around the cursor, ranked from the nearest."""
 
     def add_receiver(self) -> None:
         if not self._cursor.is_access:
@@ -102,14 +103,11 @@ class _Candidates:
             self._add_variable(Name(name), name)
         for chain in self._near_cursor(_CHAIN)[:MAX_CHAINS]:
             top, *rest = re.split(r"\.|->", chain)
-            expression: Expression = This() if top == this else Name(top)
-            for name in rest:
-                expression = Attribute(expression, name)
-            self._add_variable(expression, chain)
+            self._add_variable(dotted(This() if top == this else Name(top), rest), chain)
         accessor = "->" if "->" in self._view.language.accessors else "."
+        lead = "" if self._view.language.has_implicit_this else this + accessor
         for name in islice(self._fields(), MAX_VARIABLES):
-            is_bare = self._view.language.has_implicit_this
-            self._add_variable(Attribute(This(), name), name if is_bare else this + accessor + name)
+            self._add_variable(Attribute(This(), name), lead + name)
 
     def add_imported(self) -> None:
         # The model knows the popular packages, and parsing every imported one would be slow.
@@ -137,7 +135,6 @@ class _Candidates:
                     self._add_classes_of(value.definition)
 
     def add_related(self) -> None:
-        rank = {name: index for index, name in enumerate(self._mentions)}
         steps: list[tuple[int, Found, str]] = []
         for order, (value, via) in enumerate(self.choices.values):
             owner = value.definition
@@ -148,7 +145,7 @@ class _Candidates:
                 continue
             for name, members in islice((owner.members or {}).items(), MAX_VARIABLES):
                 if members[0].value is not None and members[0].form is not Form.IMPORT:
-                    cost = order if name in rank else len(self.choices.values) + order
+                    cost = order if name in self._mentions else len(self.choices.values) + order
                     steps.append((cost, Found(members[0], value, value), f"{via}.{name}"))
         for _, found, via in sorted(steps, key=lambda step: step[0])[:MAX_VARIABLES]:
             if self.choices.is_full(Role.RELATED):
@@ -210,7 +207,6 @@ class _Candidates:
 
     def _variables(self) -> Iterator[str]:
         """Locals and the module's variables, those mentioned nearest the cursor first."""
-        rank = {name: index for index, name in enumerate(self._mentions)}
         scope: Definition | None = self._place.scope
         while scope:
             names = [
@@ -221,9 +217,9 @@ class _Candidates:
                 and any(e.visible_from <= self._place.position <= e.visible_to for e in named)
             ]
             if scope.form in MODULE_FORMS:
-                names = [name for name in names if name in rank]
+                names = [name for name in names if name in self._mentions]
             if scope.form not in CLASS_FORMS:
-                yield from sorted(names, key=lambda name: rank.get(name, 0))
+                yield from sorted(names, key=lambda name: self._mentions.get(name, 0))
             scope = scope.parent
 
     def _fields(self) -> Iterator[str]:

@@ -22,7 +22,7 @@ MAX_ACCESS_NESTING = 5
 # From the cursor up to the call that it is an argument of.
 MAX_CALL_NESTING = 10
 
-_REVERSED_NAME = re.compile(r"[\w$]*")
+_NAME_CHARACTERS = re.compile(r"[\w$]*")
 _REVERSED_STEP = re.compile(r"\s*(?:\.[?!]?|>-|::)\s*")
 
 
@@ -34,8 +34,6 @@ class Cursor:
     receiver: Expression
     receiver_text: str
     callee: Expression
-    argument: int
-    """Which of the callee's arguments the cursor is in."""
 
 
 class LiveBuffer:
@@ -48,7 +46,7 @@ class LiveBuffer:
         split, is_code = split_code(language, redact(text, path), offset)
         if is_code:
             typed = len(typed_name(split.before, len(split.before)))
-            rest = _REVERSED_NAME.match(split.after)
+            rest = _NAME_CHARACTERS.match(split.after)
             before = split.before[: len(split.before) - typed]
             if before.endswith(language.accessors):
                 split = Split(before, split.after[rest.end() if rest else 0 :])
@@ -65,7 +63,7 @@ class LiveBuffer:
 
 
 def typed_name(text: str, offset: int) -> str:
-    match = _REVERSED_NAME.match(text[max(0, offset - MAX_NAME_CHARS) : offset][::-1])
+    match = _NAME_CHARACTERS.match(text[max(0, offset - MAX_NAME_CHARS) : offset][::-1])
     return match[0][::-1] if match else ""
 
 
@@ -93,8 +91,8 @@ def _read(file: File, parse: Parse, before: str, is_access: bool) -> Cursor:
     receiver, receiver_text = _chain_before(before, file.language) if is_access else (None, "")
     if is_access:
         receiver = _receiver(reader, node) or receiver
-    callee, argument = _enclosing_call(reader, node, parse.cursor)
-    return Cursor(file, place, is_access, receiver, receiver_text, callee, argument)
+    callee = _enclosing_callee(reader, node, parse.cursor)
+    return Cursor(file, place, is_access, receiver, receiver_text, callee)
 
 
 def _receiver(reader: Reader, node: Node | None) -> Expression:
@@ -122,7 +120,7 @@ def _chain_before(before: str, language: Language) -> tuple[Expression, str]:
         while text[position : position + 1] in (")", "]"):
             steps.append(text[position])
             position = _skip_brackets(text, position)
-        name = _REVERSED_NAME.match(text, position)
+        name = _NAME_CHARACTERS.match(text, position)
         if not name or not name[0]:
             return None, text[start:position][::-1]
         steps.append(name[0][::-1])
@@ -133,9 +131,12 @@ def _chain_before(before: str, language: Language) -> tuple[Expression, str]:
     top = steps.pop()
     chain: Expression = This() if top == language.this else Name(top)
     for each in reversed(steps):
-        chain = (
-            Call(chain) if each == ")" else Item(chain) if each == "]" else Attribute(chain, each)
-        )
+        if each == ")":
+            chain = Call(chain)
+        elif each == "]":
+            chain = Item(chain)
+        else:
+            chain = Attribute(chain, each)
     return chain, " ".join(text[start:position][::-1].split())
 
 
@@ -148,16 +149,13 @@ def _skip_brackets(reversed_text: str, position: int) -> int:
     return len(reversed_text)
 
 
-def _enclosing_call(reader: Reader, node: Node | None, cursor: int) -> tuple[Expression, int]:
+def _enclosing_callee(reader: Reader, node: Node | None, cursor: int) -> Expression:
     for _ in range(MAX_CALL_NESTING):
         parent = node.parent if node else None
         if node is None or parent is None or node.type in reader.blocks:
             break
-        is_argument = node.start_byte > parent.start_byte and node.start_byte < cursor
+        is_argument = parent.start_byte < node.start_byte < cursor
         if parent.type in reader.calls and is_argument:
-            earlier = [
-                part for part in node.children if part.type == "," and part.end_byte <= cursor
-            ]
-            return reader.callee(parent), len(earlier)
+            return reader.callee(parent)
         node = parent
-    return None, 0
+    return None

@@ -35,7 +35,7 @@ def is_node(definition: Definition) -> bool:
 
 
 def symbol_of(definition: Definition) -> Symbol:
-    file, form = definition.file, definition.form
+    form = definition.form
     names, scope = [], definition
     while scope.parent:
         names.append(scope.name)
@@ -46,9 +46,8 @@ def symbol_of(definition: Definition) -> Symbol:
         kind = SymbolKind.CLASS
     else:
         kind = SymbolKind.FUNCTION if form in CALLABLE_FORMS else SymbolKind.VARIABLE
-    path = readable_path(file.path)
-    lines = file.line_at(definition.start), file.line_at(max(definition.start, definition.end - 1))
-    return Symbol(".".join(filter(None, reversed(names))) or path, kind, path, *lines)
+    path = readable_path(definition.file.path)
+    return Symbol(".".join(filter(None, reversed(names))) or path, kind, path, *definition.lines)
 
 
 def edges_in(file: File, root: Node, resolver: Resolver) -> list[Edge]:

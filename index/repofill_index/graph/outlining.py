@@ -38,19 +38,16 @@ def outline_of(choice: Choice, resolver: Resolver) -> Outline | None:
         head, tail = declaration(definition)[0] if definition.head else "", ""
     if not head and not entries:
         return None
-    file = definition.file
-    lines = file.line_at(definition.start), file.line_at(max(definition.start, definition.end - 1))
-    path, via = readable_path(file.path), tuple(dict.fromkeys(choice.via))
     return Outline(
         definition.name,
-        path,
-        *lines,
+        readable_path(definition.file.path),
+        *definition.lines,
         head,
         entries,
         tail,
         choice.role,
         choice.reason,
-        via,
+        tuple(dict.fromkeys(choice.via)),
         choice.depth,
     )
 

@@ -11,6 +11,8 @@ from typing import Any
 from repofill_index.languages.expressions import last_name
 from repofill_index.languages.facts import Definition, File, Form
 
+_FORMS = tuple(Form)
+
 
 class Table(IntEnum):
     BY_NAME = auto()
@@ -150,6 +152,3 @@ def _namespaces(file: File) -> Iterator[str]:
         while name:
             yield name
             name = name.rpartition(".")[0]
-
-
-_FORMS = tuple(Form)

@@ -129,6 +129,8 @@ Expression: TypeAlias = (
 
 # Null, which unlike an unknown expression adds no possibility to a union.
 NOTHING = Either(())
+# A number, a string or the like: known, and with no members in the repository.
+LITERAL = Instance(Name("<literal>"))
 # The names of built-in containers, spelled so that no definition can shadow them.
 LIST, MAP, TUPLE = "<list>", "<map>", "<tuple>"
 
@@ -153,6 +155,10 @@ def dotted(base: Expression, names: list[str]) -> Expression:
     for name in names:
         base = Attribute(base, name)
     return base
+
+
+def dotted_name(names: list[str]) -> Expression:
+    return dotted(Name(names[0]), names[1:])
 
 
 def last_name(expression: Expression) -> str:

@@ -83,6 +83,11 @@ class Definition:
     rendering: tuple[str, str] | None = None
     """The whole and the brief declaration, once they have been needed."""
 
+    @property
+    def lines(self) -> tuple[int, int]:
+        """The first and the last."""
+        return self.file.line_at(self.start), self.file.line_at(max(self.start, self.end - 1))
+
     def named(self, name: str) -> list[Definition]:
         return self.members.get(name, []) if self.members else []
 

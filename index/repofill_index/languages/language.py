@@ -69,6 +69,10 @@ def is_installed(path: str) -> bool:
     return path.startswith("/") or path[1:3] == ":/"
 
 
+def first_file(paths: Iterable[str], project: Project) -> str | None:
+    return next(filter(project.has_file, paths), None)
+
+
 def nearest_first(paths: Iterable[str], importer: str) -> list[str]:
     return sorted(paths, key=lambda path: (distance(path, importer), path))
 

@@ -8,11 +8,18 @@ from typing import Any, ClassVar
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
+    LITERAL,
+    NOTHING,
     Call,
     CallbackParameter,
+    Either,
     Expression,
     Instance,
     Name,
+    Super,
+    This,
+    list_of,
+    tuple_of,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, File, Form
 
@@ -121,8 +128,26 @@ class Reader:
             return call.callee
         return call.type if isinstance(call, Instance) else None
 
+    # Handlers that many grammars share, under their own names for the node.
+
     def name(self, node: Node) -> Expression:
         return Name(self.text(node))
+
+    def this(self, node: Node) -> Expression:
+        return This()
+
+    def base(self, node: Node) -> Expression:
+        return Super()
+
+    def nothing(self, node: Node) -> Expression:
+        return NOTHING
+
+    def literal(self, node: Node) -> Expression:
+        return LITERAL
+
+    def either_branch(self, node: Node) -> Expression:
+        """For a condition that its branches follow."""
+        return Either(self.expressions(node)[1:])
 
     def named_instance(self, node: Node) -> Expression:
         return Instance(self.expression(node))
@@ -130,8 +155,27 @@ class Reader:
     def first_expression(self, node: Node) -> Expression:
         return self.expression(first(node))
 
+    def last_expression(self, node: Node) -> Expression:
+        return self.expression(last(node))
+
     def first_instance(self, node: Node) -> Expression:
         return self.instance(first(node))
+
+    def last_instance(self, node: Node) -> Expression:
+        return self.instance(last(node))
+
+    def written_type(self, node: Node) -> Expression:
+        """A value of the type in the node's `type` field."""
+        return self.instance(node.child_by_field_name("type"))
+
+    def list_instance(self, node: Node) -> Expression:
+        return list_of(self.first_instance(node))
+
+    def tuple_instance(self, node: Node) -> Expression:
+        return tuple_of(self.instances(node))
+
+    def union_instance(self, node: Node) -> Expression:
+        return Either(self.instances(node))
 
     def text(self, node: Node | None) -> str:
         return "" if node is None else self.between(node.start_byte, node.end_byte)

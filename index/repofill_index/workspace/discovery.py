@@ -76,7 +76,7 @@ class Discovery:
             if not scope:
                 listing.folders.append("")
             pending += [(folder, name)] if scope else [(folder, name) for name in folder.entries]
-        urgent = {path[:end] for path in near for end, char in enumerate(path) if char == "/"}
+        urgent = {folder for path in near for folder in folders_above(path)}
         while pending:
             entries = len(listing.files) + len(listing.folders) + len(listing.skipped)
             if len(listing.files) >= MAX_FILES or entries >= MAX_ENTRIES or should_stop():
@@ -104,9 +104,8 @@ class Discovery:
         if isinstance(verdict, SkipReason):
             listing.skipped[path] = verdict
             if is_folder:
-                is_marked = verdict in _REASONS_OF_MARKERS and not rules.reason_from_folder_name(
-                    name, folder.entries
-                )
+                by_name = rules.reason_from_folder_name(name, folder.entries)
+                is_marked = verdict in _REASONS_OF_MARKERS and not by_name
                 if is_marked or _has_subfolders(entry.path):
                     listing.trees[path] = is_marked
             return None
@@ -166,6 +165,11 @@ class Discovery:
         if not name.isascii() and any("\ud800" <= char <= "\udfff" for char in name):
             return SkipReason.UNREADABLE
         return None
+
+
+def folders_above(path: str) -> list[str]:
+    """`a` and `a/b` for `a/b/c`."""
+    return [path[:end] for end, char in enumerate(path) if char == "/"]
 
 
 def _has_subfolders(folder: str) -> bool:

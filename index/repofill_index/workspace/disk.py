@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from repofill_index.workspace.discovery import MAX_FILES, Discovery, Listing
+from repofill_index.workspace.discovery import MAX_FILES, Discovery, Listing, folders_above
 from repofill_index.workspace.ignore import GIT_EXCLUDE_FILE, IGNORE_FILE_NAMES
 from repofill_index.workspace.rules import MARKER_NAMES, MAX_FILE_BYTES, SkipReason
 
@@ -69,11 +69,7 @@ class Disk:
         scopes = set(map(self._scope, touched))
         if "" in scopes or len(scopes) > MAX_SCOPES:
             return {""}
-        return {
-            scope
-            for scope in scopes
-            if not any(scope[:end] in scopes for end, char in enumerate(scope) if char == "/")
-        }
+        return {scope for scope in scopes if scopes.isdisjoint(folders_above(scope))}
 
     def _scope(self, path: str) -> str:
         """The file or folder whose verdicts a change at `path` can affect."""

@@ -16,6 +16,8 @@ NAME_CHARS = 60
 # How far back quotes are counted.
 LINE_CHARS = 200
 
+WORD_PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+
 
 def named_values(source: bytes, lowered: bytes, path: str) -> Iterator[Span]:
     """`source` has one ASCII byte for each character of the text, and `lowered` its lower case."""
@@ -36,7 +38,7 @@ def _gives_a_secret(found: re.Match[bytes], source: bytes, is_settings: bool) ->
         return False
     before = source[max(0, found.start() - NAME_CHARS) : found.end("word")].rpartition(b"\n")[2]
     name = before[len(before.rstrip(_NAME_BYTES)) :]
-    words = b"_".join(_WORD.findall(name)).lower()
+    words = b"_".join(WORD_PIECE.findall(name)).lower()
     if _repeats_the_name(value, words):
         return False
     if found.lastgroup in ("double", "single") and _follows_a_string(source, found):
@@ -58,7 +60,7 @@ def _gives_a_secret(found: re.Match[bytes], source: bytes, is_settings: bool) ->
 
 def _repeats_the_name(value: bytes, words: bytes) -> bool:
     """As the name of a field or a variable does, and a label such as `Enter your password`."""
-    value_words = [word.lower() for word in _WORD.findall(value)]
+    value_words = [word.lower() for word in WORD_PIECE.findall(value)]
     if b" " in value:
         return words.rpartition(b"_")[2] in value_words
     extra = [word for word in value_words if word not in words.split(b"_")]
@@ -77,7 +79,6 @@ def _is_mixed(value: bytes) -> bool:
 
 
 _NAME_BYTES = bytes(byte for byte in range(128) if re.match(rb"[\w.-]", bytes([byte])))
-_WORD = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _SETTINGS_FILE = re.compile(
     r"(?:\.(?:ya?ml|ini|cfg|cnf|conf|properties|sh|bash|zsh|service)|(?:docker|container)file)"
     r"(?:\.(?:dist|example|in|j2|sample|template|dev|prod))?$|(?:^|/)\.\w+rc$",

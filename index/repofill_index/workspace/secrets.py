@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from repofill_index.workspace.secret_names import Span, named_values
+from repofill_index.workspace.secret_names import WORD_PIECE, Span, named_values
 
 # Takes one byte in a `str`, makes no search term, and means nothing in any language.
 FILLER = "¤"
@@ -74,7 +74,7 @@ def _is_jumbled(word: bytes) -> bool:
         word.islower() or word.isupper() or separators * CHARS_A_SEPARATOR > len(word)
     ):
         return False
-    pieces = _PIECE.findall(word)
+    pieces = WORD_PIECE.findall(word)
     has_digits = any(map(bytes.isdigit, pieces))
     is_mixed = has_digits and not _HEXADECIMAL.fullmatch(word) and len(pieces) >= len(word) // 3
     return is_mixed and sum(map(len, pieces)) < MAX_RANDOM_PIECE_CHARS * len(pieces)
@@ -94,7 +94,6 @@ _LONG_WORD = re.compile(b"w" * MIN_RANDOM_CHARS + b"+")
 _PLAIN_WORD = re.compile(
     rb"(?!AKIA|ASIA)(?:[_+/-]++|[A-Z]*+[a-z]{2,15}+(?![a-z])|[A-Z]{2,15}+\b)*+"
 )
-_PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _HEXADECIMAL = re.compile(rb"(?:0x|[uU])?[0-9a-fA-F_+/-]+[uUlL]*")
 _DIGEST = re.compile(rb"^sha\d+-|^_Z|[0-9a-f]{20}|[0-9A-F]{20}")
 _ISSUED = re.compile(

@@ -14,6 +14,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from repofill_index.workspace.discovery import folders_above
 from repofill_index.workspace.ignore import GIT_EXCLUDE_FILE
 
 # Each watched folder costs a thread. Past this many, skipped trees are watched with the rest.
@@ -181,4 +182,4 @@ def _plan(folders: Collection[str], trees: Mapping[str, bool]) -> dict[str, bool
 
 def _lineage(path: str) -> list[str]:
     """`a`, `a/b` and `a/b/c` for `a/b/c`."""
-    return [path[:end] for end, char in enumerate(f"{path}/") if char == "/"]
+    return [*folders_above(path), path]

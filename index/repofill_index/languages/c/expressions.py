@@ -6,12 +6,10 @@ from repofill_index.languages.expressions import (
     Attribute,
     Call,
     Each,
-    Either,
     Expression,
     Instance,
     Item,
     Name,
-    This,
     Unwrapped,
     last_name,
 )
@@ -22,9 +20,10 @@ class CExpressions(Reader):
     express_identifier = express_type_identifier = express_namespace_identifier = Reader.name
     express_parenthesized_expression = express_update_expression = Reader.first_expression
     express_template_function = express_template_type = Reader.first_expression
-
-    def express_this(self, node: Node) -> Expression:
-        return This()
+    express_this = Reader.this
+    express_new_expression = express_cast_expression = Reader.written_type
+    express_compound_literal_expression = Reader.written_type
+    express_conditional_expression = Reader.either_branch
 
     def express_field_expression(self, node: Node) -> Expression:
         return Attribute(
@@ -45,27 +44,15 @@ class CExpressions(Reader):
             return arguments[0]
         return Call(callee, arguments, (), self._template_arguments(function))
 
-    def express_new_expression(self, node: Node) -> Expression:
-        return self.instance(node.child_by_field_name("type"))
-
-    express_cast_expression = express_compound_literal_expression = express_new_expression
-
     def express_pointer_expression(self, node: Node) -> Expression:
         return Unwrapped(self.expression(last(node)))
 
     def express_subscript_expression(self, node: Node) -> Expression:
         return Item(self.expression(first(node)))
 
-    def express_conditional_expression(self, node: Node) -> Expression:
-        return Either(self.expressions(node)[1:])
-
-    type_type_descriptor = express_new_expression
+    type_type_descriptor = Reader.written_type
     type_type_identifier = Reader.named_instance
-
-    def type_primitive_type(self, node: Node) -> Expression:
-        return Instance(Name("<literal>"))
-
-    type_sized_type_specifier = type_primitive_type
+    type_primitive_type = type_sized_type_specifier = Reader.literal
 
     def type_template_type(self, node: Node) -> Expression:
         path = self.expression(node)

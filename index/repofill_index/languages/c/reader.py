@@ -13,6 +13,7 @@ from repofill_index.languages.expressions import (
     Inline,
     Instance,
     Name,
+    dotted_name,
     last_name,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, Definition, File, Form
@@ -64,10 +65,7 @@ class CReader(CExpressions):
             self.search(body)
 
     def visit_namespace_alias_definition(self, node: Node) -> None:
-        top, *rest = self.text(last(node)).lstrip(":").split("::")
-        target: Expression = Name(top)
-        for name in rest:
-            target = Attribute(target, name)
+        target = dotted_name(self.text(last(node)).lstrip(":").split("::"))
         self.add_import(self.field_text(node, "name"), node, target)
 
     def visit_using_declaration(self, node: Node) -> None:
@@ -78,13 +76,8 @@ class CReader(CExpressions):
             self.add_import(last_name(target), node, target)
 
     def visit_alias_declaration(self, node: Node) -> None:
-        self.define(
-            Form.ALIAS,
-            self.field_text(node, "name"),
-            node,
-            self.text(node),
-            self.instance(last(node)),
-        )
+        name = self.field_text(node, "name")
+        self.define(Form.ALIAS, name, node, self.text(node), self.instance(last(node)))
 
     def visit_access_specifier(self, node: Node) -> None:
         self._is_private = self.text(node).startswith("private")
@@ -112,9 +105,8 @@ class CReader(CExpressions):
         self._is_private = made.is_private = was_private
         if node.type == "enum_specifier" and not child_of_type(node, "class", "struct"):
             for enumerator in made.members or {}:
-                self.define(
-                    Form.VARIABLE, enumerator, node, f"enum {{ {enumerator} }}"
-                ).start = body.start_byte
+                outside = self.define(Form.VARIABLE, enumerator, node, f"enum {{ {enumerator} }}")
+                outside.start = body.start_byte
         return Inline(made)
 
     type_class_specifier = type_union_specifier = type_enum_specifier = type_struct_specifier
@@ -163,9 +155,7 @@ class CReader(CExpressions):
         declarator = node.child_by_field_name("declarator")
         name, function = _declared(declarator or node)
         head = self.between(node.start_byte, (declarator or node).end_byte)
-        self._read_function(
-            node, name, function, head, self.instance(node.child_by_field_name("type"))
-        )
+        self._read_function(node, name, function, head, self.written_type(node))
 
     def visit_lambda_expression(self, node: Node) -> None:
         with self.inside(self.define(Form.FUNCTION, "", node)):
@@ -174,7 +164,7 @@ class CReader(CExpressions):
 
     def visit_for_range_loop(self, node: Node) -> None:
         source = node.child_by_field_name("right")
-        value = self.instance(node.child_by_field_name("type")) or Each(self.expression(source))
+        value = self.written_type(node) or Each(self.expression(source))
         name = _declared(node.child_by_field_name("declarator") or node)[0]
         self.bind(self.text(name), source or node, value)
         self.visit(source, node.child_by_field_name("body"))
@@ -195,6 +185,7 @@ class CReader(CExpressions):
             )
             self.scope.value = Instance(path.base)
         elif own_name in ("TEST_F", "TEST_P") and declarator is not None:
+            # GoogleTest makes the body a method of the fixture that is named first.
             fixture = self.text(first(declarator.child_by_field_name("parameters")))
             self.scope = Definition(self.file, outer, Form.EXTENSION, fixture, *node.byte_range)
             self.scope.value, own_name = Instance(Name(fixture)), ""
@@ -214,12 +205,11 @@ class CReader(CExpressions):
         self.scope = outer
 
     def _read_parameters(self, declarator: Node | None) -> None:
-        for parameter in parts(
-            declarator.child_by_field_name("parameters") if declarator else None
-        ):
+        listed = declarator.child_by_field_name("parameters") if declarator else None
+        for parameter in parts(listed):
             named = parameter.child_by_field_name("declarator")
             name = self.text(_declared(named)[0]) if named else ""
-            value = self.instance(parameter.child_by_field_name("type"))
+            value = self.written_type(parameter)
             self.add_parameter(name if name.isidentifier() else "", parameter, value)
 
     def _read_template_parameters(self, node: Node) -> None:
@@ -247,9 +237,7 @@ def _declared(declarator: Node) -> tuple[Node, Node | None]:
         inner = declarator.child_by_field_name("declarator") or last(declarator)
         if inner is None:
             break
-        is_function = declarator.type == "function_declarator"
-        function = (
-            declarator if is_function and inner.type != "parenthesized_declarator" else function
-        )
+        if declarator.type == "function_declarator" and inner.type != "parenthesized_declarator":
+            function = declarator
         declarator = inner
     return declarator, function

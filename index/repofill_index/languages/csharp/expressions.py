@@ -3,7 +3,6 @@
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
-    NOTHING,
     Attribute,
     Call,
     Either,
@@ -11,11 +10,7 @@ from repofill_index.languages.expressions import (
     Instance,
     Item,
     Name,
-    Super,
-    This,
     Unwrapped,
-    list_of,
-    tuple_of,
 )
 from repofill_index.languages.reader import MAX_DEPTH, Reader, child_of_type, first, last, parts
 
@@ -24,20 +19,15 @@ class CSharpExpressions(Reader):
     express_identifier = Reader.name
     express_parenthesized_expression = express_postfix_unary_expression = Reader.first_expression
     express_generic_name = express_with_expression = Reader.first_expression
-
-    def express_this(self, node: Node) -> Expression:
-        return This()
-
-    def express_base(self, node: Node) -> Expression:
-        return Super()
-
-    def express_null_literal(self, node: Node) -> Expression:
-        return NOTHING
-
-    def express_argument(self, node: Node) -> Expression:
-        return self.expression(last(node))
-
-    express_conditional_access_expression = express_alias_qualified_name = express_argument
+    express_this = Reader.this
+    express_base = Reader.base
+    express_null_literal = Reader.nothing
+    express_argument = express_conditional_access_expression = Reader.last_expression
+    express_alias_qualified_name = Reader.last_expression
+    express_object_creation_expression = express_cast_expression = Reader.written_type
+    express_array_creation_expression = Reader.written_type
+    express_as_expression = Reader.last_instance
+    express_conditional_expression = Reader.either_branch
 
     def express_member_access_expression(self, node: Node) -> Expression:
         return Attribute(self.expression(node.child(0)), self._simple_name(last(node)))
@@ -60,22 +50,11 @@ class CSharpExpressions(Reader):
         type_arguments = self.instances(child_of_type(name, "type_argument_list"))
         return Call(self.expression(function), self.expressions(last(node)), (), type_arguments)
 
-    def express_object_creation_expression(self, node: Node) -> Expression:
-        return self.instance(node.child_by_field_name("type"))
-
-    express_cast_expression = express_array_creation_expression = express_object_creation_expression
-
-    def express_as_expression(self, node: Node) -> Expression:
-        return self.instance(last(node))
-
     def express_await_expression(self, node: Node) -> Expression:
         return Unwrapped(self.expression(first(node)))
 
     def express_element_access_expression(self, node: Node) -> Expression:
         return Item(self.expression(node.child(0)))
-
-    def express_conditional_expression(self, node: Node) -> Expression:
-        return Either(self.expressions(node)[1:])
 
     def express_binary_expression(self, node: Node) -> Expression:
         return Either(self.expressions(node)) if self.field_text(node, "operator") == "??" else None
@@ -83,6 +62,8 @@ class CSharpExpressions(Reader):
     type_identifier = Reader.named_instance
     type_nullable_type = type_ref_type = type_tuple_element = Reader.first_instance
     type_primary_constructor_base_type = Reader.first_instance
+    type_array_type = Reader.list_instance
+    type_tuple_type = Reader.tuple_instance
 
     def type_generic_name(self, node: Node) -> Expression:
         name = node.child_by_field_name("name") or node
@@ -93,12 +74,6 @@ class CSharpExpressions(Reader):
 
     def type_predefined_type(self, node: Node) -> Expression:
         return Instance(Name(f"<{self.text(node)}>"))
-
-    def type_array_type(self, node: Node) -> Expression:
-        return list_of(self.instance(first(node)))
-
-    def type_tuple_type(self, node: Node) -> Expression:
-        return tuple_of(self.instances(node))
 
     def _simple_name(self, node: Node | None) -> str:
         return self.text(first(node) if parts(node) else node)

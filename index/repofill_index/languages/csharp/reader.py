@@ -52,7 +52,7 @@ class CSharpReader(CSharpExpressions):
         with self.inside(made):
             self._read_type_parameters(node)
             for parameter in parts(child_of_type(node, "parameter_list")):
-                value = self.instance(parameter.child_by_field_name("type"))
+                value = self.written_type(parameter)
                 field = self.bind(
                     self.field_text(parameter, "name"), parameter, value, self.text(parameter)
                 )
@@ -92,7 +92,7 @@ class CSharpReader(CSharpExpressions):
         made = self._define(
             Form.FUNCTION if is_indexer else Form.PROPERTY, name, node, accessors or value
         )
-        made.value = self.instance(node.child_by_field_name("type"))
+        made.value = self.written_type(node)
         open_accessors = [a for a in parts(accessors) if "private" not in self._modifiers(a)]
         verbs = [self.field_text(accessor, "name") for accessor in open_accessors] or ["get"]
         made.head = f"{made.head.rstrip()} {{ {'; '.join(verbs)}; }}"
@@ -136,12 +136,12 @@ class CSharpReader(CSharpExpressions):
 
     def visit_foreach_statement(self, node: Node) -> None:
         source = node.child_by_field_name("right")
-        value = self.instance(node.child_by_field_name("type")) or Each(self.expression(source))
+        value = self.written_type(node) or Each(self.expression(source))
         self.bind(self.field_text(node, "left"), source or node, value)
         self.search(node)
 
     def visit_declaration_pattern(self, node: Node) -> None:
-        written = self.instance(node.child_by_field_name("type"))
+        written = self.written_type(node)
         self.bind(self.field_text(node, "name") or self.text(last(node)), node, written)
 
     visit_declaration_expression = visit_catch_declaration = visit_declaration_pattern
@@ -191,6 +191,6 @@ class CSharpReader(CSharpExpressions):
         if listed is not None and listed.type == "implicit_parameter":
             self.add_parameter(self.text(listed), listed, self.callback_parameter(function, 0))
         for index, node in enumerate(part for part in parts(listed) if part.type == "parameter"):
-            written = self.instance(node.child_by_field_name("type"))
+            written = self.written_type(node)
             value = written or self.callback_parameter(function, index)
             self.add_parameter(self.field_text(node, "name"), node, value)

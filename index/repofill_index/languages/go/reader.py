@@ -105,7 +105,7 @@ class GoReader(Reader):
 
     def visit_method_declaration(self, node: Node) -> None:
         receiver = first(node.child_by_field_name("receiver"))
-        extended = self.instance(receiver.child_by_field_name("type")) if receiver else None
+        extended = self.written_type(receiver) if receiver else None
         name = last_name(extended)
         if name not in self._method_sets:
             self._method_sets[name] = self.define(Form.EXTENSION, "", node, value=extended)
@@ -152,7 +152,9 @@ class GoReader(Reader):
         self.search(node)
 
     express_identifier = express_type_identifier = express_package_identifier = Reader.name
-    express_parenthesized_expression = Reader.first_expression
+    express_parenthesized_expression = express_slice_expression = Reader.first_expression
+    express_composite_literal = express_type_assertion_expression = Reader.written_type
+    express_type_conversion_expression = Reader.written_type
 
     def express_selector_expression(self, node: Node) -> Expression:
         return Attribute(self.expression(first(node)), self.text(last(node)))
@@ -165,12 +167,6 @@ class GoReader(Reader):
             return self.instance(argument)
         return self.expression(argument) if callee == Name("append") else Call(callee)
 
-    def express_composite_literal(self, node: Node) -> Expression:
-        return self.instance(node.child_by_field_name("type"))
-
-    express_type_assertion_expression = express_composite_literal
-    express_type_conversion_expression = express_composite_literal
-
     def express_unary_expression(self, node: Node) -> Expression:
         operand = self.expression(last(node))
         return Item(operand) if self.field_text(node, "operator") == "<-" else operand
@@ -178,9 +174,8 @@ class GoReader(Reader):
     def express_index_expression(self, node: Node) -> Expression:
         return Item(self.expression(first(node)))
 
-    express_slice_expression = Reader.first_expression
-    type_type_identifier = type_qualified_type = Reader.named_instance
-    type_identifier = type_selector_expression = Reader.named_instance
+    type_type_identifier = type_qualified_type = type_identifier = Reader.named_instance
+    type_selector_expression = Reader.named_instance
     type_pointer_type = type_parenthesized_type = type_type_elem = Reader.first_instance
 
     def type_generic_type(self, node: Node) -> Expression:
@@ -196,7 +191,7 @@ class GoReader(Reader):
 
     def type_parameter_list(self, node: Node) -> Expression:
         results = tuple(
-            self.instance(declaration.child_by_field_name("type"))
+            self.written_type(declaration)
             for declaration in parts(node)
             for _ in range(len(declaration.children_by_field_name("name")) or 1)
         )
@@ -223,7 +218,7 @@ class GoReader(Reader):
 
     def _read_parameters(self, listed: Node | None) -> None:
         for declaration in parts(listed):
-            value = self.instance(declaration.child_by_field_name("type"))
+            value = self.written_type(declaration)
             value = list_of(value) if declaration.type.startswith("variadic") else value
             for name in declaration.children_by_field_name("name"):
                 self.add_parameter(self.text(name), declaration, value)

@@ -3,7 +3,6 @@
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
-    NOTHING,
     Attribute,
     Call,
     Each,
@@ -13,8 +12,6 @@ from repofill_index.languages.expressions import (
     Instance,
     Item,
     Name,
-    Super,
-    This,
     dotted,
     list_of,
     with_arguments,
@@ -59,7 +56,7 @@ class JavaReader(Reader):
         with self.inside(made):
             self._read_type_parameters(node)
             for component in parts(node.child_by_field_name("parameters")):
-                value = self.instance(component.child_by_field_name("type"))
+                value = self.written_type(component)
                 name = self.field_text(component, "name")
                 self.define(Form.FUNCTION, name, component, f"{self.text(component)}()", value)
             self.search(body)
@@ -79,7 +76,7 @@ class JavaReader(Reader):
         body = node.child_by_field_name("body")
         form = Form.CONSTRUCTOR if "constructor" in node.type else Form.FUNCTION
         method = self._define(form, self.field_text(node, "name"), node, self.before(node, body))
-        method.value = self.instance(node.child_by_field_name("type"))
+        method.value = self.written_type(node)
         with self.inside(method):
             self._read_type_parameters(node)
             self._read_parameters(node)
@@ -99,7 +96,7 @@ class JavaReader(Reader):
 
     def visit_field_declaration(self, node: Node) -> None:
         declarators = node.children_by_field_name("declarator")
-        written = self.instance(node.child_by_field_name("type"))
+        written = self.written_type(node)
         is_private = self._is_private(node)
         for declarator in declarators:
             value = written or self.expression(declarator.child_by_field_name("value"))
@@ -113,12 +110,12 @@ class JavaReader(Reader):
 
     def visit_enhanced_for_statement(self, node: Node) -> None:
         source = node.child_by_field_name("value")
-        value = self.instance(node.child_by_field_name("type")) or Each(self.expression(source))
+        value = self.written_type(node) or Each(self.expression(source))
         self.bind(self.field_text(node, "name"), source or node, value)
         self.search(node)
 
     def visit_resource(self, node: Node) -> None:
-        written = self.instance(node.child_by_field_name("type"))
+        written = self.written_type(node)
         self.bind(self.field_text(node, "name"), node, written or self.expression(last(node)))
         self.search(node)
 
@@ -136,15 +133,11 @@ class JavaReader(Reader):
 
     express_identifier = express_type_identifier = Reader.name
     express_parenthesized_expression = Reader.first_expression
-
-    def express_this(self, node: Node) -> Expression:
-        return This()
-
-    def express_super(self, node: Node) -> Expression:
-        return Super()
-
-    def express_null_literal(self, node: Node) -> Expression:
-        return NOTHING
+    express_this = Reader.this
+    express_super = Reader.base
+    express_null_literal = Reader.nothing
+    express_object_creation_expression = express_cast_expression = Reader.written_type
+    express_ternary_expression = Reader.either_branch
 
     def express_field_access(self, node: Node) -> Expression:
         base, name = self.expression(first(node)), self.text(last(node))
@@ -158,35 +151,21 @@ class JavaReader(Reader):
         callee = Attribute(self.expression(base), name) if base else Name(name)
         return Call(callee, self.expressions(node.child_by_field_name("arguments")))
 
-    def express_object_creation_expression(self, node: Node) -> Expression:
-        return self.instance(node.child_by_field_name("type"))
-
-    express_cast_expression = express_object_creation_expression
-
     def express_class_literal(self, node: Node) -> Expression:
         return Instance(Name("<class>"), (self.instance(first(node)),))
 
     def express_array_access(self, node: Node) -> Expression:
         return Item(self.expression(first(node)))
 
-    def express_ternary_expression(self, node: Node) -> Expression:
-        return Either(self.expressions(node)[1:])
-
     type_scoped_type_identifier = Reader.named_instance
+    type_array_type = Reader.list_instance
+    type_wildcard = type_annotated_type = Reader.last_instance
 
     def type_type_identifier(self, node: Node) -> Expression:
         return None if self.text(node) == "var" else self.named_instance(node)
 
     def type_generic_type(self, node: Node) -> Expression:
         return with_arguments(self.instance(first(node)), self.instances(last(node)))
-
-    def type_array_type(self, node: Node) -> Expression:
-        return list_of(self.instance(first(node)))
-
-    def type_wildcard(self, node: Node) -> Expression:
-        return self.instance(last(node))
-
-    type_annotated_type = type_wildcard
 
     def _define(self, form: Form, name: str, node: Node, head: str) -> Definition:
         made = self.define(form, name, node, head)
@@ -222,5 +201,5 @@ class JavaReader(Reader):
                 element = next(filter(None, self.instances(node)), None)
                 self.add_parameter(self.text(last(node)), node, list_of(element))
             else:
-                written = self.instance(node.child_by_field_name("type"))
+                written = self.written_type(node)
                 self.add_parameter(self.field_text(node, "name"), node, written)

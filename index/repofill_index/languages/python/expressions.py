@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
-    NOTHING,
+    LITERAL,
     Attribute,
     Call,
     Each,
@@ -17,7 +17,7 @@ from repofill_index.languages.expressions import (
     Super,
     This,
     Unwrapped,
-    dotted,
+    dotted_name,
     last_name,
     list_of,
     map_of,
@@ -37,14 +37,9 @@ _DOTTED_NAME = re.compile(r"\w+(?:\.\w+){0,8}")
 class PythonExpressions(Reader):
     express_identifier = Reader.name
     express_parenthesized_expression = Reader.first_expression
-
-    def express_none(self, node: Node) -> Expression:
-        return NOTHING
-
-    def express_string(self, node: Node) -> Expression:
-        return Instance(Name("<literal>"))
-
-    express_integer = express_float = express_true = express_false = express_string
+    express_none = Reader.nothing
+    express_string = express_integer = express_float = express_true = express_false = Reader.literal
+    express_named_expression = Reader.last_expression
 
     def express_attribute(self, node: Node) -> Expression:
         base, name = node.child_by_field_name("object"), self.field_text(node, "attribute")
@@ -53,8 +48,7 @@ class PythonExpressions(Reader):
         return Attribute(self.expression(base), name)
 
     def express_dotted_name(self, node: Node) -> Expression:
-        top, *rest = self.text(node).split(".")[:MAX_ARGUMENTS]
-        return dotted(Name(top), rest)
+        return dotted_name(self.text(node).split(".")[:MAX_ARGUMENTS])
 
     def express_call(self, node: Node) -> Expression:
         callee = self.expression(node.child_by_field_name("function"))
@@ -96,9 +90,6 @@ class PythonExpressions(Reader):
 
     express_boolean_operator = express_conditional_expression
 
-    def express_named_expression(self, node: Node) -> Expression:
-        return self.expression(last(node))
-
     def express_assignment(self, node: Node) -> Expression:
         return self.expression(node.child_by_field_name("right"))
 
@@ -128,7 +119,8 @@ class PythonExpressions(Reader):
 
     type_type = type_parenthesized_expression = Reader.first_instance
     type_attribute = Reader.named_instance
-    type_none = express_none
+    type_none = Reader.nothing
+    type_union_type = type_binary_operator = Reader.union_instance
 
     def type_identifier(self, node: Node) -> Expression:
         name = self.text(node)
@@ -137,16 +129,10 @@ class PythonExpressions(Reader):
     def type_member_type(self, node: Node) -> Expression:
         return Instance(self.express_dotted_name(node))
 
-    def type_union_type(self, node: Node) -> Expression:
-        return Either(self.instances(node))
-
-    type_binary_operator = type_union_type
-
     def type_string(self, node: Node) -> Expression:
         quoted = self.text(node).strip("\"' \n")
         if _DOTTED_NAME.fullmatch(quoted):
-            top, *rest = quoted.split(".")
-            return Instance(dotted(Name(top), rest))
+            return Instance(dotted_name(quoted.split(".")))
         # Quotes inside only belong to literals, and dropping them ends the nesting here.
         inner = File("", self.file.language, re.sub("[\"'`]", "", quoted).encode())
         statement = first(inner.language.parse(inner.source).root_node)
@@ -162,7 +148,7 @@ class PythonExpressions(Reader):
     def _generic(self, generic: Expression, nodes: list[Node]) -> Expression:
         name = last_name(generic)
         if name == "Literal":
-            return Instance(Name("<literal>"))
+            return LITERAL
         arguments = tuple(self.instance(node) for node in nodes if self.text(node) != "...")
         if not arguments:
             return Instance(generic)

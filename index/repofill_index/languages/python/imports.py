@@ -6,7 +6,13 @@ from collections.abc import Iterable
 from glob import escape
 from posixpath import basename, dirname, join
 
-from repofill_index.languages.language import Guess, Project, is_installed, nearest_first
+from repofill_index.languages.language import (
+    Guess,
+    Project,
+    first_file,
+    is_installed,
+    nearest_first,
+)
 
 _ENVIRONMENTS = (".venv", "venv")
 _SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
@@ -83,7 +89,7 @@ def _module_file(target: str, project: Project) -> str | None:
     # An installed stub says more than its source; the repository's own source is what is edited.
     suffixes = (".pyi", ".py") if is_installed(target) else (".py", ".pyi")
     paths = (stem + suffix for stem in (join(target, "__init__"), target) for suffix in suffixes)
-    return next((path for path in paths if project.has_file(path)), None)
+    return first_file(paths, project)
 
 
 def _bare_package(target: str, project: Project) -> str | None:

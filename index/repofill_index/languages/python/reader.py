@@ -92,7 +92,7 @@ class PythonReader(PythonExpressions):
             name = self.field_text(item, "name") or self.text(item)
             alias = self.field_text(item, "alias") or name
             imported = self.add_import(alias, node, Attribute(module, name))
-            if is_own and self._imports_to_export:
+            if is_own and self._imports_are_exports:
                 imported.is_private = False
                 imported.head = f"from {module.specifier} import {self.text(item)}"
 
@@ -236,7 +236,7 @@ class PythonReader(PythonExpressions):
     visit_augmented_assignment = visit_raise_statement = Reader.search_if_wanted
 
     @cached_property
-    def _imports_to_export(self) -> bool:
+    def _imports_are_exports(self) -> bool:
         return basename(self.file.path).startswith("__init__.") or not _DEFINES.search(self.source)
 
     def _holds(self, patterns: tuple[bytes, ...], start: int = 0, end: int = sys.maxsize) -> bool:
@@ -246,11 +246,11 @@ class PythonReader(PythonExpressions):
         return self.before(node, child_of_type(node, ":"))
 
     def _read_parameter(self, node: Node) -> None:
-        target = node if node.type == "identifier" else node.named_child_count and first(node)
-        if not target:
+        target = node if node.type == "identifier" else first(node)
+        if target is None:
             return
         name = self.text(target)
-        written = self.instance(node.child_by_field_name("type"))
+        written = self.written_type(node)
         if node.type == "dictionary_splat_pattern" or name.startswith("**"):
             written = map_of(None, written)
         elif node.type == "list_splat_pattern" or name.startswith("*"):

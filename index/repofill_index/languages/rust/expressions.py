@@ -30,6 +30,10 @@ class RustExpressions(Reader):
     express_parenthesized_expression = express_generic_function = Reader.first_expression
     express_generic_type = express_generic_type_with_turbofish = Reader.first_expression
     express_await_expression = express_expression_statement = Reader.first_expression
+    express_reference_expression = express_unary_expression = express_block = Reader.last_expression
+    express_unsafe_block = express_else_clause = express_match_arm = Reader.last_expression
+    express_if_expression = Reader.either_branch
+    express_type_cast_expression = Reader.last_instance
 
     def express_identifier(self, node: Node) -> Expression:
         return This(instance=False) if self.text(node) == "Self" else self.name(node)
@@ -71,15 +75,6 @@ class RustExpressions(Reader):
     def express_struct_expression(self, node: Node) -> Expression:
         return Instance(self.expression(node.child_by_field_name("name")))
 
-    def express_reference_expression(self, node: Node) -> Expression:
-        return self.expression(last(node))
-
-    express_unary_expression = express_block = express_reference_expression
-    express_unsafe_block = express_else_clause = express_match_arm = express_reference_expression
-
-    def express_if_expression(self, node: Node) -> Expression:
-        return Either(self.expressions(node)[1:])
-
     def express_match_expression(self, node: Node) -> Expression:
         subject = self.expression(first(node))
         for arm in parts(last(node))[:2]:
@@ -97,9 +92,6 @@ class RustExpressions(Reader):
         base, index = self.expression(first(node)), last(node)
         return base if index is not None and index.type == "range_expression" else Item(base)
 
-    def express_type_cast_expression(self, node: Node) -> Expression:
-        return self.instance(last(node))
-
     def express_tuple_expression(self, node: Node) -> Expression:
         return tuple_of(self.expressions(node))
 
@@ -107,30 +99,20 @@ class RustExpressions(Reader):
         return list_of(self.expression(first(node)))
 
     type_type_identifier = type_scoped_type_identifier = Reader.named_instance
-
-    def type_primitive_type(self, node: Node) -> Expression:
-        return Instance(Name("<literal>"))
+    type_primitive_type = Reader.literal
+    type_reference_type = type_pointer_type = type_dynamic_type = Reader.last_instance
+    type_abstract_type = type_type_binding = Reader.last_instance
+    type_array_type = Reader.list_instance
+    type_tuple_type = Reader.tuple_instance
 
     def type_generic_type(self, node: Node) -> Expression:
         written = [part for part in parts(last(node)) if part.type != "lifetime"]
         return with_arguments(self.instance(first(node)), tuple(map(self.instance, written)))
 
-    def type_reference_type(self, node: Node) -> Expression:
-        return self.instance(last(node))
-
-    type_pointer_type = type_dynamic_type = type_abstract_type = type_reference_type
-    type_type_binding = type_reference_type
-
     def type_trait_bounds(self, node: Node) -> Expression:
         return Either(tuple(filter(None, self.instances(node))))
 
     type_bounded_type = type_trait_bounds
-
-    def type_array_type(self, node: Node) -> Expression:
-        return list_of(self.instance(first(node)))
-
-    def type_tuple_type(self, node: Node) -> Expression:
-        return tuple_of(self.instances(node))
 
     def type_function_type(self, node: Node) -> Expression:
         returned = self.instance(node.child_by_field_name("return_type"))

@@ -7,7 +7,7 @@ A specifier is `crate`, `super`, `./` and the path of a child module, `=` and th
 import tomllib
 from posixpath import basename, dirname, join, normpath
 
-from repofill_index.languages.language import Project
+from repofill_index.languages.language import Project, first_file
 
 _ROOT_FILES = ("lib.rs", "main.rs")
 # Each file directly in one of these is a crate of its own.
@@ -20,15 +20,15 @@ def locate(specifier: str, importer: str, project: Project) -> str | None:
     if specifier == "super":
         return _parent(importer, project)
     if specifier.startswith("="):
-        return _first_file([normpath(join(dirname(importer), specifier[1:]))], project)
+        return first_file([normpath(join(dirname(importer), specifier[1:]))], project)
     if specifier.startswith("./"):
         folders = (importer.removesuffix(".rs"), dirname(importer))
         targets = [join(folder, specifier[2:]) for folder in folders]
-        return _first_file([t + end for t in targets for end in (".rs", "/mod.rs")], project)
+        return first_file([t + end for t in targets for end in (".rs", "/mod.rs")], project)
     for manifest in project.files_named("Cargo.toml"):
         name, library = project.config(manifest, _library) or ("", "")
         if name == specifier:
-            return _first_file([normpath(join(dirname(manifest), library))], project)
+            return first_file([normpath(join(dirname(manifest), library))], project)
     return None
 
 
@@ -37,7 +37,7 @@ def _parent(path: str, project: Project) -> str | None:
         return None
     folder = dirname(dirname(path)) if basename(path) == "mod.rs" else dirname(path)
     inside = [join(folder, name) for name in ("mod.rs", *_ROOT_FILES)]
-    return _first_file([each for each in (*inside, f"{folder}.rs") if each != path], project)
+    return first_file([each for each in (*inside, f"{folder}.rs") if each != path], project)
 
 
 def _crate_root(path: str, project: Project) -> str:
@@ -53,12 +53,8 @@ def _crate_root(path: str, project: Project) -> str:
 def _library(manifest: str) -> tuple[str, str]:
     """The name that code knows a package by, and its library's root file."""
     tables = tomllib.loads(manifest)
-    package, library = (
-        t if isinstance(t := tables.get(k), dict) else {} for k in ("package", "lib")
-    )
+    package, library = tables.get("package"), tables.get("lib")
+    package = package if isinstance(package, dict) else {}
+    library = library if isinstance(library, dict) else {}
     name = str(library.get("name") or package.get("name", "")).replace("-", "_")
     return name, str(library.get("path", "src/lib.rs"))
-
-
-def _first_file(paths: list[str], project: Project) -> str | None:
-    return next((path for path in paths if project.has_file(path)), None)

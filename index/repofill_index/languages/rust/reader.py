@@ -19,7 +19,7 @@ from repofill_index.languages.expressions import (
     last_name,
 )
 from repofill_index.languages.facts import Definition, Form
-from repofill_index.languages.reader import MAX_DEPTH, add_member, first, last, parts
+from repofill_index.languages.reader import MAX_DEPTH, add_member, child_of_type, first, last, parts
 from repofill_index.languages.rust.expressions import RustExpressions
 
 _PATH_ATTRIBUTE = re.compile(r'#\[path\s*=\s*"([^"]+)"')
@@ -78,13 +78,8 @@ class RustReader(RustExpressions):
         while scope.parent:
             path, scope = f"{scope.name}/{path}", scope.parent
         moved = _PATH_ATTRIBUTE.match(self.text(node.prev_named_sibling))
-        self.define(
-            Form.IMPORT,
-            name,
-            node,
-            f"mod {name};",
-            Imported(f"={moved[1]}" if moved else f"./{path}"),
-        )
+        target = Imported(f"={moved[1]}" if moved else f"./{path}")
+        self.define(Form.IMPORT, name, node, f"mod {name};", target)
 
     def visit_struct_item(self, node: Node) -> None:
         body = node.child_by_field_name("body")
@@ -106,10 +101,7 @@ class RustReader(RustExpressions):
             self._read_fields(node.child_by_field_name("body"))
 
     def visit_impl_item(self, node: Node) -> None:
-        body, extended = (
-            node.child_by_field_name("body"),
-            self.instance(node.child_by_field_name("type")),
-        )
+        body, extended = node.child_by_field_name("body"), self.written_type(node)
         made = self.define(Form.EXTENSION, "", node, self.before(node, body), extended)
         made.name = last_name(extended)
         trait = self.instance(node.child_by_field_name("trait"))
@@ -132,7 +124,7 @@ class RustReader(RustExpressions):
             listed = parts(node.child_by_field_name("parameters"))
             for index, parameter in enumerate(p for p in listed if p.type != "self_parameter"):
                 pattern = parameter.child_by_field_name("pattern") or parameter
-                written = self.instance(parameter.child_by_field_name("type"))
+                written = self.written_type(parameter)
                 value = written or self.callback_parameter(node, index)
                 is_name = pattern.type == "identifier"
                 self.add_parameter(self.text(pattern) if is_name else "", parameter, value)
@@ -142,7 +134,7 @@ class RustReader(RustExpressions):
     visit_function_signature_item = visit_closure_expression = visit_function_item
 
     def visit_field_declaration(self, node: Node) -> None:
-        written = self.instance(node.child_by_field_name("type"))
+        written = self.written_type(node)
         self.define(Form.VARIABLE, self.field_text(node, "name"), node, self.text(node), written)
         self.search_if_wanted(node)
 
@@ -168,7 +160,7 @@ class RustReader(RustExpressions):
 
     def visit_let_declaration(self, node: Node) -> None:
         source = node.child_by_field_name("value")
-        value = self.instance(node.child_by_field_name("type")) or self.expression(source)
+        value = self.written_type(node) or self.expression(source)
         self._bind_pattern(node.child_by_field_name("pattern"), node, value)
         self.search_if_wanted(node)
 
@@ -203,7 +195,7 @@ class RustReader(RustExpressions):
             self.bind(str(position), written, self.instance(written))
 
     def _read_type_parameters(self, node: Node) -> None:
-        clause = next((part for part in parts(node) if part.type == "where_clause"), None)
+        clause = child_of_type(node, "where_clause")
         bounds = {self.text(first(predicate)): last(predicate) for predicate in parts(clause)}
         for parameter in parts(node.child_by_field_name("type_parameters")):
             if parameter.type == "type_parameter":

@@ -157,11 +157,8 @@ class TypeScriptAssignments(TypeScriptDefinitions):
         name, span = constructor.name, (constructor.start, constructor.end)
         made = Definition(self.file, self.file.module, Form.CLASS, name, *span, f"class {name}")
         constructor.head = constructor.head.replace(f"function {name}", "constructor", 1)
-        constructor.form, constructor.name, constructor.parent = (
-            Form.CONSTRUCTOR,
-            "constructor",
-            made,
-        )
+        constructor.form, constructor.name = Form.CONSTRUCTOR, "constructor"
+        constructor.parent = made
         made.members = {constructor.name: [constructor]}
         self.file.definitions.append(made)
         return made

@@ -30,6 +30,6 @@ def declare(definition: Definition, head: str) -> tuple[str, str]:
             f"{prefix[0] if prefix else ''}{name}({names}){end}",
         )
     whole, brief = declare_variable(head.removesuffix(f" = {name}"), end)
-    return whole.replace(" = ", ": ", 1) if is_in_literal else whole, brief.removeprefix(
-        "readonly "
-    )
+    if is_in_literal:
+        whole = whole.replace(" = ", ": ", 1)
+    return whole, brief.removeprefix("readonly ")

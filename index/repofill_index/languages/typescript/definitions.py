@@ -14,7 +14,7 @@ from repofill_index.languages.expressions import (
     Instance,
     Item,
     Name,
-    dotted,
+    dotted_name,
     list_of,
     with_arguments,
 )
@@ -141,7 +141,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
                     self.text(target), declarator, value, f"{keyword} {self.text(declarator)}"
                 )
                 continue
-            written = self.instance(declarator.child_by_field_name("type"))
+            written = self.written_type(declarator)
             self.bind_pattern(target, declarator, written or self.expression(value))
             if value is not None and self.is_wanted(value):
                 self.visit(value)
@@ -225,9 +225,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         if declaration is not None:
             signature = re.sub(r"^(async\s*)?(?:function\b[^(<]*)?", "", head).rstrip("=> \n")
             signature = signature if "(" in signature else f"({signature})"
-            keywords = ("async " if head.startswith("async") else "") + (
-                "" if is_member else "function "
-            )
+            keywords = "async " if head.startswith("async") else ""
+            keywords += "" if is_member else "function "
             head = f"{keywords}{name}{signature}"
         form = Form.CONSTRUCTOR if name == "constructor" else Form.FUNCTION
         form = Form.PROPERTY if child_of_type(node, "get", "set") else form
@@ -309,7 +308,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
                 if target.type in ("identifier", "rest_pattern")
                 else ""
             )
-            written = self.instance(node.child_by_field_name("type")) or documented.get(name or "?")
+            written = self.written_type(node) or documented.get(name or "?")
             value = written or self.callback_parameter(function, index)
             self.add_parameter(name, node, value).is_open = written is None
             if not name:
@@ -327,7 +326,6 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         types: dict[str, Expression] = {}
         comment = above.rpartition(b"/**")[2].decode(errors="ignore")
         for tag, written, is_array, name in _JSDOC_TYPE.findall(comment):
-            top, *rest = written.split(".")
-            instance = Instance(dotted(Name(top), rest))
+            instance = Instance(dotted_name(written.split(".")))
             types[name if tag == "param" else ""] = list_of(instance) if is_array else instance
         return types

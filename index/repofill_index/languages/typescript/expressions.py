@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
-    NOTHING,
+    LITERAL,
     Attribute,
     Call,
     Either,
@@ -12,17 +12,15 @@ from repofill_index.languages.expressions import (
     Instance,
     Item,
     Name,
-    Super,
-    This,
     Unwrapped,
     last_name,
     list_of,
-    tuple_of,
 )
 from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, first, last, parts
 
 # These hand back their first argument, as far as its members go.
 _PASSING_CALLS = frozenset({"freeze", "assign", "seal", "reactive", "memo", "forwardRef"})
+_READ_IN_PLACE = ("object", "function", "function_expression")
 
 
 class TypeScriptExpressions(Reader):
@@ -30,22 +28,13 @@ class TypeScriptExpressions(Reader):
     express_shorthand_property_identifier = Reader.name
     express_parenthesized_expression = express_non_null_expression = Reader.first_expression
     express_satisfies_expression = Reader.first_expression
-
-    def express_this(self, node: Node) -> Expression:
-        return This()
-
-    def express_super(self, node: Node) -> Expression:
-        return Super()
-
-    def express_null(self, node: Node) -> Expression:
-        return NOTHING
-
-    express_undefined = express_null
-
-    def express_string(self, node: Node) -> Expression:
-        return Instance(Name("<literal>"))
-
-    express_number = express_template_string = express_true = express_false = express_string
+    express_this = Reader.this
+    express_super = Reader.base
+    express_null = express_undefined = Reader.nothing
+    express_string = express_number = express_template_string = express_true = Reader.literal
+    express_false = Reader.literal
+    express_ternary_expression = Reader.either_branch
+    express_assignment_expression = Reader.last_expression
 
     def express_member_expression(self, node: Node) -> Expression:
         base, name = self.expression(first(node)), self.text(last(node))
@@ -61,7 +50,12 @@ class TypeScriptExpressions(Reader):
         callee = self.expression(function)
         if last_name(callee) in _PASSING_CALLS and arguments:
             return self.expression(arguments[0])
-        return self._call(node, callee)
+        # Literals and callbacks among the arguments are read where they stand, if at all.
+        given = tuple(
+            None if part.type.endswith(_READ_IN_PLACE) else self.expression(part)
+            for part in arguments
+        )
+        return Call(callee, given, (), self.instances(node.child_by_field_name("type_arguments")))
 
     def express_new_expression(self, node: Node) -> Expression:
         constructor = self.expression(node.child_by_field_name("constructor"))
@@ -84,31 +78,28 @@ class TypeScriptExpressions(Reader):
         position = int(index) if len(index) == 1 and index.isdecimal() else None
         return Item(self.expression(first(node)), position)
 
-    def express_ternary_expression(self, node: Node) -> Expression:
-        return Either(self.expressions(node)[1:])
-
     def express_binary_expression(self, node: Node) -> Expression:
         operator = self.field_text(node, "operator")
         if operator == "&&":
             return self.expression(last(node))
         return Either(self.expressions(node)) if operator in ("||", "??") else None
 
-    def express_assignment_expression(self, node: Node) -> Expression:
-        return self.expression(last(node))
-
     def express_array(self, node: Node) -> Expression:
         return list_of(self.expression(first(node)))
 
     type_type_annotation = type_parenthesized_type = type_readonly_type = Reader.first_instance
     type_constraint = Reader.first_instance
-    type_type_identifier = type_nested_type_identifier = Reader.named_instance
-    type_identifier = type_member_expression = Reader.named_instance
+    type_type_identifier = type_nested_type_identifier = type_identifier = Reader.named_instance
+    type_member_expression = Reader.named_instance
     type_type_query = Reader.first_expression
-    type_this_type = express_this
-    type_literal_type = express_null
+    type_this_type = Reader.this
+    type_literal_type = Reader.nothing
+    type_array_type = Reader.list_instance
+    type_tuple_type = Reader.tuple_instance
+    type_union_type = type_intersection_type = Reader.union_instance
 
     def type_predefined_type(self, node: Node) -> Expression:
-        return None if self.text(node) in ("any", "unknown") else Instance(Name("<literal>"))
+        return None if self.text(node) in ("any", "unknown") else LITERAL
 
     def type_generic_type(self, node: Node) -> Expression:
         generic, arguments = self.expression(first(node)), self.instances(last(node))
@@ -116,32 +107,9 @@ class TypeScriptExpressions(Reader):
             return Call(arguments[0])
         return Instance(generic, arguments)
 
-    def type_array_type(self, node: Node) -> Expression:
-        return list_of(self.instance(first(node)))
-
-    def type_tuple_type(self, node: Node) -> Expression:
-        return tuple_of(self.instances(node))
-
-    def type_union_type(self, node: Node) -> Expression:
-        return Either(self.instances(node))
-
-    type_intersection_type = type_union_type
-
     def type_conditional_type(self, node: Node) -> Expression:
         return Either(self.instances(node)[2:])
 
     def type_lookup_type(self, node: Node) -> Expression:
         base, key = self.instance(first(node)), self.text(last(node))
         return Attribute(base, key[1:-1]) if key.startswith(("'", '"')) else Item(base)
-
-    def _call(self, node: Node, callee: Expression) -> Call:
-        # Literals and callbacks among the arguments are read where they stand, if at all.
-        arguments = tuple(
-            None
-            if part.type.endswith(("object", "function", "function_expression"))
-            else self.expression(part)
-            for part in parts(node.child_by_field_name("arguments"))[:MAX_ARGUMENTS]
-        )
-        return Call(
-            callee, arguments, (), self.instances(node.child_by_field_name("type_arguments"))
-        )

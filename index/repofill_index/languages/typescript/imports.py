@@ -11,6 +11,7 @@ from repofill_index.languages.language import (
     DOUBLE_QUOTED,
     SLASH_COMMENTS,
     Project,
+    first_file,
     is_installed,
 )
 
@@ -53,7 +54,7 @@ def _with_suffix(target: str, project: Project) -> str | None:
         (stem, stem if is_installed(stem) else _OUTPUT_FOLDER.sub("src", stem, 1))
     )
     paths = (each + suffix for each in stems for suffix in _SUFFIXES)
-    return next((path for path in paths if project.has_file(path)), None)
+    return first_file(paths, project)
 
 
 def _entry_points(folder: str, project: Project) -> Iterator[str]:
