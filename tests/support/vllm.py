@@ -15,6 +15,7 @@ ADDED = [
 WORDS = [
     *("cart", ".total", ".count", ".t", "ot", "()", " =", "   ", "    "),
     *(" s", " sum", " r", " ret", " return"),
+    *("\t\t", "\tr", "\tret", "\treturn"),
 ]
 PIECES = [bytes([byte]) for byte in range(256)] + [word.encode() for word in WORDS + ADDED]
 END, BEGINNING = PIECES.index(b"<|endoftext|>"), PIECES.index(b"<s>")
@@ -25,7 +26,7 @@ _MAX_LOGPROBS = 20
 
 def tokenize(text):
     """Like vLLM's, it finds added tokens in any text."""
-    pieces = re.findall(b"(?s)   (?= [a-z])|" + _LONGEST + b"|.", text.encode())
+    pieces = re.findall(b"(?s)   (?= [a-z])|\t(?=\t[a-z])|" + _LONGEST + b"|.", text.encode())
     return [PIECES.index(piece) for piece in pieces]
 
 

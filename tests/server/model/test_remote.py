@@ -50,15 +50,15 @@ def with_engine(url, work):
     return asyncio.run(run())
 
 
-def answer(url, *prompt, max_tokens=20, avoid=None):
+async def written(engine, *prompt, avoid=None):
     """The text and its probability."""
+    steps = engine.generate(Generation(prompt, 20, avoid=avoid))
+    pieces = [step.piece async for step in steps if step.piece]
+    return "".join(p.text for p in pieces), math.prod(p.probability for p in pieces)
 
-    async def work(engine):
-        steps = engine.generate(Generation(prompt, max_tokens, avoid=avoid))
-        pieces = [step.piece async for step in steps if step.piece]
-        return "".join(p.text for p in pieces), math.prod(p.probability for p in pieces)
 
-    return with_engine(url, work)
+def answer(url, *prompt, avoid=None):
+    return with_engine(url, lambda engine: written(engine, *prompt, avoid=avoid))
 
 
 def failure(url):
@@ -93,13 +93,17 @@ def test_source_text_cannot_become_special_tokens(sentencepiece):
 
 @pytest.mark.parametrize("sentencepiece", [False, True])
 @pytest.mark.parametrize(
-    "line", ["x = cart.total()", "x = sum(a)", "x:\n    return 1", "x = '日本🙂'"]
+    "line",
+    ["x = cart.total()", "x = sum(a)", "x:\n    return 1", "x:\n\t\treturn 1", "x = '日本🙂'"],
 )
 def test_the_line_is_finished_wherever_the_cursor_is(line, sentencepiece):
+    async def work(engine):
+        return [(await written(engine, line[:cut]))[0] for cut in cuts]
+
+    cuts = range(2, len(line))
     with MockVllm(sentencepiece=sentencepiece) as server:
         server.believes = {line: 1}
-        for cut in range(2, len(line)):
-            assert answer(server.url, line[:cut])[0] == line[cut:], line[:cut]
+        assert with_engine(server.url, work) == [line[cut:] for cut in cuts]
 
 
 def test_confidence_is_given_what_is_typed(server):

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from repofill.model.remote.api import Token, ends_answer
+from repofill.model.tokenizing import without_last_blank
 
 # Each may cost a round trip.
 _MAX_HEALED_TOKENS = 3
@@ -39,9 +40,8 @@ def heal(tokens: Sequence[Token]) -> tuple[list[int], list[str]]:
 def choose(options: Mapping[str, float], owed: Sequence[str], avoid: str | None) -> Choice | None:
     """The likeliest token that agrees with what is typed, or else the tokenizer's own."""
     typed = "".join(owed)
-    # The model has seen no shorter way to spell this than the tokenizer's, except that the last
-    # space of an indentation goes with the word after it.
-    shorter = {*owed[:1], typed.removesuffix(" ")} - {""}
+    # The model has seen no other shorter ways to spell this.
+    shorter = {*owed[:1], without_last_blank(typed.encode()).decode()} - {""}
     fitting = {
         text: probability
         for text, probability in options.items()

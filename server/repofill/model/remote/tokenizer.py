@@ -1,6 +1,5 @@
 """From prompts to token numbers, in few round trips, with users' text kept as text."""
 
-import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict
@@ -11,6 +10,7 @@ from itertools import accumulate
 
 from repofill.model.formats import FORMATS, Marker, Prompt, choose_format
 from repofill.model.remote.api import Api, Token, special_spelling
+from repofill.model.tokenizing import cuts_inside
 
 # No server says which infill tokens its model declares. These are StarCoder's and CodeQwen's,
 # which many other models took over, and those of Qwen's kin that lack its file markers.
@@ -105,14 +105,13 @@ class Tokenizer:
         return found
 
     def _as_text(self, text: str) -> list[Token]:
-        """Servers find added tokens in any text, so it is cut just inside each and sent again."""
+        """A text in which the server has found special tokens is sent again in parts."""
         sendable = "\n" * bool(self._lead) + text.encode(errors="replace").decode()
         tokens = self._api.tokenize(sendable)[self._lead :]
         spellings = {s for token in tokens if (s := special_spelling(token.piece)) and s in text}
         if not spellings:
             # One that the text doesn't spell stands for a character that the vocabulary lacks.
             return [token for token in tokens if not special_spelling(token.piece)]
-        cuts = "|".join(f"(?<={re.escape(s[0])})(?={re.escape(s[1:])})" for s in spellings)
-        parts = re.split(cuts, text)
+        parts = cuts_inside(spellings).split(text)
         known = self._look_up(parts)
         return [token for part in parts for token in known[part].tokens]

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from repofill.model.engine import Steering
+from repofill.model.tokenizing import BLANKS, without_last_blank
 from repofill.model.worker.vocabulary import WORD_BYTE, Vocabulary
 
 Logits = NDArray[np.float32]
 
 # A name that is being typed breaks into at most about this many tokens before it is one again.
 _MAX_HEALED_TOKENS = 6
-_BLANKS = (b" ", b"\t")
 # Where other names may exist, one of them still wins if the model finds it this much likelier.
 _FAVOUR = math.log(30)
 
@@ -32,7 +32,7 @@ def heal(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], list[int
             break
         tail = piece + tail
         grows = any(longer != tail for longer, _ in vocabulary.starting_with(tail))
-        if grows or (tail == piece and piece.endswith(_BLANKS)):
+        if grows or (tail == piece and piece.endswith(BLANKS)):
             cut = start
     return tokens[:cut], tokens[cut:]
 
@@ -108,11 +108,7 @@ class Constraint:
         # Of the shorter tokens only the tokenizer's own choice: the model has seen no other
         # way to spell this text, and could not go on well from one.
         tokens = {self._healed[0], *(token for _, token in self._vocabulary.starting_with(owed))}
-        # Once a word follows, the last blank of an indentation belongs to that word's token.
-        if (
-            owed.endswith(_BLANKS)
-            and (shorter := self._vocabulary.token_for(owed[:-1])) is not None
-        ):
+        if (shorter := self._vocabulary.token_for(without_last_blank(owed))) is not None:
             tokens.add(shorter)
         return list(tokens)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from repofill.model.engine import EngineError
 from repofill.model.formats import Marker, Prompt, choose_format
+from repofill.model.tokenizing import cuts_inside
 from repofill.model.worker.native import NativeModel
 
 WORD_BYTE = re.compile(rb"[\w$\x80-\xff]")
@@ -58,9 +59,7 @@ class Vocabulary:
         )
         for spelling in self.format.markers:
             self.pieces[self._special[spelling]] = b""
-        # llama.cpp finds added tokens in any text, so texts are cut just inside each spelling.
-        cuts = [f"(?<={re.escape(s[0])})(?={re.escape(s[1:])})" for s in always_parsed]
-        self._inside_special = re.compile("|".join(cuts) or "(?!)")
+        self._inside_special = cuts_inside(always_parsed)
         self._adds_space = self.write(self._tokenize_natively("a")) == b" a"
         self._tokenize_text = lru_cache(_CACHED_TEXTS)(self._tokenize_text_afresh)
         self._sorted = sorted((piece, token) for token, piece in enumerate(self.pieces) if piece)
