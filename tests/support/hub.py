@@ -1,6 +1,5 @@
 """A model hub of our own on the loopback interface."""
 
-import hashlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,7 +10,6 @@ import pytest
 @pytest.fixture
 def hub(test_model, tmp_path):
     content = test_model.read_bytes()
-    digest = hashlib.sha256(content).hexdigest()
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):
@@ -35,7 +33,7 @@ def hub(test_model, tmp_path):
             self.send_response(server.status)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("X-Repo-Commit", "a" * 40)
-            self.send_header("ETag", f'"{digest}"')
+            self.send_header("ETag", "b" * 64)
             self.end_headers()
             return body
 
@@ -49,6 +47,6 @@ def hub(test_model, tmp_path):
         "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
         "HF_HUB_CACHE": str(tmp_path / "hub"),
     }
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     yield server
     server.shutdown()

@@ -1,6 +1,10 @@
 """The first use, against a hub of our own on the loopback interface."""
 
+import pytest
+
 from benchmarks.editor import Editor
+from repofill.model.source import HubModel
+from repofill.model.worker.download import cached_file
 
 
 def test_the_default_model_is_downloaded_once_with_progress(hub):
@@ -31,3 +35,13 @@ def test_a_refused_download_is_explained_once(hub):
 def test_a_missing_quantisation_is_named(hub):
     with Editor([], {"model": "hf:some/model:Q2_K"}, environment=hub.environment) as editor:
         assert "no single-file Q2_K" in editor.settle()["model"]["detail"]
+
+
+@pytest.mark.parametrize(("asked", "found"), [("F16", "F16"), ("bf16", "BF16"), ("Q2", "Q2_K")])
+def test_a_quantisation_is_not_taken_for_one_that_ends_like_it(tmp_path, monkeypatch, asked, found):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    folder = tmp_path / "models--some--model/snapshots/abc"
+    folder.mkdir(parents=True)
+    for kind in ("BF16", "F16", "IQ2_M", "Q2_K"):
+        (folder / f"model-{kind}.gguf").touch()
+    assert cached_file(HubModel("some/model", asked)).name == f"model-{found}.gguf"

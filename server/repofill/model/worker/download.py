@@ -55,11 +55,11 @@ def download(model: HubModel, on_progress: Callable[[int, int], None]) -> Path:
 
 def _pick(files: Iterable[str], quantisation: str) -> str | None:
     names = {file: Path(file).name.lower() for file in files}
+    # From a word's start, since `BF16` is not `F16`, nor `IQ3_S` `Q3_S`.
+    wanted = re.compile(rf"(?<![a-z0-9]){re.escape(quantisation.lower())}")
     usable = [
         file
         for file, name in names.items()
-        if name.endswith(".gguf")
-        and quantisation.lower() in name
-        and not _NOT_A_WHOLE_MODEL.search(name)
+        if name.endswith(".gguf") and wanted.search(name) and not _NOT_A_WHOLE_MODEL.search(name)
     ]
     return min(usable, key=lambda f: ([q not in names[f] for q in _PREFERRED], f), default=None)
