@@ -33,11 +33,8 @@ def finish(position: Position, raw: str, *, whole: bool) -> str:
         return complete_part(position, text)
     text = text[:end].rstrip()
     # A bracket that the rest of the line has already is not the suggestion's to close.
-    new = (
-        text
-        if position.cursor.tail_only_closes
-        else text.removesuffix(position.cursor.tail.strip())
-    )
+    cursor = position.cursor
+    new = text if cursor.tail_only_closes else text.removesuffix(cursor.tail.strip())
     # The end may have fallen inside a bracket that only a later line would have closed.
     return text if is_closed(position, new) else complete_part(position, text)
 
@@ -77,11 +74,9 @@ def control_characters(position: Position, text: str) -> str:
 
 
 def repeated_head(position: Position, text: str) -> str:
-    head = position.cursor.head.lstrip()
-    if len(head) >= _MIN_REPEATED_HEAD and re.search(r"\w", head):
-        return (
-            text.lstrip(" \t").removeprefix(head) if text.lstrip(" \t").startswith(head) else text
-        )
+    head, code = position.cursor.head.lstrip(), text.lstrip(" \t")
+    if len(head) >= _MIN_REPEATED_HEAD and re.search(r"\w", head) and code.startswith(head):
+        return code.removeprefix(head)
     return text
 
 

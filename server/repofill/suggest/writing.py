@@ -72,7 +72,8 @@ class _Writer:
         return "".join(piece.text for piece in self.pieces)
 
     async def run(self, avoid: str | None = None) -> Answer:
-        steers = self._assignment.engine.traits.steers
+        assignment = self._assignment
+        steers = assignment.engine.traits.steers
         steering = None
         if self._steerer and steers and not self._text:
             steering = await asyncio.to_thread(self._steerer.at_cursor)
@@ -81,7 +82,9 @@ class _Writer:
             if not steers:
                 break
             steering, avoid = correction.steering, None
-        return self._answer()
+        return confident_part(
+            assignment.position, self.pieces, assignment.min_confidence, whole=self._whole
+        )
 
     async def _go_on(self, steering: Steering | None, avoid: str | None) -> Correction | None:
         """Writes to the answer's end, or until it uses a member that doesn't exist."""
@@ -135,14 +138,6 @@ class _Writer:
             or ("\n" in text.strip() and time.monotonic() > self._deadline)
         )
 
-    def _answer(self) -> Answer:
-        return confident_part(
-            self._assignment.position,
-            self.pieces,
-            self._assignment.min_confidence,
-            whole=self._whole,
-        )
-
 
 def confident_part(
     position: Position, pieces: Sequence[Piece], min_confidence: float, *, whole: bool
@@ -155,11 +150,8 @@ def confident_part(
         if not text or confidence >= min_confidence:
             last_line = text.rpartition("\n")[2].strip()
             lines = raw.split("\n")[: None if whole else -1]
-            return Answer(
-                text,
-                confidence,
-                any(line.rstrip().endswith(last_line) for line in lines[text.count("\n") :]),
-            )
+            ends_line = any(line.rstrip().endswith(last_line) for line in lines[text.count("\n") :])
+            return Answer(text, confidence, ends_line)
         pieces, whole = pieces[:-1], False
 
 

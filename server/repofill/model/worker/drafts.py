@@ -17,6 +17,8 @@ _FIRST_EXTRA_COST = 0.35
 _FIRST_MISSES = 2
 # Older observations fade by this much with each new one.
 _MEMORY = 0.95
+# One timing moves an estimate this far, since a busy machine makes timings noisy.
+_TIMING_WEIGHT = 0.2
 # A draft must promise this much, since the estimates are rough and a miss costs time.
 _MIN_GAIN = 1.1
 
@@ -56,11 +58,12 @@ class Drafter:
 
     def observe_batch(self, drafted: int, seconds: float) -> None:
         if not drafted:
-            self._plain_seconds = 0.8 * (self._plain_seconds or seconds) + 0.2 * seconds
+            before = self._plain_seconds or seconds
+            self._plain_seconds = before + _TIMING_WEIGHT * (seconds - before)
         elif self._plain_seconds:
             # No batch is slower than its tokens one by one, unless the machine was busy.
             cost = min(1.0 + drafted, max(1.0, seconds / self._plain_seconds))
-            self._costs[drafted] += 0.2 * (cost - self._costs[drafted])
+            self._costs[drafted] += _TIMING_WEIGHT * (cost - self._costs[drafted])
 
     def _rest_of_line(self, tokens: list[int]) -> Iterator[int]:
         """Most answers end with their line, and nothing is needed after its last token."""
