@@ -4,7 +4,6 @@ Exits with 1 unless every request is answered once, the text never diverges, not
 the server, its memory levels off, and no process is left.
 """
 
-import argparse
 import random
 import re
 import statistics
@@ -18,6 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
 import psutil
 
 from benchmarks.editor import Editor, Json, framed
@@ -50,14 +50,13 @@ class Report:
     failures: dict[str, int]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, required=True)
-    parser.add_argument("--steps", type=int, default=50_000, help="edits and requests")
-    parser.add_argument("--seed", type=int, default=0)
-    options = parser.parse_args()
+@click.command(help=__doc__)
+@click.option("--model", type=click.Path(exists=True, path_type=Path), required=True)
+@click.option("--steps", default=50_000, help="Edits and requests.")
+@click.option("--seed", default=0)
+def main(model: Path, steps: int, seed: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        report = soak(Path(folder), options.model.absolute(), options.steps, options.seed)
+        report = soak(Path(folder), model.absolute(), steps, seed)
     levels_off = report.megabytes[3] <= _MAX_GROWTH * report.megabytes[1]
     print(", ".join(f"{name} {count:,}" for name, count in report.steps.most_common()))
     print(f"requests: {report.requests:,}")

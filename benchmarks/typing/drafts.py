@@ -9,6 +9,7 @@ import click
 
 from benchmarks.quality.metrics import stands_verbatim
 from benchmarks.quality.setting_up import loaded_engine, prepared_cases, sampled_cases
+from benchmarks.typing.options import over_cases
 from repofill.context.cursor import Cursor
 from repofill.model.engine import Engine
 from repofill.settings import Settings
@@ -18,15 +19,9 @@ from repofill.suggest.document import Document, Project
 from repofill.suggest.suggestion import Usage
 from repofill.suggest.writing import read
 
-_EXISTING = click.Path(exists=True, path_type=Path)
-
 
 @click.command()
-@click.argument("cases", type=_EXISTING)
-@click.argument("checkouts", type=_EXISTING)
-@click.option("--model", default="auto")
-@click.option("--sample", type=int)
-@click.option("--threads", type=int)
+@over_cases
 def main(cases: Path, checkouts: Path, model: str, sample: int | None, threads: int | None) -> None:
     """Answer each of CASES both ways, with its prompt read beforehand."""
     seconds: dict[bool, list[tuple[float, float]]] = defaultdict(list)

@@ -7,10 +7,11 @@ from pathlib import Path
 from statistics import median
 
 import click
-import httpx
+import httpx2
 import numpy as np
 
 from benchmarks.editor import Editor
+from benchmarks.typing.options import EXISTING
 from benchmarks.typing.peer import infill_request, llama_server
 from benchmarks.typing.typist import Typist
 from repofill_index.workspace.text import read_text
@@ -18,7 +19,6 @@ from repofill_index.workspace.text import read_text
 _ANSWER_TOKENS = 10
 _FAST_TYPING_SECONDS = 0.1
 _SETTLED_SECONDS = 2.0
-_EXISTING = click.Path(exists=True, path_type=Path, resolve_path=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,12 +30,12 @@ class Cost:
 
 
 @click.command()
-@click.argument("root", type=_EXISTING)
+@click.argument("root", type=EXISTING)
 @click.argument("path")
 @click.argument("first_line", type=int)
 @click.argument("last_line", type=int)
-@click.option("--model", type=_EXISTING, required=True)
-@click.option("--peer", type=_EXISTING, required=True, help="The llama-server program.")
+@click.option("--model", type=EXISTING, required=True)
+@click.option("--peer", type=EXISTING, required=True, help="The llama-server program.")
 @click.option("--threads", default=2)
 def main(
     root: Path, path: str, first_line: int, last_line: int, model: Path, peer: Path, threads: int
@@ -93,12 +93,13 @@ def _our_costs(
 def _wait_for_the_full_prompt(editor: Editor) -> None:
     """The first answer came from a short one, which would make every later token cheaper."""
     before = None
-    while before != (before := editor.status()["model"]["evaluated_tokens"]):
+    while (now := editor.status()["model"]["evaluated_tokens"]) != before:
+        before = now
         time.sleep(_SETTLED_SECONDS)
 
 
 def _peer_costs(program: Path, model: Path, threads: int, typist: Typist) -> Iterator[Cost]:
-    with llama_server(program, model, threads) as peer, httpx.Client(trust_env=False) as client:
+    with llama_server(program, model, threads) as peer, httpx2.Client(trust_env=False) as client:
         while True:
             request = infill_request(typist.text, typist.cursor)
             request |= {"n_predict": _ANSWER_TOKENS, "ignore_eos": True}

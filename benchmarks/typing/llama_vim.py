@@ -12,7 +12,7 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 
 from benchmarks.typing.peer import infill_request
 from benchmarks.typing.script import Reply
@@ -28,7 +28,7 @@ class LlamaVim:
     def __init__(self, url: str, answer_tokens: int | None) -> None:
         """With `answer_tokens`, every answer has just that length."""
         self.evaluated_tokens = 0
-        self._client = httpx.Client(base_url=url, timeout=None, trust_env=False)
+        self._client = httpx2.Client(base_url=url, timeout=None, trust_env=False)
         self._length: dict[str, Any] = {"n_predict": 128, "t_max_predict_ms": 250}
         if answer_tokens is not None:
             self._length = {"n_predict": answer_tokens, "ignore_eos": True}

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import httpx
+import httpx2
 
 _LINES_BEFORE = 256
 _LINES_AFTER = 64
@@ -23,11 +23,11 @@ class Peer:
 
 
 @contextmanager
-def llama_server(program: Path, model: Path, threads: int, *options: str) -> Iterator[Peer]:
+def llama_server(program: Path, model: Path, threads: int) -> Iterator[Peer]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", port, "-t", threads]
-    command += ["-b", 1024, "-ub", 1024, "--cache-reuse", 256, "-c", 8192, "-np", 1, *options]
+    command += ["-b", 1024, "-ub", 1024, "--cache-reuse", 256, "-c", 8192, "-np", 1]
     process = subprocess.Popen(
         list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     )
@@ -56,8 +56,8 @@ def infill_request(text: str, offset: int) -> dict[str, Any]:
 def _wait_until_healthy(url: str, process: subprocess.Popen[bytes]) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
-        with suppress(httpx.TransportError):
-            if httpx.get(f"{url}/health", trust_env=False).is_success:
+        with suppress(httpx2.TransportError):
+            if httpx2.get(f"{url}/health", trust_env=False).is_success:
                 return
         time.sleep(0.1)
     raise RuntimeError("llama-server did not start")

@@ -13,6 +13,7 @@ from benchmarks.quality.cases import Case
 from benchmarks.quality.metrics import stands_verbatim
 from benchmarks.quality.rows import ROWS
 from benchmarks.quality.setting_up import loaded_engine, prepared_cases, sampled_cases
+from benchmarks.typing.options import over_cases
 from benchmarks.typing.script import is_right
 from benchmarks.typing.typist import Typist
 from repofill.context.cursor import Cursor
@@ -26,7 +27,6 @@ from repofill_index.repository import Repository
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 _MIN_COUNTED_CHARS = 4
-_EXISTING = click.Path(exists=True, path_type=Path)
 
 
 @dataclass(slots=True)
@@ -44,13 +44,9 @@ class Line:
 
 
 @click.command()
-@click.argument("cases", type=_EXISTING)
-@click.argument("checkouts", type=_EXISTING)
+@over_cases
 @click.option("--out", type=Path, required=True, help="What it holds already is not run again.")
-@click.option("--model", default="auto")
 @click.option("--rows", default="steered,in-file")
-@click.option("--sample", type=int)
-@click.option("--threads", type=int)
 @click.option("--plot", type=Path, help="Draw precision against coverage.")
 def main(
     cases: Path,
@@ -63,18 +59,18 @@ def main(
     plot: Path | None,
 ) -> None:
     """Type each line of CASES key by key, accepting what is right."""
+    names = rows.split(",")
     lines = [Line(**line) for line in json.loads(out.read_text())] if out.exists() else []
 
     async def run() -> None:
         done = {(line.case, line.row) for line in lines}
         chosen = sampled_cases(cases, checkouts, sample)
-        left = [c for c in chosen if any((c.id, row) not in done for row in rows.split(","))]
+        left = [case for case in chosen if any((case.id, row) not in done for row in names)]
         async with loaded_engine(model, threads) as engine:
             for repository, case, _ in prepared_cases(left):
-                for row in (row for row in rows.split(",") if (case.id, row) not in done):
-                    lines.extend(
-                        await _at_each_threshold(_Remembering(engine), repository, case, row)
-                    )
+                for row in names:
+                    if (case.id, row) not in done:
+                        lines.extend(await _at_each_threshold(engine, repository, case, row))
                 out.write_text(json.dumps(list(map(asdict, lines))))
 
     asyncio.run(run())
@@ -96,15 +92,15 @@ async def _at_each_threshold(
         for match in repository.similar.search(case.answer, limit=50)
     )
     verbatim = any(stands_verbatim(case.answer, text) for text in texts)
-    method = Method(
-        ROWS[row].method(case).gather, steering=ROWS[row].method(case).steering, patient=True
-    )
+    of_row = ROWS[row].method(case)
+    method = Method(of_row.gather, steering=of_row.steering, patient=True)
+    remembering = _Remembering(engine)
     lines = []
     for threshold in THRESHOLDS:
         settings = Settings(context_tokens=512, min_confidence=threshold)
         document = Document(Project(repository, settings), case.path, "", "")
         line = Line(case.id, row, threshold, verbatim, len(case.answer))
-        await _type(Completer(lambda: engine, method), document, case, line)
+        await _type(Completer(lambda: remembering, method), document, case, line)
         lines.append(line)
     return lines
 

@@ -13,11 +13,10 @@ import psutil
 from benchmarks.editor import Editor
 from benchmarks.quality.cases import Case
 from benchmarks.typing.llama_vim import LlamaVim
+from benchmarks.typing.options import EXISTING
 from benchmarks.typing.ours import Ours
 from benchmarks.typing.peer import llama_server
 from benchmarks.typing.script import MISSED_SECONDS, Moment, Pause, choose_passages, replay
-
-_EXISTING = click.Path(exists=True, path_type=Path, resolve_path=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +28,9 @@ class Run:
 
 
 @click.command()
-@click.argument("roots", nargs=-1, required=True, type=_EXISTING)
-@click.option("--model", type=_EXISTING, required=True)
-@click.option("--peer", type=_EXISTING, help="The llama-server program. It needs a FIM model.")
+@click.argument("roots", nargs=-1, required=True, type=EXISTING)
+@click.option("--model", type=EXISTING, required=True)
+@click.option("--peer", type=EXISTING, help="The llama-server program. It needs a FIM model.")
 @click.option("--answer-tokens", type=int, help="A fixed length, for a model with random weights.")
 @click.option("--min-confidence", default=0.0)
 @click.option("--functions", default=2, help="From each repository.")

@@ -1,0 +1,22 @@
+"""What the typing benchmarks' command lines share."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+EXISTING = click.Path(exists=True, path_type=Path, resolve_path=True)
+
+
+def over_cases(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command `cases`, `checkouts`, `model`, `sample` and `threads`."""
+    parameters = (
+        click.argument("cases", type=EXISTING),
+        click.argument("checkouts", type=EXISTING),
+        click.option("--model", default="auto"),
+        click.option("--sample", type=int, help="Use only this many cases."),
+        click.option("--threads", type=int),
+    )
+    for add in reversed(parameters):
+        command = add(command)
+    return command
