@@ -40,23 +40,37 @@ for name, action in pairs({
   end)
 end
 
+local function search(words, command)
+  if (words ~= "") == (command.range > 0) then
+    vim.notify("repofill: search takes either words or a range of lines", vim.log.levels.ERROR)
+  elseif words ~= "" then
+    require("repofill").search(words)
+  else
+    require("repofill").search_like(command.line1, command.line2)
+  end
+end
+
 local subcommands = {
   ["context"] = "show_context",
   ["restart"] = "restart",
   ["toggle"] = "toggle",
   ["toggle-filetype"] = "toggle_filetype",
 }
-local names = vim.fn.sort(vim.tbl_keys(subcommands))
+local names = vim.fn.sort({ "search", unpack(vim.tbl_keys(subcommands)) })
 
 vim.api.nvim_create_user_command("Repofill", function(command)
-  local action = subcommands[command.args]
-  if not action then
+  local name, words = vim.trim(command.args):match("^(%S*)%s*(.*)")
+  if name == "search" then
+    search(words, command)
+  elseif subcommands[name] and words == "" then
+    require("repofill")[subcommands[name]]()
+  else
     vim.notify("repofill: choose from " .. table.concat(names, ", "), vim.log.levels.ERROR)
-    return
   end
-  require("repofill")[action]()
 end, {
   nargs = "?",
+  range = true,
+  -- With one argument, this is all that follows the command's name.
   complete = function(start)
     return vim.tbl_filter(function(name)
       return vim.startswith(name, start)

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { ContextView } from "./context";
 import { installServer, locateServer } from "./install";
 import { chooseModel } from "./models";
+import { search, searchLikeSelection } from "./search";
 import { Server } from "./server";
 import { toggleEverywhere, toggleLanguage } from "./settings";
 import { StatusItem } from "./status";
@@ -21,6 +22,8 @@ export function activate(extension: vscode.ExtensionContext): void {
     toggleLanguage: () => toggleLanguage(vscode.window.activeTextEditor?.document.languageId),
     suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
     showContext: () => context.show(),
+    search: () => search(running),
+    searchLikeSelection: () => searchLikeSelection(running),
     chooseModel: () => chooseModel(running.program),
     restart: () => running.restart(),
     openLog: () => log.show(),

@@ -13,6 +13,8 @@ type Switches = Record<string, unknown>;
 export function serverSettings(): ServerSettings {
   const settings = {
     model: usersOwn("model"),
+    embedding_model: usersOwn("embeddingModel"),
+    reference_roots: usersOwn("referenceRoots"),
     threads: usersOwn("threads"),
     // A workspace's value would replace the one in the user's config file, so `isEnabled` has it.
     enabled: usersOwn("enabled"),

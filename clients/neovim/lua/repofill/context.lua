@@ -13,7 +13,7 @@ local function section(title, snippets)
     end
     vim.list_extend(lines, {
       ("## %s:%d-%d"):format(snippet.path, snippet.start_line, snippet.end_line),
-      ("%s (%d tokens)"):format(snippet.reason or snippet.kind, snippet.tokens),
+      ("%s (%d tokens)"):format(snippet.reason, snippet.tokens),
       fence .. (vim.filetype.match({ filename = snippet.path }) or ""),
       (snippet.text:gsub("\n$", "")),
       fence,
@@ -42,18 +42,8 @@ end
 
 function M.show()
   local client = server.client(0)
-  if not client then
-    vim.notify("repofill: not running here. See :checkhealth repofill", vim.log.levels.WARN)
-    return
-  end
-  local place = vim.lsp.util.make_position_params(0, client.offset_encoding)
-  client:request("repofill/context", place, function(failure, context)
-    if failure then
-      vim.notify("repofill: " .. failure.message, vim.log.levels.ERROR)
-    else
-      open(context)
-    end
-  end, 0)
+  local place = client and vim.lsp.util.make_position_params(0, client.offset_encoding)
+  server.ask(client, "repofill/context", place, open)
 end
 
 return M

@@ -3,6 +3,7 @@
 local context = require("repofill.context")
 local ghost = require("repofill.ghost")
 local offer = require("repofill.offer")
+local search = require("repofill.search")
 local server = require("repofill.server")
 local switch = require("repofill.switch")
 
@@ -11,6 +12,8 @@ local M = {
   dismiss = ghost.dismiss,
   suggest = ghost.suggest,
   show_context = context.show,
+  search = search.for_words,
+  search_like = search.like_lines,
   restart = server.restart,
 }
 

@@ -3,6 +3,8 @@
 local M = {}
 
 local ROOT_MARKERS = { { ".git", ".hg", ".jj", ".repofill.toml" } }
+-- Starting takes about a second. CTRL-C ends the wait.
+local START_MILLISECONDS = 30000
 
 --- The latest `repofill/status` of each client.
 local statuses = {}
@@ -43,6 +45,37 @@ function M.add_folder_of(client, buffer)
   client:notify("workspace/didChangeWorkspaceFolders", {
     event = { added = { folder }, removed = {} },
   })
+end
+
+--- The server, also where no file has started it yet.
+---@return vim.lsp.Client?
+function M.started()
+  if M.client() or not vim.lsp.is_enabled("repofill") or M.why_missing() then
+    return M.client()
+  end
+  local config = vim.deepcopy(vim.lsp.config.repofill)
+  config.root_dir = M.root_of(0)
+  local id = vim.lsp.start(config, { attach = false, reuse_client = config.reuse_client })
+  vim.wait(START_MILLISECONDS, function()
+    return M.client() ~= nil or not (id and vim.lsp.get_client_by_id(id))
+  end, 20)
+  return M.client()
+end
+
+--- A request that the user made, who is told if it fails.
+---@param client? vim.lsp.Client
+function M.ask(client, method, params, on_result)
+  if not client then
+    vim.notify("repofill: not running here. See :checkhealth repofill", vim.log.levels.WARN)
+    return
+  end
+  client:request(method, params, function(failure, result)
+    if failure then
+      vim.notify("repofill: " .. failure.message, vim.log.levels.ERROR)
+    else
+      on_result(result)
+    end
+  end)
 end
 
 function M.on_status(_, status, context)

@@ -1,0 +1,131 @@
+/** A picker that finds functions from words, or from the selected code. */
+
+import * as vscode from "vscode";
+import type { Server } from "./server";
+
+/** As `repofill/search` gives it. */
+interface Result {
+  path: string;
+  uri?: string;
+  name: string;
+  start_line: number;
+  end_line: number;
+}
+
+/** A row with no place is a message. */
+interface Row extends vscode.QuickPickItem {
+  place?: vscode.Location;
+}
+
+/** Code to find the like of, and where it is. */
+interface Example {
+  text: string;
+  place: vscode.Location;
+}
+
+// About two screens of the picker. Past that, people change the words rather than scroll.
+const MAX_RESULTS = 30;
+const ICON = /\$\([a-z\d-]+(~[a-z]+)?\)/gi;
+
+export function searchLikeSelection(server: Server): void {
+  const editor = vscode.window.activeTextEditor;
+  const text = editor?.document.getText(editor.selection);
+  if (editor === undefined || !text?.trim()) {
+    void vscode.window.showInformationMessage("repofill: select some code first.");
+    return;
+  }
+  search(server, { text, place: new vscode.Location(editor.document.uri, editor.selection) });
+}
+
+/** The example is the query for as long as nothing is typed. */
+export function search(server: Server, example?: Example): void {
+  const picker = vscode.window.createQuickPick<Row>();
+  picker.title = "repofill: search";
+  picker.placeholder = example
+    ? "Code like the selection. Type to search for something else."
+    : "Say what the code does, or paste some";
+  // The server's order is the ranking. VS Code has long had this switch, but not in its types.
+  Object.assign(picker, { sortByLabel: false });
+  let request: vscode.CancellationTokenSource | undefined;
+
+  async function update(): Promise<void> {
+    request?.cancel();
+    request = new vscode.CancellationTokenSource();
+    const { token } = request;
+    picker.busy = true;
+    const rows = await find(server, picker.value.trim() || example, token);
+    if (!token.isCancellationRequested) {
+      picker.items = rows;
+      picker.busy = false;
+    }
+  }
+
+  picker.onDidChangeValue(update);
+  picker.onDidAccept(() => {
+    const place = picker.selectedItems[0]?.place;
+    if (place) {
+      picker.hide();
+      const selection = new vscode.Range(place.range.start, place.range.start);
+      void vscode.commands.executeCommand("vscode.open", place.uri, { selection });
+    }
+  });
+  picker.onDidHide(() => {
+    request?.cancel();
+    picker.dispose();
+  });
+  picker.show();
+  void update();
+}
+
+async function find(
+  server: Server,
+  wanted: string | Example | undefined,
+  token: vscode.CancellationToken,
+): Promise<Row[]> {
+  if (server.client === undefined) {
+    return [row("The server is not running. Click repofill in the status bar.")];
+  }
+  if (wanted === undefined) {
+    return [];
+  }
+  const { text, place } = typeof wanted === "string" ? { text: wanted, place: undefined } : wanted;
+  try {
+    const params = { query: text, limit: MAX_RESULTS };
+    const results = await server.client.sendRequest<Result[]>("repofill/search", params, token);
+    const rows = results.map(rowOf).filter((found) => !place || !overlap(found.place, place));
+    return rows.length > 0 ? rows : [row("Nothing found.")];
+  } catch (error) {
+    return [row((error as Error).message)];
+  }
+}
+
+function rowOf(result: Result): Row & { place: vscode.Location } {
+  const uri = uriOf(result);
+  return {
+    ...row(result.name),
+    description: asText(`${vscode.workspace.asRelativePath(uri)}:${result.start_line}`),
+    place: new vscode.Location(uri, new vscode.Range(result.start_line - 1, 0, result.end_line, 0)),
+  };
+}
+
+function uriOf(result: Result): vscode.Uri {
+  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === "file");
+  return result.uri === undefined && folder
+    ? vscode.Uri.joinPath(folder.uri, result.path)
+    : vscode.Uri.parse(result.uri ?? result.path);
+}
+
+/** Ranges that only touch don't: a selection of whole lines ends at the start of the next. */
+function overlap(one: vscode.Location, other: vscode.Location): boolean {
+  const shared = one.range.intersection(other.range);
+  return one.uri.toString() === other.uri.toString() && shared?.isEmpty === false;
+}
+
+/** VS Code would hide a row whose label lacks the typed letters. */
+function row(label: string): Row {
+  return { label: asText(label), alwaysShow: true };
+}
+
+function asText(text: string): string {
+  return text.replace(ICON, "\\$&");
+}
