@@ -1,10 +1,12 @@
 """A new user's machine: an empty home folder, a project, and what is on PATH."""
 
+import functools
 import json
 import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -55,10 +57,11 @@ class Machine:
         command = ["env", f"REPOFILL_MODEL={model}", sys.executable, "-P", "-m", "repofill"]
         self.add_program("repofill", *command)
 
-    def install_scripted_server(self, answers=None, status=scripted_server.READY):
+    def install_scripted_server(self, answers=None, status=scripted_server.READY, searches=None):
         """Calling it again changes what a running server says."""
         unfinished = self._script.with_suffix(".new")
-        unfinished.write_text(json.dumps({"answers": answers or {}, "status": status}))
+        script = {"answers": answers or {}, "status": status, "searches": searches or {}}
+        unfinished.write_text(json.dumps(script))
         unfinished.replace(self._script)
         self.add_program("repofill", sys.executable, scripted_server.__file__, self._script)
 
@@ -102,6 +105,12 @@ def documented(page, heading, language):
     """The first such block of code under a heading."""
     section = (CLONE / page).read_text(encoding="utf-8").split(f"\n{heading}\n")[1]
     return re.search(rf"```{language}\n(.*?)```", section, re.DOTALL)[1]
+
+
+@functools.cache
+def printed_configuration(editor):
+    command = [sys.executable, "-m", "repofill", "setup", editor]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 def wait_for(condition, show=lambda: ""):

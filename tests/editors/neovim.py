@@ -7,7 +7,9 @@ import pynvim
 
 from tests.editors.machine import CLONE, documented, find_editor, missing, wait_for
 
-_RECORD_MESSAGES = """
+_PRELUDE = """
+-- Looking for pynvim, which a Python file sets off, would be most of each test's time.
+vim.g.loaded_python3_provider = 0
 _G.messages = {}
 vim.notify = function(message) table.insert(_G.messages, message) end
 """
@@ -43,7 +45,7 @@ class Neovim:
         self._file = file
         init = machine.home / ".config" / "nvim" / "init.lua"
         init.parent.mkdir(parents=True, exist_ok=True)
-        init.write_text(_RECORD_MESSAGES + configuration, encoding="utf-8")
+        init.write_text(_PRELUDE + configuration, encoding="utf-8")
         variables = [f"{name}={value}" for name, value in machine.environment.items()]
         command = ["env", "-i", *variables, program, "--embed", "--headless", "-n", str(file)]
         with contextlib.chdir(machine.project):
@@ -76,6 +78,10 @@ class Neovim:
 
     def wait_for_ghost_text(self, part):
         wait_for(lambda: part in self.ghost_text(), lambda: (self.ghost_text(), self.messages()))
+
+    def quickfix_list(self):
+        entries = self.api.call("getqflist")
+        return [(self.api.buffers[e["bufnr"]].name, e["lnum"], e["text"]) for e in entries]
 
     def messages(self):
         return self.lua("_G.messages")

@@ -2,6 +2,7 @@
 
 `python scripted_server.py SCRIPT.json` reads the script at each message. Its "answers" map the
 line before the cursor to a text and the number of characters that it replaces after the cursor.
+Its "searches" map a query to results, or to an error's message; any other query is never answered.
 Every message received is added to SCRIPT.log.
 """
 
@@ -17,12 +18,17 @@ READY = {
 }
 _ACCEPTED = "repofill.accepted"
 _FULL_SYNC = 1
+_REQUEST_FAILED = -32803
 _CAPABILITIES = {
     "textDocumentSync": _FULL_SYNC,
     "inlineCompletionProvider": {},
     "executeCommandProvider": {"commands": [_ACCEPTED]},
     "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
 }
+
+
+def found(name, path, line=1):
+    return {"path": path, "name": name, "start_line": line, "end_line": line + 1, "score": 0.5}
 
 
 def main(script_file):
@@ -44,6 +50,9 @@ def main(script_file):
             case "textDocument/inlineCompletion":
                 text = texts[params["textDocument"]["uri"]]
                 result = {"items": _items(script["answers"], text, params["position"])}
+            case "repofill/search":
+                _answer_search(message["id"], script["searches"].get(params["query"]))
+                continue
         if "id" in message:
             _send({"id": message["id"], "result": result})
         if message.get("method", "").startswith(("initialized", "textDocument/did")):
@@ -64,6 +73,13 @@ def _items(answers, document, position):
             "command": {"title": "", "command": _ACCEPTED},
         }
     ]
+
+
+def _answer_search(number, answer):
+    if isinstance(answer, str):
+        _send({"id": number, "error": {"code": _REQUEST_FAILED, "message": answer}})
+    elif answer is not None:
+        _send({"id": number, "result": answer})
 
 
 def _receive():

@@ -1,16 +1,8 @@
 """An editor in a terminal, by way of a tmux server of its own."""
 
-import functools
 import subprocess
-import sys
 
 from tests.editors.machine import find_editor, wait_for
-
-
-@functools.cache
-def printed_configuration(editor):
-    command = [sys.executable, "-m", "repofill", "setup", editor]
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
 class Terminal:

@@ -6,8 +6,16 @@ import time
 
 import pytest
 
-from tests.editors.machine import COMPLETED, FAULTS, SUGGESTED, TYPED, find_editor, wait_for
-from tests.editors.terminal import Terminal, printed_configuration
+from tests.editors.machine import (
+    COMPLETED,
+    FAULTS,
+    SUGGESTED,
+    TYPED,
+    find_editor,
+    printed_configuration,
+    wait_for,
+)
+from tests.editors.terminal import Terminal
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from tests.editors.machine import TYPED, wait_for
 from tests.editors.neovim import Neovim, plugin_configuration
-from tests.editors.scripted_server import READY
+from tests.editors.scripted_server import READY, found
 
 STATUSLINE = 'require("repofill").statusline()'
 
@@ -96,6 +96,36 @@ def test_projects_share_one_server_which_has_the_settings_from_the_start(machine
     assert [folder["uri"] for folder in change["event"]["added"]] == [other.as_uri()]
     [only] = machine.received("initialize")
     assert only["initializationOptions"] == {"model": "none"}
+
+
+def test_a_search_that_is_replaced_fails_or_finds_nothing(machine, start):
+    odd = machine.project / "$HOME %20 #é*.py"
+    searches = {'"a" | b': [found("b", odd.name, 4)], "none": [], "long": "It is too long."}
+    machine.install_scripted_server(searches=searches)
+    neovim = start()
+    neovim.api.command("Repofill search never answered")
+    neovim.api.command('Repofill search "a" | b')
+    assert wait_for(neovim.quickfix_list) == [(str(odd), 4, "b")]
+    assert len(machine.received("$/cancelRequest")) == 1
+
+    for count, words in enumerate(["none", "long", ""], 1):
+        neovim.api.command(f"Repofill search {words}")
+        wait_for(lambda count=count: len(neovim.messages()) == count)
+    assert neovim.messages() == [
+        "repofill: nothing found",
+        "repofill: It is too long.",
+        "repofill: search takes either words or a range of lines",
+    ]
+
+
+def test_a_search_starts_the_server_before_any_file_is_open(machine):
+    machine.install_scripted_server(searches={"cart": [found("Cart", "shop/cart.py")]})
+    with contextlib.closing(Neovim(machine, plugin_configuration(), "")) as neovim:
+        neovim.api.command("Repofill search cart")
+        assert wait_for(neovim.quickfix_list) == [(f"{machine.project}/shop/cart.py", 1, "Cart")]
+        neovim.type("<CR>")
+        neovim.wait_until_attached()
+    assert len(machine.received("initialize")) == 1
 
 
 def test_context_health_and_help(machine, start):

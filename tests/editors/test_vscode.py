@@ -6,9 +6,20 @@ from functools import partial
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.machine import CLONE, COMPLETED, FAULTS, SUGGESTED, TYPED, Machine, wait_for
-from tests.editors.scripted_server import READY
+from tests.editors.machine import (
+    CHECKOUT,
+    CLONE,
+    COMPLETED,
+    FAULTS,
+    SUGGESTED,
+    TYPED,
+    Machine,
+    wait_for,
+)
+from tests.editors.scripted_server import READY, found
 from tests.editors.vscode import running_vscode
+
+UNFINISHED = f"{CHECKOUT}    ‸\n"
 
 
 @pytest.fixture(scope="module")
@@ -29,20 +40,19 @@ def vscode(window, request):
     (window.machine.project / ".repofill.toml").unlink(missing_ok=True)
 
 
-def start_scripted(vscode, answers=None):
+def start_scripted(vscode, answers=None, searches=None):
     machine = vscode.machine
-    machine.install_scripted_server(answers)
+    machine.install_scripted_server(answers, searches=searches)
     starts = len(machine.received("initialized"))
     vscode.restart()
     wait_for(lambda: len(machine.received("initialized")) > starts)
     vscode.wait_for_status("")
 
 
-def start_last_line(vscode):
-    """Leaves the cursor on a new line at the end of the function in CHECKOUT."""
-    vscode.run("View: Focus First Editor Group")
-    vscode.press("Control+Home", *["ArrowDown"] * 4, "End", "Control+Shift+End", "Delete")
-    vscode.press("Enter", "Enter", "Shift+Home", "Delete", "ArrowUp", "Shift+End", "Tab")
+def start_real(vscode):
+    vscode.machine.install_server()
+    vscode.restart()
+    vscode.wait_for_status("no model")
 
 
 def type_in_new_editor(vscode, text, until):
@@ -58,20 +68,18 @@ def type_in_new_editor(vscode, text, until):
 
 
 def test_a_call_that_only_another_file_explains(vscode, test_model):
-    vscode.machine.install_server()
-    vscode.restart()
-    vscode.wait_for_status("no model")
+    start_real(vscode)
     vscode.set_user_settings({"model": str(test_model)})
     expect(vscode.status).to_have_attribute("aria-label", re.compile(f"{test_model.name}: "))
 
-    start_last_line(vscode)
+    vscode.fill_editor(UNFINISHED)
     vscode.type(TYPED)
     vscode.wait_for_ghost_text(SUGGESTED)
     vscode.screenshot("suggestion")
     vscode.press("Tab")
     assert vscode.saved() == COMPLETED
 
-    start_last_line(vscode)
+    vscode.fill_editor(UNFINISHED)
     vscode.type(TYPED + "sub")
     vscode.press("Control+Space")
     expect(vscode.menu.locator(".focused")).to_contain_text("subtotal")
@@ -98,7 +106,7 @@ def test_a_fault_gives_one_message(vscode, fault):
     vscode.wait_for_status(
         {"no server": "no server", "bad setting": "no model"}.get(fault, "model failed")
     )
-    start_last_line(vscode)
+    vscode.fill_editor(UNFINISHED)
     vscode.type("x = 1")
     assert vscode.messages.count() == 1
 
@@ -131,7 +139,7 @@ def test_each_status_has_its_way_out(vscode, part, change, shown, way_out):
     vscode.restart()
     vscode.wait_for_status(shown)
     vscode.status.click()
-    expect(vscode.picker.locator(".monaco-list-row").first).to_contain_text(way_out)
+    expect(vscode.picker_rows.first).to_contain_text(way_out)
 
 
 def test_toggling_is_saved_and_reaches_the_server(vscode):
@@ -152,13 +160,11 @@ def test_toggling_is_saved_and_reaches_the_server(vscode):
 
 
 def test_suggestions_come_back_after_toggling_off_and_on(vscode):
-    vscode.machine.install_server()
-    vscode.restart()
-    vscode.wait_for_status("no model")
+    start_real(vscode)
     for status in ("off", "no model"):
         vscode.run("repofill: Toggle Everywhere")
         vscode.wait_for_status(status)
-    start_last_line(vscode)
+    vscode.fill_editor(UNFINISHED)
     vscode.type(TYPED)
     vscode.wait_for_ghost_text(SUGGESTED)
 
@@ -176,6 +182,8 @@ def test_a_workspace_can_only_narrow(vscode):
         {
             "serverPath": str(machine.programs / "theirs"),
             "model": "theirs.gguf",
+            "embeddingModel": "hf:their/model",
+            "referenceRoots": ["~"],
             "threads": 64,
             "enabled": {"markdown": True, "python": False},
             "exclude": ["!private/", 7, "vendor/"],
@@ -197,10 +205,34 @@ def test_a_workspace_can_only_narrow(vscode):
     wait_for(lambda: started_with() == {}, started_with)
 
 
+def test_search_shows_what_the_server_says_as_it_says_it(vscode):
+    (vscode.machine.home / "notes" / "$(x) #1 é.py").write_text("\n" * 9)
+    ranked = [found("$(zap)", "$(x) #1 é.py", 4), found("after_tax", "a.py"), found("tax", "b.py")]
+    start_scripted(vscode, searches={"tax": ranked, "none": [], "long": "It is too long."})
+    vscode.run("repofill: Search Code by Meaning")
+    expect(vscode.picker).to_contain_text("repofill: search")
+
+    for query, message in [("none", "Nothing found."), ("long", "It is too long.")]:
+        vscode.picker_input.fill(query)
+        vscode.wait_for_rows([message])
+    cancelled = len(vscode.machine.received("$/cancelRequest"))
+    vscode.picker_input.fill("ta")
+    wait_for(lambda: vscode.machine.received("repofill/search")[-1]["query"] == "ta")
+    vscode.type("x")
+    vscode.wait_for_rows(
+        ["$(zap) notes/$(x) #1 é.py:4", "after_tax notes/a.py:1", "tax notes/b.py:1"]
+    )
+    assert len(vscode.machine.received("$/cancelRequest")) == cancelled + 1
+    vscode.press("Enter")
+    expect(vscode.tab).to_contain_text("#1 é.py")
+    expect(vscode.position).to_contain_text("Ln 4, Col 1")
+    vscode.run("View: Close Editor")
+
+
 def test_an_untitled_file_and_tab_with_nothing_to_accept(vscode):
     start_scripted(vscode, {"    Dear ": ["customer", 0]})
     vscode.run("File: New Untitled Text File")
-    expect(vscode.page.locator(".tab.active")).to_contain_text("Untitled")
+    expect(vscode.tab).to_contain_text("Untitled")
     vscode.press("Tab")
     type_in_new_editor(vscode, "Dear ", until="customer")
     vscode.press("Escape")
@@ -223,9 +255,7 @@ def test_a_notebook_cell(vscode):
 
 
 def test_choosing_a_model(vscode):
-    vscode.machine.install_server()
-    vscode.restart()
-    vscode.wait_for_status("no model")
+    start_real(vscode)
     vscode.run("repofill: Choose a Model")
     expect(vscode.picker).to_contain_text("MB to download")
     vscode.pick("None")
@@ -239,10 +269,9 @@ def test_installing_from_a_clone_and_never_by_name(vscode):
     machine.add_program("uv", "sh", "-c", 'echo "$@" > asked; mv installed bin/repofill', "uv")
     vscode.restart()
     vscode.messages.get_by_role("button", name="Install").click()
-    source = vscode.picker.locator("input[type=text]")
-    source.fill("repofill")
+    vscode.picker_input.fill("repofill")
     expect(vscode.picker).to_contain_text("Give the full path")
-    source.fill(str(CLONE))
+    vscode.picker_input.fill(str(CLONE))
     expect(vscode.picker).not_to_contain_text("Give the full path")
     vscode.press("Enter")
     dialog = vscode.page.get_by_role("dialog").filter(has_text="Install the repofill server?")

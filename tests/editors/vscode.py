@@ -16,6 +16,10 @@ from tests.editors.machine import CLONE, PATIENCE_SECONDS, find_editor, missing,
 
 _PACKAGE = CLONE / "clients" / "vscode" / "dist" / "repofill.vsix"
 _SCREENSHOTS = CLONE / ".cache" / "screenshots"
+_ROWS = """rows => rows.map(row => [
+    row.offsetTop,
+    [...row.querySelectorAll(".label-name, .label-description")].map(e => e.textContent).join(" "),
+])"""
 _EDITOR_SETTINGS = {
     "breadcrumbs.enabled": False,
     "chat.disableAIFeatures": True,
@@ -39,6 +43,7 @@ def running_vscode(machine):
     with _code_server(machine) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 900, "height": 440})
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
         expect.set_options(timeout=1000 * PATIENCE_SECONDS)
         (machine.home / "notes").mkdir()
@@ -60,6 +65,10 @@ class VSCode:
         self.messages = page.locator(".notification-toast", has_text="repofill")
         self.menu = page.locator(".suggest-widget.visible")
         self.picker = page.locator(".quick-input-widget")
+        self.picker_input = self.picker.locator("input[type=text]")
+        self.picker_rows = self.picker.locator(".monaco-list-row")
+        self.tab = page.locator(".tab.active")
+        self.position = page.locator('[id="status.editor.selection"]')
 
     def user_settings(self):
         """Only repofill's, without the prefix."""
@@ -80,8 +89,20 @@ class VSCode:
         self.pick(command, typed=f">{command}")
 
     def pick(self, label, typed=None):
-        self.picker.locator("input[type=text]").fill(typed or label)
-        self.picker.locator(".monaco-list-row", has_text=label).first.click()
+        self.picker_input.fill(typed or label)
+        self.picker_rows.filter(has_text=label).first.click()
+
+    def fill_editor(self, marked):
+        """Replaces the first editor's text, and leaves the cursor at the `‸` in it."""
+        before, after = marked.split("‸")
+        self.run("View: Focus First Editor Group")
+        expect(self.page.locator(".monaco-editor.focused")).to_be_visible()
+        # Typed text would be indented again.
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", before + after)
+        self.press("Control+a", "Control+v")
+        lines = (before + after).split("\n")
+        expect(self.position).to_have_text(f"Ln {len(lines)}, Col {len(lines[-1]) + 1}")
+        self.press(*["ArrowLeft"] * len(after))
 
     def restart(self):
         self.run("Notifications: Clear All Notifications")
@@ -96,6 +117,14 @@ class VSCode:
 
     def wait_for_status(self, state):
         expect(self.status).to_have_text(re.compile(rf"^\s*repofill(: )?{re.escape(state)}\s*$"))
+
+    def rows(self):
+        """The picker's, in the order that they are seen in."""
+        rows = self.picker_rows.evaluate_all(_ROWS)
+        return [" ".join(text.split()) for _, text in sorted(rows)]
+
+    def wait_for_rows(self, rows):
+        wait_for(lambda: self.rows() == rows, self.rows)
 
     def ghost_text(self):
         parts = self.page.locator(".ghost-text-decoration, .ghost-text-decoration-preview")
