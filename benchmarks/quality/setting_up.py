@@ -29,7 +29,7 @@ def prepared_cases(cases: list[Case]) -> Iterator[tuple[Repository, Case, Cursor
     repository = Repository(None)
     in_order = sorted(cases, key=lambda case: case.root)
     for case in track(in_order, "Cases", console=Console(stderr=True)):
-        if repository.root != case.root:
+        if repository.root != case.root.resolve():
             repository = Repository(case.root)
             repository.scan()
         if reason := repository.skip_reason(case.path):

@@ -58,6 +58,13 @@ class Cache:
             self._give_up_writing(error)
             self._folder = None
 
+    def reopened(self) -> "Cache":
+        """For work that starts later: the same entries, written until that work is done."""
+        other = Cache(self._may_keep)
+        if self._folder:
+            other.open()
+        return other
+
     def holds(self, kind: str, path: str, text: str) -> bool:
         try:
             return self._folder is not None and (self._folder / _key(kind, path, text)).exists()

@@ -101,6 +101,9 @@ class Indexer:
             # What has just changed goes before the rest of a scan.
             is_scanning = bool(self._unread)
             for path in reversed(changes.to_read):
+                # A buffer hides its file, so saving it changes nothing.
+                if path in self._buffers and path in self.catalog.files:
+                    continue
                 self._unread.pop(path, None)
                 self._unread[path] = None
             self._sorted_for = self._sorted_for if is_scanning else set()

@@ -1,12 +1,18 @@
 """One workspace folder: its files and open buffers, indexed and kept current."""
 
+import heapq
+import threading
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from repofill_index.follower import Follower
 from repofill_index.indexer import Indexer, Progress
+from repofill_index.references import Reference
+from repofill_index.similar.encoder import Encoder
+from repofill_index.similar.functions import FunctionIndex, Hit
+from repofill_index.similar.index import Match, OpenFile
 from repofill_index.workspace.discovery import MAX_FILES
 from repofill_index.workspace.disk import MAX_TOTAL_BYTES
 from repofill_index.workspace.rules import SkipReason
@@ -29,40 +35,85 @@ class Repository:
         self._indexer = Indexer(real_root, exclude)
         self._follower = Follower(real_root, self._indexer)
         self._catalog = self._indexer.catalog
+        self._functions = FunctionIndex(self._indexer.cache)
+        self._references: Sequence[Reference] = ()
         self._ready = root is None
-        self.root = root
+        self._has_read_all = threading.Event()
+        self.root = real_root
+        self.exclude = exclude
         self.name = real_root.name if real_root else ""
         self.similar = self._catalog.similar
         self.graph = self._catalog.graph
 
     @property
     def generation(self) -> int:
-        """Grows whenever what is indexed changes."""
-        return self._catalog.generation
+        """Grows whenever what is indexed changes, here or in a reference."""
+        references = (reference.repository.generation for reference in self._references)
+        return self._catalog.generation + sum(references)
 
-    def scan(self, on_progress: Progress | None = None, *, cached: bool = False) -> None:
-        """Brings everything up to date, and returns when that is done."""
+    def refer_to(self, others: Sequence["Repository"]) -> None:
+        """Adds their code to what is found here. The caller scans and closes them."""
+        self._references = [
+            Reference(other, other.root, self, self.root)
+            for other in others
+            if other.root and self.root
+        ]
+
+    def scan(
+        self, on_progress: Progress | None = None, *, cached: bool = False, graph: bool = True
+    ) -> None:
+        """Brings everything up to date, or all but the graph, and returns when that is done."""
         if cached and self.root:
             self._indexer.cache.open()
         self._indexer.survey([""], self._follower.is_closed)
         self._indexer.read_surveyed(self._follower.is_closed, on_progress)
         self.sync()
-        self.graph.build(self._follower.is_closed)
+        self._has_read_all.set()
+        if graph:
+            self.graph.build(self._follower.is_closed)
         self._indexer.cache.stop_writing()
         self._ready = True
 
     def start(self, on_progress: Progress, on_ready: Callable[[], None]) -> None:
         """Scans with the cache and follows changes, on a thread that also runs the callbacks."""
 
+        def note_progress(done: int, total: int) -> None:
+            if done == total:
+                self._has_read_all.set()
+            on_progress(done, total)
+
         def become_ready() -> None:
+            self._has_read_all.set()
             self._ready = True
             on_ready()
 
-        self._follower.start(on_progress, become_ready)
+        self._follower.start(note_progress, become_ready)
 
     def close(self) -> None:
         """Returns at once; the background work ends shortly after."""
         self._follower.close()
+        self._has_read_all.set()
+
+    def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Match]:
+        """Up to `limit` from here, best first, and then up to as many from each reference."""
+        matches = self.similar.search(query, limit=limit, current=current)
+        for reference in self._references:
+            found = reference.repository.similar.search(query, limit=limit, wanted=reference.shows)
+            matches += [match for match in reference.renamed(found) if match.path != current.path]
+        return matches
+
+    def functions_like(
+        self, encoder: Encoder, query: str, on_progress: Progress | None = None
+    ) -> Iterator[Hit]:
+        """From here and the references, best first. Waits until every file has been read."""
+        self._has_read_all.wait()
+        self.sync()
+        own = self._functions.search(self._catalog.files.copy(), encoder, query, on_progress)
+        others = [
+            reference.renamed(reference.repository.functions_like(encoder, query, on_progress))
+            for reference in self._references
+        ]
+        return heapq.merge(own, *others, key=lambda hit: -hit.score)
 
     def set_buffer(self, path: str, text: str) -> None:
         """Notes an open file's text, to be indexed by a later `sync`."""
@@ -80,11 +131,13 @@ class Repository:
 
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""
-        return self._indexer.text(path)
+        holder, own_path = self._holder_of(path)
+        return holder._indexer.text(own_path)
 
     def version(self, path: str) -> int | None:
         """Changes with the file's indexed text. None when it is not indexed."""
-        file = self._catalog.files.get(path)
+        holder, own_path = self._holder_of(path)
+        file = holder._catalog.files.get(own_path)
         return file.version if file else None
 
     def skip_reason(self, path: str) -> SkipReason | None:
@@ -108,6 +161,12 @@ class Repository:
         if ready and not files:
             details.append(_why_nothing_was_found(self.root, skipped))
         return IndexStatus(ready, files, skipped, "; ".join(filter(None, details)))
+
+    def _holder_of(self, path: str) -> tuple["Repository", str]:
+        for reference in self._references:
+            if own_path := reference.own_path(path):
+                return reference.repository, own_path
+        return self, path
 
 
 def _why_nothing_was_found(root: Path | None, skipped: Mapping[SkipReason, int]) -> str:

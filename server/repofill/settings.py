@@ -13,12 +13,15 @@ from typing import Annotated, Any, Literal
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from repofill_index.similar.encoder import HUB_NAME
 from repofill_index.workspace.text import UnreadableFile, read_text
 
 REPOSITORY_FILE = ".repofill.toml"
 _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
-# A repository is untrusted, so it has no say in what runs or how much of the machine that takes.
-_USER_ONLY = frozenset({"model", "threads"})
+# A repository is untrusted, so it has no say in what runs, how much of the machine that takes, or
+# what else is read.
+_USER_ONLY = frozenset({"model", "threads", "embedding_model", "reference_roots"})
+LISTS = ("exclude", "reference_roots")
 
 
 class Settings(BaseModel):
@@ -43,6 +46,16 @@ class Settings(BaseModel):
         default=None, ge=1, le=256, description="a whole number from 1 to 256"
     )
     exclude: tuple[str, ...] = Field(default=(), description="a list of gitignore patterns")
+    embedding_model: str = Field(
+        default="auto", min_length=1, description="auto, a Model2Vec folder or hf:OWNER/REPO"
+    )
+    reference_roots: tuple[Annotated[str, Field(pattern="^[^\0]+$")], ...] = Field(
+        default=(), description="a list of folders"
+    )
+
+    def reference_folders(self) -> list[Path]:
+        """Those that exist, with their links resolved."""
+        return list(dict.fromkeys(filter(None, map(_folder, self.reference_roots))))
 
     @property
     def enabled_anywhere(self) -> bool:
@@ -74,6 +87,10 @@ def load_settings(root: Path | None, given: Mapping[str, Any], given_by: str) ->
         if value := os.environ.get(variable := f"REPOFILL_{key.upper()}"):
             merge.add(variable, {key: from_text(key, value)})
     merge.add(given_by, given)
+    for name in merge.settings.reference_roots:
+        if _folder(name) is None:
+            origin = merge.origins["reference_roots"]
+            merge.problems.append(f"{origin}: {name!r:.200} in `reference_roots` is not a folder.")
     return LoadedSettings(merge.settings, merge.origins, tuple(merge.problems))
 
 
@@ -82,13 +99,13 @@ def user_file() -> Path:
 
 
 def from_text(key: str, text: str) -> Any:
-    """A flag's or a variable's value. Lists and tables are JSON; commas also split patterns."""
-    if key in ("exclude", "enabled") and text.startswith(("[", "{")):
+    """A flag's or a variable's value. Lists and tables are JSON; commas also split lists."""
+    if key in (*LISTS, "enabled") and text.startswith(("[", "{")):
         try:
             return json.loads(text)
         except ValueError:
             pass
-    return [pattern.strip() for pattern in text.split(",")] if key == "exclude" else text
+    return [item.strip() for item in text.split(",")] if key in LISTS else text
 
 
 class _Merge:
@@ -106,11 +123,7 @@ class _Merge:
             self.problems.append(f"{path} was left out, because it can't be read: {error}")
             return
         if trusted:
-            model = values.get("model")
-            if isinstance(model, str) and not _NOT_A_PATH.match(model):
-                # Never the current folder, which is a repository.
-                values["model"] = str(path.parent / Path(model).expanduser())
-            self.add(str(path), values)
+            self.add(str(path), _with_paths_from(path.parent, values))
             return
         for key in sorted(_USER_ONLY & values.keys()):
             self.problems.append(
@@ -143,6 +156,35 @@ class _Merge:
             checked = self.settings.exclude + checked
         self.settings = self.settings.model_copy(update={key: checked})
         self.origins[key] = origin
+
+
+def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's file is not relative to the current folder, which is a repository."""
+
+    def placed(name: Any) -> Any:
+        return str(folder / _expanded(name)) if name and isinstance(name, str) else name
+
+    changed = dict(values)
+    for key in ("model", "embedding_model"):
+        if isinstance(name := values.get(key), str) and not _NOT_A_PATH.match(name):
+            on_hub = (
+                key == "embedding_model" and HUB_NAME.fullmatch(name) and not _folder(placed(name))
+            )
+            changed[key] = f"hf:{name}" if on_hub else placed(name)
+    if isinstance(roots := values.get("reference_roots"), list):
+        changed["reference_roots"] = list(map(placed, roots))
+    return changed
+
+
+def _folder(name: str) -> Path | None:
+    path = _expanded(name)
+    # Unlike `Path.is_dir`, this never raises.
+    return path.resolve() if os.path.isdir(path) else None  # noqa: PTH112
+
+
+def _expanded(name: str) -> Path:
+    """`Path.expanduser` fails on the name of a user who doesn't exist."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def _both(user: Settings, repository: Settings) -> bool | dict[str, bool]:

@@ -2,7 +2,7 @@
 
 import heapq
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count, islice, repeat
 from operator import add
@@ -96,7 +96,14 @@ class SimilarIndex:
         windows = totals.windows
         return bm25.inverse_document_frequency(min(totals.with_term.get(term, 0), windows), windows)
 
-    def search(self, query: str, *, limit: int, current: OpenFile | None = None) -> list[Match]:
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int,
+        current: OpenFile | None = None,
+        wanted: Callable[[str], bool] = lambda path: True,
+    ) -> list[Match]:
         """The fragments that follow code like `query`, best first.
 
         With `current`, the result is as if its text, less the held lines, were the indexed one.
@@ -111,8 +118,10 @@ class SimilarIndex:
             weights, mean_length = self._weigh(query_terms, near, live)
             if not weights.any():
                 return []
+            left_out = live.path if live else None
+            indexed = self._ranked(query_terms, weights, mean_length, limit, left_out)
             ranked = heapq.merge(
-                self._ranked(query_terms, weights, mean_length, limit, live.path if live else None),
+                (window for window in indexed if wanted(window.path)),
                 live.ranked(weights, mean_length) if live else (),
                 key=ScoredWindow.rank,
             )

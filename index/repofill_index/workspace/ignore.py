@@ -53,6 +53,13 @@ class IgnoreRules:
         return False
 
 
+def covers(patterns: Iterable[str], root: Path, file: Path) -> bool:
+    """Whether patterns that hold in `root` match the file, or a folder between the two."""
+    rules = IgnoreRules().with_patterns(folder_prefix(root), patterns)
+    within = [path for path in (file, *file.parents) if root in path.parents]
+    return any(rules.ignores(path.as_posix(), is_folder=path != file) for path in within)
+
+
 def rules_above(root: Path) -> IgnoreRules:
     """What the enclosing git repository says, down to but without the root's own ignore files."""
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)

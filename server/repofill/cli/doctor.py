@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from repofill.cli.options import common_flags, enclosing_root, given_settings, setting_flags
+from repofill.cli.options import common_flags, given_settings, root_or_enclosing, setting_flags
 from repofill.cli.terminal import show, show_json
 from repofill.model.engine import Engine, EngineError
 from repofill.model.host import ModelHost, ModelStatus
@@ -46,7 +46,7 @@ class Check:
 @setting_flags()
 def doctor(root: Path | None, as_json: bool, **flags: Any) -> None:
     """Check the installation, model, speed and settings. Downloads nothing."""
-    root = root.resolve() if root else enclosing_root(Path.cwd())
+    root = root_or_enclosing(root)
     checks = []
     for check in _checks(root, load_settings(root, given_settings(flags), "The command line")):
         checks.append(check)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from repofill.cli.options import checked_settings, common_flags, enclosing_root, setting_flags
+from repofill.cli.options import checked_settings, common_flags, root_or_enclosing, setting_flags
 from repofill.cli.terminal import progress_bar, show, show_json
 from repofill_index.repository import Repository
 
@@ -42,7 +42,7 @@ def index(folder: Path | None, root: Path | None, as_json: bool, **flags: Any) -
 
 
 def scan(root: Path | None, flags: dict[str, Any]) -> Repository:
-    root = root.resolve() if root else enclosing_root(Path.cwd())
+    root = root_or_enclosing(root)
     repository = Repository(root, checked_settings(root, flags).settings.exclude)
     with progress_bar() as show_progress:
         repository.scan(partial(show_progress, "Indexing"), cached=True)

@@ -13,6 +13,7 @@ from repofill.cli.graph import graph
 from repofill.cli.index import index
 from repofill.cli.model import model
 from repofill.cli.options import given_settings, setting_flags
+from repofill.cli.search import search
 from repofill.cli.setup import setup
 from repofill.cli.stats import stats
 from repofill.cli.terminal import printable
@@ -35,7 +36,7 @@ def main() -> NoReturn:
         sys.exit(130)
 
 
-@click.group(commands=[complete, context, doctor, graph, index, model, setup, stats])
+@click.group(commands=[complete, context, doctor, graph, index, model, search, setup, stats])
 @click.version_option(package_name="repofill", message="repofill %(version)s")
 def repofill() -> None:
     """Repository-aware code completion from a local model."""

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from repofill.cli.options import Location, checked_settings, enclosing_root
+from repofill.cli.scanning import scan_with_references
 from repofill.cli.terminal import note, progress_bar
 from repofill.context.cursor import Cursor
 from repofill.errors import UserError
@@ -67,7 +67,7 @@ async def open_at(place: str, root: Path | None, flags: Mapping[str, Any]) -> As
         host = ModelHost(on_status)
         host.use(settings.model, settings.threads)
         try:
-            await asyncio.to_thread(repository.scan, partial(show, "Indexing"), cached=True)
+            await asyncio.to_thread(scan_with_references, repository, settings, flags, show)
             status = await host.settled()
         except BaseException:
             repository.close()

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from repofill.errors import UserError
-from repofill.settings import LoadedSettings, Settings, from_text, load_settings
+from repofill.settings import LISTS, LoadedSettings, Settings, from_text, load_settings
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _REPOSITORY_MARKS = (".git", ".hg", ".jj", ".repofill.toml")
@@ -62,8 +62,8 @@ def setting_flags(*names: str) -> Callable[[_Command], _Command]:
             flag = click.option(
                 f"--{name.replace('_', '-')}",
                 metavar="VALUE",
-                multiple=name == "exclude",
-                help="A gitignore pattern; may be repeated." if name == "exclude" else expected,
+                multiple=name in LISTS,
+                help=f"{expected}, each with a flag of its own" if name in LISTS else expected,
             )
             command = flag(command)
         return command
@@ -73,7 +73,7 @@ def setting_flags(*names: str) -> Callable[[_Command], _Command]:
 
 def given_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        name: value if name == "exclude" else from_text(name, value)
+        name: value if name in LISTS else from_text(name, value)
         for name, value in flags.items()
         if value not in (None, ())
     }
@@ -84,6 +84,10 @@ def checked_settings(root: Path | None, flags: Mapping[str, Any]) -> LoadedSetti
     if loaded.problems:
         raise UserError(loaded.problems[0])
     return loaded
+
+
+def root_or_enclosing(root: Path | None) -> Path:
+    return root.resolve() if root else enclosing_root(Path.cwd())
 
 
 def enclosing_root(start: Path) -> Path:

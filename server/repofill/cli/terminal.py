@@ -2,14 +2,18 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from textwrap import dedent
 from typing import Any
 
 import click
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.text import Text
 
+# The rest of a longer line is data.
+_MAX_CODE_COLUMNS = 200
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
@@ -19,6 +23,18 @@ def printable(text: str) -> str:
 
 def show(text: str = "", *, bold: bool = False, dim: bool = False) -> None:
     click.secho(printable(text), bold=bold or None, dim=dim or None)
+
+
+def show_code(path: str, lines: Sequence[str], first_line: int) -> None:
+    """With line numbers, and on a terminal in its own colours."""
+    # The lexers take a while to import, and most commands show no code.
+    from rich.syntax import Syntax
+
+    code = printable(dedent("\n".join(line[:_MAX_CODE_COLUMNS] for line in lines)))
+    syntax = Syntax(code, Syntax.guess_lexer(path), theme="ansi_dark", tab_size=4)
+    console = Console(soft_wrap=True)
+    for number, line in enumerate(syntax.highlight(code).split()[: len(lines)], start=first_line):
+        console.print(Text.assemble((f"{number:>6}  ", "dim"), line))
 
 
 def show_json(result: Any) -> None:

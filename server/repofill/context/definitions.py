@@ -103,8 +103,9 @@ class _Clues:
         typed = re.search(r"\w*$", query.head)
         self.typed = typed[0] if typed else ""
         self.in_similar_code: dict[str, float] = {}
+        best = max((match.score for match in matches), default=0.0)
         for match in matches:
-            strength = match.score / matches[0].score if matches[0].score else 0.0
+            strength = match.score / best if best else 0.0
             for word in _WORD.findall(match.text):
                 self.in_similar_code.setdefault(word, strength)
 

@@ -41,7 +41,7 @@ def gather(
 
 def search(repository: Repository, window: Window, query: Query) -> list[Match]:
     current = OpenFile(window.cursor.path, window.cursor.text, window.lines)
-    return repository.similar.search(query.text, limit=_MATCHES, current=current)
+    return repository.fragments_like(query.text, _MATCHES, current)
 
 
 def _distinct(candidates: list[Candidate], window: Window) -> Iterator[Candidate]:

@@ -22,6 +22,7 @@ from repofill.lsp import completion
 from repofill.lsp.framing import read_body
 from repofill.lsp.protocol import Protocol, make_converter
 from repofill.lsp.reporting import STATUS
+from repofill.lsp.search import SEARCH, Searcher
 from repofill.lsp.session import Session
 from repofill.lsp.showings import ACCEPTED
 
@@ -80,6 +81,12 @@ class _Server(LanguageServer):
             except Exception as error:
                 raise JsonRpcInvalidParams("Expected a textDocument and a position") from error
             return await completion.context(session, place)
+
+        searcher = Searcher(session.workspace)
+
+        @self.feature(SEARCH)
+        async def search(params: Any) -> list[dict[str, Any]]:
+            return await searcher.search(params)
 
     async def run(self, source: BinaryIO, sink: BinaryIO) -> NoReturn:
         self.protocol.set_writer(StdoutWriter(sink))

@@ -53,7 +53,7 @@ class Session:
         self.need_model()
 
     def status(self) -> dict[str, Any]:
-        indexes = [project.repository.status() for project in self.workspace.projects.values()]
+        indexes = [repository.status() for repository in self.workspace.repositories()]
         engine = self.host.engine
         automatic = self.workspace.settings.context_tokens == "auto"
         slow = engine is not None and automatic and auto_scale(engine.traits) < 1

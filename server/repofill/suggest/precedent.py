@@ -43,7 +43,7 @@ def find_precedents(repository: Repository, cursor: Cursor) -> list[Precedent]:
     current = OpenFile(cursor.path, cursor.text, range(line - _NEARBY_LINES, line + _NEARBY_LINES))
     places: dict[str, set[int]] = defaultdict(set)
     places[cursor.path].update(current.held)
-    for match in repository.similar.search(query.text, limit=_MATCHES, current=current):
+    for match in repository.fragments_like(query.text, _MATCHES, current):
         places[match.path].update(range(match.start_line - _LINES_BEFORE_MATCH, match.end_line + 1))
     places[cursor.path].discard(line)
     found: list[Precedent] = []

@@ -9,7 +9,7 @@ from repofill.context.gathering import Place
 from repofill.settings import Settings, load_settings
 from repofill.suggest.document import Document, Project
 from repofill_index.repository import Repository
-from repofill_index.workspace.ignore import IgnoreRules, folder_prefix
+from repofill_index.workspace.ignore import covers
 from repofill_index.workspace.rules import is_secret
 
 
@@ -26,6 +26,8 @@ class Workspace:
         """Those that hold outside any folder."""
         self.projects: dict[Path, Project] = {}
         self.documents: dict[Hashable, Document] = {}
+        self._references: dict[tuple[Path, tuple[str, ...]], Repository] = {}
+        """By folder and `exclude` patterns."""
         self._files: dict[Hashable, Path] = {}
         self._on_problem = on_problem
         self._start_indexing = start_indexing
@@ -36,12 +38,14 @@ class Workspace:
         """Reads all the settings again. `given` replaces the editor's own."""
         self._given = self._given if given is None else given
         self.settings = self._load(None)
+        self._load_references()
         for root, project in list(self.projects.items()):
             settings = self._load(root)
             if settings.exclude == project.settings.exclude:
                 project.settings = settings
+                project.repository.refer_to(list(self._references.values()))
             else:
-                self._discard(self.projects.pop(root))
+                self._discard(self.projects.pop(root).repository)
                 self.add_folder(root)
         self._assign_documents()
 
@@ -51,13 +55,14 @@ class Workspace:
             return
         settings = self._load(root)
         project = self.projects[root] = Project(Repository(root, settings.exclude), settings)
+        project.repository.refer_to(list(self._references.values()))
         # Open files first, so that indexing starts with them.
         self._assign_documents()
         self._start_indexing(project.repository)
 
     def remove_folder(self, folder: Path) -> None:
         if project := self.projects.pop(_real(folder), None):
-            self._discard(project)
+            self._discard(project.repository)
             self._assign_documents()
 
     def open(self, key: Hashable, file: Path, language: str, text: str) -> Document:
@@ -86,7 +91,7 @@ class Workspace:
         if document is None:
             return
         if document.project.repository.root is None:
-            self._discard(document.project)
+            self._discard(document.project.repository)
         else:
             document.project.repository.drop_buffer(document.path)
 
@@ -96,12 +101,25 @@ class Workspace:
         return any(settings.enabled_anywhere for settings in in_force)
 
     def shut_down(self) -> None:
-        for project in self.projects.values():
-            project.repository.close()
+        for repository in self.repositories():
+            repository.close()
 
-    def _discard(self, project: Project) -> None:
-        project.repository.close()
+    def repositories(self) -> list[Repository]:
+        """Those of the folders and the references."""
+        return [*(each.repository for each in self.projects.values()), *self._references.values()]
+
+    def _discard(self, repository: Repository) -> None:
+        repository.close()
         self._on_discard()
+
+    def _load_references(self) -> None:
+        wanted = [(root, self._load(root).exclude) for root in self.settings.reference_folders()]
+        for key in self._references.keys() - wanted:
+            self._discard(self._references.pop(key))
+        for key in wanted:
+            if key not in self._references:
+                self._references[key] = Repository(*key)
+                self._start_indexing(self._references[key])
 
     def _assign_documents(self) -> None:
         for key, document in list(self.documents.items()):
@@ -131,11 +149,11 @@ class Workspace:
         """By any of its names, in any folder that holds it. Outside them, by its whole path."""
         for name in _names_of(file):
             roots = [root for root in name.parents if root in self.projects]
-            if any(_covers(self.projects[root].settings, root, name) for root in roots):
+            if any(covers(self.projects[root].settings.exclude, root, name) for root in roots):
                 return True
         is_lone = self._root_of(file) is None
         whole = _names_of(file)[-1]
-        return is_lone and _covers(self.settings, Path(whole.anchor), whole)
+        return is_lone and covers(self.settings.exclude, Path(whole.anchor), whole)
 
     def _load(self, root: Path | None) -> Settings:
         loaded = load_settings(root, self._given, "The editor's settings")
@@ -153,9 +171,3 @@ def _names_of(file: Path) -> list[Path]:
     """As the editor has it, with only its folder's links followed, and with all of them."""
     spelled = Path("/", file)
     return [spelled, _real(spelled.parent) / spelled.name, _real(spelled)]
-
-
-def _covers(settings: Settings, root: Path, file: Path) -> bool:
-    rules = IgnoreRules().with_patterns(folder_prefix(root), settings.exclude)
-    within = [path for path in (file, *file.parents) if root in path.parents]
-    return any(rules.ignores(path.as_posix(), is_folder=path != file) for path in within)

@@ -1,0 +1,58 @@
+"""Read-only folders beside a workspace folder, whose files go by their paths from its root."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from repofill_index.similar.fragments import Match
+from repofill_index.similar.functions import Hit
+from repofill_index.workspace.ignore import covers
+from repofill_index.workspace.rules import SkipReason
+
+if TYPE_CHECKING:
+    from repofill_index.repository import Repository
+
+_NOT_ITS_OWN = (SkipReason.IGNORED, SkipReason.DEPENDENCY)
+_Found = TypeVar("_Found", Match, Hit)
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """One folder may lie inside the other."""
+
+    repository: Repository
+    folder: Path
+    home: Repository
+    home_folder: Path
+
+    def own_path(self, path: str) -> str | None:
+        """What the reference calls a file that has this path from the workspace folder."""
+        file = Path(os.path.normpath(self.home_folder / path))
+        if not file.is_relative_to(self.folder):
+            return None
+        own = file.relative_to(self.folder).as_posix()
+        return own if self.shows(own) else None
+
+    def shows(self, own_path: str) -> bool:
+        """The workspace speaks for its own files, unless the user named a part that it skips."""
+        file = self.folder / own_path
+        if not file.is_relative_to(self.home_folder):
+            return True
+        if self.home_folder.is_relative_to(self.folder):
+            return False
+        reason = self.home.skip_reason(file.relative_to(self.home_folder).as_posix())
+        return reason in _NOT_ITS_OWN and not covers(self.home.exclude, self.home_folder, file)
+
+    def renamed(self, results: Iterable[_Found]) -> Iterator[_Found]:
+        shown = (found for found in results if self.shows(found.path))
+        return (replace(found, path=self._from_home(found.path)) for found in shown)
+
+    def _from_home(self, own_path: str) -> str:
+        file = self.folder / own_path
+        if file.drive != self.home_folder.drive:
+            return file.as_posix()
+        return Path(os.path.relpath(file, self.home_folder)).as_posix()

@@ -1,0 +1,138 @@
+"""Finds a repository's functions from plain words or from code."""
+
+import re
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from repofill_index.cache import Cache
+from repofill_index.catalog import IndexedFile
+from repofill_index.languages.functions import Function, functions_in
+from repofill_index.languages.language import Language
+from repofill_index.languages.registry import language_for
+from repofill_index.similar.encoder import Encoder, Passage
+from repofill_index.similar.table import Table
+
+# Some 500 lines. What a longer function does is plain from its start, or not at all.
+MAX_FUNCTION_BYTES = 20_000
+# More than this above a function is a licence, or is about the whole file.
+MAX_COMMENT_BYTES = 1_500
+
+# In languages with braces: the lines of a block comment, annotations, attributes and templates.
+_BRACED_PREAMBLE = rb"/[/*]|\*|@|#?\[|template\b"
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    path: str
+    name: str
+    start_line: int
+    end_line: int
+    score: float
+
+
+class FunctionIndex:
+    """Thread-safe. It costs nothing until the first search, and each one brings it up to date."""
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._lock = threading.Lock()
+        self._encoder: Encoder | None = None
+        self._files: Mapping[str, IndexedFile] = {}
+        self._table: Table
+        self._places: list[_Place] = []
+        """One for each row of the table."""
+
+    def search(
+        self,
+        files: Mapping[str, IndexedFile],
+        encoder: Encoder,
+        query: str,
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> Iterator[Hit]:
+        """Best first. `files` must not change afterwards."""
+        with self._lock:
+            self._update(files, encoder, on_progress)
+            table, places = self._table, self._places
+        scores = table.scores(encoder, Passage(query)).hybrid
+        ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
+        # The rows' order depends on the order of past edits, so it must not decide among equals.
+        for score, rows in groupby(ranked, key=scores.__getitem__):
+            yield from (Hit(*place, float(score)) for place in sorted(places[row] for row in rows))
+
+    def _update(
+        self,
+        files: Mapping[str, IndexedFile],
+        encoder: Encoder,
+        on_progress: Callable[[int, int], None] | None,
+    ) -> None:
+        is_first = encoder is not self._encoder
+        if is_first:
+            self._files, self._places, self._table = {}, [], Table.of(encoder, [])
+        unchanged = {path for path, file in self._files.items() if files.get(path) is file}
+        changed = sorted(files.keys() - unchanged)
+        if not changed and len(unchanged) == len(self._files):
+            return
+        kept = [row for row, place in enumerate(self._places) if place[0] in unchanged]
+        tables, places = [self._table.take(kept)], [self._places[row] for row in kept]
+        # The versions that a file goes through while it is edited are not worth keeping.
+        cache = self._cache.reopened() if is_first else Cache()
+        for done, path in enumerate(changed, start=1):
+            if language := language_for(path):
+                text = files[path].text
+                read = partial(_read, language, text, encoder)
+                spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)
+                places += [(path, *span) for span in spans]
+                tables.append(Table.from_plain(columns))
+            if on_progress:
+                on_progress(done, len(changed))
+        cache.stop_writing()
+        self._encoder, self._files = encoder, files
+        self._table, self._places = Table.joined(tables), places
+
+
+def passage_of(owner: str, name: str, code: str) -> Passage:
+    return Passage(f"{owner}\n{name}\n{code}", name)
+
+
+def comment_above(language: Language, source: bytes, function: Function) -> str:
+    """The comments and decorators on the lines just above the function."""
+    preamble = re.compile(_BRACED_PREAMBLE if language.uses_braces else rb"[#@]")
+    start = function.node.start_byte
+    *above, _ = source[max(0, start - MAX_COMMENT_BYTES) : start].split(b"\n")
+    first = len(above)
+    while first and preamble.match(above[first - 1].lstrip()):
+        first -= 1
+    return b"\n".join([*above[first:], b""]).decode(errors="ignore")
+
+
+# A hit without its score.
+_Place = tuple[str, str, int, int]
+
+
+def _read(language: Language, text: str, encoder: Encoder) -> Sequence[Any]:
+    """A file's part of the index, as plain data."""
+    source = language.parsable(text)
+    found = list(functions_in(language, source))
+    passages = [
+        passage_of(
+            each.owner, each.name, comment_above(language, source, each) + _code(source, each)
+        )
+        for each in found
+    ]
+    return list(map(_span, found)), Table.of(encoder, passages).to_plain()
+
+
+def _code(source: bytes, function: Function) -> str:
+    start, end = function.node.byte_range
+    return source[start : min(end, start + MAX_FUNCTION_BYTES)].decode(errors="ignore")
+
+
+def _span(function: Function) -> tuple[str, int, int]:
+    name = ".".join(filter(None, [function.owner, function.name]))
+    return name, function.node.start_point.row + 1, function.node.end_point.row + 1

@@ -1,0 +1,44 @@
+"""`repofill/search`"""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+
+from repofill.errors import UserError
+from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, Found, find_functions
+from repofill.suggest.workspace import Workspace
+
+SEARCH = "repofill/search"
+
+
+class Searcher:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        # A first search is slow, and those typed meanwhile must not take completion's threads.
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="search")
+
+    async def search(self, params: Any) -> list[dict[str, Any]]:
+        given = params if isinstance(params, dict) else {}
+        query, limit = given.get("query"), given.get("limit", DEFAULT_LIMIT)
+        if not (isinstance(query, str) and isinstance(limit, int) and 1 <= limit <= MAX_LIMIT):
+            raise JsonRpcInvalidParams(f"Expected a query, and any limit from 1 to {MAX_LIMIT}")
+        repositories = [project.repository for project in self._workspace.projects.values()]
+        model = self._workspace.settings.embedding_model
+        try:
+            results = await asyncio.get_running_loop().run_in_executor(
+                self._thread, find_functions, repositories, model, query, limit
+            )
+        except UserError as error:
+            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from error
+        return [_as_json(found, len(repositories)) for found in results]
+
+
+def _as_json(found: Found, folders: int) -> dict[str, Any]:
+    root = found.repository.root
+    if folders == 1 and root and found.file.is_relative_to(root):
+        return asdict(found.hit)
+    return asdict(found.hit) | {"uri": found.file.as_uri()}

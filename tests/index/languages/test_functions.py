@@ -1,0 +1,52 @@
+import pytest
+
+from repofill_index.languages.functions import MAX_NESTING, functions_in
+from repofill_index.languages.registry import language_for
+
+
+def names(path, text):
+    language = language_for(path)
+    found = functions_in(language, language.parsable(text))
+    return [".".join(filter(None, [function.owner, function.name])) for function in found]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        (
+            "a.py",
+            "class A:\n  @x\n  async def f(self):\n    def g(): pass\ndef h(): return lambda: 1",
+            ["A.f", "A.f.g", "h"],
+        ),
+        (
+            "a.js",
+            "export const f = (a) => a;\nA.prototype.m = function () {};\n"
+            "(function () { function inner() {} })();\nX.extend({ k() {}, 'j': () => {} });\n"
+            "class B { x = () => 1; *y() {} }",
+            ["f", "A.m", "inner", "k", "j", "B.x", "B.y"],
+        ),
+        (
+            "a.ts",
+            "interface I { f(): void }\nabstract class A<T> { abstract g(): T; h(): void {} }\n"
+            "app.get('/users', (request) => {\n  rows.map((row) => 1);\n});",
+            ["A.h", "app.get('/users')"],
+        ),
+        ("a.tsx", "const Box = () => <div />;", ["Box"]),
+        (
+            "A.java",
+            "class A { A() {} abstract void f(); class B { void g() {} } }",
+            ["A.A", "A.B.g"],
+        ),
+        ("a.cs", "namespace N; class A { int F() => 1; void G() { } }", ["A.F", "A.G"]),
+        ("a.go", "package a\nfunc (s *Set[K, V]) Add() {}\nfunc New() {}", ["Set.Add", "New"]),
+        ("a.rs", "impl<T> Show for A<T> { fn f() {} }\ntrait T { fn g(); }", ["A.f"]),
+        ("a.c", "int f(void);\nstatic char **g(int (*h)(void)) { return 0; }", ["g"]),
+        ("a.cpp", "struct S { int& f() {} };\nnamespace n { int A::g() {} }", ["S.f", "A.g"]),
+    ],
+)
+def test_every_function_with_a_body_is_found_by_its_name(path, text, expected):
+    assert names(path, text) == expected
+
+
+def test_deep_nesting_is_not_read_over_and_over():
+    assert len(names("a.js", "function f() {" * 2_000 + "}" * 2_000)) == MAX_NESTING

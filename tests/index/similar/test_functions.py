@@ -1,0 +1,70 @@
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from repofill_index.repository import Repository
+from repofill_index.similar.encoder import PACKAGED_MODEL, load_encoder
+from tests.support.library import LIBRARY
+from tests.support.projects import write_files
+
+
+def scanned(root, project=LIBRARY, exclude=()):
+    write_files(root, project)
+    repository = Repository(root, exclude)
+    repository.scan()
+    return repository
+
+
+def hits(repository, query):
+    return list(repository.functions_like(load_encoder(), query))
+
+
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("delete a directory", "purge_tree"),
+        ("compute the average", "Mean"),
+        ("retry on failure", "Client.withBackoff"),
+        ("hash of some bytes", "checksum"),
+        ("quux", "Client.withBackoff"),
+        ("def f(folder):\n    for entry in os.listdir(folder):\n        os.rem", "purge_tree"),
+    ],
+)
+def test_functions_are_found_by_meaning_by_their_comments_and_by_code(tmp_path, query, name):
+    assert hits(scanned(tmp_path), query)[0].name == name
+
+
+def test_words_that_nothing_knows_find_nothing(tmp_path):
+    assert hits(scanned(tmp_path), "zzqxv wwkjh") == []
+
+
+def test_a_secret_in_a_function_cannot_be_searched_for(tmp_path):
+    key = "ghp_" + "a1B2c3D4" * 4
+    repository = scanned(tmp_path, f"def login():\n    return connect('{key}')\n")
+    assert hits(repository, "login")
+    assert hits(repository, key) == []
+
+
+def test_the_packaged_model_is_small_and_says_what_it_learned_from():
+    assert sum(file.stat().st_size for file in PACKAGED_MODEL.iterdir()) < 10_000_000
+    assert "python3-django" in (PACKAGED_MODEL / "corpus.tsv").read_text()
+
+
+bodies = st.sampled_from(["", "def f(): read(file)", "def f(): close(file)\ndef g(): read(x)"])
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.sampled_from(["a.py", "b.py", "c.py"]), st.none() | bodies)))
+def test_results_after_any_edits_are_those_of_a_new_index(edits):
+    with tempfile.TemporaryDirectory() as folder:
+        edited, new = (scanned(Path(folder), "--- b.py\ndef f(): read(file)") for _ in range(2))
+        for path, text in edits:
+            edited.drop_buffer(path) if text is None else edited.set_buffer(path, text)
+            hits(edited, "read file")
+        for path, text in dict(edits).items():
+            if text is not None:
+                new.set_buffer(path, text)
+        assert hits(edited, "read file") == hits(new, "read file")
