@@ -30,6 +30,8 @@ TYPED = "subtotal = cart."
 # Nothing in checkout.py says what a cart can do.
 SUGGESTED = "subtotal_in_cents()"
 COMPLETED = f"{CHECKOUT}    {TYPED}{SUGGESTED}\n"
+# What checkout.py comes to. invoice.py has a function much like it.
+FINISHED = f"{COMPLETED}    return subtotal + quote_shipping(subtotal, address.country_code)\n"
 FAULTS = ["no server", "no model", "corrupt model", "bad setting"]
 
 
@@ -78,6 +80,13 @@ class Machine:
         if fault == "bad setting":
             (self.project / ".repofill.toml").write_text("max_token = 5\n")
         return "max_tokens" if fault == "bad setting" else "model.gguf"
+
+    def add_reference_code(self):
+        """Gives the one file in ~/library."""
+        file = self.home / "library" / "post codes.py"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("\n\ndef is_valid_postcode(text):\n    return text.isdigit()\n")
+        return file
 
     def received(self, method):
         """The parameters of each such message that the scripted server got."""

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from tests.editors.machine import TYPED, wait_for
+from tests.editors.machine import FINISHED, TYPED, wait_for
 from tests.editors.neovim import Neovim, plugin_configuration
 from tests.editors.scripted_server import READY, found
 
@@ -128,10 +128,21 @@ def test_a_search_starts_the_server_before_any_file_is_open(machine):
     assert len(machine.received("initialize")) == 1
 
 
-def test_context_health_and_help(machine, start):
+def test_search_context_health_and_help(machine, start):
     machine.install_server()
-    neovim = start()
-    neovim.wait_until_ready("index")
+    machine.checkout.write_text(FINISHED)
+    reference = machine.add_reference_code()
+    settings = '{ settings = { repofill = { reference_roots = { "~/library" } } } }'
+    neovim = start(f'vim.lsp.config("repofill", {settings})')
+
+    neovim.type("GVk:Repofill search<CR>")
+    alike = wait_for(neovim.quickfix_list, neovim.messages)
+    assert alike[0] == (f"{machine.project}/shop/invoice.py", 7, "invoice_lines")
+    assert "amount_due" not in [name for _, _, name in alike]
+    neovim.type(":Repofill search check a postcode<CR>")
+    wait_for(lambda: neovim.quickfix_list() != alike)
+    assert neovim.quickfix_list()[0] == (str(reference), 3, "is_valid_postcode")
+    neovim.type(":cclose<CR>")
 
     def page():
         return "\n".join(neovim.api.current.buffer[:])
@@ -140,7 +151,8 @@ def test_context_health_and_help(machine, start):
     wait_for(lambda: "## shop/cart.py:" in page(), page)
     neovim.type("q:checkhealth repofill<CR>")
     wait_for(lambda: "Installation" in page(), page)
-    assert "Index: ready, 5 files" in page()
+    assert "Index: ready, 6 files" in page()
+    assert 'OK setting reference_roots: ["~/library"]' in page()
     assert "ERROR" not in page()
     neovim.api.command("help repofill-install")
     assert "pipx install ." in page()

@@ -11,6 +11,7 @@ from tests.editors.machine import (
     CLONE,
     COMPLETED,
     FAULTS,
+    FINISHED,
     SUGGESTED,
     TYPED,
     Machine,
@@ -203,6 +204,35 @@ def test_a_workspace_can_only_narrow(vscode):
     vscode.set_user_settings({})
     vscode.set_workspace_settings({})
     wait_for(lambda: started_with() == {}, started_with)
+
+
+def test_finding_code_like_the_selection_and_in_a_reference_folder(vscode):
+    vscode.machine.add_reference_code()
+    start_real(vscode)
+    vscode.fill_editor(f"{FINISHED}‸")
+    vscode.press("Shift+ArrowUp", "Shift+ArrowUp", "Shift+F10")
+    vscode.page.get_by_role("menuitem", name="Find Code Like This Selection").hover()
+    vscode.press("Enter")
+    wait_for(lambda: vscode.rows()[:1] == ["invoice_lines shop/shop/invoice.py:7"], vscode.rows)
+    assert not [row for row in vscode.rows() if "amount_due" in row]
+    vscode.screenshot("search")
+    vscode.press("Escape")
+
+    vscode.set_user_settings({"referenceRoots": ["~/library"]})
+    expect(vscode.status).to_have_attribute("aria-label", re.compile("6 files"))
+    vscode.run("repofill: Search Code by Meaning")
+    expect(vscode.picker).to_contain_text("repofill: search")
+    vscode.type("check a postcode")
+    wait_for(lambda: "".join(vscode.rows()).startswith("is_valid_postcode"), vscode.rows)
+    vscode.press("Enter")
+    expect(vscode.tab).to_contain_text("post codes.py")
+    expect(vscode.position).to_contain_text("Ln 3, Col 1")
+    vscode.run("View: Close Editor")
+
+    vscode.set_user_settings({"embeddingModel": "~/no-such-model"})
+    vscode.run("repofill: Search Code by Meaning")
+    expect(vscode.picker).to_contain_text("repofill: search")
+    wait_for(lambda: vscode.type("a") or "no-such-model" in "".join(vscode.rows()), vscode.rows)
 
 
 def test_search_shows_what_the_server_says_as_it_says_it(vscode):

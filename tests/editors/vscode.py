@@ -38,7 +38,7 @@ _EDITOR_SETTINGS = {
 
 @contextlib.contextmanager
 def running_vscode(machine):
-    """It has a workspace open, with the project as the second of two folders."""
+    """It has a workspace open, with a link to the project as the second of two folders."""
     chromium = find_editor("chromium")
     with _code_server(machine) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
@@ -47,9 +47,13 @@ def running_vscode(machine):
         page.set_default_timeout(1000 * PATIENCE_SECONDS)
         expect.set_options(timeout=1000 * PATIENCE_SECONDS)
         (machine.home / "notes").mkdir()
+        (machine.home / "links").mkdir()
+        (machine.home / "links" / "shop").symlink_to(machine.project)
         vscode = VSCode(machine, page)
         vscode.set_workspace_settings({})
-        opening = [["openFile", f"vscode-remote://{address}{machine.checkout}"]]
+        opening = [
+            ["openFile", f"vscode-remote://{address}{machine.home}/links/shop/shop/checkout.py"]
+        ]
         query = urlencode({"workspace": vscode.workspace, "payload": json.dumps(opening)})
         page.goto(f"http://{address}/?{query}")
         yield vscode
@@ -81,7 +85,7 @@ class VSCode:
         _write_user_settings(self.machine, settings)
 
     def set_workspace_settings(self, settings):
-        folders = [{"path": "notes"}, {"path": "shop"}]
+        folders = [{"path": "notes"}, {"path": "links/shop"}]
         self.workspace.write_text(json.dumps({"folders": folders, "settings": _own(settings)}))
 
     def run(self, command):

@@ -1,5 +1,7 @@
 /** A picker that finds functions from words, or from the selected code. */
 
+import { existsSync, realpathSync } from "node:fs";
+import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Server } from "./server";
 
@@ -85,6 +87,9 @@ async function find(
   if (server.client === undefined) {
     return [row("The server is not running. Click repofill in the status bar.")];
   }
+  if (!vscode.workspace.workspaceFolders?.length) {
+    return [row("Open a folder to search it.")];
+  }
   if (wanted === undefined) {
     return [];
   }
@@ -108,11 +113,19 @@ function rowOf(result: Result): Row & { place: vscode.Location } {
   };
 }
 
+/** The server resolves links, and VS Code would take the result for a file outside the folder. */
 function uriOf(result: Result): vscode.Uri {
-  const folder = vscode.workspace.workspaceFolders?.find(({ uri }) => uri.scheme === "file");
-  return result.uri === undefined && folder
-    ? vscode.Uri.joinPath(folder.uri, result.path)
-    : vscode.Uri.parse(result.uri ?? result.path);
+  const given = result.uri === undefined ? undefined : vscode.Uri.parse(result.uri);
+  for (const { uri: folder } of vscode.workspace.workspaceFolders ?? []) {
+    if (folder.scheme !== "file" || !existsSync(folder.fsPath)) {
+      continue;
+    }
+    const inside = given ? path.relative(realpathSync(folder.fsPath), given.fsPath) : result.path;
+    if (inside.split(path.sep)[0] !== ".." && !path.isAbsolute(inside)) {
+      return vscode.Uri.file(path.join(folder.fsPath, inside));
+    }
+  }
+  return given ?? vscode.Uri.file(result.path);
 }
 
 /** Ranges that only touch don't: a selection of whole lines ends at the start of the next. */
