@@ -33,6 +33,7 @@ class Editor:
         *,
         encoding: str = "utf-16",
         inline: bool = True,
+        abilities: Json | None = None,
         process_id: int | None = None,
         environment: Mapping[str, str] | None = None,
         log: IO[bytes] | None = None,
@@ -46,6 +47,7 @@ class Editor:
         )
         self.texts: dict[str, str] = {}
         self.notifications: list[Json] = []
+        self.requests: list[Json] = []
         self.unexpected_replies: list[Json] = []
         self._codec, self._unit = _CODECS[encoding]
         self._numbers = itertools.count(1)
@@ -56,6 +58,7 @@ class Editor:
             "general": {"positionEncodings": [encoding]},
             "window": {"workDoneProgress": True},
             "textDocument": {"inlineCompletion": {}} if inline else {},
+            **(abilities or {}),
         }
         hello = {
             "processId": process_id,
@@ -179,6 +182,7 @@ class Editor:
                 pass
             message = json.loads(output.read(int(header.split(b":")[1])))
             if "method" in message and "id" in message:
+                self.requests.append(message)
                 self._send({"id": message["id"], "result": None})
             elif "method" in message:
                 self.notifications.append(message)

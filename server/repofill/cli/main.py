@@ -9,6 +9,7 @@ import click
 from repofill.cli.complete import complete
 from repofill.cli.context import context
 from repofill.cli.doctor import doctor
+from repofill.cli.fix import fix
 from repofill.cli.graph import graph
 from repofill.cli.index import index
 from repofill.cli.model import model
@@ -36,7 +37,7 @@ def main() -> NoReturn:
         sys.exit(130)
 
 
-@click.group(commands=[complete, context, doctor, graph, index, model, search, setup, stats])
+@click.group(commands=[complete, context, doctor, fix, graph, index, model, search, setup, stats])
 @click.version_option(package_name="repofill", message="repofill %(version)s")
 def repofill() -> None:
     """Repository-aware code completion from a local model."""

@@ -1,9 +1,10 @@
 """Getting a command to where an editor would be: folder indexed, file open, model loaded."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from repofill.cli.terminal import note, progress_bar
 from repofill.context.cursor import Cursor
 from repofill.errors import UserError
 from repofill.model.host import ModelHost, ModelStatus
-from repofill.settings import LoadedSettings
+from repofill.settings import LoadedSettings, Settings
 from repofill.suggest.completer import Completer
 from repofill.suggest.contexts import Method
 from repofill.suggest.document import Document, Project
@@ -21,6 +22,16 @@ from repofill.suggest.languages import language_of
 from repofill_index.repository import Repository
 from repofill_index.workspace.rules import is_secret
 from repofill_index.workspace.text import UnreadableFile, read_text
+
+ShowProgress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    location: Path
+    document: Document
+    cursor: Cursor
+    loaded: LoadedSettings
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +44,20 @@ class Opened:
 
 @asynccontextmanager
 async def open_at(place: str, root: Path | None, flags: Mapping[str, Any]) -> AsyncIterator[Opened]:
+    file = open_file(place, root, flags)
+    repository, settings = file.document.project.repository, file.loaded.settings
+    scan = partial(scan_with_references, repository, settings, flags)
+    with closing(repository):
+        async with running_model(settings, scan) as host:
+            completer = Completer(lambda: host.engine, Method(patient=True))
+            try:
+                yield Opened(completer, file.document, file.cursor, file.loaded)
+            finally:
+                completer.stop()
+
+
+def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> File:
+    """Without indexing its repository."""
     location = Location.parse(place)
     file = location.file
     # Reading it says what is wrong with a name that can't even be looked up.
@@ -57,28 +82,29 @@ async def open_at(place: str, root: Path | None, flags: Mapping[str, Any]) -> As
     document = Document(Project(repository, settings), path, language_of(path), text, secret)
     if refusal := document.refusal():
         raise UserError(f"Nothing is suggested in {file}, because {refusal}.")
+    return File(file, document, Cursor(path, text, offset), loaded)
+
+
+@asynccontextmanager
+async def running_model(
+    settings: Settings, meanwhile: Callable[[ShowProgress], None] = lambda show: None
+) -> AsyncIterator[ModelHost]:
+    """Once it is ready or off, or the default model has failed. `meanwhile` runs on a thread."""
+
+    def on_status(status: ModelStatus) -> None:
+        if status.percent is not None:
+            show(f"Downloading {status.name}", status.percent, 100)
 
     with progress_bar() as show:
-
-        def on_status(status: ModelStatus) -> None:
-            if status.percent is not None:
-                show(f"Downloading {status.name}", status.percent, 100)
-
         host = ModelHost(on_status)
         host.use(settings.model, settings.threads)
-        try:
-            await asyncio.to_thread(scan_with_references, repository, settings, flags, show)
-            status = await host.settled()
-        except BaseException:
-            repository.close()
-            raise
-    completer = Completer(lambda: host.engine, Method(patient=True))
+        await asyncio.to_thread(meanwhile, show)
+        status = await host.settled()
     try:
         if status.state == "failed":
             if settings.model != "auto":
                 raise UserError(status.detail)
             note(f"{status.detail} Going on with the repository alone.")
-        yield Opened(completer, document, Cursor(path, text, offset), loaded)
+        yield host
     finally:
-        completer.stop()
         await host.close()

@@ -7,7 +7,7 @@ from itertools import islice
 
 from lsprotocol import types
 
-from repofill_index.workspace.text import normalise_line_ends
+from repofill_index.workspace.text import LineEdit, normalise_line_ends
 
 # The protocol knows these line ends and no others: not form feed, and not U+2028.
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -20,8 +20,9 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 
 class Buffer:
-    def __init__(self, raw: str, encoding: str) -> None:
+    def __init__(self, raw: str, encoding: str, version: int = 0) -> None:
         self.raw = raw
+        self.version = version
         self._codec, self._unit_bytes = _UNITS[encoding]
 
     @property
@@ -68,6 +69,14 @@ class Buffer:
     def with_own_line_ends(self, text: str) -> str:
         first = _LINE_END.search(self.raw)
         return text.replace("\n", first[0]) if first else text
+
+    def text_edit(self, edit: LineEdit) -> types.TextEdit:
+        start, end, text = edit.spliced_into(self.raw)
+        return types.TextEdit(types.Range(self._position(start), self._position(end)), text)
+
+    def _position(self, raw_offset: int) -> types.Position:
+        lines = _LINE_END.split(self.raw[:raw_offset])
+        return types.Position(len(lines) - 1, len(self._encode(lines[-1])) // self._unit_bytes)
 
     def _line_start(self, line: int) -> int:
         if line == 0:

@@ -12,6 +12,7 @@ from pygls.lsp.server import LanguageServer
 
 from repofill.model.host import ModelStatus
 from repofill.suggest.suggestion import Usage
+from repofill_index.history.history import HistoryStatus
 from repofill_index.repository import IndexStatus
 
 STATUS = "repofill/status"
@@ -41,6 +42,16 @@ def status_json(
             "slow": slow,
         },
         "last": asdict(last) if last else None,
+    }
+
+
+def history_json(histories: list[HistoryStatus]) -> dict[str, Any]:
+    states = {history.state for history in histories}
+    return {
+        "state": next((state for state in ("mining", "failed", "ready") if state in states), "off"),
+        "commits": sum(history.commits for history in histories),
+        "fixes": sum(history.fixes for history in histories),
+        "detail": "; ".join(dict.fromkeys(each.detail for each in histories if each.detail)),
     }
 
 

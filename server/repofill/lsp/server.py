@@ -19,6 +19,7 @@ from pygls.lsp.server import LanguageServer
 
 from repofill.logs import start_logging
 from repofill.lsp import completion
+from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
 from repofill.lsp.protocol import Protocol, make_converter
 from repofill.lsp.reporting import STATUS
@@ -88,6 +89,20 @@ class _Server(LanguageServer):
         async def search(params: Any) -> list[dict[str, Any]]:
             return await searcher.search(params)
 
+        fixes = Fixes(self, session)
+
+        @self.feature(types.TEXT_DOCUMENT_CODE_ACTION, FIX_OPTIONS)
+        async def actions(params: types.CodeActionParams) -> list[types.CodeAction]:
+            return await fixes.actions(params)
+
+        @self.feature(types.CODE_ACTION_RESOLVE)
+        async def resolve(action: types.CodeAction) -> types.CodeAction:
+            return await fixes.resolve(action)
+
+        @self.command(APPLY_FIX)
+        async def apply_fix(*arguments: Any) -> None:
+            await fixes.apply(*arguments)
+
     async def run(self, source: BinaryIO, sink: BinaryIO) -> NoReturn:
         self.protocol.set_writer(StdoutWriter(sink))
         loop = asyncio.get_running_loop()
@@ -113,6 +128,8 @@ class _Server(LanguageServer):
         with suppress(psutil.Error):
             for worker in psutil.Process().children():
                 worker.kill()
+        for project in list(self._session.workspace.projects.values()):
+            project.history.close()
         self._session.showings.recorder.save()
         os._exit(code)
 

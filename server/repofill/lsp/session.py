@@ -10,7 +10,7 @@ from pygls.lsp.server import LanguageServer
 
 from repofill.context.cursor import Cursor
 from repofill.lsp.buffer import Buffer
-from repofill.lsp.reporting import STATUS, Reporter, status_json
+from repofill.lsp.reporting import STATUS, Reporter, history_json, status_json
 from repofill.lsp.showings import Showings
 from repofill.lsp.uris import file_of, name_for
 from repofill.model.host import ModelHost, ModelStatus
@@ -20,6 +20,7 @@ from repofill.suggest.completer import Completer
 from repofill.suggest.document import Document
 from repofill.suggest.prompting import auto_scale
 from repofill.suggest.workspace import Workspace
+from repofill_index.history.history import History
 from repofill_index.repository import Repository
 
 _DOWNLOADING = "Downloading the model"
@@ -58,6 +59,8 @@ class Session:
         automatic = self.workspace.settings.context_tokens == "auto"
         slow = engine is not None and automatic and auto_scale(engine.traits) < 1
         status = status_json(indexes, self.host.status, slow, self.completer.last)
+        projects = self.workspace.projects.values()
+        status["history"] = history_json([project.history.status for project in projects])
         if isinstance(engine, LocalEngine):
             status["model"]["evaluated_tokens"] = engine.evaluated_tokens
         return status
@@ -98,7 +101,7 @@ class Session:
         item = params.text_document
         encoding = self._server.workspace.position_encoding or types.PositionEncodingKind.Utf16
         buffer = self.buffers[item.uri] = Buffer(
-            item.text, types.PositionEncodingKind(encoding).value
+            item.text, types.PositionEncodingKind(encoding).value, item.version
         )
         file = file_of(item.uri) or name_for(item.uri, item.language_id)
         self.workspace.open(item.uri, file, item.language_id, buffer.text)
@@ -110,6 +113,7 @@ class Session:
         if uri not in self.buffers:
             return
         buffer = self.buffers[uri]
+        buffer.version = params.text_document.version
         for change in params.content_changes:
             buffer.apply(change)
         document = self.workspace.change(uri, buffer.text)
@@ -167,6 +171,8 @@ class Session:
             if status.files and status.detail:
                 self.reporter.tell_once(f"{repository.name}: {status.detail}.")
             self._warm_newest()
+            if history := self._history_of(repository):
+                history.refresh(hurry=False)
             self._send_status()
 
         def on_progress(done: int, total: int) -> None:
@@ -176,8 +182,15 @@ class Session:
             loop.call_soon_threadsafe(finish)
 
         self.reporter.progress(title, "Looking for files", 0)
+        if history := self._history_of(repository):
+            history.on_status = lambda: loop.call_soon_threadsafe(self._send_status)
         self._send_status()
         repository.start(on_progress, on_ready)
+
+    def _history_of(self, repository: Repository) -> History | None:
+        """A reference folder has none."""
+        projects = self.workspace.projects.values()
+        return next((each.history for each in projects if each.repository is repository), None)
 
     def _on_model_status(self, status: ModelStatus) -> None:
         if status.state == "downloading":

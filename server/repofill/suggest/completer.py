@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from repofill.context.cursor import Cursor
 from repofill.context.gathering import Place
@@ -23,6 +23,8 @@ IDLE_SECONDS = 30.0
 # A model that has made no progress for this long may hang, so the repository answers if it can.
 _STALL_SECONDS = 3.0
 _STALL_CHECKS = 6
+
+_T = TypeVar("_T")
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +45,7 @@ class Completer:
         self.last: Usage | None = None
         self._method = method or Method()
         self._pipeline = Pipeline(engine, self._method)
-        self._job: asyncio.Task[None] | None = None
+        self._job: asyncio.Task[Any] | None = None
         self._question: _Question | None = None
         self._asked_at = -math.inf
 
@@ -82,6 +84,16 @@ class Completer:
         if document.refusal(cursor):
             return Explanation()
         return await self._pipeline.explain(document, await asyncio.to_thread(blanked, cursor))
+
+    async def run_alone(self, work: Coroutine[Any, Any, _T]) -> _T | None:
+        """Gives the model to other work, until a keystroke takes it back. Then gives None."""
+        self.stop()
+        job = self._job = asyncio.create_task(work)
+        try:
+            await asyncio.wait([job])
+        finally:
+            job.cancel()
+        return None if job.cancelled() else job.result()
 
     def note_typing(self, document: Document, cursor: Cursor) -> None:
         """Starts on the answer now, while the editor still waits to see if more keys come."""

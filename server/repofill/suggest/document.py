@@ -12,6 +12,7 @@ from repofill.settings import Settings
 from repofill.suggest.position import Position
 from repofill.suggest.prompting import Prompter
 from repofill.suggest.suggestion import Offer
+from repofill_index.history.history import History
 from repofill_index.repository import Repository
 from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason, is_secret, reason_from_text
 
@@ -25,6 +26,14 @@ class Project:
     repository: Repository
     settings: Settings
     recent: deque[Place] = field(default_factory=lambda: deque(maxlen=_RECENT_FILES))
+    history: History = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.history = History(self.repository, self.settings.embedding_model)
+
+    def close(self) -> None:
+        self.history.close()
+        self.repository.close()
 
     def visit(self, place: Place) -> None:
         others = [other for other in self.recent if other.path != place.path]

@@ -43,9 +43,10 @@ class Workspace:
             settings = self._load(root)
             if settings.exclude == project.settings.exclude:
                 project.settings = settings
+                project.history.embedding_model = settings.embedding_model
                 project.repository.refer_to(list(self._references.values()))
             else:
-                self._discard(self.projects.pop(root).repository)
+                self._discard(self.projects.pop(root))
                 self.add_folder(root)
         self._assign_documents()
 
@@ -62,7 +63,7 @@ class Workspace:
 
     def remove_folder(self, folder: Path) -> None:
         if project := self.projects.pop(_real(folder), None):
-            self._discard(project.repository)
+            self._discard(project)
             self._assign_documents()
 
     def open(self, key: Hashable, file: Path, language: str, text: str) -> Document:
@@ -91,7 +92,7 @@ class Workspace:
         if document is None:
             return
         if document.project.repository.root is None:
-            self._discard(document.project.repository)
+            self._discard(document.project)
         else:
             document.project.repository.drop_buffer(document.path)
 
@@ -101,15 +102,17 @@ class Workspace:
         return any(settings.enabled_anywhere for settings in in_force)
 
     def shut_down(self) -> None:
-        for repository in self.repositories():
-            repository.close()
+        for project in self.projects.values():
+            project.close()
+        for reference in self._references.values():
+            reference.close()
 
     def repositories(self) -> list[Repository]:
         """Those of the folders and the references."""
         return [*(each.repository for each in self.projects.values()), *self._references.values()]
 
-    def _discard(self, repository: Repository) -> None:
-        repository.close()
+    def _discard(self, folder: Project | Repository) -> None:
+        folder.close()
         self._on_discard()
 
     def _load_references(self) -> None:

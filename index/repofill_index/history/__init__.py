@@ -1,0 +1,1 @@
+"""Past fixes, mined from git."""

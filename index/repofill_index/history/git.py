@@ -1,0 +1,226 @@
+"""Reads a repository's commits without letting git see its config, hooks or attributes.
+
+One command, which reads no object, asks the repository where its objects are and what HEAD is. All
+others run in an empty repository of our own that borrows those objects. It has no config and no
+remote, so there is no program to run, nothing to fetch, and no setting that changes the output.
+"""
+
+import os
+import shutil
+import subprocess
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
+
+import psutil
+
+# Some 200,000 changed files. What one command prints beyond this is not read.
+MAX_OUTPUT_BYTES = 32_000_000
+# Far more than any command needs. A damaged repository can make git wait for ever.
+MAX_COMMAND_SECONDS = 120
+MAX_HEAD_SECONDS = 10
+
+_SHA256_CHARS = 64
+_REGULAR_FILE_MODE = b"100"
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
+
+
+class GitError(Exception):
+    """The text is one line for the user."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tip:
+    """All that a history depends on."""
+
+    program: str
+    objects: Path
+    commit: str
+    shallow: bytes
+    """The commits at which a shallow clone is cut off."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Of a regular file. Both paths differ only where it was moved as it stood."""
+
+    old_path: str
+    path: str
+    old_blob: str
+    new_blob: str
+
+
+def enclosing_checkout(root: Path) -> Path | None:
+    folders = (root, *root.parents)
+    return next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
+
+
+def read_tip(checkout: Path) -> Tip | None:
+    """None before the first commit. Raises `GitError`."""
+    program = _find_program(checkout)
+    # The user's own config stays in force here, for its `safe.directory`.
+    own = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG")}
+    own["GIT_CEILING_DIRECTORIES"] = str(checkout.parent)
+    command = ["rev-parse", "--git-common-dir", "--verify", "--quiet", "HEAD"]
+    try:
+        done = subprocess.run(
+            [program, "--no-pager", "-C", checkout, *command],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=_environment(own),
+            timeout=MAX_HEAD_SECONDS,
+        )
+        if done.returncode == 1:
+            return None
+        if done.returncode:
+            cause = done.stderr.decode(errors="replace").strip().split("\n")[0]
+            raise GitError(f"git can't read {checkout}: {cause.removeprefix('fatal: ')}")
+        common, _, commit = os.fsdecode(done.stdout).removesuffix("\n").rpartition("\n")
+        shallow = checkout / common / "shallow"
+        cut = shallow.read_bytes() if shallow.is_file() else b""
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GitError(f"git can't read {checkout}: {type(error).__name__}") from error
+    return Tip(program, checkout / common / "objects", commit, cut)
+
+
+class Objects:
+    """One thread reads, and any may `close`. Reading raises `OSError` if git dies."""
+
+    def __init__(self, tip: Tip, *, low_priority: bool) -> None:
+        self._tip = tip
+        self._low_priority = low_priority
+        self._running: list[subprocess.Popen[bytes]] = []
+        self._lookups: dict[str, subprocess.Popen[bytes]] = {}
+        self._exits = ExitStack()
+        self._folder = TemporaryDirectory(prefix="repofill-git-", ignore_cleanup_errors=True)
+        folder = Path(self._folder.name)
+        (folder / "refs").mkdir()
+        (folder / "HEAD").write_bytes(b"ref: refs/heads/none\n")
+        (folder / "shallow").write_bytes(tip.shallow)
+        if len(tip.commit) == _SHA256_CHARS:
+            config = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
+            (folder / "config").write_text(config)
+
+    def __enter__(self) -> "Objects":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        with suppress(BrokenPipeError):
+            self._exits.close()
+
+    def close(self) -> None:
+        for process in self._running.copy():
+            process.kill()
+        self._folder.cleanup()
+
+    def commits(self, head: str, count: int) -> list[str]:
+        """The newest that are no merges, each before its parents."""
+        output = self._output(["rev-list", "--no-merges", f"--max-count={count}", head, "--"])
+        return output.decode().split()
+
+    def changes(self, commits: Sequence[str], folder: str) -> dict[str, list[Change]]:
+        """For each commit, the files below a folder that it changed or moved, relative to that."""
+        command = ["diff-tree", "--stdin", "-r", "-z", "--raw", "-M100%", "--diff-filter=MR"]
+        within = ["--", folder] if folder else []
+        output = self._output([*command, *within], "".join(f"{commit}\n" for commit in commits))
+        found: dict[str, list[Change]] = {}
+        changes: list[Change] = []
+        fields = iter(output.split(b"\0")[:-1])
+        for field in fields:
+            if not field.startswith(b":"):
+                changes = found[field.decode()] = []
+                continue
+            old_mode, mode, old_blob, new_blob, status = field[1:].split()
+            old_path = next(fields, b"")
+            path = next(fields, b"") if status.startswith(b"R") else old_path
+            if path and old_mode[:3] == mode[:3] == _REGULAR_FILE_MODE:
+                old, new = (os.fsdecode(name).removeprefix(folder) for name in (old_path, path))
+                changes.append(Change(old, new, old_blob.decode(), new_blob.decode()))
+        return found
+
+    def size(self, name: str) -> int | None:
+        """None for an object that a partial clone lacks."""
+        return self._look_up("--batch-check", name)[0]
+
+    def content(self, name: str) -> bytes:
+        size, output = self._look_up("--batch", name)
+        data = b"" if size is None else output.read(size + 1)
+        if not data or len(data) - 1 != size:
+            raise OSError(f"git could not read the object {name}")
+        return data[:-1]
+
+    def _look_up(self, option: str, name: str) -> tuple[int | None, IO[bytes]]:
+        if option not in self._lookups:
+            starting = self._start(["cat-file", option], subprocess.PIPE)
+            self._lookups[option] = self._exits.enter_context(starting)
+        process = self._lookups[option]
+        assert process.stdin is not None and process.stdout is not None
+        process.stdin.write(f"{name}\n".encode())
+        process.stdin.flush()
+        header = process.stdout.readline().split()
+        if not header:
+            raise OSError(f"git could not read the object {name}")
+        return (int(header[-1]) if header[-1].isdigit() else None), process.stdout
+
+    def _output(self, arguments: Sequence[str], given: str = "") -> bytes:
+        """As far as git gets, which in a partial clone may not be the end."""
+        with TemporaryFile() as source:
+            source.write(given.encode())
+            source.seek(0)
+            with self._start(arguments, source) as process:
+                assert process.stdout is not None
+                timer = threading.Timer(MAX_COMMAND_SECONDS, process.kill)
+                timer.start()
+                output = process.stdout.read(MAX_OUTPUT_BYTES)
+                timer.cancel()
+                return output
+
+    @contextmanager
+    def _start(
+        self, arguments: Sequence[str], source: int | IO[bytes]
+    ) -> Iterator[subprocess.Popen[bytes]]:
+        settings = {
+            "GIT_DIR": self._folder.name,
+            "GIT_OBJECT_DIRECTORY": str(self._tip.objects),
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "GIT_LITERAL_PATHSPECS": "1",
+            "HOME": self._folder.name,
+            "XDG_CONFIG_HOME": self._folder.name,
+        }
+        with subprocess.Popen(
+            [self._tip.program, "--no-pager", "--bare", *arguments],
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=self._folder.name,
+            env=_environment(settings),
+        ) as process:
+            self._running.append(process)
+            if self._low_priority:
+                with suppress(psutil.Error):
+                    psutil.Process(process.pid).nice(_LOW_PRIORITY)
+            try:
+                yield process
+            finally:
+                process.kill()
+                self._running.remove(process)
+
+
+def _find_program(checkout: Path) -> str:
+    """Never one that the repository supplies, as through `.` or a virtual environment on PATH."""
+    for folder in map(Path, os.get_exec_path()):
+        found = shutil.which(folder / "git") if folder.is_absolute() else None
+        if found and not Path(os.path.realpath(folder)).is_relative_to(checkout):
+            return found
+    raise GitError("git is not installed, or not on the PATH")
+
+
+def _environment(settings: Mapping[str, str]) -> dict[str, str]:
+    """An editor that git started, for a commit message, has variables that point elsewhere."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    return {**kept, "GIT_ALLOW_PROTOCOL": "", **settings}

@@ -1,0 +1,156 @@
+"""One folder's past fixes, kept current with its HEAD."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from repofill_index.cache import Cache
+from repofill_index.history.git import GitError, Objects, Tip, enclosing_checkout, read_tip
+from repofill_index.history.memory import Memory
+from repofill_index.history.mining import MinedCommit, Miner
+from repofill_index.history.standing import standing_fixes
+from repofill_index.repository import Repository
+from repofill_index.similar.encoder import EncoderError, load_encoder
+
+# Some 30 MB. A history that is this rich is not read further back.
+MAX_FIXES = 20_000
+# While a long history is read, what has been found is put to use this often.
+PUBLISH_SECONDS = 2.0
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryStatus:
+    state: Literal["off", "mining", "ready", "failed"]
+    commits: int = 0
+    fixes: int = 0
+    detail: str = ""
+    """Why it is off or has failed."""
+
+
+class History:
+    """Thread-safe. Until the first `refresh` it does nothing."""
+
+    def __init__(self, repository: Repository, embedding_model: str) -> None:
+        self.memory: Memory | None = None
+        self.embedding_model = embedding_model
+        self.on_status: Callable[[], object] = lambda: None
+        """Called on the mining thread."""
+        self._repository = repository
+        root = repository.root
+        self._checkout = enclosing_checkout(root) if root else None
+        self.status = HistoryStatus("mining") if self._checkout else _NO_GIT
+        self._cache = Cache()
+        self._miner = Miner(_folder(root, self._checkout), self.is_wanted, self._cache)
+        self._mined_for: tuple[Tip, str] | None = None
+        self._objects: Objects | None = None
+        self._lock = threading.Lock()
+        self._waiting: list[Future[None]] = []
+        self._is_running = False
+        self._is_hurried = False
+        self._is_closed = False
+
+    def refresh(self, *, hurry: bool) -> Future[None]:
+        """Catches up with HEAD on a thread, which unless someone waits takes half a core."""
+        done: Future[None] = Future()
+        done.set_running_or_notify_cancel()
+        if self._checkout is None or self._is_closed:
+            done.set_result(None)
+            return done
+        with self._lock:
+            self._waiting.append(done)
+            self._is_hurried |= hurry
+            if not self._is_running:
+                self._is_running = True
+                threading.Thread(target=self._run, name="history", daemon=True).start()
+        return done
+
+    def is_wanted(self, path: str) -> bool:
+        """By today's rules, whether or not the file still exists."""
+        return self._repository.skip_reason(path) is None
+
+    def close(self) -> None:
+        self._is_closed = True
+        if objects := self._objects:
+            objects.close()
+
+    def _run(self) -> None:
+        while True:
+            with self._lock:
+                served, self._waiting = self._waiting, []
+                if not served:
+                    self._is_running = self._is_hurried = False
+                    return
+            try:
+                self._catch_up()
+            except (GitError, EncoderError, OSError) as error:
+                self._fail(str(error))
+            except Exception:
+                logger.exception("The history could not be mined")
+                self._fail("the history could not be mined; the log says where")
+            for done in served:
+                done.set_result(None)
+
+    def _catch_up(self) -> None:
+        assert self._checkout is not None
+        tip = None if self._is_closed else read_tip(self._checkout)
+        if tip is None:
+            self.memory = self._mined_for = None
+            self._report(HistoryStatus("ready"))
+        elif (tip, self.embedding_model) != self._mined_for:
+            if self._mined_for is None:
+                self._cache.open()
+            self._mined_for = tip, self.embedding_model
+            self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
+            with Objects(tip, low_priority=not self._is_hurried) as self._objects:
+                commits = self._mine(self._objects, tip.commit)
+            self._cache.stop_writing()
+            self._report(HistoryStatus("ready", len(commits), self._publish(commits)))
+
+    def _mine(self, objects: Objects, head: str) -> list[MinedCommit]:
+        commits: list[MinedCommit] = []
+        fixes = 0
+        published = rested = time.monotonic()
+        for commit in self._miner.mine(objects, head):
+            commits.append(commit)
+            fixes += len(commit.fixes)
+            if fixes >= MAX_FIXES or self._is_closed:
+                break
+            if time.monotonic() - published > PUBLISH_SECONDS:
+                self.status = HistoryStatus("mining", len(commits), self._publish(commits))
+                published = time.monotonic()
+            # Lowering this thread's priority would make the others wait for its hold on Python.
+            if not self._is_hurried:
+                time.sleep(time.monotonic() - rested)
+            rested = time.monotonic()
+        return commits
+
+    def _publish(self, commits: list[MinedCommit]) -> int:
+        fixes = standing_fixes(commits, cache(self.is_wanted))
+        model = self.embedding_model
+        self.memory = Memory.of(fixes, load_encoder(model), self.memory) if fixes else None
+        return len(fixes)
+
+    def _fail(self, detail: str) -> None:
+        self.memory = None
+        self._report(HistoryStatus("failed", detail=detail))
+
+    def _report(self, status: HistoryStatus) -> None:
+        if status != self.status and not self._is_closed:
+            self.status = status
+            self.on_status()
+
+
+_NO_GIT = HistoryStatus("off", detail="the folder is not in a git repository")
+
+
+def _folder(root: Path | None, checkout: Path | None) -> str:
+    parts = root.relative_to(checkout).parts if root and checkout else ()
+    return "".join(f"{part}/" for part in parts)

@@ -1,0 +1,116 @@
+"""The small changes between two versions of a file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
+
+from repofill_index.workspace.rules import reason_from_text
+from repofill_index.workspace.secrets import redact
+
+# A larger change is a piece of new work, which nobody will need again elsewhere.
+MAX_REMOVED_LINES = 3
+MAX_ADDED_LINES = 4
+CONTEXT_LINES = 2
+# Longer lines are data.
+MAX_LINE_CHARS = 240
+# A file with more small changes than this was rewritten, or they repeat each other.
+MAX_HUNKS_A_FILE = 12
+# Comparing takes time and memory by the product of the two versions' differing parts.
+MAX_COMPARED_LINES = 12_000
+# Lines that are this alike are one line edited, rather than one removed and another added.
+MIN_LIKENESS = 0.5
+
+_LAYOUT = re.compile(r"\s+|[,;](?=\s*(?:[)\]}]|$))", re.MULTILINE)
+_COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s|#|$)|--\s|$)")
+
+Lines = tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hunk:
+    line: int
+    """How many lines of the old version come before it."""
+    above: Lines
+    before: Lines
+    after: Lines
+    below: Lines
+
+
+def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
+    """Those that change more than layout or comments, and touch no secret."""
+    if reason_from_text(old) or reason_from_text(new):
+        return []
+    old_lines, new_lines = (text.removesuffix("\n").split("\n") for text in (old, new))
+    runs = [
+        (start, before, after)
+        for start, before, after in _changed_runs(old_lines, new_lines)
+        if _is_small(before, after) and _essence(before) != _essence(after)
+    ]
+    if not runs:
+        return []
+    # Whole files are judged, since what marks a secret may lie far from it, or in one version only.
+    secret = _secret_lines(path, old) | _secret_lines(path, new)
+
+    def context(lines: Sequence[str]) -> Lines:
+        return tuple("" if line in secret or len(line) > MAX_LINE_CHARS else line for line in lines)
+
+    return [
+        Hunk(
+            start,
+            context(old_lines[max(0, start - CONTEXT_LINES) : start]),
+            before,
+            after,
+            context(old_lines[start + len(before) :][:CONTEXT_LINES]),
+        )
+        for start, before, after in runs[:MAX_HUNKS_A_FILE]
+        if secret.isdisjoint(before + after)
+    ]
+
+
+def squeezed(lines: Sequence[str]) -> str:
+    """The same for two texts that differ only in white space."""
+    return "".join("".join(lines).split())
+
+
+def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, Lines, Lines]]:
+    """Neighbouring lines that were each edited by themselves are taken one by one."""
+    numbers: dict[str, int] = {}
+    first, second = ([numbers.setdefault(line, len(numbers)) for line in v] for v in (old, new))
+    shared = Prefix.similarity(first, second) + Postfix.similarity(first, second)
+    if max(len(old), len(new)) - shared > MAX_COMPARED_LINES:
+        return
+    old_start = new_start = 0
+    for block in LCSseq.editops(first, second).as_matching_blocks():
+        before, after = tuple(old[old_start : block.a]), tuple(new[new_start : block.b])
+        if len(before) == len(after) and all(map(_are_alike, before, after)):
+            for offset, (line, edited) in enumerate(zip(before, after, strict=True)):
+                yield old_start + offset, (line,), (edited,)
+        else:
+            yield old_start, before, after
+        old_start, new_start = block.a + block.size, block.b + block.size
+
+
+def _are_alike(line: str, other: str) -> bool:
+    line, other = (text.strip()[:MAX_LINE_CHARS] for text in (line, other))
+    return Levenshtein.normalized_similarity(line, other) >= MIN_LIKENESS
+
+
+def _is_small(before: Lines, after: Lines) -> bool:
+    is_few = len(before) <= MAX_REMOVED_LINES and len(after) <= MAX_ADDED_LINES
+    return is_few and all(len(line) <= MAX_LINE_CHARS for line in before + after)
+
+
+def _essence(lines: Lines) -> str:
+    """What is left without all that a formatter may change, and without lines of comment."""
+    code = "\n".join(line for line in lines if not _COMMENT.match(line))
+    return _LAYOUT.sub("", code).replace("'", '"')
+
+
+def _secret_lines(path: str, text: str) -> set[str]:
+    blanked = redact(text, path)
+    if blanked == text:
+        return set()
+    pairs = zip(text.split("\n"), blanked.split("\n"), strict=True)
+    return {line for line, shown in pairs if line != shown}

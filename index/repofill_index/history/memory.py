@@ -1,0 +1,66 @@
+"""Past fixes, and their table for retrieval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from posixpath import splitext
+
+import numpy as np
+from numpy.typing import NDArray
+
+from repofill_index.history.mining import PastFix
+from repofill_index.languages.registry import language_for
+from repofill_index.similar.encoder import Encoder, Passage
+from repofill_index.similar.table import Scores, Table
+
+# The encoder's working memory grows with the passages that it is given at once.
+_ENCODED_AT_ONCE = 500
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Memory:
+    """Never changes, so any thread may read it. It holds one fix at least."""
+
+    fixes: Sequence[PastFix]
+    """Newest first."""
+    encoder: Encoder
+    table: Table
+    families: NDArray[np.str_]
+    ages: Sequence[int]
+    """For each fix, how many commits with fixes are newer."""
+
+    @staticmethod
+    def of(fixes: Sequence[PastFix], encoder: Encoder, earlier: "Memory | None") -> "Memory":
+        """Encodes only what the earlier one lacks."""
+        known, tables, families = [], [], []
+        if earlier is not None and earlier.encoder is encoder:
+            known, tables, families = list(earlier.fixes), [earlier.table], [earlier.families]
+        rows = {fix: row for row, fix in enumerate(known)}
+        new = [fix for fix in fixes if fix not in rows]
+        for start in range(0, len(new), _ENCODED_AT_ONCE):
+            some = new[start : start + _ENCODED_AT_ONCE]
+            tables.append(Table.of(encoder, list(map(_buggy_side, some))))
+            families.append(np.array([family_of(fix.path) for fix in some]))
+        rows |= {fix: row for row, fix in enumerate(new, len(known))}
+        order = [rows[fix] for fix in fixes]
+        table = Table.joined(tables).take(order)
+        commits: dict[str, int] = {}
+        ages = [commits.setdefault(fix.commit, len(commits)) for fix in fixes]
+        return Memory(fixes, encoder, table, np.concatenate(families)[order], ages)
+
+    def scores(self, code: str, message: str) -> Scores:
+        return self.table.scores(self.encoder, Passage(f"{code}\n{message}"))
+
+    def rows_for(self, path: str) -> NDArray[np.intp]:
+        """The fixes in that file's language."""
+        return np.flatnonzero(self.families == family_of(path))
+
+
+def family_of(path: str) -> str:
+    language = language_for(path)
+    return language.family if language else splitext(path)[1].lower()
+
+
+def _buggy_side(fix: PastFix) -> Passage:
+    """Added lines have no buggy side but their neighbours."""
+    hunk = fix.hunk
+    return Passage("\n".join(hunk.before or hunk.above[-1:] + hunk.below[:1]))

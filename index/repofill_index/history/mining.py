@@ -1,0 +1,135 @@
+"""Turns commits into past fixes, and reads each commit once."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from posixpath import splitext
+from typing import Any
+
+from repofill_index.cache import Cache
+from repofill_index.history.git import Change, Objects
+from repofill_index.history.hunks import Hunk, small_hunks
+from repofill_index.history.needs import names_needed
+from repofill_index.history.tokens import indentation_step
+from repofill_index.workspace.rules import SkipReason, reason_from_text
+from repofill_index.workspace.secrets import redact
+from repofill_index.workspace.text import decode
+
+# Years of most projects. Older fixes are for code that is mostly gone.
+MAX_COMMITS = 3_000
+# A commit that changes more files does the same in most of them.
+MAX_FILES_A_COMMIT = 30
+# Some 12,000 lines. Both versions are read whole, and the server waits meanwhile.
+MAX_BLOB_BYTES = 500_000
+MAX_SUBJECT_CHARS = 72
+# Enough to make starting git cheap, and few enough that the newest fixes are ready early.
+BATCH_COMMITS = 200
+
+_PROSE_AND_DATA = frozenset({
+    "", ".adoc", ".csv", ".ipynb", ".json", ".markdown", ".md", ".mdx", ".po", ".rst", ".snap",
+    ".svg", ".tsv", ".txt",
+})  # fmt: skip
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PastFix:
+    commit: str
+    subject: str
+    """One printable line."""
+    path: str
+    hunk: Hunk
+    step: str
+    """What its file indents by."""
+    needs: tuple[str, ...]
+    """The names that it brings in, and that a file has to supply."""
+
+
+@dataclass(frozen=True, slots=True)
+class MinedCommit:
+    name: str
+    fixes: tuple[PastFix, ...] = ()
+    moves: tuple[Change, ...] = ()
+    reverts: tuple[str, ...] = ()
+    """The commits that its message says it undoes, perhaps abbreviated."""
+
+
+class Miner:
+    """Belongs to one thread. `folder` is the root within the checkout: empty, or ending in `/`."""
+
+    def __init__(self, folder: str, is_wanted: Callable[[str], bool], cache: Cache) -> None:
+        self._folder = folder
+        self._is_wanted = is_wanted
+        self._cache = cache
+        self._mined: dict[str, MinedCommit] = {}
+
+    def mine(self, objects: Objects, head: str) -> Iterator[MinedCommit]:
+        """Newest first."""
+        names = objects.commits(head, MAX_COMMITS)
+        moved: dict[str, str] = {}
+        for start in range(0, len(names), BATCH_COMMITS):
+            batch = names[start : start + BATCH_COMMITS]
+            unread = [name for name in batch if name not in self._mined]
+            changes = objects.changes(unread, self._folder) if unread else {}
+            for name in batch:
+                if name not in self._mined:
+                    self._mined[name] = self._read(objects, name, changes.get(name, []), moved)
+                commit = self._mined[name]
+                moved |= {move.old_path: moved.get(move.path, move.path) for move in commit.moves}
+                yield commit
+
+    def _read(
+        self, objects: Objects, name: str, changes: Sequence[Change], moved: dict[str, str]
+    ) -> MinedCommit:
+        def is_fit(change: Change) -> bool:
+            return (
+                change.old_blob != change.new_blob
+                and splitext(change.path)[1].lower() not in _PROSE_AND_DATA
+                and all(map(self._is_wanted, {change.path, moved.get(change.path, change.path)}))
+                and _is_at_hand(objects, change.old_blob)
+                and _is_at_hand(objects, change.new_blob)
+            )
+
+        moves = tuple(change for change in changes if change.old_path != change.path)
+        fit = list(islice(filter(is_fit, changes), MAX_FILES_A_COMMIT))
+        if not fit:
+            return MinedCommit(name, moves=moves)
+        subject, reverts, rows = self._cache.value(
+            "fixes", name, repr(fit), lambda: _read_plainly(objects, name, fit)
+        )
+        fixes = tuple(
+            PastFix(name, subject, fit[file].path, Hunk(line, *map(tuple, parts)), step, (*needs,))
+            for file, line, parts, step, needs in rows
+        )
+        return MinedCommit(name, fixes, moves, tuple(reverts))
+
+
+def _is_at_hand(objects: Objects, name: str) -> bool:
+    size = objects.size(name)
+    return size is not None and size <= MAX_BLOB_BYTES
+
+
+def _read_plainly(objects: Objects, name: str, changes: Sequence[Change]) -> Sequence[Any]:
+    """As data for the cache."""
+    rows = []
+    for file, change in enumerate(changes):
+        old, new = (decode(objects.content(blob)) for blob in (change.old_blob, change.new_blob))
+        hunks = small_hunks(change.path, old, new)
+        step = indentation_step(new) if hunks else ""
+        for hunk in hunks:
+            parts = hunk.above, hunk.before, hunk.after, hunk.below
+            rows.append((file, hunk.line, parts, step, names_needed(change.path, hunk, new)))
+    commit = objects.content(name) if _is_at_hand(objects, name) else b""
+    message = decode(commit.partition(b"\n\n")[2])
+    return _subject(message), _REVERTS.findall(message), rows
+
+
+def _subject(message: str) -> str:
+    if reason_from_text(message) is SkipReason.SECRET:
+        return ""
+    # As in a settings file, a bare word after `password:` is taken for one.
+    line = redact(message, "message.ini").strip().partition("\n")[0]
+    words = "".join(char if char.isprintable() else " " for char in line).split()
+    subject = " ".join(words)
+    return subject if len(subject) <= MAX_SUBJECT_CHARS else subject[: MAX_SUBJECT_CHARS - 1] + "…"

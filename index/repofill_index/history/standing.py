@@ -1,0 +1,43 @@
+"""Which of a history's fixes still stand."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from repofill_index.history.hunks import squeezed
+from repofill_index.history.mining import MinedCommit, PastFix
+
+_SHORTEST_NAME = 7
+
+
+def standing_fixes(
+    commits: Sequence[MinedCommit], is_wanted: Callable[[str], bool]
+) -> list[PastFix]:
+    """Takes and gives the newest first. What a commit did several times is given once.
+
+    An edit that was undone is left out. The undoing stays, unless git made it as a revert: by
+    content alone, it can't be told from the repair of a mistake.
+    """
+    fixes: dict[tuple[str, str, str, str], PastFix] = {}
+    later: set[tuple[str, str, str]] = set()
+    moved: dict[str, str] = {}
+    for commit, stands in zip(commits, _standing_by_message(commits), strict=True):
+        edits = set()
+        for fix in commit.fixes if stands else ():
+            path, hunk = moved.get(fix.path, fix.path), fix.hunk
+            before, after = squeezed(hunk.before), squeezed(hunk.after)
+            edits.add((path, before, after))
+            if (path, after, before) not in later and is_wanted(path) and is_wanted(fix.path):
+                place = "" if before else squeezed(hunk.above[-1:] + hunk.below[:1])
+                fixes.setdefault((commit.name, before, after, place), fix)
+        later |= edits
+        moved |= {move.old_path: moved.get(move.path, move.path) for move in commit.moves}
+    return list(fixes.values())
+
+
+def _standing_by_message(commits: Sequence[MinedCommit]) -> Iterator[bool]:
+    """A revert that was itself reverted has no effect."""
+    reverted: set[str] = set()
+    for commit in commits:
+        is_reverted = commit.name[:_SHORTEST_NAME] in reverted
+        if not is_reverted:
+            reverted.update(name[:_SHORTEST_NAME] for name in commit.reverts)
+        yield not (is_reverted or commit.reverts)

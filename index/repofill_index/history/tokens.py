@@ -1,0 +1,116 @@
+"""Lines of code as tokens, and the part that a word plays among them, in any language."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from repofill_index.languages.registry import language_for
+
+LINE_BREAK = "\n"
+ACCESSORS = frozenset({".", "?.", "->", "::"})
+OPENERS = {"(": ")", "[": "]", "{": "}"}
+CLOSERS = frozenset(OPENERS.values())
+
+# The keywords and ever-present names of the common languages.
+RESERVED = frozenset(
+    """
+    False NULL None True and as assert async auto await bool boolean break byte case catch char
+    class console const constexpr continue def default defer del delete do double dyn elif else
+    elseif enum except explicit export extends extern f32 f64 false final finally float float32
+    float64 fn for foreach from func function global go goto i16 i32 i64 i8 if impl implements
+    import in inline instanceof int int32 int64 interface internal is isize lambda let local long
+    mut new nil noexcept nonlocal not null nullptr of or override package pass private protected pub
+    public raise readonly ref return sealed short size_t sizeof static std string struct super
+    switch then throw throws true try typedef typeof u16 u32 u64 u8 uint uint32 uint64 undefined
+    unless unsafe unsigned use using usize var virtual void volatile while with yield
+    """.split()  # noqa: SIM905
+)
+
+_DECLARING = frozenset({"as", "catch", "const", "for", "lambda", "let", "mut", "var"})
+_TOKEN = r"""
+      \n[^\S\n]*
+    | (?:[fFrRbBuL$@]{1,2})? (?: "(?:[^"\\\n]|\\.)*+" | (?<![&<])'(?:[^'\\\n]|\\.)*+' )
+    | \d+\.\d\w* | [\w$]+
+    | \.\.\. | [=!]==? | [-+*/%&|^:<>]= | -> | => | :: | \?[.?] | && | \|\| | \+\+ | -- | //
+    | \S """
+_WITH_HASH_COMMENTS = re.compile(r"(?<!\S)\#.* |" + _TOKEN, re.VERBOSE)
+_WITH_SLASH_COMMENTS = re.compile(r"(?<!:)//.* | /\*.*?\*/ |" + _TOKEN, re.VERBOSE)
+_INDENTATION = re.compile(r"\n([ \t]*)[^\s*]")
+# Enough lines to show a file's habit.
+_SAMPLED_CHARS = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """A string or a comment is one token, and a line break includes the indentation after it."""
+
+    source: str
+    texts: list[str]
+    """Every line break is `LINE_BREAK` here."""
+    starts: list[int]
+    ends: list[int]
+
+    def spelling(self, start: int, end: int) -> str:
+        return self.source[self.starts[start] : self.ends[end - 1]]
+
+    def gap_before(self, place: int) -> str:
+        return self.source[self.ends[place - 1] : self.starts[place]]
+
+    def indentation_at(self, place: int) -> str:
+        """Of the line that a token is in, or that a line break starts."""
+        while self.texts[place] != LINE_BREAK:
+            place -= 1
+        return self.spelling(place, place + 1)[1:]
+
+
+def tokenize(path: str, lines: Sequence[str]) -> Tokens:
+    """The first and the last token are line breaks."""
+    language = language_for(path)
+    has_slashes = language is not None and language.line_comment == "//"
+    source = "\n".join(["", *lines, ""])
+    found = list((_WITH_SLASH_COMMENTS if has_slashes else _WITH_HASH_COMMENTS).finditer(source))
+    texts = [LINE_BREAK if token[0][0] == LINE_BREAK else token[0] for token in found]
+    return Tokens(source, texts, [t.start() for t in found], [t.end() for t in found])
+
+
+def indentation_step(text: str) -> str:
+    """What a file most often indents by. Empty if it never does."""
+    levels = ["", *_INDENTATION.findall(text, 0, _SAMPLED_CHARS)]
+    steps = Counter(
+        inner[len(outer) :] for outer, inner in pairwise(levels) if len(inner) > len(outer)
+    )
+    return steps.most_common(1)[0][0] if steps else ""
+
+
+def is_name(token: str) -> bool:
+    return token.replace("$", "_").isidentifier() and token not in RESERVED
+
+
+def is_literal(token: str) -> bool:
+    return token[0].isdigit() or (len(token) > 1 and token[-1] in "\"'" and token[0] not in "#/")
+
+
+def is_free_name(texts: Sequence[str], place: int) -> bool:
+    """Not a member, nor the label of an argument or field."""
+    if not is_name(texts[place]):
+        return False
+    previous = texts[place - 1]
+    following = texts[place + 1]
+    if previous in ACCESSORS:
+        return False
+    if following == ":":
+        return previous not in ("(", ",", "{", LINE_BREAK)
+    return not (following == "=" and previous in ("(", ","))
+
+
+def is_variable(texts: Sequence[str], place: int) -> bool:
+    """A free name that is not called, and not spelled like a type or a constant."""
+    if not is_free_name(texts, place) or texts[place + 1] in ("(", "!"):
+        return False
+    return not texts[place].lstrip("_")[:1].isupper()
+
+
+def is_declared(texts: Sequence[str], place: int) -> bool:
+    return texts[place - 1] in _DECLARING or texts[place + 1] in ("=", ":=", "=>")

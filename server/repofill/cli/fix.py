@@ -1,0 +1,97 @@
+"""`repofill fix`"""
+
+import asyncio
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from repofill.cli.opening import File, open_file, running_model
+from repofill.cli.options import common_flags, setting_flags
+from repofill.cli.terminal import note, progress_bar, show, show_json
+from repofill.errors import UserError
+from repofill.fix.finding import ask_model, find_fixes, may_ask
+from repofill.fix.patches import Patch, best_patches
+from repofill.fix.precedents import Example
+from repofill.fix.target import Target
+from repofill.suggest.completer import Completer
+from repofill_index.workspace.text import UnreadableFile, UnwritableFile, edit_file
+
+
+@click.command()
+@click.argument("place", metavar="FILE:LINE")
+@click.option("--apply", is_flag=True, help="Write the best patch to the file.")
+@common_flags
+@setting_flags()
+def fix(place: str, apply: bool, root: Path | None, as_json: bool, **flags: Any) -> None:
+    """Print patches that fix a line the way earlier commits fixed others."""
+    file = open_file(place, root, flags)
+    cursor = file.cursor
+    target = Target(cursor.path, cursor.text, cursor.line, cursor.line)
+    patches = _find(file, target)
+    if apply and patches:
+        try:
+            edit_file(file.location, target.text, patches[0].edit)
+        except (UnreadableFile, UnwritableFile) as error:
+            raise UserError(str(error)) from error
+    if as_json:
+        show_json([_as_json(target, patch) for patch in patches])
+        return
+    for patch in patches[: 1 if apply else None]:
+        past = patch.fix
+        origin = "The model, after" if patch.source == "model" else "As in"
+        show(f"# {origin} {past.commit[:7]} {past.subject} (score {patch.score:.2f})", bold=True)
+        show(_diff(target, patch).removesuffix("\n"))
+    if apply and patches:
+        note(f"Changed {target.path}.")
+
+
+def _find(file: File, target: Target) -> list[Patch]:
+    history = file.document.project.history
+    with progress_bar() as show_progress:
+        show_progress("Reading the history", 0, 0)
+        try:
+            history.refresh(hurry=True).result()
+        finally:
+            history.close()
+    status = history.status
+    if status.state == "failed":
+        raise UserError(f"{status.detail.removesuffix('.')}.")
+    found = find_fixes(history, target)
+    patches = list(found.patches)
+    if found.example:
+        patches = best_patches(target, patches + asyncio.run(_ask(file, target, found.example)))
+    if not patches:
+        searched = f"none of the {status.fixes:,} small changes in the history fits this line"
+        note(f"There is no fix here: {status.detail or searched}.")
+    return patches
+
+
+async def _ask(file: File, target: Target, example: Example) -> list[Patch]:
+    async with running_model(file.loaded.settings) as host:
+        engine = host.engine
+        if engine is None or not may_ask(engine, file.document):
+            return []
+        return await ask_model(Completer(lambda: engine), engine, target, example)
+
+
+def _as_json(target: Target, patch: Patch) -> Mapping[str, Any]:
+    return {
+        "diff": _diff(target, patch),
+        "commit": patch.fix.commit,
+        "score": round(patch.score, 4),
+    }
+
+
+def _diff(target: Target, patch: Patch) -> str:
+    old, new = map(_lines_with_ends, (target.text, patch.edit.applied_to(target.text)))
+    lines = difflib.unified_diff(old, new, f"a/{target.path}", f"b/{target.path}")
+    missing = "\n\\ No newline at end of file\n"
+    return "".join(line if line.endswith("\n") else line + missing for line in lines)
+
+
+def _lines_with_ends(text: str) -> list[str]:
+    *whole, last = text.split("\n")
+    return [f"{line}\n" for line in whole] + [last] * bool(last)

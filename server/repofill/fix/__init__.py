@@ -1,0 +1,1 @@
+"""Patches that repeat what the repository's history did."""

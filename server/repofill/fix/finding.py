@@ -1,0 +1,49 @@
+"""The front door: what can be offered for some lines of a document."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from repofill.fix.patches import Patch, best_patches, carried_patches
+from repofill.fix.precedents import MIN_LIKENESS, Example, best_example, retrieve
+from repofill.fix.rewriting import can_rewrite, model_patches
+from repofill.fix.target import Target
+from repofill.model.engine import Engine, EngineError
+from repofill.suggest.completer import Completer
+from repofill.suggest.document import Document
+from repofill_index.history.history import History
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    patches: tuple[Patch, ...] = ()
+    """Past edits, carried over."""
+    example: Example | None = None
+    """A pair that is close enough to show to the model."""
+
+
+def find_fixes(history: History, target: Target) -> Findings:
+    """Needs no model. Blocks for some hundredths of a second."""
+    memory = history.memory
+    if memory is None or not target.is_fixable:
+        return Findings()
+    # An ignore file may have changed since the mining.
+    precedents = [each for each in retrieve(memory, target) if history.is_wanted(each.fix.path)]
+    example = best_example(target, precedents) if can_rewrite(target) else None
+    is_close = example is not None and example.likeness >= MIN_LIKENESS
+    return Findings(tuple(carried_patches(target, precedents)), example if is_close else None)
+
+
+def may_ask(engine: Engine | None, document: Document) -> bool:
+    return engine is not None and not document.refusal() and document.may_use(engine)
+
+
+async def ask_model(
+    completer: Completer, engine: Engine, target: Target, example: Example
+) -> list[Patch]:
+    """Best first, however unsure. Nothing if a keystroke takes the model away."""
+    # The model's host reports its own failures.
+    with suppress(EngineError):
+        patches = await completer.run_alone(model_patches(engine, target, example))
+        return await asyncio.to_thread(best_patches, target, patches or [], 0.0)
+    return []

@@ -1,0 +1,89 @@
+"""A past fix as the smallest run of tokens that it replaced, within its surroundings."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from repofill.fix.code import Code, Span, places_of
+from repofill_index.history.mining import PastFix
+from repofill_index.history.tokens import ACCESSORS, LINE_BREAK
+
+# The same few fixes are retrieved as the cursor moves about a file.
+_CACHED_PATTERNS = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    fix: PastFix
+    old: Code
+    new: Code
+    start: int
+    """The core, which is what changed, starts here in both versions."""
+    old_end: int
+    new_end: int
+    own: Span
+    """The old tokens of the changed lines or, where lines were added, of their two neighbours."""
+    kept: frozenset[Span]
+    """The expressions in the old core that are in the new one too, and so could be any others."""
+    dropped: frozenset[str]
+    """What the old core has outside those, other than variables. Only code with these can match."""
+
+    @property
+    def adds_lines(self) -> bool:
+        return not self.fix.hunk.before
+
+
+@lru_cache(maxsize=_CACHED_PATTERNS)
+def pattern_of(fix: PastFix) -> Pattern:
+    hunk = fix.hunk
+    above, below = hunk.above or ("",), hunk.below or ("",)
+    old, new = (Code.of(fix.path, above + lines + below) for lines in (hunk.before, hunk.after))
+    first, last = len(above), len(above) + len(hunk.before)
+    start, end = _core(old, new, old.breaks[first], old.breaks[last])
+    new_end = end + len(new.texts) - len(old.texts)
+    if not hunk.before:
+        first, last = first - 1, last + 1
+    kept = frozenset(
+        (place, reach)
+        for place in range(start, end)
+        for reach in old.reaches.get((place, 1), ())
+        if reach <= end and _is_kept(old, place, reach, new.texts[start - 1 : new_end])
+    )
+    loose = old.variables.union(*(range(*span) for span in kept))
+    dropped = frozenset(old.texts[place] for place in range(start, end) if place not in loose)
+    own = old.breaks[first] + 1, old.breaks[last]
+    return Pattern(fix, old, new, start, end, new_end, own, kept, dropped)
+
+
+def _core(old: Code, new: Code, start: int, end: int) -> Span:
+    """Narrows whole lines, each with the break before it, to what differs."""
+    growth = len(new.texts) - len(old.texts)
+    before, after = _with_indentation(old), _with_indentation(new)
+    if start == end or start == end + growth:
+        # Lines that are indented like the one below them go with that one.
+        shift = int(before[start] == after[start])
+        return start + shift, end + shift
+    start += Prefix.similarity(before[start:end], after[start : end + growth])
+    end -= Postfix.similarity(before[start:end], after[start : end + growth])
+    # Brackets come in pairs, so that what is between them can be anything.
+    cut = [
+        (opener, closer)
+        for opener, closer in old.closers.items()
+        if (start <= opener < end) != (start <= closer < end) and old.texts[opener] != "{"
+    ]
+    return min([start, *(span[0] for span in cut)]), max([end, *(span[1] + 1 for span in cut)])
+
+
+def _with_indentation(code: Code) -> list[str]:
+    return [
+        code.tokens.spelling(place, place + 1) if text == LINE_BREAK else text
+        for place, text in enumerate(code.texts)
+    ]
+
+
+def _is_kept(old: Code, start: int, end: int, new_texts: list[str]) -> bool:
+    """`new_texts` is the new core, after the token that precedes it."""
+    is_member = old.texts[start - 1] in ACCESSORS
+    places = places_of(old.texts[start:end], new_texts[1:])
+    return any((new_texts[place] in ACCESSORS) == is_member for place in places)

@@ -1,0 +1,89 @@
+"""Retrieval: the past fixes whose buggy side is nearest to the code at hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
+
+from repofill.fix.target import Target
+from repofill_index.history.memory import Memory
+from repofill_index.history.mining import PastFix
+from repofill_index.history.tokens import is_name, is_variable, tokenize
+
+# Retrieval sees words and no punctuation, so the fix that applies is often not the first.
+RETRIEVED = 100
+# Only the nearest few are worth the model's time.
+_SHOWN_AMONG = 10
+# The share of tokens, with variables counting as equal, from which a pair is close.
+MIN_LIKENESS = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Precedent:
+    fix: PastFix
+    similarity: float
+    age: int
+    """How many commits with fixes have come since."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A past fix as the model is shown it."""
+
+    fix: PastFix
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    likeness: float
+    """Of `before` and the target. 0 where they share no name, or the target is fixed already."""
+
+
+def retrieve(memory: Memory, target: Target) -> list[Precedent]:
+    scores = memory.scores("\n".join(target.selected), target.message)
+    return nearest(memory, target, scores.hybrid)
+
+
+def nearest(memory: Memory, target: Target, scores: NDArray[np.float64]) -> list[Precedent]:
+    """In the target's language; of equals, the newer first."""
+    rows = memory.rows_for(target.path)
+    best = rows[np.argsort(-scores[rows], kind="stable")[:RETRIEVED]].tolist()
+    return [Precedent(memory.fixes[row], float(scores[row]), memory.ages[row]) for row in best]
+
+
+def best_example(target: Target, precedents: Sequence[Precedent]) -> Example | None:
+    examples = (
+        example for each in precedents[:_SHOWN_AMONG] for example in _examples(target, each.fix)
+    )
+    return max(examples, key=lambda example: example.likeness, default=None)
+
+
+def _examples(target: Target, fix: PastFix) -> list[Example]:
+    """Added lines are shown with either neighbour."""
+    hunk, path = fix.hunk, target.path
+    above, below = hunk.above[-1:], hunk.below[:1]
+    own = _shape(path, target.selected)
+    if hunk.before:
+        sides = [(hunk.before, hunk.after)]
+        is_fixed = _alike(own, _shape(path, hunk.after)) >= _alike(own, _shape(path, hunk.before))
+    else:
+        sides = [(above, above + hunk.after), (below, hunk.after + below)]
+        added = _shape(path, [next(filter(str.strip, hunk.after))])
+        lines = target.window.tokens.source.split("\n")
+        is_fixed = any(_alike(added, _shape(path, [line])) >= MIN_LIKENESS for line in lines)
+
+    def likeness(before: Sequence[str]) -> float:
+        past = _shape(path, before)
+        shares_name = any(is_name(text) for text in set(own) & set(past))
+        return _alike(own, past) if shares_name and not is_fixed else 0.0
+
+    return [Example(fix, before, after, likeness(before)) for before, after in sides if after]
+
+
+def _shape(path: str, lines: Sequence[str]) -> list[str]:
+    texts = tokenize(path, lines).texts
+    return ["" if is_variable(texts, place) else texts[place] for place in range(1, len(texts) - 1)]
+
+
+def _alike(first: list[str], second: list[str]) -> float:
+    return Indel.normalized_similarity(first, second)

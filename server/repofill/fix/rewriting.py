@@ -1,0 +1,140 @@
+"""Has the model rewrite the selected lines, after the example of a past fix."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from textwrap import dedent, indent
+
+from repofill.fix.patches import Patch
+from repofill.fix.precedents import Example
+from repofill.fix.target import Target
+from repofill.model.engine import Engine, Generation, Piece
+from repofill.model.formats import Layout
+from repofill.suggest.dialect import dialect_of
+from repofill_index.history.hunks import MAX_REMOVED_LINES
+from repofill_index.history.tokens import is_declared, is_variable, tokenize
+from repofill_index.workspace.secrets import has_filler, redact
+from repofill_index.workspace.text import LineEdit
+
+# The likeliest answer is often a copy, so the model also tries where it was least sure.
+TRIES = 4
+# Enough for the few lines of a small fix.
+MAX_TOKENS = 120
+# A pair that is alike and a model that is sure still make a weaker case than a carried edit.
+TRUST = 0.6
+
+_CACHE = "\0fix"
+
+
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    edit: LineEdit
+    probability: float
+
+
+def can_rewrite(target: Target) -> bool:
+    return len(target.selected) <= MAX_REMOVED_LINES
+
+
+async def model_patches(engine: Engine, target: Target, example: Example) -> list[Patch]:
+    return [
+        Patch(rewrite.edit, example.fix, TRUST * example.likeness * rewrite.probability, "model")
+        for rewrite in await rewrites(engine, target, example, TRIES)
+    ]
+
+
+async def rewrites(
+    engine: Engine, target: Target, example: Example | None, tries: int
+) -> list[Rewrite]:
+    """Those that change something, hold no secret, and use no variable that isn't there."""
+    blanked = await asyncio.to_thread(redact, target.text, target.path)
+    if blanked.split("\n")[target.first - 1 : target.last] != target.selected:
+        return []
+    writer = _Writer(engine, target, example)
+    first = await writer.write([], None)
+    doubts = [
+        (_probability(first[:place]) * (1 - piece.probability), place)
+        for place, piece in enumerate(first)
+        if piece.text
+    ]
+    answers = [first]
+    for _, place in sorted(doubts, reverse=True)[: tries - 1]:
+        answers.append(await writer.write(first[:place], first[place].text))
+    found = [await asyncio.to_thread(writer.checked, answer) for answer in answers]
+    return [rewrite for rewrite in found if rewrite]
+
+
+class _Writer:
+    def __init__(self, engine: Engine, target: Target, example: Example | None) -> None:
+        self._engine = engine
+        self._target = target
+        self._comment = comment = dialect_of(target.path).comment
+        code = "\n".join(target.selected)
+        self._margin = _margin(target.selected)
+        growth = len(example.after) - len(example.before) if example else 0
+        self._lines = max(1, len(target.selected) + growth)
+        parts = []
+        if example:
+            margin = _margin(example.before + example.after)
+            before, after = (
+                "\n".join(line.removeprefix(margin) for line in lines)
+                for lines in (example.before, example.after)
+            )
+            parts += [f"{comment} Before:", before, f"{comment} After:", after, ""]
+        if message := " ".join(redact(target.message, target.path).split()):
+            parts.append(f"{comment} Problem: {message}")
+        parts += [f"{comment} Before:", dedent(code), f"{comment} After:", ""]
+        self._prompt = "\n".join(parts)
+
+    async def write(self, start: Sequence[Piece], avoid: str | None) -> list[Piece]:
+        pieces = list(start)
+        layout = Layout("", (), self._target.path, self._comment, self._prompt, _text(pieces), "")
+        prompt = self._engine.traits.format.render(layout)
+        generation = Generation(prompt, max(1, MAX_TOKENS - len(pieces)), _CACHE, avoid=avoid)
+        async with aclosing(self._engine.generate(generation)) as steps:
+            async for step in steps:
+                if step.piece is not None:
+                    pieces.append(step.piece)
+                if step.ended:
+                    return [*pieces, Piece("\n" * self._lines, 1.0)]
+                if _text(pieces).count("\n") >= self._lines:
+                    break
+        return pieces
+
+    def checked(self, pieces: Sequence[Piece]) -> Rewrite | None:
+        target, lines = self._target, _text(pieces).split("\n")
+        if len(lines) <= self._lines:
+            return None
+        text = "\n".join(lines[: self._lines]).partition(f"{self._comment} Before:")[0].rstrip()
+        if not text or has_filler(redact(text, target.path)) or f"{self._comment} After:" in text:
+            return None
+        new = indent(text, self._margin).split("\n")
+        edit = target.edit_from(target.first - 1, target.selected, new)
+        if edit is None or not all(map(self._exists, self._unknown_variables(new))):
+            return None
+        return Rewrite(edit, _probability(pieces))
+
+    def _unknown_variables(self, lines: Sequence[str]) -> set[str]:
+        texts = tokenize(self._target.path, lines).texts
+        places = [place for place in range(len(texts)) if is_variable(texts, place)]
+        declared = {texts[place] for place in places if is_declared(texts, place)}
+        known = tokenize(self._target.path, self._target.selected).texts
+        return {texts[place] for place in places} - declared.union(known)
+
+    def _exists(self, name: str) -> bool:
+        return self._target.sees(name, self._target.last)
+
+
+def _margin(lines: Sequence[str]) -> str:
+    margins = (line.removesuffix(line.lstrip()) for line in lines if line.strip())
+    return min(margins, key=len, default="")
+
+
+def _text(pieces: Sequence[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
+
+
+def _probability(pieces: Sequence[Piece]) -> float:
+    return math.prod(piece.probability for piece in pieces)

@@ -1,0 +1,163 @@
+"""Fixes from history as the protocol's code actions."""
+
+import asyncio
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from repofill.fix.finding import ask_model, find_fixes, may_ask
+from repofill.fix.patches import Patch
+from repofill.fix.precedents import Example
+from repofill.fix.target import Target
+from repofill.lsp.buffer import Buffer
+from repofill.lsp.session import Session
+from repofill_index.history.mining import PastFix
+from repofill_index.workspace.text import LineEdit
+
+APPLY_FIX = "repofill.applyFix"
+FIX_OPTIONS = types.CodeActionOptions([types.CodeActionKind.QuickFix], resolve_provider=True)
+
+# How long a list waits for mining, which starts with the newest commits: when the user has asked,
+# and when the editor only wants to know whether to show a light bulb.
+_ASKED_SECONDS = 3.0
+_UNASKED_SECONDS = 0.2
+# Several lists' worth. An editor shows one at a time.
+_REMEMBERED_OFFERS = 32
+# Enough for a compiler's first sentence.
+_MESSAGE_CHARS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Offer:
+    uri: str
+    target: Target
+    basis: Patch | Example
+
+
+class Fixes:
+    """Editors that can ask for an edit once it is picked get it only then, if it still fits."""
+
+    def __init__(self, server: LanguageServer, session: Session) -> None:
+        self._server = server
+        self._session = session
+        self._offers: dict[int, _Offer] = {}
+        self._numbers = itertools.count()
+        # Editors ask at every move of the cursor, which must not take completion's threads.
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="fixes")
+
+    async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        uri, context = params.text_document.uri, params.context
+        document = self._session.workspace.documents.get(uri)
+        is_wanted = not context.only or not {"", "quickfix"}.isdisjoint(context.only)
+        if document is None or not is_wanted or document.project.history.status.state == "off":
+            return []
+        if document.refusal():
+            return []
+        target = _target(document.path, self._session.buffers[uri], params)
+        is_asked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
+        project = document.project
+        if is_asked or project.repository.status().ready:
+            caught_up = asyncio.wrap_future(project.history.refresh(hurry=is_asked))
+            await asyncio.wait(
+                [caught_up], timeout=_ASKED_SECONDS if is_asked else _UNASKED_SECONDS
+            )
+        if not self._is_current(uri, target):
+            return []
+        loop = asyncio.get_running_loop()
+        found = await loop.run_in_executor(self._thread, find_fixes, project.history, target)
+        if not self._is_current(uri, target):
+            return []
+        bases: list[Patch | Example] = list(found.patches)
+        has_cause = is_asked or bool(context.diagnostics)
+        if found.example and has_cause and may_ask(self._session.host.engine, document):
+            bases.append(found.example)
+        actions = (self._action(_Offer(uri, target, basis), context) for basis in bases)
+        return [action for action in actions if action]
+
+    async def resolve(self, action: types.CodeAction) -> types.CodeAction:
+        action.edit, action.command = await self._edit_for(action.data), None
+        return action
+
+    async def apply(self, *arguments: Any) -> None:
+        edit = await self._edit_for(arguments[0] if arguments else None)
+        await self._server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
+
+    def _action(self, offer: _Offer, context: types.CodeActionContext) -> types.CodeAction | None:
+        number, basis = next(self._numbers), offer.basis
+        self._offers[number] = offer
+        self._offers.pop(number - _REMEMBERED_OFFERS, None)
+        lead = "Fix as in" if isinstance(basis, Patch) else "Ask the model to fix as in"
+        action = types.CodeAction(
+            _title(lead, basis.fix),
+            types.CodeActionKind.QuickFix,
+            list(context.diagnostics) or None,
+            data=number,
+        )
+        abilities = self._server.client_capabilities
+        if _resolves_edits(abilities):
+            return action
+        if isinstance(basis, Patch):
+            action.edit = self._versioned(offer.uri, basis.edit)
+        elif abilities.workspace and abilities.workspace.apply_edit:
+            action.command = types.Command(action.title, APPLY_FIX, arguments=[number])
+        return action if action.edit or action.command else None
+
+    async def _edit_for(self, number: object) -> types.WorkspaceEdit:
+        offer = self._offers.get(number) if isinstance(number, int) else None
+        if offer is None or not self._is_current(offer.uri, offer.target):
+            raise _stale()
+        if isinstance(offer.basis, Patch):
+            return self._versioned(offer.uri, offer.basis.edit)
+        session, patches = self._session, []
+        session.need_model()
+        engine = session.host.engine
+        if engine and may_ask(engine, session.workspace.documents[offer.uri]):
+            patches = await ask_model(session.completer, engine, offer.target, offer.basis)
+        if not self._is_current(offer.uri, offer.target):
+            raise _stale()
+        if not patches:
+            raise _failure("The model found no fix here.")
+        return self._versioned(offer.uri, patches[0].edit)
+
+    def _is_current(self, uri: str, target: Target) -> bool:
+        document = self._session.workspace.documents.get(uri)
+        return document is not None and document.text == target.text
+
+    def _versioned(self, uri: str, edit: LineEdit) -> types.WorkspaceEdit:
+        buffer = self._session.buffers[uri]
+        name = types.OptionalVersionedTextDocumentIdentifier(uri, buffer.version)
+        change = types.TextDocumentEdit(name, [buffer.text_edit(edit)])
+        return types.WorkspaceEdit(document_changes=[change])
+
+
+def _target(path: str, buffer: Buffer, params: types.CodeActionParams) -> Target:
+    text = buffer.text
+    start, end = sorted(map(buffer.offset, (params.range.start, params.range.end)))
+    first = text.count("\n", 0, start) + 1
+    # A selection of whole lines ends at the start of the next.
+    last = first + text.count("\n", start, max(start, end - 1))
+    message = " ".join(diagnostic.message for diagnostic in params.context.diagnostics)
+    return Target(path, text, first, last, Buffer(message, "utf-32").text[:_MESSAGE_CHARS])
+
+
+def _title(lead: str, fix: PastFix) -> str:
+    return f"{lead} {fix.commit[:7]}: {fix.subject}".removesuffix(": ")
+
+
+def _resolves_edits(abilities: types.ClientCapabilities) -> bool:
+    actions = abilities.text_document and abilities.text_document.code_action
+    support = actions and actions.resolve_support
+    return bool(support and "edit" in support.properties)
+
+
+def _stale() -> JsonRpcException:
+    return _failure("The file has changed since this fix was offered. Ask for it again.")
+
+
+def _failure(message: str) -> JsonRpcException:
+    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value)

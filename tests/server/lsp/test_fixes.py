@@ -1,0 +1,74 @@
+"""Code actions from a server process, in a real git repository."""
+
+import pytest
+
+from benchmarks.editor import Editor
+from tests.support.history import FIXED_ORDERS, ORDERS, commit, commit_missing_await
+
+RESOLVES = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
+
+
+def actions(editor, uri, first, last=None, **context):
+    start = {"line": first - 1, "character": 0}
+    span = {"start": start, "end": {"line": last, "character": 0} if last else start}
+    params = {
+        "textDocument": {"uri": uri},
+        "range": span,
+        "context": {"diagnostics": [], **context},
+    }
+    return editor.call("textDocument/codeAction", params)
+
+
+def edited(editor, edit):
+    [change] = edit["documentChanges"]
+    return editor.with_item(change["textDocument"]["uri"], *change["edits"])
+
+
+def test_a_mistake_is_fixed_as_it_was_elsewhere_from_the_first_request_on(tmp_path):
+    fixed_in = commit_missing_await(tmp_path)
+    with Editor([tmp_path], {"model": "none"}) as editor:
+        uri = editor.open(tmp_path / "orders.py", ORDERS)
+        [action] = actions(editor, uri, 2)
+        assert action["title"] == f"Fix as in {fixed_in[:7]}: Await the record"
+        assert action["kind"] == "quickfix"
+        assert edited(editor, action["edit"]) == FIXED_ORDERS
+        assert action["edit"]["documentChanges"][0]["textDocument"]["version"] == 0
+        status = editor.wait_until(lambda status: status["history"]["state"] == "ready")
+        assert status["history"] == {"state": "ready", "commits": 2, "fixes": 1, "detail": ""}
+
+        place = {"line": 1, "character": 4}
+        diagnostic = {"range": {"start": place, "end": place}, "message": "never awaited"}
+        [on_diagnostic] = actions(editor, uri, 2, diagnostics=[diagnostic])
+        assert on_diagnostic["diagnostics"] == [diagnostic]
+        [on_selection] = actions(editor, uri, 1, 3)
+        assert on_diagnostic["edit"] == on_selection["edit"] == action["edit"]
+        assert actions(editor, uri, 3) == actions(editor, uri, 1, 1) == []
+        assert actions(editor, uri, 2, only=["refactor"]) == actions(editor, uri, 99) == []
+
+        saved = "\ufeff# 🦊\r\n" + ORDERS.replace("\n", "\r\n").replace("    ", "\t")
+        [action] = actions(editor, editor.open(tmp_path / "windows.py", saved), 3)
+        assert edited(editor, action["edit"]) == saved.replace("= client", "= await client")
+        assert actions(editor, editor.open(tmp_path / ".env.py", ORDERS), 2) == []
+
+        commit(tmp_path, {"sizes.py": "def size(box):\n    return box.measure_all()\n"})
+        commit(tmp_path, {"sizes.py": "def size(box):\n    return box.measure()\n"}, "Rename")
+        uri = editor.open(tmp_path / "new.py", "def weight(bag):\n    return bag.measure_all()\n")
+        assert [action["title"][-6:] for action in actions(editor, uri, 2)] == ["Rename"]
+
+
+def test_an_action_that_is_picked_after_an_edit_is_refused(tmp_path):
+    commit_missing_await(tmp_path)
+    with Editor([tmp_path], {"model": "none"}, abilities=RESOLVES) as editor:
+        uri = editor.open(tmp_path / "orders.py", ORDERS)
+        [action] = actions(editor, uri, 2)
+        assert "edit" not in action
+        editor.replace(uri, 0, 0, "import os\n")
+        with pytest.raises(RuntimeError, match="has changed"):
+            editor.call("codeAction/resolve", action)
+        with pytest.raises(RuntimeError, match="has changed"):
+            editor.call("codeAction/resolve", {"title": "", "data": ["made up"]})
+
+        [action] = actions(editor, uri, 3)
+        edit = editor.call("codeAction/resolve", action)["edit"]
+        assert edited(editor, edit) == "import os\n" + FIXED_ORDERS
+        assert edit["documentChanges"][0]["textDocument"]["version"] > 0
