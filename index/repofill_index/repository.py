@@ -129,6 +129,10 @@ class Repository:
         if self._indexer.sync(but):
             self._follower.wake()
 
+    def paths(self) -> list[str]:
+        """Of its own indexed files."""
+        return sorted(self._catalog.files.copy())
+
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""
         holder, own_path = self._holder_of(path)

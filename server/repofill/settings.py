@@ -165,12 +165,11 @@ def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
         return str(folder / _expanded(name)) if name and isinstance(name, str) else name
 
     changed = dict(values)
-    for key in ("model", "embedding_model"):
-        if isinstance(name := values.get(key), str) and not _NOT_A_PATH.match(name):
-            on_hub = (
-                key == "embedding_model" and HUB_NAME.fullmatch(name) and not _folder(placed(name))
-            )
-            changed[key] = f"hf:{name}" if on_hub else placed(name)
+    if isinstance(name := values.get("model"), str) and not _NOT_A_PATH.match(name):
+        changed["model"] = placed(name)
+    if isinstance(name := values.get("embedding_model"), str) and not _NOT_A_PATH.match(name):
+        is_on_hub = HUB_NAME.fullmatch(name) and not _folder(placed(name))
+        changed["embedding_model"] = f"hf:{name}" if is_on_hub else placed(name)
     if isinstance(roots := values.get("reference_roots"), list):
         changed["reference_roots"] = list(map(placed, roots))
     return changed

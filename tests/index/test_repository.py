@@ -1,4 +1,6 @@
 import os
+import threading
+import time
 
 import pytest
 
@@ -180,3 +182,20 @@ def test_searches_and_buffers_work_during_the_first_scan(tmp_path, monkeypatch):
     assert seen[1, 4] == ["z/open.py"]
     assert seen[2, 4] == ["z/near.py", "z/open.py"]
     assert len(seen[4, 4]) == 4
+
+
+def test_saving_the_file_being_typed_in_changes_nothing(tmp_path):
+    repository = Repository(tmp_path)
+    ready = threading.Event()
+    repository.set_buffer("a.py", "alpha")
+    repository.start(lambda *_: None, ready.set)
+    assert ready.wait(10)
+    repository.sync()
+    version = repository.version("a.py")
+    repository.set_buffer("a.py", "alpha beta")
+    (tmp_path / "a.py").write_text("alpha beta")
+    (tmp_path / "b.py").write_text("gamma")
+    while repository.version("b.py") is None:
+        time.sleep(0.01)
+    repository.close()
+    assert repository.version("a.py") == version

@@ -74,9 +74,8 @@ def _name(function: Node) -> str:
     if declarator := function.child_by_field_name("declarator"):
         # In C, pointers, references and the parameters are all wrapped around the name.
         while declarator.type.endswith("_declarator") and declarator.named_children:
-            declarator = (
-                declarator.child_by_field_name("declarator") or declarator.named_children[-1]
-            )
+            inner = declarator.child_by_field_name("declarator")
+            declarator = inner or declarator.named_children[-1]
         return _text(declarator)
     if name := _field(function, "name"):
         return name

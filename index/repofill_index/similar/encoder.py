@@ -23,9 +23,6 @@ if TYPE_CHECKING:
 PACKAGED_MODEL = Path(__file__).with_name("model")
 HUB_NAME = re.compile(r"(?:hf:)?(\w[\w.-]*/\w[\w.-]*)")
 
-# Matched on the reversed text, where it starts with a literal and so is several times quicker.
-_REVERSED_CALL = re.compile(r"\(!?(\w+)")
-
 Vectors = NDArray[np.float32]
 
 
@@ -37,7 +34,7 @@ class EncoderError(Exception):
 class Passage:
     """Code, whole or not, or plain words."""
 
-    WEIGHTS: ClassVar[tuple[float, ...]] = (1.0, 0.5, 0.25)
+    WEIGHTS: ClassVar[tuple[float, ...]] = (1.0, 0.5)
     """Of the fields in its vector. The packaged model is trained with these."""
 
     text: str
@@ -48,10 +45,8 @@ class Passage:
         return Counter(terms(self.text))
 
     def fields(self) -> tuple[str, ...]:
-        """Its distinct terms, those of its name, and those of its calls in their order."""
-        calls = " ".join(_REVERSED_CALL.findall(self.text[::-1]))[::-1]
-        called = dict.fromkeys(terms(calls))
-        return " ".join(self.counts), " ".join(terms(self.name)), " ".join(called)
+        """Its distinct terms, and those of its name. Each field is pooled on its own."""
+        return " ".join(self.counts), " ".join(terms(self.name))
 
 
 class Encoder:

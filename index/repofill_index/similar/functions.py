@@ -22,9 +22,13 @@ from repofill_index.similar.table import Table
 MAX_FUNCTION_BYTES = 20_000
 # More than this above a function is a licence, or is about the whole file.
 MAX_COMMENT_BYTES = 1_500
+# A function that shares no term with the query needs this. Unrelated ones lie around 0.
+MIN_COSINE = 0.15
 
 # In languages with braces: the lines of a block comment, annotations, attributes and templates.
 _BRACED_PREAMBLE = rb"/[/*]|\*|@|#?\[|template\b"
+# A function's path, its first and last lines, and its name.
+_Place = tuple[str, int, int, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +63,14 @@ class FunctionIndex:
         with self._lock:
             self._update(files, encoder, on_progress)
             table, places = self._table, self._places
-        scores = table.scores(encoder, Passage(query)).hybrid
-        ranked = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
+        both = table.scores(encoder, Passage(query))
+        scores = both.hybrid
+        related = np.flatnonzero((both.lexical > 0) | (both.dense >= MIN_COSINE))
+        ranked = related[np.argsort(-scores[related])]
         # The rows' order depends on the order of past edits, so it must not decide among equals.
         for score, rows in groupby(ranked, key=scores.__getitem__):
-            yield from (Hit(*place, float(score)) for place in sorted(places[row] for row in rows))
+            for path, start, end, name in sorted(places[row] for row in rows):
+                yield Hit(path, name, start, end, float(score))
 
     def _update(
         self,
@@ -87,7 +94,7 @@ class FunctionIndex:
                 text = files[path].text
                 read = partial(_read, language, text, encoder)
                 spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)
-                places += [(path, *span) for span in spans]
+                places += [(path, start, end, name) for start, end, name in spans]
                 tables.append(Table.from_plain(columns))
             if on_progress:
                 on_progress(done, len(changed))
@@ -111,28 +118,20 @@ def comment_above(language: Language, source: bytes, function: Function) -> str:
     return b"\n".join([*above[first:], b""]).decode(errors="ignore")
 
 
-# A hit without its score.
-_Place = tuple[str, str, int, int]
-
-
 def _read(language: Language, text: str, encoder: Encoder) -> Sequence[Any]:
     """A file's part of the index, as plain data."""
     source = language.parsable(text)
     found = list(functions_in(language, source))
-    passages = [
-        passage_of(
-            each.owner, each.name, comment_above(language, source, each) + _code(source, each)
-        )
-        for each in found
-    ]
+    passages = [passage_of(each.owner, each.name, _text(language, source, each)) for each in found]
     return list(map(_span, found)), Table.of(encoder, passages).to_plain()
 
 
-def _code(source: bytes, function: Function) -> str:
+def _text(language: Language, source: bytes, function: Function) -> str:
     start, end = function.node.byte_range
-    return source[start : min(end, start + MAX_FUNCTION_BYTES)].decode(errors="ignore")
+    code = source[start : min(end, start + MAX_FUNCTION_BYTES)].decode(errors="ignore")
+    return comment_above(language, source, function) + code
 
 
-def _span(function: Function) -> tuple[str, int, int]:
+def _span(function: Function) -> tuple[int, int, str]:
     name = ".".join(filter(None, [function.owner, function.name]))
-    return name, function.node.start_point.row + 1, function.node.end_point.row + 1
+    return function.node.start_point.row + 1, function.node.end_point.row + 1, name

@@ -15,7 +15,8 @@ from repofill_index.similar.bm25 import K1, B, Floats, inverse_document_frequenc
 from repofill_index.similar.encoder import Encoder, Passage
 from repofill_index.similar.tokens import CACHED_WORDS, terms
 
-# BM25's share of the hybrid score.
+# BM25's share of the hybrid score. From 0.4 to 0.6 it makes little difference, and this scale did
+# as well as standard scores, which can't be compared between tables.
 LEXICAL_WEIGHT = 0.5
 # A term of a passage's name counts as this many further occurrences.
 NAME_REPEATS = 3

@@ -17,13 +17,12 @@ def scan_with_references(
     *,
     graph: bool = True,
 ) -> None:
-    folders = settings.reference_folders() if repository.root else []
     references = [
-        Repository(each, checked_settings(each, flags).settings.exclude) for each in folders
+        Repository(folder, checked_settings(folder, flags).settings.exclude)
+        for folder in (settings.reference_folders() if repository.root else [])
     ]
     repository.refer_to(references)
     repository.scan(partial(show_progress, "Indexing"), cached=True, graph=graph)
     for reference in references:
-        reference.scan(
-            partial(show_progress, f"Indexing {reference.name}"), cached=True, graph=False
-        )
+        title = f"Indexing {reference.name}"
+        reference.scan(partial(show_progress, title), cached=True, graph=False)

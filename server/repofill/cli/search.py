@@ -1,5 +1,6 @@
 """`repofill search`"""
 
+import sys
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -31,8 +32,7 @@ def search(
     words: tuple[str, ...], limit: int, root: Path | None, as_json: bool, **flags: Any
 ) -> None:
     """Find functions from plain words or a piece of code. A QUERY of - is read from stdin."""
-    stdin = click.get_text_stream("stdin", errors="replace")
-    query = stdin.read() if words == ("-",) else " ".join(words)
+    query = sys.stdin.buffer.read().decode(errors="replace") if words == ("-",) else " ".join(words)
     folder = root_or_enclosing(root)
     settings = checked_settings(folder, flags).settings
     repository = Repository(folder, settings.exclude)

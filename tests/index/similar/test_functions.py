@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import PACKAGED_MODEL, load_encoder
+from repofill_index.similar.functions import MAX_COMMENT_BYTES, MAX_FUNCTION_BYTES
 from tests.support.library import LIBRARY
 from tests.support.projects import write_files
 
@@ -68,3 +69,11 @@ def test_results_after_any_edits_are_those_of_a_new_index(edits):
             if text is not None:
                 new.set_buffer(path, text)
         assert hits(edited, "read file") == hits(new, "read file")
+
+
+def test_only_the_start_of_a_huge_function_and_the_end_of_its_comment_are_read(tmp_path):
+    comment = "# zzfar\n" + "# filler\n" * (MAX_COMMENT_BYTES // 9) + "# zznear\n"
+    body = "    zzfirst()\n" + "    filler()\n" * (MAX_FUNCTION_BYTES // 13) + "    zzlast()\n"
+    repository = scanned(tmp_path, f"{comment}def f():\n{body}")
+    words = ["zzfar", "zznear", "zzfirst", "zzlast"]
+    assert [word for word in words if hits(repository, word)] == ["zznear", "zzfirst"]
