@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 import numpy as np
 
+from benchmarks.options import EXISTING, over_cases
 from benchmarks.quality.cases import Case, Kind, write_cases
 from benchmarks.quality.invented_names import defined_names
 from benchmarks.quality.making import checkout_commit, make_cases
@@ -19,7 +20,6 @@ from benchmarks.quality.setting_up import loaded_engine, prepared_cases, sampled
 from benchmarks.quality.speed import time_both
 from benchmarks.quality.tables import plot_recall, read_results, report
 
-_EXISTING = click.Path(exists=True, path_type=Path)
 _NEW = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -29,7 +29,7 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("repositories", nargs=-1, required=True, type=_EXISTING)
+@click.argument("repositories", nargs=-1, required=True, type=EXISTING)
 @click.option("--out", type=_NEW, required=True)
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), default="cross-file")
 @click.option("--count", default=60, help="For each repository.")
@@ -50,15 +50,11 @@ def make(
 
 
 @main.command()
-@click.argument("cases", type=_EXISTING)
-@click.argument("checkouts", type=_EXISTING)
+@over_cases
 @click.option("--out", type=_NEW, required=True, help="What it holds already is not run again.")
-@click.option("--model", default="auto")
 @click.option("--rows", default="in-file,bm25,graph,both,steered,oracle", help=", ".join(ROWS))
 @click.option("--tokens", default=[512], multiple=True, help="A snippet budget; may be repeated.")
 @click.option("--generate/--recall-only", default=True)
-@click.option("--sample", type=int, help="Use only this many cases.")
-@click.option("--threads", type=int)
 def run(
     cases: Path,
     checkouts: Path,
@@ -79,7 +75,7 @@ def run(
 
 
 @main.command()
-@click.argument("results", nargs=-1, required=True, type=_EXISTING)
+@click.argument("results", nargs=-1, required=True, type=EXISTING)
 @click.option("--plot", type=_NEW, help="Also draw recall against the budget.")
 def show(results: Sequence[Path], plot: Path | None) -> None:
     """Print the tables of earlier runs."""
@@ -90,15 +86,15 @@ def show(results: Sequence[Path], plot: Path | None) -> None:
 
 
 @main.command()
-@click.argument("cases", type=_EXISTING)
-@click.argument("checkouts", type=_EXISTING)
-@click.option("--model", default="auto")
-def speed(cases: Path, checkouts: Path, model: str) -> None:
+@over_cases
+def speed(
+    cases: Path, checkouts: Path, model: str, sample: int | None, threads: int | None
+) -> None:
     """Time the choice of context beside jedi, on Python cases."""
 
     async def measure() -> list[tuple[float, float]]:
-        async with loaded_engine(model, None) as engine:
-            prepared = prepared_cases(sampled_cases(cases, checkouts, None))
+        async with loaded_engine(model, threads) as engine:
+            prepared = prepared_cases(sampled_cases(cases, checkouts, sample))
             return [await time_both(engine, *each) for each in prepared]
 
     times = np.percentile(asyncio.run(measure()), [50, 95], axis=0) * 1000

@@ -3,13 +3,15 @@
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from rapidfuzz import fuzz
 
 from benchmarks.quality.cases import Case
+from benchmarks.quality.retrievers import dense, hybrid, similarities, unaligned
 from repofill.context.budget import estimate_tokens
 from repofill.context.candidate import Candidate, Part
-from repofill.context.gathering import Place, gather
+from repofill.context.gathering import Place, Retriever, gather
 from repofill.context.query import Query
 from repofill.context.similar import similar_candidates
 from repofill.context.window import Window
@@ -34,18 +36,22 @@ def _nothing(*_: object) -> list[Candidate]:
     return []
 
 
-def _bm25(repository: Repository, window: Window, *_: object) -> list[Candidate]:
-    """The papers' baseline: other files' aligned fragments in BM25's order, each from its top."""
-    query = Query(window.cursor, repository.similar.rarity)
-    others_only = OpenFile(window.cursor.path, "", range(0))
-    matches = repository.similar.search(query.text, limit=24, current=others_only)
-    return _in_strict_order(
-        [
-            replace(found, parts=tuple(sorted(found.parts, key=lambda part: part.place)))
-            for found in similar_candidates(matches, query)
-            if found.text().strip()
-        ]
-    )
+def _similar_only(retrieve: Retriever) -> Gather:
+    """The papers' baseline: other files' fragments in the retriever's order, each from its top."""
+
+    def gather_similar(repository: Repository, window: Window, *_: object) -> list[Candidate]:
+        query = Query(window.cursor, repository.similar.rarity)
+        others_only = OpenFile(window.cursor.path, "", range(0))
+        matches = retrieve(repository, query.text, 24, others_only)
+        return _in_strict_order(
+            [
+                replace(found, parts=tuple(sorted(found.parts, key=lambda part: part.place)))
+                for found in similar_candidates(matches, query)
+                if found.text().strip()
+            ]
+        )
+
+    return gather_similar
 
 
 def _graph(repository: Repository, window: Window, *_: object) -> list[Candidate]:
@@ -106,10 +112,15 @@ def _unsteered(gathering: Gather) -> Row:
 
 ROWS = {
     "in-file": _unsteered(_nothing),
-    "bm25": _unsteered(_bm25),
+    "bm25": _unsteered(_similar_only(Repository.fragments_like)),
+    "bm25-unaligned": _unsteered(_similar_only(unaligned(Repository.fragments_like))),
+    "dense": _unsteered(_similar_only(dense)),
+    "hybrid": _unsteered(_similar_only(hybrid)),
+    "hybrid-unaligned": _unsteered(_similar_only(unaligned(hybrid))),
     "graph": _unsteered(_graph),
     "both": _unsteered(gather),
     "steered": Row(lambda _: Method()),
+    "steered-hybrid": Row(lambda _: Method(partial(gather, retrieve=hybrid))),
     "typed": Row(lambda _: Method(), typed=True),
     "classic": Row(lambda _: Method(anchored=False)),
     "second-round": Row(lambda _: Method(), second_round=True),
@@ -117,4 +128,5 @@ ROWS = {
     "random": _unsteered(_ranked_by(_chance)),
     "jaccard": _unsteered(_ranked_by(_jaccard)),
     "edit-similarity": _unsteered(_ranked_by(fuzz.ratio)),
+    "embeddings": _unsteered(_ranked_by(lambda query, text: similarities(query, [text])[0])),
 }

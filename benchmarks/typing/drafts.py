@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
+from benchmarks.options import over_cases
 from benchmarks.quality.metrics import stands_verbatim
 from benchmarks.quality.setting_up import loaded_engine, prepared_cases, sampled_cases
-from benchmarks.typing.options import over_cases
 from repofill.context.cursor import Cursor
 from repofill.model.engine import Engine
 from repofill.settings import Settings

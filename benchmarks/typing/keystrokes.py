@@ -11,7 +11,7 @@ import httpx2
 import numpy as np
 
 from benchmarks.editor import Editor
-from benchmarks.typing.options import EXISTING
+from benchmarks.options import EXISTING
 from benchmarks.typing.peer import infill_request, llama_server
 from benchmarks.typing.typist import Typist
 from repofill_index.workspace.text import read_text

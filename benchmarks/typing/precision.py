@@ -9,11 +9,11 @@ from pathlib import Path
 
 import click
 
+from benchmarks.options import over_cases
 from benchmarks.quality.cases import Case
 from benchmarks.quality.metrics import stands_verbatim
 from benchmarks.quality.rows import ROWS
 from benchmarks.quality.setting_up import loaded_engine, prepared_cases, sampled_cases
-from benchmarks.typing.options import over_cases
 from benchmarks.typing.script import is_right
 from benchmarks.typing.typist import Typist
 from repofill.context.cursor import Cursor

@@ -11,9 +11,9 @@ import numpy as np
 import psutil
 
 from benchmarks.editor import Editor
+from benchmarks.options import EXISTING
 from benchmarks.quality.cases import Case
 from benchmarks.typing.llama_vim import LlamaVim
-from benchmarks.typing.options import EXISTING
 from benchmarks.typing.ours import Ours
 from benchmarks.typing.peer import llama_server
 from benchmarks.typing.script import MISSED_SECONDS, Moment, Pause, choose_passages, replay

@@ -1,6 +1,6 @@
 """All the candidates for a cursor, without duplicates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from repofill.context.candidate import Candidate
@@ -24,24 +24,27 @@ class Place:
     line: int
 
 
+Retriever = Callable[[Repository, str, int, OpenFile], list[Match]]
+
+
 def gather(
-    repository: Repository, window: Window, recent: Iterable[Place] = (), draft: str = ""
+    repository: Repository,
+    window: Window,
+    recent: Iterable[Place] = (),
+    draft: str = "",
+    retrieve: Retriever = Repository.fragments_like,
 ) -> list[Candidate]:
     """`draft` is a first attempt at the suggestion, for finding what a second attempt needs."""
     cursor = window.cursor
     query = Query(cursor, repository.similar.rarity, draft)
-    matches = search(repository, window, query)
+    current = OpenFile(cursor.path, cursor.text, window.lines)
+    matches = retrieve(repository, query.text, _MATCHES, current)
     windows = list(similar_candidates(matches, query))
     for place in recent:
         if place.path != cursor.path and (text := repository.text(place.path)):
             windows.append(recent_candidate(place.path, text, place.line, query))
     outlines = repository.graph.outlines_at(cursor.path, cursor.text, cursor.offset)
     return [*definition_candidates(outlines, window, query, matches), *_distinct(windows, window)]
-
-
-def search(repository: Repository, window: Window, query: Query) -> list[Match]:
-    current = OpenFile(window.cursor.path, window.cursor.text, window.lines)
-    return repository.fragments_like(query.text, _MATCHES, current)
 
 
 def _distinct(candidates: list[Candidate], window: Window) -> Iterator[Candidate]:

@@ -1,4 +1,4 @@
-"""What the typing benchmarks' command lines share."""
+"""What the benchmarks' command lines share."""
 
 from collections.abc import Callable
 from pathlib import Path

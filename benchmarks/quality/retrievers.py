@@ -1,0 +1,80 @@
+"""ReACC's ways of finding similar code, to compare with the product's aligned BM25."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from repofill.context.gathering import Retriever
+from repofill_index.repository import Repository
+from repofill_index.similar.encoder import Passage, load_encoder
+from repofill_index.similar.fragments import Match, ScoredWindow, best_fragments
+from repofill_index.similar.index import FOCUS_EXPONENT, OpenFile
+from repofill_index.similar.query import nearness_of_terms
+from repofill_index.similar.table import Table
+from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText, split_lines
+
+# BM25's share, with its scores as shares of the best. ReACC has 0.9 parts to 1.
+_LEXICAL_WEIGHT = 0.9 / 1.9
+# Each retriever puts up this many times as many fragments as are wanted from both.
+_DEPTH = 3
+
+
+def dense(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Match]:
+    """Other files' windows by cosine, aligned as BM25's are."""
+    windows, table = _embedded(repository)
+    cosines = table.scores(load_encoder(), Passage(query)).dense
+    ranked = (
+        replace(windows[row], score=float(cosines[row]))
+        for row in np.argsort(-cosines, kind="stable")
+        if windows[row].path != current.path and cosines[row] > 0
+    )
+    near, rarity = nearness_of_terms(query), repository.similar.rarity
+    focus = [rarity(term) * weight ** (1 + FOCUS_EXPONENT) for term, weight in near.items()]
+    return best_fragments(ranked, list(near), np.array(focus), limit)
+
+
+def hybrid(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Match]:
+    """What BM25 ranks too low to put up gets the score of the last that it does."""
+    lexical = repository.fragments_like(query, _DEPTH * limit, current)
+    if not lexical:
+        return dense(repository, query, limit, current)
+    pool = lexical + [
+        replace(match, score=lexical[-1].score)
+        for match in dense(repository, query, _DEPTH * limit, current)
+        if not any(_overlap(match, other) for other in lexical)
+    ]
+    shares = np.array([match.score for match in pool]) / lexical[0].score
+    cosines = similarities(query, [match.matched for match in pool])
+    scores = _LEXICAL_WEIGHT * shares + (1 - _LEXICAL_WEIGHT) * np.array(cosines)
+    best = np.argsort(-scores, kind="stable")[:limit]
+    return [replace(pool[row], score=float(scores[row])) for row in best]
+
+
+def unaligned(retrieve: Retriever) -> Retriever:
+    """Gives the windows that matched, in place of what follows their likest lines."""
+    return lambda *given: [replace(match, text=match.matched) for match in retrieve(*given)]
+
+
+def similarities(query: str, texts: Sequence[str]) -> list[float]:
+    vectors = load_encoder().encode([Passage(text) for text in (query, *texts)])
+    return list(map(float, vectors[1:] @ vectors[0]))
+
+
+@lru_cache(maxsize=1)
+def _embedded(repository: Repository) -> tuple[list[ScoredWindow], Table]:
+    texts = {path: repository.text(path) or "" for path in repository.paths()}
+    sources = {path: WindowedText.of(text, split_lines(text)) for path, text in texts.items()}
+    windows = [
+        ScoredWindow(path, source, start, 0.0)
+        for path, source in sources.items()
+        for start in range(0, max(1, source.line_count - STRIDE), STRIDE)
+    ]
+    lines = (each.source.lines(each.start, each.start + WINDOW_LINES) for each in windows)
+    return windows, Table.of(load_encoder(), [Passage("\n".join(each)) for each in lines])
+
+
+def _overlap(one: Match, other: Match) -> bool:
+    is_apart = one.end_line < other.start_line or other.end_line < one.start_line
+    return one.path == other.path and not is_apart
