@@ -32,6 +32,17 @@ SUGGESTED = "subtotal_in_cents()"
 COMPLETED = f"{CHECKOUT}    {TYPED}{SUGGESTED}\n"
 # What checkout.py comes to. invoice.py has a function much like it.
 FINISHED = f"{COMPLETED}    return subtotal + quote_shipping(subtotal, address.country_code)\n"
+# The mistake that `commit_a_fix` mends in invoice.py, under other names.
+MISTAKEN = f"""{CHECKOUT}\
+    goods = cart.subtotal_in_cents()
+    destination = address.verified()
+    fee = quote_shipping(goods, destination.country)
+    return goods + fee
+"""
+MISTAKEN_LINE = 8
+FIXED = MISTAKEN.replace("destination.country", "destination.country_code")
+FIX_SUBJECT = "Quote shipping by the country's code"
+STALE_FIX = "The file has changed"
 FAULTS = ["no server", "no model", "corrupt model", "bad setting"]
 
 
@@ -87,6 +98,20 @@ class Machine:
         file.parent.mkdir(exist_ok=True)
         file.write_text("\n\ndef is_valid_postcode(text):\n    return text.isdigit()\n")
         return file
+
+    def commit_a_fix(self):
+        def git(*arguments):
+            command = ["git", "-c", "user.name=A", "-c", "user.email=a@example.com", *arguments]
+            subprocess.run(command, cwd=self.project, env=self.environment, check=True)
+
+        git("init", "--quiet", "--initial-branch=main")
+        invoice = self.project / "shop" / "invoice.py"
+        right = invoice.read_text()
+        wrong = right.replace("country_code", "country")
+        for text, subject in [(wrong, "Add invoices"), (right, FIX_SUBJECT)]:
+            invoice.write_text(text)
+            git("add", invoice)
+            git("commit", "--quiet", "--message", subject)
 
     def received(self, method):
         """The parameters of each such message that the scripted server got."""

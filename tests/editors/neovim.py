@@ -27,6 +27,13 @@ AUTO_CLOSE = """
 vim.keymap.set("i", "(", "()<Left>")
 vim.keymap.set("i", "[", "[]<Left>")
 """
+# Like the usual picker plugins, it leaves the buffer free to change while it is open.
+MENU_THAT_WAITS = """
+vim.ui.select = function(items, options, choose)
+  local titles = vim.tbl_map(options.format_item, items)
+  _G.menu = { titles = titles, choose_first = function() choose(items[1], 1) end }
+end
+"""
 
 
 def readme_configuration():

@@ -1,6 +1,7 @@
 """What `repofill setup helix` prints, in real Helix."""
 
 import contextlib
+import re
 import subprocess
 import time
 
@@ -9,6 +10,10 @@ import pytest
 from tests.editors.machine import (
     COMPLETED,
     FAULTS,
+    FIX_SUBJECT,
+    FIXED,
+    MISTAKEN,
+    MISTAKEN_LINE,
     SUGGESTED,
     TYPED,
     find_editor,
@@ -45,6 +50,30 @@ def test_a_menu_item_that_only_another_file_explains(machine, helix, test_model)
         terminal.type(":write\r")
         terminal.wait_for_text("written")
     assert machine.checkout.read_text() == COMPLETED
+
+
+def test_a_mistake_that_a_commit_fixed_in_another_file(machine, helix):
+    machine.install_server()
+    machine.commit_a_fix()
+    machine.checkout.write_text(MISTAKEN)
+    place = f"shop/checkout.py:{MISTAKEN_LINE}"
+    with contextlib.closing(Terminal(machine, helix, place)) as terminal:
+        terminal.wait_for_text("amount_due")
+
+        def is_offered():
+            """Helix refuses until the server has started."""
+            terminal.type(" ")
+            terminal.wait_for_text("Space")
+            terminal.type("a")
+            answer = wait_for(lambda: re.search(f"{FIX_SUBJECT}|No configured", terminal.screen()))
+            return answer[0] == FIX_SUBJECT
+
+        wait_for(is_offered, terminal.screen)
+        terminal.press("Enter")
+        terminal.wait_for_text("destination.country_code")
+        terminal.type(":write\r")
+        terminal.wait_for_text("written")
+    assert machine.checkout.read_text() == FIXED
 
 
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault != "no server"])

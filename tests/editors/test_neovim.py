@@ -4,8 +4,25 @@ import contextlib
 
 import pytest
 
-from tests.editors.machine import COMPLETED, FAULTS, SUGGESTED, TYPED, wait_for
-from tests.editors.neovim import AUTO_CLOSE, Neovim, plugin_configuration, readme_configuration
+from tests.editors.machine import (
+    COMPLETED,
+    FAULTS,
+    FIX_SUBJECT,
+    FIXED,
+    MISTAKEN,
+    MISTAKEN_LINE,
+    STALE_FIX,
+    SUGGESTED,
+    TYPED,
+    wait_for,
+)
+from tests.editors.neovim import (
+    AUTO_CLOSE,
+    MENU_THAT_WAITS,
+    Neovim,
+    plugin_configuration,
+    readme_configuration,
+)
 
 
 @pytest.fixture(params=[readme_configuration, plugin_configuration], ids=["readme", "plugin"])
@@ -46,6 +63,33 @@ def test_a_call_that_only_another_file_explains(machine, start, test_model):
 
     assert neovim.saved() == COMPLETED
     assert neovim.messages() == []
+
+
+def test_a_mistake_that_a_commit_fixed_in_another_file(machine, start):
+    machine.install_server()
+    machine.commit_a_fix()
+    machine.checkout.write_text(MISTAKEN)
+    neovim = start(machine.checkout, MENU_THAT_WAITS)
+    neovim.wait_until_ready("index")
+
+    def list_actions(line):
+        neovim.api.exec_lua("_G.menu = nil")
+        neovim.type(f"{line}Ggra")
+        titles = wait_for(lambda: neovim.lua("_G.menu and _G.menu.titles"), neovim.messages)
+        assert FIX_SUBJECT in titles[0]
+
+    # Neovim itself checks no version of a buffer that had not been changed yet.
+    list_actions(MISTAKEN_LINE)
+    neovim.api.current.buffer.append("# New", 0)
+    neovim.lua("_G.menu.choose_first()")
+    [message] = wait_for(neovim.messages)
+    assert STALE_FIX in message
+    assert neovim.saved() == f"# New\n{MISTAKEN}"
+
+    list_actions(MISTAKEN_LINE + 1)
+    neovim.lua("_G.menu.choose_first()")
+    wait_for(lambda: neovim.lua("vim.bo.modified"), neovim.messages)
+    assert neovim.saved() == f"# New\n{FIXED}"
 
 
 def test_typing_through_a_real_suggestion_with_auto_closed_brackets(machine, start):

@@ -12,6 +12,10 @@ from tests.editors.machine import (
     COMPLETED,
     FAULTS,
     FINISHED,
+    FIX_SUBJECT,
+    FIXED,
+    MISTAKEN,
+    STALE_FIX,
     SUGGESTED,
     TYPED,
     Machine,
@@ -53,6 +57,8 @@ def start_scripted(vscode, answers=None, searches=None):
 def start_real(vscode):
     vscode.machine.install_server()
     vscode.restart()
+    # The server before it may have had the same status.
+    wait_for(lambda: "starting" in vscode.status.text_content())
     vscode.wait_for_status("no model")
 
 
@@ -233,6 +239,33 @@ def test_finding_code_like_the_selection_and_in_a_reference_folder(vscode):
     vscode.run("repofill: Search Code by Meaning")
     expect(vscode.picker).to_contain_text("repofill: search")
     wait_for(lambda: vscode.type("a") or "no-such-model" in "".join(vscode.rows()), vscode.rows)
+
+
+def test_a_mistake_that_a_commit_fixed_in_another_file(vscode):
+    vscode.machine.commit_a_fix()
+    start_real(vscode)
+    fix = vscode.page.locator(".action-widget .monaco-list-row", has_text=FIX_SUBJECT)
+
+    def list_actions(text):
+        vscode.fill_editor(text.replace("\n    return", "‸\n    return"))
+        assert vscode.saved() == text
+        vscode.press("Control+.")
+        expect(fix).to_be_visible()
+
+    list_actions(MISTAKEN)
+    # Showing a fix under the mouse must not fetch its edit ahead of time.
+    fix.hover(force=True)
+    vscode.screenshot("fix")
+    vscode.machine.checkout.write_text(f"# New\n{MISTAKEN}")
+    expect(vscode.page.locator(".view-line", has_text="New")).to_be_visible()
+    vscode.press("Enter")
+    expect(vscode.messages).to_contain_text(STALE_FIX)
+    assert vscode.saved() == f"# New\n{MISTAKEN}"
+
+    list_actions(MISTAKEN)
+    vscode.press("Enter")
+    expect(vscode.page.locator(".view-line", has_text="country_code")).to_be_visible()
+    assert vscode.saved() == FIXED
 
 
 def test_search_shows_what_the_server_says_as_it_says_it(vscode):

@@ -94,7 +94,8 @@ class VSCode:
 
     def pick(self, label, typed=None):
         self.picker_input.fill(typed or label)
-        self.picker_rows.filter(has_text=label).first.click()
+        whole = re.compile(f"^{re.escape(label)}$")
+        self.picker_rows.locator(".label-name", has_text=whole).first.click()
 
     def fill_editor(self, marked):
         """Replaces the first editor's text, and leaves the cursor at the `‸` in it."""

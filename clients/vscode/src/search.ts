@@ -27,6 +27,8 @@ interface Example {
 
 // About two screens of the picker. Past that, people change the words rather than scroll.
 const MAX_RESULTS = 30;
+// The picker cuts a row short, and an error's remedy is at its end.
+const ROW_OF_WORDS = /\S.{0,70}(?=\s|$)|\S+/g;
 const ICON = /\$\([a-z\d-]+(~[a-z]+)?\)/gi;
 
 export function searchLikeSelection(server: Server): void {
@@ -100,7 +102,7 @@ async function find(
     const rows = results.map(rowOf).filter((found) => !place || !overlap(found.place, place));
     return rows.length > 0 ? rows : [row("Nothing found.")];
   } catch (error) {
-    return [row((error as Error).message)];
+    return ((error as Error).message.match(ROW_OF_WORDS) ?? []).map(row);
   }
 }
 

@@ -136,6 +136,7 @@ export class Server {
         middleware: {
           provideInlineCompletionItems: (document, position, context, token, next) =>
             isEnabled(document) ? next(document, position, context, token) : [],
+          resolveCodeAction: (action, token, next) => whileFixing(async () => next(action, token)),
         },
       },
     );
@@ -173,6 +174,19 @@ export class Server {
 class QuietClient extends LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
+  }
+}
+
+/** A model takes seconds over a fix and may find none. VS Code would show neither. */
+async function whileFixing<T>(resolve: () => Promise<T>): Promise<T | undefined> {
+  const progress = { location: vscode.ProgressLocation.Window, title: "repofill: fixing" };
+  try {
+    return await vscode.window.withProgress(progress, resolve);
+  } catch (error) {
+    if (!(error instanceof vscode.CancellationError)) {
+      void tell(`repofill: ${(error as Error).message}`, {});
+    }
+    return undefined;
   }
 }
 
