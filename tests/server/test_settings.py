@@ -1,5 +1,6 @@
 import pytest
 
+from repofill.model.source import without_secrets
 from repofill.settings import load_settings, user_file
 
 
@@ -58,3 +59,10 @@ def test_a_relative_model_lies_beside_the_users_file(tmp_path):
     assert load(tmp_path, user="model = 'a.gguf'").settings.model == str(
         user_file().with_name("a.gguf")
     )
+
+
+@pytest.mark.parametrize(
+    "url", ["http://me:k3y@host", "http://host/?k3y", "http://host/?a@k3y", "http://me:a?k3y@host"]
+)
+def test_a_url_is_shown_without_its_key_wherever_that_stands(url):
+    assert "k3y" not in without_secrets(url)

@@ -4,17 +4,16 @@ from dataclasses import asdict
 
 import click
 
+from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
 from repofill.model.engine import EngineError
 from repofill.model.process import Progress, WorkerProcess
 from repofill.model.source import PRESETS, HubModel, locate, without_secrets
 
-_json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
 
 @click.group(invoke_without_command=True)
-@_json_flag
+@json_flag
 @click.pass_context
 def model(context: click.Context, as_json: bool) -> None:
     """List the preset models, or download one ahead of time."""
@@ -23,7 +22,7 @@ def model(context: click.Context, as_json: bool) -> None:
 
 
 @model.command("list")
-@_json_flag
+@json_flag
 def list_presets(as_json: bool) -> None:
     """List the presets, and which of them are on this machine."""
     # The hub's client is slow to import.
@@ -45,7 +44,7 @@ def list_presets(as_json: bool) -> None:
 
 @model.command()
 @click.argument("name", default="auto")
-@_json_flag
+@json_flag
 def download(name: str, as_json: bool) -> None:
     """Download a model, and print its path.
 

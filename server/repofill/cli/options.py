@@ -44,8 +44,12 @@ class Location:
         return sum(len(line) + 1 for line in lines[: self.line - 1]) + column - 1
 
 
+def json_flag(command: _Command) -> _Command:
+    return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+
+
 def common_flags(command: _Command) -> _Command:
-    command = click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+    command = json_flag(command)
     return click.option(
         "--root",
         type=click.Path(exists=True, file_okay=False, path_type=Path),

@@ -1,5 +1,6 @@
 """`repofill search`"""
 
+import re
 import sys
 from dataclasses import asdict
 from functools import partial
@@ -16,6 +17,7 @@ from repofill_index.repository import Repository
 
 # Enough to tell whether it is the one, with ten results in a screen or two.
 _SHOWN_LINES = 8
+_FLAG = re.compile(r"--[a-z]\S*")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -32,6 +34,9 @@ def search(
     words: tuple[str, ...], limit: int, root: Path | None, as_json: bool, **flags: Any
 ) -> None:
     """Find functions from plain words or a piece of code. A QUERY of - is read from stdin."""
+    # A query may start with a dash, but a mistyped flag beside one must not become part of it.
+    if len(words) > 1 and (flag := next(filter(_FLAG.fullmatch, words), None)):
+        raise click.NoSuchOption(flag)
     query = sys.stdin.buffer.read().decode(errors="replace") if words == ("-",) else " ".join(words)
     folder = root_or_enclosing(root)
     settings = checked_settings(folder, flags).settings

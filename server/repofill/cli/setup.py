@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import click
 
+from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, show_json
 
 # Each editor's template, and where it goes.
@@ -16,7 +17,7 @@ _EDITORS = {
 
 @click.command()
 @click.argument("editor", type=click.Choice(list(_EDITORS), case_sensitive=False))
-@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@json_flag
 def setup(editor: str, as_json: bool) -> None:
     """Print the configuration for an editor."""
     template, advice = _EDITORS[editor]

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ _ROW = "{:<12}{:>9}{:>10}{:>7}{:>13}{:>13}"
 
 
 @click.command()
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_flag
 @click.option("--reset", is_flag=True, help="Set the counts to zero.")
 def stats(as_json: bool, reset: bool) -> None:
     """Show how many suggestions were shown and accepted, and how soon they came."""

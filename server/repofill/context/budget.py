@@ -30,6 +30,7 @@ class Budget:
 
     def within(self, tokens: int) -> "Budget":
         """Snippets give way first, but keep up to half."""
+        tokens = max(0, tokens)
         spare = tokens - (self.total - self.snippets)
         budget = replace(self, snippets=min(self.snippets, max(spare, tokens // 2)))
         return budget.scaled(min(1.0, tokens / budget.total))

@@ -25,6 +25,8 @@ _RIVALS_SCORE_BESIDE_RECEIVER = 0.6
 _NO_RIVAL_WEIGHT = 0.2
 # An import that nothing uses yet is about to be used.
 _UNUSED_IMPORT_FACTOR = 3
+# A class with more members is needed more often, though far from in proportion.
+_SIZE_EXPONENT = 0.2
 # Inherited members are used less than a class's own.
 _DEPTH_DECAY = 0.8
 
@@ -88,8 +90,7 @@ def _rival_weight(outline: Outline, window: Window, query: Query) -> float:
     text = window.cursor.text
     if outline.role is Role.IMPORTED and all(text.count(name) <= 1 for name in outline.via):
         weight *= _UNUSED_IMPORT_FACTOR
-    # A class with more members is needed more often, though far from in proportion.
-    return weight * math.pow(1 + len(outline.entries), 0.2)
+    return weight * math.pow(1 + len(outline.entries), _SIZE_EXPONENT)
 
 
 class _Clues:

@@ -11,8 +11,11 @@ from repofill_index.similar.index import Match
 
 # Fewer lines than this teach the model nothing.
 _FEWEST_LINES = 5
-# The weights of the lines above the cursor in finding the place that they correspond to.
+# The weights of the cursor's line, and of those above it, in finding the corresponding place.
+_HEAD_WEIGHT = 2.0
 _ALIGNMENT_WEIGHTS = (1.0, 0.6, 0.3)
+# Shorter lines, such as a lone brace, match everywhere, and so count for less.
+_TELLING_CHARS = 30
 # Unrelated lines of code are about this similar by edit distance.
 _CHANCE_SIMILARITY = 0.45
 # The score of a window that has all the query's terms, and of one whose lines match exactly.
@@ -70,12 +73,11 @@ def _align(lines: list[str], query: Query) -> tuple[int, float]:
     above = [(line.strip(), w) for line, w in zip(query.above, _ALIGNMENT_WEIGHTS, strict=False)]
     best = (0, 0.0)
     for place, (number, line) in enumerate(written):
-        pairs = [(head, line[: len(head)], 2.0)]
+        pairs = [(head, line[: len(head)], _HEAD_WEIGHT)]
         for back, (ours, weight) in enumerate(above, start=1):
             pairs.append((ours, written[place - back][1] if back <= place else "", weight))
-        # Short lines, such as a lone brace, match everywhere.
-        weighed = [(ours, theirs, w * min(len(ours), 30)) for ours, theirs, w in pairs]
-        total = max(30.0, sum(weight for _, _, weight in weighed))
+        weighed = [(ours, theirs, w * min(len(ours), _TELLING_CHARS)) for ours, theirs, w in pairs]
+        total = max(_TELLING_CHARS, sum(weight for _, _, weight in weighed))
         similarity = sum(fuzz.ratio(ours, theirs) * w for ours, theirs, w in weighed) / total / 100
         if similarity > best[1]:
             best = (number, similarity)

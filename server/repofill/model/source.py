@@ -73,7 +73,9 @@ def is_remote(setting: str) -> bool:
 def without_secrets(setting: str) -> str:
     """For showing. A URL loses its user, password and query."""
     scheme, slashes, rest = setting.partition("://")
-    return scheme + slashes + re.split(r"[?#]", rest.rpartition("@")[2])[0]
+    before, _, place = rest.rpartition("@")
+    # What follows such an `@` is either the host or the end of a key in the query.
+    return scheme + slashes + ("…" if "?" in before else re.split(r"[?#]", place)[0])
 
 
 def locate(setting: str, *, offloaded: bool) -> HubModel | Path:

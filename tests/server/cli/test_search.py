@@ -64,6 +64,11 @@ def test_query_syntax_is_only_punctuation(root):
     assert search(root, '-name:"checksum" AND (blob^2 OR [')[0]["name"] == "checksum"
 
 
+def test_a_mistyped_flag_is_not_searched_for(root):
+    done = repofill("search", "checksum", "--jsno", cwd=root)
+    assert done.returncode == 2 and "--jsno" in done.stderr
+
+
 def test_an_empty_repository_says_so(tmp_path):
     done = repofill("search", "anything", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, "")
