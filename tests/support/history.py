@@ -3,6 +3,8 @@
 import os
 import subprocess
 
+from repofill_index.history.history import History
+from repofill_index.repository import Repository
 from tests.support.projects import split_files
 
 USERS = """\
@@ -50,3 +52,15 @@ def commit_missing_await(root, path="users.py", message="Await the record"):
     """Afterwards line 2 of orders.py has the mistake that the returned commit fixed elsewhere."""
     commit(root, {path: USERS.format(""), "orders.py": ORDERS}, "Start")
     return commit(root, {path: USERS.format("await ")}, message)
+
+
+def mined(root, exclude=()):
+    history = History(Repository(root, exclude), "auto")
+    history.refresh(hurry=True).result()
+    return history
+
+
+def fixes_in(root, exclude=()):
+    history = mined(root, exclude)
+    assert history.status.state == "ready", history.status.detail
+    return list(history.memory.fixes) if history.memory else []

@@ -107,6 +107,8 @@ class History:
         elif (tip, self.embedding_model) != self._mined_for:
             if self._mined_for is None:
                 self._cache.open()
+            elif tip.shallow != self._mined_for[0].shallow:
+                self._miner.forget()
             self._mined_for = tip, self.embedding_model
             self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
             with Objects(tip, low_priority=not self._is_hurried) as self._objects:

@@ -22,6 +22,11 @@ MAX_COMPARED_LINES = 12_000
 # Lines that are this alike are one line edited, rather than one removed and another added.
 MIN_LIKENESS = 0.5
 
+IMPORT = re.compile(
+    r"""\s*(?: (?:import|from|use|using|\#\s*include)\s+[^\s(=] | .*=\s*require\(
+    | (?:\w+\ )?"[\w./-]+"$ )""",
+    re.VERBOSE,
+)
 _LAYOUT = re.compile(r"\s+|[,;](?=\s*(?:[)\]}]|$))", re.MULTILINE)
 _COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s|#|$)|--\s|$)")
 
@@ -39,14 +44,16 @@ class Hunk:
 
 
 def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
-    """Those that change more than layout or comments, and touch no secret."""
+    """Those that change more than layout, comments or the list of imports, and touch no secret."""
     if reason_from_text(old) or reason_from_text(new):
         return []
     old_lines, new_lines = (text.removesuffix("\n").split("\n") for text in (old, new))
     runs = [
         (start, before, after)
         for start, before, after in _changed_runs(old_lines, new_lines)
-        if _is_small(before, after) and _essence(before) != _essence(after)
+        if _is_small(before, after)
+        and _essence(before) != _essence(after)
+        and not _follows_other_changes(before, after)
     ]
     if not runs:
         return []
@@ -100,6 +107,11 @@ def _are_alike(line: str, other: str) -> bool:
 def _is_small(before: Lines, after: Lines) -> bool:
     is_few = len(before) <= MAX_REMOVED_LINES and len(after) <= MAX_ADDED_LINES
     return is_few and all(len(line) <= MAX_LINE_CHARS for line in before + after)
+
+
+def _follows_other_changes(before: Lines, after: Lines) -> bool:
+    """An import comes or goes for the sake of code that is elsewhere."""
+    return not (before and after) and all(map(IMPORT.match, filter(str.strip, before + after)))
 
 
 def _essence(lines: Lines) -> str:

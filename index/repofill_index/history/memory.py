@@ -27,6 +27,8 @@ class Memory:
     families: NDArray[np.str_]
     ages: Sequence[int]
     """For each fix, how many commits with fixes are newer."""
+    commit_sizes: Sequence[int]
+    """By age, how many fixes a commit has."""
 
     @staticmethod
     def of(fixes: Sequence[PastFix], encoder: Encoder, earlier: "Memory | None") -> "Memory":
@@ -45,7 +47,9 @@ class Memory:
         table = Table.joined(tables).take(order)
         commits: dict[str, int] = {}
         ages = [commits.setdefault(fix.commit, len(commits)) for fix in fixes]
-        return Memory(fixes, encoder, table, np.concatenate(families)[order], ages)
+        return Memory(
+            fixes, encoder, table, np.concatenate(families)[order], ages, np.bincount(ages).tolist()
+        )
 
     def scores(self, code: str, message: str) -> Scores:
         return self.table.scores(self.encoder, Passage(f"{code}\n{message}"))

@@ -79,6 +79,10 @@ class Miner:
                 moved |= {move.old_path: moved.get(move.path, move.path) for move in commit.moves}
                 yield commit
 
+    def forget(self) -> None:
+        """For a clone that was deepened, whose oldest commit had seemed to change nothing."""
+        self._mined = {}
+
     def _read(
         self, objects: Objects, name: str, changes: Sequence[Change], moved: dict[str, str]
     ) -> MinedCommit:

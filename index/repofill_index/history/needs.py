@@ -2,11 +2,12 @@
 
 import re
 
-from repofill_index.history.hunks import Hunk
+from repofill_index.history.hunks import IMPORT, Hunk
 from repofill_index.history.tokens import is_free_name, is_variable, tokenize
 
-_IMPORT = r"(?:import|from|use|using)\b|.*\brequire\b"
-_DEFINITION = r".*\b(?:class|const|def|define|enum|fn|func|function|interface|struct|type)\s"
+_DEFINING = re.compile(
+    r"\b(?:class|const|def|define|enum|fn|func|function|interface|struct|type)\s$|^static .*\s\*?$"
+)
 
 
 def names_needed(path: str, hunk: Hunk, text: str) -> list[str]:
@@ -26,10 +27,10 @@ def _is_bound(name: str, text: str) -> bool:
     while (start := text.find(name, end)) >= 0:
         end = start + len(name)
         head = text[text.rfind("\n", 0, start) + 1 : start]
-        tail = text[end : end + 8]
+        tail = text[end : text.find("\n", end) + 1]
         if re.match(r"\w", tail) or re.match(r"\w", head[-1:]):
             continue
-        if re.match(rf"\s*(?:{_IMPORT})|{_DEFINITION}$|static .*\s\*?$", head):
+        if IMPORT.match(head + name + tail) or _DEFINING.search(head):
             return True
         # An assignment, or a line in a list of imports.
         if re.match(r"\s*:?=[^=]", tail) or (not head.strip() and tail.startswith(",\n")):

@@ -1,12 +1,13 @@
 """Writes a past fix's new code at a match, in the names and the indentation of that place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import dropwhile, takewhile
 
 from repofill.fix.code import SEPARATORS, Code, places_of
 from repofill.fix.matching import Match, binding_key
 from repofill.fix.target import Target
+from repofill_index.history.hunks import IMPORT
 from repofill_index.history.tokens import (
     CLOSERS,
     LINE_BREAK,
@@ -20,7 +21,6 @@ from repofill_index.workspace.text import LineEdit
 
 _TAB_COLUMNS = 8
 _DELIMITERS = SEPARATORS | CLOSERS | OPENERS.keys()
-_IMPORT = re.compile(r"\s*(?:import|from|use|using|#\s*include)\b")
 _EMBEDDED_NAME = re.compile(r"(?<=\{)[A-Za-z_]\w*")
 
 
@@ -28,20 +28,22 @@ class _Unfit(Exception):
     """The fix can't be written here."""
 
 
-def carry(match: Match, target: Target) -> LineEdit | None:
+def carry(matches: Sequence[Match], target: Target) -> LineEdit | None:
+    """At all of the matches, which come in order. Of those that overlap, the last is taken."""
     code = target.window
-    try:
-        pieces = list(_new_core(match, target))
-    except _Unfit:
-        return None
-    if _is_fixed(match, code, pieces) or not _has_same_blocks(match, code):
-        return None
-    start, end = match.site
-    left, right = _gaps(match, code)
-    head = code.tokens.source[: code.tokens.ends[start - 1]]
-    tail = code.tokens.source[code.tokens.starts[end] :]
-    middle = "".join(gap + text for gap, text in pieces)
-    edited = _joined(_joined(head, left + middle), right + tail)
+    edited, free = code.tokens.source, len(code.texts)
+    for match in reversed(matches):
+        start, end = match.site
+        try:
+            pieces = list(_new_core(match, target))
+        except _Unfit:
+            continue
+        if end > free or _is_fixed(match, code, pieces) or not _has_same_blocks(match, code):
+            continue
+        left, right = _gaps(match, code)
+        head, tail = edited[: code.tokens.ends[start - 1]], edited[code.tokens.starts[end] :]
+        middle = "".join(gap + text for gap, text in pieces)
+        edited, free = _joined(_joined(head, left + middle), right + tail), start - 1
     old, new = (text.split("\n")[1:-1] for text in (code.tokens.source, edited))
     return target.edit_from(target.window_start, old, new)
 
@@ -87,7 +89,7 @@ def _exists(match: Match, target: Target, place: int) -> bool:
     """For a name that nothing here stands for."""
     pattern = match.pattern
     new, name, line = pattern.new, pattern.new.texts[place], _line_of(match, target)
-    if all(_IMPORT.match(text) for text in pattern.fix.hunk.after):
+    if all(IMPORT.match(text) for text in pattern.fix.hunk.after):
         return True
     for at in range(pattern.start, place + 1):
         if new.texts[at] == name and is_declared(new.texts, at):

@@ -1,31 +1,96 @@
-"""How likely a carried edit is to be the right one."""
+"""Whether a match is more than a coincidence, and how likely its patch is to be the right one."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-from repofill.fix.matching import Match, weight_of
+from repofill.fix.matching import Match
 from repofill.fix.precedents import Precedent
 from repofill.fix.target import Target
-from repofill_index.history.mining import PastFix
-from repofill_index.workspace.text import LineEdit
+from repofill_index.history.tokens import is_literal, is_name
+
+# Weights in log-odds, from a logistic regression on other repositories than the benchmark reports.
+# How well the two places agree:
+AGREEMENT, SAME_SHAPE, BARE_SIDE, RANK = 0.8, 0.3, -0.6, -0.5
+# Small edits come again, and what brings much that is new belongs to its own place.
+ADDED_TOKENS, NOVEL_NAMES, ADDS_LINES, REMOVES_LINES = -0.8, -0.4, -1.8, 0.4
+# A literal seldom matches by chance. A name that the file is full of is hardly wrong.
+DROPS_LITERAL, OTHER_USES = 1.4, -0.15
+# The commit, and further matches that give the same patch:
+FOCUSED_COMMIT, AGE, SUPPORT = 0.7, -0.55, 0.75
+# These two are set and not fitted: the replayed commits have too few added checks, and no young
+# history, in which a match has had few chances to be a coincidence.
+GUARD, YOUNG_HISTORY = 0.5, 1.0
+# A fix that was made for its own sake is a lesson, and stays one for this many commits with fixes.
+# Most others belong to some work that is soon over.
+LESSON_AGE = 300
+_GUARDS = ("if", "unless", "assert")
 
 
-@dataclass(frozen=True, slots=True)
-class Vote:
-    fix: PastFix
-    odds: float
+def is_anchored(match: Match) -> bool:
+    """Punctuation and variables are alike everywhere, so the words near the change must agree."""
+    pattern, old = match.pattern, match.pattern.old
+    if any(is_name(text) or is_literal(text) for text in pattern.dropped):
+        return True
+    if not (match.left or match.right):
+        return False
+    same = {step.past[0] for step in match.core + match.left + match.right if step.is_same}
+    own = range(*pattern.own)
+    words = [at for at in own if old.texts[at].isidentifier() and at not in old.variables]
+    if not words:
+        return _is_whole(match)
+    nearest = min(words, key=lambda at: max(pattern.start - at, at + 1 - pattern.old_end))
+    names = [at for at in words if is_name(old.texts[at])]
+    return (nearest in same or pattern.adds_lines) and not same.isdisjoint(names or words)
 
 
-def strength(match: Match, precedent: Precedent, target: Target) -> Vote | None:
-    old, own = match.pattern.old, range(*match.pattern.own)
-    steps = [step for step in match.core + match.left + match.right if step.past[0] in own]
-    agreed = sum(weight_of(old, step.past[0]) for step in steps if step.weight > 0)
-    share = agreed / (sum(weight_of(old, place) for place in own) or 1)
-    return Vote(precedent.fix, math.exp(10 * (share - 0.9)))
+def log_odds(match: Match, precedent: Precedent, target: Target) -> float:
+    pattern, old = match.pattern, match.pattern.old
+    near = [step for step in match.left + match.right if step.past[0] in range(*pattern.own)]
+    steps = [*match.core, *near]
+    old_core = old.texts[pattern.start : pattern.old_end]
+    new_core = pattern.new.texts[pattern.start : pattern.new_end]
+    is_guard = pattern.adds_lines and next(filter(str.strip, new_core)) in _GUARDS
+    added = [] if is_guard else [text for text in new_core if text not in old_core]
+    novel = {text for text in added if is_name(text) or is_literal(text)} - set(old.texts)
+    drops_literal = any(map(is_literal, pattern.dropped))
+    is_clean = all(step.weight > 0 for step in steps)
+    uses = min((target.text.count(text) for text in pattern.dropped if is_name(text)), default=0)
+    is_lesson = (
+        precedent.is_focused
+        and precedent.rank <= 1
+        and precedent.age <= LESSON_AGE
+        and pattern.fix.path != target.path
+        and (is_clean or is_guard)
+        and not (drops_literal or pattern.removes_lines)
+    )
+    return (
+        AGREEMENT * math.log1p(sum(step.weight for step in steps if step.is_same))
+        + SAME_SHAPE * (is_clean and _is_whole(match))
+        + BARE_SIDE * ((not match.left) + (not match.right))
+        + RANK * math.log1p(precedent.rank)
+        + ADDED_TOKENS * math.log1p(len(added))
+        + NOVEL_NAMES * math.log1p(len(novel))
+        + ADDS_LINES * pattern.adds_lines
+        + REMOVES_LINES * pattern.removes_lines
+        + DROPS_LITERAL * drops_literal
+        + OTHER_USES * math.log1p(uses)
+        + FOCUSED_COMMIT * precedent.is_focused
+        + AGE * math.log1p(precedent.age) * (not is_lesson)
+        + GUARD * is_guard
+        + YOUNG_HISTORY * precedent.is_among_few
+    )
 
 
-def chances(votes: Mapping[LineEdit, Sequence[Vote]]) -> Iterator[tuple[LineEdit, PastFix, float]]:
-    for edit, some in votes.items():
-        best = max(some, key=lambda vote: vote.odds)
-        yield edit, best.fix, best.odds / (1 + best.odds)
+def chance(votes: Sequence[float]) -> float:
+    """Of a patch, from the log-odds of each match that gives it."""
+    best = max(votes)
+    support = sum(math.exp(vote - best) for vote in votes)
+    return 1 / (1 + math.exp(-best - SUPPORT * math.log(support)))
+
+
+def _is_whole(match: Match) -> bool:
+    """Whether it reaches both ends of the past fix's own lines."""
+    pattern = match.pattern
+    start = match.left[-1].past[0] if match.left else pattern.start
+    end = match.right[-1].past[1] if match.right else pattern.old_end
+    return start <= pattern.own[0] and end >= pattern.own[1]

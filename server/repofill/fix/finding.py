@@ -13,6 +13,9 @@ from repofill.suggest.completer import Completer
 from repofill.suggest.document import Document
 from repofill_index.history.history import History
 
+# Whoever picks the model's action wants its guess, but not a wild one.
+MIN_ASKED_SCORE = 0.05
+
 
 @dataclass(frozen=True, slots=True)
 class Findings:
@@ -41,9 +44,9 @@ def may_ask(engine: Engine | None, document: Document) -> bool:
 async def ask_model(
     completer: Completer, engine: Engine, target: Target, example: Example
 ) -> list[Patch]:
-    """Best first, however unsure. Nothing if a keystroke takes the model away."""
+    """Best first. Nothing if a keystroke takes the model away."""
     # The model's host reports its own failures.
     with suppress(EngineError):
         patches = await completer.run_alone(model_patches(engine, target, example))
-        return await asyncio.to_thread(best_patches, target, patches or [], 0.0)
+        return await asyncio.to_thread(best_patches, target, patches or [], MIN_ASKED_SCORE)
     return []

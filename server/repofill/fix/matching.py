@@ -6,7 +6,14 @@ from typing import NamedTuple
 
 from repofill.fix.code import Code, Span
 from repofill.fix.pattern import Pattern
-from repofill_index.history.tokens import ACCESSORS, LINE_BREAK, RESERVED, is_literal, is_name
+from repofill_index.history.tokens import (
+    ACCESSORS,
+    CLOSERS,
+    LINE_BREAK,
+    RESERVED,
+    is_literal,
+    is_name,
+)
 
 # How much it says that a token is the same in both places. Variables are named freely.
 NAME_WEIGHT = 1.0
@@ -63,8 +70,13 @@ def find_matches(pattern: Pattern, code: Code, first: int, last: int) -> Iterato
         is_outside = end <= low + bool(core.steps) or start > high - bool(core.steps)
         if end >= len(code.texts) or (is_outside and not pattern.adds_lines):
             continue
+        if pattern.removes_lines and LINE_BREAK not in code.texts[end - 1 : end + 1]:
+            continue
         left = walker.outwards(pattern.start, start, -1).steps
         right = walker.outwards(pattern.old_end, end, 1).steps
+        # Or else the change would land in the middle of an expression.
+        if not right and pattern.old.texts[pattern.old_end] in CLOSERS and not pattern.dropped:
+            continue
         if match := _consistent(pattern, code, (start, end), core.steps, left, right):
             yield match
 
@@ -87,8 +99,8 @@ def weight_of(code: Code, place: int) -> float:
 
 def _may_start(pattern: Pattern, code: Code, start: int) -> bool:
     """Whole lines go only where whole lines are, and a member only where a member is."""
-    hunk, texts, place = pattern.fix.hunk, pattern.old.texts, pattern.start
-    if not (hunk.before and hunk.after):
+    texts, place = pattern.old.texts, pattern.start
+    if pattern.adds_lines or pattern.removes_lines:
         side = int(texts[place - 1] == LINE_BREAK and texts[place] != LINE_BREAK)
         return code.texts[start - side] == LINE_BREAK
     return (texts[place - 1] in ACCESSORS) == (code.texts[start - 1] in ACCESSORS)
@@ -174,7 +186,7 @@ def _consistent(
     left: tuple[Step, ...],
     right: tuple[Step, ...],
 ) -> Match | None:
-    """One name stands for one other throughout. The surroundings end where that breaks."""
+    """One name stands for one other throughout. Where that breaks off the core, the match ends."""
     old = pattern.old
     bindings: dict[tuple[str, ...], Span] = {}
     sources: dict[tuple[str, ...], tuple[str, ...]] = {}
@@ -195,9 +207,16 @@ def _consistent(
     if not all(bind(step, True) for step in core):
         return None
     ends = {-1: len(left), 1: len(right)}
+    changed = {
+        *old.texts[pattern.start : pattern.old_end],
+        *pattern.new.texts[pattern.start : pattern.new_end],
+    }
     # The nearest go first, from both sides.
     for distance in range(max(ends.values())):
         for side, steps in ((1, right), (-1, left)):
             if distance < ends[side] and not bind(steps[distance], False):
+                past = steps[distance].past
+                if past[0] in range(*pattern.own) and old.texts[past[0]] in changed:
+                    return None
                 ends[side] = distance
     return Match(pattern, site, core, left[: ends[-1]], right[: ends[1]], bindings)

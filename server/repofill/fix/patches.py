@@ -1,14 +1,15 @@
 """Patches, from either source, in one order."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from typing import Literal
 
 from repofill.fix.carrying import carry
-from repofill.fix.evidence import Vote, chances, strength
-from repofill.fix.matching import find_matches
+from repofill.fix.evidence import chance, is_anchored, log_odds
+from repofill.fix.matching import Match, find_matches
 from repofill.fix.pattern import pattern_of
 from repofill.fix.precedents import Precedent
 from repofill.fix.target import Target
@@ -16,7 +17,7 @@ from repofill_index.history.mining import PastFix
 from repofill_index.workspace.text import LineEdit
 
 # The default threshold. A score estimates the chance that the patch is the fix that will be made.
-MIN_SCORE = 0.3
+MIN_SCORE = 0.4
 MAX_PATCHES = 5
 
 
@@ -33,18 +34,14 @@ def carried_patches(
     target: Target, precedents: Sequence[Precedent], least: float = MIN_SCORE
 ) -> list[Patch]:
     """The past edits that apply here, best first."""
-    code, offset = target.window, target.window_start + 1
-    present = frozenset(code.texts)
-    votes: dict[LineEdit, list[Vote]] = defaultdict(list)
+    votes: dict[LineEdit, list[tuple[float, PastFix]]] = defaultdict(list)
     for precedent in precedents:
-        pattern = pattern_of(precedent.fix)
-        if not pattern.dropped <= present:
-            continue
-        for match in find_matches(pattern, code, target.first - offset, target.last - offset):
-            vote = strength(match, precedent, target)
-            if vote is not None and (edit := carry(match, target)):
-                votes[edit].append(vote)
-    patches = (Patch(edit, fix, score, "history") for edit, fix, score in chances(votes))
+        for match, edit in _edits_like(precedent.fix, target):
+            votes[edit].append((log_odds(match, precedent, target), precedent.fix))
+    patches = (
+        Patch(edit, max(some, key=itemgetter(0))[1], chance([vote for vote, _ in some]), "history")
+        for edit, some in votes.items()
+    )
     return best_patches(target, patches, least)
 
 
@@ -54,5 +51,18 @@ def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SC
     for patch in sorted(patches, key=lambda patch: -patch.score):
         if patch.score >= least:
             distinct.setdefault(patch.edit, patch)
+    if not distinct or target.is_prose:
+        return []
     sound = (patch for patch in distinct.values() if target.stays_sound(patch.edit))
     return list(islice(sound, MAX_PATCHES))
+
+
+def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[Match, LineEdit]]:
+    pattern, code, offset = pattern_of(fix), target.window, target.window_start + 1
+    if not (pattern.dropped.issubset(code.texts) and pattern.is_complete):
+        return
+    matches = list(find_matches(pattern, code, target.first - offset, target.last - offset))
+    anchored = list(filter(is_anchored, matches))
+    for match in anchored:
+        if edit := carry(anchored if pattern.is_plain_replacement else [match], target):
+            yield match, edit

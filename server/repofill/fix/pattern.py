@@ -7,10 +7,10 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from repofill.fix.code import Code, Span, places_of
 from repofill_index.history.mining import PastFix
-from repofill_index.history.tokens import ACCESSORS, LINE_BREAK
+from repofill_index.history.tokens import ACCESSORS, CLOSERS, LINE_BREAK, OPENERS
 
 # The same few fixes are retrieved as the cursor moves about a file.
-_CACHED_PATTERNS = 1_000
+_CACHED_PATTERNS = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +30,28 @@ class Pattern:
     """What the old core has outside those, other than variables. Only code with these can match."""
 
     @property
+    def is_plain_replacement(self) -> bool:
+        """Whether it replaced a name, which is then as wrong in one place as in another."""
+        return LINE_BREAK not in self.dropped and any(
+            text.isidentifier() and len(text) > 2 for text in self.dropped
+        )
+
+    @property
+    def is_complete(self) -> bool:
+        """Otherwise it opens or closes a bracket, and its other half is in another hunk."""
+        before, after = (
+            sum((text in OPENERS) - (text in CLOSERS) for text in code.texts)
+            for code in (self.old, self.new)
+        )
+        return before == after
+
+    @property
     def adds_lines(self) -> bool:
         return not self.fix.hunk.before
+
+    @property
+    def removes_lines(self) -> bool:
+        return not self.fix.hunk.after
 
 
 @lru_cache(maxsize=_CACHED_PATTERNS)

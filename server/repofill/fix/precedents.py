@@ -18,14 +18,21 @@ RETRIEVED = 100
 _SHOWN_AMONG = 10
 # The share of tokens, with variables counting as equal, from which a pair is close.
 MIN_LIKENESS = 0.7
+# A fix and, say, the test that goes with it.
+_FOCUSED_FIXES = 2
 
 
 @dataclass(frozen=True, slots=True)
 class Precedent:
     fix: PastFix
-    similarity: float
+    rank: int
+    """How many are nearer."""
     age: int
     """How many commits with fixes have come since."""
+    is_focused: bool
+    """Whether its commit made hardly any other small change."""
+    is_among_few: bool
+    """Whether the history has so few fixes that all are retrieved."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +55,16 @@ def nearest(memory: Memory, target: Target, scores: NDArray[np.float64]) -> list
     """In the target's language; of equals, the newer first."""
     rows = memory.rows_for(target.path)
     best = rows[np.argsort(-scores[rows], kind="stable")[:RETRIEVED]].tolist()
-    return [Precedent(memory.fixes[row], float(scores[row]), memory.ages[row]) for row in best]
+    return [
+        Precedent(
+            memory.fixes[row],
+            rank,
+            memory.ages[row],
+            memory.commit_sizes[memory.ages[row]] <= _FOCUSED_FIXES,
+            len(rows) < RETRIEVED,
+        )
+        for rank, row in enumerate(best)
+    ]
 
 
 def best_example(target: Target, precedents: Sequence[Precedent]) -> Example | None:

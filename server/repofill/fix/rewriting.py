@@ -52,7 +52,9 @@ async def rewrites(
     blanked = await asyncio.to_thread(redact, target.text, target.path)
     if blanked.split("\n")[target.first - 1 : target.last] != target.selected:
         return []
-    writer = _Writer(engine, target, example)
+    # A diagnostic may quote a secret without what marks it as one.
+    message = redact(target.message, target.path) if blanked == target.text else ""
+    writer = _Writer(engine, target, example, message)
     first = await writer.write([], None)
     doubts = [
         (_probability(first[:place]) * (1 - piece.probability), place)
@@ -67,11 +69,12 @@ async def rewrites(
 
 
 class _Writer:
-    def __init__(self, engine: Engine, target: Target, example: Example | None) -> None:
+    def __init__(
+        self, engine: Engine, target: Target, example: Example | None, message: str
+    ) -> None:
         self._engine = engine
         self._target = target
         self._comment = comment = dialect_of(target.path).comment
-        code = "\n".join(target.selected)
         self._margin = _margin(target.selected)
         growth = len(example.after) - len(example.before) if example else 0
         self._lines = max(1, len(target.selected) + growth)
@@ -83,9 +86,9 @@ class _Writer:
                 for lines in (example.before, example.after)
             )
             parts += [f"{comment} Before:", before, f"{comment} After:", after, ""]
-        if message := " ".join(redact(target.message, target.path).split()):
+        if message:
             parts.append(f"{comment} Problem: {message}")
-        parts += [f"{comment} Before:", dedent(code), f"{comment} After:", ""]
+        parts += [f"{comment} Before:", dedent("\n".join(target.selected)), f"{comment} After:", ""]
         self._prompt = "\n".join(parts)
 
     async def write(self, start: Sequence[Piece], avoid: str | None) -> list[Piece]:

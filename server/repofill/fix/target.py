@@ -29,7 +29,7 @@ class Target:
     last: int
     """Both lines are included, and count from 1."""
     message: str = ""
-    """A diagnostic's."""
+    """A diagnostic's, in one line."""
 
     @cached_property
     def lines(self) -> list[str]:
@@ -75,6 +75,18 @@ class Target:
         """Whether the edit adds no syntax error."""
         errors = count_syntax_errors(self.path, edit.applied_to(self.text))
         return not errors or (self._tree is not None and errors <= len(syntax_errors(self._tree)))
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether it lies inside a comment or a string that has several lines."""
+        if self._tree is None:
+            return False
+        rows = (
+            (self.first - 1, 0),
+            (self.last - 1, len(self.lines[self.last - 1].encode(errors="replace"))),
+        )
+        node = self._tree.descendant_for_point_range(*rows)
+        return node is not None and bool(re.search("comment|string", node.type))
 
     def mentions(self, name: str) -> bool:
         return name in self.text and _free(name).search(self.text) is not None

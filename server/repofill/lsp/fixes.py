@@ -85,7 +85,8 @@ class Fixes:
 
     async def apply(self, *arguments: Any) -> None:
         edit = await self._edit_for(arguments[0] if arguments else None)
-        await self._server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
+        if edit is not None:
+            self._server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
 
     def _action(self, offer: _Offer, context: types.CodeActionContext) -> types.CodeAction | None:
         number, basis = next(self._numbers), offer.basis
@@ -107,7 +108,7 @@ class Fixes:
             action.command = types.Command(action.title, APPLY_FIX, arguments=[number])
         return action if action.edit or action.command else None
 
-    async def _edit_for(self, number: object) -> types.WorkspaceEdit:
+    async def _edit_for(self, number: object) -> types.WorkspaceEdit | None:
         offer = self._offers.get(number) if isinstance(number, int) else None
         if offer is None or not self._is_current(offer.uri, offer.target):
             raise _stale()
@@ -121,7 +122,11 @@ class Fixes:
         if not self._is_current(offer.uri, offer.target):
             raise _stale()
         if not patches:
-            raise _failure("The model found no fix here.")
+            told = types.ShowMessageParams(
+                types.MessageType.Info, "repofill: The model found no fix."
+            )
+            self._server.window_show_message(told)
+            return None
         return self._versioned(offer.uri, patches[0].edit)
 
     def _is_current(self, uri: str, target: Target) -> bool:
@@ -142,7 +147,10 @@ def _target(path: str, buffer: Buffer, params: types.CodeActionParams) -> Target
     # A selection of whole lines ends at the start of the next.
     last = first + text.count("\n", start, max(start, end - 1))
     message = " ".join(diagnostic.message for diagnostic in params.context.diagnostics)
-    return Target(path, text, first, last, Buffer(message, "utf-32").text[:_MESSAGE_CHARS])
+    # Whole words, since half a key can't be recognised.
+    words = Buffer(message, "utf-32").text[:_MESSAGE_CHARS].split()
+    is_cut = len(message) > _MESSAGE_CHARS
+    return Target(path, text, first, last, " ".join(words[:-1] if is_cut else words))
 
 
 def _title(lead: str, fix: PastFix) -> str:
@@ -156,8 +164,5 @@ def _resolves_edits(abilities: types.ClientCapabilities) -> bool:
 
 
 def _stale() -> JsonRpcException:
-    return _failure("The file has changed since this fix was offered. Ask for it again.")
-
-
-def _failure(message: str) -> JsonRpcException:
+    message = "The file has changed since this fix was offered. Ask for it again."
     return JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value)

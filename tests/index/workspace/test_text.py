@@ -1,11 +1,17 @@
 import os
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
-from repofill_index.workspace.text import UnreadableFile, read_text
+from repofill_index.workspace.text import (
+    LineEdit,
+    UnreadableFile,
+    UnwritableFile,
+    edit_file,
+    read_text,
+)
 
 SOURCE = 'def grüße(name):\n\treturn f"¡Olé, {name}!"\n'
 
@@ -73,3 +79,39 @@ def test_a_refusal_names_the_file_and_the_cause(tmp_path, make, reason, words):
     with pytest.raises(UnreadableFile, match=rf"^[^\n]*odd\.py[^\n]*{words}[^\n]*$") as refusal:
         read_text(tmp_path / "odd.py")
     assert refusal.value.reason == reason
+
+
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-be"), ("", "latin-1")],
+)
+def test_an_edit_changes_its_own_lines_and_no_other_byte(tmp_path, mark, encoding):
+    file = tmp_path / "a.py"
+    file.write_bytes(f"{mark}one\r\ntwö\nthree\rfour".encode(encoding))
+    file.chmod(0o750)
+    edit_file(file, read_text(file), LineEdit(0, 2, ("1", "2", "2½")))
+    assert file.read_bytes() == f"{mark}1\r\n2\n2½\nthree\rfour".encode(encoding)
+    assert file.stat().st_mode & 0o777 == 0o750
+
+
+def test_an_edit_that_would_spoil_the_file_is_refused(tmp_path):
+    file = tmp_path / "a.py"
+    file.write_bytes(b"caf\xe9\n")
+    with pytest.raises(UnwritableFile, match="can't hold"):
+        edit_file(file, "café\n", LineEdit(0, 0, ("🦊",)))
+    with pytest.raises(UnwritableFile, match="has changed"):
+        edit_file(file, "tea\n", LineEdit(0, 1, ()))
+    assert file.read_bytes() == b"caf\xe9\n"
+
+
+LINES = st.lists(st.sampled_from(["", "a", "b"]), max_size=4)
+
+
+@given(LINES.filter(bool), LINES, st.sampled_from(["\n", "\r\n"]), st.data())
+def test_an_edit_replaces_lines_as_in_a_list(old, new, line_end, data):
+    start = data.draw(st.integers(0, len(old)))
+    end = data.draw(st.integers(start, len(old)))
+    assume(new or end > start)
+    edited = LineEdit(start, end - start, tuple(new)).applied_to(line_end.join(old))
+    expected = old[:start] + new + old[end:]
+    assert edited == (line_end if len(old) > 1 else "\n").join(expected)

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.editor import Editor
 from tests.support.history import FIXED_ORDERS, ORDERS, commit, commit_missing_await
+from tests.support.vllm import PIECES
 
 RESOLVES = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
 
@@ -72,3 +73,35 @@ def test_an_action_that_is_picked_after_an_edit_is_refused(tmp_path):
         edit = editor.call("codeAction/resolve", action)["edit"]
         assert edited(editor, edit) == "import os\n" + FIXED_ORDERS
         assert edit["documentChanges"][0]["textDocument"]["version"] > 0
+
+
+def test_the_model_writes_only_once_its_action_is_picked_and_sees_no_secret(tmp_path, remote):
+    key = "AKIA" + "IOSFODNN7EXAMPLQ"
+    commit_missing_await(tmp_path)
+    commit(tmp_path, {".gitignore": "local.py\n"})
+    written = "order = await client.fetch_record(number, 3)\n"
+    remote.believes = {f"<|fim_middle|>{written}": 1}
+    abilities = {"workspace": {"applyEdit": True}}
+    with Editor([tmp_path], {"model": remote.url}, abilities=abilities) as editor:
+        editor.settle()
+        assert len(actions(editor, editor.open(tmp_path / "local.py", ORDERS), 2)) == 1
+        assert actions(editor, editor.open(tmp_path / "fixed.py", FIXED_ORDERS), 2) == []
+        uri = editor.open(tmp_path / "orders.py", f'{ORDERS}KEY = "{key}"\n')
+        place = {"line": 1, "character": 4}
+        diagnostic = {"range": {"start": place, "end": place}, "message": key[4:]}
+        _, asks = actions(editor, uri, 2, diagnostics=[diagnostic])
+        assert asks["title"].startswith("Ask the model") and "edit" not in asks
+        assert len(actions(editor, uri, 2, triggerKind=2)) == 1
+        assert not prompts_for_fixes(remote)
+
+        editor.call("workspace/executeCommand", asks["command"])
+        [request] = [each for each in editor.requests if each["method"] == "workspace/applyEdit"]
+        assert edited(editor, request["params"]["edit"]).split("\n")[1] == f"    {written[:-1]}"
+        prompt = prompts_for_fixes(remote)[0]
+        assert "await api.fetch_record" in prompt and key[4:] not in prompt
+
+
+def prompts_for_fixes(remote):
+    prompts = [body["prompt"] for body in remote.bodies("/v1/completions")]
+    texts = [b"".join(PIECES[n] for n in prompt).decode() for prompt in prompts]
+    return [text for text in texts if "# Before:" in text]

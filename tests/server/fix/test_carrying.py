@@ -1,0 +1,281 @@
+"""A past commit is written as a diff, and `‸` marks the line that the user asks about."""
+
+from textwrap import dedent
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from repofill.fix.finding import find_fixes
+from repofill.fix.patches import carried_patches
+from repofill.fix.precedents import RETRIEVED, Precedent, best_example
+from repofill.fix.target import Target
+from repofill_index.history.hunks import small_hunks
+from repofill_index.history.mining import PastFix
+from tests.support.history import FIXED_ORDERS, ORDERS, commit, commit_missing_await, mined
+
+
+def learn(root, past, suffix):
+    lines = dedent(past).strip("\n").split("\n")
+    for dropped in "+-":
+        text = "".join(f"{line[1:]}\n" for line in lines if not line.startswith(dropped))
+        commit(root, {f"past.{suffix}": text})
+    return mined(root)
+
+
+def fixed(history, code, suffix="py"):
+    """The code after the first patch, or None if there is none."""
+    line, text = code[: code.index("‸")].count("\n") + 1, code.replace("‸", "")
+    patches = find_fixes(history, Target(f"new.{suffix}", text, line, line)).patches
+    return patches[0].edit.applied_to(text) if patches else None
+
+
+NULL_CHECK = """
+     def name_of(store, key):
+         user = store.lookup(key)
+    +    if user is None:
+    +        return None
+         return user.name
+"""
+TIMEOUT = """
+     def ping(host, limit):
+    -    return connect(host)
+    +    return connect(host, timeout=limit)
+"""
+
+# The past commit, a file type, the code at hand, and what it becomes.
+FIXES = {
+    "a missing await": (
+        " async def a(uid):\n-    user = fetch_user(uid)\n+    user = await fetch_user(uid)",
+        "py",
+        "async def b(order):\n    log(order)\n    owner = fetch_user(order.owner_id)‸\n",
+        "async def b(order):\n    log(order)\n    owner = await fetch_user(order.owner_id)\n",
+    ),
+    "a renamed method, at each use in the line": (
+        " def a(db, sql):\n-    rows = db.fetch_rows(sql)\n+    rows = db.fetch_all(sql)",
+        "py",
+        "def b(self):\n    both = self.conn.fetch_rows(A) + self.conn.fetch_rows(B)‸\n",
+        "def b(self):\n    both = self.conn.fetch_all(A) + self.conn.fetch_all(B)\n",
+    ),
+    "a renamed function, in a statement of another shape": (
+        " def a(text):\n-    data = parse_json(text)\n+    data = decode_json(text)",
+        "py",
+        "def b(reply):\n    return parse_json(reply.body)‸\n",
+        "def b(reply):\n    return decode_json(reply.body)\n",
+    ),
+    "a comparison with None": (
+        " def a(user):\n-    if user == None:\n+    if user is None:\n         return 0",
+        "py",
+        "def b(order):\n    if order == None:‸\n        raise KeyError\n",
+        "def b(order):\n    if order is None:\n        raise KeyError\n",
+    ),
+    "one too many": (
+        " def a(items):\n-    for i in range(len(items) + 1):\n+    for i in range(len(items)):\n"
+        "         show(items[i])",
+        "py",
+        "def b(rows):\n    for n in range(len(rows) + 1):‸\n        yield rows[n]\n",
+        "def b(rows):\n    for n in range(len(rows)):\n        yield rows[n]\n",
+    ),
+    "a missing argument": (
+        ' def a(path):\n-    with open(path) as f:\n+    with open(path, encoding="utf-8") as f:\n'
+        "         return f.read()",
+        "py",
+        "def b(name):\n    with open(name) as source:‸\n        parse(source)\n",
+        'def b(name):\n    with open(name, encoding="utf-8") as source:\n        parse(source)\n',
+    ),
+    "a default for a missing key": (
+        ' def a(config):\n-    port = config["port"]\n+    port = config.get("port", 0)',
+        "py",
+        'def b(options):\n    number = options["port"]‸\n    return number\n',
+        'def b(options):\n    number = options.get("port", 0)\n    return number\n',
+    ),
+    "a null check, deeper and in tabs": (
+        NULL_CHECK,
+        "py",
+        "class A:\n\tdef b(self, n):\n\t\tpet = self.db.lookup(n)\n\t\treturn pet.name‸\n",
+        "class A:\n\tdef b(self, n):\n\t\tpet = self.db.lookup(n)\n\t\tif pet is None:\n"
+        "\t\t\treturn None\n\t\treturn pet.name\n",
+    ),
+    "a null check, asked for above it and before another member": (
+        NULL_CHECK,
+        "py",
+        "def b(db, n):\n  pet = db.lookup(n)‸\n  return pet.age",
+        "def b(db, n):\n  pet = db.lookup(n)\n  if pet is None:\n    return None\n  return pet.age",
+    ),
+    "a guard around a line": (
+        " def a(file):\n-    file.close()\n+    if file:\n+        file.close()\n     done()",
+        "py",
+        "def b(link):\n  link.close()‸\n",
+        "def b(link):\n  if link:\n    link.close()\n",
+    ),
+    "a variable that only the surroundings name": (
+        TIMEOUT,
+        "py",
+        "def probe(address, seconds):\n    return connect(address)‸\n",
+        "def probe(address, seconds):\n    return connect(address, timeout=seconds)\n",
+    ),
+    "a variable inside a string": (
+        ' def a(key):\n-    raise KeyError("missing")\n+    raise KeyError(f"missing {key}")',
+        "py",
+        'def a(name):\n    raise KeyError("missing")‸\n',
+        'def a(name):\n    raise KeyError(f"missing {name}")\n',
+    ),
+    "a line left over from debugging": (
+        " def a(cart):\n-    breakpoint()\n     return cart.total",
+        "py",
+        "def b(bill):\n    breakpoint()‸\n    return bill.total\n",
+        "def b(bill):\n    return bill.total\n",
+    ),
+    "strings compared by identity": (
+        " class A {\n   boolean f(String name, String other) {\n-    return name == other;\n"
+        "+    return name.equals(other);\n   }\n }",
+        "java",
+        "class B {\n  boolean g(String x, String y) {\n    return x == y;‸\n  }\n}\n",
+        "class B {\n  boolean g(String x, String y) {\n    return x.equals(y);\n  }\n}\n",
+    ),
+    "an expression that moves": (
+        " class A {\n   void f() {\n-    assertEquals(0, list.size());\n"
+        "+    assertTrue(list.isEmpty());\n   }\n }",
+        "java",
+        "class B {\n  void g() {\n    assertEquals(0, shop.items(3).size());‸\n  }\n}\n",
+        "class B {\n  void g() {\n    assertTrue(shop.items(3).isEmpty());\n  }\n}\n",
+    ),
+    "a missing radix": (
+        " function a(text) {\n-  const n = parseInt(text);\n+  const n = parseInt(text, 10);\n }",
+        "js",
+        "function b(field) {\n  const age = parseInt(field.value);‸\n  return age;\n}\n",
+        "function b(field) {\n  const age = parseInt(field.value, 10);\n  return age;\n}\n",
+    ),
+    "optional chaining": (
+        " function a(user) {\n-  return user.profile.name;\n+  return user.profile?.name;\n }",
+        "ts",
+        "function b(owner) {\n  return owner.profile.name;‸\n}\n",
+        "function b(owner) {\n  return owner.profile?.name;\n}\n",
+    ),
+    "an unchecked allocation": (
+        " int a(int n) {\n   char *text = malloc(n);\n+  if (text == NULL)\n+    return -1;\n"
+        "   text[0] = 0;\n }",
+        "c",
+        "int b(int size) {\n\tchar *name = malloc(size);‸\n\tname[0] = 0;\n}\n",
+        "int b(int size) {\n\tchar *name = malloc(size);\n\tif (name == NULL)\n\t\treturn -1;\n"
+        "\tname[0] = 0;\n}\n",
+    ),
+    "a language without a grammar": (
+        " def a(path)\n-  File.exists?(path)\n+  File.exist?(path)\n end",
+        "rb",
+        "def b(name)\n  File.exists?(name)‸\nend\n",
+        "def b(name)\n  File.exist?(name)\nend\n",
+    ),
+}
+
+REFUSALS = {
+    "another call": (FIXES["a missing await"][0], "def b(x):\n    size = len(x)‸\n"),
+    "another comparison": (FIXES["a comparison with None"][0], "if total == 5:‸\n    pass\n"),
+    "a comparison of variables": (FIXES["a comparison with None"][0], "if a == b:‸\n    pass\n"),
+    "a function that never gave None": (
+        NULL_CHECK,
+        "def b(db, n):\n    pet = db.create(n)\n    return pet.age‸\n",
+    ),
+    "a check that is there in another form": (
+        NULL_CHECK,
+        "def b(db, n):\n    pet = db.lookup(n)‸\n    if pet is None:\n        raise KeyError\n",
+    ),
+    "an argument that is there with another value": (
+        FIXES["a missing argument"][0],
+        'with open(name, encoding="ascii") as f:‸\n    pass\n',
+    ),
+    "a variable of another function": (
+        TIMEOUT,
+        "def a(limit):\n    pass\n\n\ndef b():\n    host = find()\n    return connect(host)‸\n",
+    ),
+    "a constant of the other file": (
+        " LIMIT = 3\n def a(host):\n-    return connect(host)\n+    return connect(host, LIMIT)",
+        "def b(server):\n    return connect(server)‸\n",
+    ),
+    "a module that isn't imported": (
+        " import shlex\n def a(line):\n-    run(line)\n+    run(shlex.quote(line))",
+        "def b(text):\n    run(text)‸\n",
+    ),
+    "two variables where there was one": (
+        " def a(n):\n-    n = n + step()\n+    n += step()",
+        "def b(x, y):\n    x = y + step()‸\n",
+    ),
+    "a patch that would not parse": (
+        " def a(x):\n-    old_check(x)\n+    assert check(x)",
+        "def b(y):\n    return old_check(y)‸\n",
+    ),
+    "words in a docstring": (
+        FIXES["a missing await"][0],
+        'def b(uid):\n    """Like\n    user = fetch_user(uid)‸\n    """\n',
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FIXES)
+def test_a_fix_is_carried_over_once(tmp_path, name):
+    past, suffix, code, becomes = FIXES[name]
+    history = learn(tmp_path, past, suffix)
+    assert fixed(history, code, suffix) == becomes
+    lines = becomes.split("\n")
+    for number, line in enumerate(lines):
+        marked = [*lines[:number], f"{line}‸", *lines[number + 1 :]]
+        assert fixed(history, "\n".join(marked), suffix) is None
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_nothing_is_offered_for(tmp_path, name):
+    past, code = REFUSALS[name]
+    history = learn(tmp_path, past, "py")
+    assert history.status.fixes
+    assert fixed(history, code) is None
+
+
+def test_a_fix_is_found_behind_many_later_changes(tmp_path):
+    commit_missing_await(tmp_path)
+    for version in range(12):
+        lines = "".join(f"record{n} = client.load{n}(number, {version})\n" for n in range(12))
+        commit(tmp_path, {"noise.py": lines})
+    history = mined(tmp_path)
+    assert history.status.fixes > RETRIEVED
+    assert fixed(history, ORDERS.replace("(number)", "(number)‸")) == FIXED_ORDERS
+
+
+def test_a_fix_stays_within_its_language(tmp_path):
+    commit_missing_await(tmp_path)
+    history, code = mined(tmp_path), ORDERS.replace("(number)", "(number)‸")
+    assert fixed(history, code) and not fixed(history, code, "rb")
+
+
+PIECES = [
+    "a",
+    "b.c",
+    "f(",
+    ")",
+    "[",
+    "]",
+    "{",
+    "}",
+    " ",
+    ", ",
+    "\n",
+    "\n  ",
+    "'",
+    "==",
+    "None",
+    "#",
+]
+SOUP = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
+
+
+@settings(max_examples=400)
+@given(SOUP, SOUP, SOUP, SOUP, SOUP)
+def test_any_text_can_be_matched_against_any_fix(head, before, after, tail, other):
+    old, new = head + before + tail, head + after + tail
+    for hunk in small_hunks("a.txt", old, new):
+        precedents = [Precedent(PastFix("0" * 40, "", "a.txt", hunk, "", ()), 0, 0, True, True)]
+        for text in (old, other + before, before + other):
+            for line in range(1, text.count("\n") + 2):
+                target = Target("a.txt", text, line, line)
+                best_example(target, precedents)
+                for patch in carried_patches(target, precedents, least=0):
+                    assert patch.edit.applied_to(text).split() != text.split()

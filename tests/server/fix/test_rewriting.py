@@ -1,0 +1,68 @@
+import asyncio
+
+import pytest
+
+from repofill.fix.finding import ask_model, find_fixes
+from repofill.fix.target import Target
+from repofill.model.formats import Marker
+from repofill.suggest.completer import Completer
+from tests.support.history import ORDERS, commit_missing_await, mined
+from tests.support.projects import open_project
+from tests.support.scripted import ScriptedEngine
+
+TARGET = Target("orders.py", ORDERS, 2, 2, "never awaited <|fim_middle|>")
+
+
+@pytest.fixture
+def example(tmp_path):
+    commit_missing_await(tmp_path)
+    return find_fixes(mined(tmp_path), TARGET).example
+
+
+def lines_from(engine, example, target=TARGET):
+    patches = asyncio.run(ask_model(Completer(lambda: engine), engine, target, example))
+    return [patch.edit.lines for patch in patches]
+
+
+def test_the_model_is_shown_the_pair_and_its_answer_is_indented(example):
+    engine = ScriptedEngine("order = await client.get(number)\nand more\n")
+    assert lines_from(engine, example) == [("    order = await client.get(number)",)]
+    prompt = engine.answers[0].prompt
+    assert prompt.count(Marker("<|fim_middle|>")) == 1
+    text = "".join(part for part in prompt if isinstance(part, str))
+    assert "# After:\nuser = await api.fetch_record(user_id)\n" in text and "never awaited" in text
+
+
+@pytest.mark.parametrize(
+    "says",
+    [
+        "order = client.fetch_record( number )\n",
+        "order = await client.fetch_record(number\n",
+        "order = await client.fetch_record(user_id)\n",
+        'order = client.fetch_record(number, token="ghp_' + "a1B2c3D4e5F6g7H8i9J0k1L2" + '")\n',
+    ],
+    ids=["no change", "a syntax error", "the other file's variable", "a key"],
+)
+def test_what_the_model_may_not_say(example, says):
+    assert lines_from(ScriptedEngine(says), example) == []
+
+
+def test_a_line_with_a_secret_is_not_shown_to_the_model(example):
+    engine, text = ScriptedEngine("x = 1\n"), 'password = "hunter2hunter2"\n'
+    assert lines_from(engine, example, Target("a.py", text, 1, 1)) == engine.generations == []
+
+
+def test_a_keystroke_takes_the_model_back(tmp_path, example):
+    document, cursor = open_project(tmp_path, "total = ‸")
+    engine = ScriptedEngine("order = await client.get(number)\n", seconds_a_step=0.01)
+    completer = Completer(lambda: engine)
+
+    async def type_meanwhile():
+        asking = asyncio.create_task(ask_model(completer, engine, TARGET, example))
+        while not engine.said:
+            await asyncio.sleep(0.001)
+        engine.says = "5\n"
+        [suggestion] = await completer.suggest(document, cursor)
+        return suggestion.edit.text, await asking
+
+    assert asyncio.run(type_meanwhile()) == ("5", [])
