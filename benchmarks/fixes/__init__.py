@@ -1,0 +1,1 @@
+"""Replays later commits, with only earlier ones to learn from."""

@@ -1,0 +1,100 @@
+"""Draws cases from a repository's later commits, each with a memory of its ancestors alone."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from repofill.fix.target import Target
+from repofill_index.cache import Cache
+from repofill_index.history.git import Objects, read_tip
+from repofill_index.history.hunks import squeezed
+from repofill_index.history.memory import Memory
+from repofill_index.history.mining import Miner, PastFix
+from repofill_index.history.standing import standing_fixes
+from repofill_index.languages.registry import language_for
+from repofill_index.similar.encoder import Encoder
+from repofill_index.workspace.discovery import Discovery
+from repofill_index.workspace.text import LineEdit, decode
+
+# For a second view of the results, in which no sweeping commit weighs much.
+CASES_A_COMMIT = 5
+# A line is left alone if it and this many on each side are still there after the commit.
+_UNTOUCHED_MARGIN = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    name: str
+    memory: Memory
+    target: Target
+    """The changed lines or, for added ones, the first line of code below them."""
+    real: LineEdit
+    untouched: Target | None
+    """A line of the same file that the commit left alone."""
+    is_among_few: bool
+    """Whether it is one of `CASES_A_COMMIT` distinct changes, drawn from its commit."""
+
+    def is_fixed_by(self, edit: LineEdit) -> bool:
+        """Exactly, but for blank lines and white space at the ends of lines."""
+        ours, real = (each.applied_to(self.target.text).split("\n") for each in (edit, self.real))
+        return list(filter(None, map(str.rstrip, ours))) == list(
+            filter(None, map(str.rstrip, real))
+        )
+
+
+def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Case]:
+    """From the newest commits, up to half of the history, oldest first."""
+    tip = read_tip(repository.resolve())
+    if tip is None:
+        return
+    discovery = Discovery(None, ())
+    is_wanted = cache(lambda path: discovery.skip_reason(path) is None)
+    miner = Miner("", is_wanted, Cache())
+    memory = None
+    with Objects(tip, low_priority=False) as objects:
+        mined = list(miner.mine(objects, tip.commit))
+        for commit in reversed(mined[: min(commits, len(mined) // 2)]):
+            chosen = [fix for fix in commit.fixes if language_for(fix.path)]
+            ancestors = list(miner.mine(objects, f"{commit.name}^")) if chosen else []
+            if not (fixes := standing_fixes(ancestors, is_wanted)):
+                continue
+            memory = Memory.of(fixes, encoder, memory)
+            few = _few(chosen)
+            for fix in chosen:
+                old, new = (
+                    _text(objects, name, fix.path) for name in (f"{fix.commit}^", fix.commit)
+                )
+                yield _case(fix, memory, old, new, fix in few)
+
+
+def _few(fixes: list[PastFix]) -> list[PastFix]:
+    distinct = {(squeezed(fix.hunk.before), squeezed(fix.hunk.after)): fix for fix in fixes}
+    count = min(CASES_A_COMMIT, len(distinct))
+    return random.Random(fixes[0].commit).sample(list(distinct.values()), count)
+
+
+def _text(objects: Objects, commit: str, path: str) -> str:
+    return decode(objects.content(f"{commit}:{path}"))
+
+
+def _case(fix: PastFix, memory: Memory, old: str, new: str, is_among_few: bool) -> Case:
+    hunk, lines = fix.hunk, old.split("\n")
+    name = f"{fix.commit[:10]}:{fix.path}:{hunk.line + 1}"
+    first, last = hunk.line + 1, hunk.line + len(hunk.before)
+    filled = [number for number, line in enumerate(lines, 1) if line.strip()] or [1]
+    if not hunk.before:
+        first = last = next((number for number in filled if number >= first), filled[-1])
+    real = LineEdit(hunk.line, len(hunk.before), hunk.after)
+    random.Random(name).shuffle(filled)
+    line = next((number for number in filled if _is_untouched_code(lines, number, new)), None)
+    untouched = Target(fix.path, old, line, line) if line else None
+    return Case(name, memory, Target(fix.path, old, first, last), real, untouched, is_among_few)
+
+
+def _is_untouched_code(lines: list[str], number: int, new: str) -> bool:
+    line = lines[number - 1].strip()
+    is_code = any(map(str.isalpha, line)) and not line.startswith(("//", "/*", "*", "# "))
+    around = lines[max(0, number - 1 - _UNTOUCHED_MARGIN) : number + _UNTOUCHED_MARGIN]
+    return is_code and "\n".join(around) in new
