@@ -90,7 +90,11 @@ class History:
                     return
             try:
                 self._catch_up()
-            except (GitError, EncoderError, OSError) as error:
+            except (GitError, OSError) as error:
+                # These may pass, so the next refresh tries again.
+                self._mined_for = None
+                self._fail(str(error))
+            except EncoderError as error:
                 self._fail(str(error))
             except Exception:
                 logger.exception("The history could not be mined")

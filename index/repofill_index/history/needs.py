@@ -2,7 +2,7 @@
 
 import re
 
-from repofill_index.history.hunks import IMPORT, Hunk
+from repofill_index.history.hunks import IMPORT, MAX_LINE_CHARS, Hunk
 from repofill_index.history.tokens import is_free_name, is_variable, tokenize
 
 _DEFINING = re.compile(
@@ -26,8 +26,8 @@ def _is_bound(name: str, text: str) -> bool:
     end = 0
     while (start := text.find(name, end)) >= 0:
         end = start + len(name)
-        head = text[text.rfind("\n", 0, start) + 1 : start]
-        tail = text[end : text.find("\n", end) + 1]
+        head = text[max(0, start - MAX_LINE_CHARS) : start].rpartition("\n")[2]
+        tail = "".join(text[end : end + MAX_LINE_CHARS].partition("\n")[:2])
         if re.match(r"\w", tail) or re.match(r"\w", head[-1:]):
             continue
         if IMPORT.match(head + name + tail) or _DEFINING.search(head):

@@ -19,6 +19,8 @@ from repofill_index.workspace.text import LineEdit
 # The default threshold. A score estimates the chance that the patch is the fix that will be made.
 MIN_SCORE = 0.4
 MAX_PATCHES = 5
+# With its surroundings. Matching recurses for each token, and more than this is data.
+MAX_PATTERN_TOKENS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,8 @@ def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SC
 
 def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[Match, LineEdit]]:
     pattern, code, offset = pattern_of(fix), target.window, target.window_start + 1
+    if len(pattern.old.texts) > MAX_PATTERN_TOKENS:
+        return
     if not (pattern.dropped.issubset(code.texts) and pattern.is_complete):
         return
     matches = list(find_matches(pattern, code, target.first - offset, target.last - offset))

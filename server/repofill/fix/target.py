@@ -1,6 +1,8 @@
 """The code that is to be fixed, and the tests that any patch to it must pass."""
 
+import ast
 import re
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +11,7 @@ from tree_sitter import Node
 from repofill.fix.code import Code
 from repofill_index.history.hunks import CONTEXT_LINES, MAX_REMOVED_LINES, squeezed
 from repofill_index.history.tokens import indentation_step
+from repofill_index.languages.python import PYTHON
 from repofill_index.languages.registry import count_syntax_errors, language_for
 from repofill_index.languages.syntax_errors import syntax_errors
 from repofill_index.workspace.text import LineEdit
@@ -17,7 +20,12 @@ from repofill_index.workspace.text import LineEdit
 MAX_SELECTED_LINES = 20
 # Matching takes time by the tokens of a line. Mined lines are shorter still.
 MAX_LINE_CHARS = 400
+# More than that in a few lines is a table of data, where everything matches everything.
+MAX_WINDOW_TOKENS = 600
 
+# Compiling holds up every other thread, for a tenth of a second at this size.
+_MAX_COMPILED_CHARS = 150_000
+_COMPILED_NAME = "<patched>"
 _FUNCTION = re.compile(r"(?:function|method|constructor|lambda|closure|func_literal)(?!_invoc)")
 
 
@@ -44,7 +52,9 @@ class Target:
         selected = self.selected
         is_small = len(selected) <= MAX_SELECTED_LINES
         is_plain = all(len(line) <= MAX_LINE_CHARS for line in selected)
-        return is_small and is_plain and bool(squeezed(selected))
+        if not (is_small and is_plain and squeezed(selected)):
+            return False
+        return len(self.window.texts) <= MAX_WINDOW_TOKENS
 
     @property
     def window_start(self) -> int:
@@ -73,8 +83,14 @@ class Target:
 
     def stays_sound(self, edit: LineEdit) -> bool:
         """Whether the edit adds no syntax error."""
-        errors = count_syntax_errors(self.path, edit.applied_to(self.text))
-        return not errors or (self._tree is not None and errors <= len(syntax_errors(self._tree)))
+        if self._tree is None:
+            return True
+        edited = edit.applied_to(self.text)
+        if (count_syntax_errors(self.path, edited) or 0) > len(syntax_errors(self._tree)):
+            return False
+        if language_for(self.path) is PYTHON and len(edited) <= _MAX_COMPILED_CHARS:
+            return _compiles(edited) or not _compiles(self.text)
+        return edited.count("await ") <= self.text.count("await ") or self._may_await(edit)
 
     @property
     def is_prose(self) -> bool:
@@ -108,10 +124,31 @@ class Target:
                 return True
         return False
 
+    def _may_await(self, edit: LineEdit) -> bool:
+        """Grammars accept `await` anywhere."""
+        assert self._tree is not None
+        row = min(edit.start, len(self.lines) - 1)
+        point = row, len(self.lines[row]) - len(self.lines[row].lstrip())
+        node = self._tree.descendant_for_point_range(point, point)
+        scope = _function_around(node) if node else None
+        if scope is None or any("async" in line for line in edit.lines):
+            return True
+        return any(child.text == b"async" for child in scope.children)
+
     @cached_property
     def _tree(self) -> Node | None:
         language = language_for(self.path)
         return language.parse(language.parsable(self.text)).root_node if language else None
+
+
+def _compiles(source: str) -> bool:
+    """Python's grammar here accepts an empty block, and `continue` or `await` anywhere."""
+    warnings.filterwarnings("ignore", module=_COMPILED_NAME)
+    try:
+        compile(source, _COMPILED_NAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _free(name: str) -> re.Pattern[str]:

@@ -16,6 +16,7 @@ from repofill.fix.precedents import Example
 from repofill.fix.target import Target
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.session import Session
+from repofill_index.history.history import History
 from repofill_index.history.mining import PastFix
 from repofill_index.workspace.text import LineEdit
 
@@ -26,6 +27,7 @@ FIX_OPTIONS = types.CodeActionOptions([types.CodeActionKind.QuickFix], resolve_p
 # and when the editor only wants to know whether to show a light bulb.
 _ASKED_SECONDS = 3.0
 _UNASKED_SECONDS = 0.2
+_MAX_WAITS = 5
 # Several lists' worth. An editor shows one at a time.
 _REMEMBERED_OFFERS = 32
 # Enough for a compiler's first sentence.
@@ -61,11 +63,11 @@ class Fixes:
         target = _target(document.path, self._session.buffers[uri], params)
         is_asked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
         project = document.project
-        if is_asked or project.repository.status().ready:
-            caught_up = asyncio.wrap_future(project.history.refresh(hurry=is_asked))
-            await asyncio.wait(
-                [caught_up], timeout=_ASKED_SECONDS if is_asked else _UNASKED_SECONDS
-            )
+        if is_asked:
+            await self._catch_up(project.history)
+        elif project.repository.status().ready:
+            caught_up = asyncio.wrap_future(project.history.refresh(hurry=False))
+            await asyncio.wait([caught_up], timeout=_UNASKED_SECONDS)
         if not self._is_current(uri, target):
             return []
         loop = asyncio.get_running_loop()
@@ -87,6 +89,16 @@ class Fixes:
         edit = await self._edit_for(arguments[0] if arguments else None)
         if edit is not None:
             self._server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
+
+    async def _catch_up(self, history: History) -> None:
+        """Waits longer only while there is nothing at all to answer from."""
+        caught_up = asyncio.wrap_future(history.refresh(hurry=True))
+        for _ in range(_MAX_WAITS):
+            await asyncio.wait([caught_up], timeout=_ASKED_SECONDS)
+            if caught_up.done() or history.memory:
+                break
+        if history.status.state == "failed":
+            self._session.reporter.tell_once(f"No past fixes are offered: {history.status.detail}")
 
     def _action(self, offer: _Offer, context: types.CodeActionContext) -> types.CodeAction | None:
         number, basis = next(self._numbers), offer.basis

@@ -204,6 +204,14 @@ REFUSALS = {
         " def a(x):\n-    old_check(x)\n+    assert check(x)",
         "def b(y):\n    return old_check(y)‸\n",
     ),
+    "a block that would be left empty": (
+        FIXES["a line left over from debugging"][0],
+        "def b(bill):\n    if bill:\n        breakpoint()‸\n    return bill.total\n",
+    ),
+    "a function that can't await": (
+        FIXES["a missing await"][0],
+        "def b(key):\n    owner = fetch_user(key)‸\n",
+    ),
     "words in a docstring": (
         FIXES["a missing await"][0],
         'def b(uid):\n    """Like\n    user = fetch_user(uid)‸\n    """\n',
@@ -238,6 +246,12 @@ def test_a_fix_is_found_behind_many_later_changes(tmp_path):
     history = mined(tmp_path)
     assert history.status.fixes > RETRIEVED
     assert fixed(history, ORDERS.replace("(number)", "(number)‸")) == FIXED_ORDERS
+
+
+def test_await_goes_only_into_an_async_function(tmp_path):
+    history = learn(tmp_path, "-const user = load(id);\n+const user = await load(id);", "js")
+    code = "function b(key) {\n  const pet = load(key);‸\n}\n"
+    assert fixed(history, f"async {code}", "js") and not fixed(history, code, "js")
 
 
 def test_a_fix_stays_within_its_language(tmp_path):
