@@ -75,7 +75,7 @@ class _Rewriter:
 
 def _retrievals(case: Case) -> dict[str, list[Precedent]]:
     memory, target = case.memory, case.target
-    scores = memory.scores("\n".join(target.selected), "")
+    scores = memory.scores("\n".join(target.selected))
     rows = memory.rows_for(target.path).tolist()
     drawn = random.Random(case.name).sample(rows, min(1, len(rows)))
     return {

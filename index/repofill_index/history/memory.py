@@ -51,8 +51,15 @@ class Memory:
             fixes, encoder, table, np.concatenate(families)[order], ages, np.bincount(ages).tolist()
         )
 
-    def scores(self, code: str, message: str) -> Scores:
-        return self.table.scores(self.encoder, Passage(f"{code}\n{message}"))
+    def scores(self, code: str) -> Scores:
+        return self.table.scores(self.encoder, Passage(code))
+
+    def scores_for_message(self, rows: Sequence[int], message: str) -> Scores:
+        """For those rows alone. A diagnostic speaks of the cause or the cure, as a subject does."""
+        fixes = (self.fixes[row] for row in rows)
+        texts = ("\n".join((fix.subject, *fix.hunk.before, *fix.hunk.after)) for fix in fixes)
+        table = Table.of(self.encoder, list(map(Passage, texts)))
+        return table.scores(self.encoder, Passage(message))
 
     def rows_for(self, path: str) -> NDArray[np.intp]:
         """The fixes in that file's language."""

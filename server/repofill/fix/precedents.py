@@ -14,6 +14,8 @@ from repofill_index.history.tokens import is_name, is_variable, tokenize
 
 # Retrieval sees words and no punctuation, so the fix that applies is often not the first.
 RETRIEVED = 100
+# A diagnostic chooses among fixes for like code. Most of its words are in none of them.
+MESSAGE_WEIGHT = 0.5
 # Only the nearest few are worth the model's time.
 _SHOWN_AMONG = 10
 # The share of tokens, with variables counting as equal, from which a pair is close.
@@ -47,14 +49,16 @@ class Example:
 
 
 def retrieve(memory: Memory, target: Target) -> list[Precedent]:
-    scores = memory.scores("\n".join(target.selected), target.message)
-    return nearest(memory, target, scores.hybrid)
+    scores = memory.scores("\n".join(target.selected)).hybrid
+    if target.message and (rows := _best_rows(memory.rows_for(target.path), scores)):
+        told = memory.scores_for_message(rows, target.message).hybrid
+        scores[rows] += MESSAGE_WEIGHT * told.clip(min=0)
+    return nearest(memory, target, scores)
 
 
 def nearest(memory: Memory, target: Target, scores: NDArray[np.float64]) -> list[Precedent]:
     """In the target's language; of equals, the newer first."""
     rows = memory.rows_for(target.path)
-    best = rows[np.argsort(-scores[rows], kind="stable")[:RETRIEVED]].tolist()
     return [
         Precedent(
             memory.fixes[row],
@@ -63,7 +67,7 @@ def nearest(memory: Memory, target: Target, scores: NDArray[np.float64]) -> list
             memory.commit_sizes[memory.ages[row]] <= _FOCUSED_FIXES,
             len(rows) < RETRIEVED,
         )
-        for rank, row in enumerate(best)
+        for rank, row in enumerate(_best_rows(rows, scores))
     ]
 
 
@@ -72,6 +76,11 @@ def best_example(target: Target, precedents: Sequence[Precedent]) -> Example | N
         example for each in precedents[:_SHOWN_AMONG] for example in _examples(target, each.fix)
     )
     return max(examples, key=lambda example: example.likeness, default=None)
+
+
+def _best_rows(rows: NDArray[np.intp], scores: NDArray[np.float64]) -> list[int]:
+    best: list[int] = rows[np.argsort(-scores[rows], kind="stable")[:RETRIEVED]].tolist()
+    return best
 
 
 def _examples(target: Target, fix: PastFix) -> list[Example]:

@@ -248,6 +248,16 @@ def test_a_fix_is_found_behind_many_later_changes(tmp_path):
     assert fixed(history, ORDERS.replace("(number)", "(number)‸")) == FIXED_ORDERS
 
 
+def test_a_diagnostic_chooses_between_two_fixes_for_the_same_code(tmp_path):
+    commit(tmp_path, {"a.py": "page = download(url)\n", "b.py": "page = download(url)\n"})
+    commit(tmp_path, {"a.py": "page = download(url, 30)\n"}, "Add a timeout")
+    commit(tmp_path, {"b.py": "page = download(url, True)\n"}, "Verify the certificate")
+    history = mined(tmp_path)
+    for message, subject in [("missing timeout", "Add"), ("certificate not verified", "Verify")]:
+        target = Target("c.py", "data = download(link)\n", 1, 1, message)
+        assert find_fixes(history, target).patches[0].fix.subject.startswith(subject)
+
+
 def test_await_goes_only_into_an_async_function(tmp_path):
     history = learn(tmp_path, "-const user = load(id);\n+const user = await load(id);", "js")
     code = "function b(key) {\n  const pet = load(key);‸\n}\n"
