@@ -35,7 +35,7 @@ class Repository:
         self._indexer = Indexer(real_root, exclude)
         self._follower = Follower(real_root, self._indexer)
         self._catalog = self._indexer.catalog
-        self._functions = FunctionIndex(self._indexer.cache)
+        self._functions = FunctionIndex(self._indexer.cache, self._follower.is_closed)
         self._references: Sequence[Reference] = ()
         self._ready = root is None
         self._has_read_all = threading.Event()

@@ -1,4 +1,4 @@
-"""The functions of a file that have a body, nested ones and callbacks included."""
+"""The functions of a file that have a body, nested and unnamed ones included."""
 
 import re
 from collections.abc import Iterator
@@ -12,24 +12,30 @@ from repofill_index.languages.language import Language
 
 # A function's text holds those inside it, so deep nesting would be read over and over.
 MAX_NESTING = 6
-# A shorter callback says too little to be looked for.
-MIN_CALLBACK_LINES = 3
+# A shorter function without a name says too little to be looked for.
+MIN_UNNAMED_LINES = 3
 MAX_NAME_CHARS = 120
 
 # tree-sitter's grammars share these names, and each has some of them.
-_FUNCTIONS = (
+FUNCTIONS = (
     "function_definition", "function_declaration", "function_item", "function_expression",
     "generator_function_declaration", "generator_function", "arrow_function", "func_literal",
     "method_definition", "method_declaration", "constructor_declaration",
-    "compact_constructor_declaration", "local_function_statement",
+    "compact_constructor_declaration", "local_function_statement", "lambda_expression",
+    "accessor_declaration", "operator_declaration", "destructor_declaration",
 )  # fmt: skip
 _OWNERS = (
     "class_definition", "class_declaration", "abstract_class_declaration", "class_specifier",
     "struct_specifier", "struct_declaration", "record_declaration", "interface_declaration",
-    "enum_declaration", "impl_item", "trait_item",
+    "enum_declaration", "impl_item", "trait_item", "property_declaration",
 )  # fmt: skip
 # Where an assignment, a field or a key has the name that it gives to a function.
-_NAMING_FIELDS = ("name", "left", "key", "property")
+_NAMING_FIELDS = ("name", "left", "key", "property", "declarator")
+_WRAPPERS = ("expression_list", "literal_element", "parenthesized_expression", "as_expression")
+# Enough for `name = outer(inner(function))`.
+_WRAPPING_STEPS = 5
+_ENDS_NAMING = re.compile(r"statement|block|body|binary|^array$")
+_QUOTES = ("'", '"', "`")
 _TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 
 
@@ -49,52 +55,68 @@ def functions_in(language: Language, source: bytes) -> Iterator[Function]:
     for node in sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)):
         while around and around[-1][0].end_byte <= node.start_byte:
             around.pop()
-        if len(around) >= MAX_NESTING or node.child_by_field_name("body") is None:
+        if len(around) >= MAX_NESTING:
             continue
         if node.type in _OWNERS:
             around.append((node, _type_name(_field(node, "name") or _field(node, "type"))))
-        elif name := _name(node):
-            owner, _, name = name.replace("::", ".").rpartition(".")
-            owners = filter(None, [*(name for _, name in around), _receiver(node), owner])
-            yield Function(".".join(owners), name, node)
-            around.append((node, name))
-        elif not any(name for _, name in around) and (name := _callback_name(node)):
-            yield Function("", name, node)
-            around.append((node, ""))
+            continue
+        if node.child_by_field_name("body") is None:
+            continue
+        name = _own_name(node) or _given_name(node, steps=1)
+        is_long = node.end_point.row - node.start_point.row + 1 >= MIN_UNNAMED_LINES
+        # Inside a named function, an unnamed one is only a part of it.
+        if not name and (not is_long or any(n and f.type in FUNCTIONS for f, n in around)):
+            continue
+        name = name or _given_name(node, steps=_WRAPPING_STEPS)
+        owner, _, last = name.replace("::", ".").rpartition(".")
+        owners = filter(None, [*(outer for _, outer in around), _receiver(node), owner])
+        yield Function(".".join(owners), last or _callback_name(node), node)
+        around.append((node, last))
 
 
 @cache
 def _query(language: Language) -> tree_sitter.Query:
     grammar = language.grammar
-    kinds = [kind for kind in _FUNCTIONS + _OWNERS if grammar.id_for_node_kind(kind, True)]
+    kinds = [kind for kind in FUNCTIONS + _OWNERS if grammar.id_for_node_kind(kind, True)]
     return tree_sitter.Query(grammar, f"[{' '.join(f'({kind})' for kind in kinds)}] @found")
 
 
-def _name(function: Node) -> str:
-    if declarator := function.child_by_field_name("declarator"):
-        # In C, pointers, references and the parameters are all wrapped around the name.
-        while declarator.type.endswith("_declarator") and declarator.named_children:
-            inner = declarator.child_by_field_name("declarator")
-            declarator = inner or declarator.named_children[-1]
-        return _text(declarator)
-    if name := _field(function, "name"):
-        return name
-    parent = function.parent
-    names = (_field(parent, field) for field in _NAMING_FIELDS) if parent else ()
-    return next(filter(None, names), "").replace(".prototype.", ".").strip("'\"")
+def _own_name(function: Node) -> str:
+    declarator = whole = function.child_by_field_name("declarator")
+    if declarator is None or "lambda" in function.type:
+        operator = _field(function, "operator")
+        return f"operator{operator}" if operator else _field(function, "name")
+    # In C, pointers, references and the parameters are all wrapped around the name.
+    while declarator.type.endswith("_declarator") and declarator.named_children:
+        inner = declarator.child_by_field_name("declarator")
+        declarator = inner or declarator.named_children[-1]
+    name = _text(declarator)
+    is_macro = name.isupper() and function.child_by_field_name("type") is None
+    return _text(whole) if is_macro and whole else name
+
+
+def _given_name(function: Node, steps: int) -> str:
+    """By an assignment, a field or a key, at most that many nodes above it."""
+    node = function
+    while (parent := node.parent) and steps and not _ENDS_NAMING.search(parent.type):
+        if parent.type not in _WRAPPERS:
+            if name := next(filter(None, (_field(parent, f) for f in _NAMING_FIELDS)), ""):
+                return name.replace(".prototype.", ".").strip("'\"")
+            steps -= 1
+        node = parent
+    return ""
 
 
 def _callback_name(function: Node) -> str:
     """Such as `app.get("/users")`, for the function that is passed to that call."""
     arguments = function.parent
-    call = arguments.parent if arguments else None
-    lines = function.end_point.row - function.start_point.row + 1
-    if arguments is None or call is None or lines < MIN_CALLBACK_LINES:
-        return ""
-    callee, first = _field(call, "function"), arguments.named_children[0]
-    if not re.fullmatch(r"[\w$.]+", callee):
-        return ""
-    return f"{callee}({_text(first) if 'string' in first.type else ''})"
+    if arguments and arguments.type == "argument":
+        arguments = arguments.parent
+    call = arguments.parent if arguments and "argument" in arguments.type else None
+    if arguments is None or call is None or not (callee := _field(call, "function")):
+        return "(unnamed)"
+    first = _text(arguments.named_child(0) or function)
+    return f"{callee}({first if first.endswith(_QUOTES) else ''})"
 
 
 def _receiver(method: Node) -> str:

@@ -43,8 +43,9 @@ class Hit:
 class FunctionIndex:
     """Thread-safe. It costs nothing until the first search, and each one brings it up to date."""
 
-    def __init__(self, cache: Cache) -> None:
+    def __init__(self, cache: Cache, is_closed: Callable[[], bool]) -> None:
         self._cache = cache
+        self._is_closed = is_closed
         self._lock = threading.Lock()
         self._encoder: Encoder | None = None
         self._files: Mapping[str, IndexedFile] = {}
@@ -90,7 +91,7 @@ class FunctionIndex:
         # The versions that a file goes through while it is edited are not worth keeping.
         cache = self._cache.reopened() if is_first else Cache()
         for done, path in enumerate(changed, start=1):
-            if language := language_for(path):
+            if (language := language_for(path)) and not self._is_closed():
                 text = files[path].text
                 read = partial(_read, language, text, encoder)
                 spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)

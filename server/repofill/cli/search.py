@@ -13,7 +13,9 @@ from repofill.cli.options import checked_settings, common_flags, root_or_enclosi
 from repofill.cli.scanning import scan_with_references
 from repofill.cli.terminal import note, progress_bar, show, show_code, show_json
 from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, Found, find_functions, has_words
+from repofill_index.languages.registry import LANGUAGES, language_for
 from repofill_index.repository import Repository
+from repofill_index.workspace.text import decode
 
 # Enough to tell whether it is the one, with ten results in a screen or two.
 _SHOWN_LINES = 8
@@ -37,7 +39,7 @@ def search(
     # A query may start with a dash, but a mistyped flag beside one must not become part of it.
     if len(words) > 1 and (flag := next(filter(_FLAG.fullmatch, words), None)):
         raise click.NoSuchOption(flag)
-    query = sys.stdin.buffer.read().decode(errors="replace") if words == ("-",) else " ".join(words)
+    query = decode(sys.stdin.buffer.read()) if words == ("-",) else " ".join(words)
     folder = root_or_enclosing(root)
     settings = checked_settings(folder, flags).settings
     repository = Repository(folder, settings.exclude)
@@ -69,4 +71,7 @@ def _why_nothing(repository: Repository, query: str) -> str:
     if not has_words(query):
         return "The query has no words to look for."
     detail = repository.status().detail
+    if not detail and not any(map(language_for, repository.paths())):
+        names = ", ".join(dict.fromkeys(language.name for language in LANGUAGES))
+        detail = f"no file here is in a language that search reads ({names})"
     return f"No function was found: {detail}." if detail else "No function was found."

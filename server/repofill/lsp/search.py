@@ -26,15 +26,22 @@ class Searcher:
         query, limit = given.get("query"), given.get("limit", DEFAULT_LIMIT)
         if not (isinstance(query, str) and isinstance(limit, int) and 1 <= limit <= MAX_LIMIT):
             raise JsonRpcInvalidParams(f"Expected a query, and any limit from 1 to {MAX_LIMIT}")
+        while True:
+            # Folders and settings may change meanwhile, and then exclude what was found.
+            asked_of = self._workspace.repositories()
+            results = await self._find(query, limit)
+            if asked_of == self._workspace.repositories():
+                return [_as_json(found, len(self._workspace.projects)) for found in results]
+
+    async def _find(self, query: str, limit: int) -> list[Found]:
         repositories = [project.repository for project in self._workspace.projects.values()]
         model = self._workspace.settings.embedding_model
         try:
-            results = await asyncio.get_running_loop().run_in_executor(
+            return await asyncio.get_running_loop().run_in_executor(
                 self._thread, find_functions, repositories, model, query, limit
             )
         except UserError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from error
-        return [_as_json(found, len(repositories)) for found in results]
 
 
 def _as_json(found: Found, folders: int) -> dict[str, Any]:

@@ -31,6 +31,24 @@ def names(path, text):
             "app.get('/users', (request) => {\n  rows.map((row) => 1);\n});",
             ["A.h", "app.get('/users')"],
         ),
+        (
+            "a.ts",
+            "export default function () {\n\n}\nconst get = guard(log(async () => {\n\n}));\n"
+            "const h = (() => 1) as H;\nroute('/x').get(() => {\n\n});",
+            ["(unnamed)", "get", "h", "route('/x').get()"],
+        ),
+        ("a.go", "package a\nvar h = func() {}\nvar c = Command{Run: func() {}}", ["h", "Run"]),
+        (
+            "a.cs",
+            'app.MapGet("/a", () => {\n\n});\nclass A { int X { get { } set; } ~A() { }\n'
+            "public static A operator +(A a) { } }",
+            ['app.MapGet("/a")', "A.X.get", "A.A", "A.operator+"],
+        ),
+        (
+            "a.cpp",
+            "TEST(Cart, Sums) { auto f = [](int x) {}; }",
+            ["TEST(Cart, Sums)", "TEST(Cart, Sums).f"],
+        ),
         ("a.tsx", "const Box = () => <div />;", ["Box"]),
         (
             "A.java",

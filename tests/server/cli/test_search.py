@@ -73,6 +73,8 @@ def test_an_empty_repository_says_so(tmp_path):
     done = repofill("search", "anything", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, "")
     assert "No function was found" in done.stderr and "has no files" in done.stderr
+    (tmp_path / "a.kt").write_text("fun anything() {}")
+    assert "a language that search reads" in repofill("search", "anything", cwd=tmp_path).stderr
 
 
 def test_a_query_past_the_limit_is_refused(root):

@@ -39,6 +39,15 @@ def test_a_search_waits_for_the_index_and_follows_unsaved_edits(root):
         assert "Could not load the embedding model" in refusal(editor, {"query": "anything"})
 
 
+def test_a_search_under_way_heeds_a_new_exclude(root):
+    with Editor([root], {"model": "none"}) as editor:
+        _, answer = editor.ask("repofill/search", {"query": "checksum average"})
+        settings = {"repofill": {"exclude": ["disk.py"]}}
+        editor.notify("workspace/didChangeConfiguration", {"settings": settings})
+        paths = {hit["path"] for hit in answer.result(30)["result"]}
+        assert "stats/stats.go" in paths and "disk.py" not in paths
+
+
 def test_reference_code_serves_search_and_completion_for_as_long_as_it_is_set(root, shop):
     (shop / "tax.py").write_text("def levy(amount):\n    return amount / 5\n")
     with Editor([root], {"model": "none", "reference_roots": [str(shop)]}) as editor:
