@@ -21,7 +21,7 @@ from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.process import WorkerProcess
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
-from repofill.suggest.prompting import Prompter, auto_scale
+from repofill.suggest.prompting import Prompter, is_slowed
 from repofill_index.workspace.discovery import MAX_ENTRIES, Discovery
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "tantivy", "pygls")
@@ -148,7 +148,7 @@ def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[C
         "That is slow, so the model is given less context. Choose a smaller `model` or a server's "
         "URL, or check `threads` and what else is running."
     )
-    is_slow = settings.context_tokens == "auto" and auto_scale(traits) < 1
+    is_slow = is_slowed(traits, settings)
     return [
         Check("model", f"{status.name}, with a window of {traits.window:,} tokens"),
         Check("format", status.detail + blind),

@@ -18,7 +18,7 @@ from repofill.model.local import LocalEngine
 from repofill.settings import REPOSITORY_FILE, Settings, user_file
 from repofill.suggest.completer import Completer
 from repofill.suggest.document import Document
-from repofill.suggest.prompting import auto_scale
+from repofill.suggest.prompting import is_slowed
 from repofill.suggest.workspace import Workspace
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
@@ -56,8 +56,7 @@ class Session:
     def status(self) -> dict[str, Any]:
         indexes = [repository.status() for repository in self.workspace.repositories()]
         engine = self.host.engine
-        automatic = self.workspace.settings.context_tokens == "auto"
-        slow = engine is not None and automatic and auto_scale(engine.traits) < 1
+        slow = engine is not None and is_slowed(engine.traits, self.workspace.settings)
         status = status_json(indexes, self.host.status, slow, self.completer.last)
         projects = self.workspace.projects.values()
         status["history"] = history_json([project.history.status for project in projects])
@@ -74,15 +73,18 @@ class Session:
         self._unloading = asyncio.get_running_loop().call_later(_UNLOAD_SECONDS, self.host.unload)
 
     def note_request(self, document: Document, cursor: Cursor) -> None:
-        if not document.refusal(cursor):
-            self.need_model()
-        elif (reason := document.obstacle(cursor)) == document.refusal(cursor):
+        if document.prohibition():
+            return
+        if reason := document.obstacle(cursor):
             self.reporter.tell_once(f"Nothing is suggested in {document.path}, because {reason}.")
+        else:
+            self.need_model()
 
     def did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
         changed = _own_settings(params.settings)
-        ours = changed or params.settings == {"repofill": {}}
-        self.workspace.configure(self._first_settings | changed if ours else None)
+        # An empty section resets the settings. Other servers' sections leave them as they are.
+        is_for_us = changed or params.settings == {"repofill": {}}
+        self.workspace.configure(self._first_settings | changed if is_for_us else None)
         self.completer.stop()
         self.need_model()
 
@@ -218,6 +220,7 @@ def _own_settings(sent: Any) -> dict[str, Any]:
         return {}
     if isinstance(sent.get("repofill"), dict):
         sent = sent["repofill"]
+    # An unknown table is another server's section. Any other unknown key is kept, to be reported.
     return {
         key: value
         for key, value in sent.items()

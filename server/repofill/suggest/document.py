@@ -89,13 +89,17 @@ class Document:
 
     def refusal(self, cursor: Cursor | None = None) -> str | None:
         """Why nothing is suggested here, if that is so."""
+        return self.prohibition() or self.obstacle(cursor)
+
+    def prohibition(self) -> str | None:
+        """A refusal that lies in the file's name or in the settings."""
         if self.secret or is_secret(self.path):
             return "files like this one hold secrets"
         if self.excluded or self.project.repository.skip_reason(self.path) is SkipReason.EXCLUDED:
             return "the `exclude` setting covers it"
         if not self.project.settings.enabled_for(self.language):
             return "the `enabled` setting is off"
-        return self.obstacle(cursor)
+        return None
 
     def obstacle(self, cursor: Cursor | None) -> str | None:
         """A refusal that lies in the text, and so may come as a surprise."""

@@ -21,9 +21,9 @@ _FRAME_TOKENS = 96
 _MAX_REMEMBERED = 256
 
 
-def auto_scale(traits: Traits) -> float:
-    """Below 1, the model is too slow here for the usual budget."""
-    return next(scale for pace, scale in _SCALES if traits.pace <= pace)
+def is_slowed(traits: Traits, settings: Settings) -> bool:
+    """Whether the model is given less than the usual budget, for being slow here."""
+    return settings.context_tokens == "auto" and _auto_scale(traits) < 1
 
 
 class Prompter:
@@ -40,7 +40,7 @@ class Prompter:
         budget = Budget()
         traits = self.engine.traits if self.engine else None
         if traits and settings.context_tokens == "auto":
-            budget = budget.scaled(auto_scale(traits))
+            budget = budget.scaled(_auto_scale(traits))
         if not self.format.reads_suffix:
             budget = replace(budget, suffix=0)
         if settings.context_tokens != "auto":
@@ -96,3 +96,7 @@ class Prompter:
         if unknown := [prompt for prompt in prompts if prompt not in counts]:
             counts.update(zip(unknown, self.engine.count_tokens(unknown), strict=True))
         return [counts[prompt] for prompt in prompts]
+
+
+def _auto_scale(traits: Traits) -> float:
+    return next(scale for pace, scale in _SCALES if traits.pace <= pace)
