@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache
@@ -32,7 +32,7 @@ class HistoryStatus:
     commits: int = 0
     fixes: int = 0
     detail: str = ""
-    """Why it is off or has failed."""
+    """Why it is off, has failed or has nothing to learn from."""
 
 
 class History:
@@ -44,11 +44,10 @@ class History:
         self.on_status: Callable[[], object] = lambda: None
         """Called on the mining thread."""
         self._repository = repository
-        root = repository.root
-        self._checkout = enclosing_checkout(root) if root else None
-        self.status = HistoryStatus("mining") if self._checkout else _NO_GIT
+        self._checkout: Path | None = None
+        self.status = HistoryStatus("mining") if self._find_checkout() else _NO_GIT
         self._cache = Cache()
-        self._miner = Miner(_folder(root, self._checkout), self.is_wanted, self._cache)
+        self._miner: Miner | None = None
         self._mined_for: tuple[Tip, str] | None = None
         self._objects: Objects | None = None
         self._lock = threading.Lock()
@@ -61,7 +60,7 @@ class History:
         """Catches up with HEAD on a thread, which unless someone waits takes half a core."""
         done: Future[None] = Future()
         done.set_running_or_notify_cancel()
-        if self._checkout is None or self._is_closed:
+        if self._is_closed or not self._find_checkout():
             done.set_result(None)
             return done
         with self._lock:
@@ -80,6 +79,12 @@ class History:
         self._is_closed = True
         if objects := self._objects:
             objects.close()
+
+    def _find_checkout(self) -> bool:
+        """Looks again for as long as there is none, since `git init` may come at any time."""
+        if self._checkout is None and (root := self._repository.root):
+            self._checkout = enclosing_checkout(root)
+        return self._checkout is not None
 
     def _run(self) -> None:
         while True:
@@ -104,10 +109,13 @@ class History:
 
     def _catch_up(self) -> None:
         assert self._checkout is not None
+        if self._miner is None:
+            folder = _folder(self._repository.root, self._checkout)
+            self._miner = Miner(folder, self.is_wanted, self._cache)
         tip = None if self._is_closed else read_tip(self._checkout)
         if tip is None:
             self.memory = self._mined_for = None
-            self._report(HistoryStatus("ready"))
+            self._report(HistoryStatus("ready", detail="the repository has no commits yet"))
         elif (tip, self.embedding_model) != self._mined_for:
             if self._mined_for is None:
                 self._cache.open()
@@ -116,15 +124,17 @@ class History:
             self._mined_for = tip, self.embedding_model
             self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
             with Objects(tip, low_priority=not self._is_hurried) as self._objects:
-                commits = self._mine(self._objects, tip.commit)
+                commits = self._collect(self._miner.mine(self._objects, tip.commit))
             self._cache.stop_writing()
-            self._report(HistoryStatus("ready", len(commits), self._publish(commits)))
+            fixes = self._publish(commits)
+            detail = _TOO_SHALLOW if tip.shallow and not fixes else ""
+            self._report(HistoryStatus("ready", len(commits), fixes, detail))
 
-    def _mine(self, objects: Objects, head: str) -> list[MinedCommit]:
+    def _collect(self, mined: Iterable[MinedCommit]) -> list[MinedCommit]:
         commits: list[MinedCommit] = []
         fixes = 0
         published = rested = time.monotonic()
-        for commit in self._miner.mine(objects, head):
+        for commit in mined:
             commits.append(commit)
             fixes += len(commit.fixes)
             if fixes >= MAX_FIXES or self._is_closed:
@@ -155,6 +165,7 @@ class History:
 
 
 _NO_GIT = HistoryStatus("off", detail="the folder is not in a git repository")
+_TOO_SHALLOW = "this shallow clone has no past changes; `git fetch --unshallow` gets them"
 
 
 def _folder(root: Path | None, checkout: Path | None) -> str:

@@ -20,7 +20,7 @@ MAX_HUNKS_A_FILE = 12
 # Comparing takes time and memory by the product of the two versions' differing parts.
 MAX_COMPARED_LINES = 12_000
 # Lines that are this alike are one line edited, rather than one removed and another added.
-MIN_LIKENESS = 0.5
+_MIN_EDITED_LIKENESS = 0.5
 
 IMPORT = re.compile(
     r"""\s*(?: (?:import|from|use|using|\#\s*include)\s+[^\s(=] | .*=\s*require\(
@@ -101,7 +101,7 @@ def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, Lines, 
 
 def _are_alike(line: str, other: str) -> bool:
     line, other = (text.strip()[:MAX_LINE_CHARS] for text in (line, other))
-    return Levenshtein.normalized_similarity(line, other) >= MIN_LIKENESS
+    return Levenshtein.normalized_similarity(line, other) >= _MIN_EDITED_LIKENESS
 
 
 def _is_small(before: Lines, after: Lines) -> bool:

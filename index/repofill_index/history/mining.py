@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from posixpath import splitext
 from typing import Any
 
 from repofill_index.cache import Cache
 from repofill_index.history.git import Change, Objects
 from repofill_index.history.hunks import Hunk, small_hunks
-from repofill_index.history.needs import names_needed
+from repofill_index.history.needs import halves_among, imported_names, names_needed
 from repofill_index.history.tokens import indentation_step
 from repofill_index.workspace.rules import SkipReason, reason_from_text
 from repofill_index.workspace.secrets import redact
@@ -44,6 +44,10 @@ class PastFix:
     """What its file indents by."""
     needs: tuple[str, ...]
     """The names that it brings in, and that a file has to supply."""
+    imported: tuple[str, ...] = ()
+    """The names in it that its file imports."""
+    is_half: bool = False
+    """Whether it is wrong without another change nearby."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +57,19 @@ class MinedCommit:
     moves: tuple[Change, ...] = ()
     reverts: tuple[str, ...] = ()
     """The commits that its message says it undoes, perhaps abbreviated."""
+
+
+class Moves:
+    """Where files have ended up. It is told of commits from the newest back."""
+
+    def __init__(self) -> None:
+        self._paths: dict[str, str] = {}
+
+    def add(self, commit: MinedCommit) -> None:
+        self._paths |= {move.old_path: self.today(move.path) for move in commit.moves}
+
+    def today(self, path: str) -> str:
+        return self._paths.get(path, path)
 
 
 class Miner:
@@ -67,7 +84,7 @@ class Miner:
     def mine(self, objects: Objects, head: str) -> Iterator[MinedCommit]:
         """Newest first."""
         names = objects.commits(head, MAX_COMMITS)
-        moved: dict[str, str] = {}
+        moved = Moves()
         for start in range(0, len(names), BATCH_COMMITS):
             batch = names[start : start + BATCH_COMMITS]
             unread = [name for name in batch if name not in self._mined]
@@ -76,7 +93,7 @@ class Miner:
                 if name not in self._mined:
                     self._mined[name] = self._read(objects, name, changes.get(name, []), moved)
                 commit = self._mined[name]
-                moved |= {move.old_path: moved.get(move.path, move.path) for move in commit.moves}
+                moved.add(commit)
                 yield commit
 
     def forget(self) -> None:
@@ -84,13 +101,13 @@ class Miner:
         self._mined = {}
 
     def _read(
-        self, objects: Objects, name: str, changes: Sequence[Change], moved: dict[str, str]
+        self, objects: Objects, name: str, changes: Sequence[Change], moved: Moves
     ) -> MinedCommit:
         def is_fit(change: Change) -> bool:
             return (
                 change.old_blob != change.new_blob
                 and splitext(change.path)[1].lower() not in _PROSE_AND_DATA
-                and all(map(self._is_wanted, {change.path, moved.get(change.path, change.path)}))
+                and all(map(self._is_wanted, {change.path, moved.today(change.path)}))
                 and _is_at_hand(objects, change.old_blob)
                 and _is_at_hand(objects, change.new_blob)
             )
@@ -103,8 +120,17 @@ class Miner:
             "fixes", name, repr(fit), lambda: _read_plainly(objects, name, fit)
         )
         fixes = tuple(
-            PastFix(name, subject, fit[file].path, Hunk(line, *map(tuple, parts)), step, (*needs,))
-            for file, line, parts, step, needs in rows
+            PastFix(
+                name,
+                subject,
+                fit[file].path,
+                Hunk(line, *map(tuple, parts)),
+                step,
+                tuple(needs),
+                tuple(imported),
+                is_half,
+            )
+            for file, line, parts, step, needs, imported, is_half in rows
         )
         return MinedCommit(name, fixes, moves, tuple(reverts))
 
@@ -120,10 +146,15 @@ def _read_plainly(objects: Objects, name: str, changes: Sequence[Change]) -> Seq
     for file, change in enumerate(changes):
         old, new = (decode(objects.content(blob)) for blob in (change.old_blob, change.new_blob))
         hunks = small_hunks(change.path, old, new)
-        step = indentation_step(new) if hunks else ""
+        if not hunks:
+            continue
+        step, imports = indentation_step(new), imported_names(old)
+        halves = halves_among(change.path, hunks)
         for hunk in hunks:
             parts = hunk.above, hunk.before, hunk.after, hunk.below
-            rows.append((file, hunk.line, parts, step, names_needed(change.path, hunk, new)))
+            needs = names_needed(change.path, hunk, new)
+            imported = sorted(imports.intersection(re.findall(r"\w+", " ".join(chain(*parts)))))
+            rows.append((file, hunk.line, parts, step, needs, imported, hunk in halves))
     commit = objects.content(name) if _is_at_hand(objects, name) else b""
     message = decode(commit.partition(b"\n\n")[2])
     return _subject(message), _REVERTS.findall(message), rows

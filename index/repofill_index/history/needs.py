@@ -1,10 +1,18 @@
-"""Which of the names that a fix brings in are its file's own, and which any file may use."""
+"""What a fix relies on outside its own lines: its file's names and imports, and other changes."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 
 from repofill_index.history.hunks import IMPORT, MAX_LINE_CHARS, Hunk
 from repofill_index.history.tokens import is_free_name, is_variable, tokenize
 
+# A function's head and its first statement, with a docstring between them.
+_MAX_LINES_BETWEEN_HALVES = 40
+
+_IMPORT_SOURCE = re.compile(r"\bfrom\s+\S+|require\(.*|#.*")
+# The end of a path, or the start of one in Python's `import os.path`.
+_IMPORTED = re.compile(r"\b\w+\b(?![./:-])|(?<=^import )\w+(?=[\w.]*$)")
 _DEFINING = re.compile(
     r"\b(?:class|const|def|define|enum|fn|func|function|interface|struct|type)\s$|^static .*\s\*?$"
 )
@@ -19,6 +27,28 @@ def names_needed(path: str, hunk: Hunk, text: str) -> list[str]:
         if is_free_name(new, place) and name not in old
     ]
     return sorted({name for name, variable in added if variable or _is_bound(name, text)})
+
+
+def imported_names(text: str) -> frozenset[str]:
+    lines = (line for line in text.split("\n") if len(line) <= MAX_LINE_CHARS)
+    imports = (_IMPORT_SOURCE.sub("", line).strip() for line in lines if IMPORT.match(line))
+    return frozenset(name for line in imports for name in _IMPORTED.findall(line))
+
+
+def halves_among(path: str, hunks: Sequence[Hunk]) -> set[Hunk]:
+    """Pairs of which one changes a variable's first value, and the next adds lines that set it."""
+    return {
+        hunk
+        for first, second in pairwise(hunks)
+        if not second.before
+        and second.line - first.line <= _MAX_LINES_BETWEEN_HALVES
+        and _assigned(path, first.before) & _assigned(path, second.after)
+        for hunk in (first, second)
+    }
+
+
+def _assigned(path: str, lines: Sequence[str]) -> set[str]:
+    return {name for name, after in pairwise(tokenize(path, lines).texts) if after == "="}
 
 
 def _is_bound(name: str, text: str) -> bool:

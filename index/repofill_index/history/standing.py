@@ -1,11 +1,13 @@
 """Which of a history's fixes still stand."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from repofill_index.history.hunks import squeezed
-from repofill_index.history.mining import MinedCommit, PastFix
+from repofill_index.history.mining import MinedCommit, Moves, PastFix
 
 _SHORTEST_NAME = 7
+_REVERT = re.compile(r"revert(?:s|ed|ing)?\b", re.IGNORECASE)
 
 
 def standing_fixes(
@@ -13,23 +15,25 @@ def standing_fixes(
 ) -> list[PastFix]:
     """Takes and gives the newest first. What a commit did several times is given once.
 
-    An edit that was undone is left out. The undoing stays, unless git made it as a revert: by
+    An edit that was undone is left out. The undoing stays, unless it is called a revert: by
     content alone, it can't be told from the repair of a mistake.
     """
     fixes: dict[tuple[str, str, str, str], PastFix] = {}
     later: set[tuple[str, str, str]] = set()
-    moved: dict[str, str] = {}
+    moved = Moves()
     for commit, stands in zip(commits, _standing_by_message(commits), strict=True):
         edits = set()
         for fix in commit.fixes if stands else ():
-            path, hunk = moved.get(fix.path, fix.path), fix.hunk
+            path, hunk = moved.today(fix.path), fix.hunk
             before, after = squeezed(hunk.before), squeezed(hunk.after)
             edits.add((path, before, after))
+            if fix.is_half or _REVERT.match(fix.subject):
+                continue
             if (path, after, before) not in later and is_wanted(path) and is_wanted(fix.path):
                 place = "" if before else squeezed(hunk.above[-1:] + hunk.below[:1])
                 fixes.setdefault((commit.name, before, after, place), fix)
         later |= edits
-        moved |= {move.old_path: moved.get(move.path, move.path) for move in commit.moves}
+        moved.add(commit)
     return list(fixes.values())
 
 

@@ -75,6 +75,22 @@ def tokenize(path: str, lines: Sequence[str]) -> Tokens:
     return Tokens(source, texts, [t.start() for t in found], [t.end() for t in found])
 
 
+def without_trailing_comments(path: str, lines: Sequence[str]) -> tuple[str, ...]:
+    """Such a comment speaks of its own place."""
+    language = language_for(path)
+    mark = language.line_comment if language else "# "
+
+    def bare(line: str) -> str:
+        if mark not in line:
+            return line
+        tokens = tokenize(path, [line])
+        if len(tokens.texts) > 3 and tokens.texts[-2].startswith(mark):
+            return tokens.source[1 : tokens.ends[-3]]
+        return line
+
+    return tuple(map(bare, lines))
+
+
 def indentation_step(text: str) -> str:
     """What a file most often indents by. Empty if it never does."""
     levels = ["", *_INDENTATION.findall(text, 0, _SAMPLED_CHARS)]

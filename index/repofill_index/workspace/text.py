@@ -2,11 +2,14 @@
 
 import codecs
 import math
+import os
 import re
 import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from charset_normalizer import CharsetMatch, from_bytes
 
@@ -15,8 +18,10 @@ from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
 # In order of preference. UTF-16 needs its BOM; Latin-1 accepts any bytes, so one always fits.
 ENCODINGS = ("utf_8", "utf_16", "cp1252", "latin_1")
 
+# As in the language server protocol: not form feed, and not U+2028.
+LINE_END = re.compile(r"\r\n|\r|\n")
+
 _BOM = "\ufeff"
-_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class UnreadableFile(Exception):
@@ -47,7 +52,7 @@ class LineEdit:
 
         Each line ends as the one did whose place it takes, and a BOM stays.
         """
-        ends = list(islice(_LINE_END.finditer(raw), self.start + self.removed + 1))
+        ends = list(islice(LINE_END.finditer(raw), self.start + self.removed + 1))
         starts = [int(raw.startswith(_BOM)), *(end.end() for end in ends), len(raw)]
         spellings = [end[0] for end in ends] or ["\n"]
         last = min(self.start + max(0, self.removed - 1), len(spellings) - 1)
@@ -89,11 +94,7 @@ def edit_file(path: Path, text: str, edit: LineEdit) -> None:
     if encoding == "utf_16":
         encoding += "_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le"
     try:
-        edited = edit.applied_to(data.decode(encoding)).encode(encoding)
-        # In place, which keeps its mode, owner and links.
-        with path.open("r+b") as file:
-            file.write(edited)
-            file.truncate()
+        _replace(path.resolve(), edit.applied_to(data.decode(encoding)).encode(encoding))
     except UnicodeError as error:
         raise UnwritableFile(f"{path} is in {encoding}, which can't hold the new text") from error
     except OSError as error:
@@ -102,6 +103,24 @@ def edit_file(path: Path, text: str, edit: LineEdit) -> None:
 
 def normalise_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """Wholly or not at all. The mode stays, and the owner too where that is allowed."""
+    # Renaming alone would also replace a file that is read-only.
+    with path.open("r+b") as original:
+        status = os.fstat(original.fileno())
+    with TemporaryDirectory(prefix=".repofill-", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if hasattr(os, "chown"):
+            with suppress(PermissionError):
+                os.chown(draft, status.st_uid, status.st_gid)
+        draft.chmod(stat.S_IMODE(status.st_mode))
+        draft.replace(path)
 
 
 def _decoding(data: bytes) -> CharsetMatch:

@@ -15,6 +15,7 @@ from repofill.errors import UserError
 from repofill.fix.finding import ask_model, find_fixes, may_ask
 from repofill.fix.patches import Patch, best_patches
 from repofill.fix.precedents import Example
+from repofill.fix.rewriting import highest_score
 from repofill.fix.target import Target
 from repofill.suggest.completer import Completer
 from repofill_index.workspace.text import UnreadableFile, UnwritableFile, edit_file
@@ -61,7 +62,8 @@ def _find(file: File, target: Target) -> list[Patch]:
         raise UserError(f"{status.detail.removesuffix('.')}.")
     found = find_fixes(history, target)
     patches = list(found.patches)
-    if found.example:
+    # The model may take long to load, so it is asked only if its patch could come first.
+    if found.example and highest_score(found.example) > max((p.score for p in patches), default=0):
         patches = best_patches(target, patches + asyncio.run(_ask(file, target, found.example)))
     if not patches:
         searched = f"none of the {status.fixes:,} small changes in the history fits this line"

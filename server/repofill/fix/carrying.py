@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, takewhile
 
-from repofill.fix.code import SEPARATORS, Code, places_of
+from repofill.fix.code import SEPARATORS, Code
+from repofill.fix.fixed import is_fixed
 from repofill.fix.matching import Match, binding_key
 from repofill.fix.target import Target
 from repofill_index.history.hunks import IMPORT
@@ -16,6 +16,7 @@ from repofill_index.history.tokens import (
     is_free_name,
     is_literal,
     is_name,
+    tokenize,
 )
 from repofill_index.workspace.text import LineEdit
 
@@ -38,7 +39,8 @@ def carry(matches: Sequence[Match], target: Target) -> LineEdit | None:
             pieces = list(_new_core(match, target))
         except _Unfit:
             continue
-        if end > free or _is_fixed(match, code, pieces) or not _has_same_blocks(match, code):
+        new = tokenize(target.path, "".join(map("".join, pieces)).split("\n")).texts[1:-1]
+        if end > free or is_fixed(match, target, new) or not _has_same_blocks(match, code):
             continue
         left, right = _gaps(match, code)
         head, tail = edited[: code.tokens.ends[start - 1]], edited[code.tokens.starts[end] :]
@@ -56,7 +58,7 @@ def _new_core(match: Match, target: Target) -> Iterator[tuple[str, str]]:
     while place < pattern.new_end:
         gap = new.tokens.gap_before(place) if place > pattern.start else ""
         text = new.texts[place]
-        key = next((key for key in keys if _stands_at(key, new, place, pattern.new_end)), None)
+        key = next((key for key in keys if _stands_at(key, match, code, place)), None)
         if key is not None:
             span, end = match.bindings[key], place + len(key) - 1
             is_whole = new.texts[place - 1] in _DELIMITERS and new.texts[end] in _DELIMITERS
@@ -77,18 +79,19 @@ def _new_core(match: Match, target: Target) -> Iterator[tuple[str, str]]:
         place += 1
 
 
-def _stands_at(key: tuple[str, ...], new: Code, place: int, limit: int) -> bool:
-    end = place + len(key) - 1
+def _stands_at(key: tuple[str, ...], match: Match, code: Code, place: int) -> bool:
+    """A label is not the variable of the same name."""
+    new, limit, end = match.pattern.new, match.pattern.new_end, place + len(key) - 1
     if key[1] != new.texts[place] or end > limit or binding_key(new, place, end) != key:
         return False
     is_label = len(key) == 2 and is_name(key[1]) and not (key[0] or is_free_name(new.texts, place))
-    return not is_label
+    return not (is_label and is_free_name(code.texts, match.bindings[key][0]))
 
 
 def _exists(match: Match, target: Target, place: int) -> bool:
     """For a name that nothing here stands for."""
     pattern = match.pattern
-    new, name, line = pattern.new, pattern.new.texts[place], _line_of(match, target)
+    new, name, line = pattern.new, pattern.new.texts[place], target.line_at(match.site[0])
     if all(IMPORT.match(text) for text in pattern.fix.hunk.after):
         return True
     for at in range(pattern.start, place + 1):
@@ -108,15 +111,11 @@ def _with_own_names(literal: str, match: Match, target: Target) -> str:
     def own(found: re.Match[str]) -> str:
         if span := match.bindings.get(("", found[0])):
             return target.window.tokens.spelling(*span)
-        if literal[0] in "fF$" and not target.sees(found[0], _line_of(match, target)):
+        if literal[0] in "fF$" and not target.sees(found[0], target.line_at(match.site[0])):
             raise _Unfit
         return found[0]
 
     return _EMBEDDED_NAME.sub(own, literal)
-
-
-def _line_of(match: Match, target: Target) -> int:
-    return target.window_start + target.window.texts[: match.site[0]].count(LINE_BREAK)
 
 
 def _indentation(match: Match, target: Target, place: int) -> str:
@@ -157,26 +156,6 @@ def _opens(code: Code, place: int) -> int:
         return 0
     before, after = (_width(code.tokens.indentation_at(at)) for at in (place - 1, place))
     return (after > before) - (after < before)
-
-
-def _is_fixed(match: Match, code: Code, pieces: list[tuple[str, str]]) -> bool:
-    """Code that a fix only added to still matches once it is fixed."""
-    pattern, (start, end) = match.pattern, match.site
-    new = Code.of(pattern.fix.path, "".join(map("".join, pieces)).split("\n")).texts[1:-1]
-    if len(new) <= end - start:
-        return False
-    if any(at <= start and end <= at + len(new) for at in places_of(new, code.texts)):
-        return True
-    if not set(code.texts[start:end]) <= set(new):
-        return False
-    if pattern.adds_lines:
-        first = list(takewhile(LINE_BREAK.__ne__, dropwhile(LINE_BREAK.__eq__, new)))
-        return bool(first and places_of(first, code.texts))
-    low = max(place for place in code.breaks if place < start)
-    high = min(place for place in code.breaks if place >= end)
-    words = [text for text in new if text.isidentifier() and text not in code.texts[start:end]]
-    past = pattern.old.texts[slice(*pattern.own)]
-    return any(word in code.texts[low:high] for word in words[:1] if word not in past)
 
 
 def _gaps(match: Match, code: Code) -> tuple[str, str]:

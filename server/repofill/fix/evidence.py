@@ -3,10 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from repofill.fix.code import Code
 from repofill.fix.matching import Match
+from repofill.fix.pattern import Pattern
 from repofill.fix.precedents import Precedent
 from repofill.fix.target import Target
-from repofill_index.history.tokens import is_literal, is_name
+from repofill_index.history.tokens import ACCESSORS, is_literal, is_name
 
 # Weights in log-odds, from a logistic regression on other repositories than the benchmark reports.
 # How well the two places agree:
@@ -23,24 +25,47 @@ GUARD, YOUNG_HISTORY = 0.5, 1.0
 # A fix that was made for its own sake is a lesson, and stays one for this many commits with fixes.
 # Most others belong to some work that is soon over.
 LESSON_AGE = 300
-_GUARDS = ("if", "unless", "assert")
+# With its quotes. `3`, `200` and `"w"` mean something else in each place.
+MIN_TELLING_LITERAL_CHARS = 10
+_DEFINERS = ("def", "fn", "func", "function")
 
 
-def is_anchored(match: Match) -> bool:
-    """Punctuation and variables are alike everywhere, so the words near the change must agree."""
+def anchors_of(match: Match) -> frozenset[int] | None:
+    """Punctuation and variables are alike everywhere, so the words near the change must agree.
+
+    Gives their places in the past code, or None if they don't.
+    """
     pattern, old = match.pattern, match.pattern.old
-    if any(is_name(text) or is_literal(text) for text in pattern.dropped):
-        return True
+    core = range(pattern.start, pattern.old_end)
+    if dropped := [at for at in core if old.texts[at] in pattern.dropped and _is_telling(old, at)]:
+        return frozenset(dropped)
     if not (match.left or match.right):
-        return False
+        return None
     same = {step.past[0] for step in match.core + match.left + match.right if step.is_same}
-    own = range(*pattern.own)
-    words = [at for at in own if old.texts[at].isidentifier() and at not in old.variables]
+    words = [at for at in range(*pattern.own) if _is_word(pattern, at, at in same)]
     if not words:
-        return _is_whole(match)
+        return frozenset() if _is_whole(match) else None
     nearest = min(words, key=lambda at: max(pattern.start - at, at + 1 - pattern.old_end))
     names = [at for at in words if is_name(old.texts[at])]
-    return (nearest in same or pattern.adds_lines) and not same.isdisjoint(names or words)
+    if (nearest in same or pattern.adds_lines) and not same.isdisjoint(names or words):
+        return frozenset({nearest})
+    return None
+
+
+def _is_telling(code: Code, place: int) -> bool:
+    text = code.texts[place]
+    return is_name(text) or (is_literal(text) and len(text) >= MIN_TELLING_LITERAL_CHARS)
+
+
+def _is_word(pattern: Pattern, place: int, is_same: bool) -> bool:
+    """A field that is only read, or a name that is being defined, may be any other."""
+    code = pattern.old
+    before, text, after = code.texts[place - 1 : place + 2]
+    is_about_members = not ACCESSORS.isdisjoint(code.texts[pattern.start : pattern.old_end + 1])
+    is_field = before in ACCESSORS and after != "(" and not is_about_members
+    is_parameter = after == "=" and (place, place + 1) in pattern.kept
+    is_free = is_field or is_parameter or (before in _DEFINERS and place < pattern.start)
+    return text.isidentifier() and place not in code.variables and (is_same or not is_free)
 
 
 def log_odds(match: Match, precedent: Precedent, target: Target) -> float:
@@ -49,7 +74,7 @@ def log_odds(match: Match, precedent: Precedent, target: Target) -> float:
     steps = [*match.core, *near]
     old_core = old.texts[pattern.start : pattern.old_end]
     new_core = pattern.new.texts[pattern.start : pattern.new_end]
-    is_guard = pattern.adds_lines and next(filter(str.strip, new_core)) in _GUARDS
+    is_guard = pattern.adds_guard
     added = [] if is_guard else [text for text in new_core if text not in old_core]
     novel = {text for text in added if is_name(text) or is_literal(text)} - set(old.texts)
     drops_literal = any(map(is_literal, pattern.dropped))

@@ -207,16 +207,17 @@ def _consistent(
     if not all(bind(step, True) for step in core):
         return None
     ends = {-1: len(left), 1: len(right)}
-    changed = {
-        *old.texts[pattern.start : pattern.old_end],
-        *pattern.new.texts[pattern.start : pattern.new_end],
-    }
+    changed = {*pattern.old_core, *pattern.new_core}
+    is_reordering = sorted(pattern.old_core) == sorted(pattern.new_core)
+    reordered = set(sources) if is_reordering else set()
     # The nearest go first, from both sides.
     for distance in range(max(ends.values())):
         for side, steps in ((1, right), (-1, left)):
             if distance < ends[side] and not bind(steps[distance], False):
-                past = steps[distance].past
-                if past[0] in range(*pattern.own) and old.texts[past[0]] in changed:
+                past, here, *_ = steps[distance]
+                # Names that are crossed between the core and its surroundings are in order here.
+                is_crossed = binding_key(code, *here) in reordered
+                if old.texts[past[0]] in changed and (is_crossed or past[0] in range(*pattern.own)):
                     return None
                 ends[side] = distance
     return Match(pattern, site, core, left[: ends[-1]], right[: ends[1]], bindings)

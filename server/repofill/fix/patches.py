@@ -8,7 +8,8 @@ from operator import itemgetter
 from typing import Literal
 
 from repofill.fix.carrying import carry
-from repofill.fix.evidence import chance, is_anchored, log_odds
+from repofill.fix.evidence import anchors_of, chance, log_odds
+from repofill.fix.fitting import fits
 from repofill.fix.matching import Match, find_matches
 from repofill.fix.pattern import pattern_of
 from repofill.fix.precedents import Precedent
@@ -61,12 +62,16 @@ def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SC
 
 def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[Match, LineEdit]]:
     pattern, code, offset = pattern_of(fix), target.window, target.window_start + 1
-    if len(pattern.old.texts) > MAX_PATTERN_TOKENS:
+    if len(pattern.old.texts) > MAX_PATTERN_TOKENS or pattern.old.texts == pattern.new.texts:
         return
     if not (pattern.dropped.issubset(code.texts) and pattern.is_complete):
         return
     matches = list(find_matches(pattern, code, target.first - offset, target.last - offset))
-    anchored = list(filter(is_anchored, matches))
+    anchored = [
+        match
+        for match in matches
+        if (anchors := anchors_of(match)) is not None and fits(match, anchors, target)
+    ]
     for match in anchored:
         if edit := carry(anchored if pattern.is_plain_replacement else [match], target):
             yield match, edit

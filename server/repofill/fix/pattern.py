@@ -7,10 +7,18 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from repofill.fix.code import Code, Span, places_of
 from repofill_index.history.mining import PastFix
-from repofill_index.history.tokens import ACCESSORS, CLOSERS, LINE_BREAK, OPENERS
+from repofill_index.history.tokens import (
+    ACCESSORS,
+    CLOSERS,
+    LINE_BREAK,
+    OPENERS,
+    without_trailing_comments,
+)
 
 # The same few fixes are retrieved as the cursor moves about a file.
 _CACHED_PATTERNS = 500
+
+GUARDS = ("if", "unless", "assert")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +54,18 @@ class Pattern:
         return before == after
 
     @property
+    def old_core(self) -> list[str]:
+        return self.old.texts[self.start : self.old_end]
+
+    @property
+    def new_core(self) -> list[str]:
+        return self.new.texts[self.start : self.new_end]
+
+    @property
+    def adds_guard(self) -> bool:
+        return self.adds_lines and next(filter(str.strip, self.new_core), "") in GUARDS
+
+    @property
     def adds_lines(self) -> bool:
         return not self.fix.hunk.before
 
@@ -58,7 +78,10 @@ class Pattern:
 def pattern_of(fix: PastFix) -> Pattern:
     hunk = fix.hunk
     above, below = hunk.above or ("",), hunk.below or ("",)
-    old, new = (Code.of(fix.path, above + lines + below) for lines in (hunk.before, hunk.after))
+    old, new = (
+        Code.of(fix.path, above + without_trailing_comments(fix.path, lines) + below)
+        for lines in (hunk.before, hunk.after)
+    )
     first, last = len(above), len(above) + len(hunk.before)
     start, end = _core(old, new, old.breaks[first], old.breaks[last])
     new_end = end + len(new.texts) - len(old.texts)

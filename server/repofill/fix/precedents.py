@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 from repofill.fix.target import Target
 from repofill_index.history.memory import Memory
 from repofill_index.history.mining import PastFix
-from repofill_index.history.tokens import is_name, is_variable, tokenize
+from repofill_index.history.tokens import is_name, is_variable, tokenize, without_trailing_comments
 
 # Retrieval sees words and no punctuation, so the fix that applies is often not the first.
 RETRIEVED = 100
@@ -106,7 +106,7 @@ def _examples(target: Target, fix: PastFix) -> list[Example]:
 
 
 def _shape(path: str, lines: Sequence[str]) -> list[str]:
-    texts = tokenize(path, lines).texts
+    texts = tokenize(path, without_trailing_comments(path, lines)).texts
     return ["" if is_variable(texts, place) else texts[place] for place in range(1, len(texts) - 1)]
 
 

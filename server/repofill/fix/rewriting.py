@@ -38,9 +38,13 @@ def can_rewrite(target: Target) -> bool:
     return len(target.selected) <= MAX_REMOVED_LINES
 
 
+def highest_score(example: Example) -> float:
+    return TRUST * example.likeness
+
+
 async def model_patches(engine: Engine, target: Target, example: Example) -> list[Patch]:
     return [
-        Patch(rewrite.edit, example.fix, TRUST * example.likeness * rewrite.probability, "model")
+        Patch(rewrite.edit, example.fix, highest_score(example) * rewrite.probability, "model")
         for rewrite in await rewrites(engine, target, example, TRIES)
     ]
 

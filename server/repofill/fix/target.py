@@ -5,12 +5,15 @@ import re
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from tree_sitter import Node
 
 from repofill.fix.code import Code
 from repofill_index.history.hunks import CONTEXT_LINES, MAX_REMOVED_LINES, squeezed
-from repofill_index.history.tokens import indentation_step
+from repofill_index.history.needs import imported_names
+from repofill_index.history.tokens import LINE_BREAK, indentation_step
+from repofill_index.languages.functions import FUNCTIONS
 from repofill_index.languages.python import PYTHON
 from repofill_index.languages.registry import count_syntax_errors, language_for
 from repofill_index.languages.syntax_errors import syntax_errors
@@ -19,14 +22,16 @@ from repofill_index.workspace.text import LineEdit
 # A larger selection doesn't say what is wrong.
 MAX_SELECTED_LINES = 20
 # Matching takes time by the tokens of a line. Mined lines are shorter still.
-MAX_LINE_CHARS = 400
+MAX_MATCHED_LINE_CHARS = 400
 # More than that in a few lines is a table of data, where everything matches everything.
 MAX_WINDOW_TOKENS = 600
 
 # Compiling holds up every other thread, for a tenth of a second at this size.
 _MAX_COMPILED_CHARS = 150_000
 _COMPILED_NAME = "<patched>"
-_FUNCTION = re.compile(r"(?:function|method|constructor|lambda|closure|func_literal)(?!_invoc)")
+# Few functions are longer.
+_MAX_BLOCK_LINES = 100
+_SCOPES = (*FUNCTIONS, "lambda", "closure_expression", "anonymous_method_expression")
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Target:
     def is_fixable(self) -> bool:
         selected = self.selected
         is_small = len(selected) <= MAX_SELECTED_LINES
-        is_plain = all(len(line) <= MAX_LINE_CHARS for line in selected)
+        is_plain = all(len(line) <= MAX_MATCHED_LINE_CHARS for line in selected)
         if not (is_small and is_plain and squeezed(selected)):
             return False
         return len(self.window.texts) <= MAX_WINDOW_TOKENS
@@ -65,11 +70,15 @@ class Target:
     def window(self) -> Code:
         """All that a past fix and its surroundings could cover. Overlong lines are left blank."""
         lines = self.lines[self.window_start : self.last + MAX_REMOVED_LINES + CONTEXT_LINES - 1]
-        return Code.of(self.path, [line * (len(line) <= MAX_LINE_CHARS) for line in lines])
+        return Code.of(self.path, [line * (len(line) <= MAX_MATCHED_LINE_CHARS) for line in lines])
 
     @cached_property
     def step(self) -> str:
         return indentation_step(self.text)
+
+    @cached_property
+    def imports(self) -> frozenset[str]:
+        return imported_names(self.text)
 
     def edit_from(self, start: int, old: list[str], new: list[str]) -> LineEdit | None:
         """The smallest one that turns the lines after `start` from old to new."""
@@ -104,8 +113,18 @@ class Target:
         node = self._tree.descendant_for_point_range(*rows)
         return node is not None and bool(re.search("comment|string", node.type))
 
+    def line_at(self, place: int) -> int:
+        """Of a token of `window`."""
+        return self.window_start + self.window.texts[:place].count(LINE_BREAK)
+
+    def rest_of_block(self, line: int) -> list[str]:
+        """From that line to the end of its block, without blank ones."""
+        lines = list(filter(str.strip, self.lines[line - 1 : line + _MAX_BLOCK_LINES]))
+        margin = lines[0].removesuffix(lines[0].lstrip()) if lines else ""
+        return list(takewhile(lambda text: text.startswith(margin), lines))
+
     def mentions(self, name: str) -> bool:
-        return name in self.text and _free(name).search(self.text) is not None
+        return name in self.text and (bool(_free(name).search(self.text)) or name in self.imports)
 
     def sees(self, name: str, line: int) -> bool:
         """Whether a variable occurs outside all functions, or by that line in one that holds it."""
@@ -159,8 +178,7 @@ def _function_around(node: Node) -> Node | None:
     """A function's own name lies outside it."""
     scope = node.parent
     while scope is not None:
-        is_function = _FUNCTION.search(scope.type) and scope.child_by_field_name("body")
-        if is_function and scope.child_by_field_name("name") != node:
+        if scope.type in _SCOPES and scope.child_by_field_name("name") != node:
             return scope
         scope = scope.parent
     return None

@@ -7,10 +7,8 @@ from itertools import islice
 
 from lsprotocol import types
 
-from repofill_index.workspace.text import LineEdit, normalise_line_ends
+from repofill_index.workspace.text import LINE_END, LineEdit, normalise_line_ends
 
-# The protocol knows these line ends and no others: not form feed, and not U+2028.
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _MAX_TYPED_CHARS = 400
@@ -28,7 +26,7 @@ class Buffer:
     @property
     def text(self) -> str:
         """As the rest of repofill takes it: `\\n` line ends, no BOM, and only real characters."""
-        return _plain(self.raw)
+        return plain_text(self.raw)
 
     def apply(self, change: types.TextDocumentContentChangeEvent) -> None:
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
@@ -44,14 +42,14 @@ class Buffer:
 
     def offset(self, position: types.Position) -> int:
         """In `text`. A position past the end of its line or of the file means that end."""
-        return len(_plain(self.raw[: self._raw_offset(position)]))
+        return len(plain_text(self.raw[: self._raw_offset(position)]))
 
     def cursor_after(self, applied: Sequence[types.TextDocumentContentChangeEvent]) -> int | None:
         """Where changes have left the cursor, if they look like typing and not like a formatter."""
         change = applied[0] if len(applied) == 1 else None
         if not isinstance(change, types.TextDocumentContentChangePartial):
             return None
-        typed = _plain(change.text)
+        typed = plain_text(change.text)
         if len(typed) > _MAX_TYPED_CHARS:
             return None
         # The cursor stays between a pair that the editor has closed, also after Enter there.
@@ -67,7 +65,7 @@ class Buffer:
         )
 
     def with_own_line_ends(self, text: str) -> str:
-        first = _LINE_END.search(self.raw)
+        first = LINE_END.search(self.raw)
         return text.replace("\n", first[0]) if first else text
 
     def text_edit(self, edit: LineEdit) -> types.TextEdit:
@@ -75,18 +73,18 @@ class Buffer:
         return types.TextEdit(types.Range(self._position(start), self._position(end)), text)
 
     def _position(self, raw_offset: int) -> types.Position:
-        lines = _LINE_END.split(self.raw[:raw_offset])
+        lines = LINE_END.split(self.raw[:raw_offset])
         return types.Position(len(lines) - 1, len(self._encode(lines[-1])) // self._unit_bytes)
 
     def _line_start(self, line: int) -> int:
         if line == 0:
             return 0
-        end_before = next(islice(_LINE_END.finditer(self.raw), line - 1, None), None)
+        end_before = next(islice(LINE_END.finditer(self.raw), line - 1, None), None)
         return end_before.end() if end_before else len(self.raw)
 
     def _raw_offset(self, position: types.Position) -> int:
         start = self._line_start(position.line)
-        found = _LINE_END.search(self.raw, start, start + position.character)
+        found = LINE_END.search(self.raw, start, start + position.character)
         # No character is shorter than one unit, so the position lies within this much.
         line = self.raw[start : found.start() if found else start + position.character]
         if line.isascii():
@@ -106,6 +104,6 @@ def _halves(character: re.Match[str]) -> str:
     return "".join(map(chr, struct.unpack("<2H", character[0].encode("utf-16-le"))))
 
 
-def _plain(raw: str) -> str:
+def plain_text(raw: str) -> str:
     text = normalise_line_ends(raw.removeprefix(_BOM))
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

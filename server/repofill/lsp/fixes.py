@@ -14,7 +14,7 @@ from repofill.fix.finding import ask_model, find_fixes, may_ask
 from repofill.fix.patches import Patch
 from repofill.fix.precedents import Example
 from repofill.fix.target import Target
-from repofill.lsp.buffer import Buffer
+from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill_index.history.history import History
 from repofill_index.history.mining import PastFix
@@ -56,9 +56,7 @@ class Fixes:
         uri, context = params.text_document.uri, params.context
         document = self._session.workspace.documents.get(uri)
         is_wanted = not context.only or not {"", "quickfix"}.isdisjoint(context.only)
-        if document is None or not is_wanted or document.project.history.status.state == "off":
-            return []
-        if document.refusal():
+        if document is None or not is_wanted or document.refusal():
             return []
         target = _target(document.path, self._session.buffers[uri], params)
         is_asked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
@@ -160,7 +158,7 @@ def _target(path: str, buffer: Buffer, params: types.CodeActionParams) -> Target
     last = first + text.count("\n", start, max(start, end - 1))
     message = " ".join(diagnostic.message for diagnostic in params.context.diagnostics)
     # Whole words, since half a key can't be recognised.
-    words = Buffer(message, "utf-32").text[:_MESSAGE_CHARS].split()
+    words = plain_text(message)[:_MESSAGE_CHARS].split()
     is_cut = len(message) > _MESSAGE_CHARS
     return Target(path, text, first, last, " ".join(words[:-1] if is_cut else words))
 

@@ -110,6 +110,19 @@ def test_a_subfolder_learns_from_its_own_files_only(tmp_path, monkeypatch):
     assert not list((tmp_path / "temporary").iterdir())
 
 
+def test_a_repository_that_is_made_later_is_found(tmp_path):
+    history = mined(tmp_path)
+    commit_missing_await(tmp_path)
+    history.refresh(hurry=True).result()
+    assert (history.status.state, history.status.fixes) == ("ready", 1)
+
+
+def test_a_clone_of_one_commit_says_why_it_has_no_fixes(tmp_path):
+    commit_missing_await(tmp_path / "origin")
+    git(tmp_path, "clone", "-q", "--depth", "1", (tmp_path / "origin").as_uri(), "clone")
+    assert "shallow" in mined(tmp_path / "clone").status.detail
+
+
 def test_no_git_no_commits_and_a_broken_repository(tmp_path):
     def status():
         history = History(Repository(tmp_path), "a model that can't be loaded")
@@ -118,7 +131,7 @@ def test_no_git_no_commits_and_a_broken_repository(tmp_path):
 
     assert status() == ("off", "the folder is not in a git repository")
     git(tmp_path, "init", "-q")
-    assert status() == ("ready", "")
+    assert status() == ("ready", "the repository has no commits yet")
     commit_missing_await(tmp_path)
     assert "embedding model" in status()[1]
     (tmp_path / ".git/HEAD").write_text("nonsense")

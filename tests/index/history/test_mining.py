@@ -87,6 +87,19 @@ def test_a_fix_that_was_undone_by_hand_is_dropped_even_after_a_move(tmp_path):
     assert AWAITED not in afters(tmp_path)
 
 
+def test_a_revert_is_known_by_its_subject_alone(tmp_path):
+    commit_missing_await(tmp_path)
+    commit(tmp_path, {"users.py": BROKEN}, 'Revert "Await the record"')
+    assert afters(tmp_path) == []
+
+
+def test_neither_half_of_a_fix_in_two_places_is_kept(tmp_path):
+    text = 'def add(item, bucket={}):\n    """Adds."""\n{}    bucket.append(item)\n'
+    commit(tmp_path, {"a.py": text.format("[]", "")})
+    commit(tmp_path, {"a.py": text.format("None", "    bucket = bucket or []\n")})
+    assert afters(tmp_path) == []
+
+
 def test_secrets_are_kept_nowhere_even_if_they_were_deleted_since(tmp_path):
     body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQ"
     pem = f'PEM = """-----BEGIN PRIVATE KEY-----\n{body}\n"""\n\n\n\nlevel = '

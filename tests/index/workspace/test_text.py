@@ -104,6 +104,28 @@ def test_an_edit_that_would_spoil_the_file_is_refused(tmp_path):
     assert file.read_bytes() == b"caf\xe9\n"
 
 
+def test_a_write_that_fails_halfway_leaves_the_file_as_it_was(tmp_path):
+    resource = pytest.importorskip("resource")
+    file = tmp_path / "a.py"
+    file.write_text("one\ntwo\n")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(UnwritableFile, match="cannot write"):
+        try:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (6, limits[1]))
+            edit_file(file, "one\ntwo\n", LineEdit(0, 1, ("three",)))
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "one\ntwo\n")
+
+
+def test_an_edit_goes_through_a_link(tmp_path):
+    file, link = tmp_path / "a.py", tmp_path / "b.py"
+    file.write_text("one\n")
+    link.symlink_to(file)
+    edit_file(link, "one\n", LineEdit(0, 1, ("two",)))
+    assert link.is_symlink() and file.read_text() == "two\n"
+
+
 LINES = st.lists(st.sampled_from(["", "a", "b"]), max_size=4)
 
 

@@ -39,6 +39,13 @@ def test_a_patch_is_printed_and_written_only_when_that_is_asked_for(tmp_path):
     assert file.read_bytes() == as_on_windows(FIXED_ORDERS)
 
 
+def test_a_confident_patch_does_not_wait_for_the_model(tmp_path):
+    commit_missing_await(tmp_path)
+    (tmp_path / "broken.gguf").write_text("Loading this would be reported.")
+    done = repofill("fix", "orders.py:2", "--model", "broken.gguf", cwd=tmp_path)
+    assert DIFF in done.stdout and not done.stderr
+
+
 def test_a_folder_without_git_is_no_fault(tmp_path):
     (tmp_path / "orders.py").write_text(ORDERS)
     done = fix(tmp_path)

@@ -37,6 +37,7 @@ NULL_CHECK = """
     +        return None
          return user.name
 """
+JAVA_IMPORT = " import x.Charsets;\n"
 TIMEOUT = """
      def ping(host, limit):
     -    return connect(host)
@@ -160,6 +161,45 @@ FIXES = {
         "int b(int size) {\n\tchar *name = malloc(size);\n\tif (name == NULL)\n\t\treturn -1;\n"
         "\tname[0] = 0;\n}\n",
     ),
+    "a name that Java imports": (
+        f"{JAVA_IMPORT} class A {{\n-  byte[] a = s.getBytes();\n"
+        "+  byte[] a = s.getBytes(Charsets.UTF_8);\n }",
+        "java",
+        "import x.Charsets;\nclass B {\n  byte[] b = t.getBytes();‸\n}\n",
+        "import x.Charsets;\nclass B {\n  byte[] b = t.getBytes(Charsets.UTF_8);\n}\n",
+    ),
+    "an argument that was a field": (
+        " def a(self):\n-    return open(self.path)\n+    return open(self.path, newline='')",
+        "py",
+        "def b(name):\n    return open(name)‸\n",
+        "def b(name):\n    return open(name, newline='')\n",
+    ),
+    "a mutable default": (
+        " import os\n-def add(item, bucket=[]):\n+def add(item, bucket=None):\n"
+        "+    if bucket is None:\n+        bucket = []\n     bucket.append(item)",
+        "py",
+        "def tag(name, tags=[]):‸\n    tags.append(name)\n",
+        "def tag(name, tags=None):\n    if tags is None:\n        tags = []\n"
+        "    tags.append(name)\n",
+    ),
+    "a lock that is never released": (
+        " def a(self):\n     self.lock.acquire()\n+    self.lock.release()\n     return 1",
+        "py",
+        "def b(pool):\n    pool.lock.acquire()‸\n    return 2\n",
+        "def b(pool):\n    pool.lock.acquire()\n    pool.lock.release()\n    return 2\n",
+    ),
+    "a long string, wherever it is": (
+        "-URL = 'http://example.org/api'\n+URL = 'https://example.org/api'",
+        "py",
+        "ping('http://example.org/api')‸\n",
+        "ping('https://example.org/api')\n",
+    ),
+    "a fix without its comment": (
+        "-rows = db.fetch_rows(sql)\n+rows = db.fetch_all(sql)  # see bug 12",
+        "py",
+        "found = link.fetch_rows(query)‸\n",
+        "found = link.fetch_all(query)\n",
+    ),
     "a language without a grammar": (
         " def a(path)\n-  File.exists?(path)\n+  File.exist?(path)\n end",
         "rb",
@@ -211,6 +251,57 @@ REFUSALS = {
     "a function that can't await": (
         FIXES["a missing await"][0],
         "def b(key):\n    owner = fetch_user(key)‸\n",
+    ),
+    "another module's function": (
+        "-data = yaml.load(file)\n+data = yaml.safe_load(file)",
+        "import json\ndata = json.load(file)‸\n",
+    ),
+    "a variable, where it was a module": (
+        " import requests\n-reply = requests.get(url)\n+reply = requests.get(url, timeout=9)",
+        "reply = cache.get(url)‸\n",
+    ),
+    "the same number in another part": ("-RETRIES = 3\n+RETRIES = 5", "assert len(rgb) == 3‸\n"),
+    "arguments that are in order": (
+        "-copy(dst, src)\n+copy(src, dst)",
+        "log(1)\ncopy(src, dst)‸\n",
+    ),
+    "arguments that are in the order of their parameters": (
+        " def a(src, dst):\n-    copy(dst, src)\n+    copy(src, dst)",
+        "def b(old, new):\n    copy(old, new)‸\n",
+    ),
+    "a variable that is checked in another way": (
+        NULL_CHECK,
+        "def b(db, n):\n    pet = db.lookup(n)‸\n    assert pet\n    return pet.age\n",
+    ),
+    "a lock that is released further down": (
+        FIXES["a lock that is never released"][0],
+        "def b(pool):\n    pool.lock.acquire()‸\n"
+        + "    work()\n" * 6
+        + "    pool.lock.release()\n",
+    ),
+    "a member of what would be awaited": (
+        FIXES["a missing await"][0],
+        "async def b(key):\n    name = fetch_user(key).name‸\n",
+    ),
+    "a call that is passed on": (
+        FIXES["a missing await"][0],
+        "async def b(key):\n    task = create_task(fetch_user(key))‸\n",
+    ),
+    "a call that is awaited later": (
+        FIXES["a missing await"][0],
+        "async def b(key):\n    task = fetch_user(key)‸\n    return await task\n",
+    ),
+    "a call with more arguments": (
+        FIXES["a missing argument"][0],
+        'with open(name, "rb") as f:‸\n    pass\n',
+    ),
+    "a bound that makes up for its comparison": (
+        "-while i <= len(items):\n+while i < len(items):\n     step()",
+        "while n <= len(rows) - 1:‸\n    step()\n",
+    ),
+    "a comment at the end of a line": (
+        "-x = cache.load(1)\n+x = cache.load(1)  # slow",
+        "y = store.load(1)‸\n",
     ),
     "words in a docstring": (
         FIXES["a missing await"][0],
