@@ -1,121 +1,142 @@
-"""Whether a match is more than a coincidence, and how likely its patch is to be the right one."""
+"""How likely a match's patch is to be the right one."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from repofill.fix.code import Code
-from repofill.fix.matching import Match
-from repofill.fix.pattern import Pattern
+from repofill.fix.anchors import anchors_of
+from repofill.fix.matching import Match, Step
 from repofill.fix.precedents import Precedent
 from repofill.fix.target import Target
-from repofill_index.history.tokens import ACCESSORS, is_literal, is_name
+from repofill_index.history.hunks import MAX_REMOVED_LINES, squeezed
+from repofill_index.history.tokens import is_literal
+from repofill_index.workspace.text import LineEdit
 
-# Weights in log-odds, from a logistic regression on other repositories than the benchmark reports.
-# How well the two places agree:
-AGREEMENT, SAME_SHAPE, BARE_SIDE, RANK = 0.8, 0.3, -0.6, -0.5
-# Small edits come again, and what brings much that is new belongs to its own place.
-ADDED_TOKENS, NOVEL_NAMES, ADDS_LINES, REMOVES_LINES = -0.8, -0.4, -1.8, 0.4
-# A literal seldom matches by chance. A name that the file is full of is hardly wrong.
-DROPS_LITERAL, OTHER_USES = 1.4, -0.15
-# The commit, and further matches that give the same patch:
-FOCUSED_COMMIT, AGE, SUPPORT = 0.7, -0.55, 0.75
-# These two are set and not fitted: the replayed commits have too few added checks, and no young
-# history, in which a match has had few chances to be a coincidence.
-GUARD, YOUNG_HISTORY = 0.5, 1.0
+
+class Signs(NamedTuple):
+    """What is known of a match, or how much each of those things counts."""
+
+    agreement: float
+    """Of the changed lines with those here."""
+    lesser_side: float
+    """The same, before or after the change, whichever is less."""
+    is_same_line: float
+    rank: float
+    added_tokens: float
+    """Small edits come again, and what brings much that is new belongs to its own place."""
+    adds_lines: float
+    drops_literal: float
+    swaps_variable: float
+    """One for another, which is seldom right in a second place."""
+    misses_selection: float
+    """Changes fewer lines than the few that were selected, or more."""
+    is_focused: float
+    age: float
+
+
+# In log-odds, from a logistic regression on other repositories than the benchmark reports.
+WEIGHTS = Signs(
+    agreement=0.8,
+    lesser_side=0.45,
+    is_same_line=0.7,
+    rank=-0.3,
+    added_tokens=-0.8,
+    adds_lines=-1.9,
+    drops_literal=1.15,
+    swaps_variable=-1.1,
+    misses_selection=-1.85,
+    is_focused=0.3,
+    age=-0.43,
+)
+# Further matches that give the same patch, those that give others, and the odds before any sign.
+SUPPORT, RIVALS, PRIOR = 0.65, -0.6, -0.5
+# These are set and not fitted. The replayed commits have too few added checks and releases, and no
+# young history, in which a match has had few chances to be a coincidence. And all their lines need
+# a change, whereas a match without an anchor is often at one that doesn't.
+STOCK_LINE, YOUNG_HISTORY, UNANCHORED = 1.0, 1.0, -0.5
 # A fix that was made for its own sake is a lesson, and stays one for this many commits with fixes.
 # Most others belong to some work that is soon over.
-LESSON_AGE = 300
-# With its quotes. `3`, `200` and `"w"` mean something else in each place.
-MIN_TELLING_LITERAL_CHARS = 10
-_DEFINERS = ("def", "fn", "func", "function")
+LESSON, LESSON_AGE = 0.3, 300
 
 
-def anchors_of(match: Match) -> frozenset[int] | None:
-    """Punctuation and variables are alike everywhere, so the words near the change must agree.
-
-    Gives their places in the past code, or None if they don't.
-    """
-    pattern, old = match.pattern, match.pattern.old
-    core = range(pattern.start, pattern.old_end)
-    if dropped := [at for at in core if old.texts[at] in pattern.dropped and _is_telling(old, at)]:
-        return frozenset(dropped)
-    if not (match.left or match.right):
-        return None
-    same = {step.past[0] for step in match.core + match.left + match.right if step.is_same}
-    words = [at for at in range(*pattern.own) if _is_word(pattern, at, at in same)]
-    if not words:
-        return frozenset() if _is_whole(match) else None
-    nearest = min(words, key=lambda at: max(pattern.start - at, at + 1 - pattern.old_end))
-    names = [at for at in words if is_name(old.texts[at])]
-    if (nearest in same or pattern.adds_lines) and not same.isdisjoint(names or words):
-        return frozenset({nearest})
-    return None
+def log_odds(match: Match, edit: LineEdit, precedent: Precedent, target: Target) -> float:
+    signs = signs_of(match, edit, precedent, target)
+    is_unanchored = anchors_of(match) is None
+    is_sound = not (is_unanchored or signs.swaps_variable)
+    is_young = is_sound and precedent.is_among_few
+    is_lesson = is_sound and not is_young and _is_lesson(match, precedent, target)
+    if is_young or is_lesson:
+        signs = signs._replace(age=0, misses_selection=0)
+    return (
+        sum(sign * weight for sign, weight in zip(signs, WEIGHTS, strict=True))
+        + STOCK_LINE * _adds_stock_line(match)
+        + YOUNG_HISTORY * is_young
+        + LESSON * is_lesson
+        + UNANCHORED * is_unanchored
+    )
 
 
-def _is_telling(code: Code, place: int) -> bool:
-    text = code.texts[place]
-    return is_name(text) or (is_literal(text) and len(text) >= MIN_TELLING_LITERAL_CHARS)
+def signs_of(match: Match, edit: LineEdit, precedent: Precedent, target: Target) -> Signs:
+    pattern, before = match.pattern, match.pattern.fix.hunk.before
+    old, new, selected = pattern.old_core, pattern.new_core, len(target.selected)
+    left, right = _sides(match)
+    added = 0 if _adds_stock_line(match) else sum(text not in old for text in new)
+    return Signs(
+        agreement=_agreement([*match.core, *left, *right]),
+        lesser_side=min(_agreement(left), _agreement(right)),
+        is_same_line=bool(before) and squeezed(before) == squeezed(target.selected),
+        rank=math.log1p(precedent.rank),
+        added_tokens=math.log1p(added),
+        adds_lines=pattern.adds_lines,
+        drops_literal=any(map(is_literal, pattern.dropped)),
+        swaps_variable=pattern.swaps_variable,
+        misses_selection=0 < edit.removed != selected <= MAX_REMOVED_LINES,
+        is_focused=precedent.is_focused,
+        age=math.log1p(precedent.age),
+    )
 
 
-def _is_word(pattern: Pattern, place: int, is_same: bool) -> bool:
-    """A field that is only read, or a name that is being defined, may be any other."""
-    code = pattern.old
-    before, text, after = code.texts[place - 1 : place + 2]
-    is_about_members = not ACCESSORS.isdisjoint(code.texts[pattern.start : pattern.old_end + 1])
-    is_field = before in ACCESSORS and after != "(" and not is_about_members
-    is_parameter = after == "=" and (place, place + 1) in pattern.kept
-    is_free = is_field or is_parameter or (before in _DEFINERS and place < pattern.start)
-    return text.isidentifier() and place not in code.variables and (is_same or not is_free)
+def chances(patches: Sequence[Sequence[float]]) -> list[float]:
+    """For each of the patches for one place, from the log-odds of the matches that give it."""
+    masses = [sum(map(math.exp, votes)) for votes in patches]
+    total = sum(masses)
+    odds = (
+        math.exp(PRIOR + (1 - SUPPORT) * max(votes)) * mass**SUPPORT * (total / mass) ** RIVALS
+        for votes, mass in zip(patches, masses, strict=True)
+    )
+    return [each / (1 + each) for each in odds]
 
 
-def log_odds(match: Match, precedent: Precedent, target: Target) -> float:
-    pattern, old = match.pattern, match.pattern.old
-    near = [step for step in match.left + match.right if step.past[0] in range(*pattern.own)]
-    steps = [*match.core, *near]
-    old_core = old.texts[pattern.start : pattern.old_end]
-    new_core = pattern.new.texts[pattern.start : pattern.new_end]
-    is_guard = pattern.adds_guard
-    added = [] if is_guard else [text for text in new_core if text not in old_core]
-    novel = {text for text in added if is_name(text) or is_literal(text)} - set(old.texts)
-    drops_literal = any(map(is_literal, pattern.dropped))
-    is_clean = all(step.weight > 0 for step in steps)
-    uses = min((target.text.count(text) for text in pattern.dropped if is_name(text)), default=0)
-    is_lesson = (
+def _is_lesson(match: Match, precedent: Precedent, target: Target) -> bool:
+    pattern, (left, right) = match.pattern, _sides(match)
+    is_clean = all(step.weight > 0 for step in (*match.core, *left, *right))
+    return (
         precedent.is_focused
         and precedent.rank <= 1
         and precedent.age <= LESSON_AGE
         and pattern.fix.path != target.path
-        and (is_clean or is_guard)
-        and not (drops_literal or pattern.removes_lines)
-    )
-    return (
-        AGREEMENT * math.log1p(sum(step.weight for step in steps if step.is_same))
-        + SAME_SHAPE * (is_clean and _is_whole(match))
-        + BARE_SIDE * ((not match.left) + (not match.right))
-        + RANK * math.log1p(precedent.rank)
-        + ADDED_TOKENS * math.log1p(len(added))
-        + NOVEL_NAMES * math.log1p(len(novel))
-        + ADDS_LINES * pattern.adds_lines
-        + REMOVES_LINES * pattern.removes_lines
-        + DROPS_LITERAL * drops_literal
-        + OTHER_USES * math.log1p(uses)
-        + FOCUSED_COMMIT * precedent.is_focused
-        + AGE * math.log1p(precedent.age) * (not is_lesson)
-        + GUARD * is_guard
-        + YOUNG_HISTORY * precedent.is_among_few
+        and (is_clean or pattern.adds_guard)
+        and not (pattern.removes_lines or any(map(is_literal, pattern.dropped)))
     )
 
 
-def chance(votes: Sequence[float]) -> float:
-    """Of a patch, from the log-odds of each match that gives it."""
-    best = max(votes)
-    support = sum(math.exp(vote - best) for vote in votes)
-    return 1 / (1 + math.exp(-best - SUPPORT * math.log(support)))
+def _adds_stock_line(match: Match) -> bool:
+    """A check, or one call on nothing but what the match has found, such as `free(text)`."""
+    pattern, new = match.pattern, match.pattern.new
+    if not pattern.adds_lines or pattern.adds_guard:
+        return pattern.adds_guard
+    used = {new.texts[at] for at in range(pattern.start, pattern.new_end) if at in new.variables}
+    is_one_call = len(pattern.fix.hunk.after) == 1 and "(" in pattern.new_core
+    is_bound = bool(used) and all(("", name) in match.bindings for name in used)
+    return is_one_call and is_bound and not any(map(is_literal, pattern.new_core))
 
 
-def _is_whole(match: Match) -> bool:
-    """Whether it reaches both ends of the past fix's own lines."""
-    pattern = match.pattern
-    start = match.left[-1].past[0] if match.left else pattern.start
-    end = match.right[-1].past[1] if match.right else pattern.old_end
-    return start <= pattern.own[0] and end >= pattern.own[1]
+def _sides(match: Match) -> tuple[list[Step], list[Step]]:
+    """As far as the past fix's own lines go."""
+    own = range(*match.pattern.own)
+    left, right = ([s for s in side if s.past[0] in own] for side in (match.left, match.right))
+    return left, right
+
+
+def _agreement(steps: Sequence[Step]) -> float:
+    return math.log1p(sum(step.weight for step in steps if step.is_same))

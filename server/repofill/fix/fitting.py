@@ -1,26 +1,35 @@
 """Whether the expression around a match is of the kind that the past fix was made in."""
 
-from repofill.fix.code import SEPARATORS, Code
+from repofill.fix.anchors import anchors_of
+from repofill.fix.code import SEPARATORS, Code, Span
 from repofill.fix.matching import Match
 from repofill.fix.target import Target
-from repofill_index.history.tokens import ACCESSORS, CLOSERS, is_free_name
+from repofill_index.history.tokens import (
+    ACCESSORS,
+    CLOSERS,
+    LINE_BREAK,
+    is_free_name,
+    is_literal,
+    is_name,
+)
 
 _ENDS_EXPRESSION = SEPARATORS | CLOSERS | {"?", "as", "else", "for"}
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!=", "===", "!==", "is", "not"})
 
 
-def fits(match: Match, anchors: frozenset[int], target: Target) -> bool:
-    """`anchors` are the places of the past words that make it a match."""
+def fits(match: Match, target: Target) -> bool:
     return (
-        _has_same_owners(match, anchors, target)
+        _has_same_owners(match, target)
         and _has_same_operand(match, target.window)
+        and _has_same_disorder(match, target.window)
         and _has_as_many_arguments(match, target.window)
+        and not _displaces_docstring(match, target.window)
     )
 
 
-def _has_same_owners(match: Match, anchors: frozenset[int], target: Target) -> bool:
+def _has_same_owners(match: Match, target: Target) -> bool:
     """`json.load` is not `yaml.load`, whereas one variable may well hold what another did."""
-    old, code = match.pattern.old, target.window
+    old, code, anchors = match.pattern.old, target.window, anchors_of(match) or ()
     for step in match.core + match.left + match.right:
         past, here = step.past[0] - 2, step.here[0] - 2
         if not (step.is_same and step.past[0] in anchors and old.texts[past + 1] in ACCESSORS):
@@ -69,6 +78,26 @@ def _callee(code: Code, end: int) -> str | None:
 
 def _opener(code: Code, closer: int) -> int | None:
     return next((opener for opener, place in code.closers.items() if place == closer), None)
+
+
+def _has_same_disorder(match: Match, code: Code) -> bool:
+    """Two things can be swapped either way round. Only what is constant shows which is wrong."""
+    old = match.pattern.old
+    return not match.pattern.is_reordering or all(
+        step.is_same or _is_constant(old, step.past) == _is_constant(code, step.here)
+        for step in match.core
+    )
+
+
+def _is_constant(code: Code, span: Span) -> bool:
+    first, last = code.texts[span[0]], code.texts[span[1] - 1]
+    return is_literal(first) or (last != ")" and (first[0].isupper() or not is_name(first)))
+
+
+def _displaces_docstring(match: Match, code: Code) -> bool:
+    """Three quotes start with the token for an empty string."""
+    below = code.texts.index(LINE_BREAK, match.site[1] - 1) + 1
+    return LINE_BREAK in match.pattern.new_core and code.texts[below : below + 1] == ['""']
 
 
 def _has_as_many_arguments(match: Match, code: Code) -> bool:

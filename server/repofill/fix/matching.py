@@ -52,6 +52,14 @@ class Match:
     bindings: dict[tuple[str, ...], Span]
     """By `binding_key`."""
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it reaches both ends of the past fix's own lines."""
+        pattern = self.pattern
+        start = self.left[-1].past[0] if self.left else pattern.start
+        end = self.right[-1].past[1] if self.right else pattern.old_end
+        return start <= pattern.own[0] and end >= pattern.own[1]
+
 
 def find_matches(pattern: Pattern, code: Code, first: int, last: int) -> Iterator[Match]:
     """Those whose core touches the lines of the code from index `first` to `last`."""
@@ -208,8 +216,7 @@ def _consistent(
         return None
     ends = {-1: len(left), 1: len(right)}
     changed = {*pattern.old_core, *pattern.new_core}
-    is_reordering = sorted(pattern.old_core) == sorted(pattern.new_core)
-    reordered = set(sources) if is_reordering else set()
+    reordered = set(sources) if pattern.is_reordering else set()
     # The nearest go first, from both sides.
     for distance in range(max(ends.values())):
         for side, steps in ((1, right), (-1, left)):

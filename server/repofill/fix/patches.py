@@ -7,8 +7,9 @@ from itertools import islice
 from operator import itemgetter
 from typing import Literal
 
+from repofill.fix.anchors import is_plausible
 from repofill.fix.carrying import carry
-from repofill.fix.evidence import anchors_of, chance, log_odds
+from repofill.fix.evidence import chances, log_odds
 from repofill.fix.fitting import fits
 from repofill.fix.matching import Match, find_matches
 from repofill.fix.pattern import pattern_of
@@ -40,10 +41,11 @@ def carried_patches(
     votes: dict[LineEdit, list[tuple[float, PastFix]]] = defaultdict(list)
     for precedent in precedents:
         for match, edit in _edits_like(precedent.fix, target):
-            votes[edit].append((log_odds(match, precedent, target), precedent.fix))
+            votes[edit].append((log_odds(match, edit, precedent, target), precedent.fix))
+    scores = chances([[vote for vote, _ in some] for some in votes.values()])
     patches = (
-        Patch(edit, max(some, key=itemgetter(0))[1], chance([vote for vote, _ in some]), "history")
-        for edit, some in votes.items()
+        Patch(edit, max(some, key=itemgetter(0))[1], score, "history")
+        for (edit, some), score in zip(votes.items(), scores, strict=True)
     )
     return best_patches(target, patches, least)
 
@@ -66,12 +68,8 @@ def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[Match, LineEdit]
         return
     if not (pattern.dropped.issubset(code.texts) and pattern.is_complete):
         return
-    matches = list(find_matches(pattern, code, target.first - offset, target.last - offset))
-    anchored = [
-        match
-        for match in matches
-        if (anchors := anchors_of(match)) is not None and fits(match, anchors, target)
-    ]
-    for match in anchored:
-        if edit := carry(anchored if pattern.is_plain_replacement else [match], target):
+    found = find_matches(pattern, code, target.first - offset, target.last - offset)
+    matches = [match for match in found if is_plausible(match) and fits(match, target)]
+    for match in matches:
+        if edit := carry(matches if pattern.is_plain_replacement else [match], target):
             yield match, edit

@@ -12,6 +12,7 @@ from repofill_index.history.tokens import (
     CLOSERS,
     LINE_BREAK,
     OPENERS,
+    is_literal,
     without_trailing_comments,
 )
 
@@ -60,6 +61,21 @@ class Pattern:
     @property
     def new_core(self) -> list[str]:
         return self.new.texts[self.start : self.new_end]
+
+    @property
+    def is_reordering(self) -> bool:
+        return sorted(self.old_core) == sorted(self.new_core)
+
+    @property
+    def swaps_literal(self) -> bool:
+        both = self.old_core + self.new_core
+        return len(self.old_core) == len(self.new_core) == 1 and all(map(is_literal, both))
+
+    @property
+    def swaps_variable(self) -> bool:
+        is_variable = self.start in self.old.variables
+        is_one_for_one = len(self.old_core) == len(self.new_core) == 1
+        return is_variable and is_one_for_one and self.old_core[0] not in self.fix.imported
 
     @property
     def adds_guard(self) -> bool:

@@ -269,6 +269,14 @@ REFUSALS = {
         " def a(src, dst):\n-    copy(dst, src)\n+    copy(src, dst)",
         "def b(old, new):\n    copy(old, new)‸\n",
     ),
+    "a constant that comes first already": (
+        "-assert_equal(reply.code, 200)\n+assert_equal(200, reply.code)",
+        "assert_equal(404, page.status)‸\n",
+    ),
+    "the place of a docstring": (
+        FIXES["a mutable default"][0],
+        'def tag(name, tags=[]):‸\n    """Tags."""\n    tags.append(name)\n',
+    ),
     "a variable that is checked in another way": (
         NULL_CHECK,
         "def b(db, n):\n    pet = db.lookup(n)‸\n    assert pet\n    return pet.age\n",
@@ -337,6 +345,16 @@ def test_a_fix_is_found_behind_many_later_changes(tmp_path):
     history = mined(tmp_path)
     assert history.status.fixes > RETRIEVED
     assert fixed(history, ORDERS.replace("(number)", "(number)‸")) == FIXED_ORDERS
+
+
+def test_an_edit_that_was_made_often_needs_no_name_in_common(tmp_path):
+    past = "".join(f"    string {name}(string key);\n\n" for name in "ABCDEF")
+    commit(tmp_path, {"a.cs": f"interface I {{\n{past}}}\n"})
+    code = "interface J {\n    void Put(string text);‸\n}\n"
+    for count in (1, 6):
+        edited = past.replace("(string ", "(string? ", count)
+        commit(tmp_path, {"a.cs": f"interface I {{\n{edited}}}\n"})
+        assert bool(fixed(mined(tmp_path), code, "cs")) == (count > 1)
 
 
 def test_a_diagnostic_chooses_between_two_fixes_for_the_same_code(tmp_path):
