@@ -67,7 +67,8 @@ def _find(file: File, target: Target) -> list[Patch]:
         patches = best_patches(target, patches + asyncio.run(_ask(file, target, found.example)))
     if not patches:
         searched = f"none of the {status.fixes:,} small changes in the history fits this line"
-        note(f"There is no fix here: {status.detail or searched}.")
+        cause = searched if status.fixes else "the history has no small change to learn from"
+        note(f"There is no fix here: {status.detail or cause}.")
     return patches
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Literal
 
@@ -15,6 +15,7 @@ from repofill.fix.matching import Match, find_matches
 from repofill.fix.pattern import pattern_of
 from repofill.fix.precedents import Precedent
 from repofill.fix.target import Target
+from repofill_index.history.hunks import MAX_REMOVED_LINES
 from repofill_index.history.mining import PastFix
 from repofill_index.workspace.text import LineEdit
 
@@ -23,6 +24,8 @@ MIN_SCORE = 0.4
 MAX_PATCHES = 5
 # With its surroundings. Matching recurses for each token, and more than this is data.
 MAX_PATTERN_TOKENS = 200
+
+_Votes = dict[LineEdit, list[tuple[float, PastFix]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,16 +41,14 @@ def carried_patches(
     target: Target, precedents: Sequence[Precedent], least: float = MIN_SCORE
 ) -> list[Patch]:
     """The past edits that apply here, best first."""
-    votes: dict[LineEdit, list[tuple[float, PastFix]]] = defaultdict(list)
+    # A long selection may hold several mistakes, whose patches are no rivals.
+    is_one_place = len(target.selected) <= MAX_REMOVED_LINES
+    places: dict[int, _Votes] = defaultdict(lambda: defaultdict(list))
     for precedent in precedents:
         for match, edit in _edits_like(precedent.fix, target):
-            votes[edit].append((log_odds(match, edit, precedent, target), precedent.fix))
-    scores = chances([[vote for vote, _ in some] for some in votes.values()])
-    patches = (
-        Patch(edit, max(some, key=itemgetter(0))[1], score, "history")
-        for (edit, some), score in zip(votes.items(), scores, strict=True)
-    )
-    return best_patches(target, patches, least)
+            vote = log_odds(match, edit, precedent, target), precedent.fix
+            places[0 if is_one_place else edit.start][edit].append(vote)
+    return best_patches(target, chain.from_iterable(map(_scored, places.values())), least)
 
 
 def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SCORE) -> list[Patch]:
@@ -60,6 +61,12 @@ def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SC
         return []
     sound = (patch for patch in distinct.values() if target.stays_sound(patch.edit))
     return list(islice(sound, MAX_PATCHES))
+
+
+def _scored(votes: _Votes) -> Iterator[Patch]:
+    scores = chances([[vote for vote, _ in some] for some in votes.values()])
+    for (edit, some), score in zip(votes.items(), scores, strict=True):
+        yield Patch(edit, max(some, key=itemgetter(0))[1], score, "history")
 
 
 def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[Match, LineEdit]]:

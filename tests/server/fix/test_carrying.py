@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repofill.fix.finding import find_fixes
-from repofill.fix.patches import carried_patches
+from repofill.fix.patches import MAX_PATCHES, carried_patches
 from repofill.fix.precedents import RETRIEVED, Precedent, best_example
 from repofill.fix.target import Target
 from repofill_index.history.hunks import small_hunks
@@ -371,6 +371,13 @@ def test_await_goes_only_into_an_async_function(tmp_path):
     history = learn(tmp_path, "-const user = load(id);\n+const user = await load(id);", "js")
     code = "function b(key) {\n  const pet = load(key);‸\n}\n"
     assert fixed(history, f"async {code}", "js") and not fixed(history, code, "js")
+
+
+def test_each_mistake_in_a_long_selection_gets_its_patch(tmp_path):
+    commit_missing_await(tmp_path)
+    lines = "".join(f"    order{n} = client.fetch_record(number)\n" for n in range(19))
+    target = Target("new.py", f"async def total(client, number):\n{lines}", 1, 20)
+    assert len(find_fixes(mined(tmp_path), target).patches) == MAX_PATCHES
 
 
 def test_a_fix_stays_within_its_language(tmp_path):
