@@ -110,12 +110,14 @@ def chances(patches: Sequence[Sequence[float]]) -> list[float]:
 def _is_lesson(match: Match, precedent: Precedent, target: Target) -> bool:
     pattern, (left, right) = match.pattern, _sides(match)
     is_clean = all(step.weight > 0 for step in (*match.core, *left, *right))
+    # A new name, or something more in a line, is due whatever the arguments around it are.
+    is_general = pattern.is_plain_replacement or not (pattern.old_core or pattern.adds_lines)
     return (
         precedent.is_focused
         and precedent.rank <= 1
         and precedent.age <= LESSON_AGE
         and pattern.fix.path != target.path
-        and (is_clean or pattern.adds_guard)
+        and (is_clean or is_general or pattern.adds_guard)
         and not (pattern.removes_lines or any(map(is_literal, pattern.dropped)))
     )
 
