@@ -339,12 +339,15 @@ def test_nothing_is_offered_for(tmp_path, name):
 
 def test_a_fix_is_found_behind_many_later_changes(tmp_path):
     commit_missing_await(tmp_path)
+    for name in ("warn", "warning"):
+        commit(tmp_path, {"jobs.py": f'logger.{name}("job %s is late", job.id)\n'})
     for version in range(12):
         lines = "".join(f"record{n} = client.load{n}(number, {version})\n" for n in range(12))
         commit(tmp_path, {"noise.py": lines})
     history = mined(tmp_path)
     assert history.status.fixes > RETRIEVED
     assert fixed(history, ORDERS.replace("(number)", "(number)‸")) == FIXED_ORDERS
+    assert fixed(history, 'log.warn("disk full")‸\n') == 'log.warning("disk full")\n'
 
 
 def test_an_edit_that_was_made_often_needs_no_name_in_common(tmp_path):
