@@ -53,7 +53,7 @@ SUPPORT, RIVALS, PRIOR = 0.65, -0.6, -0.5
 # These are set and not fitted. The replayed commits have too few added checks and releases, and no
 # young history, in which a match has had few chances to be a coincidence. And all their lines need
 # a change, whereas a match without an anchor is often at one that doesn't.
-STOCK_LINE, YOUNG_HISTORY, UNANCHORED = 1.0, 1.0, -0.5
+STOCK_LINE, YOUNG_HISTORY, UNANCHORED = 1.0, 1.4, -0.5
 # A fix that was made for its own sake is a lesson, and stays one for this many commits with fixes.
 # Most others belong to some work that is soon over.
 LESSON, LESSON_AGE = 0.3, 300

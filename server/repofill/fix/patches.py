@@ -20,7 +20,8 @@ from repofill_index.history.mining import PastFix
 from repofill_index.workspace.text import LineEdit
 
 # The default threshold. A score estimates the chance that the patch is the fix that will be made.
-MIN_SCORE = 0.4
+# From here on, three in five were right in the repositories that the scores were fitted on.
+MIN_SCORE = 0.5
 MAX_PATCHES = 5
 # With its surroundings. Matching recurses for each token, and more than this is data.
 MAX_PATTERN_TOKENS = 200
