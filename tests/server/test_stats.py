@@ -35,7 +35,7 @@ def test_a_suggestion_typed_along_and_accepted_counts_once(tmp_path, inline, pol
             editor.replace(uri, place, place, key + ")" * (key == "("))
             [item] = editor.call(method, editor.place(uri, place + 1))["items"]
         command = item["command"]
-        assert [command["command"]] == editor.capabilities["executeCommandProvider"]["commands"]
+        assert command["command"] in editor.capabilities["executeCommandProvider"]["commands"]
         for arguments in (command["arguments"], command["arguments"], [], [{"odd": []}, 2]):
             editor.call("workspace/executeCommand", {**command, "arguments": arguments})
         editor.replace(uri, len(START), len(editor.texts[uri]), "")

@@ -22,7 +22,8 @@ def result_of(*arguments, cwd):
 
 
 def test_complete_with_the_model(shop, test_model):
-    result = result_of("complete", PLACE, "--model", test_model, cwd=shop)
+    # The default budget follows the machine's speed, and the answer with it.
+    result = result_of("complete", PLACE, "--model", test_model, "--context-tokens", 512, cwd=shop)
     assert (result["text"], result["source"]) == (CALL, "model")
     assert 0 < result["confidence"] < 1
 
