@@ -10,7 +10,7 @@ from typing import Any
 
 from repofill.cli.options import Location, checked_settings, enclosing_root
 from repofill.cli.scanning import scan_with_references
-from repofill.cli.terminal import note, progress_bar
+from repofill.cli.terminal import ShowProgress, note, progress_bar
 from repofill.context.cursor import Cursor
 from repofill.errors import UserError
 from repofill.model.host import ModelHost, ModelStatus
@@ -22,8 +22,6 @@ from repofill.suggest.languages import language_of
 from repofill_index.repository import Repository
 from repofill_index.workspace.rules import is_secret
 from repofill_index.workspace.text import UnreadableFile, read_text
-
-ShowProgress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,11 @@
 """Indexing a command's repository together with the user's reference folders."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from repofill.cli.options import checked_settings
+from repofill.cli.terminal import ShowProgress
 from repofill.settings import Settings
 from repofill_index.repository import Repository
 
@@ -13,7 +14,7 @@ def scan_with_references(
     repository: Repository,
     settings: Settings,
     flags: Mapping[str, Any],
-    show_progress: Callable[[str, int, int], None],
+    show_progress: ShowProgress,
     *,
     graph: bool = True,
 ) -> None:
