@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from repofill_index.similar.encoder import HUB_NAME
 from repofill_index.workspace.text import UnreadableFile, read_text
@@ -20,8 +20,10 @@ REPOSITORY_FILE = ".repofill.toml"
 _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
 # A repository is untrusted, so it has no say in what runs, how much of the machine that takes, or
 # what else is read.
-_USER_ONLY = frozenset({"model", "threads", "embedding_model", "reference_roots"})
+_USER_ONLY = frozenset({"model", "threads", "offload", "embedding_model", "reference_roots"})
 LISTS = ("exclude", "reference_roots")
+# Flags and variables give text.
+_FALSE_FROM_TEXT = BeforeValidator(lambda value: False if value == "false" else value)
 
 
 class Settings(BaseModel):
@@ -44,6 +46,9 @@ class Settings(BaseModel):
     )
     threads: int | None = Field(
         default=None, ge=1, le=256, description="a whole number from 1 to 256"
+    )
+    offload: Annotated[Literal["auto", False], _FALSE_FROM_TEXT] = Field(
+        default="auto", description="auto, or false for the CPU alone"
     )
     exclude: tuple[str, ...] = Field(default=(), description="a list of gitignore patterns")
     embedding_model: str = Field(

@@ -192,6 +192,7 @@ def test_a_workspace_can_only_narrow(vscode):
             "embeddingModel": "hf:their/model",
             "referenceRoots": ["~"],
             "threads": 64,
+            "offload": False,
             "enabled": {"markdown": True, "python": False},
             "exclude": ["!private/", 7, "vendor/"],
             "maxTokens": 20,

@@ -16,6 +16,7 @@ export function serverSettings(): ServerSettings {
     embedding_model: usersOwn("embeddingModel"),
     reference_roots: usersOwn("referenceRoots"),
     threads: usersOwn("threads"),
+    offload: usersOwn("offload"),
     // A workspace's value would replace the one in the user's config file, so `isEnabled` has it.
     enabled: usersOwn("enabled"),
     exclude: excludes(),

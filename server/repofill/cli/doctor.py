@@ -21,7 +21,7 @@ from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.process import WorkerProcess
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
-from repofill.suggest.prompting import Prompter, is_slowed
+from repofill.suggest.prompting import Prompter, slow_reason
 from repofill_index.workspace.discovery import MAX_ENTRIES, Discovery
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "tantivy", "pygls")
@@ -96,7 +96,7 @@ def _check_settings(loaded: LoadedSettings) -> Iterator[Check]:
 
 
 def _check_local_model(settings: Settings) -> Iterator[Check]:
-    worker = WorkerProcess(lambda _: None)
+    worker = WorkerProcess(lambda _: None, offload=settings.offload == "auto")
     try:
         try:
             features, offloads = worker.call("abilities").result()
@@ -130,7 +130,7 @@ def _unused_feature(features: list[str]) -> str | None:
 
 async def _try_model(model: str, settings: Settings) -> list[Check]:
     host = ModelHost(lambda _: None)
-    host.use(model, settings.threads)
+    host.use(model, settings.threads, offload=settings.offload == "auto")
     try:
         status = await host.settled()
         if host.engine is None:
@@ -148,7 +148,7 @@ def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[C
         "That is slow, so the model is given less context. Choose a smaller `model` or a server's "
         "URL, or check `threads` and what else is running."
     )
-    is_slow = is_slowed(traits, settings)
+    is_slow = slow_reason(traits, settings) is not None
     return [
         Check("model", f"{status.name}, with a window of {traits.window:,} tokens"),
         Check("format", status.detail + blind),

@@ -95,10 +95,12 @@ async def running_model(
 
     with progress_bar() as show:
         host = ModelHost(on_status)
-        host.use(settings.model, settings.threads)
+        host.use(settings.model, settings.threads, offload=settings.offload == "auto")
         await asyncio.to_thread(meanwhile, show)
         status = await host.settled()
     try:
+        if status.warning:
+            note(status.warning)
         if status.state == "failed":
             if settings.model != "auto":
                 raise UserError(status.detail)

@@ -16,13 +16,12 @@ from repofill_index.history.history import HistoryStatus
 from repofill_index.repository import IndexStatus
 
 STATUS = "repofill/status"
-_SLOW = "; it is slow here, so it is given less context. A smaller `model` would be quicker."
 # A client that hasn't agreed to show progress by then won't.
 _TOKEN_SECONDS = 5.0
 
 
 def status_json(
-    indexes: list[IndexStatus], model: ModelStatus, slow: bool, last: Usage | None
+    indexes: list[IndexStatus], model: ModelStatus, slow_reason: str | None, last: Usage | None
 ) -> dict[str, Any]:
     skipped: Counter[str] = Counter()
     for index in indexes:
@@ -38,8 +37,8 @@ def status_json(
         "model": {
             "state": model.state,
             "name": model.name,
-            "detail": model.detail + _SLOW * slow,
-            "slow": slow,
+            "detail": "; ".join(filter(None, [model.detail, slow_reason])),
+            "slow": slow_reason is not None,
         },
         "last": asdict(last) if last else None,
     }

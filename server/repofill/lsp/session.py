@@ -18,7 +18,7 @@ from repofill.model.local import LocalEngine
 from repofill.settings import REPOSITORY_FILE, Settings, user_file
 from repofill.suggest.completer import Completer
 from repofill.suggest.document import Document
-from repofill.suggest.prompting import is_slowed
+from repofill.suggest.prompting import slow_reason
 from repofill.suggest.workspace import Workspace
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
@@ -56,7 +56,7 @@ class Session:
     def status(self) -> dict[str, Any]:
         indexes = [repository.status() for repository in self.workspace.repositories()]
         engine = self.host.engine
-        slow = engine is not None and is_slowed(engine.traits, self.workspace.settings)
+        slow = slow_reason(engine.traits, self.workspace.settings) if engine else None
         status = status_json(indexes, self.host.status, slow, self.completer.last)
         projects = self.workspace.projects.values()
         status["history"] = history_json([project.history.status for project in projects])
@@ -67,7 +67,8 @@ class Session:
     def need_model(self) -> None:
         settings = self.workspace.settings
         wanted = self.workspace.is_enabled_anywhere()
-        self.host.use(settings.model if wanted else "none", settings.threads)
+        model = settings.model if wanted else "none"
+        self.host.use(model, settings.threads, offload=settings.offload == "auto")
         if self._unloading is not None:
             self._unloading.cancel()
         self._unloading = asyncio.get_running_loop().call_later(_UNLOAD_SECONDS, self.host.unload)
@@ -201,6 +202,8 @@ class Session:
             self.reporter.end_progress(_DOWNLOADING)
         if status.state == "ready":
             self._warm_newest()
+        if status.warning:
+            self.reporter.tell_once(status.warning)
         meanwhile = "suggestions come from the repository alone."
         model = self.workspace.settings.model
         if status.state == "failed":

@@ -29,6 +29,8 @@ class ModelStatus:
     name: str = ""
     detail: str = ""
     percent: int | None = None
+    warning: str = ""
+    """Something that went wrong without stopping the model, to tell the user once."""
 
 
 class ModelHost:
@@ -38,18 +40,18 @@ class ModelHost:
         self.status = ModelStatus("off")
         self.engine: Engine | None = None
         self._on_status = on_status
-        self._choice: tuple[str, int | None] = ("none", None)
+        self._choice: tuple[str, int | None, bool] = ("none", None, True)
         self._task: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
         self._settled.set()
         self._needed = asyncio.Event()
 
-    def use(self, model: str, threads: int | None = None) -> None:
+    def use(self, model: str, threads: int | None = None, *, offload: bool = True) -> None:
         """Starts on the model that a `model` setting names, unless it is the one in use."""
-        if (model, threads) == self._choice:
+        if (model, threads, offload) == self._choice:
             self._needed.set()
             return
-        self._choice = (model, threads)
+        self._choice = (model, threads, offload)
         if self._task is not None:
             self._task.cancel()
         self.engine = None
@@ -128,7 +130,7 @@ class ModelHost:
             loop.call_soon_threadsafe(on_progress, progress)
 
         try:
-            process = WorkerProcess(relay)
+            process = WorkerProcess(relay, offload=self._choice[2])
         except EngineError as error:
             return error
         try:

@@ -58,11 +58,11 @@ class WorkerEnded(EngineError):
 class WorkerProcess:
     """Safe from any thread, and never blocks. The callback runs on a thread of its own."""
 
-    def __init__(self, on_progress: Callable[[Progress], None]) -> None:
+    def __init__(self, on_progress: Callable[[Progress], None], *, offload: bool = True) -> None:
         try:
             self._process = subprocess.Popen(
                 # -P: the current folder may be an untrusted repository, with a `numpy.py`.
-                [sys.executable, "-P", "-m", "repofill.model.worker"],
+                [sys.executable, "-P", "-m", "repofill.model.worker", "auto" if offload else "cpu"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**os.environ, **_ENVIRONMENT},

@@ -21,9 +21,11 @@ _FRAME_TOKENS = 96
 _MAX_REMEMBERED = 256
 
 
-def is_slowed(traits: Traits, settings: Settings) -> bool:
-    """Whether the model is given less than the usual budget, for being slow here."""
-    return settings.context_tokens == "auto" and _auto_scale(traits) < 1
+def slow_reason(traits: Traits, settings: Settings) -> str | None:
+    """Why the model is slow and what would help, for the user. None if it is not slow."""
+    if settings.context_tokens == "auto" and _auto_scale(traits) < 1:
+        return "it is slow here, so it is given less context. A smaller `model` would be quicker."
+    return None
 
 
 class Prompter:

@@ -30,18 +30,19 @@ class Worker:
     _vocabulary: Vocabulary
     _decoder: Decoder
 
-    def __init__(self, send: Callable[[Reply | Progress], None]) -> None:
+    def __init__(self, send: Callable[[Reply | Progress], None], *, offload: bool) -> None:
+        self._offload = offload and can_offload()
         self._send = send
         self._newest = 0
         self._steps: Iterator[Step] = iter(())
 
     def abilities(self) -> tuple[list[str], bool]:
         """The CPU features that llama.cpp uses, and whether it offloads."""
-        return cpu_features(), can_offload()
+        return cpu_features(), self._offload
 
     def find(self, setting: str) -> Path | HubModel:
         """The file on this machine, or else what is to be downloaded."""
-        source = locate(setting, offloaded=can_offload())
+        source = locate(setting, offloaded=self._offload)
         if not isinstance(source, HubModel):
             return source
         # Importing the hub's client takes longer than loading a small model.
@@ -54,13 +55,13 @@ class Worker:
         return self._download(source) if isinstance(source, HubModel) else source
 
     def load(self, path: Path, threads: int) -> Traits:
-        model = NativeModel(path)
+        model = NativeModel(path, offload=self._offload)
         self._vocabulary = Vocabulary(model)
         memory = Memory(model, threads)
         self._decoder = Decoder(self._vocabulary, memory)
         self._decoder.calibrate()
         return Traits(
-            model.name, self._vocabulary.format, memory.window, can_offload(), self._decoder.pace
+            model.name, self._vocabulary.format, memory.window, self._offload, self._decoder.pace
         )
 
     def pace(self) -> float:
@@ -103,7 +104,7 @@ def main() -> None:
             replies.write(pickle.dumps(message))
             replies.flush()
 
-    worker = Worker(send)
+    worker = Worker(send, offload=sys.argv[1] == "auto")
 
     def answer(call: Call) -> None:
         result: Any

@@ -14,7 +14,7 @@ _LOG_LEVEL_ERROR = 4
 class NativeModel:
     """Lives as long as its process, whose end is what frees it."""
 
-    def __init__(self, path: Path, *, vocabulary_only: bool = False) -> None:
+    def __init__(self, path: Path, *, offload: bool = False, vocabulary_only: bool = False) -> None:
         errors: list[str] = []
 
         def remember_error(level: int, text: bytes, _: ctypes.c_void_p) -> None:
@@ -26,7 +26,7 @@ class NativeModel:
         llama_cpp.llama_log_set(self._log, ctypes.c_void_p())
         parameters = llama_cpp.llama_model_default_params()
         parameters.vocab_only = vocabulary_only
-        parameters.n_gpu_layers = -1 if can_offload() else 0
+        parameters.n_gpu_layers = -1 if offload else 0
         pointer = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
         if not pointer:
             cause = errors[0].split(": ", 1)[-1].split("\n")[0] if errors else "unknown cause"
