@@ -1,13 +1,13 @@
 """`repofill fix`"""
 
 import asyncio
-import difflib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
+from repofill.cli.diffs import saved_text, show_diff, unified_diff
 from repofill.cli.opening import File, open_file, running_model
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import note, progress_bar, show, show_json
@@ -32,19 +32,20 @@ def fix(place: str, apply: bool, root: Path | None, as_json: bool, **flags: Any)
     cursor = file.cursor
     target = Target(cursor.path, cursor.text, cursor.line, cursor.line)
     patches = _find(file, target)
+    saved = saved_text(file.location, target.text)
     if apply and patches:
         try:
             edit_file(file.location, target.text, patches[0].edit)
         except (UnreadableFile, UnwritableFile) as error:
             raise UserError(str(error)) from error
     if as_json:
-        show_json([_as_json(target, patch) for patch in patches])
+        show_json([_as_json(target.path, saved, patch) for patch in patches])
         return
     for patch in patches[: 1 if apply else None]:
         past = patch.fix
         origin = "The model, after" if patch.source == "model" else "As in"
         show(f"# {origin} {past.commit[:7]} {past.subject} (score {patch.score:.2f})", bold=True)
-        show(_diff(target, patch).removesuffix("\n"))
+        show_diff(unified_diff(target.path, saved, patch.edit))
     if apply and patches:
         note(f"Changed {target.path}.")
 
@@ -80,21 +81,9 @@ async def _ask(file: File, target: Target, example: Example) -> list[Patch]:
         return await ask_model(Completer(lambda: engine), engine, target, example)
 
 
-def _as_json(target: Target, patch: Patch) -> Mapping[str, Any]:
+def _as_json(path: str, saved: str, patch: Patch) -> Mapping[str, Any]:
     return {
-        "diff": _diff(target, patch),
+        "diff": unified_diff(path, saved, patch.edit),
         "commit": patch.fix.commit,
         "score": round(patch.score, 4),
     }
-
-
-def _diff(target: Target, patch: Patch) -> str:
-    old, new = map(_lines_with_ends, (target.text, patch.edit.applied_to(target.text)))
-    lines = difflib.unified_diff(old, new, f"a/{target.path}", f"b/{target.path}")
-    missing = "\n\\ No newline at end of file\n"
-    return "".join(line if line.endswith("\n") else line + missing for line in lines)
-
-
-def _lines_with_ends(text: str) -> list[str]:
-    *whole, last = text.split("\n")
-    return [f"{line}\n" for line in whole] + [last] * bool(last)
