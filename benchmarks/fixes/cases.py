@@ -8,6 +8,7 @@ from pathlib import Path
 
 from repofill.fix.target import Target
 from repofill_index.cache import Cache
+from repofill_index.history.comments import code_lines, without_comments
 from repofill_index.history.git import Objects, read_tip
 from repofill_index.history.hunks import squeezed
 from repofill_index.history.memory import Memory
@@ -31,17 +32,17 @@ class Case:
     target: Target
     """The changed lines or, for added ones, the first line of code below them."""
     real: LineEdit
+    """Of the target's code, which has no comments."""
     untouched: Target | None
     """A line of the same file that the commit left alone."""
     is_among_few: bool
     """Whether it is one of `CASES_A_COMMIT` distinct changes, drawn from its commit."""
 
     def is_fixed_by(self, edit: LineEdit) -> bool:
-        """Exactly, but for blank lines and white space at the ends of lines."""
-        ours, real = (each.applied_to(self.target.text).split("\n") for each in (edit, self.real))
-        return list(filter(None, map(str.rstrip, ours))) == list(
-            filter(None, map(str.rstrip, real))
-        )
+        """Exactly, but for comments, blank lines and white space at the ends of lines."""
+        ours = without_comments(self.target.path, edit.applied_to(self.target.text)).split("\n")
+        real = self.real.applied_to(self.target.code).split("\n")
+        return list(filter(None, ours)) == list(filter(None, real))
 
 
 def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Case]:
@@ -82,11 +83,13 @@ def _text(objects: Objects, commit: str, path: str) -> str:
 def _case(fix: PastFix, memory: Memory, old: str, new: str, is_among_few: bool) -> Case:
     hunk, lines = fix.hunk, old.split("\n")
     name = f"{fix.commit[:10]}:{fix.path}:{hunk.line + 1}"
-    first, last = hunk.line + 1, hunk.line + len(hunk.before)
+    code = code_lines(fix.path, old)
+    below = [line for line in code if line.start >= hunk.line]
+    selected = below[: len(hunk.before)] or [line for line in below if line.code][:1]
+    selected = selected or [line for line in code if line.code][-1:] or code
+    first, last = (selected[0].start + 1, selected[-1].end) if selected else (1, 1)
+    real = LineEdit(len(code) - len(below), len(hunk.before), hunk.after)
     filled = [number for number, line in enumerate(lines, 1) if line.strip()] or [1]
-    if not hunk.before:
-        first = last = next((number for number in filled if number >= first), filled[-1])
-    real = LineEdit(hunk.line, len(hunk.before), hunk.after)
     random.Random(name).shuffle(filled)
     line = next((number for number in filled if _is_untouched_code(lines, number, new)), None)
     untouched = Target(fix.path, old, line, line) if line else None

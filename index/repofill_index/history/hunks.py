@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
+from repofill_index.history.comments import code_lines
 from repofill_index.workspace.rules import reason_from_text
 from repofill_index.workspace.secrets import redact
 
@@ -28,13 +29,14 @@ IMPORT = re.compile(
     re.VERBOSE,
 )
 _LAYOUT = re.compile(r"\s+|[,;](?=\s*(?:[)\]}]|$))", re.MULTILINE)
-_COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$)|#(?:\s|#|$)|--\s|$)")
 
 Lines = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Hunk:
+    """Code alone: a past commit's comments speak of their own place."""
+
     line: int
     """How many lines of the old version come before it."""
     above: Lines
@@ -47,33 +49,44 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
     """Those that change more than layout, comments or the list of imports, and touch no secret."""
     if reason_from_text(old) or reason_from_text(new):
         return []
-    old_lines, new_lines = (text.removesuffix("\n").split("\n") for text in (old, new))
+    old_lines, new_lines = (code_lines(path, text.removesuffix("\n")) for text in (old, new))
+    old_code, new_code = ([line.code for line in lines] for lines in (old_lines, new_lines))
     runs = [
         (start, before, after)
-        for start, before, after in _changed_runs(old_lines, new_lines)
+        for start, before, after in _changed_runs(old_code, new_code)
         if _is_small(before, after)
-        and _essence(before) != _essence(after)
+        and without_layout(before) != without_layout(after)
         and not _follows_other_changes(before, after)
     ]
     if not runs:
         return []
     # Whole files are judged, since what marks a secret may lie far from it, or in one version only.
-    secret = _secret_lines(path, old) | _secret_lines(path, new)
+    secret_lines = _secret_lines(path, old) | _secret_lines(path, new)
+    secret = {
+        line.code
+        for line in (old_lines + new_lines if secret_lines else ())
+        if line.code and not secret_lines.isdisjoint(line.text.split("\n"))
+    }
 
     def context(lines: Sequence[str]) -> Lines:
         return tuple("" if line in secret or len(line) > MAX_LINE_CHARS else line for line in lines)
 
     return [
         Hunk(
-            start,
-            context(old_lines[max(0, start - CONTEXT_LINES) : start]),
+            old_lines[start].start if before else old_lines[start - 1].end if start else 0,
+            context(old_code[max(0, start - CONTEXT_LINES) : start]),
             before,
             after,
-            context(old_lines[start + len(before) :][:CONTEXT_LINES]),
+            context(old_code[start + len(before) :][:CONTEXT_LINES]),
         )
         for start, before, after in runs[:MAX_HUNKS_A_FILE]
         if secret.isdisjoint(before + after)
     ]
+
+
+def without_layout(lines: Sequence[str]) -> str:
+    """The same for two texts that differ only in what a formatter may change."""
+    return _LAYOUT.sub("", "\n".join(lines)).replace("'", '"')
 
 
 def squeezed(lines: Sequence[str]) -> str:
@@ -112,12 +125,6 @@ def _is_small(before: Lines, after: Lines) -> bool:
 def _follows_other_changes(before: Lines, after: Lines) -> bool:
     """An import comes or goes for the sake of code that is elsewhere."""
     return not (before and after) and all(map(IMPORT.match, filter(str.strip, before + after)))
-
-
-def _essence(lines: Lines) -> str:
-    """What is left without all that a formatter may change, and without lines of comment."""
-    code = "\n".join(line for line in lines if not _COMMENT.match(line))
-    return _LAYOUT.sub("", code).replace("'", '"')
 
 
 def _secret_lines(path: str, text: str) -> set[str]:

@@ -149,7 +149,7 @@ def _read_plainly(objects: Objects, name: str, changes: Sequence[Change]) -> Seq
         if not hunks:
             continue
         step, imports = indentation_step(new), imported_names(old)
-        halves = halves_among(change.path, hunks)
+        halves = halves_among(hunks)
         for hunk in hunks:
             parts = hunk.above, hunk.before, hunk.after, hunk.below
             needs = names_needed(change.path, hunk, new)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from repofill_index.history.comments import without_comments
 from repofill_index.history.hunks import IMPORT, MAX_LINE_CHARS, Hunk
 from repofill_index.history.tokens import is_free_name, is_variable, tokenize
 
 # A function's head and its first statement, with a docstring between them.
 _MAX_LINES_BETWEEN_HALVES = 40
 
-_IMPORT_SOURCE = re.compile(r"\bfrom\s+\S+|require\(.*|#.*")
+_IMPORT_SOURCE = re.compile(r"\bfrom\s+\S+|require\(.*|(?:#|//|/\*).*")
 # The end of a path, or the start of one in Python's `import os.path`.
 _IMPORTED = re.compile(r"\b\w+\b(?![./:-])|(?<=^import )\w+(?=[\w.]*$)")
 _DEFINING = re.compile(
@@ -20,13 +21,14 @@ _DEFINING = re.compile(
 
 def names_needed(path: str, hunk: Hunk, text: str) -> list[str]:
     """`text` is the fixed file. A variable is always needed; a function or type, if it is bound."""
-    old, new = (tokenize(path, lines).texts for lines in (hunk.before, hunk.after))
+    old, new = (tokenize(lines).texts for lines in (hunk.before, hunk.after))
     added = [
         (name, is_variable(new, place))
         for place, name in enumerate(new)
         if is_free_name(new, place) and name not in old
     ]
-    return sorted({name for name, variable in added if variable or _is_bound(name, text)})
+    code = "" if all(variable for _, variable in added) else without_comments(path, text)
+    return sorted({name for name, variable in added if variable or _is_bound(name, code)})
 
 
 def imported_names(text: str) -> frozenset[str]:
@@ -35,20 +37,20 @@ def imported_names(text: str) -> frozenset[str]:
     return frozenset(name for line in imports for name in _IMPORTED.findall(line))
 
 
-def halves_among(path: str, hunks: Sequence[Hunk]) -> set[Hunk]:
+def halves_among(hunks: Sequence[Hunk]) -> set[Hunk]:
     """Pairs of which one changes a variable's first value, and the next adds lines that set it."""
     return {
         hunk
         for first, second in pairwise(hunks)
         if not second.before
         and second.line - first.line <= _MAX_LINES_BETWEEN_HALVES
-        and _assigned(path, first.before) & _assigned(path, second.after)
+        and _assigned(first.before) & _assigned(second.after)
         for hunk in (first, second)
     }
 
 
-def _assigned(path: str, lines: Sequence[str]) -> set[str]:
-    return {name for name, after in pairwise(tokenize(path, lines).texts) if after == "="}
+def _assigned(lines: Sequence[str]) -> set[str]:
+    return {name for name, after in pairwise(tokenize(lines).texts) if after == "="}
 
 
 def _is_bound(name: str, text: str) -> bool:

@@ -1,12 +1,10 @@
-"""Lines of code as tokens, and the part that a word plays among them, in any language."""
+"""Code without comments as tokens, and the part that a word plays among them, in any language."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-
-from repofill_index.languages.registry import language_for
 
 LINE_BREAK = "\n"
 ACCESSORS = frozenset({".", "?.", "->", "::"})
@@ -29,14 +27,15 @@ RESERVED = frozenset(
 )
 
 _DECLARING = frozenset({"as", "catch", "const", "for", "lambda", "let", "mut", "var"})
-_TOKEN = r"""
+_TOKEN = re.compile(
+    r"""
       \n[^\S\n]*
     | (?:[fFrRbBuL$@]{1,2})? (?: "(?:[^"\\\n]|\\.)*+" | (?<![&<])'(?:[^'\\\n]|\\.)*+' )
     | \d+\.\d\w* | [\w$]+
     | \.\.\. | [=!]==? | [-+*/%&|^:<>]= | -> | => | :: | \?[.?] | && | \|\| | \+\+ | -- | //
-    | \S """
-_WITH_HASH_COMMENTS = re.compile(r"(?<!\S)\#.* |" + _TOKEN, re.VERBOSE)
-_WITH_SLASH_COMMENTS = re.compile(r"(?<!:)//.* | /\*.*?\*/ |" + _TOKEN, re.VERBOSE)
+    | \S """,
+    re.VERBOSE,
+)
 _INDENTATION = re.compile(r"\n([ \t]*)[^\s*]")
 # Enough lines to show a file's habit.
 _SAMPLED_CHARS = 10_000
@@ -44,7 +43,7 @@ _SAMPLED_CHARS = 10_000
 
 @dataclass(frozen=True, slots=True)
 class Tokens:
-    """A string or a comment is one token, and a line break includes the indentation after it."""
+    """A string is one token, and a line break includes the indentation after it."""
 
     source: str
     texts: list[str]
@@ -65,30 +64,16 @@ class Tokens:
         return self.spelling(place, place + 1)[1:]
 
 
-def tokenize(path: str, lines: Sequence[str]) -> Tokens:
+def tokenize(lines: Sequence[str]) -> Tokens:
     """The first and the last token are line breaks."""
-    language = language_for(path)
-    has_slashes = language is not None and language.line_comment == "//"
     source = "\n".join(["", *lines, ""])
-    found = list((_WITH_SLASH_COMMENTS if has_slashes else _WITH_HASH_COMMENTS).finditer(source))
+    found = list(_TOKEN.finditer(source))
     texts = [LINE_BREAK if token[0][0] == LINE_BREAK else token[0] for token in found]
     return Tokens(source, texts, [t.start() for t in found], [t.end() for t in found])
 
 
-def without_trailing_comments(path: str, lines: Sequence[str]) -> tuple[str, ...]:
-    """Such a comment speaks of its own place."""
-    language = language_for(path)
-    mark = language.line_comment if language else "# "
-
-    def bare(line: str) -> str:
-        if mark not in line:
-            return line
-        tokens = tokenize(path, [line])
-        if len(tokens.texts) > 3 and tokens.texts[-2].startswith(mark):
-            return tokens.source[1 : tokens.ends[-3]]
-        return line
-
-    return tuple(map(bare, lines))
+def margin_of(line: str) -> str:
+    return line.removesuffix(line.lstrip())
 
 
 def indentation_step(text: str) -> str:
@@ -105,7 +90,7 @@ def is_name(token: str) -> bool:
 
 
 def is_literal(token: str) -> bool:
-    return token[0].isdigit() or (len(token) > 1 and token[-1] in "\"'" and token[0] not in "#/")
+    return token[0].isdigit() or (len(token) > 1 and token[-1] in "\"'")
 
 
 def is_free_name(texts: Sequence[str], place: int) -> bool:

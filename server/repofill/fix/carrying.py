@@ -30,7 +30,10 @@ class _Unfit(Exception):
 
 
 def carry(matches: Sequence[Match], target: Target) -> LineEdit | None:
-    """At all of the matches, which come in order. Of those that overlap, the last is taken."""
+    """An edit of the target's code at all of the matches, which come in order.
+
+    Of those that overlap, the last is taken.
+    """
     code = target.window
     edited, free = code.tokens.source, len(code.texts)
     for match in reversed(matches):
@@ -39,7 +42,7 @@ def carry(matches: Sequence[Match], target: Target) -> LineEdit | None:
             pieces = list(_new_core(match, target))
         except _Unfit:
             continue
-        new = tokenize(target.path, "".join(map("".join, pieces)).split("\n")).texts[1:-1]
+        new = tokenize("".join(map("".join, pieces)).split("\n")).texts[1:-1]
         if end > free or is_fixed(match, target, new) or not _has_same_blocks(match, code):
             continue
         left, right = _gaps(match, code)

@@ -40,8 +40,8 @@ class Code:
     """By a boundary between tokens and a direction: where expressions end, nearest first."""
 
     @staticmethod
-    def of(path: str, lines: Sequence[str]) -> "Code":
-        tokens = tokenize(path, lines)
+    def of(lines: Sequence[str]) -> "Code":
+        tokens = tokenize(lines)
         texts = tokens.texts
         closers = _closers(texts)
         operands = frozenset(_operands(texts, closers))

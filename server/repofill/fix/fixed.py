@@ -29,7 +29,7 @@ def is_fixed(match: Match, target: Target, new: list[str]) -> bool:
         first = list(takewhile(LINE_BREAK.__ne__, dropwhile(LINE_BREAK.__eq__, new)))
         return bool(first) and _has_line(match, target, first)
     if new == ["await"] and code.texts[start - 1] == "=":
-        rest = tokenize(target.path, target.rest_of_block(target.line_at(start))).texts
+        rest = tokenize(target.rest_of_block(target.line_at(start))).texts
         return bool(places_of(["await", code.texts[start - 2], LINE_BREAK], rest))
     low = max(place for place in code.breaks if place < start)
     high = min(place for place in code.breaks if place >= end)
@@ -46,8 +46,8 @@ def _has_line(match: Match, target: Target, added: list[str]) -> bool:
     rest = target.rest_of_block(line)
     if not match.pattern.adds_guard:
         call = list(dropwhile(lambda text: not is_name(text), added))
-        return "(" in call and bool(places_of(call, tokenize(target.path, rest).texts))
+        return "(" in call and bool(places_of(call, tokenize(rest).texts))
     texts = [*added, LINE_BREAK]
     checked = {text for place, text in enumerate(added) if is_variable(texts, place)}
-    beside = (tokenize(target.path, [text]).texts for text in rest[:1])
+    beside = (tokenize([text]).texts for text in rest[:1])
     return any(other[1] in GUARDS and not checked.isdisjoint(other) for other in beside)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from operator import itemgetter
 from typing import Literal
 
@@ -49,11 +49,12 @@ def carried_patches(
         for match, edit in _edits_like(precedent.fix, target):
             vote = log_odds(match, edit, precedent, target), precedent.fix
             places[0 if is_one_place else edit.start][edit].append(vote)
-    return best_patches(target, chain.from_iterable(map(_scored, places.values())), least)
+    patches = (patch for votes in places.values() for patch in _scored(target, votes))
+    return best_patches(target, patches, least)
 
 
 def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SCORE) -> list[Patch]:
-    """Each edit once, and none that adds a syntax error."""
+    """Each edit once, and only those that leave the file sound."""
     distinct: dict[LineEdit, Patch] = {}
     for patch in sorted(patches, key=lambda patch: -patch.score):
         if patch.score >= least:
@@ -64,19 +65,21 @@ def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SC
     return list(islice(sound, MAX_PATCHES))
 
 
-def _scored(votes: _Votes) -> Iterator[Patch]:
+def _scored(target: Target, votes: _Votes) -> Iterator[Patch]:
     scores = chances([[vote for vote, _ in some] for some in votes.values()])
     for (edit, some), score in zip(votes.items(), scores, strict=True):
-        yield Patch(edit, max(some, key=itemgetter(0))[1], score, "history")
+        yield Patch(target.in_file(edit), max(some, key=itemgetter(0))[1], score, "history")
 
 
 def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[Match, LineEdit]]:
-    pattern, code, offset = pattern_of(fix), target.window, target.window_start + 1
+    if not target.span:
+        return
+    pattern, code, offset = pattern_of(fix), target.window, target.window_start
     if len(pattern.old.texts) > MAX_PATTERN_TOKENS or pattern.old.texts == pattern.new.texts:
         return
     if not (pattern.dropped.issubset(code.texts) and pattern.is_complete):
         return
-    found = find_matches(pattern, code, target.first - offset, target.last - offset)
+    found = find_matches(pattern, code, target.span.start - offset, target.span[-1] - offset)
     matches = [match for match in found if is_plausible(match) and fits(match, target)]
     for match in matches:
         if edit := carry(matches if pattern.is_plain_replacement else [match], target):

@@ -13,7 +13,6 @@ from repofill_index.history.tokens import (
     LINE_BREAK,
     OPENERS,
     is_literal,
-    without_trailing_comments,
 )
 
 # The same few fixes are retrieved as the cursor moves about a file.
@@ -94,10 +93,7 @@ class Pattern:
 def pattern_of(fix: PastFix) -> Pattern:
     hunk = fix.hunk
     above, below = hunk.above or ("",), hunk.below or ("",)
-    old, new = (
-        Code.of(fix.path, above + without_trailing_comments(fix.path, lines) + below)
-        for lines in (hunk.before, hunk.after)
-    )
+    old, new = (Code.of(above + lines + below) for lines in (hunk.before, hunk.after))
     first, last = len(above), len(above) + len(hunk.before)
     start, end = _core(old, new, old.breaks[first], old.breaks[last])
     new_end = end + len(new.texts) - len(old.texts)

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Indel
 from repofill.fix.target import Target
 from repofill_index.history.memory import Memory
 from repofill_index.history.mining import PastFix
-from repofill_index.history.tokens import is_name, is_variable, tokenize, without_trailing_comments
+from repofill_index.history.tokens import is_name, is_variable, tokenize
 
 # Retrieval sees words and no punctuation, so the fix that applies is often not the first.
 RETRIEVED = 100
@@ -85,28 +85,28 @@ def _best_rows(rows: NDArray[np.intp], scores: NDArray[np.float64]) -> list[int]
 
 def _examples(target: Target, fix: PastFix) -> list[Example]:
     """Added lines are shown with either neighbour."""
-    hunk, path = fix.hunk, target.path
+    hunk = fix.hunk
     above, below = hunk.above[-1:], hunk.below[:1]
-    own = _shape(path, target.selected)
+    own = _shape(target.selected)
     if hunk.before:
         sides = [(hunk.before, hunk.after)]
-        is_fixed = _alike(own, _shape(path, hunk.after)) >= _alike(own, _shape(path, hunk.before))
+        is_fixed = _alike(own, _shape(hunk.after)) >= _alike(own, _shape(hunk.before))
     else:
         sides = [(above, above + hunk.after), (below, hunk.after + below)]
-        added = _shape(path, [next(filter(str.strip, hunk.after))])
+        added = _shape([next(filter(str.strip, hunk.after))])
         lines = target.window.tokens.source.split("\n")
-        is_fixed = any(_alike(added, _shape(path, [line])) >= MIN_LIKENESS for line in lines)
+        is_fixed = any(_alike(added, _shape([line])) >= MIN_LIKENESS for line in lines)
 
     def likeness(before: Sequence[str]) -> float:
-        past = _shape(path, before)
+        past = _shape(before)
         shares_name = any(is_name(text) for text in set(own) & set(past))
         return _alike(own, past) if shares_name and not is_fixed else 0.0
 
     return [Example(fix, before, after, likeness(before)) for before, after in sides if after]
 
 
-def _shape(path: str, lines: Sequence[str]) -> list[str]:
-    texts = tokenize(path, without_trailing_comments(path, lines)).texts
+def _shape(lines: Sequence[str]) -> list[str]:
+    texts = tokenize(lines).texts
     return ["" if is_variable(texts, place) else texts[place] for place in range(1, len(texts) - 1)]
 
 

@@ -4,17 +4,19 @@ import asyncio
 import math
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
-from textwrap import dedent, indent
+from dataclasses import dataclass, replace
+from textwrap import dedent
 
+from repofill.fix.layout import in_layout_of, lines_lost, only_drops_text
 from repofill.fix.patches import Patch
 from repofill.fix.precedents import Example
 from repofill.fix.target import Target
 from repofill.model.engine import Engine, Generation, Piece
 from repofill.model.formats import Layout
 from repofill.suggest.dialect import dialect_of
+from repofill_index.history.comments import without_comments
 from repofill_index.history.hunks import MAX_REMOVED_LINES
-from repofill_index.history.tokens import is_declared, is_variable, tokenize
+from repofill_index.history.tokens import is_declared, is_variable, margin_of, tokenize
 from repofill_index.workspace.secrets import has_filler, redact
 from repofill_index.workspace.text import LineEdit
 
@@ -52,9 +54,9 @@ async def model_patches(engine: Engine, target: Target, example: Example) -> lis
 async def rewrites(
     engine: Engine, target: Target, example: Example | None, tries: int
 ) -> list[Rewrite]:
-    """Those that change something, hold no secret, and use no variable that isn't there."""
+    """Those that write new code, hold no secret, and use no variable that isn't there."""
     blanked = await asyncio.to_thread(redact, target.text, target.path)
-    if blanked.split("\n")[target.first - 1 : target.last] != target.selected:
+    if await asyncio.to_thread(lambda: replace(target, text=blanked).selected != target.selected):
         return []
     # A diagnostic may quote a secret without what marks it as one.
     message = redact(target.message, target.path) if blanked == target.text else ""
@@ -79,9 +81,9 @@ class _Writer:
         self._engine = engine
         self._target = target
         self._comment = comment = dialect_of(target.path).comment
-        self._margin = _margin(target.selected)
         growth = len(example.after) - len(example.before) if example else 0
         self._lines = max(1, len(target.selected) + growth)
+        self._removed_lines = max(0, -growth)
         parts = []
         if example:
             margin = _margin(example.before + example.after)
@@ -106,36 +108,44 @@ class _Writer:
                     pieces.append(step.piece)
                 if step.ended:
                     return [*pieces, Piece("\n" * self._lines, 1.0)]
-                if _text(pieces).count("\n") >= self._lines:
+                if self._answer(pieces) is not None:
                     break
         return pieces
 
     def checked(self, pieces: Sequence[Piece]) -> Rewrite | None:
-        target, lines = self._target, _text(pieces).split("\n")
-        if len(lines) <= self._lines:
+        target, old, answer = self._target, self._target.selected, self._answer(pieces)
+        if not answer or lines_lost(old, answer) > self._removed_lines:
             return None
-        text = "\n".join(lines[: self._lines]).partition(f"{self._comment} Before:")[0].rstrip()
-        if not text or has_filler(redact(text, target.path)) or f"{self._comment} After:" in text:
+        new = in_layout_of(old, answer, target.step or "    ")
+        if only_drops_text(old, new) or has_filler(redact("\n".join(new), target.path)):
             return None
-        new = indent(text, self._margin).split("\n")
-        edit = target.edit_from(target.first - 1, target.selected, new)
+        edit = target.edit_from(target.span.start, old, new)
         if edit is None or not all(map(self._exists, self._unknown_variables(new))):
             return None
-        return Rewrite(edit, _probability(pieces))
+        return Rewrite(target.in_file(edit), _probability(pieces))
+
+    def _answer(self, pieces: Sequence[Piece]) -> list[str] | None:
+        """The lines of code, without the model's own comments. None while there are too few."""
+        text, next_pair, _ = _text(pieces).partition(f"{self._comment} Before:")
+        if f"{self._comment} After:" in text:
+            return []
+        whole = text if next_pair else text[: text.rfind("\n") + 1]
+        lines = without_comments(self._target.path, whole).split("\n")
+        return lines[: self._lines] if next_pair or len(lines) > self._lines else None
 
     def _unknown_variables(self, lines: Sequence[str]) -> set[str]:
-        texts = tokenize(self._target.path, lines).texts
+        texts = tokenize(lines).texts
         places = [place for place in range(len(texts)) if is_variable(texts, place)]
         declared = {texts[place] for place in places if is_declared(texts, place)}
-        known = tokenize(self._target.path, self._target.selected).texts
+        known = tokenize(self._target.selected).texts
         return {texts[place] for place in places} - declared.union(known)
 
     def _exists(self, name: str) -> bool:
-        return self._target.sees(name, self._target.last)
+        return self._target.sees(name, self._target.span.stop)
 
 
 def _margin(lines: Sequence[str]) -> str:
-    margins = (line.removesuffix(line.lstrip()) for line in lines if line.strip())
+    margins = (margin_of(line) for line in lines if line.strip())
     return min(margins, key=len, default="")
 
 

@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -10,13 +11,15 @@ from itertools import takewhile
 from tree_sitter import Node
 
 from repofill.fix.code import Code
+from repofill.fix.receivers import renames_own_method
+from repofill.fix.restoring import restore
+from repofill_index.history.comments import SourceLine, source_lines
 from repofill_index.history.hunks import CONTEXT_LINES, MAX_REMOVED_LINES, squeezed
 from repofill_index.history.needs import imported_names
-from repofill_index.history.tokens import LINE_BREAK, indentation_step
+from repofill_index.history.tokens import LINE_BREAK, indentation_step, margin_of
 from repofill_index.languages.functions import FUNCTIONS
 from repofill_index.languages.python import PYTHON
 from repofill_index.languages.registry import count_syntax_errors, language_for
-from repofill_index.languages.syntax_errors import syntax_errors
 from repofill_index.workspace.text import LineEdit
 
 # A larger selection doesn't say what is wrong.
@@ -36,6 +39,12 @@ _SCOPES = (*FUNCTIONS, "lambda", "closure_expression", "anonymous_method_express
 
 @dataclass(frozen=True)
 class Target:
+    """Patches are found for `code`, which is the file without comments, so none can hide a fix.
+
+    Every line number is one of `code`, except in the fields and where a method says otherwise.
+    `in_file` brings the comments back.
+    """
+
     path: str
     text: str
     first: int
@@ -46,11 +55,20 @@ class Target:
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.text.split("\n")
+        return [line.code for line in self._code_lines]
+
+    @cached_property
+    def code(self) -> str:
+        return "\n".join(self.lines)
+
+    @cached_property
+    def span(self) -> range:
+        """The indexes of the selected lines in `lines`."""
+        return self._span_of(self.first, self.last)
 
     @property
     def selected(self) -> list[str]:
-        return self.lines[self.first - 1 : self.last]
+        return self.lines[self.span.start : self.span.stop]
 
     @property
     def is_fixable(self) -> bool:
@@ -64,21 +82,22 @@ class Target:
     @property
     def window_start(self) -> int:
         """How many lines come before `window`."""
-        return max(0, self.first - MAX_REMOVED_LINES - CONTEXT_LINES)
+        return max(0, self.span.start + 1 - MAX_REMOVED_LINES - CONTEXT_LINES)
 
     @cached_property
     def window(self) -> Code:
         """All that a past fix and its surroundings could cover. Overlong lines are left blank."""
-        lines = self.lines[self.window_start : self.last + MAX_REMOVED_LINES + CONTEXT_LINES - 1]
-        return Code.of(self.path, [line * (len(line) <= MAX_MATCHED_LINE_CHARS) for line in lines])
+        end = self.span.stop + MAX_REMOVED_LINES + CONTEXT_LINES - 1
+        lines = self.lines[self.window_start : end]
+        return Code.of([line * (len(line) <= MAX_MATCHED_LINE_CHARS) for line in lines])
 
     @cached_property
     def step(self) -> str:
-        return indentation_step(self.text)
+        return indentation_step(self.code)
 
     @cached_property
     def imports(self) -> frozenset[str]:
-        return imported_names(self.text)
+        return imported_names(self.code)
 
     def edit_from(self, start: int, old: list[str], new: list[str]) -> LineEdit | None:
         """The smallest one that turns the lines after `start` from old to new."""
@@ -90,28 +109,44 @@ class Target:
             return None
         return LineEdit(start, len(old), tuple(new))
 
+    def in_file(self, edit: LineEdit) -> LineEdit:
+        """Turns an edit of `code` into one of `text`, which keeps the comments and the spacing."""
+        if not edit.removed:
+            # A comment on a line of its own belongs to the code below it, unless it heads the file.
+            lines = self._code_lines
+            start = lines[edit.start - 1].end if edit.start else lines[0].start
+            return LineEdit(start, 0, edit.lines)
+        start = self._code_lines[edit.start].start
+        end = self._code_lines[edit.start + edit.removed - 1].end
+        source = [line for line in self._source_lines if start <= line.start < end]
+        return LineEdit(start, end - start, tuple(restore(source, edit.lines)))
+
     def stays_sound(self, edit: LineEdit) -> bool:
-        """Whether the edit adds no syntax error."""
+        """For an edit of `text`: it keeps every comment, and visibly breaks no syntax or call."""
+        text = edit.applied_to(self.text)
+        edited = Target(self.path, text, edit.start + 1, edit.start + len(edit.lines))
+        if edited._comments != self._comments:
+            return False
         if self._tree is None:
             return True
-        edited = edit.applied_to(self.text)
-        if (count_syntax_errors(self.path, edited) or 0) > len(syntax_errors(self._tree)):
+        old = [self.lines[row] for row in self._span_of(edit.start + 1, edit.start + edit.removed)]
+        if renames_own_method(self.path, self.code, old, edited.selected):
             return False
-        if language_for(self.path) is PYTHON and len(edited) <= _MAX_COMPILED_CHARS:
-            return _compiles(edited) or not _compiles(self.text)
-        return edited.count("await ") <= self.text.count("await ") or self._may_await(edit)
+        errors = count_syntax_errors(self.path, text)
+        if errors and errors > self._syntax_errors:
+            return False
+        if language_for(self.path) is PYTHON and len(edited.code) <= _MAX_COMPILED_CHARS:
+            return _compiles(text) or not _compiles(self.text)
+        return edited.code.count("await ") <= self.code.count("await ") or self._may_await(edited)
 
     @property
     def is_prose(self) -> bool:
-        """Whether it lies inside a comment or a string that has several lines."""
-        if self._tree is None:
-            return False
-        rows = (
-            (self.first - 1, 0),
-            (self.last - 1, len(self.lines[self.last - 1].encode(errors="replace"))),
-        )
-        node = self._tree.descendant_for_point_range(*rows)
-        return node is not None and bool(re.search("comment|string", node.type))
+        """Whether it lies inside a string that has several lines, or has no code at all."""
+        if self._tree is None or not self.span:
+            return not self.span
+        end = self.span[-1], len(self.selected[-1].encode(errors="replace"))
+        node = self._tree.descendant_for_point_range((self.span.start, 0), end)
+        return node is not None and "string" in node.type
 
     def line_at(self, place: int) -> int:
         """Of a token of `window`."""
@@ -120,15 +155,15 @@ class Target:
     def rest_of_block(self, line: int) -> list[str]:
         """From that line to the end of its block, without blank ones."""
         lines = list(filter(str.strip, self.lines[line - 1 : line + _MAX_BLOCK_LINES]))
-        margin = lines[0].removesuffix(lines[0].lstrip()) if lines else ""
+        margin = margin_of(lines[0]) if lines else ""
         return list(takewhile(lambda text: text.startswith(margin), lines))
 
     def mentions(self, name: str) -> bool:
-        return name in self.text and (bool(_free(name).search(self.text)) or name in self.imports)
+        return name in self.code and (bool(_free(name).search(self.code)) or name in self.imports)
 
     def sees(self, name: str, line: int) -> bool:
         """Whether a variable occurs outside all functions, or by that line in one that holds it."""
-        if self._tree is None or name not in self.text:
+        if self._tree is None or name not in self.code:
             return self.mentions(name)
         pattern = _free(name)
         for row, text in enumerate(self.lines):
@@ -136,28 +171,48 @@ class Target:
                 continue
             point = row, len(text[: found.start()].encode(errors="replace"))
             node = self._tree.descendant_for_point_range(point, (row, point[1] + 1))
-            if node is None or "comment" in node.type or node.type.startswith("string_"):
+            if node is None or node.type.startswith("string_"):
                 continue
             scope = _function_around(node)
             if scope is None or (row < line <= scope.end_point.row + 1):
                 return True
         return False
 
-    def _may_await(self, edit: LineEdit) -> bool:
+    def _span_of(self, first: int, last: int) -> range:
+        start = bisect_left(self._code_lines, first, key=lambda line: line.end)
+        return range(start, bisect_left(self._code_lines, last, key=lambda line: line.start))
+
+    def _may_await(self, edited: "Target") -> bool:
         """Grammars accept `await` anywhere."""
         assert self._tree is not None
-        row = min(edit.start, len(self.lines) - 1)
+        row = min(edited.span.start, len(self.lines) - 1)
         point = row, len(self.lines[row]) - len(self.lines[row].lstrip())
         node = self._tree.descendant_for_point_range(point, point)
         scope = _function_around(node) if node else None
-        if scope is None or any("async" in line for line in edit.lines):
+        if scope is None or any("async" in line for line in edited.selected):
             return True
         return any(child.text == b"async" for child in scope.children)
 
     @cached_property
+    def _source_lines(self) -> list[SourceLine]:
+        return source_lines(self.path, self.text)
+
+    @cached_property
+    def _code_lines(self) -> list[SourceLine]:
+        return [line for line in self._source_lines if not line.is_comment]
+
+    @cached_property
+    def _comments(self) -> list[str]:
+        return sorted(comment for line in self._source_lines for comment in line.comments)
+
+    @cached_property
+    def _syntax_errors(self) -> int:
+        return count_syntax_errors(self.path, self.text) or 0
+
+    @cached_property
     def _tree(self) -> Node | None:
         language = language_for(self.path)
-        return language.parse(language.parsable(self.text)).root_node if language else None
+        return language.parse(language.parsable(self.code)).root_node if language else None
 
 
 def _compiles(source: str) -> bool:

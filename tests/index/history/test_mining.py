@@ -57,10 +57,10 @@ def test_what_is_no_fix(tmp_path, new):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_history_reads_the_same_however_it_was_saved(tmp_path, encoding):
     name = 'we ird/"ü"\t\n[*].py'
-    commit(tmp_path, {name: ("# café\n" + BROKEN).encode()})
-    commit(tmp_path, {name: ("# café\n" + FIXED).replace("\n", "\r\n").encode(encoding)})
+    commit(tmp_path, {name: ("a = 'café'\n" + BROKEN).encode()})
+    commit(tmp_path, {name: ("a = 'café'\n" + FIXED).replace("\n", "\r\n").encode(encoding)})
     [fix] = fixes_in(tmp_path)
-    assert (fix.path, fix.hunk.above[0], fix.hunk.after) == (name, "# café", AWAITED)
+    assert (fix.path, fix.hunk.above[0], fix.hunk.after) == (name, "a = 'café'", AWAITED)
 
 
 def test_a_merge_adds_nothing_to_what_its_branches_did(tmp_path):

@@ -1,7 +1,12 @@
 import json
+import subprocess
+import sys
 
-from tests.support.history import FIXED_ORDERS, ORDERS, commit_missing_await
+import pytest
+
+from tests.support.history import FIXED_ORDERS, ORDERS, commit_missing_await, git
 from tests.support.processes import repofill
+from tests.support.vllm import MockVllm
 
 DIFF = """\
 --- a/orders.py
@@ -37,6 +42,46 @@ def test_a_patch_is_printed_and_written_only_when_that_is_asked_for(tmp_path):
     done = fix(tmp_path, "--apply", "--json")
     assert (done.returncode, json.loads(done.stdout)) == (0, [])
     assert file.read_bytes() == as_on_windows(FIXED_ORDERS)
+
+
+def test_a_comment_on_the_line_neither_hides_a_fix_nor_goes_with_it(tmp_path):
+    commit_missing_await(tmp_path)
+    file, text = tmp_path / "orders.py", ORDERS.replace("(number)", "(number)  # noqa")
+    file.write_text(text)
+    fix(tmp_path, "--apply")
+    assert file.read_text() == text.replace("= client", "= await client")
+
+
+@pytest.mark.parametrize("added", ["await ", ""])
+def test_the_model_s_patch_keeps_the_comment_and_does_more_than_drop_it(tmp_path, added):
+    commit_missing_await(tmp_path)
+    # No past edit fits this line, so the model is asked.
+    line = "order = {}api.fetch_record(number).copy"
+    text = f"async def total(api, number):\n    {line}  # keep me\n"
+    file = tmp_path / "orders.py"
+    file.write_text(text.format(""))
+    with MockVllm() as remote:
+        remote.believes = {f"<|fim_middle|>{line.format(added)}\n": 1}
+        repofill("fix", "orders.py:2", "--model", remote.url, "--apply", cwd=tmp_path)
+        assert remote.bodies("/v1/completions")
+    assert file.read_text() == text.format(added)
+
+
+@pytest.mark.parametrize(("mark", "end"), [("", "\r\n"), ("\ufeff", "\n"), ("\ufeff", "\r\n")])
+def test_git_applies_the_printed_diff_to_the_file_as_it_is_saved(tmp_path, mark, end):
+    def saved(text):
+        return f"{mark}{text}\f\n# café".replace("\n", end).encode()
+
+    commit_missing_await(tmp_path)
+    file, patch = tmp_path / "orders.py", tmp_path / "fix.patch"
+    file.write_bytes(saved(ORDERS))
+    command = [sys.executable, "-P", "-m", "repofill", "fix", "orders.py:2", "--model", "none"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    for diff in (json.loads(fix(tmp_path, "--json").stdout)[0]["diff"].encode(), printed):
+        file.write_bytes(saved(ORDERS))
+        patch.write_bytes(diff)
+        git(tmp_path, "apply", patch)
+        assert file.read_bytes() == saved(FIXED_ORDERS)
 
 
 def test_a_confident_patch_does_not_wait_for_the_model(tmp_path):

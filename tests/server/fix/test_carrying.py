@@ -1,5 +1,6 @@
 """A past commit is written as a diff, and `‸` marks the line that the user asks about."""
 
+import random
 from textwrap import dedent
 
 import pytest
@@ -10,6 +11,7 @@ from repofill.fix.finding import find_fixes
 from repofill.fix.patches import MAX_PATCHES, carried_patches
 from repofill.fix.precedents import RETRIEVED, Precedent, best_example
 from repofill.fix.target import Target
+from repofill_index.history.comments import without_comments
 from repofill_index.history.hunks import small_hunks
 from repofill_index.history.mining import PastFix
 from tests.support.history import FIXED_ORDERS, ORDERS, commit, commit_missing_await, mined
@@ -200,6 +202,36 @@ FIXES = {
         "found = link.fetch_rows(query)‸\n",
         "found = link.fetch_all(query)\n",
     ),
+    "another object's method, where the file defines one of that name": (
+        "-rows = db.fetch_rows(sql)\n+rows = db.fetch_all(sql)",
+        "py",
+        "class A:\n  def fetch_rows(self, link, q):\n    rows = link.fetch_rows(q)‸\n",
+        "class A:\n  def fetch_rows(self, link, q):\n    rows = link.fetch_all(q)\n",
+    ),
+    "a call that is split into lines": (
+        " function a(x) {\n-  send(x, 1);\n+  sendAll(\n+    x, 1\n+  );\n }",
+        "js",
+        "function b(y) {\n  send(y, 1);‸\n}\n",
+        "function b(y) {\n  sendAll(\n    y, 1\n  );\n}\n",
+    ),
+    "a call that is joined into one line": (
+        "-rows = load_rows(key,\n-                 limit)\n+rows = load_list(key, limit)",
+        "py",
+        "found = load_rows(name,‸\n                  size)\n",
+        "found = load_list(name, size)\n",
+    ),
+    "two statements that become one": (
+        " def a(x):\n-    rows = load_rows(x)\n-    return list(rows)\n+    return load_list(x)",
+        "py",
+        "def b(y):\n    found = load_rows(y)‸\n    return list(found)\n",
+        "def b(y):\n    return load_list(y)\n",
+    ),
+    "a column in SQL": (
+        "-SELECT ifnull(name, '') FROM users;\n+SELECT coalesce(name, '') FROM users;",
+        "sql",
+        "SELECT ifnull(title, '-- none') FROM books;‸\n",
+        "SELECT coalesce(title, '-- none') FROM books;\n",
+    ),
     "a language without a grammar": (
         " def a(path)\n-  File.exists?(path)\n+  File.exist?(path)\n end",
         "rb",
@@ -307,9 +339,18 @@ REFUSALS = {
         "-while i <= len(items):\n+while i < len(items):\n     step()",
         "while n <= len(rows) - 1:‸\n    step()\n",
     ),
-    "a comment at the end of a line": (
-        "-x = cache.load(1)\n+x = cache.load(1)  # slow",
-        "y = store.load(1)‸\n",
+    "a method of a class that this file defines": (
+        FIXES["a renamed method, at each use in the line"][0],
+        "class Sheet:\n    def fetch_rows(self, n):\n        pass\n\n\n"
+        "def b(sheet: Sheet, n):\n    rows = sheet.fetch_rows(n)‸\n",
+    ),
+    "a method of the class around the line": (
+        FIXES["a renamed method, at each use in the line"][0],
+        "class Sheet:\n    def fetch_rows(self, n):\n        rows = self.fetch_rows(n)‸\n",
+    ),
+    "words in a comment": (
+        FIXES["a renamed method, at each use in the line"][0],
+        "def b(db, sql):\n    # rows = db.fetch_rows(sql)‸\n    pass\n",
     ),
     "words in a docstring": (
         FIXES["a missing await"][0],
@@ -327,6 +368,128 @@ def test_a_fix_is_carried_over_once(tmp_path, name):
     for number, line in enumerate(lines):
         marked = [*lines[:number], f"{line}‸", *lines[number + 1 :]]
         assert fixed(history, "\n".join(marked), suffix) is None
+
+
+def commented(code, suffix, seed):
+    """The code with comments wherever its language allows them, and those comments."""
+    draw, comments = random.Random(seed), []
+    mark = {"py": "#", "rb": "#", "sql": "--"}.get(suffix, "//")
+
+    def comment(is_block):
+        words = draw.choice(["noqa", "it's (so", 'say "await', "x = fetch_user(x);", "async {"])
+        text = f"{len(comments)}. {words}"
+        comments.append(f"/* {text}{draw.choice([' ', chr(10)])}*/" if is_block else mark + text)
+        return comments[-1]
+
+    def maybe(is_block, before="", after=""):
+        is_allowed = mark != "#" or not is_block
+        return before + comment(is_block) + after if is_allowed and draw.random() < 0.4 else ""
+
+    lines = []
+    for line in code.removesuffix("\n").split("\n"):
+        margin = line.removesuffix(line.lstrip())
+        head, *others = line.lstrip().split(", ")
+        inside = head + "".join(f",{maybe(True, ' ')} {other}" for other in others)
+        lines.append(
+            maybe(draw.random() < 0.5, margin, "\n")
+            + margin
+            + maybe(True, after=" ")
+            + inside
+            + maybe(draw.random() < 0.3, draw.choice([" ", "  ", "\t"]))
+        )
+    return "\n".join(lines) + "\n" * code.endswith("\n"), comments
+
+
+@pytest.mark.parametrize("name", FIXES)
+def test_comments_change_no_fix_and_all_survive_it(tmp_path, name):
+    past, suffix, code, becomes = FIXES[name]
+    history = learn(tmp_path, past, suffix)
+    for seed in range(25):
+        text, comments = commented(code, suffix, seed)
+        result = fixed(history, text, suffix)
+        assert result and without_comments(f"a.{suffix}", result) == becomes, text
+        assert [result.count(comment) for comment in comments] == [1] * len(comments), text
+        assert fixed(history, commented(f"‸{becomes}", suffix, seed)[0], suffix) is None
+
+
+# A name in `FIXES`, code with comments, and where they end up.
+PLACEMENTS = [
+    (
+        "a missing await",
+        "async def b(k):  \n\tx  =  fetch_user( '#' )‸\t # noqa  \n",
+        "async def b(k):  \n\tx  =  await fetch_user( '#' )\t # noqa  \n",
+    ),
+    (
+        "a line left over from debugging",
+        "def b(bill):\n    breakpoint()‸  # why?\n    return bill.total\n",
+        "def b(bill):\n    # why?\n    return bill.total\n",
+    ),
+    (
+        "a null check, deeper and in tabs",
+        "def b(db, n):\n  pet = db.lookup(n) # a\n  # b\n  return pet.name‸\n",
+        "def b(db, n):\n  pet = db.lookup(n) # a\n  if pet is None:\n    return None\n"
+        "  # b\n  return pet.name\n",
+    ),
+    (
+        "a guard around a line",
+        "def b(link):\n  link.close()‸  # a\n",
+        "def b(link):\n  if link:\n    link.close()  # a\n",
+    ),
+    (
+        "a mutable default",
+        "def tag(name, tags=[]):‸  # a\n    tags.append(name)\n",
+        "def tag(name, tags=None):  # a\n    if tags is None:\n        tags = []\n"
+        "    tags.append(name)\n",
+    ),
+    (
+        "a call that is joined into one line",
+        "found = load_rows(name,‸  # a\n  # b\n  size)   # c\n",
+        "# a\n  # b\nfound = load_list(name, size)   # c\n",
+    ),
+    (
+        "two statements that become one",
+        "def b(y):\n    found = load_rows(y)‸  # a\n    # b\n    return list(found)   # c\n",
+        "def b(y):\n    return load_list(y)  # a\n    # b\n    # c\n",
+    ),
+    (
+        "a call that is split into lines",
+        "function b(y) {\n  send(y, /* times */ 1);‸ // a\n}\n",
+        "function b(y) {\n  sendAll(\n    y, /* times */ 1 // a\n  );\n}\n",
+    ),
+    (
+        "a missing radix",
+        "const age = /* a */ parseInt(text /* b */);‸ // c\n",
+        "const age = /* a */ parseInt(text /* b */, 10); // c\n",
+    ),
+    (
+        "one too many",
+        "def b(rows):\n    for n in range(len(rows) + 1):‸   \n        yield rows[n]\n",
+        "def b(rows):\n    for n in range(len(rows)):   \n        yield rows[n]\n",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "code", "becomes"), PLACEMENTS)
+def test_comments_and_spacing_stay_with_their_code(tmp_path, name, code, becomes):
+    past, suffix, *_ = FIXES[name]
+    assert fixed(learn(tmp_path, past, suffix), code, suffix) == becomes
+
+
+def test_the_past_commit_s_comments_are_neither_needed_nor_copied(tmp_path):
+    past = """
+         int a(int n) {
+           char *text = malloc(/* bytes */ n); // was calloc
+           // Now fill it.
+        +  /* Seen in
+        +     production. */
+        +  if (text == /* sic */ NULL) // bug 12
+        +    // The caller retries.
+        +    return -1;
+           text[0] = 0;
+         }
+    """
+    _, suffix, code, becomes = FIXES["an unchecked allocation"]
+    assert fixed(learn(tmp_path, past, suffix), code, suffix) == becomes
 
 
 @pytest.mark.parametrize("name", REFUSALS)

@@ -101,6 +101,29 @@ def test_the_model_writes_only_once_its_action_is_picked_and_sees_no_secret(tmp_
         assert "await api.fetch_record" in prompt and key[4:] not in prompt
 
 
+def test_a_comment_on_the_line_neither_hides_a_fix_nor_goes_with_it(tmp_path):
+    commit_missing_await(tmp_path)
+    saved = ORDERS.replace("(number)", "(number)  # noqa").replace("\n", "\r\n")
+    with Editor([tmp_path], {"model": "none"}) as editor:
+        [action] = actions(editor, editor.open(tmp_path / "orders.py", saved), 2)
+        assert edited(editor, action["edit"]) == saved.replace("= client", "= await client")
+
+
+def test_the_model_s_patch_keeps_the_comment_and_does_more_than_drop_it(tmp_path, remote):
+    commit_missing_await(tmp_path)
+    text = ORDERS.replace("client.fetch_record(number)", "api.fetch_record(number)  # keep me")
+    with Editor([tmp_path], {"model": remote.url}, abilities=RESOLVES) as editor:
+        editor.settle()
+        uri = editor.open(tmp_path / "orders.py", text)
+        asks = actions(editor, uri, 2)[-1]
+        assert asks["title"].startswith("Ask the model")
+        remote.believes = {"<|fim_middle|>order = await api.fetch_record(number)\n": 1}
+        edit = editor.call("codeAction/resolve", asks)["edit"]
+        assert edited(editor, edit) == text.replace("= api", "= await api")
+        remote.believes = {"<|fim_middle|>order = api.fetch_record(number)\n": 1}
+        assert not editor.call("codeAction/resolve", asks).get("edit")
+
+
 def prompts_for_fixes(remote):
     prompts = [body["prompt"] for body in remote.bodies("/v1/completions")]
     texts = [b"".join(PIECES[n] for n in prompt).decode() for prompt in prompts]
