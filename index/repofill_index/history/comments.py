@@ -1,13 +1,12 @@
 """Separates a file's code from its comments, in any language."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from posixpath import splitext
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class SourceLine:
+class SourceLine(NamedTuple):
     """As in C, a line break inside a comment doesn't end the line."""
 
     start: int
@@ -36,28 +35,25 @@ class SourceLine:
 
 
 def source_lines(path: str, text: str) -> list[SourceLine]:
-    lines: list[list[str]] = [[]]
+    lines: list[SourceLine] = []
+    # Of the line that is not yet complete.
+    start, parts = 0, []
     copied = 0
-
-    def add_code(code: str) -> None:
-        first, *others = code.split("\n")
-        lines[-1].append(first)
-        lines.extend([other] for other in others)
-
-    for found in _lexer(splitext(path)[1][1:].lower()).finditer(text):
-        if found["comment"]:
-            add_code(text[copied : found.start()])
-            lines[-1].append(found[0])
-            copied = found.end()
-    add_code(text[copied:])
-    result, start = [], 0
-    for parts in lines:
-        is_plain = len(parts) == 1
-        result.append(
-            SourceLine(start, tuple(parts), parts[0].rstrip() if is_plain else _code(parts))
-        )
-        start = start + 1 if is_plain else result[-1].end
-    return result
+    lexer = _lexer(splitext(path)[1][1:].lower())
+    comments = [found.span() for found in lexer.finditer(text) if found["comment"]]
+    for begin, end in [*comments, (len(text), len(text))]:
+        first, *others = text[copied:begin].split("\n")
+        parts.append(first)
+        if others:
+            lines.append(SourceLine(start, tuple(parts), _code(parts)))
+            plain = enumerate(others[:-1], lines[-1].end)
+            lines += [SourceLine(number, (line,), line.rstrip()) for number, line in plain]
+            start, parts = lines[-1].end, others[-1:]
+        parts.append(text[begin:end])
+        copied = end
+    # The last part stood for the end of the text, and is no comment.
+    parts.pop()
+    return [*lines, SourceLine(start, tuple(parts), _code(parts))]
 
 
 def code_lines(path: str, text: str) -> list[SourceLine]:
