@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
@@ -21,6 +22,12 @@ INSTALLED = Path(__file__).parents[3] / ".cache/llama-server/bin"
 
 @pytest.fixture(scope="module")
 def url(test_model):
+    with serving(test_model) as url:
+        yield url
+
+
+@contextmanager
+def serving(test_model, *flags):
     program = shutil.which("llama-server") or shutil.which("llama-server", path=INSTALLED)
     if program is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Run .ci/llama-server first.")
@@ -28,7 +35,7 @@ def url(test_model):
         port = free.getsockname()[1]
     options = f"--port {port} --threads 1 --ctx-size 1024 --parallel 1 --api-key {KEY}".split()
     url = f"http://127.0.0.1:{port}"
-    with subprocess.Popen([program, "--model", test_model, *options]) as process:
+    with subprocess.Popen([program, "--model", test_model, *options, *flags]) as process:
         try:
             while not is_up(url):
                 assert process.poll() is None
@@ -119,3 +126,34 @@ def test_the_command_line_with_a_key(url, tmp_path, monkeypatch, key, said):
     done = repofill("complete", "main.py:1", "--model", url, "--max-tokens", "3", cwd=tmp_path)
     assert said in (done.stderr if done.returncode else done.stdout)
     assert bool(done.returncode) == (key != KEY)
+
+
+def test_a_token_that_the_server_drafted_is_never_taken_for_certain(test_model, monkeypatch):
+    monkeypatch.setenv("REPOFILL_API_KEY", KEY)
+    line = "result = client.fetch_orders(region, status, limit=25, newest_first=True)\n"
+
+    async def probabilities_of_two_answers(url):
+        host = ModelHost(lambda _: None)
+        host.use(url)
+        await host.settled()
+        found = []
+        for _ in range(2):
+            steps = host.engine.generate(Generation((line * 3 + "result = client",), 12))
+            found.append([s.piece.probability async for s in steps if s.piece and s.piece.text])
+        await host.close()
+        return found
+
+    drafting = [
+        "--spec-type",
+        "ngram-simple",
+        "--spec-ngram-size-n",
+        "3",
+        "--spec-ngram-size-m",
+        "8",
+    ]
+    with serving(test_model, *drafting) as url:
+        first, second = asyncio.run(probabilities_of_two_answers(url))
+    # The first is the token that was typed.
+    assert max(first[1:]) < 1
+    assert len(second) == 12
+    assert min(second) > 0.1

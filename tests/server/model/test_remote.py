@@ -4,6 +4,7 @@ import asyncio
 import math
 from contextlib import aclosing
 
+import httpx2
 import psutil
 import pytest
 
@@ -260,3 +261,27 @@ def test_a_keystroke_costs_few_requests_and_no_process(server, tmp_path):
             editor.suggest(uri, place + 1)
         assert len(server.requests) <= 8 * 5
         assert not psutil.Process(editor.process.pid).children()
+
+
+def test_a_proxy_in_the_environment_never_sees_a_prompt(server, monkeypatch):
+    with MockVllm() as proxy:
+        for name in ("http_proxy", "https_proxy", "all_proxy"):
+            monkeypatch.setenv(name, proxy.url)
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        server.believes = {"cart.total()": 1}
+        assert answer(server.url, "cart")[0] == ".total()"
+        assert proxy.requests == []
+
+
+@pytest.mark.parametrize(
+    ("url", "tunnelled"),
+    [
+        ("https://gpu-box.example", True),
+        ("http://gpu-box.example", False),
+        ("https://localhost:8080", False),
+        ("https://[::1]:8080", False),
+    ],
+)
+def test_a_proxy_only_carries_https_to_other_machines(url, tunnelled):
+    assert link._may_use_proxy(httpx2.URL(url)) == tunnelled

@@ -1,6 +1,7 @@
 """HTTP to one server: its key, its time limits, and its faults as one line for the user."""
 
 import asyncio
+import ipaddress
 import json
 import os
 from collections.abc import AsyncGenerator, Iterator, Mapping
@@ -44,8 +45,11 @@ class Link:
             "auth": (url.username, url.password) if url.userinfo and not key else None,
             "headers": {"Authorization": f"Bearer {key}"} if key else {},
             "limits": _IDLE,
+            "trust_env": _may_use_proxy(url),
         }
         with self.faults():
+            # Certificates that the environment names count with or without a proxy.
+            options["verify"] = httpx2.create_ssl_context()
             timeout = httpx2.Timeout(PATIENCE_SECONDS, connect=_CONNECT_SECONDS)
             self._blocking = httpx2.Client(timeout=timeout, **options)
             timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
@@ -149,3 +153,12 @@ class Link:
         for secret in self._secrets:
             text = text.replace(secret, "…")
         return " ".join(text.split())[:_REASON_CHARS].rstrip(".")
+
+
+def _may_use_proxy(url: httpx2.URL) -> bool:
+    """A proxy would read the code in a plain `http` request, and can't reach this machine."""
+    try:
+        is_local = ipaddress.ip_address(url.host).is_loopback
+    except ValueError:
+        is_local = url.host == "localhost"
+    return url.scheme == "https" and not is_local

@@ -9,6 +9,9 @@ from urllib.parse import urlencode
 from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
 from repofill.model.remote.link import Link
 
+# A token that comes without a probability is shown only where the user asked for a suggestion.
+_UNKNOWN = {"logprob": -math.inf, "top_logprobs": []}
+
 
 class LlamaServer:
     kind = "llama-server"
@@ -21,6 +24,7 @@ class LlamaServer:
         self.name = self._model.replace("\\", "/").rpartition("/")[2]
         properties = link.ask(f"/props?{urlencode({'model': self._model})}")
         self.window = int(properties["default_generation_settings"]["n_ctx"])
+        self._may_draft = True
 
     def tokenize(self, text: str, *, special: bool = False, opening: bool = False) -> list[Token]:
         options = {"parse_special": special, "add_special": opening, "with_pieces": True}
@@ -42,9 +46,14 @@ class LlamaServer:
             # The last event would otherwise repeat the whole prompt.
             "response_fields": ["content", "stop", "stop_type", "timings"],
         }
+        if not self._may_draft:
+            body["speculative.n_max"] = 0
         with self._link.faults():
             async with aclosing(self._link.events("/completion", body, reading_seconds)) as events:
                 async for event in events:
+                    # Some releases give no probability for a token that they drafted.
+                    if not (event["stop"] or "completion_probabilities" in event):
+                        self._may_draft = False
                     yield _chunk_of(event)
 
 
@@ -56,8 +65,7 @@ def _chunk_of(event: Mapping[str, Any]) -> Chunk:
     evaluated = max(0, event.get("timings", {}).get("prompt_n", 0))
     if event["stop"]:
         return Chunk("", 1.0, {}, evaluated, ended=event["stop_type"] == "eos", last=True)
-    # Some releases give no probability for a token that they drafted.
-    [chosen] = event.get("completion_probabilities", [{"logprob": 0.0, "top_logprobs": []}])
+    [chosen] = event.get("completion_probabilities", [_UNKNOWN])
     # `token` leaves out the bytes of an unfinished character, and is empty for a control token.
     options = {
         option["token"]: math.exp(option["logprob"])
