@@ -1,47 +1,44 @@
 """Model files from the Hugging Face hub, kept in the cache that its other clients share."""
 
 import re
+import time
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
 
+import filelock
 import huggingface_hub
-from huggingface_hub import constants
-from huggingface_hub.utils.tqdm import tqdm
+from huggingface_hub import RepoFile, constants
 
 from repofill.errors import UserError
 from repofill.model.source import HubModel
+from repofill.model.worker import transfer
 
 # Without a choice, the quantisations that keep the most quality for their speed come first.
 _PREFERRED = ("q8_0", "q4_k_m")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d{5}-of-\d{5}")
+# Progress is reported at each whole percent, and this often while bytes arrive.
+_REPORT_SECONDS = 0.5
 
 
 def cached_file(model: HubModel) -> Path | None:
     """Looks on this machine only."""
-    folder = Path(constants.HF_HUB_CACHE, f"models--{model.repository.replace('/', '--')}")
+    folder = _folder_of(model.repository)
     files = (str(file) for file in folder.glob("snapshots/**/*.gguf") if file.is_file())
     name = _pick(files, model.quantisation)
     return Path(name) if name else None
 
 
 def download(model: HubModel, on_progress: Callable[[int, int], None]) -> Path:
-    """`on_progress` is given the bytes done and their total."""
+    """Goes on from where any earlier download stopped.
 
-    class Progress(tqdm):
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **{**options, "disable": True})  # type: ignore[no-untyped-call]
-
-        def update(self, n: float | None = 1) -> None:
-            self.n += n or 0
-            on_progress(int(self.n), int(self.total or 0))
-
+    `on_progress` is given the bytes done, which never go down, and their total.
+    """
     try:
-        name = _pick(huggingface_hub.list_repo_files(model.repository), model.quantisation)
-        if name is not None:
-            return Path(
-                huggingface_hub.hf_hub_download(model.repository, name, tqdm_class=Progress)
-            )
+        listed = huggingface_hub.list_repo_tree(model.repository, recursive=True)
+        files = {file.path: file for file in listed if isinstance(file, RepoFile)}
+        if name := _pick(files, model.quantisation):
+            return _download_file(model.repository, files[name], on_progress)
     # The hub's client passes on the errors of whichever HTTP library it is built on.
     except Exception as error:
         cause = str(error).strip().split("\n")[0].rstrip(".") or type(error).__name__
@@ -51,6 +48,88 @@ def download(model: HubModel, on_progress: Callable[[int, int], None]) -> Path:
         ) from error
     kind = f"{model.quantisation} GGUF".strip()
     raise UserError(f"{model.repository} has no single-file {kind} model. Choose another `model`.")
+
+
+class _Meter:
+    """Passes progress on, but not for every few kilobytes, and never backwards."""
+
+    def __init__(self, total: int, on_progress: Callable[[int, int], None]) -> None:
+        self._total = total
+        self._on_progress = on_progress
+        self._done = 0
+        self._due = 0.0
+
+    def update(self, done: int) -> None:
+        is_new_percent = 100 * done // self._total > 100 * self._done // self._total
+        self._done = max(self._done, min(done, self._total))
+        if is_new_percent or time.monotonic() >= self._due:
+            self._due = time.monotonic() + _REPORT_SECONDS
+            self._on_progress(self._done, self._total)
+
+
+def _download_file(
+    repository: str, file: RepoFile, on_progress: Callable[[int, int], None]
+) -> Path:
+    found = huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(repository, file.path))
+    commit, etag, size = found.commit_hash or "", found.etag or "", found.size
+    folder = _folder_of(repository)
+    # The server chooses all three names, and none may lead out of the cache.
+    target = folder / "snapshots" / commit / file.path
+    is_inside = target.is_relative_to(folder) and ".." not in Path(file.path).parts
+    if not (size and is_inside and all(re.fullmatch(r"[\w-]+", name) for name in (commit, etag))):
+        raise ValueError("the server doesn't answer as the Hugging Face hub does")
+    part = folder / "blobs" / f"{etag}.incomplete"
+    part.parent.mkdir(parents=True, exist_ok=True)
+    meter = _Meter(size, on_progress)
+    with _wait_for_turn(part, meter):
+        if target.is_file():
+            return target
+        _remove_abandoned_parts(part)
+        meter.update(transfer.size_of(part))
+        url = huggingface_hub.hf_hub_url(repository, file.path, revision=commit)
+        transfer.resume(url, part, size, meter.update)
+        if transfer.size_of(part) != size or (
+            file.lfs and file.lfs.sha256 != transfer.sha256_of(part, lambda: meter.update(size))
+        ):
+            part.unlink()
+            raise ValueError("the file arrived damaged")
+        for parent in (target.parent, folder / "refs"):
+            parent.mkdir(parents=True, exist_ok=True)
+        (folder / "refs" / "main").write_text(commit)
+        # With no link to a blob: the layout that the hub's client uses where links can't be made.
+        return part.replace(target)
+
+
+def _wait_for_turn(part: Path, meter: _Meter) -> AbstractContextManager[object]:
+    """While another editor downloads the same file, its progress is shown."""
+    lock, seen = _lock_of(part), 0
+    while True:
+        with suppress(filelock.Timeout):
+            return lock.acquire(timeout=_REPORT_SECONDS)
+        done = max(map(transfer.size_of, part.parent.glob(f"{part.stem}.*")), default=0)
+        if done != seen:
+            seen = done
+            meter.update(done)
+
+
+def _remove_abandoned_parts(own: Path) -> None:
+    """Those of the same repository that nobody is writing, such as a replaced file's."""
+    for part in set(own.parent.glob("*.incomplete")) - {own}:
+        if part.name.startswith(f"{own.stem}."):
+            part.unlink(missing_ok=True)
+            continue
+        with suppress(filelock.Timeout), _lock_of(part).acquire(blocking=False):
+            part.unlink(missing_ok=True)
+
+
+def _lock_of(part: Path) -> filelock.BaseFileLock:
+    """The one that the hub's client holds while it downloads the same file."""
+    folder, etag = part.parent.parent, part.name.partition(".")[0]
+    return filelock.FileLock(folder.parent / ".locks" / folder.name / f"{etag}.lock")
+
+
+def _folder_of(repository: str) -> Path:
+    return Path(constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}")
 
 
 def _pick(files: Iterable[str], quantisation: str) -> str | None:
