@@ -51,25 +51,31 @@ def tiny_vocabulary(
     control tokens from 258 on. `fim_metadata` maps llama.cpp's roles ("pre", "suf", "mid", "pad",
     "rep", "sep") to spellings among `special_tokens`.
     """
-    byte_spellings = gguf.vocab.bytes_to_unicode()
-    control = ["<s>", "</s>", *special_tokens]
-    tokens = [byte_spellings[byte] for byte in range(256)] + control
     path = folder / "tiny-vocabulary.gguf"
     with gguf_file(path, "llama") as writer:
-        writer.add_tokenizer_model("gpt2")
-        writer.add_tokenizer_pre("gpt-2")
-        writer.add_token_list(tokens)
-        writer.add_token_types(
-            [gguf.TokenType.NORMAL] * 256 + [gguf.TokenType.CONTROL] * len(control)
-        )
-        # llama.cpp needs a merge, and this one never applies: UTF-8 has no byte 255.
-        writer.add_token_merges([f"{byte_spellings[255]} {byte_spellings[255]}"])
-        writer.add_bos_token_id(tokens.index("<s>"))
-        writer.add_eos_token_id(tokens.index("</s>"))
-        writer.add_add_bos_token(add_bos)
+        tokens = add_byte_tokenizer(writer, special_tokens, add_bos=add_bos)
         for role, spelling in (fim_metadata or {}).items():
             _add_fim_role(writer, role, tokens.index(spelling))
     return path
+
+
+def add_byte_tokenizer(
+    writer: gguf.GGUFWriter, special_tokens: Sequence[str] = (), *, add_bos: bool = False
+) -> list[str]:
+    """The tokenizer that `tiny_vocabulary` describes. Returns its tokens."""
+    byte_spellings = gguf.vocab.bytes_to_unicode()
+    control = ["<s>", "</s>", *special_tokens]
+    tokens = [byte_spellings[byte] for byte in range(256)] + control
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("gpt-2")
+    writer.add_token_list(tokens)
+    writer.add_token_types([gguf.TokenType.NORMAL] * 256 + [gguf.TokenType.CONTROL] * len(control))
+    # llama.cpp needs a merge, and this one never applies: UTF-8 has no byte 255.
+    writer.add_token_merges([f"{byte_spellings[255]} {byte_spellings[255]}"])
+    writer.add_bos_token_id(tokens.index("<s>"))
+    writer.add_eos_token_id(tokens.index("</s>"))
+    writer.add_add_bos_token(add_bos)
+    return tokens
 
 
 def add_qwen_coder_tokenizer(writer: gguf.GGUFWriter) -> None:

@@ -18,6 +18,7 @@ from repofill.cli.options import common_flags, given_settings, root_or_enclosing
 from repofill.cli.terminal import show, show_json
 from repofill.model.engine import Engine, EngineError
 from repofill.model.host import ModelHost, ModelStatus
+from repofill.model.offload import is_intel_mac
 from repofill.model.process import WorkerProcess
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
@@ -30,6 +31,8 @@ _CPU_INFO = Path("/proc/cpuinfo")
 # The limit is shared by all of a user's programs, and the editor watches the same folders.
 _WATCHERS = 2
 _ROOMY_WATCH_LIMIT = 524_288
+_ON_GPU = "to the GPU"
+_GPU_FAILED = "none: the GPU failed"
 _REINSTALL = "Reinstall llama-cpp-python on this machine, without pip's cache."
 
 
@@ -81,7 +84,7 @@ def _checks(root: Path, loaded: LoadedSettings) -> Iterator[Check]:
         yield check_watches(root, loaded.settings, int(_WATCH_LIMIT.read_text()))
     model = loaded.settings.model
     if is_remote(model):
-        yield from asyncio.run(_try_model(model, loaded.settings))
+        yield from asyncio.run(_try_model(model, loaded.settings, offload=False))
     else:
         yield from _check_local_model(loaded.settings)
 
@@ -96,30 +99,49 @@ def _check_settings(loaded: LoadedSettings) -> Iterator[Check]:
 
 
 def _check_local_model(settings: Settings) -> Iterator[Check]:
-    worker = WorkerProcess(lambda _: None, offload=settings.offload == "auto")
+    offload = _check_offload(settings)
+    offloads = offload.value == _ON_GPU
+    worker = WorkerProcess(lambda _: None, offload=offloads)
     try:
         try:
-            features, offloads = worker.call("abilities").result()
+            worker.call("offloads").result()
+            features = worker.call("cpu_features").result()
         except EngineError as error:
             yield Check("llama.cpp", str(error), _REINSTALL)
             return
         yield Check("CPU features", " ".join(features) or "none", _unused_feature(features))
-        yield Check("offload", "to the GPU" if offloads else "none: this build found no GPU")
-        if settings.model == "none":
-            yield Check("model", "none: suggestions come from the repository alone")
-            return
-        found = worker.call("find", settings.model).result()
+        found = None if settings.model == "none" else worker.call("find", settings.model).result()
     except EngineError as error:
-        yield Check("model", "not found", str(error))
+        yield from (offload, Check("model", "not found", str(error)))
         return
     finally:
         worker.kill()
-    if isinstance(found, HubModel):
+    if found is None:
+        checks = [Check("model", "none: suggestions come from the repository alone")]
+    elif isinstance(found, HubModel):
         command = f"repofill model download {settings.model}".removesuffix(" auto")
         advice = f"Run `{command}`, or let the editor download it on first use."
-        yield Check("model", f"{found.repository} is not downloaded yet", advice)
+        checks = [Check("model", f"{found.repository} is not downloaded yet", advice)]
     else:
-        yield from asyncio.run(_try_model(str(found), settings))
+        checks = asyncio.run(_try_model(str(found), settings, offload=offloads))
+    # A GPU that was found may still have failed to run the model.
+    yield from {check.name: check for check in (offload, *checks)}.values()
+
+
+def _check_offload(settings: Settings) -> Check:
+    if settings.offload != "auto":
+        return Check("offload", "none: `offload` is false")
+    if is_intel_mac():
+        return Check("offload", "none: Metal is not used on an Intel Mac")
+    worker = WorkerProcess(lambda _: None)
+    try:
+        offloads = worker.call("offloads").result()
+    except EngineError:
+        advice = "Looking for a GPU stopped llama.cpp. Check its driver, or set `offload` to false."
+        return Check("offload", _GPU_FAILED, advice)
+    finally:
+        worker.kill()
+    return Check("offload", _ON_GPU if offloads else "none: this build found no GPU")
 
 
 def _unused_feature(features: list[str]) -> str | None:
@@ -128,14 +150,15 @@ def _unused_feature(features: list[str]) -> str | None:
     return f"This CPU has AVX2, and llama.cpp is much slower for being built without. {_REINSTALL}"
 
 
-async def _try_model(model: str, settings: Settings) -> list[Check]:
+async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[Check]:
     host = ModelHost(lambda _: None)
-    host.use(model, settings.threads, offload=settings.offload == "auto")
+    host.use(model, settings.threads, offload=offload)
     try:
         status = await host.settled()
         if host.engine is None:
             return [Check("model", f"{status.name} can't be used", status.detail)]
-        return _describe(host.engine, status, settings)
+        fallback = [Check("offload", _GPU_FAILED, status.warning)] if status.warning else []
+        return fallback + _describe(host.engine, status, settings)
     finally:
         await host.close()
 
@@ -144,15 +167,11 @@ def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[C
     traits = engine.traits
     budget = Prompter(engine, "", "").budget(settings)
     blind = "" if traits.format.reads_suffix else "; it can't see the code below the cursor"
-    slow = (
-        "That is slow, so the model is given less context. Choose a smaller `model` or a server's "
-        "URL, or check `threads` and what else is running."
-    )
-    is_slow = slow_reason(traits, settings) is not None
+    slow = slow_reason(traits, settings)
     return [
         Check("model", f"{status.name}, with a window of {traits.window:,} tokens"),
         Check("format", status.detail + blind),
-        Check("speed", f"reads {1 / traits.pace:,.0f} tokens a second", slow if is_slow else None),
+        Check("speed", f"reads {1 / traits.pace:,.0f} tokens a second", slow),
         Check(
             "budget",
             f"{budget.snippets:,} tokens of snippets, {budget.prefix + budget.middle:,} before the "

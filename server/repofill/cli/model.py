@@ -1,10 +1,11 @@
 """`repofill model`"""
 
 from dataclasses import asdict
+from typing import Any
 
 import click
 
-from repofill.cli.options import json_flag
+from repofill.cli.options import checked_settings, json_flag, setting_flags
 from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
 from repofill.model.engine import EngineError
@@ -45,7 +46,8 @@ def list_presets(as_json: bool) -> None:
 @model.command()
 @click.argument("name", default="auto")
 @json_flag
-def download(name: str, as_json: bool) -> None:
+@setting_flags("offload")
+def download(name: str, as_json: bool, **flags: Any) -> None:
     """Download a model, and print its path.
 
     NAME is a preset or hf:OWNER/REPO[:QUANT]. By default it is the model that `auto` uses here.
@@ -57,6 +59,8 @@ def download(name: str, as_json: bool) -> None:
             f"There is no preset {without_secrets(name)!r}. Name one of {names}, "
             "or hf:OWNER/REPO[:QUANT]."
         )
+    # Only `auto` depends on the GPU.
+    offload = setting == "auto" and checked_settings(None, flags).settings.offload == "auto"
     announced: set[str] = set()
     with progress_bar() as show_progress:
 
@@ -67,8 +71,9 @@ def download(name: str, as_json: bool) -> None:
                 note(f"Downloading {progress.name} ({progress.total / 1e6:,.0f} MB).")
             show_progress(progress.name, progress.done, progress.total)
 
-        worker = WorkerProcess(on_progress)
+        worker = WorkerProcess(on_progress, offload=offload)
         try:
+            worker.call("offloads").result()
             path = worker.call("fetch", setting).result()
         except EngineError as error:
             raise UserError(str(error)) from error

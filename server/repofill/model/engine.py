@@ -39,6 +39,8 @@ class Traits:
     """Whether it heeds `Generation.steering`."""
     remote: bool = False
     """Whether prompts leave this machine."""
+    reuses_cache: bool = True
+    """Whether a keystroke costs less than reading the whole prompt again."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from repofill.model.engine import Engine, EngineError
@@ -33,6 +33,12 @@ class ModelStatus:
     """Something that went wrong without stopping the model, to tell the user once."""
 
 
+@dataclass(frozen=True, slots=True)
+class _Failure:
+    error: EngineError
+    on_gpu: bool = False
+
+
 class ModelHost:
     """Belongs to one event loop."""
 
@@ -59,7 +65,8 @@ class ModelHost:
             self._report(ModelStatus("off"))
             return
         self._report(ModelStatus("loading", without_secrets(model)))
-        self._task = asyncio.create_task(self._keep_running(model, threads or default_threads()))
+        running = self._keep_running(model, threads or default_threads(), offload)
+        self._task = asyncio.create_task(running)
 
     def unload(self) -> None:
         """Gives a ready model's memory back, until the next `use`."""
@@ -78,13 +85,26 @@ class ModelHost:
         if self._task is not None:
             await asyncio.wait([self._task])
 
-    async def _keep_running(self, model: str, threads: int) -> None:
+    async def _keep_running(self, model: str, threads: int, offload: bool) -> None:
         delay = 0.0
+        # Why the model is kept on the CPU, once it has failed on the GPU and worked without it.
+        gpu_error: EngineError | None = None
         remote = is_remote(model)
         last = _LAST_REMOTE_RETRY_SECONDS if remote else _LAST_RETRY_SECONDS
         while True:
             started = time.monotonic()
-            error = await (self._connect_once(model) if remote else self._run_once(model, threads))
+            if remote:
+                error = await self._connect_once(model)
+            else:
+                failure = await self._run_once(model, threads, offload, gpu_error)
+                if failure.on_gpu:
+                    self.engine = None
+                    self._report(ModelStatus("loading", self.status.name))
+                    suspect = failure.error
+                    failure = await self._run_once(model, threads, offload, suspect)
+                    # What fails on the CPU too, such as a damaged file, is not the GPU's fault.
+                    gpu_error = suspect if self.engine is not None else None
+                error = failure.error
             was_ready = self.engine is not None
             self.engine = None
             self._report(ModelStatus("failed", self.status.name, str(error)))
@@ -118,33 +138,45 @@ class ModelHost:
         finally:
             await link.close()
 
-    async def _run_once(self, model: str, threads: int) -> EngineError:
+    async def _run_once(
+        self, model: str, threads: int, offload: bool, gpu_error: EngineError | None
+    ) -> _Failure:
+        """Until the worker ends. After an error on the GPU, it runs on the CPU and says so."""
         loop = asyncio.get_running_loop()
         task = asyncio.current_task()
+        warning = _fallback_warning(gpu_error) if gpu_error else ""
 
         def on_progress(progress: Progress) -> None:
             if self._task is task and self._choice[0] == model:
-                self._report(_downloading(progress))
+                self._report(replace(_downloading(progress), warning=warning))
 
         def relay(progress: Progress) -> None:
             loop.call_soon_threadsafe(on_progress, progress)
 
         try:
-            process = WorkerProcess(relay, offload=self._choice[2])
+            process = WorkerProcess(relay, offload=offload and gpu_error is None)
         except EngineError as error:
-            return error
+            return _Failure(error)
+        # Whether the stage that is under way depends on the GPU.
+        on_gpu = False
         try:
+            await asyncio.wrap_future(process.call("ping"))
+            on_gpu = process.may_offload
+            offloads = await asyncio.wrap_future(process.call("offloads"))
+            on_gpu = False
             path = await asyncio.wrap_future(process.call("fetch", model))
             self._report(ModelStatus("loading", path.name))
+            on_gpu = offloads
             traits = await asyncio.wrap_future(process.call("load", path, threads))
             self.engine = LocalEngine(process, traits, lambda: self._on_status(self.status))
             device = "the GPU" if traits.offloaded else f"{threads} CPU threads"
-            self._report(
-                ModelStatus("ready", path.name, f"{traits.format.name} format, on {device}")
-            )
-            return await asyncio.shield(asyncio.wrap_future(process.ended))
+            detail = f"{traits.format.name} format, on {device}"
+            if gpu_error:
+                detail += ", because the GPU failed"
+            self._report(ModelStatus("ready", path.name, detail, warning=warning))
+            return _Failure(await asyncio.shield(asyncio.wrap_future(process.ended)), on_gpu)
         except EngineError as error:
-            return error
+            return _Failure(error, on_gpu)
         finally:
             process.kill()
 
@@ -156,6 +188,15 @@ class ModelHost:
         if status != self.status:
             self.status = status
             self._on_status(status)
+
+
+def _fallback_warning(error: EngineError) -> str:
+    # An error's first sentence says what happened. The rest is advice for a model that is lost.
+    what = str(error).partition(". ")[0].rstrip(".")
+    return (
+        f"The model runs on the CPU, because it failed on the GPU: {what}. "
+        "Set `offload` to false to stop trying the GPU."
+    )
 
 
 def _downloading(progress: Progress) -> ModelStatus:

@@ -15,8 +15,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import psutil
+
 from repofill.model import watchdog
 from repofill.model.engine import EngineError
+from repofill.model.offload import HIDDEN_GPUS, is_intel_mac
 
 OUT_OF_MEMORY_CODE = 12
 _ENVIRONMENT = {
@@ -51,6 +54,14 @@ class Progress:
     total: int
 
 
+@dataclass(frozen=True, slots=True)
+class Heartbeat:
+    """A load has come a little further."""
+
+
+Report = Reply | Progress | Heartbeat
+
+
 class WorkerEnded(EngineError):
     """The process died or hung, as opposed to refusing a call."""
 
@@ -59,13 +70,21 @@ class WorkerProcess:
     """Safe from any thread, and never blocks. The callback runs on a thread of its own."""
 
     def __init__(self, on_progress: Callable[[Progress], None], *, offload: bool = True) -> None:
+        """With `offload`, the worker uses a GPU if it finds one that can be trusted."""
+        self.may_offload = offload and not is_intel_mac()
         try:
             self._process = subprocess.Popen(
                 # -P: the current folder may be an untrusted repository, with a `numpy.py`.
-                [sys.executable, "-P", "-m", "repofill.model.worker", "auto" if offload else "cpu"],
+                [
+                    sys.executable,
+                    "-P",
+                    "-m",
+                    "repofill.model.worker",
+                    "auto" if self.may_offload else "cpu",
+                ],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, **_ENVIRONMENT},
+                env={**os.environ, **_ENVIRONMENT, **({} if self.may_offload else HIDDEN_GPUS)},
             )
         except OSError as error:
             raise EngineError(
@@ -77,6 +96,7 @@ class WorkerProcess:
         self._waiting: dict[int, tuple[str, Future[Any]]] = {}
         self._unsent: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
         self._changed = threading.Condition()
+        self._watchdog = watchdog.Watchdog()
         threading.Thread(target=self._listen, args=(on_progress,), daemon=True).start()
         threading.Thread(target=self._send, daemon=True).start()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -95,7 +115,17 @@ class WorkerProcess:
 
     def kill(self, cause: EngineError | None = None) -> None:
         self._cause = self._cause or cause
+        # In a virtual environment on Windows, the process is a launcher and its child the worker.
+        children = []
+        if self._process.poll() is None:
+            with suppress(psutil.Error):
+                children = psutil.Process(self._process.pid).children(recursive=True)
         self._process.kill()
+        for child in children:
+            with suppress(psutil.Error):
+                child.kill()
+        # A child that was only just starting ends when it finds its input closed.
+        self._unsent.put(None)
 
     def _send(self) -> None:
         """A worker that has stopped reading would block whoever writes to it."""
@@ -111,16 +141,17 @@ class WorkerProcess:
         with suppress(EOFError, pickle.UnpicklingError), self._process.stdout as replies:
             while True:
                 message = pickle.load(replies)
+                if isinstance(message, Reply):
+                    with self._changed:
+                        _, future = self._waiting.pop(message.number)
+                    _settle(future, message.result)
+                else:
+                    self._watchdog.note_progress()
                 if isinstance(message, Progress):
                     on_progress(message)
-                    continue
-                with self._changed:
-                    _, future = self._waiting.pop(message.number)
-                _settle(future, message.result)
         self.kill()
         code = self._process.wait()
         error = self._cause or WorkerEnded(_explain(code))
-        self._unsent.put(None)
         with self._changed:
             self.ended.set_result(error)
             for _, future in self._waiting.values():
@@ -129,14 +160,13 @@ class WorkerProcess:
 
     def _watch(self) -> None:
         """Sleeps for as long as nothing is asked of the worker."""
-        dog = watchdog.Watchdog(self._process.pid)
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self.ended.done())
                 if self.ended.done():
                     return
                 number, (method, _) = next(iter(self._waiting.items()))
-            if dog.finds_hung(number, method):
+            if self._watchdog.finds_hung(number, method):
                 what = "The model's download" if method == "fetch" else "The model"
                 self.kill(WorkerEnded(f"{what} stopped answering. {_CHECK}"))
             time.sleep(watchdog.TICK_SECONDS)

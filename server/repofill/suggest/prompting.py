@@ -23,8 +23,16 @@ _MAX_REMEMBERED = 256
 
 def slow_reason(traits: Traits, settings: Settings) -> str | None:
     """Why the model is slow and what would help, for the user. None if it is not slow."""
+    if not traits.reuses_cache:
+        return (
+            f"{traits.name} is slow: it can't reuse its cache, so each key reads the whole prompt. "
+            "Another `model` would be quicker."
+        )
     if settings.context_tokens == "auto" and _auto_scale(traits) < 1:
-        return "it is slow here, so it is given less context. A smaller `model` would be quicker."
+        return (
+            f"{traits.name} is slow here, so it is given less context. Choose a smaller `model` or "
+            "a server's URL, or check `threads` and what else is running."
+        )
     return None
 
 

@@ -80,7 +80,8 @@ def test_a_frozen_worker_holds_up_nothing_and_ends_with_the_editor(shop, tmp_pat
         wait_until_gone([server, worker])
 
 
-def test_a_frozen_worker_blocks_no_caller():
+def test_a_frozen_worker_blocks_no_caller(monkeypatch):
+    monkeypatch.setattr("repofill.model.watchdog.TICK_SECONDS", 0.1)
     others = psutil.Process().children()
     process = WorkerProcess(lambda _: None)
     [worker] = set(psutil.Process().children()) - set(others)

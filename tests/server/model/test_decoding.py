@@ -10,7 +10,7 @@ from repofill.model.engine import Generation, Steering
 from repofill.model.worker.constraint import heal
 from repofill.model.worker.decoding import Decoder
 from repofill.model.worker.drafts import Drafter
-from repofill.model.worker.memory import Memory
+from repofill.model.worker.kv_cache import KVCache
 from repofill.model.worker.native import NativeModel
 from repofill.model.worker.vocabulary import Vocabulary
 from tests.models.vocabularies import vocabulary
@@ -22,7 +22,7 @@ LONG = "".join(f"value_{n} = {n}\n" for n in range(20))
 @pytest.fixture(scope="module")
 def decoder(test_model):
     model = NativeModel(test_model)
-    return Decoder(Vocabulary(model), Memory(model, threads=1))
+    return Decoder(Vocabulary(model), KVCache(model, threads=1))
 
 
 def run(decoder, text, tokens=4, **options):
@@ -91,11 +91,11 @@ def test_an_alternative_starts_differently(decoder):
 def test_drafts_give_the_same_text_in_fewer_batches(decoder, monkeypatch):
     line = "result = client.fetch_orders(region, status, limit=25, newest_first=True)\n"
     batches = []
-    read = Memory.read
-    monkeypatch.setattr(Memory, "read", lambda *a, **k: batches.append(1) or read(*a, **k))
+    read = KVCache.read
+    monkeypatch.setattr(KVCache, "read", lambda *a, **k: batches.append(1) or read(*a, **k))
     # The choice to draft rests on measured times, which a busy machine would upset.
     monkeypatch.setattr(Drafter, "observe_batch", lambda *_: None)
-    decoder = Decoder(decoder._vocabulary, decoder._memory)
+    decoder = Decoder(decoder._vocabulary, decoder._cache)
     results = []
     for drafts in (False, True):
         run(decoder, line * 4 + "other", 1)

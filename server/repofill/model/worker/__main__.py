@@ -14,10 +14,10 @@ from repofill.errors import UserError
 from repofill.logs import start_logging
 from repofill.model.engine import EngineError, Generation, Step, Traits
 from repofill.model.formats import Prompt
-from repofill.model.process import OUT_OF_MEMORY_CODE, Call, Progress, Reply
+from repofill.model.process import OUT_OF_MEMORY_CODE, Call, Heartbeat, Progress, Reply, Report
 from repofill.model.source import HubModel, locate
 from repofill.model.worker.decoding import Decoder
-from repofill.model.worker.memory import Memory
+from repofill.model.worker.kv_cache import KVCache
 from repofill.model.worker.native import NativeModel, can_offload, cpu_features
 from repofill.model.worker.vocabulary import Vocabulary
 
@@ -30,19 +30,26 @@ class Worker:
     _vocabulary: Vocabulary
     _decoder: Decoder
 
-    def __init__(self, send: Callable[[Reply | Progress], None], *, offload: bool) -> None:
-        self._offload = offload and can_offload()
+    def __init__(self, send: Callable[[Report], None], *, offload: bool) -> None:
+        self._may_offload = offload
         self._send = send
         self._newest = 0
         self._steps: Iterator[Step] = iter(())
 
-    def abilities(self) -> tuple[list[str], bool]:
-        """The CPU features that llama.cpp uses, and whether it offloads."""
-        return cpu_features(), self._offload
+    def ping(self) -> None:
+        """Answers once the worker has started, and before it has touched any GPU."""
+
+    def offloads(self) -> bool:
+        """Whether a model would run on a GPU. The first call starts the GPU's driver."""
+        return self._may_offload and can_offload()
+
+    def cpu_features(self) -> list[str]:
+        """Those that llama.cpp uses."""
+        return cpu_features()
 
     def find(self, setting: str) -> Path | HubModel:
         """The file on this machine, or else what is to be downloaded."""
-        source = locate(setting, offloaded=self._offload)
+        source = locate(setting, offloaded=self.offloads())
         if not isinstance(source, HubModel):
             return source
         # Importing the hub's client takes longer than loading a small model.
@@ -55,13 +62,22 @@ class Worker:
         return self._download(source) if isinstance(source, HubModel) else source
 
     def load(self, path: Path, threads: int) -> Traits:
-        model = NativeModel(path, offload=self._offload)
+        def on_progress() -> None:
+            self._send(Heartbeat())
+
+        model = NativeModel(path, offload=self.offloads(), on_progress=on_progress)
         self._vocabulary = Vocabulary(model)
-        memory = Memory(model, threads)
-        self._decoder = Decoder(self._vocabulary, memory)
-        self._decoder.calibrate()
+        cache = KVCache(model, threads)
+        on_progress()
+        self._decoder = Decoder(self._vocabulary, cache)
+        self._decoder.calibrate(on_progress)
         return Traits(
-            model.name, self._vocabulary.format, memory.window, self._offload, self._decoder.pace
+            model.name,
+            self._vocabulary.format,
+            cache.window,
+            self.offloads(),
+            self._decoder.pace,
+            reuses_cache=cache.is_reusable,
         )
 
     def pace(self) -> float:
@@ -99,7 +115,7 @@ def main() -> None:
     start_logging()
     sending = threading.Lock()
 
-    def send(message: Reply | Progress) -> None:
+    def send(message: Report) -> None:
         with sending:
             replies.write(pickle.dumps(message))
             replies.flush()

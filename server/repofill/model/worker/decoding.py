@@ -3,13 +3,13 @@
 import codecs
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from statistics import median
 
 from repofill.model.engine import Generation, Piece, Step
 from repofill.model.worker.constraint import Constraint, heal
 from repofill.model.worker.drafts import Drafter
-from repofill.model.worker.memory import MAX_BATCH_TOKENS, Memory
+from repofill.model.worker.kv_cache import MAX_BATCH_TOKENS, KVCache
 from repofill.model.worker.vocabulary import Vocabulary
 
 _SLICE_SECONDS = 0.1
@@ -22,9 +22,9 @@ _CALIBRATION_SLICES = 2
 
 
 class Decoder:
-    def __init__(self, vocabulary: Vocabulary, memory: Memory) -> None:
+    def __init__(self, vocabulary: Vocabulary, cache: KVCache) -> None:
         self._vocabulary = vocabulary
-        self._memory = memory
+        self._cache = cache
         self._drafter = Drafter(vocabulary)
         self._slice_tokens = _MIN_SLICE_TOKENS
         self._paces: deque[float] = deque(maxlen=_PACE_SLICES)
@@ -34,12 +34,13 @@ class Decoder:
         """Seconds to read one token of a prompt."""
         return median(self._paces)
 
-    def calibrate(self) -> None:
+    def calibrate(self, on_progress: Callable[[], None]) -> None:
         """Brings the weights into memory, and measures the pace for the first time."""
         tokens = self._vocabulary.tokenize(("x = 1\n",)) * MAX_BATCH_TOKENS
-        tokens = tokens[: self._memory.window]
-        self._memory.read(tokens, most=1, outputs=1)
+        tokens = tokens[: self._cache.window]
+        self._cache.read(tokens, most=1, outputs=1)
         for _ in range(_CALIBRATION_SLICES):
+            on_progress()
             self._read_slice(tokens)
         # A GPU's first small batches say little about its later ones.
         best = min(self._paces)
@@ -47,22 +48,24 @@ class Decoder:
 
     def make_way_for(self, generation: Generation) -> None:
         """Call from another thread, when a generation is waiting for its turn."""
-        self._memory.abort_unless_part_of(self._tokens_of(generation))
+        self._cache.abort_unless_part_of(self._tokens_of(generation))
 
     def run(self, generation: Generation) -> Iterator[Step]:
-        vocabulary, memory = self._vocabulary, self._memory
+        vocabulary, cache = self._vocabulary, self._cache
         prompt = self._tokens_of(generation)
         tokens, healed = heal(vocabulary, prompt)
-        memory.switch(generation.cache, tokens)
-        while memory.logits_after(tokens) is None:
+        cache.switch(generation.cache, tokens)
+        while cache.logits_after(tokens) is None:
             yield Step(len(prompt), evaluated=self._read_slice(tokens))
 
         constraint = Constraint(vocabulary, healed, generation.steering, generation.avoid)
         characters = codecs.getincrementaldecoder("utf-8")(errors="replace")
         left = generation.max_tokens
-        while left and len(tokens) < memory.window:
-            while (logits := memory.logits_after(tokens)) is None:
-                room = min(left - 1, memory.window - len(tokens)) if generation.drafts else 0
+        while left and len(tokens) < cache.window:
+            while (logits := cache.logits_after(tokens)) is None:
+                # Going back to a checkpoint after a wrong draft costs more than drafts save.
+                drafts = generation.drafts and cache.drops_tokens
+                room = min(left - 1, cache.window - len(tokens)) if drafts else 0
                 self._read_with_draft(tokens, room)
             token, probability = constraint.choose(logits)
             self._drafter.observe_token(tokens, token)
@@ -81,17 +84,18 @@ class Decoder:
         """The logits after each drafted token are kept, so the right ones cost nothing later."""
         draft = self._drafter.draft(tokens, room)
         started = time.perf_counter()
-        count = self._memory.read(tokens + draft, most=MAX_BATCH_TOKENS, outputs=1 + len(draft))
+        count = self._cache.read(tokens + draft, most=MAX_BATCH_TOKENS, outputs=1 + len(draft))
         if count == 1 + len(draft):
             self._drafter.observe_batch(len(draft), time.perf_counter() - started)
 
     def _read_slice(self, tokens: list[int]) -> int:
+        left = len(tokens) - self._cache.rewind_for(tokens, outputs=1)
         started = time.perf_counter()
-        left = len(tokens) - self._memory.known(tokens)
         most = self._slice_tokens if left >= self._slice_tokens + _MIN_SLICE_TOKENS else left + 1
-        count = self._memory.read(tokens, most=min(most, MAX_BATCH_TOKENS), outputs=1)
+        count = self._cache.read(tokens, most=min(most, MAX_BATCH_TOKENS), outputs=1)
         if count >= _MIN_SLICE_TOKENS:
             self._paces.append((time.perf_counter() - started) / count)
             fitting = int(_SLICE_SECONDS / self._paces[-1]) // _MIN_SLICE_TOKENS * _MIN_SLICE_TOKENS
             self._slice_tokens = min(MAX_BATCH_TOKENS, max(_MIN_SLICE_TOKENS, fitting))
+        self._cache.checkpoint()
         return count

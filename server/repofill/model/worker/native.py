@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import llama_cpp
@@ -9,17 +10,30 @@ import llama_cpp
 from repofill.model.engine import EngineError
 
 _LOG_LEVEL_ERROR = 4
+# A list of devices ends with a null pointer.
+_NO_DEVICES = (ctypes.c_void_p * 1)()
 
 
 class NativeModel:
     """Lives as long as its process, whose end is what frees it."""
 
-    def __init__(self, path: Path, *, offload: bool = False, vocabulary_only: bool = False) -> None:
+    def __init__(
+        self,
+        path: Path,
+        *,
+        offload: bool = False,
+        vocabulary_only: bool = False,
+        on_progress: Callable[[], None] = lambda: None,
+    ) -> None:
         errors: list[str] = []
 
         def remember_error(level: int, text: bytes, _: ctypes.c_void_p) -> None:
             if level == _LOG_LEVEL_ERROR and not errors:
                 errors.append(text.decode(errors="replace").strip())
+
+        def go_on_loading(_share: float, _: ctypes.c_void_p) -> bool:
+            on_progress()
+            return True
 
         llama_cpp.llama_backend_init()
         self._log = llama_cpp.llama_log_callback(remember_error)
@@ -27,9 +41,15 @@ class NativeModel:
         parameters = llama_cpp.llama_model_default_params()
         parameters.vocab_only = vocabulary_only
         parameters.n_gpu_layers = -1 if offload else 0
+        if not offload:
+            # With no layers on it, a GPU would still be given the large batches.
+            parameters.devices = ctypes.addressof(_NO_DEVICES)
+        parameters.progress_callback = llama_cpp.llama_progress_callback(go_on_loading)
         pointer = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
         if not pointer:
             cause = errors[0].split(": ", 1)[-1].split("\n")[0] if errors else "unknown cause"
+            if offload:
+                raise EngineError(f"llama.cpp could not load it ({cause}).")
             raise EngineError(
                 f"{path} is not a model that llama.cpp can load ({cause}). "
                 "Download it again, or set `model` to another GGUF file."

@@ -7,6 +7,7 @@ import llama_cpp
 import numpy as np
 
 from repofill.model.engine import EngineError
+from repofill.model.worker.checkpoints import MAX_CHECKPOINT_BYTES, Checkpoint, thinned
 from repofill.model.worker.constraint import Logits
 from repofill.model.worker.native import NativeModel
 
@@ -21,15 +22,26 @@ _KEPT_LOGITS = 48
 # The caches of the last few files, and of a better context that is being read ahead.
 _KEPT_SNAPSHOTS = 5
 _MAX_SNAPSHOT_BYTES = 256 * 2**20
+# Enough to go on at the cursor, or a little before it.
+_SNAPSHOT_CHECKPOINTS = 2
+# Only the layers that can't drop tokens: the recurrent and the sliding-window ones.
+_PARTIAL = llama_cpp.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 
 
 @dataclass(frozen=True, slots=True)
 class _Snapshot:
     tokens: list[int]
     state: "ctypes.Array[ctypes.c_uint8]"
+    checkpoints: list[Checkpoint]
+
+    @property
+    def size(self) -> int:
+        return len(self.state) + sum(len(each.state) for each in self.checkpoints)
 
 
-class Memory:
+class KVCache:
+    """Gives the logits of a fresh read, whatever was read, aborted or restored before."""
+
     def __init__(self, model: NativeModel, threads: int) -> None:
         self.window = min(_MAX_WINDOW_TOKENS, llama_cpp.llama_model_n_ctx_train(model.pointer))
         parameters = llama_cpp.llama_context_default_params()
@@ -45,6 +57,7 @@ class Memory:
             )
         self._context = context
         self._cache = cache
+        self._sliding_window = llama_cpp.llama_model_n_swa(model.pointer)
         vocabulary = llama_cpp.llama_model_get_vocab(model.pointer)
         assert vocabulary is not None
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(vocabulary)
@@ -52,40 +65,59 @@ class Memory:
         self._tokens: list[int] = []
         self._logits: dict[int, Logits] = {}
         """By the number of cached tokens that they follow."""
+        self._checkpoints: list[Checkpoint] = []
+        """Within the cached tokens, the oldest first."""
         self._reading: list[int] = []
         self._aborting = False
         self._abort_check = llama_cpp.ggml_abort_callback(lambda _: self._aborting)
         self._name = ""
         self._snapshots: dict[str, _Snapshot] = {}
 
+    @property
+    def drops_tokens(self) -> bool:
+        """Whether any number of tokens can be taken back, with no need for a checkpoint."""
+        return self._holds_context_of(0)
+
+    @property
+    def is_reusable(self) -> bool:
+        """Whether a change near the end keeps what was read before it. Ask after `checkpoint`."""
+        return self.drops_tokens or bool(self._checkpoints)
+
     def switch(self, name: str, prompt: list[int]) -> None:
-        """Puts the work of the last name aside, and takes up whichever best fits the prompt."""
+        """Saves the cache under its old name, and restores whichever best fits the prompt."""
         if name == self._name:
             return
-        self._put_aside()
-        self._name = name
         snapshots = self._snapshots.values()
         best = max(snapshots, key=lambda s: _shared(s.tokens, prompt), default=None)
+        self._save_snapshot()
+        self._name = name
         if best is None or _shared(best.tokens, prompt) <= _shared(self._tokens, prompt):
             return
-        self._forget_from(0)
-        if llama_cpp.llama_state_seq_set_data(self._context, best.state, len(best.state), 0):
+        self._clear()
+        if llama_cpp.llama_state_set_data(self._context, best.state, len(best.state)):
             self._tokens = list(best.tokens)
-
-    def known(self, tokens: list[int]) -> int:
-        """How many of the tokens, from the first, need no reading."""
-        return _shared(self._tokens, tokens)
+            self._checkpoints = list(best.checkpoints)
+        else:
+            self._clear()
 
     def logits_after(self, tokens: list[int]) -> Logits | None:
-        return self._logits.get(len(tokens)) if self.known(tokens) == len(tokens) else None
+        count = len(tokens)
+        if _shared(self._tokens, tokens) < count:
+            return None
+        saved = next((each.logits for each in self._checkpoints if each.position == count), None)
+        return self._logits.get(count, saved)
+
+    def rewind_for(self, tokens: list[int], *, outputs: int) -> int:
+        """Forgets what is of no use to `read`, and returns how many tokens are left."""
+        self._rewind(min(_shared(self._tokens, tokens), len(tokens) - outputs))
+        return len(self._tokens)
 
     def read(self, tokens: list[int], *, most: int, outputs: int) -> int:
         """Reads on towards the end of `tokens`, and returns how many it read.
 
         Logits are kept after each of the last `outputs` tokens.
         """
-        self._forget_from(min(self.known(tokens), len(tokens) - outputs))
-        start = len(self._tokens)
+        start = self.rewind_for(tokens, outputs=outputs)
         end = min(len(tokens), start + most)
         batch = self._batch
         batch.n_tokens = end - start
@@ -101,13 +133,15 @@ class Memory:
         llama_cpp.llama_set_abort_callback(self._context, check, ctypes.c_void_p())
         failure = llama_cpp.llama_decode(self._context, batch)
         self._reading = []
+        self._tokens = tokens[:end]
         if failure == _ABORTED:
+            # Some layers have taken the batch in, and a recurrent one can't undo that by itself.
+            self._rewind(start)
             return 0
         if failure:
-            self._forget_from(0)
+            self._clear()
             raise EngineError(f"llama.cpp could not read the prompt (code {failure}).")
         llama_cpp.llama_synchronize(self._context)
-        self._tokens = tokens[:end]
         for position in range(max(start, len(tokens) - outputs), end):
             row = llama_cpp.llama_get_logits_ith(self._context, position - start)
             self._logits[position + 1] = np.ctypeslib.as_array(row, (self._vocabulary_size,)).copy()
@@ -121,28 +155,72 @@ class Memory:
         if len(reading) - _shared(reading, prompt) >= _MIN_ABORTED_TOKENS:
             self._aborting = True
 
-    def _forget_from(self, position: int) -> None:
+    def checkpoint(self) -> None:
+        """Makes sure that the model can come back to this place. Most models always can."""
+        position = len(self._tokens)
+        if self.drops_tokens or any(each.position == position for each in self._checkpoints):
+            return
+        size = llama_cpp.llama_state_seq_get_size_ext(self._context, 0, _PARTIAL)
+        if size > MAX_CHECKPOINT_BYTES:
+            return
+        state = (ctypes.c_uint8 * size)()
+        if llama_cpp.llama_state_seq_get_data_ext(self._context, state, size, 0, _PARTIAL):
+            newest = Checkpoint(position, state, self._logits.get(position))
+            self._checkpoints = thinned([*self._checkpoints, newest])
+
+    def _rewind(self, position: int) -> None:
+        """To the position if it can, or else to the last checkpoint before it, or to the start."""
         if position >= len(self._tokens):
             return
+        self._checkpoints = [each for each in self._checkpoints if each.position <= position]
+        if self._holds_context_of(position) and self._remove_from(position):
+            return
+        if not (self._checkpoints and self._restore(self._checkpoints[-1])):
+            self._clear()
+
+    def _restore(self, checkpoint: Checkpoint) -> bool:
+        state = checkpoint.state
+        if not llama_cpp.llama_state_seq_set_data_ext(
+            self._context, state, len(state), 0, _PARTIAL
+        ):
+            return False
+        # The layers that a checkpoint leaves out still hold the later tokens.
+        return self._remove_from(checkpoint.position)
+
+    def _holds_context_of(self, position: int) -> bool:
+        """Whether every layer still has what a token at the position would look back at.
+
+        llama.cpp doesn't check this when it removes tokens, and then gives wrong logits.
+        """
+        oldest: int = llama_cpp.llama_memory_seq_pos_min(self._cache, 0)
+        return oldest <= max(0, position - self._sliding_window)
+
+    def _remove_from(self, position: int) -> bool:
         if not llama_cpp.llama_memory_seq_rm(self._cache, 0, position, -1):
-            # Recurrent models can only forget everything.
-            llama_cpp.llama_memory_clear(self._cache, False)
-            position = 0
+            return False
         self._tokens = self._tokens[:position]
         self._logits = {after: row for after, row in self._logits.items() if after <= position}
+        return True
 
-    def _put_aside(self) -> None:
+    def _clear(self) -> None:
+        llama_cpp.llama_memory_clear(self._cache, False)
+        self._tokens, self._logits, self._checkpoints = [], {}, []
+
+    def _save_snapshot(self) -> None:
+        """Of the whole context: a sequence's state lacks the tokens before a sliding window."""
         self._snapshots.pop(self._name, None)
-        size = llama_cpp.llama_state_seq_get_size(self._context, 0)
+        size = llama_cpp.llama_state_get_size(self._context)
         if not self._tokens or size > _MAX_SNAPSHOT_BYTES:
             return
-        while len(self._snapshots) >= _KEPT_SNAPSHOTS or (
-            size + sum(len(s.state) for s in self._snapshots.values()) > _MAX_SNAPSHOT_BYTES
+        state = (ctypes.c_uint8 * size)()
+        if not llama_cpp.llama_state_get_data(self._context, state, size):
+            return
+        checkpoints = self._checkpoints[-_SNAPSHOT_CHECKPOINTS:]
+        self._snapshots[self._name] = _Snapshot(list(self._tokens), state, checkpoints)
+        while len(self._snapshots) > _KEPT_SNAPSHOTS or (
+            sum(each.size for each in self._snapshots.values()) > _MAX_SNAPSHOT_BYTES
         ):
             del self._snapshots[next(iter(self._snapshots))]
-        state = (ctypes.c_uint8 * size)()
-        llama_cpp.llama_state_seq_get_data(self._context, state, size, 0)
-        self._snapshots[self._name] = _Snapshot(list(self._tokens), state)
 
 
 def _shared(left: list[int], right: list[int]) -> int:
