@@ -3,7 +3,8 @@
 import re
 
 from repofill.context.cursor import Cursor
-from repofill_index.workspace.secrets import FILLER, MIN_RANDOM_CHARS, has_filler, redact
+from repofill_index.workspace.redaction.shapes import MIN_RANDOM_CHARS
+from repofill_index.workspace.secrets import FILLER, has_filler, redact
 
 # Fewer characters can't be told from a name, and give little of a key away.
 _MIN_TYPED_CHARS = 8

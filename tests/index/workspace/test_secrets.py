@@ -1,6 +1,6 @@
+import random
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from repofill_index.workspace.secrets import FILLER, has_filler, redact
 
@@ -34,6 +34,9 @@ HEX = "9f86d081884c7d659a2feaa0c55ad015"
         ("a.py", 'token = "‸"', "c4nary-0001"),
         ("a.py", 'key = b"‸"', HEX),
         ("a.py", 'unnamed = ["‸"]', RANDOM),
+        ("a.py", 'Fernet(b"‸")', RANDOM + "=="),
+        ("a.py", 'FTP(host, "deploy", "‸")', "Winter2024!"),
+        ("a.sh", "git clone https://‸@example.com/shop", HEX),
         ("a.go", 'clientSecret := "‸"', "swordfish"),
         ("a.rs", 'const API_TOKEN: &str = "‸";', "swordfish"),
         ("a.c", '#define WIFI_PASSWORD "‸"', "swordfish"),
@@ -80,6 +83,9 @@ def test_a_secret_is_blanked_and_nothing_else(path, line, secret):
         'id = "30cca545-3838-48b2-80a7-9e43b1ae8ce4"',
         'ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"',
         "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256 = convertUtf8ToUtf16LittleEndian(x)",
+        "def convertIPv4MappedIPv6ToIPv4(address): ...",
+        'icon = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAGQAAAAeCAYAAADaW7vz"',
+        'path = "M120-120v-80h720v80H120Zm160-160v-80h400v80H280Z"',
         'HEADER = "-----BEGIN PRIVATE' + ' KEY-----"',
     ],
 )
@@ -93,16 +99,48 @@ def test_a_reference_in_settings_is_left_alone():
     assert redact(text, "ci.yml") == text
 
 
-PIECES = ["password", "key", " = ", ": ", '"', "'", "\n", "://", "@", "İ", "\\", "ab12", RANDOM]
+PIECES = [
+    *("password", "DB_PASS", "key", "token", "auth", "name", "value", "default", "root", "curl"),
+    *(
+        " = ",
+        "=",
+        ": ",
+        ":",
+        '"',
+        "'",
+        "`",
+        "\n",
+        "\r\n",
+        "\n  - ",
+        "://",
+        "@",
+        "İ",
+        "\\",
+        " ",
+        ", ",
+    ),
+    *("(", ")", "{", "}", "${", "<", ">", "</", ";", " # ", " -u ", " || ", "[", "]", FILLER),
+    *("ab12", "hunter22", "sword fish", "Winter2024!", HEX, RANDOM),
+]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
-def test_offsets_and_lines_hold(text):
-    for before, after in zip(text, redact(text, "a.yml"), strict=True):
-        assert after == before or (after == FILLER and before != "\n")
+@pytest.mark.parametrize("path", ["a.py", "a.yml", "a.md"])
+def test_offsets_and_lines_hold_and_a_second_pass_changes_nothing(path):
+    chance, touched = random.Random(path), 0
+    for _ in range(3000):
+        text = "".join(chance.choices(PIECES, k=chance.randrange(40)))
+        redacted = redact(text, path)
+        touched += redacted != text
+        for before, after in zip(text, redacted, strict=True):
+            assert after == before or (after == FILLER and before not in "\r\n"), text
+        assert redact(redacted, path) == redacted, text
+    assert touched > 1000
 
 
-@pytest.mark.parametrize("piece", ["key", 'key="', "://a:", "bearer ", "eyJ", "aA1", "Ab"])
+@pytest.mark.parametrize(
+    "piece",
+    ["key", 'key="', "://a:", "bearer ", "eyJ", "aA1", "Ab", "password(", "pw: [", " -p ", "a!"],
+)
 def test_a_long_repeat_does_not_stall(piece):
     text = piece * (300_000 // len(piece))
     assert len(redact(text)) == len(text)

@@ -1,0 +1,30 @@
+"""Credentials that only their record gives away, and the text that must stay.
+
+Each line of `records.txt` is a path and a text, with `⏎` for a line break and `«»` around exactly
+what is blanked. The credentials are made up, and the lines are model-labelled.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from repofill_index.workspace.secrets import FILLER, redact
+
+RECORDS = Path(__file__).with_name("records.txt").read_text("utf-8").splitlines()
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("record", RECORDS)
+def test_exactly_the_credential_is_blanked(record, line_end):
+    path, marked = record.replace("⏎", line_end).split(" ", 1)
+    expected = re.sub("«(.*?)»", lambda secret: FILLER * len(secret[1]), marked)
+    assert redact(re.sub("[«»]", "", marked), path) == expected
+
+
+def test_a_record_is_judged_alike_wherever_it_stands():
+    padding = "total = price * count\n" * 100
+    for record in RECORDS:
+        path, text = re.sub("[«»]", "", record).replace("⏎", "\n").split(" ", 1)
+        expected = f"{padding}\n{redact(text, path)}\n\n{padding}"
+        assert redact(f"{padding}\n{text}\n\n{padding}", path) == expected
