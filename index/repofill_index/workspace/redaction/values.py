@@ -41,7 +41,7 @@ def without_technical_terms(word: str) -> str:
 
 def likeness(value: str, name: str) -> Likeness:
     """`name` is what the value is given to."""
-    value = value[:MAX_JUDGED_CHARS]
+    value = value[:MAX_JUDGED_CHARS].rstrip()
     if _is_noise(value):
         return Likeness.OPAQUE
     if len(value) < MIN_PASSWORD_CHARS or _STANDS_FOR_SOMETHING.search(value):
@@ -84,9 +84,7 @@ def _is_noise(value: str) -> bool:
 
 
 def _phrase_likeness(value: str, name: str) -> Likeness:
-    if value[0] == " " or (value[-1] == " " and len(value) < MAX_JUDGED_CHARS):
-        return Likeness.NONE
-    if value.endswith((":", "?", "…", "...")):
+    if value.startswith(" ") or value.endswith((":", "?", "…", "...")):
         return Likeness.NONE
     words = set(words_of(value))
     speaks_of_name = not words.isdisjoint(words_of(name.rstrip("12"))[-1:]) and words.isdisjoint(
