@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from repofill_index.workspace.redaction.names import Span
 from repofill_index.workspace.redaction.records import named_literals
 from repofill_index.workspace.redaction.shapes import shaped_secrets
-from repofill_index.workspace.redaction.values import likeness
+from repofill_index.workspace.redaction.values import likeness, may_become
 
 # Takes one byte in a `str`, makes no search term, and means nothing in any language.
 FILLER = "¤"
@@ -31,6 +31,14 @@ def redact(text: str, path: str = "") -> str:
 def has_filler(text: str) -> bool:
     """Whether the text holds a part of a blanked secret, and so is not worth suggesting."""
     return FILLER in text
+
+
+def unfinished_credential(text: str, path: str, offset: int) -> Span | None:
+    """The literal being typed at the offset, if it will be a credential once it is whole."""
+    for start, end, _, least in named_literals(text, path):
+        if start < offset <= end and may_become(text[start:end], least):
+            return start, end
+    return None
 
 
 def _secrets(text: str, path: str) -> Iterator[Span]:

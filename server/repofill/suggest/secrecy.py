@@ -3,23 +3,26 @@
 import re
 
 from repofill.context.cursor import Cursor
+from repofill_index.workspace.redaction.mentions import RECORD_CHARS
 from repofill_index.workspace.redaction.shapes import MIN_RANDOM_CHARS
-from repofill_index.workspace.secrets import FILLER, has_filler, redact
+from repofill_index.workspace.secrets import FILLER, has_filler, redact, unfinished_credential
 
 # Fewer characters can't be told from a name, and give little of a key away.
 _MIN_TYPED_CHARS = 8
 # Enough of the line to hold the name that a value is given to.
 _LINE_CHARS = 200
 _WORD = re.compile(r"[A-Za-z0-9_+/-]*")
-_URL_PASSWORD = re.compile(r"://[^\s:/@\"']*:([^\s/@\"'\d][^\s/@\"']*@?)$")
+# Digits after a host's name are a port.
+_URL_PASSWORD = re.compile(
+    r"://(?!(?:localhost|[\w-]*\.[\w.-]*):\d+$)[^\s:/@\"']*:([^\s/@\"']+@?)$"
+)
 
 
 def blanked(cursor: Cursor) -> Cursor:
     """The whole file is judged, since a window's edge may part a secret from what marks it."""
     text = redact(cursor.text, cursor.path)
-    if half_typed := _half_typed(cursor):
-        start, end = half_typed
-        text = text[:start] + FILLER * (end - start) + text[end:]
+    for start, end in filter(None, (_half_typed_value(cursor), _half_typed_word(cursor))):
+        text = text[:start] + re.sub(".", FILLER, text[start:end]) + text[end:]
     return Cursor(cursor.path, text, cursor.offset)
 
 
@@ -34,7 +37,16 @@ def spells_secret(cursor: Cursor, answer: str) -> bool:
     return has_filler(redact(head + answer, cursor.path)[len(head) :])
 
 
-def _half_typed(cursor: Cursor) -> tuple[int, int] | None:
+def _half_typed_value(cursor: Cursor) -> tuple[int, int] | None:
+    """The value at the cursor, from its first character, if it is given to a credential's name."""
+    # The record's name, and as much again to tell where that name stands.
+    first = max(0, cursor.offset - 2 * RECORD_CHARS)
+    around = cursor.text[first : cursor.offset + 2 * RECORD_CHARS]
+    span = unfinished_credential(around, cursor.path, cursor.offset - first)
+    return (first + span[0], first + span[1]) if span else None
+
+
+def _half_typed_word(cursor: Cursor) -> tuple[int, int] | None:
     """The word at the cursor, if it would be a secret by going on as it has begun."""
     offset, head = cursor.offset, cursor.head[-_LINE_CHARS:]
     before, after = _first_word(head[::-1])[::-1], _first_word(cursor.tail[:_LINE_CHARS])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from repofill_index.workspace.secrets import FILLER, redact
+from repofill_index.workspace.secrets import FILLER, redact, unfinished_credential
 
 RECORDS = Path(__file__).with_name("records.txt").read_text("utf-8").splitlines()
 
@@ -28,3 +28,32 @@ def test_a_record_is_judged_alike_wherever_it_stands():
         path, text = re.sub("[«»]", "", record).replace("⏎", "\n").split(" ", 1)
         expected = f"{padding}\n{redact(text, path)}\n\n{padding}"
         assert redact(f"{padding}\n{text}\n\n{padding}", path) == expected
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "typed"),
+    [
+        ("a.py", 'password = "', "c"),
+        ("a.py", 'password = "', "Your password "),
+        ("a.js", "const key = env.JWT_SECRET || '", "k"),
+        ("a.yml", "- name: DB_PASSWORD\n  value: ", "s"),
+        ("a.sh", "curl -u me:", "t"),
+        ("a.py", 'token = "', "a1"),
+    ],
+)
+def test_a_value_is_a_credential_from_its_first_character(path, before, typed):
+    text = before + typed
+    assert unfinished_credential(text, path, len(text)) == (len(before), len(text))
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", 'password = os.environ["DB_'),
+        ("a.py", "password = read_"),
+        ("a.py", 'token = "ident'),
+        ("a.yml", "password: ${DB_"),
+    ],
+)
+def test_a_reference_can_be_typed(path, text):
+    assert unfinished_credential(text, path, len(text)) is None

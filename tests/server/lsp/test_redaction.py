@@ -1,5 +1,7 @@
 """What a remote engine receives of credentials, and of the text that only looks like one."""
 
+import pytest
+
 from repofill_index.workspace.secrets import FILLER
 from tests.support.servers import EXAMPLE, TYPED, answers, start
 from tests.support.vllm import PIECES
@@ -56,3 +58,27 @@ def test_identifiers_and_sentences_are_sent_as_they_are(shop, remote):
     with start(shop, remote.url) as editor:
         answers(editor, shop / "a.py", text + TYPED, manual=True)
     assert text in received(remote)
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "secret", "after"),
+    [
+        ("a.py", 'password = "', "zebra crossing", ""),
+        ("a.js", "const key = env.JWT_SECRET || '", "zebra", "';\n"),
+        ("a.yml", "- name: DB_PASSWORD\n  value: ", "zebra", "\n"),
+        ("a.py", 'connect("postgres://me:', "7zebra", '")\n'),
+    ],
+)
+def test_no_character_of_a_password_is_sent_while_it_is_typed(
+    shop, remote, path, before, secret, after
+):
+    with start(shop, remote.url) as editor:
+        uri = editor.open(shop / path, before + after)
+        editor.suggest(uri, len(before), manual=True)
+        for offset, key in enumerate(secret, len(before)):
+            editor.replace(uri, offset, offset, key)
+            editor.suggest(uri, offset + 1, manual=True)
+    sent = received(remote)
+    line = before.rpartition("\n")[2]
+    assert line in sent
+    assert line + secret[0] not in sent

@@ -75,6 +75,16 @@ def is_strong_password(word: str) -> bool:
     return is_varied and likeness(word, "") >= Likeness.OPAQUE and not _FORMAT.search(word)
 
 
+def may_become(start: str, least: Likeness) -> bool:
+    """Whether a half-typed value is on its way to the `least` likeness."""
+    if _TEMPLATE_START.match(start):
+        return False
+    if least <= Likeness.WORD:
+        return True
+    is_word = " " not in start and not _STANDS_FOR_SOMETHING.search(start)
+    return least <= Likeness.OPAQUE and is_word and _MIXED_WORD.search(start) is not None
+
+
 def _is_noise(value: str) -> bool:
     """Whether it is drawn from the whole keyboard, and so may look like a template by chance."""
     if len(value) < MIN_NOISE_CHARS or _READABLE.search(value):
@@ -136,7 +146,7 @@ def _is_opaque(value: str) -> bool:
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _IDENTIFIER = re.compile(r"[_:]*+[A-Za-z][A-Za-z0-9_.:\[\]-]*+")
-
+_TEMPLATE_START = re.compile(r"[$#%]?\{|\$(?:\(|[A-Z_]*$)|<[%?]")
 # A made-up key often says what it is.
 _BOAST = re.compile(
     r"^(?:this.?is.?)?(?:a.?)?(?:(?:my|super|very|top).?){1,3}(?:[a-z]+ )?secret[\w !-]*$", re.I
