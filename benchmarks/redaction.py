@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 
 from benchmarks.options import EXISTING
-from repofill_index.workspace.rules import is_secret, reason_from_file_name, reason_from_text
+from repofill_index.workspace.rules import reason_from_file_name, reason_from_text
+from repofill_index.workspace.secret_files import is_secret
 from repofill_index.workspace.secrets import FILLER, redact
 
 _TEST_PATH = re.compile(

@@ -215,7 +215,8 @@ class _Day:
             "threads": 1,
             "context_tokens": self._chance.choice([0, 32]),
             "max_tokens": self._chance.choice([2, 4]),
-            "exclude": self._chance.choice([[], [], ["part_1*"], 5]),
+            "min_confidence": self._chance.choice([0.7, 0.7, "a mistake"]),
+            "exclude": self._chance.choice([[], [], ["part_1*"]]),
         }
         self._editor.notify("workspace/didChangeConfiguration", {"settings": settings})
 

@@ -27,6 +27,8 @@ def no_settings_of_the_developer(monkeypatch, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     for kind in ("CONFIG", "STATE", "DATA", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for name in [name for name in os.environ if name.startswith("REPOFILL_")]:
         if name != "REPOFILL_THREADS":
             monkeypatch.delenv(name)

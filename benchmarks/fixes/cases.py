@@ -16,7 +16,7 @@ from repofill_index.history.mining import Miner, PastFix
 from repofill_index.history.standing import standing_fixes
 from repofill_index.languages.registry import language_for
 from repofill_index.similar.encoder import Encoder
-from repofill_index.workspace.discovery import Discovery
+from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.text import LineEdit, decode
 
 # For a second view of the results, in which no sweeping commit weighs much.
@@ -50,8 +50,11 @@ def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Cas
     tip = read_tip(repository.resolve())
     if tip is None:
         return
-    discovery = Discovery(None, ())
-    is_wanted = cache(lambda path: discovery.skip_reason(path) is None)
+    policy = Policy(None)
+
+    def is_wanted(path: str, text: str | None = None) -> bool:
+        return not policy.reason_against(Use.INDEX, path, text=text)
+
     miner = Miner("", is_wanted, Cache())
     memory = None
     with Objects(tip, low_priority=False) as objects:
@@ -59,7 +62,7 @@ def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Cas
         for commit in reversed(mined[: min(commits, len(mined) // 2)]):
             chosen = [fix for fix in commit.fixes if language_for(fix.path)]
             ancestors = list(miner.mine(objects, f"{commit.name}^")) if chosen else []
-            if not (fixes := standing_fixes(ancestors, is_wanted)):
+            if not (fixes := standing_fixes(ancestors, cache(is_wanted))):
                 continue
             memory = Memory.of(fixes, encoder, memory)
             few = _few(chosen)
@@ -77,7 +80,7 @@ def _few(fixes: list[PastFix]) -> list[PastFix]:
 
 
 def _text(objects: Objects, commit: str, path: str) -> str:
-    return decode(objects.content(f"{commit}:{path}"))
+    return decode(objects.content(f"{commit}:{path}")).text
 
 
 def _case(fix: PastFix, memory: Memory, old: str, new: str, is_among_few: bool) -> Case:

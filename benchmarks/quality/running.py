@@ -64,7 +64,7 @@ async def run_trial(
     longest = _FUNCTION_TOKENS if case.kind is Kind.FUNCTION else _LINE_TOKENS
     settings = Settings(context_tokens=trial.tokens, max_tokens=longest, min_confidence=0)
     document = Document(
-        Project(repository, settings), case.path, language_of(case.path), cursor.text
+        Project(repository), case.path, language_of(case.path), cursor.text, settings
     )
     muted = _Muted(engine)
     completer = Completer(lambda: muted, replace(row.method(case), patient=True))
@@ -81,7 +81,7 @@ async def run_trial(
         await completer.rest()
         found = await completer.suggest(document, cursor)
     completer.stop()
-    assert document.context is not None, f"{case.id}: {document.refusal()}"
+    assert document.context is not None, f"{case.id}: {document.disabled_reason()}"
     snippets = [(snippet.path, snippet.text) for snippet in document.in_use]
     measures = {
         "recall": float(has_needed_name(case, snippets)),

@@ -11,7 +11,8 @@ from pathlib import Path
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from benchmarks.quality.grammars import Grammar, grammar_for
-from repofill_index.workspace.discovery import Discovery
+from repofill_index.workspace.discovery import walk
+from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.rules import reason_from_text
 from repofill_index.workspace.text import UnreadableFile, read_text
 
@@ -56,7 +57,7 @@ class Source:
 
 def read_sources(root: Path, *, own_only: bool = True) -> list[Source]:
     """The files in the nine languages, by path. `own_only` drops vendored and generated ones."""
-    listing = Discovery(root.resolve(), exclude=()).walk([""], (), should_stop=lambda: False)
+    listing = walk(Policy(root.resolve()))
     sources = []
     for path in sorted(listing.files):
         grammar = grammar_for(path)

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import language_for
-from repofill_index.workspace.discovery import Discovery
+from repofill_index.workspace.discovery import walk
+from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.rules import reason_from_text
 from repofill_index.workspace.text import UnreadableFile, read_text
 
@@ -63,7 +64,7 @@ def cursors(corpus: Corpus, all_corpora: Sequence[Corpus], count: int) -> list[C
 
 
 def _sources(root: Path) -> Iterator[tuple[str, Language, str]]:
-    for path in Discovery(root, ()).walk([""], (), lambda: False).files:
+    for path in walk(Policy(root.resolve())).files:
         if language := language_for(path):
             try:
                 text = read_text(root / path)

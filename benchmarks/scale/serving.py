@@ -49,7 +49,7 @@ def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> Life:
                 break
             time.sleep(_STATUS_SECONDS)
         contexts = [_time_context(editor, cursor) for cursor in cursors]
-        return Life(searchable or now, now, waits, contexts, _peak_bytes(process.pid))
+        return Life(searchable or now, now, waits, contexts, peak_bytes(process.pid))
 
 
 def _has_read_all(editor: Editor) -> bool:
@@ -70,6 +70,6 @@ def _time_context(editor: Editor, cursor: Cursor) -> float:
     return seconds
 
 
-def _peak_bytes(process_id: int) -> int:
+def peak_bytes(process_id: int) -> int:
     status = Path(f"/proc/{process_id}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1_024

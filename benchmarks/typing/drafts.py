@@ -31,7 +31,7 @@ def main(cases: Path, checkouts: Path, model: str, sample: int | None, threads: 
         settings = Settings(context_tokens=512, max_tokens=48, min_confidence=0)
         async with loaded_engine(model, threads) as engine:
             for repository, case, cursor in prepared_cases(sampled_cases(cases, checkouts, sample)):
-                document = Document(Project(repository, settings), case.path, "", cursor.text)
+                document = Document(Project(repository), case.path, "", cursor.text, settings)
                 completer = Completer(lambda: engine, Method(patient=True))
                 completer.note_place(document, cursor)
                 await completer.rest()

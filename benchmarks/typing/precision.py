@@ -98,7 +98,7 @@ async def _at_each_threshold(
     lines = []
     for threshold in THRESHOLDS:
         settings = Settings(context_tokens=512, min_confidence=threshold)
-        document = Document(Project(repository, settings), case.path, "", "")
+        document = Document(Project(repository), case.path, "", "", settings)
         line = Line(case.id, row, threshold, verbatim, len(case.answer))
         await _type(Completer(lambda: remembering, method), document, case, line)
         lines.append(line)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from repofill_index.cache import Cache
 from repofill_index.graph.graph import Graph
 from repofill_index.similar.index import SimilarIndex
+from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.rules import SkipReason
 
 
@@ -19,9 +19,9 @@ class IndexedFile:
 class Catalog:
     """One thread at a time may call `record`; any may commit or read the attributes."""
 
-    def __init__(self, root: Path | None, read: Callable[[str], str | None], cache: Cache) -> None:
+    def __init__(self, policy: Policy, read: Callable[[str], str | None], cache: Cache) -> None:
         self.similar = SimilarIndex(cache)
-        self.graph = Graph(root, read, cache)
+        self.graph = Graph(policy, read, cache)
         self.files: dict[str, IndexedFile] = {}
         self.skipped: dict[str, SkipReason] = {}
         self._changes = 0

@@ -20,6 +20,8 @@ WORK_FACTOR = 2
 MIN_POLL_SECONDS = 2.0
 # Polling rests this many times as long as its quickest walk took: about 2% of a core.
 POLL_REST_FACTOR = 50
+# A watcher whose thread has died is found out this soon. Looking costs next to nothing.
+WATCHER_CHECK_SECONDS = 5.0
 
 logger = logging.getLogger(__name__)
 
@@ -30,18 +32,31 @@ class Follower:
         self._indexer = indexer
         self._wake = threading.Event()
         self._closed = threading.Event()
+        self._thread: threading.Thread | None = None
         self._next_poll = 0.0
         self._last_survey = 0.0
         self._quickest_walk = float("inf")
         self._open_folders: set[str] = set()
+        self._has_new_rules = False
+        self.is_catching_up = False
+        """With new rules, since they were set."""
         self.trouble = ""
+        self.on_status: Callable[[], object] = lambda: None
 
     def start(self, on_progress: Progress, on_ready: Callable[[], None]) -> None:
         arguments = (on_progress, on_ready)
-        threading.Thread(target=self._run, args=arguments, name="indexer", daemon=True).start()
+        self._thread = threading.Thread(
+            target=self._run, args=arguments, name="indexer", daemon=True
+        )
+        self._thread.start()
 
     def wake(self) -> None:
         self._wake.set()
+
+    def note_new_rules(self) -> None:
+        self._has_new_rules = True
+        self.is_catching_up = self._thread is not None and self._thread.is_alive()
+        self.wake()
 
     def close(self) -> None:
         self._closed.set()
@@ -51,7 +66,9 @@ class Follower:
         return self._closed.is_set()
 
     def _run(self, on_progress: Progress, on_ready: Callable[[], None]) -> None:
-        watcher = Watcher(self._root, self.wake) if self._root else None
+        disk, watcher = self._indexer.disk, None
+        if self._root and disk:
+            watcher = Watcher(self._root, self.wake, disk.is_affected_by_writing)
         announced = False
         try:
             if self._root:
@@ -67,10 +84,13 @@ class Follower:
                     announced = True
                     on_ready()
                     self._indexer.cache.stop_writing()
+                if is_done and self.is_catching_up and not self._has_new_rules:
+                    self.is_catching_up = False
+                    self.on_status()
                 new_folders = self._survey_next_changes(watcher, wait=is_done)
         except Exception as error:
             logger.exception("Indexing stopped")
-            self.trouble = f"indexing stopped: {error!r}"
+            self._report(f"indexing stopped: {error!r}")
             if not announced:
                 on_ready()
         finally:
@@ -80,12 +100,18 @@ class Follower:
     def _watch(self, watcher: Watcher, new_folders: list[str]) -> None:
         disk = self._indexer.disk
         assert disk
+        watcher.check_threads()
         if disk.over_limit:
             watcher.follow_only(self._indexer.open_folders() & disk.folders)
         else:
             watcher.follow_tree(disk.folders, new_folders, disk.trees)
         if watcher.failure:
-            self.trouble = f"polling for changes, as files can't be watched: {watcher.failure}"
+            self._report(f"polling for changes, as files can't be watched: {watcher.failure}")
+
+    def _report(self, trouble: str) -> None:
+        if trouble != self.trouble:
+            self.trouble = trouble
+            self.on_status()
 
     def _catch_up(self, watcher: Watcher | None, on_progress: Progress | None) -> bool:
         """Returns False if it gave way to a change, or to `close`, before it was done."""
@@ -106,11 +132,12 @@ class Follower:
 
     def _survey_next_changes(self, watcher: Watcher | None, *, wait: bool) -> list[str]:
         """With `wait`, sleeps until there may be some. Returns the new folders."""
-        polling = watcher is not None and watcher.needs_polling
         if wait:
-            self._wake.wait(max(0, self._next_poll - time.monotonic()) if polling else None)
+            self._sleep(watcher)
             self._closed.wait(SETTLE_SECONDS)
         self._wake.clear()
+        self._has_new_rules = False
+        polling = watcher is not None and watcher.needs_polling
         touched = watcher.take_touched() if watcher else set()
         started = time.monotonic()
         is_poll = polling and started >= self._next_poll
@@ -122,6 +149,13 @@ class Follower:
             rest = max(MIN_POLL_SECONDS, self._quickest_walk * POLL_REST_FACTOR)
             self._next_poll = time.monotonic() + rest
         return new_folders
+
+    def _sleep(self, watcher: Watcher | None) -> None:
+        while watcher and not watcher.needs_polling:
+            if self._wake.wait(WATCHER_CHECK_SECONDS):
+                return
+            watcher.check_threads()
+        self._wake.wait(max(0, self._next_poll - time.monotonic()) if watcher else None)
 
     def _newly_wanted(self) -> set[str]:
         """Where not everything fits, a file opened in a new place changes what should be kept."""

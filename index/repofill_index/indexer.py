@@ -2,18 +2,17 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection
 from posixpath import dirname
 
 from repofill_index.cache import Cache
 from repofill_index.catalog import Catalog
 from repofill_index.similar.file_terms import TERMS
-from repofill_index.workspace.discovery import Discovery
 from repofill_index.workspace.disk import Disk
-from repofill_index.workspace.rules import SkipReason, reason_from_text
+from repofill_index.workspace.policy import Policy, Use
+from repofill_index.workspace.rules import SkipReason
 from repofill_index.workspace.secrets import redact
-from repofill_index.workspace.text import UnreadableFile, read_text
+from repofill_index.workspace.text import UnreadableFile, read_source
 
 # During a scan, how long a file that was read may wait to become searchable.
 COMMIT_SECONDS = 0.4
@@ -24,21 +23,21 @@ Progress = Callable[[int, int], None]
 
 
 class Indexer:
-    """Thread-safe. `root` has its links resolved."""
+    """Thread-safe."""
 
-    def __init__(self, root: Path | None, exclude: Sequence[str]) -> None:
-        self._root = root
-        self._discovery = Discovery(root, exclude)
-        self.disk = Disk(root, self._discovery) if root else None
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self.disk = Disk(policy.root, policy) if policy.root else None
         self._buffers: dict[str, str] = {}
         # What the user has not saved is not for repofill to put on disk.
         self.cache = Cache(may_keep=lambda path: path not in self._buffers)
-        self.catalog = Catalog(root, self.text, self.cache)
+        self.catalog = Catalog(policy, self.text, self.cache)
         self._unread: dict[str, None] = {}
         """The files that a survey found changed, the most urgent last."""
         self._sorted_for: set[str] = set()
         self._unsynced: set[str] = set()
-        self._verdicts: dict[str, SkipReason | None] = {}
+        self.not_unicode: set[str] = set()
+        """Files that had words blanked for their encoding, when last read from disk."""
         # Held for one file at a time, so that a buffer never waits for a whole scan.
         self._file_lock = threading.Lock()
         self._refresh_lock = threading.Lock()
@@ -54,8 +53,8 @@ class Indexer:
         return opened
 
     def drop_buffer(self, path: str) -> None:
-        self._buffers.pop(path, None)
-        self._index_now([path])
+        if self._buffers.pop(path, None) is not None:
+            self._index_now([path])
 
     def sync(self, but: str | None) -> bool:
         """Returns whether there was anything to do."""
@@ -71,19 +70,12 @@ class Indexer:
         content = self._content(path)
         return None if isinstance(content, SkipReason) else content
 
-    def reason_from_path(self, path: str) -> SkipReason | None:
-        # A survey replaces the dictionary, so a verdict that raced with it is lost, not kept.
-        verdicts = self._verdicts
-        if path not in verdicts:
-            verdicts[path] = self._discovery.skip_reason(path)
-        return verdicts[path]
-
     def survey(self, touched: Collection[str], should_stop: Callable[[], bool]) -> list[str]:
         """Notes what has changed at and below the touched paths. Returns the new folders."""
-        if not self.disk or not touched:
+        self._policy.refresh()
+        if not self.disk or not (touched or self.disk.has_new_rules()):
             return []
         with self._refresh_lock:
-            self._verdicts = {}
             changes = self.disk.survey(touched, self._buffers.copy(), should_stop)
             if should_stop():
                 return []
@@ -156,19 +148,20 @@ class Indexer:
 
         None for a file that is missing, or whose path alone rules it out.
         """
-        listed = self.disk is not None and path in self.disk.files
-        if not listed and self.reason_from_path(path):
+        if self._policy.reason_against(Use.INDEX, path):
             return None
         text = self._buffers.get(path)
         if text is None:
-            if self._root is None:
+            if self._policy.root is None or self.disk is None:
                 return None
             try:
-                text = read_text(self._root / path)
+                source = read_source(self._policy.root / path)
             except UnreadableFile as error:
                 missing = isinstance(error.__cause__, FileNotFoundError | NotADirectoryError)
-                return error.reason if listed and not missing else None
-        if reason := reason_from_text(text):
-            return reason
+                return error.reason if path in self.disk.files and not missing else None
+            text = source.text
+            (self.not_unicode.discard if source.is_unicode else self.not_unicode.add)(path)
+        if refusal := self._policy.reason_against(Use.INDEX, path, text=text):
+            return refusal.reason
         # Only redacted texts are cached, so one that is found there has nothing to hide.
         return text if self.cache.holds(TERMS, path, text) else redact(text, path)

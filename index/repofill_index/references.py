@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from repofill_index.similar.fragments import Match
 from repofill_index.similar.functions import Hit
-from repofill_index.workspace.ignore import covers
 from repofill_index.workspace.rules import SkipReason
 
 if TYPE_CHECKING:
@@ -45,7 +44,7 @@ class Reference:
         if self.home_folder.is_relative_to(self.folder):
             return False
         reason = self.home.skip_reason(file.relative_to(self.home_folder).as_posix())
-        return reason in _NOT_ITS_OWN and not covers(self.home.exclude, self.home_folder, file)
+        return reason in _NOT_ITS_OWN
 
     def renamed(self, results: Iterable[_Found]) -> Iterator[_Found]:
         shown = (found for found in results if self.shows(found.path))

@@ -9,13 +9,18 @@ from pathlib import Path
 
 from repofill_index.follower import Follower
 from repofill_index.indexer import Indexer, Progress
+from repofill_index.languages.language import is_installed
 from repofill_index.references import Reference
 from repofill_index.similar.encoder import Encoder
 from repofill_index.similar.functions import FunctionIndex, Hit
 from repofill_index.similar.index import Match, OpenFile
 from repofill_index.workspace.discovery import MAX_FILES
 from repofill_index.workspace.disk import MAX_TOTAL_BYTES
+from repofill_index.workspace.policy import Policy, Refusal, Use, UserRules, withheld_because
 from repofill_index.workspace.rules import SkipReason
+from repofill_index.workspace.text import NOT_UNICODE
+
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,16 +28,25 @@ class IndexStatus:
     ready: bool
     files: int
     skipped: Mapping[SkipReason, int]
-    detail: str
-    """Why nothing was found, or which limit was hit; otherwise empty."""
+    troubles: tuple[str, ...]
+    """Which limit was hit, or what has failed."""
+    doubts: tuple[str, ...]
+    """Why files are withheld."""
+    notes: tuple[str, ...]
+    """What is no fault, such as why nothing was found."""
+
+    @property
+    def detail(self) -> str:
+        return "; ".join((*self.troubles, *self.doubts, *self.notes))
 
 
 class Repository:
     """Thread-safe. With no root, it holds only buffers."""
 
-    def __init__(self, root: Path | None, exclude: Sequence[str] = ()) -> None:
+    def __init__(self, root: Path | None, user: UserRules | None = None) -> None:
         real_root = root.resolve() if root else None
-        self._indexer = Indexer(real_root, exclude)
+        self.policy = Policy(real_root, user)
+        self._indexer = Indexer(self.policy)
         self._follower = Follower(real_root, self._indexer)
         self._catalog = self._indexer.catalog
         self._functions = FunctionIndex(self._indexer.cache, self._follower.is_closed)
@@ -40,7 +54,6 @@ class Repository:
         self._ready = root is None
         self._has_read_all = threading.Event()
         self.root = real_root
-        self.exclude = exclude
         self.name = real_root.name if real_root else ""
         self.similar = self._catalog.similar
         self.graph = self._catalog.graph
@@ -74,7 +87,12 @@ class Repository:
         self._indexer.cache.stop_writing()
         self._ready = True
 
-    def start(self, on_progress: Progress, on_ready: Callable[[], None]) -> None:
+    def start(
+        self,
+        on_progress: Progress,
+        on_ready: Callable[[], None],
+        on_status: Callable[[], object] = lambda: None,
+    ) -> None:
         """Scans with the cache and follows changes, on a thread that also runs the callbacks."""
 
         def note_progress(done: int, total: int) -> None:
@@ -87,6 +105,7 @@ class Repository:
             self._ready = True
             on_ready()
 
+        self._follower.on_status = on_status
         self._follower.start(note_progress, become_ready)
 
     def close(self) -> None:
@@ -108,7 +127,8 @@ class Repository:
         """From here and the references, best first. Waits until every file has been read."""
         self._has_read_all.wait()
         self.sync()
-        own = self._functions.search(self._catalog.files.copy(), encoder, query, on_progress)
+        hits = self._functions.search(self._catalog.files.copy(), encoder, query, on_progress)
+        own = (hit for hit in hits if self.allows(Use.INDEX, hit.path))
         others = [
             reference.renamed(reference.repository.functions_like(encoder, query, on_progress))
             for reference in self._references
@@ -126,8 +146,25 @@ class Repository:
 
     def sync(self, but: str | None = None) -> None:
         """Indexes the buffers that have changed, except the one being typed in."""
-        if self._indexer.sync(but):
+        disk = self._indexer.disk
+        if self._indexer.sync(but) or (disk and disk.has_new_rules()):
             self._follower.wake()
+
+    def set_user_rules(self, user: UserRules) -> None:
+        old = self.policy.user
+        self.policy.set_user_rules(user)
+        if (old.exclude, old.problem) != (user.exclude, user.problem):
+            self._follower.note_new_rules()
+        self._follower.wake()
+
+    def allows(self, use: Use, path: str, language: str | None = None) -> bool:
+        """For a path that a search gave, since the rules may have changed after it was indexed."""
+        holder, own_path = self._holder_of(path)
+        if self.root and is_installed(own_path):
+            # Packages are ignored by git as a rule, and are published code all the same.
+            return not self.policy.reason_against(Use.SUGGEST, own_path)
+        uses = {Use.INDEX, use}
+        return not any(holder.policy.reason_against(u, own_path, language=language) for u in uses)
 
     def paths(self) -> list[str]:
         """Of its own indexed files."""
@@ -136,7 +173,11 @@ class Repository:
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""
         holder, own_path = self._holder_of(path)
-        return holder._indexer.text(own_path)
+        return (
+            holder._indexer.text(own_path)
+            if not holder.policy.reason_against(Use.INDEX, own_path)
+            else None
+        )
 
     def version(self, path: str) -> int | None:
         """Changes with the file's indexed text. None when it is not indexed."""
@@ -146,25 +187,37 @@ class Repository:
 
     def skip_reason(self, path: str) -> SkipReason | None:
         """Why the path is skipped. Reasons that lie in a file's text show once it has been read."""
-        return self._indexer.reason_from_path(path) or self._catalog.skipped.get(path)
+        refusal = self.policy.reason_against(Use.INDEX, path)
+        return refusal.reason if refusal else self._catalog.skipped.get(path)
 
     def skipped(self) -> Mapping[str, SkipReason]:
         """A skipped folder is one entry."""
-        disk = self._indexer.disk
-        return self._catalog.skipped | (disk.skipped if disk else {})
+        reasons = {path: refusal.reason for path, refusal in self._refusals().items()}
+        return self._catalog.skipped | reasons
+
+    def not_unicode(self) -> list[str]:
+        """The indexed files whose words are blanked unless they are ASCII."""
+        return sorted(path for path in self._indexer.not_unicode.copy() if self.version(path))
 
     def status(self) -> IndexStatus:
-        ready, files = self._ready, len(self._catalog.files)
+        ready, files = self._ready and not self._follower.is_catching_up, len(self._catalog.files)
         skipped = dict(Counter(self.skipped().values()))
-        details = [self._follower.trouble, self._indexer.cache.trouble]
+        troubles = [self._follower.trouble, self._indexer.cache.trouble]
         if self._indexer.disk and self._indexer.disk.over_limit:
-            details.append(
+            troubles.append(
                 f"the folder is too large to index in full (the limits are {MAX_FILES:,} files and "
                 f"{MAX_TOTAL_BYTES // 10**6} MB): open a smaller one, or set `exclude`"
             )
-        if ready and not files:
-            details.append(_why_nothing_was_found(self.root, skipped))
-        return IndexStatus(ready, files, skipped, "; ".join(filter(None, details)))
+        problems = {r.detail for r in self._refusals().values() if r.reason is SkipReason.WITHHELD}
+        doubts = tuple(map(withheld_because, sorted(problems)))
+        notes = [_why_nothing_was_found(self.root, skipped)] if ready and not files else []
+        if paths := self.not_unicode():
+            shown = ", ".join(paths[:_EXAMPLES]) + ", …" * (len(paths) > _EXAMPLES)
+            notes.append(f"only ASCII words are used from files that are {NOT_UNICODE}: {shown}")
+        return IndexStatus(ready, files, skipped, tuple(filter(None, troubles)), doubts, (*notes,))
+
+    def _refusals(self) -> dict[str, Refusal]:
+        return self._indexer.disk.skipped.copy() if self._indexer.disk else {}
 
     def _holder_of(self, path: str) -> tuple["Repository", str]:
         for reference in self._references:

@@ -4,9 +4,9 @@ import difflib
 import json
 import os
 import re
-import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,14 +14,22 @@ import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from repofill_index.similar.encoder import HUB_NAME
-from repofill_index.workspace.text import UnreadableFile, read_text
+from repofill_index.workspace.config import (
+    LIMITS,
+    ConfigFile,
+    as_list,
+    problem_with_limits,
+    read_config,
+)
+from repofill_index.workspace.policy import Policy, UserRules, withheld_because
 
-REPOSITORY_FILE = ".repofill.toml"
 _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
 # A repository is untrusted, so it has no say in what runs, how much of the machine that takes, or
 # what else is read.
 _USER_ONLY = frozenset({"model", "threads", "offload", "embedding_model", "reference_roots"})
 LISTS = ("exclude", "reference_roots")
+# One for each set of settings files that an open file lies below.
+_REMEMBERED_MERGES = 64
 # Flags and variables give text.
 _FALSE_FROM_TEXT = BeforeValidator(lambda value: False if value == "false" else value)
 
@@ -50,7 +58,9 @@ class Settings(BaseModel):
     offload: Annotated[Literal["auto", False], _FALSE_FROM_TEXT] = Field(
         default="auto", description="auto, or false for the CPU alone"
     )
-    exclude: tuple[str, ...] = Field(default=(), description="a list of gitignore patterns")
+    exclude: Annotated[tuple[str, ...], BeforeValidator(as_list)] = Field(
+        default=(), description="a list of gitignore patterns"
+    )
     embedding_model: str = Field(
         default="auto", min_length=1, description="auto, a Model2Vec folder or hf:OWNER/REPO"
     )
@@ -82,21 +92,61 @@ class LoadedSettings:
     """One line for each value that was left out. The other values hold."""
 
 
-def load_settings(root: Path | None, given: Mapping[str, Any], given_by: str) -> LoadedSettings:
-    """Later over earlier: the user's file, the repository's, the environment, then `given`."""
-    merge = _Merge()
-    merge.add_file(user_file(), trusted=True)
-    if root is not None:
-        merge.add_file(root / REPOSITORY_FILE, trusted=False)
-    for key in Settings.model_fields:
-        if value := os.environ.get(variable := f"REPOFILL_{key.upper()}"):
-            merge.add(variable, {key: from_text(key, value)})
-    merge.add(given_by, given)
-    for name in merge.settings.reference_roots:
-        if _folder(name) is None:
-            origin = merge.origins["reference_roots"]
-            merge.problems.append(f"{origin}: {name!r:.200} in `reference_roots` is not a folder.")
-    return LoadedSettings(merge.settings, merge.origins, tuple(merge.problems))
+class SettingSources:
+    """Later over earlier: the user's file, repositories' files, the environment, then `given`."""
+
+    def __init__(self, given: Mapping[str, Any], given_by: str) -> None:
+        self._given, self._given_by = given, given_by
+        self._file = read_config(user_file())
+        names = {f"REPOFILL_{key.upper()}": key for key in Settings.model_fields}
+        self._later: dict[str, Mapping[str, Any]] = {
+            variable: {key: from_text(key, value)}
+            for variable, key in names.items()
+            if (value := os.environ.get(variable))
+        }
+        self._later[given_by] = given
+        self._merged = lru_cache(_REMEMBERED_MERGES)(self._merge)
+
+    def reread(self, given: Mapping[str, Any] | None = None) -> "SettingSources":
+        return SettingSources(self._given if given is None else given, self._given_by)
+
+    def is_outdated(self) -> bool:
+        return read_config(user_file()) != self._file
+
+    def load(self, configs: Sequence[ConfigFile] = ()) -> LoadedSettings:
+        """`configs` are the repositories' files, the outermost first."""
+        return self._merged(tuple(configs))
+
+    def user_rules(self, folders: tuple[Path, ...] = ()) -> UserRules:
+        settings = self.load().settings
+        problems = [self._file.problem] if self._file else []
+        problems += [_doubt(origin, values) for origin, values in self._later.items()]
+        problem = next(filter(None, problems), "")
+        references = tuple(settings.reference_folders())
+        return UserRules(settings.exclude, problem, self._disabled_by, folders, references)
+
+    def _disabled_by(self, configs: Sequence[ConfigFile], language: str) -> str:
+        loaded = self.load(configs)
+        return "" if loaded.settings.enabled_for(language) else loaded.origins["enabled"]
+
+    def _merge(self, configs: Sequence[ConfigFile]) -> LoadedSettings:
+        merge = _Merge()
+        if file := self._file:
+            merge.add(str(file.path), _with_paths_from(file.path.parent, file.values), file.problem)
+        for config in configs:
+            merge.narrow(config)
+        for origin, values in self._later.items():
+            merge.add(origin, values, _doubt(origin, values))
+        for name in merge.settings.reference_roots:
+            if _folder(name) is None:
+                place = f"{merge.origins['reference_roots']}: {name!r:.200} in `reference_roots`"
+                merge.problems.append(f"{place} is not a folder.")
+        return LoadedSettings(merge.settings, merge.origins, tuple(merge.problems))
+
+
+def load_settings(root: Path, given: Mapping[str, Any], given_by: str) -> LoadedSettings:
+    """Those that hold at a folder's top."""
+    return SettingSources(given, given_by).load(Policy(root).configs_for(""))
 
 
 def user_file() -> Path:
@@ -109,7 +159,9 @@ def from_text(key: str, text: str) -> Any:
         try:
             return json.loads(text)
         except ValueError:
-            pass
+            if key == "exclude" and '"' in text:
+                # It was meant as JSON, and its pieces would exclude nothing.
+                return [None]
     return [item.strip() for item in text.split(",")] if key in LISTS else text
 
 
@@ -119,31 +171,24 @@ class _Merge:
         self.origins: dict[str, str] = {}
         self.problems: list[str] = []
 
-    def add_file(self, path: Path, *, trusted: bool) -> None:
-        if not path.exists():
-            return
-        try:
-            values = tomllib.loads(read_text(path))
-        except (UnreadableFile, tomllib.TOMLDecodeError, RecursionError) as error:
-            self.problems.append(f"{path} was left out, because it can't be read: {error}")
-            return
-        if trusted:
-            self.add(str(path), _with_paths_from(path.parent, values))
-            return
+    def narrow(self, config: ConfigFile) -> None:
+        path, values = config.path, config.values
         for key in sorted(_USER_ONLY & values.keys()):
             self.problems.append(
                 f"{path}: a repository can't set `{key}`. Set it in {user_file()}."
             )
         before = self.settings
-        self.add(str(path), {key: values[key] for key in values if key not in _USER_ONLY})
-        added = self.settings.exclude[len(before.exclude) :]
-        narrowed = {
-            "enabled": _both(before, self.settings),
-            "exclude": before.exclude + tuple(p for p in added if not p.startswith("!")),
-        }
-        self.settings = self.settings.model_copy(update=narrowed)
+        allowed = {key: values[key] for key in values if key not in _USER_ONLY}
+        self.add(str(path), allowed, config.problem)
+        if "enabled" in allowed and not config.problem:
+            own = Settings(enabled=allowed["enabled"])
+            self.settings = self.settings.model_copy(update={"enabled": _both(before, own)})
 
-    def add(self, origin: str, values: Mapping[str, Any]) -> None:
+    def add(self, origin: str, values: Mapping[str, Any], doubt: str) -> None:
+        if doubt:
+            self.problems.append(withheld_because(doubt))
+            known = Settings.model_fields.keys() - LIMITS
+            values = {key: value for key, value in values.items() if key in known}
         for key, value in values.items():
             if key not in Settings.model_fields:
                 self.problems.append(f"{origin}: {_unknown(key, Settings.model_fields)}")
@@ -159,8 +204,19 @@ class _Merge:
             return
         if key == "exclude":
             checked = self.settings.exclude + checked
+        elif key == "enabled" and isinstance(checked, dict):
+            checked = _by_language(self.settings.enabled) | checked
         self.settings = self.settings.model_copy(update={key: checked})
         self.origins[key] = origin
+
+
+def _doubt(origin: str, values: Mapping[str, Any]) -> str:
+    problem = problem_with_limits(values)
+    return problem and f"{origin}: {problem}"
+
+
+def _by_language(enabled: bool | dict[str, bool]) -> dict[str, bool]:
+    return enabled if isinstance(enabled, dict) else {} if enabled else {"*": False}
 
 
 def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def test_a_position_is_found_in_any_layout_of_checkouts(tmp_path, folder):
     assert case.before + case.answer + case.after == TEXT
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_checkout_saved_on_windows_gives_the_same_case(tmp_path, encoding):
     [case] = read(tmp_path, POSITION, content=TEXT.replace("\n", "\r\n").encode(encoding))
     assert (case.answer, case.before + case.answer + case.after) == ("sum_up(1)", TEXT)

@@ -3,6 +3,7 @@ import pytest
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import load_encoder
 from repofill_index.similar.index import OpenFile
+from repofill_index.workspace.policy import UserRules
 from tests.support.projects import write_files
 
 PATHS = [
@@ -27,7 +28,10 @@ PATHS = [
 )
 def test_a_reference_adds_only_what_is_not_the_workspace_s_to_judge(tmp_path, reference, added):
     write_files(tmp_path, "".join(f"--- {path}\ndef levy(): return rate\n" for path in PATHS))
-    home, other = Repository(tmp_path / "app", ["private/"]), Repository(tmp_path / reference)
+    home, other = (
+        Repository(tmp_path / "app", UserRules(("private/",))),
+        Repository(tmp_path / reference),
+    )
     home.refer_to([other])
     home.scan()
     other.scan()

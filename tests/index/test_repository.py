@@ -6,6 +6,7 @@ import pytest
 
 from repofill_index.repository import Repository
 from repofill_index.workspace import discovery, disk
+from repofill_index.workspace.policy import UserRules
 from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
 
 
@@ -13,7 +14,7 @@ def scanned(root, files, exclude=()):
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
         (root / path).write_text(text)
-    repository = Repository(root, exclude)
+    repository = Repository(root, UserRules(tuple(exclude)))
     repository.scan()
     return repository
 
@@ -39,6 +40,8 @@ def test_every_skipped_file_has_its_reason(tmp_path):
         ".git/config": "canary",
         ".env": "canary",
         "deploy.txt": f"canary\n{armour}{'A' * 64}\n",
+        "people.csv": "canary",
+        "unsure/.repofill.toml": "exclude = [",
         "blob": "canary\0",
         "logo.png": "canary",
         "yarn.lock": "canary",
@@ -56,6 +59,8 @@ def test_every_skipped_file_has_its_reason(tmp_path):
         ".git": "version control",
         ".env": "secret",
         "deploy.txt": "secret",
+        "people.csv": "data",
+        "unsure/.repofill.toml": "withheld",
         "blob": "binary",
         "logo.png": "binary",
         "yarn.lock": "generated",
@@ -68,12 +73,13 @@ def test_every_skipped_file_has_its_reason(tmp_path):
         os.fsdecode(b"caf\xe9.py"): "unreadable",
     }
     status = repository.status()
-    assert (status.ready, status.files, status.detail) == (True, 2, "")
+    assert (status.ready, status.files, status.troubles) == (True, 2, ())
+    assert "unsure/.repofill.toml can't be read" in status.detail
     assert (set(status.skipped), status.skipped[SkipReason.SECRET]) == (set(SkipReason), 2)
     for path in [*files, "outside.py", "loop/main.py", "../outside.py", "pipe"]:
         kept = path in ("main.py", ".gitignore")
         assert (repository.text(path) is not None) == kept
-        assert (Repository(root, ["data"]).text(path) is not None) == kept
+        assert (Repository(root, UserRules(("data",))).text(path) is not None) == kept
         assert (repository.skip_reason(path) is None) == kept
 
 

@@ -13,6 +13,8 @@ import pytest
 
 from repofill_index.repository import Repository
 from repofill_index.workspace import discovery
+from repofill_index.workspace.text import read_source
+from repofill_index.workspace.watcher import Watcher
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about inotify")
 PATIENCE_SECONDS = 20
@@ -106,14 +108,18 @@ def test_a_deleted_root_is_found_again(root, watch):
     finds(repository, "returned", ["src/b.py"])
 
 
-def test_reading_is_no_change_and_idling_is_no_work(root, watch, monkeypatch):
+def test_reading_logging_and_idling_are_no_work(root, watch, monkeypatch):
+    write(root / "server.log", "a line")
     repository = watch()
     write(root / "b.py", "edited")
     finds(repository, "edited", ["b.py"])
     time.sleep(0.5)
     walks = []
-    monkeypatch.setattr(discovery.Discovery, "walk", lambda *arguments: walks.append(arguments))
+    monkeypatch.setattr(
+        "repofill_index.workspace.disk.walk", lambda *arguments: walks.append(arguments)
+    )
     (root / "src/a.py").read_text()
+    write(root / "server.log", "one more line")
     time.sleep(0.5)
     assert walks == []
 
@@ -144,11 +150,11 @@ def test_in_a_folder_past_the_limit_open_files_neighbours_stay_current(root, wat
 def test_a_change_does_not_wait_for_the_first_scan(root, monkeypatch):
     def read_slowly(path):
         time.sleep(0.02)
-        return path.read_text()
+        return read_source(path)
 
     for number in range(1_000):
         write(root / f"src/deep/{number}.txt", "")
-    monkeypatch.setattr("repofill_index.indexer.read_text", read_slowly)
+    monkeypatch.setattr("repofill_index.indexer.read_source", read_slowly)
     repository = Repository(root)
     with closing(repository):
         repository.start(lambda done, total: None, lambda: None)
@@ -184,6 +190,40 @@ def test_with_no_watches_left_it_polls(root, watch, monkeypatch, from_the_start)
     finds(repository, "polled", ["src/new/b.py"])
 
 
+def test_an_event_may_spell_the_root_in_another_case(root, watch, monkeypatch):
+    dispatch = Watcher.dispatch
+
+    def as_macos_does(self, event):
+        on_disk = event.src_path.replace(str(root), str(root).upper())
+        dispatch(self, type(event)(on_disk))
+
+    monkeypatch.setattr(Watcher, "dispatch", as_macos_does)
+    repository = watch()
+    write(root / "src/a.py", "edited")
+    finds(repository, "edited", ["src/a.py"])
+    assert repository.status().detail == ""
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "repofill_index.workspace.watcher.Watcher._relative",
+        "repofill_index.workspace.watcher.Watcher.dispatch",
+        "watchdog.observers.api.EventEmitter.queue_event",
+    ],
+)
+def test_after_any_error_in_the_watcher_it_polls_and_says_so(root, watch, monkeypatch, broken):
+    monkeypatch.setattr("repofill_index.follower.MIN_POLL_SECONDS", 0.1)
+    monkeypatch.setattr("repofill_index.follower.WATCHER_CHECK_SECONDS", 0.1)
+    repository = watch()
+    monkeypatch.setattr(broken, lambda *_: 1 / 0)
+    for text in ("first", "second"):
+        write(root / "src/a.py", text)
+        finds(repository, text, ["src/a.py"])
+    assert "polling" in repository.status().detail
+
+
 @linux_only
 def test_lost_events_are_made_up_for(root, watch):
     from watchdog.observers.inotify_c import InotifyFD
@@ -209,7 +249,7 @@ def random_event(chance, root, outside):
     def place(names):
         return root.joinpath(*chance.choices("abc", k=chance.randint(0, 2)), chance.choice(names))
 
-    file, folder = place(["x.py", "y.py", "z.log", ".env"]), place("abc")
+    file, folder = place(["x.py", "y.py", "z.tmp", ".env"]), place("abc")
     text = "\n".join(chance.choices(WORDS, k=chance.randint(1, 40)))
     files = sorted(path for path in root.rglob("*") if path.is_file()) or [file]
     folders = sorted(path for path in root.rglob("*") if path.is_dir()) or [folder]
@@ -228,8 +268,9 @@ def random_event(chance, root, outside):
         lambda: chance.choice(folders).rename(outside),
         lambda: outside.rename(folder),
         lambda: shutil.rmtree(chance.choice(folders)),
-        lambda: write(place([".gitignore"]), chance.choice(["*.log", "a/", "!*.log", "/b", ""])),
+        lambda: write(place([".gitignore"]), chance.choice(["*.tmp", "a/", "!*.tmp", "/b", ""])),
         lambda: write(chance.choice(folders) / "c/pyvenv.cfg", ""),
+        lambda: write(place([".repofill.toml"]), chance.choice(["exclude = ['a']", "=", ""])),
     ]
     # Many of them make no sense in the tree as it is, such as moving a folder into itself.
     with suppress(OSError):

@@ -1,7 +1,8 @@
 import pytest
 
 from repofill.model.source import without_secrets
-from repofill.settings import load_settings, user_file
+from repofill.settings import SettingSources, load_settings, user_file
+from repofill_index.workspace.policy import Policy, Use
 
 
 def load(root, *, user="", repository="", given=None):
@@ -39,7 +40,9 @@ def test_a_repository_can_only_narrow(tmp_path):
         "exclude = ['!private/']",
     )
     found = loaded.settings
-    assert (found.model, found.exclude) == ("auto", ("private/",))
+    assert found.model == "auto"
+    policy = Policy(tmp_path, SettingSources({}, "the editor").user_rules())
+    assert policy.reason_against(Use.INDEX, "private/a.py").reason == "excluded"
     assert [found.enabled_for(name) for name in ("markdown", "go", "c")] == [False, False, True]
     assert "`model`" in loaded.problems[0]
 
@@ -53,6 +56,22 @@ def test_a_mistake_is_named_and_the_rest_holds(tmp_path, text, names):
     [problem] = loaded.problems
     assert names in problem
     assert loaded.settings.max_tokens == 7
+
+
+@pytest.mark.parametrize(
+    ("user", "repository", "given", "on"),
+    [
+        ("enabled.c = false", "", {"go": False}, "rust"),
+        ("", "enabled.c = false", {"*": True, "go": False}, "rust"),
+        ("", "enabled = false", {"go": False}, ""),
+        ("enabled = false", "enabled = true", {"go": True}, "go"),
+        ("enabled.c = true", "enabled = false", None, ""),
+        ("enabled.c = true", "", False, ""),
+    ],
+)
+def test_tables_merge_by_key(tmp_path, user, repository, given, on):
+    found = load(tmp_path, user=user, repository=repository, given={"enabled": given}).settings
+    assert [name for name in ("c", "go", "rust") if found.enabled_for(name)] == on.split()
 
 
 def test_a_relative_model_lies_beside_the_users_file(tmp_path):

@@ -5,6 +5,7 @@ import subprocess
 
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
+from repofill_index.workspace.policy import UserRules
 from tests.support.projects import split_files
 
 USERS = """\
@@ -55,7 +56,7 @@ def commit_missing_await(root, path="users.py", message="Await the record"):
 
 
 def mined(root, exclude=()):
-    history = History(Repository(root, exclude), "auto")
+    history = History(Repository(root, UserRules(tuple(exclude))), "auto")
     history.refresh(hurry=True).result()
     return history
 

@@ -4,7 +4,7 @@ import re
 from textwrap import dedent
 
 from repofill.context.cursor import Cursor
-from repofill.settings import Settings
+from repofill.settings import SettingSources
 from repofill.suggest.document import Document, Project
 from repofill_index.repository import Repository
 
@@ -31,10 +31,11 @@ def cursor_in(text, path="main.py"):
 
 def open_project(root, project, **settings):
     cursor = write_files(root, project)
-    repository = Repository(root)
+    sources = SettingSources({"min_confidence": 0, **settings}, "the test")
+    repository = Repository(root, sources.user_rules())
     repository.scan()
-    project = Project(repository, Settings(**{"min_confidence": 0, **settings}))
-    return Document(project, cursor.path, "python", cursor.text), cursor
+    settings = sources.load().settings
+    return Document(Project(repository), cursor.path, "python", cursor.text, settings), cursor
 
 
 def applied(cursor, edit):

@@ -1,6 +1,9 @@
 """Starting a server, with a patch if a test can't wait for a limit or needs a fault."""
 
+import json
 import os
+import subprocess
+import sys
 import time
 from textwrap import dedent, indent
 
@@ -33,6 +36,19 @@ def answers(editor, file, text=TYPED, **options):
     """What is suggested at the end of a text."""
     items = editor.suggest(editor.open(file, text), len(text), **options)
     return [item["insertText"] for item in items]
+
+
+def visit(editor, file, text, offset=None):
+    """Everything that an editor can get for a place."""
+    uri = editor.open(file, text)
+    offset = len(text) if offset is None else offset
+    replies = [editor.suggest(uri, offset, manual=manual) for manual in (False, True)]
+    return json.dumps([replies, editor.call("repofill/context", editor.place(uri, offset))])
+
+
+def command(*arguments, cwd):
+    line = [sys.executable, "-P", "-m", "repofill", *arguments]
+    return subprocess.run(line, cwd=cwd, capture_output=True, text=True)
 
 
 def worker_of(editor):

@@ -172,3 +172,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def received(remote):
+    prompts = [body["prompt"] for _, body in remote.requests if body]
+    return "\n".join(
+        p if isinstance(p, str) else b"".join(PIECES[n] for n in p).decode(errors="replace")
+        for p in prompts
+    )

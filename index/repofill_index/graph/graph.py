@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 from posixpath import dirname, splitext
 
 from repofill_index.cache import Cache
@@ -21,6 +20,7 @@ from repofill_index.graph.summary import Table
 from repofill_index.graph.view import View
 from repofill_index.languages.facts import File
 from repofill_index.languages.registry import language_for
+from repofill_index.workspace.policy import Policy
 
 # A query first parses what has changed, if that is little; more is left to `build`.
 MAX_CATCH_UP_FILES = 24
@@ -32,11 +32,11 @@ class Graph:
     """Safe to share between threads. A query never waits for more than one file of a build."""
 
     def __init__(
-        self, root: Path | None, read: Callable[[str], str | None], cache: Cache | None = None
+        self, policy: Policy, read: Callable[[str], str | None], cache: Cache | None = None
     ) -> None:
-        """`read` gives a repository file's current text; `root` locates installed packages."""
+        """`read` gives a repository file's current text; `policy` locates installed packages."""
         self._store = Store(read, cache or Cache())
-        self._installed = Installed(root)
+        self._installed = Installed(policy)
         self._buffer = LiveBuffer()
 
     def add(self, path: str) -> None:

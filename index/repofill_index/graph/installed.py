@@ -8,8 +8,9 @@ from repofill_index.graph.reading import read_file
 from repofill_index.languages.facts import File
 from repofill_index.languages.language import is_installed
 from repofill_index.languages.registry import language_for
-from repofill_index.workspace.rules import is_secret
+from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.secrets import redact
+from repofill_index.workspace.text import UnreadableFile, read_text
 
 # A larger file is a bundle or a table, and parsing it would hold up a keystroke.
 MAX_FILE_BYTES = 600_000
@@ -20,9 +21,10 @@ _PACKAGE_FOLDERS = ("/site-packages/", "/node_modules/")
 
 
 class Installed:
-    def __init__(self, root: Path | None) -> None:
-        self._root = root.absolute() if root else None
-        homes = filter(None, [root, os.environ.get("VIRTUAL_ENV")])
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._root = policy.root
+        homes = filter(None, [policy.root, os.environ.get("VIRTUAL_ENV")])
         self._homes = [os.path.realpath(home) for home in homes]
         self._files: dict[str, tuple[int, File]] = {}
 
@@ -50,8 +52,8 @@ class Installed:
         try:
             if not self.has_file(path) or Path(path).stat().st_size > MAX_FILE_BYTES:
                 return None
-            return redact(Path(path).read_text(encoding="utf-8-sig", errors="replace"), path)
-        except OSError:
+            return redact(read_text(Path(path)), path)
+        except (OSError, UnreadableFile):
             return None
 
     def is_parsed(self, path: str) -> bool:
@@ -76,7 +78,7 @@ class Installed:
     def _is_in_a_package(self, path: str) -> bool:
         """A repository chooses its links and its imports, and they could point anywhere."""
         real = Path(os.path.realpath(path))
-        return not is_secret(real.as_posix()) and any(
+        return not self._policy.reason_against(Use.SUGGEST, path) and any(
             folder in f"/{real.relative_to(home).as_posix()}"
             for home in self._homes
             if real.is_relative_to(home)

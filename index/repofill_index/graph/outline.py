@@ -37,6 +37,8 @@ class Outline:
 
     name: str
     path: str
+    source: str
+    """The same, but for an installed package: its absolute path, which is not for showing."""
     start_line: int
     end_line: int
     head: str

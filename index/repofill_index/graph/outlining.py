@@ -41,6 +41,7 @@ def outline_of(choice: Choice, resolver: Resolver) -> Outline | None:
     return Outline(
         definition.name,
         readable_path(definition.file.path),
+        definition.file.path,
         *definition.lines,
         head,
         entries,

@@ -6,10 +6,9 @@ remote, so there is no program to run, nothing to fetch, and no setting that cha
 """
 
 import os
-import shutil
 import subprocess
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,19 +17,16 @@ from typing import IO
 
 import psutil
 
+from repofill_index.workspace.git import GitError, ask_git, find_git, git_environment
+
 # Some 200,000 changed files. What one command prints beyond this is not read.
 MAX_OUTPUT_BYTES = 32_000_000
 # Far more than any command needs. A damaged repository can make git wait for ever.
 MAX_COMMAND_SECONDS = 120
-MAX_HEAD_SECONDS = 10
 
 _SHA256_CHARS = 64
 _REGULAR_FILE_MODE = b"100"
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
-
-
-class GitError(Exception):
-    """The text is one line for the user."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,36 +50,18 @@ class Change:
     new_blob: str
 
 
-def enclosing_checkout(root: Path) -> Path | None:
-    folders = (root, *root.parents)
-    return next((folder for folder in folders if os.path.lexists(folder / ".git")), None)
-
-
 def read_tip(checkout: Path) -> Tip | None:
     """None before the first commit. Raises `GitError`."""
-    program = _find_program(checkout)
-    # The user's own config stays in force here, for its `safe.directory`.
-    own = {name: value for name, value in os.environ.items() if name.startswith("GIT_CONFIG")}
-    own["GIT_CEILING_DIRECTORIES"] = str(checkout.parent)
+    program = find_git(checkout)
     command = ["rev-parse", "--git-common-dir", "--verify", "--quiet", "HEAD"]
+    if (answer := ask_git(program, checkout, command)) is None:
+        return None
+    common, _, commit = os.fsdecode(answer).removesuffix("\n").rpartition("\n")
+    shallow = checkout / common / "shallow"
     try:
-        done = subprocess.run(
-            [program, "--no-pager", "-C", checkout, *command],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            env=_environment(own),
-            timeout=MAX_HEAD_SECONDS,
-        )
-        if done.returncode == 1:
-            return None
-        if done.returncode:
-            cause = done.stderr.decode(errors="replace").strip().split("\n")[0]
-            raise GitError(f"git can't read {checkout}: {cause.removeprefix('fatal: ')}")
-        common, _, commit = os.fsdecode(done.stdout).removesuffix("\n").rpartition("\n")
-        shallow = checkout / common / "shallow"
         cut = shallow.read_bytes() if shallow.is_file() else b""
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise GitError(f"git can't read {checkout}: {type(error).__name__}") from error
+    except OSError as error:
+        raise GitError(f"git can't read {checkout}: {error.strerror}") from error
     return Tip(program, checkout / common / "objects", commit, cut)
 
 
@@ -198,7 +176,7 @@ class Objects:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             cwd=self._folder.name,
-            env=_environment(settings),
+            env=git_environment(settings),
         ) as process:
             self._running.append(process)
             if self._low_priority:
@@ -209,18 +187,3 @@ class Objects:
             finally:
                 process.kill()
                 self._running.remove(process)
-
-
-def _find_program(checkout: Path) -> str:
-    """Never one that the repository supplies, as through `.` or a virtual environment on PATH."""
-    for folder in map(Path, os.get_exec_path()):
-        found = shutil.which(folder / "git") if folder.is_absolute() else None
-        if found and not Path(os.path.realpath(folder)).is_relative_to(checkout):
-            return found
-    raise GitError("git is not installed, or not on the PATH")
-
-
-def _environment(settings: Mapping[str, str]) -> dict[str, str]:
-    """An editor that git started, for a commit message, has variables that point elsewhere."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    return {**kept, "GIT_ALLOW_PROTOCOL": "", **settings}

@@ -11,12 +11,14 @@ from pathlib import Path
 from typing import Literal
 
 from repofill_index.cache import Cache
-from repofill_index.history.git import GitError, Objects, Tip, enclosing_checkout, read_tip
+from repofill_index.history.git import Objects, Tip, read_tip
 from repofill_index.history.memory import Memory
 from repofill_index.history.mining import MinedCommit, Miner
 from repofill_index.history.standing import standing_fixes
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import EncoderError, load_encoder
+from repofill_index.workspace.git import GitError, enclosing_checkout
+from repofill_index.workspace.policy import Use
 
 # Some 30 MB. A history that is this rich is not read further back.
 MAX_FIXES = 20_000
@@ -71,9 +73,10 @@ class History:
                 threading.Thread(target=self._run, name="history", daemon=True).start()
         return done
 
-    def is_wanted(self, path: str) -> bool:
-        """By today's rules, whether or not the file still exists."""
-        return self._repository.skip_reason(path) is None
+    def is_wanted(self, path: str, text: str | None = None) -> bool:
+        """By today's rules, whether or not the file still exists. `text` is a past version."""
+        refusal = self._repository.policy.reason_against(Use.INDEX, path, text=text)
+        return not (refusal or self._repository.skip_reason(path))
 
     def close(self) -> None:
         self._is_closed = True

@@ -8,7 +8,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
 from repofill_index.history.comments import code_lines
 from repofill_index.workspace.rules import reason_from_text
-from repofill_index.workspace.secrets import redact
+from repofill_index.workspace.secrets import FILLER, redact
 
 # A larger change is a piece of new work, which nobody will need again elsewhere.
 MAX_REMOVED_LINES = 3
@@ -128,8 +128,9 @@ def _follows_other_changes(before: Lines, after: Lines) -> bool:
 
 
 def _secret_lines(path: str, text: str) -> set[str]:
+    """Also those that were blanked because their encoding is unknown."""
     blanked = redact(text, path)
-    if blanked == text:
+    if FILLER not in blanked:
         return set()
     pairs = zip(text.split("\n"), blanked.split("\n"), strict=True)
-    return {line for line, shown in pairs if line != shown}
+    return {line for line, shown in pairs if FILLER in shown}

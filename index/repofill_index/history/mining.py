@@ -1,18 +1,18 @@
 """Turns commits into past fixes, and reads each commit once."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from posixpath import splitext
-from typing import Any
+from typing import Any, Protocol
 
 from repofill_index.cache import Cache
 from repofill_index.history.git import Change, Objects
 from repofill_index.history.hunks import Hunk, small_hunks
 from repofill_index.history.needs import halves_among, imported_names, names_needed
 from repofill_index.history.tokens import indentation_step
-from repofill_index.workspace.rules import SkipReason, reason_from_text
+from repofill_index.workspace.secret_files import holds_private_key
 from repofill_index.workspace.secrets import redact
 from repofill_index.workspace.text import decode
 
@@ -31,6 +31,10 @@ _PROSE_AND_DATA = frozenset({
     ".svg", ".tsv", ".txt",
 })  # fmt: skip
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+
+
+class IsWanted(Protocol):
+    def __call__(self, path: str, text: str | None = None) -> bool: ...
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -75,7 +79,7 @@ class Moves:
 class Miner:
     """Belongs to one thread. `folder` is the root within the checkout: empty, or ending in `/`."""
 
-    def __init__(self, folder: str, is_wanted: Callable[[str], bool], cache: Cache) -> None:
+    def __init__(self, folder: str, is_wanted: IsWanted, cache: Cache) -> None:
         self._folder = folder
         self._is_wanted = is_wanted
         self._cache = cache
@@ -117,7 +121,7 @@ class Miner:
         if not fit:
             return MinedCommit(name, moves=moves)
         subject, reverts, rows = self._cache.value(
-            "fixes", name, repr(fit), lambda: _read_plainly(objects, name, fit)
+            "fixes", name, repr(fit), lambda: _read_plainly(objects, name, fit, self._is_wanted)
         )
         fixes = tuple(
             PastFix(
@@ -140,11 +144,16 @@ def _is_at_hand(objects: Objects, name: str) -> bool:
     return size is not None and size <= MAX_BLOB_BYTES
 
 
-def _read_plainly(objects: Objects, name: str, changes: Sequence[Change]) -> Sequence[Any]:
+def _read_plainly(
+    objects: Objects, name: str, changes: Sequence[Change], is_wanted: IsWanted
+) -> Sequence[Any]:
     """As data for the cache."""
     rows = []
     for file, change in enumerate(changes):
-        old, new = (decode(objects.content(blob)) for blob in (change.old_blob, change.new_blob))
+        blobs = change.old_blob, change.new_blob
+        old, new = (decode(objects.content(blob)).text for blob in blobs)
+        if not (is_wanted(change.path, old) and is_wanted(change.path, new)):
+            continue
         hunks = small_hunks(change.path, old, new)
         if not hunks:
             continue
@@ -156,12 +165,12 @@ def _read_plainly(objects: Objects, name: str, changes: Sequence[Change]) -> Seq
             imported = sorted(imports.intersection(re.findall(r"\w+", " ".join(chain(*parts)))))
             rows.append((file, hunk.line, parts, step, needs, imported, hunk in halves))
     commit = objects.content(name) if _is_at_hand(objects, name) else b""
-    message = decode(commit.partition(b"\n\n")[2])
+    message = decode(commit.partition(b"\n\n")[2]).text
     return _subject(message), _REVERTS.findall(message), rows
 
 
 def _subject(message: str) -> str:
-    if reason_from_text(message) is SkipReason.SECRET:
+    if holds_private_key(message):
         return ""
     # As in a settings file, a bare word after `password:` is taken for one.
     line = redact(message, "message.ini").strip().partition("\n")[0]

@@ -1,13 +1,17 @@
 """Remembers what was last seen on disk, to tell which files must be read again."""
 
+import posixpath
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from repofill_index.workspace.discovery import MAX_FILES, Discovery, Listing, folders_above
+from repofill_index.workspace.config import REPOSITORY_FILE
+from repofill_index.workspace.discovery import MAX_FILES, Listing, walk
+from repofill_index.workspace.folders import folders_above
 from repofill_index.workspace.ignore import GIT_EXCLUDE_FILE, IGNORE_FILE_NAMES
-from repofill_index.workspace.rules import MARKER_NAMES, MAX_FILE_BYTES, SkipReason
+from repofill_index.workspace.policy import Policy, Refusal
+from repofill_index.workspace.rules import MARKER_NAMES, MAX_FILE_BYTES
 
 # All indexed text is kept in memory. This is some 13 million lines of code.
 MAX_TOTAL_BYTES = 500_000_000
@@ -15,6 +19,8 @@ MAX_TOTAL_BYTES = 500_000_000
 MAX_SCOPES = 500
 # Some file systems keep time in steps of two seconds, so a second write may not move a stamp.
 CLOCK_STEP_NANOSECONDS = 2_000_000_000
+# Their coming, going or changing bears on all else in their folder.
+_RULE_NAMES = frozenset({REPOSITORY_FILE, *IGNORE_FILE_NAMES, *MARKER_NAMES})
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +33,14 @@ class Changes:
 class Disk:
     """One thread at a time may call `survey`; any may read the attributes."""
 
-    def __init__(self, root: Path, discovery: Discovery) -> None:
+    def __init__(self, root: Path, policy: Policy) -> None:
         self._root = root
-        self._discovery = discovery
+        self._policy = policy
+        self._rules: object = None
         self._total_bytes = 0
         self.files: dict[str, _Stamp] = {}
         self.folders: set[str] = set()
-        self.skipped: dict[str, SkipReason] = {}
+        self.skipped: dict[str, Refusal] = {}
         self.trees: dict[str, bool] = {}
         """As in a `Listing`."""
         self.over_limit = False
@@ -46,7 +53,13 @@ class Disk:
         Only where something happened matters, never what: events may be late, merged or reordered.
         """
         scopes = self._scopes(touched)
-        listing = self._discovery.walk(scopes, near, should_stop)
+        listing = (
+            Listing() if self.has_new_rules() else walk(self._policy, scopes, near, should_stop)
+        )
+        # A walk may itself come upon a rule, such as a link named `.env`.
+        while self.has_new_rules():
+            self._rules, scopes = self._policy.root_rules(), {""}
+            listing = walk(self._policy, scopes, near, should_stop)
         below = tuple(f"{scope}/" if scope else "" for scope in scopes if scope in self.folders)
 
         def within(known: Collection[str]) -> set[str]:
@@ -65,6 +78,14 @@ class Disk:
         to_read, gone = self._restamp(within(self.files), listing)
         return Changes(to_read, gone, new_folders)
 
+    def has_new_rules(self) -> bool:
+        """Many of them lie outside the folder, where nothing is watched."""
+        return self._policy.root_rules() != self._rules
+
+    def is_affected_by_writing(self, path: str) -> bool:
+        """Not by a file that is skipped for its name, such as a log."""
+        return path not in self.skipped or path.rpartition("/")[2] in _RULE_NAMES
+
     def _scopes(self, touched: Collection[str]) -> set[str]:
         scopes = set(map(self._scope, touched))
         if "" in scopes or len(scopes) > MAX_SCOPES:
@@ -73,11 +94,11 @@ class Disk:
 
     def _scope(self, path: str) -> str:
         """The file or folder whose verdicts a change at `path` can affect."""
-        if path == GIT_EXCLUDE_FILE or "" not in self.folders:
+        if "" not in self.folders:
             return ""
         parent = ""
         for name in path.split("/"):
-            if name in IGNORE_FILE_NAMES or name in MARKER_NAMES:
+            if name in _RULE_NAMES or path == posixpath.join(parent, GIT_EXCLUDE_FILE):
                 return parent
             parent = f"{parent}/{name}" if parent else name
             if parent not in self.folders:

@@ -1,113 +1,133 @@
-"""gitignore patterns, from files at several depths or from the `exclude` setting."""
+"""Which paths git ignores, and which an `.ignore` file does."""
 
-import re
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
+import os
+import unicodedata
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+from repofill_index.workspace.checkout import Checkout, GitConfig, holds, is_fatal
+from repofill_index.workspace.folders import FolderEntries, Inherited, folder_of, folder_prefix
+from repofill_index.workspace.git import enclosing_checkout
+from repofill_index.workspace.patterns import PatternList, last_match, parse_patterns
+from repofill_index.workspace.text import UnreadableFile, read_bytes
 
-from repofill_index.workspace.text import UnreadableFile, read_text
-
-# Later ones win, as in ripgrep.
 IGNORE_FILE_NAMES = (".gitignore", ".ignore")
 GIT_EXCLUDE_FILE = ".git/info/exclude"
-# The rules are read afresh whenever they are needed, so only compiling them is worth saving.
-CACHED_PATTERNS = 4_096
-# Each `**/` multiplies the ways to match a deep path. Real patterns have three at most.
-MAX_DOUBLE_STARS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class IgnoreRules:
-    """Patterns in order of precedence. Paths are absolute, in POSIX form."""
-
-    layers: tuple[tuple[str, tuple["_Pattern", ...]], ...] = ()
-
-    def with_patterns(self, folder: str, lines: Iterable[str]) -> "IgnoreRules":
-        """Adds patterns relative to `folder`, which ends in a slash. They outrank earlier ones."""
-        patterns = tuple(filter(None, map(_compile, lines)))[::-1]
-        return IgnoreRules(((folder, patterns), *self.layers)) if patterns else self
-
-    def with_files(self, folder: str, names: Iterable[str]) -> "IgnoreRules":
-        rules = self
-        for name in names:
-            path = Path(folder, name)
-            with suppress(UnreadableFile, OSError):
-                if not path.is_symlink():  # git doesn't follow these either.
-                    rules = rules.with_patterns(folder, read_text(path).split("\n"))
-        return rules
-
-    def ignores(self, path: str, *, is_folder: bool) -> bool:
-        """Judges the last name only. As in git, nothing below an ignored folder is asked about."""
-        ending = "/" if is_folder else ""
-        name = path.rpartition("/")[2] + ending
-        for folder, patterns in self.layers:
-            relative = path[len(folder) :] + ending
-            for pattern in patterns:
-                regex = pattern.regex
-                if regex.fullmatch(relative) if pattern.anchored else regex.search(name):
-                    return pattern.ignores
-        return False
+class FolderIgnores:
+    git_lists: tuple[PatternList, ...] = ()
+    own_lists: tuple[PatternList, ...] = ()
+    """From `.ignore` files, which outrank git's, as in ripgrep."""
+    top: str = ""
+    """Of the git work tree."""
+    config: GitConfig | None = None
+    is_matched: bool = False
+    """A pattern of git's covers this folder or one above, so only tracked files count."""
+    is_ignored: bool = False
+    """Nothing in this folder counts."""
+    doubt: str = ""
+    """Why it can't be told what is ignored here."""
 
 
-def covers(patterns: Iterable[str], root: Path, file: Path) -> bool:
-    """Whether patterns that hold in `root` match the file, or a folder between the two."""
-    rules = IgnoreRules().with_patterns(folder_prefix(root), patterns)
-    within = [path for path in (file, *file.parents) if root in path.parents]
-    return any(rules.ignores(path.as_posix(), is_folder=path != file) for path in within)
+class Ignores:
+    """Thread-safe. Each folder's files are read once, until `forget`.
 
-
-def rules_above(root: Path) -> IgnoreRules:
-    """What the enclosing git repository says, down to but without the root's own ignore files."""
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-    folder = folder_prefix(top)
-    rules = IgnoreRules().with_files(folder, [GIT_EXCLUDE_FILE])
-    for name in root.relative_to(top).parts:
-        rules = rules.with_files(folder, IGNORE_FILE_NAMES)
-        if rules.ignores(folder + name, is_folder=True):
-            # The user opened a folder that the repository disowns, as dotfiles repositories do.
-            return IgnoreRules()
-        folder += f"{name}/"
-    return rules
-
-
-def folder_prefix(folder: Path) -> str:
-    return folder.as_posix().removesuffix("/") + "/"
-
-
-@dataclass(frozen=True, slots=True)
-class _Pattern:
-    regex: re.Pattern[str]
-    anchored: bool
-    ignores: bool
-
-
-@lru_cache(maxsize=CACHED_PATTERNS)
-def _compile(line: str) -> _Pattern | None:
-    """None for a comment, a blank or a malformed line, all of which git passes over.
-
-    pathspec's patterns also match everything below what they name, so `!logs/` would bring back
-    `logs/a.log` from under `*.log`. Matching the name alone, or the path in full, avoids that.
+    With `strict`, git has the last word. Without it, a `!` pattern in `.ignore` brings a file back,
+    git need not be installed, and a root that is itself ignored is judged by its own files alone.
     """
-    if line.count("**/") > MAX_DOUBLE_STARS:
-        return None
-    line = re.sub(r"/\*\*(/?) *$", r"/**/*\1", line)
-    unanchored = re.fullmatch(r"!?(?:/?(?:\*\*/)+)?[^/]+/? *", line)
-    try:
-        pattern = GitIgnoreSpecPattern(line)
-    except (ValueError, re.error):
-        return None
-    if pattern.regex is None or pattern.include is None:
-        return None
-    regex = re.compile(_without_backtracking(pattern.regex.pattern))
-    return _Pattern(regex, anchored=not unanchored, ignores=pattern.include)
+
+    def __init__(self, root: Path | None, checkouts: dict[str, Checkout], *, strict: bool) -> None:
+        self._root = root
+        self._prefix = folder_prefix(root) if root else ""
+        self._checkouts = checkouts
+        self._strict = strict
+        self._folders = Inherited(FolderIgnores(), self._enter)
+        self._tracked: dict[str, list[bytes]] = {}
+
+    def at(self, folder: str) -> FolderIgnores:
+        return self._folders.at(folder)
+
+    def covers(self, file: str) -> bool:
+        return self._judge(self.at(folder_of(file)), file, is_folder=False)[1]
+
+    def tracked(self, top: str) -> list[bytes]:
+        known = self._tracked
+        if top not in known:
+            known[top] = self._checkouts[top].tracked() if top else []
+        return known[top]
+
+    def forget(self) -> None:
+        self._folders.forget()
+        self._tracked = {}
+
+    def _judge(self, above: FolderIgnores, path: str, *, is_folder: bool) -> tuple[bool, bool]:
+        """Whether git's patterns match the path, and whether it is ignored."""
+        if above.is_ignored:
+            return True, True
+        if above.config and above.config.precompose_unicode:
+            path = _precomposed(path)
+        own = last_match(above.own_lists, path, is_folder=is_folder)
+        if own or (own is False and not self._strict):
+            return own, own
+        if not (above.is_matched or last_match(above.git_lists, path, is_folder=is_folder)):
+            return False, False
+        relative = os.fsencode(path[len(self._start(above, above.top)) :])
+        return True, not holds(self.tracked(above.top), relative)
+
+    def _enter(self, above: FolderIgnores, folder: str) -> FolderIgnores:
+        is_matched, is_ignored = self._judge(above, folder[:-1], is_folder=True)
+        here = replace(above, is_matched=is_matched, is_ignored=is_ignored)
+        is_inside = bool(self._prefix) and folder.startswith(self._prefix)
+        is_below_root = is_inside and folder != self._prefix
+        if is_ignored and is_below_root:
+            return here
+        if is_ignored and is_inside and not self._strict:
+            # The user opened a folder that the repository disowns, as dotfiles repositories do.
+            here = FolderIgnores()
+        entries = FolderEntries(folder)
+        try:
+            if ".git" in entries:
+                here = self._enter_checkout(here, folder, is_below_root)
+            if here.top or is_inside or not self._prefix:
+                # git follows no link to an ignore file in the work tree.
+                git, own = (
+                    self._read(here, folder, Path(folder, name))
+                    if name in entries and not Path(folder, name).is_symlink()
+                    else ()
+                    for name in IGNORE_FILE_NAMES
+                )
+                here = replace(here, git_lists=git + here.git_lists, own_lists=own + here.own_lists)
+        except UnreadableFile as error:
+            return replace(here, doubt=str(error))
+        return here
+
+    def _enter_checkout(self, outer: FolderIgnores, top: str, is_nested: bool) -> FolderIgnores:
+        if top not in self._checkouts:
+            holders = [self._root, enclosing_checkout(self._root)] if self._root else []
+            self._checkouts[top] = Checkout(Path(top), list(filter(None, holders)))
+        checkout = self._checkouts[top]
+        if checkout.is_repository():
+            outer = FolderIgnores(own_lists=outer.own_lists if is_nested else ())
+        elif outer.top:
+            return outer
+        config = checkout.config()
+        is_in_doubt = is_fatal(config.error) or (self._strict and config.error is not None)
+        here = replace(outer, top=top, config=config, doubt=str(config.error) * is_in_doubt)
+        lists = [each for file in config.exclude_files for each in self._read(here, top, file)]
+        return replace(here, git_lists=(*here.git_lists, *lists))
+
+    def _read(self, here: FolderIgnores, folder: str, file: Path) -> tuple[PatternList, ...]:
+        if not os.path.isfile(file):  # noqa: PTH113
+            return ()
+        patterns = parse_patterns(read_bytes(file), bool(here.config and here.config.ignore_case))
+        return (PatternList(self._start(here, folder), patterns),) if patterns else ()
+
+    @staticmethod
+    def _start(here: FolderIgnores, folder: str) -> str:
+        return _precomposed(folder) if here.config and here.config.precompose_unicode else folder
 
 
-def _without_backtracking(regex: str) -> str:
-    """Between two `*`, the first place that fits is as good as any, so no other is tried."""
-    first, *rest = re.split(r"(?:\[\^/\]\*)+", regex)
-    middle = [f"[^/]*{piece}" if "(?:" in piece else f"(?>[^/]*?{piece})" for piece in rest[:-1]]
-    return "".join([first, *middle, *(f"[^/]*{piece}" for piece in rest[-1:])])
+def _precomposed(path: str) -> str:
+    return unicodedata.normalize("NFC", path)

@@ -1,8 +1,10 @@
 """Why a file is left out, judged by its name or by its text."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Container
 from enum import StrEnum
+
+from repofill_index.workspace.secret_files import holds_private_key
 
 # Some 50,000 lines of code. Larger files are nearly always data.
 MAX_FILE_BYTES = 2_000_000
@@ -20,6 +22,8 @@ class SkipReason(StrEnum):
     DEPENDENCY = "dependency"
     VERSION_CONTROL = "version control"
     SECRET = "secret"
+    WITHHELD = "withheld"
+    DATA = "data"
     BINARY = "binary"
     GENERATED = "generated"
     MINIFIED = "minified"
@@ -27,13 +31,6 @@ class SkipReason(StrEnum):
     LINK = "link"
     NOT_A_FILE = "not a file"
     UNREADABLE = "unreadable"
-
-
-def is_secret(path: str) -> bool:
-    """Whether a relative or absolute POSIX path is one that keys or passwords are kept under."""
-    lowered = path.lower()
-    name = _BACKUP_MARKS.sub("", lowered.rpartition("/")[2])
-    return bool(_SECRET_NAME.fullmatch(name) or _SECRET_PLACE.search(f"/{lowered}"))
 
 
 def reason_from_file_name(name: str) -> SkipReason | None:
@@ -49,7 +46,7 @@ def reason_from_file_name(name: str) -> SkipReason | None:
     return None
 
 
-def reason_from_folder_name(name: str, siblings: Collection[str]) -> SkipReason | None:
+def reason_from_folder_name(name: str, siblings: Container[str]) -> SkipReason | None:
     if name in _VERSION_CONTROL:
         return SkipReason.VERSION_CONTROL
     if name in _DEPENDENCY_FOLDERS:
@@ -61,7 +58,7 @@ def reason_from_folder_name(name: str, siblings: Collection[str]) -> SkipReason 
     return None
 
 
-def reason_from_folder_entries(names: Collection[str]) -> SkipReason | None:
+def reason_from_folder_entries(names: Container[str]) -> SkipReason | None:
     """Tells `env` or `build` made by a tool from a source folder of the same name."""
     if "pyvenv.cfg" in names or "conda-meta" in names:
         return SkipReason.DEPENDENCY
@@ -70,14 +67,15 @@ def reason_from_folder_entries(names: Collection[str]) -> SkipReason | None:
     return None
 
 
-def reason_from_text(text: str) -> SkipReason | None:
+def reason_from_text(text: str, name: str = "") -> SkipReason | None:
     if len(text) > MAX_FILE_BYTES:
         return SkipReason.TOO_LARGE
     if "\0" in text:
         return SkipReason.BINARY
-    if "PRIVATE KEY" in text and _PRIVATE_KEY.search(text):
+    if holds_private_key(text):
         return SkipReason.SECRET
-    if _GENERATED_HEADER.search(text, 0, HEADER_CHARS):
+    header = _LEADING_COMMENTS.match(text, 0, HEADER_CHARS)
+    if header and _GENERATED_HEADER.search(header[0]) and not name.endswith(_TEMPLATE_ENDINGS):
         return SkipReason.GENERATED
     if len(text) > max(MIN_MINIFIED_CHARS, MAX_MEAN_LINE_CHARS * (text.count("\n") + 1)):
         return SkipReason.MINIFIED
@@ -114,29 +112,23 @@ _GENERATED_ENDINGS = (
     ".designer.cs", ".g.cs", ".g.dart",
 )  # fmt: skip
 
-# Editors and people leave copies such as `.env~` and `id_rsa.bak` next to the real thing.
-_BACKUP_MARKS = re.compile(r"^#|(?:[~#]|\.(?:bak|backup|old|orig|save|tmp))$")
-_SECRET_NAME = re.compile(
-    r"""
-      \.env(?:rc)?(?:[._-].*)? | .*\.env | .*\.env\.(?:local|dev|development|prod|production)
-    | \.flaskenv | \.dev\.vars
-    | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^.]*)?
-    | .*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|tfvars|tfvars\.json|tfstate)
-    | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf)
-    | \.vault[-_](?:token|pass.*) | kubeconfig | \.\w+_history
-    | (?:.*[._-])?(?:secrets?|credentials?)
-      (?:(?:[._-].*)?\.(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv))?
-    | service[-_]?account.*\.json
-    """,
-    re.VERBOSE | re.DOTALL,
+_TEMPLATE_ENDINGS = (
+    ".erb",
+    ".hbs",
+    ".in",
+    ".j2",
+    ".jinja",
+    ".mustache",
+    ".template",
+    ".tmpl",
+    ".tpl",
 )
-_SECRET_PLACE = re.compile(
-    r"/\.(?:ssh|gnupg|aws|azure|kube|secrets|password-store|config/gcloud)/"
-    r"|/\.docker/config\.json$|/\.config/gh/hosts\.yml$"
-)
-# The armour line and then key material: code that merely names the armour line is no secret.
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{40}", re.DOTALL
+
+# What stands before the first statement. Further down, a generator prints its own signature.
+_LEADING_COMMENTS = re.compile(
+    r"""(?: \s++ | (?:\#|//|--|;|<\?|package\ |['"]use\ ).*+
+          | /\*(?s:.*?)(?:\*/|\Z) | <!--(?s:.*?)(?:-->|\Z) | \"\"\"(?s:.*?)(?:\"\"\"|\Z) )*+""",
+    re.VERBOSE,
 )
 # Only in a comment's opening words, so that a generator's own source is not taken for its output.
 _GENERATED_HEADER = re.compile(

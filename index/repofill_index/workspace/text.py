@@ -1,27 +1,29 @@
 """The one place where a file's bytes become the product's text, and an edit becomes bytes."""
 
 import codecs
-import math
 import os
 import re
+import shutil
 import stat
 from contextlib import suppress
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from charset_normalizer import CharsetMatch, from_bytes
+import webencodings
 
 from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
+from repofill_index.workspace.secrets import FILLER
 
-# In order of preference. UTF-16 needs its BOM; Latin-1 accepts any bytes, so one always fits.
-ENCODINGS = ("utf_8", "utf_16", "cp1252", "latin_1")
+NOT_UNICODE = "not UTF-8, nor UTF-16 with a byte order mark"
 
 # As in the language server protocol: not form feed, and not U+2028.
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 _BOM = "\ufeff"
+_WORD = re.compile(r"[\w\x80-\xff]+")
 
 
 class UnreadableFile(Exception):
@@ -32,6 +34,14 @@ class UnreadableFile(Exception):
 
 class UnwritableFile(Exception):
     """The text is one line for the user."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    text: str
+    """With `\\n` line ends and no BOM."""
+    is_unicode: bool
+    """If not, the encoding is anyone's guess, and each word that isn't ASCII has been blanked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,18 +78,23 @@ class LineEdit:
         return (start if self.lines or not self.start else ends[self.start - 1].start()), end, new
 
 
-def read_text(path: Path) -> str:
-    """The file's text, with `\\n` line ends and no BOM. Raises `UnreadableFile`."""
-    text = decode(_read_bytes(path))
-    if "\0" in text:
+def read_source(path: Path) -> Source:
+    """Raises `UnreadableFile`."""
+    source = decode(read_bytes(path))
+    if "\0" in source.text:
         message = f"{path} holds NUL bytes: it is binary, or UTF-16 without a byte order mark"
         raise UnreadableFile(SkipReason.BINARY, message)
-    return text
+    return source
 
 
-def decode(data: bytes) -> str:
-    """With `\\n` line ends and no BOM."""
-    return normalise_line_ends(str(_decoding(data)))
+def read_text(path: Path) -> str:
+    return read_source(path).text
+
+
+def decode(data: bytes) -> Source:
+    raw, encoding = _as_saved(data)
+    is_unicode = encoding is not None
+    return Source(normalise_line_ends(raw if is_unicode else _blanked(raw)), is_unicode)
 
 
 def edit_file(path: Path, text: str, edit: LineEdit) -> None:
@@ -87,16 +102,17 @@ def edit_file(path: Path, text: str, edit: LineEdit) -> None:
 
     Raises `UnreadableFile` or `UnwritableFile`.
     """
-    data = _read_bytes(path)
-    if decode(data) != text:
+    data = read_bytes(path)
+    if decode(data).text != text:
         raise UnwritableFile(f"{path} has changed meanwhile, so it was left alone")
-    encoding = _decoding(data).encoding
-    if encoding == "utf_16":
-        encoding += "_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le"
+    raw, encoding = _as_saved(data)
+    start, end, new = edit.spliced_into(raw)
+    if encoding is None:
+        new = _with_own_bytes(path, raw[start:end], new)
+    codec = encoding or "latin-1"
+    mark = data[: len(data) - len(raw.encode(codec))]
     try:
-        _replace(path.resolve(), edit.applied_to(data.decode(encoding)).encode(encoding))
-    except UnicodeError as error:
-        raise UnwritableFile(f"{path} is in {encoding}, which can't hold the new text") from error
+        _replace(path.resolve(), mark + (raw[:start] + new + raw[end:]).encode(codec))
     except OSError as error:
         raise UnwritableFile(f"cannot write {path}: {error.strerror}") from error
 
@@ -120,23 +136,43 @@ def _replace(path: Path, data: bytes) -> None:
             with suppress(PermissionError):
                 os.chown(draft, status.st_uid, status.st_gid)
         draft.chmod(stat.S_IMODE(status.st_mode))
-        draft.replace(path)
+        if status.st_nlink > 1:
+            # A rename would leave the file's other names with the old text.
+            shutil.copyfile(draft, path)
+        else:
+            draft.replace(path)
 
 
-def _decoding(data: bytes) -> CharsetMatch:
-    # How much a decoding looks like language says nothing about code, so that test is turned off.
-    decodings = from_bytes(
-        data,
-        cp_isolation=list(ENCODINGS),
-        preemptive_behaviour=False,
-        threshold=math.inf,
-        steps=1,
-        chunk_size=1,
-    )
-    return min(decodings, key=lambda decoding: ENCODINGS.index(decoding.encoding))
+def _as_saved(data: bytes) -> tuple[str, str | None]:
+    """Without its BOM, and its encoding. If it isn't Unicode, one character for each byte."""
+    try:
+        text, encoding = webencodings.decode(data, "utf-8", errors="strict")
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("latin-1"), None
+    return text, encoding.name
 
 
-def _read_bytes(path: Path) -> bytes:
+def _blanked(raw: str) -> str:
+    """Whole words, since half a name is a wrong one, and a character's last byte may be ASCII."""
+    return _WORD.sub(lambda word: word[0] if word[0].isascii() else FILLER * len(word[0]), raw)
+
+
+def _with_own_bytes(path: Path, old: str, new: str) -> str:
+    """`new`, with the bytes of `old` wherever it has kept what was blanked there."""
+    pieces = []
+    matcher = SequenceMatcher(None, _blanked(old), new, autojunk=False)
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal" and not (old[start:end] + new[new_start:new_end]).isascii():
+            raise UnwritableFile(
+                f"{path} is {NOT_UNICODE}, so only ASCII text can be changed in it. "
+                "Save it as UTF-8, or make this fix in an editor."
+            )
+        pieces.append(old[start:end] if kind == "equal" else new[new_start:new_end])
+    return "".join(pieces)
+
+
+def read_bytes(path: Path) -> bytes:
+    """Raises `UnreadableFile`."""
     try:
         status = path.stat()
         # Opening a named pipe would block until someone writes to it.

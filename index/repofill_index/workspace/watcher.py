@@ -1,12 +1,15 @@
 """Says where in a folder something happened, from watchdog's events or else by polling."""
 
 import errno
+import logging
 import os
 import sys
 import threading
+import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from posixpath import dirname
 
@@ -14,7 +17,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from repofill_index.workspace.discovery import folders_above
+from repofill_index.workspace.folders import folders_above
 from repofill_index.workspace.ignore import GIT_EXCLUDE_FILE
 
 # Each watched folder costs a thread. Past this many, skipped trees are watched with the rest.
@@ -35,12 +38,20 @@ _CHANGES: tuple[type[events.FileSystemEvent], ...] = (
 )
 _FOLDER_IS_GONE = (errno.ENOENT, errno.ENOTDIR, errno.EACCES)
 
+logger = logging.getLogger(__name__)
+
 
 class Watcher(events.FileSystemEventHandler):
     """Collects touched paths, relative to the root. All its methods are for one thread."""
 
-    def __init__(self, root: Path, on_touch: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        on_touch: Callable[[], None],
+        is_affected_by_writing: Callable[[str], bool],
+    ) -> None:
         self._root = root
+        self._is_affected_by_writing = is_affected_by_writing
         self._on_touch = on_touch
         self._lock = threading.Lock()
         self._touched: set[str] = set()
@@ -49,15 +60,22 @@ class Watcher(events.FileSystemEventHandler):
         self._watches: dict[tuple[str, bool], ObservedWatch] = {}
         # It says that its map of a tree has gone wrong, which `_drop_displaced` puts right.
         warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning, "watchdog")
-        self._observer = Observer()
-        self._observer.start()
         self.failure = ""
-        """Why the system refused a watch. From then on the root must be polled."""
+        """Why watching has stopped. From then on the root must be polled."""
+        self._observer = Observer()
+        with self._noting_failure():
+            self._observer.start()
 
     @property
     def needs_polling(self) -> bool:
         """Also true while the root is missing, since nothing would announce its return."""
-        return not any(folder == "" for folder, _ in self._watches)
+        return bool(self.failure) or not any(folder == "" for folder, _ in self._watches)
+
+    def check_threads(self) -> None:
+        """watchdog's threads die of any error, and tell nobody."""
+        threads = [self._observer, *self._observer.emitters.copy()]
+        if not self.failure and any(t.should_keep_running() and not t.is_alive() for t in threads):
+            self.failure = "the watcher has stopped"
 
     def take_touched(self) -> set[str]:
         with self._lock:
@@ -68,6 +86,12 @@ class Watcher(events.FileSystemEventHandler):
         self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
     ) -> None:
         """Watches the indexed `folders`, and as few of the skipped `trees` as is cheap."""
+        with self._noting_failure():
+            self._follow_tree(folders, new_folders, trees)
+
+    def _follow_tree(
+        self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
+    ) -> None:
         # Only inotify needs a watch for every folder below a watched one.
         if sys.platform != "linux":
             self._drop_displaced(())
@@ -84,19 +108,38 @@ class Watcher(events.FileSystemEventHandler):
 
     def follow_only(self, folders: Collection[str]) -> None:
         """Watches the root and a few folders, with nothing below them: for a tree too large."""
-        self._drop_displaced(())
-        self._follow(dict.fromkeys(["", *sorted(folders)[:MAX_WATCHES]], False))
+        with self._noting_failure():
+            self._drop_displaced(())
+            self._follow(dict.fromkeys(["", *sorted(folders)[:MAX_WATCHES]], False))
 
     def close(self) -> None:
         self._observer.stop()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        paths = {
-            Path(os.fsdecode(path)).relative_to(self._root).as_posix()
-            for path in (event.src_path, event.dest_path)
-            if path
-        }
-        paths = {"" if path == "." else path for path in paths}
+        with self._noting_failure():
+            self._note(event)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            logger.exception("Watching failed")
+            self.failure = getattr(error, "strerror", None) or type(error).__name__
+            self._on_touch()
+
+    def _relative(self, path: str | bytes) -> str:
+        """macOS spells the root as it is on disk, however it was opened."""
+        names, depth = Path(os.fsdecode(path)).parts, len(self._root.parts)
+        if _folded(names[:depth]) != _folded(self._root.parts):
+            raise ValueError("an event came from outside the folder")
+        return "/".join(names[depth:])
+
+    def _note(self, event: events.FileSystemEvent) -> None:
+        paths = {self._relative(path) for path in (event.src_path, event.dest_path) if path}
+        is_write = isinstance(event, events.FileModifiedEvent)
+        if is_write and not any(map(self._is_affected_by_writing, paths)):
+            return
         lost = isinstance(event, events.EventsLostEvent)
         with self._lock:
             self._touched |= {""} if lost else paths
@@ -178,6 +221,10 @@ def _plan(folders: Collection[str], trees: Mapping[str, bool]) -> dict[str, bool
             room -= cost
     whole = {folder: True for folder in folders if dirname(folder) in alone}
     return whole | dict.fromkeys([*sorted(alone), dirname(GIT_EXCLUDE_FILE)], False)
+
+
+def _folded(names: Collection[str]) -> list[str]:
+    return [unicodedata.normalize("NFC", name).casefold() for name in names]
 
 
 def _lineage(path: str) -> list[str]:

@@ -14,7 +14,13 @@ from typing import Any
 
 import click
 
-from repofill.cli.options import common_flags, given_settings, root_or_enclosing, setting_flags
+from repofill.cli.options import (
+    GIVEN_BY,
+    common_flags,
+    given_settings,
+    root_or_enclosing,
+    setting_flags,
+)
 from repofill.cli.terminal import show, show_json
 from repofill.model.engine import Engine, EngineError
 from repofill.model.host import ModelHost, ModelStatus
@@ -23,7 +29,8 @@ from repofill.model.process import WorkerProcess
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
 from repofill.suggest.prompting import Prompter, slow_reason
-from repofill_index.workspace.discovery import MAX_ENTRIES, Discovery
+from repofill_index.workspace.discovery import MAX_ENTRIES, walk
+from repofill_index.workspace.policy import Policy, UserRules
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "tantivy", "pygls")
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
@@ -51,7 +58,7 @@ def doctor(root: Path | None, as_json: bool, **flags: Any) -> None:
     """Check the installation, model, speed and settings. Downloads nothing."""
     root = root_or_enclosing(root)
     checks = []
-    for check in _checks(root, load_settings(root, given_settings(flags), "The command line")):
+    for check in _checks(root, load_settings(root, given_settings(flags), GIVEN_BY)):
         checks.append(check)
         if not as_json:
             show(f"{'problem' if check.problem else 'ok':<9}{check.name}: {check.value}")
@@ -64,7 +71,7 @@ def doctor(root: Path | None, as_json: bool, **flags: Any) -> None:
 
 def check_watches(root: Path, settings: Settings, limit: int) -> Check:
     """A top-level folder that is indexed is watched with all that is below it."""
-    indexed = Discovery(root, settings.exclude).walk([""], (), lambda: False).folders
+    indexed = walk(Policy(root, UserRules(settings.exclude))).folders
     tops = [root / folder for folder in indexed if folder and "/" not in folder]
     needed = 1 + sum(1 for _ in islice((f for top in tops for f in os.walk(top)), MAX_ENTRIES))
     problem = (

@@ -76,7 +76,7 @@ def _find(file: File, target: Target) -> list[Patch]:
 async def _ask(file: File, target: Target, example: Example) -> list[Patch]:
     async with running_model(file.loaded.settings) as host:
         engine = host.engine
-        if engine is None or not may_ask(engine, file.document):
+        if engine is None or not may_ask(engine, file.document, example):
             return []
         return await ask_model(Completer(lambda: engine), engine, target, example)
 

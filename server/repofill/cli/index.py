@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from repofill.cli.options import checked_settings, common_flags, root_or_enclosing, setting_flags
+from repofill.cli.options import common_flags, root_or_enclosing, setting_flags
+from repofill.cli.scanning import open_workspace
 from repofill.cli.terminal import progress_bar, show, show_json
 from repofill_index.repository import Repository
 
@@ -31,7 +32,8 @@ def index(folder: Path | None, root: Path | None, as_json: bool, **flags: Any) -
     status, skipped = repository.status(), dict(sorted(repository.skipped().items()))
     if as_json:
         counts = {"files": status.files, "seconds": seconds, "skipped": status.skipped}
-        show_json(counts | {"skipped_paths": skipped, "detail": status.detail})
+        listed = {"skipped_paths": skipped, "not_unicode_paths": repository.not_unicode()}
+        show_json(counts | listed | {"detail": status.detail})
         return
     show(f"Indexed {status.files:,} files of {repository.root} in {seconds} s.")
     for reason, count in sorted(status.skipped.items()):
@@ -42,8 +44,7 @@ def index(folder: Path | None, root: Path | None, as_json: bool, **flags: Any) -
 
 
 def scan(root: Path | None, flags: dict[str, Any]) -> Repository:
-    root = root_or_enclosing(root)
-    repository = Repository(root, checked_settings(root, flags).settings.exclude)
+    repository = open_workspace(flags).add_folder(root_or_enclosing(root)).repository
     with progress_bar() as show_progress:
         repository.scan(partial(show_progress, "Indexing"), cached=True)
     return repository

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from repofill.cli.options import checked_settings, json_flag, setting_flags
+from repofill.cli.options import json_flag, setting_flags
+from repofill.cli.scanning import open_workspace
 from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
 from repofill.model.engine import EngineError
@@ -60,7 +61,7 @@ def download(name: str, as_json: bool, **flags: Any) -> None:
             "or hf:OWNER/REPO[:QUANT]."
         )
     # Only `auto` depends on the GPU.
-    offload = setting == "auto" and checked_settings(None, flags).settings.offload == "auto"
+    offload = setting == "auto" and open_workspace(flags).settings.offload == "auto"
     announced: set[str] = set()
     with progress_bar() as show_progress:
 

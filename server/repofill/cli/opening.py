@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from repofill.cli.options import Location, checked_settings, enclosing_root
-from repofill.cli.scanning import scan_with_references
+from repofill.cli.options import Location, enclosing_root
+from repofill.cli.scanning import open_workspace, scan_with_references
 from repofill.cli.terminal import ShowProgress, note, progress_bar
 from repofill.context.cursor import Cursor
 from repofill.errors import UserError
@@ -17,16 +17,17 @@ from repofill.model.host import ModelHost, ModelStatus
 from repofill.settings import LoadedSettings, Settings
 from repofill.suggest.completer import Completer
 from repofill.suggest.contexts import Method
-from repofill.suggest.document import Document, Project
+from repofill.suggest.document import Document
 from repofill.suggest.languages import language_of
-from repofill_index.repository import Repository
-from repofill_index.workspace.rules import is_secret
-from repofill_index.workspace.text import UnreadableFile, read_text
+from repofill.suggest.workspace import Workspace
+from repofill_index.workspace.policy import Refusal
+from repofill_index.workspace.text import NOT_UNICODE, UnreadableFile, read_source
 
 
 @dataclass(frozen=True, slots=True)
 class File:
     location: Path
+    workspace: Workspace
     document: Document
     cursor: Cursor
     loaded: LoadedSettings
@@ -44,10 +45,10 @@ class Opened:
 async def open_at(place: str, root: Path | None, flags: Mapping[str, Any]) -> AsyncIterator[Opened]:
     file = open_file(place, root, flags)
     repository, settings = file.document.project.repository, file.loaded.settings
-    scan = partial(scan_with_references, repository, settings, flags)
+    scan = partial(scan_with_references, file.workspace, repository)
     with closing(repository):
         async with running_model(settings, scan) as host:
-            completer = Completer(lambda: host.engine, Method(patient=True))
+            completer = Completer(lambda: host.engine, Method(patient=True), _note_withheld)
             try:
                 yield Opened(completer, file.document, file.cursor, file.loaded)
             finally:
@@ -63,24 +64,32 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> File:
         if root is not None and not file.exists() and (root / file).exists():
             file = root / file
     try:
-        text = read_text(file)
+        source = read_source(file)
     except UnreadableFile as error:
         raise UserError(str(error)) from error
-    offset = location.offset_in(text)
+    offset = location.offset_in(source.text)
     real = file.resolve()
     folder = (root or enclosing_root(real.parent)).resolve()
     if root is not None and not real.is_relative_to(folder):
         raise UserError(f"{file} is not inside the root, {root}.")
-    inside = real.is_relative_to(folder)
-    loaded = checked_settings(folder if inside else None, flags)
-    settings = loaded.settings
-    repository = Repository(folder if inside else None, settings.exclude)
-    path = real.relative_to(folder).as_posix() if inside else real.name
-    secret = is_secret(file.absolute().as_posix()) or is_secret(real.as_posix())
-    document = Document(Project(repository, settings), path, language_of(path), text, secret)
-    if refusal := document.refusal():
-        raise UserError(f"Nothing is suggested in {file}, because {refusal}.")
-    return File(file, document, Cursor(path, text, offset), loaded)
+    workspace = open_workspace(flags)
+    # A link may lie in another repository than its target, whose `exclude` then counts too.
+    for each in (folder, root or enclosing_root(file.parent)):
+        if each.resolve() in (*real.parents, *file.parent.resolve().joinpath(file.name).parents):
+            workspace.add_folder(each)
+    # `..` after a link goes where the system says, and any other name stays as it was given.
+    name = file.parent.resolve() / file.name if ".." in file.parts else file.absolute()
+    document = workspace.open(file, name, language_of(real.name), source.text)
+    if refusal := document.disabled_reason():
+        raise UserError(f"Nothing is suggested in {file}, because {refusal.detail}.")
+    if not source.is_unicode:
+        note(f"{file} is {NOT_UNICODE}, so only its ASCII words are used.")
+    loaded = workspace.settings_at(document.project.repository.policy, document.location)
+    return File(file, workspace, document, Cursor(document.path, source.text, offset), loaded)
+
+
+def _note_withheld(document: Document, refusal: Refusal) -> None:
+    note(f"{document.path} is not sent to the model's server, because {refusal.detail}.")
 
 
 @asynccontextmanager

@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 import click
 
 from repofill.errors import UserError
-from repofill.settings import LISTS, LoadedSettings, Settings, from_text, load_settings
+from repofill.settings import LISTS, Settings, from_text
+from repofill_index.workspace.config import REPOSITORY_FILE
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_REPOSITORY_MARKS = (".git", ".hg", ".jj", ".repofill.toml")
+_REPOSITORY_MARKS = (".git", ".hg", ".jj", REPOSITORY_FILE)
+GIVEN_BY = "The command line"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,13 +83,6 @@ def given_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
         for name, value in flags.items()
         if value not in (None, ())
     }
-
-
-def checked_settings(root: Path | None, flags: Mapping[str, Any]) -> LoadedSettings:
-    loaded = load_settings(root, given_settings(flags), "The command line")
-    if loaded.problems:
-        raise UserError(loaded.problems[0])
-    return loaded
 
 
 def root_or_enclosing(root: Path | None) -> Path:

@@ -1,29 +1,31 @@
-"""Indexing a command's repository together with the user's reference folders."""
+"""Opening and indexing a command's repository, as the server would."""
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
-from repofill.cli.options import checked_settings
+from repofill.cli.options import GIVEN_BY, given_settings
 from repofill.cli.terminal import ShowProgress
-from repofill.settings import Settings
+from repofill.errors import UserError
+from repofill.suggest.workspace import Workspace
 from repofill_index.repository import Repository
 
 
+def open_workspace(flags: Mapping[str, Any]) -> Workspace:
+    """One that stops the command at the first problem with a setting."""
+    workspace = Workspace(GIVEN_BY, _stop)
+    workspace.configure(given_settings(flags))
+    return workspace
+
+
 def scan_with_references(
-    repository: Repository,
-    settings: Settings,
-    flags: Mapping[str, Any],
-    show_progress: ShowProgress,
-    *,
-    graph: bool = True,
+    workspace: Workspace, repository: Repository, show_progress: ShowProgress, *, graph: bool = True
 ) -> None:
-    references = [
-        Repository(folder, checked_settings(folder, flags).settings.exclude)
-        for folder in (settings.reference_folders() if repository.root else [])
-    ]
-    repository.refer_to(references)
     repository.scan(partial(show_progress, "Indexing"), cached=True, graph=graph)
-    for reference in references:
+    for reference in workspace.references.values() if repository.root else ():
         title = f"Indexing {reference.name}"
         reference.scan(partial(show_progress, title), cached=True, graph=False)
+
+
+def _stop(problem: str) -> NoReturn:
+    raise UserError(problem)

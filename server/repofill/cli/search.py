@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from repofill.cli.options import checked_settings, common_flags, root_or_enclosing, setting_flags
-from repofill.cli.scanning import scan_with_references
+from repofill.cli.options import common_flags, root_or_enclosing, setting_flags
+from repofill.cli.scanning import open_workspace, scan_with_references
 from repofill.cli.terminal import note, progress_bar, show, show_code, show_json
 from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, Found, find_functions, has_words
 from repofill_index.languages.registry import LANGUAGES, language_for
@@ -39,16 +39,15 @@ def search(
     # A query may start with a dash, but a mistyped flag beside one must not become part of it.
     if len(words) > 1 and (flag := next(filter(_FLAG.fullmatch, words), None)):
         raise click.NoSuchOption(flag)
-    query = decode(sys.stdin.buffer.read()) if words == ("-",) else " ".join(words)
-    folder = root_or_enclosing(root)
-    settings = checked_settings(folder, flags).settings
-    repository = Repository(folder, settings.exclude)
+    query = decode(sys.stdin.buffer.read()).text if words == ("-",) else " ".join(words)
+    workspace = open_workspace(flags)
+    repository = workspace.add_folder(root_or_enclosing(root)).repository
     results: list[Found] = []
     if has_words(query):
         with progress_bar() as progress:
-            scan_with_references(repository, settings, flags, progress, graph=False)
+            scan_with_references(workspace, repository, progress, graph=False)
             embedding = partial(progress, "Reading functions")
-            model = settings.embedding_model
+            model = workspace.settings.embedding_model
             results = find_functions([repository], model, query, limit, embedding)
     if as_json:
         show_json([asdict(found.hit) for found in results])

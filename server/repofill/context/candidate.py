@@ -29,6 +29,8 @@ class Candidate:
     parts: tuple[Part, ...]
     """The most useful first. Any leading run of them, from `fewest` on, reads as code."""
     fewest: int
+    source: str = ""
+    """Where it was read, if `path` is only a name to show."""
 
     def text(self, count: int | None = None) -> str:
         placed = {part.place: part.text for part in self.parts[:count]}

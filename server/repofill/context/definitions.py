@@ -67,6 +67,7 @@ def definition_candidates(
             score * _DEPTH_DECAY**outline.depth,
             (*frame, *_members(entries, outline.role, clues)),
             fewest=len(frame) + bool(entries),
+            source=outline.source,
         )
 
 

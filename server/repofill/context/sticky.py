@@ -34,6 +34,7 @@ class Chooser:
     repository: Repository
     ruler: Ruler
     gather: Callable[[Window], list[Candidate]]
+    may_quote: Callable[[str], bool]
     anchored: bool = True
 
     def fresh(self, cursor: Cursor, budget: Budget, previous: Context | None = None) -> Context:
@@ -45,6 +46,8 @@ class Chooser:
         if abs(cursor.line - previous.window.cursor.line) > _JUMP_LINES:
             return None
         if any(self.repository.version(path) != v for path, v in previous.versions.items()):
+            return None
+        if not all(map(self.may_quote, previous.versions)):
             return None
         context = replace(previous, window=self._window(cursor, previous.budget, previous))
         if not _own_snippets_hold(context):
@@ -69,11 +72,15 @@ class Chooser:
     ) -> tuple[Context, list[Candidate]]:
         generation = self.repository.generation
         candidates = self.gather(window) if budget.snippets else []
-        paths = {candidate.path for candidate in candidates} - {window.cursor.path}
-        versions = {path: self.repository.version(path) for path in paths}
+        sources = {candidate.path: candidate.source or candidate.path for candidate in candidates}
+        sources.pop(window.cursor.path, None)
+        withheld = {path for path, source in sources.items() if not self.may_quote(source)}
+        candidates = [candidate for candidate in candidates if candidate.path not in withheld]
+        versions = {source: self.repository.version(source) for source in sources.values()}
         snippets = pack(candidates, budget.snippets, self.ruler)
         ordered = _in_known_order(snippets, previous.snippets if previous else ())
-        versions = {s.path: versions[s.path] for s in snippets if s.path in versions}
+        used = {sources[snippet.path] for snippet in snippets if snippet.path in sources}
+        versions = {source: versions[source] for source in used}
         return Context(window, ordered, budget, window, versions, generation), candidates
 
 

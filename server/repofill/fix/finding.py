@@ -37,8 +37,9 @@ def find_fixes(history: History, target: Target) -> Findings:
     return Findings(tuple(carried_patches(target, precedents)), example if is_close else None)
 
 
-def may_ask(engine: Engine | None, document: Document) -> bool:
-    return engine is not None and not document.refusal() and document.may_use(engine)
+def may_ask(engine: Engine, document: Document, example: Example) -> bool:
+    """May run git."""
+    return not document.reason_against(engine) and document.may_quote(engine, example.fix.path)
 
 
 async def ask_model(

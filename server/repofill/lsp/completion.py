@@ -89,7 +89,7 @@ def _locate(
 ) -> tuple[Document, Buffer, Cursor] | None:
     if uri not in session.buffers:
         return None
-    document, buffer = session.workspace.documents[uri], session.buffers[uri]
+    document, buffer = session.workspace.document(uri), session.buffers[uri]
     return document, buffer, Cursor(document.path, document.text, buffer.offset(position))
 
 

@@ -16,6 +16,8 @@ from repofill.fix.precedents import Example
 from repofill.fix.target import Target
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
+from repofill.model.engine import Engine
+from repofill.suggest.document import Document
 from repofill_index.history.history import History
 from repofill_index.history.mining import PastFix
 from repofill_index.workspace.text import LineEdit
@@ -56,7 +58,7 @@ class Fixes:
         uri, context = params.text_document.uri, params.context
         document = self._session.workspace.documents.get(uri)
         is_wanted = not context.only or not {"", "quickfix"}.isdisjoint(context.only)
-        if document is None or not is_wanted or document.refusal():
+        if document is None or not is_wanted or document.disabled_reason():
             return []
         target = _target(document.path, self._session.buffers[uri], params)
         is_asked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
@@ -70,12 +72,12 @@ class Fixes:
             return []
         loop = asyncio.get_running_loop()
         found = await loop.run_in_executor(self._thread, find_fixes, project.history, target)
-        if not self._is_current(uri, target):
-            return []
         bases: list[Patch | Example] = list(found.patches)
         has_cause = is_asked or bool(context.diagnostics)
-        if found.example and has_cause and may_ask(self._session.host.engine, document):
+        if found.example and has_cause and await self._engine_for(document, found.example):
             bases.append(found.example)
+        if not self._is_current(uri, target):
+            return []
         actions = (self._action(_Offer(uri, target, basis), context) for basis in bases)
         return [action for action in actions if action]
 
@@ -87,6 +89,12 @@ class Fixes:
         edit = await self._edit_for(arguments[0] if arguments else None)
         if edit is not None:
             self._server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
+
+    async def _engine_for(self, document: Document, example: Example) -> Engine | None:
+        engine = self._session.host.engine
+        if engine is None or not await asyncio.to_thread(may_ask, engine, document, example):
+            return None
+        return engine
 
     async def _catch_up(self, history: History) -> None:
         """Waits longer only while there is nothing at all to answer from."""
@@ -126,8 +134,7 @@ class Fixes:
             return self._versioned(offer.uri, offer.basis.edit)
         session, patches = self._session, []
         session.need_model()
-        engine = session.host.engine
-        if engine and may_ask(engine, session.workspace.documents[offer.uri]):
+        if engine := await self._engine_for(session.workspace.documents[offer.uri], offer.basis):
             patches = await ask_model(session.completer, engine, offer.target, offer.basis)
         if not self._is_current(offer.uri, offer.target):
             raise _stale()

@@ -57,7 +57,8 @@ class _Server(LanguageServer):
             types.EXIT: self._end,
             types.TEXT_DOCUMENT_DID_OPEN: session.did_open,
             types.TEXT_DOCUMENT_DID_CHANGE: session.did_change,
-            types.TEXT_DOCUMENT_DID_SAVE: session.did_save,
+            # A saved settings file is noticed before any message, so this need only arrive.
+            types.TEXT_DOCUMENT_DID_SAVE: lambda _: None,
             types.TEXT_DOCUMENT_DID_CLOSE: session.did_close,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: session.did_change_folders,
@@ -109,6 +110,7 @@ class _Server(LanguageServer):
         # Waiting for each message lets the request before it start, on the text that it meant.
         while (body := await loop.run_in_executor(self.thread_pool, read_body, source)) is not None:
             try:
+                self._session.refresh()
                 self.protocol.receive(body)
             except BrokenPipeError:
                 break

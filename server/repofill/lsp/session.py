@@ -15,13 +15,15 @@ from repofill.lsp.showings import Showings
 from repofill.lsp.uris import file_of, name_for
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
-from repofill.settings import REPOSITORY_FILE, Settings, user_file
+from repofill.settings import Settings
 from repofill.suggest.completer import Completer
 from repofill.suggest.document import Document
 from repofill.suggest.prompting import slow_reason
 from repofill.suggest.workspace import Workspace
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
+from repofill_index.workspace.policy import Refusal
+from repofill_index.workspace.rules import SkipReason
 
 _DOWNLOADING = "Downloading the model"
 # Loading takes a second or two, so memory is given back only after a real absence.
@@ -36,11 +38,14 @@ class Session:
         self._first_settings = dict(flags)
         self.reporter = Reporter(server)
         self.host = ModelHost(self._on_model_status)
-        self.completer = Completer(lambda: self.host.engine)
-        self.workspace = Workspace(self.reporter.tell_once, self._start_indexing, self._free_soon)
+        self.completer = Completer(lambda: self.host.engine, on_withheld=self._tell_withheld)
+        self.workspace = Workspace(
+            "The editor's settings", self.reporter.tell_once, self._start_indexing, self._free_soon
+        )
         self.showings = Showings()
         self.buffers: dict[str, Buffer] = {}
         self._newest = ""
+        self._has_started = False
         self._unloading: asyncio.TimerHandle | None = None
         self._freeing: asyncio.TimerHandle | None = None
 
@@ -51,7 +56,14 @@ class Session:
         for uri in uris or filter(None, [self._server.workspace.root_uri]):
             if folder := file_of(uri):
                 self.workspace.add_folder(folder)
+        self._has_started = True
         self.need_model()
+
+    def refresh(self) -> None:
+        """Before each message, so that a rule holds from the moment it is on disk."""
+        if self._has_started and self.workspace.refresh():
+            self.completer.stop()
+            self.need_model()
 
     def status(self) -> dict[str, Any]:
         indexes = [repository.status() for repository in self.workspace.repositories()]
@@ -74,12 +86,13 @@ class Session:
         self._unloading = asyncio.get_running_loop().call_later(_UNLOAD_SECONDS, self.host.unload)
 
     def note_request(self, document: Document, cursor: Cursor) -> None:
-        if document.prohibition():
-            return
-        if reason := document.obstacle(cursor):
-            self.reporter.tell_once(f"Nothing is suggested in {document.path}, because {reason}.")
-        else:
+        refusal = document.disabled_reason(cursor)
+        if refusal is None:
             self.need_model()
+        # What is withheld has been told of with the settings' other problems.
+        elif not (refusal.is_expected or refusal.reason is SkipReason.WITHHELD):
+            message = f"Nothing is suggested in {document.path}, because {refusal.detail}."
+            self.reporter.tell_once(message)
 
     def did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
         changed = _own_settings(params.settings)
@@ -126,13 +139,6 @@ class Session:
         else:
             self.completer.note_typing(document, Cursor(document.path, document.text, offset))
 
-    def did_save(self, params: types.DidSaveTextDocumentParams) -> None:
-        file = file_of(params.text_document.uri)
-        if file is not None and (file.name == REPOSITORY_FILE or file == user_file()):
-            self.workspace.configure()
-            self.completer.stop()
-            self.need_model()
-
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self.buffers.pop(params.text_document.uri, None)
         self.workspace.close(params.text_document.uri)
@@ -143,6 +149,10 @@ class Session:
         self.workspace.shut_down()
         # Some editors kill the server as soon as it has answered this.
         self.showings.recorder.save()
+
+    def _tell_withheld(self, document: Document, refusal: Refusal) -> None:
+        message = f"{document.path} is not sent to the model's server, because {refusal.detail}."
+        self.reporter.tell_once(message, refusal.detail, types.MessageType.Info)
 
     def _free_soon(self) -> None:
         """An index is full of cycles, and Python can't see the memory and threads that it holds."""
@@ -169,13 +179,17 @@ class Session:
 
         def finish() -> None:
             self.reporter.end_progress(title)
-            status = repository.status()
-            # An empty folder is no fault, and the status says why it is empty.
-            if status.files and status.detail:
-                self.reporter.tell_once(f"{repository.name}: {status.detail}.")
             self._warm_newest()
             if history := self._history_of(repository):
                 history.refresh(hurry=False)
+            report()
+
+        def report() -> None:
+            status = repository.status()
+            for trouble in status.troubles:
+                self.reporter.tell_once(f"{repository.name}: {trouble}.")
+            for doubt in status.doubts:
+                self.reporter.tell_once(doubt)
             self._send_status()
 
         def on_progress(done: int, total: int) -> None:
@@ -188,7 +202,7 @@ class Session:
         if history := self._history_of(repository):
             history.on_status = lambda: loop.call_soon_threadsafe(self._send_status)
         self._send_status()
-        repository.start(on_progress, on_ready)
+        repository.start(on_progress, on_ready, lambda: loop.call_soon_threadsafe(report))
 
     def _history_of(self, repository: Repository) -> History | None:
         """A reference folder has none."""

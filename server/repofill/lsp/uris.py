@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 from pygls.uris import to_fs_path
 
 from repofill.suggest.languages import extension_of
-from repofill_index.workspace.rules import is_secret
+from repofill_index.workspace.secret_files import is_secret
 
 # No file's name holds these, and the system's calls and tokenizers fail on them.
 _IMPOSSIBLE = re.compile("[\0\ud800-\udfff]")

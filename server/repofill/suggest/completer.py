@@ -13,7 +13,7 @@ from repofill.context.gathering import Place
 from repofill.model.engine import Engine, EngineError
 from repofill.suggest.contexts import Explanation, Method
 from repofill.suggest.document import Document
-from repofill.suggest.pipeline import Pipeline
+from repofill.suggest.pipeline import OnWithheld, Pipeline
 from repofill.suggest.secrecy import blanked, is_at_secret
 from repofill.suggest.suggestion import Suggestion, Usage
 
@@ -41,10 +41,15 @@ class _Question:
 class Completer:
     """Belongs to one event loop."""
 
-    def __init__(self, engine: Callable[[], Engine | None], method: Method | None = None) -> None:
+    def __init__(
+        self,
+        engine: Callable[[], Engine | None],
+        method: Method | None = None,
+        on_withheld: OnWithheld = lambda document, refusal: None,
+    ) -> None:
         self.last: Usage | None = None
         self._method = method or Method()
-        self._pipeline = Pipeline(engine, self._method)
+        self._pipeline = Pipeline(engine, self._method, on_withheld)
         self._job: asyncio.Task[Any] | None = None
         self._question: _Question | None = None
         self._asked_at = -math.inf
@@ -81,7 +86,7 @@ class Completer:
         return await self._pipeline.suggest_from_repository(document, cursor)
 
     async def explain(self, document: Document, cursor: Cursor) -> Explanation:
-        if document.refusal(cursor):
+        if document.disabled_reason(cursor):
             return Explanation()
         return await self._pipeline.explain(document, await asyncio.to_thread(blanked, cursor))
 
@@ -107,7 +112,7 @@ class Completer:
     def note_place(self, document: Document, cursor: Cursor) -> None:
         """The user may soon ask here. If they stay a moment, the model reads the prompt."""
         self.stop()
-        if not document.refusal(cursor):
+        if not document.disabled_reason(cursor):
             self._start(self._warm(document, cursor))
 
     def stop(self) -> None:
@@ -184,7 +189,7 @@ class Completer:
 def _is_unwanted(document: Document, cursor: Cursor, manual: bool) -> bool:
     around = cursor.text[max(0, cursor.offset - 1) : cursor.offset + 1]
     inside_word = len(around) == 2 and f"_{around}".isidentifier()
-    return bool(document.refusal(cursor)) or (inside_word and not manual)
+    return bool(document.disabled_reason(cursor)) or (inside_word and not manual)
 
 
 def _log_failure(job: asyncio.Task[None]) -> None:

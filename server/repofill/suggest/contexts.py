@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from repofill.context.candidate import Candidate, Snippet
 from repofill.context.cursor import Cursor
@@ -55,12 +56,13 @@ class Contexts:
         """Taken first, so that a change while choosing or writing makes the answer old."""
         self._document = document
         self._patient = method.patient
-        self._budget = self.prompter.budget(document.project.settings)
+        self._budget = self.prompter.budget(document.settings)
         recent = tuple(document.project.recent)
         self._chooser = Chooser(
             repository,
             self.prompter,
             lambda window: method.gather(repository, window, recent, draft),
+            partial(document.may_quote, engine),
             method.anchored,
         )
 

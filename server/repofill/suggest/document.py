@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from repofill.context.candidate import Snippet
 from repofill.context.cursor import Cursor
@@ -9,27 +10,25 @@ from repofill.context.gathering import Place
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine
 from repofill.settings import Settings
+from repofill.suggest.languages import language_of
 from repofill.suggest.position import Position
 from repofill.suggest.prompting import Prompter
 from repofill.suggest.suggestion import Offer
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
-from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason, is_secret, reason_from_text
+from repofill_index.workspace.policy import Refusal, Use
+from repofill_index.workspace.rules import SkipReason
 
 _RECENT_FILES = 4
 # Ten times a long paragraph. A longer line is data, and would be read again at every key.
 _MAX_LINE_CHARS = 20_000
 
 
-@dataclass(slots=True)
 class Project:
-    repository: Repository
-    settings: Settings
-    recent: deque[Place] = field(default_factory=lambda: deque(maxlen=_RECENT_FILES))
-    history: History = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.history = History(self.repository, self.settings.embedding_model)
+    def __init__(self, repository: Repository, embedding_model: str = "auto") -> None:
+        self.repository = repository
+        self.history = History(repository, embedding_model)
+        self.recent: deque[Place] = deque(maxlen=_RECENT_FILES)
 
     def close(self) -> None:
         self.history.close()
@@ -46,10 +45,9 @@ class Document:
     path: str
     language: str
     text: str
-    secret: bool = False
-    """By its full path, which may say more than the part within the project."""
-    excluded: bool = False
-    """Also where the index gives another reason, or knows it by another name."""
+    settings: Settings
+    file: Path | None = None
+    """As the user opened it, which may say more than the path within the project."""
     prompter: Prompter | None = None
     context: Context | None = None
     """What the model answers from."""
@@ -62,9 +60,17 @@ class Document:
     in_use: tuple[Snippet, ...] = ()
     """What the last one that was shown was made from."""
 
+    @property
+    def location(self) -> str:
+        return Path("/", self.file).as_posix() if self.file else self.path
+
+    @property
+    def is_in_a_folder(self) -> bool:
+        return self.project.repository.root is not None
+
     def state(self, engine: Engine) -> object:
         """All that an answer depends on outside this file."""
-        return engine, self.project.settings, self.project.repository.generation
+        return engine, self.settings, self.project.repository.generation
 
     def offer_for(self, position: Position, engine: Engine) -> Offer | None:
         """One that answers here with no model work. What the user is typing along comes first."""
@@ -82,31 +88,29 @@ class Document:
         """What the model has said follows the cursor."""
         return next((rest for offer in self.offers if (rest := offer.rest_at(cursor))), "")
 
-    def may_use(self, engine: Engine) -> bool:
-        """What is kept out of version control isn't for a shared server either."""
-        repository = self.project.repository
-        return not engine.traits.remote or repository.skip_reason(self.path) != SkipReason.IGNORED
-
-    def refusal(self, cursor: Cursor | None = None) -> str | None:
+    def disabled_reason(self, cursor: Cursor | None = None) -> Refusal | None:
         """Why nothing is suggested here, if that is so."""
-        return self.prohibition() or self.obstacle(cursor)
+        refusal = self._reason_against(Use.SUGGEST)
+        if not refusal and cursor and cursor.line_end - cursor.line_start > _MAX_LINE_CHARS:
+            detail = f"the cursor's line has more than {_MAX_LINE_CHARS:,} characters"
+            return Refusal(SkipReason.MINIFIED, detail)
+        return refusal
 
-    def prohibition(self) -> str | None:
-        """A refusal that lies in the file's name or in the settings."""
-        if self.secret or is_secret(self.path):
-            return "files like this one hold secrets"
-        if self.excluded or self.project.repository.skip_reason(self.path) is SkipReason.EXCLUDED:
-            return "the `exclude` setting covers it"
-        if not self.project.settings.enabled_for(self.language):
-            return "the `enabled` setting is off"
-        return None
+    def reason_against(self, engine: Engine) -> Refusal | None:
+        """Why the engine may not read this. For a remote one, it may run git."""
+        return self._reason_against(_use_by(engine))
 
-    def obstacle(self, cursor: Cursor | None) -> str | None:
-        """A refusal that lies in the text, and so may come as a surprise."""
-        if len(self.text) > MAX_FILE_BYTES:
-            return f"it has more than {MAX_FILE_BYTES:,} characters"
-        if reason_from_text(self.text) is SkipReason.SECRET:
-            return "it holds a private key"
-        if cursor is not None and cursor.line_end - cursor.line_start > _MAX_LINE_CHARS:
-            return f"the cursor's line has more than {_MAX_LINE_CHARS:,} characters"
-        return None
+    def may_quote(self, engine: Engine | None, path: str) -> bool:
+        """Whether another file of the project may be in this one's prompt."""
+        use = _use_by(engine)
+        # A language that is switched off is still read on this machine.
+        language = language_of(path) if use is Use.SEND else None
+        return self.project.repository.allows(use, path, language)
+
+    def _reason_against(self, use: Use) -> Refusal | None:
+        policy = self.project.repository.policy
+        return policy.reason_against(use, self.location, text=self.text, language=self.language)
+
+
+def _use_by(engine: Engine | None) -> Use:
+    return Use.SEND if engine and engine.traits.remote else Use.SUGGEST

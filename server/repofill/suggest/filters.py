@@ -69,8 +69,8 @@ def is_closed(position: Position, text: str) -> bool:
 
 
 def control_characters(position: Position, text: str) -> str:
-    """Line ends are the editor's to choose, and half a character is no character."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f\ufffd]", "", text)
+    """Line ends are the editor's to choose."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", text)
 
 
 def repeated_head(position: Position, text: str) -> str:

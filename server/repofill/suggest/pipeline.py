@@ -22,6 +22,7 @@ from repofill.suggest.secrecy import spells_secret
 from repofill.suggest.soundness import adds_syntax_error
 from repofill.suggest.suggestion import Offer, Suggestion, Usage
 from repofill.suggest.writing import Assignment, read, write
+from repofill_index.workspace.policy import Refusal
 
 # How long a block may take to write, unasked and when asked for.
 _BLOCK_SECONDS = 2.5
@@ -34,6 +35,8 @@ _AHEAD = ""
 _REST_FACTOR = 3
 
 _T = TypeVar("_T")
+OnWithheld = Callable[[Document, Refusal], None]
+"""Called when a document is answered without the engine, which may not read it."""
 
 
 class Pipeline:
@@ -42,7 +45,10 @@ class Pipeline:
     Cursors come with their secrets blanked.
     """
 
-    def __init__(self, engine: Callable[[], Engine | None], method: Method) -> None:
+    def __init__(
+        self, engine: Callable[[], Engine | None], method: Method, on_withheld: OnWithheld
+    ) -> None:
+        self._on_withheld = on_withheld
         self.rhythm = Rhythm()
         self._engine = engine
         self._method = method
@@ -54,7 +60,7 @@ class Pipeline:
         self, document: Document, cursor: Cursor, usage: Usage, *, manual: bool
     ) -> list[Suggestion]:
         position = await self._off_loop(_prepare, document, cursor)
-        engine = self._engine_for(document)
+        engine = await self._engine_for(document)
         if engine is not None:
             # The host reports a failure, and starts the model again.
             with suppress(EngineError):
@@ -74,13 +80,13 @@ class Pipeline:
             return Contexts(document, engine, self._method).explain(cursor)
 
         try:
-            return await self._off_loop(explain, self._engine_for(document))
+            return await self._off_loop(explain, await self._engine_for(document))
         except EngineError:
             return await self._off_loop(explain, None)
 
     async def warm(self, document: Document, cursor: Cursor) -> None:
         """Reads the prompt for a place where the user has not asked yet."""
-        if engine := self._engine_for(document):
+        if engine := await self._engine_for(document):
             await self._off_loop(document.project.repository.sync, document.path)
             contexts = await self._off_loop(Contexts, document, engine, self._method)
             context = await self._off_loop(contexts.for_guess, cursor)
@@ -89,7 +95,10 @@ class Pipeline:
 
     async def prepare_next_line(self, document: Document, cursor: Cursor) -> None:
         """If the model holds the line to be finished, answers for the line after Enter."""
-        engine, offer = self._engine_for(document), document.offers[0] if document.offers else None
+        engine, offer = (
+            await self._engine_for(document),
+            document.offers[0] if document.offers else None,
+        )
         if not (engine and offer and offer.is_spent_at(cursor) and cursor.head.strip()):
             return
         position = await self._off_loop(lambda: read_position(next_line(read_position(cursor))))
@@ -103,7 +112,7 @@ class Pipeline:
 
         The first answer guides the choice, which makes this RepoCoder's second round.
         """
-        engine = self._engine_for(document)
+        engine = await self._engine_for(document)
         started = time.monotonic()
         if engine is None or (document.next_context is None and started < self._next_swap):
             return
@@ -162,8 +171,8 @@ class Pipeline:
             position,
             partial(contexts.prompter.prompt, context),
             project.repository.graph if method.steering else None,
-            project.settings.max_tokens,
-            0.0 if manual else project.settings.min_confidence,
+            document.settings.max_tokens,
+            0.0 if manual else document.settings.min_confidence,
             math.inf if method.patient else seconds,
             method.drafts,
         )
@@ -171,16 +180,23 @@ class Pipeline:
         answers = await write(assignment, usage, count)
         self._note_cached(document, context)
         offers = [
-            _if_no_secret(Offer(position.cursor, answer, "model", contexts.state, context.snippets))
+            _if_legible(Offer(position.cursor, answer, "model", contexts.state, context.snippets))
             for answer in answers
         ]
         if assignment.min_confidence:
             return [await asyncio.to_thread(_if_sound, offers[0], position)]
         return offers
 
-    def _engine_for(self, document: Document) -> Engine | None:
+    async def _engine_for(self, document: Document) -> Engine | None:
         engine = self._engine()
-        return engine if engine is not None and document.may_use(engine) else None
+        if engine is None or not engine.traits.remote:
+            return engine
+        # Work ahead comes long after the request that it was checked for.
+        document.project.repository.policy.refresh()
+        if refusal := await self._off_loop(document.reason_against, engine):
+            self._on_withheld(document, refusal)
+            return None
+        return engine
 
     def _note_cached(self, document: Document, context: Context) -> None:
         document.cached_context = context
@@ -199,16 +215,19 @@ def _prepare(document: Document, cursor: Cursor) -> Position:
 
 
 def _from_repository(document: Document, position: Position, *, manual: bool) -> list[Suggestion]:
-    project = document.project
-    answer = answer_from(find_precedents(project.repository, position.cursor), position)
-    offer = _if_no_secret(Offer(position.cursor, answer, "repository"))
-    if not manual and (least := project.settings.min_confidence):
+    answer = answer_from(find_precedents(document.project.repository, position.cursor), position)
+    offer = _if_legible(Offer(position.cursor, answer, "repository"))
+    if not manual and (least := document.settings.min_confidence):
         offer = _if_sound(offer, position) if answer.confidence >= least else offer.withheld()
     return [found] if (found := offer.at(position)) else []
 
 
-def _if_no_secret(offer: Offer) -> Offer:
-    return offer.withheld() if spells_secret(offer.cursor, offer.answer.text) else offer
+def _if_legible(offer: Offer) -> Offer:
+    # An editor shows this character for what it could not decode.
+    is_garbled = "\ufffd" in offer.answer.text
+    return (
+        offer.withheld() if is_garbled or spells_secret(offer.cursor, offer.answer.text) else offer
+    )
 
 
 def _if_sound(offer: Offer, position: Position) -> Offer:

@@ -5,6 +5,7 @@ from textwrap import dedent
 
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Role
+from repofill_index.workspace.policy import Policy
 
 CURSOR = "‸"
 
@@ -18,7 +19,7 @@ class Project:
     def __init__(self, project, root=None, build=True):
         marked = split_files(project)
         self.files = {path: text.replace(CURSOR, "") for path, text in marked.items()}
-        self.graph = Graph(root, self.files.get)
+        self.graph = Graph(Policy(root), self.files.get)
         for path, text in marked.items():
             self.graph.add(path)
             if CURSOR in text:

@@ -7,6 +7,7 @@ import pytest
 
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.repair import PLACEHOLDER
+from repofill_index.workspace.policy import Policy
 from tests.index.graph.project import split_files
 from tests.index.graph.samples import SHOPS, shop
 
@@ -33,7 +34,7 @@ def mutated(text, chance):
 
 
 def check_well_formed(files, path, chance):
-    graph = Graph(None, files.get)
+    graph = Graph(Policy(None), files.get)
     for each in files:
         graph.add(each)
     for edge in graph.edges():

@@ -8,6 +8,7 @@ from repofill_index.graph.edges import EdgeKind, SymbolKind
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Role
 from repofill_index.languages.registry import count_syntax_errors, language_for
+from repofill_index.workspace.policy import Policy
 from tests.index.graph.project import Project
 from tests.index.graph.samples import SHOPS, shop
 
@@ -62,7 +63,7 @@ def test_query_does_not_wait_for_a_build():
             may_go_on.wait()
         return project.files[path]
 
-    graph = Graph(None, read)
+    graph = Graph(Policy(None), read)
     for path in project.files:
         graph.add(path)
     builder = threading.Thread(target=graph.build, args=(lambda: False,))
@@ -116,7 +117,7 @@ def test_what_a_method_in_scope_returns_is_related():
 
 
 def test_files_without_a_grammar_give_nothing():
-    graph = Graph(None, {}.get)
+    graph = Graph(Policy(None), {}.get)
     assert graph.outlines_at("notes.md", "a.", 2) == []
     assert graph.members_at("notes.md", "a.", 2) is None
     assert language_for("notes.md") is None
@@ -163,7 +164,7 @@ def test_updated_graph_equals_a_fresh_one(language, data):
             project.files.pop(path, None)
             project.graph.remove(path)
         project.outlines()
-    fresh = Graph(None, project.files.get)
+    fresh = Graph(Policy(None), project.files.get)
     for path in project.files:
         fresh.add(path)
     assert project.graph.edges() == fresh.edges()

@@ -120,6 +120,7 @@ def test_files_that_are_excluded_or_ignored_now_are_not_read(tmp_path):
     commit(tmp_path, {name: f"call(mark{n}, 1)\n" for n, name in enumerate(names)})
     commit(tmp_path, {"moved.py": None, "private/moved.py": "call(mark2, 1)\n"})
     (tmp_path / ".gitignore").write_text("build/\n")
+    git(tmp_path, "rm", "-rq", "--cached", "build")
     kept = all_that_is_kept(tmp_path, ["private/"])
     assert [n for n in range(len(names)) if f"mark{n}" in kept] == [4]
 

@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import PACKAGED_MODEL, load_encoder
 from repofill_index.similar.functions import MAX_COMMENT_BYTES, MAX_FUNCTION_BYTES
+from repofill_index.workspace.policy import UserRules
 from tests.support.library import LIBRARY
 from tests.support.projects import write_files
 
 
 def scanned(root, project=LIBRARY, exclude=()):
     write_files(root, project)
-    repository = Repository(root, exclude)
+    repository = Repository(root, UserRules(tuple(exclude)))
     repository.scan()
     return repository
 

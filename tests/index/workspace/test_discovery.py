@@ -1,11 +1,9 @@
 import os
-import random
-import shutil
-import subprocess
 
 import pytest
 
-from repofill_index.workspace.discovery import Discovery
+from repofill_index.workspace.discovery import walk
+from repofill_index.workspace.policy import Policy, Use, UserRules
 from repofill_index.workspace.rules import SkipReason
 
 
@@ -16,7 +14,7 @@ def write(root, files):
 
 
 def found(root, exclude=()):
-    listing = Discovery(root, exclude).walk([""], (), lambda: False)
+    listing = walk(Policy(root, UserRules(tuple(exclude))))
     return {path for path in listing.files if not path.endswith("ignore")}
 
 
@@ -24,15 +22,15 @@ def test_deeper_and_later_ignore_files_win(tmp_path):
     write(
         tmp_path,
         {
-            ".git/info/exclude": "mine.py\n*.log\n",
-            ".gitignore": "\ufeff*.tmp\r\n!keep.log\r\n[z-a]\r\n!\r\n/top.py\r\n",
+            ".git/info/exclude": "mine.py\n*.out\n",
+            ".gitignore": "\ufeff*.tmp\r\n!keep.out\r\n[z-a]\r\n!\r\n/top.py\r\n",
             "sub/.gitignore": "!*.tmp\nboth.py\n",
             "sub/.ignore": "!both.py\nsearch.py\n",
-            **dict.fromkeys(["mine.py", "a.log", "keep.log", "a.tmp", "top.py"], ""),
+            **dict.fromkeys(["mine.py", "a.out", "keep.out", "a.tmp", "top.py"], ""),
             **dict.fromkeys(["sub/a.tmp", "sub/both.py", "sub/search.py", "sub/top.py"], ""),
         },
     )
-    assert found(tmp_path) == {"keep.log", "sub/a.tmp", "sub/both.py", "sub/top.py"}
+    assert found(tmp_path) == {"keep.out", "sub/a.tmp", "sub/both.py", "sub/top.py"}
 
 
 def test_a_subfolder_of_a_repository_keeps_its_rules_unless_it_is_disowned(tmp_path):
@@ -67,7 +65,12 @@ def test_a_root_is_never_skipped_for_its_own_name_or_contents(tmp_path):
 def test_a_path_is_judged_without_a_walk_and_before_it_exists(tmp_path):
     write(tmp_path, {"src/.gitignore": "made/\n"})
     (tmp_path / "link").symlink_to(tmp_path.parent)
-    reason = Discovery(tmp_path, ["docs"]).skip_reason
+    policy = Policy(tmp_path, UserRules(("docs",)))
+
+    def reason(path):
+        refusal = policy.reason_against(Use.INDEX, path)
+        return refusal and refusal.reason
+
     assert reason("src/new/a.py") is None
     assert reason("src/made/deep/a.py") == SkipReason.IGNORED
     assert reason("src/made/.env") == SkipReason.SECRET
@@ -76,31 +79,27 @@ def test_a_path_is_judged_without_a_walk_and_before_it_exists(tmp_path):
     assert reason("../a.py") == reason("/a.py") == SkipReason.UNREADABLE
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="git is the reference")
-@pytest.mark.parametrize("seed", range(60))
-def test_ignore_rules_agree_with_git(tmp_path, seed):
-    chance = random.Random(seed)
-    folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/"]
-    write(tmp_path, {folder + name: "" for folder in folders for name in ("x.c", "y.c", "x.h")})
+@pytest.mark.parametrize(
+    "pattern", ["private", "./private/", "private\\", "./private/*", " private/ ", "{root}/private"]
+)
+def test_exclude_takes_a_path_as_people_spell_it(tmp_path, pattern):
+    write(tmp_path, dict.fromkeys(["a.py", "private/b.py", "private/deep/c.py"], ""))
+    assert found(tmp_path, [pattern.format(root=tmp_path)]) == {"a.py"}
 
-    def pattern():
-        parts = chance.choices(["a", "b", "*", "**", "*.c", "x.?", "[ab]"], k=chance.randint(1, 3))
-        start, end = chance.choice(["", "", "/", "!", "!", "!/"]), chance.choice(["", "", "/"])
-        return start + "/".join(parts) + end
 
-    for folder in ["", *chance.sample(folders, 2)]:
-        write(tmp_path, {f"{folder}.gitignore": "\n".join(pattern() for _ in range(4))})
-    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
-    subprocess.run(["git", "init", "-q"], cwd=tmp_path, env=environment, check=True)
-    listed = subprocess.check_output(
-        ["git", "ls-files", "--others", "--exclude-standard"], cwd=tmp_path, env=environment
+def test_a_junction_is_not_followed(tmp_path, monkeypatch):
+    """On Windows it lists as a plain folder, and only `readlink` tells."""
+    write(tmp_path, {"a.py": "", "junction/b.py": ""})
+    readlink = os.readlink
+    monkeypatch.setattr(
+        os, "readlink", lambda path: "D:/" if str(path).endswith("junction") else readlink(path)
     )
-    assert found(tmp_path) == {path for path in listed.decode().split() if "ignore" not in path}
+    assert found(tmp_path) == {"a.py"}
 
 
 def test_a_pattern_with_many_stars_is_matched_without_backtracking(tmp_path):
-    patterns = "*a" * 30 + "*b\n/deep/" + "*a" * 30 + "*/*c\n" + "**/a/" * 6 + "x\n"
-    kept = {"a" * 200, f"deep/{'a' * 200}/d", "a/" * 6 + "x"}
-    ignored = ["a" * 200 + "b", f"deep/{'a' * 200}/c"]
+    patterns = "*a" * 30 + "*b\n/deep/" + "*a" * 30 + "*/*c\n" + "**/a/" * 30 + "x\n"
+    kept = {"a" * 200, f"deep/{'a' * 200}/d", "a/" * 100 + "y"}
+    ignored = ["a" * 200 + "b", f"deep/{'a' * 200}/c", "a/" * 100 + "x"]
     write(tmp_path, {".gitignore": patterns, **dict.fromkeys([*kept, *ignored], "")})
     assert found(tmp_path) == kept

@@ -24,7 +24,6 @@ SOURCE = 'def grüße(name):\n\treturn f"¡Olé, {name}!"\n'
         ("\ufeff", "utf-8"),
         ("\ufeff", "utf-16-le"),
         ("\ufeff", "utf-16-be"),
-        ("", "latin-1"),
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, mark, encoding, line_end):
@@ -38,9 +37,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, mark, encoding, li
         (b"", ""),
         (b"\xef\xbb\xbf", ""),
         (b"\xff\xfe", ""),
-        (b"# \x93price\x94 in \x80\n", "# “price” in €\n"),
-        (b"a\x81b", "a\x81b"),
-        (b"x = 1\n" * 100_000 + b"# caf\xe9\n", "x = 1\n" * 100_000 + "# café\n"),
+        (b"# \x93price\x94 in \x80\n", "# ¤¤¤¤¤¤¤ in ¤\n"),
+        (b"a\x81b", "¤¤¤"),
+        (b"x = 1\n" * 100_000 + b"# caf\xe9\n", "x = 1\n" * 100_000 + "# ¤¤¤¤\n"),
+        ('x = "Показать"'.encode("cp1251"), 'x = "¤¤¤¤¤¤¤¤"'),
+        ("x = 显示(1)".encode("gbk"), "x = ¤¤¤¤(1)"),
+        ("é = 1 # ".encode() + b"\xff", "¤¤ = 1 # ¤"),
         ("a\x0cb\u2028c\x85d".encode(), "a\x0cb\u2028c\x85d"),
         ("# coding: latin-1\né".encode(), "# coding: latin-1\né"),
     ],
@@ -83,7 +85,7 @@ def test_a_refusal_names_the_file_and_the_cause(tmp_path, make, reason, words):
 
 @pytest.mark.parametrize(
     ("mark", "encoding"),
-    [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-be"), ("", "latin-1")],
+    [("", "utf-8"), ("\ufeff", "utf-8"), ("\ufeff", "utf-16-be")],
 )
 def test_an_edit_changes_its_own_lines_and_no_other_byte(tmp_path, mark, encoding):
     file = tmp_path / "a.py"
@@ -94,11 +96,24 @@ def test_an_edit_changes_its_own_lines_and_no_other_byte(tmp_path, mark, encodin
     assert file.stat().st_mode & 0o777 == 0o750
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("latin-1", "café"), ("cp1251", "Показать"), ("gbk", "显示"), ("shift_jis", "表示ソ")],
+)
+def test_an_ascii_edit_keeps_the_bytes_of_any_encoding(tmp_path, encoding, words):
+    file = tmp_path / "a.py"
+    file.write_bytes(f"# {words}\r\nx = get('{words}')  # {words}\r\n".encode(encoding))
+    text = read_text(file)
+    edit_file(file, text, LineEdit(1, 1, (text.split("\n")[1].replace("get", "await get"),)))
+    fixed = f"# {words}\r\nx = await get('{words}')  # {words}\r\n"
+    assert file.read_bytes() == fixed.encode(encoding)
+
+
 def test_an_edit_that_would_spoil_the_file_is_refused(tmp_path):
     file = tmp_path / "a.py"
     file.write_bytes(b"caf\xe9\n")
-    with pytest.raises(UnwritableFile, match="can't hold"):
-        edit_file(file, "café\n", LineEdit(0, 0, ("🦊",)))
+    with pytest.raises(UnwritableFile, match="not UTF-8"):
+        edit_file(file, read_text(file), LineEdit(0, 0, ("°C",)))
     with pytest.raises(UnwritableFile, match="has changed"):
         edit_file(file, "tea\n", LineEdit(0, 1, ()))
     assert file.read_bytes() == b"caf\xe9\n"
@@ -118,12 +133,13 @@ def test_a_write_that_fails_halfway_leaves_the_file_as_it_was(tmp_path):
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "one\ntwo\n")
 
 
-def test_an_edit_goes_through_a_link(tmp_path):
+@pytest.mark.parametrize("make", [os.symlink, os.link])
+def test_an_edit_goes_through_a_link(tmp_path, make):
     file, link = tmp_path / "a.py", tmp_path / "b.py"
     file.write_text("one\n")
-    link.symlink_to(file)
+    make(file, link)
     edit_file(link, "one\n", LineEdit(0, 1, ("two",)))
-    assert link.is_symlink() and file.read_text() == "two\n"
+    assert link.samefile(file) and file.read_text() == "two\n"
 
 
 LINES = st.lists(st.sampled_from(["", "a", "b"]), max_size=4)

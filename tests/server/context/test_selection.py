@@ -18,7 +18,7 @@ RULER = Prompter(None, "shop", "#")
 
 
 def chooser_for(repository, recent=()):
-    return Chooser(repository, RULER, partial(gather, repository, recent=recent))
+    return Chooser(repository, RULER, partial(gather, repository, recent=recent), lambda path: True)
 
 
 def choose(root, project, tokens=512, recent=()):

@@ -4,10 +4,10 @@ import os
 
 from tests.support.servers import TYPED, answers, start
 
-SAVED_AS = {"utf-8-sig": "\r\n", "utf-16": "\r\n", "latin-1": "\r", "cp1252": "\n"}
+SAVED_AS = {"utf-8-sig": "\r\n", "utf-16": "\r\n", "utf-8": "\r"}
 
 
-def test_every_encoding_under_odd_names_and_a_linked_root(tmp_path):
+def test_every_unicode_encoding_under_odd_names_and_a_linked_root(tmp_path):
     (tmp_path / "real").mkdir()
     root = tmp_path / "link 50%25"
     root.symlink_to(tmp_path / "real")

@@ -1,7 +1,6 @@
 """What leaves the server: for a remote engine, the editor, the disk and the log."""
 
 import gzip
-import json
 import random
 import re
 import string
@@ -10,8 +9,8 @@ import pytest
 
 from benchmarks.editor import Editor
 from repofill_index.workspace.secrets import FILLER
-from tests.support.servers import EXAMPLE, TYPED, answers, patched, start
-from tests.support.vllm import PIECES
+from tests.support.servers import EXAMPLE, TYPED, answers, patched, start, visit
+from tests.support.vllm import received
 
 PEM = "-----BEGIN {0} KEY-----\n{1}\n-----END {0} KEY-----\n"
 
@@ -20,22 +19,6 @@ def canary(name, size=36):
     chance = random.Random(name)
     kinds = (string.ascii_uppercase, string.ascii_lowercase, string.digits)
     return "".join(chance.choice(kinds[place % 3]) for place in range(size))
-
-
-def received(remote):
-    prompts = [body["prompt"] for _, body in remote.requests if body]
-    return "\n".join(
-        p if isinstance(p, str) else b"".join(PIECES[n] for n in p).decode(errors="replace")
-        for p in prompts
-    )
-
-
-def visit(editor, file, text, offset=None):
-    """Everything that an editor can get for a place."""
-    uri = editor.open(file, text)
-    offset = len(text) if offset is None else offset
-    replies = [editor.suggest(uri, offset, manual=manual) for manual in (False, True)]
-    return json.dumps([replies, editor.call("repofill/context", editor.place(uri, offset))])
 
 
 def test_canaries_appear_nowhere(shop, tmp_path, remote, monkeypatch):
@@ -97,13 +80,14 @@ def test_canaries_appear_nowhere(shop, tmp_path, remote, monkeypatch):
     [
         ('connect("ghp_', canary("typed"), 7),
         ("# try ", canary("bare"), 7),
-        ('password = "', "correct horse", 3),
+        ('password = "', "correct horse", 0),
         ('connect("postgres://me:', "tiger-lily@db", 0),
     ],
 )
 def test_a_secret_is_not_sent_while_it_is_typed(shop, remote, before, secret, most):
     with start(shop, remote.url) as editor:
         uri = editor.open(shop / "a.py", before)
+        editor.suggest(uri, len(before), manual=True)
         for offset, key in enumerate(secret, len(before)):
             editor.replace(uri, offset, offset, key)
             editor.suggest(uri, offset + 1)

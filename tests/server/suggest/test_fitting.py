@@ -20,8 +20,8 @@ from tests.support.scripted import ScriptedEngine
 def check(text, *, model_says, becomes, path="main.py", stops_before=None, **options):
     cursor = cursor_in(text, path)
     engine = ScriptedEngine(model_says)
-    project = Project(Repository(None), Settings(**{"min_confidence": 0, **options}))
-    document = Document(project, path, "any", cursor.text)
+    settings = Settings(**{"min_confidence": 0, **options})
+    document = Document(Project(Repository(None)), path, "any", cursor.text, settings)
     found = asyncio.run(Completer(lambda: engine).suggest(document, cursor))
     assert (applied(cursor, found[0].edit) if found else None) == becomes
     if stops_before is not None:

@@ -1,0 +1,56 @@
+"""What tables and a growing log cost: `python -m benchmarks.scale.data FOLDER`."""
+
+import shutil
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import psutil
+
+from benchmarks.editor import Editor
+from benchmarks.options import EXISTING
+from benchmarks.scale.serving import peak_bytes
+
+_TABLES, _TABLE_BYTES = 100, 1_000_000
+_REST_SECONDS = 30
+_LOG_LINE = "2026-01-01 10:00:00 INFO customer 1234 signed in\n"
+
+
+@click.command()
+@click.argument("folder", type=EXISTING)
+def main(folder: Path) -> None:
+    """Serves a copy of FOLDER as it is, and then with 100 MB of tables and a log."""
+    with TemporaryDirectory() as scratch:
+        root = Path(scratch, "folder")
+        shutil.copytree(folder, root, symlinks=True, ignore=shutil.ignore_patterns(".git*"))
+        _serve("without data", root, Path(scratch, "first"), Path(scratch, "elsewhere.log"))
+        rows = "".join(
+            f"{n},Customer {n},{n} Elm Road,{n * 7}\n" for n in range(_TABLE_BYTES // 30)
+        )
+        for number in range(_TABLES):
+            # Every tenth has a name that says nothing, so it must be told by its text.
+            (root / f"table{number}.{'csv' if number % 10 else 'txt'}").write_text(
+                rows[:_TABLE_BYTES]
+            )
+        (root / "server.log").write_text(_LOG_LINE * (_TABLE_BYTES // len(_LOG_LINE)))
+        _serve("with data", root, Path(scratch, "second"), root / "server.log")
+
+
+def _serve(title: str, root: Path, cache: Path, log: Path) -> None:
+    with Editor([root], {"model": "none"}, environment={"XDG_CACHE_HOME": str(cache)}) as editor:
+        editor.settle()
+        time.sleep(3)
+        process = psutil.Process(editor.process.pid)
+        before = sum(process.cpu_times()[:2])
+        for _ in range(_REST_SECONDS):
+            with log.open("a") as file:
+                file.write(_LOG_LINE)
+            time.sleep(1)
+        resting = sum(process.cpu_times()[:2]) - before
+        peak = peak_bytes(process.pid) / 1e6
+    print(f"{title}: {peak:.0f} MB at most, {resting:.2f} s of CPU in {_REST_SECONDS} s at rest")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,78 @@
+"""Paths as the rules see them: absolute, in POSIX form, and ending in a slash for a folder."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Generic, TypeVar
+
+_State = TypeVar("_State")
+
+
+class Inherited(Generic[_State]):
+    """What holds in each folder, worked out from what holds in the one above. Thread-safe."""
+
+    def __init__(self, initial: _State, enter: Callable[[_State, str], _State]) -> None:
+        self._initial = initial
+        self._enter = enter
+        self._known: dict[str, _State] = {}
+
+    def at(self, folder: str) -> _State:
+        # `forget` replaces the dictionary, so an answer that raced with it is lost, not kept.
+        known, missing = self._known, []
+        while folder and folder not in known:
+            missing.append(folder)
+            parent = folder_prefix(Path(folder).parent)
+            folder = "" if parent == folder else parent
+        state = known.get(folder, self._initial)
+        for folder in reversed(missing):
+            state = known[folder] = self._enter(state, folder)
+        return state
+
+    def forget(self) -> None:
+        self._known = {}
+
+
+class FolderEntries:
+    """Answers `name in entries` without listing the folder."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def __contains__(self, name: object) -> bool:
+        return os.path.lexists(f"{self._folder}{name}")
+
+
+def folder_prefix(folder: Path) -> str:
+    return folder.as_posix().removesuffix("/") + "/"
+
+
+def folder_of(path: str) -> str:
+    return path[: path.rfind("/") + 1]
+
+
+def folders_above(path: str) -> list[str]:
+    """`a` and `a/b` for `a/b/c`."""
+    return [path[:end] for end, char in enumerate(path) if char == "/"]
+
+
+def real_path(path: Path | str) -> Path:
+    """`Path.resolve` fails on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def is_link(path: str) -> bool:
+    """Also a Windows junction, which `is_symlink` takes for a plain folder."""
+    try:
+        os.readlink(path)  # noqa: PTH115
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def names_of(path: str) -> list[str]:
+    """The path as it is spelled, and after each link in it has been followed."""
+    if (real := real_path(path).as_posix()) == path:
+        return [path]
+    file = Path(path)
+    followed = (real_path(folder) / file.relative_to(folder) for folder in file.parents)
+    return list(dict.fromkeys([path, *(name.as_posix() for name in followed), real]))

@@ -1,0 +1,295 @@
+"""The one decision: whether a file may be indexed, suggested in, or sent to a remote engine."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from repofill_index.workspace import rules
+from repofill_index.workspace.checkout import Checkout
+from repofill_index.workspace.config import (
+    REPOSITORY_FILE,
+    ConfigFile,
+    as_list,
+    exclusions,
+    read_config,
+)
+from repofill_index.workspace.data import has_data_name, holds_data
+from repofill_index.workspace.folders import (
+    FolderEntries,
+    Inherited,
+    folder_of,
+    folder_prefix,
+    is_link,
+    names_of,
+    real_path,
+)
+from repofill_index.workspace.ignore import Ignores
+from repofill_index.workspace.patterns import PatternList, last_match
+from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
+from repofill_index.workspace.secret_files import holds_private_key, is_secret
+
+
+class Use(Enum):
+    INDEX = auto()
+    SUGGEST = auto()
+    """On this machine. Asking about this never runs git."""
+    SEND = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    reason: SkipReason
+    detail: str
+    """Finishes the sentence "..., because"."""
+    is_expected: bool = False
+    """The user chose it, or can tell it from the file's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class UserRules:
+    """What the user has set outside any repository."""
+
+    exclude: tuple[str, ...] = ()
+    problem: str = ""
+    """Why their `exclude` or `enabled` can't be read."""
+    disabled_by: Callable[[Sequence[ConfigFile], str], str] | None = None
+    """Given the settings files above a file and its language, where it is switched off, if so."""
+    folders: tuple[Path, ...] = ()
+    """All that are open. `exclude` starts from each."""
+    references: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _FolderLimits:
+    configs: tuple[ConfigFile, ...] = ()
+    excludes: tuple[PatternList, ...] = ()
+    is_excluded: bool = False
+
+
+class Policy:
+    """Thread-safe. It goes by the disk as it is since the last `refresh`, whatever is indexed."""
+
+    def __init__(self, root: Path | None, user: UserRules | None = None) -> None:
+        """`root` has its links resolved. Without one, each file stands alone."""
+        self.root = root
+        self.user = user or UserRules()
+        self._prefix = folder_prefix(root) if root else ""
+        checkouts: dict[str, Checkout] = {}
+        self._ignores = Ignores(root, checkouts, strict=False)
+        self._git_ignores = Ignores(root, checkouts, strict=True)
+        self._limits = Inherited(_FolderLimits(), self._enter_limits)
+        self._skipped_folders = Inherited[Refusal | None](None, self._enter_skipped)
+        self._secret_links: dict[str, str] = {}
+        """From the target to a link that has a secret's name."""
+        self._listed: dict[str, int] = {}
+        """When each folder had last changed, as of looking for such links in it."""
+
+    def reason_against(
+        self,
+        use: Use,
+        path: str,
+        *,
+        text: str | None = None,
+        language: str | None = None,
+        is_folder: bool = False,
+    ) -> Refusal | None:
+        """`path` is absolute or relative to the root, and need not exist.
+
+        Reasons that lie in the text or the language are found only if those are given.
+        """
+        file = self._absolute(path)
+        if use is Use.INDEX:
+            if self.root and not self._is_below_root(file):
+                return Refusal(SkipReason.UNREADABLE, "it is outside the folder")
+            if is_folder:
+                return self._against_folder(file + "/")
+            return self._against_any_use(file) or self._against_indexing(file, text)
+        names = names_of(file)
+        self._look_for_secret_links(folder_of(names[-1]))
+        refusal = next(filter(None, map(self._against_any_use, names)), None)
+        refusal = refusal or self._against_suggesting(names, text, language)
+        return refusal or (self._against_sending(names, text) if use is Use.SEND else None)
+
+    def configs_for(self, path: str) -> tuple[ConfigFile, ...]:
+        """The settings files that hold for a file, the outermost first."""
+        return self._limits.at(folder_of(self._absolute(path))).configs
+
+    def set_user_rules(self, user: UserRules) -> None:
+        self.user = user
+        self.refresh()
+
+    def refresh(self) -> None:
+        for remembered in (self._ignores, self._git_ignores, self._limits, self._skipped_folders):
+            remembered.forget()
+
+    def note_link(self, path: str) -> None:
+        """A file that a link such as `.env` leads to is a secret under its own name too."""
+        link = self._absolute(path)
+        if is_secret(link) or (Path(link).is_dir() and is_secret(f"{link}/file")):
+            self._secret_links = self._secret_links | {real_path(link).as_posix(): link}
+
+    def root_rules(self) -> object:
+        """Differs whenever a rule that may hold anywhere in the root has changed. May run git."""
+        ignores = self._ignores.at(self._prefix)
+        targets = set(filter(self._is_linked, self._secret_links))
+        limits = self._limits.at(self._prefix), self.user.problem
+        return limits, ignores, self._ignores.tracked(ignores.top), targets
+
+    def _against_any_use(self, file: str) -> Refusal | None:
+        if is_secret(file):
+            return Refusal(SkipReason.SECRET, "files like this one hold secrets", is_expected=True)
+        for target, link in self._secret_links.items():
+            if f"{file}/".startswith(f"{target}/") and self._is_linked(target):
+                return Refusal(SkipReason.SECRET, f"the link {link} leads to it")
+        limits = self._limits.at(folder_of(file))
+        if _is_excluded(limits, file, is_folder=False):
+            return _EXCLUDED
+        problems = (self.user.problem, *(config.problem for config in limits.configs))
+        if problem := next(filter(None, problems), None):
+            return Refusal(SkipReason.WITHHELD, problem)
+        return None
+
+    def _against_folder(self, folder: str) -> Refusal | None:
+        """One whose files are withheld is still walked, so that a mended file in it is noticed."""
+        return (
+            _EXCLUDED if self._limits.at(folder).is_excluded else self._skipped_folders.at(folder)
+        )
+
+    def _against_indexing(self, file: str, text: str | None) -> Refusal | None:
+        folder, name = folder_of(file), file.rpartition("/")[2]
+        if self.root:
+            if refusal := self._skipped_folders.at(folder) or _if_ignored(self._ignores, file):
+                return refusal
+            if reason := _reason_from_entry(file):
+                return _skipped(reason)
+        reason = rules.reason_from_file_name(name)
+        if text is not None:
+            reason = reason or rules.reason_from_text(text, name)
+        if reason in (None, SkipReason.MINIFIED) and _is_data(name, text):
+            reason = SkipReason.DATA
+        return _skipped(reason) if reason else None
+
+    def _against_suggesting(
+        self, names: Sequence[str], text: str | None, language: str | None
+    ) -> Refusal | None:
+        if language is not None and (disabled_by := self.user.disabled_by):
+            for name in names:
+                if origin := disabled_by(self.configs_for(name), language):
+                    detail = f"the `enabled` setting is off ({origin})"
+                    return Refusal(SkipReason.EXCLUDED, detail, is_expected=True)
+        if text is not None and len(text) > MAX_FILE_BYTES:
+            return Refusal(SkipReason.TOO_LARGE, f"it has more than {MAX_FILE_BYTES:,} characters")
+        if text is not None and holds_private_key(text):
+            return Refusal(SkipReason.SECRET, "it holds a private key")
+        return None
+
+    def _against_sending(self, names: Sequence[str], text: str | None) -> Refusal | None:
+        """What is kept out of version control isn't for a shared server either."""
+        ignores = self._git_ignores
+        if self.root in self.user.references and ignores.at(self._prefix).is_ignored:
+            # The user has named this folder, and may well have meant `node_modules/express`.
+            ignores = self._ignores
+        for name in names:
+            if refusal := _if_ignored(ignores, name):
+                return refusal
+            if _is_data(name.rpartition("/")[2], text):
+                return Refusal(SkipReason.DATA, "it holds data, not code")
+        return None
+
+    def _enter_limits(self, above: _FolderLimits, folder: str) -> _FolderLimits:
+        configs, excludes = above.configs, above.excludes
+        is_excluded = _is_excluded(above, folder[:-1], is_folder=True)
+        place = Path(folder)
+        # A file outside the folders is judged by its whole path.
+        is_start = place == self.root if self.root else place == place.parent
+        if self.user.exclude and (is_start or place in self.user.folders):
+            excludes += (exclusions(self.user.exclude, folder),)
+        if config := read_config(place / REPOSITORY_FILE):
+            patterns = [] if config.problem else as_list(config.values.get("exclude"))
+            configs += (config,)
+            excludes += (exclusions(tuple(patterns), folder),)
+        return _FolderLimits(configs, excludes, is_excluded)
+
+    def _enter_skipped(self, above: Refusal | None, folder: str) -> Refusal | None:
+        """The root is never skipped for its own name or contents."""
+        if above or folder == self._prefix or not folder.startswith(self._prefix):
+            return above
+        parent, name = folder_of(folder[:-1]), Path(folder).name
+        reason = (
+            rules.reason_from_folder_name(name, FolderEntries(parent))
+            or _reason_from_entry(folder[:-1])
+            or (SkipReason.IGNORED if self._ignores.at(folder).is_ignored else None)
+            or rules.reason_from_folder_entries(FolderEntries(folder))
+        )
+        return _skipped(reason) if reason else None
+
+    def _look_for_secret_links(self, folder: str) -> None:
+        """Near a file. A walk finds those elsewhere, but an editor may ask before it has."""
+        while True:
+            with suppress(OSError):
+                if (changed := Path(folder).stat().st_mtime_ns) != self._listed.get(folder):
+                    with os.scandir(folder) as entries:
+                        links = [folder + entry.name for entry in entries if entry.is_symlink()]
+                    for link in links:
+                        self.note_link(link)
+                    self._listed[folder] = changed
+            if not self._is_below_root(folder[:-1]):
+                return
+            folder = folder_of(folder[:-1])
+
+    def _is_linked(self, target: str) -> bool:
+        return real_path(self._secret_links[target]).as_posix() == target
+
+    def _is_below_root(self, path: str) -> bool:
+        names = path[len(self._prefix) :].split("/")
+        is_inside = bool(self._prefix) and path.startswith(self._prefix)
+        return is_inside and {"", ".", ".."}.isdisjoint(names)
+
+    def _absolute(self, path: str) -> str:
+        return path if os.path.isabs(path) else (self._prefix or "/") + path  # noqa: PTH117
+
+
+def withheld_because(problem: str) -> str:
+    """One wording, so that the user is told once however the problem came to light."""
+    return f"files are not read, completed in or sent until this is mended: {problem.rstrip('.')}"
+
+
+_EXCLUDED = Refusal(SkipReason.EXCLUDED, "the `exclude` setting covers it", is_expected=True)
+
+
+def _skipped(reason: SkipReason) -> Refusal:
+    return Refusal(reason, f"it is skipped as {reason}")
+
+
+def _is_excluded(above: _FolderLimits, path: str, *, is_folder: bool) -> bool:
+    """Each list stands alone, so a `!` pattern in one can't undo another's."""
+    path = unicodedata.normalize("NFC", path)
+    matches = (last_match([each], path, is_folder=is_folder) for each in above.excludes)
+    return above.is_excluded or any(matches)
+
+
+def _if_ignored(ignores: Ignores, file: str) -> Refusal | None:
+    if ignores.covers(file):
+        return Refusal(SkipReason.IGNORED, "git or an `.ignore` file ignores it")
+    if doubt := ignores.at(folder_of(file)).doubt:
+        return Refusal(SkipReason.WITHHELD, f"it can't be told what git ignores: {doubt}")
+    return None
+
+
+def _is_data(name: str, text: str | None) -> bool:
+    return has_data_name(name) or (text is not None and holds_data(name, text))
+
+
+def _reason_from_entry(path: str) -> SkipReason | None:
+    # A link's target is either indexed under its own name, or no business of this folder.
+    if is_link(path):
+        return SkipReason.LINK
+    # A name that isn't valid Unicode can't be put in a prompt or a JSON message.
+    name = path.rpartition("/")[2]
+    if not name.isascii() and any("\ud800" <= char <= "\udfff" for char in name):
+        return SkipReason.UNREADABLE
+    return None
