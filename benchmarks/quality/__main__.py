@@ -111,7 +111,7 @@ async def _run(
             (result.case, Trial(result.row, result.tokens, generates))
             for result in read_results(out)
             for generates in (False, result.prediction is not None)
-            if result.model == engine.traits.name
+            if result.model == engine.info.name
         }
         left = [case for case in cases if any((case.id, t) not in done for t in trials)]
         with out.open("a", encoding="utf-8") as results:

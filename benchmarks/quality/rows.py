@@ -11,16 +11,16 @@ from benchmarks.quality.cases import Case
 from benchmarks.quality.retrievers import dense, hybrid, similarities, unaligned
 from repofill.context.budget import estimate_tokens
 from repofill.context.candidate import Candidate, Part
-from repofill.context.gathering import Place, Retriever, gather
+from repofill.context.gathering import Retriever, Visit, gather
 from repofill.context.query import Query
 from repofill.context.similar import similar_candidates
 from repofill.context.window import Window
-from repofill.suggest.contexts import Method
+from repofill.suggest.selector import Method
 from repofill_index.repository import Repository
 from repofill_index.similar.index import OpenFile
 from repofill_index.similar.tokens import terms
 
-Gather = Callable[[Repository, Window, Iterable[Place], str], list[Candidate]]
+Gather = Callable[[Repository, Window, Iterable[Visit], str], list[Candidate]]
 
 
 @dataclass(frozen=True, slots=True)

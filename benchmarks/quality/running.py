@@ -99,7 +99,7 @@ async def run_trial(
             "first_name": float(scores.first_name_right),
             "invented": float(is_invented(case, prediction, defined)),
         }
-    name = engine.traits.name
+    name = engine.info.name
     return Result(case.id, case.repository, name, trial.row, trial.tokens, measures, prediction)
 
 
@@ -108,7 +108,7 @@ class _Muted:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.traits = engine.traits
+        self.info = engine.info
         self.speaks = False
 
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:

@@ -14,10 +14,10 @@ from repofill.context.cursor import Cursor
 from repofill.model.engine import Engine
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.contexts import Method
 from repofill.suggest.document import Document, Project
+from repofill.suggest.generation import prefill
+from repofill.suggest.selector import Method
 from repofill.suggest.suggestion import Usage
-from repofill.suggest.writing import read
 
 
 @click.command()
@@ -56,7 +56,9 @@ async def _time(
 ) -> tuple[str, float]:
     assert document.prompter is not None and document.context is not None
     # Reading something else after the cursor makes the model forget its last answer.
-    await read(engine, document.prompter.prompt(document.context, "§ § §"), document.path, Usage())
+    await prefill(
+        engine, document.prompter.prompt(document.context, "§ § §"), document.path, Usage()
+    )
     document.offers = []
     completer = Completer(lambda: engine, Method(drafts=drafts, patient=True))
     started = time.perf_counter()

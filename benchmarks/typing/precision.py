@@ -21,8 +21,8 @@ from repofill.model.engine import Engine, Generation, Step
 from repofill.model.formats import Prompt
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.contexts import Method
 from repofill.suggest.document import Document, Project
+from repofill.suggest.selector import Method
 from repofill_index.repository import Repository
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -132,7 +132,7 @@ class _Remembering:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.traits = engine.traits
+        self.info = engine.info
         self._steps: dict[Generation, list[Step]] = {}
 
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:

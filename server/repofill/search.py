@@ -20,7 +20,7 @@ MAX_QUERY_CHARS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class SearchResult:
     repository: Repository
     hit: Hit
 
@@ -36,7 +36,7 @@ def find_functions(
     query: str,
     limit: int,
     on_progress: Progress | None = None,
-) -> list[Found]:
+) -> list[SearchResult]:
     """Best first. Blocks until the repositories have been read. Raises `UserError`."""
     if not has_words(query):
         return []
@@ -45,12 +45,12 @@ def find_functions(
     except EncoderError as error:
         raise UserError(str(error)) from error
     results = [
-        Found(repository, replace(hit, score=round(hit.score, 4)))
+        SearchResult(repository, replace(hit, score=round(hit.score, 4)))
         for repository in repositories
         for hit in islice(repository.functions_like(encoder, query, on_progress), limit)
     ]
     # Folders share their references, and may lie inside each other.
-    distinct: dict[tuple[Path, int, str], Found] = {}
+    distinct: dict[tuple[Path, int, str], SearchResult] = {}
     for found in sorted(results, key=lambda found: -found.hit.score):
         distinct.setdefault((found.file, found.hit.start_line, found.hit.name), found)
     return list(distinct.values())[:limit]

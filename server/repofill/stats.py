@@ -26,14 +26,14 @@ _LOCK_SECONDS = 1.0
 logger = logging.getLogger(__name__)
 
 
-class Counts(BaseModel):
+class SuggestionCounts(BaseModel):
     shown: NonNegativeInt = 0
     accepted: NonNegativeInt = 0
     waits: dict[int, NonNegativeInt] = {}
     """Of the shown suggestions, by the milliseconds at which their band ends."""
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(
+    def __add__(self, other: "SuggestionCounts") -> "SuggestionCounts":
+        return SuggestionCounts(
             shown=self.shown + other.shown,
             accepted=self.accepted + other.accepted,
             waits=Counter(self.waits) + Counter(other.waits),
@@ -57,23 +57,23 @@ class Stats(_Versioned):
     """The file's format. Later releases must still open it: add fields only with defaults."""
 
     since: date = Field(default_factory=date.today)
-    sources: dict[str, Counts] = {}
+    sources: dict[str, SuggestionCounts] = {}
 
 
 class Recorder:
     """Safe from any thread. Counting never waits for the disk."""
 
     def __init__(self) -> None:
-        self._unsaved: dict[str, Counts] = {}
+        self._unsaved: dict[str, SuggestionCounts] = {}
         self._counting = threading.Lock()
         self._saving = threading.Lock()
 
     def count_shown(self, source: str, milliseconds: float) -> None:
         band = bisect_left(_BANDS_MILLISECONDS, min(milliseconds, _BANDS_MILLISECONDS[-1]))
-        self._count(source, Counts(shown=1, waits={_BANDS_MILLISECONDS[band]: 1}))
+        self._count(source, SuggestionCounts(shown=1, waits={_BANDS_MILLISECONDS[band]: 1}))
 
     def count_accepted(self, source: str) -> None:
-        self._count(source, Counts(accepted=1))
+        self._count(source, SuggestionCounts(accepted=1))
 
     def save(self) -> None:
         """Blocks, also until a save on another thread is done."""
@@ -86,13 +86,13 @@ class Recorder:
             except UserError as error:
                 logger.warning("Counts were not saved. %s", error)
 
-    def _count(self, source: str, counts: Counts) -> None:
+    def _count(self, source: str, counts: SuggestionCounts) -> None:
         with self._counting:
             if not self._unsaved:
                 timer = threading.Timer(_SAVE_SECONDS, self.save)
                 timer.daemon = True
                 timer.start()
-            self._unsaved[source] = self._unsaved.get(source, Counts()) + counts
+            self._unsaved[source] = self._unsaved.get(source, SuggestionCounts()) + counts
 
 
 def stats_file() -> Path:
@@ -121,11 +121,11 @@ def reset_stats() -> None:
         file.unlink(missing_ok=True)
 
 
-def _add_to_file(unsaved: dict[str, Counts]) -> None:
+def _add_to_file(unsaved: dict[str, SuggestionCounts]) -> None:
     with _locked_file() as file:
         stats = load_stats()
         for source, counts in unsaved.items():
-            stats.sources[source] = stats.sources.get(source, Counts()) + counts
+            stats.sources[source] = stats.sources.get(source, SuggestionCounts()) + counts
         # Readers take no lock, so the file is replaced whole.
         draft = file.with_suffix(".new")
         draft.touch(0o600)

@@ -4,7 +4,7 @@ import asyncio
 import re
 
 from repofill.context.budget import estimate_tokens
-from repofill.model.engine import Piece, Step, Traits
+from repofill.model.engine import ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, spell
 
 
@@ -12,7 +12,7 @@ class ScriptedEngine:
     """`says` is a text, a list of (piece, probability), or a function of the generation."""
 
     def __init__(self, says, *, seconds_a_step=0.0, pace=0.001):
-        self.traits = Traits("scripted", FORMATS[0], 8192, offloaded=False, pace=pace)
+        self.info = ModelInfo("scripted", FORMATS[0], 8192, offloaded=False, seconds_per_token=pace)
         self.says = says
         self.seconds_a_step = seconds_a_step
         self.generations = []

@@ -171,14 +171,14 @@ async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[C
 
 
 def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[Check]:
-    traits = engine.traits
+    info = engine.info
     budget = Prompter(engine, "", "").budget(settings)
-    blind = "" if traits.format.reads_suffix else "; it can't see the code below the cursor"
-    slow = slow_reason(traits, settings)
+    blind = "" if info.format.reads_suffix else "; it can't see the code below the cursor"
+    slow = slow_reason(info, settings)
     return [
-        Check("model", f"{status.name}, with a window of {traits.window:,} tokens"),
+        Check("model", f"{status.name}, with a window of {info.window:,} tokens"),
         Check("format", status.detail + blind),
-        Check("speed", f"reads {1 / traits.pace:,.0f} tokens a second", slow),
+        Check("speed", f"reads {1 / info.seconds_per_token:,.0f} tokens a second", slow),
         Check(
             "budget",
             f"{budget.snippets:,} tokens of snippets, {budget.prefix + budget.middle:,} before the "

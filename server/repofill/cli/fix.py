@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from repofill.cli.diffs import saved_text, show_diff, unified_diff
-from repofill.cli.opening import File, open_file, running_model
+from repofill.cli.opening import OpenedFile, open_file, running_model
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
@@ -50,7 +50,7 @@ def fix(place: str, apply: bool, root: Path | None, as_json: bool, **flags: Any)
         note(f"Changed {target.path}.")
 
 
-def _find(file: File, target: Target) -> list[Patch]:
+def _find(file: OpenedFile, target: Target) -> list[Patch]:
     history = file.document.project.history
     with progress_bar() as show_progress:
         show_progress("Reading the history", 0, 0)
@@ -73,7 +73,7 @@ def _find(file: File, target: Target) -> list[Patch]:
     return patches
 
 
-async def _ask(file: File, target: Target, example: Example) -> list[Patch]:
+async def _ask(file: OpenedFile, target: Target, example: Example) -> list[Patch]:
     async with running_model(file.loaded.settings) as host:
         engine = host.engine
         if engine is None or not may_ask(engine, file.document, example):

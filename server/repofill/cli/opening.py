@@ -16,16 +16,16 @@ from repofill.errors import UserError
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.settings import LoadedSettings, Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.contexts import Method
 from repofill.suggest.document import Document
 from repofill.suggest.languages import language_of
+from repofill.suggest.selector import Method
 from repofill.suggest.workspace import Workspace
 from repofill_index.workspace.policy import Refusal
 from repofill_index.workspace.text import NOT_UNICODE, UnreadableFile, read_source
 
 
 @dataclass(frozen=True, slots=True)
-class File:
+class OpenedFile:
     location: Path
     workspace: Workspace
     document: Document
@@ -55,7 +55,7 @@ async def open_at(place: str, root: Path | None, flags: Mapping[str, Any]) -> As
                 completer.stop()
 
 
-def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> File:
+def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> OpenedFile:
     """Without indexing its repository."""
     location = Location.parse(place)
     file = location.file
@@ -85,7 +85,7 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> File:
     if not source.is_unicode:
         note(f"{file} is {NOT_UNICODE}, so only its ASCII words are used.")
     loaded = workspace.settings_at(document.project.repository.policy, document.location)
-    return File(file, workspace, document, Cursor(document.path, source.text, offset), loaded)
+    return OpenedFile(file, workspace, document, Cursor(document.path, source.text, offset), loaded)
 
 
 def _note_withheld(document: Document, refusal: Refusal) -> None:

@@ -12,7 +12,7 @@ import click
 from repofill.cli.options import common_flags, root_or_enclosing, setting_flags
 from repofill.cli.scanning import open_workspace, scan_with_references
 from repofill.cli.terminal import note, progress_bar, show, show_code, show_json
-from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, Found, find_functions, has_words
+from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions, has_words
 from repofill_index.languages.registry import LANGUAGES, language_for
 from repofill_index.repository import Repository
 from repofill_index.workspace.text import decode
@@ -42,7 +42,7 @@ def search(
     query = decode(sys.stdin.buffer.read()).text if words == ("-",) else " ".join(words)
     workspace = open_workspace(flags)
     repository = workspace.add_folder(root_or_enclosing(root)).repository
-    results: list[Found] = []
+    results: list[SearchResult] = []
     if has_words(query):
         with progress_bar() as progress:
             scan_with_references(workspace, repository, progress, graph=False)
@@ -58,7 +58,7 @@ def search(
             _show(found)
 
 
-def _show(found: Found) -> None:
+def _show(found: SearchResult) -> None:
     hit = found.hit
     show(f"{hit.path}:{hit.start_line}-{hit.end_line}  {hit.name}  {hit.score:.2f}", bold=True)
     lines = (found.repository.text(hit.path) or "").split("\n")[hit.start_line - 1 : hit.end_line]

@@ -8,7 +8,7 @@ from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, show, show_json
 
 if TYPE_CHECKING:
-    from repofill.stats import Counts
+    from repofill.stats import SuggestionCounts
 
 _ROW = "{:<12}{:>9}{:>10}{:>7}{:>13}{:>13}"
 
@@ -18,13 +18,13 @@ _ROW = "{:<12}{:>9}{:>10}{:>7}{:>13}{:>13}"
 @click.option("--reset", is_flag=True, help="Set the counts to zero.")
 def stats(as_json: bool, reset: bool) -> None:
     """Show how many suggestions were shown and accepted, and how soon they came."""
-    from repofill.stats import Counts, load_stats, reset_stats, stats_file
+    from repofill.stats import SuggestionCounts, load_stats, reset_stats, stats_file
 
     if reset:
         reset_stats()
         note("The counts are reset.")
     stored = load_stats()
-    total = _summary(sum(stored.sources.values(), Counts()))
+    total = _summary(sum(stored.sources.values(), SuggestionCounts()))
     sources = {source: _summary(counts) for source, counts in sorted(stored.sources.items())}
     if as_json:
         show_json({"since": stored.since.isoformat(), **total, "sources": sources})
@@ -39,7 +39,7 @@ def stats(as_json: bool, reset: bool) -> None:
         show("Nothing is counted yet. A running editor adds its counts once a minute.")
 
 
-def _summary(counts: "Counts") -> dict[str, Any]:
+def _summary(counts: "SuggestionCounts") -> dict[str, Any]:
     return {
         "shown": counts.shown,
         "accepted": counts.accepted,

@@ -36,7 +36,7 @@ class Budget:
         return budget.scaled(min(1.0, tokens / budget.total))
 
 
-class Ruler(Protocol):
+class TokenCounter(Protocol):
     """Counts with the model's own tokenizer."""
 
     def text(self, text: str) -> int: ...

@@ -17,7 +17,7 @@ _MAX_REPEATED_SHARE = 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class Visit:
     """Somewhere that the user has looked or typed."""
 
     path: str
@@ -30,7 +30,7 @@ Retriever = Callable[[Repository, str, int, OpenFile], list[Match]]
 def gather(
     repository: Repository,
     window: Window,
-    recent: Iterable[Place] = (),
+    recent: Iterable[Visit] = (),
     draft: str = "",
     retrieve: Retriever = Repository.fragments_like,
 ) -> list[Candidate]:

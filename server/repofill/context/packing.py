@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import dedent
 
-from repofill.context.budget import Ruler, estimate_tokens
+from repofill.context.budget import TokenCounter, estimate_tokens
 from repofill.context.candidate import Candidate, Snippet
 
 # A part worth less than this for each of its tokens is left out even if there is room: it costs
@@ -20,7 +20,7 @@ _HEADER_TOKENS = 3
 _Pick = tuple[int, int]
 
 
-def pack(candidates: Sequence[Candidate], budget: int, ruler: Ruler) -> list[Snippet]:
+def pack(candidates: Sequence[Candidate], budget: int, counter: TokenCounter) -> list[Snippet]:
     """Snippets whose tokens add up to `budget` at most, the best last."""
     costs = [_Costs(candidate) for candidate in candidates]
     best: list[Snippet] = []
@@ -28,7 +28,7 @@ def pack(candidates: Sequence[Candidate], budget: int, ruler: Ruler) -> list[Sni
     allowance = float(budget)
     for _ in range(_PLANNING_ROUNDS):
         picks, planned = _plan(candidates, costs, allowance)
-        snippets = _assemble(candidates, picks, ruler)
+        snippets = _assemble(candidates, picks, counter)
         used = _tokens(snippets)
         if _tokens(best) < used <= budget:
             best = snippets
@@ -37,7 +37,7 @@ def pack(candidates: Sequence[Candidate], budget: int, ruler: Ruler) -> list[Sni
         allowance = planned * (budget - _CLOSE_ENOUGH_TOKENS / 2) / used
     while not best and picks:
         picks.pop()
-        snippets = _assemble(candidates, picks, ruler)
+        snippets = _assemble(candidates, picks, counter)
         best = snippets if _tokens(snippets) <= budget else []
     return best
 
@@ -117,12 +117,14 @@ def _plan(
     return picks, spent
 
 
-def _assemble(candidates: Sequence[Candidate], picks: list[_Pick], ruler: Ruler) -> list[Snippet]:
+def _assemble(
+    candidates: Sequence[Candidate], picks: list[_Pick], counter: TokenCounter
+) -> list[Snippet]:
     pieces = [_piece(candidates[index], count) for index, count in dict(picks).items()]
     windows = [piece for piece in pieces if piece.kind != "definition"]
     definitions = [p for p in pieces if p.kind == "definition" and not _within(p, windows)]
     snippets = sorted([*windows, *_merged_by_file(definitions)], key=lambda s: s.score)
-    counts = ruler.snippets([(snippet.path, snippet.text) for snippet in snippets])
+    counts = counter.snippets([(snippet.path, snippet.text) for snippet in snippets])
     return [replace(s, tokens=tokens) for s, tokens in zip(snippets, counts, strict=True)]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from repofill.context.budget import Budget, Ruler
+from repofill.context.budget import Budget, TokenCounter
 from repofill.context.candidate import Candidate, Snippet
 from repofill.context.cursor import Cursor
 from repofill.context.packing import pack, worth
@@ -32,7 +32,7 @@ class Context:
 @dataclass(frozen=True, slots=True)
 class Chooser:
     repository: Repository
-    ruler: Ruler
+    counter: TokenCounter
     gather: Callable[[Window], list[Candidate]]
     may_quote: Callable[[str], bool]
     anchored: bool = True
@@ -65,7 +65,7 @@ class Chooser:
 
     def _window(self, cursor: Cursor, budget: Budget, previous: Context | None) -> Window:
         before = previous.window if previous and previous.budget == budget else None
-        return place_window(cursor, budget, self.ruler, before, anchored=self.anchored)
+        return place_window(cursor, budget, self.counter, before, anchored=self.anchored)
 
     def _choose(
         self, window: Window, budget: Budget, previous: Context | None
@@ -77,7 +77,7 @@ class Chooser:
         withheld = {path for path, source in sources.items() if not self.may_quote(source)}
         candidates = [candidate for candidate in candidates if candidate.path not in withheld]
         versions = {source: self.repository.version(source) for source in sources.values()}
-        snippets = pack(candidates, budget.snippets, self.ruler)
+        snippets = pack(candidates, budget.snippets, self.counter)
         ordered = _in_known_order(snippets, previous.snippets if previous else ())
         used = {sources[snippet.path] for snippet in snippets if snippet.path in sources}
         versions = {source: versions[source] for source in used}

@@ -11,7 +11,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from repofill.context.budget import Budget, Ruler
+from repofill.context.budget import Budget, TokenCounter
 from repofill.context.cursor import Cursor
 
 # A new prefix leaves room for the anchor to move down before its start has to.
@@ -56,13 +56,18 @@ class Window:
 
 
 def place_window(
-    cursor: Cursor, budget: Budget, ruler: Ruler, previous: Window | None, *, anchored: bool = True
+    cursor: Cursor,
+    budget: Budget,
+    counter: TokenCounter,
+    previous: Window | None,
+    *,
+    anchored: bool = True,
 ) -> Window:
     """Without `anchored` the anchor is the cursor, which is the classic layout."""
     text = cursor.text
     suffix_start = cursor.offset + len(closers_after(cursor))
     room = budget.suffix if cursor.tail_only_closes else int(budget.suffix * _TAIL_SUFFIX_SHARE)
-    end = _reach_down(text, suffix_start, room, ruler)
+    end = _reach_down(text, suffix_start, room, counter)
 
     if (
         anchored
@@ -70,20 +75,20 @@ def place_window(
         and previous.anchor <= cursor.offset
         and previous.suffix == text[suffix_start:end]
         and _same_up_to(previous, cursor, previous.anchor)
-        and _fits(text[previous.anchor : cursor.offset], budget.middle, ruler)
+        and _fits(text[previous.anchor : cursor.offset], budget.middle, counter)
     ):
         anchor = previous.anchor
     elif not anchored:
         anchor = cursor.offset
-    elif _fits(cursor.head, budget.middle, ruler):
+    elif _fits(cursor.head, budget.middle, counter):
         anchor = cursor.line_start
     else:
-        anchor = _reach_up(text, cursor.offset, budget.middle // 2, ruler)
+        anchor = _reach_up(text, cursor.offset, budget.middle // 2, counter)
 
-    if previous is not None and _start_holds(previous, cursor, anchor, budget, ruler):
+    if previous is not None and _start_holds(previous, cursor, anchor, budget, counter):
         start = previous.start
     else:
-        start = _reach_up(text, anchor, int(budget.prefix * _FRESH_PREFIX_SHARE), ruler)
+        start = _reach_up(text, anchor, int(budget.prefix * _FRESH_PREFIX_SHARE), counter)
     return Window(cursor, start, anchor, suffix_start, end)
 
 
@@ -94,7 +99,7 @@ def closers_after(cursor: Cursor) -> str:
 
 
 def _start_holds(
-    previous: Window, cursor: Cursor, anchor: int, budget: Budget, ruler: Ruler
+    previous: Window, cursor: Cursor, anchor: int, budget: Budget, counter: TokenCounter
 ) -> bool:
     start = previous.start
     # Going up leaves less and less of the prefix.
@@ -102,7 +107,7 @@ def _start_holds(
     return (
         enough
         and _same_up_to(previous, cursor, start)
-        and _fits(cursor.text[start:anchor], budget.prefix, ruler)
+        and _fits(cursor.text[start:anchor], budget.prefix, counter)
     )
 
 
@@ -110,30 +115,30 @@ def _same_up_to(previous: Window, cursor: Cursor, offset: int) -> bool:
     return cursor.text.startswith(previous.cursor.text[:offset])
 
 
-def _fits(text: str, tokens: int, ruler: Ruler) -> bool:
+def _fits(text: str, tokens: int, counter: TokenCounter) -> bool:
     if len(text) > tokens * _MAX_CHARS_PER_TOKEN:
         return False
-    return (text.isascii() and len(text) <= tokens) or ruler.text(text) <= tokens
+    return (text.isascii() and len(text) <= tokens) or counter.text(text) <= tokens
 
 
-def _reach_up(text: str, end: int, tokens: int, ruler: Ruler) -> int:
+def _reach_up(text: str, end: int, tokens: int, counter: TokenCounter) -> int:
     """The earliest start that fits: of a line, or failing that of a word."""
     lowest = max(0, end - tokens * _MAX_CHARS_PER_TOKEN)
     for boundary in (r"(?m)^", r"(?<=\s)(?=\S)|(?<=\W)\b", r""):
         starts = [found.start() for found in re.compile(boundary).finditer(text, lowest, end)]
-        place = bisect_left(starts, True, key=lambda start: _fits(text[start:end], tokens, ruler))
+        place = bisect_left(starts, True, key=lambda start: _fits(text[start:end], tokens, counter))
         if place < len(starts) and starts[place] < end:
             return starts[place]
     return end
 
 
-def _reach_down(text: str, start: int, tokens: int, ruler: Ruler) -> int:
+def _reach_down(text: str, start: int, tokens: int, counter: TokenCounter) -> int:
     """The latest end that fits: of a line, or failing that of a word."""
     highest = min(len(text), start + tokens * _MAX_CHARS_PER_TOKEN)
     for boundary in (r"(?=\n)", r"\b"):
         ends = [found.start() for found in re.compile(boundary).finditer(text, start, highest)]
         ends = [*ends, highest] if highest == len(text) else ends
-        place = bisect_left(ends, True, key=lambda end: not _fits(text[start:end], tokens, ruler))
+        place = bisect_left(ends, True, key=lambda end: not _fits(text[start:end], tokens, counter))
         if place and ends[place - 1] > start:
             return ends[place - 1]
     return start

@@ -100,7 +100,7 @@ class _Writer:
     async def write(self, start: Sequence[Piece], avoid: str | None) -> list[Piece]:
         pieces = list(start)
         layout = Layout("", (), self._target.path, self._comment, self._prompt, _text(pieces), "")
-        prompt = self._engine.traits.format.render(layout)
+        prompt = self._engine.info.format.render(layout)
         generation = Generation(prompt, max(1, MAX_TOKENS - len(pieces)), _CACHE, avoid=avoid)
         async with aclosing(self._engine.generate(generation)) as steps:
             async for step in steps:

@@ -38,7 +38,7 @@ async def inline_completion(
     session.note_request(document, cursor)
     asked_at = time.monotonic()
     suggestions = await session.completer.suggest(document, cursor, manual=manual)
-    accepted = session.showings.note(cursor, suggestions, asked_at)
+    accepted = session.acceptance.note(cursor, suggestions, asked_at)
     edits = [_edit(buffer, params.position, lead, suggestion) for suggestion in suggestions]
     return types.InlineCompletionList(
         [
@@ -66,7 +66,7 @@ async def menu_completion(session: Session, params: types.CompletionParams) -> t
     if suggestions is None:
         suggestions = at_hand.result() if at_hand.done() else []
     at_hand.cancel()
-    accepted = session.showings.note(cursor, suggestions, asked_at)
+    accepted = session.acceptance.note(cursor, suggestions, asked_at)
     # Menus match items against the word that is being typed, so an item starts with it.
     word = re.split(r"\W", cursor.head)[-1]
     start = buffer.moved(params.position, -len(word))

@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from repofill.errors import UserError
-from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, Found, find_functions
+from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions
 from repofill.suggest.workspace import Workspace
 
 SEARCH = "repofill/search"
@@ -33,7 +33,7 @@ class Searcher:
             if asked_of == self._workspace.repositories():
                 return [_as_json(found, len(self._workspace.projects)) for found in results]
 
-    async def _find(self, query: str, limit: int) -> list[Found]:
+    async def _find(self, query: str, limit: int) -> list[SearchResult]:
         repositories = [project.repository for project in self._workspace.projects.values()]
         model = self._workspace.settings.embedding_model
         try:
@@ -44,7 +44,7 @@ class Searcher:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from error
 
 
-def _as_json(found: Found, folders: int) -> dict[str, Any]:
+def _as_json(found: SearchResult, folders: int) -> dict[str, Any]:
     root = found.repository.root
     if folders == 1 and root and found.file.is_relative_to(root):
         return asdict(found.hit)

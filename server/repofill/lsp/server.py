@@ -19,13 +19,13 @@ from pygls.lsp.server import LanguageServer
 
 from repofill.logs import start_logging
 from repofill.lsp import completion
+from repofill.lsp.acceptance import ACCEPTED
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
 from repofill.lsp.protocol import Protocol, make_converter
 from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
 from repofill.lsp.session import Session
-from repofill.lsp.showings import ACCEPTED
 
 logger = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class _Server(LanguageServer):
 
         @self.command(ACCEPTED)
         def accepted(*arguments: Any) -> None:
-            session.showings.accept(*arguments)
+            session.acceptance.accept(*arguments)
 
         @self.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
         async def inline(params: types.InlineCompletionParams) -> types.InlineCompletionList:
@@ -132,7 +132,7 @@ class _Server(LanguageServer):
                 worker.kill()
         for project in list(self._session.workspace.projects.values()):
             project.history.close()
-        self._session.showings.recorder.save()
+        self._session.acceptance.recorder.save()
         os._exit(code)
 
     def _initialize(self, params: types.InitializeParams) -> None:

@@ -9,9 +9,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from repofill.context.cursor import Cursor
+from repofill.lsp.acceptance import AcceptanceTracker
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.reporting import STATUS, Reporter, history_json, status_json
-from repofill.lsp.showings import Showings
 from repofill.lsp.uris import file_of, name_for
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
@@ -42,7 +42,7 @@ class Session:
         self.workspace = Workspace(
             "The editor's settings", self.reporter.tell_once, self._start_indexing, self._free_soon
         )
-        self.showings = Showings()
+        self.acceptance = AcceptanceTracker()
         self.buffers: dict[str, Buffer] = {}
         self._newest = ""
         self._has_started = False
@@ -68,7 +68,7 @@ class Session:
     def status(self) -> dict[str, Any]:
         indexes = [repository.status() for repository in self.workspace.repositories()]
         engine = self.host.engine
-        slow = slow_reason(engine.traits, self.workspace.settings) if engine else None
+        slow = slow_reason(engine.info, self.workspace.settings) if engine else None
         status = status_json(indexes, self.host.status, slow, self.completer.last)
         projects = self.workspace.projects.values()
         status["history"] = history_json([project.history.status for project in projects])
@@ -148,7 +148,7 @@ class Session:
         self.host.use("none")
         self.workspace.shut_down()
         # Some editors kill the server as soon as it has answered this.
-        self.showings.recorder.save()
+        self.acceptance.recorder.save()
 
     def _tell_withheld(self, document: Document, refusal: Refusal) -> None:
         message = f"{document.path} is not sent to the model's server, because {refusal.detail}."

@@ -11,7 +11,7 @@ class Engine(Protocol):
     """A loaded model. Abandoning a call part-way keeps the work that it has done."""
 
     @property
-    def traits(self) -> "Traits": ...
+    def info(self) -> "ModelInfo": ...
 
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:
         """Blocks, but never behind a generation. Safe from any thread."""
@@ -27,13 +27,13 @@ class EngineError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Traits:
+class ModelInfo:
     name: str
     format: Format
     window: int
     """Tokens of prompt and answer that fit together."""
     offloaded: bool
-    pace: float
+    seconds_per_token: float
     """Seconds to read one token of a prompt, as measured. It moves rarely, and by a lot."""
     steers: bool = True
     """Whether it heeds `Generation.steering`."""
@@ -58,7 +58,7 @@ class Generation:
     max_tokens: int
     """With 0 the prompt is only read, ready for later."""
     cache: str = ""
-    """Work under one name survives work under a few other names."""
+    """Key of the KV-cache slot. The last five slots are kept."""
     steering: Steering | None = None
     avoid: str | None = None
     """The answer's first piece is to be anything but this, which gives an alternative."""

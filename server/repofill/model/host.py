@@ -122,16 +122,16 @@ class ModelHost:
     async def _connect_once(self, url: str) -> EngineError:
         # The HTTP library takes a tenth of a second to import, which a local model needn't pay.
         from repofill.model.remote.engine import connect
-        from repofill.model.remote.link import Link
+        from repofill.model.remote.link import Connection
 
         try:
-            link = await asyncio.to_thread(Link, url)
+            link = await asyncio.to_thread(Connection, url)
         except EngineError as error:
             return error
         try:
             engine = self.engine = await connect(link)
-            detail = f"{engine.traits.format.name} format, on {engine.kind} at {link.address}"
-            self._report(ModelStatus("ready", engine.traits.name, detail))
+            detail = f"{engine.info.format.name} format, on {engine.kind} at {link.address}"
+            self._report(ModelStatus("ready", engine.info.name, detail))
             return await asyncio.shield(asyncio.wrap_future(link.failed))
         except EngineError as error:
             return error
@@ -167,10 +167,10 @@ class ModelHost:
             path = await asyncio.wrap_future(process.call("fetch", model))
             self._report(ModelStatus("loading", path.name))
             on_gpu = offloads
-            traits = await asyncio.wrap_future(process.call("load", path, threads))
-            self.engine = LocalEngine(process, traits, lambda: self._on_status(self.status))
-            device = "the GPU" if traits.offloaded else f"{threads} CPU threads"
-            detail = f"{traits.format.name} format, on {device}"
+            info = await asyncio.wrap_future(process.call("load", path, threads))
+            self.engine = LocalEngine(process, info, lambda: self._on_status(self.status))
+            device = "the GPU" if info.offloaded else f"{threads} CPU threads"
+            detail = f"{info.format.name} format, on {device}"
             if gpu_error:
                 detail += ", because the GPU failed"
             self._report(ModelStatus("ready", path.name, detail, warning=warning))

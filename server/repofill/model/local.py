@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from repofill.model.engine import EngineError, Generation, Step, Traits
+from repofill.model.engine import EngineError, Generation, ModelInfo, Step
 from repofill.model.formats import Prompt
 from repofill.model.process import WorkerProcess
 
@@ -23,11 +23,11 @@ _MAX_DEFAULT_THREADS = 8
 
 class LocalEngine:
     def __init__(
-        self, process: WorkerProcess, traits: Traits, on_change: Callable[[], None]
+        self, process: WorkerProcess, info: ModelInfo, on_change: Callable[[], None]
     ) -> None:
         self._process = process
         self._numbers = itertools.count()
-        self.traits = traits
+        self.info = info
         self.evaluated_tokens = 0
         """Of prompts, since it was loaded, whether or not anyone waited for them."""
         self._on_change = on_change
@@ -50,8 +50,8 @@ class LocalEngine:
             step = await self._call("step")
 
     def _follow_pace(self, pace: float) -> None:
-        if not 1 / _PACE_CHANGE < pace / self.traits.pace < _PACE_CHANGE:
-            self.traits = replace(self.traits, pace=pace)
+        if not 1 / _PACE_CHANGE < pace / self.info.seconds_per_token < _PACE_CHANGE:
+            self.info = replace(self.info, seconds_per_token=pace)
             self._on_change()
 
     async def _call(self, method: str, *arguments: Any) -> Any:

@@ -33,7 +33,7 @@ _CHECK = "If this goes on, run `repofill doctor`."
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class WorkerCall:
     number: int
     method: str
     arguments: tuple[Any, ...]
@@ -94,7 +94,7 @@ class WorkerProcess:
         self._cause: EngineError | None = None
         self._numbers = itertools.count()
         self._waiting: dict[int, tuple[str, Future[Any]]] = {}
-        self._unsent: queue.SimpleQueue[Call | None] = queue.SimpleQueue()
+        self._unsent: queue.SimpleQueue[WorkerCall | None] = queue.SimpleQueue()
         self._changed = threading.Condition()
         self._watchdog = watchdog.Watchdog()
         threading.Thread(target=self._listen, args=(on_progress,), daemon=True).start()
@@ -109,7 +109,7 @@ class WorkerProcess:
                 raise WorkerEnded(str(self.ended.result()))
             number = next(self._numbers)
             self._waiting[number] = method, future
-            self._unsent.put(Call(number, method, arguments))
+            self._unsent.put(WorkerCall(number, method, arguments))
             self._changed.notify()
         return future
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from repofill.context.cursor import Cursor
-from repofill.context.gathering import Place
+from repofill.context.gathering import Visit
 from repofill.model.engine import Engine, EngineError
-from repofill.suggest.contexts import Explanation, Method
 from repofill.suggest.document import Document
 from repofill.suggest.pipeline import OnWithheld, Pipeline
-from repofill.suggest.secrecy import blanked, is_at_secret
+from repofill.suggest.redaction import blanked, is_at_secret
+from repofill.suggest.selector import Explanation, Method
 from repofill.suggest.suggestion import Suggestion, Usage
 
 PAUSE_SECONDS = 0.4
@@ -102,8 +102,8 @@ class Completer:
 
     def note_typing(self, document: Document, cursor: Cursor) -> None:
         """Starts on the answer now, while the editor still waits to see if more keys come."""
-        self._pipeline.rhythm.note_key()
-        document.project.visit(Place(document.path, cursor.line))
+        self._pipeline.debouncer.note_key()
+        document.project.visit(Visit(document.path, cursor.line))
         if time.monotonic() - self._asked_at < IDLE_SECONDS:
             self._ask(document, cursor, manual=False)
         else:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from repofill.context.candidate import Snippet
 from repofill.context.cursor import Cursor
-from repofill.context.gathering import Place
+from repofill.context.gathering import Visit
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine
 from repofill.settings import Settings
 from repofill.suggest.languages import language_of
 from repofill.suggest.position import Position
 from repofill.suggest.prompting import Prompter
-from repofill.suggest.suggestion import Offer
+from repofill.suggest.suggestion import CachedCompletion
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
 from repofill_index.workspace.policy import Refusal, Use
@@ -28,13 +28,13 @@ class Project:
     def __init__(self, repository: Repository, embedding_model: str = "auto") -> None:
         self.repository = repository
         self.history = History(repository, embedding_model)
-        self.recent: deque[Place] = deque(maxlen=_RECENT_FILES)
+        self.recent: deque[Visit] = deque(maxlen=_RECENT_FILES)
 
     def close(self) -> None:
         self.history.close()
         self.repository.close()
 
-    def visit(self, place: Place) -> None:
+    def visit(self, place: Visit) -> None:
         others = [other for other in self.recent if other.path != place.path]
         self.recent = deque([*others, place], maxlen=_RECENT_FILES)
 
@@ -55,7 +55,7 @@ class Document:
     """The last one that it read to the end, for as long as it is likely to keep it."""
     next_context: Context | None = None
     """A better one, which takes over once the model has read it in the pauses."""
-    offers: list[Offer] = field(default_factory=list)
+    offers: list[CachedCompletion] = field(default_factory=list)
     """The last one that was shown, and then those that were prepared since."""
     in_use: tuple[Snippet, ...] = ()
     """What the last one that was shown was made from."""
@@ -72,7 +72,7 @@ class Document:
         """All that an answer depends on outside this file."""
         return engine, self.settings, self.project.repository.generation
 
-    def offer_for(self, position: Position, engine: Engine) -> Offer | None:
+    def offer_for(self, position: Position, engine: Engine) -> CachedCompletion | None:
         """One that answers here with no model work. What the user is typing along comes first."""
         cursor = position.cursor
         offers = [offer for offer in self.offers if offer.state == self.state(engine)]
@@ -80,7 +80,7 @@ class Document:
         along = [offer for offer in offers if offer.at(position) or offer.is_spent_at(cursor)]
         return next(iter(here + along), None)
 
-    def prepare(self, offer: Offer) -> None:
+    def prepare(self, offer: CachedCompletion) -> None:
         others = [other for other in self.offers[1:] if other.cursor != offer.cursor]
         self.offers[1:] = [*others[-1:], offer]
 
@@ -113,4 +113,4 @@ class Document:
 
 
 def _use_by(engine: Engine | None) -> Use:
-    return Use.SEND if engine and engine.traits.remote else Use.SUGGEST
+    return Use.SEND if engine and engine.info.remote else Use.SUGGEST

@@ -10,18 +10,18 @@ from functools import partial
 from typing import TypeVar
 
 from repofill.context.cursor import Cursor
-from repofill.context.gathering import Place
+from repofill.context.gathering import Visit
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
-from repofill.suggest.contexts import Contexts, Explanation, Method
+from repofill.suggest.debounce import Debouncer
 from repofill.suggest.document import Document
+from repofill.suggest.generation import GenerationRequest, generate, prefill
 from repofill.suggest.position import Position, next_line, read_position
 from repofill.suggest.precedent import answer_from, find_precedents
-from repofill.suggest.rhythm import Rhythm
-from repofill.suggest.secrecy import spells_secret
+from repofill.suggest.redaction import spells_secret
+from repofill.suggest.selector import ContextSelector, Explanation, Method
 from repofill.suggest.soundness import adds_syntax_error
-from repofill.suggest.suggestion import Offer, Suggestion, Usage
-from repofill.suggest.writing import Assignment, read, write
+from repofill.suggest.suggestion import CachedCompletion, Suggestion, Usage
 from repofill_index.workspace.policy import Refusal
 
 # How long a block may take to write, unasked and when asked for.
@@ -49,7 +49,7 @@ class Pipeline:
         self, engine: Callable[[], Engine | None], method: Method, on_withheld: OnWithheld
     ) -> None:
         self._on_withheld = on_withheld
-        self.rhythm = Rhythm()
+        self.debouncer = Debouncer()
         self._engine = engine
         self._method = method
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="context")
@@ -77,7 +77,7 @@ class Pipeline:
     async def explain(self, document: Document, cursor: Cursor) -> Explanation:
         def explain(engine: Engine | None) -> Explanation:
             document.project.repository.sync(but=document.path)
-            return Contexts(document, engine, self._method).explain(cursor)
+            return ContextSelector(document, engine, self._method).explain(cursor)
 
         try:
             return await self._off_loop(explain, await self._engine_for(document))
@@ -88,9 +88,9 @@ class Pipeline:
         """Reads the prompt for a place where the user has not asked yet."""
         if engine := await self._engine_for(document):
             await self._off_loop(document.project.repository.sync, document.path)
-            contexts = await self._off_loop(Contexts, document, engine, self._method)
+            contexts = await self._off_loop(ContextSelector, document, engine, self._method)
             context = await self._off_loop(contexts.for_guess, cursor)
-            await read(engine, contexts.prompter.prompt(context), document.path, Usage())
+            await prefill(engine, contexts.prompter.prompt(context), document.path, Usage())
             self._note_cached(document, context)
 
     async def prepare_next_line(self, document: Document, cursor: Cursor) -> None:
@@ -102,7 +102,7 @@ class Pipeline:
         if not (engine and offer and offer.is_spent_at(cursor) and cursor.head.strip()):
             return
         position = await self._off_loop(lambda: read_position(next_line(read_position(cursor))))
-        contexts = await self._off_loop(Contexts, document, engine, self._method)
+        contexts = await self._off_loop(ContextSelector, document, engine, self._method)
         if context := await self._off_loop(contexts.peek, position.cursor):
             [ahead] = await self._write(contexts, context, document, position, Usage())
             document.prepare(ahead)
@@ -117,12 +117,12 @@ class Pipeline:
         if engine is None or (document.next_context is None and started < self._next_swap):
             return
         contexts = await self._off_loop(
-            Contexts, document, engine, self._method, document.draft(cursor)
+            ContextSelector, document, engine, self._method, document.draft(cursor)
         )
         context = await self._off_loop(contexts.to_read_ahead, cursor)
         if context is None:
             return
-        await read(engine, contexts.prompter.prompt(context), _AHEAD, Usage())
+        await prefill(engine, contexts.prompter.prompt(context), _AHEAD, Usage())
         document.context, document.next_context = context, None
         self._note_cached(document, context)
         self._next_swap = time.monotonic() + _REST_FACTOR * (time.monotonic() - started)
@@ -139,14 +139,14 @@ class Pipeline:
             document.offers = [other for other in document.offers[1:] if other is not offer]
         else:
             draft = document.draft(cursor) if manual else ""
-            contexts = await self._off_loop(Contexts, document, engine, self._method, draft)
+            contexts = await self._off_loop(ContextSelector, document, engine, self._method, draft)
             context = await self._off_loop(partial(contexts.for_request, manual=manual), cursor)
-            if not manual and self.rhythm.delay():
-                await read(engine, contexts.prompter.prompt(context), document.path, usage)
-                await asyncio.sleep(self.rhythm.delay())
+            if not manual and self.debouncer.delay():
+                await prefill(engine, contexts.prompter.prompt(context), document.path, usage)
+                await asyncio.sleep(self.debouncer.delay())
             started = time.monotonic()
             offers = await self._write(contexts, context, document, position, usage, manual=manual)
-            self.rhythm.answer_seconds = time.monotonic() - started
+            self.debouncer.answer_seconds = time.monotonic() - started
             document.offers = []
         document.offers.insert(0, offers[0])
         document.in_use = offers[0].snippets
@@ -155,18 +155,18 @@ class Pipeline:
 
     async def _write(
         self,
-        contexts: Contexts,
+        contexts: ContextSelector,
         context: Context,
         document: Document,
         position: Position,
         usage: Usage,
         *,
         manual: bool = False,
-    ) -> list[Offer]:
+    ) -> list[CachedCompletion]:
         engine, method, project = contexts.prompter.engine, self._method, document.project
         assert engine is not None
         seconds = _MANUAL_BLOCK_SECONDS if manual else _BLOCK_SECONDS
-        assignment = Assignment(
+        request = GenerationRequest(
             engine,
             position,
             partial(contexts.prompter.prompt, context),
@@ -177,19 +177,21 @@ class Pipeline:
             method.drafts,
         )
         count = _MANUAL_CANDIDATES if manual and not method.patient else 1
-        answers = await write(assignment, usage, count)
+        answers = await generate(request, usage, count)
         self._note_cached(document, context)
         offers = [
-            _if_legible(Offer(position.cursor, answer, "model", contexts.state, context.snippets))
+            _if_legible(
+                CachedCompletion(position.cursor, answer, "model", contexts.state, context.snippets)
+            )
             for answer in answers
         ]
-        if assignment.min_confidence:
+        if request.min_confidence:
             return [await asyncio.to_thread(_if_sound, offers[0], position)]
         return offers
 
     async def _engine_for(self, document: Document) -> Engine | None:
         engine = self._engine()
-        if engine is None or not engine.traits.remote:
+        if engine is None or not engine.info.remote:
             return engine
         # Work ahead comes long after the request that it was checked for.
         document.project.repository.policy.refresh()
@@ -210,19 +212,19 @@ class Pipeline:
 
 def _prepare(document: Document, cursor: Cursor) -> Position:
     document.project.repository.sync(but=document.path)
-    document.project.visit(Place(document.path, cursor.line))
+    document.project.visit(Visit(document.path, cursor.line))
     return read_position(cursor)
 
 
 def _from_repository(document: Document, position: Position, *, manual: bool) -> list[Suggestion]:
     answer = answer_from(find_precedents(document.project.repository, position.cursor), position)
-    offer = _if_legible(Offer(position.cursor, answer, "repository"))
+    offer = _if_legible(CachedCompletion(position.cursor, answer, "repository"))
     if not manual and (least := document.settings.min_confidence):
         offer = _if_sound(offer, position) if answer.confidence >= least else offer.withheld()
     return [found] if (found := offer.at(position)) else []
 
 
-def _if_legible(offer: Offer) -> Offer:
+def _if_legible(offer: CachedCompletion) -> CachedCompletion:
     # An editor shows this character for what it could not decode.
     is_garbled = "\ufffd" in offer.answer.text
     return (
@@ -230,7 +232,7 @@ def _if_legible(offer: Offer) -> Offer:
     )
 
 
-def _if_sound(offer: Offer, position: Position) -> Offer:
+def _if_sound(offer: CachedCompletion, position: Position) -> CachedCompletion:
     found = offer.at(position)
     if found and adds_syntax_error(position, found.edit, ends_line=offer.answer.ends_line):
         return offer.withheld()

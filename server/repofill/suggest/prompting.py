@@ -8,7 +8,7 @@ from rapidfuzz.distance import Prefix
 
 from repofill.context.budget import Budget, estimate_tokens
 from repofill.context.sticky import Context
-from repofill.model.engine import Engine, Traits
+from repofill.model.engine import Engine, ModelInfo
 from repofill.model.formats import LEFT_TO_RIGHT, Excerpt, Format, Layout, Prompt, spell
 from repofill.settings import Settings
 
@@ -17,20 +17,20 @@ from repofill.settings import Settings
 _SCALES = ((0.0003, 4.0), (0.0008, 2.0), (0.014, 1.0), (0.028, 0.5), (math.inf, 0.25))
 # For the repository's name, the file's path and the markers.
 _FRAME_TOKENS = 96
-# Counts are remembered, since most texts are the same from one keystroke to the next.
+# SuggestionCounts are remembered, since most texts are the same from one keystroke to the next.
 _MAX_REMEMBERED = 256
 
 
-def slow_reason(traits: Traits, settings: Settings) -> str | None:
+def slow_reason(info: ModelInfo, settings: Settings) -> str | None:
     """Why the model is slow and what would help, for the user. None if it is not slow."""
-    if not traits.reuses_cache:
+    if not info.reuses_cache:
         return (
-            f"{traits.name} is slow: it can't reuse its cache, so each key reads the whole prompt. "
+            f"{info.name} is slow: it can't reuse its cache, so each key reads the whole prompt. "
             "Another `model` would be quicker."
         )
-    if settings.context_tokens == "auto" and _auto_scale(traits) < 1:
+    if settings.context_tokens == "auto" and _auto_scale(info) < 1:
         return (
-            f"{traits.name} is slow here, so it is given less context. Choose a smaller `model` or "
+            f"{info.name} is slow here, so it is given less context. Choose a smaller `model` or "
             "a server's URL, or check `threads` and what else is running."
         )
     return None
@@ -41,30 +41,30 @@ class Prompter:
 
     def __init__(self, engine: Engine | None, repository: str, comment: str) -> None:
         self.engine = engine
-        self.format: Format = engine.traits.format if engine else LEFT_TO_RIGHT
+        self.format: Format = engine.info.format if engine else LEFT_TO_RIGHT
         self._repository = repository
         self._comment = comment
         self._counts: dict[Prompt, int] = {}
 
     def budget(self, settings: Settings) -> Budget:
         budget = Budget()
-        traits = self.engine.traits if self.engine else None
-        if traits and settings.context_tokens == "auto":
-            budget = budget.scaled(_auto_scale(traits))
+        info = self.engine.info if self.engine else None
+        if info and settings.context_tokens == "auto":
+            budget = budget.scaled(_auto_scale(info))
         if not self.format.reads_suffix:
             budget = replace(budget, suffix=0)
         if settings.context_tokens != "auto":
             budget = replace(budget, snippets=settings.context_tokens)
-        if traits is None:
+        if info is None:
             return budget
         return budget.within(
-            max(traits.window // 2, traits.window - settings.max_tokens) - _FRAME_TOKENS
+            max(info.window // 2, info.window - settings.max_tokens) - _FRAME_TOKENS
         )
 
     def budget_for(self, seconds: float, full: Budget) -> Budget:
         """The share of a budget that the model reads in that time."""
         assert self.engine is not None
-        tokens = seconds / self.engine.traits.pace
+        tokens = seconds / self.engine.info.seconds_per_token
         return replace(
             full.scaled(min(1.0, tokens / (full.total - full.middle))), middle=full.middle
         )
@@ -74,7 +74,10 @@ class Prompter:
         assert self.engine is not None
         text = spell(self.prompt(context))
         known = spell(self.prompt(after)) if after else ""
-        return estimate_tokens(text[Prefix.similarity(text, known) :]) * self.engine.traits.pace
+        return (
+            estimate_tokens(text[Prefix.similarity(text, known) :])
+            * self.engine.info.seconds_per_token
+        )
 
     def prompt(self, context: Context, written: str = "") -> Prompt:
         """`written` is the start of the answer, for the model to go on from."""
@@ -108,5 +111,5 @@ class Prompter:
         return [counts[prompt] for prompt in prompts]
 
 
-def _auto_scale(traits: Traits) -> float:
-    return next(scale for pace, scale in _SCALES if traits.pace <= pace)
+def _auto_scale(info: ModelInfo) -> float:
+    return next(scale for pace, scale in _SCALES if info.seconds_per_token <= pace)

@@ -38,7 +38,7 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class CachedCompletion:
     cursor: Cursor
     answer: Answer
     source: Source
@@ -68,5 +68,5 @@ class Offer:
         """Whether the user has all of it, and with it a finished line."""
         return self.answer.ends_line and self.rest_at(cursor) == "" and not cursor.tail.strip()
 
-    def withheld(self) -> "Offer":
+    def withheld(self) -> "CachedCompletion":
         return replace(self, answer=Answer("", 0.0, ends_line=False))

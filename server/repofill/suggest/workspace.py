@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import Any
 
-from repofill.context.gathering import Place
+from repofill.context.gathering import Visit
 from repofill.settings import LoadedSettings, SettingSources
 from repofill.suggest.document import Document, Project
 from repofill_index.repository import Repository
@@ -75,7 +75,7 @@ class Workspace:
         document = self.documents[key] = Document(
             project, path, language, text, self.settings, file
         )
-        project.visit(Place(path, 1))
+        project.visit(Visit(path, 1))
         return self.change(key, document.text)
 
     def document(self, key: Hashable) -> Document:

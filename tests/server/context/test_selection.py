@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import repofill
 from repofill.context.budget import Budget
 from repofill.context.cursor import Cursor
-from repofill.context.gathering import Place, gather
+from repofill.context.gathering import Visit, gather
 from repofill.context.sticky import Chooser
 from repofill.suggest.prompting import Prompter
 from repofill_index.repository import Repository
@@ -78,7 +78,7 @@ def test_weak_hits_are_dropped_though_there_is_room(tmp_path):
 def test_code_that_the_user_was_just_at_is_shown(tmp_path):
     project = "--- notes.py\nRETRY_LIMIT = 5\n--- main.py\nx = ‸"
     assert choose(tmp_path, project) == ()
-    [snippet] = choose(tmp_path, project, recent=[Place("notes.py", 1)])
+    [snippet] = choose(tmp_path, project, recent=[Visit("notes.py", 1)])
     assert (snippet.kind, snippet.text) == ("recent", "RETRY_LIMIT = 5")
 
 

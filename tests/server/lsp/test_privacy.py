@@ -140,7 +140,7 @@ def test_a_failure_is_logged_without_the_text_that_caused_it(shop, tmp_path):
             threading.Thread(target=int, args=(repr(arguments[-1].text),)).start()
             raise KeyError(arguments[-1].text)
 
-        pipeline.read_position = contexts.Contexts.explain = fail
+        pipeline.read_position = contexts.ContextSelector.explain = fail
         """,
     )
     with (tmp_path / "log").open("wb") as log:

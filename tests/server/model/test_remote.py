@@ -72,11 +72,11 @@ def failure(url):
 @pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/", "/v1/completions"])
 def test_the_format_follows_from_the_servers_tokens(server, ending):
     async def work(engine):
-        return engine.traits
+        return engine.info
 
-    traits = with_engine(server.url + ending, work)
-    assert (traits.name, traits.format.name, traits.window) == ("Toy", "qwen", 8192)
-    assert not traits.steers
+    info = with_engine(server.url + ending, work)
+    assert (info.name, info.format.name, info.window) == ("Toy", "qwen", 8192)
+    assert not info.steers
 
 
 @pytest.mark.parametrize("sentencepiece", [False, True])

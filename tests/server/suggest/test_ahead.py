@@ -5,7 +5,7 @@ import asyncio
 from repofill.context.budget import estimate_tokens
 from repofill.model.formats import spell
 from repofill.suggest.completer import Completer
-from repofill.suggest.rhythm import Rhythm
+from repofill.suggest.debounce import Debouncer
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 
@@ -100,13 +100,13 @@ def test_edits_alone_only_warm_the_prompt_and_nothing_when_switched_off(tmp_path
 
 def test_answers_wait_only_within_a_burst_that_outruns_them(monkeypatch):
     def delay(gap, answer_seconds, editor_waited=0.0):
-        rhythm = Rhythm()
-        rhythm.answer_seconds = answer_seconds
+        debouncer = Debouncer()
+        debouncer.answer_seconds = answer_seconds
         for key in range(5):
             monkeypatch.setattr("time.monotonic", lambda key=key: key * gap)
-            rhythm.note_key()
+            debouncer.note_key()
         monkeypatch.setattr("time.monotonic", lambda: 4 * gap + editor_waited)
-        return rhythm.delay()
+        return debouncer.delay()
 
     assert 0.08 < delay(0.08, 0.3) < 0.15
     assert delay(0.2, 0.3) == delay(0.08, 0.02) == delay(0.08, 0.3, editor_waited=0.2) == 0

@@ -8,11 +8,11 @@ from contextlib import aclosing
 
 from rapidfuzz.distance import Prefix
 
-from repofill.model.engine import Generation, Piece, Step, Traits
+from repofill.model.engine import Generation, ModelInfo, Piece, Step
 from repofill.model.formats import Prompt
 from repofill.model.remote.api import Api, Chunk
 from repofill.model.remote.healing import choose, heal, still_owed
-from repofill.model.remote.link import Link
+from repofill.model.remote.link import Connection
 from repofill.model.remote.llama_server import LlamaServer
 from repofill.model.remote.tokenizer import Tokenizer
 from repofill.model.remote.vllm import Vllm
@@ -29,16 +29,16 @@ _SLOWDOWN = 4
 _MIN_WARMED_TOKENS = 64
 
 
-async def connect(link: Link) -> "RemoteEngine":
+async def connect(link: Connection) -> "RemoteEngine":
     api, tokenizer = await asyncio.to_thread(_introduce, link)
     pace = await _measure_pace(api, tokenizer)
-    traits = Traits(api.name, tokenizer.format, api.window, False, pace, steers=False, remote=True)
-    return RemoteEngine(link, api, tokenizer, traits)
+    info = ModelInfo(api.name, tokenizer.format, api.window, False, pace, steers=False, remote=True)
+    return RemoteEngine(link, api, tokenizer, info)
 
 
 class RemoteEngine:
-    def __init__(self, link: Link, api: Api, tokenizer: Tokenizer, traits: Traits) -> None:
-        self.traits = traits
+    def __init__(self, link: Connection, api: Api, tokenizer: Tokenizer, info: ModelInfo) -> None:
+        self.info = info
         self.kind = api.kind
         self._link = link
         self._api = api
@@ -53,7 +53,7 @@ class RemoteEngine:
         size = len(self._tokenizer.opening) + len(tokens)
         kept, owed = heal(tokens)
         prompt = self._tokenizer.opening + kept
-        if size >= self.traits.window:
+        if size >= self.info.window:
             return
         if not generation.max_tokens:
             if len(prompt) - Prefix.similarity(prompt, self._last_read) >= _MIN_WARMED_TOKENS:
@@ -74,7 +74,7 @@ class RemoteEngine:
             if added:
                 avoid, left = None, left - 1
 
-        left = min(left, self.traits.window - len(prompt))
+        left = min(left, self.info.window - len(prompt))
         if left <= 0:
             return
         counted = 0
@@ -94,7 +94,7 @@ class RemoteEngine:
     async def _complete(
         self, prompt: Sequence[int], max_tokens: int, options: int
     ) -> AsyncGenerator[Chunk, None]:
-        seconds = _SLOWDOWN * self.traits.pace * len(prompt)
+        seconds = _SLOWDOWN * self.info.seconds_per_token * len(prompt)
         whole = False
         async with aclosing(self._api.complete(prompt, max_tokens, options, seconds)) as chunks:
             async for chunk in chunks:
@@ -104,7 +104,7 @@ class RemoteEngine:
             raise self._link.cut_off()
 
 
-def _introduce(link: Link) -> tuple[Api, Tokenizer]:
+def _introduce(link: Connection) -> tuple[Api, Tokenizer]:
     """Of several models on one server, the first is used."""
     with link.faults():
         model = link.ask("/v1/models")["data"][0]

@@ -23,7 +23,7 @@ _IDLE = httpx2.Limits(max_keepalive_connections=2, keepalive_expiry=3.0)
 _REASON_CHARS = 200
 
 
-class Link:
+class Connection:
     """Redirects are never followed: they would take the user's code and key elsewhere."""
 
     def __init__(self, setting: str) -> None:

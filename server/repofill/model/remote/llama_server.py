@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
-from repofill.model.remote.link import Link
+from repofill.model.remote.link import Connection
 
 # A token that comes without a probability is shown only where the user asked for a suggestion.
 _UNKNOWN = {"logprob": -math.inf, "top_logprobs": []}
@@ -18,7 +18,7 @@ class LlamaServer:
     # Some 40 kB of JSON, and enough to hold most words that have been started.
     most_options = 400
 
-    def __init__(self, link: Link, model: Mapping[str, Any]) -> None:
+    def __init__(self, link: Connection, model: Mapping[str, Any]) -> None:
         self._link = link
         self._model = str(model["id"])
         self.name = self._model.replace("\\", "/").rpartition("/")[2]

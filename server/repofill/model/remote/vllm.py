@@ -9,7 +9,7 @@ from typing import Any
 from rapidfuzz.distance import Prefix
 
 from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
-from repofill.model.remote.link import Link
+from repofill.model.remote.link import Connection
 
 # Byte-level vocabularies spell a visible byte as itself, and number the others from U+0100.
 _VISIBLE = (*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100))
@@ -24,7 +24,7 @@ class Vllm:
     # The default of its `--max-logprobs`.
     most_options = 20
 
-    def __init__(self, link: Link, model: Mapping[str, Any]) -> None:
+    def __init__(self, link: Connection, model: Mapping[str, Any]) -> None:
         self._link = link
         self._model = str(model["id"])
         self.name = str(model.get("root") or self._model).rstrip("/").rpartition("/")[2]

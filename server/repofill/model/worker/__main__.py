@@ -12,9 +12,16 @@ from typing import Any, BinaryIO, NoReturn
 
 from repofill.errors import UserError
 from repofill.logs import start_logging
-from repofill.model.engine import EngineError, Generation, Step, Traits
+from repofill.model.engine import EngineError, Generation, ModelInfo, Step
 from repofill.model.formats import Prompt
-from repofill.model.process import OUT_OF_MEMORY_CODE, Call, Heartbeat, Progress, Reply, Report
+from repofill.model.process import (
+    OUT_OF_MEMORY_CODE,
+    Heartbeat,
+    Progress,
+    Reply,
+    Report,
+    WorkerCall,
+)
 from repofill.model.source import HubModel, locate
 from repofill.model.worker.decoding import Decoder
 from repofill.model.worker.kv_cache import KVCache
@@ -61,7 +68,7 @@ class Worker:
         source = self.find(setting)
         return self._download(source) if isinstance(source, HubModel) else source
 
-    def load(self, path: Path, threads: int) -> Traits:
+    def load(self, path: Path, threads: int) -> ModelInfo:
         def on_progress() -> None:
             self._send(Heartbeat())
 
@@ -71,7 +78,7 @@ class Worker:
         on_progress()
         self._decoder = Decoder(self._vocabulary, cache)
         self._decoder.calibrate(on_progress)
-        return Traits(
+        return ModelInfo(
             model.name,
             self._vocabulary.format,
             cache.window,
@@ -122,7 +129,7 @@ def main() -> None:
 
     worker = Worker(send, offload=sys.argv[1] == "auto")
 
-    def answer(call: Call) -> None:
+    def answer(call: WorkerCall) -> None:
         result: Any
         try:
             result = getattr(worker, call.method)(*call.arguments)
@@ -130,7 +137,7 @@ def main() -> None:
             result = EngineError(str(error))
         send(Reply(call.number, result))
 
-    waiting: queue.SimpleQueue[Call] = queue.SimpleQueue()
+    waiting: queue.SimpleQueue[WorkerCall] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, answer, waiting.put)).start()
     try:
         while True:
@@ -139,10 +146,12 @@ def main() -> None:
         _fail(error)
 
 
-def _listen(calls: BinaryIO, now: Callable[[Call], None], later: Callable[[Call], None]) -> None:
+def _listen(
+    calls: BinaryIO, now: Callable[[WorkerCall], None], later: Callable[[WorkerCall], None]
+) -> None:
     try:
         while True:
-            call: Call = pickle.load(calls)
+            call: WorkerCall = pickle.load(calls)
             (now if call.method in _WITHOUT_WAITING else later)(call)
     except (EOFError, pickle.UnpicklingError):
         # The server is gone. Don't wait for a download or a batch to finish.

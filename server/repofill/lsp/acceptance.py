@@ -37,7 +37,7 @@ class _Showing:
         )
 
 
-class Showings:
+class AcceptanceTracker:
     def __init__(self) -> None:
         self.recorder = Recorder()
         self._latest: _Showing | None = None

@@ -20,7 +20,7 @@ _MIN_ALTERNATIVE_CHANCE = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Assignment:
+class GenerationRequest:
     engine: Engine
     position: Position
     prompt: Callable[[str], Prompt]
@@ -34,16 +34,16 @@ class Assignment:
     drafts: bool
 
 
-async def read(engine: Engine, prompt: Prompt, cache: str, usage: Usage) -> None:
+async def prefill(engine: Engine, prompt: Prompt, cache: str, usage: Usage) -> None:
     """Has the model read a prompt, ready for later."""
     async with aclosing(engine.generate(Generation(prompt, 0, cache))) as steps:
         async for step in steps:
             usage.evaluated_tokens += step.evaluated
 
 
-async def write(assignment: Assignment, usage: Usage, count: int = 1) -> list[Answer]:
+async def generate(request: GenerationRequest, usage: Usage, count: int = 1) -> list[Answer]:
     """The likeliest answer, and then up to `count` in all that leave it where it is least sure."""
-    first = _Writer(assignment, usage)
+    first = _Generator(request, usage)
     answers = [await first.run()]
     pieces = first.pieces
     chances = [
@@ -53,17 +53,19 @@ async def write(assignment: Assignment, usage: Usage, count: int = 1) -> list[An
     ]
     for chance, place in sorted(chances, reverse=True)[: count - 1]:
         if chance >= _MIN_ALTERNATIVE_CHANCE or not answers[0].text:
-            answers.append(await _Writer(assignment, usage, pieces[:place]).run(pieces[place].text))
+            answers.append(await _Generator(request, usage, pieces[:place]).run(pieces[place].text))
     return answers
 
 
-class _Writer:
-    def __init__(self, assignment: Assignment, usage: Usage, start: Sequence[Piece] = ()) -> None:
+class _Generator:
+    def __init__(
+        self, request: GenerationRequest, usage: Usage, start: Sequence[Piece] = ()
+    ) -> None:
         self.pieces = list(start)
-        self._assignment = assignment
+        self._request = request
         self._usage = usage
-        graph = assignment.graph
-        self._steerer = Steerer(graph, assignment.position.cursor) if graph else None
+        graph = request.graph
+        self._steerer = Steerer(graph, request.position.cursor) if graph else None
         self._whole = False
         self._deadline: float | None = None
 
@@ -72,8 +74,8 @@ class _Writer:
         return "".join(piece.text for piece in self.pieces)
 
     async def run(self, avoid: str | None = None) -> Answer:
-        assignment = self._assignment
-        steers = assignment.engine.traits.steers
+        request = self._request
+        steers = request.engine.info.steers
         steering = None
         if self._steerer and steers and not self._text:
             steering = await asyncio.to_thread(self._steerer.at_cursor)
@@ -83,20 +85,20 @@ class _Writer:
                 break
             steering, avoid = correction.steering, None
         return confident_part(
-            assignment.position, self.pieces, assignment.min_confidence, whole=self._whole
+            request.position, self.pieces, request.min_confidence, whole=self._whole
         )
 
     async def _go_on(self, steering: Steering | None, avoid: str | None) -> Correction | None:
         """Writes to the answer's end, or until it uses a member that doesn't exist."""
-        assignment, usage, steerer = self._assignment, self._usage, self._steerer
-        engine = assignment.engine
+        request, usage, steerer = self._request, self._usage, self._steerer
+        engine = request.engine
         generation = Generation(
-            assignment.prompt(self._text),
-            max(1, assignment.max_tokens - sum(bool(piece.text) for piece in self.pieces)),
-            assignment.position.cursor.path,
+            request.prompt(self._text),
+            max(1, request.max_tokens - sum(bool(piece.text) for piece in self.pieces)),
+            request.position.cursor.path,
             steering,
             avoid,
-            assignment.drafts,
+            request.drafts,
         )
         async with aclosing(engine.generate(generation)) as steps:
             async for step in steps:
@@ -111,7 +113,7 @@ class _Writer:
                 if steerer and steerer.has_news(so_far):
                     correction = await asyncio.to_thread(steerer.review, so_far)
                     # An engine that can't be steered can only lose a name that is surely wrong.
-                    if correction and (engine.traits.steers or correction.steering.strict):
+                    if correction and (engine.info.steers or correction.steering.strict):
                         return correction
                 if self._is_done():
                     break
@@ -129,12 +131,12 @@ class _Writer:
         self.pieces, self._whole = kept, False
 
     def _is_done(self) -> bool:
-        assignment, text = self._assignment, self._text
+        request, text = self._request, self._text
         if self._deadline is None:
-            self._deadline = time.monotonic() + assignment.block_seconds
+            self._deadline = time.monotonic() + request.block_seconds
         return (
-            has_ended(assignment.position, text)
-            or math.prod(piece.probability for piece in self.pieces) < assignment.min_confidence
+            has_ended(request.position, text)
+            or math.prod(piece.probability for piece in self.pieces) < request.min_confidence
             or ("\n" in text.strip() and time.monotonic() > self._deadline)
         )
 

@@ -10,7 +10,7 @@ _BURST_KEYS = 4
 _GAP_MARGIN = 1.25
 
 
-class Rhythm:
+class Debouncer:
     def __init__(self) -> None:
         self._keys: deque[float] = deque(maxlen=_BURST_KEYS)
         self.answer_seconds = 0.0

@@ -6,7 +6,7 @@ from functools import partial
 
 from repofill.context.candidate import Candidate, Snippet
 from repofill.context.cursor import Cursor
-from repofill.context.gathering import Place, gather
+from repofill.context.gathering import Visit, gather
 from repofill.context.sticky import Chooser, Context
 from repofill.context.window import Window
 from repofill.model.engine import Engine
@@ -25,7 +25,7 @@ _SHORT_READING_SECONDS = 1.0
 class Method:
     """The defaults are the product. Benchmarks change one at a time, to see what it is worth."""
 
-    gather: Callable[[Repository, Window, Iterable[Place], str], list[Candidate]] = gather
+    gather: Callable[[Repository, Window, Iterable[Visit], str], list[Candidate]] = gather
     anchored: bool = True
     steering: bool = True
     drafts: bool = True
@@ -42,7 +42,7 @@ class Explanation:
     """What the last suggestion in the file was made from."""
 
 
-class Contexts:
+class ContextSelector:
     def __init__(
         self, document: Document, engine: Engine | None, method: Method, draft: str = ""
     ) -> None:
