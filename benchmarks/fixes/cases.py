@@ -9,9 +9,9 @@ from pathlib import Path
 from repofill.fix.target import Target
 from repofill_index.cache import Cache
 from repofill_index.history.comments import code_lines, without_comments
+from repofill_index.history.fix_table import FixTable
 from repofill_index.history.git import Objects, read_tip
 from repofill_index.history.hunks import squeezed
-from repofill_index.history.memory import Memory
 from repofill_index.history.mining import Miner, PastFix
 from repofill_index.history.standing import standing_fixes
 from repofill_index.languages.registry import language_for
@@ -28,7 +28,7 @@ _UNTOUCHED_MARGIN = 2
 @dataclass(frozen=True, slots=True)
 class Case:
     name: str
-    memory: Memory
+    memory: FixTable
     target: Target
     """The changed lines or, for added ones, the first line of code below them."""
     real: LineEdit
@@ -64,7 +64,7 @@ def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Cas
             ancestors = list(miner.mine(objects, f"{commit.name}^")) if chosen else []
             if not (fixes := standing_fixes(ancestors, cache(is_wanted))):
                 continue
-            memory = Memory.of(fixes, encoder, memory)
+            memory = FixTable.of(fixes, encoder, memory)
             few = _few(chosen)
             for fix in chosen:
                 old, new = (
@@ -83,7 +83,7 @@ def _text(objects: Objects, commit: str, path: str) -> str:
     return decode(objects.content(f"{commit}:{path}")).text
 
 
-def _case(fix: PastFix, memory: Memory, old: str, new: str, is_among_few: bool) -> Case:
+def _case(fix: PastFix, memory: FixTable, old: str, new: str, is_among_few: bool) -> Case:
     hunk, lines = fix.hunk, old.split("\n")
     name = f"{fix.commit[:10]}:{fix.path}:{hunk.line + 1}"
     code = code_lines(fix.path, old)

@@ -17,7 +17,7 @@ from repofill.fix.precedents import (
 from repofill.fix.rewriting import can_rewrite, model_patches, rewrites
 from repofill.fix.target import Target
 from repofill.model.engine import Engine
-from repofill_index.history.memory import Memory
+from repofill_index.history.fix_table import FixTable
 
 
 def is_sampled(case: Case, share: float) -> bool:
@@ -88,7 +88,7 @@ def _retrievals(case: Case) -> dict[str, list[Precedent]]:
     }
 
 
-async def _best_score(memory: Memory, target: Target, engine: Engine | None) -> float:
+async def _best_score(memory: FixTable, target: Target, engine: Engine | None) -> float:
     precedents = retrieve(memory, target) if target.is_fixable else []
     written = await _Rewriter(engine, target).if_close(best_example(target, precedents))
     patches = best_patches(target, carried_patches(target, precedents, 0.0) + written, 0.0)

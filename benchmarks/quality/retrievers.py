@@ -9,10 +9,10 @@ import numpy as np
 from repofill.context.gathering import Retriever
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import Passage, load_encoder
-from repofill_index.similar.fragments import Match, ScoredWindow, best_fragments
+from repofill_index.similar.fragments import Fragment, ScoredWindow, best_fragments
 from repofill_index.similar.index import FOCUS_EXPONENT, OpenFile
 from repofill_index.similar.query import nearness_of_terms
-from repofill_index.similar.table import Table
+from repofill_index.similar.table import PassageTable
 from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText, split_lines
 
 # BM25's share, with its scores as shares of the best. ReACC has 0.9 parts to 1.
@@ -21,7 +21,7 @@ _LEXICAL_WEIGHT = 0.9 / 1.9
 _DEPTH = 3
 
 
-def dense(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Match]:
+def dense(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Fragment]:
     """Other files' windows by cosine, aligned as BM25's are."""
     windows, table = _embedded(repository)
     cosines = table.scores(load_encoder(), Passage(query)).dense
@@ -35,7 +35,7 @@ def dense(repository: Repository, query: str, limit: int, current: OpenFile) -> 
     return best_fragments(ranked, list(near), np.array(focus), limit)
 
 
-def hybrid(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Match]:
+def hybrid(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Fragment]:
     """What BM25 ranks too low to put up gets the score of the last that it does."""
     lexical = repository.fragments_like(query, _DEPTH * limit, current)
     if not lexical:
@@ -63,7 +63,7 @@ def similarities(query: str, texts: Sequence[str]) -> list[float]:
 
 
 @lru_cache(maxsize=1)
-def _embedded(repository: Repository) -> tuple[list[ScoredWindow], Table]:
+def _embedded(repository: Repository) -> tuple[list[ScoredWindow], PassageTable]:
     texts = {path: repository.text(path) or "" for path in repository.paths()}
     sources = {path: WindowedText.of(text, split_lines(text)) for path, text in texts.items()}
     windows = [
@@ -72,9 +72,9 @@ def _embedded(repository: Repository) -> tuple[list[ScoredWindow], Table]:
         for start in range(0, max(1, source.line_count - STRIDE), STRIDE)
     ]
     lines = (each.source.lines(each.start, each.start + WINDOW_LINES) for each in windows)
-    return windows, Table.of(load_encoder(), [Passage("\n".join(each)) for each in lines])
+    return windows, PassageTable.of(load_encoder(), [Passage("\n".join(each)) for each in lines])
 
 
-def _overlap(one: Match, other: Match) -> bool:
+def _overlap(one: Fragment, other: Fragment) -> bool:
     is_apart = one.end_line < other.start_line or other.end_line < one.start_line
     return one.path == other.path and not is_apart

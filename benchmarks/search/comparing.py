@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from benchmarks.search.pools import Pool
 from benchmarks.search.recipes import Recipe
 from repofill_index.similar.encoder import Encoder
-from repofill_index.similar.table import Table
+from repofill_index.similar.table import PassageTable
 
 Matrix = NDArray[np.floating]
 
@@ -37,7 +37,7 @@ def static_rows(encoder: Encoder, recipe: Recipe, pools: Sequence[Pool]) -> dict
         passages = list(map(recipe.function, pool.samples))
         encoder.encode(passages)
         rows["dense"].embedding_seconds += time.process_time() - started
-        table = Table.of(encoder, passages)
+        table = PassageTable.of(encoder, passages)
         found = [
             [table.scores(encoder, recipe.query(query)) for query in queries]
             for queries in (pool.descriptions, pool.fragments)

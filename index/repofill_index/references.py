@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from repofill_index.similar.fragments import Match
+from repofill_index.similar.fragments import Fragment
 from repofill_index.similar.functions import Hit
 from repofill_index.workspace.rules import SkipReason
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from repofill_index.repository import Repository
 
 _NOT_ITS_OWN = (SkipReason.IGNORED, SkipReason.DEPENDENCY)
-_Found = TypeVar("_Found", Match, Hit)
+_Found = TypeVar("_Found", Fragment, Hit)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from repofill_index.follower import Follower
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.languages.language import is_installed
 from repofill_index.references import Reference
 from repofill_index.similar.encoder import Encoder
 from repofill_index.similar.functions import FunctionIndex, Hit
-from repofill_index.similar.index import Match, OpenFile
+from repofill_index.similar.index import Fragment, OpenFile
+from repofill_index.worker import IndexWorker
 from repofill_index.workspace.discovery import MAX_FILES
 from repofill_index.workspace.disk import MAX_TOTAL_BYTES
 from repofill_index.workspace.policy import Policy, Refusal, Use, UserRules, withheld_because
@@ -47,9 +47,9 @@ class Repository:
         real_root = root.resolve() if root else None
         self.policy = Policy(real_root, user)
         self._indexer = Indexer(self.policy)
-        self._follower = Follower(real_root, self._indexer)
+        self._worker = IndexWorker(real_root, self._indexer)
         self._catalog = self._indexer.catalog
-        self._functions = FunctionIndex(self._indexer.cache, self._follower.is_closed)
+        self._functions = FunctionIndex(self._indexer.cache, self._worker.is_closed)
         self._references: Sequence[Reference] = ()
         self._ready = root is None
         self._has_read_all = threading.Event()
@@ -78,12 +78,12 @@ class Repository:
         """Brings everything up to date, or all but the graph, and returns when that is done."""
         if cached and self.root:
             self._indexer.cache.open()
-        self._indexer.survey([""], self._follower.is_closed)
-        self._indexer.read_surveyed(self._follower.is_closed, on_progress)
+        self._indexer.survey([""], self._worker.is_closed)
+        self._indexer.read_surveyed(self._worker.is_closed, on_progress)
         self.sync()
         self._has_read_all.set()
         if graph:
-            self.graph.build(self._follower.is_closed)
+            self.graph.build(self._worker.is_closed)
         self._indexer.cache.stop_writing()
         self._ready = True
 
@@ -105,15 +105,15 @@ class Repository:
             self._ready = True
             on_ready()
 
-        self._follower.on_status = on_status
-        self._follower.start(note_progress, become_ready)
+        self._worker.on_status = on_status
+        self._worker.start(note_progress, become_ready)
 
     def close(self) -> None:
         """Returns at once; the background work ends shortly after."""
-        self._follower.close()
+        self._worker.close()
         self._has_read_all.set()
 
-    def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Match]:
+    def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Fragment]:
         """Up to `limit` from here, best first, and then up to as many from each reference."""
         matches = self.similar.search(query, limit=limit, current=current)
         for reference in self._references:
@@ -138,24 +138,24 @@ class Repository:
     def set_buffer(self, path: str, text: str) -> None:
         """Notes an open file's text, to be indexed by a later `sync`."""
         if self._indexer.set_buffer(path, text):
-            self._follower.wake()
+            self._worker.wake()
 
     def drop_buffer(self, path: str) -> None:
         self._indexer.drop_buffer(path)
-        self._follower.wake()
+        self._worker.wake()
 
     def sync(self, but: str | None = None) -> None:
         """Indexes the buffers that have changed, except the one being typed in."""
         disk = self._indexer.disk
         if self._indexer.sync(but) or (disk and disk.has_new_rules()):
-            self._follower.wake()
+            self._worker.wake()
 
     def set_user_rules(self, user: UserRules) -> None:
         old = self.policy.user
         self.policy.set_user_rules(user)
         if (old.exclude, old.problem) != (user.exclude, user.problem):
-            self._follower.note_new_rules()
-        self._follower.wake()
+            self._worker.note_new_rules()
+        self._worker.wake()
 
     def allows(self, use: Use, path: str, language: str | None = None) -> bool:
         """For a path that a search gave, since the rules may have changed after it was indexed."""
@@ -200,9 +200,9 @@ class Repository:
         return sorted(path for path in self._indexer.not_unicode.copy() if self.version(path))
 
     def status(self) -> IndexStatus:
-        ready, files = self._ready and not self._follower.is_catching_up, len(self._catalog.files)
+        ready, files = self._ready and not self._worker.is_catching_up, len(self._catalog.files)
         skipped = dict(Counter(self.skipped().values()))
-        troubles = [self._follower.trouble, self._indexer.cache.trouble]
+        troubles = [self._worker.trouble, self._indexer.cache.trouble]
         if self._indexer.disk and self._indexer.disk.over_limit:
             troubles.append(
                 f"the folder is too large to index in full (the limits are {MAX_FILES:,} files and "

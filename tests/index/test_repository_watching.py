@@ -180,7 +180,7 @@ def test_with_no_watches_left_it_polls(root, watch, monkeypatch, from_the_start)
         ctypes.set_errno(errno.ENOSPC)
         return -1
 
-    monkeypatch.setattr("repofill_index.follower.MIN_POLL_SECONDS", 0.1)
+    monkeypatch.setattr("repofill_index.worker.MIN_POLL_SECONDS", 0.1)
     repository = None if from_the_start else watch()
     monkeypatch.setattr("watchdog.observers.inotify_c.inotify_add_watch", no_space)
     repository = repository or watch()
@@ -214,8 +214,8 @@ def test_an_event_may_spell_the_root_in_another_case(root, watch, monkeypatch):
     ],
 )
 def test_after_any_error_in_the_watcher_it_polls_and_says_so(root, watch, monkeypatch, broken):
-    monkeypatch.setattr("repofill_index.follower.MIN_POLL_SECONDS", 0.1)
-    monkeypatch.setattr("repofill_index.follower.WATCHER_CHECK_SECONDS", 0.1)
+    monkeypatch.setattr("repofill_index.worker.MIN_POLL_SECONDS", 0.1)
+    monkeypatch.setattr("repofill_index.worker.WATCHER_CHECK_SECONDS", 0.1)
     repository = watch()
     monkeypatch.setattr(broken, lambda *_: 1 / 0)
     for text in ("first", "second"):

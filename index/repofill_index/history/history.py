@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Literal
 
 from repofill_index.cache import Cache
+from repofill_index.history.fix_table import FixTable
 from repofill_index.history.git import Objects, Tip, read_tip
-from repofill_index.history.memory import Memory
 from repofill_index.history.mining import MinedCommit, Miner
 from repofill_index.history.standing import standing_fixes
 from repofill_index.repository import Repository
@@ -41,7 +41,7 @@ class History:
     """Thread-safe. Until the first `refresh` it does nothing."""
 
     def __init__(self, repository: Repository, embedding_model: str) -> None:
-        self.memory: Memory | None = None
+        self.memory: FixTable | None = None
         self.embedding_model = embedding_model
         self.on_status: Callable[[], object] = lambda: None
         """Called on the mining thread."""
@@ -154,7 +154,7 @@ class History:
     def _publish(self, commits: list[MinedCommit]) -> int:
         fixes = standing_fixes(commits, cache(self.is_wanted))
         model = self.embedding_model
-        self.memory = Memory.of(fixes, load_encoder(model), self.memory) if fixes else None
+        self.memory = FixTable.of(fixes, load_encoder(model), self.memory) if fixes else None
         return len(fixes)
 
     def _fail(self, detail: str) -> None:

@@ -12,7 +12,7 @@ MAX_FRAGMENT_LINES = 2 * WINDOW_LINES
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class Fragment:
     path: str
     start_line: int
     end_line: int
@@ -38,17 +38,17 @@ class ScoredWindow:
 
 def best_fragments(
     ranked: Iterable[ScoredWindow], query_terms: Sequence[str], focus: Floats, limit: int
-) -> list[Match]:
+) -> list[Fragment]:
     """Up to `limit` fragments that share no line, best first.
 
     `focus` says how strongly each query term marks the place where the query ends.
     """
-    fragments: list[_Fragment] = []
+    fragments: list[_LineRange] = []
     for window in ranked:
         _merge_into(fragments, _align(window, query_terms, focus))
         if len(fragments) == limit:
             break
-    return [_as_match(fragment) for fragment in fragments]
+    return [_as_fragment(fragment) for fragment in fragments]
 
 
 def blank_out(lines: list[str], first: int, held: range) -> list[str]:
@@ -58,13 +58,13 @@ def blank_out(lines: list[str], first: int, held: range) -> list[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Fragment:
+class _LineRange:
     window: ScoredWindow
     start: int
     end: int
 
 
-def _align(window: ScoredWindow, query_terms: Sequence[str], focus: Floats) -> _Fragment:
+def _align(window: ScoredWindow, query_terms: Sequence[str], focus: Floats) -> _LineRange:
     """Centres a fragment on the line most like the query's end, so that it holds what follows."""
     present = HashedLines.of(_matched_lines(window)).count_in_runs(1, query_terms).frequencies > 0
     likeness = (present * focus).sum(axis=1)
@@ -75,10 +75,10 @@ def _align(window: ScoredWindow, query_terms: Sequence[str], focus: Floats) -> _
     elif window.held:
         floor = window.held.stop
     start = max(floor, anchor + 1 - STRIDE)
-    return _Fragment(window, start, min(ceiling, start + WINDOW_LINES))
+    return _LineRange(window, start, min(ceiling, start + WINDOW_LINES))
 
 
-def _merge_into(fragments: list[_Fragment], new: _Fragment) -> None:
+def _merge_into(fragments: list[_LineRange], new: _LineRange) -> None:
     """Joins `new` to the better fragments that it touches, or else keeps only its unseen lines."""
     touching = [
         position
@@ -111,9 +111,9 @@ def _matched_lines(window: ScoredWindow) -> list[str]:
     return blank_out(lines, window.start, window.held)
 
 
-def _as_match(fragment: _Fragment) -> Match:
+def _as_fragment(fragment: _LineRange) -> Fragment:
     window = fragment.window
-    return Match(
+    return Fragment(
         path=window.path,
         start_line=fragment.start + 1,
         end_line=fragment.end,

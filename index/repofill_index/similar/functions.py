@@ -16,7 +16,7 @@ from repofill_index.languages.functions import Function, functions_in
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import language_for
 from repofill_index.similar.encoder import Encoder, Passage
-from repofill_index.similar.table import Table
+from repofill_index.similar.table import PassageTable
 
 # Some 500 lines. What a longer function does is plain from its start, or not at all.
 MAX_FUNCTION_BYTES = 20_000
@@ -49,7 +49,7 @@ class FunctionIndex:
         self._lock = threading.Lock()
         self._encoder: Encoder | None = None
         self._files: Mapping[str, IndexedFile] = {}
-        self._table: Table
+        self._table: PassageTable
         self._places: list[_Place] = []
         """One for each row of the table."""
 
@@ -81,7 +81,7 @@ class FunctionIndex:
     ) -> None:
         is_first = encoder is not self._encoder
         if is_first:
-            self._files, self._places, self._table = {}, [], Table.of(encoder, [])
+            self._files, self._places, self._table = {}, [], PassageTable.of(encoder, [])
         unchanged = {path for path, file in self._files.items() if files.get(path) is file}
         changed = sorted(files.keys() - unchanged)
         if not changed and len(unchanged) == len(self._files):
@@ -96,12 +96,12 @@ class FunctionIndex:
                 read = partial(_read, language, text, encoder)
                 spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)
                 places += [(path, start, end, name) for start, end, name in spans]
-                tables.append(Table.from_plain(columns))
+                tables.append(PassageTable.from_plain(columns))
             if on_progress:
                 on_progress(done, len(changed))
         cache.stop_writing()
         self._encoder, self._files = encoder, files
-        self._table, self._places = Table.joined(tables), places
+        self._table, self._places = PassageTable.joined(tables), places
 
 
 def passage_of(owner: str, name: str, code: str) -> Passage:
@@ -124,7 +124,7 @@ def _read(language: Language, text: str, encoder: Encoder) -> Sequence[Any]:
     source = language.parsable(text)
     found = list(functions_in(language, source))
     passages = [passage_of(each.owner, each.name, _text(language, source, each)) for each in found]
-    return list(map(_span, found)), Table.of(encoder, passages).to_plain()
+    return list(map(_span, found)), PassageTable.of(encoder, passages).to_plain()
 
 
 def _text(language: Language, source: bytes, function: Function) -> str:

@@ -13,13 +13,13 @@ from repofill_index.cache import Cache
 from repofill_index.similar import bm25
 from repofill_index.similar.counting import Counts, HashedLines
 from repofill_index.similar.file_terms import TERMS, FileTerms
-from repofill_index.similar.fragments import Match, ScoredWindow, best_fragments, blank_out
+from repofill_index.similar.fragments import Fragment, ScoredWindow, best_fragments, blank_out
 from repofill_index.similar.postings import Postings
 from repofill_index.similar.query import nearness_of_terms
 from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText, split_lines
 from repofill_index.workspace.secrets import redact
 
-__all__ = ["Match", "OpenFile", "SimilarIndex"]
+__all__ = ["Fragment", "OpenFile", "SimilarIndex"]
 
 # The weakest terms barely move a ranking, and being common they have the longest postings.
 MAX_QUERY_TERMS = 48
@@ -103,7 +103,7 @@ class SimilarIndex:
         limit: int,
         current: OpenFile | None = None,
         wanted: Callable[[str], bool] = lambda path: True,
-    ) -> list[Match]:
+    ) -> list[Fragment]:
         """The fragments that follow code like `query`, best first.
 
         With `current`, the result is as if its text, less the held lines, were the indexed one.

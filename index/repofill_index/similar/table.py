@@ -42,7 +42,7 @@ class Scores:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Table:
+class PassageTable:
     """Never changes, so any thread may read it."""
 
     hashes: NDArray[np.uint32]
@@ -57,12 +57,12 @@ class Table:
     """What brings each vector back to length 1."""
 
     @staticmethod
-    def of(encoder: Encoder, passages: Sequence[Passage]) -> "Table":
+    def of(encoder: Encoder, passages: Sequence[Passage]) -> "PassageTable":
         counts = list(map(_counts, passages))
         vectors = encoder.encode(passages)
         scales = np.abs(vectors).max(axis=1) / _BYTE_RANGE
         occurrences = np.fromiter(chain.from_iterable(map(Counter.values, counts)), np.int64)
-        return Table(
+        return PassageTable(
             _hashed(chain.from_iterable(counts)),
             occurrences.clip(max=np.iinfo(np.uint8).max).astype(np.uint8),
             np.fromiter(map(len, counts), np.uint32),
@@ -72,13 +72,17 @@ class Table:
         )
 
     @staticmethod
-    def joined(tables: Sequence["Table"]) -> "Table":
+    def joined(tables: Sequence["PassageTable"]) -> "PassageTable":
         """Of one or more tables that were made with one encoder."""
-        return Table(*map(np.concatenate, zip(*map(Table._columns, tables), strict=True)))
+        return PassageTable(
+            *map(np.concatenate, zip(*map(PassageTable._columns, tables), strict=True))
+        )
 
     @staticmethod
-    def from_plain(columns: Sequence[Any]) -> "Table":
-        return Table(*(np.frombuffer(data, kind).reshape(shape) for kind, shape, data in columns))
+    def from_plain(columns: Sequence[Any]) -> "PassageTable":
+        return PassageTable(
+            *(np.frombuffer(data, kind).reshape(shape) for kind, shape, data in columns)
+        )
 
     def to_plain(self) -> Sequence[Any]:
         return [(column.dtype.str, column.shape, column.tobytes()) for column in self._columns()]
@@ -86,14 +90,14 @@ class Table:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def take(self, rows: Sequence[int]) -> "Table":
+    def take(self, rows: Sequence[int]) -> "PassageTable":
         chosen = np.asarray(rows, np.int64)
         sizes = self.sizes[chosen]
         moves = self.sizes.cumsum(dtype=np.int64)[chosen] - sizes.cumsum(dtype=np.int64)
         cells = np.repeat(moves, sizes)
         cells += np.arange(len(cells))
         by_row = self.lengths[chosen], self.vectors[chosen], self.scales[chosen]
-        return Table(self.hashes[cells], self.counts[cells], sizes, *by_row)
+        return PassageTable(self.hashes[cells], self.counts[cells], sizes, *by_row)
 
     def scores(self, encoder: Encoder, query: Passage) -> Scores:
         if not len(self) or not query.counts:

@@ -8,7 +8,7 @@ from repofill.context.candidate import Candidate, Part
 from repofill.context.query import Query
 from repofill.context.window import Window
 from repofill_index.graph.outline import Entry, Outline, Role
-from repofill_index.similar.index import Match
+from repofill_index.similar.index import Fragment
 
 # These follow from where the cursor stands.
 _DIRECT_SCORES = {Role.RECEIVER: 1.0, Role.CALLEE: 0.6, Role.OVERRIDDEN: 0.25}
@@ -47,7 +47,7 @@ _WORD = re.compile(r"\w+")
 
 
 def definition_candidates(
-    outlines: Sequence[Outline], window: Window, query: Query, matches: Sequence[Match]
+    outlines: Sequence[Outline], window: Window, query: Query, matches: Sequence[Fragment]
 ) -> Iterator[Candidate]:
     clues = _Clues(window, query, matches)
     for outline, score in zip(outlines, _scores(outlines, window, query), strict=True):
@@ -97,7 +97,7 @@ def _rival_weight(outline: Outline, window: Window, query: Query) -> float:
 class _Clues:
     """What tells which member comes next."""
 
-    def __init__(self, window: Window, query: Query, matches: Sequence[Match]) -> None:
+    def __init__(self, window: Window, query: Query, matches: Sequence[Fragment]) -> None:
         self.query = query
         self.shown = set(_WORD.findall(window.text))
         self.shown_lines = window.lines

@@ -9,7 +9,7 @@ from repofill.context.query import Query
 from repofill.context.similar import recent_candidate, similar_candidates
 from repofill.context.window import Window
 from repofill_index.repository import Repository
-from repofill_index.similar.index import Match, OpenFile
+from repofill_index.similar.index import Fragment, OpenFile
 
 _MATCHES = 12
 # A window with more than this share of its lines shown elsewhere is a duplicate.
@@ -24,7 +24,7 @@ class Visit:
     line: int
 
 
-Retriever = Callable[[Repository, str, int, OpenFile], list[Match]]
+Retriever = Callable[[Repository, str, int, OpenFile], list[Fragment]]
 
 
 def gather(

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from repofill.context.candidate import Candidate, Kind, Part
 from repofill.context.query import Query
-from repofill_index.similar.index import Match
+from repofill_index.similar.index import Fragment
 
 # Fewer lines than this teach the model nothing.
 _FEWEST_LINES = 5
@@ -31,7 +31,7 @@ _RECENT_SCORE = 0.05
 _RECENT_LINES = 10
 
 
-def similar_candidates(matches: Sequence[Match], query: Query) -> Iterator[Candidate]:
+def similar_candidates(matches: Sequence[Fragment], query: Query) -> Iterator[Candidate]:
     for match in matches:
         overlap = query.found_in(match.matched)
         reason = f"shares {overlap:.0%} of the terms before the cursor"

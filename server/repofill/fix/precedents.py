@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from repofill.fix.target import Target
-from repofill_index.history.memory import Memory
+from repofill_index.history.fix_table import FixTable
 from repofill_index.history.mining import PastFix
 from repofill_index.history.tokens import is_name, is_variable, tokenize
 
@@ -48,7 +48,7 @@ class Example:
     """Of `before` and the target. 0 where they share no name, or the target is fixed already."""
 
 
-def retrieve(memory: Memory, target: Target) -> list[Precedent]:
+def retrieve(memory: FixTable, target: Target) -> list[Precedent]:
     scores = memory.scores("\n".join(target.selected)).hybrid
     if target.message and (rows := _best_rows(memory.rows_for(target.path), scores)):
         told = memory.scores_for_message(rows, target.message).hybrid
@@ -56,7 +56,7 @@ def retrieve(memory: Memory, target: Target) -> list[Precedent]:
     return nearest(memory, target, scores)
 
 
-def nearest(memory: Memory, target: Target, scores: NDArray[np.float64]) -> list[Precedent]:
+def nearest(memory: FixTable, target: Target, scores: NDArray[np.float64]) -> list[Precedent]:
     """In the target's language; of equals, the newer first."""
     rows = memory.rows_for(target.path)
     return [

@@ -9,7 +9,7 @@ from rank_bm25 import BM25Okapi
 from repofill_index.plain_data import from_bytes, to_bytes
 from repofill_index.similar.bm25 import K1, B
 from repofill_index.similar.encoder import Passage, load_encoder
-from repofill_index.similar.table import Table
+from repofill_index.similar.table import PassageTable
 
 WORDS = ["file", "read", "socket", "close", "zzqx", "total", "price"]
 texts = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
@@ -24,7 +24,7 @@ class Reference(BM25Okapi):
 
 
 def table_of(rows):
-    return Table.of(load_encoder(), [Passage(row) for row in rows])
+    return PassageTable.of(load_encoder(), [Passage(row) for row in rows])
 
 
 def scores(table, query):
@@ -46,8 +46,8 @@ def test_the_lexical_score_is_bm25_as_a_share_of_the_most_it_could_be(rows, quer
 def test_a_table_that_was_stored_joined_and_cut_scores_as_a_new_one(first, second, query, data):
     rows = first + second
     kept = data.draw(st.lists(st.integers(0, len(rows) - 1), unique=True))
-    stored = Table.from_plain(from_bytes(to_bytes(table_of(first).to_plain())))
-    changed = Table.joined([stored, table_of(second)]).take(kept)
+    stored = PassageTable.from_plain(from_bytes(to_bytes(table_of(first).to_plain())))
+    changed = PassageTable.joined([stored, table_of(second)]).take(kept)
     new = table_of([rows[row] for row in kept])
     assert scores(changed, query).hybrid == pytest.approx(scores(new, query).hybrid)
 

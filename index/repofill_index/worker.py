@@ -26,7 +26,7 @@ WATCHER_CHECK_SECONDS = 5.0
 logger = logging.getLogger(__name__)
 
 
-class Follower:
+class IndexWorker:
     def __init__(self, root: Path | None, indexer: Indexer) -> None:
         self._root = root
         self._indexer = indexer

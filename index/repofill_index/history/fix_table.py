@@ -10,20 +10,20 @@ from numpy.typing import NDArray
 from repofill_index.history.mining import PastFix
 from repofill_index.languages.registry import language_for
 from repofill_index.similar.encoder import Encoder, Passage
-from repofill_index.similar.table import Scores, Table
+from repofill_index.similar.table import PassageTable, Scores
 
 # The encoder's working memory grows with the passages that it is given at once.
 _ENCODED_AT_ONCE = 500
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Memory:
+class FixTable:
     """Never changes, so any thread may read it. It holds one fix at least."""
 
     fixes: Sequence[PastFix]
     """Newest first."""
     encoder: Encoder
-    table: Table
+    table: PassageTable
     families: NDArray[np.str_]
     ages: Sequence[int]
     """For each fix, how many commits with fixes are newer."""
@@ -31,7 +31,7 @@ class Memory:
     """By age, how many fixes a commit has."""
 
     @staticmethod
-    def of(fixes: Sequence[PastFix], encoder: Encoder, earlier: "Memory | None") -> "Memory":
+    def of(fixes: Sequence[PastFix], encoder: Encoder, earlier: "FixTable | None") -> "FixTable":
         """Encodes only what the earlier one lacks."""
         known, tables, families = [], [], []
         if earlier is not None and earlier.encoder is encoder:
@@ -40,14 +40,14 @@ class Memory:
         new = [fix for fix in fixes if fix not in rows]
         for start in range(0, len(new), _ENCODED_AT_ONCE):
             some = new[start : start + _ENCODED_AT_ONCE]
-            tables.append(Table.of(encoder, list(map(_buggy_side, some))))
+            tables.append(PassageTable.of(encoder, list(map(_buggy_side, some))))
             families.append(np.array([family_of(fix.path) for fix in some]))
         rows |= {fix: row for row, fix in enumerate(new, len(known))}
         order = [rows[fix] for fix in fixes]
-        table = Table.joined(tables).take(order)
+        table = PassageTable.joined(tables).take(order)
         commits: dict[str, int] = {}
         ages = [commits.setdefault(fix.commit, len(commits)) for fix in fixes]
-        return Memory(
+        return FixTable(
             fixes, encoder, table, np.concatenate(families)[order], ages, np.bincount(ages).tolist()
         )
 
@@ -58,7 +58,7 @@ class Memory:
         """For those rows alone. A diagnostic speaks of the cause or the cure, as a subject does."""
         fixes = (self.fixes[row] for row in rows)
         texts = ("\n".join((fix.subject, *fix.hunk.before, *fix.hunk.after)) for fix in fixes)
-        table = Table.of(self.encoder, list(map(Passage, texts)))
+        table = PassageTable.of(self.encoder, list(map(Passage, texts)))
         return table.scores(self.encoder, Passage(message))
 
     def rows_for(self, path: str) -> NDArray[np.intp]:
