@@ -1,7 +1,7 @@
 """The rows of the tables. Each changes one thing in the product's own pipeline."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -11,21 +11,22 @@ from benchmarks.quality.cases import Case
 from benchmarks.quality.retrievers import dense, hybrid, similarities, unaligned
 from repofill.context.budget import estimate_tokens
 from repofill.context.candidate import Candidate, Part
-from repofill.context.gathering import Retriever, Visit, gather
+from repofill.context.gathering import Retriever, gather
 from repofill.context.query import Query
 from repofill.context.similar import similar_candidates
 from repofill.context.window import Window
-from repofill.suggest.selector import Method
+from repofill.suggest.selector import Gather
 from repofill_index.repository import Repository
 from repofill_index.similar.index import OpenFile
 from repofill_index.similar.tokens import terms
 
-Gather = Callable[[Repository, Window, Iterable[Visit], str], list[Candidate]]
-
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    method: Callable[[Case], Method]
+    gather: Callable[[Case], Gather] = lambda case: gather
+    steered: bool = True
+    anchored: bool = True
+    """If not, an infill model is given the classic layout, with nothing after the middle token."""
     typed: bool = False
     """The line is typed from its start with no pause, and the context is what is then in use."""
     second_round: bool = False
@@ -107,7 +108,7 @@ def _jaccard(query: str, text: str) -> float:
 
 
 def _unsteered(gathering: Gather) -> Row:
-    return Row(lambda _: Method(gathering, steering=False))
+    return Row(lambda _: gathering, steered=False)
 
 
 ROWS = {
@@ -119,12 +120,12 @@ ROWS = {
     "hybrid-unaligned": _unsteered(_similar_only(unaligned(hybrid))),
     "graph": _unsteered(_graph),
     "both": _unsteered(gather),
-    "steered": Row(lambda _: Method()),
-    "steered-hybrid": Row(lambda _: Method(partial(gather, retrieve=hybrid))),
-    "typed": Row(lambda _: Method(), typed=True),
-    "classic": Row(lambda _: Method(anchored=False)),
-    "second-round": Row(lambda _: Method(), second_round=True),
-    "oracle": Row(lambda case: Method(_knowing(case.answer))),
+    "steered": Row(),
+    "steered-hybrid": Row(lambda _: partial(gather, retrieve=hybrid)),
+    "typed": Row(typed=True),
+    "classic": Row(anchored=False),
+    "second-round": Row(second_round=True),
+    "oracle": Row(lambda case: _knowing(case.answer)),
     "random": _unsteered(_ranked_by(_chance)),
     "jaccard": _unsteered(_ranked_by(_jaccard)),
     "edit-similarity": _unsteered(_ranked_by(fuzz.ratio)),

@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from unittest.mock import patch
 
 from benchmarks.quality.cases import Case, Kind
 from benchmarks.quality.invented_names import is_invented
@@ -14,8 +15,9 @@ from repofill.model.engine import Engine, Generation, Step
 from repofill.model.formats import Prompt
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.document import Document, Project
 from repofill.suggest.languages import language_of
+from repofill.workspace.document import Document, Project
+from repofill_index.graph.graph import Graph
 from repofill_index.repository import Repository
 
 _LINE_TOKENS = 48
@@ -52,6 +54,11 @@ def answer_hidden(repository: Repository, case: Case) -> Iterator[Cursor]:
         repository.drop_buffer(case.path)
 
 
+def unsteered() -> AbstractContextManager[object]:
+    """The graph lists no members meanwhile, so the model may write any."""
+    return patch.object(Graph, "members_at", return_value=None)
+
+
 async def run_trial(
     engine: Engine,
     repository: Repository,
@@ -67,7 +74,11 @@ async def run_trial(
         Project(repository), case.path, language_of(case.path), cursor.text, settings
     )
     muted = _Muted(engine)
-    completer = Completer(lambda: muted, replace(row.method(case), patient=True))
+    if not row.anchored:
+        closing = muted.info.format.closing.replace("{middle}", "")
+        closing = closing.replace("{prefix}", "{prefix}{middle}")
+        muted.info = replace(muted.info, format=replace(muted.info.format, closing=closing))
+    completer = Completer(lambda: muted, gather=row.gather(case), patient=True)
     if row.typed:
         for offset in range(cursor.offset - len(cursor.head.lstrip()), cursor.offset):
             await completer.suggest(
@@ -75,14 +86,16 @@ async def run_trial(
             )
     muted.speaks = trial.generates
     started = time.perf_counter()
-    found = await completer.suggest(document, cursor)
+    with nullcontext() if row.steered else unsteered():
+        found = await completer.suggest(document, cursor)
     seconds = time.perf_counter() - started
     if row.second_round:
         await completer.rest()
         found = await completer.suggest(document, cursor)
     completer.stop()
-    assert document.context is not None, f"{case.id}: {document.disabled_reason()}"
-    snippets = [(snippet.path, snippet.text) for snippet in document.in_use]
+    explanation = await completer.explain(document, cursor)
+    assert explanation.prompt, f"{case.id}: {document.disabled_reason()}"
+    snippets = [(snippet.path, snippet.text) for snippet in explanation.in_use]
     measures = {
         "recall": float(has_needed_name(case, snippets)),
         "verbatim": float(any(stands_verbatim(case.answer, text) for _, text in snippets)),

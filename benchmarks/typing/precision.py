@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from benchmarks.options import over_cases
 from benchmarks.quality.cases import Case
 from benchmarks.quality.metrics import stands_verbatim
 from benchmarks.quality.rows import ROWS
+from benchmarks.quality.running import unsteered
 from benchmarks.quality.setting_up import loaded_engine, prepared_cases, sampled_cases
 from benchmarks.typing.script import is_right
 from benchmarks.typing.typist import Typist
@@ -21,8 +22,7 @@ from repofill.model.engine import Engine, Generation, Step
 from repofill.model.formats import Prompt
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.document import Document, Project
-from repofill.suggest.selector import Method
+from repofill.workspace.document import Document, Project
 from repofill_index.repository import Repository
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -92,15 +92,15 @@ async def _at_each_threshold(
         for match in repository.similar.search(case.answer, limit=50)
     )
     verbatim = any(stands_verbatim(case.answer, text) for text in texts)
-    of_row = ROWS[row].method(case)
-    method = Method(of_row.gather, steering=of_row.steering, patient=True)
     remembering = _Remembering(engine)
     lines = []
     for threshold in THRESHOLDS:
         settings = Settings(context_tokens=512, min_confidence=threshold)
         document = Document(Project(repository), case.path, "", "", settings)
         line = Line(case.id, row, threshold, verbatim, len(case.answer))
-        await _type(Completer(lambda: remembering, method), document, case, line)
+        completer = Completer(lambda: remembering, gather=ROWS[row].gather(case), patient=True)
+        with nullcontext() if ROWS[row].steered else unsteered():
+            await _type(completer, document, case, line)
         lines.append(line)
     return lines
 

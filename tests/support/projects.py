@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from repofill.context.cursor import Cursor
 from repofill.settings import SettingSources
-from repofill.suggest.document import Document, Project
+from repofill.workspace.document import Document, Project
 from repofill_index.repository import Repository
 
 

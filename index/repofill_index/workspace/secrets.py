@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from repofill_index.changes import changed_span
 from repofill_index.workspace.redaction.names import Span
 from repofill_index.workspace.redaction.records import named_literals
 from repofill_index.workspace.redaction.shapes import shaped_secrets
@@ -14,6 +15,8 @@ FILLER = "¤"
 # Blanking a quote or a key can change how its neighbours read, so the result is judged again until
 # it holds. Random text held after two passes; the limit keeps hostile text linear.
 MAX_PASSES = 4
+# How far an edit can change what is blanked: a record and a long value, or a whole PEM block.
+REACH_CHARS, PEM_REACH_CHARS = 2_100, 17_000
 
 
 def redact(text: str, path: str = "") -> str:
@@ -26,6 +29,26 @@ def redact(text: str, path: str = "") -> str:
         if text == before:
             break
     return text
+
+
+def redact_edited(text: str, path: str, old: str, old_redacted: str) -> str:
+    """As `redact`, given the result for an earlier version. Judges only what is near the change."""
+    start, end, old_end = changed_span(old, text)
+    if start == end == old_end:
+        return old_redacted
+    near = max(0, start - PEM_REACH_CHARS), max(end, old_end) + PEM_REACH_CHARS
+    has_pem = any(each.find("PRIVATE KEY", *near) >= 0 for each in (old, text))
+    reach = PEM_REACH_CHARS if has_pem else REACH_CHARS
+    first, last = max(0, start - reach), min(len(text), end + reach)
+    # What is judged again needs as much context of its own.
+    lead = min(first, reach)
+    new = redact(text[first - lead : last + reach], path)[lead : lead + last - first]
+    before, after = old_redacted[:first], old_redacted[last - end + old_end :]
+    top, bottom = (new[: reach // 2] if before else ""), (new[-reach // 2 :] if after else "")
+    if not (old_redacted.startswith(top, first) and old_redacted.endswith(bottom + after)):
+        # The change has carried further than expected, as along one very long word.
+        return redact(text, path)
+    return before + new + after
 
 
 def has_filler(text: str) -> bool:

@@ -11,7 +11,7 @@ import click
 from repofill.cli.opening import open_at
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import show, show_json
-from repofill.suggest.selector import Explanation
+from repofill.suggest.pipeline import Explanation
 
 
 @click.command()

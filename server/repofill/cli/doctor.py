@@ -28,7 +28,7 @@ from repofill.model.offload import is_intel_mac
 from repofill.model.process import WorkerProcess
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
-from repofill.suggest.prompting import Prompter, slow_reason
+from repofill.suggest.prompting import full_budget, slow_reason
 from repofill_index.workspace.discovery import MAX_ENTRIES, walk
 from repofill_index.workspace.policy import Policy, UserRules
 
@@ -172,7 +172,7 @@ async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[C
 
 def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[Check]:
     info = engine.info
-    budget = Prompter(engine, "", "").budget(settings)
+    budget = full_budget(info, settings)
     blind = "" if info.format.reads_suffix else "; it can't see the code below the cursor"
     slow = slow_reason(info, settings)
     return [

@@ -76,7 +76,7 @@ def _find(file: OpenedFile, target: Target) -> list[Patch]:
 async def _ask(file: OpenedFile, target: Target, example: Example) -> list[Patch]:
     async with running_model(file.loaded.settings) as host:
         engine = host.engine
-        if engine is None or not may_ask(engine, file.document, example):
+        if engine is None or not await may_ask(engine, file.document, example):
             return []
         return await ask_model(Completer(lambda: engine), engine, target, example)
 

@@ -16,10 +16,9 @@ from repofill.errors import UserError
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.settings import LoadedSettings, Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.document import Document
 from repofill.suggest.languages import language_of
-from repofill.suggest.selector import Method
-from repofill.suggest.workspace import Workspace
+from repofill.workspace.document import Document
+from repofill.workspace.workspace import Workspace
 from repofill_index.workspace.policy import Refusal
 from repofill_index.workspace.text import NOT_UNICODE, UnreadableFile, read_source
 
@@ -48,7 +47,7 @@ async def open_at(place: str, root: Path | None, flags: Mapping[str, Any]) -> As
     scan = partial(scan_with_references, file.workspace, repository)
     with closing(repository):
         async with running_model(settings, scan) as host:
-            completer = Completer(lambda: host.engine, Method(patient=True), _note_withheld)
+            completer = Completer(lambda: host.engine, _note_withheld, patient=True)
             try:
                 yield Opened(completer, file.document, file.cursor, file.loaded)
             finally:
@@ -88,8 +87,8 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> Opened
     return OpenedFile(file, workspace, document, Cursor(document.path, source.text, offset), loaded)
 
 
-def _note_withheld(document: Document, refusal: Refusal) -> None:
-    note(f"{document.path} is not sent to the model's server, because {refusal.detail}.")
+def _note_withheld(path: str, refusal: Refusal) -> None:
+    note(f"{path} is not sent to the model's server, because {refusal.detail}.")
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from repofill.cli.options import GIVEN_BY, given_settings
 from repofill.cli.terminal import ShowProgress
 from repofill.errors import UserError
-from repofill.suggest.workspace import Workspace
+from repofill.workspace.workspace import Workspace
 from repofill_index.repository import Repository
 
 

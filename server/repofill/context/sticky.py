@@ -35,7 +35,6 @@ class Chooser:
     counter: TokenCounter
     gather: Callable[[Window], list[Candidate]]
     may_quote: Callable[[str], bool]
-    anchored: bool = True
 
     def fresh(self, cursor: Cursor, budget: Budget, previous: Context | None = None) -> Context:
         """The best context. What it shares with `previous` stays where it was."""
@@ -65,7 +64,7 @@ class Chooser:
 
     def _window(self, cursor: Cursor, budget: Budget, previous: Context | None) -> Window:
         before = previous.window if previous and previous.budget == budget else None
-        return place_window(cursor, budget, self.counter, before, anchored=self.anchored)
+        return place_window(cursor, budget, self.counter, before)
 
     def _choose(
         self, window: Window, budget: Budget, previous: Context | None

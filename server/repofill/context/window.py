@@ -56,30 +56,21 @@ class Window:
 
 
 def place_window(
-    cursor: Cursor,
-    budget: Budget,
-    counter: TokenCounter,
-    previous: Window | None,
-    *,
-    anchored: bool = True,
+    cursor: Cursor, budget: Budget, counter: TokenCounter, previous: Window | None
 ) -> Window:
-    """Without `anchored` the anchor is the cursor, which is the classic layout."""
     text = cursor.text
     suffix_start = cursor.offset + len(closers_after(cursor))
     room = budget.suffix if cursor.tail_only_closes else int(budget.suffix * _TAIL_SUFFIX_SHARE)
     end = _reach_down(text, suffix_start, room, counter)
 
     if (
-        anchored
-        and previous is not None
+        previous is not None
         and previous.anchor <= cursor.offset
         and previous.suffix == text[suffix_start:end]
         and _same_up_to(previous, cursor, previous.anchor)
         and _fits(text[previous.anchor : cursor.offset], budget.middle, counter)
     ):
         anchor = previous.anchor
-    elif not anchored:
-        anchor = cursor.offset
     elif _fits(cursor.head, budget.middle, counter):
         anchor = cursor.line_start
     else:

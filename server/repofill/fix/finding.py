@@ -4,13 +4,14 @@ import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
+from repofill.context.cursor import Cursor
 from repofill.fix.patches import Patch, best_patches, carried_patches
 from repofill.fix.precedents import MIN_LIKENESS, Example, best_example, retrieve
 from repofill.fix.rewriting import can_rewrite, model_patches
 from repofill.fix.target import Target
 from repofill.model.engine import Engine, EngineError
 from repofill.suggest.completer import Completer
-from repofill.suggest.document import Document
+from repofill.workspace.document import Document
 from repofill_index.history.history import History
 
 # Whoever picks the model's action wants its guess, but not a wild one.
@@ -37,9 +38,12 @@ def find_fixes(history: History, target: Target) -> Findings:
     return Findings(tuple(carried_patches(target, precedents)), example if is_close else None)
 
 
-def may_ask(engine: Engine, document: Document, example: Example) -> bool:
-    """May run git."""
-    return not document.reason_against(engine) and document.may_quote(engine, example.fix.path)
+async def may_ask(engine: Engine, document: Document, example: Example) -> bool:
+    snapshot = await document.snapshot(Cursor(document.path, document.text, 0))
+    # These may run git.
+    return await asyncio.to_thread(
+        lambda: not snapshot.reason_against(engine) and snapshot.may_quote(engine, example.fix.path)
+    )
 
 
 async def ask_model(

@@ -3,14 +3,15 @@
 import re
 import struct
 from collections.abc import Sequence
-from itertools import islice
 
+import numpy as np
 from lsprotocol import types
 
 from repofill_index.workspace.text import LINE_END, LineEdit, normalise_line_ends
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+_LINE = re.compile(r"(?<![^\r\n])[^\r\n]*+(?:\r\n|\r|\n)")
 _MAX_TYPED_CHARS = 400
 _BOM = "\ufeff"
 # For each position encoding: its codec, and the bytes in one of its units.
@@ -18,31 +19,45 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 
 class Buffer:
+    """An edit or a conversion reads only the lines that it concerns."""
+
     def __init__(self, raw: str, encoding: str, version: int = 0) -> None:
-        self.raw = raw
         self.version = version
+        self.text = ""
+        """As the rest of repofill takes it: `\\n` line ends, no BOM, and only real characters."""
         self._codec, self._unit_bytes = _UNITS[encoding]
+        self._lines = [""]
+        """Each with its end, but for the last."""
+        self._starts = np.zeros(2, np.int64)
+        """Each line's offset in `text`, and then the text's end."""
+        self._replace_lines(0, 1, raw)
 
     @property
-    def text(self) -> str:
-        """As the rest of repofill takes it: `\\n` line ends, no BOM, and only real characters."""
-        return plain_text(self.raw)
+    def raw(self) -> str:
+        return "".join(self._lines)
 
     def apply(self, change: types.TextDocumentContentChangeEvent) -> None:
         if isinstance(change, types.TextDocumentContentChangeWholeDocument):
-            self.raw = change.text
+            self._replace_lines(0, len(self._lines), change.text)
             return
+        start, end = sorted((change.range.start, change.range.end))
+        first, last = (min(place.line, len(self._lines) - 1) for place in (start, end))
+        top, bottom = self._lines[first], self._lines[last]
         # Two emoji may differ in only one half of their surrogate pairs, and an editor's diff
         # then replaces that half. So pairs are taken apart here, and joined by decoding below.
-        if self._codec == "utf-16-le" and not self.raw.isascii():
-            self.raw = _TWO_UNITS.sub(_halves, self.raw)
-        start, end = sorted(map(self._raw_offset, (change.range.start, change.range.end)))
-        edited = self.raw[:start] + change.text + self.raw[end:]
-        self.raw = self._encode(edited).decode(self._codec, "surrogatepass")
+        if self._codec == "utf-16-le":
+            top, bottom = (_TWO_UNITS.sub(_halves, line) for line in (top, bottom))
+        edited = top[: self._column(start, top)] + change.text + bottom[self._column(end, bottom) :]
+        edited = self._encode(edited).decode(self._codec, "surrogatepass")
+        # A CR that ends the line above may gain an LF.
+        above = max(0, first - 1)
+        self._replace_lines(above, last + 1, "".join(self._lines[above:first]) + edited)
 
     def offset(self, position: types.Position) -> int:
         """In `text`. A position past the end of its line or of the file means that end."""
-        return len(plain_text(self.raw[: self._raw_offset(position)]))
+        number = min(position.line, len(self._lines) - 1)
+        head = self._lines[number][: self._column(position, self._lines[number])]
+        return int(self._starts[number]) + len(head if number else head.removeprefix(_BOM))
 
     def cursor_after(self, applied: Sequence[types.TextDocumentContentChangeEvent]) -> int | None:
         """Where changes have left the cursor, if they look like typing and not like a formatter."""
@@ -58,14 +73,12 @@ class Buffer:
 
     def moved(self, position: types.Position, characters: int) -> types.Position:
         """The position that many characters along its line."""
-        start = self._line_start(position.line)
-        end = max(start, self._raw_offset(position) + characters)
-        return types.Position(
-            position.line, len(self._encode(self.raw[start:end])) // self._unit_bytes
-        )
+        line = self._lines[position.line] if position.line < len(self._lines) else ""
+        head = line[: max(0, self._column(position, line) + characters)]
+        return types.Position(position.line, len(self._encode(head)) // self._unit_bytes)
 
     def with_own_line_ends(self, text: str) -> str:
-        first = LINE_END.search(self.raw)
+        first = LINE_END.search(self._lines[0])
         return text.replace("\n", first[0]) if first else text
 
     def text_edit(self, edit: LineEdit) -> types.TextEdit:
@@ -76,25 +89,33 @@ class Buffer:
         lines = LINE_END.split(self.raw[:raw_offset])
         return types.Position(len(lines) - 1, len(self._encode(lines[-1])) // self._unit_bytes)
 
-    def _line_start(self, line: int) -> int:
-        if line == 0:
-            return 0
-        end_before = next(islice(LINE_END.finditer(self.raw), line - 1, None), None)
-        return end_before.end() if end_before else len(self.raw)
+    def _replace_lines(self, first: int, stop: int, raw: str) -> None:
+        lines = _LINE.findall(raw)
+        if stop == len(self._lines):
+            lines.append(raw[sum(map(len, lines)) :])
+        plain = [_plain(line) for line in lines]
+        if not first:
+            plain[0] = plain[0].removeprefix(_BOM)
+        start, end = self._starts[first], self._starts[stop]
+        ends = start + np.cumsum(list(map(len, plain)))
+        below = self._starts[stop + 1 :] + (ends[-1] - end)
+        self._starts = np.concatenate([self._starts[: first + 1], ends, below])
+        self._lines[first:stop] = lines
+        self.text = "".join([self.text[:start], *plain, self.text[end:]])
 
-    def _raw_offset(self, position: types.Position) -> int:
-        start = self._line_start(position.line)
-        found = LINE_END.search(self.raw, start, start + position.character)
-        # No character is shorter than one unit, so the position lies within this much.
-        line = self.raw[start : found.start() if found else start + position.character]
+    def _column(self, position: types.Position, line: str) -> int:
+        """In characters of the position's own line."""
+        line = line.rstrip("\r\n")
+        if position.line >= len(self._lines):
+            return len(line)
         if line.isascii():
-            return start + len(line)
+            return min(position.character, len(line))
         left = position.character * self._unit_bytes
         for index, character in enumerate(line):
             left -= len(self._encode(character))
             if left < 0:
-                return start + index
-        return start + len(line)
+                return index
+        return len(line)
 
     def _encode(self, text: str) -> bytes:
         return text.encode(self._codec, "surrogatepass")
@@ -105,5 +126,9 @@ def _halves(character: re.Match[str]) -> str:
 
 
 def plain_text(raw: str) -> str:
-    text = normalise_line_ends(raw.removeprefix(_BOM))
+    return _plain(raw.removeprefix(_BOM))
+
+
+def _plain(raw: str) -> str:
+    text = normalise_line_ends(raw)
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -12,8 +12,8 @@ from lsprotocol import types
 from repofill.context.cursor import Cursor
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.session import Session
-from repofill.suggest.document import Document
 from repofill.suggest.suggestion import Suggestion
+from repofill.workspace.document import Document
 
 # An editor's menu waits for every server, so this one must answer within 150 ms.
 _MENU_SECONDS = 0.11

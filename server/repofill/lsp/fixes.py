@@ -17,7 +17,7 @@ from repofill.fix.target import Target
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill.model.engine import Engine
-from repofill.suggest.document import Document
+from repofill.workspace.document import Document
 from repofill_index.history.history import History
 from repofill_index.history.mining import PastFix
 from repofill_index.workspace.text import LineEdit
@@ -92,7 +92,7 @@ class Fixes:
 
     async def _engine_for(self, document: Document, example: Example) -> Engine | None:
         engine = self._session.host.engine
-        if engine is None or not await asyncio.to_thread(may_ask, engine, document, example):
+        if engine is None or not await may_ask(engine, document, example):
             return None
         return engine
 

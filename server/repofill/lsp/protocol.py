@@ -3,7 +3,7 @@
 import json
 import logging
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 from lsprotocol import converters, types
 from pygls.exceptions import (
@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 class Protocol(LanguageServerProtocol):
     """pygls keeps no copy of documents here, since it splits their lines in the wrong places."""
 
-    _started = False
+    _has_started = _has_shut_down = False
+    writer: "MessageWriter"
 
     def receive(self, body: bytes) -> None:
         """Whatever may have been meant as a request gets one reply."""
@@ -42,6 +43,7 @@ class Protocol(LanguageServerProtocol):
             if not is_reply:
                 self._admit(data)
             self.handle_message(self._structure(data))
+            self._has_shut_down |= data.get("method") == types.SHUTDOWN
         except JsonRpcException as error:
             if is_reply or number is None:
                 logger.warning("A message was ignored: %s", type(error).__name__)
@@ -50,7 +52,7 @@ class Protocol(LanguageServerProtocol):
 
     @lsp_method(types.EXIT)
     def lsp_exit(self, *_: Any) -> Any:
-        self.fm.features[types.EXIT](0 if self._shutdown else 1)
+        self.fm.features[types.EXIT](0 if self._has_shut_down else 1)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
@@ -71,17 +73,17 @@ class Protocol(LanguageServerProtocol):
             raise JsonRpcInvalidRequest("Expected a method, in JSON-RPC 2.0")
         if method == types.EXIT:
             return
-        if self._shutdown:
+        if self._has_shut_down:
             raise JsonRpcInvalidRequest("The server has been shut down")
-        if self._workspace is None:
+        if not hasattr(self, "server_capabilities"):
             if method != types.INITIALIZE:
                 code = types.ErrorCodes.ServerNotInitialized.value
                 raise JsonRpcException("Send initialize first", code)
         elif method == types.INITIALIZE:
             raise JsonRpcInvalidRequest("The server is initialized already")
-        elif not self._started:
+        elif not self._has_started:
             # Nothing may run under the default settings, even if `initialized` is late or lost.
-            self._started = True
+            self._has_started = True
             self.fm.features[types.INITIALIZED](None)
 
     @lsp_method(types.INITIALIZED)
@@ -104,15 +106,25 @@ class Protocol(LanguageServerProtocol):
 
     def _refuse(self, number: int | str | None, error: JsonRpcException) -> None:
         problem = {"code": error.code, "message": error.message}
-        self._send_data({"jsonrpc": self.VERSION, "id": number, "error": problem})
+        reply = {"jsonrpc": self.VERSION, "id": number, "error": problem}
+        self.writer.write(json.dumps(reply).encode())
 
-    def _send_response(
-        self, msg_id: int | str, result: Any = None, error: types.ResponseError | None = None
-    ) -> None:
-        if error is not None and error.code == JsonRpcInternalError.CODE:
+
+class MessageWriter:
+    def __init__(self, sink: BinaryIO) -> None:
+        self._sink = sink
+
+    def write(self, data: bytes) -> None:
+        error = b"%d" % JsonRpcInternalError.CODE in data and json.loads(data).get("error")
+        if error and error["code"] == JsonRpcInternalError.CODE:
             # pygls quotes the exception, and editors log the reply.
-            error = types.ResponseError(error.code, "repofill failed. Its log says where.")
-        super()._send_response(msg_id, result, error)
+            problem = {"code": error["code"], "message": "repofill failed. Its log says where."}
+            data = json.dumps(json.loads(data) | {"error": problem}).encode()
+        self._sink.write(b"Content-Length: %d\r\n\r\n%s" % (len(data), data))
+        self._sink.flush()
+
+    def close(self) -> None:
+        self._sink.close()
 
 
 def make_converter() -> Any:

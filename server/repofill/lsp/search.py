@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from repofill.errors import UserError
 from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions
-from repofill.suggest.workspace import Workspace
+from repofill.workspace.workspace import Workspace
 
 SEARCH = "repofill/search"
 

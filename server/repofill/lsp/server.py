@@ -14,7 +14,6 @@ from typing import Any, BinaryIO, NoReturn
 import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
-from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
 from repofill.logs import start_logging
@@ -22,7 +21,7 @@ from repofill.lsp import completion
 from repofill.lsp.acceptance import ACCEPTED
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
-from repofill.lsp.protocol import Protocol, make_converter
+from repofill.lsp.protocol import MessageWriter, Protocol, make_converter
 from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
 from repofill.lsp.session import Session
@@ -105,7 +104,7 @@ class _Server(LanguageServer):
             await fixes.apply(*arguments)
 
     async def run(self, source: BinaryIO, sink: BinaryIO) -> NoReturn:
-        self.protocol.set_writer(StdoutWriter(sink))
+        self.protocol.set_writer(MessageWriter(sink), include_headers=False)
         loop = asyncio.get_running_loop()
         # Waiting for each message lets the request before it start, on the text that it meant.
         while (body := await loop.run_in_executor(self.thread_pool, read_body, source)) is not None:

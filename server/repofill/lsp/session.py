@@ -17,9 +17,9 @@ from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.document import Document
 from repofill.suggest.prompting import slow_reason
-from repofill.suggest.workspace import Workspace
+from repofill.workspace.document import Document
+from repofill.workspace.workspace import Workspace
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
 from repofill_index.workspace.policy import Refusal
@@ -150,8 +150,8 @@ class Session:
         # Some editors kill the server as soon as it has answered this.
         self.acceptance.recorder.save()
 
-    def _tell_withheld(self, document: Document, refusal: Refusal) -> None:
-        message = f"{document.path} is not sent to the model's server, because {refusal.detail}."
+    def _tell_withheld(self, path: str, refusal: Refusal) -> None:
+        message = f"{path} is not sent to the model's server, because {refusal.detail}."
         self.reporter.tell_once(message, refusal.detail, types.MessageType.Info)
 
     def _free_soon(self) -> None:
@@ -161,11 +161,8 @@ class Session:
         self._freeing = asyncio.get_running_loop().call_later(_FREE_SECONDS, gc.collect)
 
     def _warm_newest(self) -> None:
-        """An editor doesn't say where its cursor is. People often start at a file's end."""
-        document = self.workspace.documents.get(self._newest)
-        if document is not None and document.context is None and not self.completer.busy:
-            end = len(document.text.removesuffix("\n"))
-            self.completer.note_place(document, Cursor(document.path, document.text, end))
+        if document := self.workspace.documents.get(self._newest):
+            self.completer.note_opened(document)
 
     def _start_indexing(self, repository: Repository) -> None:
         loop = asyncio.get_running_loop()

@@ -62,7 +62,6 @@ class Generation:
     steering: Steering | None = None
     avoid: str | None = None
     """The answer's first piece is to be anything but this, which gives an alternative."""
-    drafts: bool = True
 
 
 @dataclass(frozen=True, slots=True)

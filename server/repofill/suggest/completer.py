@@ -7,15 +7,22 @@ import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
-from repofill.context.gathering import Visit
+from repofill.context.gathering import Visit, gather
 from repofill.model.engine import Engine, EngineError
-from repofill.suggest.document import Document
-from repofill.suggest.pipeline import OnWithheld, Pipeline
-from repofill.suggest.redaction import blanked, is_at_secret
-from repofill.suggest.selector import Explanation, Method
+from repofill.suggest.pipeline import (
+    DocumentState,
+    Explanation,
+    OnWithheld,
+    Pipeline,
+    suggest_from_repository,
+)
+from repofill.suggest.selector import Gather
 from repofill.suggest.suggestion import Suggestion, Usage
+from repofill.workspace.document import Document
+from repofill.workspace.redaction import is_at_secret
 
 PAUSE_SECONDS = 0.4
 # An editor that hasn't asked for this long isn't about to, so its edits start no work.
@@ -44,12 +51,16 @@ class Completer:
     def __init__(
         self,
         engine: Callable[[], Engine | None],
-        method: Method | None = None,
-        on_withheld: OnWithheld = lambda document, refusal: None,
+        on_withheld: OnWithheld = lambda path, refusal: None,
+        gather: Gather = gather,
+        *,
+        patient: bool = False,
     ) -> None:
+        """A `patient` one gives the best answer however long it takes, as a command should."""
         self.last: Usage | None = None
-        self._method = method or Method()
-        self._pipeline = Pipeline(engine, self._method, on_withheld)
+        self._patient = patient
+        self._pipeline = Pipeline(engine, gather, on_withheld, patient=patient)
+        self._states: WeakKeyDictionary[Document, DocumentState] = WeakKeyDictionary()
         self._job: asyncio.Task[Any] | None = None
         self._question: _Question | None = None
         self._asked_at = -math.inf
@@ -80,15 +91,15 @@ class Completer:
     async def suggest_from_repository(self, document: Document, cursor: Cursor) -> list[Suggestion]:
         if _is_unwanted(document, cursor, manual=False):
             return []
-        cursor = await asyncio.to_thread(blanked, cursor)
-        if is_at_secret(cursor):
+        snapshot = await document.snapshot(cursor)
+        if is_at_secret(snapshot.cursor):
             return []
-        return await self._pipeline.suggest_from_repository(document, cursor)
+        return await asyncio.to_thread(suggest_from_repository, snapshot)
 
     async def explain(self, document: Document, cursor: Cursor) -> Explanation:
         if document.disabled_reason(cursor):
             return Explanation()
-        return await self._pipeline.explain(document, await asyncio.to_thread(blanked, cursor))
+        return await self._pipeline.explain(await document.snapshot(cursor), self._state(document))
 
     async def run_alone(self, work: Coroutine[Any, Any, _T]) -> _T | None:
         """Gives the model to other work, until a keystroke takes it back. Then gives None."""
@@ -103,17 +114,24 @@ class Completer:
     def note_typing(self, document: Document, cursor: Cursor) -> None:
         """Starts on the answer now, while the editor still waits to see if more keys come."""
         self._pipeline.debouncer.note_key()
-        document.project.visit(Visit(document.path, cursor.line))
         if time.monotonic() - self._asked_at < IDLE_SECONDS:
             self._ask(document, cursor, manual=False)
         else:
-            self.note_place(document, cursor)
+            self._note_place(document, cursor)
 
-    def note_place(self, document: Document, cursor: Cursor) -> None:
+    def _note_place(self, document: Document, cursor: Cursor) -> None:
         """The user may soon ask here. If they stay a moment, the model reads the prompt."""
         self.stop()
+        document.project.visit(Visit(document.path, cursor.line))
         if not document.disabled_reason(cursor):
             self._start(self._warm(document, cursor))
+
+    def note_opened(self, document: Document) -> None:
+        """An editor doesn't say where its cursor is. People often start at a file's end."""
+        is_busy = self._job is not None and not self._job.done()
+        if not (is_busy or self._state(document).contexts or document.disabled_reason()):
+            end = len(document.text.removesuffix("\n"))
+            self._start(self._warm(document, Cursor(document.path, document.text, end)))
 
     def stop(self) -> None:
         """Answers whoever waits with nothing, and ends all model work. What is done is kept."""
@@ -121,10 +139,6 @@ class Completer:
             self._question.answer.set_result([])
         if self._job is not None:
             self._job.cancel()
-
-    @property
-    def busy(self) -> bool:
-        return self._job is not None and not self._job.done()
 
     async def rest(self) -> None:
         """Waits until the work ahead is done."""
@@ -135,6 +149,7 @@ class Completer:
         self, document: Document, cursor: Cursor, manual: bool, usage: Usage | None = None
     ) -> _Question:
         self.stop()
+        document.project.visit(Visit(document.path, cursor.line))
         question = self._question = _Question(document, cursor, manual, usage or Usage())
         if _is_unwanted(document, cursor, manual):
             question.answer.set_result([])
@@ -142,32 +157,35 @@ class Completer:
             self._start(self._answer(question))
         return question
 
+    def _state(self, document: Document) -> DocumentState:
+        return self._states.setdefault(document, DocumentState())
+
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         self._job = asyncio.create_task(work)
         self._job.add_done_callback(_log_failure)
 
     async def _answer(self, question: _Question) -> None:
-        document, pipeline = question.document, self._pipeline
+        state, pipeline = self._state(question.document), self._pipeline
         pause = time.monotonic() + PAUSE_SECONDS
         found: list[Suggestion] = []
         stand_in = asyncio.create_task(self._answer_if_stalled(question))
         try:
-            cursor = await asyncio.to_thread(blanked, question.cursor)
-            if is_at_secret(cursor):
+            snapshot = await question.document.snapshot(question.cursor)
+            if is_at_secret(snapshot.cursor):
                 return
-            found = await pipeline.suggest(document, cursor, question.usage, manual=question.manual)
+            found = await pipeline.suggest(snapshot, state, question.usage, manual=question.manual)
         finally:
             stand_in.cancel()
             if not question.answer.done():
                 question.answer.set_result(found)
-        await pipeline.prepare_next_line(document, cursor)
-        if document.next_context is None:
+        await pipeline.prepare_next_line(snapshot, state)
+        if not (state.contexts and state.contexts.pending):
             await asyncio.sleep(pause - time.monotonic())
-        await pipeline.improve(document, cursor)
+        await pipeline.improve(snapshot, state)
 
     async def _answer_if_stalled(self, question: _Question) -> None:
         """The model's job goes on, and its answer serves the next request."""
-        if self._method.patient:
+        if self._patient:
             return
         usage, still = question.usage, 0
         while still < _STALL_CHECKS:
@@ -181,9 +199,9 @@ class Completer:
 
     async def _warm(self, document: Document, cursor: Cursor) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
-        cursor = await asyncio.to_thread(blanked, cursor)
-        if not is_at_secret(cursor):
-            await self._pipeline.warm(document, cursor)
+        snapshot = await document.snapshot(cursor)
+        if not is_at_secret(snapshot.cursor):
+            await self._pipeline.warm(snapshot, self._state(document))
 
 
 def _is_unwanted(document: Document, cursor: Cursor, manual: bool) -> bool:

@@ -25,13 +25,12 @@ class GenerationRequest:
     position: Position
     prompt: Callable[[str], Prompt]
     """Given the start of the answer."""
-    graph: Graph | None
+    graph: Graph
     """To steer by."""
     max_tokens: int
     min_confidence: float
     block_seconds: float
     """After writing for this long, the lines that are complete will do."""
-    drafts: bool
 
 
 async def prefill(engine: Engine, prompt: Prompt, cache: str, usage: Usage) -> None:
@@ -64,8 +63,7 @@ class _Generator:
         self.pieces = list(start)
         self._request = request
         self._usage = usage
-        graph = request.graph
-        self._steerer = Steerer(graph, request.position.cursor) if graph else None
+        self._steerer = Steerer(request.graph, request.position.cursor)
         self._whole = False
         self._deadline: float | None = None
 
@@ -77,7 +75,7 @@ class _Generator:
         request = self._request
         steers = request.engine.info.steers
         steering = None
-        if self._steerer and steers and not self._text:
+        if steers and not self._text:
             steering = await asyncio.to_thread(self._steerer.at_cursor)
         while correction := await self._go_on(steering, avoid):
             self._take_back(correction.offset)
@@ -98,7 +96,6 @@ class _Generator:
             request.position.cursor.path,
             steering,
             avoid,
-            request.drafts,
         )
         async with aclosing(engine.generate(generation)) as steps:
             async for step in steps:
@@ -110,7 +107,7 @@ class _Generator:
                 self.pieces.append(step.piece)
                 self._whole = step.ended
                 so_far = self._text + "\n" * step.ended
-                if steerer and steerer.has_news(so_far):
+                if steerer.has_news(so_far):
                     correction = await asyncio.to_thread(steerer.review, so_far)
                     # An engine that can't be steered can only lose a name that is surely wrong.
                     if correction and (engine.info.steers or correction.steering.strict):

@@ -36,6 +36,19 @@ def slow_reason(info: ModelInfo, settings: Settings) -> str | None:
     return None
 
 
+def full_budget(info: ModelInfo | None, settings: Settings) -> Budget:
+    budget = Budget()
+    if info and settings.context_tokens == "auto":
+        budget = budget.scaled(_auto_scale(info))
+    if not (info and info.format.reads_suffix):
+        budget = replace(budget, suffix=0)
+    if settings.context_tokens != "auto":
+        budget = replace(budget, snippets=settings.context_tokens)
+    if info is None:
+        return budget
+    return budget.within(max(info.window // 2, info.window - settings.max_tokens) - _FRAME_TOKENS)
+
+
 class Prompter:
     """For one file and one model. Without a model, counts are estimates."""
 
@@ -45,21 +58,6 @@ class Prompter:
         self._repository = repository
         self._comment = comment
         self._counts: dict[Prompt, int] = {}
-
-    def budget(self, settings: Settings) -> Budget:
-        budget = Budget()
-        info = self.engine.info if self.engine else None
-        if info and settings.context_tokens == "auto":
-            budget = budget.scaled(_auto_scale(info))
-        if not self.format.reads_suffix:
-            budget = replace(budget, suffix=0)
-        if settings.context_tokens != "auto":
-            budget = replace(budget, snippets=settings.context_tokens)
-        if info is None:
-            return budget
-        return budget.within(
-            max(info.window // 2, info.window - settings.max_tokens) - _FRAME_TOKENS
-        )
 
     def budget_for(self, seconds: float, full: Budget) -> Budget:
         """The share of a budget that the model reads in that time."""

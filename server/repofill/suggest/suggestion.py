@@ -42,7 +42,7 @@ class CachedCompletion:
     cursor: Cursor
     answer: Answer
     source: Source
-    state: object = None
+    basis: object = None
     """All that it depends on outside its own file."""
     snippets: tuple[Snippet, ...] = ()
 
@@ -70,3 +70,33 @@ class CachedCompletion:
 
     def withheld(self) -> "CachedCompletion":
         return replace(self, answer=Answer("", 0.0, ends_line=False))
+
+
+class CompletionCache:
+    """For one document: the completion that was shown last, and then those prepared since."""
+
+    def __init__(self) -> None:
+        self._entries: list[CachedCompletion] = []
+
+    def find(self, position: Position, basis: object) -> CachedCompletion | None:
+        """One that answers here with no model work."""
+        cursor = position.cursor
+        current = [each for each in self._entries if each.basis == basis]
+        here = [each for each in reversed(current) if each.cursor == cursor]
+        along = [each for each in current if each.at(position) or each.is_spent_at(cursor)]
+        return next(iter(here + along), None)
+
+    def show(self, completion: CachedCompletion) -> None:
+        prepared = self._entries[1:] if any(each is completion for each in self._entries) else []
+        self._entries = [completion, *(each for each in prepared if each is not completion)]
+
+    def prepare(self, completion: CachedCompletion) -> None:
+        others = [each for each in self._entries[1:] if each.cursor != completion.cursor]
+        self._entries[1:] = [*others[-1:], completion]
+
+    def is_spent_at(self, cursor: Cursor) -> bool:
+        return bool(self._entries) and self._entries[0].is_spent_at(cursor)
+
+    def draft(self, cursor: Cursor) -> str:
+        """What the model has said follows the cursor."""
+        return next((rest for each in self._entries if (rest := each.rest_at(cursor))), "")

@@ -4,12 +4,13 @@ Each line of `records.txt` is a path and a text, with `⏎` for a line break and
 what is blanked. The credentials are made up, and the lines are model-labelled.
 """
 
+import random
 import re
 from pathlib import Path
 
 import pytest
 
-from repofill_index.workspace.secrets import FILLER, redact, unfinished_credential
+from repofill_index.workspace.secrets import FILLER, redact, redact_edited, unfinished_credential
 
 RECORDS = Path(__file__).with_name("records.txt").read_text("utf-8").splitlines()
 
@@ -57,3 +58,19 @@ def test_a_value_is_a_credential_from_its_first_character(path, before, typed):
 )
 def test_a_reference_can_be_typed(path, text):
     assert unfinished_credential(text, path, len(text)) is None
+
+
+@pytest.mark.parametrize("path", ["a.py", "a.yml", "a.sh"])
+def test_judging_only_near_an_edit_gives_what_judging_it_all_does(path):
+    chance = random.Random(path)
+    records = [re.sub("[«»]", "", each).replace("⏎", "\n").split(" ", 1)[1] for each in RECORDS]
+    key_line = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj\n"
+    pieces = [*records, *"\"'\n=:" * 40, *["x = 1\n" * 300, "aB3" * 2_000, key_line * 60] * 10]
+    pieces += ["-----BEGIN " + "PRIVATE KEY-----\n"] * 3
+    text = shown = ""
+    for _ in range(150):
+        start = chance.randint(0, len(text))
+        removed = chance.choice([0, 0, 1, 30, len(text) // 4 * (len(text) > 20_000)])
+        edited = text[:start] + chance.choice(pieces) + text[start + removed :]
+        text, shown = edited, redact_edited(edited, path, text, shown)
+        assert shown == redact(text, path)

@@ -14,11 +14,13 @@ from repofill.suggest.prompting import Prompter
 from repofill_index.repository import Repository
 from tests.support.projects import cursor_in, open_project
 
-RULER = Prompter(None, "shop", "#")
+COUNTER = Prompter(None, "shop", "#")
 
 
 def chooser_for(repository, recent=()):
-    return Chooser(repository, RULER, partial(gather, repository, recent=recent), lambda path: True)
+    return Chooser(
+        repository, COUNTER, partial(gather, repository, recent=recent), lambda path: True
+    )
 
 
 def choose(root, project, tokens=512, recent=()):
@@ -114,7 +116,7 @@ def test_snippets_keep_to_their_budget_and_windows_are_real_text(own_source, pat
     text = own_source.text(path)
     cursor = Cursor(path, text, int(share * len(text)))
     snippets = chooser_for(own_source).fresh(cursor, Budget(snippets=tokens)).snippets
-    assert sum(RULER.snippets([(snippet.path, snippet.text) for snippet in snippets])) <= tokens
+    assert sum(COUNTER.snippets([(snippet.path, snippet.text) for snippet in snippets])) <= tokens
     for snippet in snippets:
         if snippet.kind != "definition":
             lines = own_source.text(snippet.path).split("\n")

@@ -7,14 +7,14 @@ from repofill.context.window import closers_after, place_window
 from repofill.suggest.prompting import Prompter
 from tests.support.projects import cursor_in
 
-RULER = Prompter(None, "shop", "#")
+COUNTER = Prompter(None, "shop", "#")
 ABOVE = "".join(f"value_{n} = compute({n})\n" for n in range(200))
 
 
-def follow(*texts, budget=None, **options):
+def follow(*texts, budget=None):
     window, windows = None, []
     for text in texts:
-        window = place_window(cursor_in(text), budget or Budget(), RULER, window, **options)
+        window = place_window(cursor_in(text), budget or Budget(), COUNTER, window)
         windows.append(window)
     return windows
 
@@ -49,11 +49,6 @@ def test_brackets_typed_before_other_code_leave_the_suffix_alone():
     assert {window.suffix for window in windows} == {" {\n"}
 
 
-def test_the_classic_layout_has_no_middle():
-    [window] = follow("a = 1\nb = ‸\n", anchored=False)
-    assert (window.prefix, window.middle) == ("a = 1\nb = ", "")
-
-
 TEXT = st.lists(
     st.sampled_from(["\n", "\n", "word ", "f(x)", ")", "    ", "日本語", "x" * 90, "a.b," * 30]),
     max_size=30,
@@ -74,10 +69,10 @@ def test_parts_keep_to_their_budgets_and_reassemble(text, edits, budget):
         at = int(share * len(text))
         text = text[:at] + typed + text[at + removed :]
         cursor = Cursor("main.py", text, at + len(typed))
-        window = place_window(cursor, budget, RULER, window)
-        assert RULER.text(window.prefix) <= budget.prefix
-        assert RULER.text(window.middle) <= budget.middle
-        assert RULER.text(window.suffix) <= budget.suffix
+        window = place_window(cursor, budget, COUNTER, window)
+        assert COUNTER.text(window.prefix) <= budget.prefix
+        assert COUNTER.text(window.middle) <= budget.middle
+        assert COUNTER.text(window.suffix) <= budget.suffix
         assert text[: cursor.offset].endswith(window.prefix + window.middle)
         left_out = closers_after(cursor)
         assert text[cursor.offset :].startswith(left_out + window.suffix)

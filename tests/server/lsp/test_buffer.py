@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lsprotocol import types
 
-from repofill.lsp.buffer import Buffer
+from repofill.lsp.buffer import Buffer, plain_text
 
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 TEXT = st.text("ab \t\n\r\f\x85\u2028é日🦊\ufeff", max_size=12)
@@ -36,7 +36,9 @@ def test_after_any_edits_the_text_equals_the_editors(text, edits, encoding):
         assert buffer.moved(span.end, 0) == span.end
         buffer.apply(types.TextDocumentContentChangePartial(span, typed))
         text = text[:start] + typed + text[end:]
-        assert buffer.raw == text
+        assert (buffer.raw, buffer.text) == (text, plain_text(text))
+        cursor = place_in(text, first)
+        assert buffer.offset(position_of(text, cursor, encoding)) == len(plain_text(text[:cursor]))
 
 
 def test_positions_past_an_end_mean_that_end():

@@ -97,12 +97,11 @@ def test_drafts_give_the_same_text_in_fewer_batches(decoder, monkeypatch):
     monkeypatch.setattr(Drafter, "observe_batch", lambda *_: None)
     decoder = Decoder(decoder._vocabulary, decoder._cache)
     results = []
-    for drafts in (False, True):
+    for draft in (lambda *_: [], Drafter.draft):
+        monkeypatch.setattr(Drafter, "draft", draft)
         run(decoder, line * 4 + "other", 1)
         batches.clear()
-        results.append(
-            (run(decoder, line * 4 + "result = client", 16, drafts=drafts)[0], len(batches))
-        )
+        results.append((run(decoder, line * 4 + "result = client", 16)[0], len(batches)))
     assert results[0][0] == results[1][0]
     assert results[1][1] < results[0][1] / 2
 

@@ -64,8 +64,7 @@ class Decoder:
         while left and len(tokens) < cache.window:
             while (logits := cache.logits_after(tokens)) is None:
                 # Going back to a checkpoint after a wrong draft costs more than drafts save.
-                drafts = generation.drafts and cache.drops_tokens
-                room = min(left - 1, cache.window - len(tokens)) if drafts else 0
+                room = min(left - 1, cache.window - len(tokens)) if cache.drops_tokens else 0
                 self._read_with_draft(tokens, room)
             token, probability = constraint.choose(logits)
             self._drafter.observe_token(tokens, token)

@@ -1,11 +1,18 @@
 """Keeping the current file's keys and tokens out of prompts, and any key out of suggestions."""
 
 import re
+import threading
 
 from repofill.context.cursor import Cursor
 from repofill_index.workspace.redaction.mentions import RECORD_CHARS
 from repofill_index.workspace.redaction.shapes import MIN_RANDOM_CHARS
-from repofill_index.workspace.secrets import FILLER, has_filler, redact, unfinished_credential
+from repofill_index.workspace.secrets import (
+    FILLER,
+    has_filler,
+    redact,
+    redact_edited,
+    unfinished_credential,
+)
 
 # Fewer characters can't be told from a name, and give little of a key away.
 _MIN_TYPED_CHARS = 8
@@ -18,16 +25,25 @@ _URL_PASSWORD = re.compile(
 )
 
 
-def blanked(cursor: Cursor) -> Cursor:
-    """The whole file is judged, since a window's edge may part a secret from what marks it."""
-    text = redact(cursor.text, cursor.path)
-    for start, end in filter(None, (_half_typed_value(cursor), _half_typed_word(cursor))):
-        text = text[:start] + re.sub(".", FILLER, text[start:end]) + text[end:]
-    return Cursor(cursor.path, text, cursor.offset)
+class Redactor:
+    """Safe from any thread. It remembers the last text, and so judges only what has changed."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._last = "", ""
+
+    def redacted(self, cursor: Cursor) -> Cursor:
+        """The whole file counts, since a window's edge may part a secret from what marks it."""
+        with self._lock:
+            text = redact_edited(cursor.text, cursor.path, *self._last)
+            self._last = cursor.text, text
+        for start, end in filter(None, (_half_typed_value(cursor), _half_typed_word(cursor))):
+            text = text[:start] + re.sub(".", FILLER, text[start:end]) + text[end:]
+        return Cursor(cursor.path, text, cursor.offset)
 
 
 def is_at_secret(cursor: Cursor) -> bool:
-    """Takes a blanked cursor."""
+    """Takes a redacted cursor."""
     return has_filler(cursor.text[max(0, cursor.offset - 1) : cursor.offset + 1])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from repofill.context.gathering import Visit
 from repofill.settings import LoadedSettings, SettingSources
-from repofill.suggest.document import Document, Project
+from repofill.workspace.document import Document, Project
 from repofill_index.repository import Repository
 from repofill_index.workspace.folders import real_path
 from repofill_index.workspace.policy import Policy, Use, UserRules

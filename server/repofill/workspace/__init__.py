@@ -1,0 +1,1 @@
+"""Open folders and files, for the server and the commands alike."""

@@ -1,0 +1,76 @@
+"""An open file, and the folder that gives it context. Both belong to the event loop."""
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from repofill.context.cursor import Cursor
+from repofill.context.gathering import Visit
+from repofill.settings import Settings
+from repofill.workspace.redaction import Redactor
+from repofill.workspace.snapshot import Snapshot
+from repofill_index.history.history import History
+from repofill_index.repository import Repository
+from repofill_index.workspace.policy import Refusal, Use
+from repofill_index.workspace.rules import SkipReason
+
+_RECENT_FILES = 4
+# Ten times a long paragraph. A longer line is data, and would be read again at every key.
+_MAX_LINE_CHARS = 20_000
+
+
+class Project:
+    def __init__(self, repository: Repository, embedding_model: str = "auto") -> None:
+        self.repository = repository
+        self.history = History(repository, embedding_model)
+        self.visits: deque[Visit] = deque(maxlen=_RECENT_FILES)
+
+    def close(self) -> None:
+        self.history.close()
+        self.repository.close()
+
+    def visit(self, visit: Visit) -> None:
+        others = [other for other in self.visits if other.path != visit.path]
+        self.visits = deque([*others, visit], maxlen=_RECENT_FILES)
+
+
+@dataclass(eq=False)
+class Document:
+    project: Project
+    path: str
+    language: str
+    text: str
+    settings: Settings
+    file: Path | None = None
+    """As the user opened it, which may say more than the path within the project."""
+    _redactor: Redactor = field(default_factory=Redactor)
+
+    @property
+    def location(self) -> str:
+        return Path("/", self.file).as_posix() if self.file else self.path
+
+    @property
+    def is_in_a_folder(self) -> bool:
+        return self.project.repository.root is not None
+
+    def disabled_reason(self, cursor: Cursor | None = None) -> Refusal | None:
+        """Why nothing is suggested here, if that is so."""
+        refusal = self.project.repository.policy.reason_against(
+            Use.SUGGEST, self.location, text=self.text, language=self.language
+        )
+        if not refusal and cursor and cursor.line_end - cursor.line_start > _MAX_LINE_CHARS:
+            detail = f"the cursor's line has more than {_MAX_LINE_CHARS:,} characters"
+            return Refusal(SkipReason.MINIFIED, detail)
+        return refusal
+
+    async def snapshot(self, cursor: Cursor) -> Snapshot:
+        """Once the index has the other buffers' latest text."""
+        repository, visits = self.project.repository, tuple(self.project.visits)
+        raw = Snapshot(repository, self.location, self.language, self.settings, visits, cursor)
+
+        def finish() -> Snapshot:
+            repository.sync(but=cursor.path)
+            return replace(raw, cursor=self._redactor.redacted(cursor))
+
+        return await asyncio.to_thread(finish)

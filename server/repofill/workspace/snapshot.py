@@ -1,0 +1,43 @@
+"""All that one request may know of a document."""
+
+from dataclasses import dataclass, replace
+
+from repofill.context.cursor import Cursor
+from repofill.context.gathering import Visit
+from repofill.model.engine import Engine
+from repofill.settings import Settings
+from repofill.suggest.languages import language_of
+from repofill_index.repository import Repository
+from repofill_index.workspace.policy import Refusal, Use
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """Immutable and already redacted, so any thread may read it and any model be given it."""
+
+    repository: Repository
+    location: str
+    language: str
+    settings: Settings
+    visits: tuple[Visit, ...]
+    cursor: Cursor
+
+    def at(self, cursor: Cursor) -> "Snapshot":
+        """For a cursor that has been worked out from this one."""
+        return replace(self, cursor=cursor)
+
+    def reason_against(self, engine: Engine) -> Refusal | None:
+        """Why the engine may not read this. For a remote one, it may run git."""
+        return self.repository.policy.reason_against(
+            _use_by(engine), self.location, text=self.cursor.text, language=self.language
+        )
+
+    def may_quote(self, engine: Engine | None, path: str) -> bool:
+        """Whether another file of the project may be in this one's prompt."""
+        use = _use_by(engine)
+        # A language that is switched off is still read on this machine.
+        return self.repository.allows(use, path, language_of(path) if use is Use.SEND else None)
+
+
+def _use_by(engine: Engine | None) -> Use:
+    return Use.SEND if engine and engine.info.remote else Use.SUGGEST
