@@ -138,6 +138,7 @@ _ISSUED = re.compile(
     | github_pat_\w{20} | gl(?:pat|rt|dt)-[\w-]{16} | pypi-AgE[\w-]{20} | dckr_pat_[\w-]{20}
     | (?:xox[abeprs]|xapp)-[\w-]{12} | [sr]k_(?:live|test)_\w{12} | (?:dapi|key-|SK)[0-9a-f]{32}
     | sk-(?:(?:proj|ant|or|svcacct)-[\w-]{16}|[A-Za-z0-9]{20}) | AGE-SECRET-KEY-\w{20}
+    | (?<=\d{8}:)AA[\w-]{30}
     )""",
     re.VERBOSE,
 )
