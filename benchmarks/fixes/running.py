@@ -9,7 +9,7 @@ from repofill.fix.patches import MAX_PATCHES, Patch, best_patches, carried_patch
 from repofill.fix.precedents import (
     MIN_LIKENESS,
     Example,
-    Precedent,
+    RetrievedFix,
     best_example,
     nearest,
     retrieve,
@@ -73,14 +73,14 @@ class _Rewriter:
         return await self.patches(example) if example and example.likeness >= MIN_LIKENESS else []
 
 
-def _retrievals(case: Case) -> dict[str, list[Precedent]]:
+def _retrievals(case: Case) -> dict[str, list[RetrievedFix]]:
     memory, target = case.memory, case.target
     scores = memory.scores("\n".join(target.selected))
     rows = memory.rows_for(target.path).tolist()
     drawn = random.Random(case.name).sample(rows, min(1, len(rows)))
     return {
         "random pair": [
-            Precedent(memory.fixes[row], 0, memory.ages[row], False, False) for row in drawn
+            RetrievedFix(memory.fixes[row], 0, memory.ages[row], False, False) for row in drawn
         ],
         "BM25": nearest(memory, target, scores.lexical),
         "dense": nearest(memory, target, scores.dense),

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from repofill_index.graph.reading import read_skipped_body
-from repofill_index.graph.values import Place
+from repofill_index.graph.values import Environment
 from repofill_index.graph.view import View
 from repofill_index.languages.expressions import Call, Expression, This
-from repofill_index.languages.facts import Definition, File, Form
+from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.language import distance, is_installed
 
 # Each site costs a parse of the function around it.
@@ -17,7 +17,9 @@ MAX_SITES = 4
 MAX_CALL_BYTES = 1_000
 
 
-def arguments_passed_to(parameter: Definition, view: View) -> Iterator[tuple[Expression, Place]]:
+def arguments_passed_to(
+    parameter: Definition, view: View
+) -> Iterator[tuple[Expression, Environment]]:
     """Calls are matched by name alone, so what this gives is a guess."""
     function = parameter.parent
     if function is None or parameter not in function.parameters or is_installed(function.file.path):
@@ -33,10 +35,10 @@ def arguments_passed_to(parameter: Definition, view: View) -> Iterator[tuple[Exp
         if argument := (passed | dict(call.keywords)).get(parameter.name):
             while (scope := file.scope_at(start)).unread_body:
                 read_skipped_body(scope)
-            yield argument, Place(scope, start)
+            yield argument, Environment(scope, start)
 
 
-def _sites(name: str, function: Definition, view: View) -> Iterator[tuple[File, int]]:
+def _sites(name: str, function: Definition, view: View) -> Iterator[tuple[FileFacts, int]]:
     pattern = re.compile(re.escape(name.encode()) + rb"\(")
     texts = {
         file.summary.path: file.text for file in view.other_files() if name in file.summary.uses
@@ -57,12 +59,12 @@ def _is_called(name: str, text: str) -> bool:
     return text.count(f"{name}(") > text.count(f"def {name}(")
 
 
-def _call_at(file: File, start: int) -> Call | None:
+def _call_at(file: FileFacts, start: int) -> Call | None:
     depth = 0
     for bracket in re.finditer(rb"[()]", file.source[start : start + MAX_CALL_BYTES]):
         depth += 1 if bracket[0] == b"(" else -1
         if depth == 0:
-            alone = File(file.path, file.language, file.source[start : start + bracket.end()])
+            alone = FileFacts(file.path, file.language, file.source[start : start + bracket.end()])
             root = file.language.parse(alone.source).root_node
             node = root.named_descendant_for_byte_range(0, len(alone.source))
             call = file.language.reader(alone).expression(node)

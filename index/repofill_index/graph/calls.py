@@ -9,8 +9,8 @@ from repofill_index.graph.elements import as_container
 from repofill_index.graph.values import (
     UNKNOWN,
     Bindings,
+    Environment,
     Found,
-    Place,
     Value,
     Values,
     guessed,
@@ -35,7 +35,7 @@ _FUNCTION_TYPES = ("Callable", "Func")
 _CALLBACK_TYPES = ("Func", "Action", "Function", "Consumer", "Predicate", "Operator", "Comparator")
 
 
-def result_of_call(call: Call, place: Place, resolver: Resolver) -> Values:
+def result_of_call(call: Call, place: Environment, resolver: Resolver) -> Values:
     callee = call.callee
     if isinstance(callee, Attribute):
         bases = resolver.evaluate(callee.base, place) or UNKNOWN
@@ -49,7 +49,9 @@ def result_of_call(call: Call, place: Place, resolver: Resolver) -> Values:
     return results
 
 
-def callback_argument(parameter: CallbackParameter, place: Place, resolver: Resolver) -> Values:
+def callback_argument(
+    parameter: CallbackParameter, place: Environment, resolver: Resolver
+) -> Values:
     outer = place._replace(scope=place.scope.parent or place.scope)
     callees = [each for each in resolver.evaluate(parameter.callee, outer) if each.definition]
     for callee in callees:
@@ -90,7 +92,9 @@ def _parameter_type(callee: Value, position: int, resolver: Resolver) -> Values:
     return resolver.unwrap(resolver.value_of(Found(declared[0], holder))) if declared else ()
 
 
-def _call_method(base: Value, name: str, call: Call, place: Place, resolver: Resolver) -> Values:
+def _call_method(
+    base: Value, name: str, call: Call, place: Environment, resolver: Resolver
+) -> Values:
     if base.definition is None and (known := containers.member_of(base, name)):
         return known
     if found := resolver.members(resolver.unwrap((base,)), name):
@@ -105,7 +109,7 @@ def _call_method(base: Value, name: str, call: Call, place: Place, resolver: Res
     return containers.member_of(as_container(base, resolver), name) or UNKNOWN
 
 
-def _apply(callee: Value, call: Call, place: Place, resolver: Resolver) -> Values:
+def _apply(callee: Value, call: Call, place: Environment, resolver: Resolver) -> Values:
     definition = callee.definition
     if definition is None:
         is_function = callee.label in _FUNCTION_TYPES and callee.arguments
@@ -121,7 +125,9 @@ def _apply(callee: Value, call: Call, place: Place, resolver: Resolver) -> Value
     return union(_apply(value, call, place, resolver) for value in callables) or UNKNOWN
 
 
-def _infer_bindings(function: Definition, call: Call, place: Place, resolver: Resolver) -> Bindings:
+def _infer_bindings(
+    function: Definition, call: Call, place: Environment, resolver: Resolver
+) -> Bindings:
     """Type parameters that the call spells out, or that are the type of an argument."""
     if not function.type_parameters:
         return ()

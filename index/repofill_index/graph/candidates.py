@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from repofill_index.graph.choices import Choices
-from repofill_index.graph.cursor import Cursor
+from repofill_index.graph.cursor import CursorContext
 from repofill_index.graph.guesses import guess_classes, needs_guess, receiver_values
 from repofill_index.graph.outline import Outline, Role
 from repofill_index.graph.outlining import outline_of
 from repofill_index.graph.resolver import MAX_STEPS, Resolver
-from repofill_index.graph.values import Found, Place, Value, Values
+from repofill_index.graph.values import Environment, Found, Value, Values
 from repofill_index.languages.expressions import Attribute, Expression, Name, This, dotted
 from repofill_index.languages.facts import (
     CALLABLE_FORMS,
@@ -34,7 +34,7 @@ _WORD = re.compile(rb"(?<![\w.$])[A-Za-z_$][\w$]+")
 _CHAIN = re.compile(rb"(?<![\w.$])[A-Za-z_]\w*+(?:(?:\.|->)[A-Za-z_]\w*+){1,3}(?=\.|->)")
 
 
-def outlines_for(cursor: Cursor, resolver: Resolver) -> list[Outline]:
+def outlines_for(cursor: CursorContext, resolver: Resolver) -> list[Outline]:
     candidates = _Candidates(cursor, resolver)
     for step in (
         candidates.add_receiver,
@@ -56,7 +56,7 @@ def outlines_for(cursor: Cursor, resolver: Resolver) -> list[Outline]:
 
 
 class _Candidates:
-    def __init__(self, cursor: Cursor, resolver: Resolver) -> None:
+    def __init__(self, cursor: CursorContext, resolver: Resolver) -> None:
         self._cursor = cursor
         self._place = cursor.place
         self._resolver = resolver
@@ -129,7 +129,7 @@ class _Candidates:
             for found in self._resolver.find(Name(name), self._place)[:1]:
                 self._add_import(found, name)
         for included in (*self._cursor.file.includes, *module.bases):
-            for value in self._resolver.evaluate(included, Place(module, 0)):
+            for value in self._resolver.evaluate(included, Environment(module, 0)):
                 if value.definition and value.definition.form is not Form.NAMESPACE:
                     self.choices.add_value(value, Role.IMPORTED, "")
                     self._add_classes_of(value.definition)

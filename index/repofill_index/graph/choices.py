@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from repofill_index.graph.outline import Role
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
-from repofill_index.graph.summary import Table
+from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Value, Values
 from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, MODULE_FORMS, Definition, Form
 
@@ -26,7 +26,7 @@ MAX_NAMESPACE_PARTS = 4
 
 
 @dataclass(slots=True)
-class Choice:
+class OutlineChoice:
     definition: Definition
     role: Role
     reason: str
@@ -37,7 +37,7 @@ class Choice:
 
 class Choices:
     def __init__(self, resolver: Resolver, this: Values) -> None:
-        self.chosen: dict[Definition, Choice] = {}
+        self.chosen: dict[Definition, OutlineChoice] = {}
         self.values: list[tuple[Value, str]] = []
         """What was added as a value, with the expression that reaches it."""
         self._resolver = resolver
@@ -50,14 +50,14 @@ class Choices:
 
     def add(
         self, definition: Definition, role: Role, reason: str, via: str, depth: int = 0
-    ) -> Choice | None:
+    ) -> OutlineChoice | None:
         if PLACEHOLDER in definition.name + via:
             return None
         if definition not in self.chosen:
             if self.is_full(role):
                 return None
             self._counts[role] += 1
-            self.chosen[definition] = Choice(definition, role, reason, depth)
+            self.chosen[definition] = OutlineChoice(definition, role, reason, depth)
         choice = self.chosen[definition]
         is_neighbour = definition.file.module.namespace == self._view.live.module.namespace
         choice.shows_private |= is_neighbour and self._view.language.has_package_privacy
@@ -97,7 +97,9 @@ class Choices:
             uses = sum(self._view.uses(name) for name, named in members if not named[0].is_private)
             return -uses, part.file.path, part.start
 
-        parts = sorted(self._view.get(Table.NAMESPACE_PARTS, definition.namespace), key=most_used)
+        parts = sorted(
+            self._view.get(SummaryTable.NAMESPACE_PARTS, definition.namespace), key=most_used
+        )
         return parts if role is Role.RECEIVER else parts[:MAX_NAMESPACE_PARTS]
 
 

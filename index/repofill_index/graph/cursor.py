@@ -7,9 +7,9 @@ from tree_sitter import Node
 
 from repofill_index.graph.reading import read_tree
 from repofill_index.graph.repair import PLACEHOLDER, Parse, Split, parse_repaired, split_code
-from repofill_index.graph.values import Place
+from repofill_index.graph.values import Environment
 from repofill_index.languages.expressions import Attribute, Call, Expression, Item, Name, This
-from repofill_index.languages.facts import File
+from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import Language
 from repofill_index.languages.reader import Reader
 from repofill_index.workspace.secrets import redact
@@ -27,9 +27,9 @@ _REVERSED_STEP = re.compile(r"\s*(?:\.[?!]?|>-|::)\s*")
 
 
 @dataclass(frozen=True, slots=True)
-class Cursor:
-    file: File
-    place: Place
+class CursorContext:
+    file: FileFacts
+    place: Environment
     is_access: bool
     receiver: Expression
     receiver_text: str
@@ -40,9 +40,9 @@ class LiveBuffer:
     """Keeps the last reading, which serves for as long as only the typed name changes."""
 
     def __init__(self) -> None:
-        self._last: tuple[str, Split, Parse, Cursor] | None = None
+        self._last: tuple[str, Split, Parse, CursorContext] | None = None
 
-    def read(self, path: str, language: Language, text: str, offset: int) -> Cursor:
+    def read(self, path: str, language: Language, text: str, offset: int) -> CursorContext:
         split, is_code = split_code(language, redact(text, path), offset)
         if is_code:
             typed = len(typed_name(split.before, len(split.before)))
@@ -57,7 +57,7 @@ class LiveBuffer:
             earlier = self._last[2]
         parse = parse_repaired(language, split, earlier)
         is_access = is_code and follows_access(language, split.before, len(split.before))
-        cursor = _read(File(path, language, parse.source), parse, split.before, is_access)
+        cursor = _read(FileFacts(path, language, parse.source), parse, split.before, is_access)
         self._last = path, split, parse, cursor
         return cursor
 
@@ -80,19 +80,19 @@ def follows_access(language: Language, text: str, offset: int) -> bool:
     return not text.endswith("..", 0, start) and (is_tuple_field or not is_number)
 
 
-def _read(file: File, parse: Parse, before: str, is_access: bool) -> Cursor:
+def _read(file: FileFacts, parse: Parse, before: str, is_access: bool) -> CursorContext:
     root = parse.tree.root_node
     read_tree(file, root, focus=parse.cursor)
-    place = Place(file.scope_at(parse.cursor), parse.cursor)
+    place = Environment(file.scope_at(parse.cursor), parse.cursor)
     # Literals that are read again here must not add to the file's definitions.
-    reader = file.language.reader(File(file.path, file.language, file.source))
+    reader = file.language.reader(FileFacts(file.path, file.language, file.source))
     reader.scope = place.scope
     node = root.descendant_for_byte_range(parse.cursor, parse.cursor + 1)
     receiver, receiver_text = _chain_before(before, file.language) if is_access else (None, "")
     if is_access:
         receiver = _receiver(reader, node) or receiver
     callee = _enclosing_callee(reader, node, parse.cursor)
-    return Cursor(file, place, is_access, receiver, receiver_text, callee)
+    return CursorContext(file, place, is_access, receiver, receiver_text, callee)
 
 
 def _receiver(reader: Reader, node: Node | None) -> Expression:

@@ -6,7 +6,7 @@ from posixpath import dirname, splitext
 
 from repofill_index.cache import Cache
 from repofill_index.graph.candidates import outlines_for
-from repofill_index.graph.cursor import Cursor, LiveBuffer, follows_access, typed_name
+from repofill_index.graph.cursor import CursorContext, LiveBuffer, follows_access, typed_name
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.linking import edges_in, is_node, symbol_of
@@ -16,9 +16,9 @@ from repofill_index.graph.parsed import ParsedFile
 from repofill_index.graph.reading import read_tree
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
-from repofill_index.graph.summary import Table
+from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.view import View
-from repofill_index.languages.facts import File
+from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.registry import language_for
 from repofill_index.workspace.policy import Policy
 
@@ -77,7 +77,10 @@ class Graph:
         with self._store.lock:
             store = self._store
             store.parse_now(store.pending if len(store.pending) <= MAX_CATCH_UP_FILES else ())
-            if any(index.has_outside(Table.BY_NAME, name, "") for index in store.indexes.values()):
+            if any(
+                index.has_outside(SummaryTable.BY_NAME, name, "")
+                for index in store.indexes.values()
+            ):
                 return True
             return name in store.folders_by_name or f"{name}.py" in store.files_by_name
 
@@ -90,7 +93,7 @@ class Graph:
             wanted = "." + name.replace("::", ".")
             store, found = self._store, []
             for index in store.indexes.values():
-                for stub in index.get(Table.BY_NAME, wanted.rpartition(".")[2]):
+                for stub in index.get(SummaryTable.BY_NAME, wanted.rpartition(".")[2]):
                     store.parsed.trim()
                     definition = store.parsed.unpacked(stub.file.path).listed[stub.number]
                     found += [symbol_of(definition)] if is_node(definition) else []
@@ -110,7 +113,9 @@ class Graph:
         for stored in sorted(files, key=lambda file: file.summary.path):
             source = stored.language.parsable(stored.text)
             root = stored.language.parse(source).root_node
-            file = read_tree(File(stored.summary.path, stored.language, source), root, whole=True)
+            file = read_tree(
+                FileFacts(stored.summary.path, stored.language, source), root, whole=True
+            )
             with self._store.lock:
                 view = View(self._store, self._installed, file)
                 view.sees_installed = False
@@ -119,11 +124,13 @@ class Graph:
 
     def _files_naming(self, symbol: Symbol, files: list[ParsedFile]) -> list[ParsedFile]:
         name = symbol.name.rpartition(".")[2]
-        renames = [r for i in self._store.indexes.values() for r in i.get(Table.RENAMES, name)]
+        renames = [
+            r for i in self._store.indexes.values() for r in i.get(SummaryTable.RENAMES, name)
+        ]
         spellings = {name, "default", *(rename.name for rename in renames)}
         return [file for file in files if any(word in file.text for word in spellings)]
 
-    def _resolver_at(self, cursor: Cursor) -> Resolver:
+    def _resolver_at(self, cursor: CursorContext) -> Resolver:
         store, live = self._store, cursor.file
         view = View(store, self._installed, live)
         if len(store.pending) <= MAX_CATCH_UP_FILES:

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
-from repofill_index.graph.cursor import Cursor
+from repofill_index.graph.cursor import CursorContext
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
-from repofill_index.graph.summary import Stub, Table, last_word
-from repofill_index.graph.values import Place, Value, Values
+from repofill_index.graph.summary import Stub, SummaryTable, last_word
+from repofill_index.graph.values import Environment, Value, Values
 from repofill_index.languages.expressions import Attribute, Expression, Name
 from repofill_index.languages.facts import CLASS_FORMS, Definition, Form
 from repofill_index.languages.language import distance
@@ -32,14 +32,16 @@ NAME_VOTES = 4
 _VAGUE_TYPES = ("", "Any", "object", "Object")
 
 
-def receiver_values(cursor: Cursor, resolver: Resolver) -> Values:
+def receiver_values(cursor: CursorContext, resolver: Resolver) -> Values:
     values = resolver.unwrap(resolver.evaluate(cursor.receiver, cursor.place))
     if needs_guess(cursor.receiver, values, cursor.place, resolver):
         return values + guess_classes(cursor.receiver_text, cursor, resolver)
     return values
 
 
-def needs_guess(expression: Expression, values: Values, place: Place, resolver: Resolver) -> bool:
+def needs_guess(
+    expression: Expression, values: Values, place: Environment, resolver: Resolver
+) -> bool:
     """Whether nothing is known of it, not even that it comes from outside the repository."""
     if any(value.definition or value.label not in _VAGUE_TYPES for value in values):
         return False
@@ -51,7 +53,7 @@ def needs_guess(expression: Expression, values: Values, place: Place, resolver: 
     return not found or bool(resolver.follow(found[0]))
 
 
-def guess_classes(written: str, cursor: Cursor, resolver: Resolver) -> Values:
+def guess_classes(written: str, cursor: CursorContext, resolver: Resolver) -> Values:
     """`written` is the receiver as it stands in the buffer."""
     view = resolver.view
     words = re.findall(r"[A-Za-z]\w*", re.sub(r"\(.*\)|\[.*\]", "", written))
@@ -61,10 +63,12 @@ def guess_classes(written: str, cursor: Cursor, resolver: Resolver) -> Values:
     used = members_used_on(written, cursor)[:MAX_EVIDENCE]
     votes: Counter[Stub] = Counter()
     for member in used:
-        owners = {owner for each in view.stubs(Table.BY_NAME, member) if (owner := each.parent)}
+        owners = {
+            owner for each in view.stubs(SummaryTable.BY_NAME, member) if (owner := each.parent)
+        }
         if len(owners) <= MAX_OWNERS:
             votes.update(owner for owner in owners if owner.form in CLASS_FORMS)
-    for owner in view.stubs(Table.CLASS_ENDINGS, last_word(name)):
+    for owner in view.stubs(SummaryTable.CLASS_ENDINGS, last_word(name)):
         votes[owner] += round(NAME_VOTES * _likeness(name, owner.name))
 
     def order(owner: Definition | Stub, score: float) -> tuple[float, tuple[int, int], str, int]:
@@ -83,7 +87,7 @@ def guess_classes(written: str, cursor: Cursor, resolver: Resolver) -> Values:
     return tuple(Value(owner, True, is_exact=False) for owner in best)
 
 
-def members_used_on(written: str, cursor: Cursor) -> list[str]:
+def members_used_on(written: str, cursor: CursorContext) -> list[str]:
     """The names that follow the same receiver elsewhere in the buffer, the nearest first."""
     source = cursor.file.source
     pattern = re.escape(written.encode(errors="replace")) + rb"(?:[?!]?\.|->|::)(\w+)"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from repofill_index.graph.summary import Stub, Summary, Table
+from repofill_index.graph.summary import Stub, Summary, SummaryTable
 
 
 class Index:
@@ -13,15 +13,15 @@ class Index:
         self.uses: Counter[str] = Counter()
         self.namespaces: Counter[str] = Counter()
         # Paths and numbers in turn, which takes a third of the memory of a list of pairs.
-        self._tables: dict[int, dict[str, list[Any]]] = {table: {} for table in Table}
+        self._tables: dict[int, dict[str, list[Any]]] = {table: {} for table in SummaryTable}
 
-    def get(self, table: Table, key: str) -> list[Stub]:
+    def get(self, table: SummaryTable, key: str) -> list[Stub]:
         rows = self._tables[table].get(key)
         if not rows:
             return []
         return list(map(Stub, map(self.files.__getitem__, rows[::2]), rows[1::2]))
 
-    def has_outside(self, table: Table, key: str, path: str) -> bool:
+    def has_outside(self, table: SummaryTable, key: str, path: str) -> bool:
         return any(other != path for other in self._tables[table].get(key, [])[::2])
 
     def add(self, file: Summary) -> None:

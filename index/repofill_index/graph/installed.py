@@ -5,7 +5,7 @@ from glob import escape, glob
 from pathlib import Path
 
 from repofill_index.graph.reading import read_file
-from repofill_index.languages.facts import File
+from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import is_installed
 from repofill_index.languages.registry import language_for
 from repofill_index.workspace.policy import Policy, Use
@@ -26,7 +26,7 @@ class Installed:
         self._root = policy.root
         homes = filter(None, [policy.root, os.environ.get("VIRTUAL_ENV")])
         self._homes = [os.path.realpath(home) for home in homes]
-        self._files: dict[str, tuple[int, File]] = {}
+        self._files: dict[str, tuple[int, FileFacts]] = {}
 
     def folders(self, pattern: str) -> list[str]:
         if not Path(pattern).is_absolute():
@@ -59,7 +59,7 @@ class Installed:
     def is_parsed(self, path: str) -> bool:
         return path in self._files
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> FileFacts | None:
         try:
             modified = Path(path).stat().st_mtime_ns
         except OSError:

@@ -7,15 +7,15 @@ from tree_sitter import Node
 from repofill_index.graph.edges import Edge, EdgeKind, Symbol, SymbolKind
 from repofill_index.graph.installed import readable_path
 from repofill_index.graph.resolver import MAX_STEPS, Resolver
-from repofill_index.graph.summary import Table
-from repofill_index.graph.values import Found, Place, Value
+from repofill_index.graph.summary import SummaryTable
+from repofill_index.graph.values import Environment, Found, Value
 from repofill_index.languages.expressions import Instance
 from repofill_index.languages.facts import (
     CALLABLE_FORMS,
     CLASS_FORMS,
     MODULE_FORMS,
     Definition,
-    File,
+    FileFacts,
     Form,
 )
 
@@ -50,7 +50,7 @@ def symbol_of(definition: Definition) -> Symbol:
     return Symbol(".".join(filter(None, reversed(names))) or path, kind, path, *definition.lines)
 
 
-def edges_in(file: File, root: Node, resolver: Resolver) -> list[Edge]:
+def edges_in(file: FileFacts, root: Node, resolver: Resolver) -> list[Edge]:
     """`file` must have been read whole from `root`, and be the resolver's live file."""
     links = (*_structure(file, resolver), *_references(file, root, resolver))
     edges = (
@@ -61,12 +61,12 @@ def edges_in(file: File, root: Node, resolver: Resolver) -> list[Edge]:
     return list(dict.fromkeys(edges))
 
 
-def _structure(file: File, resolver: Resolver) -> Iterator[Link]:
+def _structure(file: FileFacts, resolver: Resolver) -> Iterator[Link]:
     module, names = file.module, resolver.names
     for included in (*file.includes, *module.bases):
         specifier = getattr(included, "specifier", "") or getattr(included, "name", "")
         position = max(0, file.source.find(specifier.encode()))
-        for found in resolver.find(included, Place(module, 0)):
+        for found in resolver.find(included, Environment(module, 0)):
             for target in _files_of(found.definition, resolver):
                 yield module, EdgeKind.IMPORTS, target, position
     imports = [
@@ -96,8 +96,8 @@ def _structure(file: File, resolver: Resolver) -> Iterator[Link]:
                         yield definition, EdgeKind.OVERRIDES, found.definition, start
 
 
-def _references(file: File, root: Node, resolver: Resolver) -> Iterator[Link]:
-    reader = file.language.reader(File(file.path, file.language, file.source))
+def _references(file: FileFacts, root: Node, resolver: Resolver) -> Iterator[Link]:
+    reader = file.language.reader(FileFacts(file.path, file.language, file.source))
     scopes = {(scope.start, scope.end): scope for scope in file.scopes}
     imports = {(each.start, each.end) for each in file.definitions if each.form is Form.IMPORT}
     called: set[tuple[Definition, Definition, int]] = set()
@@ -108,7 +108,7 @@ def _references(file: File, root: Node, resolver: Resolver) -> Iterator[Link]:
             continue
         reader.scope = scope = scopes.get(node.byte_range, scope)
         resolver.steps_left = MAX_STEPS
-        place, source = Place(scope, node.start_byte), _node_around(scope)
+        place, source = Environment(scope, node.start_byte), _node_around(scope)
         line = file.line_at(node.start_byte)
         if node.type in reader.calls:
             for found in resolver.find(reader.callee(node), place)[:1]:
@@ -141,7 +141,7 @@ def _files_of(definition: Definition, resolver: Resolver) -> list[Definition]:
     """A namespace is no node, so an import of one leads to each of its parts."""
     if definition.form is not Form.NAMESPACE or definition.namespace is None:
         return [definition]
-    parts = resolver.view.stubs(Table.NAMESPACE_PARTS, definition.namespace)
+    parts = resolver.view.stubs(SummaryTable.NAMESPACE_PARTS, definition.namespace)
     return resolver.view.nearest(parts, "")
 
 

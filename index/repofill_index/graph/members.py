@@ -2,13 +2,13 @@
 
 import re
 
-from repofill_index.graph.cursor import Cursor
+from repofill_index.graph.cursor import CursorContext
 from repofill_index.graph.guesses import members_used_on, receiver_values
 from repofill_index.graph.names import MAX_LINEAGE
 from repofill_index.graph.outline import Members
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
-from repofill_index.graph.summary import Stub, Table
+from repofill_index.graph.summary import Stub, SummaryTable
 from repofill_index.graph.values import Value
 from repofill_index.languages.expressions import last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
@@ -18,7 +18,7 @@ from repofill_index.languages.language import is_installed
 MAX_HEIRS = 40
 
 
-def members_for(cursor: Cursor, resolver: Resolver, typed: str) -> Members | None:
+def members_for(cursor: CursorContext, resolver: Resolver, typed: str) -> Members | None:
     values = receiver_values(cursor, resolver)
     names: set[str] = set()
     for value in values:
@@ -35,7 +35,7 @@ def members_for(cursor: Cursor, resolver: Resolver, typed: str) -> Members | Non
     return Members(frozenset(names), False, typed)
 
 
-def _may_be_new_field(cursor: Cursor) -> bool:
+def _may_be_new_field(cursor: CursorContext) -> bool:
     """In an untyped language, a statement that starts with `self.` often makes a new member."""
     source, position = cursor.file.source, cursor.place.position
     line = source[source.rfind(b"\n", 0, position) + 1 : position]
@@ -60,13 +60,13 @@ def _owners(value: Value, resolver: Resolver) -> list[Definition]:
     for holder, _ in resolver.names.lineage(value):
         owner = holder.definition
         if owner and owner.form is Form.NAMESPACE and owner.namespace is not None:
-            owners += resolver.view.get(Table.NAMESPACE_PARTS, owner.namespace)
+            owners += resolver.view.get(SummaryTable.NAMESPACE_PARTS, owner.namespace)
         elif owner and owner.form not in CALLABLE_FORMS:
             owners.append(owner)
     return owners
 
 
-def _other_names(value: Value, cursor: Cursor, resolver: Resolver) -> set[str] | None:
+def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set[str] | None:
     """What the value may have besides its declared members; None if that cannot be known."""
     definition, language = value.definition, resolver.view.language
     if definition is None or not _is_closed(value, resolver):
@@ -121,8 +121,11 @@ def _heirs(definition: Definition, resolver: Resolver) -> list[Stub]:
     for ancestor in ancestors:
         if len(heirs) > MAX_HEIRS:
             break
-        for name in {ancestor, *(rename.name for rename in view.stubs(Table.RENAMES, ancestor))}:
-            for heir in view.stubs(Table.HEIRS, name):
+        for name in {
+            ancestor,
+            *(rename.name for rename in view.stubs(SummaryTable.RENAMES, ancestor)),
+        }:
+            for heir in view.stubs(SummaryTable.HEIRS, name):
                 if heir not in heirs and (heir.file.path, heir.start, heir.name) != itself:
                     heirs[heir] = None
                     ancestors.append(heir.name)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from repofill_index.graph.summary import Stub, Table, qualified
-from repofill_index.graph.values import Bindings, Found, Place, Value, Values
+from repofill_index.graph.summary import Stub, SummaryTable, qualified
+from repofill_index.graph.values import Bindings, Environment, Found, Value, Values
 from repofill_index.graph.view import View
 from repofill_index.languages.expressions import Expression
 from repofill_index.languages.facts import (
@@ -28,14 +28,14 @@ _VALUE_FORMS = (*CALLABLE_FORMS, Form.VARIABLE, Form.PARAMETER)
 
 
 class Names:
-    def __init__(self, view: View, evaluate: Callable[[Expression, Place], Values]) -> None:
+    def __init__(self, view: View, evaluate: Callable[[Expression, Environment], Values]) -> None:
         self._view = view
         self._language = view.language
         self._evaluate = evaluate
         self._lineages: dict[Value, list[tuple[Value, int]]] = {}
         self._outer: dict[tuple[Definition, str, bool], list[Found]] = {}
 
-    def look_up(self, name: str, place: Place, as_type: bool) -> list[Found]:
+    def look_up(self, name: str, place: Environment, as_type: bool) -> list[Found]:
         """Imports are returned as they are, not followed."""
         scope: Definition | None = place.scope
         while scope:
@@ -102,7 +102,7 @@ class Names:
             return ()
         is_class = owner.form in CLASS_FORMS
         scope = (owner.parent or owner) if is_class else owner
-        place = Place(scope, owner.start, None, bindings_of(value))
+        place = Environment(scope, owner.start, None, bindings_of(value))
         return tuple(base for written in owner.bases for base in self._evaluate(written, place))
 
     def enclosing_class(self, scope: Definition) -> Values:
@@ -117,7 +117,7 @@ class Names:
         # The bounds of an `impl` block's type parameters hold for the fields of its type.
         has_bounds = owner.type_parameters and not self._language.has_implicit_this
         written_in = owner if has_bounds else owner.parent or owner
-        extended = self._evaluate(owner.value, Place(written_in, owner.start))
+        extended = self._evaluate(owner.value, Environment(written_in, owner.start))
         return tuple(value for value in extended if value.definition) or (Value(owner, True),)
 
     def _parts(self, value: Value) -> list[Definition]:
@@ -131,18 +131,20 @@ class Names:
         if owner.is_partial:
             beside = self._own_members(owner.parent, owner.name, as_type=True, limit=MAX_LINEAGE)
             parts = [part for part in beside if part.is_partial and part is not owner]
-        extensions = self._view.stubs(Table.EXTENSIONS, owner.name) if owner.name else []
+        extensions = self._view.stubs(SummaryTable.EXTENSIONS, owner.name) if owner.name else []
         for extension in self._view.nearest(extensions, owner.file.path, MAX_LINEAGE):
             if any(each.definition in (owner, *parts) for each in self.instance_of(extension)):
                 parts.append(extension)
         return parts
 
     def _extensions_of_outside_type(self, name: str) -> list[Definition]:
-        extensions = self._view.stubs(Table.EXTENSIONS, name) if name else []
+        extensions = self._view.stubs(SummaryTable.EXTENSIONS, name) if name else []
         nearest = self._view.nearest(extensions, self._view.live.path, MAX_NAMESAKES)
         return [each for each in nearest if self.instance_of(each)[0].definition is each]
 
-    def _in_scope(self, scope: Definition, name: str, place: Place, as_type: bool) -> list[Found]:
+    def _in_scope(
+        self, scope: Definition, name: str, place: Environment, as_type: bool
+    ) -> list[Found]:
         if scope.form in CLASS_FORMS:
             return self._in_class(scope, name, place, as_type)
         if own := self._visible(scope, name, place.position, as_type):
@@ -157,7 +159,9 @@ class Names:
             self._outer[key] = self._from_other_files(scope, name, as_type)
         return self._outer[key]
 
-    def _in_class(self, scope: Definition, name: str, place: Place, as_type: bool) -> list[Found]:
+    def _in_class(
+        self, scope: Definition, name: str, place: Environment, as_type: bool
+    ) -> list[Found]:
         own = self._filter(scope.named(name), as_type)
         if own and own[0].form is Form.TYPE_PARAMETER:
             return [Found(own[0])]
@@ -201,7 +205,7 @@ class Names:
         if owner.namespace is None:
             return self._filter(owner.named(name), as_type)[:limit]
         key = qualified(owner.namespace, name)
-        shared = self._filter(self._view.stubs(Table.BY_QUALIFIED_NAME, key), as_type)
+        shared = self._filter(self._view.stubs(SummaryTable.BY_QUALIFIED_NAME, key), as_type)
         if shared:
             return self._view.nearest(shared, owner.file.path, limit)
         inner = self._view.namespace(key)
@@ -224,7 +228,7 @@ class Names:
     def namesakes(self, name: str, path: str) -> list[Found]:
         classes = [
             each
-            for each in self._view.stubs(Table.BY_NAME, name)
+            for each in self._view.stubs(SummaryTable.BY_NAME, name)
             if each.form in (Form.CLASS, Form.ALIAS)
             and each.parent
             and each.parent.form in MODULE_FORMS

@@ -2,7 +2,7 @@
 
 from heapq import nlargest
 
-from repofill_index.graph.choices import Choice
+from repofill_index.graph.choices import OutlineChoice
 from repofill_index.graph.installed import readable_path
 from repofill_index.graph.outline import Entry, Outline, Role
 from repofill_index.graph.render import INDENT, declaration, frame
@@ -25,7 +25,7 @@ MAX_ENTRIES = 150
 MAX_OVERLOADS = 3
 
 
-def outline_of(choice: Choice, resolver: Resolver) -> Outline | None:
+def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
     """None where there is nothing to show."""
     definition = choice.definition
     entries: tuple[Entry, ...] = ()
@@ -53,7 +53,7 @@ def outline_of(choice: Choice, resolver: Resolver) -> Outline | None:
     )
 
 
-def _entries(choice: Choice, margin: str, resolver: Resolver) -> tuple[Entry, ...]:
+def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[Entry, ...]:
     owner, view = choice.definition, resolver.view
     shows_private = choice.shows_private or owner.file is view.live
     members = owner.members or {}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from repofill_index.cache import Cache
-from repofill_index.graph.packing import pack, unpack
 from repofill_index.graph.reading import read_file
+from repofill_index.graph.serialization import pack, unpack
 from repofill_index.graph.summary import Summary, listed_definitions, summary_columns
-from repofill_index.languages.facts import Definition, File
+from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.language import Language
 
 # The source of some 100,000 lines, whose facts take about 30 MB. Few queries touch a tenth of it.
@@ -33,7 +33,7 @@ class ParsedFile:
 
 @dataclass(frozen=True, slots=True)
 class Unpacked:
-    file: File
+    file: FileFacts
     listed: Sequence[Definition]
     """By the numbers that stubs have."""
 
@@ -49,7 +49,7 @@ class ParsedFiles:
         unpacked = self._unpacked.pop(path, None)
         if unpacked is None:
             parsed = self.by_path[path]
-            file = File(path, parsed.language, parsed.language.parsable(parsed.text))
+            file = FileFacts(path, parsed.language, parsed.language.parsable(parsed.text))
             file.uses, file.patches = parsed.summary.uses, frozenset(parsed.summary.patches)
             unpacked = Unpacked(file, unpack(parsed.packed, file))
         self._unpacked[path] = unpacked

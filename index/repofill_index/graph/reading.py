@@ -6,7 +6,7 @@ from collections import Counter
 
 from tree_sitter import Node
 
-from repofill_index.languages.facts import Definition, File
+from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.language import Language
 
 _MEMBER_USE = re.compile(rb"(?:\.|->|::)([A-Za-z_]\w*)")
@@ -14,12 +14,12 @@ _MEMBER_USE = re.compile(rb"(?:\.|->|::)([A-Za-z_]\w*)")
 _REVERSED_PLAIN_CALL = re.compile(rb"\((\w++)(?![.>:])")
 
 
-def read_file(path: str, language: Language, text: str) -> File:
+def read_file(path: str, language: Language, text: str) -> FileFacts:
     source = language.parsable(text)
-    return read_tree(File(path, language, source), language.parse(source).root_node)
+    return read_tree(FileFacts(path, language, source), language.parse(source).root_node)
 
 
-def read_tree(file: File, root: Node, focus: int = -1, whole: bool = False) -> File:
+def read_tree(file: FileFacts, root: Node, focus: int = -1, whole: bool = False) -> FileFacts:
     file.language.reader(file, focus, whole).read(root)
     uses = Counter(_MEMBER_USE.findall(file.source))
     for name, count in Counter(_REVERSED_PLAIN_CALL.findall(file.source[::-1])).items():

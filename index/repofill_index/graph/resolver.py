@@ -7,8 +7,8 @@ from repofill_index.graph.reading import read_skipped_body
 from repofill_index.graph.values import (
     UNKNOWN,
     Bindings,
+    Environment,
     Found,
-    Place,
     Value,
     Values,
     guessed,
@@ -50,7 +50,7 @@ class Resolver:
         self._held: dict[tuple[Found, Bindings], Values] = {}
         self._imports: dict[tuple[Definition, bool], list[Found]] = {}
 
-    def evaluate(self, expression: e.Expression, place: Place) -> Values:
+    def evaluate(self, expression: e.Expression, place: Environment) -> Values:
         """Every value that it may have; `UNKNOWN` is among them if there may be others."""
         if expression is None or self._depth >= MAX_DEPTH or self.steps_left <= 0:
             return UNKNOWN
@@ -60,7 +60,9 @@ class Resolver:
         self._depth -= 1
         return values
 
-    def find(self, expression: e.Expression, place: Place, as_type: bool = False) -> list[Found]:
+    def find(
+        self, expression: e.Expression, place: Environment, as_type: bool = False
+    ) -> list[Found]:
         """The definitions that a name or a dotted name stands for, behind any imports."""
         match expression:
             case e.Name(name):
@@ -122,7 +124,7 @@ class Resolver:
             for value in values
         )
 
-    def _evaluate(self, expression: e.Expression, place: Place) -> Values:
+    def _evaluate(self, expression: e.Expression, place: Environment) -> Values:
         match expression:
             case e.Instance():
                 return self._instance(expression, place)
@@ -156,7 +158,7 @@ class Resolver:
                 return guessed(calls.callback_argument(expression, place, self)) or UNKNOWN
         return UNKNOWN
 
-    def _some(self, expression: e.Expression, place: Place) -> Values:
+    def _some(self, expression: e.Expression, place: Environment) -> Values:
         return self.evaluate(expression, place) or UNKNOWN
 
     def _attribute(self, base: Value, name: str) -> Values:
@@ -167,7 +169,7 @@ class Resolver:
             return containers.member_of(base, name) or UNKNOWN
         return guessed((base,)) if base.is_instance and containers.keeps_value(name) else UNKNOWN
 
-    def _instance(self, written: e.Instance, place: Place) -> Values:
+    def _instance(self, written: e.Instance, place: Environment) -> Values:
         label = e.last_name(written.type)
         for name, bound in place.bindings:
             if name == label and is_telling(bound):
@@ -206,7 +208,7 @@ class Resolver:
         parent = imported.parent or imported
         # A shorthand property names what is outside its object, not itself.
         scope = (parent.parent or parent) if parent.form is Form.CLASS else parent
-        target, place = imported.value, Place(scope, imported.start)
+        target, place = imported.value, Environment(scope, imported.start)
         found = self.find(target, place, as_type)
         if found or not isinstance(target, e.Attribute):
             return found
@@ -235,7 +237,7 @@ class Resolver:
         if is_function and definition.value is None:
             values = self._returned_by(definition, receiver)
         else:
-            place = Place(scope or definition, definition.start, receiver, bindings)
+            place = Environment(scope or definition, definition.start, receiver, bindings)
             values = self.evaluate(definition.value, place)
         if definition.form is Form.PARAMETER and definition.is_open and values == UNKNOWN:
             values = self._passed_to(definition)

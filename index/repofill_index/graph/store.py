@@ -10,7 +10,7 @@ from typing import Any
 from repofill_index.cache import Cache
 from repofill_index.graph.index import Index
 from repofill_index.graph.parsed import ParsedFile, ParsedFiles
-from repofill_index.languages.facts import File
+from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.registry import language_for
 
 
@@ -76,7 +76,7 @@ class Store:
         for path in list(paths):
             self._parse(path)
 
-    def file(self, path: str) -> File | None:
+    def file(self, path: str) -> FileFacts | None:
         self._parse(path)
         return self.parsed.unpacked(path).file if path in self.parsed.by_path else None
 

@@ -9,12 +9,12 @@ from enum import IntEnum, auto
 from typing import Any
 
 from repofill_index.languages.expressions import last_name
-from repofill_index.languages.facts import Definition, File, Form
+from repofill_index.languages.facts import Definition, FileFacts, Form
 
 _FORMS = tuple(Form)
 
 
-class Table(IntEnum):
+class SummaryTable(IntEnum):
     BY_NAME = auto()
     BY_QUALIFIED_NAME = auto()
     """The members of shared namespaces."""
@@ -93,13 +93,13 @@ class Stub:
         return Stub(self.file, parent) if parent >= 0 else None
 
 
-def listed_definitions(file: File) -> list[Definition]:
+def listed_definitions(file: FileFacts) -> list[Definition]:
     """The module, all that is not local, and what holds those."""
     own = [file.module, *file.definitions]
     return list(dict.fromkeys([*own, *(each.parent for each in own if each.parent)]))
 
 
-def summary_columns(file: File, listed: Sequence[Definition]) -> Sequence[Any]:
+def summary_columns(file: FileFacts, listed: Sequence[Definition]) -> Sequence[Any]:
     """Plain data, for `Summary.of`."""
     numbers: dict[Definition | None, int] = {each: number for number, each in enumerate(listed)}
     rows = list(_rows(file))
@@ -125,28 +125,28 @@ def last_word(name: str) -> str:
     return "".join(re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+", name)[-1:]).lower()
 
 
-def _rows(file: File) -> Iterator[tuple[Table, str, Definition]]:
+def _rows(file: FileFacts) -> Iterator[tuple[SummaryTable, str, Definition]]:
     for definition in (file.module, *file.definitions):
         form, parent = definition.form, definition.parent
         if definition.namespace is not None:
-            yield Table.NAMESPACE_PARTS, definition.namespace, definition
+            yield SummaryTable.NAMESPACE_PARTS, definition.namespace, definition
         elif form is Form.EXTENSION:
-            yield Table.EXTENSIONS, last_name(definition.value), definition
+            yield SummaryTable.EXTENSIONS, last_name(definition.value), definition
         elif form is Form.IMPORT:
             if (original := last_name(definition.value)) not in ("", definition.name):
-                yield Table.RENAMES, original, definition
+                yield SummaryTable.RENAMES, original, definition
         elif parent and form is not Form.TYPE_PARAMETER:
-            yield Table.BY_NAME, definition.name, definition
+            yield SummaryTable.BY_NAME, definition.name, definition
             if parent.namespace is not None:
                 key = qualified(parent.namespace, definition.name)
-                yield Table.BY_QUALIFIED_NAME, key, definition
+                yield SummaryTable.BY_QUALIFIED_NAME, key, definition
             if form is Form.CLASS:
-                yield Table.CLASS_ENDINGS, last_word(definition.name), definition
+                yield SummaryTable.CLASS_ENDINGS, last_word(definition.name), definition
                 for base in definition.bases:
-                    yield Table.HEIRS, last_name(base), definition
+                    yield SummaryTable.HEIRS, last_name(base), definition
 
 
-def _namespaces(file: File) -> Iterator[str]:
+def _namespaces(file: FileFacts) -> Iterator[str]:
     for definition in (file.module, *file.definitions):
         name = definition.namespace
         while name:

@@ -43,7 +43,7 @@ class Found(NamedTuple):
     is_exact: bool = True
 
 
-class Place(NamedTuple):
+class Environment(NamedTuple):
     """Where an expression is written, and what `this` and the type parameters are there."""
 
     scope: Definition

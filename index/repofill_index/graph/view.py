@@ -9,8 +9,14 @@ from repofill_index.graph.installed import Installed
 from repofill_index.graph.parsed import ParsedFile
 from repofill_index.graph.reading import read_file
 from repofill_index.graph.store import Store
-from repofill_index.graph.summary import Stub, Summary, Table, listed_definitions, summary_columns
-from repofill_index.languages.facts import Definition, File, Form
+from repofill_index.graph.summary import (
+    Stub,
+    Summary,
+    SummaryTable,
+    listed_definitions,
+    summary_columns,
+)
+from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.language import Guess, Namespace, distance, is_installed
 from repofill_index.languages.registry import language_for
 
@@ -23,9 +29,9 @@ Parsed = TypeVar("Parsed")
 
 
 class View:
-    """Also the `Project` that import rules ask. Use one at a time, holding the store's lock."""
+    """Also the `ImportContext` of import rules. Use one at a time, holding the store's lock."""
 
-    def __init__(self, store: Store, installed: Installed, live: File) -> None:
+    def __init__(self, store: Store, installed: Installed, live: FileFacts) -> None:
         store.parsed.trim()
         self.live = live
         self.language = live.language
@@ -39,7 +45,7 @@ class View:
         self._overlay = Index()
         self._live_listed = listed_definitions(live)
         self._overlay.add(Summary.of(live.path, summary_columns(live, self._live_listed)))
-        self._files: dict[str, File | None] = {live.path: live}
+        self._files: dict[str, FileFacts | None] = {live.path: live}
         self._modules: dict[tuple[str, str], Definition | None] = {}
         self._namespaces: dict[str, Definition] = {}
         self._installed_folders: dict[str, list[str]] = {}
@@ -48,7 +54,7 @@ class View:
     def is_built(self) -> bool:
         return self._store.pending.keys() <= {self.live.path}
 
-    def stubs(self, table: Table, key: str) -> list[Stub]:
+    def stubs(self, table: SummaryTable, key: str) -> list[Stub]:
         """In no particular order."""
         others = [stub for stub in self._stored.get(table, key) if stub.file.path != self.live.path]
         return self._overlay.get(table, key) + others
@@ -58,7 +64,7 @@ class View:
             return self._live_listed[stub.number]
         return self._store.parsed.unpacked(stub.file.path).listed[stub.number]
 
-    def get(self, table: Table, key: str) -> list[Definition]:
+    def get(self, table: SummaryTable, key: str) -> list[Definition]:
         """In no particular order. Where only a few are wanted, choose among `stubs` first."""
         return list(map(self.definition, self.stubs(table, key)))
 
@@ -72,7 +78,7 @@ class View:
         parsed = self._store.parsed.by_path
         return (parsed[path] for path in self._stored.files if path != self.live.path)
 
-    def file(self, path: str) -> File:
+    def file(self, path: str) -> FileFacts:
         """The live file, or one of the `other_files`."""
         return self.live if path == self.live.path else self._store.parsed.unpacked(path).file
 
@@ -82,9 +88,9 @@ class View:
         return self._stored.uses.get(name, 0) - stale_uses + self.live.uses.get(name, 0)
 
     def is_defined_elsewhere(self, name: str) -> bool:
-        return self._stored.has_outside(Table.BY_NAME, name, self.live.path)
+        return self._stored.has_outside(SummaryTable.BY_NAME, name, self.live.path)
 
-    def module(self, specifier: str, importer: File) -> Definition | None:
+    def module(self, specifier: str, importer: FileFacts) -> Definition | None:
         key = specifier, importer.path
         if key not in self._modules:
             self._modules[key] = self._locate(specifier, importer)
@@ -105,7 +111,7 @@ class View:
             waiting = [path for path in paths if path in self._store.pending]
             self._store.parse_now(p for p in waiting[:MAX_FOLDER_PARSES] if p != self.live.path)
 
-    def has_skipped_neighbours(self, file: File) -> bool:
+    def has_skipped_neighbours(self, file: FileFacts) -> bool:
         """Whether its folder holds source that is not indexed, such as generated code."""
         folder = dirname(file.path)
         unseen = set(self._installed.folder_entries(folder)) - set(self.folder_entries(folder))
@@ -148,7 +154,7 @@ class View:
             self._installed_folders[pattern] = self._installed.folders(pattern)
         return self._installed_folders[pattern]
 
-    def _locate(self, specifier: str, importer: File) -> Definition | None:
+    def _locate(self, specifier: str, importer: FileFacts) -> Definition | None:
         target = importer.language.locate(specifier, importer.path, self)
         if isinstance(target, Namespace):
             self.parse_folder(target.name)
@@ -163,7 +169,7 @@ class View:
         file = self._files[target]
         return file.module if file else None
 
-    def _load(self, path: str) -> File | None:
+    def _load(self, path: str) -> FileFacts | None:
         if not self.has_file(path):
             language = language_for(path)
             return read_file(path, language, "") if language else None

@@ -49,7 +49,7 @@ MODULE_FORMS = (Form.MODULE, Form.NAMESPACE)
 class Definition:
     """A named thing, and the scope that it opens. Only readers change it."""
 
-    file: File
+    file: FileFacts
     parent: Definition | None
     form: Form
     name: str
@@ -111,7 +111,7 @@ class Definition:
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class File:
+class FileFacts:
     path: str
     """Relative to the root, or absolute for a file of an installed package."""
     language: Language

@@ -26,7 +26,7 @@ TRIPLE_QUOTED = r'"""(?:[^\\]|\\[\s\S])*?(?:"""|\\?\Z)'
 CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
 
 
-class Project(Protocol):
+class ImportContext(Protocol):
     """What import rules may ask. Absolute paths are those of installed packages."""
 
     def has_file(self, path: str) -> bool: ...
@@ -57,11 +57,11 @@ class Guess:
     path: str
 
 
-def locate_namespace(specifier: str, importer: str, project: Project) -> Namespace:
+def locate_namespace(specifier: str, importer: str, project: ImportContext) -> Namespace:
     return Namespace(specifier)
 
 
-def no_submodules(path: str, project: Project) -> Iterable[str]:
+def no_submodules(path: str, project: ImportContext) -> Iterable[str]:
     return ()
 
 
@@ -69,7 +69,7 @@ def is_installed(path: str) -> bool:
     return path.startswith("/") or path[1:3] == ":/"
 
 
-def first_file(paths: Iterable[str], project: Project) -> str | None:
+def first_file(paths: Iterable[str], project: ImportContext) -> str | None:
     return next(filter(project.has_file, paths), None)
 
 
@@ -96,7 +96,7 @@ class Language:
     grammar_function: str
     """`package.function`, imported on first use."""
     reader: type[Reader]
-    locate: Callable[[str, str, Project], str | Guess | Namespace | None]
+    locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None]
     """From an import's specifier and the importing file, to the file or namespace meant."""
     declare: Callable[[Definition, str], tuple[str, str]]
     """From a definition and its tidied head, to its whole and its brief declaration."""
@@ -104,7 +104,7 @@ class Language:
     """Matches a comment or a string."""
     rewrite: Callable[[bytes], bytes] = bytes
     """Changes what would derail the grammar, keeping every line's number."""
-    submodules: Callable[[str, Project], Iterable[str]] = no_submodules
+    submodules: Callable[[str, ImportContext], Iterable[str]] = no_submodules
     """The modules that are members of a package by their place alone; `.name` locates one."""
     accessors: tuple[str, ...] = (".",)
     interpolation: re.Pattern[str] | None = None

@@ -21,7 +21,7 @@ from repofill_index.languages.expressions import (
     list_of,
     tuple_of,
 )
-from repofill_index.languages.facts import CALLABLE_FORMS, Definition, File, Form
+from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts, Form
 
 # Deeper code is not read, which keeps generated or hostile nesting off the call stack.
 MAX_DEPTH = 60
@@ -36,7 +36,7 @@ Handlers = dict[str, Callable[[Any, Node], Any]]
 
 
 class Reader:
-    """Fills a `File` from its tree.
+    """Fills a `FileFacts` from its tree.
 
     For a node of type T, a language defines `visit_T` to record what it declares, `express_T` to
     give its value, and `type_T` to give a value of the type that it spells. Nodes without a
@@ -59,7 +59,7 @@ class Reader:
             for verb in ("visit_", "express_", "type_")
         )
 
-    def __init__(self, file: File, focus: int = -1, whole: bool = False) -> None:
+    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
         self.file = file
         self.source = file.source
         self.scope = file.module

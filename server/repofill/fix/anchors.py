@@ -1,8 +1,8 @@
 """Whether a match is more than a coincidence."""
 
 from repofill.fix.code import Code
-from repofill.fix.matching import Match
-from repofill.fix.pattern import Pattern
+from repofill.fix.matching import PatternMatch
+from repofill.fix.pattern import EditPattern
 from repofill_index.history.tokens import ACCESSORS, is_literal, is_name
 
 # With its quotes. `3`, `200` and `"w"` mean something else in each place.
@@ -11,7 +11,7 @@ MIN_TELLING_LITERAL_CHARS = 10
 _DEFINERS = ("def", "fn", "func", "function")
 
 
-def is_plausible(match: Match) -> bool:
+def is_plausible(match: PatternMatch) -> bool:
     """Without an anchor it is weak evidence, but many such matches may agree on one patch."""
     pattern = match.pattern
     agreeing = sum(map(bool, (match.left, pattern.dropped, match.right)))
@@ -20,7 +20,7 @@ def is_plausible(match: Match) -> bool:
     return not needs_anchor or anchors_of(match) is not None
 
 
-def anchors_of(match: Match) -> frozenset[int] | None:
+def anchors_of(match: PatternMatch) -> frozenset[int] | None:
     """Punctuation and variables are alike everywhere, so the words near the change must agree.
 
     Gives their places in the past code, or None if they don't.
@@ -47,7 +47,7 @@ def _is_telling(code: Code, place: int) -> bool:
     return is_name(text) or (is_literal(text) and len(text) >= MIN_TELLING_LITERAL_CHARS)
 
 
-def _is_word(pattern: Pattern, place: int, is_same: bool) -> bool:
+def _is_word(pattern: EditPattern, place: int, is_same: bool) -> bool:
     """A field that is only read, or a name that is being defined, may be any other."""
     code = pattern.old
     before, text, after = code.texts[place - 1 : place + 2]

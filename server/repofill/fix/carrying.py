@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from repofill.fix.code import SEPARATORS, Code
 from repofill.fix.fixed import is_fixed
-from repofill.fix.matching import Match, binding_key
+from repofill.fix.matching import PatternMatch, binding_key
 from repofill.fix.target import Target
 from repofill_index.history.hunks import IMPORT
 from repofill_index.history.tokens import (
@@ -29,7 +29,7 @@ class _Unfit(Exception):
     """The fix can't be written here."""
 
 
-def carry(matches: Sequence[Match], target: Target) -> LineEdit | None:
+def carry(matches: Sequence[PatternMatch], target: Target) -> LineEdit | None:
     """An edit of the target's code at all of the matches, which come in order.
 
     Of those that overlap, the last is taken.
@@ -53,7 +53,7 @@ def carry(matches: Sequence[Match], target: Target) -> LineEdit | None:
     return target.edit_from(target.window_start, old, new)
 
 
-def _new_core(match: Match, target: Target) -> Iterator[tuple[str, str]]:
+def _new_core(match: PatternMatch, target: Target) -> Iterator[tuple[str, str]]:
     """Each piece of it, after the white space that parts it from the last."""
     pattern, code = match.pattern, target.window
     new, place = pattern.new, pattern.start
@@ -82,7 +82,7 @@ def _new_core(match: Match, target: Target) -> Iterator[tuple[str, str]]:
         place += 1
 
 
-def _stands_at(key: tuple[str, ...], match: Match, code: Code, place: int) -> bool:
+def _stands_at(key: tuple[str, ...], match: PatternMatch, code: Code, place: int) -> bool:
     """A label is not the variable of the same name."""
     new, limit, end = match.pattern.new, match.pattern.new_end, place + len(key) - 1
     if key[1] != new.texts[place] or end > limit or binding_key(new, place, end) != key:
@@ -91,7 +91,7 @@ def _stands_at(key: tuple[str, ...], match: Match, code: Code, place: int) -> bo
     return not (is_label and is_free_name(code.texts, match.bindings[key][0]))
 
 
-def _exists(match: Match, target: Target, place: int) -> bool:
+def _exists(match: PatternMatch, target: Target, place: int) -> bool:
     """For a name that nothing here stands for."""
     pattern = match.pattern
     new, name, line = pattern.new, pattern.new.texts[place], target.line_at(match.site[0])
@@ -108,7 +108,7 @@ def _exists(match: Match, target: Target, place: int) -> bool:
     return is_foreign or target.mentions(name)
 
 
-def _with_own_names(literal: str, match: Match, target: Target) -> str:
+def _with_own_names(literal: str, match: PatternMatch, target: Target) -> str:
     """For a string with code in it."""
 
     def own(found: re.Match[str]) -> str:
@@ -121,7 +121,7 @@ def _with_own_names(literal: str, match: Match, target: Target) -> str:
     return _EMBEDDED_NAME.sub(own, literal)
 
 
-def _indentation(match: Match, target: Target, place: int) -> str:
+def _indentation(match: PatternMatch, target: Target, place: int) -> str:
     """As many levels from the line where the core starts as it was in the past."""
     pattern = match.pattern
     if pattern.new.texts[place + 1] == LINE_BREAK:
@@ -143,7 +143,7 @@ def _width(indentation: str) -> int:
     return len(indentation.expandtabs(_TAB_COLUMNS))
 
 
-def _has_same_blocks(match: Match, code: Code) -> bool:
+def _has_same_blocks(match: PatternMatch, code: Code) -> bool:
     """Where lines are added or replaced, those around them must nest as they did in the past."""
     pattern = match.pattern
     breaks = [step for step in match.core if pattern.old.texts[step.past[0]] == LINE_BREAK]
@@ -161,7 +161,7 @@ def _opens(code: Code, place: int) -> int:
     return (after > before) - (after < before)
 
 
-def _gaps(match: Match, code: Code) -> tuple[str, str]:
+def _gaps(match: PatternMatch, code: Code) -> tuple[str, str]:
     """The white space on both sides of the new core: this place's own, unless the fix set it."""
     pattern, (start, end) = match.pattern, match.site
     old, new, here = pattern.old.tokens, pattern.new.tokens, code.tokens

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from repofill.fix.anchors import anchors_of
-from repofill.fix.matching import Match, Step
-from repofill.fix.precedents import Precedent
+from repofill.fix.matching import MatchStep, PatternMatch
+from repofill.fix.precedents import RetrievedFix
 from repofill.fix.target import Target
 from repofill_index.history.hunks import MAX_REMOVED_LINES, squeezed
 from repofill_index.history.tokens import is_literal
@@ -59,7 +59,7 @@ STOCK_LINE, YOUNG_HISTORY, UNANCHORED = 1.0, 1.4, -0.5
 LESSON, LESSON_AGE = 0.3, 300
 
 
-def log_odds(match: Match, edit: LineEdit, precedent: Precedent, target: Target) -> float:
+def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, target: Target) -> float:
     signs = signs_of(match, edit, precedent, target)
     is_unanchored = anchors_of(match) is None
     is_sound = not (is_unanchored or signs.swaps_variable)
@@ -76,7 +76,7 @@ def log_odds(match: Match, edit: LineEdit, precedent: Precedent, target: Target)
     )
 
 
-def signs_of(match: Match, edit: LineEdit, precedent: Precedent, target: Target) -> Signs:
+def signs_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, target: Target) -> Signs:
     pattern, before = match.pattern, match.pattern.fix.hunk.before
     old, new, selected = pattern.old_core, pattern.new_core, len(target.selected)
     left, right = _sides(match)
@@ -107,7 +107,7 @@ def chances(patches: Sequence[Sequence[float]]) -> list[float]:
     return [each / (1 + each) for each in odds]
 
 
-def _is_lesson(match: Match, precedent: Precedent, target: Target) -> bool:
+def _is_lesson(match: PatternMatch, precedent: RetrievedFix, target: Target) -> bool:
     pattern, (left, right) = match.pattern, _sides(match)
     is_clean = all(step.weight > 0 for step in (*match.core, *left, *right))
     # A new name, or something more in a line, is due whatever the arguments around it are.
@@ -122,7 +122,7 @@ def _is_lesson(match: Match, precedent: Precedent, target: Target) -> bool:
     )
 
 
-def _adds_stock_line(match: Match) -> bool:
+def _adds_stock_line(match: PatternMatch) -> bool:
     """A check, or one call on nothing but what the match has found, such as `free(text)`."""
     pattern, new = match.pattern, match.pattern.new
     if not pattern.adds_lines or pattern.adds_guard:
@@ -133,12 +133,12 @@ def _adds_stock_line(match: Match) -> bool:
     return is_one_call and is_bound and not any(map(is_literal, pattern.new_core))
 
 
-def _sides(match: Match) -> tuple[list[Step], list[Step]]:
+def _sides(match: PatternMatch) -> tuple[list[MatchStep], list[MatchStep]]:
     """As far as the past fix's own lines go."""
     own = range(*match.pattern.own)
     left, right = ([s for s in side if s.past[0] in own] for side in (match.left, match.right))
     return left, right
 
 
-def _agreement(steps: Sequence[Step]) -> float:
+def _agreement(steps: Sequence[MatchStep]) -> float:
     return math.log1p(sum(step.weight for step in steps if step.is_same))

@@ -2,7 +2,7 @@
 
 from repofill.fix.anchors import anchors_of
 from repofill.fix.code import SEPARATORS, Code, Span
-from repofill.fix.matching import Match
+from repofill.fix.matching import PatternMatch
 from repofill.fix.target import Target
 from repofill_index.history.tokens import (
     ACCESSORS,
@@ -17,7 +17,7 @@ _ENDS_EXPRESSION = SEPARATORS | CLOSERS | {"?", "as", "else", "for"}
 _COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!=", "===", "!==", "is", "not"})
 
 
-def fits(match: Match, target: Target) -> bool:
+def fits(match: PatternMatch, target: Target) -> bool:
     return (
         _has_same_owners(match, target)
         and _has_same_operand(match, target.window)
@@ -27,7 +27,7 @@ def fits(match: Match, target: Target) -> bool:
     )
 
 
-def _has_same_owners(match: Match, target: Target) -> bool:
+def _has_same_owners(match: PatternMatch, target: Target) -> bool:
     """`json.load` is not `yaml.load`, whereas one variable may well hold what another did."""
     old, code, anchors = match.pattern.old, target.window, anchors_of(match) or ()
     for step in match.core + match.left + match.right:
@@ -47,7 +47,7 @@ def _is_namespace(code: Code, place: int, imports: frozenset[str]) -> bool:
     return is_free_name(code.texts, place) and (name in imports or name[0].isupper())
 
 
-def _has_same_operand(match: Match, code: Code) -> bool:
+def _has_same_operand(match: PatternMatch, code: Code) -> bool:
     """A prefix or a comparison acts on all that follows it."""
     pattern, old, (start, end) = match.pattern, match.pattern.old, match.site
     past, here = _operand_end(old, pattern.old_end), _operand_end(code, end)
@@ -80,7 +80,7 @@ def _opener(code: Code, closer: int) -> int | None:
     return next((opener for opener, place in code.closers.items() if place == closer), None)
 
 
-def _has_same_disorder(match: Match, code: Code) -> bool:
+def _has_same_disorder(match: PatternMatch, code: Code) -> bool:
     """Two things can be swapped either way round. Only what is constant shows which is wrong."""
     old = match.pattern.old
     return not match.pattern.is_reordering or all(
@@ -94,13 +94,13 @@ def _is_constant(code: Code, span: Span) -> bool:
     return is_literal(first) or (last != ")" and (first[0].isupper() or not is_name(first)))
 
 
-def _displaces_docstring(match: Match, code: Code) -> bool:
+def _displaces_docstring(match: PatternMatch, code: Code) -> bool:
     """Three quotes start with the token for an empty string."""
     below = code.texts.index(LINE_BREAK, match.site[1] - 1) + 1
     return LINE_BREAK in match.pattern.new_core and code.texts[below : below + 1] == ['""']
 
 
-def _has_as_many_arguments(match: Match, code: Code) -> bool:
+def _has_as_many_arguments(match: PatternMatch, code: Code) -> bool:
     """What an appended argument means depends on how many come before it."""
     pattern = match.pattern
     is_appended = pattern.start == pattern.old_end and pattern.new.texts[pattern.start] == ","

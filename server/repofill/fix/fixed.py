@@ -3,13 +3,13 @@
 from itertools import dropwhile, takewhile
 
 from repofill.fix.code import places_of
-from repofill.fix.matching import Match
+from repofill.fix.matching import PatternMatch
 from repofill.fix.pattern import GUARDS
 from repofill.fix.target import Target
 from repofill_index.history.tokens import LINE_BREAK, is_name, is_variable, tokenize
 
 
-def is_fixed(match: Match, target: Target, new: list[str]) -> bool:
+def is_fixed(match: PatternMatch, target: Target, new: list[str]) -> bool:
     """`new` is the tokens that would take the place of the match's site."""
     pattern, code, (start, end) = match.pattern, target.window, match.site
     if code.texts[start:end] == pattern.new_core:
@@ -38,7 +38,7 @@ def is_fixed(match: Match, target: Target, new: list[str]) -> bool:
     return any(word in code.texts[low:high] for word in words[:1] if word not in past)
 
 
-def _has_line(match: Match, target: Target, added: list[str]) -> bool:
+def _has_line(match: PatternMatch, target: Target, added: list[str]) -> bool:
     """Or one to the same end: a check of the same variable, or the same call further down."""
     if places_of(added, target.window.texts):
         return True

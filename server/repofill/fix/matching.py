@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from repofill.fix.code import Code, Span
-from repofill.fix.pattern import Pattern
+from repofill.fix.pattern import EditPattern
 from repofill_index.history.tokens import (
     ACCESSORS,
     CLOSERS,
@@ -26,7 +26,7 @@ RENAMING_WEIGHT = 0.2
 SWAP_WEIGHT = -0.3
 
 
-class Step(NamedTuple):
+class MatchStep(NamedTuple):
     """Tokens of the pattern, and those that stand for them."""
 
     past: Span
@@ -37,17 +37,17 @@ class Step(NamedTuple):
 
 class _Path(NamedTuple):
     weight: float
-    steps: tuple[Step, ...]
+    steps: tuple[MatchStep, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
-    pattern: Pattern
+class PatternMatch:
+    pattern: EditPattern
     site: Span
     """What stands for the core."""
-    core: tuple[Step, ...]
-    left: tuple[Step, ...]
-    right: tuple[Step, ...]
+    core: tuple[MatchStep, ...]
+    left: tuple[MatchStep, ...]
+    right: tuple[MatchStep, ...]
     """Both lead away from the core."""
     bindings: dict[tuple[str, ...], Span]
     """By `binding_key`."""
@@ -61,7 +61,7 @@ class Match:
         return start <= pattern.own[0] and end >= pattern.own[1]
 
 
-def find_matches(pattern: Pattern, code: Code, first: int, last: int) -> Iterator[Match]:
+def find_matches(pattern: EditPattern, code: Code, first: int, last: int) -> Iterator[PatternMatch]:
     """Those whose core touches the lines of the code from index `first` to `last`."""
     walker = _Walker(pattern, code)
     low, high = code.breaks[first], code.breaks[last + 1]
@@ -105,7 +105,7 @@ def weight_of(code: Code, place: int) -> float:
     return KEYWORD_WEIGHT if text.isidentifier() else MARK_WEIGHT
 
 
-def _may_start(pattern: Pattern, code: Code, start: int) -> bool:
+def _may_start(pattern: EditPattern, code: Code, start: int) -> bool:
     """Whole lines go only where whole lines are, and a member only where a member is."""
     texts, place = pattern.old.texts, pattern.start
     if pattern.adds_lines or pattern.removes_lines:
@@ -117,7 +117,7 @@ def _may_start(pattern: Pattern, code: Code, start: int) -> bool:
 class _Walker:
     """Finds the heaviest way along both texts, and remembers it for each pair of places."""
 
-    def __init__(self, pattern: Pattern, code: Code) -> None:
+    def __init__(self, pattern: EditPattern, code: Code) -> None:
         self._pattern = pattern
         self._code = code
         self._cores: dict[tuple[int, int], _Path | None] = {}
@@ -154,20 +154,20 @@ class _Walker:
         self._surroundings[past, here, direction] = best
         return best
 
-    def _may_vary(self, step: Step) -> bool:
+    def _may_vary(self, step: MatchStep) -> bool:
         is_renaming = step.weight == RENAMING_WEIGHT and step.here[1] - step.here[0] == 1
         return step.past in self._pattern.kept or (
             is_renaming and step.here[0] in self._code.variables
         )
 
-    def _steps(self, past: int, here: int, direction: int) -> Iterator[Step]:
+    def _steps(self, past: int, here: int, direction: int) -> Iterator[MatchStep]:
         """From a boundary between tokens in each text."""
         old, code, back = self._pattern.old, self._code, int(direction < 0)
         mine, theirs = past - back, here - back
         if not (0 <= mine < len(old.texts) and 0 <= theirs < len(code.texts)):
             return
         if old.texts[mine] == code.texts[theirs]:
-            yield Step((mine, mine + 1), (theirs, theirs + 1), True, weight_of(old, mine))
+            yield MatchStep((mine, mine + 1), (theirs, theirs + 1), True, weight_of(old, mine))
         for past_reach in old.reaches.get((past, direction), ()):
             start, end = (past_reach, past) if back else (past, past_reach)
             is_variable = end - start == 1 and start in old.variables
@@ -183,23 +183,23 @@ class _Walker:
                     is_renaming = is_variable and span in code.operands and goes_on
                     is_renaming |= is_variable and len(other) == 2 and span[0] in code.variables
                     weight = RENAMING_WEIGHT if is_renaming else SWAP_WEIGHT
-                    yield Step((start, end), span, False, weight)
+                    yield MatchStep((start, end), span, False, weight)
 
 
 def _consistent(
-    pattern: Pattern,
+    pattern: EditPattern,
     code: Code,
     site: Span,
-    core: tuple[Step, ...],
-    left: tuple[Step, ...],
-    right: tuple[Step, ...],
-) -> Match | None:
+    core: tuple[MatchStep, ...],
+    left: tuple[MatchStep, ...],
+    right: tuple[MatchStep, ...],
+) -> PatternMatch | None:
     """One name stands for one other throughout. Where that breaks off the core, the match ends."""
     old = pattern.old
     bindings: dict[tuple[str, ...], Span] = {}
     sources: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def bind(step: Step, in_core: bool) -> bool:
+    def bind(step: MatchStep, in_core: bool) -> bool:
         start, end = step.past
         is_plain_literal = end - start == 1 and is_literal(old.texts[start]) and not in_core
         if is_plain_literal or (step.is_same and start not in old.variables):
@@ -227,4 +227,4 @@ def _consistent(
                 if old.texts[past[0]] in changed and (is_crossed or past[0] in range(*pattern.own)):
                     return None
                 ends[side] = distance
-    return Match(pattern, site, core, left[: ends[-1]], right[: ends[1]], bindings)
+    return PatternMatch(pattern, site, core, left[: ends[-1]], right[: ends[1]], bindings)

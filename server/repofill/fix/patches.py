@@ -11,9 +11,9 @@ from repofill.fix.anchors import is_plausible
 from repofill.fix.carrying import carry
 from repofill.fix.evidence import chances, log_odds
 from repofill.fix.fitting import fits
-from repofill.fix.matching import Match, find_matches
+from repofill.fix.matching import PatternMatch, find_matches
 from repofill.fix.pattern import pattern_of
-from repofill.fix.precedents import Precedent
+from repofill.fix.precedents import RetrievedFix
 from repofill.fix.target import Target
 from repofill_index.history.hunks import MAX_REMOVED_LINES
 from repofill_index.history.mining import PastFix
@@ -39,7 +39,7 @@ class Patch:
 
 
 def carried_patches(
-    target: Target, precedents: Sequence[Precedent], least: float = MIN_SCORE
+    target: Target, precedents: Sequence[RetrievedFix], least: float = MIN_SCORE
 ) -> list[Patch]:
     """The past edits that apply here, best first."""
     # A long selection may hold several mistakes, whose patches are no rivals.
@@ -71,7 +71,7 @@ def _scored(target: Target, votes: _Votes) -> Iterator[Patch]:
         yield Patch(target.in_file(edit), max(some, key=itemgetter(0))[1], score, "history")
 
 
-def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[Match, LineEdit]]:
+def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[PatternMatch, LineEdit]]:
     if not target.span:
         return
     pattern, code, offset = pattern_of(fix), target.window, target.window_start

@@ -22,7 +22,7 @@ GUARDS = ("if", "unless", "assert")
 
 
 @dataclass(frozen=True, slots=True)
-class Pattern:
+class EditPattern:
     fix: PastFix
     old: Code
     new: Code
@@ -90,7 +90,7 @@ class Pattern:
 
 
 @lru_cache(maxsize=_CACHED_PATTERNS)
-def pattern_of(fix: PastFix) -> Pattern:
+def pattern_of(fix: PastFix) -> EditPattern:
     hunk = fix.hunk
     above, below = hunk.above or ("",), hunk.below or ("",)
     old, new = (Code.of(above + lines + below) for lines in (hunk.before, hunk.after))
@@ -108,7 +108,7 @@ def pattern_of(fix: PastFix) -> Pattern:
     loose = old.variables.union(*(range(*span) for span in kept))
     dropped = frozenset(old.texts[place] for place in range(start, end) if place not in loose)
     own = old.breaks[first] + 1, old.breaks[last]
-    return Pattern(fix, old, new, start, end, new_end, own, kept, dropped)
+    return EditPattern(fix, old, new, start, end, new_end, own, kept, dropped)
 
 
 def _core(old: Code, new: Code, start: int, end: int) -> Span:

@@ -25,7 +25,7 @@ _FOCUSED_FIXES = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Precedent:
+class RetrievedFix:
     fix: PastFix
     rank: int
     """How many are nearer."""
@@ -48,7 +48,7 @@ class Example:
     """Of `before` and the target. 0 where they share no name, or the target is fixed already."""
 
 
-def retrieve(memory: FixTable, target: Target) -> list[Precedent]:
+def retrieve(memory: FixTable, target: Target) -> list[RetrievedFix]:
     scores = memory.scores("\n".join(target.selected)).hybrid
     if target.message and (rows := _best_rows(memory.rows_for(target.path), scores)):
         told = memory.scores_for_message(rows, target.message).hybrid
@@ -56,11 +56,11 @@ def retrieve(memory: FixTable, target: Target) -> list[Precedent]:
     return nearest(memory, target, scores)
 
 
-def nearest(memory: FixTable, target: Target, scores: NDArray[np.float64]) -> list[Precedent]:
+def nearest(memory: FixTable, target: Target, scores: NDArray[np.float64]) -> list[RetrievedFix]:
     """In the target's language; of equals, the newer first."""
     rows = memory.rows_for(target.path)
     return [
-        Precedent(
+        RetrievedFix(
             memory.fixes[row],
             rank,
             memory.ages[row],
@@ -71,7 +71,7 @@ def nearest(memory: FixTable, target: Target, scores: NDArray[np.float64]) -> li
     ]
 
 
-def best_example(target: Target, precedents: Sequence[Precedent]) -> Example | None:
+def best_example(target: Target, precedents: Sequence[RetrievedFix]) -> Example | None:
     examples = (
         example for each in precedents[:_SHOWN_AMONG] for example in _examples(target, each.fix)
     )

@@ -60,7 +60,7 @@ async def rewrites(
         return []
     # A diagnostic may quote a secret without what marks it as one.
     message = redact(target.message, target.path) if blanked == target.text else ""
-    writer = _Writer(engine, target, example, message)
+    writer = _Rewriter(engine, target, example, message)
     first = await writer.write([], None)
     doubts = [
         (_probability(first[:place]) * (1 - piece.probability), place)
@@ -74,7 +74,7 @@ async def rewrites(
     return [rewrite for rewrite in found if rewrite]
 
 
-class _Writer:
+class _Rewriter:
     def __init__(
         self, engine: Engine, target: Target, example: Example | None, message: str
     ) -> None:

@@ -21,8 +21,8 @@ from repofill.suggest.position import Position, next_line, read_position
 from repofill.suggest.precedent import answer_from, find_precedents
 from repofill.suggest.prompting import Prompter
 from repofill.suggest.selector import ContextSelector, ContextState, Gather
-from repofill.suggest.soundness import adds_syntax_error
 from repofill.suggest.suggestion import CachedCompletion, CompletionCache, Suggestion, Usage
+from repofill.suggest.syntax_check import adds_syntax_error
 from repofill.workspace.redaction import spells_secret
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.workspace.policy import Refusal

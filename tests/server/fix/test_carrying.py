@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from repofill.fix.finding import find_fixes
 from repofill.fix.patches import MAX_PATCHES, carried_patches
-from repofill.fix.precedents import RETRIEVED, Precedent, best_example
+from repofill.fix.precedents import RETRIEVED, RetrievedFix, best_example
 from repofill.fix.target import Target
 from repofill_index.history.comments import without_comments
 from repofill_index.history.hunks import small_hunks
@@ -578,7 +578,7 @@ SOUP = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 def test_any_text_can_be_matched_against_any_fix(head, before, after, tail, other):
     old, new = head + before + tail, head + after + tail
     for hunk in small_hunks("a.txt", old, new):
-        precedents = [Precedent(PastFix("0" * 40, "", "a.txt", hunk, "", ()), 0, 0, True, True)]
+        precedents = [RetrievedFix(PastFix("0" * 40, "", "a.txt", hunk, "", ()), 0, 0, True, True)]
         for text in (old, other + before, before + other):
             for line in range(1, text.count("\n") + 2):
                 target = Target("a.txt", text, line, line)

@@ -12,8 +12,8 @@ from repofill_index.languages.language import (
     CHARACTER,
     DOUBLE_QUOTED,
     SLASH_COMMENTS,
+    ImportContext,
     Language,
-    Project,
     nearest_first,
 )
 
@@ -22,7 +22,7 @@ _NOISE = re.compile(r"\b(?:extern|inline|explicit|constexpr|mutable) |\[\[.*?\]\
 _BRIEF_NOISE = re.compile(r"\bvirtual | (?:override|final|noexcept)\b| ?= ?[^,()]+(?=[,)]|$)")
 
 
-def _locate(specifier: str, importer: str, project: Project) -> str | None:
+def _locate(specifier: str, importer: str, project: ImportContext) -> str | None:
     """Include paths are set by the build, so any file whose path ends right will do."""
     beside = normpath(join(dirname(importer), specifier))
     if project.has_file(beside):

@@ -16,7 +16,7 @@ from repofill_index.languages.expressions import (
     dotted_name,
     last_name,
 )
-from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, Definition, File, Form
+from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, Definition, FileFacts, Form
 from repofill_index.languages.reader import MAX_DEPTH, add_member, child_of_type, first, last, parts
 
 # A macro that stands where a member should, and may declare any number of them.
@@ -33,7 +33,7 @@ class CReader(CExpressions):
         {"identifier", "type_identifier", "field_expression", "qualified_identifier"}
     )
 
-    def __init__(self, file: File, focus: int = -1, whole: bool = False) -> None:
+    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
         super().__init__(file, focus, whole)
         self._is_private = False
 

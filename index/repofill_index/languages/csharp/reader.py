@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from repofill_index.languages.csharp.expressions import CSharpExpressions
 from repofill_index.languages.expressions import Each, Expression, Instance, Name, last_name
-from repofill_index.languages.facts import Definition, File, Form
+from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.reader import add_member, child_of_type, first, last, parts
 
 _ACCESS_MODIFIERS = frozenset({"public", "internal", "protected"})
@@ -17,7 +17,7 @@ class CSharpReader(CSharpExpressions):
     calls = frozenset({"invocation_expression", "object_creation_expression"})
     references = frozenset({"identifier", "member_access_expression"})
 
-    def __init__(self, file: File, focus: int = -1, whole: bool = False) -> None:
+    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
         super().__init__(file, focus, whole)
         self._extensions: dict[tuple[Definition, str], Definition] = {}
 

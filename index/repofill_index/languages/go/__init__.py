@@ -10,13 +10,13 @@ from repofill_index.languages.language import (
     CHARACTER,
     DOUBLE_QUOTED,
     SLASH_COMMENTS,
+    ImportContext,
     Language,
     Namespace,
-    Project,
 )
 
 
-def _locate(specifier: str, importer: str, project: Project) -> Namespace | None:
+def _locate(specifier: str, importer: str, project: ImportContext) -> Namespace | None:
     """A package's namespace is its folder."""
     manifests = project.files_named("go.mod")
     modules = [(project.config(path, _module_path) or "", dirname(path)) for path in manifests]

@@ -20,7 +20,7 @@ from repofill_index.languages.expressions import (
     tuple_of,
     with_arguments,
 )
-from repofill_index.languages.facts import Definition, File, Form
+from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
 
@@ -34,7 +34,7 @@ class GoReader(Reader):
         {"identifier", "type_identifier", "selector_expression", "qualified_type"}
     )
 
-    def __init__(self, file: File, focus: int = -1, whole: bool = False) -> None:
+    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
         super().__init__(file, focus, whole)
         self._method_sets: dict[str, Definition] = {}
 

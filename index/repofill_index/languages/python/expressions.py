@@ -23,7 +23,7 @@ from repofill_index.languages.expressions import (
     map_of,
     tuple_of,
 )
-from repofill_index.languages.facts import File
+from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, first, last, parts
 
 _QUALIFIERS = frozenset(
@@ -134,7 +134,7 @@ class PythonExpressions(Reader):
         if _DOTTED_NAME.fullmatch(quoted):
             return Instance(dotted_name(quoted.split(".")))
         # Quotes inside only belong to literals, and dropping them ends the nesting here.
-        inner = File("", self.file.language, re.sub("[\"'`]", "", quoted).encode())
+        inner = FileFacts("", self.file.language, re.sub("[\"'`]", "", quoted).encode())
         statement = first(inner.language.parse(inner.source).root_node)
         return PythonExpressions(inner).instance(first(statement))
 

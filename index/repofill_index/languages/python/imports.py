@@ -8,7 +8,7 @@ from posixpath import basename, dirname, join
 
 from repofill_index.languages.language import (
     Guess,
-    Project,
+    ImportContext,
     first_file,
     is_installed,
     nearest_first,
@@ -18,7 +18,7 @@ _ENVIRONMENTS = (".venv", "venv")
 _SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
 
 
-def locate(specifier: str, importer: str, project: Project) -> str | Guess | None:
+def locate(specifier: str, importer: str, project: ImportContext) -> str | Guess | None:
     """The module's file. For a package without one, the `__init__.py` that it would have."""
     name = specifier.lstrip(".")
     relative = name.replace(".", "/")
@@ -42,7 +42,7 @@ def locate(specifier: str, importer: str, project: Project) -> str | Guess | Non
     return Guess(guess) if guess else None
 
 
-def submodules(path: str, project: Project) -> Iterable[str]:
+def submodules(path: str, project: ImportContext) -> Iterable[str]:
     if not basename(path).startswith("__init__."):
         return ()
     entries = project.folder_entries(dirname(path))
@@ -50,7 +50,7 @@ def submodules(path: str, project: Project) -> Iterable[str]:
     return sorted(name for name in names if name.isidentifier() and not name.startswith("__"))
 
 
-def _roots(relative: str, importer: str, project: Project) -> list[str]:
+def _roots(relative: str, importer: str, project: ImportContext) -> list[str]:
     """The folders that hold something of that name, and that a script could put on the path."""
     top, _, rest = relative.partition("/")
     files = [] if rest else project.files_named(f"{top}.py") + project.files_named(f"{top}.pyi")
@@ -62,20 +62,20 @@ def _roots(relative: str, importer: str, project: Project) -> list[str]:
     ]
 
 
-def _is_on_path(root: str, importer: str, project: Project) -> bool:
+def _is_on_path(root: str, importer: str, project: ImportContext) -> bool:
     is_usual = basename(root) in ("", "src") or importer.startswith(f"{root}/")
     return is_usual and not _is_package(root, project)
 
 
-def _is_package(folder: str, project: Project) -> bool:
+def _is_package(folder: str, project: ImportContext) -> bool:
     return bool(folder) and project.has_file(join(folder, "__init__.py"))
 
 
-def _first_module(targets: Iterable[str], project: Project) -> str | None:
+def _first_module(targets: Iterable[str], project: ImportContext) -> str | None:
     return next(filter(None, (_module_file(target, project) for target in targets)), None)
 
 
-def _installed_targets(relative: str, project: Project) -> Iterable[str]:
+def _installed_targets(relative: str, project: ImportContext) -> Iterable[str]:
     active = os.environ.get("VIRTUAL_ENV")
     top, slash, rest = relative.partition("/")
     for environment in (*_ENVIRONMENTS, *([escape(active)] if active else [])):
@@ -85,12 +85,12 @@ def _installed_targets(relative: str, project: Project) -> Iterable[str]:
                 yield f"{folder}/{relative}"
 
 
-def _module_file(target: str, project: Project) -> str | None:
+def _module_file(target: str, project: ImportContext) -> str | None:
     # An installed stub says more than its source; the repository's own source is what is edited.
     suffixes = (".pyi", ".py") if is_installed(target) else (".py", ".pyi")
     paths = (stem + suffix for stem in (join(target, "__init__"), target) for suffix in suffixes)
     return first_file(paths, project)
 
 
-def _bare_package(target: str, project: Project) -> str | None:
+def _bare_package(target: str, project: ImportContext) -> str | None:
     return join(target, "__init__.py") if project.folder_entries(target) else None

@@ -7,14 +7,14 @@ A specifier is `crate`, `super`, `./` and the path of a child module, `=` and th
 import tomllib
 from posixpath import basename, dirname, join, normpath
 
-from repofill_index.languages.language import Project, first_file
+from repofill_index.languages.language import ImportContext, first_file
 
 _ROOT_FILES = ("lib.rs", "main.rs")
 # Each file directly in one of these is a crate of its own.
 _TARGET_FOLDERS = ("bin", "tests", "examples", "benches")
 
 
-def locate(specifier: str, importer: str, project: Project) -> str | None:
+def locate(specifier: str, importer: str, project: ImportContext) -> str | None:
     if specifier == "crate":
         return _crate_root(importer, project)
     if specifier == "super":
@@ -32,7 +32,7 @@ def locate(specifier: str, importer: str, project: Project) -> str | None:
     return None
 
 
-def _parent(path: str, project: Project) -> str | None:
+def _parent(path: str, project: ImportContext) -> str | None:
     if basename(path) in _ROOT_FILES:
         return None
     folder = dirname(dirname(path)) if basename(path) == "mod.rs" else dirname(path)
@@ -40,7 +40,7 @@ def _parent(path: str, project: Project) -> str | None:
     return first_file([each for each in (*inside, f"{folder}.rs") if each != path], project)
 
 
-def _crate_root(path: str, project: Project) -> str:
+def _crate_root(path: str, project: ImportContext) -> str:
     seen = {path}
     while (parent := _parent(path, project)) and parent not in seen:
         is_target = basename(dirname(path)) in _TARGET_FOLDERS

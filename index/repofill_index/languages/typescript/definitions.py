@@ -18,7 +18,7 @@ from repofill_index.languages.expressions import (
     list_of,
     with_arguments,
 )
-from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Definition, File, Form
+from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Definition, FileFacts, Form
 from repofill_index.languages.reader import (
     MAX_DEPTH,
     child_of_type,
@@ -42,7 +42,7 @@ _JSDOC_TYPE = re.compile(
 
 
 class TypeScriptDefinitions(TypeScriptExpressions):
-    def __init__(self, file: File, focus: int = -1, whole: bool = False) -> None:
+    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
         super().__init__(file, focus, whole)
         # A literal can be reached both as a value and by the search for the cursor.
         self._literals: dict[int, Definition] = {}

@@ -10,7 +10,7 @@ from typing import Any
 from repofill_index.languages.language import (
     DOUBLE_QUOTED,
     SLASH_COMMENTS,
-    Project,
+    ImportContext,
     first_file,
     is_installed,
 )
@@ -23,7 +23,7 @@ _OUTPUT_FOLDER = re.compile(r"(?<![^/])(?:dist|build|out|lib)(?:/(?:esm|cjs|type
 _COMMENT_OR_STRING = re.compile(f"({DOUBLE_QUOTED})|{SLASH_COMMENTS}")
 
 
-def locate(specifier: str, importer: str, project: Project) -> str | None:
+def locate(specifier: str, importer: str, project: ImportContext) -> str | None:
     folder = dirname(importer)
     if specifier.startswith("."):
         return _module_file(join(folder, specifier), project)
@@ -34,7 +34,7 @@ def locate(specifier: str, importer: str, project: Project) -> str | None:
     return None
 
 
-def _module_file(target: str, project: Project) -> str | None:
+def _module_file(target: str, project: ImportContext) -> str | None:
     target = normpath(target)
     target = "" if target == "." else target
     entries = (normpath(join(target, entry)) for entry in _entry_points(target, project))
@@ -43,7 +43,7 @@ def _module_file(target: str, project: Project) -> str | None:
     )
 
 
-def _with_suffix(target: str, project: Project) -> str | None:
+def _with_suffix(target: str, project: ImportContext) -> str | None:
     stem, suffix = splitext(target)
     if suffix in _SUFFIXES and not is_installed(target) and project.has_file(target):
         return target
@@ -57,7 +57,7 @@ def _with_suffix(target: str, project: Project) -> str | None:
     return first_file(paths, project)
 
 
-def _entry_points(folder: str, project: Project) -> Iterator[str]:
+def _entry_points(folder: str, project: ImportContext) -> Iterator[str]:
     manifest = project.config(join(folder, "package.json"), _parse) or {}
     exports = _table(manifest, "exports")
     exports = _table(exports, ".") or exports
@@ -70,7 +70,7 @@ def _entry_points(folder: str, project: Project) -> Iterator[str]:
         yield from ("src/index", f"src/{name}", f"src/{name.capitalize()}")
 
 
-def _mapped_targets(specifier: str, folder: str, project: Project) -> Iterator[str]:
+def _mapped_targets(specifier: str, folder: str, project: ImportContext) -> Iterator[str]:
     if is_installed(folder):
         return
     for above in _folders_above(folder):
@@ -81,7 +81,7 @@ def _mapped_targets(specifier: str, folder: str, project: Project) -> Iterator[s
             yield join(above, "src", specifier[2:])
 
 
-def _through_config(specifier: str, path: str, project: Project) -> Iterator[str]:
+def _through_config(specifier: str, path: str, project: ImportContext) -> Iterator[str]:
     base, mappings = None, None
     chain = [path]
     for link in chain:
@@ -104,7 +104,7 @@ def _through_config(specifier: str, path: str, project: Project) -> Iterator[str
         yield join(base, specifier)
 
 
-def _workspace_targets(specifier: str, folder: str, project: Project) -> Iterator[str]:
+def _workspace_targets(specifier: str, folder: str, project: ImportContext) -> Iterator[str]:
     for path in project.files_named("package.json"):
         name = (project.config(path, _parse) or {}).get("name")
         if isinstance(name, str) and f"{specifier}/".startswith(f"{name}/"):
@@ -113,7 +113,7 @@ def _workspace_targets(specifier: str, folder: str, project: Project) -> Iterato
             yield join(dirname(path), "src", rest)
 
 
-def _installed_targets(specifier: str, folder: str, project: Project) -> Iterator[str]:
+def _installed_targets(specifier: str, folder: str, project: ImportContext) -> Iterator[str]:
     specifier = specifier.replace("node:", "node/")
     typed = "@types/" + (specifier[1:].replace("/", "__", 1) if specifier[:1] == "@" else specifier)
     for above in _folders_above(folder):

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from msgpack import ExtType
 
 from repofill_index.languages.expressions import Expression
-from repofill_index.languages.facts import Definition, File, Form
+from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.plain_data import from_bytes, to_bytes
 
 _KINDS: tuple[Any, ...] = (Definition, *get_args(Expression)[:-1])
@@ -19,7 +19,7 @@ _KIND_NUMBERS = {kind: number for number, kind in enumerate(_KINDS)}
 _REFERENCE_BYTES = 4
 
 
-def pack(file: File, listed: Sequence[Definition]) -> bytes:
+def pack(file: FileFacts, listed: Sequence[Definition]) -> bytes:
     """`listed` starts with the module, and `unpack` gives it back in the same order.
 
     Objects refer to each other by number, so cycles, sharing and depth all cost nothing.
@@ -50,7 +50,7 @@ def pack(file: File, listed: Sequence[Definition]) -> bytes:
     return zlib.compress(to_bytes((kinds, parts)), 1)
 
 
-def unpack(packed: bytes, file: File) -> Sequence[Definition]:
+def unpack(packed: bytes, file: FileFacts) -> Sequence[Definition]:
     """Fills an empty `file`."""
     kinds, (top, *batches) = from_bytes(zlib.decompress(packed))
     blanks = [object.__new__(_KINDS[kind]) for kind in kinds]
