@@ -14,7 +14,7 @@ from repofill_index.history.git import Objects, read_tip
 from repofill_index.history.hunks import squeezed
 from repofill_index.history.mining import Miner, PastFix
 from repofill_index.history.standing import standing_fixes
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 from repofill_index.similar.encoder import Encoder
 from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.text import LineEdit, decode
@@ -60,7 +60,7 @@ def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Cas
     with Objects(tip, low_priority=False) as objects:
         mined = list(miner.mine(objects, tip.commit))
         for commit in reversed(mined[: min(commits, len(mined) // 2)]):
-            chosen = [fix for fix in commit.fixes if language_for(fix.path)]
+            chosen = [fix for fix in commit.fixes if parsed_language(fix.path)]
             ancestors = list(miner.mine(objects, f"{commit.name}^")) if chosen else []
             if not (fixes := standing_fixes(ancestors, cache(is_wanted))):
                 continue

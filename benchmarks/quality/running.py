@@ -15,9 +15,9 @@ from repofill.model.engine import Engine, Generation, Step
 from repofill.model.formats import Prompt
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.languages import language_of
 from repofill.workspace.document import Document, Project
 from repofill_index.graph.graph import Graph
+from repofill_index.languages.registry import editor_id_of
 from repofill_index.repository import Repository
 
 _LINE_TOKENS = 48
@@ -71,7 +71,7 @@ async def run_trial(
     longest = _FUNCTION_TOKENS if case.kind is Kind.FUNCTION else _LINE_TOKENS
     settings = Settings(context_tokens=trial.tokens, max_tokens=longest, min_confidence=0)
     document = Document(
-        Project(repository), case.path, language_of(case.path), cursor.text, settings
+        Project(repository), case.path, editor_id_of(case.path), cursor.text, settings
     )
     muted = _Muted(engine)
     if not row.anchored:

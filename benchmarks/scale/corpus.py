@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from repofill_index.languages.language import Language
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 from repofill_index.workspace.discovery import walk
 from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.rules import reason_from_text
@@ -65,7 +65,7 @@ def cursors(corpus: Corpus, all_corpora: Sequence[Corpus], count: int) -> list[C
 
 def _sources(root: Path) -> Iterator[tuple[str, Language, str]]:
     for path in walk(Policy(root.resolve())).files:
-        if language := language_for(path):
+        if language := parsed_language(path):
             try:
                 text = read_text(root / path)
             except UnreadableFile:

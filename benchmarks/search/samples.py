@@ -9,7 +9,7 @@ from tree_sitter import Node
 from benchmarks.search.trees import Tree, simplified
 from repofill_index.languages.functions import Function, functions_in
 from repofill_index.languages.language import Language
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 from repofill_index.similar.functions import comment_above
 
 # As in CodeSearchNet: shorter functions and descriptions say too little.
@@ -51,12 +51,12 @@ class Sample:
 
 
 def is_own_code(path: str) -> bool:
-    return language_for(path) is not None and not _NOT_A_PROJECTS_OWN_CODE.search(path)
+    return parsed_language(path) is not None and not _NOT_A_PROJECTS_OWN_CODE.search(path)
 
 
 def samples_in(project: str, path: str, text: str) -> Iterator[Sample]:
     """The documented functions."""
-    language = language_for(path)
+    language = parsed_language(path)
     assert language is not None
     source = language.parsable(text)
     for function in functions_in(language, source):

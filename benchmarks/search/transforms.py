@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchmarks.search.samples import Sample
-from repofill_index.languages.registry import LANGUAGES
+from repofill_index.languages.registry import language_with_id
+from repofill_index.languages.scanner import literals
 
 # A fragment keeps between these shares of the function's characters.
 KEPT_SHARES = (0.3, 0.8)
 
-_LITERALS = {language.name: language.literals.pattern for language in LANGUAGES}
 _DEAD_CODE = ("{0} = {1}", "if {0} != {0}: {1}({2})", "while False: {0} += {1}")
 _BRACED_DEAD_CODE = ("{0} = {1};", "if (false) {{ {0}({1}, {2}); }}", "while (false) {{ {0}++; }}")
 
@@ -34,9 +34,14 @@ def truncated(sample: Sample, chance: random.Random) -> Sample:
 def renamed(sample: Sample, names: Sequence[str], chance: random.Random) -> Sample:
     """The function, its parameters and its variables take names from other functions."""
     new = {old: chance.choice(names) for old in (sample.name, *sample.variables)}
-    # A literal or a member matches whole, and so is left as it is.
-    words = re.compile(rf"{_LITERALS[sample.language]}|(?:\.|->)\w+|\w+")
-    code = words.sub(lambda word: new.get(word[0], word[0]), sample.code)
+    spans = literals(language_with_id(sample.language), sample.code)
+    in_literals = {offset for start, end, _ in spans for offset in range(start, end)}
+
+    def rename(word: re.Match[str]) -> str:
+        return word[0] if word.start() in in_literals else new.get(word[0], word[0])
+
+    # A member matches with its accessor, and so is left as it is.
+    code = re.sub(r"(?:\.|->)\w+|\w+", rename, sample.code)
     return replace(sample, name=new[sample.name], code=code)
 
 

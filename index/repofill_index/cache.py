@@ -20,7 +20,7 @@ from typing import Any
 
 import platformdirs
 
-from repofill_index.languages.registry import LANGUAGES
+from repofill_index.languages.registry import PARSED_LANGUAGES
 from repofill_index.plain_data import from_bytes, to_bytes
 
 # Room for the largest folder that is indexed. The entries used longest ago go first.
@@ -133,7 +133,7 @@ def _key(kind: str, path: str, text: str) -> str:
 @cache
 def _fingerprint() -> bytes:
     """Changes with this package's code, the parsers and Python, whose Unicode tables count."""
-    parsers = {language.grammar_function.partition(".")[0] for language in LANGUAGES}
+    parsers = {language.grammar_function.partition(".")[0] for language in PARSED_LANGUAGES}
     versions = [sys.version, *map(version, ["tree_sitter", *sorted(parsers)])]
     digest = sha256(repr(versions).encode())
     for source in sorted(Path(__file__).parent.rglob("*.py")):

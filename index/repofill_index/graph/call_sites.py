@@ -10,6 +10,7 @@ from repofill_index.graph.view import View
 from repofill_index.languages.expressions import Call, Expression, This
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.language import distance, is_installed
+from repofill_index.languages.registry import detect_language
 
 # Each site costs a parse of the function around it.
 MAX_SITES = 4
@@ -64,9 +65,9 @@ def _call_at(file: FileFacts, start: int) -> Call | None:
     for bracket in re.finditer(rb"[()]", file.source[start : start + MAX_CALL_BYTES]):
         depth += 1 if bracket[0] == b"(" else -1
         if depth == 0:
-            alone = FileFacts(file.path, file.language, file.source[start : start + bracket.end()])
-            root = file.language.parse(alone.source).root_node
+            alone = FileFacts(file.path, file.source[start : start + bracket.end()])
+            root = detect_language(file.path).parse(alone.source).root_node
             node = root.named_descendant_for_byte_range(0, len(alone.source))
-            call = file.language.reader(alone).expression(node)
+            call = detect_language(file.path).reader(alone).expression(node)
             return call if isinstance(call, Call) else None
     return None

@@ -1,11 +1,8 @@
 """What a call gives, and what it hands to a callback."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from repofill_index.graph import containers
 from repofill_index.graph.elements import as_container
+from repofill_index.graph.evaluator import Evaluator
 from repofill_index.graph.values import (
     UNKNOWN,
     Bindings,
@@ -26,16 +23,13 @@ from repofill_index.languages.expressions import (
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, DEFAULT_EXPORT, Definition, Form
 
-if TYPE_CHECKING:
-    from repofill_index.graph.resolver import Resolver
-
 # Library types of functions, whose last argument is the result.
 _FUNCTION_TYPES = ("Callable", "Func")
 # The endings of those whose first arguments are the parameters.
 _CALLBACK_TYPES = ("Func", "Action", "Function", "Consumer", "Predicate", "Operator", "Comparator")
 
 
-def result_of_call(call: Call, place: Environment, resolver: Resolver) -> Values:
+def result_of_call(call: Call, place: Environment, resolver: Evaluator) -> Values:
     callee = call.callee
     if isinstance(callee, Attribute):
         bases = resolver.evaluate(callee.base, place) or UNKNOWN
@@ -50,7 +44,7 @@ def result_of_call(call: Call, place: Environment, resolver: Resolver) -> Values
 
 
 def callback_argument(
-    parameter: CallbackParameter, place: Environment, resolver: Resolver
+    parameter: CallbackParameter, place: Environment, resolver: Evaluator
 ) -> Values:
     outer = place._replace(scope=place.scope.parent or place.scope)
     callees = [each for each in resolver.evaluate(parameter.callee, outer) if each.definition]
@@ -65,7 +59,7 @@ def callback_argument(
     return union(containers.item_of(as_container(base, resolver), None) for base in bases)
 
 
-def _argument_of(kind: Value, index: int, callee: Value, resolver: Resolver) -> Values:
+def _argument_of(kind: Value, index: int, callee: Value, resolver: Evaluator) -> Values:
     """What a function of type `kind` takes, if it is a type of functions."""
     function, holder = kind.definition, callee.holder
     if function is None:
@@ -80,7 +74,7 @@ def _argument_of(kind: Value, index: int, callee: Value, resolver: Resolver) -> 
     return resolver.value_of(Found(declared[0], holder)) if declared else ()
 
 
-def _parameter_type(callee: Value, position: int, resolver: Resolver) -> Values:
+def _parameter_type(callee: Value, position: int, resolver: Evaluator) -> Values:
     function, holder = callee.definition, callee.holder
     if function is None:
         return ()
@@ -93,7 +87,7 @@ def _parameter_type(callee: Value, position: int, resolver: Resolver) -> Values:
 
 
 def _call_method(
-    base: Value, name: str, call: Call, place: Environment, resolver: Resolver
+    base: Value, name: str, call: Call, place: Environment, resolver: Evaluator
 ) -> Values:
     if base.definition is None and (known := containers.member_of(base, name)):
         return known
@@ -109,7 +103,7 @@ def _call_method(
     return containers.member_of(as_container(base, resolver), name) or UNKNOWN
 
 
-def _apply(callee: Value, call: Call, place: Environment, resolver: Resolver) -> Values:
+def _apply(callee: Value, call: Call, place: Environment, resolver: Evaluator) -> Values:
     definition = callee.definition
     if definition is None:
         is_function = callee.label in _FUNCTION_TYPES and callee.arguments
@@ -126,7 +120,7 @@ def _apply(callee: Value, call: Call, place: Environment, resolver: Resolver) ->
 
 
 def _infer_bindings(
-    function: Definition, call: Call, place: Environment, resolver: Resolver
+    function: Definition, call: Call, place: Environment, resolver: Evaluator
 ) -> Bindings:
     """Type parameters that the call spells out, or that are the type of an argument."""
     if not function.type_parameters:

@@ -12,6 +12,9 @@ from repofill_index.languages.expressions import Attribute, Call, Expression, It
 from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import Language
 from repofill_index.languages.reader import Reader
+from repofill_index.languages.registry import detect_language
+from repofill_index.languages.scanner import strip_comments
+from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.workspace.secrets import redact
 
 # No name is longer, and no receiver that is worth following.
@@ -41,9 +44,11 @@ class LiveBuffer:
 
     def __init__(self) -> None:
         self._last: tuple[str, Split, Parse, CursorContext] | None = None
+        self._syntax: SyntaxSnapshot | None = None
 
     def read(self, path: str, language: Language, text: str, offset: int) -> CursorContext:
-        split, is_code = split_code(language, redact(text, path), offset)
+        self._syntax = SyntaxSnapshot(language, redact(text, path), self._syntax)
+        split, is_code = split_code(self._syntax, offset)
         if is_code:
             typed = len(typed_name(split.before, len(split.before)))
             rest = _NAME_CHARACTERS.match(split.after)
@@ -57,7 +62,7 @@ class LiveBuffer:
             earlier = self._last[2]
         parse = parse_repaired(language, split, earlier)
         is_access = is_code and follows_access(language, split.before, len(split.before))
-        cursor = _read(FileFacts(path, language, parse.source), parse, split.before, is_access)
+        cursor = _read(FileFacts(path, parse.source), parse, split.before, is_access)
         self._last = path, split, parse, cursor
         return cursor
 
@@ -85,10 +90,12 @@ def _read(file: FileFacts, parse: Parse, before: str, is_access: bool) -> Cursor
     read_tree(file, root, focus=parse.cursor)
     place = Environment(file.scope_at(parse.cursor), parse.cursor)
     # Literals that are read again here must not add to the file's definitions.
-    reader = file.language.reader(FileFacts(file.path, file.language, file.source))
+    reader = detect_language(file.path).reader(FileFacts(file.path, file.source))
     reader.scope = place.scope
     node = root.descendant_for_byte_range(parse.cursor, parse.cursor + 1)
-    receiver, receiver_text = _chain_before(before, file.language) if is_access else (None, "")
+    receiver, receiver_text = (
+        _chain_before(before, detect_language(file.path)) if is_access else (None, "")
+    )
     if is_access:
         receiver = _receiver(reader, node) or receiver
     callee = _enclosing_callee(reader, node, parse.cursor)
@@ -111,9 +118,7 @@ def _receiver(reader: Reader, node: Node | None) -> Expression:
 def _chain_before(before: str, language: Language) -> tuple[Expression, str]:
     """The receiver, from the text alone: for macro arguments and code that does not parse."""
     lines = before[before.rfind("\n", 0, max(0, len(before) - MAX_RECEIVER_CHARS)) + 1 :]
-    comment_starts = (language.line_comment, "/*")
-    code = language.literals.sub(lambda m: "" if m[0].startswith(comment_starts) else m[0], lines)
-    text = code[-MAX_RECEIVER_CHARS:][::-1]
+    text = strip_comments(language, lines)[-MAX_RECEIVER_CHARS:][::-1]
     steps: list[str] = []
     start = position = step.end() if (step := _REVERSED_STEP.match(text)) else 0
     while True:

@@ -1,18 +1,13 @@
 """What indexing, looping over and unwrapping a value give."""
 
-from __future__ import annotations
-
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from repofill_index.graph import containers
+from repofill_index.graph.evaluator import Evaluator
 from repofill_index.graph.values import MAX_ALTERNATIVES, Found, Value, Values, guessed, union
 
-if TYPE_CHECKING:
-    from repofill_index.graph.resolver import Resolver
 
-
-def item(base: Value, position: int | None, resolver: Resolver) -> Values:
+def item(base: Value, position: int | None, resolver: Evaluator) -> Values:
     if base.definition is None:
         return containers.item_of(base, position)
     if own := _result_of_first(base, resolver, "__getitem__", "operator[]", "this[]"):
@@ -20,8 +15,7 @@ def item(base: Value, position: int | None, resolver: Resolver) -> Values:
     container, language = as_container(base, resolver), resolver.view.language
     if container.arguments:
         return guessed(containers.item_of(container, position))
-    if language.is_dynamic and language.uses_braces:
-        # In JavaScript, any object is a table of its members.
+    if language.objects_are_maps:
         members = islice((base.definition.members or {}).values(), MAX_ALTERNATIVES)
         found = [Found(named[0], base, base) for named in members]
         return guessed(resolver.values_of([each for f in found for each in resolver.follow(f)]))
@@ -29,18 +23,18 @@ def item(base: Value, position: int | None, resolver: Resolver) -> Values:
     return guessed((base,))
 
 
-def each(base: Value, resolver: Resolver) -> Values:
+def each(base: Value, resolver: Evaluator) -> Values:
     if base.definition and not base.is_instance:
         return guessed((base._replace(is_instance=True),))
     if own := _result_of_first(base, resolver, "__next__", "__anext__"):
         return own
     iterators = _result_of_first(base, resolver, "__iter__", "__aiter__")
-    maps_give_keys = not resolver.view.language.uses_braces
+    maps_give_keys = resolver.view.language.maps_iterate_keys
     sources = iterators or (as_container(base, resolver),)
     return union(containers.each_of(source, maps_give_keys) for source in sources)
 
 
-def unwrapped(base: Value, method: str, resolver: Resolver) -> Values:
+def unwrapped(base: Value, method: str, resolver: Evaluator) -> Values:
     if base.definition is None:
         is_wrapper = method or base.label in resolver.view.language.wrappers
         return base.arguments[0] if is_wrapper and base.arguments else (base,)
@@ -50,13 +44,13 @@ def unwrapped(base: Value, method: str, resolver: Resolver) -> Values:
     return entered if any(value.definition for value in entered) else guessed((base,))
 
 
-def as_container(value: Value, resolver: Resolver) -> Value:
+def as_container(value: Value, resolver: Evaluator) -> Value:
     """The library container that a class derives from, or else the value itself."""
     line = resolver.names.lineage(value) if value.definition else []
     return next((base for base, _ in line if not base.definition and base.arguments), value)
 
 
-def _result_of_first(base: Value, resolver: Resolver, *methods: str) -> Values:
+def _result_of_first(base: Value, resolver: Evaluator, *methods: str) -> Values:
     """The result of the first of these methods that the value's class has."""
     for method in methods if base.definition else ():
         if found := resolver.members((base,), method):

@@ -19,7 +19,7 @@ from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.view import View
 from repofill_index.languages.facts import FileFacts
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import PARSED_LANGUAGES, detect_language, parsed_language
 from repofill_index.workspace.policy import Policy
 
 # A query first parses what has changed, if that is little; more is left to `build`.
@@ -52,7 +52,7 @@ class Graph:
 
     def outlines_at(self, path: str, text: str, offset: int) -> list[Outline]:
         """The definitions that bear on the cursor. `text` replaces the stored copy of `path`."""
-        language = language_for(path)
+        language = parsed_language(path)
         if language is None or len(text) > MAX_BUFFER_CHARS:
             return []
         with self._store.lock:
@@ -61,7 +61,7 @@ class Graph:
 
     def members_at(self, path: str, text: str, offset: int) -> Members | None:
         """None unless the cursor follows a member access on something that is known."""
-        language = language_for(path)
+        language = parsed_language(path)
         if language is None or len(text) > MAX_BUFFER_CHARS:
             return None
         if not follows_access(language, text, offset):
@@ -82,7 +82,8 @@ class Graph:
                 for index in store.indexes.values()
             ):
                 return True
-            return name in store.folders_by_name or f"{name}.py" in store.files_by_name
+            files = (name + each.suffixes[0] for each in PARSED_LANGUAGES if each.package_file)
+            return name in store.folders_by_name or any(f in store.files_by_name for f in files)
 
     def symbols(self, name: str) -> list[Symbol]:
         """By plain name, by dotted name (which may start with the module's), or by path."""
@@ -113,9 +114,7 @@ class Graph:
         for stored in sorted(files, key=lambda file: file.summary.path):
             source = stored.language.parsable(stored.text)
             root = stored.language.parse(source).root_node
-            file = read_tree(
-                FileFacts(stored.summary.path, stored.language, source), root, whole=True
-            )
+            file = read_tree(FileFacts(stored.summary.path, source), root, whole=True)
             with self._store.lock:
                 view = View(self._store, self._installed, file)
                 view.sees_installed = False
@@ -147,7 +146,8 @@ class Graph:
 
 
 def _module_name(path: str) -> str:
-    return "." + splitext(path)[0].removesuffix("/__init__").replace("/", ".")
+    package = "/" + detect_language(path).package_file
+    return "." + splitext(path)[0].removesuffix(package).replace("/", ".")
 
 
 def _full_name(symbol: Symbol) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from repofill_index.graph.reading import read_file
 from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import is_installed
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.secrets import redact
 from repofill_index.workspace.text import UnreadableFile, read_text
@@ -66,7 +66,7 @@ class Installed:
             return None
         kept = self._files.pop(path, None)
         if kept is None or kept[0] != modified:
-            language, text = language_for(path), self.text(path)
+            language, text = parsed_language(path), self.text(path)
             if language is None or text is None:
                 return None
             kept = modified, read_file(path, language, text)

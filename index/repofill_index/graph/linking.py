@@ -18,6 +18,7 @@ from repofill_index.languages.facts import (
     FileFacts,
     Form,
 )
+from repofill_index.languages.registry import detect_language
 
 _NOT_NODES = (Form.IMPORT, Form.TYPE_PARAMETER, Form.PARAMETER, Form.EXTENSION)
 
@@ -97,7 +98,7 @@ def _structure(file: FileFacts, resolver: Resolver) -> Iterator[Link]:
 
 
 def _references(file: FileFacts, root: Node, resolver: Resolver) -> Iterator[Link]:
-    reader = file.language.reader(FileFacts(file.path, file.language, file.source))
+    reader = detect_language(file.path).reader(FileFacts(file.path, file.source))
     scopes = {(scope.start, scope.end): scope for scope in file.scopes}
     imports = {(each.start, each.end) for each in file.definitions if each.form is Form.IMPORT}
     called: set[tuple[Definition, Definition, int]] = set()

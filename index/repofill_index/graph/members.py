@@ -13,6 +13,7 @@ from repofill_index.graph.values import Value
 from repofill_index.languages.expressions import last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
 from repofill_index.languages.language import is_installed
+from repofill_index.languages.registry import detect_language
 
 # With more subclasses than this, their members are too many to say anything.
 MAX_HEIRS = 40
@@ -40,8 +41,8 @@ def _may_be_new_field(cursor: CursorContext) -> bool:
     source, position = cursor.file.source, cursor.place.position
     line = source[source.rfind(b"\n", 0, position) + 1 : position]
     is_target = re.fullmatch(rb"[\s(]*(?:[\w.]+, *)*\w+\.", line) or line.endswith(b"as self.")
-    is_own = cursor.receiver_text in (cursor.file.language.this, "cls")
-    return cursor.file.language.is_dynamic and is_own and bool(is_target)
+    is_own = cursor.receiver_text in (detect_language(cursor.file.path).this, "cls")
+    return detect_language(cursor.file.path).is_dynamic and is_own and bool(is_target)
 
 
 def _names_of(value: Value, resolver: Resolver) -> set[str]:
@@ -51,7 +52,9 @@ def _names_of(value: Value, resolver: Resolver) -> set[str]:
         hidden = (Form.TYPE_PARAMETER, *([Form.IMPORT] if owner.namespace is not None else []))
         names.update(name for name, named in members if named[0].form not in hidden)
         if owner is owner.file.module:
-            names.update(owner.file.language.submodules(owner.file.path, resolver.view))
+            names.update(
+                detect_language(owner.file.path).submodules(owner.file.path, resolver.view)
+            )
     return {name for name in names if PLACEHOLDER not in name and name.strip("#$").isidentifier()}
 
 

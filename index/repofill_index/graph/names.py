@@ -16,6 +16,7 @@ from repofill_index.languages.facts import (
     Form,
 )
 from repofill_index.languages.language import is_installed
+from repofill_index.languages.registry import detect_language
 
 # More bases, or more wildcard imports behind one module, than real code has in use.
 MAX_LINEAGE = 80
@@ -71,7 +72,9 @@ class Names:
 
     def submodule(self, package: Definition, name: str) -> Definition | None:
         file = package.file
-        if package is file.module and name in file.language.submodules(file.path, self._view):
+        if package is file.module and name in detect_language(file.path).submodules(
+            file.path, self._view
+        ):
             return self._view.module(f".{name}", file)
         return None
 
@@ -167,7 +170,7 @@ class Names:
             return [Found(own[0])]
         if not self._language.has_implicit_this:
             # Python evaluates a class's body, and its methods' annotations, among its members.
-            is_direct = place.scope is scope and not self._language.uses_braces
+            is_direct = place.scope is scope and self._language.types_are_values
             return [Found(each) for each in own if is_direct and each.end <= place.position]
         for this in self.instance_of(scope):
             found = self.member(this, name, as_type)
@@ -216,12 +219,14 @@ class Names:
         if not as_type or not definitions:
             return definitions
         types = [each for each in definitions if each.form not in _VALUE_FORMS]
-        return types or (definitions if not self._language.uses_braces else [])
+        return types or (definitions if self._language.types_are_values else [])
 
     def _unbound(self, name: str, scope: Definition, as_type: bool) -> list[Found]:
         """A module named without an import, or else a guess: the nearest class of that name."""
         file = scope.file
-        if file.language.has_bare_modules and (module := self._view.module(name, file)):
+        if detect_language(file.path).has_bare_modules and (
+            module := self._view.module(name, file)
+        ):
             return [Found(module)]
         return [] if is_installed(file.path) else self.namesakes(name, file.path)
 

@@ -5,7 +5,7 @@ from heapq import nlargest
 from repofill_index.graph.choices import OutlineChoice
 from repofill_index.graph.installed import readable_path
 from repofill_index.graph.outline import Entry, Outline, Role
-from repofill_index.graph.render import INDENT, declaration, frame
+from repofill_index.graph.render import declaration, frame
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Found
@@ -17,6 +17,8 @@ from repofill_index.languages.facts import (
     Form,
 )
 from repofill_index.languages.language import is_installed
+from repofill_index.languages.outline_style import INDENT
+from repofill_index.languages.registry import detect_language
 
 # No budget holds more than a fraction of these, and each costs time to render and to rank.
 MAX_RECEIVER_ENTRIES = 600
@@ -66,7 +68,7 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
         if not shown:
             continue
         whole, brief = declaration(shown[0])
-        if len(shown) > 1 and shown[-1].form in CALLABLE_FORMS and view.language.uses_braces:
+        if len(shown) > 1 and shown[-1].form in CALLABLE_FORMS and view.language.has_overloads:
             overloads = [declaration(each) for each in shown[:MAX_OVERLOADS]]
             whole = "\n".join(dict.fromkeys(text for text, _ in overloads))
             brief = min((text for _, text in overloads), key=len)
@@ -76,7 +78,7 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
         entries.append(Entry(name, whole, margin + brief, count))
     if owner is owner.file.module and choice.role is not Role.RELATED:
         listed = {entry.name for entry in entries}
-        for name in owner.file.language.submodules(owner.file.path, view):
+        for name in detect_language(owner.file.path).submodules(owner.file.path, view):
             if name not in listed:
                 line = f"from . import {name}"
                 entries.append(Entry(name, line, line, view.uses(name)))

@@ -49,7 +49,7 @@ class ParsedFiles:
         unpacked = self._unpacked.pop(path, None)
         if unpacked is None:
             parsed = self.by_path[path]
-            file = FileFacts(path, parsed.language, parsed.language.parsable(parsed.text))
+            file = FileFacts(path, parsed.language.parsable(parsed.text))
             file.uses, file.patches = parsed.summary.uses, frozenset(parsed.summary.patches)
             unpacked = Unpacked(file, unpack(parsed.packed, file))
         self._unpacked[path] = unpacked

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.language import Language
+from repofill_index.languages.registry import detect_language
 
 _MEMBER_USE = re.compile(rb"(?:\.|->|::)([A-Za-z_]\w*)")
 # Matched on the reversed text, where it starts with a literal and so is several times quicker.
@@ -16,11 +17,11 @@ _REVERSED_PLAIN_CALL = re.compile(rb"\((\w++)(?![.>:])")
 
 def read_file(path: str, language: Language, text: str) -> FileFacts:
     source = language.parsable(text)
-    return read_tree(FileFacts(path, language, source), language.parse(source).root_node)
+    return read_tree(FileFacts(path, source), language.parse(source).root_node)
 
 
 def read_tree(file: FileFacts, root: Node, focus: int = -1, whole: bool = False) -> FileFacts:
-    file.language.reader(file, focus, whole).read(root)
+    detect_language(file.path).reader(file, focus, whole).read(root)
     uses = Counter(_MEMBER_USE.findall(file.source))
     for name, count in Counter(_REVERSED_PLAIN_CALL.findall(file.source[::-1])).items():
         uses[name[::-1]] += count
@@ -33,5 +34,5 @@ def read_skipped_body(function: Definition) -> None:
     span, function.unread_body = function.unread_body, None
     if span:
         file = function.file
-        root = file.language.parse(file.source, span).root_node
-        file.language.reader(file).read_skipped_body(function, root)
+        root = detect_language(file.path).parse(file.source, span).root_node
+        detect_language(file.path).reader(file).read_skipped_body(function, root)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from tree_sitter import Parser, Tree
 
 from repofill_index.languages.language import Language
+from repofill_index.languages.scanner import Scanner, literal_in
+from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import syntax_errors
 
 # Stands for the name that is being typed.
@@ -13,9 +15,7 @@ PLACEHOLDER = "__cursor__"
 # Errors farther from the cursor than this are not the half-written line's doing.
 NEAR_BYTES = 600
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_OPENERS = {closer: opener for opener, closer in _CLOSERS.items()}
-_NOT_BRACKETS = re.compile(r"[^()\[\]{}]+")
+_OPENERS = {")": "(", "]": "[", "}": "{"}
 # The longest prefix of a string literal, as in `rf"` or `$@"`.
 _STRING_PREFIX = re.compile(r"[A-Za-z$@]{0,2}\Z")
 
@@ -35,28 +35,30 @@ class Parse:
     cursor: int
 
 
-def split_code(language: Language, text: str, offset: int) -> tuple[Split, bool]:
+def split_code(syntax: SyntaxSnapshot, offset: int) -> tuple[Split, bool]:
     """The two sides, and whether the cursor is in code rather than in a comment or a string.
 
     Code that a string embeds is lifted out of it. Any other literal at the cursor is left out.
     """
-    for literal in language.literals.finditer(text):
-        start, end = literal.span()
-        if start >= offset:
-            break
-        if end < offset or (end == offset and _is_closed(literal[0])):
-            continue
-        prefix = _STRING_PREFIX.search(text, max(0, start - 2), start)
-        opening = prefix.start() if prefix else start
-        embedded = language.interpolation and language.interpolation.fullmatch(
-            text, opening, offset
-        )
-        after = "\n" * text.count("\n", offset, end) + text[end:]
-        line_ends = "\n" * text.count("\n", start, offset)
-        if embedded:
-            return Split(f"{text[:opening]}({line_ends}{embedded[1]}", after), True
-        return Split(text[:start], line_ends + after), False
-    return Split(text[:offset], text[offset:]), True
+    text = syntax.text
+    line_start = text.rfind("\n", 0, offset) + 1
+    scanner = Scanner(syntax.language, syntax.open_at(line_start), brackets=False)
+    stack = scanner.advance(text, line_start, offset)
+    literals = [frame for frame in stack if frame.region.is_literal]
+    if not literals:
+        return Split(text[:offset], text[offset:]), True
+    start = literals[0].start
+    ends = (mark.end for mark in scanner.scan(text, offset) if mark.frame is literals[0])
+    end = next(ends, len(text))
+    after = "\n" * text.count("\n", offset, end) + text[end:]
+    if literal_in(stack):
+        return Split(text[:start], "\n" * text.count("\n", start, offset) + after), False
+    embedded = stack[stack.index(literals[-1]) + 1]
+    code_start = embedded.start + len(embedded.opener)
+    prefix = _STRING_PREFIX.search(text, max(0, start - 2), start)
+    outside = text[: prefix.start() if prefix else start]
+    line_ends = "\n" * text.count("\n", start, code_start)
+    return Split(f"{outside}({line_ends}{text[code_start:offset]}", after), True
 
 
 def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> Parse:
@@ -78,28 +80,22 @@ def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> P
     return best[1]
 
 
-def _is_closed(literal: str) -> bool:
-    if literal.startswith(("//", "#")):
-        return False
-    return literal.endswith("*/") or (len(literal) > 1 and literal[-1] in "\"'`")
-
-
 def _indented(language: Language, split: Split) -> str:
     """On a wholly empty line, indentation has yet to say which block the cursor is in."""
-    if language.uses_braces or not split.before.endswith("\n") or split.after[:1] not in "\n":
+    is_empty = split.before.endswith("\n") and split.after[:1] in "\n"
+    if not (language.has_offside_rule and is_empty):
         return split.before
     following = re.match(r"\s*\n([ \t]*)\S", split.after)
     return split.before + (following[1] if following else "")
 
 
 def _fillings(language: Language, split: Split) -> list[str]:
-    opened = _unmatched(language, split.before)[1]
-    closed = [_OPENERS[closer] for closer in reversed(_unmatched(language, split.after)[0])]
+    opened, closed = _unmatched(language, split)
     shared = 0
     while shared < min(len(opened), len(closed)) and opened[shared] == closed[shared]:
         shared += 1
-    closers = "".join(_CLOSERS[opener] for opener in reversed(opened[shared:]))
-    openers = "".join(closed[shared:])
+    closers = "".join(reversed(opened[shared:]))
+    openers = "".join(_OPENERS[closer] for closer in closed[shared:])
     inner, block, outer = closers.partition("}")
     ends = language.statement_ends
     fillings = [f"{PLACEHOLDER}{inner}{end}{block}{outer}{openers}" for end in ends]
@@ -117,18 +113,18 @@ def _fillings(language: Language, split: Split) -> list[str]:
     return list(dict.fromkeys(fillings))
 
 
-def _unmatched(language: Language, code: str) -> tuple[list[str], list[str]]:
-    """The closing brackets that nothing opens, and the opening ones that nothing closes."""
-    closers: list[str] = []
-    openers: list[str] = []
-    for bracket in _NOT_BRACKETS.sub("", language.literals.sub("", code)):
-        if bracket in _CLOSERS:
-            openers.append(bracket)
-        elif openers:
-            openers.pop()
-        else:
-            closers.append(bracket)
-    return closers, openers
+def _unmatched(language: Language, split: Split) -> tuple[list[str], list[str]]:
+    """The closers that are due at the cursor, and those that follow it. Outermost first."""
+    scanner = Scanner(language)
+    around = scanner.advance(split.before)
+    opened = [
+        frame for frame in around if frame.closer in _OPENERS and not frame.region.is_optional
+    ]
+    # They still set the rules for the text after, but nothing there is to close them.
+    scanner.stack = [frame._replace(closer="") if frame in opened else frame for frame in around]
+    strays = (m for m in scanner.scan(split.after) if m.kind == "close" and m.frame is None)
+    closed = [split.after[mark.start : mark.end] for mark in strays]
+    return [frame.closer for frame in opened], [each for each in closed if each in _OPENERS][::-1]
 
 
 def _parse(language: Language, source: bytes, cursor: int, earlier: Parse | None) -> Parse:

@@ -27,6 +27,7 @@ from repofill_index.languages.facts import (
     YIELDED,
     Definition,
     Form,
+    Inline,
 )
 
 # Each level takes about ten Python frames, and no real chain of definitions is this long.
@@ -74,7 +75,7 @@ class Resolver:
                 module = self.view.module(specifier, place.scope.file)
                 is_guess = (specifier, place.scope.file.path) in self.view.guessed_imports
                 return [Found(module, is_exact=not is_guess)] if module else []
-            case e.Inline(definition):
+            case Inline(definition):
                 return [Found(definition)]
         return []
 
@@ -149,7 +150,7 @@ class Resolver:
                 return union(elements.each(v, self) for v in self.unwrap(self._some(base, place)))
             case e.Unwrapped(base, method):
                 return union(elements.unwrapped(v, method, self) for v in self._some(base, place))
-            case e.Inline(definition):
+            case Inline(definition):
                 return (Value(definition, definition.form is Form.CLASS),)
             case e.Fields(path):
                 named = self.find(path, place)
@@ -231,7 +232,9 @@ class Resolver:
     def _work_out(self, found: Found, bindings: Bindings) -> Values:
         definition = found.definition
         is_function = definition.form in CALLABLE_FORMS
-        opens_scope = definition.type_parameters or (is_function and self._language.uses_braces)
+        opens_scope = definition.type_parameters or (
+            is_function and not self._language.types_are_values
+        )
         scope = definition if opens_scope else definition.written_in or definition.parent
         receiver = found.receiver if _is_object(found.receiver) else None
         if is_function and definition.value is None:

@@ -4,15 +4,17 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any, get_args
+from typing import Any
 
 from msgpack import ExtType
 
-from repofill_index.languages.expressions import Expression
+from repofill_index.languages.expressions import Term
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.plain_data import from_bytes, to_bytes
 
-_KINDS: tuple[Any, ...] = (Definition, *get_args(Expression)[:-1])
+# `dataclass` makes a second class to give it slots, and only that one is in use.
+_TERMS = [kind for kind in Term.__subclasses__() if "__slots__" in vars(kind)]
+_KINDS: tuple[Any, ...] = (Definition, *sorted(_TERMS, key=attrgetter("__name__")))
 _FIELDS = {kind: tuple(field.name for field in fields(kind)) for kind in _KINDS}
 _definition_fields = attrgetter(*_FIELDS[Definition])
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(_KINDS)}

@@ -11,7 +11,7 @@ from repofill_index.cache import Cache
 from repofill_index.graph.index import Index
 from repofill_index.graph.parsed import ParsedFile, ParsedFiles
 from repofill_index.languages.facts import FileFacts
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 
 
 class Store:
@@ -35,7 +35,7 @@ class Store:
     def add(self, path: str) -> None:
         with self.lock:
             self._forget(path)
-            if language_for(path):
+            if parsed_language(path):
                 self.pending[path] = next(self._tickets)
             self.paths.add(path)
             self.files_by_name.setdefault(basename(path), set()).add(path)
@@ -83,7 +83,7 @@ class Store:
     def _parse(self, path: str) -> None:
         """Takes the lock only to enter the result, so a build holds up no query."""
         ticket = self.pending.get(path)
-        if ticket is None or (language := language_for(path)) is None:
+        if ticket is None or (language := parsed_language(path)) is None:
             return
         text = self.read(path)
         file = None if text is None else ParsedFile.of(path, language, text, self._cache)
@@ -99,7 +99,7 @@ class Store:
         self.pending.pop(path, None)
         self.configs.pop(path, None)
         self.parsed.remove(path)
-        if language := language_for(path):
+        if language := parsed_language(path):
             self.indexes[language.family].remove(path)
 
 

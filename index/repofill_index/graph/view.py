@@ -18,7 +18,7 @@ from repofill_index.graph.summary import (
 )
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.language import Guess, Namespace, distance, is_installed
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import detect_language, parsed_language
 
 # A package's `__init__` can pull in hundreds of modules; a query stops parsing after this much.
 MAX_INSTALLED_BYTES = 300_000
@@ -34,14 +34,14 @@ class View:
     def __init__(self, store: Store, installed: Installed, live: FileFacts) -> None:
         store.parsed.trim()
         self.live = live
-        self.language = live.language
+        self.language = detect_language(live.path)
         self.sees_installed = True
         self.guessed_imports: set[tuple[str, str]] = set()
         """The specifiers, each with its importer, for which `module` gave a guess."""
         self._store = store
         self._installed = installed
         self._installed_bytes = 0
-        self._stored = store.indexes[live.language.family]
+        self._stored = store.indexes[detect_language(live.path).family]
         self._overlay = Index()
         self._live_listed = listed_definitions(live)
         self._overlay.add(Summary.of(live.path, summary_columns(live, self._live_listed)))
@@ -115,7 +115,8 @@ class View:
         """Whether its folder holds source that is not indexed, such as generated code."""
         folder = dirname(file.path)
         unseen = set(self._installed.folder_entries(folder)) - set(self.folder_entries(folder))
-        suffixes = (*file.language.suffixes, ".so", ".pyd")
+        language = detect_language(file.path)
+        suffixes = (*language.suffixes, *language.binary_suffixes)
         return any(n.endswith(suffixes) and join(folder, n) != self.live.path for n in unseen)
 
     def has_file(self, path: str) -> bool:
@@ -155,7 +156,7 @@ class View:
         return self._installed_folders[pattern]
 
     def _locate(self, specifier: str, importer: FileFacts) -> Definition | None:
-        target = importer.language.locate(specifier, importer.path, self)
+        target = detect_language(importer.path).locate(specifier, importer.path, self)
         if isinstance(target, Namespace):
             self.parse_folder(target.name)
             return self.namespace(target.name)
@@ -171,7 +172,7 @@ class View:
 
     def _load(self, path: str) -> FileFacts | None:
         if not self.has_file(path):
-            language = language_for(path)
+            language = parsed_language(path)
             return read_file(path, language, "") if language else None
         if not is_installed(path):
             return self._store.file(path)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from repofill_index.history.mining import PastFix
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 from repofill_index.similar.encoder import Encoder, Passage
 from repofill_index.similar.table import PassageTable, Scores
 
@@ -67,7 +67,7 @@ class FixTable:
 
 
 def family_of(path: str) -> str:
-    language = language_for(path)
+    language = parsed_language(path)
     return language.family if language else splitext(path)[1].lower()
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from posixpath import splitext
 from typing import Any, Protocol
 
 from repofill_index.cache import Cache
@@ -12,6 +11,7 @@ from repofill_index.history.git import Change, Objects
 from repofill_index.history.hunks import Hunk, small_hunks
 from repofill_index.history.needs import halves_among, imported_names, names_needed
 from repofill_index.history.tokens import indentation_step
+from repofill_index.languages.registry import is_code
 from repofill_index.workspace.secret_files import holds_private_key
 from repofill_index.workspace.secrets import redact
 from repofill_index.workspace.text import decode
@@ -26,10 +26,6 @@ MAX_SUBJECT_CHARS = 72
 # Enough to make starting git cheap, and few enough that the newest fixes are ready early.
 BATCH_COMMITS = 200
 
-_PROSE_AND_DATA = frozenset({
-    "", ".adoc", ".csv", ".ipynb", ".json", ".markdown", ".md", ".mdx", ".po", ".rst", ".snap",
-    ".svg", ".tsv", ".txt",
-})  # fmt: skip
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 
 
@@ -110,7 +106,7 @@ class Miner:
         def is_fit(change: Change) -> bool:
             return (
                 change.old_blob != change.new_blob
-                and splitext(change.path)[1].lower() not in _PROSE_AND_DATA
+                and is_code(change.path)
                 and all(map(self._is_wanted, {change.path, moved.today(change.path)}))
                 and _is_at_hand(objects, change.old_blob)
                 and _is_at_hand(objects, change.new_blob)

@@ -6,27 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from repofill_index.languages.vocabulary import DECLARING, RESERVED
+
 LINE_BREAK = "\n"
 ACCESSORS = frozenset({".", "?.", "->", "::"})
 OPENERS = {"(": ")", "[": "]", "{": "}"}
 CLOSERS = frozenset(OPENERS.values())
 
-# The keywords and ever-present names of the common languages.
-RESERVED = frozenset(
-    """
-    False NULL None True and as assert async auto await bool boolean break byte case catch char
-    class console const constexpr continue def default defer del delete do double dyn elif else
-    elseif enum except explicit export extends extern f32 f64 false final finally float float32
-    float64 fn for foreach from func function global go goto i16 i32 i64 i8 if impl implements
-    import in inline instanceof int int32 int64 interface internal is isize lambda let local long
-    mut new nil noexcept nonlocal not null nullptr object of or override package pass private
-    protected pub public raise readonly ref return sealed short size_t sizeof static std string
-    struct super switch then throw throws true try typedef typeof u16 u32 u64 u8 uint uint32 uint64
-    undefined unless unsafe unsigned use using usize var virtual void volatile while with yield
-    """.split()  # noqa: SIM905
-)
-
-_DECLARING = frozenset({"as", "catch", "const", "for", "lambda", "let", "mut", "var"})
 _TOKEN = re.compile(
     r"""
       \n[^\S\n]*
@@ -114,4 +100,4 @@ def is_variable(texts: Sequence[str], place: int) -> bool:
 
 
 def is_declared(texts: Sequence[str], place: int) -> bool:
-    return texts[place - 1] in _DECLARING or texts[place + 1] in ("=", ":=", "=>")
+    return texts[place - 1] in DECLARING or texts[place + 1] in ("=", ":=", "=>")

@@ -6,25 +6,31 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-if TYPE_CHECKING:
-    from repofill_index.languages.facts import Definition
+
+class Term:
+    """Each kind of expression is a frozen dataclass that derives from this."""
+
+    __slots__ = ()
+
+
+Expression: TypeAlias = Term | None
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class Name(Term):
     name: str
 
 
 @dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(Term):
     base: Expression
     name: str
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class Call(Term):
     callee: Expression
     arguments: tuple[Expression, ...] = ()
     keywords: tuple[tuple[str, Expression], ...] = ()
@@ -32,7 +38,7 @@ class Call:
 
 
 @dataclass(frozen=True, slots=True)
-class Instance:
+class Instance(Term):
     """A value of the named type."""
 
     type: Expression
@@ -40,7 +46,7 @@ class Instance:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class Item(Term):
     """`base[...]`, or with a position, that part of a tuple."""
 
     base: Expression
@@ -48,14 +54,14 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
-class Each:
+class Each(Term):
     """What a loop over `base` gives."""
 
     base: Expression
 
 
 @dataclass(frozen=True, slots=True)
-class Unwrapped:
+class Unwrapped(Term):
     """What a promise, an option or a context manager holds; `method` gives it, if there is one."""
 
     base: Expression
@@ -63,69 +69,44 @@ class Unwrapped:
 
 
 @dataclass(frozen=True, slots=True)
-class Either:
+class Either(Term):
     options: tuple[Expression, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Imported:
+class Imported(Term):
     """The module that the language's import rules find for `specifier`."""
 
     specifier: str
 
 
 @dataclass(frozen=True, slots=True)
-class This:
+class This(Term):
     """The object that a method runs on, or its class."""
 
     instance: bool = True
 
 
 @dataclass(frozen=True, slots=True)
-class Super:
+class Super(Term):
     pass
 
 
 @dataclass(frozen=True, slots=True)
-class Inline:
-    """A definition written in place: an object literal, an unnamed struct, a function type."""
-
-    definition: Definition
-
-
-@dataclass(frozen=True, slots=True)
-class Fields:
+class Fields(Term):
     """The scope that holds the fields of the struct or enum variant that a pattern names."""
 
     path: Expression
 
 
 @dataclass(frozen=True, slots=True)
-class CallbackParameter:
+class CallbackParameter(Term):
     """Parameter `index` of a function that is passed to `callee` as argument `position`."""
 
     callee: Expression
     position: int
     index: int
 
-
-Expression: TypeAlias = (
-    Name
-    | Attribute
-    | Call
-    | Instance
-    | Item
-    | Each
-    | Unwrapped
-    | Either
-    | Imported
-    | This
-    | Super
-    | Inline
-    | Fields
-    | CallbackParameter
-    | None
-)
 
 # Null, which unlike an unknown expression adds no possibility to a union.
 NOTHING = Either(())

@@ -8,12 +8,8 @@ from array import array
 from bisect import bisect_right
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TYPE_CHECKING
 
-from repofill_index.languages.expressions import Expression, Imported
-
-if TYPE_CHECKING:
-    from repofill_index.languages.language import Language
+from repofill_index.languages.expressions import Expression, Imported, Term
 
 # A function keeps what it hands back as locals, under names that no variable can have.
 RETURNED, YIELDED = "<return>", "<yield>"
@@ -110,11 +106,17 @@ class Definition:
         return None
 
 
+@dataclass(frozen=True, slots=True)
+class Inline(Term):
+    """A definition written in place: an object literal, an unnamed struct, a function type."""
+
+    definition: Definition
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class FileFacts:
     path: str
     """Relative to the root, or absolute for a file of an installed package."""
-    language: Language
     source: bytes
     module: Definition = field(init=False)
     definitions: list[Definition] = field(default_factory=list)

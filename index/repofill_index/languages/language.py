@@ -1,29 +1,22 @@
-"""All that the graph needs to know about one language."""
+"""The record that holds all that is known about one language."""
 
-from __future__ import annotations
-
-import re
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import tree_sitter
 
 from repofill_index.languages.facts import Definition
-
-if TYPE_CHECKING:
-    from repofill_index.languages.reader import Reader
+from repofill_index.languages.lexicon import Lexicon
+from repofill_index.languages.outline_style import BRACED, OutlineStyle
+from repofill_index.languages.reader import Reader
 
 Parsed = TypeVar("Parsed")
 
-# Pieces of `Language.literals`. Each also matches when it is left open, as it is while typing.
-SLASH_COMMENTS = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
-DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\[\s\S])*+"?'
-SINGLE_QUOTED = r"'(?:[^'\\\n]|\\[\s\S])*+'?"
-TRIPLE_QUOTED = r'"""(?:[^\\]|\\[\s\S])*?(?:"""|\\?\Z)'
-CHARACTER = r"'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'"
+# A `Language.finished_line` where no semicolon is needed. A header without braces is not finished.
+ENDS_WITH_VALUE = r"""[;}]$|^(?!\W*(?:if|else|elif|for|while|case|when|until)\b).*[\w)\]"'`]$"""
 
 
 class ImportContext(Protocol):
@@ -61,6 +54,14 @@ def locate_namespace(specifier: str, importer: str, project: ImportContext) -> N
     return Namespace(specifier)
 
 
+def locate_nothing(specifier: str, importer: str, project: ImportContext) -> None:
+    return None
+
+
+def declare_as_written(definition: Definition, head: str) -> tuple[str, str]:
+    return head, head
+
+
 def no_submodules(path: str, project: ImportContext) -> Iterable[str]:
     return ()
 
@@ -87,36 +88,71 @@ def distance(path: str, other: str) -> tuple[int, int]:
     return -shared, len(parts)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
+    """The first three fields are enough for suggestions and fixes.
+
+    Definitions, search and the syntax check need `grammar_function` and the fields after it.
+    """
+
     name: str
-    family: str
-    """Languages of one family can import each other."""
+    """As editors call it."""
     suffixes: tuple[str, ...]
-    grammar_function: str
+    """In lower case, the usual one first."""
+    lexicon: Lexicon
+    line_comment: str = "//"
+    """Starts the notes in a prompt, also where the language has no such comment."""
+    editor_ids: Mapping[str, str] = field(default_factory=dict)
+    """For the suffixes that editors don't call `name`."""
+    file_names: tuple[str, ...] = ()
+    """Whole names, in lower case."""
+    is_code: bool = True
+    """False for prose and data, whose history holds no fixes."""
+    is_prose: bool = False
+    """It is suggested a line at a time, and its indentation is left alone."""
+    block_opener: str = r"(?:[:{(\[]|=>|\b(?:do|then))$"
+    """Found in a line that a body follows, besides those that open a block of the lexicon."""
+    finished_line: str = r"[;}]$"
+    """Found in a line that no further indented line can follow."""
+    has_significant_tabs: bool = False
+    has_offside_rule: bool = False
+    """Indentation alone says where a block ends."""
+
+    grammar_function: str = ""
     """`package.function`, imported on first use."""
-    reader: type[Reader]
-    locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None]
+    family: str = ""
+    """Languages of one family can import each other."""
+    reader: type[Reader] = Reader
+    locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None] = locate_nothing
     """From an import's specifier and the importing file, to the file or namespace meant."""
-    declare: Callable[[Definition, str], tuple[str, str]]
+    declare: Callable[[Definition, str], tuple[str, str]] = declare_as_written
     """From a definition and its tidied head, to its whole and its brief declaration."""
-    literals: re.Pattern[str]
-    """Matches a comment or a string."""
+    outline_style: OutlineStyle = BRACED
+    preamble: bytes = rb"/[/*]|\*|@|#?\[|template\b"
+    """Starts a line that belongs to the function below it, such as a comment or an annotation."""
+    enclosures: tuple[tuple[str, str], ...] = (("class X {", "}"), ("void f() {", "}"))
+    """What may stand around indented lines, so that they parse without the rest of their file."""
+    compiles: Callable[[str], bool] | None = None
+    """A stricter test of a whole file than the grammar's. It runs none of the code."""
     rewrite: Callable[[bytes], bytes] = bytes
     """Changes what would derail the grammar, keeping every line's number."""
     submodules: Callable[[str, ImportContext], Iterable[str]] = no_submodules
     """The modules that are members of a package by their place alone; `.name` locates one."""
     accessors: tuple[str, ...] = (".",)
-    interpolation: re.Pattern[str] | None = None
-    """Matches, from its prefix on, a string that is open up to the code it embeds (group 1)."""
     statement_ends: tuple[str, ...] = ("", ";", "();", " {}")
     """What may be missing after the cursor for a half-written line to parse."""
-    line_comment: str = "//"
-    uses_braces: bool = True
     this: str = "this"
     has_implicit_this: bool = False
-    is_dynamic: bool = False
-    """Types may go unwritten, so that they are inferred from bodies and calls."""
+    has_overloads: bool = True
+    types_are_values: bool = False
+    """An annotation is an expression, perhaps quoted, of the scope around its definition."""
+    objects_are_maps: bool = False
+    """Indexing an object gives one of its members."""
+    maps_iterate_keys: bool = False
+    package_file: str = ""
+    """The stem of the file that stands for its folder, where each file is a module by its name."""
+    binary_suffixes: tuple[str, ...] = ()
+    """Of modules that have no source."""
     has_bare_modules: bool = False
     """A module can be named without an import."""
     has_package_privacy: bool = False
@@ -127,6 +163,13 @@ class Language:
     """The members that every object has; None where no list of them is ever complete."""
     class_members: frozenset[str] | None = None
     module_members: frozenset[str] | None = None
+
+    @property
+    def is_dynamic(self) -> bool:
+        return self.reader.infers_types
+
+    def editor_id(self, suffix: str) -> str:
+        return self.editor_ids.get(suffix, self.name)
 
     @cached_property
     def grammar(self) -> tree_sitter.Language:

@@ -49,6 +49,8 @@ class Reader:
     """The node types that call or construct."""
     references: ClassVar[frozenset[str]] = frozenset()
     """The node types that name something."""
+    infers_types: ClassVar[bool] = False
+    """Types may go unwritten, so that they are inferred from bodies and calls."""
     _visitors: ClassVar[Handlers]
     _expressions: ClassVar[Handlers]
     _types: ClassVar[Handlers]
@@ -255,7 +257,7 @@ class Reader:
             return
         if self.is_wanted(body):
             self.visit(body)
-        elif self.file.language.is_dynamic:
+        elif self.infers_types:
             self.scope.unread_body = body.start_byte, body.end_byte
 
     def callback_parameter(self, function: Node, index: int) -> Expression:

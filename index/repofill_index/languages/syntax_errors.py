@@ -2,6 +2,8 @@
 
 from tree_sitter import Node
 
+from repofill_index.languages.language import Language
+
 
 def syntax_errors(root: Node) -> list[Node]:
     """The outermost nodes that are wrong or missing."""
@@ -14,3 +16,8 @@ def syntax_errors(root: Node) -> list[Node]:
         if not inner:
             errors.append(node)
     return errors
+
+
+def count_syntax_errors(language: Language, text: str) -> int:
+    """The language must have a grammar."""
+    return len(syntax_errors(language.parse(language.parsable(text)).root_node))

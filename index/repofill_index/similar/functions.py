@@ -14,7 +14,7 @@ from repofill_index.cache import Cache
 from repofill_index.catalog import IndexedFile
 from repofill_index.languages.functions import Function, functions_in
 from repofill_index.languages.language import Language
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 from repofill_index.similar.encoder import Encoder, Passage
 from repofill_index.similar.table import PassageTable
 
@@ -25,8 +25,6 @@ MAX_COMMENT_BYTES = 1_500
 # A function that shares no term with the query needs this. Unrelated ones lie around 0.
 MIN_COSINE = 0.15
 
-# In languages with braces: the lines of a block comment, annotations, attributes and templates.
-_BRACED_PREAMBLE = rb"/[/*]|\*|@|#?\[|template\b"
 # A function's path, its first and last lines, and its name.
 _Place = tuple[str, int, int, str]
 
@@ -91,7 +89,7 @@ class FunctionIndex:
         # The versions that a file goes through while it is edited are not worth keeping.
         cache = self._cache.reopened() if is_first else Cache()
         for done, path in enumerate(changed, start=1):
-            if (language := language_for(path)) and not self._is_closed():
+            if (language := parsed_language(path)) and not self._is_closed():
                 text = files[path].text
                 read = partial(_read, language, text, encoder)
                 spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)
@@ -110,7 +108,7 @@ def passage_of(owner: str, name: str, code: str) -> Passage:
 
 def comment_above(language: Language, source: bytes, function: Function) -> str:
     """The comments and decorators on the lines just above the function."""
-    preamble = re.compile(_BRACED_PREAMBLE if language.uses_braces else rb"[#@]")
+    preamble = re.compile(language.preamble)
     start = function.node.start_byte
     *above, _ = source[max(0, start - MAX_COMMENT_BYTES) : start].split(b"\n")
     first = len(above)

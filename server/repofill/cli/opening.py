@@ -16,9 +16,9 @@ from repofill.errors import UserError
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.settings import LoadedSettings, Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.languages import language_of
 from repofill.workspace.document import Document
 from repofill.workspace.workspace import Workspace
+from repofill_index.languages.registry import editor_id_of
 from repofill_index.workspace.policy import Refusal
 from repofill_index.workspace.text import NOT_UNICODE, UnreadableFile, read_source
 
@@ -78,7 +78,7 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> Opened
             workspace.add_folder(each)
     # `..` after a link goes where the system says, and any other name stays as it was given.
     name = file.parent.resolve() / file.name if ".." in file.parts else file.absolute()
-    document = workspace.open(file, name, language_of(real.name), source.text)
+    document = workspace.open(file, name, editor_id_of(real.name), source.text)
     if refusal := document.disabled_reason():
         raise UserError(f"Nothing is suggested in {file}, because {refusal.detail}.")
     if not source.is_unicode:

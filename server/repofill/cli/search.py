@@ -13,7 +13,7 @@ from repofill.cli.options import common_flags, root_or_enclosing, setting_flags
 from repofill.cli.scanning import open_workspace, scan_with_references
 from repofill.cli.terminal import note, progress_bar, show, show_code, show_json
 from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions, has_words
-from repofill_index.languages.registry import LANGUAGES, language_for
+from repofill_index.languages.registry import PARSED_LANGUAGES, parsed_language
 from repofill_index.repository import Repository
 from repofill_index.workspace.text import decode
 
@@ -70,7 +70,7 @@ def _why_nothing(repository: Repository, query: str) -> str:
     if not has_words(query):
         return "The query has no words to look for."
     detail = repository.status().detail
-    if not detail and not any(map(language_for, repository.paths())):
-        names = ", ".join(dict.fromkeys(language.name for language in LANGUAGES))
+    if not detail and not any(map(parsed_language, repository.paths())):
+        names = ", ".join(dict.fromkeys(language.name for language in PARSED_LANGUAGES))
         detail = f"no file here is in a language that search reads ({names})"
     return f"No function was found: {detail}." if detail else "No function was found."

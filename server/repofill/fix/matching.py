@@ -10,10 +10,10 @@ from repofill_index.history.tokens import (
     ACCESSORS,
     CLOSERS,
     LINE_BREAK,
-    RESERVED,
     is_literal,
     is_name,
 )
+from repofill_index.languages.vocabulary import RESERVED
 
 # How much it says that a token is the same in both places. Variables are named freely.
 NAME_WEIGHT = 1.0

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from repofill_index.history.tokens import ACCESSORS, is_free_name, tokenize
 from repofill_index.languages.functions import functions_in
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 
 _SELF = ("self", "this", "cls")
 
@@ -37,7 +37,7 @@ def _calls(lines: Sequence[str]) -> set[tuple[str, str]]:
 
 
 def _classes_with(method: str, path: str, code: str) -> set[str]:
-    language = language_for(path)
+    language = parsed_language(path)
     functions = functions_in(language, language.parsable(code)) if language else ()
     return {each.owner.rpartition(".")[2] for each in functions if each.name == method} - {""}
 

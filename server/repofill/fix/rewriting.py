@@ -13,10 +13,10 @@ from repofill.fix.precedents import Example
 from repofill.fix.target import Target
 from repofill.model.engine import Engine, Generation, Piece
 from repofill.model.formats import Layout
-from repofill.suggest.dialect import dialect_of
 from repofill_index.history.comments import without_comments
 from repofill_index.history.hunks import MAX_REMOVED_LINES
 from repofill_index.history.tokens import is_declared, is_variable, margin_of, tokenize
+from repofill_index.languages.registry import detect_language
 from repofill_index.workspace.secrets import has_filler, redact
 from repofill_index.workspace.text import LineEdit
 
@@ -80,7 +80,7 @@ class _Rewriter:
     ) -> None:
         self._engine = engine
         self._target = target
-        self._comment = comment = dialect_of(target.path).comment
+        self._comment = comment = detect_language(target.path).line_comment
         growth = len(example.after) - len(example.before) if example else 0
         self._lines = max(1, len(target.selected) + growth)
         self._removed_lines = max(0, -growth)

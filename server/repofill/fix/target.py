@@ -1,8 +1,6 @@
 """The code that is to be fixed, and the tests that any patch to it must pass."""
 
-import ast
 import re
-import warnings
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,8 +16,8 @@ from repofill_index.history.hunks import CONTEXT_LINES, MAX_REMOVED_LINES, squee
 from repofill_index.history.needs import imported_names
 from repofill_index.history.tokens import LINE_BREAK, indentation_step, margin_of
 from repofill_index.languages.functions import FUNCTIONS
-from repofill_index.languages.python import PYTHON
-from repofill_index.languages.registry import count_syntax_errors, language_for
+from repofill_index.languages.registry import detect_language, parsed_language
+from repofill_index.languages.syntax_errors import count_syntax_errors
 from repofill_index.workspace.text import LineEdit
 
 # A larger selection doesn't say what is wrong.
@@ -31,7 +29,6 @@ MAX_WINDOW_TOKENS = 600
 
 # Compiling holds up every other thread, for a tenth of a second at this size.
 _MAX_COMPILED_CHARS = 150_000
-_COMPILED_NAME = "<patched>"
 # Few functions are longer.
 _MAX_BLOCK_LINES = 100
 _SCOPES = (*FUNCTIONS, "lambda", "closure_expression", "anonymous_method_expression")
@@ -132,11 +129,12 @@ class Target:
         old = [self.lines[row] for row in self._span_of(edit.start + 1, edit.start + edit.removed)]
         if renames_own_method(self.path, self.code, old, edited.selected):
             return False
-        errors = count_syntax_errors(self.path, text)
+        language = detect_language(self.path)
+        errors = count_syntax_errors(language, text)
         if errors and errors > self._syntax_errors:
             return False
-        if language_for(self.path) is PYTHON and len(edited.code) <= _MAX_COMPILED_CHARS:
-            return _compiles(text) or not _compiles(self.text)
+        if language.compiles and len(edited.code) <= _MAX_COMPILED_CHARS:
+            return language.compiles(text) or not language.compiles(self.text)
         return edited.code.count("await ") <= self.code.count("await ") or self._may_await(edited)
 
     @property
@@ -207,22 +205,12 @@ class Target:
 
     @cached_property
     def _syntax_errors(self) -> int:
-        return count_syntax_errors(self.path, self.text) or 0
+        return count_syntax_errors(detect_language(self.path), self.text)
 
     @cached_property
     def _tree(self) -> Node | None:
-        language = language_for(self.path)
+        language = parsed_language(self.path)
         return language.parse(language.parsable(self.code)).root_node if language else None
-
-
-def _compiles(source: str) -> bool:
-    """Python's grammar here accepts an empty block, and `continue` or `await` anywhere."""
-    warnings.filterwarnings("ignore", module=_COMPILED_NAME)
-    try:
-        compile(source, _COMPILED_NAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
 
 
 def _free(name: str) -> re.Pattern[str]:

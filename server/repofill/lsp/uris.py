@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 
 from pygls.uris import to_fs_path
 
-from repofill.suggest.languages import extension_of
+from repofill_index.languages.registry import suffix_of
 from repofill_index.workspace.secret_files import is_secret
 
 # No file's name holds these, and the system's calls and tokenizers fail on them.
@@ -28,8 +28,8 @@ def name_for(uri: str, language: str) -> Path:
     location, _, cell = uri.partition("#")
     if location.startswith(_CELL) and (notebook := file_of("file:" + location.removeprefix(_CELL))):
         # Below its notebook, so that it has the same folder and the same excludes.
-        return notebook / f"cell-{quote(cell, safe='', errors='replace')}{extension_of(language)}"
+        return notebook / f"cell-{quote(cell, safe='', errors='replace')}{suffix_of(language)}"
     path = unquote(re.split("[?#]", _SCHEME_AND_HOST.sub("", uri))[0])
     path = _IMPOSSIBLE.sub("\ufffd", path).strip("/") or "untitled"
     has_ending = "." in Path(path).name or is_secret(path)
-    return Path(path if has_ending else path + extension_of(language))
+    return Path(path if has_ending else path + suffix_of(language))

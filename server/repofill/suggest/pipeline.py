@@ -15,7 +15,6 @@ from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
 from repofill.model.formats import spell
 from repofill.suggest.debounce import Debouncer
-from repofill.suggest.dialect import dialect_of
 from repofill.suggest.generation import GenerationRequest, generate, prefill
 from repofill.suggest.position import Position, next_line, read_position
 from repofill.suggest.precedent import answer_from, find_precedents
@@ -25,6 +24,7 @@ from repofill.suggest.suggestion import CachedCompletion, CompletionCache, Sugge
 from repofill.suggest.syntax_check import adds_syntax_error
 from repofill.workspace.redaction import spells_secret
 from repofill.workspace.snapshot import Snapshot
+from repofill_index.languages.registry import detect_language
 from repofill_index.workspace.policy import Refusal
 
 # How long a block may take to write, unasked and when asked for.
@@ -249,7 +249,9 @@ def suggest_from_repository(snapshot: Snapshot, *, manual: bool = False) -> list
 
 
 def _prompter(engine: Engine | None, snapshot: Snapshot) -> Prompter:
-    return Prompter(engine, snapshot.repository.name, dialect_of(snapshot.cursor.path).comment)
+    return Prompter(
+        engine, snapshot.repository.name, detect_language(snapshot.cursor.path).line_comment
+    )
 
 
 def _basis(engine: Engine, snapshot: Snapshot) -> object:

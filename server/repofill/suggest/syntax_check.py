@@ -5,7 +5,8 @@ import re
 from repofill.suggest.edit import Edit
 from repofill.suggest.filters import is_closed
 from repofill.suggest.position import Position, opens_block
-from repofill_index.languages.registry import count_syntax_errors
+from repofill_index.languages.registry import parsed_language
+from repofill_index.languages.syntax_errors import count_syntax_errors
 
 # Parsing more than this would cost as much as a token of the answer.
 _MAX_PARSED_CHARS = 40_000
@@ -20,10 +21,11 @@ def adds_syntax_error(position: Position, edit: Edit, *, ends_line: bool) -> boo
     # These are wrong until the next line is written, and right then.
     if opens_block(position.dialect, line) or line.lstrip().startswith(("@", "#")):
         return False
+    language = parsed_language(cursor.path)
     above, below = _surroundings(position)
 
     def errors(middle: str) -> int:
-        return count_syntax_errors(cursor.path, above + middle + below) or 0
+        return count_syntax_errors(language, above + middle + below) if language else 0
 
     after = errors(edited)
     if not after:

@@ -6,7 +6,7 @@ from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit
 from repofill.model.engine import Engine
 from repofill.settings import Settings
-from repofill.suggest.languages import language_of
+from repofill_index.languages.registry import editor_id_of
 from repofill_index.repository import Repository
 from repofill_index.workspace.policy import Refusal, Use
 
@@ -36,7 +36,7 @@ class Snapshot:
         """Whether another file of the project may be in this one's prompt."""
         use = _use_by(engine)
         # A language that is switched off is still read on this machine.
-        return self.repository.allows(use, path, language_of(path) if use is Use.SEND else None)
+        return self.repository.allows(use, path, editor_id_of(path) if use is Use.SEND else None)
 
 
 def _use_by(engine: Engine | None) -> Use:

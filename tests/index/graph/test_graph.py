@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from repofill_index.graph.edges import EdgeKind, SymbolKind
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Role
-from repofill_index.languages.registry import count_syntax_errors, language_for
+from repofill_index.languages.registry import parsed_language
+from repofill_index.languages.syntax_errors import count_syntax_errors
 from repofill_index.workspace.policy import Policy
 from tests.index.graph.project import Project
 from tests.index.graph.samples import SHOPS, shop
@@ -120,13 +121,12 @@ def test_files_without_a_grammar_give_nothing():
     graph = Graph(Policy(None), {}.get)
     assert graph.outlines_at("notes.md", "a.", 2) == []
     assert graph.members_at("notes.md", "a.", 2) is None
-    assert language_for("notes.md") is None
-    assert count_syntax_errors("notes.md", "(") is None
+    assert parsed_language("notes.md") is None
 
 
 def test_syntax_errors_are_counted():
-    assert count_syntax_errors("a.py", "f(1)\n") == 0
-    assert count_syntax_errors("a.go", "package a\nfunc f() { g(1 }\n") == 1
+    assert count_syntax_errors(parsed_language("a.py"), "f(1)\n") == 0
+    assert count_syntax_errors(parsed_language("a.go"), "package a\nfunc f() { g(1 }\n") == 1
 
 
 @pytest.mark.parametrize("language", SHOPS)

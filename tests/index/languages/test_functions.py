@@ -1,11 +1,11 @@
 import pytest
 
 from repofill_index.languages.functions import MAX_NESTING, functions_in
-from repofill_index.languages.registry import language_for
+from repofill_index.languages.registry import parsed_language
 
 
 def names(path, text):
-    language = language_for(path)
+    language = parsed_language(path)
     found = functions_in(language, language.parsable(text))
     return [".".join(filter(None, [function.owner, function.name])) for function in found]
 

@@ -9,15 +9,23 @@ from repofill_index.languages.c.reader import CReader
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.language import (
-    CHARACTER,
-    DOUBLE_QUOTED,
-    SLASH_COMMENTS,
     ImportContext,
     Language,
     nearest_first,
 )
+from repofill_index.languages.lexicon import (
+    C_COMMENTS,
+    CHARACTER,
+    DOUBLE_QUOTED,
+    code,
+    generic_code,
+    string,
+)
 
-_RAW_STRING = r'R"(\w{0,16})\([\s\S]*?(?:\)\1"|\Z)'
+_RAW_STRING = string(
+    lambda opener: f'){opener[1:-1]}"', r'(?<=R)"\w{0,16}\(', starts='"', multiline=True, skip=None
+)
+_LITERALS = (*C_COMMENTS, _RAW_STRING, DOUBLE_QUOTED, CHARACTER)
 _NOISE = re.compile(r"\b(?:extern|inline|explicit|constexpr|mutable) |\[\[.*?\]\] ?")
 _BRIEF_NOISE = re.compile(r"\bvirtual | (?:override|final|noexcept)\b| ?= ?[^,()]+(?=[,)]|$)")
 
@@ -53,7 +61,7 @@ C = Language(
     reader=CReader,
     locate=_locate,
     declare=_declare,
-    literals=re.compile(f"{SLASH_COMMENTS}|{_RAW_STRING}|{DOUBLE_QUOTED}|{CHARACTER}"),
+    lexicon=code(*_LITERALS),
     rewrite=without_macros,
     accessors=(".", "->"),
     statement_ends=("", ";", " {}", ",", ":", " x;"),
@@ -63,7 +71,12 @@ C = Language(
 CPP = replace(
     C,
     name="cpp",
-    suffixes=(".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".cu"),
+    suffixes=(
+        ".cpp", ".cc", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".ipp", ".tpp",
+        ".cu", ".cuh", ".ino",
+    ),
+    editor_ids={".h": "c", ".cu": "cuda-cpp", ".cuh": "cuda-cpp"},
+    lexicon=generic_code(*_LITERALS),
     grammar_function="tree_sitter_cpp.language",
     accessors=(".", "->", "::"),
     has_implicit_this=True,
@@ -71,4 +84,6 @@ CPP = replace(
         {"unique_ptr", "shared_ptr", "optional", "scoped_refptr", "reference_wrapper"}
     ),
     object_members=frozenset({"operator", "template"}),
-)
+)  # fmt: skip
+
+LANGUAGES = (C, CPP)

@@ -6,15 +6,31 @@ from repofill_index.languages.csharp.reader import CSharpReader
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 from repofill_index.languages.language import (
-    CHARACTER,
-    DOUBLE_QUOTED,
-    SLASH_COMMENTS,
     Language,
     locate_namespace,
 )
+from repofill_index.languages.lexicon import (
+    C_COMMENTS,
+    CHARACTER,
+    DOUBLE_QUOTED,
+    Token,
+    generic_code,
+    interpolation,
+    string,
+)
 
-_RAW_STRING = r'"""[\s\S]*?(?:"""|\Z)'
-_VERBATIM_STRING = r'"(?:(?<=@")|(?<=@\$"))(?:[^"]|"")*+"?'
+_FIELD = (interpolation(r"\{"),)
+_LEXICON = generic_code(
+    *C_COMMENTS,
+    string(lambda opener: opener, '"""+', multiline=True, skip=None),
+    string(
+        '"', r'(?:(?<=\$@)|(?<=@\$))"', multiline=True, skip=Token(r'""|\{\{', '"{'), embeds=_FIELD
+    ),
+    string('"', '(?<=@)"', multiline=True, skip=Token('""', '"')),
+    string('"', r'(?<=\$)"', skip=Token(r"\\.|\{\{", "\\{"), embeds=_FIELD),
+    DOUBLE_QUOTED,
+    CHARACTER,
+)
 _NOISE = re.compile(r"\b(?:public|internal|sealed|readonly|partial|unsafe|extern|async) ")
 _BRIEF_NOISE = re.compile(r"\b(?:protected|virtual|override|abstract) | where \w+ ?:.*")
 
@@ -34,15 +50,12 @@ def _declare(definition: Definition, head: str) -> tuple[str, str]:
 CSHARP = Language(
     name="csharp",
     family="csharp",
-    suffixes=(".cs",),
+    suffixes=(".cs", ".csx"),
     grammar_function="tree_sitter_c_sharp.language",
     reader=CSharpReader,
     locate=locate_namespace,
     declare=_declare,
-    literals=re.compile(
-        f"{SLASH_COMMENTS}|{_RAW_STRING}|{_VERBATIM_STRING}|{DOUBLE_QUOTED}|{CHARACTER}"
-    ),
-    interpolation=re.compile(r'(?s)(?:\$@?|@\$)".*(?<!\{)\{([^{}]*)'),
+    lexicon=_LEXICON,
     statement_ends=("", ";", "();", " {}", ",", " x;", ":"),
     has_implicit_this=True,
     has_bare_modules=True,
@@ -50,3 +63,5 @@ CSHARP = Language(
     # Any package may add extension methods to an object, so only a class's own list is closed.
     class_members=frozenset({"Equals", "ReferenceEquals"}),
 )
+
+LANGUAGES = (CSHARP,)

@@ -7,13 +7,12 @@ from repofill_index.languages.declarations import declare_variable
 from repofill_index.languages.facts import Definition, Form
 from repofill_index.languages.go.reader import GoReader
 from repofill_index.languages.language import (
-    CHARACTER,
-    DOUBLE_QUOTED,
-    SLASH_COMMENTS,
+    ENDS_WITH_VALUE,
     ImportContext,
     Language,
     Namespace,
 )
+from repofill_index.languages.lexicon import C_COMMENTS, CHARACTER, DOUBLE_QUOTED, code, string
 
 
 def _locate(specifier: str, importer: str, project: ImportContext) -> Namespace | None:
@@ -47,10 +46,14 @@ GO = Language(
     reader=GoReader,
     locate=_locate,
     declare=_declare,
-    literals=re.compile(f"{SLASH_COMMENTS}|{DOUBLE_QUOTED}|{CHARACTER}|`[^`]*`?"),
+    lexicon=code(*C_COMMENTS, string("`", multiline=True, skip=None), DOUBLE_QUOTED, CHARACTER),
+    finished_line=ENDS_WITH_VALUE,
+    enclosures=(("func f() {", "}"), ("type T struct {", "}"), ("var x = T{", "}")),
     statement_ends=("", ",", " {}", "()", ":"),
     has_package_privacy=True,
     # `x.(` starts a type assertion, which only an interface allows; those are never closed.
     object_members=frozenset(),
     module_members=frozenset(),
 )
+
+LANGUAGES = (GO,)

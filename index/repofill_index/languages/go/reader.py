@@ -11,7 +11,6 @@ from repofill_index.languages.expressions import (
     Each,
     Expression,
     Imported,
-    Inline,
     Item,
     Name,
     last_name,
@@ -20,7 +19,7 @@ from repofill_index.languages.expressions import (
     tuple_of,
     with_arguments,
 )
-from repofill_index.languages.facts import Definition, FileFacts, Form
+from repofill_index.languages.facts import Definition, FileFacts, Form, Inline
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
 

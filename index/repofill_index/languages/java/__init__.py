@@ -6,12 +6,15 @@ from repofill_index.languages.declarations import declare_variable
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.java.reader import JavaReader
 from repofill_index.languages.language import (
-    CHARACTER,
-    DOUBLE_QUOTED,
-    SLASH_COMMENTS,
-    TRIPLE_QUOTED,
     Language,
     locate_namespace,
+)
+from repofill_index.languages.lexicon import (
+    C_COMMENTS,
+    CHARACTER,
+    DOUBLE_QUOTED,
+    TRIPLE_QUOTES,
+    generic_code,
 )
 
 _NOISE = re.compile(
@@ -43,7 +46,7 @@ JAVA = Language(
     reader=JavaReader,
     locate=locate_namespace,
     declare=_declare,
-    literals=re.compile(f"{SLASH_COMMENTS}|{TRIPLE_QUOTED}|{DOUBLE_QUOTED}|{CHARACTER}"),
+    lexicon=generic_code(*C_COMMENTS, TRIPLE_QUOTES[0], DOUBLE_QUOTED, CHARACTER),
     accessors=(".", "::"),
     statement_ends=("", ";", "();", " {}", " x;", ":"),
     has_implicit_this=True,
@@ -51,3 +54,5 @@ JAVA = Language(
     object_members=_OBJECT_MEMBERS,
     class_members=_OBJECT_MEMBERS | {"class", "this"},
 )
+
+LANGUAGES = (JAVA,)

@@ -1,19 +1,17 @@
 """Python."""
 
-import re
 from types import ModuleType
 
 from repofill_index.languages.language import (
-    DOUBLE_QUOTED,
-    SINGLE_QUOTED,
-    TRIPLE_QUOTED,
+    ENDS_WITH_VALUE,
     Language,
 )
-from repofill_index.languages.python.declare import declare
+from repofill_index.languages.python.compiling import compiles
+from repofill_index.languages.python.declare import OUTLINE_STYLE, declare
 from repofill_index.languages.python.imports import locate, submodules
+from repofill_index.languages.python.lexicon import LEXICON
 from repofill_index.languages.python.reader import PythonReader
 
-_TRIPLE_SINGLE_QUOTED = TRIPLE_QUOTED.replace('"', "'")
 _OBJECT_MEMBERS = frozenset(dir(object)) | {"__dict__", "__module__", "__annotations__"}
 
 PYTHON = Language(
@@ -25,17 +23,30 @@ PYTHON = Language(
     locate=locate,
     submodules=submodules,
     declare=declare,
-    literals=re.compile(
-        rf"#[^\n]*|{TRIPLE_QUOTED}|{_TRIPLE_SINGLE_QUOTED}|{DOUBLE_QUOTED}|{SINGLE_QUOTED}"
-    ),
-    interpolation=re.compile(r"""(?is)(?:fr?|rf)["'].*(?<!\{)\{([^{}]*)"""),
+    lexicon=LEXICON,
     statement_ends=("", ":", ",", ": pass", ": 0,", " else 0"),
     line_comment="#",
-    uses_braces=False,
+    finished_line=ENDS_WITH_VALUE,
+    has_offside_rule=True,
+    outline_style=OUTLINE_STYLE,
+    preamble=rb"[#@]",
+    enclosures=(("if x:", ""), ("f(", ")"), ("x = {", "}")),
+    compiles=compiles,
+    has_overloads=False,
+    types_are_values=True,
+    maps_iterate_keys=True,
+    package_file="__init__",
+    binary_suffixes=(".so", ".pyd"),
     this="self",
-    is_dynamic=True,
     wrappers=frozenset({"Awaitable", "Future", "Task", "ContextManager", "AsyncContextManager"}),
     object_members=_OBJECT_MEMBERS,
     class_members=_OBJECT_MEMBERS | frozenset(dir(type)) | {"register"},
     module_members=frozenset(dir(ModuleType("module"))) | {"__file__", "__path__", "__dict__"},
+)
+
+LANGUAGES = (
+    PYTHON,
+    Language("cython", (".pyx",), LEXICON, "#"),
+    Language("starlark", (".bzl",), LEXICON, "#"),
+    Language("ipynb", (".ipynb",), LEXICON, "#", is_code=False),
 )

@@ -4,8 +4,10 @@ import re
 
 from repofill_index.languages.declarations import shorten_defaults, split_value
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
+from repofill_index.languages.outline_style import INDENT, OutlineStyle
 
 _PARAMETER_STARS = re.compile(rb"\*{0,2}")
+_DOCSTRING = re.compile(rb""":\s*\n\s*[rRuU]?(?:\"\"\"|''')\s*([^\n]*)""")
 
 
 def declare(definition: Definition, head: str) -> tuple[str, str]:
@@ -27,3 +29,24 @@ def declare(definition: Definition, head: str) -> tuple[str, str]:
 def _starred(parameter: Definition) -> str:
     stars = _PARAMETER_STARS.match(parameter.file.source, parameter.start)
     return (stars[0].decode() if stars else "") + parameter.name
+
+
+def _docstring(definition: Definition) -> str:
+    if definition.form is Form.VARIABLE:
+        return ""
+    head = re.sub(r"^@\w+ ", "", definition.head)
+    match = _DOCSTRING.match(definition.file.source, definition.start + len(head.encode()))
+    return re.split("\"\"\"|'''", match[1].decode(errors="ignore"))[0] if match else ""
+
+
+def _member(definition: Definition, whole: str, brief: str, doc: str) -> tuple[str, str]:
+    if definition.form is Form.CLASS or definition.form in CALLABLE_FORMS:
+        whole = _frame(whole, doc)[0] if doc else f"{whole}: ..."
+    return whole, brief
+
+
+def _frame(head: str, doc: str) -> tuple[str, str]:
+    return f'{head}:\n{INDENT}"""{doc}"""' if doc else f"{head}:", ""
+
+
+OUTLINE_STYLE = OutlineStyle(_docstring, _member, _frame)

@@ -2,7 +2,7 @@
 
 import re
 
-from tree_sitter import Node
+from tree_sitter import Language, Node, Parser
 
 from repofill_index.languages.expressions import (
     LITERAL,
@@ -134,8 +134,11 @@ class PythonExpressions(Reader):
         if _DOTTED_NAME.fullmatch(quoted):
             return Instance(dotted_name(quoted.split(".")))
         # Quotes inside only belong to literals, and dropping them ends the nesting here.
-        inner = FileFacts("", self.file.language, re.sub("[\"'`]", "", quoted).encode())
-        statement = first(inner.language.parse(inner.source).root_node)
+        # Imported here, so that the grammar loads on first use.
+        from tree_sitter_python import language as python_grammar
+
+        inner = FileFacts(self.file.path, re.sub("[\"'`]", "", quoted).encode())
+        statement = first(Parser(Language(python_grammar())).parse(inner.source).root_node)
         return PythonExpressions(inner).instance(first(statement))
 
     def type_subscript(self, node: Node) -> Expression:

@@ -53,6 +53,7 @@ _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")
 
 
 class PythonReader(PythonExpressions):
+    infers_types = True
     calls = frozenset({"call"})
     references = frozenset({"identifier", "attribute"})
 

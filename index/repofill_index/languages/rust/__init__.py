@@ -4,12 +4,26 @@ import re
 
 from repofill_index.languages.declarations import declare_variable
 from repofill_index.languages.facts import CLASS_FORMS, Definition, Form
-from repofill_index.languages.language import CHARACTER, SLASH_COMMENTS, Language
+from repofill_index.languages.language import Language
+from repofill_index.languages.lexicon import (
+    CHARACTER_OR_NAME,
+    NESTING_C_COMMENTS,
+    generic_code,
+    string,
+)
 from repofill_index.languages.rust.imports import locate
 from repofill_index.languages.rust.reader import RustReader
 
-_RAW_STRING = r'r(?<!\wr)(#*)"[\s\S]*?(?:"\1|\Z)'
-_STRING = r'"(?:[^"\\]|\\[\s\S])*+"?'
+_RAW_STRING = string(
+    lambda opener: opener[::-1],
+    r'(?:(?<=\br)|(?<=\b[bc]r))#*"',
+    starts='#"',
+    multiline=True,
+    skip=None,
+)
+_LEXICON = generic_code(
+    *NESTING_C_COMMENTS, _RAW_STRING, string('"', multiline=True), CHARACTER_OR_NAME
+)
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
@@ -32,7 +46,8 @@ RUST = Language(
     reader=RustReader,
     locate=locate,
     declare=_declare,
-    literals=re.compile(f"{SLASH_COMMENTS}|{_RAW_STRING}|{_STRING}|{CHARACTER}"),
+    lexicon=_LEXICON,
+    enclosures=(("fn f() {", "}"), ("struct S {", "}"), ("fn f() { match x {", "}}")),
     accessors=(".", "::"),
     statement_ends=("", ";", ",", " {}", " => 0,", " = x {}"),
     this="self",
@@ -43,3 +58,5 @@ RUST = Language(
         | {"RwLockReadGuard", "RwLockWriteGuard", "Lazy", "LazyLock"}
     ),
 )
+
+LANGUAGES = (RUST,)

@@ -8,7 +8,6 @@ from repofill_index.languages.expressions import (
     Either,
     Expression,
     Imported,
-    Inline,
     Instance,
     Item,
     Name,
@@ -19,7 +18,7 @@ from repofill_index.languages.expressions import (
     tuple_of,
     with_arguments,
 )
-from repofill_index.languages.facts import Form
+from repofill_index.languages.facts import Form, Inline
 from repofill_index.languages.reader import Reader, first, last, parts
 
 _BOXES = frozenset({"Box", "Rc", "Arc", "RefCell", "Cell", "Mutex", "RwLock"})

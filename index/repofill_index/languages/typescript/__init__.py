@@ -1,21 +1,15 @@
 """TypeScript and JavaScript, with JSX."""
 
-import re
 from dataclasses import replace
 
 from repofill_index.languages.language import (
-    DOUBLE_QUOTED,
-    SINGLE_QUOTED,
-    SLASH_COMMENTS,
+    ENDS_WITH_VALUE,
     Language,
 )
 from repofill_index.languages.typescript.declare import declare
 from repofill_index.languages.typescript.imports import locate
+from repofill_index.languages.typescript.lexicon import WITH_JSX, WITHOUT_JSX
 from repofill_index.languages.typescript.reader import TypeScriptReader
-
-_TEMPLATE = r"`(?:[^`\\]|\\[\s\S])*+`?"
-# A slash starts a regular expression only where an operand is due.
-_REGULAR_EXPRESSION = r"/(?:(?<=[(=,]/)|(?<=[(=,:&|] /))(?:[^/\\\n\[]|\\.|\[[^\]\n]*+\])++/"
 
 TYPESCRIPT = Language(
     name="typescript",
@@ -25,12 +19,11 @@ TYPESCRIPT = Language(
     reader=TypeScriptReader,
     locate=locate,
     declare=declare,
-    literals=re.compile(
-        f"{SLASH_COMMENTS}|{DOUBLE_QUOTED}|{SINGLE_QUOTED}|{_TEMPLATE}|{_REGULAR_EXPRESSION}"
-    ),
-    interpolation=re.compile(r"(?s)\w*`.*\$\{([^{}]*)"),
+    lexicon=WITHOUT_JSX,
+    finished_line=ENDS_WITH_VALUE,
+    enclosures=(("async function f() {", "}"), ("class X {", "}"), ("x = {", "}")),
+    objects_are_maps=True,
     statement_ends=("", ";", ",", " {}", ":", ":0"),
-    is_dynamic=True,
     wrappers=frozenset(
         {"Promise", "PromiseLike", "Readonly", "Partial", "Required", "NonNullable", "Awaited"}
         | {"Omit", "Pick", "DeepPartial", "DeepReadonly", "PropsWithChildren"}
@@ -38,11 +31,19 @@ TYPESCRIPT = Language(
     module_members=frozenset(),
 )
 TSX = replace(
-    TYPESCRIPT, suffixes=(".tsx",), grammar_function="tree_sitter_typescript.language_tsx"
+    TYPESCRIPT,
+    suffixes=(".tsx",),
+    editor_ids={".tsx": "typescriptreact"},
+    lexicon=WITH_JSX,
+    grammar_function="tree_sitter_typescript.language_tsx",
 )
 JAVASCRIPT = replace(
     TYPESCRIPT,
     name="javascript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    editor_ids={".jsx": "javascriptreact"},
+    lexicon=WITH_JSX,
     grammar_function="tree_sitter_javascript.language",
 )
+
+LANGUAGES = (TYPESCRIPT, TSX, JAVASCRIPT)

@@ -7,11 +7,10 @@ from repofill_index.languages.expressions import (
     Call,
     Expression,
     Imported,
-    Inline,
     Instance,
     Name,
 )
-from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form
+from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form, Inline
 from repofill_index.languages.reader import first, last, parts
 from repofill_index.languages.typescript.definitions import FUNCTIONS, TypeScriptDefinitions
 

@@ -10,7 +10,6 @@ from repofill_index.languages.expressions import (
     Each,
     Expression,
     Imported,
-    Inline,
     Instance,
     Item,
     Name,
@@ -18,7 +17,14 @@ from repofill_index.languages.expressions import (
     list_of,
     with_arguments,
 )
-from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Definition, FileFacts, Form
+from repofill_index.languages.facts import (
+    CALLABLE_FORMS,
+    RETURNED,
+    Definition,
+    FileFacts,
+    Form,
+    Inline,
+)
 from repofill_index.languages.reader import (
     MAX_DEPTH,
     child_of_type,

@@ -8,8 +8,6 @@ from posixpath import dirname, join, normpath, splitext
 from typing import Any
 
 from repofill_index.languages.language import (
-    DOUBLE_QUOTED,
-    SLASH_COMMENTS,
     ImportContext,
     first_file,
     is_installed,
@@ -20,7 +18,9 @@ MAX_CONFIG_CHAIN = 5
 
 _SUFFIXES = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".d.mts", ".mjs", ".cts", ".cjs")
 _OUTPUT_FOLDER = re.compile(r"(?<![^/])(?:dist|build|out|lib)(?:/(?:esm|cjs|types))?(?=/)")
-_COMMENT_OR_STRING = re.compile(f"({DOUBLE_QUOTED})|{SLASH_COMMENTS}")
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+_COMMENT_OR_STRING = re.compile(f"({_STRING})|{_COMMENT}")
 
 
 def locate(specifier: str, importer: str, project: ImportContext) -> str | None:

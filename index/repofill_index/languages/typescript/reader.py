@@ -15,6 +15,7 @@ from repofill_index.languages.typescript.assignments import TypeScriptAssignment
 
 
 class TypeScriptReader(TypeScriptAssignments):
+    infers_types = True
     blocks = frozenset({"statement_block", "for_statement", "for_in_statement"})
     calls = frozenset(
         {"call_expression", "new_expression", "jsx_opening_element", "jsx_self_closing_element"}

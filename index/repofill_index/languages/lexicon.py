@@ -1,0 +1,197 @@
+"""The lexical rules of a language: its strings, comments, brackets, tags and keyword blocks."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class RegionKind(Enum):
+    STRING = auto()
+    COMMENT = auto()
+    BRACKET = auto()
+    """Also a tag from `<` to `>`, and code that a string embeds."""
+    BLOCK = auto()
+    """From a keyword to its `end`, or from a start tag to its end tag."""
+    EMBEDDED = auto()
+    """Another language. Its closer ends it even inside that language's strings."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Region:
+    """Text between an opener and a closer.
+
+    Patterns have no capturing groups, and look no further than their own line.
+    """
+
+    kind: RegionKind
+    opener: str
+    """A pattern."""
+    closer: str | Callable[[str], str]
+    """Plain text, or a function from the opener's text. Empty if the line's end closes it."""
+    starts: str = ""
+    """The characters that the opener may start with. By default, the pattern's first."""
+    inner: "Lexicon | None" = None
+    """The rules inside it. By default they stay as they are outside."""
+    language: Callable[[str], str] | None = None
+    """From the opener's text to the id of the language inside. Empty is the current language."""
+    end: str = "{}"
+    """The pattern that ends a string, comment or embedded language; `{}` is the closer."""
+    end_starts: str = ""
+    """The characters that `end` may start with, besides the closer's first."""
+    multiline: bool = True
+    is_optional: bool = False
+    """Leaving it open is no error: `<` may be an operator, and `<li>` needs no end tag."""
+    then: "Callable[[str], Region | None] | None" = None
+    """From the opener's text to the region that starts where this one is closed."""
+
+    @property
+    def is_literal(self) -> bool:
+        return self.kind in (RegionKind.STRING, RegionKind.COMMENT)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Token:
+    pattern: str
+    starts: str
+    """The characters that it may start with."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Lexicon:
+    """What is recognised in one kind of text. Of two regions that match, the first is taken."""
+
+    regions: tuple[Region, ...]
+    closers: tuple[Token, ...] = ()
+    """Each closes the innermost bracket or block whose closer it spells."""
+    skip: Token | None = None
+    """What opens and closes nothing, such as an escape."""
+    stop: Token | None = None
+    """What can't occur here, and so shows that the region was left open."""
+
+
+def first_characters(region: Region) -> str:
+    return region.starts or region.opener.removeprefix("\\")[0]
+
+
+def _brackets(*, in_text: bool) -> tuple[Region, ...]:
+    return tuple(
+        Region(
+            RegionKind.BRACKET, f"\\{opener}", closer, multiline=not in_text, is_optional=in_text
+        )
+        for opener, closer in ("()", "[]", "{}")
+    )
+
+
+BRACKETS = _brackets(in_text=False)
+BRACKET_CLOSER = Token(r"[)\]}]", ")]}")
+ESCAPE = Token(r"\\[\s\S]", "\\")
+# Editors close pairs in strings, comments and prose too, though nothing there has to match.
+TEXT_PAIRS = (
+    *_brackets(in_text=True),
+    *(Region(RegionKind.BRACKET, q, q, multiline=False, is_optional=True) for q in '"`'),
+)
+TEXT = Lexicon(TEXT_PAIRS, (BRACKET_CLOSER,))
+
+
+def code(*regions: Region, closers: tuple[Token, ...] = (), skip: Token | None = None) -> Lexicon:
+    """Code with these regions and the three kinds of bracket."""
+    return Lexicon((*regions, *BRACKETS), (BRACKET_CLOSER, *closers), skip)
+
+
+def string(
+    closer: str | Callable[[str], str],
+    opener: str = "",
+    *,
+    starts: str = "",
+    multiline: bool = False,
+    skip: Token | None = ESCAPE,
+    embeds: tuple[Region, ...] = (),
+) -> Region:
+    """By default, a quote that opens and closes it."""
+    if isinstance(closer, str):
+        opener, starts = opener or re.escape(closer), starts or closer[0]
+    inner = Lexicon((*embeds, *TEXT_PAIRS), TEXT.closers, skip)
+    return Region(RegionKind.STRING, opener, closer, starts, inner, multiline=multiline)
+
+
+def heredoc(opener: str) -> Region:
+    """The last word of the opener ends it, at the start of a line."""
+    return Region(
+        RegionKind.STRING,
+        opener,
+        lambda text: re.findall(r"\w+", text)[-1],
+        "<",
+        TEXT,
+        end=r"(?<![^\n])[ \t]*{}\b",
+        end_starts=" \t",
+    )
+
+
+def interpolation(opener: str, closer: str = "}", inner: Lexicon | None = None) -> Region:
+    """By default it holds the code of the language around the string."""
+    language = None if inner else (lambda _: "")
+    return Region(RegionKind.BRACKET, opener, closer, inner=inner, language=language)
+
+
+def line_comment(opener: str, starts: str = "") -> Region:
+    return Region(RegionKind.COMMENT, opener, "", starts, TEXT, multiline=False)
+
+
+def block_comment(
+    opener: str, closer: str | Callable[[str], str], starts: str = "", *, nesting: int = 0
+) -> Region:
+    """It may hold others, `nesting` levels deep."""
+    inner = TEXT
+    if nesting:
+        nested = block_comment(opener, closer, starts, nesting=nesting - 1)
+        inner = Lexicon((nested, *TEXT_PAIRS), TEXT.closers)
+    return Region(RegionKind.COMMENT, opener, closer, starts, inner)
+
+
+def keywords(words: str, before: str = r"(?<![\w.:@$-])", after: str = r"(?![\w:?!=-])") -> Token:
+    """Any of these words, where it is no member, label or part of a longer name."""
+    spelled = words.split()
+    return Token(f"{before}(?:{'|'.join(spelled)}){after}", "".join(word[0] for word in spelled))
+
+
+def block(opener: Token, closer: str) -> Region:
+    return Region(RegionKind.BLOCK, opener.pattern, closer, opener.starts)
+
+
+DOUBLE_QUOTED = string('"')
+SINGLE_QUOTED = string("'")
+# After a letter, a quote is an apostrophe, a prime or a digit separator.
+SINGLE_QUOTED_WORD = string("'", r"(?<!\w)'")
+QUOTES = (DOUBLE_QUOTED, SINGLE_QUOTED_WORD)
+TRIPLE_QUOTES = (string('"""', multiline=True), string("'''", multiline=True))
+CHARACTER = string("'", r"(?<!\d)'")
+# A quote before a name that no quote follows is a lifetime or a type variable.
+CHARACTER_OR_NAME = string("'", r"(?:(?<!\w)|(?<=\bb))'(?![^\W\d]\w*+(?!'))")
+
+# In `$#` and `page#top` it is no comment.
+HASH_COMMENT = line_comment(r"(?<!\S)#", "#")
+SLASH_COMMENT = line_comment("//")
+BLOCK_COMMENT = block_comment(r"/\*", "*/")
+C_COMMENTS = (SLASH_COMMENT, BLOCK_COMMENT)
+NESTING_C_COMMENTS = (SLASH_COMMENT, block_comment(r"/\*", "*/", nesting=3))
+
+TYPE_ARGUMENTS = Region(
+    RegionKind.BRACKET,
+    r"(?:(?<=[\w:.])|(?<=template ))<(?![<=])",
+    ">",
+    "<",
+    multiline=False,
+    is_optional=True,
+)
+ANGLE_CLOSER = Token(r"(?<![-=])>(?!=)", ">")
+
+
+def generic_code(*regions: Region) -> Lexicon:
+    """Code that also has type arguments in angle brackets."""
+    return code(*regions, TYPE_ARGUMENTS, closers=(ANGLE_CLOSER,))
+
+
+def regular_expression(opener: str) -> Region:
+    """A slash in a character class closes nothing."""
+    return string("/", opener, skip=Token(r"\\.|\[(?:[^\]\\\n]|\\.)*+\]", "\\["))

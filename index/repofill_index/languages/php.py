@@ -1,0 +1,32 @@
+"""PHP. A file is read as code until a tag shows that it is a page."""
+
+from repofill_index.languages.language import Language
+from repofill_index.languages.lexicon import (
+    BLOCK_COMMENT,
+    Region,
+    RegionKind,
+    code,
+    heredoc,
+    interpolation,
+    line_comment,
+    string,
+)
+
+_PAGE = Region(
+    RegionKind.EMBEDDED,
+    r"\?>|(?<![^\n])(?=<[!A-Za-z])",
+    "<?",
+    starts="?<",
+    language=lambda _: "html",
+    is_optional=True,
+)
+_LEXICON = code(
+    _PAGE,
+    line_comment(r"//|#(?!\[)", "/#"),
+    BLOCK_COMMENT,
+    heredoc(r"""<<< ?["']?\w+["']?"""),
+    string('"', multiline=True, embeds=(interpolation(r"\{(?=\$)"),)),
+    string("'", multiline=True),
+)
+
+LANGUAGES = (Language("php", (".php", ".phtml"), _LEXICON),)

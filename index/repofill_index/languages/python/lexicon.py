@@ -1,0 +1,27 @@
+"""Python's lexical rules."""
+
+from repofill_index.languages.lexicon import (
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    TRIPLE_QUOTES,
+    Token,
+    code,
+    interpolation,
+    line_comment,
+    string,
+)
+
+# A format such as `{mask:#x}` holds no comment.
+_FIELD = interpolation(r"\{", inner=code(DOUBLE_QUOTED, SINGLE_QUOTED))
+_FORMATTED = tuple(
+    string(
+        quotes,
+        rf"(?:(?<=\b[fFtT])|(?<=\b[fFtT][rR])|(?<=\b[rR][fFtT])){quotes}",
+        multiline=len(quotes) > 1,
+        skip=Token(r"\\[^{]|\{\{|\}\}", "\\{}"),
+        embeds=(_FIELD,),
+    )
+    for quotes in ('"""', "'''", '"', "'")
+)
+
+LEXICON = code(line_comment("#"), *_FORMATTED, *TRIPLE_QUOTES, DOUBLE_QUOTED, SINGLE_QUOTED)

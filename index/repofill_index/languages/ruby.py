@@ -1,0 +1,61 @@
+"""Ruby."""
+
+from dataclasses import replace
+
+from repofill_index.languages.language import ENDS_WITH_VALUE, Language
+from repofill_index.languages.lexicon import (
+    Token,
+    block,
+    block_comment,
+    code,
+    heredoc,
+    interpolation,
+    keywords,
+    line_comment,
+    string,
+)
+
+_EMBEDS = (interpolation(r"#\{"),)
+# After a value and one space, `if` and `while` are modifiers, which have no `end`.
+_STARTS_STATEMENT = r"(?:(?<![^\n(;])|(?<=[\s=;(|&] )|(?<=[\n\t]\t)|(?<=<< ))"
+_CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+
+
+def _percent_closer(opener: str) -> str:
+    return _CLOSERS.get(opener[-1], opener[-1])
+
+
+_LEXICON = code(
+    line_comment("#"),
+    replace(block_comment(r"(?<![^\n])=begin", "=end", "="), end=r"(?<![^\n]){}.*"),
+    heredoc(r"""<<[-~]?["']?[A-Z_]+\b["']?|<<[-~]["']?\w+["']?"""),
+    string('"', embeds=_EMBEDS),
+    string("`", embeds=_EMBEDS),
+    string("'"),
+    string("/", r"(?:(?<=[(\[{,|!])|(?<=[(\[{,=~|&>] )|(?<=\w )(?!/[ =]))/", embeds=_EMBEDS),
+    string(
+        _percent_closer,
+        r"(?<![\w)\]])%[qQwWiIrx]?[(\[{<|!]",
+        multiline=True,
+        skip=Token(r"\\.|\([^()\n]*\)|\[[^\[\]\n]*\]|#?\{[^{}\n]*\}", "\\([{#"),
+    ),
+    # `def name = value` has no `end`.
+    block(keywords("def", after=r" (?![\w.?!]+(?:\([^()\n]*\) ?| )= )"), "end"),
+    block(keywords("class module begin case do"), "end"),
+    block(keywords("if unless", _STARTS_STATEMENT), "end"),
+    block(keywords("while until for", _STARTS_STATEMENT, r"\b(?!:|.*\bdo\b)"), "end"),
+    closers=(keywords("end"),),
+    skip=Token(r"""\$["'`/]|(?<![\w)\]])\?["'#(\[{](?!\w)""", "$?"),
+)
+
+LANGUAGES = (
+    Language(
+        "ruby",
+        (".rb", ".rake", ".gemspec", ".ru"),
+        _LEXICON,
+        line_comment="#",
+        file_names=("gemfile", "rakefile"),
+        block_opener=r"[{(\[]$|^\s*(?:else|elsif|when|rescue|ensure)\b",
+        finished_line=ENDS_WITH_VALUE,
+    ),
+)

@@ -1,0 +1,77 @@
+"""What is known of the syntax of one version of a text."""
+
+from bisect import bisect_right
+from operator import itemgetter
+
+from repofill_index.languages.language import Language
+from repofill_index.languages.registry import detect_language
+from repofill_index.languages.scanner import Scanner, Stack
+
+# A question is answered by scanning at most about this much, once the text above has been read.
+CHECKPOINT_CHARS = 1_000
+_COMPARED_CHARS = 16_384
+
+
+class SyntaxSnapshot:
+    """Immutable, and safe to read from any thread. It holds no reference to earlier versions.
+
+    Text is scanned when it is first asked about. What `previous` has scanned above the first
+    change is not scanned again.
+    """
+
+    __slots__ = ("_checkpoints", "_language", "_text")
+
+    def __init__(
+        self, language: Language | str, text: str, previous: "SyntaxSnapshot | None" = None
+    ) -> None:
+        """`language` may be a file's path."""
+        self._language = detect_language(language) if isinstance(language, str) else language
+        self._text = text
+        # Line starts, each with what is open there. A memo that is only ever replaced whole.
+        self._checkpoints: tuple[tuple[int, Stack], ...] = ((0, ()),)
+        if previous is not None and previous.language is self._language:
+            known = previous._checkpoints
+            shared = common_prefix(previous.text, text)
+            self._checkpoints = known[: bisect_right(known, shared, key=itemgetter(0))]
+
+    @property
+    def language(self) -> Language:
+        return self._language
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def edited(self, text: str, near: int) -> "SyntaxSnapshot":
+        """For a text that differs near an offset. The scan up to there is kept for the next one."""
+        if text == self._text:
+            return self
+        self.open_at(self._text.rfind("\n", 0, near) + 1)
+        return SyntaxSnapshot(self._language, text, self)
+
+    def open_at(self, line_start: int) -> Stack:
+        """The strings, comments, tags and embedded languages that are open where a line starts."""
+        text, known = self._text, self._checkpoints
+        offset, stack = known[bisect_right(known, line_start, key=itemgetter(0)) - 1]
+        scanner = Scanner(self._language, stack, brackets=False)
+        added = []
+        while offset >= known[-1][0] and (
+            end := text.find("\n", offset + CHECKPOINT_CHARS, line_start) + 1
+        ):
+            added.append((end, scanner.advance(text, offset, end)))
+            offset = end
+        if added:
+            self._checkpoints = (*known, *added)
+        return scanner.advance(text, offset, line_start)
+
+
+def common_prefix(left: str, right: str) -> int:
+    """Its length. Slices are compared, which is far quicker than a loop over characters."""
+    limit = min(len(left), len(right))
+    length, step = 0, _COMPARED_CHARS
+    while step:
+        if length + step <= limit and right.startswith(left[length : length + step], length):
+            length += step
+        else:
+            step //= 2
+    return length

@@ -1,0 +1,36 @@
+"""Lexical rules for tags and elements, which HTML, XML, JSX and templates share."""
+
+from collections.abc import Callable
+
+from repofill_index.languages.lexicon import (
+    BRACKET_CLOSER,
+    TEXT_PAIRS,
+    Lexicon,
+    Region,
+    RegionKind,
+    Token,
+    block_comment,
+    string,
+)
+
+NAME = r"[A-Za-z][\w.:-]*+"
+END_TAG = Token(rf"</(?:{NAME})?>", "<")
+MARKUP_COMMENT = block_comment("<!--", "-->")
+
+
+def end_tag(opener: str) -> str:
+    return f"</{opener[1:]}>"
+
+
+def start_tag(opener: str, content: Callable[[str], Region | None], *embeds: Region) -> Region:
+    """`content` follows a tag that doesn't close itself. `embeds` may stand among attributes."""
+    values = (string(q, rf"(?<==){q}", multiline=True, skip=None) for q in "\"'")
+    inner = Lexicon(
+        (*embeds, *values, *TEXT_PAIRS), (Token(">", ">"), BRACKET_CLOSER), stop=Token("<", "<")
+    )
+    return Region(RegionKind.BRACKET, opener, ">", "<", inner, then=content)
+
+
+def markup(content: Callable[[str], Region | None], *embeds: Region) -> Lexicon:
+    tag = start_tag(f"<{NAME}", content, *embeds)
+    return Lexicon((MARKUP_COMMENT, tag, *embeds, *TEXT_PAIRS), (END_TAG, BRACKET_CLOSER))

@@ -1,0 +1,55 @@
+"""The lexical rules of TypeScript and JavaScript, with and without JSX."""
+
+from repofill_index.languages.lexicon import (
+    BLOCK_COMMENT,
+    BRACKET_CLOSER,
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    SLASH_COMMENT,
+    TEXT_PAIRS,
+    Lexicon,
+    Region,
+    RegionKind,
+    Token,
+    generic_code,
+    interpolation,
+    line_comment,
+    regular_expression,
+    string,
+)
+from repofill_index.languages.tags import END_TAG, NAME, end_tag, start_tag
+
+# After an operand, `/` divides and `<` compares.
+_OPERAND_IS_DUE = (
+    r"""(?:(?<![\w$)\]<"'`])(?<![\w$)\]"'`] )(?<![\w)\]+-][!+-] )"""
+    r"|(?<=\breturn )|(?<=\bcase )|(?<=\bdefault )|(?<=\byield ))"
+)
+_LITERALS = (
+    line_comment(r"(?<![^\n])#!", "#"),
+    SLASH_COMMENT,
+    BLOCK_COMMENT,
+    DOUBLE_QUOTED,
+    SINGLE_QUOTED,
+    string("`", multiline=True, embeds=(interpolation(r"\$\{"),)),
+    # Alone at the start of a line, a slash goes on with a division.
+    regular_expression(rf"{_OPERAND_IS_DUE}(?!(?<=\s\s)/ )/"),
+)
+
+_EXPRESSION = interpolation(r"\{")
+_TAG_EMBEDS = (_EXPRESSION, SLASH_COMMENT, BLOCK_COMMENT)
+# A tag may give its component type arguments, which the tag's own `>` must not be taken from.
+_TAG_NAME = rf"<(?:{NAME}(?:<[^<>\n]*>)?|(?=>))"
+_CHILDREN = Lexicon(
+    (start_tag(_TAG_NAME, lambda _: _ELEMENT, *_TAG_EMBEDS), _EXPRESSION, *TEXT_PAIRS),
+    (END_TAG, BRACKET_CLOSER),
+    stop=Token(r"(?<=\n)(?:\}|(?:export|function|const|class) )", "}efc"),
+)
+_ELEMENT: Region = Region(
+    RegionKind.BLOCK, "", lambda opener: end_tag("<" + opener.split("<")[1]), inner=_CHILDREN
+)
+# `<T,>(`, `<T>(` and `<T extends` start a generic function.
+_NO_TYPE_PARAMETER = r"(?!<\w+(?:,| extends | = )|<[A-Z]\w*>\()"
+_JSX = start_tag(_OPERAND_IS_DUE + _NO_TYPE_PARAMETER + _TAG_NAME, lambda _: _ELEMENT, *_TAG_EMBEDS)
+
+WITHOUT_JSX = generic_code(*_LITERALS)
+WITH_JSX = generic_code(*_LITERALS, _JSX)

@@ -1,0 +1,63 @@
+"""HTML, XML, CSS, and the components of Vue and Svelte."""
+
+from dataclasses import replace
+
+from repofill_index.languages.language import Language
+from repofill_index.languages.lexicon import (
+    BLOCK_COMMENT,
+    QUOTES,
+    Region,
+    RegionKind,
+    code,
+    line_comment,
+    string,
+)
+from repofill_index.languages.tags import end_tag, markup
+
+_VOID = "area base br col embed hr img input link meta param source track wbr"
+_OPTIONAL_END = "body colgroup dd dt head html li optgroup option p tbody td tfoot th thead tr"
+
+_ELEMENT = Region(RegionKind.BLOCK, "", end_tag)
+_CONTENTS: dict[str, Region | None] = {
+    **dict.fromkeys(_VOID.split()),
+    **dict.fromkeys(_OPTIONAL_END.split(), replace(_ELEMENT, is_optional=True)),
+    "script": Region(RegionKind.EMBEDDED, "", end_tag, language=lambda _: "typescript"),
+    "style": Region(RegionKind.EMBEDDED, "", end_tag, language=lambda _: "scss"),
+}
+
+
+def _content(opener: str) -> Region | None:
+    """A capital and then small letters spell a component, such as `<Link>`."""
+    return _CONTENTS.get(opener[1:].lower() if opener.isupper() else opener[1:], _ELEMENT)
+
+
+_VUE_EXPRESSION = Region(RegionKind.EMBEDDED, r"\{\{", "}}", language=lambda _: "typescript")
+_SVELTE_EXPRESSION = Region(
+    RegionKind.BRACKET, r"\{(?:[#:/@]\w+)?", "}", language=lambda _: "typescript"
+)
+_URL = string(")", r"""(?<=url)\((?!\s*["'$@#])""", starts="(")
+
+HTML = Language("html", (".html", ".htm", ".xhtml"), markup(_content), "#", block_opener=r"[{(\[]$")
+XML = replace(
+    HTML,
+    name="xml",
+    suffixes=(".xml", ".xsl", ".xsd", ".xaml", ".csproj", ".props", ".plist"),
+    lexicon=markup(lambda _: _ELEMENT),
+)
+_SVELTE = replace(HTML, lexicon=markup(_content, _SVELTE_EXPRESSION), line_comment="//")
+
+LANGUAGES = (
+    HTML,
+    XML,
+    replace(XML, name="svg", suffixes=(".svg",), is_code=False),
+    replace(_SVELTE, name="svelte", suffixes=(".svelte",)),
+    replace(_SVELTE, name="astro", suffixes=(".astro",)),
+    replace(_SVELTE, name="vue", suffixes=(".vue",), lexicon=markup(_content, _VUE_EXPRESSION)),
+    Language("css", (".css",), code(_URL, BLOCK_COMMENT, *QUOTES)),
+    Language(
+        "scss",
+        (".scss", ".sass", ".less"),
+        code(_URL, line_comment("(?<!:)//", "/"), BLOCK_COMMENT, *QUOTES),
+        editor_ids={".sass": "sass", ".less": "less"},
+    ),
+)
