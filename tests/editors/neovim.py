@@ -5,7 +5,14 @@ import subprocess
 
 import pynvim
 
-from tests.editors.machine import CLONE, documented, find_editor, missing, wait_for
+from tests.editors.machine import (
+    CLONE,
+    documented,
+    find_editor,
+    missing,
+    printed_configuration,
+    wait_for,
+)
 
 _PRELUDE = """
 -- Looking for pynvim, which a Python file sets off, would be most of each test's time.
@@ -36,8 +43,8 @@ end
 """
 
 
-def readme_configuration():
-    return documented("README.md", "## Neovim", "lua")
+def setup_configuration():
+    return printed_configuration("neovim")
 
 
 def plugin_configuration():

@@ -1,4 +1,4 @@
-"""The README's configuration and the plugin, in real Neovim."""
+"""What `repofill setup neovim` prints, and the plugin, in real Neovim."""
 
 import contextlib
 
@@ -21,11 +21,11 @@ from tests.editors.neovim import (
     MENU_THAT_WAITS,
     Neovim,
     plugin_configuration,
-    readme_configuration,
+    setup_configuration,
 )
 
 
-@pytest.fixture(params=[readme_configuration, plugin_configuration], ids=["readme", "plugin"])
+@pytest.fixture(params=[setup_configuration, plugin_configuration], ids=["setup", "plugin"])
 def start(request, machine):
     with contextlib.ExitStack() as stack:
         yield lambda file, more="": stack.enter_context(

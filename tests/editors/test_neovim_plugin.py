@@ -1,4 +1,4 @@
-"""What the plugin adds to the README's configuration."""
+"""What the plugin adds to the configuration that `repofill setup neovim` prints."""
 
 import contextlib
 
