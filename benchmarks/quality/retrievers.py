@@ -10,10 +10,9 @@ from repofill.context.gathering import Retriever
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import Passage, load_encoder
 from repofill_index.similar.fragments import Fragment, ScoredWindow, best_fragments
-from repofill_index.similar.index import FOCUS_EXPONENT, OpenFile
-from repofill_index.similar.query import nearness_of_terms
+from repofill_index.similar.index import FOCUS_EXPONENT, OpenFile, nearness_of_terms
 from repofill_index.similar.table import PassageTable
-from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText, split_lines
+from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText
 
 # BM25's share, with its scores as shares of the best. ReACC has 0.9 parts to 1.
 _LEXICAL_WEIGHT = 0.9 / 1.9
@@ -31,8 +30,8 @@ def dense(repository: Repository, query: str, limit: int, current: OpenFile) -> 
         if windows[row].path != current.path and cosines[row] > 0
     )
     near, rarity = nearness_of_terms(query), repository.similar.rarity
-    focus = [rarity(term) * weight ** (1 + FOCUS_EXPONENT) for term, weight in near.items()]
-    return best_fragments(ranked, list(near), np.array(focus), limit)
+    focus = {term: rarity(term) * weight ** (1 + FOCUS_EXPONENT) for term, weight in near.items()}
+    return best_fragments(ranked, focus, limit)
 
 
 def hybrid(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Fragment]:
@@ -65,11 +64,11 @@ def similarities(query: str, texts: Sequence[str]) -> list[float]:
 @lru_cache(maxsize=1)
 def _embedded(repository: Repository) -> tuple[list[ScoredWindow], PassageTable]:
     texts = {path: repository.text(path) or "" for path in repository.paths()}
-    sources = {path: WindowedText.of(text, split_lines(text)) for path, text in texts.items()}
+    sources = {path: WindowedText.of(text) for path, text in texts.items()}
     windows = [
         ScoredWindow(path, source, start, 0.0)
         for path, source in sources.items()
-        for start in range(0, max(1, source.line_count - STRIDE), STRIDE)
+        for start in range(0, source.window_count * STRIDE, STRIDE)
     ]
     lines = (each.source.lines(each.start, each.start + WINDOW_LINES) for each in windows)
     return windows, PassageTable.of(load_encoder(), [Passage("\n".join(each)) for each in lines])

@@ -7,7 +7,7 @@ from posixpath import dirname
 
 from repofill_index.cache import Cache
 from repofill_index.catalog import Catalog
-from repofill_index.similar.file_terms import TERMS
+from repofill_index.similar.index import TERMS
 from repofill_index.workspace.disk import Disk
 from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.rules import SkipReason

@@ -1,10 +1,10 @@
 """Turns ranked windows into the fragments that are worth showing to a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from math import fsum
 
-from repofill_index.similar.bm25 import Floats
-from repofill_index.similar.counting import HashedLines
+from repofill_index.similar.tokens import terms
 from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText
 
 # Two windows side by side. More would leave no room in a prompt for any other file.
@@ -37,7 +37,7 @@ class ScoredWindow:
 
 
 def best_fragments(
-    ranked: Iterable[ScoredWindow], query_terms: Sequence[str], focus: Floats, limit: int
+    ranked: Iterable[ScoredWindow], focus: Mapping[str, float], limit: int
 ) -> list[Fragment]:
     """Up to `limit` fragments that share no line, best first.
 
@@ -45,16 +45,10 @@ def best_fragments(
     """
     fragments: list[_LineRange] = []
     for window in ranked:
-        _merge_into(fragments, _align(window, query_terms, focus))
+        _merge_into(fragments, _align(window, focus))
         if len(fragments) == limit:
             break
     return [_as_fragment(fragment) for fragment in fragments]
-
-
-def blank_out(lines: list[str], first: int, held: range) -> list[str]:
-    """Empties the held lines in a list that starts at line `first`."""
-    start, stop = (min(max(edge - first, 0), len(lines)) for edge in (held.start, held.stop))
-    return lines[:start] + [""] * (stop - start) + lines[stop:] if held else lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +58,11 @@ class _LineRange:
     end: int
 
 
-def _align(window: ScoredWindow, query_terms: Sequence[str], focus: Floats) -> _LineRange:
+def _align(window: ScoredWindow, focus: Mapping[str, float]) -> _LineRange:
     """Centres a fragment on the line most like the query's end, so that it holds what follows."""
-    present = HashedLines.of(_matched_lines(window)).count_in_runs(1, query_terms).frequencies > 0
-    likeness = (present * focus).sum(axis=1)
-    anchor = window.start + len(likeness) - 1 - int(likeness[::-1].argmax())
+    lines = _matched_lines(window)
+    likeness = [fsum(focus[term] for term in focus.keys() & terms(line)) for line in lines]
+    anchor = window.start + len(lines) - 1 - likeness[::-1].index(max(likeness))
     floor, ceiling = 0, window.source.line_count
     if window.held and anchor < window.held.start:
         ceiling = min(ceiling, window.held.start)
@@ -108,7 +102,7 @@ def _merge_into(fragments: list[_LineRange], new: _LineRange) -> None:
 
 def _matched_lines(window: ScoredWindow) -> list[str]:
     lines = window.source.lines(window.start, window.start + WINDOW_LINES)
-    return blank_out(lines, window.start, window.held)
+    return ["" if n in window.held else line for n, line in enumerate(lines, window.start)]
 
 
 def _as_fragment(fragment: _LineRange) -> Fragment:

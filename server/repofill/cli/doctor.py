@@ -32,7 +32,7 @@ from repofill.suggest.prompting import full_budget, slow_reason
 from repofill_index.workspace.discovery import MAX_ENTRIES, walk
 from repofill_index.workspace.policy import Policy, UserRules
 
-_PACKAGES = ("llama-cpp-python", "tree-sitter", "tantivy", "pygls")
+_PACKAGES = ("llama-cpp-python", "tree-sitter", "pygls")
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _CPU_INFO = Path("/proc/cpuinfo")
 # The limit is shared by all of a user's programs, and the editor watches the same folders.

@@ -7,7 +7,7 @@ from rank_bm25 import BM25Okapi
 
 from repofill_index.similar.fragments import MAX_FRAGMENT_LINES
 from repofill_index.similar.index import OpenFile, SimilarIndex
-from repofill_index.similar.tokens import terms
+from repofill_index.similar.tokens import term_hashes, terms
 
 WORDS = [f"word{number}" for number in range(120)]
 ZIPF = [1 / rank for rank in range(1, len(WORDS) + 1)]
@@ -120,11 +120,12 @@ def test_fragments_are_real_bounded_apart_and_clear_of_the_prompt(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_after_any_updates_results_equal_those_of_a_fresh_index(seed):
+def test_after_any_updates_results_equal_those_of_a_fresh_index(seed, monkeypatch):
+    monkeypatch.setattr("repofill_index.similar.index.BATCH_TERMS", 1_000)
+    monkeypatch.setattr("repofill_index.similar.segments.MAX_SEGMENT_POSTINGS", 3_000)
     chance = random.Random(seed)
     index, files = SimilarIndex(), {}
     for _ in range(12):
-        # The windows that get deleted are much shorter or longer, which skews tantivy's statistics.
         widest = chance.choice([1, 3, 30])
         for _ in range(30):
             path = f"{chance.randrange(40)}.py"
@@ -141,14 +142,37 @@ def test_after_any_updates_results_equal_those_of_a_fresh_index(seed):
             assert index.search(query, limit=limit) == fresh.search(query, limit=limit)
 
 
-def test_deleting_many_short_windows_does_not_hide_a_long_best_one():
-    files = {f"short{n}": "needle" + " hay" * 39 for n in range(200)}
-    files |= {f"long{n}": "hay " * 400 for n in range(300)}
-    files["best"] = "needle " * 6 + "hay " * 394
-    index = index_of({**files, "deleted": ("x" + "\n" * 10) * 20_000})
-    index.remove("deleted")
-    index.commit()
-    assert index.search("needle", limit=1)[0].path == "best"
+@pytest.mark.parametrize("seed", range(5))
+def test_after_any_edits_the_open_file_is_searched_as_if_indexed_without_its_held_lines(seed):
+    chance = random.Random(seed)
+    text, other = random_text(chance, 60), random_text(chance, 60)
+    index = index_of({"a.py": text, "b.py": other})
+    for _ in range(40):
+        start = chance.choice([0, len(text), *[chance.randint(0, len(text))] * 4])
+        typed = chance.choice(["", "\n", "1", " é😀 ", random_text(chance, chance.randint(1, 25))])
+        text = text[:start] + typed + text[start + chance.choice([0, 1, 9, 300]) :]
+        held = range(first := chance.randint(-5, 60), first + chance.choice([0, 3, 30]))
+        lines = [" " if n in held else line for n, line in enumerate(text.split("\n"), 1)]
+        blanked = "\n".join([*lines[:-1], ""] if text.endswith("\n") else lines)
+        query, current = random_text(chance, 8), OpenFile("a.py", text, held)
+        fresh = index_of({"a.py": blanked, "b.py": other})
+        best, expected = index.search(query, limit=1, current=current), fresh.search(query, limit=1)
+        assert [(m.path, m.score) for m in best] == [(m.path, m.score) for m in expected]
+        found = index.search(query, limit=9, current=current)
+        assert found == index_of({"b.py": other}).search(query, limit=9, current=current)
+
+
+def test_an_edit_tokenizes_only_its_own_lines(monkeypatch):
+    index, tokenized = SimilarIndex(), []
+    index.search("needle", limit=1, current=OpenFile("a.py", numbered(900), range(0)))
+    monkeypatch.setattr(
+        "repofill_index.similar.windows.term_hashes",
+        lambda text: tokenized.append(text) or term_hashes(text),
+    )
+    current = OpenFile("a.py", numbered(900, line400="a\nneedle"), range(0))
+    for _ in range(2):
+        assert "needle" in index.search("needle", limit=1, current=current)[0].text
+    assert tokenized == ["a\nneedle"]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -168,7 +192,7 @@ class BM25WithLucenesIdf(BM25Okapi):
             self.idf[word] = math.log(1 + (self.corpus_size - count + 0.5) / (count + 0.5))
 
 
-# tantivy rounds lengths over 40 terms down by up to an eighth, which moves a score a little.
+# Lengths over 40 terms are rounded down by up to an eighth, which moves a score a little.
 @pytest.mark.parametrize(("lines", "tolerance"), [(6, 1e-9), (20, 0.05)])
 def test_ranking_agrees_with_rank_bm25(lines, tolerance):
     chance = random.Random(0)
