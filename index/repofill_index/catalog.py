@@ -17,16 +17,17 @@ class IndexedFile:
 
 
 class Catalog:
-    """One thread at a time may call `record`; any may commit or read the attributes."""
+    """Every indexed text arrives and leaves by `record`. One thread writes, and any may read."""
 
     def __init__(self, policy: Policy, read: Callable[[str], str | None], cache: Cache) -> None:
+        self._policy = policy
         self.similar = SimilarIndex(cache)
         self.graph = Graph(policy, read, cache)
         self.files: dict[str, IndexedFile] = {}
         self.skipped: dict[str, SkipReason] = {}
         self._changes = 0
         self._commits = 0
-        self._committed_changes = 0
+        self._is_committed = True
 
     @property
     def generation(self) -> int:
@@ -49,13 +50,19 @@ class Catalog:
         self.files[path] = IndexedFile(content, self._changes + 1)
         self.graph.add(path)
         self._changes += 1
+        self._is_committed = False
 
     def commit(self) -> None:
-        changes = self._changes
-        self.similar.commit()
-        if changes != self._committed_changes:
-            self._committed_changes = changes
+        if not self._is_committed:
+            self.similar.commit()
             self._commits += 1
+            self._is_committed = True
+
+    def clear(self) -> None:
+        """Lets go of all that is indexed, and of `read`. A query under way keeps what it has."""
+        self.similar, self.graph = SimilarIndex(), Graph(self._policy, lambda path: None)
+        self.files, self.skipped = {}, {}
+        self._changes += 1
 
     def _remove(self, path: str) -> None:
         was_indexed = self.files.pop(path, None)
@@ -64,3 +71,4 @@ class Catalog:
         if was_indexed:
             self.similar.remove(path)
             self._changes += 1
+            self._is_committed = False

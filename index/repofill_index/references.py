@@ -1,32 +1,26 @@
 """Read-only folders beside a workspace folder, whose files go by their paths from its root."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from repofill_index.similar.fragments import Fragment
 from repofill_index.similar.functions import Hit
 from repofill_index.workspace.rules import SkipReason
-
-if TYPE_CHECKING:
-    from repofill_index.repository import Repository
 
 _NOT_ITS_OWN = (SkipReason.IGNORED, SkipReason.DEPENDENCY)
 _Found = TypeVar("_Found", Fragment, Hit)
 
 
 @dataclass(frozen=True, slots=True)
-class Reference:
+class ReferencePaths:
     """One folder may lie inside the other."""
 
-    repository: Repository
     folder: Path
-    home: Repository
     home_folder: Path
+    home_skip_reason: Callable[[str], SkipReason | None]
 
     def own_path(self, path: str) -> str | None:
         """What the reference calls a file that has this path from the workspace folder."""
@@ -43,7 +37,7 @@ class Reference:
             return True
         if self.home_folder.is_relative_to(self.folder):
             return False
-        reason = self.home.skip_reason(file.relative_to(self.home_folder).as_posix())
+        reason = self.home_skip_reason(file.relative_to(self.home_folder).as_posix())
         return reason in _NOT_ITS_OWN
 
     def renamed(self, results: Iterable[_Found]) -> Iterator[_Found]:

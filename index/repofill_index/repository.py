@@ -1,18 +1,18 @@
 """One workspace folder: its files and open buffers, indexed and kept current."""
 
 import heapq
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from repofill_index.graph.graph import Graph
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.languages.language import is_installed
-from repofill_index.references import Reference
+from repofill_index.references import ReferencePaths
 from repofill_index.similar.encoder import Encoder
 from repofill_index.similar.functions import FunctionIndex, Hit
-from repofill_index.similar.index import Fragment, OpenFile
+from repofill_index.similar.index import Fragment, OpenFile, SimilarIndex
 from repofill_index.worker import IndexWorker
 from repofill_index.workspace.discovery import MAX_FILES
 from repofill_index.workspace.disk import MAX_TOTAL_BYTES
@@ -41,51 +41,51 @@ class IndexStatus:
 
 
 class Repository:
-    """Thread-safe. With no root, it holds only buffers."""
+    """Thread-safe. With no root, it holds only buffers, and never has a thread.
+
+    `set_buffer`, `drop_buffer`, `set_user_rules`, `status`, `generation` and `close` never wait for
+    the index, parse or run git, so an event loop may call them.
+    """
 
     def __init__(self, root: Path | None, user: UserRules | None = None) -> None:
         real_root = root.resolve() if root else None
         self.policy = Policy(real_root, user)
         self._indexer = Indexer(self.policy)
-        self._worker = IndexWorker(real_root, self._indexer)
+        self._worker = IndexWorker(self._indexer)
         self._catalog = self._indexer.catalog
+        self._buffers = self._indexer.buffers
         self._functions = FunctionIndex(self._indexer.cache, self._worker.is_closed)
-        self._references: Sequence[Reference] = ()
-        self._ready = root is None
-        self._has_read_all = threading.Event()
+        self._references: Mapping[Repository, ReferencePaths] = {}
         self.root = real_root
         self.name = real_root.name if real_root else ""
-        self.similar = self._catalog.similar
-        self.graph = self._catalog.graph
+
+    @property
+    def similar(self) -> SimilarIndex:
+        return self._catalog.similar
+
+    @property
+    def graph(self) -> Graph:
+        return self._catalog.graph
 
     @property
     def generation(self) -> int:
         """Grows whenever what is indexed changes, here or in a reference."""
-        references = (reference.repository.generation for reference in self._references)
-        return self._catalog.generation + sum(references)
+        own = self._catalog.generation + self._buffers.drops
+        return own + sum(other.generation for other in self._references)
 
     def refer_to(self, others: Sequence["Repository"]) -> None:
         """Adds their code to what is found here. The caller scans and closes them."""
-        self._references = [
-            Reference(other, other.root, self, self.root)
+        self._references = {
+            other: ReferencePaths(other.root, self.root, self._indexer.skip_reason)
             for other in others
             if other.root and self.root
-        ]
+        }
 
     def scan(
         self, on_progress: Progress | None = None, *, cached: bool = False, graph: bool = True
     ) -> None:
-        """Brings everything up to date, or all but the graph, and returns when that is done."""
-        if cached and self.root:
-            self._indexer.cache.open()
-        self._indexer.survey([""], self._worker.is_closed)
-        self._indexer.read_surveyed(self._worker.is_closed, on_progress)
-        self.sync()
-        self._has_read_all.set()
-        if graph:
-            self.graph.build(self._worker.is_closed)
-        self._indexer.cache.stop_writing()
-        self._ready = True
+        """In place of `start`: brings everything up to date, or all but the graph, and returns."""
+        self._worker.scan(on_progress, cached=cached, graph=graph)
 
     def start(
         self,
@@ -94,61 +94,53 @@ class Repository:
         on_status: Callable[[], object] = lambda: None,
     ) -> None:
         """Scans with the cache and follows changes, on a thread that also runs the callbacks."""
-
-        def note_progress(done: int, total: int) -> None:
-            if done == total:
-                self._has_read_all.set()
-            on_progress(done, total)
-
-        def become_ready() -> None:
-            self._has_read_all.set()
-            self._ready = True
-            on_ready()
-
-        self._worker.on_status = on_status
-        self._worker.start(note_progress, become_ready)
+        self._worker.start(on_progress, on_ready, on_status)
 
     def close(self) -> None:
-        """Returns at once; the background work ends shortly after."""
+        """Returns at once. Shortly after, the threads have ended and the index is empty."""
         self._worker.close()
-        self._has_read_all.set()
+        self._functions = FunctionIndex(self._indexer.cache, self._worker.is_closed)
 
     def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Fragment]:
         """Up to `limit` from here, best first, and then up to as many from each reference."""
-        matches = self.similar.search(query, limit=limit, current=current)
-        for reference in self._references:
-            found = reference.repository.similar.search(query, limit=limit, wanted=reference.shows)
-            matches += [match for match in reference.renamed(found) if match.path != current.path]
-        return matches
+        dropped = self._buffers.dropped
+        fragments = self.similar.search(
+            query, limit=limit, current=current, wanted=lambda path: path not in dropped
+        )
+        for other, paths in self._references.items():
+            found = other.similar.search(query, limit=limit, wanted=paths.shows)
+            fragments += [each for each in paths.renamed(found) if each.path != current.path]
+        return fragments
 
     def functions_like(
         self, encoder: Encoder, query: str, on_progress: Progress | None = None
     ) -> Iterator[Hit]:
         """From here and the references, best first. Waits until every file has been read."""
-        self._has_read_all.wait()
+        if self.root:
+            self._worker.has_read_all.wait()
         self.sync()
         hits = self._functions.search(self._catalog.files.copy(), encoder, query, on_progress)
         own = (hit for hit in hits if self.allows(Use.INDEX, hit.path))
         others = [
-            reference.renamed(reference.repository.functions_like(encoder, query, on_progress))
-            for reference in self._references
+            paths.renamed(other.functions_like(encoder, query, on_progress))
+            for other, paths in self._references.items()
         ]
         return heapq.merge(own, *others, key=lambda hit: -hit.score)
 
     def set_buffer(self, path: str, text: str) -> None:
         """Notes an open file's text, to be indexed by a later `sync`."""
-        if self._indexer.set_buffer(path, text):
+        if self._buffers.put(path, text):
             self._worker.wake()
 
     def drop_buffer(self, path: str) -> None:
-        self._indexer.drop_buffer(path)
-        self._worker.wake()
+        """From now on the buffer's text is never shown, even before the disk's replaces it."""
+        if self._buffers.drop(path):
+            changes = self._buffers.unsynced()
+            self._worker.request({path: changes[path]} if path in changes else {})
 
     def sync(self, but: str | None = None) -> None:
-        """Indexes the buffers that have changed, except the one being typed in."""
-        disk = self._indexer.disk
-        if self._indexer.sync(but) or (disk and disk.has_new_rules()):
-            self._worker.wake()
+        """Returns once earlier buffer changes are indexed, except in the file being typed in."""
+        self._worker.sync(but)
 
     def set_user_rules(self, user: UserRules) -> None:
         old = self.policy.user
@@ -163,6 +155,8 @@ class Repository:
         if self.root and is_installed(own_path):
             # Packages are ignored by git as a rule, and are published code all the same.
             return not self.policy.reason_against(Use.SUGGEST, own_path)
+        if own_path in holder._buffers.dropped:
+            return False
         uses = {Use.INDEX, use}
         return not any(holder.policy.reason_against(u, own_path, language=language) for u in uses)
 
@@ -183,12 +177,11 @@ class Repository:
         """Changes with the file's indexed text. None when it is not indexed."""
         holder, own_path = self._holder_of(path)
         file = holder._catalog.files.get(own_path)
-        return file.version if file else None
+        return file.version if file and own_path not in holder._buffers.dropped else None
 
     def skip_reason(self, path: str) -> SkipReason | None:
         """Why the path is skipped. Reasons that lie in a file's text show once it has been read."""
-        refusal = self.policy.reason_against(Use.INDEX, path)
-        return refusal.reason if refusal else self._catalog.skipped.get(path)
+        return self._indexer.skip_reason(path)
 
     def skipped(self) -> Mapping[str, SkipReason]:
         """A skipped folder is one entry."""
@@ -197,10 +190,11 @@ class Repository:
 
     def not_unicode(self) -> list[str]:
         """The indexed files whose words are blanked unless they are ASCII."""
-        return sorted(path for path in self._indexer.not_unicode.copy() if self.version(path))
+        return sorted(filter(self._catalog.files.__contains__, self._indexer.not_unicode.copy()))
 
     def status(self) -> IndexStatus:
-        ready, files = self._ready and not self._worker.is_catching_up, len(self._catalog.files)
+        ready = self._worker.has_scanned and not self._worker.is_catching_up
+        files = len(self._catalog.files)
         skipped = dict(Counter(self.skipped().values()))
         troubles = [self._worker.trouble, self._indexer.cache.trouble]
         if self._indexer.disk and self._indexer.disk.over_limit:
@@ -220,9 +214,9 @@ class Repository:
         return self._indexer.disk.skipped.copy() if self._indexer.disk else {}
 
     def _holder_of(self, path: str) -> tuple["Repository", str]:
-        for reference in self._references:
-            if own_path := reference.own_path(path):
-                return reference.repository, own_path
+        for other, paths in self._references.items():
+            if own_path := paths.own_path(path):
+                return other, own_path
         return self, path
 
 

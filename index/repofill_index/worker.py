@@ -1,13 +1,16 @@
-"""The background thread: reads and parses files, and looks at changes as they come."""
+"""The index's one writer: a thread that follows changes, or without one the caller."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import closing
+from queue import Empty, Queue
 
 from repofill_index.allocator import return_large_blocks_when_freed
 from repofill_index.indexer import Indexer, Progress
+from repofill_index.workspace.disk import Disk
 from repofill_index.workspace.watcher import Watcher
 
 # A save is several events; this lets them gather, so that half a file is seldom read.
@@ -27,82 +30,172 @@ logger = logging.getLogger(__name__)
 
 
 class IndexWorker:
-    def __init__(self, root: Path | None, indexer: Indexer) -> None:
-        self._root = root
+    """Thread-safe. Only `scan` and `sync` wait for anything."""
+
+    def __init__(self, indexer: Indexer) -> None:
         self._indexer = indexer
+        self._writing = threading.RLock()
+        """Held by the thread for all its life, and otherwise by a caller that writes."""
+        self._requests: Queue[tuple[Mapping[str, object], Future[None]] | None] = Queue()
+        """Buffer changes for the thread to index. None only ends its sleep."""
+        self._thread: threading.Thread | None = None
+        """Set for as long as requests are sure to be served."""
+        self._thread_lock = threading.Lock()
         self._wake = threading.Event()
         self._closed = threading.Event()
-        self._thread: threading.Thread | None = None
         self._next_poll = 0.0
         self._last_survey = 0.0
         self._quickest_walk = float("inf")
         self._open_folders: set[str] = set()
         self._has_new_rules = False
+        self._on_status: Callable[[], object] = _do_nothing
+        self.has_read_all = threading.Event()
+        self.has_scanned = indexer.disk is None
         self.is_catching_up = False
         """With new rules, since they were set."""
         self.trouble = ""
-        self.on_status: Callable[[], object] = lambda: None
 
-    def start(self, on_progress: Progress, on_ready: Callable[[], None]) -> None:
-        arguments = (on_progress, on_ready)
+    def scan(self, on_progress: Progress | None, *, cached: bool, graph: bool) -> None:
+        with self._writing:
+            if cached and self._indexer.disk:
+                self._indexer.cache.open()
+            self._indexer.survey([""], self.is_closed)
+            self._indexer.read_surveyed(self.is_closed, on_progress)
+            self.sync(None)
+            self.has_read_all.set()
+            if graph:
+                self._indexer.catalog.graph.build(self.is_closed)
+            self._indexer.cache.stop_writing()
+            self.has_scanned = True
+
+    def start(
+        self, on_progress: Progress, on_ready: Callable[[], None], on_status: Callable[[], object]
+    ) -> None:
+        if self._indexer.disk is None:
+            on_ready()
+            return
+        self._on_status = on_status
+        arguments = (self._indexer.disk, on_progress, on_ready)
         self._thread = threading.Thread(
             target=self._run, args=arguments, name="indexer", daemon=True
         )
         self._thread.start()
 
+    def request(self, changes: Mapping[str, object]) -> Future[None] | None:
+        """Has the thread index those buffers and check the rules. None if there is no thread."""
+        with self._thread_lock:
+            if self._thread in (None, threading.current_thread()):
+                return None
+            done: Future[None] = Future()
+            self._requests.put((changes, done))
+            return done
+
+    def sync(self, but: str | None) -> None:
+        changes = self._indexer.buffers.unsynced(but)
+        done = self.request(changes)
+        if changes and done:
+            done.result()
+        elif changes and not self.is_closed():
+            with self._writing:
+                self._indexer.index_buffers(changes)
+
     def wake(self) -> None:
-        self._wake.set()
+        if not self._wake.is_set():
+            self._wake.set()
+            self._requests.put(None)
 
     def note_new_rules(self) -> None:
         self._has_new_rules = True
-        self.is_catching_up = self._thread is not None and self._thread.is_alive()
-        self.wake()
+        self.is_catching_up = self._thread is not None
 
     def close(self) -> None:
-        self._closed.set()
-        self._wake.set()
+        with self._thread_lock:
+            self._closed.set()
+            # Freeing a large index takes a while, so the thread does it if there is one.
+            if self._thread is None:
+                self._indexer.catalog.clear()
+        self.wake()
+        self.has_read_all.set()
 
     def is_closed(self) -> bool:
         return self._closed.is_set()
 
-    def _run(self, on_progress: Progress, on_ready: Callable[[], None]) -> None:
-        disk, watcher = self._indexer.disk, None
-        if self._root and disk:
-            watcher = Watcher(self._root, self.wake, disk.is_affected_by_writing)
-        announced = False
-        try:
-            if self._root:
-                return_large_blocks_when_freed()
-                self._indexer.cache.open()
-            self._open_folders = self._indexer.open_folders()
-            new_folders = self._indexer.survey([""], self.is_closed)
-            while not self.is_closed():
-                if watcher:
-                    self._watch(watcher, new_folders)
-                is_done = self._catch_up(watcher, None if announced else on_progress)
-                if is_done and not announced:
-                    announced = True
-                    on_ready()
-                    self._indexer.cache.stop_writing()
-                if is_done and self.is_catching_up and not self._has_new_rules:
-                    self.is_catching_up = False
-                    self.on_status()
-                new_folders = self._survey_next_changes(watcher, wait=is_done)
-        except Exception as error:
-            logger.exception("Indexing stopped")
-            self._report(f"indexing stopped: {error!r}")
-            if not announced:
-                on_ready()
-        finally:
-            if watcher:
-                watcher.close()
+    def _run(self, disk: Disk, on_progress: Progress, on_ready: Callable[[], None]) -> None:
+        def note_progress(done: int, total: int) -> None:
+            if done == total:
+                self.has_read_all.set()
+            if not self.has_scanned:
+                on_progress(done, total)
 
-    def _watch(self, watcher: Watcher, new_folders: list[str]) -> None:
+        def announce() -> None:
+            if not self.has_scanned:
+                self.has_scanned = True
+                self.has_read_all.set()
+                on_ready()
+                self._indexer.cache.stop_writing()
+
+        watcher = Watcher(disk.root, self.wake, disk.is_affected_by_writing)
+        with self._writing, closing(watcher):
+            try:
+                self._follow(disk, watcher, note_progress, announce)
+            except Exception as error:
+                logger.exception("Indexing stopped")
+                self._report(f"indexing stopped: {error!r}")
+                announce()
+            finally:
+                with self._thread_lock:
+                    self._thread, self._on_status = None, _do_nothing
+                self.is_catching_up = False
+                self._serve()
+                if self.is_closed():
+                    self._indexer.catalog.clear()
+
+    def _follow(
+        self, disk: Disk, watcher: Watcher, on_progress: Progress, on_done: Callable[[], None]
+    ) -> None:
+        return_large_blocks_when_freed()
+        self._indexer.cache.open()
+        self._open_folders = self._indexer.buffers.folders()
+        new_folders = self._indexer.survey([""], self._between_files)
+        while not self._between_files():
+            self._watch(disk, watcher, new_folders)
+            if self._catch_up(watcher, on_progress):
+                on_done()
+                if self.is_catching_up and not self._has_new_rules:
+                    self.is_catching_up = False
+                    self._on_status()
+                self._sleep(watcher)
+            new_folders = self._survey_next_changes(disk, watcher)
+
+    def _between_files(self) -> bool:
+        """Serves requests, so that a buffer never waits for a scan. Returns whether to stop."""
+        self._serve()
+        return self.is_closed()
+
+    def _serve(self, seconds: float = 0) -> None:
+        """Waits up to that long for a request, and serves those that have come."""
+        try:
+            requests = [self._requests.get(timeout=seconds)]
+        except Empty:
+            return
+        requests += [self._requests.get() for _ in range(self._requests.qsize())]
+        for changes, done in filter(None, requests):
+            try:
+                if changes and not self.is_closed():
+                    self._indexer.index_buffers(changes)
+                    self.wake()
+            except Exception as error:
+                done.set_exception(error)
+            else:
+                done.set_result(None)
         disk = self._indexer.disk
-        assert disk
+        if any(requests) and not self.is_closed() and disk and disk.has_new_rules():
+            self.wake()
+
+    def _watch(self, disk: Disk, watcher: Watcher, new_folders: list[str]) -> None:
         watcher.check_threads()
         if disk.over_limit:
-            watcher.follow_only(self._indexer.open_folders() & disk.folders)
+            watcher.follow_only(self._indexer.buffers.folders() & disk.folders)
         else:
             watcher.follow_tree(disk.folders, new_folders, disk.trees)
         if watcher.failure:
@@ -111,38 +204,35 @@ class IndexWorker:
     def _report(self, trouble: str) -> None:
         if trouble != self.trouble:
             self.trouble = trouble
-            self.on_status()
+            self._on_status()
 
-    def _catch_up(self, watcher: Watcher | None, on_progress: Progress | None) -> bool:
+    def _catch_up(self, watcher: Watcher, on_progress: Progress) -> bool:
         """Returns False if it gave way to a change, or to `close`, before it was done."""
         earliest = time.monotonic() + max(MIN_WORK_SECONDS, self._last_survey * WORK_FACTOR)
-        polling = watcher is not None and watcher.needs_polling
+        polling = watcher.needs_polling
         stopped = False
 
         def should_stop() -> bool:
             nonlocal stopped
             now = time.monotonic()
             is_due = self._wake.is_set() or (polling and now >= self._next_poll)
-            stopped = stopped or (is_due and now > earliest) or self.is_closed()
+            stopped = self._between_files() or stopped or (is_due and now > earliest)
             return stopped
 
         if self._indexer.read_surveyed(should_stop, on_progress):
             self._indexer.catalog.graph.build(should_stop)
         return not stopped
 
-    def _survey_next_changes(self, watcher: Watcher | None, *, wait: bool) -> list[str]:
-        """With `wait`, sleeps until there may be some. Returns the new folders."""
-        if wait:
-            self._sleep(watcher)
-            self._closed.wait(SETTLE_SECONDS)
+    def _survey_next_changes(self, disk: Disk, watcher: Watcher) -> list[str]:
+        """Returns the new folders."""
         self._wake.clear()
         self._has_new_rules = False
-        polling = watcher is not None and watcher.needs_polling
-        touched = watcher.take_touched() if watcher else set()
+        polling = watcher.needs_polling
+        touched = watcher.take_touched()
         started = time.monotonic()
         is_poll = polling and started >= self._next_poll
-        scopes = {""} if is_poll else touched | self._newly_wanted()
-        new_folders = self._indexer.survey(scopes, self.is_closed)
+        scopes = {""} if is_poll else touched | self._newly_wanted(disk)
+        new_folders = self._indexer.survey(scopes, self._between_files)
         self._last_survey = time.monotonic() - started
         if is_poll:
             self._quickest_walk = min(self._quickest_walk, self._last_survey)
@@ -150,16 +240,25 @@ class IndexWorker:
             self._next_poll = time.monotonic() + rest
         return new_folders
 
-    def _sleep(self, watcher: Watcher | None) -> None:
-        while watcher and not watcher.needs_polling:
-            if self._wake.wait(WATCHER_CHECK_SECONDS):
-                return
+    def _sleep(self, watcher: Watcher) -> None:
+        """Until there may be changes, and they have had time to gather."""
+        while not (self._wake.is_set() or self.is_closed()):
+            until_poll = self._next_poll - time.monotonic()
+            if (seconds := until_poll if watcher.needs_polling else WATCHER_CHECK_SECONDS) <= 0:
+                break
+            self._serve(seconds)
             watcher.check_threads()
-        self._wake.wait(max(0, self._next_poll - time.monotonic()) if watcher else None)
+        settled = time.monotonic() + SETTLE_SECONDS
+        while (seconds := settled - time.monotonic()) > 0 and not self.is_closed():
+            self._serve(seconds)
 
-    def _newly_wanted(self) -> set[str]:
+    def _newly_wanted(self, disk: Disk) -> set[str]:
         """Where not everything fits, a file opened in a new place changes what should be kept."""
-        disk, folders = self._indexer.disk, self._indexer.open_folders()
+        folders = self._indexer.buffers.folders()
         is_new = not folders <= self._open_folders
         self._open_folders = folders
-        return {""} if is_new and disk and disk.over_limit else set()
+        return {""} if is_new and disk.over_limit else set()
+
+
+def _do_nothing() -> None:
+    pass

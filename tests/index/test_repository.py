@@ -1,13 +1,22 @@
+import gc
 import os
 import threading
 import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
+from repofill_index.catalog import Catalog
+from repofill_index.history.history import History
 from repofill_index.repository import Repository
+from repofill_index.similar.encoder import load_encoder
+from repofill_index.similar.index import OpenFile
 from repofill_index.workspace import discovery, disk
-from repofill_index.workspace.policy import UserRules
+from repofill_index.workspace.policy import Use, UserRules
 from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
+from tests.support.history import commit_missing_await
 
 
 def scanned(root, files, exclude=()):
@@ -107,6 +116,7 @@ def test_a_buffer_beats_the_disk_until_it_is_closed(tmp_path):
 
     repository.drop_buffer("a.py")
     repository.drop_buffer("new/b.py")
+    repository.sync(but="a.py")
     assert (paths_with(repository, "typed"), paths_with(repository, "saved")) == ([], ["a.py"])
     assert (repository.version("new/b.py"), repository.skipped()) == (None, {})
 
@@ -203,5 +213,119 @@ def test_saving_the_file_being_typed_in_changes_nothing(tmp_path):
     (tmp_path / "b.py").write_text("gamma")
     while repository.version("b.py") is None:
         time.sleep(0.01)
-    repository.close()
     assert repository.version("a.py") == version
+    repository.close()
+
+
+def started(repository):
+    ready = threading.Event()
+    repository.start(lambda *_: None, ready.set)
+    assert ready.wait(10)
+    return repository
+
+
+def test_while_the_one_writer_is_busy_nothing_waits_and_no_closed_buffer_shows(
+    tmp_path, monkeypatch
+):
+    writers, is_busy, may_write, record = (
+        set(),
+        threading.Event(),
+        threading.Event(),
+        Catalog.record,
+    )
+
+    def record_when_allowed(catalog, path, content):
+        writers.add(threading.current_thread().name)
+        if path == "slow.py":
+            is_busy.set()
+            assert may_write.wait(20)
+        record(catalog, path, content)
+
+    def quoted(query):
+        return [f.path for f in repository.fragments_like(query, 9, OpenFile("x", "", range(0)))]
+
+    monkeypatch.setattr(Catalog, "record", record_when_allowed)
+    (tmp_path / "a.py").write_text("saved")
+    repository = started(Repository(tmp_path))
+    repository.set_buffer("a.py", "typed")
+    repository.sync()
+    assert quoted("typed") == ["a.py"]
+    repository.set_buffer("slow.py", "slow")
+    assert is_busy.wait(10)
+
+    repository.sync(but="slow.py")
+    generation = repository.generation
+    repository.drop_buffer("a.py")
+    assert repository.generation > generation
+    assert (quoted("typed"), repository.text("a.py")) == ([], "saved")
+    assert not repository.allows(Use.SUGGEST, "a.py") and repository.version("a.py") is None
+    repository.set_user_rules(UserRules(("b.py",)))
+    assert not repository.status().ready
+
+    may_write.set()
+    repository.sync()
+    assert (quoted("saved"), quoted("slow"), writers) == (["a.py"], ["slow.py"], {"indexer"})
+    assert repository.allows(Use.SUGGEST, "a.py") and not repository.status().troubles
+    repository.close()
+
+
+def test_every_thread_sees_its_own_changes_after_a_sync(tmp_path):
+    def edit(path):
+        for step in range(20):
+            repository.set_buffer(path, f"{path}{step}")
+            repository.sync()
+            assert paths_with(repository, f"{path}{step}") == [path]
+            if step % 3 == 0:
+                repository.drop_buffer(path)
+
+    repository = Repository(tmp_path)
+    repository.start(lambda *_: None, lambda: None)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(edit, "abc"))
+    repository.close()
+
+
+def test_buffers_are_still_indexed_after_the_thread_has_failed(tmp_path, monkeypatch):
+    monkeypatch.setattr(disk, "walk", lambda *_: 1 / 0)
+    repository = started(Repository(tmp_path))
+    repository.set_buffer("a.py", "needle")
+    repository.sync()
+    assert paths_with(repository, "needle") == ["a.py"]
+    assert "indexing stopped" in repository.status().detail
+
+
+@pytest.mark.parametrize("begin", [started, Repository.scan])
+def test_closing_frees_the_index_and_the_history_with_no_garbage_collection(tmp_path, begin):
+    commit_missing_await(tmp_path / "app")
+    # The first import of the encoder's libraries keeps the frames that caused it.
+    load_encoder()
+    gc.disable()
+    try:
+        repository = Repository(tmp_path / "app")
+        repository.refer_to([started(Repository(tmp_path / "other"))])
+        begin(repository)
+        history = History(repository, "auto")
+        history.refresh(hurry=True).result()
+        assert list(repository.functions_like(load_encoder(), "greet"))
+        parts = [repository, repository.similar, repository.graph, history]
+        references = list(map(weakref.ref, [*parts, history.memory.table.vectors]))
+        history.close()
+        repository.close()
+        del parts, repository, history
+        deadline = time.monotonic() + 10
+        while any(each() is not None for each in references) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert [each() for each in references] == [None] * 5
+    finally:
+        gc.enable()
+
+
+def test_a_file_outside_the_folders_has_context_from_its_own_text_and_no_thread():
+    threads = set(psutil.Process().threads())
+    text = "class Ledger:\n    def post(self): ...\n" + "\n" * 40 + "Ledger()."
+    repository = started(Repository(None))
+    repository.set_buffer("a.py", text)
+    repository.sync(but="a.py")
+    assert repository.fragments_like("Ledger", 1, OpenFile("a.py", text, range(30, 50)))
+    assert repository.graph.outlines_at("a.py", text, len(text))
+    assert {each.id for each in psutil.Process().threads()} <= {each.id for each in threads}

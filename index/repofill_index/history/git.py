@@ -1,8 +1,9 @@
 """Reads a repository's commits without letting git see its config, hooks or attributes.
 
 One command, which reads no object, asks the repository where its objects are and what HEAD is. All
-others run in an empty repository of our own that borrows those objects. It has no config and no
-remote, so there is no program to run, nothing to fetch, and no setting that changes the output.
+others run in an empty repository that borrows those objects. It has no remote and no settings, so
+there is no program to run, nothing to fetch, and nothing that changes the output. It is part of
+this package and is only read, so a kill leaves nothing behind.
 """
 
 import os
@@ -12,7 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 from typing import IO
 
 import psutil
@@ -24,6 +25,7 @@ MAX_OUTPUT_BYTES = 32_000_000
 # Far more than any command needs. A damaged repository can make git wait for ever.
 MAX_COMMAND_SECONDS = 120
 
+_EMPTY_REPOSITORIES = Path(__file__).absolute().with_name("empty")
 _SHA256_CHARS = 64
 _REGULAR_FILE_MODE = b"100"
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
@@ -74,14 +76,6 @@ class Objects:
         self._running: list[subprocess.Popen[bytes]] = []
         self._lookups: dict[str, subprocess.Popen[bytes]] = {}
         self._exits = ExitStack()
-        self._folder = TemporaryDirectory(prefix="repofill-git-", ignore_cleanup_errors=True)
-        folder = Path(self._folder.name)
-        (folder / "refs").mkdir()
-        (folder / "HEAD").write_bytes(b"ref: refs/heads/none\n")
-        (folder / "shallow").write_bytes(tip.shallow)
-        if len(tip.commit) == _SHA256_CHARS:
-            config = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
-            (folder / "config").write_text(config)
 
     def __enter__(self) -> "Objects":
         return self
@@ -94,7 +88,6 @@ class Objects:
     def close(self) -> None:
         for process in self._running.copy():
             process.kill()
-        self._folder.cleanup()
 
     def commits(self, head: str, count: int) -> list[str]:
         """The newest that are no merges, each before its parents."""
@@ -162,20 +155,25 @@ class Objects:
     def _start(
         self, arguments: Sequence[str], source: int | IO[bytes]
     ) -> Iterator[subprocess.Popen[bytes]]:
+        tip = self._tip
+        empty = str(
+            _EMPTY_REPOSITORIES / ("sha256" if len(tip.commit) == _SHA256_CHARS else "sha1")
+        )
         settings = {
-            "GIT_DIR": self._folder.name,
-            "GIT_OBJECT_DIRECTORY": str(self._tip.objects),
+            "GIT_DIR": empty,
+            "GIT_OBJECT_DIRECTORY": str(tip.objects),
+            "GIT_SHALLOW_FILE": str(tip.objects.with_name("shallow")) if tip.shallow else "",
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_LITERAL_PATHSPECS": "1",
-            "HOME": self._folder.name,
-            "XDG_CONFIG_HOME": self._folder.name,
+            "HOME": empty,
+            "XDG_CONFIG_HOME": empty,
         }
         with subprocess.Popen(
-            [self._tip.program, "--no-pager", "--bare", *arguments],
+            [tip.program, "--no-pager", "--bare", *arguments],
             stdin=source,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            cwd=self._folder.name,
+            cwd=empty,
             env=git_environment(settings),
         ) as process:
             self._running.append(process)

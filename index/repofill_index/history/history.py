@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -75,11 +75,13 @@ class History:
 
     def is_wanted(self, path: str, text: str | None = None) -> bool:
         """By today's rules, whether or not the file still exists. `text` is a past version."""
-        refusal = self._repository.policy.reason_against(Use.INDEX, path, text=text)
-        return not (refusal or self._repository.skip_reason(path))
+        return _is_wanted(self._repository, path, text)
 
     def close(self) -> None:
+        """Returns at once. Shortly after, the thread has ended and the fixes are let go."""
         self._is_closed = True
+        self.on_status = lambda: None
+        self.memory = self._miner = None
         if objects := self._objects:
             objects.close()
 
@@ -95,6 +97,8 @@ class History:
                 served, self._waiting = self._waiting, []
                 if not served:
                     self._is_running = self._is_hurried = False
+                    if self._is_closed:
+                        self.close()
                     return
             try:
                 self._catch_up()
@@ -112,9 +116,9 @@ class History:
 
     def _catch_up(self) -> None:
         assert self._checkout is not None
-        if self._miner is None:
-            folder = _folder(self._repository.root, self._checkout)
-            self._miner = Miner(folder, self.is_wanted, self._cache)
+        folder = _folder(self._repository.root, self._checkout)
+        is_wanted = partial(_is_wanted, self._repository)
+        miner = self._miner = self._miner or Miner(folder, is_wanted, self._cache)
         tip = None if self._is_closed else read_tip(self._checkout)
         if tip is None:
             self.memory = self._mined_for = None
@@ -123,11 +127,12 @@ class History:
             if self._mined_for is None:
                 self._cache.open()
             elif tip.shallow != self._mined_for[0].shallow:
-                self._miner.forget()
+                # In a clone that was deepened, the oldest commit had seemed to change nothing.
+                miner = self._miner = Miner(folder, is_wanted, self._cache)
             self._mined_for = tip, self.embedding_model
             self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
             with Objects(tip, low_priority=not self._is_hurried) as self._objects:
-                commits = self._collect(self._miner.mine(self._objects, tip.commit))
+                commits = self._collect(miner.mine(self._objects, tip.commit))
             self._cache.stop_writing()
             fixes = self._publish(commits)
             detail = _TOO_SHALLOW if tip.shallow and not fixes else ""
@@ -169,6 +174,11 @@ class History:
 
 _NO_GIT = HistoryStatus("off", detail="the folder is not in a git repository")
 _TOO_SHALLOW = "this shallow clone has no past changes; `git fetch --unshallow` gets them"
+
+
+def _is_wanted(repository: Repository, path: str, text: str | None = None) -> bool:
+    refusal = repository.policy.reason_against(Use.INDEX, path, text=text)
+    return not (refusal or repository.skip_reason(path))
 
 
 def _folder(root: Path | None, checkout: Path | None) -> str:

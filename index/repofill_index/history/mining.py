@@ -96,10 +96,6 @@ class Miner:
                 moved.add(commit)
                 yield commit
 
-    def forget(self) -> None:
-        """For a clone that was deepened, whose oldest commit had seemed to change nothing."""
-        self._mined = {}
-
     def _read(
         self, objects: Objects, name: str, changes: Sequence[Change], moved: Moves
     ) -> MinedCommit:

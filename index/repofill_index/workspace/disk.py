@@ -34,7 +34,7 @@ class Disk:
     """One thread at a time may call `survey`; any may read the attributes."""
 
     def __init__(self, root: Path, policy: Policy) -> None:
-        self._root = root
+        self.root = root
         self._policy = policy
         self._rules: object = None
         self._total_bytes = 0
@@ -112,7 +112,7 @@ class Disk:
         room = MAX_FILES - len(self.files) + len(previous)
         to_read = []
         for path in listing.files:
-            stamp = _Stamp.of(self._root / path)
+            stamp = _Stamp.of(self.root / path)
             if room <= 0 or self._total_bytes + stamp.size > MAX_TOTAL_BYTES:
                 self.over_limit = True
                 break

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,8 @@ def fix(place: str, apply: bool, root: Path | None, as_json: bool, **flags: Any)
     file = open_file(place, root, flags)
     cursor = file.cursor
     target = Target(cursor.path, cursor.text, cursor.line, cursor.line)
-    patches = _find(file, target)
+    with closing(file.document.project):
+        patches = _find(file, target)
     saved = saved_text(file.location, target.text)
     if apply and patches:
         try:
@@ -54,10 +56,7 @@ def _find(file: OpenedFile, target: Target) -> list[Patch]:
     history = file.document.project.history
     with progress_bar() as show_progress:
         show_progress("Reading the history", 0, 0)
-        try:
-            history.refresh(hurry=True).result()
-        finally:
-            history.close()
+        history.refresh(hurry=True).result()
     status = history.status
     if status.state == "failed":
         raise UserError(f"{status.detail.removesuffix('.')}.")

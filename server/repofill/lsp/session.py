@@ -1,7 +1,6 @@
 """One editor's folders, documents and settings, and the model that serves them."""
 
 import asyncio
-import gc
 from collections.abc import Mapping
 from typing import Any
 
@@ -28,8 +27,6 @@ from repofill_index.workspace.rules import SkipReason
 _DOWNLOADING = "Downloading the model"
 # Loading takes a second or two, so memory is given back only after a real absence.
 _UNLOAD_SECONDS = 30 * 60
-# Long enough for a closed index's thread to end.
-_FREE_SECONDS = 1.0
 
 
 class Session:
@@ -40,14 +37,13 @@ class Session:
         self.host = ModelHost(self._on_model_status)
         self.completer = Completer(lambda: self.host.engine, on_withheld=self._tell_withheld)
         self.workspace = Workspace(
-            "The editor's settings", self.reporter.tell_once, self._start_indexing, self._free_soon
+            "The editor's settings", self.reporter.tell_once, self._start_indexing
         )
         self.acceptance = AcceptanceTracker()
         self.buffers: dict[str, Buffer] = {}
         self._newest = ""
         self._has_started = False
         self._unloading: asyncio.TimerHandle | None = None
-        self._freeing: asyncio.TimerHandle | None = None
 
     def start(self, params: types.InitializeParams) -> None:
         self._first_settings |= _own_settings(params.initialization_options)
@@ -153,12 +149,6 @@ class Session:
     def _tell_withheld(self, path: str, refusal: Refusal) -> None:
         message = f"{path} is not sent to the model's server, because {refusal.detail}."
         self.reporter.tell_once(message, refusal.detail, types.MessageType.Info)
-
-    def _free_soon(self) -> None:
-        """An index is full of cycles, and Python can't see the memory and threads that it holds."""
-        if self._freeing is not None:
-            self._freeing.cancel()
-        self._freeing = asyncio.get_running_loop().call_later(_FREE_SECONDS, gc.collect)
 
     def _warm_newest(self) -> None:
         if document := self.workspace.documents.get(self._newest):

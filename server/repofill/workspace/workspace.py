@@ -13,14 +13,13 @@ from repofill_index.workspace.policy import Policy, Use, UserRules
 
 
 class Workspace:
-    """Each folder has an index of its own, and so has each file outside them all."""
+    """Each folder has an index. A file outside them all has only its own text for context."""
 
     def __init__(
         self,
         given_by: str,
         on_problem: Callable[[str], None],
         start_indexing: Callable[[Repository], None] = lambda repository: None,
-        on_discard: Callable[[], None] = lambda: None,
     ) -> None:
         self._sources = SettingSources({}, given_by)
         self.settings = self._sources.load().settings
@@ -30,7 +29,6 @@ class Workspace:
         self.references: dict[Path, Repository] = {}
         self._on_problem = on_problem
         self._start_indexing = start_indexing
-        self._on_discard = on_discard
 
     def configure(self, given: Mapping[str, Any] | None = None) -> None:
         """Reads all the settings again. `given` replaces the editor's own."""
@@ -38,7 +36,7 @@ class Workspace:
         self.settings = self._reported(self._sources.load()).settings
         wanted = self.settings.reference_folders()
         for root in self.references.keys() - wanted:
-            self._discard(self.references.pop(root))
+            self.references.pop(root).close()
         for root in wanted:
             if root not in self.references:
                 reference = self.references[root] = Repository(root, self._user_rules())
@@ -65,7 +63,7 @@ class Workspace:
 
     def remove_folder(self, folder: Path) -> None:
         if project := self.projects.pop(real_path(folder), None):
-            self._discard(project)
+            project.close()
             self._apply_settings()
 
     def open(self, key: Hashable, file: Path, language: str, text: str) -> Document:
@@ -101,7 +99,7 @@ class Workspace:
         if document is None:
             return
         if document.project.repository.root is None:
-            self._discard(document.project)
+            document.project.close()
         else:
             document.project.repository.drop_buffer(document.path)
 
@@ -127,10 +125,6 @@ class Workspace:
 
     def _all_repositories(self) -> set[Repository]:
         return {*self.repositories(), *(d.project.repository for d in self.documents.values())}
-
-    def _discard(self, folder: Project | Repository) -> None:
-        folder.close()
-        self._on_discard()
 
     def _apply_settings(self) -> None:
         rules = self._user_rules()

@@ -1,7 +1,8 @@
 """Every shape of checkout, and repositories whose config would run something."""
 
 import os
-import tempfile
+import subprocess
+import sys
 
 import pytest
 
@@ -98,16 +99,30 @@ def test_shallow_clones_and_worktrees(tmp_path):
     assert [fix.commit for fix in history.memory.fixes] == [second, first]
 
 
-def test_a_subfolder_learns_from_its_own_files_only(tmp_path, monkeypatch):
+def test_a_subfolder_learns_from_its_own_files_only(tmp_path):
     root = tmp_path / "shop"
     root.mkdir()
     git(root, "init", "-q", "--object-format=sha256")
     commit_missing_await(root, "a[b]/users.py")
     commit_missing_await(root, "ab/users.py")
-    (tmp_path / "temporary").mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
     assert [fix.path for fix in fixes_in(root / "a[b]")] == ["users.py"]
-    assert not list((tmp_path / "temporary").iterdir())
+
+
+DIES_WHILE_READING = """
+import os, pathlib, sys
+from repofill_index.history.git import Objects, read_tip
+tip = read_tip(pathlib.Path(sys.argv[1]))
+with Objects(tip, low_priority=False) as objects:
+    os._exit(len(objects.commits(tip.commit, 9)))
+"""
+
+
+def test_a_kill_while_mining_leaves_nothing_behind(tmp_path, monkeypatch):
+    commit_missing_await(tmp_path / "shop")
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "temporary"))
+    done = subprocess.run([sys.executable, "-c", DIES_WHILE_READING, tmp_path / "shop"])
+    assert (done.returncode, list((tmp_path / "temporary").iterdir())) == (2, [])
 
 
 def test_a_repository_that_is_made_later_is_found(tmp_path):

@@ -1,0 +1,55 @@
+"""The texts of a folder's open files, and which of their changes the index has yet to take."""
+
+import threading
+from collections.abc import Mapping
+from posixpath import dirname
+
+
+class OpenBuffers:
+    """Thread-safe, and never waits for indexing."""
+
+    def __init__(self) -> None:
+        self.texts: dict[str, str] = {}
+        self.dropped: frozenset[str] = frozenset()
+        """Closed files whose buffers may still be indexed, and so must not be shown."""
+        self.drops = 0
+        self._unsynced: dict[str, object] = {}
+        """The files that have changed, each with a token for its last change."""
+        self._lock = threading.Lock()
+
+    def put(self, path: str, text: str) -> bool:
+        """Returns whether the file has just been opened."""
+        with self._lock:
+            is_new = path not in self.texts
+            self.texts[path], self._unsynced[path] = text, object()
+            return is_new
+
+    def drop(self, path: str) -> bool:
+        """Returns whether the file was open."""
+        with self._lock:
+            if path not in self.texts:
+                return False
+            self.dropped |= {path}
+            self.drops += 1
+            del self.texts[path]
+            self._unsynced[path] = object()
+            return True
+
+    def unsynced(self, but: str | None = None) -> dict[str, object]:
+        with self._lock:
+            changes = self._unsynced.items()
+            return {path: token for path, token in changes if path != but or path in self.dropped}
+
+    def mark_synced(self, changes: Mapping[str, object]) -> None:
+        """Takes what `unsynced` gave. A file that has changed since stays unsynced."""
+        with self._lock:
+            for path, token in changes.items():
+                if self._unsynced.get(path) is token:
+                    del self._unsynced[path]
+                    self.dropped -= {path}
+
+    def is_from_disk(self, path: str) -> bool:
+        return path not in self.texts and path not in self.dropped
+
+    def folders(self) -> set[str]:
+        return set(map(dirname, self.texts.copy()))
