@@ -1,6 +1,7 @@
 """A project in one string: `--- path` starts a file, and `‸` is the cursor."""
 
 import re
+from pathlib import Path
 from textwrap import dedent
 
 from repofill.context.cursor import Cursor
@@ -13,6 +14,10 @@ def split_files(project, default_path="main.py"):
     parts = re.split(r"(?m)^--- (\S+)\n", dedent(project).removeprefix("\n"))
     files = dict(zip(parts[1::2], parts[2::2], strict=True))
     return {default_path: parts[0], **files} if parts[0] else files
+
+
+# A short file in each language, with the strings and comments that mislead a scanner.
+SAMPLES = split_files(Path(__file__).with_name("samples.txt").read_text("utf-8"))
 
 
 def write_files(root, project):

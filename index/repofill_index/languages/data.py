@@ -10,8 +10,8 @@ from repofill_index.languages.lexicon import (
     TEXT,
     TEXT_PAIRS,
     TRIPLE_QUOTES,
+    Lexeme,
     Lexicon,
-    Token,
     code,
     line_comment,
     string,
@@ -31,7 +31,7 @@ _YAML = Lexicon(
     (
         HASH_COMMENT,
         string('"', f'{_STARTS_VALUE}"'),
-        string("'", f"{_STARTS_VALUE}'", skip=Token("''", "'")),
+        string("'", f"{_STARTS_VALUE}'", skip=Lexeme("''", "'")),
         *TEXT_PAIRS,
     ),
     (BRACKET_CLOSER,),

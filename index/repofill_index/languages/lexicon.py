@@ -51,7 +51,7 @@ class Region:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Token:
+class Lexeme:
     pattern: str
     starts: str
     """The characters that it may start with."""
@@ -62,11 +62,11 @@ class Lexicon:
     """What is recognised in one kind of text. Of two regions that match, the first is taken."""
 
     regions: tuple[Region, ...]
-    closers: tuple[Token, ...] = ()
+    closers: tuple[Lexeme, ...] = ()
     """Each closes the innermost bracket or block whose closer it spells."""
-    skip: Token | None = None
+    skip: Lexeme | None = None
     """What opens and closes nothing, such as an escape."""
-    stop: Token | None = None
+    stop: Lexeme | None = None
     """What can't occur here, and so shows that the region was left open."""
 
 
@@ -84,17 +84,18 @@ def _brackets(*, in_text: bool) -> tuple[Region, ...]:
 
 
 BRACKETS = _brackets(in_text=False)
-BRACKET_CLOSER = Token(r"[)\]}]", ")]}")
-ESCAPE = Token(r"\\[\s\S]", "\\")
+BRACKET_CLOSER = Lexeme(r"[)\]}]", ")]}")
+ESCAPE = Lexeme(r"\\[\s\S]", "\\")
 # Editors close pairs in strings, comments and prose too, though nothing there has to match.
 TEXT_PAIRS = (
     *_brackets(in_text=True),
     *(Region(RegionKind.BRACKET, q, q, multiline=False, is_optional=True) for q in '"`'),
+    Region(RegionKind.BRACKET, r"(?<!\w)'|'(?!\w)", "'", "'", multiline=False, is_optional=True),
 )
 TEXT = Lexicon(TEXT_PAIRS, (BRACKET_CLOSER,))
 
 
-def code(*regions: Region, closers: tuple[Token, ...] = (), skip: Token | None = None) -> Lexicon:
+def code(*regions: Region, closers: tuple[Lexeme, ...] = (), skip: Lexeme | None = None) -> Lexicon:
     """Code with these regions and the three kinds of bracket."""
     return Lexicon((*regions, *BRACKETS), (BRACKET_CLOSER, *closers), skip)
 
@@ -105,7 +106,7 @@ def string(
     *,
     starts: str = "",
     multiline: bool = False,
-    skip: Token | None = ESCAPE,
+    skip: Lexeme | None = ESCAPE,
     embeds: tuple[Region, ...] = (),
 ) -> Region:
     """By default, a quote that opens and closes it."""
@@ -149,13 +150,13 @@ def block_comment(
     return Region(RegionKind.COMMENT, opener, closer, starts, inner)
 
 
-def keywords(words: str, before: str = r"(?<![\w.:@$-])", after: str = r"(?![\w:?!=-])") -> Token:
+def keywords(words: str, before: str = r"(?<![\w.:@$-])", after: str = r"(?![\w:?!=-])") -> Lexeme:
     """Any of these words, where it is no member, label or part of a longer name."""
     spelled = words.split()
-    return Token(f"{before}(?:{'|'.join(spelled)}){after}", "".join(word[0] for word in spelled))
+    return Lexeme(f"{before}(?:{'|'.join(spelled)}){after}", "".join(word[0] for word in spelled))
 
 
-def block(opener: Token, closer: str) -> Region:
+def block(opener: Lexeme, closer: str) -> Region:
     return Region(RegionKind.BLOCK, opener.pattern, closer, opener.starts)
 
 
@@ -184,7 +185,7 @@ TYPE_ARGUMENTS = Region(
     multiline=False,
     is_optional=True,
 )
-ANGLE_CLOSER = Token(r"(?<![-=])>(?!=)", ">")
+ANGLE_CLOSER = Lexeme(r"(?<![-=])>(?!=)", ">")
 
 
 def generic_code(*regions: Region) -> Lexicon:
@@ -194,4 +195,4 @@ def generic_code(*regions: Region) -> Lexicon:
 
 def regular_expression(opener: str) -> Region:
     """A slash in a character class closes nothing."""
-    return string("/", opener, skip=Token(r"\\.|\[(?:[^\]\\\n]|\\.)*+\]", "\\["))
+    return string("/", opener, skip=Lexeme(r"\\.|\[(?:[^\]\\\n]|\\.)*+\]", "\\["))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.lexicon import (
-    Token,
+    Lexeme,
     block,
     block_comment,
     code,
@@ -37,7 +37,7 @@ _LEXICON = code(
         _percent_closer,
         r"(?<![\w)\]])%[qQwWiIrx]?[(\[{<|!]",
         multiline=True,
-        skip=Token(r"\\.|\([^()\n]*\)|\[[^\[\]\n]*\]|#?\{[^{}\n]*\}", "\\([{#"),
+        skip=Lexeme(r"\\.|\([^()\n]*\)|\[[^\[\]\n]*\]|#?\{[^{}\n]*\}", "\\([{#"),
     ),
     # `def name = value` has no `end`.
     block(keywords("def", after=r" (?![\w.?!]+(?:\([^()\n]*\) ?| )= )"), "end"),
@@ -45,7 +45,7 @@ _LEXICON = code(
     block(keywords("if unless", _STARTS_STATEMENT), "end"),
     block(keywords("while until for", _STARTS_STATEMENT, r"\b(?!:|.*\bdo\b)"), "end"),
     closers=(keywords("end"),),
-    skip=Token(r"""\$["'`/]|(?<![\w)\]])\?["'#(\[{](?!\w)""", "$?"),
+    skip=Lexeme(r"""\$["'`/]|(?<![\w)\]])\?["'#(\[{](?!\w)""", "$?"),
 )
 
 LANGUAGES = (

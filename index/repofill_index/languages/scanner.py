@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from repofill_index.languages.language import Language
-from repofill_index.languages.lexicon import Lexicon, Region, RegionKind, Token, first_characters
+from repofill_index.languages.lexicon import Lexeme, Lexicon, Region, RegionKind, first_characters
 from repofill_index.languages.registry import language_with_id
 
 # Regions that nest deeper are not followed, which bounds the work for each token.
@@ -25,9 +25,9 @@ class Mode(NamedTuple):
 
     language: Language
     lexicon: Lexicon
-    end: Token | None = None
+    end: Lexeme | None = None
     """Ends the innermost string or comment."""
-    fence: Token | None = None
+    fence: Lexeme | None = None
     """Ends the innermost embedded language."""
     ends_with_line: bool = False
     ends_with_bracket: bool = False
@@ -91,7 +91,9 @@ class Scanner:
             span = base + first, base + start
             if isinstance(action, Region):
                 token = text[first:start]
-                if stack and stack[-1].region is action and stack[-1].closer == token:
+                if action.closer == token and _is_open(action, stack):
+                    while stack[-1].region is not action:
+                        yield Mark("abandon", span[0], span[0], stack.pop())
                     yield Mark("close", *span, stack.pop())
                 elif len(stack) < MAX_DEPTH:
                     yield self._open(action, token, span)
@@ -213,6 +215,24 @@ def strip_comments(language: Language, text: str) -> str:
     return replace_literals(language, text, kept)
 
 
+def opens_block(language: Language, line: str) -> bool:
+    """Whether a body follows the line, which is read without those around it."""
+    if language.is_prose:
+        return False
+    code = strip_comments(language, line).rstrip()
+    return bool(re.search(language.block_opener, code)) or any(
+        frame.region.kind is RegionKind.BLOCK for frame in Scanner(language).advance(code)
+    )
+
+
+def _is_open(quote: Region, stack: Sequence[Frame]) -> bool:
+    """With nothing open inside it that has to be closed."""
+    for frame in reversed(stack):
+        if frame.region is quote or not frame.region.is_optional:
+            return frame.region is quote
+    return False
+
+
 def _is_ended_by(region: Region, action: str) -> bool:
     return region.kind is RegionKind.EMBEDDED if action == "fence" else region.is_literal
 
@@ -222,8 +242,8 @@ def _changes_rules(region: Region) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _end_of(region: Region, closer: str) -> Token:
-    return Token(region.end.replace("{}", re.escape(closer)), closer[0] + region.end_starts)
+def _end_of(region: Region, closer: str) -> Lexeme:
+    return Lexeme(region.end.replace("{}", re.escape(closer)), closer[0] + region.end_starts)
 
 
 @lru_cache(maxsize=512)
@@ -231,14 +251,14 @@ def _compile(mode: Mode, brackets: bool) -> tuple[re.Pattern[str], list[_Action]
     """One pattern with a group for each token, and what each group means."""
     lexicon, brackets = mode.lexicon, brackets or mode.ends_with_bracket
     regions = [region for region in lexicon.regions if brackets or _changes_rules(region)]
-    offered: list[tuple[Token | None, _Action]] = [
+    offered: list[tuple[Lexeme | None, _Action]] = [
         (mode.fence, "fence"),
         (lexicon.skip, "skip"),
         (mode.end, "end"),
         *((closer, "closer") for closer in lexicon.closers if brackets),
-        *((Token(region.opener, first_characters(region)), region) for region in regions),
+        *((Lexeme(region.opener, first_characters(region)), region) for region in regions),
         (lexicon.stop, "stop"),
-        (Token(r"\n", "\n") if brackets or mode.ends_with_line else None, "newline"),
+        (Lexeme(r"\n", "\n") if brackets or mode.ends_with_line else None, "newline"),
     ]
     tokens = [(token, action) for token, action in offered if token]
     starts = re.escape("".join(sorted({c for token, _ in tokens for c in token.starts})))

@@ -3,7 +3,7 @@
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
     BLOCK_COMMENT,
-    Token,
+    Lexeme,
     block,
     code,
     keywords,
@@ -18,7 +18,7 @@ _PLAIN_END = r"\b(?! (?i:if|loop|while|repeat)\b)"
 _LEXICON = code(
     line_comment("--"),
     BLOCK_COMMENT,
-    string("'", skip=Token("''", "'")),
+    string("'", skip=Lexeme("''", "'")),
     string('"', skip=None),
     block(keywords("CASE BEGIN", r"(?<![\w.])(?<!END )", _NO_TRANSACTION), "END"),
     block(keywords("case begin", r"(?<![\w.])(?<!end )", _NO_TRANSACTION), "end"),

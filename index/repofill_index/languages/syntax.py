@@ -42,13 +42,6 @@ class SyntaxSnapshot:
     def text(self) -> str:
         return self._text
 
-    def edited(self, text: str, near: int) -> "SyntaxSnapshot":
-        """For a text that differs near an offset. The scan up to there is kept for the next one."""
-        if text == self._text:
-            return self
-        self.open_at(self._text.rfind("\n", 0, near) + 1)
-        return SyntaxSnapshot(self._language, text, self)
-
     def open_at(self, line_start: int) -> Stack:
         """The strings, comments, tags and embedded languages that are open where a line starts."""
         text, known = self._text, self._checkpoints

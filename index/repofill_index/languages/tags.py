@@ -5,16 +5,16 @@ from collections.abc import Callable
 from repofill_index.languages.lexicon import (
     BRACKET_CLOSER,
     TEXT_PAIRS,
+    Lexeme,
     Lexicon,
     Region,
     RegionKind,
-    Token,
     block_comment,
     string,
 )
 
 NAME = r"[A-Za-z][\w.:-]*+"
-END_TAG = Token(rf"</(?:{NAME})?>", "<")
+END_TAG = Lexeme(rf"</(?:{NAME})?>", "<")
 MARKUP_COMMENT = block_comment("<!--", "-->")
 
 
@@ -26,7 +26,7 @@ def start_tag(opener: str, content: Callable[[str], Region | None], *embeds: Reg
     """`content` follows a tag that doesn't close itself. `embeds` may stand among attributes."""
     values = (string(q, rf"(?<==){q}", multiline=True, skip=None) for q in "\"'")
     inner = Lexicon(
-        (*embeds, *values, *TEXT_PAIRS), (Token(">", ">"), BRACKET_CLOSER), stop=Token("<", "<")
+        (*embeds, *values, *TEXT_PAIRS), (Lexeme(">", ">"), BRACKET_CLOSER), stop=Lexeme("<", "<")
     )
     return Region(RegionKind.BRACKET, opener, ">", "<", inner, then=content)
 

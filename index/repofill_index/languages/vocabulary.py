@@ -1,5 +1,7 @@
 """Words that the common languages share, for code that is compared without regard to its own."""
 
+import re
+
 # The keywords and ever-present names of the common languages.
 RESERVED = frozenset(
     """
@@ -17,3 +19,31 @@ RESERVED = frozenset(
 
 # A variable's name follows these where it is declared.
 DECLARING = frozenset({"as", "catch", "const", "for", "lambda", "let", "mut", "var"})
+# An expression or a clause has to follow these.
+AWAITING = frozenset(
+    "and as await elif else for from if import in is lambda new not or while with".split()  # noqa: SIM905
+)
+# These start a line, and never come again right after what they start.
+STARTING = frozenset(
+    """
+    assert class const def export fn for from func function if import let local private pub public
+    raise return self this throw use using val var while
+    """.split()  # noqa: SIM905
+)
+# These start a further branch of the statement above, or close it.
+CONTINUING = frozenset(
+    """
+    catch done elif else elseif elsif end ensure esac except fi finally rescue until when
+    """.split()  # noqa: SIM905
+)
+
+# A character of a script that has no spaces between words: Thai, Lao, Burmese, Khmer, kana or Han.
+UNSPACED = (
+    r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff"
+    r"\uff66-\uff9f\U00020000-\U000323af]"
+)
+_INSIDE_WORD = re.compile(rf"(?<=\w)(?<!{UNSPACED})(?!{UNSPACED})\w")
+
+
+def splits_word(text: str, offset: int) -> bool:
+    return bool(_INSIDE_WORD.match(text, offset))

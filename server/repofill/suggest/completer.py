@@ -23,6 +23,7 @@ from repofill.suggest.selector import Gather
 from repofill.suggest.suggestion import Suggestion, Usage
 from repofill.workspace.document import Document
 from repofill.workspace.redaction import is_at_secret
+from repofill_index.languages.vocabulary import splits_word
 
 PAUSE_SECONDS = 0.4
 # An editor that hasn't asked for this long isn't about to, so its edits start no work.
@@ -205,8 +206,7 @@ class Completer:
 
 
 def _is_unwanted(document: Document, cursor: Cursor, manual: bool) -> bool:
-    around = cursor.text[max(0, cursor.offset - 1) : cursor.offset + 1]
-    inside_word = len(around) == 2 and f"_{around}".isidentifier()
+    inside_word = splits_word(cursor.text, cursor.offset)
     return bool(document.disabled_reason(cursor)) or (inside_word and not manual)
 
 

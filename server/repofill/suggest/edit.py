@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from repofill.suggest.dialect import CLOSERS, Mark, scan
-from repofill.suggest.filters import is_closed
+from repofill.context.window import closers_after
+from repofill.suggest.balance import ScannedText, imbalance
 from repofill.suggest.position import Position
+from repofill_index.languages.lexicon import RegionKind
+from repofill_index.languages.vocabulary import splits_word
+
+# A text that ends with such a tail may be closing its own brackets.
+_CLOSERS = re.compile(r"""(?:</[\w.:-]*>|/>|[\s)\]}>"'`;,:])*+""")
+_SEPARATORS = ";,:"
+# Each is scanned with the nearby code, so a long line can't be allowed a choice for each bracket.
+_MAX_CHOICES = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,95 +23,81 @@ class Edit:
     replaces: str = ""
     """The characters after the cursor that go. The text has each of them again."""
 
+    def rest_of_line(self, position: Position) -> str:
+        return self.text + position.cursor.tail[len(self.replaces) :]
+
 
 def fit_to_line(position: Position, text: str) -> Edit:
+    """Of the ways to join the text to the line's tail, the first that balances best."""
     tail = position.cursor.tail.rstrip()
-    if not tail:
+    if not tail or not text:
         return Edit(text)
-    if not position.cursor.tail_only_closes:
-        return Edit(_up_to_tail(position, text, tail))
-
-    used, after_closers = _closed_within_span(position, text, tail)
-    for mark in _outer_closers(position, text):
-        closer = text[mark.start : mark.end]
-        next_in_tail = re.compile(rf"\s*{re.escape(closer)}").match(tail, used)
-        if next_in_tail is None:
-            if tail[used:].strip():
-                text = text[: mark.start]
-            break
-        used, after_closers = next_in_tail.end(), mark.end
-    if rest := tail[used:].strip():
-        text = _without_comment(position, text).rstrip()
-        if not rest.strip(";,:") and text[after_closers:].endswith(rest):
-            used = len(tail)
-        elif "\n" in text or text.endswith(";"):
-            # What is left of the line can't follow a finished statement.
-            text = text.partition("\n")[0].rstrip(";")
-            return fit_to_line(position, text)
-    replaces = tail[:used]
-    # A plain insertion, where that gives the same line, is what editors show best.
-    return Edit(text.removesuffix(replaces)) if text.endswith(replaces) else Edit(text, replaces)
+    text = text.partition("\n")[0]
+    if text.rstrip().endswith(tail.lstrip()) and not _CLOSERS.fullmatch(tail):
+        return _inserted(text.rstrip().removesuffix(tail.lstrip()), tail)
+    scanned = ScannedText(position, text)
+    ways = _over_closers if position.cursor.tail_only_closes else _before_code
+    edits = list(dict.fromkeys(ways(scanned, tail)))[:_MAX_CHOICES]
+    if len(edits) == 1:
+        return edits[0]
+    best = min(edits, key=lambda edit: imbalance(position, edit.rest_of_line(position)))
+    if ways is _before_code and best.text == edits[0].text + closers_after(position.cursor):
+        # A closer is doubled only if its own line needs that: a fault further off may be old.
+        outer = tuple(f for f in position.open_above if f.region.kind is not RegionKind.BRACKET)
+        alone = replace(position, open_above=outer, following="")
+        return min(edits[0], best, key=lambda e: imbalance(alone, e.rest_of_line(alone)).errors)
+    return best
 
 
-def _up_to_tail(position: Position, text: str, tail: str) -> str:
-    """The part of the text that comes before the code that already follows the cursor."""
-    text = _without_comment(position, text)
-    if next(_outer_closers(position, tail), None):
-        closer = next(_outer_closers(position, text), None)
-        text = text[: closer.start] if closer else text
-    for start in range(len(text)):
-        rest = text[start:].strip()
-        repeats = rest.startswith(tail.strip()) or (rest and tail.strip().startswith(rest))
-        splits_word = re.fullmatch(r"\w\w", text[max(0, start - 1) : start + 1])
-        if repeats and not splits_word and is_closed(position, text[:start]):
-            # The space before the repeat stays, unless the tail brings its own.
-            kept = text[: len(text) - len(text[start:].lstrip())]
-            return kept.rstrip() if tail[0].isspace() else kept
-    # Anything else would run into the word after the cursor.
-    return "" if re.fullmatch(r"\w\w", text[-1:] + tail[0]) else text.rstrip(";")
+def _over_closers(scanned: ScannedText, tail: str) -> Iterator[Edit]:
+    """The editor has put in closers that the text may have too, and may go on after."""
+    text, characters = scanned.text, iter(scanned.text)
+    sizes = [0]
+    for size, character in enumerate(tail, 1):
+        if not character.isspace():
+            if character not in characters:
+                break
+            sizes.append(size)
+    at_end = [size for size in sizes[:0:-1] if text.rstrip().endswith(tail[size - 1])]
+    for size in at_end + [n for n in sizes if not n or tail[n - 1] not in _SEPARATORS]:
+        replaces, rest = tail[:size], tail[size:]
+        kept = _followed_by(scanned, rest) if rest else text.rstrip()
+        # A plain insertion, where that gives the same line, is what editors show best.
+        yield Edit(kept.removesuffix(replaces)) if kept.endswith(replaces) else Edit(kept, replaces)
+    yield from (_inserted(text[: closer.start], tail) for closer in scanned.outer_closers)
 
 
-def _closed_within_span(position: Position, text: str, tail: str) -> tuple[int, int]:
-    """How much of the tail the text has before it leaves its string or comment, and by where.
-
-    Editors close pairs there too, as in `f"{‸}"`, but a closer there may also be mere text.
-    """
-    span = position.inside
-    if span is None:
-        return 0, 0
-    leave = next(scan(position.dialect, text, span), None)
-    closers = ")]}\"'`" if span.is_comment else ")]}"
-    depth = used = end = 0
-    for index, character in enumerate(text[: leave.start if leave else None]):
-        if character in CLOSERS:
-            depth += 1
-        elif depth and character in CLOSERS.values():
-            depth -= 1
-        elif character in closers and tail.startswith(character, used):
-            used, end = used + 1, index + 1
-    return used, end
-
-
-def _outer_closers(position: Position, text: str) -> Iterator[Mark]:
-    """The brackets and quotes in the text that close something opened before the cursor."""
-    depth = 0
-    entered = False
-    for mark in scan(position.dialect, text, position.inside):
-        if mark.kind == "open":
-            depth += 1
-        elif mark.kind == "close" and depth:
-            depth -= 1
-        elif mark.kind == "enter":
-            entered = True
-        elif mark.kind == "close" or (
-            mark.kind == "leave" and not entered and mark.end > mark.start
-        ):
-            yield mark
+def _before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
+    """Code follows the cursor, so the text can only be cut where it runs into that."""
+    text, code = scanned.text, tail.lstrip()
+    repeats = [
+        start
+        for start in range(min(len(text), scanned.comment_start + 1))
+        if (text.startswith(code, start) or code.startswith(text[start:].rstrip() or "\n"))
+        and not splits_word(text, start)
+    ]
+    # A repeat that ends the text is likelier than one in its middle.
+    repeats.sort(key=lambda start: len(text[start:].rstrip()) != len(code))
+    yield from (_inserted(text[:start], tail) for start in repeats)
+    reopened = {frame.closer for frame in scanned.left_open()}
+    cuts = [
+        (_inserted(text[: c.start], tail), text[c.start : c.end]) for c in scanned.outer_closers
+    ]
+    yield from (edit for edit, closer in cuts if closer not in reopened)
+    whole = _followed_by(scanned, tail)
+    yield Edit("" if splits_word(whole + tail, len(whole)) else whole)
+    yield from (edit for edit, _ in cuts)
 
 
-def _without_comment(position: Position, text: str) -> str:
-    """A comment would swallow the rest of the line."""
-    for mark in scan(position.dialect, text, position.inside):
-        if mark.kind == "enter" and mark.span is not None and not mark.span.closer:
-            return text[: mark.start].rstrip()
-    return text
+def _inserted(text: str, tail: str) -> Edit:
+    """The space that ends the text stays, unless the tail brings its own."""
+    space = tail.removesuffix(tail.lstrip())
+    return Edit(text.removesuffix(space) if text.endswith(space) else text.rstrip())
+
+
+def _followed_by(scanned: ScannedText, rest: str) -> str:
+    """The text without a comment that would swallow the rest, or a `;` that it can't follow."""
+    text = scanned.text
+    if scanned.comment_start < len(text):
+        text = text[: scanned.comment_start].rstrip()
+    return text.removesuffix(";") if rest.lstrip()[0] in ")];," else text

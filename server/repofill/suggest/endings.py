@@ -3,15 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 
-from repofill.suggest.dialect import scan
+from repofill.suggest.balance import ScannedText, imbalance
 from repofill.suggest.position import Extent, Position, indent_of
+from repofill_index.languages.vocabulary import CONTINUING
 
 _SPECIAL_TOKEN = re.compile(
     r"<[|｜][^\s<>]{1,40}[|｜]>|<(?:fim[_-]\w+|file_sep|filename|repo_name|CURSOR|EOT)>|‸"
 )
-_SNIPPET_HEADER = re.compile(r"(?:#|//|--|;) ?[\w.@/-]+\.[A-Za-z]\w{0,5}")
-_CONTINUES_STATEMENT = re.compile(r"\s*(?:[)\]}]|(?:else|elif|except|finally|catch|end|fi|done)\b)")
-_CLOSER = re.compile(r"\s*[)\]}]+[;,]?")
+_FILE_PATH = re.compile(r"[\w.@/-]+\.[A-Za-z]\w{0,5}")
 # Twelve times a word, or four times a phrase. Tables of numbers and rules of dashes stay.
 _LOOP = re.compile(r"(?=.{0,11}[^\W\d])(?:(.{1,11}?)\1{11,}|(.{12,80}?)\2{3,})")
 # Shorter lines, such as `break` or `i += 1`, do come twice in good code.
@@ -20,7 +19,8 @@ _MIN_REPEATED_CHARS = 10
 
 def find_end(position: Position, text: str) -> int | None:
     """The earliest end that any rule finds."""
-    ends = [end for rule in RULES if (end := rule(position, text)) is not None]
+    scanned = ScannedText(position, text)
+    ends = [end for rule in RULES if (end := rule(position, scanned)) is not None]
     return min(ends, default=None)
 
 
@@ -33,78 +33,93 @@ def find_loop(text: str) -> int | None:
     return None
 
 
-def statement_ends(position: Position, text: str) -> Iterator[int]:
-    """The line ends at which every bracket that the text has opened is closed."""
-    depth = 0
-    for mark in scan(position.dialect, text, position.inside):
-        if mark.kind == "line end" and not depth:
-            yield mark.start
-        elif mark.kind == "open":
-            depth += 1
-        elif mark.kind == "close":
-            depth = max(0, depth - 1)
+def end_of_line(position: Position, scanned: ScannedText) -> int | None:
+    if position.extent is Extent.PART_OF_LINE or position.language.is_prose:
+        return min(scanned.line_ends, default=None)
+    return min(scanned.statement_ends, default=None) if position.extent is Extent.LINE else None
 
 
-def end_of_line(position: Position, text: str) -> int | None:
-    if position.extent is Extent.PART_OF_LINE or position.inside or position.dialect.prose:
-        return text.find("\n") if "\n" in text else None
-    if position.extent is Extent.LINE:
-        return next(statement_ends(position, text), None)
-    return None
-
-
-def end_of_block(position: Position, text: str) -> int | None:
+def end_of_block(position: Position, scanned: ScannedText) -> int | None:
     if position.extent not in (Extent.STATEMENT, Extent.BODY):
         return None
-    head = position.cursor.head
-    for end in statement_ends(position, text):
+    text = scanned.text
+    for end in scanned.statement_ends:
         line, ended, _ = text[end + 1 :].partition("\n")
         if not line.strip() or indent_of(line) > position.outer_indent:
             continue
+        if indent_of(line) < position.outer_indent:
+            return end
+        if not ended:
+            return None
+        continues = re.split(r"\W", line.strip())[0] in CONTINUING
         if position.extent is Extent.STATEMENT:
-            so_far = (head + text[:end]).strip().rpartition("\n")[2].strip()
-            if indent_of(line) < position.outer_indent:
+            so_far = (position.cursor.head + text[:end]).strip().rpartition("\n")[2].strip()
+            if not (continues or so_far[:1] in ("", "@") or line.strip()[0] in ")]}{"):
                 return end
-            if not so_far or so_far.startswith("@"):
-                continue
-            if not ended and not re.search(r"\w\W", line):
-                return None
-            if not _CONTINUES_STATEMENT.match(line):
-                return end
-        elif (closer := _missing_closer(position, line)) is not None:
-            return end + 1 + closer.end() if ended else None
-        else:
+            continue
+        # The body brings its closer if the file lacks that, and the branches before the closer.
+        lacking, line_end = imbalance(position, text[:end]).errors, end + 1 + len(line)
+        closers = [mark.end for mark in scanned.outer_closers if end < mark.start < line_end]
+        for stop in (line_end, *closers[::-1]):
+            is_closed = closers and not scanned.left_open(stop)
+            if is_closed and imbalance(position, text[:stop]).errors < lacking:
+                return stop
+        if closers or not (continues and lacking):
             return end
     return None
 
 
-def special_token(position: Position, text: str) -> int | None:
+def special_token(position: Position, scanned: ScannedText) -> int | None:
     """A file that spells one itself may need it again."""
-    spelled = _SPECIAL_TOKEN.finditer(text)
+    spelled = _SPECIAL_TOKEN.finditer(scanned.text)
     return next((found.start() for found in spelled if found[0] not in position.cursor.text), None)
 
 
-def snippet_header(position: Position, text: str) -> int | None:
-    lines = _whole_lines(position, text)
-    return next((start for start, line in lines if _SNIPPET_HEADER.fullmatch(line)), None)
-
-
-def repeat_of_the_line_below(position: Position, text: str) -> int | None:
-    below = position.line_below.strip()
-    if not re.search(r"\w", below):
-        return None
-    outside_brackets = {0, *statement_ends(position, text)}
-    for start, line in _whole_lines(position, text):
-        # The same words further in, or inside a new bracket, belong to the new code.
-        same = line.strip() == below and indent_of(line) <= indent_of(position.line_below)
-        if same and start in outside_brackets:
+def snippet_header(position: Position, scanned: ScannedText) -> int | None:
+    """The comment that names a file in a prompt."""
+    for start, line in _whole_lines(position, scanned.text):
+        comment, _, path = line.partition(" ")
+        is_path = path == position.cursor.path or _FILE_PATH.fullmatch(path)
+        if is_path and comment == position.file_language.line_comment:
             return start
     return None
 
 
-def repeat_of_earlier_lines(position: Position, text: str) -> int | None:
+def repeat_of_the_line_below(position: Position, scanned: ScannedText) -> int | None:
+    """The same words further in belong to the new code."""
+    below = position.line_below
+    for start, line in _whole_lines(position, scanned.text):
+        if line.strip() == below.strip() and indent_of(line) <= indent_of(below):
+            # A line that closes something is needed twice if that balances better.
+            end = scanned.text.find("\n", start + 1)
+            closes_own = len(scanned.left_open(end)) < len(scanned.left_open(start))
+            closes_outer = any(start <= mark.start < end for mark in scanned.outer_closers)
+            if not (closes_own or closes_outer) or (
+                imbalance(position, scanned.text[:start]) <= imbalance(position, scanned.text[:end])
+            ):
+                return start
+    return None
+
+
+def closer_below(position: Position, scanned: ScannedText) -> int | None:
+    """A closer that the next line of the file has already."""
+    text, below = scanned.text, position.line_below
+    for _, start, end, frame in scanned.outer_closers if not position.cursor.tail.strip() else ():
+        line_end = text.find("\n", start)
+        if line_end < 0 or not below.lstrip().startswith(text[start:end]):
+            continue
+        before = (position.cursor.head + text[:start]).rpartition("\n")[2]
+        # Where the opener is too far above to be known, indentation tells whose closer it is.
+        if frame is None and not before.strip() and indent_of(before) > indent_of(below):
+            continue
+        if imbalance(position, text[:start]).errors < imbalance(position, text[:line_end]).errors:
+            return start
+    return None
+
+
+def repeat_of_earlier_lines(position: Position, scanned: ScannedText) -> int | None:
     """A line, or a run of lines, that comes twice in a row."""
-    lines = [(0, position.line_above), *_whole_lines(position, text)]
+    lines = [(0, position.line_above), *_whole_lines(position, scanned.text)]
     written = [line for _, line in lines]
     for second in range(1, len(lines)):
         for size in range(1, min(second, len(lines) - second) + 1):
@@ -115,12 +130,13 @@ def repeat_of_earlier_lines(position: Position, text: str) -> int | None:
     return None
 
 
-RULES: tuple[Callable[[Position, str], int | None], ...] = (
+RULES: tuple[Callable[[Position, ScannedText], int | None], ...] = (
     end_of_line,
     end_of_block,
     special_token,
     snippet_header,
     repeat_of_the_line_below,
+    closer_below,
     repeat_of_earlier_lines,
 )
 
@@ -132,11 +148,3 @@ def _whole_lines(position: Position, text: str) -> Iterator[tuple[int, str]]:
         if line.strip():
             yield max(0, start - 1), (line if start else position.cursor.head + line).rstrip()
         start += len(line) + 1
-
-
-def _missing_closer(position: Position, line: str) -> re.Match[str] | None:
-    """The body's own closer, if the file lacks it. One further out is an enclosing block's."""
-    below = position.line_below
-    if _CLOSER.match(below) and indent_of(below) >= position.outer_indent:
-        return None
-    return _CLOSER.match(line) if indent_of(line) == position.outer_indent else None

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable
 
-from repofill.suggest.dialect import scan
-from repofill.suggest.endings import find_end, find_loop, statement_ends
-from repofill.suggest.position import Extent, Position, indent_of, opens_block
+from repofill.suggest.balance import ScannedText, imbalance
+from repofill.suggest.edit import fit_to_line
+from repofill.suggest.endings import find_end, find_loop
+from repofill.suggest.position import Extent, Position, indent_of
+from repofill_index.languages.lexicon import RegionKind
+from repofill_index.languages.scanner import Stack, literal_in, opens_block
+from repofill_index.languages.vocabulary import AWAITING, STARTING, UNSPACED
 
-# A shorter start of a line, such as `f(`, may well be written twice.
-_MIN_REPEATED_HEAD = 4
 # After a name, a number, a string or a bracket, and not in the middle of a name.
-_UNIT_END = re.compile(r"""(?<=[\w)\]}"'`;])(?=[^\w"'`$])|(?<=[)\]};])$""")
-_AWAITS_MORE = re.compile(
-    r"\b(?:and|or|not|in|is|if|elif|else|for|while|as|with|new|await|lambda|from|import)$"
+_UNIT_END = re.compile(
+    rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$|(?<={UNSPACED})|(?<=[\w"'/]>)(?!\S)"""
 )
 
 
@@ -24,48 +25,52 @@ def has_ended(position: Position, raw: str) -> bool:
 
 def finish(position: Position, raw: str, *, whole: bool) -> str:
     """`whole` says that the model ended the text itself, and was not cut short."""
-    text = _filtered(position, raw)
+    text = filtered = _filtered(position, raw)
     loop = find_loop(text)
     end = find_end(position, text + "\n" if whole else text)
     if loop is not None and (end is None or loop < end):
         return complete_part(position, text[: loop + 1])
     if end is None and not whole:
         return complete_part(position, text)
-    text = text[:end].rstrip()
-    # A bracket that the rest of the line has already is not the suggestion's to close.
-    cursor = position.cursor
-    new = text if cursor.tail_only_closes else text.removesuffix(cursor.tail.strip())
-    # The end may have fallen inside a bracket that only a later line would have closed.
-    return text if is_closed(position, new) else complete_part(position, text)
+    text = text[:end]
+    # A space that ends an infill parts it from the code that follows.
+    if text != filtered or not position.cursor.tail[:1].strip():
+        text = text.rstrip()
+    return complete_part(position, text + " ") if _is_left_open(position, text) else text
 
 
 def complete_part(position: Position, text: str) -> str:
     """Whole statements if there are any, and else as much of the first as stands by itself."""
-    for end in reversed(list(statement_ends(position, text))):
+    scanned = ScannedText(position, text)
+    for end in reversed(scanned.statement_ends):
         lines = text[:end].rstrip()
         last = lines.rpartition("\n")[2]
-        if lines and not ("\n" in lines and opens_block(position.dialect, last)):
+        if lines and not ("\n" in lines and opens_block(position.language, last)):
             return lines
-    for found in reversed(list(_UNIT_END.finditer(text))):
+    for found in reversed(
+        list(_UNIT_END.finditer(text.partition("\n")[0] + "\n" * ("\n" in text)))
+    ):
         unit = text[: found.start()]
-        if is_closed(position, unit) and (position.inside or not _AWAITS_MORE.search(unit)):
+        # A header stands without its block, as `if (x)` does without its brace.
+        is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
+        if is_closed and (position.literal or re.split(r"\W", unit)[-1] not in AWAITING):
             return unit
     return ""
 
 
-def is_closed(position: Position, text: str) -> bool:
-    """Whether the text closes every bracket and string that it opens."""
-    if position.dialect.prose:
-        return True
-    depth = 0
-    in_string = False
-    for mark in scan(position.dialect, text, position.inside):
-        in_string = mark.kind == "enter" and mark.span is not None and bool(mark.span.closer)
-        if mark.kind == "open":
-            depth += 1
-        elif mark.kind == "close":
-            depth = max(0, depth - 1)
-    return not depth and not in_string
+def _is_left_open(position: Position, text: str) -> bool:
+    """Whether the text opens something that neither it nor the file closes."""
+    if position.language.is_prose or not ScannedText(position, text).left_open():
+        return False
+    last = (position.cursor.head + text).rpartition("\n")[2]
+    # A body that follows may be too long for its closer to be seen.
+    if not position.cursor.tail.strip() and indent_of(position.line_below) > indent_of(last):
+        return False
+    return _errors_with(position, text) > _errors_with(position, "")
+
+
+def _errors_with(position: Position, text: str) -> int:
+    return imbalance(position, fit_to_line(position, text).rest_of_line(position)).errors
 
 
 def control_characters(position: Position, text: str) -> str:
@@ -74,45 +79,67 @@ def control_characters(position: Position, text: str) -> str:
 
 
 def repeated_head(position: Position, text: str) -> str:
+    """The model has started the line again, unless that may be meant, as in `f(f(x))`."""
     head, code = position.cursor.head.lstrip(), text.lstrip(" \t")
-    if len(head) >= _MIN_REPEATED_HEAD and re.search(r"\w", head) and code.startswith(head):
-        return code.removeprefix(head)
-    return text
+    if not (re.search(r"\w", head) and code.startswith(head)):
+        return text
+    rest = code.removeprefix(head)
+    in_comment = position.literal and position.literal.region.kind is RegionKind.COMMENT
+    if re.split(r"\W", head)[0] in STARTING or re.search(r"\s:?=\s", head) or in_comment:
+        return rest
+    return rest if _errors_with(position, rest) < _errors_with(position, text) else text
 
 
 def indent_characters(position: Position, text: str) -> str:
-    """Tabs or spaces, as the file has them."""
-    unit = position.indent_unit
-    if not unit or position.inside:
+    """Tabs or spaces for statements, where all the nearby lines agree on one."""
+    unit, language = position.indent_unit, position.language
+    foreign = "    " if unit == "\t" else "\t"
+    if not unit or foreign not in text or language.is_prose or language.has_significant_tabs:
         return text
-    indent = r"(?m)^[ \t]+" if not position.cursor.head.strip() else r"(?<=\n)[ \t]+"
-    if unit == "\t":
+    stacks = ScannedText(position, text).line_ends
+    if not position.cursor.head.strip():
+        stacks[-1] = position.open_above
+
+    def converted(found: re.Match[str]) -> str:
+        stack = stacks.get(found.start() - 1)
         # Spaces after tabs line something up.
-        return re.sub(
-            indent,
-            lambda found: found[0] if "\t" in found[0] else found[0].replace("    ", "\t"),
-            text,
-        )
-    return re.sub(indent, lambda found: found[0].replace("\t", unit), text)
+        is_aligned = unit == "\t" and "\t" in found[0]
+        is_kept = stack is None or is_aligned or literal_in(stack) or _is_in_list(stack)
+        return found[0] if is_kept else found[0].replace(foreign, unit)
+
+    return re.sub(r"(?m)^[ \t]+", converted, text)
 
 
 def doubled_indent(position: Position, text: str) -> str:
-    """The model may add to the editor's indentation only as far as the line above allows."""
-    head, above, code = position.cursor.head, position.line_above, text.lstrip(" \t")
-    if not head or head.strip() or position.inside or not re.match(r"[\w#/@}\"']", code):
-        return text
-    if re.search(r"[,\\=+&|]$", above.rstrip()):
+    """The model may not add to the editor's indentation where the line above rules that out."""
+    head, above, code = position.cursor.head, position.code_above, text.lstrip(" \t")
+    language, stack = position.language, position.open_above
+    if code == text or not head or head.strip() or position.literal or language.is_prose:
         return text
     deepest = indent_of(above)
-    if opens_block(position.dialect, above):
+    if above.endswith(","):
+        # Items line up with each other, unless the line above is where their list starts.
+        opened = position.cursor.text[stack[-1].start : position.cursor.line_start] if stack else ""
+        is_sure = above in opened.partition("\n")[2]
+    elif opens_block(language, above):
         deepest += indent_of(position.indent_unit) or 4
-    return code if deepest < indent_of(head + text) and deepest <= indent_of(head) else text
+        is_sure = not _is_in_list(stack) or text.removesuffix(code) == head
+    else:
+        is_sure = bool(re.search(language.finished_line, above)) and not _is_in_list(stack)
+    # A line that starts with an operator goes on with the one above.
+    is_sure = is_sure and bool(re.match(r"""[\w#/@$<{}\["'`]""", code))
+    return code if is_sure and deepest <= indent_of(head) else text
+
+
+def _is_in_list(stack: Stack) -> bool:
+    """In round or square brackets, or in a tag, any indentation is allowed."""
+    return bool(stack) and stack[-1].closer in (")", "]", ">")
 
 
 def leading_blank_line(position: Position, text: str) -> str:
-    """On an empty line, a body starts on that line and not on the next."""
+    """On a line that is indented for it, a body starts on that line and not on the next."""
     head = position.cursor.head
-    if position.extent is not Extent.BODY or head.strip():
+    if position.extent is not Extent.BODY or not head.isspace():
         return text
     found = re.match(rf"\s*\n{re.escape(head)}(?=[ \t]*\S)", text)
     if found and indent_of(head + text[found.end() :]) > position.outer_indent:

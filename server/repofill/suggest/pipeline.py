@@ -231,7 +231,7 @@ class Pipeline:
             oldest.contexts = oldest.contexts and replace(oldest.contexts, cached=None)
 
     async def _position(self, snapshot: Snapshot) -> Position:
-        return await self._off_loop(read_position, snapshot.cursor)
+        return await self._off_loop(read_position, snapshot.cursor, snapshot.syntax)
 
     async def _off_loop(self, function: Callable[..., _T], *arguments: object) -> _T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
@@ -239,7 +239,7 @@ class Pipeline:
 
 def suggest_from_repository(snapshot: Snapshot, *, manual: bool = False) -> list[Suggestion]:
     """Blocks."""
-    position = read_position(snapshot.cursor)
+    position = read_position(snapshot.cursor, snapshot.syntax)
     answer = answer_from(find_precedents(snapshot.repository, position.cursor), position)
     completion = _if_legible(CachedCompletion(position.cursor, answer, "repository"))
     if not manual and (least := snapshot.settings.min_confidence):

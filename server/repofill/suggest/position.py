@@ -1,25 +1,27 @@
-"""What kind of suggestion a cursor calls for."""
+"""The syntax around a cursor, and what kind of suggestion it calls for."""
 
 import re
 from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from repofill.context.cursor import Cursor
-from repofill.suggest.dialect import Dialect, Span, dialect_of, scan, span_at_end
+from repofill_index.languages.language import Language
+from repofill_index.languages.lexicon import RegionKind
+from repofill_index.languages.scanner import Frame, Scanner, Stack, literal_in, opens_block
+from repofill_index.languages.syntax import SyntaxSnapshot
 
-# Enough to get past a docstring to the line that it belongs to, and to see how a file indents.
-_LINES_ABOVE = 60
-_OPENS_BLOCK = re.compile(r"(?:[:{(\[]|=>|\b(?:do|then))$")
+# How far brackets are followed on each side, so that the cost doesn't grow with the file.
+_NEARBY_CHARS = 2_000
+_LINE = re.compile(r"^.*\S.*", re.MULTILINE)
 
 
 class Extent(Enum):
     PART_OF_LINE = auto()
     """Something follows the cursor on its line."""
     LINE = auto()
-    """To the line's end, or on to where the brackets that it opens are closed."""
+    """To the line's end, or on to where the brackets and blocks that it opens are closed."""
     STATEMENT = auto()
     """One statement with all of its body: what the comment above describes."""
     BODY = auto()
@@ -29,37 +31,64 @@ class Extent(Enum):
 @dataclass(frozen=True, slots=True)
 class Position:
     cursor: Cursor
-    dialect: Dialect
-    inside: Span | None
+    file_language: Language
+    language: Language
+    """At the cursor: a page's script has its own."""
+    open_above: Stack
+    """What is open where the cursor's line starts. Brackets from far above are left out."""
+    following: str
+    """The text after the cursor's line, as far as should close the brackets of `open_above`."""
+    literal: Frame | None
     """The string or comment that the cursor is in."""
     extent: Extent
     outer_indent: int
     """A line that is indented no further than this is past the block."""
     indent_unit: str
-    """Empty if the file doesn't show it."""
+    """Empty if the nearby lines don't show it, or mix tabs and spaces."""
+    code_above: str
+    """The nearest line that is no comment or docstring, without its comment."""
     line_above: str
     line_below: str
     """The nearest lines that aren't blank."""
 
 
-def read_position(cursor: Cursor) -> Position:
-    dialect = dialect_of(cursor.path)
-    at_line_start = _span_after_lines(dialect, cursor.text[: cursor.line_start])
-    inside = span_at_end(dialect, cursor.head, at_line_start)
-    above = cursor.lines_above(_LINES_ABOVE)
-    found = re.compile(r"^.*\S.*$", re.MULTILINE).search(cursor.text, cursor.line_end + 1)
-    below = found[0] if found else ""
-    extent, outer_indent = _extent(cursor, dialect, inside, above, below)
-    unit = _indent_unit([*above, cursor.head + "x", below])
-    line_above = above[-1] if above else ""
-    return Position(cursor, dialect, inside, extent, outer_indent, unit, line_above, below)
+def read_position(cursor: Cursor, syntax: SyntaxSnapshot | None = None) -> Position:
+    """`syntax` is that of the cursor's text. Without it, all the text above is scanned."""
+    syntax = syntax or SyntaxSnapshot(cursor.path, cursor.text)
+    text, head, line_start, line_end = cursor.text, cursor.head, cursor.line_start, cursor.line_end
+    first = text.rfind("\n", 0, max(0, line_start - _NEARBY_CHARS)) + 1
+    above = list(_LINE.finditer(text, first, line_start))
+    below = list(_LINE.finditer(text, line_end, line_end + _NEARBY_CHARS))
+    start, end = _balanced_span(cursor, above, below)
+
+    scanner = Scanner(syntax.language, syntax.open_at(start))
+    open_above = scanner.advance(text, start, line_start)
+    literal = literal_in(scanner.advance(text, line_start, cursor.offset))
+    language = scanner.mode.language
+    code_above, is_described = _code_above(syntax, first, line_start)
+    line_above, line_below = above[-1][0] if above else "", below[0][0] if below else ""
+
+    header = head if head.strip() else code_above
+    extent, outer_indent = Extent.LINE, 0
+    if cursor.tail.strip():
+        extent = Extent.PART_OF_LINE
+    elif not (literal or language.is_prose):
+        if opens_block(language, header) and indent_of(line_below) <= indent_of(header):
+            extent, outer_indent = Extent.BODY, indent_of(header)
+        elif is_described and not head.strip():
+            extent, outer_indent = Extent.STATEMENT, indent_of(line_above) // 2 * 2
+    unit = _indent_unit([*(line[0] for line in above), head + "x", line_below])
+    return Position(
+        cursor, syntax.language, language, open_above, text[line_end:end], literal,
+        extent, outer_indent, unit, code_above, line_above, line_below,
+    )  # fmt: skip
 
 
 def next_line(position: Position) -> Cursor:
     """The cursor after Enter, in an editor that indents."""
     head = position.cursor.head
-    deeper = (position.indent_unit or "    ") if opens_block(position.dialect, head) else ""
-    return position.cursor.after_typing("\n" + head[: len(head) - len(head.lstrip())] + deeper)
+    deeper = (position.indent_unit or "    ") if opens_block(position.language, head) else ""
+    return position.cursor.after_typing("\n" + head.removesuffix(head.lstrip()) + deeper)
 
 
 def indent_of(line: str) -> int:
@@ -67,57 +96,52 @@ def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def opens_block(dialect: Dialect, line: str) -> bool:
-    return not dialect.prose and bool(_OPENS_BLOCK.search(_code_of(dialect, line).rstrip()))
+def _balanced_span(
+    cursor: Cursor, above: list[re.Match[str]], below: list[re.Match[str]]
+) -> tuple[int, int]:
+    """Whole statements around the cursor, at the least indentation that both sides reach."""
+    ends_file = len(cursor.text) - cursor.line_end <= _NEARBY_CHARS
+    sides = ((above, cursor.line_start <= _NEARBY_CHARS), (below, ends_file))
+    level = max(
+        0 if is_whole else min((indent_of(line[0]) for line in lines), default=0)
+        for lines, is_whole in sides
+    )
+    if (own := cursor.head + cursor.tail).strip():
+        level = min(level, indent_of(own))
+
+    def furthest(lines: list[re.Match[str]]) -> list[re.Match[str]]:
+        inside = takewhile(lambda line: indent_of(line[0]) >= level, lines)
+        return [line for line in inside if indent_of(line[0]) == level][-1:]
+
+    start = next((line.start() for line in furthest(above[::-1])), cursor.line_start)
+    end = next((line.end() for line in furthest(below)), cursor.line_end)
+    return (0, len(cursor.text)) if all(is_whole for _, is_whole in sides) else (start, end)
 
 
-# The lines above are the same for all the keystrokes on one line.
-_span_after_lines = lru_cache(maxsize=4)(span_at_end)
-
-
-def _extent(
-    cursor: Cursor, dialect: Dialect, inside: Span | None, above: list[str], below: str
-) -> tuple[Extent, int]:
-    head = cursor.head
-    if cursor.tail.strip():
-        return Extent.PART_OF_LINE, 0
-    if inside is not None or dialect.prose:
-        return Extent.LINE, 0
-    header = head if head.strip() else _last_line_of_code(dialect, above)
-    body_is_empty = not below or indent_of(below) <= indent_of(header)
-    if opens_block(dialect, header) and body_is_empty:
-        return Extent.BODY, indent_of(header)
-    if not head.strip() and above and not _code_of(dialect, above[-1]).strip():
-        return Extent.STATEMENT, indent_of(above[-1])
-    return Extent.LINE, 0
-
-
-def _last_line_of_code(dialect: Dialect, above: list[str]) -> str:
-    """Passes over comments and docstrings."""
-    lines = list(above)
-    while lines:
-        line = lines.pop()
-        quotes = line.rstrip()[-3:]
-        if quotes in ('"""', "'''"):
-            while line.count(quotes) < 2 and lines:
-                line = lines.pop() + line
-            if line.lstrip().lstrip("r").startswith(quotes):
-                continue
-        if _code_of(dialect, line).strip() and not re.match(r"\s*\*(/|\s|$)", line):
-            return line
-    return ""
-
-
-def _code_of(dialect: Dialect, line: str) -> str:
-    for mark in scan(dialect, line):
-        if mark.kind == "enter" and mark.span is not None and mark.span.is_comment:
-            return line[: mark.start]
-    return line
+def _code_above(syntax: SyntaxSnapshot, first: int, end: int) -> tuple[str, bool]:
+    """Also whether the nearest line above is a comment."""
+    text, is_described = syntax.text, None
+    marks = Scanner(syntax.language, syntax.open_at(first), brackets=False).scan(text, first, end)
+    closed = [(m.frame, m.end) for m in marks if m.frame and m.kind == "close"]
+    for frame, frame_end in reversed(closed):
+        if frame_end > end:
+            continue
+        before = text[text.rfind("\n", 0, frame.start) + 1 : frame.start]
+        is_comment = frame.region.kind is RegionKind.COMMENT
+        is_docstring = (
+            frame.region.is_literal and frame.region.multiline and len(before.strip()) < 2
+        )
+        if text[frame_end:end].strip() or not (is_comment or is_docstring):
+            break
+        if is_described is None:
+            is_described = is_comment and not before.strip()
+        end = frame.start - len(before) * is_docstring
+    return text[first:end].rstrip().rpartition("\n")[2], bool(is_described)
 
 
 def _indent_unit(lines: list[str]) -> str:
-    tabbed = sum(line.startswith("\t") for line in lines)
-    if tabbed > sum(line.startswith("  ") for line in lines):
-        return "\t"
-    steps = Counter(indent_of(inner) - indent_of(outer) for outer, inner in pairwise(lines))
+    margins = [line.removesuffix(line.lstrip()) for line in lines]
+    if any("\t" in margin for margin in margins):
+        return "" if any("  " in margin for margin in margins) else "\t"
+    steps = Counter(len(inner) - len(outer) for outer, inner in pairwise(margins))
     return " " * max((2, 4), key=steps.__getitem__) if steps[2] or steps[4] else ""

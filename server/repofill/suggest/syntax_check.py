@@ -3,9 +3,8 @@
 import re
 
 from repofill.suggest.edit import Edit
-from repofill.suggest.filters import is_closed
-from repofill.suggest.position import Position, opens_block
-from repofill_index.languages.registry import parsed_language
+from repofill.suggest.position import Position
+from repofill_index.languages.scanner import Scanner, opens_block
 from repofill_index.languages.syntax_errors import count_syntax_errors
 
 # Parsing more than this would cost as much as a token of the answer.
@@ -15,25 +14,26 @@ _TOP_LEVEL = re.compile(r"\n\n(?=[^\s)\]}])")
 
 def adds_syntax_error(position: Position, edit: Edit, *, ends_line: bool) -> bool:
     """`ends_line` says that the suggestion is meant as all the rest of its line."""
-    cursor = position.cursor
-    edited = cursor.head + edit.text + cursor.tail[len(edit.replaces) :]
+    cursor, language = position.cursor, position.file_language
+    edited = cursor.head + edit.rest_of_line(position)
     line = edited.rpartition("\n")[2]
     # These are wrong until the next line is written, and right then.
-    if opens_block(position.dialect, line) or line.lstrip().startswith(("@", "#")):
+    is_header = opens_block(language, line) or line.lstrip().startswith(("@", "#"))
+    if is_header or not language.grammar_function:
         return False
-    language = parsed_language(cursor.path)
     above, below = _surroundings(position)
 
     def errors(middle: str) -> int:
-        return count_syntax_errors(language, above + middle + below) if language else 0
+        return count_syntax_errors(language, above + middle + below)
 
     after = errors(edited)
     if not after:
         return False
     allowed = errors(cursor.head + cursor.tail)
     # Half a line is an error already, which a whole one has to mend.
-    whole_statement = ends_line and is_closed(position, line) and re.search(r"[\w)\];]$", line)
-    if whole_statement and not position.inside and after <= allowed:
+    stack = Scanner(language).advance(line)
+    whole_statement = ends_line and not stack and re.search(r"[\w)\];]$", line)
+    if whole_statement and not position.literal and after <= allowed:
         allowed = errors("")
     # A header is waiting for its block, and a statement that was cut short for its end.
     endings = (" {}",) if ends_line else (" {}", ";")
@@ -43,8 +43,9 @@ def adds_syntax_error(position: Position, edit: Edit, *, ends_line: bool) -> boo
 def _surroundings(position: Position) -> tuple[str, str]:
     """The text before and after the cursor's line; in a big file, only the nearest definitions."""
     cursor = position.cursor
-    above, below = cursor.text[: cursor.line_start], cursor.text[cursor.line_end :]
-    half = _MAX_PARSED_CHARS // 2
+    text, half = cursor.text, _MAX_PARSED_CHARS // 2
+    above = text[max(0, cursor.line_start - half - 1) : cursor.line_start]
+    below = text[cursor.line_end : cursor.line_end + half + 1]
     if len(above) > half:
         above = _TOP_LEVEL.split(above[-half:], maxsplit=1)[-1]
     if len(below) > half:

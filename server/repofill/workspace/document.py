@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from repofill.context.cursor import Cursor
@@ -11,6 +11,7 @@ from repofill.settings import Settings
 from repofill.workspace.redaction import Redactor
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.history.history import History
+from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.repository import Repository
 from repofill_index.workspace.policy import Refusal, Use
 from repofill_index.workspace.rules import SkipReason
@@ -45,6 +46,7 @@ class Document:
     file: Path | None = None
     """As the user opened it, which may say more than the path within the project."""
     _redactor: Redactor = field(default_factory=Redactor)
+    _syntax: SyntaxSnapshot | None = None
 
     @property
     def location(self) -> str:
@@ -67,10 +69,15 @@ class Document:
     async def snapshot(self, cursor: Cursor) -> Snapshot:
         """Once the index has the other buffers' latest text."""
         repository, visits = self.project.repository, tuple(self.project.visits)
-        raw = Snapshot(repository, self.location, self.language, self.settings, visits, cursor)
+        location, language, settings = self.location, self.language, self.settings
+        previous = self._syntax
 
-        def finish() -> Snapshot:
+        def take() -> Snapshot:
             repository.sync(but=cursor.path)
-            return replace(raw, cursor=self._redactor.redacted(cursor))
+            redacted = self._redactor.redacted(cursor)
+            syntax = SyntaxSnapshot(cursor.path, redacted.text, previous)
+            return Snapshot(repository, location, language, settings, visits, redacted, syntax)
 
-        return await asyncio.to_thread(finish)
+        snapshot = await asyncio.to_thread(take)
+        self._syntax = snapshot.syntax
+        return snapshot

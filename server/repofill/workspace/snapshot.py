@@ -7,6 +7,7 @@ from repofill.context.gathering import Visit
 from repofill.model.engine import Engine
 from repofill.settings import Settings
 from repofill_index.languages.registry import editor_id_of
+from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.repository import Repository
 from repofill_index.workspace.policy import Refusal, Use
 
@@ -21,10 +22,13 @@ class Snapshot:
     settings: Settings
     visits: tuple[Visit, ...]
     cursor: Cursor
+    syntax: SyntaxSnapshot
+    """Of the cursor's text."""
 
     def at(self, cursor: Cursor) -> "Snapshot":
         """For a cursor that has been worked out from this one."""
-        return replace(self, cursor=cursor)
+        syntax = SyntaxSnapshot(cursor.path, cursor.text, self.syntax)
+        return replace(self, cursor=cursor, syntax=syntax)
 
     def reason_against(self, engine: Engine) -> Refusal | None:
         """Why the engine may not read this. For a remote one, it may run git."""

@@ -292,6 +292,98 @@ def test_languages_without_a_grammar(path, text, says, becomes):
     check(text, model_says=says, becomes=becomes, path=path)
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "says", "becomes"),
+    [
+        ("a.py", "# 计算‸的总价\nx = 1\n", "订单的总价\n", "# 计算订单的总价\nx = 1\n"),
+        ("a.css", "a {\n  color: red;\n‸\n}\n", "}\n", None),
+        (
+            "a.json",
+            '{\n  "a": [\n    1,\n    ‸\n  ]\n}\n',
+            "2]\n}\n",
+            '{\n  "a": [\n    1,\n    2\n  ]\n}\n',
+        ),
+        (
+            "a.lua",
+            "function f(x)\n  if x then‸\nend\n",
+            "\n    go()\n  end\nend\n",
+            "function f(x)\n  if x then\n    go()\n  end\nend\n",
+        ),
+        (
+            "a.py",
+            'rows = [\n    "a",\n    ‸\n]\n',
+            '    "b",\n]\n',
+            'rows = [\n    "a",\n    "b",\n]\n',
+        ),
+        (
+            "Makefile",
+            "ifdef DEBUG\n  CFLAGS += -g\nendif\n\nclean:\n‸\n",
+            "\trm -f *.o\n",
+            "ifdef DEBUG\n  CFLAGS += -g\nendif\n\nclean:\n\trm -f *.o\n",
+        ),
+        ("a.py", "x = [\n    Tray(‸),\n]\n", "Tray(1), 2),\n", "x = [\n    Tray(Tray(1), 2),\n]\n"),
+        (
+            "p.html",
+            "<main>\n  <div>‸</div>\n</main>\n",
+            '<div class="tile">Hi</div></div>\n',
+            '<main>\n  <div><div class="tile">Hi</div></div>\n</main>\n',
+        ),
+        (
+            "a.rs",
+            "struct S {\n    rows: Vec<‸>\n}\n",
+            "Option<u8>>,\n",
+            "struct S {\n    rows: Vec<Option<u8>>\n}\n",
+        ),
+        (
+            "a.rb",
+            "def total(rows)\n  ‸\nend\n",
+            "n = rows.size\n  n * 2\nend\n",
+            "def total(rows)\n  n = rows.size\n  n * 2\nend\n",
+        ),
+        (
+            "a.ts",
+            "export function f(s: string) {\n  const parts = ‸\n  return parts;\n}\n",
+            "s.split(/[(]/);\n  return parts;\n}\n",
+            "export function f(s: string) {\n  const parts = s.split(/[(]/);\n  return parts;\n}\n",
+        ),
+        (
+            "a.ts",
+            'import { ‸ } from "./oven";\n',
+            'Kiln } from "./oven";\n',
+            'import { Kiln } from "./oven";\n',
+        ),
+        (
+            "a.sql",
+            "CREATE TABLE t (\n\tid int,\n\t‸\n);\n",
+            " name text\n);\n",
+            "CREATE TABLE t (\n\tid int,\n\tname text\n);\n",
+        ),
+        ("p.html", "<a ‸>Home</a>\n", 'href="/start">Start</a>\n', '<a href="/start">Home</a>\n'),
+        (
+            "a.ts",
+            "const c = `a ${‸}`;\n",
+            'on ? `b` : ""}`;\n',
+            'const c = `a ${on ? `b` : ""}`;\n',
+        ),
+        (
+            "a.css",
+            "a {\n  background: url(‸);\n}\n",
+            "https://example.org/a.png);\n",
+            "a {\n  background: url(https://example.org/a.png);\n}\n",
+        ),
+        (
+            "a.yml",
+            "steps:\n  - name: Test\n  ‸\n",
+            "  run: make test\n",
+            "steps:\n  - name: Test\n    run: make test\n",
+        ),
+    ],
+)
+@pytest.mark.parametrize("min_confidence", [0, 0.5])
+def test_a_suggestion_is_fitted_by_its_languages_syntax(path, text, says, becomes, min_confidence):
+    check(text, model_says=says, becomes=becomes, path=path, min_confidence=min_confidence)
+
+
 CODE = st.lists(st.sampled_from([*"()[]{}\"';:,# \n\t\\", "a", "if ", "//", '"""']), max_size=14)
 
 

@@ -13,7 +13,7 @@ from repofill_index.languages.lexicon import (
     C_COMMENTS,
     CHARACTER,
     DOUBLE_QUOTED,
-    Token,
+    Lexeme,
     generic_code,
     interpolation,
     string,
@@ -24,10 +24,10 @@ _LEXICON = generic_code(
     *C_COMMENTS,
     string(lambda opener: opener, '"""+', multiline=True, skip=None),
     string(
-        '"', r'(?:(?<=\$@)|(?<=@\$))"', multiline=True, skip=Token(r'""|\{\{', '"{'), embeds=_FIELD
+        '"', r'(?:(?<=\$@)|(?<=@\$))"', multiline=True, skip=Lexeme(r'""|\{\{', '"{'), embeds=_FIELD
     ),
-    string('"', '(?<=@)"', multiline=True, skip=Token('""', '"')),
-    string('"', r'(?<=\$)"', skip=Token(r"\\.|\{\{", "\\{"), embeds=_FIELD),
+    string('"', '(?<=@)"', multiline=True, skip=Lexeme('""', '"')),
+    string('"', r'(?<=\$)"', skip=Lexeme(r"\\.|\{\{", "\\{"), embeds=_FIELD),
     DOUBLE_QUOTED,
     CHARACTER,
 )

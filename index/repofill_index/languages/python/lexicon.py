@@ -4,7 +4,7 @@ from repofill_index.languages.lexicon import (
     DOUBLE_QUOTED,
     SINGLE_QUOTED,
     TRIPLE_QUOTES,
-    Token,
+    Lexeme,
     code,
     interpolation,
     line_comment,
@@ -18,7 +18,7 @@ _FORMATTED = tuple(
         quotes,
         rf"(?:(?<=\b[fFtT])|(?<=\b[fFtT][rR])|(?<=\b[rR][fFtT])){quotes}",
         multiline=len(quotes) > 1,
-        skip=Token(r"\\[^{]|\{\{|\}\}", "\\{}"),
+        skip=Lexeme(r"\\[^{]|\{\{|\}\}", "\\{}"),
         embeds=(_FIELD,),
     )
     for quotes in ('"""', "'''", '"', "'")

@@ -7,10 +7,10 @@ from repofill_index.languages.lexicon import (
     SINGLE_QUOTED,
     SLASH_COMMENT,
     TEXT_PAIRS,
+    Lexeme,
     Lexicon,
     Region,
     RegionKind,
-    Token,
     generic_code,
     interpolation,
     line_comment,
@@ -42,7 +42,7 @@ _TAG_NAME = rf"<(?:{NAME}(?:<[^<>\n]*>)?|(?=>))"
 _CHILDREN = Lexicon(
     (start_tag(_TAG_NAME, lambda _: _ELEMENT, *_TAG_EMBEDS), _EXPRESSION, *TEXT_PAIRS),
     (END_TAG, BRACKET_CLOSER),
-    stop=Token(r"(?<=\n)(?:\}|(?:export|function|const|class) )", "}efc"),
+    stop=Lexeme(r"(?<=\n)(?:\}|(?:export|function|const|class) )", "}efc"),
 )
 _ELEMENT: Region = Region(
     RegionKind.BLOCK, "", lambda opener: end_tag("<" + opener.split("<")[1]), inner=_CHILDREN

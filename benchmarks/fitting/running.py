@@ -1,0 +1,64 @@
+"""Asks for a suggestion at a hole, with an engine that says the true text."""
+
+import re
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import closing
+from typing import Literal
+
+from benchmarks.fitting.holes import Hole
+from repofill.context.budget import estimate_tokens
+from repofill.context.window import closers_after
+from repofill.model.engine import Generation, ModelInfo, Piece, Step
+from repofill.model.formats import FORMATS, Prompt, spell
+from repofill.settings import Settings
+from repofill.suggest.completer import Completer
+from repofill.workspace.document import Document, Project
+from repofill_index.repository import Repository
+
+# The prompt leaves out the closers after the cursor, so an infill model may write them too.
+MODES = ("infill", "infill with closers", "left to right")
+
+Outcome = Literal["whole", "start", "nothing", "spoiled"]
+
+_PIECE = re.compile(r" ?\w+|\n| +|\W")
+_MAX_SAID_CHARS = 4_000
+
+
+class PerfectEngine:
+    def __init__(self, says: str) -> None:
+        self.info = ModelInfo(
+            "perfect", FORMATS[0], 8192, offloaded=False, seconds_per_token=0.001, steers=False
+        )
+        self._pieces: list[str] = _PIECE.findall(says[:_MAX_SAID_CHARS])
+
+    def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:
+        return [estimate_tokens(spell(prompt)) for prompt in prompts]
+
+    async def generate(self, generation: Generation) -> AsyncGenerator[Step, None]:
+        for text in self._pieces[: generation.max_tokens]:
+            yield Step(0, piece=Piece(text, 1.0))
+        if len(self._pieces) < generation.max_tokens:
+            yield Step(0, piece=Piece("", 1.0), ended=True)
+
+
+async def fill(hole: Hole, mode: str) -> str:
+    """The file after the automatic suggestion is accepted, under the default settings."""
+    cursor = hole.cursor
+    more = dict(zip(MODES, ("", closers_after(cursor), hole.after), strict=True))[mode]
+    engine = PerfectEngine(hole.truth + more)
+    completer = Completer(lambda: engine)
+    with closing(Project(Repository(None))) as project:
+        document = Document(project, hole.path, "any", cursor.text, Settings())
+        found = await completer.suggest(document, cursor)
+        completer.stop()
+        await completer.rest()
+    if not found:
+        return cursor.text
+    return hole.before + found[0].edit.text + hole.after[len(found[0].edit.replaces) :]
+
+
+def judge(hole: Hole, filled: str) -> Outcome:
+    added = len(filled) - len(hole.cursor.text)
+    if filled != hole.before + hole.truth[:added] + hole.after:
+        return "spoiled"
+    return "whole" if added == len(hole.truth) else "start" if added else "nothing"
