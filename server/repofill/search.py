@@ -7,11 +7,14 @@ from itertools import islice
 from pathlib import Path
 
 from repofill.errors import UserError
-from repofill_index.indexer import Progress
-from repofill_index.repository import Repository
-from repofill_index.similar.encoder import EncoderError, load_encoder
-from repofill_index.similar.functions import Hit
-from repofill_index.similar.tokens import terms
+from repofill_index.api.repository import (
+    EncoderError,
+    Hit,
+    Progress,
+    Repository,
+    load_encoder,
+    terms,
+)
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 1_000

@@ -13,15 +13,17 @@ from typing import Annotated, Any, Literal
 import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from repofill_index.similar.encoder import HUB_NAME
-from repofill_index.workspace.config import (
+from repofill_index.api.files import (
     LIMITS,
     ConfigFile,
+    Policy,
+    UserRules,
     as_list,
     problem_with_limits,
     read_config,
+    withheld_because,
 )
-from repofill_index.workspace.policy import Policy, UserRules, withheld_because
+from repofill_index.api.repository import HUB_NAME
 
 _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
 # A repository is untrusted, so it has no say in what runs, how much of the machine that takes, or

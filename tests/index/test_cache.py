@@ -45,7 +45,7 @@ def test_an_edit_that_keeps_size_and_time_is_not_served_from_the_cache(tmp_path)
     before = (tmp_path / "a.py").stat()
     (tmp_path / "a.py").write_text("def new(): ...")
     os.utime(tmp_path / "a.py", ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert scanned(tmp_path, {}).graph.defines("new")
+    assert scanned(tmp_path, {}).graph.symbols("new")
 
 
 def test_neither_secrets_nor_unsaved_text_are_kept(tmp_path, folder):
@@ -85,5 +85,5 @@ def test_a_cache_folder_that_cannot_be_made_is_named(tmp_path, folder):
     folder.parent.mkdir(parents=True)
     folder.write_text("")
     repository = scanned(tmp_path, {"a.py": "def f(): ..."})
-    assert repository.graph.defines("f")
+    assert repository.graph.symbols("f")
     assert str(folder) in repository.status().detail

@@ -19,7 +19,7 @@ from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.view import View
 from repofill_index.languages.facts import FileFacts
-from repofill_index.languages.registry import PARSED_LANGUAGES, detect_language, parsed_language
+from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.workspace.policy import Policy
 
 # A query first parses what has changed, if that is little; more is left to `build`.
@@ -71,19 +71,6 @@ class Graph:
             if not cursor.is_access:
                 return None
             return members_for(cursor, self._resolver_at(cursor), typed_name(text, offset))
-
-    def defines(self, name: str) -> bool:
-        """Whether some file defines the name, or is a module of that name."""
-        with self._store.lock:
-            store = self._store
-            store.parse_now(store.pending if len(store.pending) <= MAX_CATCH_UP_FILES else ())
-            if any(
-                index.has_outside(SummaryTable.BY_NAME, name, "")
-                for index in store.indexes.values()
-            ):
-                return True
-            files = (name + each.suffixes[0] for each in PARSED_LANGUAGES if each.package_file)
-            return name in store.folders_by_name or any(f in store.files_by_name for f in files)
 
     def symbols(self, name: str) -> list[Symbol]:
         """By plain name, by dotted name (which may start with the module's), or by path."""

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from repofill.cli.terminal import printable
-from repofill_index.workspace.text import LineEdit
+from repofill_index.api.files import LineEdit
 
 # Control codes that source files hold and that do a terminal no harm.
 _HARMLESS = re.compile(r"(\r\n|\f)")

@@ -29,8 +29,7 @@ from repofill.model.process import WorkerProcess
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
 from repofill.suggest.prompting import full_budget, slow_reason
-from repofill_index.workspace.discovery import MAX_ENTRIES, walk
-from repofill_index.workspace.policy import Policy, UserRules
+from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "pygls")
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")

@@ -19,7 +19,7 @@ from repofill.fix.precedents import Example
 from repofill.fix.rewriting import highest_score
 from repofill.fix.target import Target
 from repofill.suggest.completer import Completer
-from repofill_index.workspace.text import UnreadableFile, UnwritableFile, edit_file
+from repofill_index.api.files import UnreadableFile, UnwritableFile, edit_file
 
 
 @click.command()

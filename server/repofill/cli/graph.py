@@ -11,7 +11,7 @@ from repofill.cli.index import scan
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import printable, show, show_json
 from repofill.errors import UserError
-from repofill_index.graph.edges import Edge, Symbol, SymbolKind
+from repofill_index.api.repository import Edge, Symbol, SymbolKind
 
 _SHAPES = {
     SymbolKind.MODULE: "folder",

@@ -10,7 +10,7 @@ import click
 from repofill.cli.options import common_flags, root_or_enclosing, setting_flags
 from repofill.cli.scanning import open_workspace
 from repofill.cli.terminal import progress_bar, show, show_json
-from repofill_index.repository import Repository
+from repofill_index.api.repository import Repository
 
 _EXAMPLES_FOR_EACH_REASON = 3
 

@@ -18,9 +18,8 @@ from repofill.settings import LoadedSettings, Settings
 from repofill.suggest.completer import Completer
 from repofill.workspace.document import Document
 from repofill.workspace.workspace import Workspace
-from repofill_index.languages.registry import editor_id_of
-from repofill_index.workspace.policy import Refusal
-from repofill_index.workspace.text import NOT_UNICODE, UnreadableFile, read_source
+from repofill_index.api.files import NOT_UNICODE, Refusal, UnreadableFile, read_source
+from repofill_index.api.languages import editor_id_of
 
 
 @dataclass(frozen=True, slots=True)

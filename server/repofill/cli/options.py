@@ -10,7 +10,7 @@ import click
 
 from repofill.errors import UserError
 from repofill.settings import LISTS, Settings, from_text
-from repofill_index.workspace.config import REPOSITORY_FILE
+from repofill_index.api.files import REPOSITORY_FILE
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _REPOSITORY_MARKS = (".git", ".hg", ".jj", REPOSITORY_FILE)

@@ -8,7 +8,7 @@ from repofill.cli.options import GIVEN_BY, given_settings
 from repofill.cli.terminal import ShowProgress
 from repofill.errors import UserError
 from repofill.workspace.workspace import Workspace
-from repofill_index.repository import Repository
+from repofill_index.api.repository import Repository
 
 
 def open_workspace(flags: Mapping[str, Any]) -> Workspace:

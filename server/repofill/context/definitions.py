@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from repofill.context.candidate import Candidate, Part
 from repofill.context.query import Query
 from repofill.context.window import Window
-from repofill_index.graph.outline import Entry, Outline, Role
-from repofill_index.similar.index import Fragment
+from repofill_index.api.repository import Entry, Fragment, Outline, Role
 
 # These follow from where the cursor stands.
 _DIRECT_SCORES = {Role.RECEIVER: 1.0, Role.CALLEE: 0.6, Role.OVERRIDDEN: 0.25}

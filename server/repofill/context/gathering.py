@@ -8,8 +8,7 @@ from repofill.context.definitions import definition_candidates
 from repofill.context.query import Query
 from repofill.context.similar import recent_candidate, similar_candidates
 from repofill.context.window import Window
-from repofill_index.repository import Repository
-from repofill_index.similar.index import Fragment, OpenFile
+from repofill_index.api.repository import Fragment, OpenFile, Repository
 
 _MATCHES = 12
 # A window with more than this share of its lines shown elsewhere is a duplicate.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from repofill.context.cursor import Cursor
-from repofill_index.similar.tokens import terms
+from repofill_index.api.repository import terms
 
 _LINES = 12
 # Each line further from the cursor counts this much of the one below it.

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from repofill.context.candidate import Candidate, Kind, Part
 from repofill.context.query import Query
-from repofill_index.similar.index import Fragment
+from repofill_index.api.repository import Fragment
 
 # Fewer lines than this teach the model nothing.
 _FEWEST_LINES = 5

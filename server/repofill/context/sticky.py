@@ -8,7 +8,7 @@ from repofill.context.candidate import Candidate, Snippet
 from repofill.context.cursor import Cursor
 from repofill.context.packing import pack, worth
 from repofill.context.window import Window, place_window
-from repofill_index.repository import Repository
+from repofill_index.api.repository import Repository
 
 # Moving further than this between two requests is a jump.
 _JUMP_LINES = 15

@@ -3,7 +3,7 @@
 from repofill.fix.code import Code
 from repofill.fix.matching import PatternMatch
 from repofill.fix.pattern import EditPattern
-from repofill_index.history.tokens import ACCESSORS, is_literal, is_name
+from repofill_index.api.history import ACCESSORS, is_literal, is_name
 
 # With its quotes. `3`, `200` and `"w"` mean something else in each place.
 MIN_TELLING_LITERAL_CHARS = 10

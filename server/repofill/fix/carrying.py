@@ -7,9 +7,10 @@ from repofill.fix.code import SEPARATORS, Code
 from repofill.fix.fixed import is_fixed
 from repofill.fix.matching import PatternMatch, binding_key
 from repofill.fix.target import Target
-from repofill_index.history.hunks import IMPORT
-from repofill_index.history.tokens import (
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import (
     CLOSERS,
+    IMPORT,
     LINE_BREAK,
     OPENERS,
     is_declared,
@@ -18,7 +19,6 @@ from repofill_index.history.tokens import (
     is_name,
     tokenize,
 )
-from repofill_index.workspace.text import LineEdit
 
 _TAB_COLUMNS = 8
 _DELIMITERS = SEPARATORS | CLOSERS | OPENERS.keys()

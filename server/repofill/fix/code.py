@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from repofill_index.history.tokens import (
+from repofill_index.api.history import (
     ACCESSORS,
     CLOSERS,
     LINE_BREAK,

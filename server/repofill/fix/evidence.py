@@ -8,9 +8,8 @@ from repofill.fix.anchors import anchors_of
 from repofill.fix.matching import MatchStep, PatternMatch
 from repofill.fix.precedents import RetrievedFix
 from repofill.fix.target import Target
-from repofill_index.history.hunks import MAX_REMOVED_LINES, squeezed
-from repofill_index.history.tokens import is_literal
-from repofill_index.workspace.text import LineEdit
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import MAX_REMOVED_LINES, is_literal, squeezed
 
 
 class Signs(NamedTuple):

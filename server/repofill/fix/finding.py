@@ -12,7 +12,7 @@ from repofill.fix.target import Target
 from repofill.model.engine import Engine, EngineError
 from repofill.suggest.completer import Completer
 from repofill.workspace.document import Document
-from repofill_index.history.history import History
+from repofill_index.api.history import History
 
 # Whoever picks the model's action wants its guess, but not a wild one.
 MIN_ASKED_SCORE = 0.05

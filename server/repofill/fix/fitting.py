@@ -4,7 +4,7 @@ from repofill.fix.anchors import anchors_of
 from repofill.fix.code import SEPARATORS, Code, Span
 from repofill.fix.matching import PatternMatch
 from repofill.fix.target import Target
-from repofill_index.history.tokens import (
+from repofill_index.api.history import (
     ACCESSORS,
     CLOSERS,
     LINE_BREAK,

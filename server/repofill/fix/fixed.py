@@ -6,7 +6,7 @@ from repofill.fix.code import places_of
 from repofill.fix.matching import PatternMatch
 from repofill.fix.pattern import GUARDS
 from repofill.fix.target import Target
-from repofill_index.history.tokens import LINE_BREAK, is_name, is_variable, tokenize
+from repofill_index.api.history import LINE_BREAK, is_name, is_variable, tokenize
 
 
 def is_fixed(match: PatternMatch, target: Target, new: list[str]) -> bool:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-from repofill_index.history.hunks import without_layout
-from repofill_index.history.tokens import is_literal, margin_of, tokenize
+from repofill_index.api.history import is_literal, margin_of, tokenize, without_layout
 
 
 def in_layout_of(old: Sequence[str], answer: Sequence[str], step: str) -> list[str]:

@@ -15,9 +15,8 @@ from repofill.fix.matching import PatternMatch, find_matches
 from repofill.fix.pattern import pattern_of
 from repofill.fix.precedents import RetrievedFix
 from repofill.fix.target import Target
-from repofill_index.history.hunks import MAX_REMOVED_LINES
-from repofill_index.history.mining import PastFix
-from repofill_index.workspace.text import LineEdit
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import MAX_REMOVED_LINES, PastFix
 
 # The default threshold. A score estimates the chance that the patch is the fix that will be made.
 # From here on, three in five were right in the repositories that the scores were fitted on.

@@ -6,12 +6,12 @@ from functools import lru_cache
 from rapidfuzz.distance import Postfix, Prefix
 
 from repofill.fix.code import Code, Span, places_of
-from repofill_index.history.mining import PastFix
-from repofill_index.history.tokens import (
+from repofill_index.api.history import (
     ACCESSORS,
     CLOSERS,
     LINE_BREAK,
     OPENERS,
+    PastFix,
     is_literal,
 )
 

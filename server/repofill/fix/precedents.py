@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from repofill.fix.target import Target
-from repofill_index.history.fix_table import FixTable
-from repofill_index.history.mining import PastFix
-from repofill_index.history.tokens import is_name, is_variable, tokenize
+from repofill_index.api.history import FixTable, PastFix, is_name, is_variable, tokenize
 
 # Retrieval sees words and no punctuation, so the fix that applies is often not the first.
 RETRIEVED = 100

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from repofill_index.history.tokens import ACCESSORS, is_free_name, tokenize
-from repofill_index.languages.functions import functions_in
-from repofill_index.languages.registry import parsed_language
+from repofill_index.api.history import ACCESSORS, is_free_name, tokenize
+from repofill_index.api.languages import functions_in, parsed_language
 
 _SELF = ("self", "this", "cls")
 

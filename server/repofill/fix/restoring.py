@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from repofill_index.history.comments import SourceLine
-from repofill_index.history.tokens import CLOSERS, margin_of, tokenize
+from repofill_index.api.history import CLOSERS, SourceLine, margin_of, tokenize
 
 # The index of a line, and of a token in it.
 _Position = tuple[int, int]

@@ -13,12 +13,16 @@ from repofill.fix.precedents import Example
 from repofill.fix.target import Target
 from repofill.model.engine import Engine, Generation, Piece
 from repofill.model.formats import Layout
-from repofill_index.history.comments import without_comments
-from repofill_index.history.hunks import MAX_REMOVED_LINES
-from repofill_index.history.tokens import is_declared, is_variable, margin_of, tokenize
-from repofill_index.languages.registry import detect_language
-from repofill_index.workspace.secrets import has_filler, redact
-from repofill_index.workspace.text import LineEdit
+from repofill_index.api.files import LineEdit, has_filler, redact
+from repofill_index.api.history import (
+    MAX_REMOVED_LINES,
+    is_declared,
+    is_variable,
+    margin_of,
+    tokenize,
+    without_comments,
+)
+from repofill_index.api.languages import detect_language
 
 # The likeliest answer is often a copy, so the model also tries where it was least sure.
 TRIES = 4

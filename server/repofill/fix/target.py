@@ -11,14 +11,24 @@ from tree_sitter import Node
 from repofill.fix.code import Code
 from repofill.fix.receivers import renames_own_method
 from repofill.fix.restoring import restore
-from repofill_index.history.comments import SourceLine, source_lines
-from repofill_index.history.hunks import CONTEXT_LINES, MAX_REMOVED_LINES, squeezed
-from repofill_index.history.needs import imported_names
-from repofill_index.history.tokens import LINE_BREAK, indentation_step, margin_of
-from repofill_index.languages.functions import FUNCTIONS
-from repofill_index.languages.registry import detect_language, parsed_language
-from repofill_index.languages.syntax_errors import count_syntax_errors
-from repofill_index.workspace.text import LineEdit
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import (
+    CONTEXT_LINES,
+    LINE_BREAK,
+    MAX_REMOVED_LINES,
+    SourceLine,
+    imported_names,
+    indentation_step,
+    margin_of,
+    source_lines,
+    squeezed,
+)
+from repofill_index.api.languages import (
+    FUNCTIONS,
+    count_syntax_errors,
+    detect_language,
+    parsed_language,
+)
 
 # A larger selection doesn't say what is wrong.
 MAX_SELECTED_LINES = 20

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from lsprotocol import types
 
-from repofill_index.workspace.text import LINE_END, LineEdit, normalise_line_ends
+from repofill_index.api.files import LINE_END, LineEdit, normalise_line_ends
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")

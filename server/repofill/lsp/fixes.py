@@ -18,9 +18,8 @@ from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill.model.engine import Engine
 from repofill.workspace.document import Document
-from repofill_index.history.history import History
-from repofill_index.history.mining import PastFix
-from repofill_index.workspace.text import LineEdit
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import History, PastFix
 
 APPLY_FIX = "repofill.applyFix"
 FIX_OPTIONS = types.CodeActionOptions([types.CodeActionKind.QuickFix], resolve_provider=True)

@@ -12,8 +12,8 @@ from pygls.lsp.server import LanguageServer
 
 from repofill.model.host import ModelStatus
 from repofill.suggest.suggestion import Usage
-from repofill_index.history.history import HistoryStatus
-from repofill_index.repository import IndexStatus
+from repofill_index.api.history import HistoryStatus
+from repofill_index.api.repository import IndexStatus
 
 STATUS = "repofill/status"
 # A client that hasn't agreed to show progress by then won't.

@@ -19,10 +19,9 @@ from repofill.suggest.completer import Completer
 from repofill.suggest.prompting import slow_reason
 from repofill.workspace.document import Document
 from repofill.workspace.workspace import Workspace
-from repofill_index.history.history import History
-from repofill_index.repository import Repository
-from repofill_index.workspace.policy import Refusal
-from repofill_index.workspace.rules import SkipReason
+from repofill_index.api.files import Refusal, SkipReason
+from repofill_index.api.history import History
+from repofill_index.api.repository import Repository
 
 _DOWNLOADING = "Downloading the model"
 # Loading takes a second or two, so memory is given back only after a real absence.

@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote
 
 from pygls.uris import to_fs_path
 
-from repofill_index.languages.registry import suffix_of
-from repofill_index.workspace.secret_files import is_secret
+from repofill_index.api.files import is_secret
+from repofill_index.api.languages import suffix_of
 
 # No file's name holds these, and the system's calls and tokenizers fail on them.
 _IMPOSSIBLE = re.compile("[\0\ud800-\udfff]")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from repofill.suggest.position import Position
-from repofill_index.languages.scanner import Mark, Scanner, Stack, literal_in
+from repofill_index.api.languages import Mark, Scanner, Stack, literal_in
 
 
 class Imbalance(NamedTuple):

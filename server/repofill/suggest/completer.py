@@ -23,7 +23,7 @@ from repofill.suggest.selector import Gather
 from repofill.suggest.suggestion import Suggestion, Usage
 from repofill.workspace.document import Document
 from repofill.workspace.redaction import is_at_secret
-from repofill_index.languages.vocabulary import splits_word
+from repofill_index.api.languages import splits_word
 
 PAUSE_SECONDS = 0.4
 # An editor that hasn't asked for this long isn't about to, so its edits start no work.

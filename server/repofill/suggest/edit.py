@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from repofill.context.window import closers_after
 from repofill.suggest.balance import ScannedText, imbalance
 from repofill.suggest.position import Position
-from repofill_index.languages.lexicon import RegionKind
-from repofill_index.languages.vocabulary import splits_word
+from repofill_index.api.languages import RegionKind, splits_word
 
 # A text that ends with such a tail may be closing its own brackets.
 _CLOSERS = re.compile(r"""(?:</[\w.:-]*>|/>|[\s)\]}>"'`;,:])*+""")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from repofill.suggest.balance import ScannedText, imbalance
 from repofill.suggest.position import Extent, Position, indent_of
-from repofill_index.languages.vocabulary import CONTINUING
+from repofill_index.api.languages import CONTINUING
 
 _SPECIAL_TOKEN = re.compile(
     r"<[|｜][^\s<>]{1,40}[|｜]>|<(?:fim[_-]\w+|file_sep|filename|repo_name|CURSOR|EOT)>|‸"

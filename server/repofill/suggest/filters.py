@@ -7,9 +7,15 @@ from repofill.suggest.balance import ScannedText, imbalance
 from repofill.suggest.edit import fit_to_line
 from repofill.suggest.endings import find_end, find_loop
 from repofill.suggest.position import Extent, Position, indent_of
-from repofill_index.languages.lexicon import RegionKind
-from repofill_index.languages.scanner import Stack, literal_in, opens_block
-from repofill_index.languages.vocabulary import AWAITING, STARTING, UNSPACED
+from repofill_index.api.languages import (
+    AWAITING,
+    STARTING,
+    UNSPACED,
+    RegionKind,
+    Stack,
+    literal_in,
+    opens_block,
+)
 
 # After a name, a number, a string or a bracket, and not in the middle of a name.
 _UNIT_END = re.compile(

@@ -13,7 +13,7 @@ from repofill.suggest.filters import finish, has_ended
 from repofill.suggest.position import Position
 from repofill.suggest.steering import Correction, Steerer
 from repofill.suggest.suggestion import Answer, Usage
-from repofill_index.graph.graph import Graph
+from repofill_index.api.repository import Graph
 
 # An alternative is worth its time only if the model gives it at least this chance.
 _MIN_ALTERNATIVE_CHANCE = 0.05

@@ -24,8 +24,8 @@ from repofill.suggest.suggestion import CachedCompletion, CompletionCache, Sugge
 from repofill.suggest.syntax_check import adds_syntax_error
 from repofill.workspace.redaction import spells_secret
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.languages.registry import detect_language
-from repofill_index.workspace.policy import Refusal
+from repofill_index.api.files import Refusal
+from repofill_index.api.languages import detect_language
 
 # How long a block may take to write, unasked and when asked for.
 _BLOCK_SECONDS = 2.5

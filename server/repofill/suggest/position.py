@@ -7,10 +7,16 @@ from enum import Enum, auto
 from itertools import pairwise, takewhile
 
 from repofill.context.cursor import Cursor
-from repofill_index.languages.language import Language
-from repofill_index.languages.lexicon import RegionKind
-from repofill_index.languages.scanner import Frame, Scanner, Stack, literal_in, opens_block
-from repofill_index.languages.syntax import SyntaxSnapshot
+from repofill_index.api.languages import (
+    Frame,
+    Language,
+    RegionKind,
+    Scanner,
+    Stack,
+    SyntaxSnapshot,
+    literal_in,
+    opens_block,
+)
 
 # How far brackets are followed on each side, so that the cost doesn't grow with the file.
 _NEARBY_CHARS = 2_000

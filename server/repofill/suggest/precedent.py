@@ -12,8 +12,7 @@ from repofill.context.query import Query
 from repofill.suggest.filters import finish
 from repofill.suggest.position import Position
 from repofill.suggest.suggestion import Answer
-from repofill_index.repository import Repository
-from repofill_index.similar.index import OpenFile
+from repofill_index.api.repository import OpenFile, Repository
 
 _MATCHES = 8
 # A match's fragment starts part-way into the window that matched.

@@ -10,7 +10,7 @@ from repofill.context.sticky import Chooser, Context
 from repofill.context.window import Window
 from repofill.suggest.prompting import Prompter, full_budget
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.repository import Repository
+from repofill_index.api.repository import Repository
 
 # Nobody waits this long for a suggestion, so a short prompt answers until the full one is read.
 _MAX_READING_SECONDS = 3.5

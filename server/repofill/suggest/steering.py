@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from repofill.context.cursor import Cursor
 from repofill.model.engine import Steering
-from repofill_index.graph.graph import Graph
+from repofill_index.api.repository import Graph
 
 # A member's name, once enough follows it to show that nothing is being assigned to it.
 _USED_MEMBER = re.compile(r"(?:\.|->|::)(?P<name>[^\W\d]\w*+)(?= *+(?:==|:\n|[^ =:]))")

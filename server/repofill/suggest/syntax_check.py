@@ -4,8 +4,7 @@ import re
 
 from repofill.suggest.edit import Edit
 from repofill.suggest.position import Position
-from repofill_index.languages.scanner import Scanner, opens_block
-from repofill_index.languages.syntax_errors import count_syntax_errors
+from repofill_index.api.languages import Scanner, count_syntax_errors, opens_block
 
 # Parsing more than this would cost as much as a token of the answer.
 _MAX_PARSED_CHARS = 40_000

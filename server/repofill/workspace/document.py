@@ -10,11 +10,10 @@ from repofill.context.gathering import Visit
 from repofill.settings import Settings
 from repofill.workspace.redaction import Redactor
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.history.history import History
-from repofill_index.languages.syntax import SyntaxSnapshot
-from repofill_index.repository import Repository
-from repofill_index.workspace.policy import Refusal, Use
-from repofill_index.workspace.rules import SkipReason
+from repofill_index.api.files import Refusal, SkipReason, Use
+from repofill_index.api.history import History
+from repofill_index.api.languages import SyntaxSnapshot
+from repofill_index.api.repository import Repository
 
 _RECENT_FILES = 4
 # Ten times a long paragraph. A longer line is data, and would be read again at every key.

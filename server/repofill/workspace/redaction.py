@@ -4,10 +4,10 @@ import re
 import threading
 
 from repofill.context.cursor import Cursor
-from repofill_index.workspace.redaction.mentions import RECORD_CHARS
-from repofill_index.workspace.redaction.shapes import MIN_RANDOM_CHARS
-from repofill_index.workspace.secrets import (
+from repofill_index.api.files import (
     FILLER,
+    MIN_RANDOM_CHARS,
+    RECORD_CHARS,
     has_filler,
     redact,
     redact_edited,

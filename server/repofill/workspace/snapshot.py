@@ -6,10 +6,9 @@ from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit
 from repofill.model.engine import Engine
 from repofill.settings import Settings
-from repofill_index.languages.registry import editor_id_of
-from repofill_index.languages.syntax import SyntaxSnapshot
-from repofill_index.repository import Repository
-from repofill_index.workspace.policy import Refusal, Use
+from repofill_index.api.files import Refusal, Use
+from repofill_index.api.languages import SyntaxSnapshot, editor_id_of
+from repofill_index.api.repository import Repository
 
 
 @dataclass(frozen=True, slots=True)

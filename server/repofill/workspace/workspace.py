@@ -7,9 +7,8 @@ from typing import Any
 from repofill.context.gathering import Visit
 from repofill.settings import LoadedSettings, SettingSources
 from repofill.workspace.document import Document, Project
-from repofill_index.repository import Repository
-from repofill_index.workspace.folders import real_path
-from repofill_index.workspace.policy import Policy, Use, UserRules
+from repofill_index.api.files import Policy, Use, UserRules, real_path
+from repofill_index.api.repository import Repository
 
 
 class Workspace:

@@ -23,8 +23,8 @@ def test_symbols_by_plain_name_dotted_name_and_path():
     assert graph.symbols("shop/model.py") == graph.symbols("shop.model")
     kinds = [graph.symbols(name)[0].kind for name in ("model", "Cart", "first", "LIMIT")]
     assert kinds == list(SymbolKind)
-    assert graph.defines("price")
-    assert not graph.defines("x")
+    assert graph.symbols("price")
+    assert not graph.symbols("x")
 
 
 def test_edges_of_a_symbol_go_both_ways_and_have_sites():
@@ -144,7 +144,7 @@ def test_syntax_errors_are_counted():
 def test_deep_nesting_leaves_the_rest_of_the_file_working(language, deep):
     project = Project(shop(language, f"x.first().‸\n            {deep}"))
     project.graph.outlines_at(*project.cursor[:2], project.cursor[1].index(deep) + len(deep))
-    assert project.graph.defines("price")
+    assert project.graph.symbols("price")
     assert project.names() <= {"price", "constructor"}
 
 
@@ -183,7 +183,7 @@ def test_past_the_limits_of_depth_and_size_the_graph_gives_nothing():
     def nested(levels):
         return "".join(f"namespace n{level} {{" for level in range(levels)) + "class Deep {};"
 
-    assert Project(f"--- a.cpp\n{nested(25)}{'}' * 25}\n").graph.defines("Deep")
-    assert not Project(f"--- a.cpp\n{nested(70)}{'}' * 70}\n").graph.defines("Deep")
+    assert Project(f"--- a.cpp\n{nested(25)}{'}' * 25}\n").graph.symbols("Deep")
+    assert not Project(f"--- a.cpp\n{nested(70)}{'}' * 70}\n").graph.symbols("Deep")
     assert Project(shop("python", "x.‸ #" + "-" * 999_000)).outlines()
     assert not Project(shop("python", "x.‸ #" + "-" * 1_000_000)).outlines()

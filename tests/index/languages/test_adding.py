@@ -1,6 +1,5 @@
 """A new language is one folder and one line. Here it is added to a copy of the package."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -80,13 +79,9 @@ def test_it_gets_suggestions_that_are_fitted_by_its_lexicon(project):
     assert run(project, "complete", "mug.toy:4:21", "--model", "none").strip() == "clay, 900"
 
 
-def test_it_gets_definitions(project):
-    snippets = json.loads(run(project, "context", "cup.toy:4:21", "--json", "--model", "none"))[
-        "snippets"
-    ]
-    [defined] = [each for each in snippets if each["kind"] == "definition"]
-    assert (defined["path"], defined["start_line"]) == ("kiln.toy", 1)
-    assert "def fire_kiln(load, degrees)" in defined["text"]
+def test_its_definitions_are_found_through_its_imports(project):
+    edges = run(project, "graph", "kiln.fire_kiln")
+    assert all(f"make_{name}" in edges for name in ("cup", "jug", "pot"))
 
 
 def test_it_gets_search(project):

@@ -1,0 +1,47 @@
+"""Rules for the source as a whole that the linters can't state."""
+
+import ast
+from collections import Counter
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import grimp
+
+ROOT = Path(__file__).parent.parent
+TREES = {
+    file.relative_to(ROOT).as_posix(): ast.parse(file.read_text("utf-8"))
+    for folder in ("index", "server")
+    for file in (ROOT / folder).rglob("*.py")
+}
+
+
+def test_no_imports_form_a_cycle_even_for_types():
+    graph = grimp.build_graph("repofill", "repofill_index", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) == len(TREES)
+
+
+def test_no_two_classes_share_a_name():
+    nodes = (node for tree in TREES.values() for node in ast.walk(tree))
+    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_only_the_languages_package_imports_a_language():
+    graph = grimp.build_graph("repofill", "repofill_index", cache_dir=None)
+    package = "repofill_index.languages"
+    folder = f"index/{package.replace('.', '/')}/"
+    with_records = [
+        package + "." + path.removeprefix(folder).partition("/")[0].removesuffix(".py")
+        for path, tree in TREES.items()
+        if any(
+            isinstance(n, ast.Call) and ast.unparse(n.func) == "Language" for n in ast.walk(tree)
+        )
+        and not path.endswith("registry.py")
+    ]
+    outside = {module for module in graph.modules if not module.startswith(package)}
+    imported = {
+        each for module in outside for each in graph.find_modules_directly_imported_by(module)
+    }
+    assert with_records
+    assert [m for m in imported for own in with_records if f"{m}.".startswith(f"{own}.")] == []
