@@ -34,14 +34,9 @@ def test_only_the_languages_package_imports_a_language():
     with_records = [
         package + "." + path.removeprefix(folder).partition("/")[0].removesuffix(".py")
         for path, tree in TREES.items()
-        if any(
-            isinstance(n, ast.Call) and ast.unparse(n.func) == "Language" for n in ast.walk(tree)
-        )
-        and not path.endswith("registry.py")
+        if "\nLANGUAGES = " in ast.unparse(tree)
     ]
     outside = {module for module in graph.modules if not module.startswith(package)}
-    imported = {
-        each for module in outside for each in graph.find_modules_directly_imported_by(module)
-    }
+    imported = set().union(*map(graph.find_modules_directly_imported_by, outside))
     assert with_records
     assert [m for m in imported for own in with_records if f"{m}.".startswith(f"{own}.")] == []

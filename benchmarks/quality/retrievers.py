@@ -1,12 +1,11 @@
 """ReACC's ways of finding similar code, to compare with the product's aligned BM25."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from repofill.context.gathering import Retriever
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import Passage, load_encoder
 from repofill_index.similar.fragments import Fragment, ScoredWindow, best_fragments
@@ -18,6 +17,8 @@ from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText
 _LEXICAL_WEIGHT = 0.9 / 1.9
 # Each retriever puts up this many times as many fragments as are wanted from both.
 _DEPTH = 3
+
+Retriever = Callable[[Repository, str, int, OpenFile], list[Fragment]]
 
 
 def dense(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Fragment]:

@@ -3,15 +3,14 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 from rapidfuzz import fuzz
 
 from benchmarks.quality.cases import Case
-from benchmarks.quality.retrievers import dense, hybrid, similarities, unaligned
+from benchmarks.quality.retrievers import Retriever, dense, hybrid, similarities, unaligned
 from repofill.context.budget import estimate_tokens
 from repofill.context.candidate import Candidate, Part
-from repofill.context.gathering import Retriever, gather
+from repofill.context.gathering import gather
 from repofill.context.query import Query
 from repofill.context.similar import similar_candidates
 from repofill.context.window import Window
@@ -121,7 +120,6 @@ ROWS = {
     "graph": _unsteered(_graph),
     "both": _unsteered(gather),
     "steered": Row(),
-    "steered-hybrid": Row(lambda _: partial(gather, retrieve=hybrid)),
     "typed": Row(typed=True),
     "classic": Row(anchored=False),
     "second-round": Row(second_round=True),

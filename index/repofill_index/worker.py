@@ -8,7 +8,6 @@ from concurrent.futures import Future
 from contextlib import closing
 from queue import Empty, Queue
 
-from repofill_index.allocator import return_large_blocks_when_freed
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.workspace.disk import Disk
 from repofill_index.workspace.watcher import Watcher
@@ -48,7 +47,7 @@ class IndexWorker:
         self._quickest_walk = float("inf")
         self._open_folders: set[str] = set()
         self._has_new_rules = False
-        self._on_status: Callable[[], object] = _do_nothing
+        self._on_status: Callable[[], object] = lambda: None
         self.has_read_all = threading.Event()
         self.has_scanned = indexer.disk is None
         self.is_catching_up = False
@@ -144,7 +143,7 @@ class IndexWorker:
                 announce()
             finally:
                 with self._thread_lock:
-                    self._thread, self._on_status = None, _do_nothing
+                    self._thread, self._on_status = None, lambda: None
                 self.is_catching_up = False
                 self._serve()
                 if self.is_closed():
@@ -153,7 +152,6 @@ class IndexWorker:
     def _follow(
         self, disk: Disk, watcher: Watcher, on_progress: Progress, on_done: Callable[[], None]
     ) -> None:
-        return_large_blocks_when_freed()
         self._indexer.cache.open()
         self._open_folders = self._indexer.buffers.folders()
         new_folders = self._indexer.survey([""], self._between_files)
@@ -258,7 +256,3 @@ class IndexWorker:
         is_new = not folders <= self._open_folders
         self._open_folders = folders
         return {""} if is_new and disk.over_limit else set()
-
-
-def _do_nothing() -> None:
-    pass

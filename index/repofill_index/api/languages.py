@@ -1,6 +1,7 @@
 """What is known of each language, and the scanner for its strings, comments and brackets."""
 
-from repofill_index.languages.functions import FUNCTIONS, functions_in
+from repofill_index.languages.functions import functions_in
+from repofill_index.languages.scopes import Scopes
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import RegionKind
 from repofill_index.languages.registry import (

@@ -3,13 +3,14 @@
 from bisect import bisect_right
 from operator import itemgetter
 
+from rapidfuzz.distance import Prefix
+
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import Scanner, Stack
 
 # A question is answered by scanning at most about this much, once the text above has been read.
 CHECKPOINT_CHARS = 1_000
-_COMPARED_CHARS = 16_384
 
 
 class SyntaxSnapshot:
@@ -31,7 +32,7 @@ class SyntaxSnapshot:
         self._checkpoints: tuple[tuple[int, Stack], ...] = ((0, ()),)
         if previous is not None and previous.language is self._language:
             known = previous._checkpoints
-            shared = common_prefix(previous.text, text)
+            shared = Prefix.similarity(previous.text, text)
             self._checkpoints = known[: bisect_right(known, shared, key=itemgetter(0))]
 
     @property
@@ -56,15 +57,3 @@ class SyntaxSnapshot:
         if added:
             self._checkpoints = (*known, *added)
         return scanner.advance(text, offset, line_start)
-
-
-def common_prefix(left: str, right: str) -> int:
-    """Its length. Slices are compared, which is far quicker than a loop over characters."""
-    limit = min(len(left), len(right))
-    length, step = 0, _COMPARED_CHARS
-    while step:
-        if length + step <= limit and right.startswith(left[length : length + step], length):
-            length += step
-        else:
-            step //= 2
-    return length

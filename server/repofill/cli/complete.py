@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from repofill.cli.opening import open_at
+from repofill.cli.opening import OpenedFile, completer_for, open_file
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import note, show, show_json
 
@@ -17,7 +17,7 @@ from repofill.cli.terminal import note, show, show_json
 @setting_flags()
 def complete(place: str, root: Path | None, as_json: bool, **flags: Any) -> None:
     """Print the suggestion at a place. COLUMN defaults to the line's end."""
-    result = asyncio.run(_complete(place, root, flags))
+    result = asyncio.run(_complete(open_file(place, root, flags)))
     if as_json:
         show_json(result)
     elif not result["text"]:
@@ -28,14 +28,14 @@ def complete(place: str, root: Path | None, as_json: bool, **flags: Any) -> None
             note("This comes from the repository alone, not from a model.")
 
 
-async def _complete(place: str, root: Path | None, flags: dict[str, Any]) -> dict[str, Any]:
-    async with open_at(place, root, flags) as opened:
+async def _complete(file: OpenedFile) -> dict[str, Any]:
+    async with completer_for(file) as completer:
         # The user has asked, so nothing is withheld unless they also say how sure it must be.
-        manual = "min_confidence" not in opened.loaded.origins
-        found = await opened.completer.suggest(opened.document, opened.cursor, manual=manual)
+        manual = "min_confidence" not in file.loaded.origins
+        found = await completer.suggest(file.document, file.cursor, manual=manual)
     if not found:
-        assert opened.completer.last is not None
-        return {"text": "", "source": opened.completer.last.source, "confidence": 0.0}
+        assert completer.last is not None
+        return {"text": "", "source": completer.last.source, "confidence": 0.0}
     best = found[0]
     result = {
         "text": best.edit.text,

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from repofill.cli.opening import open_at
+from repofill.cli.opening import OpenedFile, completer_for, open_file
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import show, show_json
 from repofill.suggest.pipeline import Explanation
@@ -21,7 +21,7 @@ from repofill.suggest.pipeline import Explanation
 @setting_flags()
 def context(place: str, whole: bool, root: Path | None, as_json: bool, **flags: Any) -> None:
     """Show what the model would see at a place, and why."""
-    explanation = asyncio.run(_explain(place, root, flags))
+    explanation = asyncio.run(_explain(open_file(place, root, flags)))
     if as_json:
         show_json(asdict(explanation))
         return
@@ -36,6 +36,6 @@ def context(place: str, whole: bool, root: Path | None, as_json: bool, **flags: 
     show(f"Snippets: {len(explanation.snippets)}. Tokens: {tokens}.")
 
 
-async def _explain(place: str, root: Path | None, flags: dict[str, Any]) -> Explanation:
-    async with open_at(place, root, flags) as opened:
-        return await opened.completer.explain(opened.document, opened.cursor)
+async def _explain(file: OpenedFile) -> Explanation:
+    async with completer_for(file) as completer:
+        return await completer.explain(file.document, file.cursor)

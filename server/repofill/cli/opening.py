@@ -31,26 +31,15 @@ class OpenedFile:
     loaded: LoadedSettings
 
 
-@dataclass(frozen=True, slots=True)
-class Opened:
-    completer: Completer
-    document: Document
-    cursor: Cursor
-    loaded: LoadedSettings
-
-
 @asynccontextmanager
-async def open_at(place: str, root: Path | None, flags: Mapping[str, Any]) -> AsyncIterator[Opened]:
-    file = open_file(place, root, flags)
+async def completer_for(file: OpenedFile) -> AsyncIterator[Completer]:
     repository, settings = file.document.project.repository, file.loaded.settings
     scan = partial(scan_with_references, file.workspace, repository)
     with closing(repository):
         async with running_model(settings, scan) as host:
             completer = Completer(lambda: host.engine, _note_withheld, patient=True)
-            try:
-                yield Opened(completer, file.document, file.cursor, file.loaded)
-            finally:
-                completer.stop()
+            yield completer
+            completer.stop()
 
 
 def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> OpenedFile:

@@ -1,14 +1,12 @@
 """`repofill stats`"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, show, show_json
-
-if TYPE_CHECKING:
-    from repofill.stats import SuggestionCounts
+from repofill.stats import SuggestionCounts, load_stats, reset_stats, stats_file
 
 _ROW = "{:<12}{:>9}{:>10}{:>7}{:>13}{:>13}"
 
@@ -18,8 +16,6 @@ _ROW = "{:<12}{:>9}{:>10}{:>7}{:>13}{:>13}"
 @click.option("--reset", is_flag=True, help="Set the counts to zero.")
 def stats(as_json: bool, reset: bool) -> None:
     """Show how many suggestions were shown and accepted, and how soon they came."""
-    from repofill.stats import SuggestionCounts, load_stats, reset_stats, stats_file
-
     if reset:
         reset_stats()
         note("The counts are reset.")
@@ -39,7 +35,7 @@ def stats(as_json: bool, reset: bool) -> None:
         show("Nothing is counted yet. A running editor adds its counts once a minute.")
 
 
-def _summary(counts: "SuggestionCounts") -> dict[str, Any]:
+def _summary(counts: SuggestionCounts) -> dict[str, Any]:
     return {
         "shown": counts.shown,
         "accepted": counts.accepted,

@@ -1,6 +1,6 @@
 """All the candidates for a cursor, without duplicates."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from repofill.context.candidate import Candidate
@@ -8,7 +8,7 @@ from repofill.context.definitions import definition_candidates
 from repofill.context.query import Query
 from repofill.context.similar import recent_candidate, similar_candidates
 from repofill.context.window import Window
-from repofill_index.api.repository import Fragment, OpenFile, Repository
+from repofill_index.api.repository import OpenFile, Repository
 
 _MATCHES = 12
 # A window with more than this share of its lines shown elsewhere is a duplicate.
@@ -23,21 +23,14 @@ class Visit:
     line: int
 
 
-Retriever = Callable[[Repository, str, int, OpenFile], list[Fragment]]
-
-
 def gather(
-    repository: Repository,
-    window: Window,
-    recent: Iterable[Visit] = (),
-    draft: str = "",
-    retrieve: Retriever = Repository.fragments_like,
+    repository: Repository, window: Window, recent: Iterable[Visit] = (), draft: str = ""
 ) -> list[Candidate]:
     """`draft` is a first attempt at the suggestion, for finding what a second attempt needs."""
     cursor = window.cursor
     query = Query(cursor, repository.similar.rarity, draft)
     current = OpenFile(cursor.path, cursor.text, window.lines)
-    matches = retrieve(repository, query.text, _MATCHES, current)
+    matches = repository.fragments_like(query.text, _MATCHES, current)
     windows = list(similar_candidates(matches, query))
     for place in recent:
         if place.path != cursor.path and (text := repository.text(place.path)):

@@ -6,13 +6,7 @@ from typing import NamedTuple
 
 from repofill.fix.code import Code, Span
 from repofill.fix.pattern import EditPattern
-from repofill_index.api.history import (
-    ACCESSORS,
-    CLOSERS,
-    LINE_BREAK,
-    is_literal,
-    is_name,
-)
+from repofill_index.api.history import ACCESSORS, CLOSERS, LINE_BREAK, is_literal, is_name
 from repofill_index.api.languages import RESERVED
 
 # How much it says that a token is the same in both places. Variables are named freely.

@@ -6,14 +6,7 @@ from functools import lru_cache
 from rapidfuzz.distance import Postfix, Prefix
 
 from repofill.fix.code import Code, Span, places_of
-from repofill_index.api.history import (
-    ACCESSORS,
-    CLOSERS,
-    LINE_BREAK,
-    OPENERS,
-    PastFix,
-    is_literal,
-)
+from repofill_index.api.history import ACCESSORS, CLOSERS, LINE_BREAK, OPENERS, PastFix, is_literal
 
 # The same few fixes are retrieved as the cursor moves about a file.
 _CACHED_PATTERNS = 500

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from tree_sitter import Node
-
 from repofill.fix.code import Code
 from repofill.fix.receivers import renames_own_method
 from repofill.fix.restoring import restore
@@ -24,7 +22,7 @@ from repofill_index.api.history import (
     squeezed,
 )
 from repofill_index.api.languages import (
-    FUNCTIONS,
+    Scopes,
     count_syntax_errors,
     detect_language,
     parsed_language,
@@ -41,7 +39,6 @@ MAX_WINDOW_TOKENS = 600
 _MAX_COMPILED_CHARS = 150_000
 # Few functions are longer.
 _MAX_BLOCK_LINES = 100
-_SCOPES = (*FUNCTIONS, "lambda", "closure_expression", "anonymous_method_expression")
 
 
 @dataclass(frozen=True)
@@ -134,7 +131,7 @@ class Target:
         edited = Target(self.path, text, edit.start + 1, edit.start + len(edit.lines))
         if edited._comments != self._comments:
             return False
-        if self._tree is None:
+        if self._scopes is None:
             return True
         old = [self.lines[row] for row in self._span_of(edit.start + 1, edit.start + edit.removed)]
         if renames_own_method(self.path, self.code, old, edited.selected):
@@ -145,16 +142,14 @@ class Target:
             return False
         if language.compiles and len(edited.code) <= _MAX_COMPILED_CHARS:
             return language.compiles(text) or not language.compiles(self.text)
-        return edited.code.count("await ") <= self.code.count("await ") or self._may_await(edited)
+        if edited.code.count("await ") <= self.code.count("await "):
+            return True
+        return "async" in "".join(edited.selected) or self._scopes.may_await(edited.span.start)
 
     @property
     def is_prose(self) -> bool:
         """Whether it lies inside a string that has several lines, or has no code at all."""
-        if self._tree is None or not self.span:
-            return not self.span
-        end = self.span[-1], len(self.selected[-1].encode(errors="replace"))
-        node = self._tree.descendant_for_point_range((self.span.start, 0), end)
-        return node is not None and "string" in node.type
+        return not self.span or (self._scopes is not None and self._scopes.is_in_string(self.span))
 
     def line_at(self, place: int) -> int:
         """Of a token of `window`."""
@@ -171,35 +166,18 @@ class Target:
 
     def sees(self, name: str, line: int) -> bool:
         """Whether a variable occurs outside all functions, or by that line in one that holds it."""
-        if self._tree is None or name not in self.code:
+        if self._scopes is None or name not in self.code:
             return self.mentions(name)
         pattern = _free(name)
-        for row, text in enumerate(self.lines):
-            if name not in text or (found := pattern.search(text)) is None:
-                continue
-            point = row, len(text[: found.start()].encode(errors="replace"))
-            node = self._tree.descendant_for_point_range(point, (row, point[1] + 1))
-            if node is None or node.type.startswith("string_"):
-                continue
-            scope = _function_around(node)
-            if scope is None or (row < line <= scope.end_point.row + 1):
-                return True
-        return False
+        return any(
+            self._scopes.is_visible(row, found.start(), from_row=line - 1)
+            for row, text in enumerate(self.lines)
+            if name in text and (found := pattern.search(text))
+        )
 
     def _span_of(self, first: int, last: int) -> range:
         start = bisect_left(self._code_lines, first, key=lambda line: line.end)
         return range(start, bisect_left(self._code_lines, last, key=lambda line: line.start))
-
-    def _may_await(self, edited: "Target") -> bool:
-        """Grammars accept `await` anywhere."""
-        assert self._tree is not None
-        row = min(edited.span.start, len(self.lines) - 1)
-        point = row, len(self.lines[row]) - len(self.lines[row].lstrip())
-        node = self._tree.descendant_for_point_range(point, point)
-        scope = _function_around(node) if node else None
-        if scope is None or any("async" in line for line in edited.selected):
-            return True
-        return any(child.text == b"async" for child in scope.children)
 
     @cached_property
     def _source_lines(self) -> list[SourceLine]:
@@ -218,20 +196,10 @@ class Target:
         return count_syntax_errors(detect_language(self.path), self.text)
 
     @cached_property
-    def _tree(self) -> Node | None:
+    def _scopes(self) -> Scopes | None:
         language = parsed_language(self.path)
-        return language.parse(language.parsable(self.code)).root_node if language else None
+        return Scopes(language, self.code) if language else None
 
 
 def _free(name: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w$.])(?<!->){re.escape(name)}(?![\w$])")
-
-
-def _function_around(node: Node) -> Node | None:
-    """A function's own name lies outside it."""
-    scope = node.parent
-    while scope is not None:
-        if scope.type in _SCOPES and scope.child_by_field_name("name") != node:
-            return scope
-        scope = scope.parent
-    return None

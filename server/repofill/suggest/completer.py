@@ -114,7 +114,6 @@ class Completer:
 
     def note_typing(self, document: Document, cursor: Cursor) -> None:
         """Starts on the answer now, while the editor still waits to see if more keys come."""
-        self._pipeline.debouncer.note_key()
         if time.monotonic() - self._asked_at < IDLE_SECONDS:
             self._ask(document, cursor, manual=False)
         else:

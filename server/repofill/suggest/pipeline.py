@@ -14,7 +14,6 @@ from repofill.context.candidate import Snippet
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
 from repofill.model.formats import spell
-from repofill.suggest.debounce import Debouncer
 from repofill.suggest.generation import GenerationRequest, generate, prefill
 from repofill.suggest.position import Position, next_line, read_position
 from repofill.suggest.precedent import answer_from, find_precedents
@@ -71,7 +70,6 @@ class Pipeline:
         *,
         patient: bool,
     ) -> None:
-        self.debouncer = Debouncer()
         self._engine = engine
         self._gather = gather
         self._on_withheld = on_withheld
@@ -159,13 +157,7 @@ class Pipeline:
             choose = partial(selector.for_request, manual=manual, patient=self._patient)
             contexts = state.contexts = await self._off_loop(choose)
             assert contexts.current is not None
-            if not manual and self.debouncer.delay():
-                prompt = contexts.prompter.prompt(contexts.current)
-                await prefill(engine, prompt, snapshot.cursor.path, usage)
-                await asyncio.sleep(self.debouncer.delay())
-            started = time.monotonic()
             completions = await self._generate(snapshot, state, contexts.current, usage, manual)
-            self.debouncer.answer_seconds = time.monotonic() - started
         state.completions.show(completions[0])
         state.in_use = completions[0].snippets
         found = [suggestion for each in completions if (suggestion := each.at(position))]

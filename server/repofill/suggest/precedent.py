@@ -12,6 +12,7 @@ from repofill.context.query import Query
 from repofill.suggest.filters import finish
 from repofill.suggest.position import Position
 from repofill.suggest.suggestion import Answer
+from repofill_index.api.history import margin_of
 from repofill_index.api.repository import OpenFile, Repository
 
 _MATCHES = 8
@@ -87,7 +88,7 @@ def _precedents(query: Query, lines: list[str], numbers: set[int]) -> Iterator[P
         closeness = _closeness(ours, [line[: at.end()], *above, "", ""])
         if closeness >= _MIN_CLOSENESS:
             below = lines[index + 1 : index + _FOLLOWING_LINES]
-            ours_indent, theirs = (_indent(text) for text in (query.head, lines[index]))
+            ours_indent, theirs = (margin_of(text) for text in (query.head, lines[index]))
             moved = [
                 ours_indent + t[len(theirs) :] if t.startswith(theirs) else t.lstrip()
                 for t in below
@@ -101,7 +102,3 @@ def _closeness(ours: list[str], theirs: list[str]) -> float:
     ]
     alike = sum(w * fuzz.ratio(a, b) / 100 for w, a, b in zip(weights, ours, theirs, strict=False))
     return alike / max(_MIN_EVIDENCE, sum(weights))
-
-
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]

@@ -17,7 +17,7 @@ from repofill.settings import Settings
 _SCALES = ((0.0003, 4.0), (0.0008, 2.0), (0.014, 1.0), (0.028, 0.5), (math.inf, 0.25))
 # For the repository's name, the file's path and the markers.
 _FRAME_TOKENS = 96
-# SuggestionCounts are remembered, since most texts are the same from one keystroke to the next.
+# Counts are remembered, since most texts are the same from one keystroke to the next.
 _MAX_REMEMBERED = 256
 
 

@@ -5,7 +5,6 @@ import asyncio
 from repofill.context.budget import estimate_tokens
 from repofill.model.formats import spell
 from repofill.suggest.completer import Completer
-from repofill.suggest.debounce import Debouncer
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 
@@ -96,20 +95,6 @@ def test_edits_alone_only_warm_the_prompt_and_nothing_when_switched_off(tmp_path
 
     assert asyncio.run(edit()) == [0]
     assert asyncio.run(edit(enabled=False)) == []
-
-
-def test_answers_wait_only_within_a_burst_that_outruns_them(monkeypatch):
-    def delay(gap, answer_seconds, editor_waited=0.0):
-        debouncer = Debouncer()
-        debouncer.answer_seconds = answer_seconds
-        for key in range(5):
-            monkeypatch.setattr("time.monotonic", lambda key=key: key * gap)
-            debouncer.note_key()
-        monkeypatch.setattr("time.monotonic", lambda: 4 * gap + editor_waited)
-        return debouncer.delay()
-
-    assert 0.08 < delay(0.08, 0.3) < 0.15
-    assert delay(0.2, 0.3) == delay(0.08, 0.02) == delay(0.08, 0.3, editor_waited=0.2) == 0
 
 
 def test_a_part_that_was_cut_short_is_followed_by_more(tmp_path):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import llama_cpp
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from repofill.model.engine import EngineError
 from repofill.model.worker.checkpoints import MAX_CHECKPOINT_BYTES, Checkpoint, thinned
@@ -26,10 +27,11 @@ _MAX_SNAPSHOT_BYTES = 256 * 2**20
 _SNAPSHOT_CHECKPOINTS = 2
 # Only the layers that can't drop tokens: the recurrent and the sliding-window ones.
 _PARTIAL = llama_cpp.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
+_shared = Prefix.similarity
 
 
 @dataclass(frozen=True, slots=True)
-class _Snapshot:
+class _SavedCache:
     tokens: list[int]
     state: "ctypes.Array[ctypes.c_uint8]"
     checkpoints: list[Checkpoint]
@@ -71,7 +73,7 @@ class KVCache:
         self._aborting = False
         self._abort_check = llama_cpp.ggml_abort_callback(lambda _: self._aborting)
         self._name = ""
-        self._snapshots: dict[str, _Snapshot] = {}
+        self._snapshots: dict[str, _SavedCache] = {}
 
     @property
     def drops_tokens(self) -> bool:
@@ -216,15 +218,8 @@ class KVCache:
         if not llama_cpp.llama_state_get_data(self._context, state, size):
             return
         checkpoints = self._checkpoints[-_SNAPSHOT_CHECKPOINTS:]
-        self._snapshots[self._name] = _Snapshot(list(self._tokens), state, checkpoints)
+        self._snapshots[self._name] = _SavedCache(list(self._tokens), state, checkpoints)
         while len(self._snapshots) > _KEPT_SNAPSHOTS or (
             sum(each.size for each in self._snapshots.values()) > _MAX_SNAPSHOT_BYTES
         ):
             del self._snapshots[next(iter(self._snapshots))]
-
-
-def _shared(left: list[int], right: list[int]) -> int:
-    size = min(len(left), len(right))
-    if left[:size] == right[:size]:
-        return size
-    return next(place for place in range(size) if left[place] != right[place])
