@@ -1,7 +1,6 @@
 """What is known of each language, and the scanner for its strings, comments and brackets."""
 
 from repofill_index.languages.functions import functions_in
-from repofill_index.languages.scopes import Scopes
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import RegionKind
 from repofill_index.languages.registry import (
@@ -12,6 +11,7 @@ from repofill_index.languages.registry import (
     suffix_of,
 )
 from repofill_index.languages.scanner import Frame, Mark, Scanner, Stack, literal_in, opens_block
+from repofill_index.languages.scopes import Scopes
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import count_syntax_errors
 from repofill_index.languages.vocabulary import (
