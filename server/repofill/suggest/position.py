@@ -20,6 +20,8 @@ from repofill_index.api.languages import (
 
 # How far brackets are followed on each side, so that the cost doesn't grow with the file.
 _NEARBY_CHARS = 2_000
+# Well below the depth that the scanner follows, which leaves room for a suggestion's brackets.
+_NEARBY_DEPTH = 50
 _LINE = re.compile(r"^.*\S.*", re.MULTILINE)
 
 
@@ -68,7 +70,7 @@ def read_position(cursor: Cursor, syntax: SyntaxSnapshot | None = None) -> Posit
     start, end = _balanced_span(cursor, above, below)
 
     scanner = Scanner(syntax.language, syntax.open_at(start))
-    open_above = scanner.advance(text, start, line_start)
+    open_above = scanner.advance(text, start, line_start)[-_NEARBY_DEPTH:]
     literal = literal_in(scanner.advance(text, line_start, cursor.offset))
     language = scanner.mode.language
     code_above, is_described = _code_above(syntax, first, line_start)
