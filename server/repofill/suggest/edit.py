@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from repofill.context.window import closers_after
-from repofill.suggest.balance import ScannedText, imbalance
+from repofill.suggest.balance import Imbalance, ScannedText, imbalance
 from repofill.suggest.position import Position
-from repofill_index.api.languages import RegionKind, splits_word
+from repofill_index.api.languages import RegionKind, Stack, splits_word
 
 # A text that ends with such a tail may be closing its own brackets.
 _CLOSERS = re.compile(r"""(?:</[\w.:-]*>|/>|[\s)\]}>"'`;,:])*+""")
@@ -40,12 +40,22 @@ def fit_to_line(position: Position, text: str) -> Edit:
     if len(edits) == 1:
         return edits[0]
     best = min(edits, key=lambda edit: imbalance(position, edit.rest_of_line(position)))
-    if ways is _before_code and best.text == edits[0].text + closers_after(position.cursor):
-        # A closer is doubled only if its own line needs that: a fault further off may be old.
-        outer = tuple(f for f in position.open_above if f.region.kind is not RegionKind.BRACKET)
-        alone = replace(position, open_above=outer, following="")
-        return min(edits[0], best, key=lambda e: imbalance(alone, e.rest_of_line(alone)).errors)
-    return best
+    doubles = best.text == edits[0].text + closers_after(position.cursor).rstrip()
+    return edits[0] if doubles and not _mends_its_line(position, best, edits[0]) else best
+
+
+def _mends_its_line(position: Position, edit: Edit, other: Edit) -> bool:
+    """Judged without the lines around it, where a bracket or a quote may be open by mistake."""
+    outer = tuple(f for f in position.open_above if f.region.kind is not RegionKind.BRACKET)
+
+    def gain(open_above: Stack) -> Imbalance:
+        alone = replace(position, open_above=open_above, following="")
+        ours, theirs = (imbalance(alone, each.rest_of_line(alone)) for each in (edit, other))
+        return Imbalance(theirs.errors - ours.errors, theirs.in_text - ours.in_text)
+
+    in_text = position.literal and position.cursor.tail_only_closes
+    least = Imbalance(0, 1) if in_text else Imbalance(1, -len(edit.text))
+    return gain(outer) >= least and gain(()).errors >= 0
 
 
 def _over_closers(scanned: ScannedText, tail: str) -> Iterator[Edit]:

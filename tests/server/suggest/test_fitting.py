@@ -292,6 +292,13 @@ def test_languages_without_a_grammar(path, text, says, becomes):
     check(text, model_says=says, becomes=becomes, path=path)
 
 
+@pytest.mark.parametrize("above", ["x = g(1,\n", "echo 'a\n", 'echo "a\n'])
+@pytest.mark.parametrize(("line", "says"), [("f(‸)", "x)"), ('f "a ‸"', 'b"'), ("$(‸) go", "A)")])
+def test_a_mistake_further_up_doubles_no_closer(above, line, says):
+    becomes = above + line.replace("‸", says[:-1])
+    check(above + line, model_says=says, becomes=becomes, path="a.sh")
+
+
 @pytest.mark.parametrize(
     ("path", "text", "says", "becomes"),
     [
