@@ -1,20 +1,25 @@
-"""`python -m tests.models test|shape` builds a stand-in model and prints only its path."""
+"""`python -m tests.models test|quality|shape` builds a stand-in model and prints only its path."""
 
 import argparse
 
 from tests.models.shape import build_shape_model
-from tests.models.smol import build_test_model
+from tests.models.smol import build_quality_model, build_test_model
 
 
 def main() -> None:
-    builders = {"test": build_test_model, "shape": build_shape_model}
+    builders = {
+        "test": build_test_model,
+        "quality": build_quality_model,
+        "shape": build_shape_model,
+    }
     parser = argparse.ArgumentParser(
         prog="python -m tests.models", description="Build a stand-in model and print its path."
     )
     parser.add_argument(
         "model",
         choices=builders,
-        help="test: a small real model; shape: random weights in the default model's shape",
+        help="test: a small real model; quality: a larger one, for benchmarks; "
+        "shape: random weights in the default model's shape",
     )
     print(builders[parser.parse_args().model]())
 

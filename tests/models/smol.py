@@ -1,4 +1,4 @@
-"""The test model: SmolLM2-135M-Instruct as Q8_0. It really generates, and has no FIM tokens."""
+"""SmolLM2 as Q8_0: the 135M for tests, the 360M for quality. Neither has FIM tokens."""
 
 import json
 from collections.abc import Iterator
@@ -11,25 +11,29 @@ from huggingface_hub import hf_hub_download
 from tests.models.cache import cached_file
 from tests.models.writing import gguf_file
 
-SOURCE_REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
-
 
 def build_test_model() -> Path:
-    return cached_file("SmolLM2-135M-Instruct-Q8_0.gguf", _convert)
+    return _build("SmolLM2-135M-Instruct")
 
 
-def _convert(path: Path) -> None:
-    config = json.loads(_download("config.json").read_bytes())
-    with gguf_file(path, "llama") as writer:
-        writer.add_name("SmolLM2-135M-Instruct")
-        writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-        _add_dimensions(writer, config)
-        _add_tokenizer(writer, config)
-        _add_weights(writer, config)
+def build_quality_model() -> Path:
+    return _build("SmolLM2-360M")
 
 
-def _download(name: str) -> Path:
-    return Path(hf_hub_download(SOURCE_REPOSITORY, name))
+def _build(name: str) -> Path:
+    def download(file: str) -> Path:
+        return Path(hf_hub_download(f"HuggingFaceTB/{name}", file))
+
+    def convert(path: Path) -> None:
+        config = json.loads(download("config.json").read_bytes())
+        with gguf_file(path, "llama") as writer:
+            writer.add_name(name)
+            writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+            _add_dimensions(writer, config)
+            _add_tokenizer(writer, config, download("tokenizer.json"))
+            _add_weights(writer, config, download("model.safetensors"))
+
+    return cached_file(f"{name}-Q8_0.gguf", convert)
 
 
 def _add_dimensions(writer: gguf.GGUFWriter, config: dict) -> None:
@@ -43,8 +47,8 @@ def _add_dimensions(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_rope_freq_base(config["rope_theta"])
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, config: dict) -> None:
-    tokenizer = json.loads(_download("tokenizer.json").read_bytes())
+def _add_tokenizer(writer: gguf.GGUFWriter, config: dict, file: Path) -> None:
+    tokenizer = json.loads(file.read_bytes())
     ids = tokenizer["model"]["vocab"]
     tokens = sorted(ids, key=ids.get)
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
@@ -60,9 +64,9 @@ def _add_tokenizer(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_add_bos_token(False)
 
 
-def _add_weights(writer: gguf.GGUFWriter, config: dict) -> None:
+def _add_weights(writer: gguf.GGUFWriter, config: dict, file: Path) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for source_name, weights in _read_bfloat16_tensors(_download("model.safetensors")):
+    for source_name, weights in _read_bfloat16_tensors(file):
         name = names.get_name(source_name, try_suffixes=(".weight",))
         if "q_proj" in source_name:
             weights = _interleave_rotary_rows(weights, config["num_attention_heads"])
