@@ -1,10 +1,11 @@
-"""The text that is indexed for each file, kept the same in the similar index and the graph."""
+"""The text that is indexed for each file, kept the same in each of the indexes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from repofill_index.cache import Cache
 from repofill_index.graph.graph import Graph
+from repofill_index.ngram.index import NgramIndex
 from repofill_index.similar.index import SimilarIndex
 from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.rules import SkipReason
@@ -22,6 +23,7 @@ class Catalog:
     def __init__(self, policy: Policy, read: Callable[[str], str | None], cache: Cache) -> None:
         self._policy = policy
         self.similar = SimilarIndex(cache)
+        self.ngrams = NgramIndex()
         self.graph = Graph(policy, read, cache)
         self.files: dict[str, IndexedFile] = {}
         self.skipped: dict[str, SkipReason] = {}
@@ -47,6 +49,7 @@ class Catalog:
         if (old := self.files.get(path)) and old.text == content:
             return
         self.similar.put(path, content)
+        self.ngrams.put(path, content)
         self.files[path] = IndexedFile(content, self._changes + 1)
         self.graph.add(path)
         self._changes += 1
@@ -55,13 +58,14 @@ class Catalog:
     def commit(self) -> None:
         if not self._is_committed:
             self.similar.commit()
+            self.ngrams.commit()
             self._commits += 1
             self._is_committed = True
 
     def clear(self) -> None:
         """Lets go of all that is indexed, and of `read`. A query under way keeps what it has."""
         self.similar, self.graph = SimilarIndex(), Graph(self._policy, lambda path: None)
-        self.files, self.skipped = {}, {}
+        self.ngrams, self.files, self.skipped = NgramIndex(), {}, {}
         self._changes += 1
 
     def _remove(self, path: str) -> None:
@@ -70,5 +74,6 @@ class Catalog:
         self.graph.remove(path)
         if was_indexed:
             self.similar.remove(path)
+            self.ngrams.put(path, None)
             self._changes += 1
             self._is_committed = False

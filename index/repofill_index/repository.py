@@ -9,6 +9,8 @@ from pathlib import Path
 from repofill_index.graph.graph import Graph
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.languages.language import is_installed
+from repofill_index.ngram.predictor import Predictor
+from repofill_index.ngram.surroundings import Surroundings, choose_files, survey
 from repofill_index.references import ReferencePaths
 from repofill_index.similar.encoder import Encoder
 from repofill_index.similar.functions import FunctionIndex, Hit
@@ -21,6 +23,9 @@ from repofill_index.workspace.rules import SkipReason
 from repofill_index.workspace.text import NOT_UNICODE
 
 _EXAMPLES = 3
+# From each reference, the n-gram model is given the files that are most like the last few lines.
+_BORROWED_FILES = 3
+_BORROWING_QUERY_CHARS = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +89,7 @@ class Repository:
     def scan(
         self, on_progress: Progress | None = None, *, cached: bool = False, graph: bool = True
     ) -> None:
-        """In place of `start`: brings everything up to date, or all but the graph, and returns."""
+        """In place of `start`: brings all up to date, or only what searches need, and returns."""
         self._worker.scan(on_progress, cached=cached, graph=graph)
 
     def start(
@@ -111,6 +116,19 @@ class Repository:
             found = other.similar.search(query, limit=limit, wanted=paths.shows)
             fragments += [each for each in paths.renamed(found) if each.path != current.path]
         return fragments
+
+    def predictor(
+        self, path: str, text: str, offset: int, recent: Sequence[str], old: Surroundings | None
+    ) -> Predictor:
+        """For an open file's redacted text. Check `allows` for the paths of what it predicts."""
+        borrowed: dict[str, str] = {}
+        query = text[max(0, offset - _BORROWING_QUERY_CHARS) : offset]
+        for other, paths in self._references.items():
+            found = other.similar.search(query, limit=_BORROWED_FILES, wanted=paths.shows)
+            borrowed |= {each.path: self.text(each.path) or "" for each in paths.renamed(found)}
+        view, dropped = self._catalog.ngrams.view, self._buffers.dropped
+        others = choose_files(view, path, recent, borrowed, dropped, old.others if old else None)
+        return Predictor(survey(others, text, offset, old), text, offset)
 
     def functions_like(
         self, encoder: Encoder, query: str, on_progress: Progress | None = None

@@ -63,6 +63,7 @@ class IndexWorker:
             self.sync(None)
             self.has_read_all.set()
             if graph:
+                self._indexer.catalog.ngrams.catch_up(self.is_closed)
                 self._indexer.catalog.graph.build(self.is_closed)
             self._indexer.cache.stop_writing()
             self.has_scanned = True
@@ -218,6 +219,7 @@ class IndexWorker:
             return stopped
 
         if self._indexer.read_surveyed(should_stop, on_progress):
+            self._indexer.catalog.ngrams.catch_up(should_stop)
             self._indexer.catalog.graph.build(should_stop)
         return not stopped
 

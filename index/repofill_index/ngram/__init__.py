@@ -1,0 +1,1 @@
+"""A language model of the repository: what follows, from where the like was written before."""

@@ -1,0 +1,132 @@
+"""From the places that were found to the tokens that may come next, each with its features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from repofill_index.ngram.corpus import CONTEXT
+from repofill_index.ngram.lexicon import BLANK_LINE, FORM_BITS, FORM_MASK, NOTHING, Tokens
+
+Floats = NDArray[np.float32]
+
+# The open file, nearby files, and the whole repository.
+SOURCES = 3
+CANDIDATES = 10
+_LOOKED_BACK = np.arange(CONTEXT, 0, -1)
+# A place's likeness is the sum of these, over the words before it that agree with the cursor's.
+_LIKENESS = (2.2 / _LOOKED_BACK**0.75).astype(np.float32)
+# Matches are counted by their length, in these bands.
+_BANDS = np.searchsorted([1, 2, 3, 4, 6, 9, 14], np.arange(CONTEXT + 1), side="right")
+_BAND_COUNT = int(_BANDS[-1]) + 1
+_RARITY_SLOTS = 4096
+# As many votes as one place has that agrees in its last three words.
+_ABSTENTIONS = 80
+# Even a long exact match may go on otherwise.
+_MAX_VOTES = 0.985
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    """A row for each place."""
+
+    windows: Tokens
+    sources: NDArray[np.int64]
+    distances: Floats
+    """How far the place is from the cursor, or down the list of files, as a logarithm."""
+
+    def take(self, rows: NDArray[np.int64]) -> "Examples":
+        return Examples(self.windows[rows], self.sources[rows], self.distances[rows])
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """A row for each of the likeliest tokens."""
+
+    tokens: Tokens
+    features: Floats
+    votes: Floats
+    """Its share of the places, each weighed by its likeness."""
+    examples: NDArray[np.int64]
+    """The row of the place that speaks most for it."""
+
+
+def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
+    """`rarities` are those of the context's words. There is at least one example."""
+    own, words = context >> FORM_BITS, examples.windows[:, :-1] >> FORM_BITS
+    agrees = (words == own) & (own != NOTHING)
+    lengths = np.where(agrees.all(axis=1), CONTEXT, agrees[:, ::-1].argmin(axis=1))
+    # Rare words that the two share count wherever they stand.
+    slots = np.zeros(_RARITY_SLOTS, np.float32)
+    slots[own % _RARITY_SLOTS] = rarities
+    shared = slots[words & (_RARITY_SLOTS - 1)].sum(axis=1)
+    same_form = examples.windows[:, -2] == context[-1]
+    likeness = agrees @ _LIKENESS + np.sqrt(shared) * 0.7 + same_form - 0.35 * examples.distances
+    copied = examples.windows[:, -1]
+    tokens, columns = np.unique(
+        np.concatenate([copied, _renamed(copied, words, agrees, own)]), return_inverse=True
+    )
+    size, count = len(tokens), len(copied)
+    cells = examples.sources * size + columns[:count]
+
+    def by_source(weights: NDArray[np.floating] | None, at: NDArray[np.int64]) -> Floats:
+        return np.bincount(at, weights, SOURCES * size).reshape(SOURCES, size).astype(np.float32)
+
+    def most(values: NDArray[np.number]) -> Floats:
+        table = np.zeros(SOURCES * size, np.float32)
+        np.maximum.at(table, cells, values.astype(np.float32))
+        return table.reshape(SOURCES, size)
+
+    votes = np.exp(likeness)
+    copies, renames = (
+        by_source(votes, cells),
+        by_source(votes, cells + columns[count:] - columns[:count]),
+    )
+    totals = copies.sum(axis=1, keepdims=True) + 1
+    smoothed = _witten_bell(cells, lengths, size)
+    shares = np.concatenate([copies / totals, renames / totals, smoothed])
+    best = np.argsort(-(shares.sum(axis=0) + 2 * copies.sum(axis=0) / totals.sum()))[:CANDIDATES]
+    longest, likest, nearest = most(lengths + 1), most(likeness + 3), most(12 - examples.distances)
+    own_features = [
+        shares,
+        np.log(shares + 1e-3) / 4,
+        np.log1p(by_source(None, cells)) / 2,
+        np.log1p(longest) / 2,
+        likest / 8,
+        nearest[:2] / 8,
+    ]
+    overall = [
+        np.log1p(longest.max(axis=1)) / 2,
+        likest.max(axis=1) / 8,
+        np.log(totals[:, 0]) / 8,
+        np.log1p(np.count_nonzero(longest, axis=1)) / 3,
+    ]
+    features = np.concatenate(
+        [np.concatenate(own_features)[:, best].T, np.tile(np.concatenate(overall), (len(best), 1))],
+        axis=1,
+        dtype=np.float32,
+    )
+    pooled = _MAX_VOTES * copies.sum(axis=0)[best] / (copies.sum() + _ABSTENTIONS)
+    speaks_for = (columns.reshape(2, count)[:, :, None] == best).any(axis=0)
+    return Evidence(tokens[best], features, pooled, (speaks_for * votes[:, None]).argmax(axis=0))
+
+
+def _renamed(copied: Tokens, words: Tokens, agrees: NDArray[np.bool_], own: Tokens) -> Tokens:
+    """Where a place repeats a word for which the cursor's line has another, that other one."""
+    repeats = ((words == (copied >> FORM_BITS)[:, None]) & ~agrees)[:, ::-1]
+    theirs = own[::-1][repeats.argmax(axis=1)]
+    is_word = (theirs > BLANK_LINE) & (copied >> FORM_BITS > BLANK_LINE)
+    return np.where(repeats.any(axis=1) & is_word, theirs << FORM_BITS | copied & FORM_MASK, copied)
+
+
+def _witten_bell(cells: NDArray[np.int64], lengths: NDArray[np.int64], size: int) -> Floats:
+    """Each source's n-gram probabilities, with longer matches backing off to shorter ones."""
+    shape = (_BAND_COUNT, SOURCES, size)
+    longest_first = (_BAND_COUNT - 1 - _BANDS[lengths]) * (SOURCES * size) + cells
+    counts = np.bincount(longest_first, minlength=int(np.prod(shape))).reshape(shape).cumsum(axis=0)
+    seen, kinds = counts.sum(axis=2), np.count_nonzero(counts, axis=2)
+    total = np.maximum(seen + kinds, 1)
+    left = np.cumprod(1 - seen / total, axis=0)
+    weights = np.concatenate([np.ones((1, SOURCES)), left[:-1]]) / total
+    probabilities: Floats = np.einsum("bs,bst->st", weights, counts).astype(np.float32)
+    return probabilities
