@@ -37,9 +37,10 @@ class Editor:
         process_id: int | None = None,
         environment: Mapping[str, str] | None = None,
         log: IO[bytes] | None = None,
+        program: Sequence[str] = (sys.executable, "-P", "-m", "repofill"),
     ) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "repofill", "serve", "--stdio"],
+            [*program, "serve", "--stdio"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -153,9 +154,9 @@ class Editor:
         return self.texts[uri][:start] + inserted + self.texts[uri][end:]
 
     def position(self, uri: str, offset: int) -> Json:
-        lines = _LINE_END.split(self.texts[uri][:offset])
-        units = len(lines[-1].encode(self._codec, "surrogatepass")) // self._unit
-        return {"line": len(lines) - 1, "character": units}
+        above = self.texts[uri][:offset].replace("\r\n", "\n").replace("\r", "\n")
+        head = above[above.rfind("\n") + 1 :].encode(self._codec, "surrogatepass")
+        return {"line": above.count("\n"), "character": len(head) // self._unit}
 
     def offset(self, uri: str, position: Json) -> int:
         text = self.texts[uri]

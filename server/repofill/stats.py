@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 class SuggestionCounts(BaseModel):
     shown: NonNegativeInt = 0
     accepted: NonNegativeInt = 0
+    keys_saved: NonNegativeInt = 0
     waits: dict[int, NonNegativeInt] = {}
     """Of the shown suggestions, by the milliseconds at which their band ends."""
 
@@ -36,6 +37,7 @@ class SuggestionCounts(BaseModel):
         return SuggestionCounts(
             shown=self.shown + other.shown,
             accepted=self.accepted + other.accepted,
+            keys_saved=self.keys_saved + other.keys_saved,
             waits=Counter(self.waits) + Counter(other.waits),
         )
 
@@ -72,8 +74,8 @@ class Recorder:
         band = bisect_left(_BANDS_MILLISECONDS, min(milliseconds, _BANDS_MILLISECONDS[-1]))
         self._count(source, SuggestionCounts(shown=1, waits={_BANDS_MILLISECONDS[band]: 1}))
 
-    def count_accepted(self, source: str) -> None:
-        self._count(source, SuggestionCounts(accepted=1))
+    def count_accepted(self, source: str, keys_saved: int) -> None:
+        self._count(source, SuggestionCounts(accepted=1, keys_saved=keys_saved))
 
     def save(self) -> None:
         """Blocks, also until a save on another thread is done."""

@@ -49,6 +49,8 @@ def test_a_suggestion_typed_along_and_accepted_counts_once(tmp_path, inline, pol
         editor.process.wait(10)
     counts = reported()["sources"]["repository"]
     assert (counts["shown"], counts["accepted"]) == (2, 1)
+    rest = item["insertText"] if inline else item["textEdit"]["newText"].removeprefix("r")
+    assert counts["keys_saved"] == len(rest) - 1 > 0
     assert not any(word in stats_file().read_text() for word in ("main", "total"))
     assert stat.S_IMODE(stats_file().stat().st_mode) == 0o600
 
@@ -69,7 +71,7 @@ def test_servers_at_once_lose_nothing_and_the_file_stays_small():
 
 def test_the_first_format_opens_and_is_reset():
     store(FIRST_FORMAT)
-    counts = {"shown": 20, "accepted": 5, "p50_ms": 100, "p95_ms": 300}
+    counts = {"shown": 20, "accepted": 5, "keys_saved": 0, "p50_ms": 100, "p95_ms": 300}
     assert reported() == {"since": "2026-01-02", **counts, "sources": {"model": counts}}
     assert "25%" in repofill("stats").stdout
     assert reported("--reset")["shown"] == 0
@@ -81,7 +83,7 @@ def test_the_first_format_opens_and_is_reset():
 def test_a_file_that_is_not_understood_is_left_alone(text, said):
     store(text)
     recorder = Recorder()
-    recorder.count_accepted("model")
+    recorder.count_accepted("model", 7)
     recorder.save()
     assert stats_file().read_text() == text
     done = repofill("stats")

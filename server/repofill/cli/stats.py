@@ -8,7 +8,7 @@ from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, show, show_json
 from repofill.stats import SuggestionCounts, load_stats, reset_stats, stats_file
 
-_ROW = "{:<12}{:>9}{:>10}{:>7}{:>13}{:>13}"
+_ROW = "{:<12}{:>9}{:>10}{:>7}{:>12}{:>13}{:>13}"
 
 
 @click.command()
@@ -25,11 +25,14 @@ def stats(as_json: bool, reset: bool) -> None:
     if as_json:
         show_json({"since": stored.since.isoformat(), **total, "sources": sources})
     elif sources:
-        show(_ROW.format("Source", "Shown", "Accepted", "Share", "Half within", "95% within"))
+        titles = "Shown", "Accepted", "Share", "Keys saved", "Half within", "95% within"
+        show(_ROW.format("Source", *titles))
         for source, row in (*sources.items(), ("all", total)):
             share = f"{row['accepted'] / row['shown']:.0%}" if row["shown"] else "-"
             waits = [f"{row[key]} ms" if row[key] else "-" for key in ("p50_ms", "p95_ms")]
-            show(_ROW.format(source, row["shown"], row["accepted"], share, *waits))
+            show(
+                _ROW.format(source, row["shown"], row["accepted"], share, row["keys_saved"], *waits)
+            )
         show(f"Since {stored.since}, kept in {stats_file()}.", dim=True)
     elif not reset:
         show("Nothing is counted yet. A running editor adds its counts once a minute.")
@@ -39,6 +42,7 @@ def _summary(counts: SuggestionCounts) -> dict[str, Any]:
     return {
         "shown": counts.shown,
         "accepted": counts.accepted,
+        "keys_saved": counts.keys_saved,
         "p50_ms": counts.milliseconds_for(0.5),
         "p95_ms": counts.milliseconds_for(0.95),
     }

@@ -40,6 +40,11 @@ class Chooser:
         """The best context. What it shares with `previous` stays where it was."""
         return self._choose(self._window(cursor, budget, previous), budget, previous)[0]
 
+    def bare(self, cursor: Cursor, budget: Budget, previous: Context | None) -> Context:
+        """The window alone, with whatever snippets there were."""
+        window = self._window(cursor, budget, previous)
+        return Context(window, previous.snippets if previous else (), budget, window, {}, -1)
+
     def follow(self, previous: Context, cursor: Cursor) -> Context | None:
         """The same snippets at a new cursor, or None after a jump or a change to their sources."""
         if abs(cursor.line - previous.window.cursor.line) > _JUMP_LINES:

@@ -9,18 +9,20 @@ from lsprotocol import types
 
 from repofill.context.cursor import Cursor
 from repofill.stats import Recorder
-from repofill.suggest.suggestion import Suggestion
+from repofill.suggest.suggestion import Suggestion, keys_saved_by
 
 ACCEPTED = "repofill.accepted"
 # An editor may ask again, and be answered, before it reports what was accepted.
 _REMEMBERED = 16
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Showing:
     number: int
     cursor: Cursor
     first: Suggestion
+    keys_saved: int = 0
+    """By what is left of it."""
 
     def goes_on_as(self, cursor: Cursor, suggestion: Suggestion) -> bool:
         then, text, now = self.cursor, self.first.edit.text, suggestion.edit.text
@@ -54,11 +56,12 @@ class AcceptanceTracker:
             showing = self._latest = _Showing(showing.number + 1 if showing else 1, cursor, first)
             self._unaccepted.append(showing)
             self.recorder.count_shown(first.source, 1000 * (time.monotonic() - asked_at))
+        showing.keys_saved = keys_saved_by(first.edit.text)
         return types.Command(title="Accepted", command=ACCEPTED, arguments=[showing.number])
 
     def accept(self, *arguments: object) -> None:
         for showing in self._unaccepted:
             if arguments == (showing.number,):
                 self._unaccepted.remove(showing)
-                self.recorder.count_accepted(showing.first.source)
+                self.recorder.count_accepted(showing.first.source, showing.keys_saved)
                 return

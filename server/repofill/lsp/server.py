@@ -34,6 +34,9 @@ def serve(flags: Mapping[str, Any]) -> NoReturn:
     protocol_out = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     start_logging()
+    # A key's thread gives up the interpreter at each of many numpy calls, and while another thread
+    # indexes it then waits this long to get it back.
+    sys.setswitchinterval(0.0005)
     # Editors start servers in the repository, which must not supply what a relative path names.
     home = Path.home()
     os.chdir(home if home.is_dir() else home.anchor)
@@ -131,7 +134,7 @@ class _Server(LanguageServer):
                 worker.kill()
         for project in list(self._session.workspace.projects.values()):
             project.history.close()
-        self._session.acceptance.recorder.save()
+        self._session.save()
         os._exit(code)
 
     def _initialize(self, params: types.InitializeParams) -> None:

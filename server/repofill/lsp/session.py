@@ -15,6 +15,7 @@ from repofill.lsp.uris import file_of, name_for
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
 from repofill.settings import Settings
+from repofill.suggest.calibration import load_calibration, save_calibration
 from repofill.suggest.completer import Completer
 from repofill.suggest.prompting import slow_reason
 from repofill.workspace.document import Document
@@ -26,6 +27,7 @@ from repofill_index.api.repository import Repository
 _DOWNLOADING = "Downloading the model"
 # Loading takes a second or two, so memory is given back only after a real absence.
 _UNLOAD_SECONDS = 30 * 60
+_SAVE_SECONDS = 20
 
 
 class Session:
@@ -34,7 +36,14 @@ class Session:
         self._first_settings = dict(flags)
         self.reporter = Reporter(server)
         self.host = ModelHost(self._on_model_status)
-        self.completer = Completer(lambda: self.host.engine, on_withheld=self._tell_withheld)
+        self._calibration = load_calibration()
+        self._saving: asyncio.TimerHandle | None = None
+        self.completer = Completer(
+            lambda: self.host.engine,
+            self._tell_withheld,
+            calibration=self._calibration,
+            on_learned=self._save_soon,
+        )
         self.workspace = Workspace(
             "The editor's settings", self.reporter.tell_once, self._start_indexing
         )
@@ -143,7 +152,22 @@ class Session:
         self.host.use("none")
         self.workspace.shut_down()
         # Some editors kill the server as soon as it has answered this.
+        self.save()
+
+    def save(self) -> None:
+        """Blocks."""
         self.acceptance.recorder.save()
+        if self._saving:
+            save_calibration(self._calibration.model_dump_json())
+
+    def _save_soon(self) -> None:
+        loop = asyncio.get_running_loop()
+
+        def save() -> None:
+            self._saving = None
+            loop.run_in_executor(None, save_calibration, self._calibration.model_dump_json())
+
+        self._saving = self._saving or loop.call_later(_SAVE_SECONDS, save)
 
     def _tell_withheld(self, path: str, refusal: Refusal) -> None:
         message = f"{path} is not sent to the model's server, because {refusal.detail}."

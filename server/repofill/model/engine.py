@@ -1,8 +1,8 @@
 """What the rest of repofill may ask of a model."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from repofill.model.formats import Format, Prompt
 
@@ -36,7 +36,7 @@ class ModelInfo:
     seconds_per_token: float
     """Seconds to read one token of a prompt, as measured. It moves rarely, and by a lot."""
     steers: bool = True
-    """Whether it heeds `Generation.steering`."""
+    """Whether it heeds `Generation.steering` and `Generation.guide`."""
     remote: bool = False
     """Whether prompts leave this machine."""
     reuses_cache: bool = True
@@ -52,6 +52,21 @@ class Steering:
     """Allow nothing else, rather than merely favouring these."""
 
 
+class NextWord(NamedTuple):
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """What the repository expects after the answer so far."""
+
+    next_words: tuple[NextWord, ...] = ()
+    """Alternatives, which are mixed into the model's probabilities."""
+    draft: tuple[NextWord, ...] = ()
+    """One word after another, which the model may check in one batch."""
+
+
 @dataclass(frozen=True, slots=True)
 class Generation:
     prompt: Prompt
@@ -62,6 +77,8 @@ class Generation:
     steering: Steering | None = None
     avoid: str | None = None
     """The answer's first piece is to be anything but this, which gives an alternative."""
+    guide: Callable[[str], Awaitable[Hint]] | None = None
+    """Asked before each step, with what this generation has written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +88,8 @@ class Piece:
     text: str
     probability: float
     """Given the text before it. Steering never raises it."""
+    starts: tuple[float, ...] = ()
+    """If known: for each start of the text, from one character on, the probability of that."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,14 +40,16 @@ class LocalEngine:
     async def generate(self, generation: Generation) -> AsyncGenerator[Step, None]:
         """One at a time: starting a generation ends the one before it."""
         number = next(self._numbers)
+        guide, generation, written = generation.guide, replace(generation, guide=None), ""
         self._process.call("make_way_for", number, generation)
         if time.monotonic() > self._pace_checked + _PACE_CHECK_SECONDS:
             self._pace_checked = time.monotonic()
             self._follow_pace(await self._call("pace"))
-        step = await self._call("start", number, generation)
+        step = await self._call("start", number, generation, guide and await guide(written))
         while step is not None:
             yield step
-            step = await self._call("step")
+            written += step.piece.text if step.piece else ""
+            step = await self._call("step", guide and await guide(written))
 
     def _follow_pace(self, pace: float) -> None:
         if not 1 / _PACE_CHANGE < pace / self.info.seconds_per_token < _PACE_CHANGE:

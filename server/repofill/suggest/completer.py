@@ -5,45 +5,31 @@ import logging
 import math
 import time
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit, gather
 from repofill.model.engine import Engine, EngineError
-from repofill.suggest.pipeline import (
-    DocumentState,
-    Explanation,
-    OnWithheld,
-    Pipeline,
-    suggest_from_repository,
-)
+from repofill.suggest.calibration import Calibration
+from repofill.suggest.deadline import KeyTimer
+from repofill.suggest.feedback import Feedback
+from repofill.suggest.pipeline import DocumentState, Explanation, OnWithheld, Pipeline
+from repofill.suggest.question import Question
 from repofill.suggest.selector import Gather
 from repofill.suggest.suggestion import Suggestion, Usage
 from repofill.workspace.document import Document
 from repofill.workspace.redaction import is_at_secret
 from repofill_index.api.languages import splits_word
 
-PAUSE_SECONDS = 0.4
+# Longer than most gaps between keys, so that work ahead seldom holds one up.
+PAUSE_SECONDS = 0.25
 # An editor that hasn't asked for this long isn't about to, so its edits start no work.
 IDLE_SECONDS = 30.0
-# A model that has made no progress for this long may hang, so the repository answers if it can.
-_STALL_SECONDS = 3.0
-_STALL_CHECKS = 6
 
 _T = TypeVar("_T")
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, slots=True)
-class _Question:
-    document: Document
-    cursor: Cursor
-    manual: bool
-    usage: Usage = field(default_factory=Usage)
-    answer: asyncio.Future[list[Suggestion]] = field(default_factory=asyncio.Future)
 
 
 class Completer:
@@ -56,14 +42,19 @@ class Completer:
         gather: Gather = gather,
         *,
         patient: bool = False,
+        calibration: Calibration | None = None,
+        on_learned: Callable[[], None] = lambda: None,
     ) -> None:
         """A `patient` one gives the best answer however long it takes, as a command should."""
         self.last: Usage | None = None
-        self._patient = patient
-        self._pipeline = Pipeline(engine, gather, on_withheld, patient=patient)
+        self._timer, self._feedback = KeyTimer(), Feedback(on_learned)
+        calibration = calibration or Calibration()
+        self._pipeline = Pipeline(
+            engine, gather, on_withheld, calibration, self._feedback, patient=patient
+        )
         self._states: WeakKeyDictionary[Document, DocumentState] = WeakKeyDictionary()
         self._job: asyncio.Task[Any] | None = None
-        self._question: _Question | None = None
+        self._question: Question | None = None
         self._asked_at = -math.inf
 
     async def suggest(
@@ -95,7 +86,7 @@ class Completer:
         snapshot = await document.snapshot(cursor)
         if is_at_secret(snapshot.cursor):
             return []
-        return await asyncio.to_thread(suggest_from_repository, snapshot)
+        return await self._pipeline.suggest_from_repository(snapshot, self._state(document))
 
     async def explain(self, document: Document, cursor: Cursor) -> Explanation:
         if document.disabled_reason(cursor):
@@ -114,6 +105,7 @@ class Completer:
 
     def note_typing(self, document: Document, cursor: Cursor) -> None:
         """Starts on the answer now, while the editor still waits to see if more keys come."""
+        self._timer.note_key(starts_line=not cursor.head.strip())
         if time.monotonic() - self._asked_at < IDLE_SECONDS:
             self._ask(document, cursor, manual=False)
         else:
@@ -147,10 +139,14 @@ class Completer:
 
     def _ask(
         self, document: Document, cursor: Cursor, manual: bool, usage: Usage | None = None
-    ) -> _Question:
+    ) -> Question:
         self.stop()
         document.project.visit(Visit(document.path, cursor.line))
-        question = self._question = _Question(document, cursor, manual, usage or Usage())
+        # A question may also be about the text as it would be with a menu's item in it.
+        if cursor.text == document.text:
+            self._feedback.note_cursor(cursor)
+        question = Question(document, cursor, manual, self._timer.deadline(), usage or Usage())
+        self._question = question
         if _is_unwanted(document, cursor, manual):
             question.answer.set_result([])
         else:
@@ -164,38 +160,20 @@ class Completer:
         self._job = asyncio.create_task(work)
         self._job.add_done_callback(_log_failure)
 
-    async def _answer(self, question: _Question) -> None:
+    async def _answer(self, question: Question) -> None:
         state, pipeline = self._state(question.document), self._pipeline
         pause = time.monotonic() + PAUSE_SECONDS
-        found: list[Suggestion] = []
-        stand_in = asyncio.create_task(self._answer_if_stalled(question))
         try:
             snapshot = await question.document.snapshot(question.cursor)
             if is_at_secret(snapshot.cursor):
                 return
-            found = await pipeline.suggest(snapshot, state, question.usage, manual=question.manual)
+            await pipeline.suggest(snapshot, state, question)
         finally:
-            stand_in.cancel()
             if not question.answer.done():
-                question.answer.set_result(found)
-        await pipeline.prepare_next_line(snapshot, state)
-        if not (state.contexts and state.contexts.pending):
-            await asyncio.sleep(pause - time.monotonic())
-        await pipeline.improve(snapshot, state)
-
-    async def _answer_if_stalled(self, question: _Question) -> None:
-        """The model's job goes on, and its answer serves the next request."""
-        if self._patient:
-            return
-        usage, still = question.usage, 0
-        while still < _STALL_CHECKS:
-            before = usage.evaluated_tokens + usage.generated_tokens
-            await asyncio.sleep(_STALL_SECONDS / _STALL_CHECKS)
-            still = still + 1 if before == usage.evaluated_tokens + usage.generated_tokens else 0
-        found = await self.suggest_from_repository(question.document, question.cursor)
-        if found and not question.answer.done():
-            usage.source = "repository"
-            question.answer.set_result(found)
+                question.answer.set_result([])
+        await asyncio.sleep(pause - time.monotonic())
+        while await pipeline.improve(snapshot, state):
+            pass
 
     async def _warm(self, document: Document, cursor: Cursor) -> None:
         await asyncio.sleep(PAUSE_SECONDS)

@@ -39,6 +39,19 @@ def end_of_line(position: Position, scanned: ScannedText) -> int | None:
     return min(scanned.statement_ends, default=None) if position.extent is Extent.LINE else None
 
 
+def end_of_paragraph(position: Position, scanned: ScannedText) -> int | None:
+    if position.extent is not Extent.LINES:
+        return None
+    text, head = scanned.text, position.cursor.head
+    for end in scanned.statement_ends:
+        line, ended, _ = text[end + 1 :].partition("\n")
+        if not text[:end].strip() or (ended and not line.strip()):
+            return end
+        if line.strip() and indent_of(line) < indent_of(head + text):
+            return end
+    return None
+
+
 def end_of_block(position: Position, scanned: ScannedText) -> int | None:
     if position.extent not in (Extent.STATEMENT, Extent.BODY):
         return None
@@ -132,6 +145,7 @@ def repeat_of_earlier_lines(position: Position, scanned: ScannedText) -> int | N
 
 RULES: tuple[Callable[[Position, ScannedText], int | None], ...] = (
     end_of_line,
+    end_of_paragraph,
     end_of_block,
     special_token,
     snippet_header,

@@ -45,6 +45,23 @@ def finish(position: Position, raw: str, *, whole: bool) -> str:
     return complete_part(position, text + " ") if _is_left_open(position, text) else text
 
 
+def finish_start(position: Position, raw: str, rest: str) -> str:
+    """For the likely start of a longer text. At a line's end it may stop inside a bracket."""
+    if not rest.partition("\n")[0].strip() and "\n" in rest:
+        lines = finish(position, raw, whole=True)
+        if position.cursor.tail.strip() or not _is_left_open(position, _filtered(position, raw)):
+            return lines
+    text = _filtered(position, raw)
+    end = find_end(position, text + "\n")
+    if position.cursor.tail.strip() or find_loop(text) is not None:
+        return finish(position, raw + " " * (not rest[:1].isalnum()), whole=False)
+    lines, _, last = text[:end].rstrip().rpartition("\n")
+    # It may be about to repeat the line below.
+    if lines and position.line_below.strip().startswith(last.strip()):
+        return lines.rstrip()
+    return text[:end].rstrip()
+
+
 def complete_part(position: Position, text: str) -> str:
     """Whole statements if there are any, and else as much of the first as stands by itself."""
     scanned = ScannedText(position, text)

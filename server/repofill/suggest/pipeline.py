@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,22 +14,31 @@ from repofill.context.candidate import Snippet
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
 from repofill.model.formats import spell
-from repofill.suggest.generation import GenerationRequest, generate, prefill
-from repofill.suggest.position import Position, next_line, read_position
-from repofill.suggest.precedent import answer_from, find_precedents
+from repofill.suggest.attempt import Attempt, start_attempt
+from repofill.suggest.calibration import Calibration
+from repofill.suggest.feedback import Feedback
+from repofill.suggest.gate import Gate
+from repofill.suggest.generation import GenerationRequest, Generator, prefill
+from repofill.suggest.position import Position, read_position
 from repofill.suggest.prompting import Prompter
+from repofill.suggest.question import Question
 from repofill.suggest.selector import ContextSelector, ContextState, Gather
-from repofill.suggest.suggestion import CachedCompletion, CompletionCache, Suggestion, Usage
-from repofill.suggest.syntax_check import adds_syntax_error
-from repofill.workspace.redaction import spells_secret
+from repofill.suggest.suggestion import Answer, CachedCompletion, CompletionCache, Suggestion, Usage
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.files import Refusal
 from repofill_index.api.languages import detect_language
+from repofill_index.api.repository import Surroundings
 
 # How long a block may take to write, unasked and when asked for.
 _BLOCK_SECONDS = 2.5
 _MANUAL_BLOCK_SECONDS = 15.0
-_MANUAL_CANDIDATES = 3
+_MANUAL_ALTERNATIVES = 2
+# The model is not asked if the repository is this sure of all the rest of a line.
+_SURE_CHANCE = 0.9
+# When a deadline passes with nothing to show, the user has paused, and this is the next one.
+_FURTHER_SECONDS = 0.3
+# A model that has made no progress for this long may hang, so the repository answers if it can.
+_STALL_SECONDS = 3.0
 # The engine keeps the caches of this many files, and one more for reading ahead.
 _CACHED_FILES = 4
 _AHEAD = ""
@@ -47,6 +56,7 @@ class DocumentState:
 
     contexts: ContextState | None = None
     completions: CompletionCache = field(default_factory=CompletionCache)
+    surroundings: Surroundings | None = None
     in_use: tuple[Snippet, ...] = ()
     """What the last suggestion that was shown was made from."""
 
@@ -67,28 +77,66 @@ class Pipeline:
         engine: Callable[[], Engine | None],
         gather: Gather,
         on_withheld: OnWithheld,
+        calibration: Calibration,
+        feedback: Feedback,
         *,
         patient: bool,
     ) -> None:
         self._engine = engine
         self._gather = gather
         self._on_withheld = on_withheld
+        self._calibration = calibration
+        self._feedback = feedback
         self._patient = patient
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="context")
+        self._quick_thread = ThreadPoolExecutor(1, thread_name_prefix="answer")
         self._next_swap = 0.0
         self._cached: list[DocumentState] = []
 
-    async def suggest(
-        self, snapshot: Snapshot, state: DocumentState, usage: Usage, *, manual: bool
-    ) -> list[Suggestion]:
-        if engine := await self._engine_for(snapshot):
+    async def suggest(self, snapshot: Snapshot, state: DocumentState, question: Question) -> None:
+        """May reply early, and then goes on with what the next question is likely to need."""
+        engine, cursor = await self._engine_for(snapshot), snapshot.cursor
+        gate, basis = self._gate(engine, snapshot, question.manual), _basis(engine, snapshot)
+        position = await self._position(snapshot)
+        send = partial(self._send, state, question, position, gate)
+        is_telling = gate and gate.passing_means_wrong
+        ruled_out = state.completions.passed_over(cursor) if is_telling else ""
+        known = None if question.manual else state.completions.find(position, basis)
+        if known and (known.cursor == cursor or not ruled_out):
+            return send([known])
+
+        def reply(answers: Sequence[Answer]) -> None:
+            context = state.contexts.current if state.contexts and engine else None
+            snippets = context.snippets if context else ()
+            send([CachedCompletion(cursor, answer, basis, snippets) for answer in answers])
+
+        attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
+        own, question.usage.source = None, "repository"
+        if gate and not (engine and self._patient):
+            continuation, own = await attempt.from_repository()
+            self._feedback.note_predicted(gate, question.cursor, continuation)
+            if own.ends_line and own.confidence >= _SURE_CHANCE:
+                return reply([own])
+        if engine:
             # The host reports a failure, and starts the model again.
             with suppress(EngineError):
-                found = await self._from_model(engine, snapshot, state, usage, manual)
-                if found or not manual or self._patient:
-                    return found
-        usage.source = "repository"
-        return await asyncio.to_thread(suggest_from_repository, snapshot, manual=manual)
+                answers = await self._from_model(engine, snapshot, state, question, attempt, reply)
+                # A model that the repository is mixed into has weighed its answer already.
+                is_final = engine.info.steers if gate else not question.manual
+                if is_final or self._patient or any(answer.text for answer in answers):
+                    if not question.answer.done():
+                        question.usage.source = "model"
+                    return reply(answers)
+        return reply([own or (await attempt.from_repository())[1]])
+
+    async def suggest_from_repository(
+        self, snapshot: Snapshot, state: DocumentState
+    ) -> list[Suggestion]:
+        position = await self._position(snapshot)
+        attempt = await self._attempt(snapshot, state, position, self._gate(None, snapshot))
+        _, answer = await attempt.from_repository()
+        found = CachedCompletion(snapshot.cursor, answer, None).at(position)
+        return [found] if found else []
 
     async def explain(self, snapshot: Snapshot, state: DocumentState) -> Explanation:
         async def explain(engine: Engine | None) -> Explanation:
@@ -103,99 +151,136 @@ class Pipeline:
             return await explain(None)
 
     async def warm(self, snapshot: Snapshot, state: DocumentState) -> None:
-        """Reads the prompt for a place where the user has not asked yet."""
+        """Gets ready for a place where the user has not asked yet."""
+        await self._attempt(snapshot, state, await self._position(snapshot), None)
         if engine := await self._engine_for(snapshot):
             selector = self._selector(engine, snapshot, state)
             contexts = state.contexts = await self._off_loop(selector.for_guess)
             assert contexts.current is not None
-            prompt = contexts.prompter.prompt(contexts.current)
-            await prefill(engine, prompt, snapshot.cursor.path, Usage())
+            await prefill(engine, contexts.prompter.prompt(contexts.current), snapshot.cursor.path)
             self._note_cached(state, contexts.current)
 
-    async def prepare_next_line(self, snapshot: Snapshot, state: DocumentState) -> None:
-        """If the model holds the line to be finished, answers for the line after Enter."""
-        cursor = snapshot.cursor
-        if not (state.completions.is_spent_at(cursor) and cursor.head.strip()):
-            return
-        if engine := await self._engine_for(snapshot):
-            snapshot = snapshot.at(next_line(await self._position(snapshot)))
-            if context := await self._off_loop(self._selector(engine, snapshot, state).peek):
-                [ahead] = await self._generate(snapshot, state, context, Usage())
-                state.completions.prepare(ahead)
-
-    async def improve(self, snapshot: Snapshot, state: DocumentState) -> None:
+    async def improve(self, snapshot: Snapshot, state: DocumentState) -> bool:
         """Reads a better context beside the one in use, swaps it in, and answers again from it.
 
-        The first answer guides the choice, which makes this RepoCoder's second round.
+        The first answer guides the choice, which makes this RepoCoder's second round. Returns
+        whether the context has further to grow.
         """
         engine, started = await self._engine_for(snapshot), time.monotonic()
-        if not (engine and state.contexts):
-            return
-        if state.contexts.pending is None and started < self._next_swap:
-            return
-        draft = state.completions.draft(snapshot.cursor)
-        context = await self._off_loop(self._selector(engine, snapshot, state, draft).to_read_ahead)
-        state.contexts = replace(state.contexts, pending=context)
+        contexts = state.contexts
+        if not (engine and contexts and (contexts.is_growing or started >= self._next_swap)):
+            return False
+        selector = self._selector(engine, snapshot, state, state.completions.draft(snapshot.cursor))
+        context = await self._off_loop(selector.to_read_ahead)
+        state.contexts = replace(selector.state, pending=context)
         if context is None:
-            return
-        await prefill(engine, state.contexts.prompter.prompt(context), _AHEAD, Usage())
-        state.contexts = replace(state.contexts, current=context, pending=None)
+            return False
+        await prefill(engine, state.contexts.prompter.prompt(context), _AHEAD)
+        state.contexts = selector.with_read(context)
         self._note_cached(state, context)
         self._next_swap = time.monotonic() + _REST_FACTOR * (time.monotonic() - started)
-        [again] = await self._generate(snapshot, state, context, Usage())
+        # Taken first, so that a change while the model writes makes the answer old.
+        basis, gate = _basis(engine, snapshot), self._gate(engine, snapshot)
+        attempt = await self._attempt(snapshot, state, await self._position(snapshot), gate)
+        answer = await attempt.answer(await self._generator(state, attempt, Usage()).run())
+        again = CachedCompletion(snapshot.cursor, answer, basis, context.snippets)
         state.completions.prepare(again)
+        return state.contexts.is_growing
+
+    async def _attempt(
+        self,
+        snapshot: Snapshot,
+        state: DocumentState,
+        position: Position,
+        gate: Gate | None,
+        ruled_out: str = "",
+    ) -> Attempt:
+        old, thread = state.surroundings, self._quick_thread
+        attempt = await start_attempt(snapshot, position, gate, ruled_out, old, thread)
+        state.surroundings = attempt.source.surroundings
+        return attempt
 
     async def _from_model(
-        self, engine: Engine, snapshot: Snapshot, state: DocumentState, usage: Usage, manual: bool
-    ) -> list[Suggestion]:
-        position = await self._position(snapshot)
-        if not manual and (known := state.completions.find(position, _basis(engine, snapshot))):
-            completions = [known]
-        else:
+        self,
+        engine: Engine,
+        snapshot: Snapshot,
+        state: DocumentState,
+        question: Question,
+        attempt: Attempt,
+        reply_early: Callable[[Sequence[Answer]], None],
+    ) -> list[Answer]:
+        manual, gate, usage = question.manual, attempt.answerer.gate, question.usage
+        generator: Generator | None = None
+
+        async def reply_in_time() -> None:
+            """With a gate, from what there is before the next key. Else only if the model hangs."""
+            seconds = question.deadline - time.monotonic()
+            while not question.answer.done():
+                progress = usage.evaluated_tokens + usage.generated_tokens
+                await asyncio.sleep(seconds if gate else _STALL_SECONDS)
+                seconds = _FURTHER_SECONDS
+                if gate or progress == usage.evaluated_tokens + usage.generated_tokens:
+                    start = tuple(generator.pieces) if generator and gate else ()
+                    _, answer = await attempt.from_repository(start)
+                    if answer.text:
+                        reply_early([answer])
+
+        watch = None if self._patient else asyncio.create_task(reply_in_time())
+        try:
             draft = state.completions.draft(snapshot.cursor) if manual else ""
             selector = self._selector(engine, snapshot, state, draft)
             choose = partial(selector.for_request, manual=manual, patient=self._patient)
             contexts = state.contexts = await self._off_loop(choose)
             assert contexts.current is not None
-            completions = await self._generate(snapshot, state, contexts.current, usage, manual)
-        state.completions.show(completions[0])
-        state.in_use = completions[0].snippets
-        found = [suggestion for each in completions if (suggestion := each.at(position))]
-        return list({suggestion.edit: suggestion for suggestion in reversed(found)}.values())[::-1]
+            generator = self._generator(state, attempt, usage, manual=manual)
+            answers = [await attempt.answer(await generator.run())]
+            self._note_cached(state, contexts.current)
+            if manual and not self._patient:
+                others = await generator.alternatives(_MANUAL_ALTERNATIVES, not answers[0].text)
+                answers += [await attempt.answer(each) for each in others]
+            return answers
+        finally:
+            if watch:
+                watch.cancel()
+            if gate and generator:
+                self._feedback.note_predicted(gate, question.cursor, generator.continuation)
 
-    async def _generate(
+    def _generator(
+        self, state: DocumentState, attempt: Attempt, usage: Usage, *, manual: bool = False
+    ) -> Generator:
+        contexts = state.contexts
+        assert contexts and contexts.current and contexts.prompter.engine
+        engine = contexts.prompter.engine
+        seconds = math.inf if self._patient else _MANUAL_BLOCK_SECONDS if manual else _BLOCK_SECONDS
+        prompt = partial(contexts.prompter.prompt, contexts.current)
+        return Generator(GenerationRequest(engine, attempt, prompt, seconds, usage))
+
+    def _send(
         self,
-        snapshot: Snapshot,
         state: DocumentState,
-        context: Context,
-        usage: Usage,
-        manual: bool = False,
-    ) -> list[CachedCompletion]:
-        assert state.contexts is not None and state.contexts.prompter.engine is not None
-        prompter, engine = state.contexts.prompter, state.contexts.prompter.engine
-        # Taken first, so that a change while the model writes makes the answer old.
-        basis = _basis(engine, snapshot)
-        position = await self._position(snapshot)
-        seconds = _MANUAL_BLOCK_SECONDS if manual else _BLOCK_SECONDS
-        request = GenerationRequest(
-            engine,
-            position,
-            partial(prompter.prompt, context),
-            snapshot.repository.graph,
-            snapshot.settings.max_tokens,
-            0.0 if manual else snapshot.settings.min_confidence,
-            math.inf if self._patient else seconds,
-        )
-        count = _MANUAL_CANDIDATES if manual and not self._patient else 1
-        answers = await generate(request, usage, count)
-        self._note_cached(state, context)
-        completions = [
-            _if_legible(CachedCompletion(position.cursor, answer, "model", basis, context.snippets))
-            for answer in answers
-        ]
-        if request.min_confidence:
-            return [await asyncio.to_thread(_if_sound, completions[0], position)]
-        return completions
+        question: Question,
+        position: Position,
+        gate: Gate | None,
+        completions: Sequence[CachedCompletion],
+    ) -> None:
+        first = completions[0]
+        if question.answer.done():
+            # An early reply has gone, and this one is for an editor that asks again.
+            if first.answer.text:
+                state.completions.prepare(first)
+            return
+        found = [suggestion for each in completions if (suggestion := each.at(position))]
+        if found:
+            question.usage.source = found[0].source
+        if gate and found and not state.completions.is_showing(first):
+            self._feedback.note_shown(gate, question.cursor, found[0].edit.text)
+        state.completions.show(first)
+        state.in_use = first.snippets
+        question.answer.set_result(list({s.edit: s for s in reversed(found)}.values())[::-1])
+
+    def _gate(self, engine: Engine | None, snapshot: Snapshot, manual: bool = False) -> Gate | None:
+        least, model = snapshot.settings.min_confidence, engine.info.name if engine else ""
+        return None if manual or not least else Gate(self._calibration, model, least, self._patient)
 
     def _selector(
         self, engine: Engine, snapshot: Snapshot, state: DocumentState, draft: str = ""
@@ -223,21 +308,11 @@ class Pipeline:
             oldest.contexts = oldest.contexts and replace(oldest.contexts, cached=None)
 
     async def _position(self, snapshot: Snapshot) -> Position:
-        return await self._off_loop(read_position, snapshot.cursor, snapshot.syntax)
+        read = partial(read_position, snapshot.cursor, snapshot.syntax)
+        return await asyncio.get_running_loop().run_in_executor(self._quick_thread, read)
 
     async def _off_loop(self, function: Callable[..., _T], *arguments: object) -> _T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
-
-
-def suggest_from_repository(snapshot: Snapshot, *, manual: bool = False) -> list[Suggestion]:
-    """Blocks."""
-    position = read_position(snapshot.cursor, snapshot.syntax)
-    answer = answer_from(find_precedents(snapshot.repository, position.cursor), position)
-    completion = _if_legible(CachedCompletion(position.cursor, answer, "repository"))
-    if not manual and (least := snapshot.settings.min_confidence):
-        is_likely = answer.confidence >= least
-        completion = _if_sound(completion, position) if is_likely else completion.withheld()
-    return [found] if (found := completion.at(position)) else []
 
 
 def _prompter(engine: Engine | None, snapshot: Snapshot) -> Prompter:
@@ -246,20 +321,6 @@ def _prompter(engine: Engine | None, snapshot: Snapshot) -> Prompter:
     )
 
 
-def _basis(engine: Engine, snapshot: Snapshot) -> object:
+def _basis(engine: Engine | None, snapshot: Snapshot) -> object:
     """All that an answer depends on outside its own file."""
     return engine, snapshot.settings, snapshot.repository.generation
-
-
-def _if_legible(completion: CachedCompletion) -> CachedCompletion:
-    text = completion.answer.text
-    # An editor shows this character for what it could not decode.
-    is_unfit = "\ufffd" in text or spells_secret(completion.cursor, text)
-    return completion.withheld() if is_unfit else completion
-
-
-def _if_sound(completion: CachedCompletion, position: Position) -> CachedCompletion:
-    found = completion.at(position)
-    if found and adds_syntax_error(position, found.edit, ends_line=completion.answer.ends_line):
-        return completion.withheld()
-    return completion

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import pairwise, takewhile
 
@@ -30,6 +30,8 @@ class Extent(Enum):
     """Something follows the cursor on its line."""
     LINE = auto()
     """To the line's end, or on to where the brackets and blocks that it opens are closed."""
+    LINES = auto()
+    """As `LINE`, and on through the lines after it that are in the same block and paragraph."""
     STATEMENT = auto()
     """One statement with all of its body: what the comment above describes."""
     BODY = auto()
@@ -92,11 +94,12 @@ def read_position(cursor: Cursor, syntax: SyntaxSnapshot | None = None) -> Posit
     )  # fmt: skip
 
 
-def next_line(position: Position) -> Cursor:
-    """The cursor after Enter, in an editor that indents."""
-    head = position.cursor.head
-    deeper = (position.indent_unit or "    ") if opens_block(position.language, head) else ""
-    return position.cursor.after_typing("\n" + head.removesuffix(head.lstrip()) + deeper)
+def with_further_lines(position: Position) -> Position:
+    """For where something else decides how much is likely enough."""
+    goes_on = position.extent is Extent.LINE and not (
+        position.literal or position.language.is_prose
+    )
+    return replace(position, extent=Extent.LINES) if goes_on else position
 
 
 def indent_of(line: str) -> int:

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
+from repofill.context.budget import Budget
 from repofill.context.candidate import Candidate
 from repofill.context.gathering import Visit
 from repofill.context.sticky import Chooser, Context
@@ -12,9 +14,11 @@ from repofill.suggest.prompting import Prompter, full_budget
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.repository import Repository
 
-# Nobody waits this long for a suggestion, so a short prompt answers until the full one is read.
-_MAX_READING_SECONDS = 3.5
-_SHORT_READING_SECONDS = 1.0
+# A prompt that takes longer than this to read would come after the next key, even in a pause. So a
+# short one answers first, then one of middle size, and then the full one, each read in the pauses.
+_MAX_READING_SECONDS = 0.75
+_SHORT_READING_SECONDS = 0.45
+_MIDDLE_READING_SECONDS = 1.8
 
 Gather = Callable[[Repository, Window, Iterable[Visit], str], list[Candidate]]
 
@@ -30,6 +34,13 @@ class ContextState:
     """The last one that it read to the end, for as long as it is likely to keep it."""
     pending: Context | None = None
     """A better one, which takes over once the model has read it in the pauses."""
+    full_budget: Budget | None = None
+    """Which `current` has, or is on its way to."""
+    size: Literal["short", "middle", "full"] = "full"
+
+    @property
+    def is_growing(self) -> bool:
+        return self.size != "full"
 
 
 class ContextSelector:
@@ -37,7 +48,7 @@ class ContextSelector:
         self, snapshot: Snapshot, state: ContextState, gather: Gather, draft: str = ""
     ) -> None:
         """`draft` is a first answer at the cursor, which then guides the choice of snippets."""
-        self._state = state
+        self.state = state
         self._cursor = snapshot.cursor
         engine = state.prompter.engine
         self._budget = full_budget(engine.info if engine else None, snapshot.settings)
@@ -52,18 +63,20 @@ class ContextSelector:
         return self._chooser.fresh(self._cursor, self._budget, previous)
 
     def for_request(self, *, manual: bool = False, patient: bool = False) -> ContextState:
-        state, prompter = self._state, self._state.prompter
-        # A short context has a budget of its own, for as long as the full one is being read.
-        usable = state.current and (state.current.budget == self._budget or state.pending)
-        context = self.peek() if usable and not manual else None
-        pending = state.pending if context else None
-        context = context or self.fresh(state.current)
-        is_slow = prompter.seconds_to_read(context, state.cached) > _MAX_READING_SECONDS
-        if is_slow and not (manual or patient):
-            pending = pending or context
-            short = prompter.budget_for(_SHORT_READING_SECONDS, self._budget)
-            context = self._chooser.fresh(self._cursor, short)
-        return replace(state, current=context, pending=pending)
+        state, chooser, cursor = self.state, self._chooser, self._cursor
+        context = self.peek() if state.full_budget == self._budget and not manual else None
+        if context and (patient or self._is_quick(context)):
+            return replace(state, current=context)
+        state = replace(state, pending=None, full_budget=self._budget)
+        has_time = manual or patient
+        # If even the window is slow to read, nothing need wait for snippets to be chosen.
+        if has_time or self._is_quick(chooser.bare(cursor, self._budget, state.current)):
+            context = self.fresh(state.current)
+            if has_time or self._is_quick(context):
+                return replace(state, current=context, size="full")
+        bare = replace(self._budget, snippets=0)
+        short = chooser.fresh(cursor, state.prompter.budget_for(_SHORT_READING_SECONDS, bare))
+        return replace(state, current=self._with_room(short), size="short")
 
     def for_guess(self) -> ContextState:
         """For where the user may start. Their first request looks for clearly better snippets."""
@@ -72,12 +85,36 @@ class ContextSelector:
 
     def peek(self) -> Context | None:
         """The context in use, at this cursor. None after a jump."""
-        context = self._state.current
+        context = self.state.current
         return context and self._chooser.follow(context, self._cursor)
 
     def to_read_ahead(self) -> Context | None:
-        """The full context after a short one, or one that is clearly better than that in use."""
-        if pending := self._state.pending:
-            return self._chooser.follow(pending, self._cursor) or self.fresh(pending)
+        """The next larger context after a short one, or one clearly better than that in use."""
+        state = self.state
+        if state.pending and (followed := self._chooser.follow(state.pending, self._cursor)):
+            return followed
+        if state.size == "short":
+            budget = state.prompter.budget_for(_MIDDLE_READING_SECONDS, self._budget)
+            return self._chooser.fresh(self._cursor, budget)
+        if state.size == "middle":
+            return self.fresh()
         current = self.peek()
         return current and self._chooser.better(current)
+
+    def with_read(self, context: Context) -> ContextState:
+        """The state once the model has read what `to_read_ahead` gave."""
+        state = replace(self.state, pending=None)
+        if context.budget == self._budget:
+            return replace(state, current=context, size="full")
+        return replace(state, current=self._with_room(context), size="middle")
+
+    def _with_room(self, context: Context) -> Context:
+        """It grows as the user types, since moving its start would mean reading it all again."""
+        return replace(context, budget=replace(context.budget, prefix=self._budget.prefix))
+
+    def _is_quick(self, context: Context) -> bool:
+        state = self.state
+        # What a cancelled job was reading is not read from its start again.
+        known = state.cached, state.current if state.size == "short" else None
+        seconds = min(state.prompter.seconds_to_read(context, each) for each in known)
+        return seconds <= _MAX_READING_SECONDS

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache, partial
 
 from repofill.context.cursor import Cursor
 from repofill.model.engine import Steering
@@ -30,6 +31,13 @@ class Steerer:
         self._cursor = cursor
         self._checked = len(cursor.head)
         """Names that start before this column have been dealt with."""
+        self._after = cache(partial(_steering_after, graph, cursor))
+
+    def afresh(self) -> "Steerer":
+        """For another answer at the same cursor."""
+        other = Steerer(self._graph, self._cursor)
+        other._after = self._after
+        return other
 
     def at_cursor(self) -> Steering | None:
         if _MAY_BE_ASSIGNED.fullmatch(self._cursor.head):
@@ -53,6 +61,18 @@ class Steerer:
                 return Correction(start, steering)
         return None
 
+    def invented_member(self, answer: str) -> int | None:
+        """Where the answer first uses one that surely doesn't exist. Its last name may go on."""
+        head = self._cursor.head
+        for found in _USED_MEMBER.finditer(f"{head}{answer}\n"):
+            start, end = (max(0, offset - len(head)) for offset in found.span("name"))
+            steering = self._after(answer[:start]) if end else None
+            if steering and steering.strict and answer[start:end] not in steering.endings:
+                may_go_on = any(name.startswith(answer[start:]) for name in steering.endings)
+                if not may_go_on:
+                    return start
+        return None
+
     def _next_member(self, answer: str) -> re.Match[str] | None:
         head = self._cursor.head
         for found in _USED_MEMBER.finditer(head + answer):
@@ -60,16 +80,17 @@ class Steerer:
                 return found
         return None
 
-    def _after(self, answer: str) -> Steering | None:
-        cursor = self._cursor.after_typing(answer)
-        members = self._graph.members_at(cursor.path, cursor.text, cursor.offset)
-        if members is None:
-            return None
-        typed = members.typed
-        names = members.names if members.complete else members.names | _in_use(cursor, typed)
-        endings = frozenset(name[len(typed) :] for name in names if name.startswith(typed))
-        # A name that matches nothing is one that the user has yet to define.
-        return Steering(endings, members.complete) if endings else None
+
+def _steering_after(graph: Graph, start: Cursor, answer: str) -> Steering | None:
+    cursor = start.after_typing(answer)
+    members = graph.members_at(cursor.path, cursor.text, cursor.offset)
+    if members is None:
+        return None
+    typed = members.typed
+    names = members.names if members.complete else members.names | _in_use(cursor, typed)
+    endings = frozenset(name[len(typed) :] for name in names if name.startswith(typed))
+    # A name that matches nothing is one that the user has yet to define.
+    return Steering(endings, members.complete) if endings else None
 
 
 def _in_use(cursor: Cursor, typed: str) -> set[str]:

@@ -1,6 +1,7 @@
 """What is offered to the user, and what is left of it as they type along."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass
 from typing import Literal
 
 from repofill.context.candidate import Snippet
@@ -10,13 +11,24 @@ from repofill.suggest.position import Position
 
 Source = Literal["model", "repository"]
 
+_INDENTATION = re.compile(r"\n[ \t]+")
+
+
+def keys_saved_by(text: str) -> int:
+    """Accepting takes one key, and an editor would indent new lines by itself."""
+    return max(0, len(_INDENTATION.sub("\n", text)) - 1)
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     text: str
     confidence: float
-    ends_line: bool = True
+    source: Source
+    ends_line: bool
     """It was not cut short."""
+
+
+NO_ANSWER = Answer("", 0.0, "repository", ends_line=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +53,15 @@ class Usage:
 class CachedCompletion:
     cursor: Cursor
     answer: Answer
-    source: Source
-    basis: object = None
+    basis: object
     """All that it depends on outside its own file."""
     snippets: tuple[Snippet, ...] = ()
 
     def at(self, position: Position) -> Suggestion | None:
         """The rest of the answer, if all that has happened since is typing its start."""
         edit = fit_to_line(position, self.rest_at(position.cursor) or "")
-        return Suggestion(edit, self.source, self.answer.confidence) if edit.text.strip() else None
+        answer = self.answer
+        return Suggestion(edit, answer.source, answer.confidence) if edit.text.strip() else None
 
     def rest_at(self, now: Cursor) -> str | None:
         then = self.cursor
@@ -68,15 +80,13 @@ class CachedCompletion:
         """Whether the user has all of it, and with it a finished line."""
         return self.answer.ends_line and self.rest_at(cursor) == "" and not cursor.tail.strip()
 
-    def withheld(self) -> "CachedCompletion":
-        return replace(self, answer=Answer("", 0.0, ends_line=False))
-
 
 class CompletionCache:
     """For one document: the completion that was shown last, and then those prepared since."""
 
     def __init__(self) -> None:
         self._entries: list[CachedCompletion] = []
+        self._last_offer: CachedCompletion | None = None
 
     def find(self, position: Position, basis: object) -> CachedCompletion | None:
         """One that answers here with no model work."""
@@ -89,13 +99,20 @@ class CompletionCache:
     def show(self, completion: CachedCompletion) -> None:
         prepared = self._entries[1:] if any(each is completion for each in self._entries) else []
         self._entries = [completion, *(each for each in prepared if each is not completion)]
+        if completion.answer.text:
+            self._last_offer = completion
+
+    def is_showing(self, completion: CachedCompletion) -> bool:
+        return self._last_offer is completion
+
+    def passed_over(self, cursor: Cursor) -> str:
+        """The rest of the last text that was shown, if the user is typing it by hand."""
+        offer = self._last_offer
+        return (offer and offer.cursor != cursor and offer.rest_at(cursor)) or ""
 
     def prepare(self, completion: CachedCompletion) -> None:
         others = [each for each in self._entries[1:] if each.cursor != completion.cursor]
         self._entries[1:] = [*others[-1:], completion]
-
-    def is_spent_at(self, cursor: Cursor) -> bool:
-        return bool(self._entries) and self._entries[0].is_spent_at(cursor)
 
     def draft(self, cursor: Cursor) -> str:
         """What the model has said follows the cursor."""

@@ -6,13 +6,13 @@ from repofill.suggest.edit import Edit
 from repofill.suggest.position import Position
 from repofill_index.api.languages import Scanner, count_syntax_errors, opens_block
 
-# Parsing more than this would cost as much as a token of the answer.
-_MAX_PARSED_CHARS = 40_000
+# This much is parsed in a millisecond or two.
+_MAX_PARSED_CHARS = 10_000
 _TOP_LEVEL = re.compile(r"\n\n(?=[^\s)\]}])")
 
 
-def adds_syntax_error(position: Position, edit: Edit, *, ends_line: bool) -> bool:
-    """`ends_line` says that the suggestion is meant as all the rest of its line."""
+def adds_syntax_error(position: Position, edit: Edit) -> bool:
+    """The edit is meant as all the rest of its line."""
     cursor, language = position.cursor, position.file_language
     edited = cursor.head + edit.rest_of_line(position)
     line = edited.rpartition("\n")[2]
@@ -31,12 +31,11 @@ def adds_syntax_error(position: Position, edit: Edit, *, ends_line: bool) -> boo
     allowed = errors(cursor.head + cursor.tail)
     # Half a line is an error already, which a whole one has to mend.
     stack = Scanner(language).advance(line)
-    whole_statement = ends_line and not stack and re.search(r"[\w)\];]$", line)
+    whole_statement = not stack and re.search(r"[\w)\];]$", line)
     if whole_statement and not position.literal and after <= allowed:
         allowed = errors("")
-    # A header is waiting for its block, and a statement that was cut short for its end.
-    endings = (" {}",) if ends_line else (" {}", ";")
-    return after > allowed and all(errors(edited + ending) > allowed for ending in endings)
+    # A header is waiting for its block.
+    return after > allowed and errors(edited + " {}") > allowed
 
 
 def _surroundings(position: Position) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from repofill.model.engine import Generation, Steering
+from repofill.model.engine import Generation, Hint, NextWord, Steering
 from repofill.model.worker.constraint import heal
 from repofill.model.worker.decoding import Decoder
 from repofill.model.worker.drafts import Drafter
@@ -122,3 +122,65 @@ def test_a_waiting_request_aborts_only_reading_that_it_has_no_use_for(decoder, u
 def test_a_line_that_the_editor_has_indented_is_not_indented_again(decoder):
     text, _, confidence = run(decoder, "def add(a, b):\n    total = a + b\n    ", 2)
     assert (text, confidence > 0.5) == ("return total", True)
+
+
+def guided(decoder, text, hints, tokens):
+    pieces = []
+    decoder.hint = hints("")
+    for step in decoder.run(Generation((text,), tokens)):
+        pieces += [step.piece] if step.piece else []
+        decoder.hint = hints("".join(piece.text for piece in pieces))
+    decoder.hint = None
+    return pieces
+
+
+@pytest.mark.parametrize("typed", ["", "l", "lis"])
+def test_the_repositorys_guess_is_mixed_in_however_the_model_spells_it(decoder, typed):
+    def chance_with(*guesses):
+        pieces = guided(decoder, CODE + typed, lambda done: Hint(() if done else guesses), 1)
+        assert "listdir".startswith(typed + "".join(piece.text for piece in pieces))
+        return math.prod(piece.probability for piece in pieces)
+
+    agrees, differs = (NextWord(name.removeprefix(typed), 0.9) for name in ("listdir", "lisp"))
+    assert chance_with(differs) <= chance_with() < chance_with(agrees)
+
+
+def test_a_sure_guess_overrules_the_model(decoder):
+    pieces = guided(decoder, CODE, lambda _: Hint((NextWord("walk", 0.99),)), 1)
+    assert "".join(piece.text for piece in pieces) == "walk"
+
+
+def test_each_start_of_a_piece_is_at_least_as_likely_as_all_of_it(decoder):
+    pieces = guided(decoder, CODE, lambda _: Hint((NextWord("(", 0.3), NextWord("\n", 0.2))), 8)
+    for piece in filter(lambda piece: piece.text, pieces):
+        chances = [1.001, *piece.starts, piece.probability - 1e-4]
+        assert (len(piece.starts), chances) == (len(piece.text), sorted(chances, reverse=True))
+
+
+def test_a_draft_from_the_repository_saves_batches_and_changes_no_text(decoder, monkeypatch):
+    batches, read = [], KVCache.read
+    monkeypatch.setattr(KVCache, "read", lambda *a, **k: batches.append(1) or read(*a, **k))
+    monkeypatch.setattr(Drafter, "observe_batch", lambda *_: None)
+    decoder = Decoder(decoder._vocabulary, decoder._cache)
+
+    def write(draft):
+        run(decoder, "other", 1)
+        batches.clear()
+        pieces = guided(
+            decoder, CODE, lambda done: Hint((), (NextWord(draft[len(done) :], 0.95),)), 5
+        )
+        return "".join(piece.text for piece in pieces), len(batches)
+
+    text, plain = write("")
+    assert write("walk(folder, 1)")[0] == text
+    again, drafted = write(text)
+    assert again == text
+    assert drafted < plain / 2
+
+
+def test_a_token_that_spans_two_guessed_words_is_favoured(decoder):
+    def first_piece(*draft):
+        hint = Hint((NextWord("(", 0.9),), (NextWord("(", 0.9), *draft))
+        return guided(decoder, CODE + "listdir", lambda _: hint, 1)[-1].text
+
+    assert (first_piece(), first_piece(NextWord(")", 0.99))) == ("(", "()")

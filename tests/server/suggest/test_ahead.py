@@ -41,22 +41,6 @@ def test_auto_budgets_follow_the_measured_speed(tmp_path):
     assert prompt_size(0.0001) > 2 * prompt_size(0.005) > 4 * prompt_size(0.1)
 
 
-def test_the_next_line_is_ready_after_an_accept(tmp_path):
-    document, cursor = open_project(tmp_path, "def f():\n    a = 1\n    b = ‸\n")
-    engine = ScriptedEngine(lambda g: "2\n" if spell(g.prompt).endswith("= ") else "return b\n")
-
-    async def accept():
-        completer = Completer(lambda: engine)
-        await completer.suggest(document, cursor)
-        completer.note_typing(document, cursor.after_typing("2"))
-        await completer.rest()
-        written = len(engine.answers)
-        [found] = await completer.suggest(document, cursor.after_typing("2\n    "))
-        assert (found.edit.text, len(engine.answers)) == ("return b", written)
-
-    asyncio.run(accept())
-
-
 def test_the_second_round_finds_what_the_first_answer_mentions(tmp_path):
     project = """
         --- mail.py

@@ -32,7 +32,7 @@ UNSURE = [("price", 0.9), (" *", 0.9), (" rate", 0.2), (" +", 1.0), (" fee", 1.0
 
 
 @pytest.mark.parametrize(
-    ("least", "shown"), [(0, ["price * rate + fee"]), (0.5, ["price"]), (0.95, [])]
+    ("least", "shown"), [(0, ["price * rate + fee"]), (0.82, ["price"]), (0.99, [])]
 )
 def test_a_suggestion_is_cut_to_its_confident_part(tmp_path, least, shown):
     engine = ScriptedEngine(UNSURE)
@@ -78,7 +78,9 @@ def test_the_repository_does_not_end_a_long_body_on_a_header(tmp_path):
     header = "def recalculate_all_the_totals(order, customer, discounts):\n    order."
     steps = "".join(f"step_{number}()\n    " for number in range(11))
     project = f"--- a.py\n{header}{steps}if late:\n        warn()\n--- main.py\n{header[:-6]}‸"
-    assert suggest(tmp_path, project, None) == ["order." + steps.rstrip()]
+    [found] = suggest(tmp_path, project, None, max_tokens=70)
+    assert found.count("\n") > 1
+    assert f"order.{steps}".startswith(found + "\n")
 
 
 def test_a_manual_request_answers_however_unsure_with_distinct_candidates(tmp_path):

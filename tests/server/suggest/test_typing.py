@@ -131,7 +131,7 @@ def test_without_a_model_the_repository_answers(tmp_path):
             outbox = connect(RELAY_HOST)
             outbox.del‸
     """
-    document, cursor = open_project(tmp_path, project)
+    document, cursor = open_project(tmp_path, project, min_confidence=0.82)
 
     async def ask():
         completer = Completer(lambda: None)

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NoReturn
 
 from repofill.errors import UserError
 from repofill.logs import start_logging
-from repofill.model.engine import EngineError, Generation, ModelInfo, Step
+from repofill.model.engine import EngineError, Generation, Hint, ModelInfo, Step
 from repofill.model.formats import Prompt
 from repofill.model.process import (
     OUT_OF_MEMORY_CODE,
@@ -97,12 +97,13 @@ class Worker:
         self._newest = number
         self._decoder.make_way_for(generation)
 
-    def start(self, number: int, generation: Generation) -> Step | None:
+    def start(self, number: int, generation: Generation, hint: Hint | None) -> Step | None:
         """Keys that come faster than steps must not queue up, so only the newest starts."""
         self._steps = self._decoder.run(generation) if number == self._newest else iter(())
-        return self.step()
+        return self.step(hint)
 
-    def step(self) -> Step | None:
+    def step(self, hint: Hint | None) -> Step | None:
+        self._decoder.hint = hint
         return next(self._steps, None)
 
     def _download(self, model: HubModel) -> Path:

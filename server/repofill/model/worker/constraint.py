@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from repofill.model.engine import Steering
+from repofill.model.engine import Hint, Steering
 from repofill.model.tokenizing import BLANKS, without_last_blank
+from repofill.model.worker.mixing import Chances, mix
 from repofill.model.worker.vocabulary import WORD_BYTE, Vocabulary
 
 Logits = NDArray[np.float32]
@@ -55,31 +56,39 @@ class Constraint:
         endings = steering.endings if steering else ()
         self._targets = {owed + ending.encode(errors="replace") for ending in endings}
 
-    def choose(self, logits: Logits) -> tuple[int, float]:
-        """The best token that is allowed, and its probability given only what is typed."""
-        typed = self._healing_tokens()
+    @property
+    def owed(self) -> bytes:
+        """What is typed already, and has yet to be spelled again."""
+        return self._vocabulary.write(self._healed)
+
+    def choose(self, logits: Logits, hint: Hint | None) -> tuple[int, Chances]:
+        """The best token that is allowed, and the chances of all, given only what is typed."""
+        vocabulary, typed = self._vocabulary, self._healing_tokens()
         scores = logits
         if typed is not None:
             scores = np.full_like(logits, -np.inf)
             scores[typed] = logits[typed]
+        chances = np.exp(scores[vocabulary.order] - scores.max())
+        chances /= chances.sum()
+        if hint and hint.next_words:
+            chances = mix(vocabulary, chances, self.owed, hint)
+            scores = np.where(scores > -np.inf, np.log(chances[vocabulary.places] + 1e-30), scores)
         if self._avoided is not None:
             scores = self._without_avoided(scores, self._avoided)
         token = int(scores.argmax())
-        steered = self._steered_tokens(logits)
+        steered = self._steered_tokens(scores)
         if steered:
             best = steered[int(scores[steered].argmax())]
             if np.isfinite(scores[best]) and (
                 self._strict or scores[best] + _FAVOUR >= scores[token]
             ):
                 token = best
-        rivals = logits if typed is None else logits[typed]
-        highest = rivals.max()
-        return token, float(np.exp(logits[token] - highest) / np.exp(rivals - highest).sum())
+        return token, chances
 
     def accept(self, token: int) -> bytes:
         """Moves past a chosen token, and returns the bytes that it adds beyond the cursor."""
         piece = self._vocabulary.pieces[token]
-        owed = self._vocabulary.write(self._healed)
+        owed = self.owed
         if len(piece) >= len(owed):
             self._healed = []
         elif token == self._healed[0]:
@@ -97,14 +106,14 @@ class Constraint:
         scores = scores.copy()
         # Ending the text is no alternative, and nor is a longer way to say the same.
         scores[self._vocabulary.ends_text] = -np.inf
-        if len(avoided) > len(self._vocabulary.write(self._healed)):
+        if len(avoided) > len(self.owed):
             scores[[token for _, token in self._vocabulary.starting_with(avoided)]] = -np.inf
         return scores
 
     def _healing_tokens(self) -> list[int] | None:
         if not self._healed:
             return None
-        owed = self._vocabulary.write(self._healed)
+        owed = self.owed
         # Of the shorter tokens only the tokenizer's own choice: the model has seen no other
         # way to spell this text, and could not go on well from one.
         tokens = {self._healed[0], *(token for _, token in self._vocabulary.starting_with(owed))}

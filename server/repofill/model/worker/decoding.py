@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from statistics import median
 
-from repofill.model.engine import Generation, Piece, Step
+from repofill.model.engine import Generation, Hint, Piece, Step
 from repofill.model.worker.constraint import Constraint, heal
 from repofill.model.worker.drafts import Drafter
 from repofill.model.worker.kv_cache import MAX_BATCH_TOKENS, KVCache
@@ -19,6 +19,8 @@ _MIN_SLICE_TOKENS = 64
 # The pace is the median of this many slices, so that a moment's load doesn't move it.
 _PACE_SLICES = 32
 _CALIBRATION_SLICES = 2
+# So few new tokens of a prompt are read in one batch with the first draft.
+_MAX_TYPED_TOKENS = 16
 
 
 class Decoder:
@@ -28,6 +30,8 @@ class Decoder:
         self._drafter = Drafter(vocabulary)
         self._slice_tokens = _MIN_SLICE_TOKENS
         self._paces: deque[float] = deque(maxlen=_PACE_SLICES)
+        self.hint: Hint | None = None
+        """For the next step."""
 
     @property
     def pace(self) -> float:
@@ -55,22 +59,29 @@ class Decoder:
         prompt = self._tokens_of(generation)
         tokens, healed = heal(vocabulary, prompt)
         cache.switch(generation.cache, tokens)
-        while cache.logits_after(tokens) is None:
-            yield Step(len(prompt), evaluated=self._read_slice(tokens))
-
         constraint = Constraint(vocabulary, healed, generation.steering, generation.avoid)
         characters = codecs.getincrementaldecoder("utf-8")(errors="replace")
         left = generation.max_tokens
+        while cache.logits_after(tokens) is None:
+            if left and len(tokens) - cache.rewind_for(tokens, outputs=1) <= _MAX_TYPED_TOKENS:
+                evaluated = self._read_with_draft(tokens, left, constraint.owed)
+                cache.checkpoint()
+            else:
+                evaluated = self._read_slice(tokens)
+            yield Step(len(prompt), evaluated=evaluated)
+
         while left and len(tokens) < cache.window:
+            owed = constraint.owed
             while (logits := cache.logits_after(tokens)) is None:
-                # Going back to a checkpoint after a wrong draft costs more than drafts save.
-                room = min(left - 1, cache.window - len(tokens)) if cache.drops_tokens else 0
-                self._read_with_draft(tokens, room)
-            token, probability = constraint.choose(logits)
+                self._read_with_draft(tokens, left, owed)
+            token, chances = constraint.choose(logits, self.hint)
             self._drafter.observe_token(tokens, token)
             added = constraint.accept(token)
-            ended = not vocabulary.pieces[token]
-            yield Step(len(prompt), piece=Piece(characters.decode(added), probability), ended=ended)
+            text, ended = characters.decode(added), not vocabulary.pieces[token]
+            sizes = range(1, len(added) + 1) if added.isascii() and len(added) == len(text) else ()
+            starts = (float(chances[vocabulary.span(owed + added[:n])].sum()) for n in sizes)
+            piece = Piece(text, float(chances[vocabulary.places[token]]), tuple(starts))
+            yield Step(len(prompt), piece=piece, ended=ended)
             if ended:
                 return
             tokens = [*tokens, token]
@@ -79,13 +90,17 @@ class Decoder:
     def _tokens_of(self, generation: Generation) -> list[int]:
         return self._vocabulary.opening() + self._vocabulary.tokenize(generation.prompt)
 
-    def _read_with_draft(self, tokens: list[int], room: int) -> None:
+    def _read_with_draft(self, tokens: list[int], left: int, owed: bytes) -> int:
         """The logits after each drafted token are kept, so the right ones cost nothing later."""
-        draft = self._drafter.draft(tokens, room)
+        cache = self._cache
+        # Going back to a checkpoint after a wrong draft costs more than drafts save.
+        room = max(0, min(left - 1, cache.window - len(tokens))) if cache.drops_tokens else 0
+        draft = self._drafter.draft(tokens, room, owed, self.hint)
         started = time.perf_counter()
-        count = self._cache.read(tokens + draft, most=MAX_BATCH_TOKENS, outputs=1 + len(draft))
+        count = cache.read(tokens + draft, most=MAX_BATCH_TOKENS, outputs=1 + len(draft))
         if count == 1 + len(draft):
             self._drafter.observe_batch(len(draft), time.perf_counter() - started)
+        return max(0, count - len(draft))
 
     def _read_slice(self, tokens: list[int]) -> int:
         left = len(tokens) - self._cache.rewind_for(tokens, outputs=1)

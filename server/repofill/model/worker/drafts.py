@@ -1,11 +1,14 @@
-"""Speculative decoding: guessing the next tokens from where the prompt has the last ones.
+"""Speculative decoding: guessing the next tokens, by the repository's hint or from the prompt.
 
-The prompt holds the retrieved and the nearby code. A draft is checked in the same batch as the
-token before it, so it changes only the time that an answer takes, and never its text.
+A draft is checked in the same batch as the token before it, so it changes only the time that an
+answer takes, and never its text.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice
+from operator import mul
 
+from repofill.model.engine import Hint, NextWord
 from repofill.model.worker.vocabulary import Vocabulary
 
 _MAX_DRAFT_TOKENS = 7
@@ -35,19 +38,16 @@ class Drafter:
         """By the draft's length, against a batch with no draft."""
         self._plain_seconds = 0.0
 
-    def draft(self, tokens: list[int], most: int) -> list[int]:
-        """As much of the guess as gives the most tokens a second."""
-        matched, start = _longest_match(tokens)
-        guess = list(self._rest_of_line(tokens[start : start + min(most, _MAX_DRAFT_TOKENS)]))
-        best, best_gain = 0, _MIN_GAIN
-        expected = all_right = 1.0
-        for size in range(1, len(guess) + 1):
-            length = min(_MAX_MATCH_TOKENS, matched + size - 1)
-            all_right *= self._hits[length] / self._tries[length]
+    def draft(self, tokens: list[int], most: int, owed: bytes, hint: Hint | None) -> list[int]:
+        """As much of a guess as gives the most tokens a second. It starts by spelling `owed`."""
+        guess = self._from_hint(owed, hint.draft) if hint else self._from_prompt(tokens)
+        guessed = list(islice(guess, min(most, _MAX_DRAFT_TOKENS)))
+        best, best_gain, expected = 0, _MIN_GAIN, 1.0
+        for size, (_, all_right) in enumerate(guessed, 1):
             expected += all_right
             if (gain := expected / self._costs[size]) > best_gain:
                 best, best_gain = size, gain
-        return guess[:best]
+        return [token for token, _ in guessed[:best]]
 
     def observe_token(self, tokens: list[int], chosen: int) -> None:
         """Every token shows whether a guess would have been right, drafted or not."""
@@ -65,13 +65,27 @@ class Drafter:
             cost = min(1.0 + drafted, max(1.0, seconds / self._plain_seconds))
             self._costs[drafted] += _TIMING_WEIGHT * (cost - self._costs[drafted])
 
-    def _rest_of_line(self, tokens: list[int]) -> Iterator[int]:
+    def _from_hint(self, owed: bytes, words: Sequence[NextWord]) -> Iterator[tuple[int, float]]:
+        """Each token, and the chance that all are right up to there."""
+        chances = [1.0] * len(owed)
+        for word, chance in zip(
+            words, accumulate((w.probability for w in words), mul), strict=True
+        ):
+            chances += [chance] * len(word.text.encode(errors="replace"))
+        text, end = owed.decode(errors="ignore") + "".join(word.text for word in words), 0
+        for token in self._vocabulary.tokenize((text,)) if words else ():
+            end += len(self._vocabulary.pieces[token])
+            yield token, chances[min(end, len(chances)) - 1]
+
+    def _from_prompt(self, tokens: list[int]) -> Iterator[tuple[int, float]]:
         """Most answers end with their line, and nothing is needed after its last token."""
-        for token in tokens:
-            piece = self._vocabulary.pieces[token]
+        (matched, start), all_right = _longest_match(tokens), 1.0
+        for length, token in enumerate(tokens[start:], matched):
+            piece, length = self._vocabulary.pieces[token], min(_MAX_MATCH_TOKENS, length)
             if not piece or b"\n" in piece:
                 return
-            yield token
+            all_right *= self._hits[length] / self._tries[length]
+            yield token, all_right
 
 
 def _longest_match(tokens: list[int]) -> tuple[int, int]:

@@ -62,7 +62,11 @@ class Vocabulary:
         self._inside_special = cuts_inside(always_parsed)
         self._adds_space = self.write(self._tokenize_natively("a")) == b" a"
         self._tokenize_text = lru_cache(_CACHED_TEXTS)(self._tokenize_text_afresh)
-        self._sorted = sorted((piece, token) for token, piece in enumerate(self.pieces) if piece)
+        self._sorted = sorted((piece, token) for token, piece in enumerate(self.pieces))
+        self.order = np.array([token for _, token in self._sorted])
+        """The tokens, in the byte order of their pieces."""
+        self.places = self.order.argsort()
+        """Of each token in that order."""
         self.ends_text = np.array([not piece for piece in self.pieces])
         self.ends_word = np.array([not WORD_BYTE.match(piece) for piece in self.pieces])
 
@@ -86,12 +90,16 @@ class Vocabulary:
 
     def starting_with(self, start: bytes) -> list[tuple[bytes, int]]:
         """Pieces and their tokens, in byte order."""
+        return self._sorted[self.span(start)]
+
+    def span(self, start: bytes) -> slice:
+        """The part of `order` whose pieces start so."""
         first = bisect_left(self._sorted, (start,))
-        return self._sorted[first : bisect_left(self._sorted, (start + b"\xff" * 4,), first)]
+        return slice(first, bisect_left(self._sorted, (start + b"\xff" * 4,), first))
 
     def token_for(self, piece: bytes) -> int | None:
         place = bisect_left(self._sorted, (piece,))
-        if place < len(self._sorted) and self._sorted[place][0] == piece:
+        if piece and place < len(self._sorted) and self._sorted[place][0] == piece:
             return self._sorted[place][1]
         return None
 

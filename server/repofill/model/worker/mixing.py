@@ -1,0 +1,79 @@
+"""Mixing the repository's guesses at the next word into the model's probabilities.
+
+The two cut text differently, so each guess speaks for all the tokens that could spell it, and the
+model chooses among those. Arrays here are in the byte order of the tokens' pieces.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from repofill.model.engine import Hint, NextWord
+from repofill.model.worker.vocabulary import Vocabulary
+
+Chances = NDArray[np.float32]
+
+# Fitted by `benchmarks.keys.mixing`.
+WEIGHTS = (1.25, 0.65, 0.72)
+
+
+def mix(vocabulary: Vocabulary, chances: Chances, typed: bytes, hint: Hint) -> Chances:
+    """`typed` is what every token has to spell before it adds anything."""
+    mixed = chances.copy()
+    for text, probability in hint.next_words:
+        spans = spelling(vocabulary, typed + text.encode(errors="replace"))
+        gain = gain_for(probability, mass_of(chances, spans))
+        for span in spans:
+            mixed[span] += gain * chances[span]
+    _favour_joined_words(vocabulary, mixed, typed, hint.draft)
+    mixed /= mixed.sum()
+    return mixed
+
+
+def mass_of(chances: Chances, spans: Sequence[slice]) -> float:
+    return sum(float(chances[span].sum()) for span in spans)
+
+
+def _favour_joined_words(
+    vocabulary: Vocabulary, chances: Chances, typed: bytes, draft: Sequence[NextWord]
+) -> None:
+    """A token such as `()` or `.total` spans words, and after `(` alone it would be too late."""
+    texts = accumulate(word.text.encode(errors="replace") for word in draft)
+    for (start, longer), word in zip(pairwise(texts), draft[1:], strict=True):
+        outer, inner = vocabulary.span(typed + start), spelling(vocabulary, typed + longer)
+        # The first place is that of the token which spells the start alone, if there is one.
+        first = outer.start + (vocabulary.token_for(typed + start) is not None)
+        inner = [span for span in inner if first <= span.start < span.stop <= outer.stop]
+        whole, part = mass_of(chances, [outer]), mass_of(chances, inner)
+        if not part:
+            return
+        gain = gain_for(word.probability, part / whole)
+        for span in inner:
+            chances[span] *= 1 + gain
+        chances[outer] *= whole / (whole + gain * part)
+
+
+def gain_for(repository: float, model: float, weights: Sequence[float] = WEIGHTS) -> float:
+    """From a word's two probabilities, how many times its own the model's is raised by."""
+    scale, ours, theirs = weights
+    odds = repository / (1.001 - repository)
+    return scale * math.pow(odds, ours) / math.pow(model + 1e-12, theirs)
+
+
+def spelling(vocabulary: Vocabulary, word: bytes) -> list[slice]:
+    """The tokens that start with the word and don't make another of it, and its first token."""
+    span = vocabulary.span(word)
+    spans = [span]
+    if word[-1:].isalpha():
+        longer = vocabulary.span(word + b"a").start, vocabulary.span(word + b"z").stop
+        spans = [slice(span.start, longer[0]), slice(longer[1], span.stop)]
+    elif word[-1:].isspace():
+        spans = []
+    # The last blank of an indentation belongs to the token of the word after it.
+    following = "x" * word.endswith((b" ", b"\t", b"\n"))
+    first = vocabulary.places[vocabulary.tokenize((word.decode(errors="ignore") + following,))[0]]
+    is_counted = any(each.start <= first < each.stop for each in spans)
+    return spans if is_counted else [*spans, slice(first, first + 1)]

@@ -1,0 +1,82 @@
+"""From a continuation to the answer that is shown. All of this blocks, for milliseconds."""
+
+from dataclasses import dataclass
+
+from repofill.suggest.balance import ScannedText
+from repofill.suggest.continuation import Continuation
+from repofill.suggest.edit import fit_to_line
+from repofill.suggest.filters import finish, finish_start
+from repofill.suggest.gate import MIN_CHARS, Gate
+from repofill.suggest.position import Position
+from repofill.suggest.steering import Steerer
+from repofill.suggest.suggestion import NO_ANSWER, Answer
+from repofill.suggest.syntax_check import adds_syntax_error
+from repofill.workspace.redaction import spells_secret
+
+# Where the best cut doesn't fit the code, the next best are tried.
+_TRIED_CUTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Answerer:
+    position: Position
+    steerer: Steerer
+    gate: Gate | None
+    """Without one, nothing is withheld for being unlikely."""
+    ruled_out: str = ""
+    """What the user has passed over."""
+
+    def answer(self, continuation: Continuation) -> Answer:
+        answer = self._likely(continuation, self.gate) if self.gate else self._all(continuation)
+        is_reviewed = self.gate is None and continuation.model_chars
+        start = None if is_reviewed else self.steerer.invented_member(answer.text)
+        if start is not None:
+            return self.answer(continuation.up_to(min(start, len(continuation.text) - 1)))
+        # An editor shows this character for what it could not decode.
+        if "\ufffd" in answer.text or spells_secret(self.position.cursor, answer.text):
+            return NO_ANSWER
+        return NO_ANSWER if self.gate and self._is_unsound(answer) else answer
+
+    def _all(self, continuation: Continuation) -> Answer:
+        text = finish(self.position, continuation.text, whole=continuation.is_whole)
+        return _answer(continuation, text, None)
+
+    def _likely(self, continuation: Continuation, gate: Gate) -> Answer:
+        raw = continuation.text
+        for end, chance, _ in gate.cuts(continuation, self.ruled_out)[:_TRIED_CUTS]:
+            if continuation.is_whole and not raw[end:].strip():
+                text = finish(self.position, raw, whole=True)
+            else:
+                text = finish_start(self.position, raw[:end], raw[end:])
+            answer = _answer(continuation, text, chance)
+            is_complete = answer.ends_line or len(text) < end
+            if text.strip() and (len(text) >= MIN_CHARS or is_complete):
+                return answer
+        return NO_ANSWER
+
+    def _is_unsound(self, answer: Answer) -> bool:
+        """Of a part of a line, only the brackets can be judged."""
+        position, text = self.position, answer.text
+        scanned = ScannedText(position, text)
+        if any(not c.frame and text[c.start] in ")]" for c in scanned.outer_closers):
+            return not position.language.is_prose
+        if not (text and answer.ends_line) or scanned.left_open():
+            return False
+        return adds_syntax_error(position, fit_to_line(position, text))
+
+
+def _answer(continuation: Continuation, text: str, chance: float | None) -> Answer:
+    """By default, the chance is the source's own for what the text was made from."""
+    if not text.strip():
+        return NO_ANSWER
+    # Filters change white space and drop text at either end, and nothing else.
+    raw, shown = continuation.text, "".join(text.split())
+    visible = [place for place, character in enumerate(raw) if not character.isspace()]
+    last = visible[min(len(visible), max(0, "".join(raw.split()).find(shown)) + len(shown)) - 1]
+    rest = raw[last + 1 :] + "\n" * continuation.is_whole
+    return Answer(
+        text,
+        continuation.chances[last] if chance is None else chance,
+        "model" if continuation.model_chars else "repository",
+        rest.lstrip(" \t\r").startswith("\n"),
+    )

@@ -1,0 +1,36 @@
+"""How long a suggestion may wait for the model: until just before the user's next key is due."""
+
+import time
+from collections import deque
+
+# Seconds between keys, until the user's own are known: within a line, and at a line's start.
+_FIRST_GAPS = {False: 0.18, True: 0.7}
+_REMEMBERED_GAPS = 40
+# Three gaps in four are longer than the one that is planned for.
+_QUANTILE = 0.25
+# The rest of a gap is for making and sending the reply.
+_SHARE_OF_GAP = 0.8
+_MIN_SECONDS, _MAX_SECONDS = 0.05, 0.7
+
+
+class KeyTimer:
+    def __init__(self) -> None:
+        self._gaps = {
+            starts_line: deque([gap] * 4, _REMEMBERED_GAPS)
+            for starts_line, gap in _FIRST_GAPS.items()
+        }
+        self._last_key = 0.0
+        self._starts_line = True
+
+    def note_key(self, *, starts_line: bool) -> None:
+        now = time.monotonic()
+        self._gaps[self._starts_line].append(now - self._last_key)
+        self._last_key, self._starts_line = now, starts_line
+
+    def deadline(self) -> float:
+        """On the monotonic clock, for a question that comes now."""
+        now, gaps = time.monotonic(), sorted(self._gaps[self._starts_line])
+        if now > self._last_key + _MAX_SECONDS:
+            return now + _MAX_SECONDS
+        seconds = _SHARE_OF_GAP * gaps[int(_QUANTILE * len(gaps))]
+        return self._last_key + max(_MIN_SECONDS, min(_MAX_SECONDS, seconds))

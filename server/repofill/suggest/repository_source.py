@@ -1,0 +1,64 @@
+"""What the repository's n-gram model says at one cursor. All of this blocks, for milliseconds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+
+from repofill.model.engine import Hint, NextWord, Piece
+from repofill.suggest.continuation import Continuation
+from repofill.workspace.snapshot import Snapshot
+from repofill_index.api.files import Use, has_filler
+from repofill_index.api.repository import Prediction, Surroundings
+
+# A draft goes on while it is this likely to be right.
+_MIN_DRAFT_CHANCE = 0.5
+_MAX_DRAFT_WORDS = 8
+
+
+class RepositorySource:
+    """For one thread at a time."""
+
+    def __init__(self, snapshot: Snapshot, old: Surroundings | None) -> None:
+        cursor, repository = snapshot.cursor, snapshot.repository
+        recent = [visit.path for visit in reversed(snapshot.visits) if visit.path != cursor.path]
+        self._predictor = repository.predictor(cursor.path, cursor.text, cursor.offset, recent, old)
+        self._allows = cache(partial(repository.allows, Use.INDEX))
+        self.surroundings = self._predictor.surroundings
+
+    def go_on(
+        self, start: Sequence[Piece], most: int, is_done: Callable[[Continuation], bool]
+    ) -> Continuation:
+        """The model's pieces so far, and then up to `most` of the likeliest words."""
+        words: list[Piece] = []
+        continuation = Continuation.of(start)
+        following = self._likeliest(continuation.text)
+        while len(words) < most and not is_done(continuation) and (word := next(following, None)):
+            words.append(word)
+            continuation = Continuation.of(start, words)
+        return continuation
+
+    def hint(self, written: str) -> Hint:
+        draft, chance = [], 1.0
+        for word in self._likeliest(written):
+            chance *= word.probability
+            if chance < _MIN_DRAFT_CHANCE:
+                break
+            draft.append(NextWord(word.text, word.probability))
+            if len(draft) == _MAX_DRAFT_WORDS:
+                break
+        found = filter(self._may_use, self._predictor.predict(written))
+        return Hint(tuple(NextWord(each.text, each.probability) for each in found), tuple(draft))
+
+    def _likeliest(self, written: str) -> Iterator[Piece]:
+        found = self._predictor.predict(written)
+        while best := next(filter(self._may_use, found), None):
+            starts = (
+                sum(each.probability for each in found if each.text.startswith(best.text[:size]))
+                for size in range(1, len(best.text) + 1)
+            )
+            yield Piece(best.text, best.probability, tuple(starts))
+            written += best.text
+            found = self._predictor.predict(written, is_whole=True)
+
+    def _may_use(self, word: Prediction) -> bool:
+        """The rules may have changed since a file was indexed."""
+        return not has_filler(word.text) and (not word.path or self._allows(word.path))
