@@ -1,0 +1,1 @@
+"""Keys saved: retyping what real commits added."""

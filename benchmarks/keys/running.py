@@ -1,0 +1,61 @@
+"""Gives each passage its parent commit's tree, and a new server from each contender."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.editor import Editor, Json
+from benchmarks.keys.passages import Passage, changes_between, parent_files
+from benchmarks.keys.typist import Tally, retype
+
+
+@dataclass(frozen=True, slots=True)
+class Contender:
+    name: str
+    program: Sequence[str]
+    settings: Json
+
+
+def run(
+    passages: Sequence[Passage], contenders: Sequence[Contender], *, real_time: bool, learning: bool
+) -> Iterator[tuple[Contender, Tally]]:
+    """The user's own settings, counts and calibration are neither read nor changed."""
+    with TemporaryDirectory() as scratch:
+        trees: dict[Path, dict[str, str]] = {}
+        for passage in passages:
+            root = Path(scratch, "trees", passage.repository.name)
+            _write_changes(root, trees.get(passage.repository, {}), passage)
+            trees[passage.repository] = parent_files(passage)
+            for number, contender in enumerate(contenders):
+                home = Path(scratch, str(number))
+                if not learning:
+                    (home / "repofill" / "calibration.json").unlink(missing_ok=True)
+                yield contender, _trial(contender, home, root, passage, real_time)
+
+
+def _write_changes(root: Path, old: dict[str, str], passage: Passage) -> None:
+    for path, content in changes_between(old, passage):
+        file = root / path
+        if content is None:
+            file.unlink()
+            continue
+        shutil.rmtree(file, ignore_errors=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+
+
+def _trial(
+    contender: Contender, home: Path, root: Path, passage: Passage, real_time: bool
+) -> Tally:
+    folders = {f"XDG_{kind}_HOME": str(home) for kind in ("CACHE", "CONFIG", "STATE")}
+    with Editor(
+        [root], contender.settings, environment=folders, program=contender.program
+    ) as editor:
+        model = editor.settle()["model"]
+        if model["state"] == "failed":
+            raise RuntimeError(model["detail"])
+        tally = retype(editor, root, passage, real_time=real_time)
+        editor.call("shutdown", None)
+        return tally

@@ -1,0 +1,121 @@
+"""Fits the n-gram model's scorer: `python -m benchmarks.keys.training REPOSITORY...`."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.keys.passages import Passage, indexed_passages
+from benchmarks.options import EXISTING
+from repofill_index.ngram.evidence import CANDIDATES, Floats
+from repofill_index.ngram.index import NgramIndex, NgramView
+from repofill_index.ngram.lexicon import can_grow, split
+from repofill_index.ngram.predictor import Predictor
+from repofill_index.ngram.scorer import WEIGHTS_FILE
+from repofill_index.ngram.surroundings import choose_files, survey
+
+_HIDDEN = (96, 48)
+_BATCH, _EPOCHS, _RATE, _DECAY = 256, 10, 0.003, 0.02
+# So many passages are typed with no other files, or in a nearly empty one, as in a new project.
+_ALONE_SHARE = _SHORT_SHARE = 0.07
+
+Example = tuple[Floats, int]
+"""The candidates' features, and the place of the right one, or `CANDIDATES` if there is none."""
+
+
+@click.command(help=__doc__)
+@click.argument("repositories", type=EXISTING, nargs=-1, required=True)
+@click.option("--passages", default=400, help="From each repository.")
+def main(repositories: tuple[Path, ...], passages: int) -> None:
+    examples = [each for repository in repositories for each in examples_from(repository, passages)]
+    first, second, out = fit(examples)
+    np.savez_compressed(WEIGHTS_FILE, first=first, second=second, out=out)
+
+
+def examples_from(repository: Path, count: int) -> Iterator[Example]:
+    chance = random.Random(0)
+    for view, passage in indexed_passages(repository, count, per_commit=5):
+        is_alone = chance.random() < _ALONE_SHARE
+        yield from _examples(NgramIndex().view if is_alone else view, passage, chance)
+
+
+def _examples(view: NgramView, passage: Passage, chance: random.Random) -> Iterator[Example]:
+    """At each token's start, at a place inside it, and at times at its end."""
+    before, after = passage.before, passage.after
+    if chance.random() < _SHORT_SHARE:
+        before, after = before[before.find("\n", len(before) - 300) + 1 :], ""
+    others, around, done = choose_files(view, passage.path, (), {}, (), None), None, ""
+    for part in split(passage.text):
+        text = before + done
+        around = survey(others, text + after, len(text), around)
+        predictor = Predictor(around, text + after, len(text))
+        sizes = {0, chance.choice([1, chance.randint(1, len(part))])} if can_grow(part) else {0}
+        for size in sizes:
+            options = predictor.options(part[:size], is_whole=not size)
+            if options.texts:
+                rest = part[size:]
+                yield (
+                    options.features,
+                    (options.texts.index(rest) if rest in options.texts else CANDIDATES),
+                )
+        done += part
+
+
+def fit(examples: list[Example]) -> list[Floats]:
+    """By AdamW on the log loss. The last twentieth is held out, to show overfitting."""
+    chance, width = np.random.default_rng(0), examples[0][0].shape[1]
+    features = np.zeros((len(examples), CANDIDATES, width), np.float16)
+    for row, (found, _) in zip(features, examples, strict=True):
+        row[: len(found)] = found
+    present = np.arange(CANDIDATES) < np.array([[len(found)] for found, _ in examples])
+    labels, held = np.array([label for _, label in examples]), len(examples) * 19 // 20
+    shapes = zip((width, *_HIDDEN), (*_HIDDEN, 2), strict=True)
+    weights = [chance.normal(0, shape[0] ** -0.5, shape).astype(np.float32) for shape in shapes]
+    means, squares = ([np.zeros_like(each) for each in weights] for _ in range(2))
+    step, steps = 0, _EPOCHS * (held // _BATCH)
+    for epoch in range(_EPOCHS):
+        for rows in np.array_split(chance.permutation(held), held // _BATCH):
+            _, gradients = _gradients(weights, features[rows], present[rows], labels[rows])
+            step += 1
+            rate = _RATE * min(step / 100, 1 - step / steps)
+            for weight, mean, square, slope in zip(weights, means, squares, gradients, strict=True):
+                mean += 0.1 * (slope - mean)
+                square += 0.01 * (slope**2 - square)
+                weight -= rate * (mean / (np.sqrt(square) + 1e-8) + _DECAY * weight)
+        loss, _ = _gradients(weights, features[held:], present[held:], labels[held:])
+        print(f"Epoch {epoch + 1}: {loss / np.log(2):.3f} bits a choice, held out", flush=True)
+    return weights
+
+
+def _gradients(
+    weights: list[Floats],
+    features: NDArray[np.float16],
+    present: NDArray[np.bool_],
+    labels: NDArray[np.int64],
+) -> tuple[float, list[Floats]]:
+    layers = [features.reshape(-1, features.shape[2]).astype(np.float32)]
+    for weight in weights[:-1]:
+        layers.append(np.maximum(layers[-1] @ weight, 0))
+    scores = (layers[-1] @ weights[-1]).reshape(len(labels), CANDIDATES, 2)
+    shares = present / present.sum(axis=1, keepdims=True)
+    logits = np.column_stack(
+        [np.where(present, scores[:, :, 0], -np.inf), (scores[:, :, 1] * shares).sum(axis=1)]
+    )
+    chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    right = np.arange(len(labels)), labels
+    loss = -float(np.log(chances[right]).mean())
+    chances[right] -= 1
+    slopes = np.stack([chances[:, :-1], chances[:, -1:] * shares], axis=2) / len(labels)
+    slope, gradients = slopes.reshape(-1, 2).astype(np.float32), []
+    for layer, weight in zip(layers[::-1], weights[::-1], strict=True):
+        gradients.append(layer.T @ slope)
+        slope = (slope @ weight.T) * (layer > 0)
+    return loss, gradients[::-1]
+
+
+if __name__ == "__main__":
+    main()
