@@ -15,7 +15,7 @@ from repofill_index.languages.reader import Reader
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import strip_comments
 from repofill_index.languages.syntax import SyntaxSnapshot
-from repofill_index.workspace.secrets import redact
+from repofill_index.workspace.secrets import redact_edited
 
 # No name is longer, and no receiver that is worth following.
 MAX_NAME_CHARS = 200
@@ -45,9 +45,12 @@ class LiveBuffer:
     def __init__(self) -> None:
         self._last: tuple[str, Split, Parse, CursorContext] | None = None
         self._syntax: SyntaxSnapshot | None = None
+        self._redacted = "", "", ""
 
     def read(self, path: str, language: Language, text: str, offset: int) -> CursorContext:
-        self._syntax = SyntaxSnapshot(language, redact(text, path), self._syntax)
+        known = self._redacted[1:] if self._redacted[0] == path else ("", "")
+        self._redacted = path, text, redact_edited(text, path, *known)
+        self._syntax = SyntaxSnapshot(language, self._redacted[2], self._syntax)
         split, is_code = split_code(self._syntax, offset)
         if is_code:
             typed = len(typed_name(split.before, len(split.before)))

@@ -38,6 +38,9 @@ class Attempt:
     async def hint(self, written: str) -> Hint:
         return await self._run(lambda: self.source.hint(written))
 
+    async def likely_keys(self) -> list[str]:
+        return await self._run(self.source.likely_keys)
+
     async def answer(self, continuation: Continuation) -> Answer:
         return await self._run(lambda: self.answerer.answer(continuation))
 

@@ -66,11 +66,7 @@ class Completer:
         """
         self._asked_at = started = time.monotonic()
         question = self._question
-        if (
-            question is None
-            or question.answer.done()
-            or (question.document, question.cursor, question.manual) != (document, cursor, manual)
-        ):
+        if question is None or not self._still_serves(question, document, cursor, manual):
             spent = question.usage if question and question.usage is not self.last else None
             same_place = question is not None and question.cursor == cursor
             question = self._ask(document, cursor, manual, spent if same_place else None)
@@ -136,6 +132,17 @@ class Completer:
         """Waits until the work ahead is done."""
         if self._job is not None:
             await asyncio.wait([self._job])
+
+    def _still_serves(
+        self, question: Question, document: Document, cursor: Cursor, manual: bool
+    ) -> bool:
+        """An answer that a key has only just brought needn't interrupt the work that follows it."""
+        if (question.document, question.cursor, question.manual) != (document, cursor, manual):
+            return False
+        is_fresh = question.usage is not self.last and time.monotonic() < question.deadline
+        is_running = self._job is not None and not (self._job.done() or self._job.cancelling())
+        is_current = is_fresh and is_running and not _is_unwanted(document, cursor, manual)
+        return is_current or not question.answer.done()
 
     def _ask(
         self, document: Document, cursor: Cursor, manual: bool, usage: Usage | None = None

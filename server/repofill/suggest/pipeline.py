@@ -11,11 +11,13 @@ from functools import partial
 from typing import TypeVar
 
 from repofill.context.candidate import Snippet
+from repofill.context.cursor import Cursor
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
 from repofill.model.formats import spell
 from repofill.suggest.attempt import Attempt, start_attempt
 from repofill.suggest.calibration import Calibration
+from repofill.suggest.continuation import Continuation
 from repofill.suggest.feedback import Feedback
 from repofill.suggest.gate import Gate
 from repofill.suggest.generation import GenerationRequest, Generator, prefill
@@ -39,6 +41,9 @@ _SURE_CHANCE = 0.9
 _FURTHER_SECONDS = 0.3
 # A model that has made no progress for this long may hang, so the repository answers if it can.
 _STALL_SECONDS = 3.0
+# With no model, so many of the likeliest next keys are answered ahead, once the reply has gone.
+_KEYS_AHEAD = 4
+_SENDING_SECONDS = 0.01
 # The engine keeps the caches of this many files, and one more for reading ahead.
 _CACHED_FILES = 4
 _AHEAD = ""
@@ -57,6 +62,8 @@ class DocumentState:
     contexts: ContextState | None = None
     completions: CompletionCache = field(default_factory=CompletionCache)
     surroundings: Surroundings | None = None
+    ahead: dict[Cursor, tuple[object, Attempt, Continuation, Answer]] = field(default_factory=dict)
+    """The repository's answers after the likeliest next keys, each with its basis."""
     in_use: tuple[Snippet, ...] = ()
     """What the last suggestion that was shown was made from."""
 
@@ -97,7 +104,9 @@ class Pipeline:
         """May reply early, and then goes on with what the next question is likely to need."""
         engine, cursor = await self._engine_for(snapshot), snapshot.cursor
         gate, basis = self._gate(engine, snapshot, question.manual), _basis(engine, snapshot)
-        position = await self._position(snapshot)
+        ready = state.ahead.get(cursor)
+        ready = ready if ready and ready[0] == basis and not question.manual else None
+        position = ready[1].answerer.position if ready else await self._position(snapshot)
         send = partial(self._send, state, question, position, gate)
         is_telling = gate and gate.passing_means_wrong
         ruled_out = state.completions.passed_over(cursor) if is_telling else ""
@@ -110,9 +119,19 @@ class Pipeline:
             snippets = context.snippets if context else ()
             send([CachedCompletion(cursor, answer, basis, snippets) for answer in answers])
 
+        if gate and engine is None:
+            if ready and not ruled_out:
+                _, attempt, continuation, answer = ready
+            else:
+                attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
+                continuation, answer = await attempt.from_repository()
+            question.usage.source = "repository"
+            self._feedback.note_predicted(gate, question.cursor, continuation)
+            reply([answer])
+            return await self._answer_ahead(snapshot, state, attempt, answer)
         attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
         own, question.usage.source = None, "repository"
-        if gate and not (engine and self._patient):
+        if gate and not self._patient:
             continuation, own = await attempt.from_repository()
             self._feedback.note_predicted(gate, question.cursor, continuation)
             if own.ends_line and own.confidence >= _SURE_CHANCE:
@@ -199,6 +218,20 @@ class Pipeline:
         attempt = await start_attempt(snapshot, position, gate, ruled_out, old, thread)
         state.surroundings = attempt.source.surroundings
         return attempt
+
+    async def _answer_ahead(
+        self, snapshot: Snapshot, state: DocumentState, attempt: Attempt, shown: Answer
+    ) -> None:
+        """With no model, the time between keys is free for the next key's answer."""
+        state.ahead = {}
+        await asyncio.sleep(_SENDING_SECONDS)
+        basis, gate = _basis(None, snapshot), attempt.answerer.gate
+        keys = [key for key in await attempt.likely_keys() if not shown.text.startswith(key)]
+        for typed in filter(None, [shown.text, *keys[:_KEYS_AHEAD]]):
+            after = snapshot.at(snapshot.cursor.after_typing(typed))
+            ahead = await self._attempt(after, state, await self._position(after), gate)
+            continuation, answer = await ahead.from_repository()
+            state.ahead[after.cursor] = basis, ahead, continuation, answer
 
     async def _from_model(
         self,

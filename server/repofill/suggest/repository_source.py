@@ -1,5 +1,6 @@
 """What the repository's n-gram model says at one cursor. All of this blocks, for milliseconds."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 
@@ -12,6 +13,7 @@ from repofill_index.api.repository import Prediction, Surroundings
 # A draft goes on while it is this likely to be right.
 _MIN_DRAFT_CHANCE = 0.5
 _MAX_DRAFT_WORDS = 8
+_MIN_KEY_CHANCE = 0.03
 
 
 class RepositorySource:
@@ -35,6 +37,13 @@ class RepositorySource:
             words.append(word)
             continuation = Continuation.of(start, words)
         return continuation
+
+    def likely_keys(self) -> list[str]:
+        chances: defaultdict[str, float] = defaultdict(float)
+        for text, probability, _ in self._predictor.predict():
+            chances[text if text[0] == "\n" else text[0]] += probability
+        likely = [key for key, chance in chances.items() if chance >= _MIN_KEY_CHANCE]
+        return sorted(likely, key=lambda key: -chances[key])
 
     def hint(self, written: str) -> Hint:
         draft, chance = [], 1.0

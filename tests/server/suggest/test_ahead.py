@@ -5,6 +5,7 @@ import asyncio
 from repofill.context.budget import estimate_tokens
 from repofill.model.formats import spell
 from repofill.suggest.completer import Completer
+from repofill_index.ngram.predictor import Predictor
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 
@@ -93,3 +94,18 @@ def test_a_part_that_was_cut_short_is_followed_by_more(tmp_path):
         assert (found.edit.text, more.edit.text) == ("run(a)", " + b")
 
     asyncio.run(accept())
+
+
+def test_with_no_model_the_likeliest_next_key_is_answered_ahead(tmp_path, monkeypatch):
+    lines = "x = choose_carrier(order)\nx = pack_parcel(order)\n"
+    document, cursor = open_project(tmp_path, f"{lines}x = ‸", min_confidence=0.82)
+
+    async def type_on():
+        completer = Completer(lambda: None)
+        assert not await completer.suggest(document, cursor)
+        await completer.rest()
+        monkeypatch.setattr(Predictor, "options", None)
+        [found] = await completer.suggest(document, cursor.after_typing("p"))
+        assert found.edit.text.startswith("ack_parcel")
+
+    asyncio.run(type_on())

@@ -6,6 +6,7 @@ linear and several times quicker than one pattern of many alternatives.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 
 from repofill_index.workspace.redaction.names import Span
@@ -75,6 +76,8 @@ def _is_media(source: bytes, start: int, end: int) -> bool:
     )
 
 
+# The words around the cursor are judged again at each key.
+@lru_cache(maxsize=256)
 def _looks_random(word: bytes) -> bool:
     if not _DIGIT_AMONG_LETTERS.search(word) or _DIGEST.search(word):
         return False
