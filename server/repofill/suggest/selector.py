@@ -37,6 +37,8 @@ class ContextState:
     full_budget: Budget | None = None
     """Which `current` has, or is on its way to."""
     size: Literal["short", "middle", "full"] = "full"
+    last_full: Context | None = None
+    """The engine may still hold it, while a short one stands in."""
 
     @property
     def is_growing(self) -> bool:
@@ -76,7 +78,8 @@ class ContextSelector:
                 return replace(state, current=context, size="full")
         bare = replace(self._budget, snippets=0)
         short = chooser.fresh(cursor, state.prompter.budget_for(_SHORT_READING_SECONDS, bare))
-        return replace(state, current=self._with_room(short), size="short")
+        last_full = state.last_full if state.is_growing else state.current
+        return replace(state, current=self._with_room(short), size="short", last_full=last_full)
 
     def for_guess(self) -> ContextState:
         """For where the user may start. Their first request looks for clearly better snippets."""
@@ -94,6 +97,10 @@ class ContextSelector:
         if state.pending and (followed := self._chooser.follow(state.pending, self._cursor)):
             return followed
         if state.size == "short":
+            if last := state.last_full:
+                full = self._chooser.follow(last, self._cursor)
+                if full and full.budget == self._budget and self._is_soon_read(full, last):
+                    return full
             budget = state.prompter.budget_for(_MIDDLE_READING_SECONDS, self._budget)
             return self._chooser.fresh(self._cursor, budget)
         if state.size == "middle":
@@ -111,6 +118,9 @@ class ContextSelector:
     def _with_room(self, context: Context) -> Context:
         """It grows as the user types, since moving its start would mean reading it all again."""
         return replace(context, budget=replace(context.budget, prefix=self._budget.prefix))
+
+    def _is_soon_read(self, context: Context, after: Context) -> bool:
+        return self.state.prompter.seconds_to_read(context, after) <= _MIDDLE_READING_SECONDS
 
     def _is_quick(self, context: Context) -> bool:
         state = self.state

@@ -1,6 +1,7 @@
 """Work that is done before it is asked for."""
 
 import asyncio
+from dataclasses import replace
 
 from repofill.context.budget import estimate_tokens
 from repofill.model.formats import spell
@@ -28,6 +29,25 @@ def test_a_slow_model_answers_from_a_short_prompt_and_then_grows_it(tmp_path):
 
     asyncio.run(jump())
     short, *_, full = sizes(engine)
+    assert short < 130 < 500 < full
+
+
+def test_after_a_small_move_the_full_prompt_comes_back_with_no_middle_one(tmp_path):
+    document, cursor = open_project(tmp_path, LONG + "x = ‸\n" + LONG)
+    engine = ScriptedEngine("1\n", pace=0.01)
+
+    async def move():
+        completer = Completer(lambda: engine)
+        await completer.suggest(document, cursor)
+        await completer.rest()
+        assert len(set(sizes(engine))) == 3
+        engine.generations.clear()
+        below = cursor.text.index("\n", cursor.offset + 1)
+        await completer.suggest(document, replace(cursor, offset=below))
+        await completer.rest()
+
+    asyncio.run(move())
+    short, full, *_ = sizes(engine)
     assert short < 130 < 500 < full
 
 
@@ -97,7 +117,7 @@ def test_a_part_that_was_cut_short_is_followed_by_more(tmp_path):
 
 
 def test_with_no_model_the_likeliest_next_key_is_answered_ahead(tmp_path, monkeypatch):
-    lines = "x = choose_carrier(order)\nx = pack_parcel(order)\n"
+    lines = "import os\nx = choose_carrier(order)\nprint(1)\nx = pack_parcel(order)\ndel y\n"
     document, cursor = open_project(tmp_path, f"{lines}x = ‸", min_confidence=0.82)
 
     async def type_on():
