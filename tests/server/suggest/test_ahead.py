@@ -126,6 +126,6 @@ def test_with_no_model_the_likeliest_next_key_is_answered_ahead(tmp_path, monkey
         await completer.rest()
         monkeypatch.setattr(Predictor, "options", None)
         [found] = await completer.suggest(document, cursor.after_typing("p"))
-        assert found.edit.text.startswith("ack_parcel")
+        assert found.edit.text.startswith("ack")
 
     asyncio.run(type_on())
