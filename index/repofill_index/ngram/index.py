@@ -15,8 +15,8 @@ from repofill_index.languages.registry import is_code
 from repofill_index.ngram.corpus import SortedCorpus
 from repofill_index.ngram.lexicon import Tokens, WordParts
 
-# About 300,000 lines, in 24 MB. The other files of a larger repository count when they are nearby.
-MAX_SORTED_TOKENS = 3_000_000
+# About 200,000 lines, in 16 MB and a second. A larger repository's other files count when nearby.
+MAX_SORTED_TOKENS = 2_000_000
 # Changed files count as nearby, until they would crowd out the others and all is sorted again.
 _MAX_UNSORTED_CHARS = 200_000
 _NEARBY_FILES = 40
