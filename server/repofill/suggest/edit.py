@@ -27,6 +27,12 @@ class Edit:
 
 
 def fit_to_line(position: Position, text: str) -> Edit:
+    """Nothing, if the text would run into a word that follows the cursor."""
+    edit = _best_join(position, text)
+    return Edit("") if splits_word(edit.rest_of_line(position), len(edit.text)) else edit
+
+
+def _best_join(position: Position, text: str) -> Edit:
     """Of the ways to join the text to the line's tail, the first that balances best."""
     tail = position.cursor.tail.rstrip()
     if not tail or not text:
@@ -93,8 +99,7 @@ def _before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
         (_inserted(text[: c.start], tail), text[c.start : c.end]) for c in scanned.outer_closers
     ]
     yield from (edit for edit, closer in cuts if closer not in reopened)
-    whole = _followed_by(scanned, tail)
-    yield Edit("" if splits_word(whole + tail, len(whole)) else whole)
+    yield Edit(_followed_by(scanned, tail))
     yield from (edit for edit, _ in cuts)
 
 

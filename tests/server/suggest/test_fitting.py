@@ -33,6 +33,7 @@ def check(text, *, model_says, becomes, path="main.py", stops_before=None, **opt
     ("text", "says", "becomes"),
     [
         ("total = sum(‸)", "prices)", "total = sum(prices)"),
+        ("send(to=‸seller)", "buyer)", None),
         ("total = sum(‸)", "prices", "total = sum(prices)"),
         ("total = sum(‸)", "prices) + tax\nprint(total)", "total = sum(prices) + tax"),
         ('name = "‸"', 'Ada"', 'name = "Ada"'),
