@@ -59,7 +59,7 @@ def test_a_crlf_file_gets_the_same_block_in_its_own_line_ends(tmp_path, test_mod
         results = []
         for variant in (text, "\ufeff" + text.replace("\n", "\r\n")):
             uri = editor.open(tmp_path / "main.py", variant)
-            results.append(editor.suggest(uri, len(variant))[0]["insertText"])
+            results.append(editor.suggest(uri, len(variant), manual=True)[0]["insertText"])
             editor.close(uri)
         assert "\n" in results[0]
         assert results[1] == results[0].replace("\n", "\r\n")
