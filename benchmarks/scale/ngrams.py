@@ -1,4 +1,4 @@
-"""An n-gram query in a folder, and in ten times that: `python -m benchmarks.scale.ngrams FOLDER`."""
+"""An n-gram query in a folder and in ten times that: `python -m benchmarks.scale.ngrams FOLDER`."""
 
 import random
 import statistics

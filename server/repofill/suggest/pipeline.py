@@ -35,7 +35,7 @@ from repofill_index.api.repository import Surroundings
 _BLOCK_SECONDS = 2.5
 _MANUAL_BLOCK_SECONDS = 15.0
 _MANUAL_ALTERNATIVES = 2
-# The model is not asked if the repository is this sure of all the rest of a line.
+# The model is not asked if the repository is this sure of all the rest of a line that has begun.
 _SURE_CHANCE = 0.9
 # When a deadline passes with nothing to show, the user has paused, and this is the next one.
 _FURTHER_SECONDS = 0.3
@@ -134,7 +134,7 @@ class Pipeline:
         if gate and not self._patient:
             continuation, own = await attempt.from_repository()
             self._feedback.note_predicted(gate, question.cursor, continuation)
-            if own.ends_line and own.confidence >= _SURE_CHANCE:
+            if own.ends_line and own.confidence >= _SURE_CHANCE and cursor.head.strip():
                 return reply([own])
         if engine:
             # The host reports a failure, and starts the model again.
