@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
 
+from repofill.suggest.suggestion import keys_for
 from repofill_index.languages.registry import parsed_language
 from repofill_index.ngram.index import NgramIndex, NgramView
 from repofill_index.workspace.policy import Policy, Use
@@ -20,7 +21,6 @@ _MAX_LINE_CHARS = 160
 # A commit that touches more files was made by a tool.
 _MAX_FILES = 20
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-_INDENTATION = re.compile(r"\n[ \t]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +38,6 @@ class Passage:
     def name(self) -> str:
         line = self.before.count("\n") + 1
         return f"{self.repository.name} {self.commit[:8]} {self.path}:{line}"
-
-
-def keys_for(text: str) -> int:
-    """The editor indents new lines."""
-    return len(_INDENTATION.sub("\n", text))
 
 
 def draw_passages(

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks.editor import Editor, Json
-from benchmarks.keys.passages import Passage, keys_for
+from benchmarks.keys.passages import Passage
+from repofill.suggest.suggestion import keys_for
 from repofill_index.languages.registry import editor_id_of
 
 KEY_SECONDS, PAUSE_SECONDS = 0.18, 0.9
@@ -34,7 +35,6 @@ class Tally:
     right: int = 0
     shown_again: int = 0
     """The rest of a wrong suggestion, whose start was then typed by hand."""
-    late: int = 0
     milliseconds: list[float] = field(default_factory=list)
     """Of each reply that came in time."""
 
@@ -51,7 +51,6 @@ def retype(editor: Editor, root: Path, passage: Passage, *, real_time: bool) -> 
         number, reply = editor.ask("textDocument/inlineCompletion", editor.place(uri, start + done))
         items = _items_by(reply, key_time + gap if real_time else None)
         if items is None:
-            tally.late += 1
             editor.notify("$/cancelRequest", {"id": number})
         else:
             tally.milliseconds.append(1000 * (time.monotonic() - key_time))

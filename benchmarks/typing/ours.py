@@ -34,9 +34,9 @@ class Ours:
     def wait(self, seconds: float) -> Reply:
         assert self._request is not None
         items = self._request[1].result(seconds)["result"]["items"]
-        return Reply(
-            items[0]["insertText"] if items else "", self._editor.status()["last"]["source"]
-        )
+        last = self._editor.status()["last"]
+        text = items[0]["insertText"] if items else ""
+        return Reply(text, last["source"], last["generated_tokens"])
 
     def _ask(self, cursor: int) -> None:
         if self._request is not None and not self._request[1].done():

@@ -65,6 +65,9 @@ def main(
     print(f"{len(passages)} functions, {typed} characters, {model.name}, {threads} threads\n")
     _print_times(runs)
     _print_outcomes(runs)
+    if full := [pause.seconds for pause in pauses if pause.reply.tokens == answer_tokens]:
+        print(f"\nrepofill wrote all {answer_tokens} tokens in {len(full)} pauses,", end=" ")
+        print(f"which waited {np.median(full):.2f} s at the median.")
 
 
 def _run_peer(

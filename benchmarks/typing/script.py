@@ -28,6 +28,8 @@ Moment = Literal["in-line", "new line", "after a jump"]
 class Reply:
     text: str
     source: str
+    tokens: int | None = None
+    """That the model wrote for it, if the tool says."""
 
 
 class Tool(Protocol):

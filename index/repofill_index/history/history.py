@@ -24,6 +24,10 @@ from repofill_index.workspace.policy import Use
 MAX_FIXES = 20_000
 # While a long history is read, what has been found is put to use this often.
 PUBLISH_SECONDS = 2.0
+# Mining beside a model that has every core makes each of its tokens take twice as long. So it
+# rests for this long after a key, which outlasts a typist's pauses.
+GIVE_WAY_SECONDS = 3.0
+_NAP_SECONDS = 0.05
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +61,7 @@ class History:
         self._is_running = False
         self._is_hurried = False
         self._is_closed = False
+        self._resumes_at = 0.0
 
     def refresh(self, *, hurry: bool) -> Future[None]:
         """Catches up with HEAD on a thread, which unless someone waits takes half a core."""
@@ -72,6 +77,10 @@ class History:
                 self._is_running = True
                 threading.Thread(target=self._run, name="history", daemon=True).start()
         return done
+
+    def give_way(self) -> None:
+        """The user is typing. Mining that nobody waits for stops until they have finished."""
+        self._resumes_at = time.monotonic() + GIVE_WAY_SECONDS
 
     def is_wanted(self, path: str, text: str | None = None) -> bool:
         """By today's rules, whether or not the file still exists. `text` is a past version."""
@@ -131,6 +140,7 @@ class History:
                 miner = self._miner = Miner(folder, is_wanted, self._cache)
             self._mined_for = tip, self.embedding_model
             self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
+            self._rest(0)
             with Objects(tip, low_priority=not self._is_hurried) as self._objects:
                 commits = self._collect(miner.mine(self._objects, tip.commit))
             self._cache.stop_writing()
@@ -151,10 +161,16 @@ class History:
                 self.status = HistoryStatus("mining", len(commits), self._publish(commits))
                 published = time.monotonic()
             # Lowering this thread's priority would make the others wait for its hold on Python.
-            if not self._is_hurried:
-                time.sleep(time.monotonic() - rested)
+            self._rest(time.monotonic() - rested)
             rested = time.monotonic()
         return commits
+
+    def _rest(self, seconds: float) -> None:
+        earliest = time.monotonic() + seconds
+        while not (self._is_hurried or self._is_closed):
+            if (left := max(earliest, self._resumes_at) - time.monotonic()) <= 0:
+                return
+            time.sleep(min(left, _NAP_SECONDS))
 
     def _publish(self, commits: list[MinedCommit]) -> int:
         fixes = standing_fixes(commits, cache(self.is_wanted))

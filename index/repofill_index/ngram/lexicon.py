@@ -15,7 +15,8 @@ FORM_MASK = (1 << FORM_BITS) - 1
 NOTHING, LINE_BREAK, BLANK_LINE = 0, 1, 2
 SAME_INDENT = 64
 # Any other token's form is its case, plus one of these for what stands before it.
-LOWER, TITLE, UPPER = 0, 1, 2
+# Lower case is 0.
+TITLE, UPPER = 1, 2
 CASE_MASK = 3
 SEPARATORS = {"": 0, " ": 4, "_": 8}
 # A word's first bytes are kept as a number, so that whole arrays can be tested for a prefix.

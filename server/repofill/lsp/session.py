@@ -141,6 +141,8 @@ class Session:
         if offset is None:
             self.completer.stop()
         else:
+            for project in self.workspace.projects.values():
+                project.history.give_way()
             self.completer.note_typing(document, Cursor(document.path, document.text, offset))
 
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:

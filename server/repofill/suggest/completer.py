@@ -13,8 +13,9 @@ from repofill.context.gathering import Visit, gather
 from repofill.model.engine import Engine, EngineError
 from repofill.suggest.calibration import Calibration
 from repofill.suggest.deadline import KeyTimer
+from repofill.suggest.document_state import DocumentState
 from repofill.suggest.feedback import Feedback
-from repofill.suggest.pipeline import DocumentState, Explanation, OnWithheld, Pipeline
+from repofill.suggest.pipeline import Explanation, OnWithheld, Pipeline
 from repofill.suggest.question import Question
 from repofill.suggest.selector import Gather
 from repofill.suggest.suggestion import Suggestion, Usage

@@ -6,30 +6,29 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
 from repofill.context.candidate import Snippet
-from repofill.context.cursor import Cursor
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
 from repofill.model.formats import spell
 from repofill.suggest.attempt import Attempt, start_attempt
 from repofill.suggest.calibration import Calibration
-from repofill.suggest.continuation import Continuation
+from repofill.suggest.document_state import AnswerAhead, DocumentState
 from repofill.suggest.feedback import Feedback
 from repofill.suggest.gate import Gate
 from repofill.suggest.generation import GenerationRequest, Generator, prefill
 from repofill.suggest.position import Position, read_position
 from repofill.suggest.prompting import Prompter
 from repofill.suggest.question import Question
+from repofill.suggest.responder import Responder
 from repofill.suggest.selector import ContextSelector, ContextState, Gather
-from repofill.suggest.suggestion import Answer, CachedCompletion, CompletionCache, Suggestion, Usage
+from repofill.suggest.suggestion import Answer, CachedCompletion, Suggestion, Usage
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.files import Refusal
 from repofill_index.api.languages import detect_language
-from repofill_index.api.repository import Surroundings
 
 # How long a block may take to write, unasked and when asked for.
 _BLOCK_SECONDS = 2.5
@@ -53,19 +52,6 @@ _REST_FACTOR = 3
 _T = TypeVar("_T")
 OnWithheld = Callable[[str, Refusal], None]
 """Called with a document's path when the engine may not read it."""
-
-
-@dataclass(slots=True, eq=False)
-class DocumentState:
-    """Only the event loop reads and writes it, so a cancelled job changes nothing more."""
-
-    contexts: ContextState | None = None
-    completions: CompletionCache = field(default_factory=CompletionCache)
-    surroundings: Surroundings | None = None
-    ahead: dict[Cursor, tuple[object, Attempt, Continuation, Answer]] = field(default_factory=dict)
-    """The repository's answers after the likeliest next keys, each with its basis."""
-    in_use: tuple[Snippet, ...] = ()
-    """What the last suggestion that was shown was made from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,49 +90,24 @@ class Pipeline:
         """May reply early, and then goes on with what the next question is likely to need."""
         engine, cursor = await self._engine_for(snapshot), snapshot.cursor
         gate, basis = self._gate(engine, snapshot, question.manual), _basis(engine, snapshot)
-        ready = state.ahead.get(cursor)
-        ready = ready if ready and ready[0] == basis and not question.manual else None
-        position = ready[1].answerer.position if ready else await self._position(snapshot)
-        send = partial(self._send, state, question, position, gate)
+        ahead = state.ahead.get(cursor)
+        ahead = ahead if ahead and ahead.basis == basis and not question.manual else None
+        position = ahead.attempt.answerer.position if ahead else await self._position(snapshot)
+        responder = Responder(question, state, position, gate, basis, self._feedback)
         is_telling = gate and gate.passing_means_wrong
         ruled_out = state.completions.passed_over(cursor) if is_telling else ""
         known = None if question.manual else state.completions.find(position, basis)
         if known and (known.cursor == cursor or not ruled_out):
-            return send([known])
-
-        def reply(answers: Sequence[Answer]) -> None:
-            context = state.contexts.current if state.contexts and engine else None
-            snippets = context.snippets if context else ()
-            send([CachedCompletion(cursor, answer, basis, snippets) for answer in answers])
-
-        if gate and engine is None:
-            if ready and not ruled_out:
-                _, attempt, continuation, answer = ready
-            else:
-                attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
-                continuation, answer = await attempt.from_repository()
-            question.usage.source = "repository"
-            self._feedback.note_predicted(gate, question.cursor, continuation)
-            reply([answer])
-            return await self._answer_ahead(snapshot, state, attempt, answer)
-        attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
-        own, question.usage.source = None, "repository"
-        if gate and not self._patient:
-            continuation, own = await attempt.from_repository()
-            self._feedback.note_predicted(gate, question.cursor, continuation)
-            if own.ends_line and own.confidence >= _SURE_CHANCE and cursor.head.strip():
-                return reply([own])
-        if engine:
-            # The host reports a failure, and starts the model again.
-            with suppress(EngineError):
-                answers = await self._from_model(engine, snapshot, state, question, attempt, reply)
-                # A model that the repository is mixed into has weighed its answer already.
-                is_final = engine.info.steers if gate else not question.manual
-                if is_final or self._patient or any(answer.text for answer in answers):
-                    if not question.answer.done():
-                        question.usage.source = "model"
-                    return reply(answers)
-        return reply([own or (await attempt.from_repository())[1]])
+            return responder.send([known])
+        question.usage.source = "repository"
+        if ahead is None or ruled_out:
+            attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
+            if engine:
+                return await self._with_model(engine, snapshot, attempt, responder)
+            ahead = AnswerAhead(basis, attempt, *await attempt.from_repository())
+        responder.note_predicted(ahead.continuation)
+        responder.reply([ahead.answer])
+        return await self._answer_ahead(snapshot, state, ahead.attempt, ahead.answer)
 
     async def suggest_from_repository(
         self, snapshot: Snapshot, state: DocumentState
@@ -223,26 +184,51 @@ class Pipeline:
         self, snapshot: Snapshot, state: DocumentState, attempt: Attempt, shown: Answer
     ) -> None:
         """With no model, the time between keys is free for the next key's answer."""
-        state.ahead = {}
+        state.ahead, basis, gate = {}, _basis(None, snapshot), attempt.answerer.gate
+        if gate is None:
+            return
         await asyncio.sleep(_SENDING_SECONDS)
-        basis, gate = _basis(None, snapshot), attempt.answerer.gate
         keys = [key for key in await attempt.likely_keys() if not shown.text.startswith(key)]
         for typed in filter(None, [shown.text, *keys[:_KEYS_AHEAD]]):
             after = snapshot.at(snapshot.cursor.after_typing(typed))
             ahead = await self._attempt(after, state, await self._position(after), gate)
-            continuation, answer = await ahead.from_repository()
-            state.ahead[after.cursor] = basis, ahead, continuation, answer
+            state.ahead[after.cursor] = AnswerAhead(basis, ahead, *await ahead.from_repository())
+
+    async def _with_model(
+        self, engine: Engine, snapshot: Snapshot, attempt: Attempt, responder: Responder
+    ) -> None:
+        question, gate, own = responder.question, responder.gate, None
+
+        def reply(answers: Sequence[Answer]) -> None:
+            context = responder.state.contexts and responder.state.contexts.current
+            responder.reply(answers, context.snippets if context else ())
+
+        if gate and not self._patient:
+            continuation, own = await attempt.from_repository()
+            responder.note_predicted(continuation)
+            if own.ends_line and own.confidence >= _SURE_CHANCE and snapshot.cursor.head.strip():
+                return reply([own])
+        # The host reports a failure, and starts the model again.
+        with suppress(EngineError):
+            answers = await self._from_model(engine, snapshot, attempt, responder, reply)
+            # A model that the repository is mixed into has weighed its answer already.
+            is_final = engine.info.steers if gate else not question.manual
+            if is_final or self._patient or any(answer.text for answer in answers):
+                if not question.answer.done():
+                    question.usage.source = "model"
+                return reply(answers)
+        return reply([own or (await attempt.from_repository())[1]])
 
     async def _from_model(
         self,
         engine: Engine,
         snapshot: Snapshot,
-        state: DocumentState,
-        question: Question,
         attempt: Attempt,
+        responder: Responder,
         reply_early: Callable[[Sequence[Answer]], None],
     ) -> list[Answer]:
-        manual, gate, usage = question.manual, attempt.answerer.gate, question.usage
+        question, state, gate = responder.question, responder.state, responder.gate
+        manual, usage = question.manual, question.usage
         generator: Generator | None = None
 
         async def reply_in_time() -> None:
@@ -275,8 +261,8 @@ class Pipeline:
         finally:
             if watch:
                 watch.cancel()
-            if gate and generator:
-                self._feedback.note_predicted(gate, question.cursor, generator.continuation)
+            if generator:
+                responder.note_predicted(generator.continuation)
 
     def _generator(
         self, state: DocumentState, attempt: Attempt, usage: Usage, *, manual: bool = False
@@ -287,29 +273,6 @@ class Pipeline:
         seconds = math.inf if self._patient else _MANUAL_BLOCK_SECONDS if manual else _BLOCK_SECONDS
         prompt = partial(contexts.prompter.prompt, contexts.current)
         return Generator(GenerationRequest(engine, attempt, prompt, seconds, usage))
-
-    def _send(
-        self,
-        state: DocumentState,
-        question: Question,
-        position: Position,
-        gate: Gate | None,
-        completions: Sequence[CachedCompletion],
-    ) -> None:
-        first = completions[0]
-        if question.answer.done():
-            # An early reply has gone, and this one is for an editor that asks again.
-            if first.answer.text:
-                state.completions.prepare(first)
-            return
-        found = [suggestion for each in completions if (suggestion := each.at(position))]
-        if found:
-            question.usage.source = found[0].source
-        if gate and found and not state.completions.is_showing(first):
-            self._feedback.note_shown(gate, question.cursor, found[0].edit.text)
-        state.completions.show(first)
-        state.in_use = first.snippets
-        question.answer.set_result(list({s.edit: s for s in reversed(found)}.values())[::-1])
 
     def _gate(self, engine: Engine | None, snapshot: Snapshot, manual: bool = False) -> Gate | None:
         least, model = snapshot.settings.min_confidence, engine.info.name if engine else ""

@@ -14,9 +14,14 @@ Source = Literal["model", "repository"]
 _INDENTATION = re.compile(r"\n[ \t]+")
 
 
+def keys_for(text: str) -> int:
+    """To type it by hand, in an editor that indents new lines."""
+    return len(_INDENTATION.sub("\n", text))
+
+
 def keys_saved_by(text: str) -> int:
-    """Accepting takes one key, and an editor would indent new lines by itself."""
-    return max(0, len(_INDENTATION.sub("\n", text)) - 1)
+    """Accepting takes one key."""
+    return max(0, keys_for(text) - 1)
 
 
 @dataclass(frozen=True, slots=True)

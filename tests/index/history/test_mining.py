@@ -137,6 +137,18 @@ def test_only_new_commits_are_read_and_lost_ones_are_dropped(tmp_path):
     assert history.memory is None
 
 
+def test_mining_rests_while_the_user_types_unless_someone_waits_for_it(tmp_path, monkeypatch):
+    commit_missing_await(tmp_path)
+    history = mined(tmp_path)
+    commit(tmp_path, {"users.py": FIXED.replace(".name", ".title")})
+    monkeypatch.setattr(history_module, "GIVE_WAY_SECONDS", 600)
+    history.give_way()
+    with pytest.raises(TimeoutError):
+        history.refresh(hurry=False).result(0.5)
+    history.refresh(hurry=True).result(30)
+    assert len(history.memory.fixes) == 2
+
+
 def test_long_histories_and_huge_commits_are_read_in_part(tmp_path, monkeypatch):
     for version in range(4):
         commit(tmp_path, {f"{n}.py": f"call{n}({version})\n" for n in range(40)})

@@ -69,7 +69,9 @@ def test_a_cancelled_request_is_answered_once(tmp_path, test_model):
     with start(tmp_path, test_model) as editor:
         text = "".join(f"value_{n} = {n}\n" for n in range(80))
         uri = editor.open(tmp_path / "main.py", text)
-        number, reply = editor.ask("textDocument/inlineCompletion", editor.place(uri, len(text)))
+        # Asked for by hand, since the repository could answer before the cancellation comes.
+        by_hand = editor.place(uri, len(text)) | {"context": {"triggerKind": 1}}
+        number, reply = editor.ask("textDocument/inlineCompletion", by_hand)
         editor.notify("$/cancelRequest", {"id": number})
         assert reply.result(10)["error"]["code"] == -32800
         assert editor.suggest(uri, len(text))[0]["insertText"] == "value_80 = 80"

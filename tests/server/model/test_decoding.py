@@ -172,10 +172,19 @@ def test_a_draft_from_the_repository_saves_batches_and_changes_no_text(decoder, 
         return "".join(piece.text for piece in pieces), len(batches)
 
     text, plain = write("")
-    assert write("walk(folder, 1)")[0] == text
     again, drafted = write(text)
     assert again == text
     assert drafted < plain / 2
+    assert write("walk(folder, 1)")[0] == text
+
+
+def test_the_repository_stops_drafting_for_a_model_that_never_follows_it(decoder):
+    drafter, hint = Drafter(decoder._vocabulary), Hint((), (NextWord(" total = 0", 0.95),))
+    assert drafter.draft([1], 7, b"", hint)
+    [other] = decoder._vocabulary.tokenize(("x",))
+    for _ in range(10):
+        drafter.observe_token([1], b"", hint, other)
+    assert not drafter.draft([1], 7, b"", hint)
 
 
 def test_a_token_that_spans_two_guessed_words_is_favoured(decoder):

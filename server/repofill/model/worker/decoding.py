@@ -75,7 +75,7 @@ class Decoder:
             while (logits := cache.logits_after(tokens)) is None:
                 self._read_with_draft(tokens, left, owed)
             token, chances = constraint.choose(logits, self.hint)
-            self._drafter.observe_token(tokens, token)
+            self._drafter.observe_token(tokens, owed, self.hint, token)
             added = constraint.accept(token)
             text, ended = characters.decode(added), not vocabulary.pieces[token]
             sizes = range(1, len(added) + 1) if added.isascii() and len(added) == len(text) else ()

@@ -18,9 +18,11 @@ _MAX_MATCH_TOKENS = 8
 # one alone, and a guess after a match of n tokens is right n times in n + 2.
 _FIRST_EXTRA_COST = 0.35
 _FIRST_MISSES = 2
+# The repository's chances are taken at face value, as if so many had come true.
+_FIRST_HINTS = 2.0
 # Older observations fade by this much with each new one.
 _MEMORY = 0.95
-# One timing moves an estimate this far, since a busy machine makes timings noisy.
+# After the first few, one timing moves an estimate this far, since timings are noisy.
 _TIMING_WEIGHT = 0.2
 # A draft must promise this much, since the estimates are rough and a miss costs time.
 _MIN_GAIN = 1.1
@@ -37,20 +39,28 @@ class Drafter:
         self._costs = [1 + _FIRST_EXTRA_COST * extra for extra in range(_MAX_DRAFT_TOKENS + 1)]
         """By the draft's length, against a batch with no draft."""
         self._plain_seconds = 0.0
+        self._timings = [0] * len(self._costs)
+        self._hint_hits = self._hint_promises = _FIRST_HINTS
 
     def draft(self, tokens: list[int], most: int, owed: bytes, hint: Hint | None) -> list[int]:
         """As much of a guess as gives the most tokens a second. It starts by spelling `owed`."""
         guess = self._from_hint(owed, hint.draft) if hint else self._from_prompt(tokens)
         guessed = list(islice(guess, min(most, _MAX_DRAFT_TOKENS)))
+        trust = min(1.0, self._hint_hits / self._hint_promises) if hint else 1.0
         best, best_gain, expected = 0, _MIN_GAIN, 1.0
         for size, (_, all_right) in enumerate(guessed, 1):
-            expected += all_right
+            expected += all_right * trust**size
             if (gain := expected / self._costs[size]) > best_gain:
                 best, best_gain = size, gain
         return [token for token, _ in guessed[:best]]
 
-    def observe_token(self, tokens: list[int], chosen: int) -> None:
+    def observe_token(self, tokens: list[int], owed: bytes, hint: Hint | None, chosen: int) -> None:
         """Every token shows whether a guess would have been right, drafted or not."""
+        if hint:
+            for token, chance in islice(self._from_hint(owed, hint.draft), 1):
+                self._hint_hits = self._hint_hits * _MEMORY + (token == chosen)
+                self._hint_promises = self._hint_promises * _MEMORY + chance
+            return
         matched, start = _longest_match(tokens)
         if matched:
             self._hits[matched] = self._hits[matched] * _MEMORY + (tokens[start] == chosen)
@@ -63,7 +73,9 @@ class Drafter:
         elif self._plain_seconds:
             # No batch is slower than its tokens one by one, unless the machine was busy.
             cost = min(1.0 + drafted, max(1.0, seconds / self._plain_seconds))
-            self._costs[drafted] += _TIMING_WEIGHT * (cost - self._costs[drafted])
+            self._timings[drafted] += 1
+            weight = max(_TIMING_WEIGHT, 1 / (1 + self._timings[drafted]))
+            self._costs[drafted] += weight * (cost - self._costs[drafted])
 
     def _from_hint(self, owed: bytes, words: Sequence[NextWord]) -> Iterator[tuple[int, float]]:
         """Each token, and the chance that all are right up to there."""
