@@ -92,6 +92,7 @@ class Session:
     def note_request(self, document: Document, cursor: Cursor) -> None:
         refusal = document.disabled_reason(cursor)
         if refusal is None:
+            self._clear_the_way()
             self.need_model()
         # What is withheld has been told of with the settings' other problems.
         elif not (refusal.is_expected or refusal.reason is SkipReason.WITHHELD):
@@ -141,8 +142,7 @@ class Session:
         if offset is None:
             self.completer.stop()
         else:
-            for project in self.workspace.projects.values():
-                project.history.give_way()
+            self._clear_the_way()
             self.completer.note_typing(document, Cursor(document.path, document.text, offset))
 
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:
@@ -161,6 +161,11 @@ class Session:
         self.acceptance.recorder.save()
         if self._saving:
             save_calibration(self._calibration.model_dump_json())
+
+    def _clear_the_way(self) -> None:
+        """A suggestion is wanted, and needs the cores."""
+        for project in self.workspace.projects.values():
+            project.history.give_way()
 
     def _save_soon(self) -> None:
         loop = asyncio.get_running_loop()

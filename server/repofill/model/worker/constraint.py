@@ -63,16 +63,18 @@ class Constraint:
 
     def choose(self, logits: Logits, hint: Hint | None) -> tuple[int, Chances]:
         """The best token that is allowed, and the chances of all, given only what is typed."""
-        vocabulary, typed = self._vocabulary, self._healing_tokens()
-        scores = logits
-        if typed is not None:
-            scores = np.full_like(logits, -np.inf)
-            scores[typed] = logits[typed]
-        chances = np.exp(scores[vocabulary.order] - scores.max())
+        vocabulary = self._vocabulary
+        ordered = self._healing(logits.take(vocabulary.order))
+        chances = np.exp(ordered - ordered.max())
         chances /= chances.sum()
-        if hint and hint.next_words:
+        is_mixed = hint is not None and bool(hint.next_words)
+        if hint and is_mixed:
             chances = mix(vocabulary, chances, self.owed, hint)
-            scores = np.where(scores > -np.inf, np.log(chances[vocabulary.places] + 1e-30), scores)
+        if self._avoided is None and not self._targets:
+            return int(vocabulary.order[chances.argmax()]), chances
+        if is_mixed:
+            ordered = np.where(ordered > -np.inf, np.log(chances + 1e-30), ordered)
+        scores = ordered.take(vocabulary.places)
         if self._avoided is not None:
             scores = self._without_avoided(scores, self._avoided)
         token = int(scores.argmax())
@@ -110,16 +112,19 @@ class Constraint:
             scores[[token for _, token in self._vocabulary.starting_with(avoided)]] = -np.inf
         return scores
 
-    def _healing_tokens(self) -> list[int] | None:
+    def _healing(self, ordered: Logits) -> Logits:
+        """Rules out what doesn't spell the healed text. The logits are in byte order."""
         if not self._healed:
-            return None
-        owed = self.owed
+            return ordered
+        vocabulary, owed = self._vocabulary, self.owed
         # Of the shorter tokens only the tokenizer's own choice: the model has seen no other
         # way to spell this text, and could not go on well from one.
-        tokens = {self._healed[0], *(token for _, token in self._vocabulary.starting_with(owed))}
-        if (shorter := self._vocabulary.token_for(without_last_blank(owed))) is not None:
-            tokens.add(shorter)
-        return list(tokens)
+        shorter = self._healed[0], vocabulary.token_for(without_last_blank(owed))
+        places = vocabulary.places[[token for token in shorter if token is not None]]
+        allowed = np.full_like(ordered, -np.inf)
+        for part in (places, vocabulary.span(owed)):
+            allowed[part] = ordered[part]
+        return allowed
 
     def _steered_tokens(self, logits: Logits) -> list[int]:
         tokens: set[int] = set()
