@@ -8,7 +8,7 @@ from pathlib import Path
 
 from repofill_index.graph.graph import Graph
 from repofill_index.indexer import Indexer, Progress
-from repofill_index.languages.language import is_installed
+from repofill_index.languages.language import is_installed, nearest_first
 from repofill_index.ngram.predictor import Predictor
 from repofill_index.ngram.surroundings import Surroundings, choose_files, survey
 from repofill_index.references import ReferencePaths
@@ -181,6 +181,11 @@ class Repository:
     def paths(self) -> list[str]:
         """Of its own indexed files."""
         return sorted(self._catalog.files.copy())
+
+    def files_containing(self, word: str, near: str) -> list[str]:
+        """Of its own indexed files, the nearest to that path first."""
+        files = self._catalog.files.copy()
+        return nearest_first((path for path, file in files.items() if word in file.text), near)
 
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""

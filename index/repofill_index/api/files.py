@@ -1,5 +1,6 @@
 """Finding, reading and writing files, and the rules for what may be read or sent."""
 
+from repofill_index.changes import changed_span
 from repofill_index.workspace.config import (
     LIMITS,
     REPOSITORY_FILE,

@@ -10,7 +10,7 @@ from repofill_index.history.hunks import (
     squeezed,
     without_layout,
 )
-from repofill_index.history.mining import PastFix
+from repofill_index.history.mining import PastFix, fixes_between
 from repofill_index.history.needs import imported_names
 from repofill_index.history.tokens import (
     ACCESSORS,

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from posixpath import dirname, splitext
+
+from tree_sitter import Node
 
 from repofill_index.cache import Cache
 from repofill_index.graph.candidates import outlines_for
-from repofill_index.graph.cursor import CursorContext, LiveBuffer, follows_access, typed_name
+from repofill_index.graph.cursor import LiveBuffer, follows_access, typed_name
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.linking import edges_in, is_node, symbol_of
@@ -17,8 +20,17 @@ from repofill_index.graph.reading import read_tree
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
+from repofill_index.graph.usages import (
+    Declared,
+    DefinitionId,
+    NameUse,
+    declarations_in,
+    describe,
+    name_start,
+    usages_in,
+)
 from repofill_index.graph.view import View
-from repofill_index.languages.facts import FileFacts
+from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts, Form
 from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.workspace.policy import Policy
 
@@ -26,6 +38,8 @@ from repofill_index.workspace.policy import Policy
 MAX_CATCH_UP_FILES = 24
 # Reading a larger buffer at a keystroke would be felt.
 MAX_BUFFER_CHARS = 1_000_000
+# So many files stay read with all their bodies, for the next question about a changed definition.
+_READ_FILES = 4
 
 
 class Graph:
@@ -38,6 +52,7 @@ class Graph:
         self._store = Store(read, cache or Cache())
         self._installed = Installed(policy)
         self._buffer = LiveBuffer()
+        self._read_whole = lru_cache(_READ_FILES)(_read_whole)
 
     def add(self, path: str) -> None:
         """Notes that a file of any type is new or has changed."""
@@ -57,7 +72,7 @@ class Graph:
             return []
         with self._store.lock:
             cursor = self._buffer.read(path, language, text, offset)
-            return outlines_for(cursor, self._resolver_at(cursor))
+            return outlines_for(cursor, self._resolver_for(cursor.file))
 
     def members_at(self, path: str, text: str, offset: int) -> Members | None:
         """None unless the cursor follows a member access on something that is known."""
@@ -70,7 +85,31 @@ class Graph:
             cursor = self._buffer.read(path, language, text, offset)
             if not cursor.is_access:
                 return None
-            return members_for(cursor, self._resolver_at(cursor), typed_name(text, offset))
+            return members_for(cursor, self._resolver_for(cursor.file), typed_name(text, offset))
+
+    def declared_at(self, path: str, text: str, line: int) -> list[Declared]:
+        """The definitions whose own names are written in that line."""
+        file, _ = self._read_whole(path, text)
+        found = (each for each in declarations_in(file) if each.form is not Form.IMPORT)
+        near = (each for each in found if each.lines[0] <= line <= each.lines[1])
+        return [describe(each) for each in near if file.line_at(name_start(each)) == line]
+
+    def signature_at(self, path: str, text: str, offset: int) -> Declared | None:
+        """The function in whose head the offset lies."""
+        file, _ = self._read_whole(path, text)
+        scope = file.scope_at(len(text[:offset].encode(errors="replace")))
+        head_lines = scope.head.count("\n") + 1
+        is_in_head = text.count("\n", 0, offset) < file.line_at(name_start(scope)) + head_lines
+        is_function = scope.form in CALLABLE_FORMS and scope.name
+        return describe(scope) if is_function and is_in_head else None
+
+    def usages(self, path: str, text: str, target: DefinitionId) -> list[NameUse]:
+        """Only those that are certain. `text` replaces the stored copy of `path`."""
+        file, root = self._read_whole(path, text)
+        if root is None:
+            return []
+        with self._store.lock:
+            return usages_in(file, root, self._resolver_for(file), target)
 
     def symbols(self, name: str) -> list[Symbol]:
         """By plain name, by dotted name (which may start with the module's), or by path."""
@@ -116,8 +155,8 @@ class Graph:
         spellings = {name, "default", *(rename.name for rename in renames)}
         return [file for file in files if any(word in file.text for word in spellings)]
 
-    def _resolver_at(self, cursor: CursorContext) -> Resolver:
-        store, live = self._store, cursor.file
+    def _resolver_for(self, live: FileFacts) -> Resolver:
+        store = self._store
         view = View(store, self._installed, live)
         if len(store.pending) <= MAX_CATCH_UP_FILES:
             store.parse_now(path for path in store.pending if path != live.path)
@@ -130,6 +169,15 @@ class Graph:
             waiting = [path for path in paths if path in store.pending and path != live.path]
             store.parse_now(waiting[:MAX_CATCH_UP_FILES])
         return Resolver(view)
+
+
+def _read_whole(path: str, text: str) -> tuple[FileFacts, Node | None]:
+    language = parsed_language(path)
+    if language is None or len(text) > MAX_BUFFER_CHARS:
+        return FileFacts(path, b""), None
+    source = language.parsable(text)
+    root = language.parse(source).root_node
+    return read_tree(FileFacts(path, source), root, whole=True), root
 
 
 def _module_name(path: str) -> str:

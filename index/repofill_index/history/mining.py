@@ -131,6 +131,22 @@ class Miner:
         return MinedCommit(name, fixes, moves, tuple(reverts))
 
 
+def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> list[PastFix]:
+    """`commit` is empty for a change that has none yet."""
+    hunks = small_hunks(path, old, new)
+    if not hunks:
+        return []
+    step, imports, halves = indentation_step(new), imported_names(old), halves_among(hunks)
+    fixes = []
+    for hunk in hunks:
+        words = re.findall(r"\w+", " ".join(chain(hunk.above, hunk.before, hunk.after, hunk.below)))
+        needs, imported = names_needed(path, hunk, new), sorted(imports.intersection(words))
+        fixes.append(
+            PastFix(commit, subject, path, hunk, step, (*needs,), (*imported,), hunk in halves)
+        )
+    return fixes
+
+
 def _is_at_hand(objects: Objects, name: str) -> bool:
     size = objects.size(name)
     return size is not None and size <= MAX_BLOB_BYTES
@@ -146,16 +162,10 @@ def _read_plainly(
         old, new = (decode(objects.content(blob)).text for blob in blobs)
         if not (is_wanted(change.path, old) and is_wanted(change.path, new)):
             continue
-        hunks = small_hunks(change.path, old, new)
-        if not hunks:
-            continue
-        step, imports = indentation_step(new), imported_names(old)
-        halves = halves_among(hunks)
-        for hunk in hunks:
+        for fix in fixes_between(change.path, old, new, name, ""):
+            hunk = fix.hunk
             parts = hunk.above, hunk.before, hunk.after, hunk.below
-            needs = names_needed(change.path, hunk, new)
-            imported = sorted(imports.intersection(re.findall(r"\w+", " ".join(chain(*parts)))))
-            rows.append((file, hunk.line, parts, step, needs, imported, hunk in halves))
+            rows.append((file, hunk.line, parts, fix.step, fix.needs, fix.imported, fix.is_half))
     commit = objects.content(name) if _is_at_hand(objects, name) else b""
     message = decode(commit.partition(b"\n\n")[2]).text
     return _subject(message), _REVERTS.findall(message), rows

@@ -45,7 +45,7 @@ def carried_patches(
     is_one_place = len(target.selected) <= MAX_REMOVED_LINES
     places: dict[int, _Votes] = defaultdict(lambda: defaultdict(list))
     for precedent in precedents:
-        for match, edit in _edits_like(precedent.fix, target):
+        for match, edit in edits_like(precedent.fix, target):
             vote = log_odds(match, edit, precedent, target), precedent.fix
             places[0 if is_one_place else edit.start][edit].append(vote)
     patches = (patch for votes in places.values() for patch in _scored(target, votes))
@@ -70,7 +70,7 @@ def _scored(target: Target, votes: _Votes) -> Iterator[Patch]:
         yield Patch(target.in_file(edit), max(some, key=itemgetter(0))[1], score, "history")
 
 
-def _edits_like(fix: PastFix, target: Target) -> Iterator[tuple[PatternMatch, LineEdit]]:
+def edits_like(fix: PastFix, target: Target) -> Iterator[tuple[PatternMatch, LineEdit]]:
     if not target.span:
         return
     pattern, code, offset = pattern_of(fix), target.window, target.window_start

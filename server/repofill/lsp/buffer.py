@@ -6,12 +6,14 @@ from collections.abc import Sequence
 
 import numpy as np
 from lsprotocol import types
+from rapidfuzz.distance import Postfix, Prefix
 
 from repofill_index.api.files import LINE_END, LineEdit, normalise_line_ends
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _LINE = re.compile(r"(?<![^\r\n])[^\r\n]*+(?:\r\n|\r|\n)")
+_WORD = re.compile(r"\w+|\r\n|[\s\S]")
 _MAX_TYPED_CHARS = 400
 _BOM = "\ufeff"
 # For each position encoding: its codec, and the bytes in one of its units.
@@ -85,9 +87,22 @@ class Buffer:
         start, end, text = edit.spliced_into(self.raw)
         return types.TextEdit(types.Range(self._position(start), self._position(end)), text)
 
+    def smallest_edit(self, edit: LineEdit) -> types.TextEdit:
+        """As `text_edit`, without the words that stay at either end."""
+        raw = self.raw
+        start, end, text = edit.spliced_into(raw)
+        old, new = _WORD.findall(raw[start:end]), _WORD.findall(text)
+        head = Prefix.similarity(old, new) if old and new else 0
+        tail = Postfix.similarity(old[head:], new[head:])
+        start, end = start + len("".join(old[:head])), end - len("".join(old[len(old) - tail :]))
+        span = types.Range(self._position(start), self._position(end))
+        return types.TextEdit(span, "".join(new[head : len(new) - tail]))
+
     def _position(self, raw_offset: int) -> types.Position:
-        lines = LINE_END.split(self.raw[:raw_offset])
-        return types.Position(len(lines) - 1, len(self._encode(lines[-1])) // self._unit_bytes)
+        starts = np.cumsum([0, *map(len, self._lines[:-1])])
+        line = int(starts.searchsorted(raw_offset, "right")) - 1
+        head = self._lines[line][: raw_offset - starts[line]]
+        return types.Position(line, len(self._encode(head)) // self._unit_bytes)
 
     def _replace_lines(self, first: int, stop: int, raw: str) -> None:
         lines = _LINE.findall(raw)

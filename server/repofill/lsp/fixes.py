@@ -81,6 +81,8 @@ class Fixes:
         return [action for action in actions if action]
 
     async def resolve(self, action: types.CodeAction) -> types.CodeAction:
+        if action.data is None and action.edit:
+            return action
         action.edit, action.command = await self._edit_for(action.data), None
         return action
 

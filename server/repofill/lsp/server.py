@@ -21,6 +21,7 @@ from repofill.lsp import completion
 from repofill.lsp.acceptance import ACCEPTED
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
+from repofill.lsp.next_edits import EDIT_ACCEPTED, EDIT_DISMISSED, NEXT_EDIT_METHODS, NextEdits
 from repofill.lsp.protocol import MessageWriter, Protocol, make_converter
 from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
@@ -92,11 +93,27 @@ class _Server(LanguageServer):
         async def search(params: Any) -> list[dict[str, Any]]:
             return await searcher.search(params)
 
+        next_edits = NextEdits(session)
         fixes = Fixes(self, session)
+
+        for method in NEXT_EDIT_METHODS:
+
+            @self.feature(method)
+            async def next_edit(params: Any) -> dict[str, Any]:
+                return await next_edits.request(params)
+
+        @self.command(EDIT_ACCEPTED)
+        def edit_accepted(*arguments: Any) -> None:
+            next_edits.note(EDIT_ACCEPTED, *arguments)
+
+        @self.command(EDIT_DISMISSED)
+        def edit_dismissed(*arguments: Any) -> None:
+            next_edits.note(EDIT_DISMISSED, *arguments)
 
         @self.feature(types.TEXT_DOCUMENT_CODE_ACTION, FIX_OPTIONS)
         async def actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-            return await fixes.actions(params)
+            ahead, past = await asyncio.gather(next_edits.actions(params), fixes.actions(params))
+            return ahead + past
 
         @self.feature(types.CODE_ACTION_RESOLVE)
         async def resolve(action: types.CodeAction) -> types.CodeAction:

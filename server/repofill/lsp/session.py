@@ -53,6 +53,11 @@ class Session:
         self._has_started = False
         self._unloading: asyncio.TimerHandle | None = None
 
+    @property
+    def position_encoding(self) -> str:
+        encoding = self._server.workspace.position_encoding or types.PositionEncodingKind.Utf16
+        return types.PositionEncodingKind(encoding).value
+
     def start(self, params: types.InitializeParams) -> None:
         self._first_settings |= _own_settings(params.initialization_options)
         self.workspace.configure(self._first_settings)
@@ -120,10 +125,7 @@ class Session:
 
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
-        encoding = self._server.workspace.position_encoding or types.PositionEncodingKind.Utf16
-        buffer = self.buffers[item.uri] = Buffer(
-            item.text, types.PositionEncodingKind(encoding).value, item.version
-        )
+        buffer = self.buffers[item.uri] = Buffer(item.text, self.position_encoding, item.version)
         file = file_of(item.uri) or name_for(item.uri, item.language_id)
         self.workspace.open(item.uri, file, item.language_id, buffer.text)
         self._newest = item.uri

@@ -8,6 +8,7 @@ from pathlib import Path
 from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit
 from repofill.settings import Settings
+from repofill.workspace.recent_edits import RecentEdits
 from repofill.workspace.redaction import Redactor
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.files import Refusal, SkipReason, Use
@@ -24,6 +25,7 @@ class Project:
     def __init__(self, repository: Repository, embedding_model: str = "auto") -> None:
         self.repository = repository
         self.history = History(repository, embedding_model)
+        self.edits = RecentEdits()
         self.visits: deque[Visit] = deque(maxlen=_RECENT_FILES)
 
     def close(self) -> None:

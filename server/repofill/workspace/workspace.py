@@ -1,5 +1,6 @@
 """The folders and files that are open, each with the settings that apply to it."""
 
+import time
 from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,12 @@ from typing import Any
 from repofill.context.gathering import Visit
 from repofill.settings import LoadedSettings, SettingSources
 from repofill.workspace.document import Document, Project
-from repofill_index.api.files import Policy, Use, UserRules, real_path
+from repofill_index.api.files import Policy, UnreadableFile, Use, UserRules, read_source, real_path
+from repofill_index.api.languages import editor_id_of
 from repofill_index.api.repository import Repository
+
+# An editor reloads a file within this time of another program writing it.
+_RELOAD_SECONDS = 30
 
 
 class Workspace:
@@ -84,13 +89,30 @@ class Workspace:
 
     def change(self, key: Hashable, text: str) -> Document:
         document = self.document(key)
-        document.text = text
-        repository = document.project.repository
+        old, document.text = document.text, text
+        repository, edits = document.project.repository, document.project.edits
         # The index knows a file only by its real name, which may be the harmless one.
         if repository.policy.reason_against(Use.SUGGEST, document.location):
             repository.drop_buffer(document.path)
-        else:
-            repository.set_buffer(document.path, text)
+            edits.forget(document.path)
+            return document
+        repository.set_buffer(document.path, text)
+        if abs(len(old) - len(text)) != 1 and old != text and _was_just_written(document):
+            edits.forget(document.path)
+        elif old != text:
+            edits.note(document.path, old, text)
+        return document
+
+    def unopened(self, project: Project, path: str) -> Document | None:
+        """A file of a folder, as it would be if it were opened now."""
+        assert project.repository.root is not None
+        file = project.repository.root / path
+        try:
+            text = read_source(file).text
+        except UnreadableFile:
+            return None
+        document = Document(project, path, editor_id_of(path), text, self.settings, file)
+        document.settings = self.settings_at(project.repository.policy, document.location).settings
         return document
 
     def close(self, key: Hashable) -> None:
@@ -159,3 +181,15 @@ class Workspace:
         for problem in loaded.problems:
             self._on_problem(problem)
         return loaded
+
+
+def _was_just_written(document: Document) -> bool:
+    """Whether its text has come from the disk, as after a switch of branches."""
+    try:
+        file = document.file
+        is_new = (
+            file and file.is_absolute() and time.time() - file.stat().st_mtime < _RELOAD_SECONDS
+        )
+        return bool(file and is_new and read_source(file).text == document.text)
+    except (OSError, ValueError, UnreadableFile):
+        return False

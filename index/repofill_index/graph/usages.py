@@ -1,0 +1,147 @@
+"""Which of a name's occurrences in one file stand for a given definition."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.values import Environment, Found
+from repofill_index.languages.expressions import Attribute, Call, Expression, Instance, Name, This
+from repofill_index.languages.facts import CLASS_FORMS, Definition, FileFacts, Form
+from repofill_index.languages.registry import detect_language
+
+# From a member's name up to the node that holds its receiver too.
+_MAX_ACCESS_NESTING = 3
+
+
+class DefinitionId(NamedTuple):
+    """It survives edits that move the definition within its file."""
+
+    path: str
+    names: tuple[str, ...]
+    """Of the scopes around it, and last its own."""
+
+
+class Declared(NamedTuple):
+    id: DefinitionId
+    parameters: tuple[str, ...]
+    """Those that a call gives. A class has its constructor's."""
+    siblings: frozenset[str]
+    """The names that its scope declares."""
+    is_local: bool
+    is_constructor: bool
+    lines: tuple[int, int]
+
+
+class NameUse(NamedTuple):
+    line: int
+    ordinal: int
+    """How many whole words like it come before it in its line."""
+    is_declaration: bool
+
+
+def word_pattern(name: str) -> str:
+    return rf"(?<![\w$]){re.escape(name)}(?![\w$])"
+
+
+def id_of(definition: Definition) -> DefinitionId:
+    names, scope = [], definition
+    while scope.parent:
+        names.append(scope.name)
+        scope = scope.parent
+    return DefinitionId(definition.file.path, tuple(reversed(names)))
+
+
+def declarations_in(file: FileFacts) -> list[Definition]:
+    members = (
+        each for scope in (file.module, *file.scopes) for each in (scope.members or {}).values()
+    )
+    return list(dict.fromkeys([*file.definitions, *(d for named in members for d in named)]))
+
+
+def name_start(definition: Definition) -> int:
+    """Where its own name is written, or -1."""
+    word = re.compile(word_pattern(definition.name).encode())
+    found = word.search(definition.file.source, definition.start, definition.end)
+    return found.start() if found and definition.name else -1
+
+
+def describe(definition: Definition) -> Declared:
+    given = (each.name for each in definition.parameters if not isinstance(each.value, This))
+    return Declared(
+        id_of(definition),
+        tuple(given),
+        frozenset((definition.parent.members or ()) if definition.parent else ()),
+        definition.is_local,
+        definition.form is Form.CONSTRUCTOR,
+        definition.lines,
+    )
+
+
+def usages_in(
+    file: FileFacts, root: Node, resolver: Resolver, target: DefinitionId
+) -> list[NameUse]:
+    """Overrides count, and so do their uses. `file` is the resolver's live one, read whole."""
+    name, usages = target.names[-1], []
+    declarations = declarations_in(file)
+    declared = {name_start(each): each for each in declarations if each.name == name}
+    imports = [each for each in declarations if each.form is Form.IMPORT]
+    line = ordinal = 0
+    for word in re.finditer(word_pattern(name).encode(), file.source):
+        start, resolver.steps_left = word.start(), MAX_STEPS
+        ordinal, line = ordinal + 1 if file.line_at(start) == line else 0, file.line_at(start)
+        node = root.descendant_for_byte_range(*word.span())
+        if node is None or not ("identifier" in node.type or node.type == "name"):
+            continue
+        if around := [each for each in imports if each.start <= start < each.end]:
+            found = [target for each in around for target in resolver.follow(Found(each))]
+        elif start in declared:
+            found = [Found(declared[start])]
+        else:
+            found = _referents(file, node, name, resolver)[:1]
+        family = (
+            id for each in found if each.is_exact for id in _family(each.definition, resolver)
+        )
+        if target in family:
+            usages.append(NameUse(line, ordinal, start in declared or bool(around)))
+    return usages
+
+
+def _referents(file: FileFacts, node: Node, name: str, resolver: Resolver) -> list[Found]:
+    language, start = detect_language(file.path), node.start_byte
+    reader = language.reader(FileFacts(file.path, file.source))
+    reader.scope = file.scope_at(start)
+    place, parent = Environment(reader.scope, start), node.parent
+    before = file.source[max(0, start - 80) : start].rstrip().decode(errors="ignore")
+    if before.endswith((*language.accessors, "::")) and not before.endswith(".."):
+        for _ in range(_MAX_ACCESS_NESTING):
+            named = _named(reader.expression(parent) or reader.instance(parent))
+            if isinstance(named, Attribute) and named.name == name:
+                return resolver.find(named, place)
+            parent = parent and parent.parent
+        return []
+    # The label of an argument or of a field refers to nothing alone.
+    labels = [parent.child_by_field_name(field) for field in ("name", "key")] if parent else []
+    if parent and node in labels and parent.type not in reader.calls | reader.references:
+        return []
+    return resolver.find(Name(name), place) or resolver.find(Name(name), place, as_type=True)
+
+
+def _named(expression: Expression) -> Expression:
+    if isinstance(expression, Call):
+        return expression.callee
+    return expression.type if isinstance(expression, Instance) else expression
+
+
+def _family(definition: Definition, resolver: Resolver) -> Iterator[DefinitionId]:
+    """The definition, and all that it overrides."""
+    yield id_of(definition)
+    if definition.parent and definition.parent.form in CLASS_FORMS:
+        for owner in resolver.names.instance_of(definition.parent):
+            starts = (owner, owner._replace(definition=definition.parent))
+            for base, _ in (entry for start in starts for entry in resolver.names.lineage(start)):
+                yield from map(
+                    id_of, base.definition.named(definition.name) if base.definition else ()
+                )

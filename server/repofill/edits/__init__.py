@@ -1,0 +1,1 @@
+"""The next edit: where else the last few are due."""

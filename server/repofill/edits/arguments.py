@@ -1,0 +1,89 @@
+"""Rewrites a call for a function whose parameters have changed, where the result is certain."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from repofill.fix.code import Code
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import LINE_BREAK, without_comments
+
+_MAX_CALL_LINES = 12
+# A variable that is named in so many lines above a call is taken to be in scope there.
+_SCOPE_LINES = 25
+_LABEL = re.compile(r"(\w+)(?=\s*(?:=(?![=>])|:(?!:)))")
+
+
+def rewrite_call(
+    path: str, lines: list[str], row: int, column: int, old: Sequence[str], new: Sequence[str]
+) -> LineEdit | None:
+    """The callee's name ends at that column. `old` and `new` are the parameters' names."""
+    head, rest = lines[row][:column], [lines[row][column:], *lines[row + 1 : row + _MAX_CALL_LINES]]
+    code = Code.of(rest)
+    if code.texts[1] != "(" or 1 not in code.closers:
+        return None
+    source, close = code.tokens.source, code.tokens.starts[code.closers[1]]
+    spans = _arguments(code)
+    given = [source[start:end] for start, end in spans]
+    above = "\n".join(lines[max(0, row - _SCOPE_LINES) : row])
+    wanted = _rearranged(given, old, new, above)
+    has_comment = without_comments(path, source[: close + 1]).split() != source[: close + 1].split()
+    if wanted is None or wanted == given or has_comment:
+        return None
+    start, end = (spans[0][0], spans[-1][1]) if spans else (close, close)
+    gap = next((source[left[1] : right[0]] for left, right in pairwise(spans)), ", ")
+    if not wanted:
+        start, end = code.tokens.ends[1], close
+    line_end = source.index("\n", close)
+    edited = head + source[1:start] + gap.join(wanted) + source[end:line_end]
+    return LineEdit(row, source.count("\n", 0, line_end), tuple(edited.split("\n")))
+
+
+def _arguments(code: Code) -> list[tuple[int, int]]:
+    spans, places, place = [], list[int](), 2
+    while place <= code.closers[1]:
+        if code.texts[place] == "," or place == code.closers[1]:
+            spans += (
+                [(code.tokens.starts[places[0]], code.tokens.ends[places[-1]])] if places else []
+            )
+            places = []
+        elif code.texts[place] != LINE_BREAK:
+            places += [place, place := code.closers.get(place, place)]
+        place += 1
+    return spans
+
+
+def _rearranged(
+    given: list[str], old: Sequence[str], new: Sequence[str], above: str
+) -> list[str] | None:
+    labels = [
+        found[1] if (found := _LABEL.match(text)) and found[1] in old else "" for text in given
+    ]
+    positional = dict(
+        zip(old, (t for t, label in zip(given, labels, strict=True) if not label), strict=False)
+    )
+    if len(positional) != labels.count("") or any(text.startswith(("*", "...")) for text in given):
+        return None
+    gone, added = (
+        [name for name in old if name not in new],
+        [name for name in new if name not in old],
+    )
+    is_renamed = len(gone) == len(added) == 1 and old.index(gone[0]) == new.index(added[0])
+    names = {gone[0]: added[0]} if is_renamed else {}
+    values = {names.get(name, name): text for name, text in positional.items()}
+    for name in () if is_renamed else added:
+        is_needed = len(positional) == len(old) or any(
+            each in values for each in new[new.index(name) :]
+        )
+        if is_needed and not re.search(rf"(?<![\w.]){re.escape(name)}\b(?!\()", above):
+            return None
+        values |= {name: name} if is_needed else {}
+    in_order = [values[name] for name in new if name in values]
+    if any(name not in values for name in new[: len(in_order)]):
+        return None
+    labelled = [
+        (names.get(label, label), text[len(label) :])
+        for text, label in zip(given, labels, strict=True)
+        if label
+    ]
+    return in_order + [label + rest for label, rest in labelled if label in new]

@@ -1,0 +1,117 @@
+"""What has to follow when a definition is renamed, or its parameters change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import ClassVar
+
+from repofill.edits.arguments import rewrite_call
+from repofill.edits.lessons import Lesson
+from repofill.edits.offer import Kind, NextEdit, Search
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import is_name, tokenize
+from repofill_index.api.languages import detect_language
+from repofill_index.api.repository import Declared, DefinitionId, Graph, NameUse, word_pattern
+
+# Each is parsed whole. A name that more files have is mended in the nearest ones first.
+MAX_FILES = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Rename:
+    kind: ClassVar[Kind] = "rename"
+    old: str
+    definition: Declared
+
+    @property
+    def new(self) -> str:
+        return self.definition.id.names[-1]
+
+
+@dataclass(frozen=True, slots=True)
+class NewSignature:
+    kind: ClassVar[Kind] = "signature"
+    old: tuple[str, ...]
+    definition: Declared
+
+
+def change_in(lesson: Lesson, graph: Graph) -> Rename | NewSignature | None:
+    edit, hunk = lesson.edit, lesson.fix.hunk
+    before, after = tokenize(hunk.before).texts, tokenize(hunk.after).texts
+    swaps = {pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]}
+    if len(before) == len(after) and len(swaps) == 1 and all(map(is_name, *swaps)):
+        [(old, new)] = swaps
+        for found in graph.declared_at(edit.path, edit.new, lesson.line):
+            is_overloaded = old in found.siblings and detect_language(edit.path).has_overloads
+            if found.id.names[-1] == new and not (is_overloaded or found.is_constructor):
+                return Rename(old, found)
+    if "(" not in edit.new[max(0, edit.start - 600) : edit.start + 1]:
+        return None
+    now = graph.signature_at(edit.path, edit.new, edit.start)
+    then = now and graph.signature_at(edit.path, edit.old, edit.start)
+    if now and then and now.id == then.id and now.parameters != then.parameters:
+        return NewSignature(then.parameters, now)
+    return None
+
+
+def mends(search: Search, lesson: Lesson, change: Rename | NewSignature) -> Iterator[NextEdit]:
+    """The nearest first."""
+    definition, cursor = change.definition, search.cursor
+    target = definition.id
+    if definition.is_constructor:
+        target = DefinitionId(target.path, target.names[:-1])
+    word = change.old if isinstance(change, Rename) else target.names[-1]
+    for path, text in islice(search.files_with(word, target.path), MAX_FILES):
+        if definition.is_local and path != target.path:
+            continue
+        if path != cursor.path:
+            # The definition may be in the file that is being typed in.
+            search.repository.sync()
+        if isinstance(change, Rename):
+            edits = list(_renamed(search.repository.graph, path, text, change))
+        else:
+            edits = list(_recalled(search, lesson, path, text, target, change))
+        origin = cursor.line - 1 if path == cursor.path else 0
+        for edit in sorted(edits, key=lambda edit: abs(edit.start - origin)):
+            yield NextEdit(path, text, edit, lesson.gist, change.kind)
+
+
+def _renamed(graph: Graph, path: str, text: str, rename: Rename) -> Iterator[LineEdit]:
+    """With the new name put everywhere, the graph says where that would mean the definition."""
+    old, new = rename.old, rename.new
+    renamed = (
+        re.sub(word_pattern(old), lambda _: new, text) if re.search(word_pattern(old), text) else ""
+    )
+    by_line: dict[int, set[int]] = defaultdict(set)
+    for usage in graph.usages(path, renamed, rename.definition.id) if renamed else ():
+        by_line[usage.line].add(usage.ordinal)
+    lines, either = text.split("\n"), re.compile(f"{word_pattern(old)}|{word_pattern(new)}")
+    for number, ordinals in by_line.items():
+        line = mended = lines[number - 1]
+        for ordinal, found in reversed(list(enumerate(either.finditer(line)))):
+            if ordinal in ordinals:
+                mended = mended[: found.start()] + new + mended[found.end() :]
+        if mended != line:
+            yield LineEdit(number - 1, 1, (mended,))
+
+
+def _recalled(
+    search: Search, lesson: Lesson, path: str, text: str, target: DefinitionId, change: NewSignature
+) -> Iterator[LineEdit]:
+    """A call that has been edited since is taken to be mended."""
+    word, lines = re.compile(word_pattern(target.names[-1])), text.split("\n")
+    later = (each for each in search.lessons if each.edit.number >= lesson.edit.number)
+    mended = {
+        line.strip() for each in later if each.edit.path == path for line in each.fix.hunk.after
+    }
+    usages: list[NameUse] = search.repository.graph.usages(path, text, target)
+    for number, ordinal, is_declaration in usages:
+        names = list(word.finditer(lines[number - 1]))
+        if not is_declaration and ordinal < len(names):
+            old, new = change.old, change.definition.parameters
+            edit = rewrite_call(path, lines, number - 1, names[ordinal].end(), old, new)
+            touched = lines[edit.start : edit.start + edit.removed] if edit else ()
+            if edit and not any(line.strip().startswith(tuple(mended)) for line in touched):
+                yield edit

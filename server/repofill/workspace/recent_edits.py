@@ -1,0 +1,65 @@
+"""The user's last edits in one folder, as a person would name them. They stay in memory."""
+
+from dataclasses import dataclass
+from itertools import count
+
+from repofill_index.api.files import changed_span
+
+_MAX_EDITS = 40
+# Each edit holds its file's text before and after.
+_MAX_HELD_CHARS = 8_000_000
+
+
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
+class RecentEdit:
+    number: int
+    """Later ones have higher numbers."""
+    path: str
+    old: str
+    new: str
+    start: int
+    end: int
+    """Of what has changed, in the new text."""
+
+    @property
+    def old_end(self) -> int:
+        return self.end + len(self.old) - len(self.new)
+
+
+class RecentEdits:
+    """Belongs to the event loop. Keys, pastes and undos on the same lines are one edit."""
+
+    def __init__(self) -> None:
+        self.edits: tuple[RecentEdit, ...] = ()
+        """The oldest first."""
+        self.undone: tuple[RecentEdit, ...] = ()
+        self._numbers = count(1)
+
+    def note(self, path: str, old: str, new: str) -> None:
+        last = next((edit for edit in reversed(self.edits) if edit.path == path), None)
+        others = tuple(edit for edit in self.edits if edit is not last)
+        if last and last.old == new:
+            self.edits, self.undone = others, (*self.undone[-3:], last)
+            return
+        start, end, old_end = changed_span(old, new)
+        if last and last is self.edits[-1] and last.new == old and _touches(last, start, old_end):
+            self.edits, old = others, last.old
+            start, end, _ = changed_span(old, new)
+        edits = [
+            *self.edits[1 - _MAX_EDITS :],
+            RecentEdit(next(self._numbers), path, old, new, start, end),
+        ]
+        while sum(len(edit.new) for edit in edits[:-1]) > _MAX_HELD_CHARS:
+            del edits[0]
+        self.edits = tuple(edits)
+
+    def forget(self, path: str) -> None:
+        """For a file whose text has come from elsewhere, or may no longer be read."""
+        self.edits = tuple(edit for edit in self.edits if edit.path != path)
+        self.undone = tuple(edit for edit in self.undone if edit.path != path)
+
+
+def _touches(edit: RecentEdit, start: int, end: int) -> bool:
+    """Whether a span of the edit's new text shares a line with it."""
+    first, last = min(edit.end, end), max(edit.start, start)
+    return edit.new.find("\n", first, last) < 0

@@ -1,0 +1,126 @@
+"""A change that has been made is offered where else it is due, and only until it is declined."""
+
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from repofill.workspace.recent_edits import RecentEdits
+from tests.support.editing import editing
+
+CALLS = """
+    --- a.py
+    def load(client, user, order, item):
+        first = client.fetch(user.id, True)
+        print("🦊", first)
+        second = client.fetch(order.key, True)
+        print("🦊", client.fetch(item, True))
+        return cache.store(item, True)
+    --- b.py
+    def again(api, row):
+        return api.fetch(row.owner, True)
+"""
+RENAME = "--- a.py\ndef levy(net): ...\n\nlevy(1)\nx = 2\nlevy(3)\n--- b.py\nfrom a import levy\n"
+
+
+def show_twice(user):
+    user.change("a.py", "user.id, True", "user.id, fresh=True", by_keys=True)
+    user.change("a.py", "order.key, True", "order.key, fresh=True")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_calls_new_shape_is_carried_with_each_places_own_names(tmp_path, encoding):
+    with editing(tmp_path, CALLS, newline="\r\n", encoding=encoding) as user:
+        show_twice(user)
+        assert (
+            user.offer()["text"] == user.offer("textDocument/copilotInlineEdit")["text"] == "fresh="
+        )
+        assert user.accept_all() == 2
+        texts = user.files(["a.py", "b.py"])
+    assert 'print("🦊", client.fetch(item, fresh=True))\r\n' in texts["a.py"]
+    assert "cache.store(item, True)" in texts["a.py"]
+    assert "api.fetch(row.owner, fresh=True)\r\n" in texts["b.py"]
+
+
+def test_a_dismissed_pattern_is_silent_until_it_is_made_again(tmp_path):
+    with editing(tmp_path, CALLS) as user:
+        show_twice(user)
+        command = {**user.offer()["command"], "command": "repofill.nextEditDismissed"}
+        user.editor.call("workspace/executeCommand", command)
+        assert user.offer() is None
+        user.change("a.py", "fetch(item, True", "fetch(item, fresh=True")
+        assert user.offer()["textDocument"]["uri"].endswith("b.py")
+
+
+@pytest.mark.parametrize("project", [CALLS, RENAME], ids=["repeat", "rename"])
+def test_undoing_an_offer_silences_its_pattern(tmp_path, project):
+    with editing(tmp_path, project) as user:
+        show_twice(user) if project is CALLS else user.change("a.py", "levy", "charge")
+        before = user.open("a.py")
+        user.accept(user.offer())
+        user.editor.replace(user.uri, 0, len(user.open("a.py")), before)
+        assert user.offer() is None
+
+
+@pytest.mark.parametrize("cause", ["undone", "branch", "off", "excluded", "old version"])
+def test_nothing_is_offered(tmp_path, cause):
+    with editing(tmp_path, RENAME, {"next_edits": cause != "off"}) as user:
+        text = user.open("a.py")
+        if cause == "branch":
+            (tmp_path / "a.py").write_text(text.replace("levy", "charge", 1))
+        user.change("a.py", "levy", "charge")
+        place = user.editor.place(user.uri, 0)
+        if cause == "undone":
+            user.change("a.py", "charge", "levy")
+        elif cause == "excluded":
+            (tmp_path / ".repofill.toml").write_text('exclude = ["a.py"]')
+            user.open("b.py")
+            place = user.editor.place(user.uri, 0)
+        elif cause == "old version":
+            place["textDocument"]["version"] = 0
+        assert user.editor.call("repofill/nextEdit", place) == {"edits": []}
+
+
+def test_a_line_with_a_secret_is_left_to_the_user(tmp_path):
+    secret = 'levy(password="Zq8vK2mX9pLw4Tn7")\n'
+    with editing(tmp_path, f"--- a.py\ndef levy(password): ...\n\n{secret}levy(2)\n") as user:
+        user.change("a.py", "levy", "charge")
+        assert user.accept_all() == 1
+        assert user.open("a.py").endswith(f"{secret}charge(2)\n")
+
+
+def test_other_editors_get_code_actions(tmp_path):
+    with editing(tmp_path, RENAME) as user:
+        os.utime(tmp_path / "a.py", (0, 0))
+        user.change("a.py", "levy", "charge")
+        place = user.editor.position(user.uri, 0)
+        params = {
+            "textDocument": {"uri": user.uri},
+            "range": {"start": place, "end": place},
+            "context": {"diagnostics": []},
+        }
+        one, every = user.editor.call("textDocument/codeAction", params)
+        assert one["title"] == "Next edit, a.py:3: charge(1)"
+        assert every["title"] == "Apply at all 3 places"
+        resolved = user.editor.call("codeAction/resolve", every)["edit"]["documentChanges"]
+        assert [[edit["newText"] for edit in each["edits"]] for each in resolved] == [
+            ["charge", "charge"],
+            ["charge"],
+        ]
+        assert [each["textDocument"].get("version") is None for each in resolved] == [False, True]
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 3), st.text("ab\n", max_size=3))))
+def test_edits_chain_from_the_first_text_to_the_last_and_undoing_them_leaves_none(changes):
+    recent, texts = RecentEdits(), ["one\ntwo\nthree\nfour\n"]
+    for start, size, typed in changes[:30]:
+        if (new := texts[-1][:start] + typed + texts[-1][start + size :]) != texts[-1]:
+            recent.note("a.py", texts[-1], new)
+            texts.append(new)
+    chain = [texts[0], *(edit.new for edit in recent.edits)]
+    assert [edit.old for edit in recent.edits] == chain[:-1]
+    assert chain[-1] == texts[-1]
+    for new, old in zip(chain[::-1], chain[-2::-1], strict=False):
+        recent.note("a.py", new, old)
+    assert recent.edits == ()
