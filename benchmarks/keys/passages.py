@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
+from typing import Protocol
 
 from repofill.suggest.suggestion import keys_for
 from repofill_index.languages.registry import parsed_language
@@ -21,6 +22,14 @@ _MAX_LINE_CHARS = 160
 # A commit that touches more files was made by a tool.
 _MAX_FILES = 20
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+class Committed(Protocol):
+    @property
+    def repository(self) -> Path: ...
+
+    @property
+    def commit(self) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,21 +86,19 @@ def indexed_passages(
         yield from ((index.view, passage) for passage in passages)
 
 
-def changes_between(old: Mapping[str, str], passage: Passage) -> Iterator[tuple[str, bytes | None]]:
-    """From the files that `parent_files` gave to this passage's. None for one that is gone."""
-    new = parent_files(passage)
+def changes_between(
+    old: Mapping[str, str], change: Committed
+) -> Iterator[tuple[str, bytes | None]]:
+    """From the files that `parent_files` gave to this commit's parent's. None for one that is gone."""
+    new = parent_files(change)
     yield from ((path, None) for path in old.keys() - new.keys())
     paths = [path for path, blob in new.items() if old.get(path) != blob]
-    yield from zip(
-        paths, read_blobs(passage.repository, [new[path] for path in paths]), strict=True
-    )
+    yield from zip(paths, read_blobs(change.repository, [new[path] for path in paths]), strict=True)
 
 
-def parent_files(passage: Passage) -> dict[str, str]:
+def parent_files(change: Committed) -> dict[str, str]:
     """The blob of each regular file."""
-    listing = git(passage.repository, "ls-tree", "-rz", f"{passage.commit}^").decode(
-        errors="replace"
-    )
+    listing = git(change.repository, "ls-tree", "-rz", f"{change.commit}^").decode(errors="replace")
     entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry.startswith("100"))
     return {path: about.split()[2] for about, path in entries}
 

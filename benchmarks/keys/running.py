@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.editor import Editor, Json
-from benchmarks.keys.passages import Passage, changes_between, parent_files
+from benchmarks.keys.passages import Committed, Passage, changes_between, parent_files
 from benchmarks.keys.typist import Tally, retype
 
 
@@ -26,7 +26,7 @@ def run(
         trees: dict[Path, dict[str, str]] = {}
         for passage in passages:
             root = Path(scratch, "trees", passage.repository.name)
-            _write_changes(root, trees.get(passage.repository, {}), passage)
+            write_changes(root, trees.get(passage.repository, {}), passage)
             trees[passage.repository] = parent_files(passage)
             for number, contender in enumerate(contenders):
                 home = Path(scratch, str(number))
@@ -35,8 +35,8 @@ def run(
                 yield contender, _trial(contender, home, root, passage, real_time)
 
 
-def _write_changes(root: Path, old: dict[str, str], passage: Passage) -> None:
-    for path, content in changes_between(old, passage):
+def write_changes(root: Path, old: dict[str, str], change: Committed) -> None:
+    for path, content in changes_between(old, change):
         file = root / path
         if content is None:
             file.unlink()

@@ -1,0 +1,1 @@
+"""Next edits: replaying real commits one edit at a time."""

@@ -1,0 +1,59 @@
+"""Replays commits over LSP: `python -m benchmarks.edits REPOSITORY...`."""
+
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+from benchmarks.editor import Editor
+from benchmarks.edits.commits import draw_commits
+from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
+from benchmarks.keys.passages import parent_files
+from benchmarks.keys.running import write_changes
+from benchmarks.options import EXISTING
+from benchmarks.quality.statistics import ratio
+
+
+@click.command(help=__doc__)
+@click.argument("repositories", type=EXISTING, nargs=-1, required=True)
+@click.option("--commits", default=30, help="From each repository.")
+def main(repositories: tuple[Path, ...], commits: int) -> None:
+    results: dict[str, list[Outcomes]] = defaultdict(list)
+    for repository in repositories:
+        with TemporaryDirectory() as scratch:
+            root, files = Path(scratch, "tree").resolve(), dict[str, str]()
+            home = {f"XDG_{kind}_HOME": scratch for kind in ("CACHE", "CONFIG", "STATE")}
+            for commit in draw_commits(repository, commits):
+                write_changes(root, files, commit)
+                files = parent_files(commit)
+                with Editor([root], {"model": "none"}, environment=home) as editor:
+                    editor.settle()
+                    results["repofill"].append(replay(commit, server_asker(editor, root, commit)))
+                results["A simple matcher"].append(replay(commit, ask_baseline))
+    edits = sum(each.edits.total() for each in results["repofill"])
+    print(f"{len(results['repofill'])} commits, {edits:,} edits\n")
+    print("| | Predicted | Offers right | Of renames | Of signatures | Of the rest | Time, p95 |")
+    print("| --- " * 7 + "|")
+    for name, found in results.items():
+        print(f"| {name} | {' | '.join(_cells(found))} |")
+
+
+def _cells(found: list[Outcomes]) -> list[str]:
+    right = [each.predicted.total() for each in found]
+    shares = [
+        ratio(right, [each.edits.total() for each in found]),
+        ratio(right, [each.offers for each in found]),
+        *(
+            ratio([each.predicted[kind] for each in found], [each.edits[kind] for each in found])
+            for kind in ("rename", "signature", "other")
+        ),
+    ]
+    slow = np.percentile([wait for each in found for wait in each.milliseconds], 95)
+    cells = [f"{s.value:.1%} ({100 * s.low:.0f} to {100 * s.high:.0f})" for s in shares]
+    return [*cells, f"{slow:.0f} ms"]
+
+
+if __name__ == "__main__":
+    main()

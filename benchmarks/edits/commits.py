@@ -1,0 +1,114 @@
+"""A commit as the edits that a person would make, in the order of its diff."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.keys.passages import git, read_blobs
+from repofill_index.history.tokens import is_name, tokenize
+from repofill_index.languages.registry import parsed_language
+from repofill_index.workspace.policy import Policy, Use
+from repofill_index.workspace.text import decode
+
+# A larger commit was made by a tool, and would outweigh all the others.
+_MAX_FILES, _MAX_EDITS = 20, 80
+_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+class TrueEdit(NamedTuple):
+    path: str
+    start: int
+    """How many of the parent's lines come before it."""
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+
+    @property
+    def kind(self) -> str:
+        """By its looks: one name for another, arguments of a call, or anything else."""
+        old, new = tokenize(self.before).texts, tokenize(self.after).texts
+        swaps = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
+        if len(old) == len(new) and len(swaps) == 1 and all(map(is_name, *swaps)):
+            return "rename"
+        has_same_callee = "(" in old and old[: old.index("(") + 1] == new[: old.index("(") + 1]
+        return "signature" if has_same_callee and old.count(",") != new.count(",") else "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    repository: Path
+    commit: str
+    texts: dict[str, str]
+    """The parent's, of the files that change."""
+    edits: list[TrueEdit]
+
+
+class Replay:
+    """Which of a commit's edits have been made."""
+
+    def __init__(self, commit: Commit) -> None:
+        self.pending = list(commit.edits)
+        self.texts = dict(commit.texts)
+        self._made: list[TrueEdit] = []
+
+    def change_for(self, edit: TrueEdit) -> tuple[int, int, str]:
+        """The offsets in the file's present text, and what goes there."""
+        made = (each for each in self._made if each.path == edit.path and each.start < edit.start)
+        row = edit.start + sum(len(each.after) - len(each.before) for each in made)
+        start = sum(len(line) + 1 for line in self.texts[edit.path].split("\n")[:row])
+        old, new = ("".join(f"{line}\n" for line in lines) for lines in (edit.before, edit.after))
+        return start, start + len(old), new
+
+    def make(self, edit: TrueEdit) -> tuple[int, int, str]:
+        change, text = self.change_for(edit), self.texts[edit.path]
+        self.texts[edit.path] = text[: change[0]] + change[2] + text[change[1] :]
+        self.pending.remove(edit)
+        self._made.append(edit)
+        return change
+
+    def giving(self, path: str, wanted: str) -> TrueEdit | None:
+        """The pending edit that leaves the file with exactly that text."""
+        for edit in self.pending:
+            if edit.path == path:
+                (start, end, new), text = self.change_for(edit), self.texts[path]
+                if text[:start] + new + text[end:] == wanted:
+                    return edit
+        return None
+
+
+def draw_commits(repository: Path, count: int) -> list[Commit]:
+    """The newest that change source."""
+    names = git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
+    commits = (_read(repository, name) for name in names)
+    return list(islice((each for each in commits if 0 < len(each.edits) <= _MAX_EDITS), count))
+
+
+def _read(repository: Path, name: str) -> Commit:
+    commit, both = Commit(repository, name, {}, []), (f"{name}^", name)
+    listing = git(repository, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", *both)
+    paths = listing.decode(errors="replace").split("\0")[:-1]
+    for path in filter(parsed_language, paths if len(paths) <= _MAX_FILES else ()):
+        old, new = (decode(b).text for b in read_blobs(repository, [f"{v}:{path}" for v in both]))
+        is_whole = old.endswith("\n") and new.endswith("\n")
+        if is_whole and not Policy(None).reason_against(Use.INDEX, path, text=new):
+            diff = git(repository, "diff-tree", "-p", "-U0", *both, "--", path)
+            commit.texts[path] = old
+            commit.edits.extend(_edits(path, diff.decode(errors="replace"), old, new))
+    return commit
+
+
+def _edits(path: str, diff: str, old: str, new: str) -> Iterator[TrueEdit]:
+    """A hunk that changes each of its lines is an edit for each."""
+    old_lines, new_lines = old.split("\n"), new.split("\n")
+    for hunk in _HUNK.finditer(diff):
+        start, removed, new_start, added = (int(number or 1) for number in hunk.groups())
+        start -= bool(removed)
+        before, after = old_lines[start : start + removed], new_lines[new_start - 1 :][:added]
+        if removed != added:
+            yield TrueEdit(path, start, tuple(before), tuple(after))
+            continue
+        for row, (line, edited) in enumerate(zip(before, after, strict=True), start):
+            if line != edited:
+                yield TrueEdit(path, row, (line,), (edited,))

@@ -1,0 +1,91 @@
+"""Fits the weights of a repeat's circumstances: `python -m benchmarks.edits.fitting REPOSITORY...`."""
+
+import asyncio
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+from benchmarks.edits.commits import Commit, Replay, TrueEdit, draw_commits
+from benchmarks.edits.replaying import replay
+from benchmarks.keys.passages import parent_files
+from benchmarks.keys.running import write_changes
+from benchmarks.options import EXISTING
+from repofill.context.cursor import Cursor
+from repofill.edits.predictor import EditPredictor
+from repofill.edits.repeats import Circumstances, repeats
+from repofill.workspace.document import Project
+from repofill.workspace.recent_edits import RecentEdits
+from repofill.workspace.workspace import Workspace
+from repofill_index.languages.registry import editor_id_of
+
+_RIDGE = 1.0
+
+Row = tuple[Circumstances, bool, float]
+"""Whether the match was right, and its weight: one question's matches are far from independent."""
+
+
+@click.command(help=__doc__)
+@click.argument("repositories", type=EXISTING, nargs=-1, required=True)
+@click.option("--commits", default=100, help="From each repository.")
+def main(repositories: tuple[Path, ...], commits: int) -> None:
+    rows = [row for repository in repositories for row in rows_from(repository, commits)]
+    print(Circumstances(*(round(weight, 2) for weight in fit(rows))))
+
+
+def rows_from(repository: Path, count: int) -> Iterator[Row]:
+    with TemporaryDirectory() as scratch:
+        root, files = Path(scratch).resolve(), dict[str, str]()
+        workspace = Workspace("the benchmark", print)
+        with closing(workspace.add_folder(root)) as project:
+            for commit in draw_commits(repository, count):
+                write_changes(root, files, commit)
+                files, project.edits = parent_files(commit), RecentEdits()
+                project.repository.scan(graph=False)
+                yield from _rows(workspace, project, root, commit)
+                for path in commit.texts:
+                    workspace.close(path)
+
+
+def _rows(workspace: Workspace, project: Project, root: Path, commit: Commit) -> list[Row]:
+    rows: list[Row] = []
+    predictor = EditPredictor(ThreadPoolExecutor(1))
+
+    def ask(
+        state: Replay, made: list[TrueEdit], change: tuple[int, int, str]
+    ) -> tuple[str, str] | None:
+        path = made[-1].path
+        if path not in workspace.documents:
+            workspace.open(path, root / path, editor_id_of(path), commit.texts[path])
+        document = workspace.change(path, state.texts[path])
+        cursor = Cursor(path, document.text, max(change[0], change[0] + len(change[2]) - 1))
+        offer = asyncio.run(predictor.next_edit(document, cursor))
+        found = asyncio.run(predictor.search(document, cursor, lambda search: [*repeats(search)]))
+        for each in found:
+            edited = each.offer.edit.applied_to(each.offer.text)
+            is_right = state.giving(each.offer.path, edited) is not None
+            rows.append((each.circumstances, is_right, len(found) ** -0.5))
+        return (offer.path, offer.edit.applied_to(offer.text)) if offer else None
+
+    replay(commit, ask)
+    return rows
+
+
+def fit(rows: list[Row]) -> list[float]:
+    """Logistic regression, by Newton's method."""
+    features, labels, shares = (np.array(column, float) for column in zip(*rows, strict=True))
+    weights = np.zeros(features.shape[1])
+    for _ in range(20):
+        chances = 1 / (1 + np.exp(-features @ weights))
+        slope = features.T @ (shares * (labels - chances)) - _RIDGE * weights
+        curvature = features.T * (shares * chances * (1 - chances)) @ features
+        weights += np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), slope)
+    return [float(weight) for weight in weights]
+
+
+if __name__ == "__main__":
+    main()
