@@ -94,6 +94,14 @@ class Graph:
         near = (each for each in found if each.lines[0] <= line <= each.lines[1])
         return [describe(each) for each in near if file.line_at(name_start(each)) == line]
 
+    def declares(self, path: str, text: str, name: str) -> bool:
+        """Whether any file has such a definition, outside a function."""
+        file, _ = self._read_whole(path, text)
+        with self._store.lock:
+            is_elsewhere = self._resolver_for(file).view.is_defined_elsewhere(name)
+        own = (each for each in file.definitions if each.form is not Form.IMPORT)
+        return is_elsewhere or any(each.name == name for each in own)
+
     def signature_at(self, path: str, text: str, offset: int) -> Declared | None:
         """The function in whose head the offset lies."""
         file, _ = self._read_whole(path, text)

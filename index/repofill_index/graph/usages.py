@@ -8,7 +8,15 @@ from tree_sitter import Node
 
 from repofill_index.graph.resolver import MAX_STEPS, Resolver
 from repofill_index.graph.values import Environment, Found
-from repofill_index.languages.expressions import Attribute, Call, Expression, Instance, Name, This
+from repofill_index.languages.expressions import (
+    Attribute,
+    Call,
+    Expression,
+    Instance,
+    Name,
+    Super,
+    This,
+)
 from repofill_index.languages.facts import CLASS_FORMS, Definition, FileFacts, Form
 from repofill_index.languages.registry import detect_language
 
@@ -32,7 +40,7 @@ class Declared(NamedTuple):
     """The names that its scope declares."""
     is_local: bool
     is_constructor: bool
-    lines: tuple[int, int]
+    scope_lines: tuple[int, int]
 
 
 class NameUse(NamedTuple):
@@ -76,7 +84,7 @@ def describe(definition: Definition) -> Declared:
         frozenset((definition.parent.members or ()) if definition.parent else ()),
         definition.is_local,
         definition.form is Form.CONSTRUCTOR,
-        definition.lines,
+        (definition.parent or definition).lines,
     )
 
 
@@ -119,7 +127,10 @@ def _referents(file: FileFacts, node: Node, name: str, resolver: Resolver) -> li
         for _ in range(_MAX_ACCESS_NESTING):
             named = _named(reader.expression(parent) or reader.instance(parent))
             if isinstance(named, Attribute) and named.name == name:
-                return resolver.find(named, place)
+                # Which base `super` leads to is a guess, but each is of the family.
+                is_super = isinstance(named.base, Super)
+                found = resolver.find(named, place)
+                return [each._replace(is_exact=each.is_exact or is_super) for each in found]
             parent = parent and parent.parent
         return []
     # The label of an argument or of a field refers to nothing alone.

@@ -68,6 +68,8 @@ def _rearranged(
         [name for name in old if name not in new],
         [name for name in new if name not in old],
     )
+    if not set(added).isdisjoint(given):
+        return None
     is_renamed = len(gone) == len(added) == 1 and old.index(gone[0]) == new.index(added[0])
     names = {gone[0]: added[0]} if is_renamed else {}
     values = {names.get(name, name): text for name, text in positional.items()}

@@ -72,7 +72,7 @@ def mends(search: Search, lesson: Lesson, change: Rename | NewSignature) -> Iter
         if isinstance(change, Rename):
             edits = list(_renamed(search.repository.graph, path, text, change))
         else:
-            edits = list(_recalled(search, lesson, path, text, target, change))
+            edits = list(_recalled(search, path, text, target, change))
         origin = cursor.line - 1 if path == cursor.path else 0
         for edit in sorted(edits, key=lambda edit: abs(edit.start - origin)):
             yield NextEdit(path, text, edit, lesson.gist, change.kind)
@@ -98,13 +98,15 @@ def _renamed(graph: Graph, path: str, text: str, rename: Rename) -> Iterator[Lin
 
 
 def _recalled(
-    search: Search, lesson: Lesson, path: str, text: str, target: DefinitionId, change: NewSignature
+    search: Search, path: str, text: str, target: DefinitionId, change: NewSignature
 ) -> Iterator[LineEdit]:
-    """A call that has been edited since is taken to be mended."""
+    """A call that was edited lately is taken to be mended."""
     word, lines = re.compile(word_pattern(target.names[-1])), text.split("\n")
-    later = (each for each in search.lessons if each.edit.number >= lesson.edit.number)
     mended = {
-        line.strip() for each in later if each.edit.path == path for line in each.fix.hunk.after
+        line.strip()
+        for each in search.lessons
+        if each.edit.path == path
+        for line in each.fix.hunk.after
     }
     usages: list[NameUse] = search.repository.graph.usages(path, text, target)
     for number, ordinal, is_declaration in usages:

@@ -102,7 +102,10 @@ def _repeats_of(search: Search, examples: Sequence[Lesson], age: int) -> Iterato
         return
     files = list(islice(search.files_with(anchor, last.edit.path), _MAX_FILES))
     edited = {lesson.edit.path: lesson.edit.start for lesson in search.lessons}
-    left_behind = sum(start < last.edit.start for start, _ in _sites(last.edit.new, anchor, last))
+    made = {line.strip() for lesson in examples for line in lesson.fix.hunk.after}
+    left_behind = sum(
+        start < last.edit.start for start, _ in _sites(last.edit.new, anchor, last, made)
+    )
     shared = {
         "prior": 1,
         "examples": math.log(len(examples)),
@@ -120,7 +123,7 @@ def _repeats_of(search: Search, examples: Sequence[Lesson], age: int) -> Iterato
     for path, text in files:
         is_here = path == search.cursor.path
         origin = search.cursor.line_start if is_here else edited.get(path, 0)
-        sites = _sites(text, anchor, last)
+        sites = _sites(text, anchor, last, made)
         likest = sorted(sites, key=lambda site: -round(site[1], 1) + abs(site[0] - origin) / 1e8)
         chosen = likest[: min(room, _SITES_A_FILE)]
         room -= len(chosen)
@@ -176,7 +179,7 @@ def _anchor(pattern: EditPattern) -> str:
     return old.texts[min(words, key=rank)] if words else ""
 
 
-def _sites(text: str, anchor: str, lesson: Lesson) -> list[tuple[int, float]]:
+def _sites(text: str, anchor: str, lesson: Lesson, made: set[str]) -> list[tuple[int, float]]:
     """The lines that have the anchor and lack the change: each one's start and likeness."""
     hunk, added = lesson.fix.hunk, [token for token in lesson.gist[1] if token != LINE_BREAK]
     lines = hunk.before or (*hunk.above[-1:], *hunk.below[:1])
@@ -194,6 +197,6 @@ def _sites(text: str, anchor: str, lesson: Lesson) -> list[tuple[int, float]]:
         likeness = fuzz.ratio(line, model) / 100
         near = text[max(0, start - 200) : start + 400] if not hunk.before else line
         is_done = any(map(is_name, added)) and all(token in near for token in added)
-        if not is_done or not lesson.gist[0].isdisjoint([anchor]):
+        if line not in made and (not is_done or anchor in lesson.gist[0]):
             sites[start] = likeness
     return list(sites.items())

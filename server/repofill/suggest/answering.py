@@ -7,6 +7,7 @@ from repofill.suggest.continuation import Continuation
 from repofill.suggest.edit import fit_to_line
 from repofill.suggest.filters import finish, finish_start
 from repofill.suggest.gate import MIN_CHARS, Gate
+from repofill.suggest.outdated import Outdated
 from repofill.suggest.position import Position
 from repofill.suggest.steering import Steerer
 from repofill.suggest.suggestion import NO_ANSWER, Answer
@@ -21,12 +22,14 @@ _TRIED_CUTS = 4
 class Answerer:
     position: Position
     steerer: Steerer
+    outdated: Outdated
     gate: Gate | None
     """Without one, nothing is withheld for being unlikely."""
     ruled_out: str = ""
     """What the user has passed over."""
 
     def answer(self, continuation: Continuation) -> Answer:
+        continuation = self.outdated.mend(continuation)
         answer = self._likely(continuation, self.gate) if self.gate else self._all(continuation)
         is_reviewed = self.gate is None and continuation.model_chars
         start = None if is_reviewed else self.steerer.invented_member(answer.text)

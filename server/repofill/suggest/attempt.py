@@ -11,6 +11,7 @@ from repofill.suggest.answering import Answerer
 from repofill.suggest.continuation import Continuation
 from repofill.suggest.filters import has_ended
 from repofill.suggest.gate import Gate
+from repofill.suggest.outdated import Outdated, Renames, just_deleted
 from repofill.suggest.position import Position, with_further_lines
 from repofill.suggest.repository_source import RepositorySource
 from repofill.suggest.steering import Steerer
@@ -76,6 +77,7 @@ async def start_attempt(
     gate: Gate | None,
     ruled_out: str,
     old: Surroundings | None,
+    renames: Renames,
     thread: Executor,
 ) -> Attempt:
     """`old` is from the last attempt in the same file."""
@@ -83,5 +85,9 @@ async def start_attempt(
     if gate and not gate.is_strict:
         position = with_further_lines(position)
     steerer = Steerer(snapshot.repository.graph, snapshot.cursor)
-    answerer = Answerer(position, steerer, gate, ruled_out)
+    renamed = (
+        await asyncio.wrap_future(thread.submit(renames.at, snapshot)) if snapshot.edits else {}
+    )
+    outdated = Outdated(snapshot.cursor, just_deleted(snapshot.removal, snapshot.cursor), renamed)
+    answerer = Answerer(position, steerer, outdated, gate, ruled_out)
     return Attempt(source, answerer, snapshot.settings.max_tokens, thread)

@@ -54,5 +54,12 @@ class Continuation:
             yield Stretch(end, min(1.0, chance / before) if before else 0.0, source)
             before = chance
 
+    def with_word(self, start: int, end: int, word: str) -> "Continuation":
+        """In place of another, whose chance it takes."""
+        text, chances = self.text[:start] + word + self.text[end:], self.chances
+        chances = chances[:start] + chances[end - 1 : end] * len(word) + chances[end:]
+        model_chars = self.model_chars + (len(text) - len(self.text)) * (self.model_chars >= end)
+        return Continuation(text, chances, min(len(text), model_chars), self.is_whole)
+
     def up_to(self, end: int) -> "Continuation":
         return Continuation(self.text[:end], self.chances[:end], min(end, self.model_chars))

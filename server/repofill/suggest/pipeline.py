@@ -20,6 +20,7 @@ from repofill.suggest.document_state import AnswerAhead, DocumentState
 from repofill.suggest.feedback import Feedback
 from repofill.suggest.gate import Gate
 from repofill.suggest.generation import GenerationRequest, Generator, prefill
+from repofill.suggest.outdated import Renames, just_deleted
 from repofill.suggest.position import Position, read_position
 from repofill.suggest.prompting import Prompter
 from repofill.suggest.question import Question
@@ -83,6 +84,7 @@ class Pipeline:
         self._patient = patient
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="context")
         self._quick_thread = ThreadPoolExecutor(1, thread_name_prefix="answer")
+        self._renames = Renames()
         self._next_swap = 0.0
         self._cached: list[DocumentState] = []
 
@@ -96,7 +98,8 @@ class Pipeline:
         responder = Responder(question, state, position, gate, basis, self._feedback)
         is_telling = gate and gate.passing_means_wrong
         ruled_out = state.completions.passed_over(cursor) if is_telling else ""
-        known = None if question.manual else state.completions.find(position, basis)
+        is_new = question.manual or just_deleted(snapshot.removal, cursor)
+        known = None if is_new else state.completions.find(position, basis)
         if known and (known.cursor == cursor or not ruled_out):
             return responder.send([known])
         question.usage.source = "repository"
@@ -176,7 +179,9 @@ class Pipeline:
         ruled_out: str = "",
     ) -> Attempt:
         old, thread = state.surroundings, self._quick_thread
-        attempt = await start_attempt(snapshot, position, gate, ruled_out, old, thread)
+        attempt = await start_attempt(
+            snapshot, position, gate, ruled_out, old, self._renames, thread
+        )
         state.surroundings = attempt.source.surroundings
         return attempt
 

@@ -71,13 +71,19 @@ class Document:
         """Once the index has the other buffers' latest text."""
         repository, visits = self.project.repository, tuple(self.project.visits)
         location, language, settings = self.location, self.language, self.settings
-        previous = self._syntax
+        previous, edits, removal = (
+            self._syntax,
+            self.project.edits.edits,
+            self.project.edits.removal,
+        )
 
         def take() -> Snapshot:
             repository.sync(but=cursor.path)
             redacted = self._redactor.redacted(cursor)
             syntax = SyntaxSnapshot(cursor.path, redacted.text, previous)
-            return Snapshot(repository, location, language, settings, visits, redacted, syntax)
+            return Snapshot(
+                repository, location, language, settings, visits, redacted, syntax, edits, removal
+            )
 
         snapshot = await asyncio.to_thread(take)
         self._syntax = snapshot.syntax

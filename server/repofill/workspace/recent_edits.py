@@ -33,9 +33,12 @@ class RecentEdits:
         self.edits: tuple[RecentEdit, ...] = ()
         """The oldest first."""
         self.undone: tuple[RecentEdit, ...] = ()
+        self.removal: RecentEdit | None = None
+        """The last run of deletions, even of text that the same edit had added."""
         self._numbers = count(1)
 
     def note(self, path: str, old: str, new: str) -> None:
+        self._note_removal(path, old, new)
         last = next((edit for edit in reversed(self.edits) if edit.path == path), None)
         others = tuple(edit for edit in self.edits if edit is not last)
         if last and last.old == new:
@@ -57,6 +60,17 @@ class RecentEdits:
         """For a file whose text has come from elsewhere, or may no longer be read."""
         self.edits = tuple(edit for edit in self.edits if edit.path != path)
         self.undone = tuple(edit for edit in self.undone if edit.path != path)
+        self.removal = None
+
+    def _note_removal(self, path: str, old: str, new: str) -> None:
+        start, end, old_end = changed_span(old, new)
+        last = self.removal
+        if old_end == start:
+            return
+        if last and (last.path, last.new) == (path, old) and _touches(last, start, old_end):
+            old = last.old
+            start, end, _ = changed_span(old, new)
+        self.removal = RecentEdit(0, path, old, new, start, end)
 
 
 def _touches(edit: RecentEdit, start: int, end: int) -> bool:

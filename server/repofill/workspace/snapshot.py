@@ -6,6 +6,7 @@ from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit
 from repofill.model.engine import Engine
 from repofill.settings import Settings
+from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import Refusal, Use
 from repofill_index.api.languages import SyntaxSnapshot, editor_id_of
 from repofill_index.api.repository import Repository
@@ -23,6 +24,9 @@ class Snapshot:
     cursor: Cursor
     syntax: SyntaxSnapshot
     """Of the cursor's text."""
+    edits: tuple[RecentEdit, ...]
+    removal: RecentEdit | None
+    """These two are not redacted, and serve only to rule text out."""
 
     def at(self, cursor: Cursor) -> "Snapshot":
         """For a cursor that has been worked out from this one."""
