@@ -70,11 +70,13 @@ class Machine:
         command = ["env", f"REPOFILL_MODEL={model}", sys.executable, "-P", "-m", "repofill"]
         self.add_program("repofill", *command)
 
-    def install_scripted_server(self, answers=None, status=scripted_server.READY, searches=None):
+    def install_scripted_server(
+        self, answers=None, status=scripted_server.READY, searches=None, edits=()
+    ):
         """Calling it again changes what a running server says."""
         unfinished = self._script.with_suffix(".new")
         script = {"answers": answers or {}, "status": status, "searches": searches or {}}
-        unfinished.write_text(json.dumps(script))
+        unfinished.write_text(json.dumps(script | {"edits": edits}))
         unfinished.replace(self._script)
         self.add_program("repofill", sys.executable, scripted_server.__file__, self._script)
 
@@ -118,6 +120,11 @@ class Machine:
         log = self._script.with_suffix(".log")
         lines = log.read_text().split("\n")[:-1] if log.exists() else []
         return [m.get("params") for m in map(json.loads, lines) if m.get("method") == method]
+
+    def executed(self):
+        """The name and arguments of each command that the scripted server got."""
+        commands = self.received("workspace/executeCommand")
+        return [(c["command"], *c.get("arguments", [])) for c in commands]
 
     def add_program(self, name, *command):
         program = self.programs / name

@@ -29,6 +29,22 @@ for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = tr
 end
 return table.concat(lines, "\\n")
 """
+_NEXT_EDIT = """
+local parts = {}
+local namespace = vim.api.nvim_create_namespace("repofill.diff")
+for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, namespace, 0, -1, { details = true })) do
+  local _, row, column, details = unpack(mark)
+  if details.end_row then
+    local old = vim.api.nvim_buf_get_text(0, row, column, details.end_row, details.end_col, {})
+    table.insert(parts, "-" .. table.concat(old, "\\n"))
+  end
+  for _, chunks in ipairs(details.virt_lines or { details.virt_text }) do
+    local text, highlight = unpack(chunks[1])
+    table.insert(parts, highlight == "RepofillNew" and "+" .. text or vim.trim(text))
+  end
+end
+return parts
+"""
 # What the usual auto-closing plugins do.
 AUTO_CLOSE = """
 vim.keymap.set("i", "(", "()<Left>")
@@ -92,6 +108,13 @@ class Neovim:
 
     def wait_for_ghost_text(self, part):
         wait_for(lambda: part in self.ghost_text(), lambda: (self.ghost_text(), self.messages()))
+
+    def next_edit(self):
+        """What is drawn: the label, struck text after a `-`, and new text after a `+`."""
+        return set(self.api.exec_lua(_NEXT_EDIT))
+
+    def wait_for_next_edit(self, *parts):
+        wait_for(lambda: self.next_edit() == set(parts), self.next_edit)
 
     def quickfix_list(self):
         entries = self.api.call("getqflist")

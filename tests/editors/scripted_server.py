@@ -3,6 +3,8 @@
 `python scripted_server.py SCRIPT.json` reads the script at each message. Its "answers" map the
 line before the cursor to a text and the number of characters that it replaces after the cursor.
 Its "searches" map a query to results, or to an error's message; any other query is never answered.
+Its "edits" are a file's name, an old text and a new one. The first whose old text is in that file,
+which is beside the one asked about, is the next edit.
 Every message received is added to SCRIPT.log.
 """
 
@@ -10,19 +12,23 @@ import json
 import re
 import sys
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 READY = {
     "index": {"state": "ready", "files": 5, "skipped": {}, "detail": ""},
     "model": {"state": "ready", "name": "scripted.gguf", "detail": "", "slow": False},
     "last": None,
 }
+EDIT_ACCEPTED = "repofill.nextEditAccepted"
+EDIT_DISMISSED = "repofill.nextEditDismissed"
 _ACCEPTED = "repofill.accepted"
 _FULL_SYNC = 1
 _REQUEST_FAILED = -32803
 _CAPABILITIES = {
     "textDocumentSync": _FULL_SYNC,
     "inlineCompletionProvider": {},
-    "executeCommandProvider": {"commands": [_ACCEPTED]},
+    "executeCommandProvider": {"commands": [_ACCEPTED, EDIT_ACCEPTED, EDIT_DISMISSED]},
     "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
 }
 
@@ -32,7 +38,7 @@ def found(name, path, line=1):
 
 
 def main(script_file):
-    texts = {}
+    texts, versions = {}, {}
     while (message := _receive()) and message.get("method") != "exit":
         with script_file.with_suffix(".log").open("a") as log:
             print(json.dumps(message), file=log)
@@ -45,8 +51,15 @@ def main(script_file):
                 result = script["status"]
             case "textDocument/didOpen":
                 texts[params["textDocument"]["uri"]] = params["textDocument"]["text"]
+                versions[params["textDocument"]["uri"]] = params["textDocument"]["version"]
             case "textDocument/didChange":
                 texts[params["textDocument"]["uri"]] = params["contentChanges"][-1]["text"]
+                versions[params["textDocument"]["uri"]] = params["textDocument"]["version"]
+            case "textDocument/didClose":
+                versions.pop(params["textDocument"]["uri"], None)
+            case "repofill/nextEdit":
+                edits = _edits(script["edits"], params["textDocument"], texts, versions)
+                result = {"edits": list(edits)[:1]}
             case "textDocument/inlineCompletion":
                 text = texts[params["textDocument"]["uri"]]
                 result = {"items": _items(script["answers"], text, params["position"])}
@@ -73,6 +86,27 @@ def _items(answers, document, position):
             "command": {"title": "", "command": _ACCEPTED},
         }
     ]
+
+
+def _edits(scripted, asked, texts, versions):
+    if asked["version"] != versions[asked["uri"]]:
+        return
+    for name, old, new in scripted:
+        uri = f"{asked['uri'].rpartition('/')[0]}/{name}"
+        file = Path(url2pathname(urlparse(uri).path))
+        before, is_there, _ = (texts[uri] if uri in versions else file.read_text()).partition(old)
+        if is_there:
+            yield {
+                "text": new,
+                "range": {"start": _end_of(before), "end": _end_of(before + old)},
+                "textDocument": {"uri": uri, "version": versions.get(uri)},
+                "command": {"title": "", "command": EDIT_ACCEPTED, "arguments": [old]},
+            }
+
+
+def _end_of(text):
+    *others, last = text.split("\n")
+    return {"line": len(others), "character": len(last.encode("utf-16-le")) // 2}
 
 
 def _answer_search(number, answer):

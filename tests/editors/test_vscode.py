@@ -1,5 +1,6 @@
 """The packaged extension in real code-server. Screenshots are left in .cache/screenshots."""
 
+import random
 import re
 from functools import partial
 
@@ -21,10 +22,15 @@ from tests.editors.machine import (
     Machine,
     wait_for,
 )
-from tests.editors.scripted_server import READY, found
+from tests.editors.refactorings import CALL_SHAPE, RENAME, tab_through
+from tests.editors.scripted_server import EDIT_ACCEPTED, EDIT_DISMISSED, READY, found
 from tests.editors.vscode import running_vscode
 
 UNFINISHED = f"{CHECKOUT}    ‸\n"
+OLD_TO_NEW = [("checkout.py", "old", "new")]
+DIFF = ("-old", "+new")
+# Longer than the pause before a request for the next edit.
+LINGER_MILLISECONDS = 500
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +51,9 @@ def vscode(window, request):
     (window.machine.project / ".repofill.toml").unlink(missing_ok=True)
 
 
-def start_scripted(vscode, answers=None, searches=None):
+def start_scripted(vscode, answers=None, searches=None, edits=()):
     machine = vscode.machine
-    machine.install_scripted_server(answers, searches=searches)
+    machine.install_scripted_server(answers, searches=searches, edits=edits)
     starts = len(machine.received("initialized"))
     vscode.restart()
     wait_for(lambda: len(machine.received("initialized")) > starts)
@@ -291,6 +297,115 @@ def test_search_shows_what_the_server_says_as_it_says_it(vscode):
     expect(vscode.tab).to_contain_text("#1 é.py")
     expect(vscode.position).to_contain_text("Ln 4, Col 1")
     vscode.run("View: Close Editor")
+
+
+@pytest.fixture
+def refactoring(vscode, request):
+    request.param.write(vscode.machine)
+    start_real(vscode)
+    yield request.param
+    vscode.run("File: Save All Files")
+    vscode.open("checkout.py", 1, 1)
+    vscode.run("View: Close Other Editors in Group")
+    for name in request.param.files:
+        vscode.machine.checkout.with_name(name).unlink()
+
+
+def check_finished(vscode, refactoring):
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    assert vscode.next_edit() == set()
+    vscode.run("File: Save All Files")
+    on_disk = partial(refactoring.on_disk, vscode.machine)
+    wait_for(lambda: on_disk() == refactoring.finished(), on_disk)
+
+
+@pytest.mark.parametrize("refactoring", [RENAME], indirect=True, ids=[""])
+def test_a_rename_is_finished_with_tab_alone(vscode, refactoring):
+    vscode.open("basket.py", 5, len("    def total") + 1)
+    vscode.type("_cents")
+    wait_for(lambda: "Tab goes here" in vscode.next_edit(), vscode.next_edit)
+    vscode.screenshot("next-edit")
+    tab_through(vscode, partial(vscode.press, "Tab"), edits=5)
+    check_finished(vscode, refactoring)
+
+
+@pytest.mark.parametrize("refactoring", [CALL_SHAPE], indirect=True, ids=[""])
+def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(vscode, refactoring):
+    vscode.open("alerts.py", 1, 1)
+    for name in ("buyer", "seller"):
+        vscode.press("ArrowDown", "End", *["ArrowLeft"] * len(f"{name})"))
+        vscode.type("to=")
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    tab_through(vscode, partial(vscode.press, "Tab"), edits=3)
+    check_finished(vscode, refactoring)
+
+
+def test_a_next_edit_is_reached_accepted_undone_and_dismissed(vscode):
+    start_scripted(vscode, edits=[("checkout.py", "old", "f(\n    1)")])
+    diff, gap = ("-old", "+f( ↵ 1)"), "\n" * 99
+    earlier = len(vscode.machine.executed())
+    vscode.fill_editor(f"{gap}'😀' + old‸")
+    vscode.press("Control+Home", "1")
+    vscode.wait_for_next_edit("Tab goes to line 100")
+    expect(vscode.position).to_have_text("Ln 1, Col 2")
+    vscode.press("Tab")
+    vscode.wait_for_next_edit(*diff, "Tab accepts")
+    vscode.type("-")
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    vscode.screenshot("next-edit-of-two-lines")
+    vscode.press("Tab")
+    vscode.wait_for_next_edit()
+    assert vscode.saved() == f"1{gap}'😀' + -f(\n    1)"
+
+    vscode.press("Control+z")
+    vscode.wait_for_next_edit(*diff, "Tab accepts")
+    vscode.press("Escape")
+    vscode.wait_for_next_edit()
+    assert vscode.saved() == f"1{gap}'😀' + -old"
+    expected = [(EDIT_ACCEPTED, "old"), (EDIT_DISMISSED, "old")]
+    wait_for(lambda: vscode.machine.executed()[earlier:] == expected, vscode.machine.executed)
+
+
+def test_tab_keeps_its_other_jobs_beside_a_next_edit(vscode):
+    start_scripted(vscode, {"1": ["23", 0]}, edits=OLD_TO_NEW)
+    vscode.fill_editor("‸\nx = old\n")
+    type_in_new_editor(vscode, "1", until="23")
+    vscode.wait_for_next_edit(*DIFF, "Tab goes here")
+    vscode.press("Tab")
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    vscode.wait_for_next_edit(*DIFF, "Tab goes here")
+    vscode.press("Shift+Home", "Tab", "End")
+    vscode.type(" ol")
+    expect(vscode.menu).to_be_visible()
+    vscode.wait_for_next_edit(*DIFF, "Tab goes here")
+    vscode.press("Tab")
+    assert vscode.saved() == "    123 old\nx = old\n"
+
+    vscode.set_user_settings({"nextEdits": False})
+    changes = partial(vscode.machine.received, "workspace/didChangeConfiguration")
+    wait_for(lambda: changes()[-1:] == [{"settings": {"repofill": {"next_edits": False}}}], changes)
+    asked = vscode.machine.received("repofill/nextEdit")
+    vscode.type("=")
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    assert vscode.machine.received("repofill/nextEdit") == asked
+
+
+def test_whatever_is_typed_before_tab_the_next_edit_is_right_or_not_made(vscode):
+    start_scripted(vscode, edits=OLD_TO_NEW)
+    chance, outcomes = random.Random(0), set()
+    for pause in (0, 0, 0, 230, 250, 270, 290, LINGER_MILLISECONDS):
+        # In one line, so that a Tab that finds no offer only adds spaces.
+        vscode.fill_editor("0‸+old")
+        vscode.wait_for_next_edit(*DIFF, "Tab accepts")
+        typed = "".join(chance.choices("12😀-", k=chance.randint(1, 3)))
+        vscode.page.keyboard.type(typed)
+        vscode.page.wait_for_timeout(pause)
+        vscode.press("Tab")
+        vscode.page.wait_for_timeout(200)
+        head, _, ending = vscode.saved().replace(" ", "").partition("+")
+        assert head == f"0{typed}"
+        outcomes.add(ending)
+    assert outcomes == {"old", "new"}
 
 
 def test_an_untitled_file_and_tab_with_nothing_to_accept(vscode):

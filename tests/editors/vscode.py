@@ -20,6 +20,15 @@ _ROWS = """rows => rows.map(row => [
     row.offsetTop,
     [...row.querySelectorAll(".label-name, .label-description")].map(e => e.textContent).join(" "),
 ])"""
+_DECORATIONS = """spans => spans.flatMap(span => {
+    const added = side => getComputedStyle(span, side).content.match(/^"(.+)"$/)?.[1];
+    const isStruck = getComputedStyle(span).textDecorationLine === "line-through";
+    return [
+        isStruck && span.textContent && "-" + span.textContent,
+        added("::before") && "+" + added("::before"),
+        added("::after"),
+    ].filter(Boolean);
+})"""
 _EDITOR_SETTINGS = {
     "breadcrumbs.enabled": False,
     "chat.disableAIFeatures": True,
@@ -137,6 +146,20 @@ class VSCode:
 
     def wait_for_ghost_text(self, part):
         wait_for(lambda: part in self.ghost_text(), self.ghost_text)
+
+    def next_edit(self):
+        """What is drawn: the label, struck text after a `-`, and new text after a `+`."""
+        spans = self.page.locator('.view-line [class*="TextEditorDecorationType"]')
+        return {part.replace("\xa0", " ") for part in spans.evaluate_all(_DECORATIONS)}
+
+    def wait_for_next_edit(self, *parts):
+        wait_for(lambda: self.next_edit() == set(parts), self.next_edit)
+
+    def open(self, name, line, column):
+        self.press("Control+p")
+        self.pick(name, typed=f"{name}:{line}:{column}")
+        expect(self.tab).to_contain_text(name)
+        expect(self.position).to_have_text(f"Ln {line}, Col {column}")
 
     def saved(self):
         before = self.machine.checkout.stat().st_mtime_ns

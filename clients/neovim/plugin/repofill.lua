@@ -12,6 +12,7 @@ vim.api.nvim_create_autocmd("LspAttach", {
     if client and client.name == "repofill" then
       require("repofill.server").add_folder_of(client, event.buf)
       require("repofill.ghost").attach(event.buf)
+      require("repofill.next_edit").attach(event.buf)
     end
   end,
 })
@@ -29,16 +30,42 @@ vim.api.nvim_create_autocmd("InsertEnter", {
 })
 
 for name, action in pairs({
-  ["accept"] = "accept",
   ["accept-line"] = "accept_line",
   ["accept-word"] = "accept_word",
-  ["dismiss"] = "dismiss",
   ["suggest"] = "suggest",
 }) do
   vim.keymap.set("i", ("<Plug>(repofill-%s)"):format(name), function()
     require("repofill")[action]()
   end)
 end
+
+vim.keymap.set({ "i", "n" }, "<Plug>(repofill-dismiss)", function()
+  require("repofill").dismiss()
+end)
+
+vim.keymap.set({ "i", "n" }, "<Plug>(repofill-accept)", function()
+  local accept = "<Cmd>lua require('repofill').accept()<CR>"
+  -- Insert mode has to be told of a jump. After an automatic indent, it would otherwise delete the
+  -- white space at the new place when it ends.
+  local may_jump = vim.fn.mode() == "i"
+    and not require("repofill.ghost").is_visible()
+    and require("repofill.next_edit").wants_tab()
+  return may_jump and "<C-\\><C-o>" .. accept or accept
+end, { expr = true })
+
+local function define_highlights()
+  for name, look in pairs({
+    RepofillOld = { link = "DiffDelete" },
+    RepofillStruck = { strikethrough = true },
+    RepofillNew = { link = "DiffAdd" },
+    RepofillHint = { link = "Comment" },
+  }) do
+    vim.api.nvim_set_hl(0, name, vim.tbl_extend("error", look, { default = true }))
+  end
+end
+
+define_highlights()
+vim.api.nvim_create_autocmd("ColorScheme", { group = group, callback = define_highlights })
 
 local function search(words, command)
   if (words ~= "") == (command.range > 0) then

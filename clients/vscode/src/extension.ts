@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { ContextView } from "./context";
 import { installServer, locateServer } from "./install";
 import { chooseModel } from "./models";
+import { NextEdits } from "./nextEdit";
 import { search, searchLikeSelection } from "./search";
 import { Server } from "./server";
 import { toggleEverywhere, toggleLanguage } from "./settings";
@@ -17,10 +18,13 @@ export function activate(extension: vscode.ExtensionContext): void {
   const running = new Server(environment, log);
   const status = new StatusItem(running);
   const context = new ContextView(running);
+  const nextEdits = new NextEdits(running);
   const commands: Record<string, () => unknown> = {
     toggle: toggleEverywhere,
     toggleLanguage: () => toggleLanguage(vscode.window.activeTextEditor?.document.languageId),
     suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
+    advanceNextEdit: () => nextEdits.advance(),
+    dismissNextEdit: () => nextEdits.dismiss(),
     showContext: () => context.show(),
     search: () => search(running),
     searchLikeSelection: () => searchLikeSelection(running),
@@ -35,6 +39,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     log,
     status,
     context,
+    nextEdits,
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`repofill.${name}`, run),
     ),

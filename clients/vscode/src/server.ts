@@ -29,6 +29,8 @@ export interface Status {
 
 export type State = "missing" | "starting" | "stopped" | Status;
 
+export const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme }));
+
 // A server that ends again this soon after a crash will go on doing so.
 const STABLE_MILLISECONDS = 60_000;
 
@@ -119,9 +121,7 @@ export class Server {
         return this.process;
       },
       {
-        documentSelector: ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({
-          scheme,
-        })),
+        documentSelector: DOCUMENTS,
         initializationOptions: this.firstSettings,
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,

@@ -23,6 +23,7 @@ export function serverSettings(): ServerSettings {
     context_tokens: nearest("contextTokens"),
     max_tokens: nearest("maxTokens"),
     min_confidence: nearest("minConfidence"),
+    next_edits: nearest("nextEdits"),
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => (value ?? "") !== ""));
 }
@@ -42,6 +43,10 @@ export function isEnabled(document: vscode.TextDocument | undefined): boolean {
   return [values?.globalValue, values?.workspaceValue, values?.workspaceFolderValue].every(
     (value) => isOn(switches(value), document?.languageId ?? "*"),
   );
+}
+
+export function wantsNextEdits(document: vscode.TextDocument): boolean {
+  return isEnabled(document) && nearest("nextEdits") !== false;
 }
 
 /** The languages that were switched off one by one stay off. */

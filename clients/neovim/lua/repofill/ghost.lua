@@ -15,6 +15,8 @@ local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 --- The stay in Insert mode that is under way.
 ---@type { buffer: integer, offer?: repofill.Offer, asked_at?: repofill.Place, cancel?: function }?
 local visit
+---@type repofill.Place?
+local skipped
 
 local function cursor_place()
   local row, column = unpack(vim.api.nvim_win_get_cursor(0))
@@ -103,6 +105,10 @@ local function follow_cursor()
   end
   begin_visit()
   draw()
+  if vim.deep_equal(skipped, cursor_place()) then
+    return
+  end
+  skipped = nil
   -- A keystroke both changes the text and moves the cursor.
   if not offer_at_cursor() and not vim.deep_equal(visit.asked_at, cursor_place()) then
     visit.offer = nil
@@ -143,6 +149,11 @@ function M.dismiss()
     visit.offer, visit.asked_at = nil, cursor_place()
     draw()
   end
+end
+
+--- Asks for nothing until the cursor moves or the text changes.
+function M.skip_this_place()
+  skipped = cursor_place()
 end
 
 ---@param choose fun(text: string): string Gives the start of the text that is to go in

@@ -2,14 +2,13 @@
 
 local context = require("repofill.context")
 local ghost = require("repofill.ghost")
+local next_edit = require("repofill.next_edit")
 local offer = require("repofill.offer")
 local search = require("repofill.search")
 local server = require("repofill.server")
 local switch = require("repofill.switch")
 
 local M = {
-  is_visible = ghost.is_visible,
-  dismiss = ghost.dismiss,
   suggest = ghost.suggest,
   show_context = context.show,
   search = search.for_words,
@@ -17,8 +16,19 @@ local M = {
   restart = server.restart,
 }
 
+function M.is_visible()
+  return ghost.is_visible() or next_edit.wants_tab()
+end
+
+function M.dismiss()
+  if not ghost.is_visible() then
+    next_edit.dismiss()
+  end
+  ghost.dismiss()
+end
+
 function M.accept()
-  return ghost.accept(offer.all)
+  return ghost.accept(offer.all) or next_edit.advance()
 end
 
 function M.accept_line()
@@ -32,11 +42,13 @@ end
 function M.toggle()
   switch.toggle()
   ghost.dismiss()
+  next_edit.hide()
 end
 
 function M.toggle_filetype()
   switch.toggle_filetype(vim.bo.filetype)
   ghost.dismiss()
+  next_edit.hide()
 end
 
 function M.statusline()

@@ -1,0 +1,98 @@
+--- Drawing an edit that has not been made, and the label that says what Tab will do.
+
+local M = {}
+
+local NAMESPACE = vim.api.nvim_create_namespace("repofill.diff")
+
+---@type table<integer, true>
+local marked_buffers = {}
+
+local function mark(buffer, row, column, options)
+  marked_buffers[buffer] = true
+  -- A range may end after the buffer's last line break.
+  options.strict = false
+  vim.api.nvim_buf_set_extmark(buffer, NAMESPACE, row, column, options)
+end
+
+local function line_at(buffer, row)
+  return vim.api.nvim_buf_get_lines(buffer, row, row + 1, false)[1] or ""
+end
+
+local function strike(buffer, start, stop)
+  mark(buffer, start.row, start.column, {
+    end_row = stop.row,
+    end_col = stop.column,
+    hl_group = { "RepofillOld", "RepofillStruck" },
+  })
+end
+
+local function draw_beside(buffer, start, stop, text)
+  strike(buffer, start, stop)
+  if text ~= "" then
+    mark(buffer, stop.row, stop.column, {
+      virt_text = { { text, "RepofillNew" } },
+      virt_text_pos = "inline",
+    })
+  end
+end
+
+--- As in a unified diff: the lines that change, and under them the lines that they become.
+local function draw_below(buffer, start, stop, lines)
+  lines[1] = line_at(buffer, start.row):sub(1, start.column) .. lines[1]
+  lines[#lines] = lines[#lines] .. line_at(buffer, stop.row):sub(stop.column + 1)
+  local first, last = start.row, stop.row
+  while first <= last and lines[1] == line_at(buffer, first) do
+    table.remove(lines, 1)
+    first = first + 1
+  end
+  -- Virtual lines above the buffer's first line would be out of sight.
+  while first <= last and last > 0 and lines[#lines] == line_at(buffer, last) do
+    table.remove(lines)
+    last = last - 1
+  end
+  if first <= last then
+    strike(buffer, { row = first, column = 0 }, { row = last, column = #line_at(buffer, last) })
+  end
+  mark(buffer, math.min(last, vim.api.nvim_buf_line_count(buffer) - 1), 0, {
+    virt_lines = vim.tbl_map(function(line)
+      return { { line, "RepofillNew" } }
+    end, lines),
+  })
+end
+
+---@param position lsp.Position
+---@return { row: integer, column: integer } # 0-based, in bytes
+function M.locate(buffer, position, encoding)
+  local line = line_at(buffer, position.line)
+  return {
+    row = position.line,
+    column = vim.str_byteindex(line, encoding, position.character, false),
+  }
+end
+
+---@param range lsp.Range
+---@param text string With `\n` for line breaks
+function M.draw(buffer, range, text, encoding)
+  local start = M.locate(buffer, range.start, encoding)
+  local stop = M.locate(buffer, range["end"], encoding)
+  if text:find("\n") then
+    draw_below(buffer, start, stop, vim.split(text, "\n"))
+  else
+    draw_beside(buffer, start, stop, text)
+  end
+end
+
+function M.label(buffer, row, text)
+  mark(buffer, row, 0, { virt_text = { { " " .. text, "RepofillHint" } } })
+end
+
+function M.clear()
+  for buffer in pairs(marked_buffers) do
+    if vim.api.nvim_buf_is_valid(buffer) then
+      vim.api.nvim_buf_clear_namespace(buffer, NAMESPACE, 0, -1)
+    end
+  end
+  marked_buffers = {}
+end
+
+return M

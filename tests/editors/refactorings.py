@@ -1,0 +1,103 @@
+"""Changes that a user starts by hand in a real editor, and finishes with Tab."""
+
+from dataclasses import dataclass
+
+from tests.editors.machine import wait_for
+
+
+@dataclass(frozen=True)
+class Refactoring:
+    """`files` mark each change as `«old→new»`."""
+
+    files: dict[str, str]
+    line_end: str = "\n"
+
+    def write(self, machine):
+        for name, text in self._side(0).items():
+            (machine.checkout.parent / name).write_bytes(text.encode())
+
+    def finished(self):
+        return self._side(1)
+
+    def on_disk(self, machine):
+        return {name: (machine.checkout.parent / name).read_bytes().decode() for name in self.files}
+
+    def _side(self, index):
+        def choose(text):
+            head, *rest = text.replace("\n", self.line_end).split("«")
+            changes = (part.split("»") for part in rest)
+            return head + "".join(change.split("→")[index] + tail for change, tail in changes)
+
+        return {name: choose(text) for name, text in self.files.items()}
+
+
+RENAME = Refactoring(
+    {
+        "basket.py": """\
+class Basket:
+    def __init__(self):
+        self.prices = []
+
+    def «total→total_cents»(self):
+        return sum(self.prices)
+
+    def is_free(self):
+        return self.«total→total_cents»() == 0
+""",
+        "payment.py": """\
+from shop.basket import Basket
+from shop.survey import Survey
+
+
+def charge(basket: Basket, survey: Survey, card):
+    answers = survey.total()
+    card.reserve(basket.«total→total_cents»())
+    return card.pay(basket.«total→total_cents»(), answers)
+""",
+        "receipt.py": """\
+from shop.basket import Basket
+
+
+def receipt(basket: Basket):
+    tax = basket.«total→total_cents»() // 5
+    return [("Tax", tax), ("Sum", basket.«total→total_cents»())]
+""",
+        "survey.py": """\
+class Survey:
+    def total(self):
+        return 3
+
+    def is_empty(self):
+        return self.total() == 0
+""",
+    }
+)
+CALL_SHAPE = Refactoring(
+    {
+        "alerts.py": """\
+def alert(mailer, buyer, seller, courier, owner, clerk):
+    mailer.send("🎉 paid", «buyer→to=buyer»)
+    mailer.send("📦 packed", «seller→to=seller»)
+    mailer.send("🚚🚚 on its way", «courier→to=courier»)
+    print("🙂 nearly there", owner)
+    mailer.send("🏠 größer", «owner→to=owner»)
+    mailer.send("✅ done", «clerk→to=clerk»)
+"""
+    },
+    line_end="\r\n",
+)
+
+
+def tab_through(editor, press_tab, edits):
+    """Presses Tab whenever a label asks for it, until that many edits have been accepted."""
+    shown = set()
+
+    def new_offer():
+        drawn = editor.next_edit()
+        return drawn != shown and any(part.startswith("Tab") for part in drawn) and drawn
+
+    while edits:
+        shown = wait_for(new_offer, lambda left=edits: (left, editor.next_edit()))
+        if "Tab accepts" in shown:
+            edits -= 1
+        press_tab()
