@@ -375,8 +375,8 @@ def test_tab_keeps_its_other_jobs_beside_a_next_edit(vscode):
     vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     vscode.wait_for_next_edit(*DIFF, "Tab goes here")
     vscode.press("Shift+Home", "Tab", "End")
-    vscode.type(" ol")
-    expect(vscode.menu).to_be_visible()
+    vscode.press("Space", "Control+Space")
+    expect(vscode.menu.locator(".focused")).to_contain_text("old")
     vscode.wait_for_next_edit(*DIFF, "Tab goes here")
     vscode.press("Tab")
     assert vscode.saved() == "    123 old\nx = old\n"

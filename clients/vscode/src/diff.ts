@@ -5,8 +5,9 @@ import * as vscode from "vscode";
 const NO_BREAK_SPACE = "\u00a0";
 
 export class DiffView implements vscode.Disposable {
+  // A background would run on under the new text.
   private readonly oldText = vscode.window.createTextEditorDecorationType({
-    backgroundColor: new vscode.ThemeColor("diffEditor.removedTextBackground"),
+    color: new vscode.ThemeColor("errorForeground"),
     textDecoration: "line-through",
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });

@@ -83,9 +83,9 @@ end
 
 --- In Normal and Insert mode, unless the completion menu or a snippet has Tab.
 local function is_tab_free()
-  return vim.fn.mode():match("^[ni]$") ~= nil
-    and vim.fn.pumvisible() == 0
-    and not vim.snippet.active({ direction = 1 })
+  local mode = vim.fn.mode()
+  return mode == "n"
+    or mode == "i" and vim.fn.pumvisible() == 0 and not vim.snippet.active({ direction = 1 })
 end
 
 local function shown_edit()
