@@ -66,9 +66,10 @@ class Machine:
             "REPOFILL_THREADS": "1",
         }
 
-    def install_server(self, model="none"):
-        command = ["env", f"REPOFILL_MODEL={model}", sys.executable, "-P", "-m", "repofill"]
-        self.add_program("repofill", *command)
+    def install_server(self, model="none", shows_every_guess=True):
+        unset = [] if shows_every_guess else ["-u", "REPOFILL_MIN_CONFIDENCE"]
+        command = [f"REPOFILL_MODEL={model}", sys.executable, "-P", "-m", "repofill"]
+        self.add_program("repofill", "env", *unset, *command)
 
     def install_scripted_server(
         self, answers=None, status=scripted_server.READY, searches=None, edits=()

@@ -1,5 +1,6 @@
 """Changes that a user starts by hand in a real editor, and finishes with Tab."""
 
+import time
 from dataclasses import dataclass
 
 from tests.editors.machine import wait_for
@@ -94,7 +95,11 @@ def tab_through(editor, press_tab, edits):
 
     def new_offer():
         drawn = editor.next_edit()
-        return drawn != shown and any(part.startswith("Tab") for part in drawn) and drawn
+        if drawn == shown or not any(part.startswith("Tab") for part in drawn):
+            return None
+        # The parts of a diff may be drawn, and erased, one by one.
+        time.sleep(0.1)
+        return drawn if drawn == editor.next_edit() else None
 
     while edits:
         shown = wait_for(new_offer, lambda left=edits: (left, editor.next_edit()))

@@ -41,7 +41,7 @@ def scripted(machine, start):
 
 @pytest.mark.parametrize("leave", ["", "<Esc>"], ids=["Insert mode", "Normal mode"])
 def test_a_rename_is_finished_with_tab_alone(machine, start, leave):
-    machine.install_server()
+    machine.install_server(shows_every_guess=False)
     RENAME.write(machine)
     neovim = start(machine.checkout.with_name("basket.py"))
     neovim.wait_until_ready("index")
@@ -54,7 +54,7 @@ def test_a_rename_is_finished_with_tab_alone(machine, start, leave):
 
 
 def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(machine, start):
-    machine.install_server()
+    machine.install_server(shows_every_guess=False)
     CALL_SHAPE.write(machine)
     neovim = start(machine.checkout.with_name("alerts.py"))
     neovim.wait_until_ready("index")

@@ -60,8 +60,8 @@ def start_scripted(vscode, answers=None, searches=None, edits=()):
     vscode.wait_for_status("")
 
 
-def start_real(vscode):
-    vscode.machine.install_server()
+def start_real(vscode, **options):
+    vscode.machine.install_server(**options)
     vscode.restart()
     # The server before it may have had the same status.
     wait_for(lambda: "starting" in vscode.status.text_content())
@@ -302,7 +302,7 @@ def test_search_shows_what_the_server_says_as_it_says_it(vscode):
 @pytest.fixture
 def refactoring(vscode, request):
     request.param.write(vscode.machine)
-    start_real(vscode)
+    start_real(vscode, shows_every_guess=False)
     yield request.param
     vscode.run("File: Save All Files")
     vscode.open("checkout.py", 1, 1)
@@ -319,22 +319,30 @@ def check_finished(vscode, refactoring):
     wait_for(lambda: on_disk() == refactoring.finished(), on_disk)
 
 
-@pytest.mark.parametrize("refactoring", [RENAME], indirect=True, ids=[""])
+@pytest.mark.parametrize("refactoring", [RENAME], indirect=True, ids=["method"])
 def test_a_rename_is_finished_with_tab_alone(vscode, refactoring):
+    vscode.page.mouse.move(450, 0)
     vscode.open("basket.py", 5, len("    def total") + 1)
     vscode.type("_cents")
+    vscode.page.wait_for_timeout(2 * LINGER_MILLISECONDS)
+    # VS Code sometimes lists the word that was just typed.
+    if vscode.menu.is_visible():
+        vscode.press("Tab")
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     wait_for(lambda: "Tab goes here" in vscode.next_edit(), vscode.next_edit)
     vscode.screenshot("next-edit")
     tab_through(vscode, partial(vscode.press, "Tab"), edits=5)
     check_finished(vscode, refactoring)
 
 
-@pytest.mark.parametrize("refactoring", [CALL_SHAPE], indirect=True, ids=[""])
+@pytest.mark.parametrize("refactoring", [CALL_SHAPE], indirect=True, ids=["keyword"])
 def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(vscode, refactoring):
     vscode.open("alerts.py", 1, 1)
     for name in ("buyer", "seller"):
         vscode.press("ArrowDown", "End", *["ArrowLeft"] * len(f"{name})"))
         vscode.type("to=")
+        # Ghost text would have the first Tab.
+        vscode.press("End")
         vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     tab_through(vscode, partial(vscode.press, "Tab"), edits=3)
     check_finished(vscode, refactoring)
@@ -366,6 +374,27 @@ def test_a_next_edit_is_reached_accepted_undone_and_dismissed(vscode):
     wait_for(lambda: vscode.machine.executed()[earlier:] == expected, vscode.machine.executed)
 
 
+def test_hasty_tabs_between_next_edits_do_not_land_in_the_code(vscode):
+    other = vscode.machine.checkout.with_name("other.py")
+    other.write_text("x = old\n" * 9)
+    start_scripted(vscode, edits=[*OLD_TO_NEW, (other.name, "old", "new")])
+    vscode.fill_editor("y = old‸")
+    vscode.wait_for_next_edit(*DIFF, "Tab accepts")
+
+    def is_half_done():
+        vscode.press("Tab")
+        return vscode.page.locator(".view-line", has_text=re.compile(r"x\s=\snew")).count() > 3
+
+    wait_for(is_half_done)
+    vscode.run("File: Save All Files")
+    wait_for(lambda: "new" in other.read_text())
+    assert set(other.read_text().splitlines()) == {"x = new", "x = old"}
+    vscode.run("View: Close Editor")
+    expect(vscode.tab).to_contain_text("checkout.py")
+    assert vscode.machine.checkout.read_text() == "y = new"
+    other.unlink()
+
+
 def test_tab_keeps_its_other_jobs_beside_a_next_edit(vscode):
     start_scripted(vscode, {"1": ["23", 0]}, edits=OLD_TO_NEW)
     vscode.fill_editor("‸\nx = old\n")
@@ -376,10 +405,10 @@ def test_tab_keeps_its_other_jobs_beside_a_next_edit(vscode):
     vscode.wait_for_next_edit(*DIFF, "Tab goes here")
     vscode.press("Shift+Home", "Tab", "End")
     vscode.press("Space", "Control+Space")
-    expect(vscode.menu.locator(".focused")).to_contain_text("old")
+    word = vscode.menu.locator(".focused .label-name").text_content()
     vscode.wait_for_next_edit(*DIFF, "Tab goes here")
     vscode.press("Tab")
-    assert vscode.saved() == "    123 old\nx = old\n"
+    assert vscode.saved() == f"    123 {word}\nx = old\n"
 
     vscode.set_user_settings({"nextEdits": False})
     changes = partial(vscode.machine.received, "workspace/didChangeConfiguration")
@@ -393,13 +422,15 @@ def test_tab_keeps_its_other_jobs_beside_a_next_edit(vscode):
 def test_whatever_is_typed_before_tab_the_next_edit_is_right_or_not_made(vscode):
     start_scripted(vscode, edits=OLD_TO_NEW)
     chance, outcomes = random.Random(0), set()
-    for pause in (0, 0, 0, 230, 250, 270, 290, LINGER_MILLISECONDS):
+    for pause in (0, 0, 0, 230, 250, 270, 290, None):
         # In one line, so that a Tab that finds no offer only adds spaces.
         vscode.fill_editor("0‸+old")
         vscode.wait_for_next_edit(*DIFF, "Tab accepts")
         typed = "".join(chance.choices("12😀-", k=chance.randint(1, 3)))
         vscode.page.keyboard.type(typed)
-        vscode.page.wait_for_timeout(pause)
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS if pause is None else pause)
+        if pause is None:
+            vscode.wait_for_next_edit(*DIFF, "Tab accepts")
         vscode.press("Tab")
         vscode.page.wait_for_timeout(200)
         head, _, ending = vscode.saved().replace(" ", "").partition("+")

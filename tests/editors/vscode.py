@@ -156,10 +156,19 @@ class VSCode:
         wait_for(lambda: self.next_edit() == set(parts), self.next_edit)
 
     def open(self, name, line, column):
+        def is_listed():
+            # At first the picker searches the files that it found the last time.
+            self.picker_input.fill("")
+            self.picker_input.fill(f"{name}:{line}:{column}")
+            self.page.wait_for_timeout(300)
+            return "".join(self.rows()).startswith(name)
+
         self.press("Control+p")
-        self.pick(name, typed=f"{name}:{line}:{column}")
+        wait_for(is_listed, self.rows)
+        self.press("Enter")
         expect(self.tab).to_contain_text(name)
         expect(self.position).to_have_text(f"Ln {line}, Col {column}")
+        expect(self.page.locator(f'.monaco-editor.focused[data-uri$="/{name}"]')).to_be_visible()
 
     def saved(self):
         before = self.machine.checkout.stat().st_mtime_ns

@@ -16,6 +16,7 @@ export class DiffView implements vscode.Disposable {
     before: {
       backgroundColor: new vscode.ThemeColor("diffEditor.insertedTextBackground"),
       color: new vscode.ThemeColor("editor.foreground"),
+      margin: "0 0 0 2px",
     },
   });
   private readonly hint = vscode.window.createTextEditorDecorationType({

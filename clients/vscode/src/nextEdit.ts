@@ -61,13 +61,12 @@ export class NextEdits implements vscode.Disposable {
 
   /** Accepts the edit if the cursor is at it, and otherwise goes there. */
   async advance(): Promise<void> {
-    if (this.followUp !== undefined) {
-      return;
-    }
     const request = this.currentRequest();
     if (request?.edit === undefined) {
-      // The key was pressed before VS Code heard that the offer had lapsed.
-      await vscode.commands.executeCommand("tab");
+      if (this.followUp === undefined) {
+        // The key was pressed before VS Code heard that the offer had lapsed.
+        await vscode.commands.executeCommand("tab");
+      }
       return;
     }
     const { editor, edit } = request;
@@ -75,6 +74,7 @@ export class NextEdits implements vscode.Disposable {
     this.followUp = followUp;
     try {
       if (isAtCursor(edit, editor) && isInView(edit, editor)) {
+        this.request = undefined;
         await apply(edit, editor);
       } else {
         await goTo(edit, editor);
