@@ -182,10 +182,11 @@ class Repository:
         """Of its own indexed files."""
         return sorted(self._catalog.files.copy())
 
-    def files_containing(self, word: str, near: str) -> list[str]:
-        """Of its own indexed files, the nearest to that path first."""
+    def files_containing(self, words: Sequence[str], near: str) -> Iterator[str]:
+        """Its own indexed files that have any of them, the nearest to that path first."""
         files = self._catalog.files.copy()
-        return nearest_first((path for path, file in files.items() if word in file.text), near)
+        paths = nearest_first(files, near)
+        return (path for path in paths if any(map(files[path].text.__contains__, words)))
 
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""

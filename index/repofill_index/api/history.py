@@ -7,6 +7,7 @@ from repofill_index.history.hunks import (
     CONTEXT_LINES,
     IMPORT,
     MAX_REMOVED_LINES,
+    changed_runs,
     squeezed,
     without_layout,
 )

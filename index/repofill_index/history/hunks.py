@@ -53,7 +53,7 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
     old_code, new_code = ([line.code for line in lines] for lines in (old_lines, new_lines))
     runs = [
         (start, before, after)
-        for start, before, after in _changed_runs(old_code, new_code)
+        for start, before, after in changed_runs(old_code, new_code)
         if _is_small(before, after)
         and without_layout(before) != without_layout(after)
         and not _follows_other_changes(before, after)
@@ -94,7 +94,7 @@ def squeezed(lines: Sequence[str]) -> str:
     return "".join("".join(lines).split())
 
 
-def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, Lines, Lines]]:
+def changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, Lines, Lines]]:
     """Neighbouring lines that were each edited by themselves are taken one by one."""
     numbers: dict[str, int] = {}
     first, second = ([numbers.setdefault(line, len(numbers)) for line in v] for v in (old, new))

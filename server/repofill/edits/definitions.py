@@ -38,12 +38,14 @@ class NewSignature:
 
 
 def change_in(lesson: Lesson, graph: Graph) -> Rename | NewSignature | None:
-    edit, hunk = lesson.edit, lesson.fix.hunk
+    if lesson.change.fix is None:
+        return None
+    edit, hunk = lesson.edit, lesson.change.fix.hunk
     before, after = tokenize(hunk.before).texts, tokenize(hunk.after).texts
     swaps = {pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]}
     if len(before) == len(after) and len(swaps) == 1 and all(map(is_name, *swaps)):
         [(old, new)] = swaps
-        for found in graph.declared_at(edit.path, edit.new, lesson.line):
+        for found in graph.declared_at(edit.path, edit.new, lesson.change.line):
             is_overloaded = old in found.siblings and detect_language(edit.path).has_overloads
             if found.id.names[-1] == new and not (is_overloaded or found.is_constructor):
                 return Rename(old, found)
@@ -63,7 +65,7 @@ def mends(search: Search, lesson: Lesson, change: Rename | NewSignature) -> Iter
     if definition.is_constructor:
         target = DefinitionId(target.path, target.names[:-1])
     word = change.old if isinstance(change, Rename) else target.names[-1]
-    for path, text in islice(search.files_with(word, target.path), MAX_FILES):
+    for path, text in islice(search.files_with([word], target.path), MAX_FILES):
         if definition.is_local and path != target.path:
             continue
         if path != cursor.path:
@@ -106,7 +108,7 @@ def _recalled(
         line.strip()
         for each in search.lessons
         if each.edit.path == path
-        for line in each.fix.hunk.after
+        for line in each.change.after
     }
     usages: list[NameUse] = search.repository.graph.usages(path, text, target)
     for number, ordinal, is_declaration in usages:

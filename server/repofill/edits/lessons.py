@@ -1,56 +1,89 @@
 """What a recent edit teaches: the same kind of example as a past commit's hunk."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from repofill.edits.excerpts import around
+from repofill.edits.substitutions import Context, Substitution, substitutions_in
 from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.history import PastFix, fixes_between, tokenize
+from repofill_index.api.files import has_filler, redact
+from repofill_index.api.history import PastFix, changed_runs, fixes_between, without_layout
 
 # More at once is a formatter's work, or a replacement that has been made everywhere already.
 _MAX_HUNKS = 4
 _MAX_CHANGED_CHARS = 2_000
+_TOKEN = re.compile(r"\w+|\S")
 
 Gist = tuple[frozenset[str], frozenset[str]]
 """The tokens that a change removes, and those that it adds. Like changes have the same."""
 
 
+class Change(NamedTuple):
+    """Of neighbouring lines, none of which has a secret."""
+
+    line: int
+    """Its first in the new text, counted from 1."""
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    gist: Gist
+    substitutions: Mapping[Substitution, Context]
+    fix: PastFix | None
+    """If it is of the kind that is mined from commits."""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Lesson:
     edit: RecentEdit
-    fix: PastFix
-    gist: Gist
-    line: int
-    """Its first, counted from 1."""
+    change: Change
+
+    @property
+    def gist(self) -> Gist:
+        return self.change.gist
 
 
 class Lessons:
     """For one thread. Each edit is read once."""
 
     def __init__(self) -> None:
-        self._known: WeakKeyDictionary[RecentEdit, list[tuple[PastFix, Gist, int]]]
-        self._known = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[RecentEdit, list[Change]] = WeakKeyDictionary()
 
     def of(self, edits: Sequence[RecentEdit]) -> list[Lesson]:
         for edit in edits:
             if edit not in self._known:
-                self._known[edit] = _read(edit)
-        return [Lesson(edit, *each) for edit in edits for each in self._known[edit]]
+                self._known[edit] = list(_changes_in(edit))
+        return [Lesson(edit, change) for edit in edits for change in self._known[edit]]
 
 
-def gist_of(before: Sequence[str], after: Sequence[str]) -> Gist:
-    old, new = (Counter(tokenize(lines).texts) for lines in (before, after))
-    return frozenset(old - new), frozenset(new - old)
-
-
-def _read(edit: RecentEdit) -> list[tuple[PastFix, Gist, int]]:
+def _changes_in(edit: RecentEdit) -> Iterator[Change]:
     if max(edit.end, edit.old_end) - edit.start > _MAX_CHANGED_CHARS:
-        return []
-    start, end, above = around(edit.new, edit.start, edit.end)
-    old = edit.old[start : end + len(edit.old) - len(edit.new)]
-    fixes = fixes_between(edit.path, old, edit.new[start:end], "", "your recent edit")
-    if len(fixes) > _MAX_HUNKS:
-        return []
-    return [(f, gist_of(f.hunk.before, f.hunk.after), above + f.hunk.line + 1) for f in fixes]
+        return
+    start, end, lines_above = around(edit.new, edit.start, edit.end)
+    old, new = edit.old[start : end + len(edit.old) - len(edit.new)], edit.new[start:end]
+    old_lines, new_lines = (redact(text, edit.path).split("\n") for text in (old, new))
+    runs = [run for run in changed_runs(old_lines, new_lines) if run[1] or run[2]]
+    if len(runs) > _MAX_HUNKS:
+        return
+    fixes, growth = fixes_between(edit.path, old, new, "", "your recent edit"), 0
+    for row, before, after in runs:
+        last = row + len(before)
+        above, below = "".join(old_lines[row - 1 : row]), "".join(old_lines[last : last + 1])
+        is_secret = has_filler("".join([above, *before, *after, below]))
+        if without_layout(before) != without_layout(after) and not is_secret:
+            yield Change(
+                lines_above + row + growth + 1,
+                before,
+                after,
+                _gist_of(before, after),
+                substitutions_in(above, before, after, below),
+                next((fix for fix in fixes if row - (not before) <= fix.hunk.line <= last), None),
+            )
+        growth += len(after) - len(before)
+
+
+def _gist_of(before: Sequence[str], after: Sequence[str]) -> Gist:
+    old, new = (Counter(_TOKEN.findall("\n".join(lines))) for lines in (before, after))
+    return frozenset(old - new), frozenset(new - old)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
 from repofill.context.cursor import Cursor
@@ -39,17 +40,18 @@ class Search:
     passed_over: Mapping[tuple[str, tuple[str, ...]], Gist]
     """The sites of offers after which the user did something else."""
 
-    def files_with(self, word: str, language_of: str) -> Iterator[tuple[str, str]]:
-        """Each path and text: the cursor's file, those edited last, and then the nearest."""
-        cursor, family = self.cursor, _family(language_of)
-        if word in cursor.text and _family(cursor.path) == family:
+    def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
+        """Each path and text with any of them: the cursor's, those edited last, and the nearest."""
+        cursor, family, repository = self.cursor, _family(language_of), self.repository
+        if _family(cursor.path) == family and any(word in cursor.text for word in words):
             yield cursor.path, cursor.text
-        edited = {lesson.edit.path: place for place, lesson in enumerate(self.lessons, 1)}
-        found = self.repository.files_containing(word, cursor.path)
-        for path in sorted(found, key=lambda path: -edited.get(path, 0)):
-            if path != cursor.path and _family(path) == family:
-                text = self.repository.text(path)
-                if text and self.repository.allows(Use.SUGGEST, path):
+        seen = {cursor.path}
+        edited = (lesson.edit.path for lesson in reversed(self.lessons))
+        for path in chain(edited, repository.files_containing(words, cursor.path)):
+            if path not in seen and _family(path) == family:
+                seen.add(path)
+                text = repository.text(path) or ""
+                if any(word in text for word in words) and repository.allows(Use.SUGGEST, path):
                     yield path, text
 
 

@@ -16,7 +16,6 @@ from repofill.edits.repeats import sure_repeats
 from repofill.workspace.document import Document
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import Use, has_filler, redact
-from repofill_index.api.history import PastFix
 
 # A changed definition is followed until so many edits of another kind have come.
 _MAX_EDITS_BETWEEN = 4
@@ -48,11 +47,6 @@ class EditPredictor:
     async def all_mends(self, document: Document, cursor: Cursor) -> list[NextEdit]:
         """Those that the graph is sure of, for the last definition that was changed."""
         return await self.search(document, cursor, lambda search: list(self._mends(search)))
-
-    async def examples(self, document: Document) -> list[PastFix]:
-        """The newest first."""
-        cursor = Cursor(document.path, document.text, 0)
-        return await self.search(document, cursor, lambda s: [e.fix for e in reversed(s.lessons)])
 
     async def search(self, document: Document, cursor: Cursor, work: Callable[[Search], _T]) -> _T:
         snapshot, recent = await document.snapshot(cursor), document.project.edits

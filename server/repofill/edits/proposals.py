@@ -1,0 +1,170 @@
+"""The places in one file that are like those of some examples, and the edit at each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import islice
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from repofill.edits.excerpts import around
+from repofill.edits.lessons import Lesson
+from repofill.edits.substitutions import Context, Substitution
+from repofill.fix.evidence import log_odds
+from repofill.fix.patches import edits_like
+from repofill.fix.pattern import EditPattern, pattern_of
+from repofill.fix.precedents import RetrievedFix
+from repofill.fix.target import MAX_MATCHED_LINE_CHARS, Target
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import LINE_BREAK, PastFix, is_literal, is_name
+
+_MAX_SITES_A_FILE = 200
+_TRIED_FIXES = 2
+
+
+class Site(NamedTuple):
+    start: int
+    """Of its line."""
+    line: str
+    likeness: float
+    """With the likest example's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """By its syntax, by its text, or both."""
+
+    edit: LineEdit
+    odds: float | None = None
+    """As quick fixes score it."""
+    support: int = 0
+    """How many examples made just this substitution."""
+    shared: Context = Context((), ())  # noqa: RUF009
+    """The most that it has around it in common with one of them."""
+    lacking: int = 0
+    """Tokens that all of them have around them, and it has not."""
+
+
+class Examples:
+    """Lessons with one gist, the oldest first."""
+
+    def __init__(self, lessons: Sequence[Lesson], others: Sequence[Lesson]) -> None:
+        self.lessons, self.last = lessons, lessons[-1]
+        self.contexts = {
+            change: [made[change] for each in others if change in (made := each.change.substitutions)]
+            for change in self.last.change.substitutions
+        }
+        self._fixes = [e.change.fix for e in reversed(lessons) if e.change.fix][:_TRIED_FIXES]
+        self._anchor = _anchor(pattern_of(self._fixes[0])) if self._fixes else ""
+        self._made = {line.strip() for each in lessons for line in each.change.after}
+        self._lines = {line.strip() for each in lessons[-8:] for line in _old_lines(each)}
+
+    @property
+    def clues(self) -> list[str]:
+        """A file with none of these has no like place."""
+        texts = {self._anchor, *(change.old for change in self.contexts)} - {""}
+        return [text for text in texts if not any(other in text for other in texts - {text})]
+
+    def sites_in(self, text: str) -> list[Site]:
+        starts = {
+            text.rfind("\n", 0, start + 1) + 1
+            for change in self.contexts
+            for start in islice(change.starts_in(text), _MAX_SITES_A_FILE)
+        }
+        sites = []
+        for start in sorted(starts.union(self._anchored_in(text))):
+            line = text[start : start + MAX_MATCHED_LINE_CHARS].partition("\n")[0].strip()
+            if line not in self._made and len(line) < MAX_MATCHED_LINE_CHARS:
+                likeness = max((fuzz.ratio(line, other) for other in self._lines), default=0)
+                sites.append(Site(start, line, likeness / 100))
+        return sites
+
+    def proposals_at(self, path: str, text: str, site: Site) -> list[Proposal]:
+        found: dict[LineEdit, Proposal] = {}
+        for change in sorted(self.contexts, key=lambda change: -len(self.contexts[change])):
+            if proposal := self._substituted(change, text, site.start):
+                found.setdefault(proposal.edit, proposal)
+        if self._anchor and self._anchor in site.line:
+            for odds, edit in islice(_carried(self._fixes, path, text, site.start), 1):
+                found[edit] = replace(found.get(edit, Proposal(edit)), odds=odds)
+        return list(found.values())
+
+    def _anchored_in(self, text: str) -> Iterator[int]:
+        """The starts of lines that have the anchor and lack the change."""
+        anchor, (removed, added) = self._anchor, self.last.gist
+        starts = Substitution(anchor, "").starts_in(text) if anchor else iter(())
+        for found in islice(starts, _MAX_SITES_A_FILE):
+            start = text.rfind("\n", 0, found) + 1
+            near = text[start : found + 400].partition("\n")[0]
+            near = near if self.last.change.before else text[max(0, start - 200) : start + 400]
+            is_done = any(map(is_name, added)) and all(token in near for token in added)
+            if not is_done or anchor in removed:
+                yield start
+
+    def _substituted(self, change: Substitution, text: str, line_start: int) -> Proposal | None:
+        """Everywhere in the line. A change of whole lines starts at the break before them."""
+        first = max(0, line_start - change.old.startswith("\n"))
+        line_end = len(text) if (end := text.find("\n", line_start)) < 0 else end
+        found = change.starts_in(text, first, line_end + len(change.old))
+        starts = [start for start in found if start < line_end]
+        if not starts:
+            return None
+        last = text.find("\n", starts[-1] + len(change.old) - change.old.endswith("\n"))
+        old = new = text[first : len(text) if last < 0 else last + 1]
+        for start in reversed(starts):
+            if new.startswith(change.old, start - first):
+                new = new[: start - first] + change.new + new[start - first + len(change.old) :]
+        edit = _smallest(text.count("\n", 0, first), old.split("\n"), new.split("\n"))
+        here, known = Context.at(text, starts[0], starts[0] + len(change.old)), self.contexts[change]
+        common = reduce(Context.shared_with, known) if len(known) > 1 else Context((), ())
+        lacking = sum(map(len, common)) - sum(map(len, common.shared_with(here)))
+        shared = max(map(here.shared_with, known), key=lambda each: sum(map(len, each)))
+        return Proposal(edit, None, len(known), shared, lacking)
+
+
+def _old_lines(lesson: Lesson) -> Sequence[str]:
+    """Added lines are known by their neighbours."""
+    change = lesson.change
+    if change.before or not change.fix:
+        return change.before or [each.old for each in change.substitutions]
+    return *change.fix.hunk.above[-1:], *change.fix.hunk.below[:1]
+
+
+def _smallest(row: int, old: list[str], new: list[str]) -> LineEdit:
+    while old and new and old[-1] == new[-1]:
+        old, new = old[:-1], new[:-1]
+    while old and new and old[0] == new[0]:
+        row, old, new = row + 1, old[1:], new[1:]
+    return LineEdit(row, len(old), tuple(new))
+
+
+def _carried(
+    fixes: Sequence[PastFix], path: str, text: str, start: int
+) -> Iterator[tuple[float, LineEdit]]:
+    """By the matcher behind quick fixes, from the first example that applies."""
+    first, end, above = around(text, start, start)
+    line = text.count("\n", first, start) + 1
+    target = Target(path, text[first:end], line, line)
+    for fix in fixes if target.is_fixable else ():
+        precedent = RetrievedFix(fix, rank=0, age=0, is_focused=False, is_among_few=False)
+        scored = [(log_odds(m, edit, precedent, target), edit) for m, edit in edits_like(fix, target)]
+        for odds, edit in sorted(scored, key=lambda each: -each[0]):
+            placed = target.in_file(edit)
+            yield odds, replace(placed, start=placed.start + above)
+
+
+def _anchor(pattern: EditPattern) -> str:
+    """A word that a like place has too: one that goes, or else the nearest to the change."""
+    old = pattern.old
+    if dropped := [text for text in pattern.dropped if text != LINE_BREAK and len(text) > 2]:
+        return max(sorted(dropped), key=len)
+    if pattern.swaps_variable:
+        return pattern.old_core[0]
+
+    def rank(at: int) -> tuple[bool, int]:
+        is_free = at in old.variables or is_literal(old.texts[at])
+        return is_free, max(pattern.start - at, at + 1 - pattern.old_end)
+
+    words = (at for at in range(*pattern.own) if is_name(old.texts[at]) or is_literal(old.texts[at]))
+    return old.texts[nearest] if (nearest := min(words, key=rank, default=0)) else ""

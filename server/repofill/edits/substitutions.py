@@ -1,0 +1,98 @@
+"""A change as one text for another, which holds in strings, comments and imports as in code."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel, Postfix, Prefix
+
+_TOKEN = re.compile(r"\w+|\s+|\S")
+_WORD = re.compile(r"\w")
+# Signs alone are everywhere, so a change of them takes in a word that is this near.
+_MAX_TOKENS_TO_A_WORD = 4
+_CONTEXT_CHARS = 120
+
+
+class Substitution(NamedTuple):
+    old: str
+    new: str
+
+    def starts_in(self, text: str, first: int = 0, last: int | None = None) -> Iterator[int]:
+        """Of whole words, except where the change has been made."""
+        old, new, start = self.old, self.new, first - 1
+        while (start := text.find(old, start + 1, last)) >= 0:
+            end = start + len(old)
+            is_made = old in new and text.startswith(new, max(0, start - new.index(old)))
+            if not (is_made or _splits_word(text, start) or _splits_word(text, end)):
+                yield start
+
+
+class Context(NamedTuple):
+    """The rest of the line on each side, without blanks, and leading away."""
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+
+    @staticmethod
+    def at(text: str, start: int, end: int) -> "Context":
+        head = text[max(0, start - _CONTEXT_CHARS) : start].rpartition("\n")[2]
+        tail = text[end : end + _CONTEXT_CHARS].partition("\n")[0]
+        left, right = ([*filter(str.strip, _TOKEN.findall(side))] for side in (head, tail))
+        return Context((*reversed(left), "\n"), (*right, "\n"))
+
+    def shared_with(self, other: "Context") -> "Context":
+        left, right = (a[: Prefix.similarity(a, b)] for a, b in zip(self, other, strict=True))
+        return Context(left, right)
+
+
+def substitutions_in(
+    above: str, before: Sequence[str], after: Sequence[str], below: str
+) -> dict[Substitution, Context]:
+    """The ways to read one change of lines, each with what stood around it."""
+    old, new = ("\n".join(["", *lines, ""]) for lines in (before, after))
+    if not before:
+        both = [(f"\n{above}\n", f"\n{above}{new}"), (f"\n{below}\n", f"{new}{below}\n")]
+        return {Substitution(*pair): Context((), ()) for pair in both if _WORD.search(pair[0])}
+    if not after:
+        return {Substitution(old, new): Context((), ())} if _WORD.search(old) else {}
+    was, now = _TOKEN.findall(old), _TOKEN.findall(new)
+    found = {}
+    for start, end, new_start, new_end in _readings(was, now):
+        change = Substitution("".join(was[start:end]), "".join(now[new_start:new_end]))
+        offset = len("".join(was[:start]))
+        found[change] = Context.at(old, offset, offset + len(change.old))
+    return found
+
+
+def _readings(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    head, tail = _shared_ends(old, new)
+    spans = [(head, len(old) - tail, head, len(new) - tail), *_first_of_several(old, new)]
+    for start, end, new_start, new_end in spans:
+        if any(map(_WORD.match, old[start:end])):
+            yield start, end, new_start, new_end
+            continue
+        steps = range(1, _MAX_TOKENS_TO_A_WORD + 1)
+        if back := next((n for n in steps if n <= start and _WORD.match(old[start - n])), 0):
+            yield start - back, end, new_start - back, new_end
+        if on := next((n for n in steps if _WORD.match("".join(old[end + n - 1 : end + n]))), 0):
+            yield start, end + on, new_start, new_end + on
+
+
+def _shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
+    head = Prefix.similarity(old, new)
+    return head, Postfix.similarity(old[head:], new[head:])
+
+
+def _first_of_several(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Where a line has the same change more than once."""
+    blocks = Indel.opcodes(old, new).as_matching_blocks()
+    gaps = [
+        (left.a + left.size, right.a, left.b + left.size, right.b)
+        for left, right in zip(blocks, blocks[1:-1], strict=False)
+    ]
+    if len(gaps) > 1 and len({(*old[a:b], "", *new[c:d]) for a, b, c, d in gaps}) == 1:
+        yield gaps[0]
+
+
+def _splits_word(text: str, offset: int) -> bool:
+    return offset > 0 and len(_WORD.findall(text, offset - 1, offset + 1)) == 2
