@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from benchmarks.keys.passages import git, read_blobs
 from repofill_index.history.tokens import is_name, tokenize
 from repofill_index.languages.registry import parsed_language
@@ -15,6 +17,7 @@ from repofill_index.workspace.text import decode
 
 # A larger commit was made by a tool, and would outweigh all the others.
 _MAX_FILES, _MAX_EDITS = 20, 80
+_MIN_LIKENESS = 75
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
@@ -55,7 +58,8 @@ class Replay:
 
     def change_for(self, edit: TrueEdit) -> tuple[int, int, str]:
         """The offsets in the file's present text, and what goes there."""
-        made = (each for each in self._made if each.path == edit.path and each.start < edit.start)
+        order = edit.start, len(edit.before)
+        made = (e for e in self._made if e.path == edit.path and (e.start, len(e.before)) < order)
         row = edit.start + sum(len(each.after) - len(each.before) for each in made)
         start = sum(len(line) + 1 for line in self.texts[edit.path].split("\n")[:row])
         old, new = ("".join(f"{line}\n" for line in lines) for lines in (edit.before, edit.after))
@@ -100,15 +104,34 @@ def _read(repository: Path, name: str) -> Commit:
 
 
 def _edits(path: str, diff: str, old: str, new: str) -> Iterator[TrueEdit]:
-    """A hunk that changes each of its lines is an edit for each."""
     old_lines, new_lines = old.split("\n"), new.split("\n")
     for hunk in _HUNK.finditer(diff):
         start, removed, new_start, added = (int(number or 1) for number in hunk.groups())
         start -= bool(removed)
         before, after = old_lines[start : start + removed], new_lines[new_start - 1 :][:added]
-        if removed != added:
-            yield TrueEdit(path, start, tuple(before), tuple(after))
-            continue
-        for row, (line, edited) in enumerate(zip(before, after, strict=True), start):
-            if line != edited:
-                yield TrueEdit(path, row, (line,), (edited,))
+        yield from _split(TrueEdit(path, start, tuple(before), tuple(after)))
+
+
+def _split(hunk: TrueEdit) -> Iterator[TrueEdit]:
+    """A line that is changed in place is one edit, and so is a run that comes or goes beside it."""
+    path, start, before, after = hunk
+    if len(before) == len(after):
+        rows = enumerate(zip(before, after, strict=True), start)
+        yield from (TrueEdit(path, row, (old,), (new,)) for row, (old, new) in rows if old != new)
+        return
+    size, last = min(len(before), len(after)), start + len(before) - 1
+    if size and _is_edited(before[0], after[0], before[1:] + after[1:]):
+        yield TrueEdit(path, start, before[:1], after[:1])
+        yield from _split(TrueEdit(path, start + 1, before[1:], after[1:]))
+    elif size and _is_edited(before[-1], after[-1], before[:-1] + after[:-1]):
+        yield from _split(TrueEdit(path, start, before[:-1], after[:-1]))
+        yield TrueEdit(path, last, before[-1:], after[-1:])
+    else:
+        yield hunk
+
+
+def _is_edited(old: str, new: str, others: tuple[str, ...]) -> bool:
+    """Rather than rewritten, wrapped or moved."""
+    depth = [line.count("(") - line.count(")") for line in (old, new)]
+    is_alike = old != new and fuzz.ratio(old.strip(), new.strip()) >= _MIN_LIKENESS
+    return is_alike and depth[0] == depth[1] and not {old, new} & set(others)

@@ -1,10 +1,12 @@
-"""Fits the weights of a repeat's circumstances: `python -m benchmarks.edits.fitting REPOSITORY...`."""
+"""Fits the weights that score a repeat: `python -m benchmarks.edits.fitting REPOSITORY...`."""
 
 import asyncio
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 import click
@@ -16,14 +18,16 @@ from benchmarks.keys.passages import parent_files
 from benchmarks.keys.running import write_changes
 from benchmarks.options import EXISTING
 from repofill.context.cursor import Cursor
+from repofill.edits.circumstances import Circumstances
 from repofill.edits.predictor import EditPredictor
-from repofill.edits.repeats import Circumstances, repeats
-from repofill.workspace.document import Project
+from repofill.edits.repeats import repeats
 from repofill.workspace.recent_edits import RecentEdits
 from repofill.workspace.workspace import Workspace
 from repofill_index.languages.registry import editor_id_of
 
-_RIDGE = 1.0
+_RIDGE = 10.0
+# Parsing is the slow part, and an unlikelier proposal is never offered.
+_MIN_CHECKED_CHANCE = 0.2
 
 Row = tuple[Circumstances, bool, float]
 """Whether the match was right, and its weight: one question's matches are far from independent."""
@@ -42,16 +46,19 @@ def rows_from(repository: Path, count: int) -> Iterator[Row]:
         root, files = Path(scratch).resolve(), dict[str, str]()
         workspace = Workspace("the benchmark", print)
         with closing(workspace.add_folder(root)) as project:
-            for commit in draw_commits(repository, count):
+            for number, commit in enumerate(draw_commits(repository, count)):
+                # People don't always start at the top, as a diff does.
+                first = Random(number).randrange(len(commit.edits)) * (number % 3 == 0)
+                edits = commit.edits[first:] + commit.edits[:first]
                 write_changes(root, files, commit)
                 files, project.edits = parent_files(commit), RecentEdits()
                 project.repository.scan(graph=False)
-                yield from _rows(workspace, project, root, commit)
+                yield from _rows(workspace, root, replace(commit, edits=edits))
                 for path in commit.texts:
                     workspace.close(path)
 
 
-def _rows(workspace: Workspace, project: Project, root: Path, commit: Commit) -> list[Row]:
+def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
     rows: list[Row] = []
     predictor = EditPredictor(ThreadPoolExecutor(1))
 
@@ -66,6 +73,8 @@ def _rows(workspace: Workspace, project: Project, root: Path, commit: Commit) ->
         offer = asyncio.run(predictor.next_edit(document, cursor))
         found = asyncio.run(predictor.search(document, cursor, lambda search: [*repeats(search)]))
         for each in found:
+            if each.chance > _MIN_CHECKED_CHANCE and not each.offer.is_sound:
+                continue
             edited = each.offer.edit.applied_to(each.offer.text)
             is_right = state.giving(each.offer.path, edited) is not None
             rows.append((each.circumstances, is_right, len(found) ** -0.5))

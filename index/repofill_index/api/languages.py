@@ -13,7 +13,7 @@ from repofill_index.languages.registry import (
 from repofill_index.languages.scanner import Frame, Mark, Scanner, Stack, literal_in, opens_block
 from repofill_index.languages.scopes import Scopes
 from repofill_index.languages.syntax import SyntaxSnapshot
-from repofill_index.languages.syntax_errors import count_syntax_errors
+from repofill_index.languages.syntax_errors import count_syntax_errors, whole_definitions
 from repofill_index.languages.vocabulary import (
     AWAITING,
     CONTINUING,

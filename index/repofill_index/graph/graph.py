@@ -26,6 +26,7 @@ from repofill_index.graph.usages import (
     NameUse,
     declarations_in,
     describe,
+    meanings_in,
     name_start,
     usages_in,
 )
@@ -101,6 +102,15 @@ class Graph:
             is_elsewhere = self._resolver_for(file).view.is_defined_elsewhere(name)
         own = (each for each in file.definitions if each.form is not Form.IMPORT)
         return is_elsewhere or any(each.name == name for each in own)
+
+    def resolves(self, path: str, text: str, line: int, name: str) -> bool:
+        """Whether the name stands for any known definition in that line."""
+        file, root = self._read_whole(path, text)
+        if root is None:
+            return False
+        with self._store.lock:
+            found = meanings_in(file, root, self._resolver_for(file), name)
+            return any(usage.line == line and meanings for usage, meanings in found)
 
     def signature_at(self, path: str, text: str, offset: int) -> Declared | None:
         """The function in whose head the offset lies."""

@@ -92,7 +92,17 @@ def usages_in(
     file: FileFacts, root: Node, resolver: Resolver, target: DefinitionId
 ) -> list[NameUse]:
     """Overrides count, and so do their uses. `file` is the resolver's live one, read whole."""
-    name, usages = target.names[-1], []
+    return [
+        usage
+        for usage, found in meanings_in(file, root, resolver, target.names[-1])
+        if any(target in _family(each.definition, resolver) for each in found if each.is_exact)
+    ]
+
+
+def meanings_in(
+    file: FileFacts, root: Node, resolver: Resolver, name: str
+) -> Iterator[tuple[NameUse, list[Found]]]:
+    """What each of a name's occurrences in code may stand for."""
     declarations = declarations_in(file)
     declared = {name_start(each): each for each in declarations if each.name == name}
     imports = [each for each in declarations if each.form is Form.IMPORT]
@@ -109,12 +119,7 @@ def usages_in(
             found = [Found(declared[start])]
         else:
             found = _referents(file, node, name, resolver)[:1]
-        family = (
-            id for each in found if each.is_exact for id in _family(each.definition, resolver)
-        )
-        if target in family:
-            usages.append(NameUse(line, ordinal, start in declared or bool(around)))
-    return usages
+        yield NameUse(line, ordinal, start in declared or bool(around)), found
 
 
 def _referents(file: FileFacts, node: Node, name: str, resolver: Resolver) -> list[Found]:

@@ -1,8 +1,14 @@
 """Finding the places where a parse went wrong."""
 
+import re
+
 from tree_sitter import Node
 
 from repofill_index.languages.language import Language
+
+# This much on each side is parsed in a millisecond or two.
+_REACH_CHARS = 5_000
+_TOP_LEVEL = re.compile(r"\n\n(?=[^\s)\]}])")
 
 
 def syntax_errors(root: Node) -> list[Node]:
@@ -21,3 +27,13 @@ def syntax_errors(root: Node) -> list[Node]:
 def count_syntax_errors(language: Language, text: str) -> int:
     """The language must have a grammar."""
     return len(syntax_errors(language.parse(language.parsable(text)).root_node))
+
+
+def whole_definitions(text: str, start: int, end: int) -> tuple[int, int]:
+    """What to parse to judge a span: all the text or, in a big file, the nearest definitions."""
+    first, last = max(0, start - _REACH_CHARS), end + _REACH_CHARS
+    if first and (found := _TOP_LEVEL.search(text, first, start)):
+        first = found.end()
+    if last < len(text):
+        last = max((found.start() for found in _TOP_LEVEL.finditer(text, end, last)), default=last)
+    return first, last

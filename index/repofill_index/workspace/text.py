@@ -53,6 +53,15 @@ class LineEdit:
     removed: int
     lines: tuple[str, ...]
 
+    @staticmethod
+    def between(start: int, old: list[str], new: list[str]) -> "LineEdit":
+        """The smallest one that turns the lines after `start` from old to new."""
+        while old and new and old[-1] == new[-1]:
+            old, new = old[:-1], new[:-1]
+        while old and new and old[0] == new[0]:
+            start, old, new = start + 1, old[1:], new[1:]
+        return LineEdit(start, len(old), tuple(new))
+
     def applied_to(self, text: str) -> str:
         start, end, new = self.spliced_into(text)
         return text[:start] + new + text[end:]

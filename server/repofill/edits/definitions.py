@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import ClassVar
@@ -11,7 +11,7 @@ from repofill.edits.arguments import rewrite_call
 from repofill.edits.lessons import Lesson
 from repofill.edits.offer import Kind, NextEdit, Search
 from repofill_index.api.files import LineEdit
-from repofill_index.api.history import is_name, tokenize
+from repofill_index.api.history import is_name
 from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import Declared, DefinitionId, Graph, NameUse, word_pattern
 
@@ -38,17 +38,13 @@ class NewSignature:
 
 
 def change_in(lesson: Lesson, graph: Graph) -> Rename | NewSignature | None:
-    if lesson.change.fix is None:
+    edit, change = lesson.edit, lesson.change
+    if not (change.before and change.after):
         return None
-    edit, hunk = lesson.edit, lesson.change.fix.hunk
-    before, after = tokenize(hunk.before).texts, tokenize(hunk.after).texts
-    swaps = {pair for pair in zip(before, after, strict=False) if pair[0] != pair[1]}
-    if len(before) == len(after) and len(swaps) == 1 and all(map(is_name, *swaps)):
-        [(old, new)] = swaps
-        for found in graph.declared_at(edit.path, edit.new, lesson.change.line):
-            is_overloaded = old in found.siblings and detect_language(edit.path).has_overloads
-            if found.id.names[-1] == new and not (is_overloaded or found.is_constructor):
-                return Rename(old, found)
+    if all(any(map(is_name, side)) for side in change.gist) and (
+        rename := _rename_in(lesson, graph)
+    ):
+        return rename
     if "(" not in edit.new[max(0, edit.start - 600) : edit.start + 1]:
         return None
     now = graph.signature_at(edit.path, edit.new, edit.start)
@@ -56,6 +52,22 @@ def change_in(lesson: Lesson, graph: Graph) -> Rename | NewSignature | None:
     if now and then and now.id == then.id and now.parameters != then.parameters:
         return NewSignature(then.parameters, now)
     return None
+
+
+def _rename_in(lesson: Lesson, graph: Graph) -> Rename | None:
+    """The line declares one other name than it did, whatever else has changed in it."""
+    edit, line, (removed, added) = lesson.edit, lesson.change.line, lesson.gist
+    now = [e for e in graph.declared_at(edit.path, edit.new, line) if e.id.names[-1] in added]
+    if len(now) != 1 or now[0].is_constructor:
+        return None
+    scope = now[0].id.names[:-1]
+    then = [each.id.names for each in graph.declared_at(edit.path, edit.old, line)]
+    names = [each[-1] for each in then if each[-1] in removed and each[:-1] == scope]
+    if len(names) != 1 or (
+        names[0] in now[0].siblings and detect_language(edit.path).has_overloads
+    ):
+        return None
+    return Rename(names[0], now[0])
 
 
 def mends(search: Search, lesson: Lesson, change: Rename | NewSignature) -> Iterator[NextEdit]:
@@ -78,6 +90,17 @@ def mends(search: Search, lesson: Lesson, change: Rename | NewSignature) -> Iter
         origin = cursor.line - 1 if path == cursor.path else 0
         for edit in sorted(edits, key=lambda edit: abs(edit.start - origin)):
             yield NextEdit(path, text, edit, lesson.gist, change.kind)
+
+
+def is_stale(search: Search, offer: NextEdit, renames: Sequence[Rename]) -> bool:
+    """For a place that the graph is not sure of: the old name can mean nothing else there."""
+    graph, old, line = search.repository.graph, renames[-1].old, offer.edit.start + 1
+    # Whoever renames several namesakes means the word, and not one definition.
+    if len({rename.definition.id for rename in renames if rename.definition.is_local}) > 1:
+        return True
+    if renames[-1].definition.is_local or graph.declares(offer.path, offer.text, old):
+        return False
+    return not graph.resolves(offer.path, offer.text, line, old)
 
 
 def _renamed(graph: Graph, path: str, text: str, rename: Rename) -> Iterator[LineEdit]:

@@ -3,15 +3,24 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from repofill.context.cursor import Cursor
 from repofill.edits.lessons import Gist, Lesson
+from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import LineEdit, Use
-from repofill_index.api.languages import detect_language
+from repofill_index.api.languages import count_syntax_errors, detect_language, whole_definitions
 from repofill_index.api.repository import Repository
 
 Kind = Literal["rename", "signature", "repeat"]
+SiteKey = tuple[str, tuple[str, ...]]
+
+
+class Passing(NamedTuple):
+    """After an offer, the user made another edit."""
+
+    gist: Gist
+    times: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +34,21 @@ class NextEdit:
     kind: Kind
 
     @property
-    def site(self) -> tuple[str, tuple[str, ...]]:
+    def site(self) -> SiteKey:
         """It stays the same while lines above come and go."""
-        return self.path, self.edit.lines or tuple(self.text.split("\n")[self.edit.start :][:1])
+        start = self.edit.start
+        above = self.text.split("\n", start + 1)[max(0, start - 1) : start + 1]
+        return self.path, (*above, *self.edit.lines)
+
+    @property
+    def is_sound(self) -> bool:
+        """It adds no syntax error."""
+        language, (start, end, new) = detect_language(self.path), self.edit.spliced_into(self.text)
+        if not language.grammar_function:
+            return True
+        first, last = whole_definitions(self.text, start, end)
+        errors = count_syntax_errors(language, self.text[first:start] + new + self.text[end:last])
+        return not errors or errors <= count_syntax_errors(language, self.text[first:last])
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +58,12 @@ class Search:
     """Redacted."""
     lessons: Sequence[Lesson]
     """The oldest first."""
-    passed_over: Mapping[tuple[str, tuple[str, ...]], Gist]
-    """The sites of offers after which the user did something else."""
+    passed_over: Mapping[SiteKey, Passing]
+    accepted: Mapping[RecentEdit, Gist]
+
+    def gist_of(self, lesson: Lesson) -> Gist:
+        """For an offer that was accepted, that of the change which it followed from."""
+        return self.accepted.get(lesson.edit, lesson.gist)
 
     def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
         """Each path and text with any of them: the cursor's, those edited last, and the nearest."""

@@ -3,15 +3,14 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
-from repofill.edits.definitions import NewSignature, Rename, change_in, mends
+from repofill.edits.definitions import NewSignature, Rename, change_in, is_stale, mends
 from repofill.edits.lessons import Gist, Lesson, Lessons
-from repofill.edits.offer import NextEdit, Search
+from repofill.edits.offer import NextEdit, Passing, Search, SiteKey
 from repofill.edits.repeats import sure_repeats
 from repofill.workspace.document import Document
 from repofill.workspace.recent_edits import RecentEdit
@@ -30,18 +29,20 @@ class EditPredictor:
     def __init__(self, thread: Executor) -> None:
         self._thread = thread
         self._lessons = Lessons()
-        self._changes: WeakKeyDictionary[RecentEdit, Rename | NewSignature | None]
+        self._changes: WeakKeyDictionary[RecentEdit, dict[int, Rename | NewSignature | None]]
         self._changes = WeakKeyDictionary()
         self._silenced: dict[Gist, int] = {}
         """Each with the number of the last edit before that. A later example wakes it."""
         self._accepted: WeakKeyDictionary[RecentEdit, Gist] = WeakKeyDictionary()
-        self._passed_over: dict[tuple[str, tuple[str, ...]], Gist] = {}
-        self._last_offer: tuple[NextEdit, int] | None = None
+        self._passed_over: dict[SiteKey, Passing] = {}
+        self._last_offer: tuple[NextEdit, RecentEdit] | None = None
+        """With the last edit before it."""
 
     async def next_edit(self, document: Document, cursor: Cursor) -> NextEdit | None:
+        edits = document.project.edits.edits
         self._note_passing(document)
         offer = await self.search(document, cursor, lambda search: next(self._offers(search), None))
-        self._last_offer = (offer, _last_number(document)) if offer else None
+        self._last_offer = (offer, edits[-1]) if offer else None
         return offer
 
     async def all_mends(self, document: Document, cursor: Cursor) -> list[NextEdit]:
@@ -49,20 +50,20 @@ class EditPredictor:
         return await self.search(document, cursor, lambda search: list(self._mends(search)))
 
     async def search(self, document: Document, cursor: Cursor, work: Callable[[Search], _T]) -> _T:
-        snapshot, recent = await document.snapshot(cursor), document.project.edits
-        repository, edits, undone = snapshot.repository, recent.edits, recent.undone
-        silenced, passed_over = dict(self._silenced), dict(self._passed_over)
-        for edit in filter(self._accepted.__contains__, undone):
-            silenced[self._accepted[edit]] = max(edit.number, silenced.get(self._accepted[edit], 0))
+        recent = document.project.edits
+        edits, undone, snapshot = recent.edits, recent.undone, await document.snapshot(cursor)
+        repository, silenced = snapshot.repository, dict(self._silenced)
+        passed_over, accepted = dict(self._passed_over), dict(self._accepted)
 
         def run() -> _T:
             for lesson in self._lessons.of(undone):
-                silenced[lesson.gist] = max(lesson.edit.number, silenced.get(lesson.gist, 0))
+                for gist in lesson.gist, accepted.get(lesson.edit, lesson.gist):
+                    silenced[gist] = max(lesson.edit.number, silenced.get(gist, 0))
             paths = {path for path in {e.path for e in edits} if repository.allows(Use.INDEX, path)}
             lessons = self._lessons.of([edit for edit in edits if edit.path in paths])
             awake = {each.gist for each in lessons if each.edit.number > silenced.get(each.gist, 0)}
             lessons = [lesson for lesson in lessons if lesson.gist in awake]
-            return work(Search(repository, snapshot.cursor, lessons, passed_over))
+            return work(Search(repository, snapshot.cursor, lessons, passed_over, accepted))
 
         return await asyncio.wrap_future(self._thread.submit(run))
 
@@ -72,46 +73,54 @@ class EditPredictor:
 
     def note_dismissed(self, document: Document, offer: NextEdit) -> None:
         self._silenced = dict([*self._silenced.items()][-_MAX_REMEMBERED:])
-        self._silenced[offer.gist] = _last_number(document)
+        self._silenced[offer.gist] = max(
+            (e.number for e in document.project.edits.edits), default=0
+        )
 
     def _note_passing(self, document: Document) -> None:
-        if self._last_offer is None or self._last_offer[1] >= _last_number(document):
+        """Typing on where the last edit was is not yet a choice against the offer."""
+        if self._last_offer is None or not (edits := document.project.edits.edits):
             return
-        offer, last = self._last_offer[0], document.project.edits.edits[-1]
-        if last.path != offer.path or not all(line in last.new for line in offer.edit.lines):
+        (offer, before), last = self._last_offer, edits[-1]
+        is_taken = last.path == offer.path and last.new == offer.edit.applied_to(last.old)
+        if last is not before and before in edits and not is_taken:
+            known = self._passed_over.get(offer.site, Passing(offer.gist, 0))
             self._passed_over = dict([*self._passed_over.items()][-_MAX_REMEMBERED:])
-            self._passed_over[offer.site] = offer.gist
+            self._passed_over[offer.site] = Passing(offer.gist, known.times + 1)
 
     def _offers(self, search: Search) -> Iterator[NextEdit]:
-        yield from (offer for offer in self._mends(search) if offer.site not in search.passed_over)
-        # Where the graph finds no more uses of a renamed definition, the rest are namesakes.
-        renames = {
-            each.gist for each in search.lessons if isinstance(self._changes.get(each.edit), Rename)
-        }
-        others = replace(search, lessons=[e for e in search.lessons if e.gist not in renames])
-        yield from filter(_is_legible, sure_repeats(others))
+        passed_once = []
+        for offer in self._mends(search):
+            if (passing := search.passed_over.get(offer.site)) is None:
+                yield offer
+            elif passing.times == 1 and search.gist_of(search.lessons[-1]) == offer.gist:
+                passed_once.append(offer)
+        yield from passed_once
+        for offer in filter(_is_legible, sure_repeats(search)):
+            changes = (
+                self._known_change(each) for each in search.lessons if each.gist == offer.gist
+            )
+            renames = [change for change in changes if isinstance(change, Rename)]
+            if not renames or is_stale(search, offer, renames):
+                yield offer
 
     def _mends(self, search: Search) -> Iterator[NextEdit]:
-        gists: list[Gist] = []
+        gists: set[Gist] = set()
         for lesson in reversed(search.lessons):
-            gist = self._accepted.get(lesson.edit, lesson.gist)
-            gists += [gist] * (gist not in gists)
+            gists.add(search.gist_of(lesson))
             if len(gists) > _MAX_EDITS_BETWEEN:
                 return
-            if change := self._change_in(lesson, search):
+            changes = self._changes.setdefault(lesson.edit, {})
+            if lesson.change.line not in changes:
+                changes[lesson.change.line] = change_in(lesson, search.repository.graph)
+            if change := changes[lesson.change.line]:
                 found = filter(_is_legible, mends(search, lesson, change))
                 if first := next(found, None):
                     yield from chain([first], found)
                     return
 
-    def _change_in(self, lesson: Lesson, search: Search) -> Rename | NewSignature | None:
-        if lesson.edit not in self._changes:
-            self._changes[lesson.edit] = change_in(lesson, search.repository.graph)
-        return self._changes[lesson.edit]
-
-
-def _last_number(document: Document) -> int:
-    return max((edit.number for edit in document.project.edits.edits), default=0)
+    def _known_change(self, lesson: Lesson) -> Rename | NewSignature | None:
+        return self._changes.get(lesson.edit, {}).get(lesson.change.line)
 
 
 def _is_legible(offer: NextEdit) -> bool:

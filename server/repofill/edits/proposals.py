@@ -17,15 +17,16 @@ from repofill.fix.pattern import EditPattern, pattern_of
 from repofill.fix.precedents import RetrievedFix
 from repofill.fix.target import MAX_MATCHED_LINE_CHARS, Target
 from repofill_index.api.files import LineEdit
-from repofill_index.api.history import LINE_BREAK, PastFix, is_literal, is_name
+from repofill_index.api.history import LINE_BREAK, PastFix, is_literal, is_name, margin_of
 
 _MAX_SITES_A_FILE = 200
-_TRIED_FIXES = 2
+_TRIED_EXAMPLES, _COMPARED_EXAMPLES = 3, 8
 
 
 class Site(NamedTuple):
     start: int
     """Of its line."""
+    margin: str
     line: str
     likeness: float
     """With the likest example's."""
@@ -36,14 +37,16 @@ class Proposal:
     """By its syntax, by its text, or both."""
 
     edit: LineEdit
-    odds: float | None = None
-    """As quick fixes score it."""
+    is_matched: bool = False
+    """By the matcher behind quick fixes."""
     support: int = 0
     """How many examples made just this substitution."""
     shared: Context = Context((), ())  # noqa: RUF009
     """The most that it has around it in common with one of them."""
     lacking: int = 0
     """Tokens that all of them have around them, and it has not."""
+    occurrences: int = 1
+    is_partial: bool = False
 
 
 class Examples:
@@ -52,13 +55,22 @@ class Examples:
     def __init__(self, lessons: Sequence[Lesson], others: Sequence[Lesson]) -> None:
         self.lessons, self.last = lessons, lessons[-1]
         self.contexts = {
-            change: [made[change] for each in others if change in (made := each.change.substitutions)]
-            for change in self.last.change.substitutions
+            change: [
+                made[change] for each in others if change in (made := each.change.substitutions)
+            ]
+            for lesson in lessons[: -_TRIED_EXAMPLES - 1 : -1]
+            for change in lesson.change.substitutions
         }
-        self._fixes = [e.change.fix for e in reversed(lessons) if e.change.fix][:_TRIED_FIXES]
+        self._fixes = [e.change.fix for e in reversed(lessons) if e.change.fix][:_TRIED_EXAMPLES]
         self._anchor = _anchor(pattern_of(self._fixes[0])) if self._fixes else ""
-        self._made = {line.strip() for each in lessons for line in each.change.after}
-        self._lines = {line.strip() for each in lessons[-8:] for line in _old_lines(each)}
+        # What the user has written since the first example is as they want it.
+        since = others[others.index(lessons[0]) :]
+        self._made = {line.strip() for each in since for line in each.change.after}
+        self._made -= {line.strip() for line in self.last.change.before}
+        self._lines = {
+            line.strip() for each in lessons[-_COMPARED_EXAMPLES:] for line in _old_lines(each)
+        }
+        self.margins = {margin_of((e.change.before or e.change.after)[0]) for e in lessons[-3:]}
 
     @property
     def clues(self) -> list[str]:
@@ -74,10 +86,10 @@ class Examples:
         }
         sites = []
         for start in sorted(starts.union(self._anchored_in(text))):
-            line = text[start : start + MAX_MATCHED_LINE_CHARS].partition("\n")[0].strip()
-            if line not in self._made and len(line) < MAX_MATCHED_LINE_CHARS:
+            whole = text[start : start + MAX_MATCHED_LINE_CHARS].partition("\n")[0]
+            if (line := whole.strip()) not in self._made and len(whole) < MAX_MATCHED_LINE_CHARS:
                 likeness = max((fuzz.ratio(line, other) for other in self._lines), default=0)
-                sites.append(Site(start, line, likeness / 100))
+                sites.append(Site(start, margin_of(whole), line, likeness / 100))
         return sites
 
     def proposals_at(self, path: str, text: str, site: Site) -> list[Proposal]:
@@ -86,9 +98,10 @@ class Examples:
             if proposal := self._substituted(change, text, site.start):
                 found.setdefault(proposal.edit, proposal)
         if self._anchor and self._anchor in site.line:
-            for odds, edit in islice(_carried(self._fixes, path, text, site.start), 1):
-                found[edit] = replace(found.get(edit, Proposal(edit)), odds=odds)
-        return list(found.values())
+            for edit in islice(_carried(self._fixes, path, text, site.start), 1):
+                found[edit] = replace(found.get(edit, Proposal(edit)), is_matched=True)
+        most = max((each.occurrences for each in found.values()), default=0)
+        return [replace(each, is_partial=each.occurrences < most) for each in found.values()]
 
     def _anchored_in(self, text: str) -> Iterator[int]:
         """The starts of lines that have the anchor and lack the change."""
@@ -110,17 +123,24 @@ class Examples:
         starts = [start for start in found if start < line_end]
         if not starts:
             return None
+        known = self.contexts[change]
+        common = reduce(Context.shared_with, known)
+        around = {start: Context.at(text, start, start + len(change.old)) for start in starts}
+        # Of several in a line, those that have the examples' own neighbours.
+        nearest = Context(common.left[:1], common.right[:1])
+        agreement = {start: nearest.shared_with(here).size for start, here in around.items()}
+        if not change.old.isidentifier():
+            starts = [start for start in starts if agreement[start] == max(agreement.values())]
         last = text.find("\n", starts[-1] + len(change.old) - change.old.endswith("\n"))
         old = new = text[first : len(text) if last < 0 else last + 1]
         for start in reversed(starts):
             if new.startswith(change.old, start - first):
                 new = new[: start - first] + change.new + new[start - first + len(change.old) :]
-        edit = _smallest(text.count("\n", 0, first), old.split("\n"), new.split("\n"))
-        here, known = Context.at(text, starts[0], starts[0] + len(change.old)), self.contexts[change]
-        common = reduce(Context.shared_with, known) if len(known) > 1 else Context((), ())
-        lacking = sum(map(len, common)) - sum(map(len, common.shared_with(here)))
-        shared = max(map(here.shared_with, known), key=lambda each: sum(map(len, each)))
-        return Proposal(edit, None, len(known), shared, lacking)
+        edit = LineEdit.between(text.count("\n", 0, first), old.split("\n"), new.split("\n"))
+        here = around[starts[0]]
+        lacking = common.size - common.shared_with(here).size if len(known) > 1 else 0
+        shared = max(map(here.shared_with, known), key=lambda each: each.size)
+        return Proposal(edit, False, len(known), shared, lacking, len(starts))
 
 
 def _old_lines(lesson: Lesson) -> Sequence[str]:
@@ -131,27 +151,19 @@ def _old_lines(lesson: Lesson) -> Sequence[str]:
     return *change.fix.hunk.above[-1:], *change.fix.hunk.below[:1]
 
 
-def _smallest(row: int, old: list[str], new: list[str]) -> LineEdit:
-    while old and new and old[-1] == new[-1]:
-        old, new = old[:-1], new[:-1]
-    while old and new and old[0] == new[0]:
-        row, old, new = row + 1, old[1:], new[1:]
-    return LineEdit(row, len(old), tuple(new))
-
-
-def _carried(
-    fixes: Sequence[PastFix], path: str, text: str, start: int
-) -> Iterator[tuple[float, LineEdit]]:
+def _carried(fixes: Sequence[PastFix], path: str, text: str, start: int) -> Iterator[LineEdit]:
     """By the matcher behind quick fixes, from the first example that applies."""
     first, end, above = around(text, start, start)
     line = text.count("\n", first, start) + 1
     target = Target(path, text[first:end], line, line)
     for fix in fixes if target.is_fixable else ():
         precedent = RetrievedFix(fix, rank=0, age=0, is_focused=False, is_among_few=False)
-        scored = [(log_odds(m, edit, precedent, target), edit) for m, edit in edits_like(fix, target)]
-        for odds, edit in sorted(scored, key=lambda each: -each[0]):
+        scored = [
+            (log_odds(m, edit, precedent, target), edit) for m, edit in edits_like(fix, target)
+        ]
+        for _, edit in sorted(scored, key=lambda each: -each[0]):
             placed = target.in_file(edit)
-            yield odds, replace(placed, start=placed.start + above)
+            yield replace(placed, start=placed.start + above)
 
 
 def _anchor(pattern: EditPattern) -> str:
@@ -166,5 +178,7 @@ def _anchor(pattern: EditPattern) -> str:
         is_free = at in old.variables or is_literal(old.texts[at])
         return is_free, max(pattern.start - at, at + 1 - pattern.old_end)
 
-    words = (at for at in range(*pattern.own) if is_name(old.texts[at]) or is_literal(old.texts[at]))
+    words = (
+        at for at in range(*pattern.own) if is_name(old.texts[at]) or is_literal(old.texts[at])
+    )
     return old.texts[nearest] if (nearest := min(words, key=rank, default=0)) else ""

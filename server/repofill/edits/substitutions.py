@@ -40,6 +40,10 @@ class Context(NamedTuple):
         left, right = ([*filter(str.strip, _TOKEN.findall(side))] for side in (head, tail))
         return Context((*reversed(left), "\n"), (*right, "\n"))
 
+    @property
+    def size(self) -> int:
+        return len(self.left) + len(self.right)
+
     def shared_with(self, other: "Context") -> "Context":
         left, right = (a[: Prefix.similarity(a, b)] for a, b in zip(self, other, strict=True))
         return Context(left, right)

@@ -104,14 +104,11 @@ class Target:
         return imported_names(self.code)
 
     def edit_from(self, start: int, old: list[str], new: list[str]) -> LineEdit | None:
-        """The smallest one that turns the lines after `start` from old to new."""
-        while old and new and old[-1] == new[-1]:
-            old, new = old[:-1], new[:-1]
-        while old and new and old[0] == new[0]:
-            start, old, new = start + 1, old[1:], new[1:]
-        if squeezed(old) == squeezed(new) or old != self.lines[start : start + len(old)]:
-            return None
-        return LineEdit(start, len(old), tuple(new))
+        """None if it would change only white space, or the old lines are not as they are here."""
+        edit = LineEdit.between(start, old, new)
+        removed = old[edit.start - start :][: edit.removed]
+        is_here = removed == self.lines[edit.start : edit.start + edit.removed]
+        return edit if is_here and squeezed(removed) != squeezed(edit.lines) else None
 
     def in_file(self, edit: LineEdit) -> LineEdit:
         """Turns an edit of `code` into one of `text`, which keeps the comments and the spacing."""

@@ -1,0 +1,142 @@
+"""The chance that a change is wanted at a like place."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from repofill.edits.offer import Search
+from repofill.edits.proposals import Examples, Proposal, Site
+from repofill_index.api.history import is_name
+
+_HABIT_LESSONS = 12
+_CLOSE_LIKENESS = 0.05
+
+
+class Circumstances(NamedTuple):
+    """What is known of a proposal, or how much each of those things counts."""
+
+    prior: float
+    examples: float
+    examples_agree: float
+    """How alike the lines of the last two were."""
+    age: float
+    only_adds: float
+    only_drops: float
+    added_tokens: float
+    old_size: float
+    passed_over: float
+    lessons: float
+    repetitive: float
+    """The share of the user's last edits that were repeats."""
+    is_found_twice: float
+    """By its syntax and by its text."""
+    support: float
+    is_unsupported: float
+    """There are several examples, and no two made this substitution."""
+    shared_words: float
+    lacking: float
+    is_partial: float
+    """Another proposal changes more of the line."""
+    likeness: float
+    has_same_margin: float
+    equals: float
+    """Sites in its file that are as like the examples."""
+    sites_between: float
+    distance: float
+    is_skipped: float
+    """It lies between two examples."""
+    is_above: float
+    is_unvisited: float
+    has_spread: float
+    """It is in another file, and the examples come from several."""
+    files: float
+
+
+class FileSites(NamedTuple):
+    path: str
+    text: str
+    origin: int
+    """Where the user is, or last was."""
+    sites: Sequence[Site]
+    """The nearest first, and those ahead before those behind."""
+    rivals: int = 1
+    """Other files with as good a site, and itself."""
+
+
+# In log-odds, fitted by `benchmarks.edits.fitting`.
+WEIGHTS = Circumstances(
+    prior=-1.34,
+    examples=1.21,
+    examples_agree=0.90,
+    age=-0.39,
+    only_adds=-1.02,
+    only_drops=-0.98,
+    added_tokens=-0.57,
+    old_size=0.23,
+    passed_over=-0.30,
+    lessons=-0.57,
+    repetitive=2.05,
+    is_found_twice=0.48,
+    support=-1.15,
+    is_unsupported=-1.28,
+    shared_words=0.82,
+    lacking=-0.57,
+    is_partial=0.48,
+    likeness=1.80,
+    has_same_margin=0.48,
+    equals=-0.31,
+    sites_between=-0.16,
+    distance=-0.15,
+    is_skipped=-1.27,
+    is_above=-1.30,
+    is_unvisited=-1.87,
+    has_spread=0.77,
+    files=-0.48,
+)
+
+
+def chance_of(circumstances: Circumstances) -> float:
+    odds = sum(value * weight for value, weight in zip(circumstances, WEIGHTS, strict=True))
+    return (1 + math.tanh(odds / 2)) / 2
+
+
+def circumstances_of(
+    search: Search, examples: Examples, file: FileSites, site: Site, proposal: Proposal
+) -> Circumstances:
+    lessons, last, habit = examples.lessons, examples.last, search.lessons[-_HABIT_LESSONS:]
+    (removed, added), is_elsewhere = last.gist, file.path != last.edit.path
+    first_in = {lesson.edit.path: lesson.edit.start for lesson in reversed(lessons)}
+    first = first_in.get(file.path, file.origin)
+    lines = [" ".join(lesson.change.before).strip() for lesson in lessons[-2:]]
+    later = {each.edit.number for each in search.lessons if each.edit.number > last.edit.number}
+    return Circumstances(
+        prior=1,
+        examples=math.log(len(lessons)),
+        examples_agree=fuzz.ratio(lines[0], lines[-1]) / 100 * (len(lessons) > 1),
+        age=len(later),
+        only_adds=not removed,
+        only_drops=not added,
+        added_tokens=math.log1p(len(added)),
+        old_size=math.log1p(max((len(c.old.strip()) for c in examples.contexts), default=0)),
+        passed_over=min(3, sum(each.gist == last.gist for each in search.passed_over.values())),
+        lessons=math.log(len(search.lessons)),
+        repetitive=1 - (len({each.gist for each in habit}) + 1) / (len(habit) + 1),
+        is_found_twice=proposal.is_matched and proposal.support > 0,
+        support=math.log(proposal.support or 1),
+        is_unsupported=len(lessons) > 1 and proposal.support < 2,
+        shared_words=math.log1p(sum(map(is_name, proposal.shared.left + proposal.shared.right))),
+        lacking=math.log1p(proposal.lacking),
+        is_partial=proposal.is_partial,
+        likeness=site.likeness,
+        has_same_margin=site.margin in examples.margins,
+        equals=math.log(sum(s.likeness >= site.likeness - _CLOSE_LIKENESS for s in file.sites)),
+        sites_between=math.log1p(file.sites.index(site)),
+        distance=math.log1p(abs(site.start - file.origin) / 200) * (not is_elsewhere),
+        is_skipped=first < site.start < file.origin,
+        is_above=site.start < min(first, file.origin),
+        is_unvisited=all(lesson.edit.path != file.path for lesson in search.lessons),
+        has_spread=is_elsewhere and len(first_in) > 1,
+        files=math.log(file.rivals),
+    )
