@@ -19,6 +19,7 @@ from benchmarks.keys.running import write_changes
 from benchmarks.options import EXISTING
 from repofill.context.cursor import Cursor
 from repofill.edits.circumstances import Circumstances
+from repofill.edits.offer import NextEdit
 from repofill.edits.predictor import EditPredictor
 from repofill.edits.repeats import repeats
 from repofill.workspace.recent_edits import RecentEdits
@@ -75,13 +76,16 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
         for each in found:
             if each.chance > _MIN_CHECKED_CHANCE and not each.offer.is_sound:
                 continue
-            edited = each.offer.edit.applied_to(each.offer.text)
-            is_right = state.giving(each.offer.path, edited) is not None
+            is_right = state.giving(*_applied(each.offer, state)) is not None
             rows.append((each.circumstances, is_right, len(found) ** -0.5))
-        return (offer.path, offer.edit.applied_to(offer.text)) if offer else None
+        return _applied(offer, state) if offer else None
 
     replay(commit, ask)
     return rows
+
+
+def _applied(offer: NextEdit, state: Replay) -> tuple[str, str]:
+    return offer.path, offer.edit.applied_to(state.texts.get(offer.path, offer.text))
 
 
 def fit(rows: list[Row]) -> list[float]:

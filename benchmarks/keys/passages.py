@@ -89,7 +89,7 @@ def indexed_passages(
 def changes_between(
     old: Mapping[str, str], change: Committed
 ) -> Iterator[tuple[str, bytes | None]]:
-    """From the files that `parent_files` gave to this commit's parent's. None for one that is gone."""
+    """From the old files to those of this commit's parent. None for one that is gone."""
     new = parent_files(change)
     yield from ((path, None) for path in old.keys() - new.keys())
     paths = [path for path, blob in new.items() if old.get(path) != blob]

@@ -182,11 +182,11 @@ class Repository:
         """Of its own indexed files."""
         return sorted(self._catalog.files.copy())
 
-    def files_containing(self, words: Sequence[str], near: str) -> Iterator[str]:
-        """Its own indexed files that have any of them, the nearest to that path first."""
-        files = self._catalog.files.copy()
-        paths = nearest_first(files, near)
-        return (path for path in paths if any(map(files[path].text.__contains__, words)))
+    def files_containing(self, words: Sequence[str], near: str) -> dict[str, str]:
+        """Its own texts with any of them, nearest first. Check `allows` before showing one."""
+        files = self._catalog.files.copy().items()
+        found = {path: file.text for word in words for path, file in files if word in file.text}
+        return {path: found[path] for path in nearest_first(found, near)}
 
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""

@@ -51,7 +51,8 @@ class NameUse(NamedTuple):
 
 
 def word_pattern(name: str) -> str:
-    return rf"(?<![\w$]){re.escape(name)}(?![\w$])"
+    """It starts with the name itself, which makes a search many times quicker."""
+    return rf"{re.escape(name)}(?![\w$])(?<![\w$]{re.escape(name)})"
 
 
 def id_of(definition: Definition) -> DefinitionId:

@@ -1,7 +1,7 @@
 """Rewrites a call for a function whose parameters have changed, where the result is certain."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from repofill.fix.code import Code
@@ -12,6 +12,34 @@ _MAX_CALL_LINES = 12
 # A variable that is named in so many lines above a call is taken to be in scope there.
 _SCOPE_LINES = 25
 _LABEL = re.compile(r"(\w+)(?=\s*(?:=(?![=>])|:(?!:)))")
+_MAX_HEAD_CHARS = 600
+_BRACKETS = re.compile(r"[()]")
+# A body, a result's type or an arrow follows the parameters, or else a type stands before the name.
+_AFTER_PARAMETERS = re.compile(r"[ \t]*(?:[\w:(\[*]|->|=>)|\s*\{")
+_BEFORE_PARAMETERS = re.compile(r"(?:([\w>\]*&?]+)[ \t]+[*&]*)?([\w$]*)[ \t]*$")
+_CONTROL = frozenset({"if", "elif", "while", "for", "switch", "catch", "return", "await", "new"})
+
+
+def may_be_in_parameters(text: str, offset: int) -> bool:
+    """A quick guess that spares most edits a parse of their file."""
+    before = [*_BRACKETS.finditer(text, max(0, offset - _MAX_HEAD_CHARS), offset)][::-1]
+    opener = _unmatched(before, "(")
+    closer = _unmatched(_BRACKETS.finditer(text, offset, offset + _MAX_HEAD_CHARS), ")")
+    if opener is None or closer is None:
+        return False
+    lead = _BEFORE_PARAMETERS.search(text[max(0, opener - 80) : opener])
+    assert lead is not None
+    is_head = lead[1] or _AFTER_PARAMETERS.match(text, closer + 1)
+    return bool(is_head) and _CONTROL.isdisjoint(lead.groups())
+
+
+def _unmatched(brackets: Iterable[re.Match[str]], wanted: str) -> int | None:
+    depth = 0
+    for bracket in brackets:
+        depth += -1 if bracket[0] == wanted else 1
+        if depth < 0:
+            return bracket.start()
+    return None
 
 
 def rewrite_call(

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from repofill.context.cursor import Cursor
 from repofill.edits.lessons import Gist, Lesson
 from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.files import LineEdit, Use
+from repofill_index.api.files import LineEdit
 from repofill_index.api.languages import count_syntax_errors, detect_language, whole_definitions
 from repofill_index.api.repository import Repository
 
@@ -67,17 +67,14 @@ class Search:
 
     def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
         """Each path and text with any of them: the cursor's, those edited last, and the nearest."""
-        cursor, family, repository = self.cursor, _family(language_of), self.repository
+        cursor, family = self.cursor, _family(language_of)
         if _family(cursor.path) == family and any(word in cursor.text for word in words):
             yield cursor.path, cursor.text
-        seen = {cursor.path}
+        found = self.repository.files_containing(words, cursor.path)
         edited = (lesson.edit.path for lesson in reversed(self.lessons))
-        for path in chain(edited, repository.files_containing(words, cursor.path)):
-            if path not in seen and _family(path) == family:
-                seen.add(path)
-                text = repository.text(path) or ""
-                if any(word in text for word in words) and repository.allows(Use.SUGGEST, path):
-                    yield path, text
+        for path in dict.fromkeys(chain(edited, found)):
+            if path in found and path != cursor.path and _family(path) == family:
+                yield path, found[path]
 
 
 def _family(path: str) -> str:

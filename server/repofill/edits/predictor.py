@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 from weakref import WeakKeyDictionary
@@ -96,7 +97,7 @@ class EditPredictor:
             elif passing.times == 1 and search.gist_of(search.lessons[-1]) == offer.gist:
                 passed_once.append(offer)
         yield from passed_once
-        for offer in filter(_is_legible, sure_repeats(search)):
+        for offer in filter(partial(_may_offer, search), sure_repeats(search)):
             changes = (
                 self._known_change(each) for each in search.lessons if each.gist == offer.gist
             )
@@ -110,11 +111,13 @@ class EditPredictor:
             gists.add(search.gist_of(lesson))
             if len(gists) > _MAX_EDITS_BETWEEN:
                 return
+            if lesson.edit in search.accepted:
+                continue
             changes = self._changes.setdefault(lesson.edit, {})
             if lesson.change.line not in changes:
                 changes[lesson.change.line] = change_in(lesson, search.repository.graph)
             if change := changes[lesson.change.line]:
-                found = filter(_is_legible, mends(search, lesson, change))
+                found = filter(partial(_may_offer, search), mends(search, lesson, change))
                 if first := next(found, None):
                     yield from chain([first], found)
                     return
@@ -123,8 +126,9 @@ class EditPredictor:
         return self._changes.get(lesson.edit, {}).get(lesson.change.line)
 
 
-def _is_legible(offer: NextEdit) -> bool:
+def _may_offer(search: Search, offer: NextEdit) -> bool:
     """A line with a secret in it is known only with that blanked."""
     edit = offer.edit
     old = offer.text.split("\n")[edit.start : edit.start + edit.removed]
-    return not has_filler("".join(old) + redact("\n".join(edit.lines), offer.path))
+    is_secret = has_filler("".join(old) + redact("\n".join(edit.lines), offer.path))
+    return not is_secret and search.repository.allows(Use.SUGGEST, offer.path)

@@ -48,9 +48,11 @@ def _files(search: Search, examples: Examples) -> Iterator[FileSites]:
     """The cursor's, and then the few whose sites are most like the examples."""
     origins = {lesson.edit.path: lesson.edit.start for lesson in search.lessons}
     origins[search.cursor.path] = search.cursor.line_start
-    others = []
-    found = search.files_with(examples.clues, examples.last.edit.path)
-    for path, text in islice(found, _MAX_SEARCHED_FILES):
+    others, last = [], examples.last.edit
+    found = islice(search.files_with(examples.clues, last.path), _MAX_SEARCHED_FILES)
+    here = [(last.path, search.cursor.text)] if last.path == search.cursor.path else []
+    # One example is hardly ever enough for another file.
+    for path, text in found if len(examples.lessons) > 1 else here:
         origin, sites = origins.get(path, 0), examples.sites_in(text)
         sites.sort(key=lambda site: (site.start < origin, abs(site.start - origin)))
         if sites and path == search.cursor.path:

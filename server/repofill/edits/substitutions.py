@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
@@ -92,7 +93,7 @@ def _first_of_several(old: list[str], new: list[str]) -> Iterator[tuple[int, int
     blocks = Indel.opcodes(old, new).as_matching_blocks()
     gaps = [
         (left.a + left.size, right.a, left.b + left.size, right.b)
-        for left, right in zip(blocks, blocks[1:-1], strict=False)
+        for left, right in pairwise(blocks[:-1])
     ]
     if len(gaps) > 1 and len({(*old[a:b], "", *new[c:d]) for a, b, c, d in gaps}) == 1:
         yield gaps[0]

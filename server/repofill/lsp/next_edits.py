@@ -65,7 +65,7 @@ class NextEdits:
         return {"edits": [item]}
 
     async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        """Editors ask at every move of the cursor, so the other places are sought only on demand."""
+        """Editors ask at every move of the cursor, so all places are sought only on demand."""
         found, context = self._locate(params.text_document.uri, params.range.start), params.context
         if found is None or (context.only and {"", "quickfix"}.isdisjoint(context.only)):
             return []
