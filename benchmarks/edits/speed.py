@@ -12,7 +12,6 @@ import numpy as np
 
 from benchmarks.editor import Editor
 from benchmarks.options import EXISTING
-from repofill_index.workspace.text import read_text
 
 # Each is made at the first few matches of one name.
 _CHANGES = {
@@ -28,12 +27,13 @@ _TAKEN_OFFERS = 3
 @click.argument("folder", type=EXISTING)
 @click.option("--files", default=60, help="For each kind of change.")
 def main(folder: Path, files: int) -> None:
-    chance, sources, waits = Random(0), sorted(folder.resolve().rglob("*.py")), defaultdict(list)
+    chance, sources = Random(0), sorted(folder.resolve().rglob("*.py"))
+    waits: dict[str, list[float]] = defaultdict(list)
     with Editor([folder], {"model": "none"}) as editor:
         editor.settle()
         for kind, (pattern, added, times) in _CHANGES.items():
             for file in chance.sample(sources, files):
-                text = read_text(file)
+                text = file.read_text(errors="replace")
                 if found := list(re.finditer(pattern, text)):
                     name = chance.choice(found)[1]
                     offsets = [each.start(2) for each in found if each[1] == name][:times]
@@ -57,8 +57,6 @@ def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator
         editor.replace(uri, start, end, text)
         if command:
             editor.call("workspace/executeCommand", command)
-        # As long as an editor waits after a key.
-        time.sleep(0.1)
         started = time.perf_counter()
         offers = editor.call("repofill/nextEdit", editor.place(uri, start + len(text)))["edits"]
         yield 1000 * (time.perf_counter() - started)

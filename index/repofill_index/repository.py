@@ -182,11 +182,10 @@ class Repository:
         """Of its own indexed files."""
         return sorted(self._catalog.files.copy())
 
-    def files_containing(self, words: Sequence[str], near: str) -> dict[str, str]:
-        """Its own texts with any of them, nearest first. Check `allows` before showing one."""
-        files = self._catalog.files.copy().items()
-        found = {path: file.text for word in words for path, file in files if word in file.text}
-        return {path: found[path] for path in nearest_first(found, near)}
+    def files_containing(self, texts: Sequence[str], near: str) -> dict[str, str]:
+        """Its own files that may have any of them, nearest first. Check `allows` before use."""
+        files, paths = self._catalog.files, set().union(*map(self.similar.paths_with, texts))
+        return {path: file.text for path in nearest_first(paths, near) if (file := files.get(path))}
 
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""

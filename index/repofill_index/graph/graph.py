@@ -39,7 +39,7 @@ from repofill_index.workspace.policy import Policy
 MAX_CATCH_UP_FILES = 24
 # Reading a larger buffer at a keystroke would be felt.
 MAX_BUFFER_CHARS = 1_000_000
-# So many files stay read with all their bodies, for the next question about a changed definition.
+# So many files stay parsed, for the next question about a changed definition.
 _READ_FILES = 4
 
 
@@ -53,7 +53,7 @@ class Graph:
         self._store = Store(read, cache or Cache())
         self._installed = Installed(policy)
         self._buffer = LiveBuffer()
-        self._read_whole = lru_cache(_READ_FILES)(_read_whole)
+        self._read_for = lru_cache(_READ_FILES)(_read_for)
 
     def add(self, path: str) -> None:
         """Notes that a file of any type is new or has changed."""
@@ -88,16 +88,15 @@ class Graph:
                 return None
             return members_for(cursor, self._resolver_for(cursor.file), typed_name(text, offset))
 
-    def declared_at(self, path: str, text: str, line: int) -> list[Declared]:
-        """The definitions whose own names are written in that line."""
-        file, _ = self._read_whole(path, text)
-        found = (each for each in declarations_in(file) if each.form is not Form.IMPORT)
-        near = (each for each in found if each.lines[0] <= line <= each.lines[1])
-        return [describe(each) for each in near if file.line_at(name_start(each)) == line]
+    def declared_at(self, path: str, text: str, line: int, name: str) -> list[Declared]:
+        """The definitions of that name which have it written in that line."""
+        file, _ = self._read_for(path, text, name)
+        found = (e for e in declarations_in(file) if e.name == name and e.form is not Form.IMPORT)
+        return [describe(each) for each in found if file.line_at(name_start(each)) == line]
 
     def declares(self, path: str, text: str, name: str) -> bool:
         """Whether any file has such a definition, outside a function."""
-        file, _ = self._read_whole(path, text)
+        file, _ = self._read_for(path, text, name)
         with self._store.lock:
             is_elsewhere = self._resolver_for(file).view.is_defined_elsewhere(name)
         own = (each for each in file.definitions if each.form is not Form.IMPORT)
@@ -105,16 +104,16 @@ class Graph:
 
     def resolves(self, path: str, text: str, line: int, name: str) -> bool:
         """Whether the name stands for any known definition in that line."""
-        file, root = self._read_whole(path, text)
+        file, root = self._read_for(path, text, name)
         if root is None:
             return False
         with self._store.lock:
             found = meanings_in(file, root, self._resolver_for(file), name)
             return any(usage.line == line and meanings for usage, meanings in found)
 
-    def signature_at(self, path: str, text: str, offset: int) -> Declared | None:
-        """The function in whose head the offset lies."""
-        file, _ = self._read_whole(path, text)
+    def signature_at(self, path: str, text: str, offset: int, name: str) -> Declared | None:
+        """The function in whose head the offset lies. `name` is some text of that head."""
+        file, _ = self._read_for(path, text, name)
         scope = file.scope_at(len(text[:offset].encode(errors="replace")))
         head_lines = scope.head.count("\n") + 1
         is_in_head = text.count("\n", 0, offset) < file.line_at(name_start(scope)) + head_lines
@@ -123,7 +122,7 @@ class Graph:
 
     def usages(self, path: str, text: str, target: DefinitionId) -> list[NameUse]:
         """Only those that are certain. `text` replaces the stored copy of `path`."""
-        file, root = self._read_whole(path, text)
+        file, root = self._read_for(path, text, target.names[-1])
         if root is None:
             return []
         with self._store.lock:
@@ -158,7 +157,7 @@ class Graph:
         for stored in sorted(files, key=lambda file: file.summary.path):
             source = stored.language.parsable(stored.text)
             root = stored.language.parse(source).root_node
-            file = read_tree(FileFacts(stored.summary.path, source), root, whole=True)
+            file = read_tree(FileFacts(stored.summary.path, source), root, word="")
             with self._store.lock:
                 view = View(self._store, self._installed, file)
                 view.sees_installed = False
@@ -189,13 +188,13 @@ class Graph:
         return Resolver(view)
 
 
-def _read_whole(path: str, text: str) -> tuple[FileFacts, Node | None]:
+def _read_for(path: str, text: str, word: str) -> tuple[FileFacts, Node | None]:
     language = parsed_language(path)
     if language is None or len(text) > MAX_BUFFER_CHARS:
         return FileFacts(path, b""), None
     source = language.parsable(text)
     root = language.parse(source).root_node
-    return read_tree(FileFacts(path, source), root, whole=True), root
+    return read_tree(FileFacts(path, source), root, word=word), root
 
 
 def _module_name(path: str) -> str:

@@ -20,8 +20,9 @@ def read_file(path: str, language: Language, text: str) -> FileFacts:
     return read_tree(FileFacts(path, source), language.parse(source).root_node)
 
 
-def read_tree(file: FileFacts, root: Node, focus: int = -1, whole: bool = False) -> FileFacts:
-    detect_language(file.path).reader(file, focus, whole).read(root)
+def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = None) -> FileFacts:
+    """Only the bodies that hold `focus` or `word` are read. All hold the empty word."""
+    detect_language(file.path).reader(file, focus, word).read(root)
     uses = Counter(_MEMBER_USE.findall(file.source))
     for name, count in Counter(_REVERSED_PLAIN_CALL.findall(file.source[::-1])).items():
         uses[name[::-1]] += count

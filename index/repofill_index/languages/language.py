@@ -144,6 +144,8 @@ class Language:
     this: str = "this"
     has_implicit_this: bool = False
     has_overloads: bool = True
+    has_folder_packages: bool = False
+    """The files of one folder, as a rule, see each other's names with no import."""
     types_are_values: bool = False
     """An annotation is an expression, perhaps quoted, of the scope around its definition."""
     objects_are_maps: bool = False

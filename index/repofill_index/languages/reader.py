@@ -40,7 +40,7 @@ class Reader:
 
     For a node of type T, a language defines `visit_T` to record what it declares, `express_T` to
     give its value, and `type_T` to give a value of the type that it spells. Nodes without a
-    visitor are searched. Function bodies are skipped, unless they hold `focus` or `whole` is set.
+    visitor are searched. Function bodies are skipped, unless they hold `focus` or `word`.
     """
 
     blocks: ClassVar[frozenset[str]] = frozenset()
@@ -61,12 +61,12 @@ class Reader:
             for verb in ("visit_", "express_", "type_")
         )
 
-    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
+    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
         self.file = file
         self.source = file.source
         self.scope = file.module
         self.focus = focus
-        self.whole = whole
+        self._word = None if word is None else word.encode()
         self.block_end = sys.maxsize
         self.is_late = False
         """Set while a skipped body is read, which must leave the scopes outside it as they are."""
@@ -108,7 +108,9 @@ class Reader:
             self.search(node)
 
     def is_wanted(self, node: Node) -> bool:
-        return self.whole or node.start_byte <= self.focus <= node.end_byte
+        start, end, word = node.start_byte, node.end_byte, self._word
+        has_word = word is not None and self.source.find(word, start, end) >= 0
+        return has_word or start <= self.focus <= end
 
     def expression(self, node: Node | None) -> Expression:
         return self._convert(self._expressions, node)

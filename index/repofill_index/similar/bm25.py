@@ -74,6 +74,10 @@ class Postings(NamedTuple):
         is_among = (rows >= among.start) & (rows < among.stop)
         return np.bincount(np.arange(len(terms)).repeat(sizes)[is_among], minlength=len(terms))
 
+    def rows_with_all(self, terms: Hashes) -> Integers:
+        """The terms are distinct."""
+        return np.flatnonzero(np.bincount(self.rows[self._cells(terms)[0]]) == len(terms))
+
     def frequencies(self, terms: Hashes) -> Integers:
         """For each term, how many rows have it."""
         first, end = positions_in(self.terms, terms)

@@ -70,6 +70,12 @@ class SimilarIndex:
         [with_term] = statistics.frequencies(hashes_of([term]))
         return float(inverse_document_frequency(with_term, statistics.windows))
 
+    def paths_with(self, text: str) -> set[str]:
+        """The files that have all the terms of the text's longest line close together."""
+        segments, _ = self._committed
+        hashes = np.unique(hashes_of(terms(max(text.split("\n"), key=len))))
+        return {path for segment in segments if len(hashes) for path in segment.paths_with(hashes)}
+
     def search(
         self,
         query: str,

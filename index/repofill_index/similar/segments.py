@@ -68,6 +68,10 @@ class Segment:
         number = self._paths.index(path)
         return range(*self._first_rows[number : number + 2].tolist())
 
+    def paths_with(self, terms: Hashes) -> list[str]:
+        rows = self.postings.rows_with_all(terms)
+        return [self._paths[n - 1] for n in np.unique(self._first_rows.searchsorted(rows, "right"))]
+
     def scores(self, terms: Hashes, weights: Floats, mean_length: float) -> Floats:
         return self.postings.scores(terms, weights, self._rounded_lengths / mean_length)
 

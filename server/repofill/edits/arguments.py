@@ -20,17 +20,17 @@ _BEFORE_PARAMETERS = re.compile(r"(?:([\w>\]*&?]+)[ \t]+[*&]*)?([\w$]*)[ \t]*$")
 _CONTROL = frozenset({"if", "elif", "while", "for", "switch", "catch", "return", "await", "new"})
 
 
-def may_be_in_parameters(text: str, offset: int) -> bool:
-    """A quick guess that spares most edits a parse of their file."""
+def head_around(text: str, offset: int) -> str | None:
+    """The name, if any, before what may be parameters. None spares most edits a parse."""
     before = [*_BRACKETS.finditer(text, max(0, offset - _MAX_HEAD_CHARS), offset)][::-1]
     opener = _unmatched(before, "(")
     closer = _unmatched(_BRACKETS.finditer(text, offset, offset + _MAX_HEAD_CHARS), ")")
     if opener is None or closer is None:
-        return False
+        return None
     lead = _BEFORE_PARAMETERS.search(text[max(0, opener - 80) : opener])
     assert lead is not None
     is_head = lead[1] or _AFTER_PARAMETERS.match(text, closer + 1)
-    return bool(is_head) and _CONTROL.isdisjoint(lead.groups())
+    return lead[2] if is_head and _CONTROL.isdisjoint(lead.groups()) else None
 
 
 def _unmatched(brackets: Iterable[re.Match[str]], wanted: str) -> int | None:
@@ -47,8 +47,10 @@ def rewrite_call(
 ) -> LineEdit | None:
     """The callee's name ends at that column. `old` and `new` are the parameters' names."""
     head, rest = lines[row][:column], [lines[row][column:], *lines[row + 1 : row + _MAX_CALL_LINES]]
+    if not rest[0].startswith("("):
+        return None
     code = Code.of(rest)
-    if code.texts[1] != "(" or 1 not in code.closers:
+    if 1 not in code.closers:
         return None
     source, close = code.tokens.source, code.tokens.starts[code.closers[1]]
     spans = _arguments(code)

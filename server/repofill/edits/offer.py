@@ -59,11 +59,11 @@ class Search:
     lessons: Sequence[Lesson]
     """The oldest first."""
     passed_over: Mapping[SiteKey, Passing]
-    accepted: Mapping[RecentEdit, Gist]
+    accepted: Mapping[RecentEdit, NextEdit]
 
     def gist_of(self, lesson: Lesson) -> Gist:
         """For an offer that was accepted, that of the change which it followed from."""
-        return self.accepted.get(lesson.edit, lesson.gist)
+        return self.accepted.get(lesson.edit, lesson).gist
 
     def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
         """Each path and text with any of them: the cursor's, those edited last, and the nearest."""
@@ -73,7 +73,8 @@ class Search:
         found = self.repository.files_containing(words, cursor.path)
         edited = (lesson.edit.path for lesson in reversed(self.lessons))
         for path in dict.fromkeys(chain(edited, found)):
-            if path in found and path != cursor.path and _family(path) == family:
+            is_other = path in found and path != cursor.path and _family(path) == family
+            if is_other and any(word in found[path] for word in words):
                 yield path, found[path]
 
 

@@ -9,8 +9,9 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
-from repofill.edits.definitions import NewSignature, Rename, change_in, is_stale, mends
+from repofill.edits.definitions import Rename, change_in
 from repofill.edits.lessons import Gist, Lesson, Lessons
+from repofill.edits.mending import Mender, is_stale
 from repofill.edits.offer import NextEdit, Passing, Search, SiteKey
 from repofill.edits.repeats import sure_repeats
 from repofill.workspace.document import Document
@@ -30,11 +31,12 @@ class EditPredictor:
     def __init__(self, thread: Executor) -> None:
         self._thread = thread
         self._lessons = Lessons()
-        self._changes: WeakKeyDictionary[RecentEdit, dict[int, Rename | NewSignature | None]]
-        self._changes = WeakKeyDictionary()
+        self._menders: WeakKeyDictionary[RecentEdit, dict[int, Mender | None]]
+        self._menders = WeakKeyDictionary()
+        """By the line of each lesson."""
         self._silenced: dict[Gist, int] = {}
         """Each with the number of the last edit before that. A later example wakes it."""
-        self._accepted: WeakKeyDictionary[RecentEdit, Gist] = WeakKeyDictionary()
+        self._accepted: WeakKeyDictionary[RecentEdit, NextEdit] = WeakKeyDictionary()
         self._passed_over: dict[SiteKey, Passing] = {}
         self._last_offer: tuple[NextEdit, RecentEdit] | None = None
         """With the last edit before it."""
@@ -58,7 +60,7 @@ class EditPredictor:
 
         def run() -> _T:
             for lesson in self._lessons.of(undone):
-                for gist in lesson.gist, accepted.get(lesson.edit, lesson.gist):
+                for gist in lesson.gist, accepted.get(lesson.edit, lesson).gist:
                     silenced[gist] = max(lesson.edit.number, silenced.get(gist, 0))
             paths = {path for path in {e.path for e in edits} if repository.allows(Use.INDEX, path)}
             lessons = self._lessons.of([edit for edit in edits if edit.path in paths])
@@ -70,7 +72,7 @@ class EditPredictor:
 
     def note_accepted(self, document: Document, offer: NextEdit) -> None:
         if edits := [edit for edit in document.project.edits.edits if edit.path == offer.path]:
-            self._accepted[edits[-1]] = offer.gist
+            self._accepted[edits[-1]] = offer
 
     def note_dismissed(self, document: Document, offer: NextEdit) -> None:
         self._silenced = dict([*self._silenced.items()][-_MAX_REMEMBERED:])
@@ -98,9 +100,8 @@ class EditPredictor:
                 passed_once.append(offer)
         yield from passed_once
         for offer in filter(partial(_may_offer, search), sure_repeats(search)):
-            changes = (
-                self._known_change(each) for each in search.lessons if each.gist == offer.gist
-            )
+            like = (each for each in search.lessons if each.gist == offer.gist)
+            changes = (mender.change for each in like if (mender := self._mender(search, each)))
             renames = [change for change in changes if isinstance(change, Rename)]
             if not renames or is_stale(search, offer, renames):
                 yield offer
@@ -111,19 +112,20 @@ class EditPredictor:
             gists.add(search.gist_of(lesson))
             if len(gists) > _MAX_EDITS_BETWEEN:
                 return
-            if lesson.edit in search.accepted:
-                continue
-            changes = self._changes.setdefault(lesson.edit, {})
-            if lesson.change.line not in changes:
-                changes[lesson.change.line] = change_in(lesson, search.repository.graph)
-            if change := changes[lesson.change.line]:
-                found = filter(partial(_may_offer, search), mends(search, lesson, change))
+            if mender := self._mender(search, lesson):
+                found = filter(partial(_may_offer, search), mender.mends(search, lesson))
                 if first := next(found, None):
                     yield from chain([first], found)
                     return
 
-    def _known_change(self, lesson: Lesson) -> Rename | NewSignature | None:
-        return self._changes.get(lesson.edit, {}).get(lesson.change.line)
+    def _mender(self, search: Search, lesson: Lesson) -> Mender | None:
+        known, line = self._menders.setdefault(lesson.edit, {}), lesson.change.line
+        offer = search.accepted.get(lesson.edit)
+        # An override that was renamed on offer is a part of the change that it follows from.
+        if line not in known and (offer is None or offer.kind == "repeat"):
+            change = change_in(lesson, search.repository.graph)
+            known[line] = Mender(change) if change else None
+        return known.get(line)
 
 
 def _may_offer(search: Search, offer: NextEdit) -> bool:

@@ -13,7 +13,7 @@ MIN_CHANCE = 0.5
 _RECENT_EDITS = 3
 # Matching takes about two milliseconds at each site.
 _SITES_HERE, _SITES_ELSEWHERE, _OTHER_FILES = 4, 2, 3
-_MAX_SEARCHED_FILES = 60
+_MAX_SEARCHED_FILES, _MAX_COMPARED_SITES = 60, 300
 # Files whose best sites differ by less than this are taken the nearest first.
 _LIKENESS_STEP = 0.2
 
@@ -59,6 +59,8 @@ def _files(search: Search, examples: Examples) -> Iterator[FileSites]:
             yield FileSites(path, text, origin, sites)
         elif sites:
             others.append((max(s.likeness for s in sites), FileSites(path, text, origin, sites)))
+        if sum(len(file.sites) for _, file in others) > _MAX_COMPARED_SITES:
+            break
     best = max((likeness for likeness, _ in others), default=0)
     rivals = sum(likeness >= best - _LIKENESS_STEP / 2 for likeness, _ in others)
     others.sort(key=lambda each: -round(each[0] / _LIKENESS_STEP))

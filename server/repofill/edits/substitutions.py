@@ -1,6 +1,7 @@
 """A change as one text for another, which holds in strings, comments and imports as in code."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,14 +19,15 @@ class Substitution(NamedTuple):
     old: str
     new: str
 
-    def starts_in(self, text: str, first: int = 0, last: int | None = None) -> Iterator[int]:
+    def starts_in(self, text: str, first: int = 0, last: int = sys.maxsize) -> Iterator[int]:
         """Of whole words, except where the change has been made."""
-        old, new, start = self.old, self.new, first - 1
-        while (start := text.find(old, start + 1, last)) >= 0:
-            end = start + len(old)
-            is_made = old in new and text.startswith(new, max(0, start - new.index(old)))
-            if not (is_made or _splits_word(text, start) or _splits_word(text, end)):
-                yield start
+        old, new, literal = self.old, self.new, re.escape(self.old)
+        end = r"(?!\w)" * bool(_WORD.match(old[-1]))
+        # A search is many times quicker for a pattern that starts with a literal.
+        start = rf"(?<!\w{literal})" * bool(_WORD.match(old))
+        for found in re.compile(literal + end + start).finditer(text, first, last):
+            if not (old in new and text.startswith(new, max(0, found.start() - new.index(old)))):
+                yield found.start()
 
 
 class Context(NamedTuple):
@@ -97,7 +99,3 @@ def _first_of_several(old: list[str], new: list[str]) -> Iterator[tuple[int, int
     ]
     if len(gaps) > 1 and len({(*old[a:b], "", *new[c:d]) for a, b, c, d in gaps}) == 1:
         yield gaps[0]
-
-
-def _splits_word(text: str, offset: int) -> bool:
-    return offset > 0 and len(_WORD.findall(text, offset - 1, offset + 1)) == 2

@@ -81,8 +81,8 @@ def _rename_in(edit: RecentEdit, graph: Graph) -> tuple[str, Declared] | None:
     if not (old.isidentifier() and new.isidentifier()):
         return None
     line = edit.new.count("\n", 0, edit.start) + 1
-    for found in graph.declared_at(edit.path, edit.new, line):
-        if found.id.names[-1] == new and old not in found.siblings:
+    for found in graph.declared_at(edit.path, edit.new, line, new):
+        if old not in found.siblings:
             has_namesake = not found.is_local and graph.declares(edit.path, edit.new, old)
             return None if has_namesake else (old, found)
     return None

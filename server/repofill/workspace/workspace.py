@@ -1,5 +1,6 @@
 """The folders and files that are open, each with the settings that apply to it."""
 
+import math
 import time
 from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
@@ -97,7 +98,8 @@ class Workspace:
             edits.forget(document.path)
             return document
         repository.set_buffer(document.path, text)
-        if abs(len(old) - len(text)) != 1 and old != text and _was_just_written(document):
+        # A text that the disk has just been given came from there, as after a switch of branches.
+        if abs(len(old) - len(text)) != 1 and old != text and _is_saved(document, _RELOAD_SECONDS):
             edits.forget(document.path)
         elif old != text:
             edits.note(document.path, old, text)
@@ -123,6 +125,9 @@ class Workspace:
             document.project.close()
         else:
             document.project.repository.drop_buffer(document.path)
+            edits = document.project.edits
+            if any(edit.path == document.path for edit in edits.edits) and not _is_saved(document):
+                edits.forget(document.path)
 
     def settings_at(self, policy: Policy, path: str = "") -> LoadedSettings:
         """For a file, or by default for the policy's root."""
@@ -183,13 +188,11 @@ class Workspace:
         return loaded
 
 
-def _was_just_written(document: Document) -> bool:
-    """Whether its text has come from the disk, as after a switch of branches."""
+def _is_saved(document: Document, within_seconds: float = math.inf) -> bool:
+    if document.file is None or not document.file.is_absolute():
+        return False
     try:
-        file = document.file
-        is_new = (
-            file and file.is_absolute() and time.time() - file.stat().st_mtime < _RELOAD_SECONDS
-        )
-        return bool(file and is_new and read_source(file).text == document.text)
+        is_new = time.time() - document.file.stat().st_mtime < within_seconds
+        return is_new and read_source(document.file).text == document.text
     except (OSError, ValueError, UnreadableFile):
         return False

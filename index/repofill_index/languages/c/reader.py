@@ -39,8 +39,8 @@ class CReader(CExpressions):
         {"identifier", "type_identifier", "field_expression", "qualified_identifier"}
     )
 
-    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
-        super().__init__(file, focus, whole)
+    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
+        super().__init__(file, focus, word)
         self._is_private = False
 
     def read(self, root: Node) -> None:

@@ -53,6 +53,7 @@ CSHARP = Language(
     suffixes=(".cs", ".csx"),
     grammar_function="tree_sitter_c_sharp.language",
     reader=CSharpReader,
+    has_folder_packages=True,
     locate=locate_namespace,
     declare=_declare,
     lexicon=_LEXICON,

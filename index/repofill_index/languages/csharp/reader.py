@@ -17,8 +17,8 @@ class CSharpReader(CSharpExpressions):
     calls = frozenset({"invocation_expression", "object_creation_expression"})
     references = frozenset({"identifier", "member_access_expression"})
 
-    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
-        super().__init__(file, focus, whole)
+    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
+        super().__init__(file, focus, word)
         self._extensions: dict[tuple[Definition, str], Definition] = {}
 
     def read(self, root: Node) -> None:

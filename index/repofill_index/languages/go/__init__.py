@@ -44,6 +44,7 @@ GO = Language(
     suffixes=(".go",),
     grammar_function="tree_sitter_go.language",
     reader=GoReader,
+    has_folder_packages=True,
     locate=_locate,
     declare=_declare,
     lexicon=code(*C_COMMENTS, string("`", multiline=True, skip=None), DOUBLE_QUOTED, CHARACTER),

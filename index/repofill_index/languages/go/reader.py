@@ -33,8 +33,8 @@ class GoReader(Reader):
         {"identifier", "type_identifier", "selector_expression", "qualified_type"}
     )
 
-    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
-        super().__init__(file, focus, whole)
+    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
+        super().__init__(file, focus, word)
         self._method_sets: dict[str, Definition] = {}
 
     def read(self, root: Node) -> None:

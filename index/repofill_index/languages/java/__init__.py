@@ -44,6 +44,7 @@ JAVA = Language(
     suffixes=(".java",),
     grammar_function="tree_sitter_java.language",
     reader=JavaReader,
+    has_folder_packages=True,
     locate=locate_namespace,
     declare=_declare,
     lexicon=generic_code(*C_COMMENTS, TRIPLE_QUOTES[0], DOUBLE_QUOTED, CHARACTER),

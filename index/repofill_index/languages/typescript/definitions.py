@@ -48,8 +48,8 @@ _JSDOC_TYPE = re.compile(
 
 
 class TypeScriptDefinitions(TypeScriptExpressions):
-    def __init__(self, file: FileFacts, focus: int = -1, whole: bool = False) -> None:
-        super().__init__(file, focus, whole)
+    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
+        super().__init__(file, focus, word)
         # A literal can be reached both as a value and by the search for the cursor.
         self._literals: dict[int, Definition] = {}
 
