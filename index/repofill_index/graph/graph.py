@@ -102,14 +102,14 @@ class Graph:
         own = (each for each in file.definitions if each.form is not Form.IMPORT)
         return is_elsewhere or any(each.name == name for each in own)
 
-    def resolves(self, path: str, text: str, line: int, name: str) -> bool:
-        """Whether the name stands for any known definition in that line."""
+    def meanings(self, path: str, text: str, line: int, name: str) -> set[DefinitionId]:
+        """The definitions that the name surely stands for in that line, and all they override."""
         file, root = self._read_for(path, text, name)
         if root is None:
-            return False
+            return set()
         with self._store.lock:
-            found = meanings_in(file, root, self._resolver_for(file), name)
-            return any(usage.line == line and meanings for usage, meanings in found)
+            found = meanings_in(file, root, self._resolver_for(file), name, line)
+            return {meaning for _, meanings in found for meaning in meanings}
 
     def signature_at(self, path: str, text: str, offset: int, name: str) -> Declared | None:
         """The function in whose head the offset lies. `name` is some text of that head."""

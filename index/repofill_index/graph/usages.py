@@ -93,17 +93,14 @@ def usages_in(
     file: FileFacts, root: Node, resolver: Resolver, target: DefinitionId
 ) -> list[NameUse]:
     """Overrides count, and so do their uses. `file` is the resolver's live one, read whole."""
-    return [
-        usage
-        for usage, found in meanings_in(file, root, resolver, target.names[-1])
-        if any(target in _family(each.definition, resolver) for each in found if each.is_exact)
-    ]
+    found = meanings_in(file, root, resolver, target.names[-1])
+    return [usage for usage, meanings in found if target in meanings]
 
 
 def meanings_in(
-    file: FileFacts, root: Node, resolver: Resolver, name: str
-) -> Iterator[tuple[NameUse, list[Found]]]:
-    """What each of a name's occurrences in code may stand for."""
+    file: FileFacts, root: Node, resolver: Resolver, name: str, only_line: int | None = None
+) -> Iterator[tuple[NameUse, Iterator[DefinitionId]]]:
+    """What each of a name's occurrences in code surely stands for, and all that this overrides."""
     declarations = declarations_in(file)
     declared = {name_start(each): each for each in declarations if each.name == name}
     imports = [each for each in declarations if each.form is Form.IMPORT]
@@ -111,6 +108,8 @@ def meanings_in(
     for word in re.finditer(word_pattern(name).encode(), file.source):
         start, resolver.steps_left = word.start(), MAX_STEPS
         ordinal, line = ordinal + 1 if file.line_at(start) == line else 0, file.line_at(start)
+        if only_line not in (None, line):
+            continue
         node = root.descendant_for_byte_range(*word.span())
         if node is None or not ("identifier" in node.type or node.type == "name"):
             continue
@@ -120,7 +119,9 @@ def meanings_in(
             found = [Found(declared[start])]
         else:
             found = _referents(file, node, name, resolver)[:1]
-        yield NameUse(line, ordinal, start in declared or bool(around)), found
+        exact = (each.definition for each in found if each.is_exact)
+        family = (id for definition in exact for id in _family(definition, resolver))
+        yield NameUse(line, ordinal, start in declared or bool(around)), family
 
 
 def _referents(file: FileFacts, node: Node, name: str, resolver: Resolver) -> list[Found]:

@@ -1,15 +1,17 @@
 """Rewrites a call for a function whose parameters have changed, where the result is certain."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from repofill.fix.code import Code
+from repofill.fix.target import Target
 from repofill_index.api.files import LineEdit
 from repofill_index.api.history import LINE_BREAK, without_comments
 
 _MAX_CALL_LINES = 12
-# A variable that is named in so many lines above a call is taken to be in scope there.
+# A new argument is filled in only by a variable of its name from so many lines above.
 _SCOPE_LINES = 25
 _LABEL = re.compile(r"(\w+)(?=\s*(?:=(?![=>])|:(?!:)))")
 _MAX_HEAD_CHARS = 600
@@ -22,8 +24,7 @@ _CONTROL = frozenset({"if", "elif", "while", "for", "switch", "catch", "return",
 
 def head_around(text: str, offset: int) -> str | None:
     """The name, if any, before what may be parameters. None spares most edits a parse."""
-    before = [*_BRACKETS.finditer(text, max(0, offset - _MAX_HEAD_CHARS), offset)][::-1]
-    opener = _unmatched(before, "(")
+    opener = opener_before(text, offset)
     closer = _unmatched(_BRACKETS.finditer(text, offset, offset + _MAX_HEAD_CHARS), ")")
     if opener is None or closer is None:
         return None
@@ -31,6 +32,11 @@ def head_around(text: str, offset: int) -> str | None:
     assert lead is not None
     is_head = lead[1] or _AFTER_PARAMETERS.match(text, closer + 1)
     return lead[2] if is_head and _CONTROL.isdisjoint(lead.groups()) else None
+
+
+def opener_before(text: str, offset: int) -> int | None:
+    brackets = [*_BRACKETS.finditer(text, max(0, offset - _MAX_HEAD_CHARS), offset)]
+    return _unmatched(reversed(brackets), "(")
 
 
 def _unmatched(brackets: Iterable[re.Match[str]], wanted: str) -> int | None:
@@ -55,8 +61,7 @@ def rewrite_call(
     source, close = code.tokens.source, code.tokens.starts[code.closers[1]]
     spans = _arguments(code)
     given = [source[start:end] for start, end in spans]
-    above = "\n".join(lines[max(0, row - _SCOPE_LINES) : row])
-    wanted = _rearranged(given, old, new, above)
+    wanted = _rearranged(given, old, new, partial(_is_in_scope, path, lines, row))
     has_comment = without_comments(path, source[: close + 1]).split() != source[: close + 1].split()
     if wanted is None or wanted == given or has_comment:
         return None
@@ -67,6 +72,14 @@ def rewrite_call(
     line_end = source.index("\n", close)
     edited = head + source[1:start] + gap.join(wanted) + source[end:line_end]
     return LineEdit(row, source.count("\n", 0, line_end), tuple(edited.split("\n")))
+
+
+def _is_in_scope(path: str, lines: list[str], row: int, name: str) -> bool:
+    near = "\n".join(lines[max(0, row - _SCOPE_LINES) : row])
+    if not re.search(rf"(?<![\w.]){re.escape(name)}\b(?!\()", near):
+        return False
+    target = Target(path, "\n".join(lines), row + 1, row + 1)
+    return target.sees(name, target.span.start + 1)
 
 
 def _arguments(code: Code) -> list[tuple[int, int]]:
@@ -84,11 +97,12 @@ def _arguments(code: Code) -> list[tuple[int, int]]:
 
 
 def _rearranged(
-    given: list[str], old: Sequence[str], new: Sequence[str], above: str
+    given: list[str], old: Sequence[str], new: Sequence[str], is_in_scope: Callable[[str], bool]
 ) -> list[str] | None:
-    labels = [
-        found[1] if (found := _LABEL.match(text)) and found[1] in old else "" for text in given
-    ]
+    labels = [found[1] if (found := _LABEL.match(text)) else "" for text in given]
+    # Such a call is of another overload, or has its own order.
+    if not {"", *old}.issuperset(labels) or labels != sorted(labels, key=bool):
+        return None
     positional = dict(
         zip(old, (t for t, label in zip(given, labels, strict=True) if not label), strict=False)
     )
@@ -101,13 +115,15 @@ def _rearranged(
     if not set(added).isdisjoint(given):
         return None
     is_renamed = len(gone) == len(added) == 1 and old.index(gone[0]) == new.index(added[0])
+    if gone and added and not is_renamed:
+        return None
     names = {gone[0]: added[0]} if is_renamed else {}
     values = {names.get(name, name): text for name, text in positional.items()}
     for name in () if is_renamed else added:
         is_needed = len(positional) == len(old) or any(
             each in values for each in new[new.index(name) :]
         )
-        if is_needed and not re.search(rf"(?<![\w.]){re.escape(name)}\b(?!\()", above):
+        if is_needed and not is_in_scope(name):
             return None
         values |= {name: name} if is_needed else {}
     in_order = [values[name] for name in new if name in values]

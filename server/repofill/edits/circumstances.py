@@ -7,10 +7,12 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from repofill.edits.offer import Search
-from repofill.edits.proposals import Examples, Proposal, Site
+from repofill.edits.proposals import Examples, Proposal, Site, names_in
 from repofill_index.api.history import is_name
 
 _HABIT_LESSONS = 12
+# About as long as the work on one commit, which the weights were fitted on.
+_LATELY_SECONDS = 600
 _CLOSE_LIKENESS = 0.05
 
 
@@ -28,6 +30,7 @@ class Circumstances(NamedTuple):
     old_size: float
     passed_over: float
     lessons: float
+    """Of any kind, lately."""
     repetitive: float
     """The share of the user's last edits that were repeats."""
     is_found_twice: float
@@ -37,8 +40,6 @@ class Circumstances(NamedTuple):
     """There are several examples, and no two made this substitution."""
     shared_words: float
     lacking: float
-    is_partial: float
-    """Another proposal changes more of the line."""
     likeness: float
     has_same_margin: float
     equals: float
@@ -52,6 +53,12 @@ class Circumstances(NamedTuple):
     has_spread: float
     """It is in another file, and the examples come from several."""
     files: float
+    is_carried: float
+    """There are several examples, and the matcher carries one with this place's own names."""
+    missing_names: float
+    """Those that all the examples' lines have, and this one lacks."""
+    moves_lines: float
+    rewritten: float
 
 
 class FileSites(NamedTuple):
@@ -67,33 +74,36 @@ class FileSites(NamedTuple):
 
 # In log-odds, fitted by `benchmarks.edits.fitting`.
 WEIGHTS = Circumstances(
-    prior=-1.34,
-    examples=1.21,
-    examples_agree=0.90,
-    age=-0.39,
-    only_adds=-1.02,
-    only_drops=-0.98,
-    added_tokens=-0.57,
-    old_size=0.23,
-    passed_over=-0.30,
-    lessons=-0.57,
-    repetitive=2.05,
-    is_found_twice=0.48,
-    support=-1.15,
-    is_unsupported=-1.28,
-    shared_words=0.82,
-    lacking=-0.57,
-    is_partial=0.48,
-    likeness=1.80,
-    has_same_margin=0.48,
-    equals=-0.31,
+    prior=-1.39,
+    examples=1.01,
+    examples_agree=0.94,
+    age=-0.35,
+    only_adds=-0.92,
+    only_drops=-0.79,
+    added_tokens=-0.45,
+    old_size=0.18,
+    passed_over=-0.27,
+    lessons=-0.41,
+    repetitive=1.52,
+    is_found_twice=0.33,
+    support=-0.87,
+    is_unsupported=-1.24,
+    shared_words=0.56,
+    lacking=-0.52,
+    likeness=1.71,
+    has_same_margin=0.50,
+    equals=-0.30,
     sites_between=-0.16,
     distance=-0.15,
-    is_skipped=-1.27,
-    is_above=-1.30,
-    is_unvisited=-1.87,
-    has_spread=0.77,
-    files=-0.48,
+    is_skipped=-1.07,
+    is_above=-1.36,
+    is_unvisited=-1.77,
+    has_spread=0.53,
+    files=-0.38,
+    is_carried=0.25,
+    missing_names=-0.26,
+    moves_lines=0.27,
+    rewritten=-0.79,
 )
 
 
@@ -111,6 +121,7 @@ def circumstances_of(
     first = first_in.get(file.path, file.origin)
     lines = [" ".join(lesson.change.before).strip() for lesson in lessons[-2:]]
     later = {each.edit.number for each in search.lessons if each.edit.number > last.edit.number}
+    lately = search.lessons[-1].edit.time - _LATELY_SECONDS
     return Circumstances(
         prior=1,
         examples=math.log(len(lessons)),
@@ -121,14 +132,13 @@ def circumstances_of(
         added_tokens=math.log1p(len(added)),
         old_size=math.log1p(max((len(c.old.strip()) for c in examples.contexts), default=0)),
         passed_over=min(3, sum(each.gist == last.gist for each in search.passed_over.values())),
-        lessons=math.log(len(search.lessons)),
+        lessons=math.log(sum(each.edit.time >= lately for each in search.lessons)),
         repetitive=1 - (len({each.gist for each in habit}) + 1) / (len(habit) + 1),
         is_found_twice=proposal.is_matched and proposal.support > 0,
         support=math.log(proposal.support or 1),
         is_unsupported=len(lessons) > 1 and proposal.support < 2,
         shared_words=math.log1p(sum(map(is_name, proposal.shared.left + proposal.shared.right))),
         lacking=math.log1p(proposal.lacking),
-        is_partial=proposal.is_partial,
         likeness=site.likeness,
         has_same_margin=site.margin in examples.margins,
         equals=math.log(sum(s.likeness >= site.likeness - _CLOSE_LIKENESS for s in file.sites)),
@@ -139,4 +149,8 @@ def circumstances_of(
         is_unvisited=all(lesson.edit.path != file.path for lesson in search.lessons),
         has_spread=is_elsewhere and len(first_in) > 1,
         files=math.log(file.rivals),
+        is_carried=proposal.is_matched and len(lessons) > 1 and proposal.support < 2,
+        missing_names=math.log1p(len(examples.names - names_in(site.line))) * (len(lessons) > 1),
+        moves_lines=not (last.change.before and last.change.after),
+        rewritten=1 - fuzz.ratio(lines[-1], " ".join(last.change.after).strip()) / 100,
     )

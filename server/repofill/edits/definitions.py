@@ -1,13 +1,14 @@
 """Whether an edit has renamed a definition, or changed its parameters."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 from repofill.edits.arguments import head_around
 from repofill.edits.lessons import Lesson
 from repofill.edits.offer import Kind
-from repofill_index.api.history import is_name, tokenize
+from repofill_index.api.history import is_free_name, is_name, tokenize
 from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import Declared, Graph, word_pattern
 
@@ -58,11 +59,18 @@ def _rename_in(lesson: Lesson, graph: Graph) -> Rename | None:
     text = edit.new if has_overloads else with_word(edit.new, old, new)
     for found in graph.declared_at(edit.path, text, change.line, new) if new != "_" else ():
         first, last = found.scope_lines
-        scope = "\n".join(edit.old.split("\n")[first - 1 : last]) if found.is_local else ""
-        is_other = old in found.siblings or re.search(word_pattern(new), scope)
+        scope = edit.old.split("\n")[first - 1 : last] if found.is_local else []
+        # A local may be another that was there already, or a second value for the old one.
+        earlier = [*scope[: change.line - first], *change.after] if scope else []
+        is_other = old in found.siblings or _names(scope, new) or _names(earlier, old)
         if not (is_other or found.is_constructor):
             return Rename(old, found)
     return None
+
+
+def _names(lines: Sequence[str], variable: str) -> bool:
+    texts = tokenize([line for line in lines if variable in line]).texts
+    return any(text == variable and is_free_name(texts, at) for at, text in enumerate(texts))
 
 
 def with_word(text: str, old: str, new: str) -> str:

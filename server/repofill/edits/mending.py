@@ -39,7 +39,8 @@ class Mender:
         if isinstance(change, Rename):
             later = settled[settled.index(lesson) + 1 :]
             settled = [each for each in later if _goes_against(each, change)]
-            if settled and change.definition.is_local:
+            is_revived = any(change.old in each.gist[1] for each in later)
+            if is_revived or (settled and change.definition.is_local):
                 return
         for path, text in self._files(search):
             written = {line for e in settled if e.edit.path == path for line in e.change.after}
@@ -114,7 +115,7 @@ def is_stale(search: Search, offer: NextEdit, renames: Sequence[Rename]) -> bool
         return True
     if renames[-1].definition.is_local or graph.declares(offer.path, offer.text, old):
         return False
-    return not graph.resolves(offer.path, offer.text, line, old)
+    return not graph.meanings(offer.path, offer.text, line, old)
 
 
 def _goes_against(lesson: Lesson, rename: Rename) -> bool:

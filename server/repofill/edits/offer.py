@@ -34,6 +34,11 @@ class NextEdit:
     kind: Kind
 
     @property
+    def old_lines(self) -> list[str]:
+        end = self.edit.start + self.edit.removed
+        return self.text.split("\n", end)[self.edit.start : end]
+
+    @property
     def site(self) -> SiteKey:
         """It stays the same while lines above come and go."""
         start = self.edit.start

@@ -130,7 +130,6 @@ class EditPredictor:
 
 def _may_offer(search: Search, offer: NextEdit) -> bool:
     """A line with a secret in it is known only with that blanked."""
-    edit = offer.edit
-    old = offer.text.split("\n")[edit.start : edit.start + edit.removed]
-    is_secret = has_filler("".join(old) + redact("\n".join(edit.lines), offer.path))
+    new = redact("\n".join(offer.edit.lines), offer.path)
+    is_secret = has_filler("".join(offer.old_lines) + new)
     return not is_secret and search.repository.allows(Use.SUGGEST, offer.path)

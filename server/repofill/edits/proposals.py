@@ -1,5 +1,6 @@
 """The places in one file that are like those of some examples, and the edit at each."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -45,8 +46,6 @@ class Proposal:
     """The most that it has around it in common with one of them."""
     lacking: int = 0
     """Tokens that all of them have around them, and it has not."""
-    occurrences: int = 1
-    is_partial: bool = False
 
 
 class Examples:
@@ -71,6 +70,8 @@ class Examples:
             line.strip() for each in lessons[-_COMPARED_EXAMPLES:] for line in _old_lines(each)
         }
         self.margins = {margin_of((e.change.before or e.change.after)[0]) for e in lessons[-3:]}
+        changes = [each.change for each in lessons[-_COMPARED_EXAMPLES:]]
+        self.names = frozenset.intersection(*(names_in(" ".join(e.before)) for e in changes))
 
     @property
     def clues(self) -> list[str]:
@@ -100,8 +101,7 @@ class Examples:
         if self._anchor and self._anchor in site.line:
             for edit in islice(_carried(self._fixes, path, text, site.start), 1):
                 found[edit] = replace(found.get(edit, Proposal(edit)), is_matched=True)
-        most = max((each.occurrences for each in found.values()), default=0)
-        return [replace(each, is_partial=each.occurrences < most) for each in found.values()]
+        return list(found.values())
 
     def _anchored_in(self, text: str) -> Iterator[int]:
         """The starts of lines that have the anchor and lack the change."""
@@ -140,7 +140,11 @@ class Examples:
         here = around[starts[0]]
         lacking = common.size - common.shared_with(here).size if len(known) > 1 else 0
         shared = max(map(here.shared_with, known), key=lambda each: each.size)
-        return Proposal(edit, False, len(known), shared, lacking, len(starts))
+        return Proposal(edit, False, len(known), shared, lacking)
+
+
+def names_in(line: str) -> frozenset[str]:
+    return frozenset(filter(is_name, re.findall(r"\w+", line)))
 
 
 def _old_lines(lesson: Lesson) -> Sequence[str]:

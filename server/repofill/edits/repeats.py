@@ -1,15 +1,20 @@
 """Where else the last few changes are due."""
 
+import math
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from repofill.edits.calls import ChangedCall
 from repofill.edits.circumstances import Circumstances, FileSites, chance_of, circumstances_of
 from repofill.edits.offer import NextEdit, Search
 from repofill.edits.proposals import Examples, Site
 
 # From here on, about three offers in four were right in the repositories used for fitting.
-MIN_CHANCE = 0.5
+MIN_CHANCE = 0.55
+_MIN_CHANCE_IN_OTHER_CALLS = 0.8
+# After three examples, a method that no more files call is taken to be the same one.
+_FEW_FILES = 2
 _RECENT_EDITS = 3
 # Matching takes about two milliseconds at each site.
 _SITES_HERE, _SITES_ELSEWHERE, _OTHER_FILES = 4, 2, 3
@@ -21,14 +26,32 @@ _LIKENESS_STEP = 0.2
 class Repeat(NamedTuple):
     offer: NextEdit
     circumstances: Circumstances
+    call: ChangedCall
 
     @property
     def chance(self) -> float:
         return chance_of(self.circumstances)
 
+    @property
+    def is_sure(self) -> bool:
+        """Other calls of a function whose call has just been changed twice need no more proof."""
+        call, known, is_likely = self.call, self.circumstances, self.chance >= MIN_CHANCE
+        if not call.name:
+            return is_likely
+        is_agreed = known.is_carried or not known.is_unsupported
+        is_next = is_agreed and not (known.age or known.is_skipped or known.passed_over)
+        if not call.is_called_in(self.offer):
+            return self.chance >= _MIN_CHANCE_IN_OTHER_CALLS
+        if not (is_likely or is_next):
+            return False
+        if (is_same := call.is_same_function(self.offer)) is not None:
+            return is_same
+        is_rare = known.files < math.log(_FEW_FILES + 1) and known.examples > math.log(2)
+        return is_likely or not known.is_unvisited or is_rare
+
 
 def sure_repeats(search: Search) -> Iterator[NextEdit]:
-    return (e.offer for e in repeats(search) if e.chance >= MIN_CHANCE and e.offer.is_sound)
+    return (each.offer for each in repeats(search) if each.is_sure and each.offer.is_sound)
 
 
 def repeats(search: Search) -> Iterator[Repeat]:
@@ -37,10 +60,11 @@ def repeats(search: Search) -> Iterator[Repeat]:
     latest = (lesson.gist for lesson in reversed(search.lessons) if lesson.edit.number in recent)
     for gist in islice(dict.fromkeys(latest), _RECENT_EDITS):
         examples = Examples([each for each in search.lessons if each.gist == gist], search.lessons)
+        call = ChangedCall(examples, search.repository.graph)
         for file in _files(search, examples):
             room = _SITES_HERE if file.path == search.cursor.path else _SITES_ELSEWHERE
             for site in _worth_trying(file, room):
-                found = _repeats_at(search, examples, file, site)
+                found = _repeats_at(search, examples, call, file, site)
                 yield from sorted(found, key=lambda each: -each.chance)
 
 
@@ -75,9 +99,9 @@ def _worth_trying(file: FileSites, room: int) -> list[Site]:
 
 
 def _repeats_at(
-    search: Search, examples: Examples, file: FileSites, site: Site
+    search: Search, examples: Examples, call: ChangedCall, file: FileSites, site: Site
 ) -> Iterator[Repeat]:
     for proposal in examples.proposals_at(file.path, file.text, site):
         offer = NextEdit(file.path, file.text, proposal.edit, examples.last.gist, "repeat")
         if offer.site not in search.passed_over:
-            yield Repeat(offer, circumstances_of(search, examples, file, site, proposal))
+            yield Repeat(offer, circumstances_of(search, examples, file, site, proposal), call)

@@ -1,7 +1,8 @@
 """The user's last edits in one folder, as a person would name them. They stay in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
+from time import monotonic
 
 from repofill_index.api.files import changed_span
 
@@ -20,6 +21,7 @@ class RecentEdit:
     start: int
     end: int
     """Of what has changed, in the new text."""
+    time: float = field(default_factory=monotonic)
 
     @property
     def old_end(self) -> int:
