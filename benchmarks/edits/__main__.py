@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from benchmarks.editor import Editor
-from benchmarks.edits.commits import draw_commits
+from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
 from benchmarks.keys.passages import parent_files
 from benchmarks.keys.running import write_changes
@@ -18,7 +18,7 @@ from benchmarks.quality.statistics import ratio
 
 @click.command(help=__doc__)
 @click.argument("repositories", type=EXISTING, nargs=-1, required=True)
-@click.option("--commits", default=30, help="From each repository.")
+@click.option("--commits", default=60, help="From each repository.")
 def main(repositories: tuple[Path, ...], commits: int) -> None:
     results: dict[str, list[Outcomes]] = defaultdict(list)
     for repository in repositories:
@@ -32,12 +32,21 @@ def main(repositories: tuple[Path, ...], commits: int) -> None:
                     editor.settle()
                     results["repofill"].append(replay(commit, server_asker(editor, root, commit)))
                 results["A simple matcher"].append(replay(commit, ask_baseline))
+    _print_table(results)
+    print(f"Those with up to {SMALL_EDITS} edits:", end=" ")
+    _print_table(
+        {n: [e for e in found if e.edits.total() <= SMALL_EDITS] for n, found in results.items()}
+    )
+
+
+def _print_table(results: dict[str, list[Outcomes]]) -> None:
     edits = sum(each.edits.total() for each in results["repofill"])
     print(f"{len(results['repofill'])} commits, {edits:,} edits\n")
     print("| | Predicted | Offers right | Of renames | Of signatures | Of the rest | Time, p95 |")
     print("| --- " * 7 + "|")
     for name, found in results.items():
         print(f"| {name} | {' | '.join(_cells(found))} |")
+    print()
 
 
 def _cells(found: list[Outcomes]) -> list[str]:

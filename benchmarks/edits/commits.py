@@ -16,7 +16,9 @@ from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.text import decode
 
 # A larger commit was made by a tool, and would outweigh all the others.
-_MAX_FILES, _MAX_EDITS = 20, 80
+_MAX_FILES, _MAX_EDITS = 100, 300
+# Larger ones are few, but have a third of the edits and are the most repetitive.
+SMALL_EDITS = 80
 _MIN_LIKENESS = 75
 _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
@@ -82,11 +84,11 @@ class Replay:
         return None
 
 
-def draw_commits(repository: Path, count: int) -> list[Commit]:
+def draw_commits(repository: Path, count: int, max_edits: int = _MAX_EDITS) -> list[Commit]:
     """The newest that change source."""
     names = git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
     commits = (_read(repository, name) for name in names)
-    return list(islice((each for each in commits if 0 < len(each.edits) <= _MAX_EDITS), count))
+    return list(islice((each for each in commits if 0 < len(each.edits) <= max_edits), count))
 
 
 def _read(repository: Path, name: str) -> Commit:

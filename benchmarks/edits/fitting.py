@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from benchmarks.edits.commits import Commit, Replay, TrueEdit, draw_commits
+from benchmarks.edits.commits import SMALL_EDITS, Commit, Replay, TrueEdit, draw_commits
 from benchmarks.edits.replaying import replay
 from benchmarks.keys.passages import parent_files
 from benchmarks.keys.running import write_changes
@@ -47,7 +47,7 @@ def rows_from(repository: Path, count: int) -> Iterator[Row]:
         root, files = Path(scratch).resolve(), dict[str, str]()
         workspace = Workspace("the benchmark", print)
         with closing(workspace.add_folder(root)) as project:
-            for number, commit in enumerate(draw_commits(repository, count)):
+            for number, commit in enumerate(draw_commits(repository, count, SMALL_EDITS)):
                 # People don't always start at the top, as a diff does.
                 first = Random(number).randrange(len(commit.edits)) * (number % 3 == 0)
                 edits = commit.edits[first:] + commit.edits[:first]
