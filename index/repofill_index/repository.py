@@ -150,6 +150,10 @@ class Repository:
         if self._buffers.put(path, text):
             self._worker.wake()
 
+    def buffer_texts(self) -> dict[str, str]:
+        """Not redacted."""
+        return self._buffers.texts.copy()
+
     def drop_buffer(self, path: str) -> None:
         """From now on the buffer's text is never shown, even before the disk's replaces it."""
         if self._buffers.drop(path):

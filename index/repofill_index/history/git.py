@@ -114,6 +114,16 @@ class Objects:
                 changes.append(Change(old, new, old_blob.decode(), new_blob.decode()))
         return found
 
+    def blobs(self, commit: str, folder: str) -> dict[str, str]:
+        """Of the regular files below a folder, by their paths relative to that."""
+        output = self._output(["ls-tree", "-r", "-z", commit, *(["--", folder] if folder else [])])
+        entries = (entry.partition(b"\t") for entry in output.split(b"\0")[:-1])
+        return {
+            os.fsdecode(path).removeprefix(folder): about.split()[2].decode()
+            for about, _, path in entries
+            if about.startswith(_REGULAR_FILE_MODE)
+        }
+
     def size(self, name: str) -> int | None:
         """None for an object that a partial clone lacks."""
         return self._look_up("--batch-check", name)[0]

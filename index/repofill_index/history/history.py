@@ -1,4 +1,4 @@
-"""One folder's past fixes, kept current with its HEAD."""
+"""One folder's past fixes, kept current with its HEAD and its uncommitted changes."""
 
 import logging
 import threading
@@ -13,8 +13,9 @@ from typing import Literal
 from repofill_index.cache import Cache
 from repofill_index.history.fix_table import FixTable
 from repofill_index.history.git import Objects, Tip, read_tip
-from repofill_index.history.mining import MinedCommit, Miner
-from repofill_index.history.standing import standing_fixes
+from repofill_index.history.mining import MinedCommit, Miner, PastFix
+from repofill_index.history.standing import standing_fixes, standing_uncommitted
+from repofill_index.history.uncommitted import Uncommitted
 from repofill_index.repository import Repository
 from repofill_index.similar.encoder import EncoderError, load_encoder
 from repofill_index.workspace.git import GitError, enclosing_checkout
@@ -55,6 +56,10 @@ class History:
         self._cache = Cache()
         self._miner: Miner | None = None
         self._mined_for: tuple[Tip, str] | None = None
+        self._committed: list[PastFix] = []
+        self._uncommitted: Uncommitted | None = None
+        self._compared_at = -1
+        """The repository's generation, when the uncommitted changes were last looked at."""
         self._objects: Objects | None = None
         self._lock = threading.Lock()
         self._waiting: list[Future[None]] = []
@@ -90,7 +95,8 @@ class History:
         """Returns at once. Shortly after, the thread has ended and the fixes are let go."""
         self._is_closed = True
         self.on_status = lambda: None
-        self.memory = self._miner = None
+        self.memory = self._miner = self._uncommitted = None
+        self._committed = []
         if objects := self._objects:
             objects.close()
 
@@ -130,7 +136,7 @@ class History:
         miner = self._miner = self._miner or Miner(folder, is_wanted, self._cache)
         tip = None if self._is_closed else read_tip(self._checkout)
         if tip is None:
-            self.memory = self._mined_for = None
+            self.memory = self._mined_for = self._uncommitted = None
             self._report(HistoryStatus("ready", detail="the repository has no commits yet"))
         elif (tip, self.embedding_model) != self._mined_for:
             if self._mined_for is None:
@@ -143,10 +149,26 @@ class History:
             self._rest(0)
             with Objects(tip, low_priority=not self._is_hurried) as self._objects:
                 commits = self._collect(miner.mine(self._objects, tip.commit))
+                blobs = self._objects.blobs(tip.commit, folder)
+            self._uncommitted = Uncommitted(self._repository, blobs, is_wanted)
+            self._compared_at = -1
             self._cache.stop_writing()
             fixes = self._publish(commits)
             detail = _TOO_SHALLOW if tip.shallow and not fixes else ""
             self._report(HistoryStatus("ready", len(commits), fixes, detail))
+        if tip and self._uncommitted and self.status.state == "ready":
+            self._add_uncommitted(tip, self._uncommitted)
+
+    def _add_uncommitted(self, tip: Tip, uncommitted: Uncommitted) -> None:
+        if not self._is_hurried and self._compared_at == self._repository.generation:
+            return
+        self._rest(0)
+        self._compared_at = self._repository.generation
+        with Objects(tip, low_priority=not self._is_hurried) as self._objects:
+            found = tuple(uncommitted.fixes(self._objects, lambda: self._is_closed))
+        fixes = [*standing_uncommitted(found, self._committed), *self._committed]
+        if fixes != (self.memory.fixes if self.memory else []):
+            self._use(fixes)
 
     def _collect(self, mined: Iterable[MinedCommit]) -> list[MinedCommit]:
         commits: list[MinedCommit] = []
@@ -173,10 +195,13 @@ class History:
             time.sleep(min(left, _NAP_SECONDS))
 
     def _publish(self, commits: list[MinedCommit]) -> int:
-        fixes = standing_fixes(commits, cache(self.is_wanted))
+        self._committed = standing_fixes(commits, cache(self.is_wanted))
+        self._use(self._committed)
+        return len(self._committed)
+
+    def _use(self, fixes: list[PastFix]) -> None:
         model = self.embedding_model
         self.memory = FixTable.of(fixes, load_encoder(model), self.memory) if fixes else None
-        return len(fixes)
 
     def _fail(self, detail: str) -> None:
         self.memory = None

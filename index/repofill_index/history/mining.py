@@ -104,8 +104,8 @@ class Miner:
                 change.old_blob != change.new_blob
                 and is_code(change.path)
                 and all(map(self._is_wanted, {change.path, moved.today(change.path)}))
-                and _is_at_hand(objects, change.old_blob)
-                and _is_at_hand(objects, change.new_blob)
+                and is_at_hand(objects, change.old_blob)
+                and is_at_hand(objects, change.new_blob)
             )
 
         moves = tuple(change for change in changes if change.old_path != change.path)
@@ -147,7 +147,7 @@ def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> l
     return fixes
 
 
-def _is_at_hand(objects: Objects, name: str) -> bool:
+def is_at_hand(objects: Objects, name: str) -> bool:
     size = objects.size(name)
     return size is not None and size <= MAX_BLOB_BYTES
 
@@ -166,7 +166,7 @@ def _read_plainly(
             hunk = fix.hunk
             parts = hunk.above, hunk.before, hunk.after, hunk.below
             rows.append((file, hunk.line, parts, fix.step, fix.needs, fix.imported, fix.is_half))
-    commit = objects.content(name) if _is_at_hand(objects, name) else b""
+    commit = objects.content(name) if is_at_hand(objects, name) else b""
     message = decode(commit.partition(b"\n\n")[2]).text
     return _subject(message), _REVERTS.findall(message), rows
 

@@ -37,6 +37,14 @@ def standing_fixes(
     return list(fixes.values())
 
 
+def standing_uncommitted(fixes: tuple[PastFix, ...], committed: Sequence[PastFix]) -> list[PastFix]:
+    """Bringing back what a commit has fixed is taken for a slip."""
+    paths = {fix.path for fix in fixes}
+    undoings = {(f.path, f.hunk.after, f.hunk.before) for f in committed if f.path in paths}
+    kept = tuple(f for f in fixes if (f.path, f.hunk.before, f.hunk.after) not in undoings)
+    return standing_fixes([MinedCommit("", kept)], lambda path: True)
+
+
 def _standing_by_message(commits: Sequence[MinedCommit]) -> Iterator[bool]:
     """A revert that was itself reverted has no effect."""
     reverted: set[str] = set()

@@ -28,7 +28,7 @@ from repofill_index.api.files import UnreadableFile, UnwritableFile, edit_file
 @common_flags
 @setting_flags()
 def fix(place: str, apply: bool, root: Path | None, as_json: bool, **flags: Any) -> None:
-    """Print patches that fix a line the way earlier commits fixed others."""
+    """Print patches that fix a line the way earlier changes fixed others."""
     file = open_file(place, root, flags)
     cursor = file.cursor
     target = Target(cursor.path, cursor.text, cursor.line, cursor.line)
@@ -46,7 +46,8 @@ def fix(place: str, apply: bool, root: Path | None, as_json: bool, **flags: Any)
     for patch in patches[: 1 if apply else None]:
         past = patch.fix
         origin = "The model, after" if patch.source == "model" else "As in"
-        show(f"# {origin} {past.commit[:7]} {past.subject} (score {patch.score:.2f})", bold=True)
+        name = f"{past.commit[:7]} {past.subject}".strip()
+        show(f"# {origin} {name} (score {patch.score:.2f})", bold=True)
         show_diff(unified_diff(target.path, saved, patch.edit))
     if apply and patches:
         note(f"Changed {target.path}.")
@@ -83,6 +84,6 @@ async def _ask(file: OpenedFile, target: Target, example: Example) -> list[Patch
 def _as_json(path: str, saved: str, patch: Patch) -> Mapping[str, Any]:
     return {
         "diff": unified_diff(path, saved, patch.edit),
-        "commit": patch.fix.commit,
+        "commit": patch.fix.commit or None,
         "score": round(patch.score, 4),
     }

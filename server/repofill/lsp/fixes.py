@@ -172,7 +172,7 @@ def _target(path: str, buffer: Buffer, params: types.CodeActionParams) -> Target
 
 
 def _title(lead: str, fix: PastFix) -> str:
-    return f"{lead} {fix.commit[:7]}: {fix.subject}".removesuffix(": ")
+    return f"{lead} {': '.join(filter(None, [fix.commit[:7], fix.subject]))}"
 
 
 def _resolves_edits(abilities: types.ClientCapabilities) -> bool:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.history import FIXED_ORDERS, ORDERS, commit_missing_await, git
+from tests.support.history import FIXED_ORDERS, ORDERS, USERS, commit, commit_missing_await, git
 from tests.support.processes import repofill
 from tests.support.vllm import MockVllm
 
@@ -42,6 +42,17 @@ def test_a_patch_is_printed_and_written_only_when_that_is_asked_for(tmp_path):
     done = fix(tmp_path, "--apply", "--json")
     assert (done.returncode, json.loads(done.stdout)) == (0, [])
     assert file.read_bytes() == as_on_windows(FIXED_ORDERS)
+
+
+def test_a_change_that_is_not_committed_yet_teaches_too(tmp_path):
+    commit(tmp_path, {"users.py": USERS.format(""), "orders.py": ORDERS})
+    assert json.loads(fix(tmp_path, "--json").stdout) == []
+    (tmp_path / "users.py").write_text(USERS.format("await "), newline="\r\n")
+    [patch] = json.loads(fix(tmp_path, "--json").stdout)
+    assert (patch["diff"], patch["commit"]) == (DIFF, None)
+    assert "# As in your uncommitted change (score" in fix(tmp_path).stdout
+    (tmp_path / ".repofill.toml").write_text('exclude = ["users.py"]')
+    assert json.loads(fix(tmp_path, "--json").stdout) == []
 
 
 def test_a_comment_on_the_line_neither_hides_a_fix_nor_goes_with_it(tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.editor import Editor
-from tests.support.history import FIXED_ORDERS, ORDERS, commit, commit_missing_await
+from tests.support.history import FIXED_ORDERS, ORDERS, USERS, commit, commit_missing_await
 from tests.support.vllm import PIECES
 
 RESOLVES = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
@@ -55,6 +55,18 @@ def test_a_mistake_is_fixed_as_it_was_elsewhere_from_the_first_request_on(tmp_pa
         commit(tmp_path, {"sizes.py": "def size(box):\n    return box.measure()\n"}, "Rename")
         uri = editor.open(tmp_path / "new.py", "def weight(bag):\n    return bag.measure_all()\n")
         assert [action["title"][-6:] for action in actions(editor, uri, 2)] == ["Rename"]
+
+
+def test_an_unsaved_change_teaches_until_it_is_thrown_away(tmp_path):
+    commit(tmp_path, {"users.py": USERS.format(""), "orders.py": ORDERS})
+    with Editor([tmp_path], {"model": "none"}) as editor:
+        users = editor.open(tmp_path / "users.py", USERS.format("await "))
+        uri = editor.open(tmp_path / "orders.py", ORDERS)
+        [action] = actions(editor, uri, 2)
+        assert action["title"] == "Fix as in your uncommitted change"
+        assert edited(editor, action["edit"]) == FIXED_ORDERS
+        editor.close(users)
+        assert actions(editor, uri, 2) == []
 
 
 def test_an_action_that_is_picked_after_an_edit_is_refused(tmp_path):
