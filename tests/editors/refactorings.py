@@ -14,8 +14,11 @@ class Refactoring:
     line_end: str = "\n"
 
     def write(self, machine):
-        for name, text in self._side(0).items():
+        for name, text in self.unchanged().items():
             (machine.checkout.parent / name).write_bytes(text.encode())
+
+    def unchanged(self):
+        return self._side(0)
 
     def finished(self):
         return self._side(1)
@@ -76,14 +79,37 @@ class Survey:
 CALL_SHAPE = Refactoring(
     {
         "alerts.py": """\
-def alert(mailer, buyer, seller, courier, owner, clerk):
+def alert(mailer: "Mailer", buyer, seller, courier, owner):
     mailer.send("🎉 paid", «buyer→to=buyer»)
     mailer.send("📦 packed", «seller→to=seller»)
     mailer.send("🚚🚚 on its way", «courier→to=courier»)
     print("🙂 nearly there", owner)
     mailer.send("🏠 größer", «owner→to=owner»)
+
+
+class Mailer:
+    def send(self, text, to): ...
+
+
+class Socket:
+    def send(self, data, flags): ...
+""",
+        "refunds.py": """\
+from shop.alerts import Mailer, Socket
+
+
+def refund(mailer: Mailer, socket: Socket, buyer, clerk, flags):
+    mailer.send("💸 refunded", «buyer→to=buyer»)
+    socket.send("🔌 ping", flags)
     mailer.send("✅ done", «clerk→to=clerk»)
-"""
+""",
+        "reviews.py": """\
+from shop.alerts import Mailer
+
+
+def ask(post: Mailer, author):
+    post.send("⭐ how was it?", «author→to=author»)
+""",
     },
     line_end="\r\n",
 )

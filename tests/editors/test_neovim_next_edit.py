@@ -61,8 +61,11 @@ def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(machine, start):
     for line in (2, 3):
         neovim.type(f"{line}G$T ito=<Esc>")
         neovim.lua(LINGER)
-    tab_through(neovim, lambda: neovim.type("<Tab>"), edits=3)
-    assert neovim.saved() == CALL_SHAPE.finished()["alerts.py"]
+    tab_through(neovim, lambda: neovim.type("<Tab>"), edits=5)
+    neovim.lua(LINGER)
+    assert neovim.next_edit() == set()
+    neovim.api.command("wall")
+    assert CALL_SHAPE.on_disk(machine) == CALL_SHAPE.finished()
 
 
 def test_tab_goes_there_and_accepts_and_one_undo_takes_back_only_that(machine, scripted):

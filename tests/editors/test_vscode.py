@@ -256,6 +256,8 @@ def test_a_mistake_that_a_commit_fixed_in_another_file(vscode):
     def list_actions(text):
         vscode.fill_editor(text.replace("\n    return", "‸\n    return"))
         assert vscode.saved() == text
+        # Soon after the cursor moves, VS Code asks by itself, and gives up an earlier request.
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
         vscode.press("Control+.")
         expect(fix).to_be_visible()
 
@@ -341,10 +343,8 @@ def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(vscode, refactoring)
     for name in ("buyer", "seller"):
         vscode.press("ArrowDown", "End", *["ArrowLeft"] * len(f"{name})"))
         vscode.type("to=")
-        # Ghost text would have the first Tab.
-        vscode.press("End")
         vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
-    tab_through(vscode, partial(vscode.press, "Tab"), edits=3)
+    tab_through(vscode, partial(vscode.press, "Tab"), edits=5)
     check_finished(vscode, refactoring)
 
 

@@ -22,22 +22,25 @@ class ChangedCall:
         self._callees = {_callee("".join(e.before[:1]), "".join(e.after[:1])) for e in changes}
         names = set(map(_last_name, self._callees))
         self.name = names.pop() if len(changes) > 1 and len(names) == 1 else ""
-        self._last, self._graph = examples.last, graph
+        last, self._graph = examples.last, graph
+        self._place = last.edit.path, last.edit.new, last.change.line, self.name
 
     def is_called_in(self, offer: NextEdit) -> bool:
         return _last_name(_callee_in(offer)) == self.name
 
     def is_same_function(self, offer: NextEdit) -> bool | None:
         """None if neither the graph nor the spelling tells."""
-        theirs = self._graph.meanings(offer.path, offer.text, offer.edit.start + 1, self.name)
+        place = offer.path, offer.text, offer.edit.start + 1, self.name
+        if bool(self._graph.declared_at(*place)) != bool(self._graph.declared_at(*self._place)):
+            return False
+        theirs = self._graph.meanings(*place)
         if theirs and self._meanings:
             return not theirs.isdisjoint(self._meanings)
         return True if _callee_in(offer) in self._callees and not theirs else None
 
     @cached_property
     def _meanings(self) -> set[DefinitionId]:
-        edit = self._last.edit
-        return self._graph.meanings(edit.path, edit.new, self._last.change.line, self.name)
+        return self._graph.meanings(*self._place)
 
 
 def _callee_in(offer: NextEdit) -> str:

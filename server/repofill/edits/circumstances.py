@@ -37,7 +37,7 @@ class Circumstances(NamedTuple):
     """By its syntax and by its text."""
     support: float
     is_unsupported: float
-    """There are several examples, and no two made this substitution."""
+    """There are several examples, and no two give this edit."""
     shared_words: float
     lacking: float
     likeness: float
@@ -54,7 +54,7 @@ class Circumstances(NamedTuple):
     """It is in another file, and the examples come from several."""
     files: float
     is_carried: float
-    """There are several examples, and the matcher carries one with this place's own names."""
+    """Two examples give it, but only with this place's own names."""
     missing_names: float
     """Those that all the examples' lines have, and this one lacks."""
     moves_lines: float
@@ -74,36 +74,36 @@ class FileSites(NamedTuple):
 
 # In log-odds, fitted by `benchmarks.edits.fitting`.
 WEIGHTS = Circumstances(
-    prior=-1.44,
-    examples=0.96,
-    examples_agree=0.98,
-    age=-0.34,
-    only_adds=-0.94,
-    only_drops=-0.78,
-    added_tokens=-0.40,
-    old_size=0.16,
-    passed_over=-0.20,
-    lessons=-0.40,
-    repetitive=1.58,
-    is_found_twice=0.43,
-    support=-0.85,
-    is_unsupported=-1.23,
-    shared_words=0.56,
-    lacking=-0.52,
-    likeness=1.88,
-    has_same_margin=0.48,
-    equals=-0.33,
-    sites_between=-0.17,
-    distance=-0.15,
-    is_skipped=-1.32,
-    is_above=-1.32,
-    is_unvisited=-1.74,
-    has_spread=0.53,
-    files=-0.39,
-    is_carried=0.39,
-    missing_names=-0.28,
-    moves_lines=0.22,
-    rewritten=-0.78,
+    prior=-1.53,
+    examples=0.87,
+    examples_agree=0.85,
+    age=-0.35,
+    only_adds=-0.78,
+    only_drops=-0.89,
+    added_tokens=-0.52,
+    old_size=0.14,
+    passed_over=-0.36,
+    lessons=-0.30,
+    repetitive=1.40,
+    is_found_twice=0.64,
+    support=-0.56,
+    is_unsupported=-1.19,
+    shared_words=0.64,
+    lacking=-0.61,
+    likeness=1.73,
+    has_same_margin=0.39,
+    equals=-0.35,
+    sites_between=-0.18,
+    distance=-0.13,
+    is_skipped=-1.23,
+    is_above=-1.43,
+    is_unvisited=-1.69,
+    has_spread=0.51,
+    files=-0.36,
+    is_carried=-0.50,
+    missing_names=-0.42,
+    moves_lines=-0.12,
+    rewritten=-0.08,
 )
 
 
@@ -134,9 +134,9 @@ def circumstances_of(
         passed_over=min(3, sum(each.gist == last.gist for each in search.passed_over.values())),
         lessons=math.log(sum(each.edit.time >= lately for each in search.lessons)),
         repetitive=1 - (len({each.gist for each in habit}) + 1) / (len(habit) + 1),
-        is_found_twice=proposal.is_matched and proposal.support > 0,
+        is_found_twice=min(proposal.votes, proposal.support) > 0,
         support=math.log(proposal.support or 1),
-        is_unsupported=len(lessons) > 1 and proposal.support < 2,
+        is_unsupported=len(lessons) > 1 and max(proposal.votes, proposal.support) < 2,
         shared_words=math.log1p(sum(map(is_name, proposal.shared.left + proposal.shared.right))),
         lacking=math.log1p(proposal.lacking),
         likeness=site.likeness,
@@ -149,7 +149,7 @@ def circumstances_of(
         is_unvisited=all(lesson.edit.path != file.path for lesson in search.lessons),
         has_spread=is_elsewhere and len(first_in) > 1,
         files=math.log(file.rivals),
-        is_carried=proposal.is_matched and len(lessons) > 1 and proposal.support < 2,
+        is_carried=proposal.votes > 1 and proposal.support < 2,
         missing_names=math.log1p(len(examples.names - names_in(site.line))) * (len(lessons) > 1),
         moves_lines=not (last.change.before and last.change.after),
         rewritten=1 - fuzz.ratio(lines[-1], " ".join(last.change.after).strip()) / 100,

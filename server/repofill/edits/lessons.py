@@ -11,7 +11,15 @@ from repofill.edits.excerpts import around
 from repofill.edits.substitutions import Context, Substitution, substitutions_in
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import has_filler, redact
-from repofill_index.api.history import PastFix, changed_runs, fixes_between, without_layout
+from repofill_index.api.history import (
+    PastFix,
+    changed_runs,
+    fixes_between,
+    is_name,
+    is_variable,
+    tokenize,
+    without_layout,
+)
 
 # More at once is a formatter's work, or a replacement that has been made everywhere already.
 _MAX_HUNKS = 4
@@ -77,13 +85,20 @@ def _changes_in(edit: RecentEdit) -> Iterator[Change]:
                 lines_above + row + growth + 1,
                 before,
                 after,
-                _gist_of(before, after),
+                _gist_of(before, after, f"{above}\n{below}"),
                 substitutions_in(above, before, after, below),
                 next((fix for fix in fixes if row - (not before) <= fix.hunk.line <= last), None),
             )
         growth += len(after) - len(before)
 
 
-def _gist_of(before: Sequence[str], after: Sequence[str]) -> Gist:
+def _gist_of(before: Sequence[str], after: Sequence[str], neighbours: str) -> Gist:
+    """Without the variables that are the place's own, as long as another word is left."""
     old, new = (Counter(_TOKEN.findall("\n".join(lines))) for lines in (before, after))
-    return frozenset(old - new), frozenset(new - old)
+    texts = tokenize(before or neighbours.split("\n")).texts
+    own = {text for at, text in enumerate(texts) if is_variable(texts, at)}
+    removed, added = frozenset(old - new), frozenset(new - old)
+    if any(token.isidentifier() for token in added - own):
+        added -= own
+    is_call = not after and "(" in removed
+    return removed - own if is_call and any(map(is_name, removed - own)) else removed, added

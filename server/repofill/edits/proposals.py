@@ -1,6 +1,7 @@
 """The places in one file that are like those of some examples, and the edit at each."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -18,7 +19,7 @@ from repofill.fix.pattern import EditPattern, pattern_of
 from repofill.fix.precedents import RetrievedFix
 from repofill.fix.target import MAX_MATCHED_LINE_CHARS, Target
 from repofill_index.api.files import LineEdit
-from repofill_index.api.history import LINE_BREAK, PastFix, is_literal, is_name, margin_of
+from repofill_index.api.history import LINE_BREAK, is_literal, is_name, margin_of
 
 _MAX_SITES_A_FILE = 200
 _TRIED_EXAMPLES, _COMPARED_EXAMPLES = 3, 8
@@ -38,8 +39,8 @@ class Proposal:
     """By its syntax, by its text, or both."""
 
     edit: LineEdit
-    is_matched: bool = False
-    """By the matcher behind quick fixes."""
+    votes: int = 0
+    """How many of the last examples give it, by the matcher behind quick fixes."""
     support: int = 0
     """How many examples made just this substitution."""
     shared: Context = Context((), ())  # noqa: RUF009
@@ -99,9 +100,26 @@ class Examples:
             if proposal := self._substituted(change, text, site.start):
                 found.setdefault(proposal.edit, proposal)
         if self._anchor and self._anchor in site.line:
-            for edit in islice(_carried(self._fixes, path, text, site.start), 1):
-                found[edit] = replace(found.get(edit, Proposal(edit)), is_matched=True)
+            for edit, votes in Counter(self._carried(path, text, site.start)).most_common(1):
+                found[edit] = replace(found.get(edit, Proposal(edit)), votes=votes)
         return list(found.values())
+
+    def _carried(self, path: str, text: str, start: int) -> Iterator[LineEdit]:
+        """The best edit that each example gives, by the matcher behind quick fixes."""
+        first, end, above = around(text, start, start)
+        row, lines = text.count("\n", first, start), text[first:end].split("\n")
+        if not self.last.change.before:
+            # The matcher would take an example nearby for this place's own added line.
+            far = (n for n in range(len(lines)) if abs(n - row) > len(self.last.change.after))
+            for number in far:
+                lines[number] *= lines[number] not in self.last.change.after
+        target = Target(path, "\n".join(lines), row + 1, row + 1)
+        for fix in self._fixes if target.is_fixable else ():
+            precedent = RetrievedFix(fix, rank=0, age=0, is_focused=False, is_among_few=False)
+            found = edits_like(fix, target)
+            for _, edit in sorted(found, key=lambda each: -log_odds(*each, precedent, target))[:1]:
+                placed = target.in_file(edit)
+                yield replace(placed, start=placed.start + above)
 
     def _anchored_in(self, text: str) -> Iterator[int]:
         """The starts of lines that have the anchor and lack the change."""
@@ -109,9 +127,8 @@ class Examples:
         starts = Substitution(anchor, "").starts_in(text) if anchor else iter(())
         for found in islice(starts, _MAX_SITES_A_FILE):
             start = text.rfind("\n", 0, found) + 1
-            near = text[start : found + 400].partition("\n")[0]
-            near = near if self.last.change.before else text[max(0, start - 200) : start + 400]
-            is_done = any(map(is_name, added)) and all(token in near for token in added)
+            line = text[start : found + MAX_MATCHED_LINE_CHARS].partition("\n")[0]
+            is_done = any(map(is_name, added)) and all(token in line for token in added)
             if not is_done or anchor in removed:
                 yield start
 
@@ -140,7 +157,7 @@ class Examples:
         here = around[starts[0]]
         lacking = common.size - common.shared_with(here).size if len(known) > 1 else 0
         shared = max(map(here.shared_with, known), key=lambda each: each.size)
-        return Proposal(edit, False, len(known), shared, lacking)
+        return Proposal(edit, 0, len(known), shared, lacking)
 
 
 def names_in(line: str) -> frozenset[str]:
@@ -153,21 +170,6 @@ def _old_lines(lesson: Lesson) -> Sequence[str]:
     if change.before or not change.fix:
         return change.before or [each.old for each in change.substitutions]
     return *change.fix.hunk.above[-1:], *change.fix.hunk.below[:1]
-
-
-def _carried(fixes: Sequence[PastFix], path: str, text: str, start: int) -> Iterator[LineEdit]:
-    """By the matcher behind quick fixes, from the first example that applies."""
-    first, end, above = around(text, start, start)
-    line = text.count("\n", first, start) + 1
-    target = Target(path, text[first:end], line, line)
-    for fix in fixes if target.is_fixable else ():
-        precedent = RetrievedFix(fix, rank=0, age=0, is_focused=False, is_among_few=False)
-        scored = [
-            (log_odds(m, edit, precedent, target), edit) for m, edit in edits_like(fix, target)
-        ]
-        for _, edit in sorted(scored, key=lambda each: -each[0]):
-            placed = target.in_file(edit)
-            yield replace(placed, start=placed.start + above)
 
 
 def _anchor(pattern: EditPattern) -> str:

@@ -10,11 +10,12 @@ from repofill.edits.circumstances import Circumstances, FileSites, chance_of, ci
 from repofill.edits.offer import NextEdit, Search
 from repofill.edits.proposals import Examples, Site
 
-# From here on, about three offers in four were right in the repositories used for fitting.
+# With this least chance, about three offers in four are right.
 MIN_CHANCE = 0.55
 _MIN_CHANCE_IN_OTHER_CALLS = 0.8
 # After three examples, a method that no more files call is taken to be the same one.
 _FEW_FILES = 2
+_FIRST_EXAMPLES = 4
 _RECENT_EDITS = 3
 # Matching takes about two milliseconds at each site.
 _SITES_HERE, _SITES_ELSEWHERE, _OTHER_FILES = 4, 2, 3
@@ -34,12 +35,13 @@ class Repeat(NamedTuple):
 
     @property
     def is_sure(self) -> bool:
-        """Other calls of a function whose call has just been changed twice need no more proof."""
+        """Some cases need no score, since anyone who has made them would expect the offer."""
         call, known, is_likely = self.call, self.circumstances, self.chance >= MIN_CHANCE
+        is_next = not (known.is_unsupported or known.age or known.is_skipped or known.passed_over)
         if not call.name:
-            return is_likely
-        is_agreed = known.is_carried or not known.is_unsupported
-        is_next = is_agreed and not (known.age or known.is_skipped or known.passed_over)
+            is_all_they_did = 0 < known.examples == known.lessons <= math.log(_FIRST_EXAMPLES)
+            is_alike = not (known.is_unvisited or known.is_above or known.missing_names)
+            return is_likely or (is_next and is_all_they_did and is_alike)
         if not call.is_called_in(self.offer):
             return self.chance >= _MIN_CHANCE_IN_OTHER_CALLS
         if not (is_likely or is_next):

@@ -66,6 +66,9 @@ def substitutions_in(
     found = {}
     for start, end, new_start, new_end in _readings(was, now):
         change = Substitution("".join(was[start:end]), "".join(now[new_start:new_end]))
+        # A name that was copied from the rest of the line would be another in another line.
+        if any(map(str.isidentifier, set(now[new_start:new_end]) & set(was) - set(was[start:end]))):
+            change, start = Substitution(old, new), 0
         offset = len("".join(was[:start]))
         found[change] = Context.at(old, offset, offset + len(change.old))
     return found

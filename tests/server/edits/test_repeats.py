@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from repofill.workspace.recent_edits import RecentEdits
+from tests.editors.refactorings import CALL_SHAPE
 from tests.support.editing import editing
 
 CALLS = """
@@ -43,6 +44,63 @@ def test_a_calls_new_shape_is_carried_with_each_places_own_names(tmp_path, encod
     assert "api.fetch(row.owner, fresh=True)\r\n" in texts["b.py"]
 
 
+def test_a_calls_new_shape_follows_its_function_through_files_and_skips_a_namesake(tmp_path):
+    files = CALL_SHAPE.unchanged()
+    project = "".join(f"--- shop/{path}\n{text}" for path, text in files.items())
+    with editing(tmp_path, project.replace("\r", ""), newline="\r\n") as user:
+        user.change("shop/alerts.py", "buyer)", "to=buyer)")
+        user.change("shop/alerts.py", "seller)", "to=seller)")
+        assert user.accept_all() == 5
+        assert {path: user.open(f"shop/{path}") for path in files} == CALL_SHAPE.finished()
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.py", "    wait(job_{}, 'old/queue')\n", "    wait(job_{}, 'new/queue')\n"),
+        ("a.py", "    # Asks the legacy server {}.\n", "    # Asks the main server {}.\n"),
+        ("a.yaml", "  job{}: ubuntu-latest\n", "  job{}: debian-latest\n"),
+        ("a.py", "    step({0})\n    flush_all()\n", "    step({0})\n"),
+        ("a.py", "    lock.take({0})\n", "    lock.take({0})\n    lock.check()\n"),
+        ("a.py", "    send(item{0})\n", "    if item{0}:\n        send(item{0})\n"),
+    ],
+    ids=["string", "comment", "yaml", "deleted", "inserted", "wrapped"],
+)
+def test_changes_of_each_shape_are_repeated(tmp_path, path, old, new):
+    def text(shape):
+        return "".join(f"def part_{n}(item{n}):\n{shape.format(n)}\n" for n in range(5))
+
+    with editing(tmp_path, f"--- {path}\n{text(old)}") as user:
+        for n in range(2):
+            user.change(path, old.format(n), new.format(n))
+        assert user.accept_all() == 3
+        assert user.open(path).rstrip() == text(new).rstrip()
+
+
+def test_no_offer_adds_a_syntax_error(tmp_path):
+    imports = "".join(f"import {{ Builder }} from './part{n}';\n" for n in range(4))
+    with editing(tmp_path, f"--- a.ts\n{imports}let part = {{ Builder }};\n") as user:
+        for _ in range(3):
+            user.change("a.ts", "{ Builder", "{ type Builder")
+        assert user.accept_all() == 1
+        assert user.open("a.ts").endswith("let part = { Builder };\n")
+
+
+def test_a_use_that_was_passed_over_comes_back_after_the_others(tmp_path):
+    with editing(tmp_path, RENAME) as user:
+        user.change("a.py", "levy", "charge")
+        assert user.offer()["range"]["start"]["line"] == 2
+        user.change("a.py", "x = 2", "x = 3")
+        assert user.accept_all() == 3
+
+
+def test_a_name_that_is_declared_again_is_renamed_no_further(tmp_path):
+    with editing(tmp_path, RENAME) as user:
+        user.change("a.py", "levy", "charge")
+        user.change("a.py", "x = 2", "def levy(net): ...")
+        assert user.offer() is None
+
+
 def test_a_dismissed_pattern_is_silent_until_it_is_made_again(tmp_path):
     with editing(tmp_path, CALLS) as user:
         show_twice(user)
@@ -63,7 +121,7 @@ def test_undoing_an_offer_silences_its_pattern(tmp_path, project):
         assert user.offer() is None
 
 
-@pytest.mark.parametrize("cause", ["undone", "branch", "off", "excluded", "old version"])
+@pytest.mark.parametrize("cause", ["undone", "branch", "off", "excluded", "old version", "closed"])
 def test_nothing_is_offered(tmp_path, cause):
     with editing(tmp_path, RENAME, {"next_edits": cause != "off"}) as user:
         text = user.open("a.py")
@@ -75,6 +133,10 @@ def test_nothing_is_offered(tmp_path, cause):
             user.change("a.py", "charge", "levy")
         elif cause == "excluded":
             (tmp_path / ".repofill.toml").write_text('exclude = ["a.py"]')
+            user.open("b.py")
+            place = user.editor.place(user.uri, 0)
+        elif cause == "closed":
+            user.editor.close(user.uri)
             user.open("b.py")
             place = user.editor.place(user.uri, 0)
         elif cause == "old version":
