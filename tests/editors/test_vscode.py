@@ -386,6 +386,8 @@ def test_hasty_tabs_between_next_edits_do_not_land_in_the_code(vscode):
         return vscode.page.locator(".view-line", has_text=re.compile(r"x\s=\snew")).count() > 3
 
     wait_for(is_half_done)
+    # A jump that is still on its way would close the command palette.
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     vscode.run("File: Save All Files")
     wait_for(lambda: "new" in other.read_text())
     assert set(other.read_text().splitlines()) == {"x = new", "x = old"}

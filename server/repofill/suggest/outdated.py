@@ -13,6 +13,8 @@ from repofill_index.api.repository import Declared, Graph, word_pattern
 
 # Fewer deleted characters were a typo.
 _MIN_DELETED_CHARS = 3
+# Whoever types so many of them again wants them back.
+_RETYPED_CHARS = 3
 _WORD_END = re.compile(r"[^\w\n]*\w*")
 _MAX_NAME_CHARS = 80
 
@@ -22,7 +24,8 @@ def just_deleted(removal: RecentEdit | None, cursor: Cursor) -> str:
     if removal is None or removal.path != cursor.path:
         return ""
     old, offset = removal.old, cursor.offset
-    is_here = removal.start <= offset < removal.old_end and old.endswith(cursor.head, 0, offset)
+    last = min(removal.old_end, removal.start + _RETYPED_CHARS)
+    is_here = removal.start <= offset < last and old.endswith(cursor.head, 0, offset)
     found = _WORD_END.match(old, offset)
     is_meant = removal.old_end - removal.start >= _MIN_DELETED_CHARS
     return found[0] if found and is_here and is_meant else ""

@@ -24,6 +24,8 @@ def test_what_was_just_deleted_is_not_offered_again(tmp_path, min_confidence):
     with editing(tmp_path, SHOP, {"min_confidence": min_confidence}) as user:
         user.change("b.py", "levy_on_goods(net_price)", "")
         assert ghost_text(user) == []
+        user.change("b.py", "net_price + ", "net_price + lev")
+        assert ghost_text(user)[0].startswith("y_on_goods")
         user.editor.close(user.uri)
         user.change("c.py", "pass", "gross = net_price + ")
         assert ghost_text(user)[0].startswith("levy_on_goods")
