@@ -87,11 +87,11 @@ class Replay:
 def draw_commits(repository: Path, count: int, max_edits: int = _MAX_EDITS) -> list[Commit]:
     """The newest that change source."""
     names = git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
-    commits = (_read(repository, name) for name in names)
+    commits = (read_commit(repository, name) for name in names)
     return list(islice((each for each in commits if 0 < len(each.edits) <= max_edits), count))
 
 
-def _read(repository: Path, name: str) -> Commit:
+def read_commit(repository: Path, name: str) -> Commit:
     commit, both = Commit(repository, name, {}, []), (f"{name}^", name)
     listing = git(repository, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", *both)
     paths = listing.decode(errors="replace").split("\0")[:-1]

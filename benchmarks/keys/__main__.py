@@ -26,6 +26,7 @@ from benchmarks.options import EXISTING
 @click.option("--threads", type=int)
 @click.option("--min-confidence", type=float)
 @click.option("--simulated", is_flag=True, help="Wait for each reply, and for nothing else.")
+@click.option("--after-edits", is_flag=True, help="First make the commit's last few edits above.")
 @click.option("--learning/--no-learning", default=True, help="From one passage for the next.")
 @click.option("--out", type=click.File("w", lazy=False), help="For each passage's counts, as JSON.")
 def main(
@@ -36,15 +37,18 @@ def main(
     threads: int | None,
     min_confidence: float | None,
     simulated: bool,
+    after_edits: bool,
     learning: bool,
     out: TextIO | None,
 ) -> None:
     ours = UNHURRIED if simulated else (sys.executable, "-P", "-m", "repofill")
     paths = [str(Path(model).resolve()) if Path(model).is_file() else model for model in models]
     shared = {"threads": threads, "min_confidence": min_confidence}
-    contenders = [Contender(Path(path).stem, ours, {"model": path, **shared}) for path in paths]
+    contenders = [
+        Contender(Path(path).stem, ours, {"model": path, **shared}, after_edits) for path in paths
+    ]
     if peer:
-        contenders.append(Contender("peer", shlex.split(peer), contenders[0].settings))
+        contenders.append(Contender("peer", shlex.split(peer), contenders[0].settings, after_edits))
     in_turn = draw_in_turn(repositories, passages)
     if not in_turn:
         raise click.ClickException("No commit there adds enough lines of source.")

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.editor import Editor, Json
+from benchmarks.keys.earlier_edits import after_earlier_edits
 from benchmarks.keys.passages import Committed, Passage, changes_between, parent_files
 from benchmarks.keys.typist import Tally, retype
 
@@ -16,6 +17,7 @@ class Contender:
     name: str
     program: Sequence[str]
     settings: Json
+    after_edits: bool = False
 
 
 def run(
@@ -56,6 +58,8 @@ def _trial(
         model = editor.settle()["model"]
         if model["state"] == "failed":
             raise RuntimeError(model["detail"])
+        if contender.after_edits:
+            passage = after_earlier_edits(editor, root, passage)
         tally = retype(editor, root, passage, real_time=real_time)
         editor.call("shutdown", None)
         return tally

@@ -43,7 +43,10 @@ def retype(editor: Editor, root: Path, passage: Passage, *, real_time: bool) -> 
     """Out of real time, each key comes as soon as the last one has had its reply."""
     tally, text, start = Tally(passage.name), passage.text, len(passage.before)
     whole = passage.before + passage.after
-    uri = editor.open(root / passage.path, whole, editor_id_of(passage.path))
+    if (uri := (root / passage.path).as_uri()) in editor.texts:
+        editor.replace(uri, 0, len(editor.texts[uri]), whole)
+    else:
+        editor.open(root / passage.path, whole, editor_id_of(passage.path))
     time.sleep(_OPEN_SECONDS * real_time)
     done, elapsed, wrong, key_time = 0, 0.0, "", time.monotonic()
     while done < len(text):

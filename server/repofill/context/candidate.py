@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["definition", "similar", "recent"]
+Kind = Literal["definition", "similar", "recent", "edit"]
 
 
 @dataclass(frozen=True, slots=True)

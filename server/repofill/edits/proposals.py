@@ -116,8 +116,10 @@ class Examples:
         target = Target(path, "\n".join(lines), row + 1, row + 1)
         for fix in self._fixes if target.is_fixable else ():
             precedent = RetrievedFix(fix, rank=0, age=0, is_focused=False, is_among_few=False)
-            found = edits_like(fix, target)
-            for _, edit in sorted(found, key=lambda each: -log_odds(*each, precedent, target))[:1]:
+            found = {
+                edit: log_odds(m, edit, precedent, target) for m, edit in edits_like(fix, target)
+            }
+            for edit in sorted(found, key=found.__getitem__)[-1:]:
                 placed = target.in_file(edit)
                 yield replace(placed, start=placed.start + above)
 
