@@ -38,7 +38,8 @@ def test_a_suggestion_typed_along_and_accepted_counts_once(tmp_path, inline, pol
         assert command["command"] in editor.capabilities["executeCommandProvider"]["commands"]
         for arguments in (command["arguments"], command["arguments"], [], [{"odd": []}, 2]):
             editor.call("workspace/executeCommand", {**command, "arguments": arguments})
-        editor.replace(uri, len(START), len(editor.texts[uri]), "")
+        editor.close(uri)
+        uri = editor.open(tmp_path / "other.py", START)
         assert editor.call(method, editor.place(uri, len(START)))["items"]
         assert not stats_file().exists()
         if polite:

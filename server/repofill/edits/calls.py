@@ -7,7 +7,7 @@ from rapidfuzz.distance import Prefix
 
 from repofill.edits.arguments import opener_before
 from repofill.edits.offer import NextEdit
-from repofill.edits.proposals import Examples
+from repofill.edits.proposals import LessonGroup
 from repofill_index.api.repository import DefinitionId, Graph
 
 _CALLEE = re.compile(r"(?:\w+(?:\.|->|::))?\w*$")
@@ -17,7 +17,7 @@ _MAX_CALLEE_CHARS = 80
 class ChangedCall:
     """What two or more examples, all in calls of one name, say of other places."""
 
-    def __init__(self, examples: Examples, graph: Graph) -> None:
+    def __init__(self, examples: LessonGroup, graph: Graph) -> None:
         changes = [each.change for each in examples.lessons]
         self._callees = {_callee("".join(e.before[:1]), "".join(e.after[:1])) for e in changes}
         names = set(map(_last_name, self._callees))

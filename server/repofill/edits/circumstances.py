@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from repofill.edits.offer import Search
-from repofill.edits.proposals import Examples, Proposal, Site, names_in
+from repofill.edits.proposals import LessonGroup, Proposal, Site, names_in
 from repofill_index.api.history import is_name
 
 _HABIT_LESSONS = 12
@@ -113,7 +113,7 @@ def chance_of(circumstances: Circumstances) -> float:
 
 
 def circumstances_of(
-    search: Search, examples: Examples, file: FileSites, site: Site, proposal: Proposal
+    search: Search, examples: LessonGroup, file: FileSites, site: Site, proposal: Proposal
 ) -> Circumstances:
     lessons, last, habit = examples.lessons, examples.last, search.lessons[-_HABIT_LESSONS:]
     (removed, added), is_elsewhere = last.gist, file.path != last.edit.path

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from repofill.edits.excerpts import around
-from repofill.edits.substitutions import Context, Substitution, substitutions_in
+from repofill.edits.substitutions import Neighbours, Substitution, substitutions_in
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import has_filler, redact
 from repofill_index.api.history import (
@@ -30,7 +30,7 @@ Gist = tuple[frozenset[str], frozenset[str]]
 """The tokens that a change removes, and those that it adds. Like changes have the same."""
 
 
-class Change(NamedTuple):
+class LineChange(NamedTuple):
     """Of neighbouring lines, none of which has a secret."""
 
     line: int
@@ -38,7 +38,7 @@ class Change(NamedTuple):
     before: tuple[str, ...]
     after: tuple[str, ...]
     gist: Gist
-    substitutions: Mapping[Substitution, Context]
+    substitutions: Mapping[Substitution, Neighbours]
     fix: PastFix | None
     """If it is of the kind that is mined from commits."""
 
@@ -46,7 +46,7 @@ class Change(NamedTuple):
 @dataclass(frozen=True, slots=True, eq=False)
 class Lesson:
     edit: RecentEdit
-    change: Change
+    change: LineChange
 
     @property
     def gist(self) -> Gist:
@@ -57,7 +57,7 @@ class Lessons:
     """For one thread. Each edit is read once."""
 
     def __init__(self) -> None:
-        self._known: WeakKeyDictionary[RecentEdit, list[Change]] = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[RecentEdit, list[LineChange]] = WeakKeyDictionary()
 
     def of(self, edits: Sequence[RecentEdit]) -> list[Lesson]:
         for edit in edits:
@@ -66,7 +66,7 @@ class Lessons:
         return [Lesson(edit, change) for edit in edits for change in self._known[edit]]
 
 
-def _changes_in(edit: RecentEdit) -> Iterator[Change]:
+def _changes_in(edit: RecentEdit) -> Iterator[LineChange]:
     if max(edit.end, edit.old_end) - edit.start > _MAX_CHANGED_CHARS:
         return
     start, end, lines_above = around(edit.new, edit.start, edit.end)
@@ -81,7 +81,7 @@ def _changes_in(edit: RecentEdit) -> Iterator[Change]:
         above, below = "".join(old_lines[row - 1 : row]), "".join(old_lines[last : last + 1])
         is_secret = has_filler("".join([above, *before, *after, below]))
         if without_layout(before) != without_layout(after) and not is_secret:
-            yield Change(
+            yield LineChange(
                 lines_above + row + growth + 1,
                 before,
                 after,

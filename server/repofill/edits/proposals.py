@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 
 from repofill.edits.excerpts import around
 from repofill.edits.lessons import Lesson
-from repofill.edits.substitutions import Context, Substitution
+from repofill.edits.substitutions import Neighbours, Substitution
 from repofill.fix.evidence import log_odds
 from repofill.fix.patches import edits_like
 from repofill.fix.pattern import EditPattern, pattern_of
@@ -43,13 +43,13 @@ class Proposal:
     """How many of the last examples give it, by the matcher behind quick fixes."""
     support: int = 0
     """How many examples made just this substitution."""
-    shared: Context = Context((), ())  # noqa: RUF009
+    shared: Neighbours = Neighbours((), ())  # noqa: RUF009
     """The most that it has around it in common with one of them."""
     lacking: int = 0
     """Tokens that all of them have around them, and it has not."""
 
 
-class Examples:
+class LessonGroup:
     """Lessons with one gist, the oldest first."""
 
     def __init__(self, lessons: Sequence[Lesson], others: Sequence[Lesson]) -> None:
@@ -143,10 +143,10 @@ class Examples:
         if not starts:
             return None
         known = self.contexts[change]
-        common = reduce(Context.shared_with, known)
-        around = {start: Context.at(text, start, start + len(change.old)) for start in starts}
+        common = reduce(Neighbours.shared_with, known)
+        around = {start: Neighbours.at(text, start, start + len(change.old)) for start in starts}
         # Of several in a line, those that have the examples' own neighbours.
-        nearest = Context(common.left[:1], common.right[:1])
+        nearest = Neighbours(common.left[:1], common.right[:1])
         agreement = {start: nearest.shared_with(here).size for start, here in around.items()}
         if not change.old.isidentifier():
             starts = [start for start in starts if agreement[start] == max(agreement.values())]

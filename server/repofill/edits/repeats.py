@@ -8,7 +8,7 @@ from typing import NamedTuple
 from repofill.edits.calls import ChangedCall
 from repofill.edits.circumstances import Circumstances, FileSites, chance_of, circumstances_of
 from repofill.edits.offer import NextEdit, Search
-from repofill.edits.proposals import Examples, Site
+from repofill.edits.proposals import LessonGroup, Site
 
 # With this least chance, about three offers in four are right.
 MIN_CHANCE = 0.55
@@ -61,7 +61,9 @@ def repeats(search: Search) -> Iterator[Repeat]:
     recent = sorted({lesson.edit.number for lesson in search.lessons})[-_RECENT_EDITS:]
     latest = (lesson.gist for lesson in reversed(search.lessons) if lesson.edit.number in recent)
     for gist in islice(dict.fromkeys(latest), _RECENT_EDITS):
-        examples = Examples([each for each in search.lessons if each.gist == gist], search.lessons)
+        examples = LessonGroup(
+            [each for each in search.lessons if each.gist == gist], search.lessons
+        )
         call = ChangedCall(examples, search.repository.graph)
         for file in _files(search, examples):
             room = _SITES_HERE if file.path == search.cursor.path else _SITES_ELSEWHERE
@@ -70,7 +72,7 @@ def repeats(search: Search) -> Iterator[Repeat]:
                 yield from sorted(found, key=lambda each: -each.chance)
 
 
-def _files(search: Search, examples: Examples) -> Iterator[FileSites]:
+def _files(search: Search, examples: LessonGroup) -> Iterator[FileSites]:
     """The cursor's, and then the few whose sites are most like the examples."""
     origins = {lesson.edit.path: lesson.edit.start for lesson in search.lessons}
     origins[search.cursor.path] = search.cursor.line_start
@@ -101,7 +103,7 @@ def _worth_trying(file: FileSites, room: int) -> list[Site]:
 
 
 def _repeats_at(
-    search: Search, examples: Examples, call: ChangedCall, file: FileSites, site: Site
+    search: Search, examples: LessonGroup, call: ChangedCall, file: FileSites, site: Site
 ) -> Iterator[Repeat]:
     for proposal in examples.proposals_at(file.path, file.text, site):
         offer = NextEdit(file.path, file.text, proposal.edit, examples.last.gist, "repeat")

@@ -30,38 +30,38 @@ class Substitution(NamedTuple):
                 yield found.start()
 
 
-class Context(NamedTuple):
+class Neighbours(NamedTuple):
     """The rest of the line on each side, without blanks, and leading away."""
 
     left: tuple[str, ...]
     right: tuple[str, ...]
 
     @staticmethod
-    def at(text: str, start: int, end: int) -> "Context":
+    def at(text: str, start: int, end: int) -> "Neighbours":
         head = text[max(0, start - _CONTEXT_CHARS) : start].rpartition("\n")[2]
         tail = text[end : end + _CONTEXT_CHARS].partition("\n")[0]
         left, right = ([*filter(str.strip, _TOKEN.findall(side))] for side in (head, tail))
-        return Context((*reversed(left), "\n"), (*right, "\n"))
+        return Neighbours((*reversed(left), "\n"), (*right, "\n"))
 
     @property
     def size(self) -> int:
         return len(self.left) + len(self.right)
 
-    def shared_with(self, other: "Context") -> "Context":
+    def shared_with(self, other: "Neighbours") -> "Neighbours":
         left, right = (a[: Prefix.similarity(a, b)] for a, b in zip(self, other, strict=True))
-        return Context(left, right)
+        return Neighbours(left, right)
 
 
 def substitutions_in(
     above: str, before: Sequence[str], after: Sequence[str], below: str
-) -> dict[Substitution, Context]:
+) -> dict[Substitution, Neighbours]:
     """The ways to read one change of lines, each with what stood around it."""
     old, new = ("\n".join(["", *lines, ""]) for lines in (before, after))
     if not before:
         both = [(f"\n{above}\n", f"\n{above}{new}"), (f"\n{below}\n", f"{new}{below}\n")]
-        return {Substitution(*pair): Context((), ()) for pair in both if _WORD.search(pair[0])}
+        return {Substitution(*pair): Neighbours((), ()) for pair in both if _WORD.search(pair[0])}
     if not after:
-        return {Substitution(old, new): Context((), ())} if _WORD.search(old) else {}
+        return {Substitution(old, new): Neighbours((), ())} if _WORD.search(old) else {}
     was, now = _TOKEN.findall(old), _TOKEN.findall(new)
     found = {}
     for start, end, new_start, new_end in _readings(was, now):
@@ -70,7 +70,7 @@ def substitutions_in(
         if any(map(str.isidentifier, set(now[new_start:new_end]) & set(was) - set(was[start:end]))):
             change, start = Substitution(old, new), 0
         offset = len("".join(was[:start]))
-        found[change] = Context.at(old, offset, offset + len(change.old))
+        found[change] = Neighbours.at(old, offset, offset + len(change.old))
     return found
 
 
