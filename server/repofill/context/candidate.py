@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["definition", "similar", "recent", "edit"]
+Kind = Literal["definition", "similar", "recent"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -144,9 +144,7 @@ def _piece(candidate: Candidate, count: int) -> Snippet:
 
 def _within(piece: Snippet, windows: list[Snippet]) -> bool:
     """Whether windows show all of a definition already."""
-    shown = "\n".join(
-        window.text for window in windows if window.path == piece.path and window.kind != "edit"
-    )
+    shown = "\n".join(window.text for window in windows if window.path == piece.path)
     return all(line.strip().rstrip(";") in shown for line in piece.text.split("\n"))
 
 

@@ -115,5 +115,5 @@ def _own_snippets_hold(context: Context) -> bool:
         if snippet.end_line < held_then.start
         else snippet.start_line + added_lines >= held_now.stop
         for snippet in own
-        if snippet.kind not in ("definition", "edit")
+        if snippet.kind != "definition"
     )

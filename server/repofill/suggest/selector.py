@@ -1,18 +1,16 @@
 """Choosing context: from a snapshot and the old state to the new. All of this blocks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 from repofill.context.budget import Budget
 from repofill.context.candidate import Candidate
-from repofill.context.gathering import Diff, Visit
+from repofill.context.gathering import Visit
 from repofill.context.sticky import Chooser, Context
 from repofill.context.window import Window
-from repofill.model.engine import Engine
 from repofill.suggest.prompting import Prompter, full_budget
-from repofill.workspace.diffs import recent_diffs
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.repository import Repository
 
@@ -22,7 +20,7 @@ _MAX_READING_SECONDS = 0.75
 _SHORT_READING_SECONDS = 0.45
 _MIDDLE_READING_SECONDS = 1.8
 
-Gather = Callable[[Repository, Window, Sequence[Visit | Diff], str], list[Candidate]]
+Gather = Callable[[Repository, Window, Iterable[Visit], str], list[Candidate]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +57,7 @@ class ContextSelector:
         self._chooser = Chooser(
             snapshot.repository,
             state.prompter,
-            lambda window: gather(snapshot.repository, window, _recent(snapshot, engine), draft),
+            lambda window: gather(snapshot.repository, window, snapshot.visits, draft),
             partial(snapshot.may_quote, engine),
         )
 
@@ -130,8 +128,3 @@ class ContextSelector:
         known = state.cached, state.current if state.size == "short" else None
         seconds = min(state.prompter.seconds_to_read(context, each) for each in known)
         return seconds <= _MAX_READING_SECONDS
-
-
-def _recent(snapshot: Snapshot, engine: Engine | None) -> list[Visit | Diff]:
-    """What has been deleted never leaves the machine."""
-    return [*snapshot.visits, *(() if engine and engine.info.remote else recent_diffs(snapshot))]

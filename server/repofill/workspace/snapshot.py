@@ -26,7 +26,7 @@ class Snapshot:
     """Of the cursor's text."""
     edits: tuple[RecentEdit, ...]
     removal: RecentEdit | None
-    """These two are not redacted, so only `recent_diffs` may bring them into a prompt."""
+    """These two are not redacted, and serve only to rule text out."""
 
     def at(self, cursor: Cursor) -> "Snapshot":
         """For a cursor that has been worked out from this one."""
