@@ -57,7 +57,7 @@ def draw_passages(
     def drawn() -> Iterator[Passage]:
         for commit in git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").split():
             chance = random.Random(f"{seed} {commit.decode()}")
-            passages = list(_passages_of(repository, commit.decode()))
+            passages = list(passages_of(repository, commit.decode()))
             yield from chance.sample(passages, min(per_commit, len(passages)))
 
     return list(islice(drawn(), count))
@@ -118,7 +118,7 @@ def git(repository: Path, *arguments: str, given: bytes = b"") -> bytes:
     return subprocess.run(command, input=given, capture_output=True, check=True).stdout
 
 
-def _passages_of(repository: Path, commit: str) -> Iterator[Passage]:
+def passages_of(repository: Path, commit: str) -> Iterator[Passage]:
     listing = git(
         repository, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", f"{commit}^", commit
     )

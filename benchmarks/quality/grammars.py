@@ -21,7 +21,10 @@ import tree_sitter_cpp
 import tree_sitter_go
 import tree_sitter_java
 import tree_sitter_javascript
+import tree_sitter_kotlin
+import tree_sitter_php
 import tree_sitter_python
+import tree_sitter_ruby
 import tree_sitter_rust
 import tree_sitter_typescript
 
@@ -215,6 +218,60 @@ _CPP = f"""{_C}
 (raw_string_literal) @prose
 """
 
+_PHP = """
+(function_definition name: (_) @member body: (_) @body)
+(method_declaration name: (_) @member body: (_)? @body)
+(class_declaration name: (_) @member)
+(interface_declaration name: (_) @member)
+(enum_declaration name: (_) @member)
+(enum_case name: (_) @member)
+(const_element . (name) @member)
+(property_element name: (_ (name) @member))
+(property_promotion_parameter name: (_ (name) @member))
+(member_access_expression object: (_) @receiver name: (name) @access)
+(member_call_expression object: (_) @receiver name: (name) @access @callee) @call
+(scoped_call_expression scope: (_) @receiver name: (name) @access @callee) @call
+(class_constant_access_expression . (_) @receiver (name) @access)
+(assignment_expression left: (variable_name (name) @variable)
+  right: (object_creation_expression) @origin)
+(simple_parameter type: (_) @origin name: (_ (name) @variable))
+[(namespace_use_declaration) (namespace_definition !body)] @import
+[(comment) (string) (encapsed_string) (heredoc) (nowdoc) (text)] @prose
+"""
+
+_RUBY = """
+(method name: (identifier) @member)
+(singleton_method name: (identifier) @member)
+(class name: [(constant) @member (scope_resolution name: (_) @member)])
+(module name: [(constant) @member (scope_resolution name: (_) @member)])
+(assignment left: (constant) @member)
+(call receiver: (_) @receiver method: (identifier) @access @callee) @call
+(call receiver: (scope_resolution scope: (_) @receiver name: (_) @access))
+(argument_list (scope_resolution scope: (_) @receiver name: (_) @access))
+(assignment left: [(identifier) (instance_variable)] @variable right: (call) @origin)
+((call method: (_) @verb) @import (#match? @verb "^(require|require_relative|autoload)$"))
+[(comment) (string) (heredoc_body) (regex)] @prose
+"""
+
+_KOTLIN = """
+(function_declaration name: (_) @member (function_body (block) @body)?)
+(class_declaration name: (_) @member)
+(object_declaration name: (_) @member)
+(enum_entry . (identifier) @member)
+(class_parameter ["val" "var"] . (identifier) @member)
+(class_body (property_declaration (variable_declaration . (identifier) @member)))
+(source_file (property_declaration (variable_declaration . (identifier) @member)))
+(navigation_expression . (_) @receiver (identifier) @access .)
+(parameter . (identifier) @variable (_) @origin)
+(property_declaration (variable_declaration . (identifier) @variable) (call_expression) @origin)
+(call_expression . [(identifier) @callee (navigation_expression (identifier) @callee .)]) @call
+[(import) (package_header)] @import
+[(line_comment) (block_comment) (string_literal) (multiline_string_literal)] @prose
+"""
+
+# Only their scripts are read.
+COMPONENTS = ("vue", "svelte")
+
 GRAMMARS = (
     Grammar("python", "python", (".py",), tree_sitter_python.language, _PYTHON),
     Grammar(
@@ -237,6 +294,15 @@ GRAMMARS = (
     Grammar("go", "go", (".go",), tree_sitter_go.language, _GO),
     Grammar("rust", "rust", (".rs",), tree_sitter_rust.language, _RUST),
     Grammar("c", "c", (".c",), tree_sitter_c.language, _C),
+    Grammar("php", "php", (".php",), tree_sitter_php.language_php, _PHP),
+    Grammar("ruby", "ruby", (".rb",), tree_sitter_ruby.language, _RUBY),
+    Grammar("kotlin", "java", (".kt",), tree_sitter_kotlin.language, _KOTLIN),
+    *(
+        Grammar(
+            name, "script", (f".{name}",), tree_sitter_typescript.language_typescript, _TYPESCRIPT
+        )
+        for name in COMPONENTS
+    ),
     # C++'s grammar reads the headers of both languages.
     Grammar(
         "cpp", "c", (".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"), tree_sitter_cpp.language, _CPP

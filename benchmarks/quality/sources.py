@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from benchmarks.quality.grammars import Grammar, grammar_for
+from benchmarks.quality.grammars import COMPONENTS, Grammar, grammar_for
 from repofill_index.workspace.discovery import walk
 from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.rules import reason_from_text
@@ -26,6 +26,7 @@ _NOT_WRITTEN_HERE = re.compile(
     r"|(?:^|/)\.",
     re.IGNORECASE,
 )
+_OUTSIDE_SCRIPTS = re.compile(rb"(?s)(?:\A|</script>).*?(?:<script\b[^>]*>|\Z)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +57,7 @@ class Source:
 
 
 def read_sources(root: Path, *, own_only: bool = True) -> list[Source]:
-    """The files in the nine languages, by path. `own_only` drops vendored and generated ones."""
+    """The files in languages with a grammar, by path. `own_only` drops vendored and generated ones."""
     listing = walk(Policy(root.resolve()))
     sources = []
     for path in sorted(listing.files):
@@ -68,8 +69,12 @@ def read_sources(root: Path, *, own_only: bool = True) -> list[Source]:
         except UnreadableFile:
             continue
         if not (own_only and reason_from_text(text)):
-            sources.append(Source(path, text, grammar, tuple(_matches(text, grammar))))
+            sources.append(source_of(path, text, grammar))
     return sources
+
+
+def source_of(path: str, text: str, grammar: Grammar) -> Source:
+    return Source(path, text, grammar, tuple(_matches(text, grammar)))
 
 
 def declaring_files(sources: list[Source]) -> dict[str, set[str]]:
@@ -82,7 +87,10 @@ def declaring_files(sources: list[Source]) -> dict[str, set[str]]:
 
 
 def parse(text: str, grammar: Grammar) -> Node:
-    return Parser(Language(grammar.load())).parse(text.encode()).root_node
+    code = text.encode()
+    if grammar.language in COMPONENTS:
+        code = _OUTSIDE_SCRIPTS.sub(lambda page: re.sub(rb"[^\n]", b" ", page[0]), code)
+    return Parser(Language(grammar.load())).parse(code).root_node
 
 
 def _matches(text: str, grammar: Grammar) -> Iterator[dict[str, Span]]:

@@ -31,7 +31,7 @@ def _python_members() -> frozenset[str]:
     return frozenset(name for owner in (*builtin_types, *library_types) for name in dir(owner))
 
 
-# The other eight languages mostly share these words, so they are kept once, without case or
+# The other languages mostly share these words, so they are kept once, without case or
 # underscores: strings, collections, iterators, options, streams, errors, locks, tests, the DOM.
 _COMMON_WORDS = """
     abs add addall addeventlistener addrange all andthen any append appendchild apply asbytes asmut

@@ -17,6 +17,13 @@ class IndexedFile:
     version: int
 
 
+@dataclass(frozen=True, slots=True)
+class Generated:
+    """Code that a tool wrote. It gives definitions, and is no example of how people write."""
+
+    text: str
+
+
 class Catalog:
     """Every indexed text arrives and leaves by `record`. One thread writes, and any may read."""
 
@@ -26,6 +33,7 @@ class Catalog:
         self.ngrams = NgramIndex()
         self.graph = Graph(policy, read, cache)
         self.files: dict[str, IndexedFile] = {}
+        self.generated: dict[str, IndexedFile] = {}
         self.skipped: dict[str, SkipReason] = {}
         self._changes = 0
         self._commits = 0
@@ -36,8 +44,13 @@ class Catalog:
         """The graph shows a change at once and searches at the next commit, so both count."""
         return self._changes + self._commits
 
-    def record(self, path: str, content: str | SkipReason | None) -> None:
+    def record(self, path: str, content: str | Generated | SkipReason | None) -> None:
         """Takes a file's text, or why its text is unfit, or None when there is no such file."""
+        if isinstance(content, Generated):
+            self._record_generated(path, content.text)
+            return
+        if self.generated.pop(path, None):
+            self._changes += 1
         if isinstance(content, SkipReason):
             self.skipped[path] = content
             self._remove(path)
@@ -66,7 +79,16 @@ class Catalog:
         """Lets go of all that is indexed, and of `read`. A query under way keeps what it has."""
         self.similar, self.graph = SimilarIndex(), Graph(self._policy, lambda path: None)
         self.ngrams, self.files, self.skipped = NgramIndex(), {}, {}
+        self.generated = {}
         self._changes += 1
+
+    def _record_generated(self, path: str, text: str) -> None:
+        self.skipped[path] = SkipReason.GENERATED
+        if (old := self.generated.get(path)) is None or old.text != text:
+            self._remove(path)
+            self._changes += 1
+            self.generated[path] = IndexedFile(text, self._changes)
+            self.graph.add(path)
 
     def _remove(self, path: str) -> None:
         was_indexed = self.files.pop(path, None)

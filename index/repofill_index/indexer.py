@@ -6,7 +6,8 @@ from posixpath import dirname
 
 from repofill_index.buffers import OpenBuffers
 from repofill_index.cache import Cache
-from repofill_index.catalog import Catalog
+from repofill_index.catalog import Catalog, Generated
+from repofill_index.languages.registry import parsed_language
 from repofill_index.similar.index import TERMS
 from repofill_index.workspace.disk import Disk
 from repofill_index.workspace.policy import Policy, Use
@@ -16,6 +17,8 @@ from repofill_index.workspace.text import UnreadableFile, read_source
 
 # During a scan, how long a file that was read may wait to become searchable.
 COMMIT_SECONDS = 0.4
+# A larger generated file is a table or a bundle, and no interface that people call.
+MAX_GENERATED_CHARS = 600_000
 
 Progress = Callable[[int, int], None]
 
@@ -29,7 +32,7 @@ class Indexer:
         self.buffers = OpenBuffers()
         # What the user has not saved is not for repofill to put on disk.
         self.cache = Cache(may_keep=self.buffers.is_from_disk)
-        self.catalog = Catalog(policy, self.text, self.cache)
+        self.catalog = Catalog(policy, self._source, self.cache)
         self._unread: dict[str, None] = {}
         """The files that a survey found changed, the most urgent last."""
         self._sorted_for: set[str] = set()
@@ -51,6 +54,18 @@ class Indexer:
         if path in self.catalog.skipped and path not in self.buffers.unsynced():
             return None
         content = self._content(path)
+        return None if isinstance(content, SkipReason | Generated) else content
+
+    def _source(self, path: str) -> str | None:
+        """For the graph, which also has generated code."""
+        kept = self.catalog.generated.get(path)
+        if kept and path not in self.buffers.dropped:
+            return kept.text
+        if path in self.catalog.files or path in self.catalog.skipped:
+            return self.text(path)
+        content = self._content(path)
+        if isinstance(content, Generated):
+            return content.text
         return None if isinstance(content, SkipReason) else content
 
     def skip_reason(self, path: str) -> SkipReason | None:
@@ -117,7 +132,7 @@ class Indexer:
     def _index(self, path: str) -> None:
         self.catalog.record(path, self._content(path))
 
-    def _content(self, path: str) -> str | SkipReason | None:
+    def _content(self, path: str) -> str | Generated | SkipReason | None:
         """The buffer or else the disk's text, or why that text is unfit.
 
         None for a file that is missing, or whose path alone rules it out.
@@ -136,6 +151,8 @@ class Indexer:
             text = source.text
             (self.not_unicode.discard if source.is_unicode else self.not_unicode.add)(path)
         if refusal := self._policy.reason_against(Use.INDEX, path, text=text):
-            return refusal.reason
+            is_code = parsed_language(path) and len(text) <= MAX_GENERATED_CHARS
+            is_generated = refusal.reason is SkipReason.GENERATED and is_code
+            return Generated(redact(text, path)) if is_generated else refusal.reason
         # Only redacted texts are cached, so one that is found there has nothing to hide.
         return text if self.cache.holds(TERMS, path, text) else redact(text, path)

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import dirname
 
 from repofill_index.graph.graph import Graph
 from repofill_index.indexer import Indexer, Progress
-from repofill_index.languages.language import is_installed, nearest_first
+from repofill_index.languages.locating import is_installed, nearest_first
 from repofill_index.ngram.predictor import Predictor
 from repofill_index.ngram.surroundings import Surroundings, choose_files, survey
 from repofill_index.references import ReferencePaths
@@ -186,6 +187,12 @@ class Repository:
         """Of its own indexed files."""
         return sorted(self._catalog.files.copy())
 
+    def paths_beside(self, path: str) -> list[str]:
+        """Of the other indexed files in its folder."""
+        folder, paths = dirname(path), self._catalog.files.copy()
+        found = (each for each in paths if each.startswith(folder) and dirname(each) == folder)
+        return sorted(each for each in found if each != path)
+
     def files_containing(self, texts: Sequence[str], near: str) -> dict[str, str]:
         """Its own files that may have any of them, nearest first. Check `allows` before use."""
         files, paths = self._catalog.files, set().union(*map(self.similar.paths_with, texts))
@@ -203,7 +210,7 @@ class Repository:
     def version(self, path: str) -> int | None:
         """Changes with the file's indexed text. None when it is not indexed."""
         holder, own_path = self._holder_of(path)
-        file = holder._catalog.files.get(own_path)
+        file = holder._catalog.files.get(own_path) or holder._catalog.generated.get(own_path)
         return file.version if file and own_path not in holder._buffers.dropped else None
 
     def skip_reason(self, path: str) -> SkipReason | None:

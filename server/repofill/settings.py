@@ -55,6 +55,7 @@ class Settings(BaseModel):
         default=True, description="true, false, or a table of those by language"
     )
     next_edits: bool = Field(default=True, description="true or false")
+    auto_import: bool = Field(default=True, description="true or false")
     threads: int | None = Field(
         default=None, ge=1, le=256, description="a whole number from 1 to 256"
     )

@@ -24,6 +24,7 @@ export function serverSettings(): ServerSettings {
     max_tokens: nearest("maxTokens"),
     min_confidence: nearest("minConfidence"),
     next_edits: nearest("nextEdits"),
+    auto_import: nearest("autoImport"),
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => (value ?? "") !== ""));
 }

@@ -9,7 +9,7 @@ from repofill_index.graph.values import Environment
 from repofill_index.graph.view import View
 from repofill_index.languages.expressions import Call, Expression, This
 from repofill_index.languages.facts import Definition, FileFacts, Form
-from repofill_index.languages.language import distance, is_installed
+from repofill_index.languages.locating import distance, is_installed
 from repofill_index.languages.registry import detect_language
 
 # Each site costs a parse of the function around it.

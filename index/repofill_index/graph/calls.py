@@ -18,6 +18,7 @@ from repofill_index.languages.expressions import (
     Attribute,
     Call,
     CallbackParameter,
+    Expression,
     Instance,
     last_name,
 )
@@ -40,14 +41,32 @@ def result_of_call(call: Call, place: Environment, resolver: Evaluator) -> Value
     if call.type_arguments and not is_telling(results):
         # `GetComponent<T>()`, `make_shared<T>()` and their like give what they are asked for.
         return guessed(resolver.evaluate(call.type_arguments[0], place))
+    if call.arguments and not any(v.definition or v.label or v.arguments for v in results):
+        # So do `session.get(Item, 1)`, `mock(Item.class)` and `inject(Item)`.
+        return guessed(_classes_named(call.arguments[0], place, resolver)) or results
     return results
+
+
+def _classes_named(argument: Expression, place: Environment, resolver: Evaluator) -> Values:
+    """An instance of each."""
+    if isinstance(argument, Instance) and last_name(argument) == "<class>":
+        return resolver.evaluate(argument.arguments[0], place)
+    if isinstance(argument, Instance | Call) or not last_name(argument)[:1].isupper():
+        return ()
+    classes = (v for v in resolver.evaluate(argument, place) if v.definition and not v.is_instance)
+    return tuple(v._replace(is_instance=True) for v in classes if _is_class(v.definition))
+
+
+def _is_class(definition: Definition | None) -> bool:
+    return definition is not None and definition.form is Form.CLASS
 
 
 def callback_argument(
     parameter: CallbackParameter, place: Environment, resolver: Evaluator
 ) -> Values:
     outer = place._replace(scope=place.scope.parent or place.scope)
-    callees = [each for each in resolver.evaluate(parameter.callee, outer) if each.definition]
+    found = resolver.evaluate(parameter.callee, outer)
+    callees = [v for v in found if v.definition and not (v.receiver and v.receiver.is_opaque)]
     for callee in callees:
         for kind in _parameter_type(callee, parameter.position, resolver):
             if given := _argument_of(kind, parameter.index, callee, resolver):
@@ -89,7 +108,7 @@ def _parameter_type(callee: Value, position: int, resolver: Evaluator) -> Values
 def _call_method(
     base: Value, name: str, call: Call, place: Environment, resolver: Evaluator
 ) -> Values:
-    if base.definition is None and (known := containers.member_of(base, name)):
+    if base.is_opaque and (known := containers.member_of(base, name)):
         return known
     if found := resolver.members(resolver.unwrap((base,)), name):
         # A builder has a field and a method of each name.

@@ -4,14 +4,24 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from repofill_index.graph.arguments import construction_of, fits
 from repofill_index.graph.choices import Choices
 from repofill_index.graph.cursor import CursorContext
+from repofill_index.graph.expected import Expected, constants_of, is_enum
 from repofill_index.graph.guesses import guess_classes, needs_guess, receiver_values
 from repofill_index.graph.outline import Outline, Role
 from repofill_index.graph.outlining import outline_of
+from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import MAX_STEPS, Resolver
 from repofill_index.graph.values import Environment, Found, Value, Values
-from repofill_index.languages.expressions import Attribute, Expression, Name, This, dotted
+from repofill_index.languages.expressions import (
+    Attribute,
+    Expression,
+    Name,
+    This,
+    dotted,
+    last_name,
+)
 from repofill_index.languages.facts import (
     CALLABLE_FORMS,
     CLASS_FORMS,
@@ -19,7 +29,7 @@ from repofill_index.languages.facts import (
     Definition,
     Form,
 )
-from repofill_index.languages.language import is_installed
+from repofill_index.languages.locating import is_installed
 
 # The locals, fields and mentioned names that are looked at, nearest the cursor first.
 MAX_VARIABLES = 40
@@ -31,13 +41,14 @@ MAX_GUESSED_VARIABLES = 6
 MENTION_BYTES = 2_500
 
 _WORD = re.compile(rb"(?<![\w.$])[A-Za-z_$][\w$]+")
-_CHAIN = re.compile(rb"(?<![\w.$])[A-Za-z_]\w*+(?:(?:\.|->)[A-Za-z_]\w*+){1,3}(?=\.|->)")
+_CHAIN = re.compile(rb"(?<![\w.$])[A-Za-z_$]\w*+(?:(?:\.|->)[A-Za-z_]\w*+){1,3}(?=\.|->)")
 
 
-def outlines_for(cursor: CursorContext, resolver: Resolver) -> list[Outline]:
-    candidates = _Candidates(cursor, resolver)
+def outlines_for(cursor: CursorContext, resolver: Resolver, typed: str) -> list[Outline]:
+    candidates = _Candidates(cursor, resolver, typed)
     for step in (
         candidates.add_receiver,
+        candidates.add_expected,
         candidates.add_callee,
         candidates.add_overridden,
         candidates.add_in_scope,
@@ -49,22 +60,24 @@ def outlines_for(cursor: CursorContext, resolver: Resolver) -> list[Outline]:
     resolver.steps_left = MAX_STEPS
     outlines = []
     for choice in candidates.choices.chosen.values():
-        resolver.view.sees_installed = choice.role is Role.RECEIVER
+        is_listed = choice.role in (Role.RECEIVER, Role.EXPECTED)
+        resolver.view.sees_installed = resolver.view.sees_standard = is_listed
         if outline := outline_of(choice, resolver):
             outlines.append(outline)
     return outlines
 
 
 class _Candidates:
-    def __init__(self, cursor: CursorContext, resolver: Resolver) -> None:
+    def __init__(self, cursor: CursorContext, resolver: Resolver, typed: str) -> None:
         self._cursor = cursor
+        self._typed = typed
         self._place = cursor.place
         self._resolver = resolver
         self._view = resolver.view
         self._guesses_left = MAX_GUESSED_VARIABLES
         self._this = resolver.names.enclosing_class(cursor.place.scope)
         self.choices = Choices(resolver, self._this)
-        self._mentions = {name: rank for rank, name in enumerate(self._near_cursor(_WORD))}
+        self._mentions = {name: n for n, name in enumerate([typed, *self._near_cursor(_WORD)])}
         """The names around the cursor, ranked from the nearest."""
 
     def add_receiver(self) -> None:
@@ -74,27 +87,55 @@ class _Candidates:
         for value in receiver_values(self._cursor, self._resolver):
             self.choices.add_value(value, Role.RECEIVER, written)
 
+    def add_expected(self) -> None:
+        expected, choices = Expected(self._cursor, self._resolver), self.choices
+        for holder in (*expected.key_holders, *expected.field_holders):
+            if (owner := holder.definition) and owner.form is Form.MODULE:
+                choices.add(owner, Role.EXPECTED, "the module that is imported from", "")
+            elif owner:
+                choices.add_some(
+                    owner, expected.keys_in(holder), Role.EXPECTED, "its fields go here"
+                )
+        for value in expected.values:
+            lister = value.holder.definition if value.strings and value.holder else None
+            if lister and (choice := choices.add(lister, Role.EXPECTED, "its values go here", "")):
+                choice.lists_strings = True
+            if (kind := value.definition) is None or self._view.is_standard(kind.file.path):
+                continue
+            for constant in constants_of(kind):
+                choices.add(constant, Role.EXPECTED, f"a value of `{kind.name}`", constant.name)
+            if is_enum(value):
+                choices.add(kind, Role.EXPECTED, "the type that is expected here", kind.name)
+            elif kind.name and kind.form is Form.CLASS:
+                choices.add(kind, Role.FITTING, "the type that is expected here", kind.name)
+
     def add_callee(self) -> None:
-        for found in self._resolver.find(self._cursor.callee, self._place):
-            callee = found.definition
-            if callee.form in CLASS_FORMS:
-                self._add_constructor(Value(callee))
-            elif callee.form in CALLABLE_FORMS:
-                self.choices.add(callee, Role.CALLEE, "the function being called", callee.name)
+        found = [each.definition for each in self._resolver.find(self._cursor.callee, self._place)]
+        for made in (each for each in found if each.form in CLASS_FORMS):
+            constructors, holders = construction_of(Value(made), self._resolver)
+            self._add_overloads(constructors, f"the constructor of `{made.name}`", made.name)
+            if not constructors and not holders:
+                self.choices.add(made, Role.CALLEE, "the type being constructed", made.name)
+        functions = [each for each in found if each.form in CALLABLE_FORMS]
+        self._add_overloads(functions, "the function being called", last_name(self._cursor.callee))
 
     def add_overridden(self) -> None:
         method = self._place.scope
-        while method.parent and method.parent.form not in CLASS_FORMS:
-            method = method.parent
-        if method.form not in CALLABLE_FORMS or method.parent is None:
+        if (owner := method.enclosing(CLASS_FORMS)) is None:
             return
-        for base in self._resolver.names.bases(Value(method.parent, True)):
+        while method.parent and owner not in (method, method.parent):
+            method = method.parent
+        if owner is method or PLACEHOLDER in method.name:
+            self._add_overridable(owner)
+        for base in self._resolver.names.bases(Value(owner, True)) if owner is not method else ():
             for found in self._resolver.names.member(base, method.name)[:1]:
                 self.choices.add(
                     found.definition, Role.OVERRIDDEN, "the overridden method", method.name
                 )
 
     def add_in_scope(self) -> None:
+        # The model knows the standard library, so it is shown only where the cursor is at it.
+        self._view.sees_standard = False
         self._resolver.traces_left += 1
         this = self._view.language.this
         for value in self._this:
@@ -161,20 +202,30 @@ class _Candidates:
                 ):
                     self.choices.add_value(value, Role.RELATED, via)
 
-    def _add_constructor(self, value: Value) -> None:
-        """Without a constructor, the fields are what is being filled in."""
-        name = value.definition.name if value.definition else ""
-        for holder, _ in self._resolver.names.lineage(value):
-            groups = (holder.definition.members or {}).values() if holder.definition else ()
-            constructors = [
-                each for group in groups for each in group if each.form is Form.CONSTRUCTOR
-            ]
-            for constructor in constructors:
-                self.choices.add(constructor, Role.CALLEE, f"the constructor of `{name}`", name)
-            if constructors:
+    def _add_overloads(self, overloads: list[Definition], reason: str, via: str) -> None:
+        """Those that fit the arguments so far. Of a library's, only the first."""
+        expectation = self._cursor.expectation
+        fitting = [
+            each for each in overloads if fits(each, expectation.position, expectation.written)
+        ]
+        for function in fitting or overloads:
+            self.choices.add(function, Role.CALLEE, reason, via)
+            if is_installed(function.file.path):
                 return
-        if value.definition:
-            self.choices.add(value.definition, Role.CALLEE, "the type being constructed", name)
+
+    def _add_overridable(self, owner: Definition) -> None:
+        """The inherited methods that it lacks. Those without a body have to be written."""
+        written = set(owner.members or ())
+        for base, depth in self._resolver.names.lineage(Value(owner, True)):
+            if not depth or (holder := base.definition) is None:
+                continue
+            methods = [m[0] for m in (holder.members or {}).values() if m[0].form is Form.FUNCTION]
+            due = {each.name for each in methods if _is_abstract(each)} - written
+            names, role = (
+                (due, Role.EXPECTED) if due else ({m.name for m in methods}, Role.OVERRIDDEN)
+            )
+            self.choices.add_some(holder, names - written, role, "it has methods to override")
+            written.update(each.name for each in methods)
 
     def _add_variable(self, expression: Expression, written: str) -> None:
         values = self._resolver.unwrap(self._resolver.evaluate(expression, self._place))
@@ -235,6 +286,13 @@ class _Candidates:
         found = pattern.finditer(source, max(0, position - MENTION_BYTES), position + MENTION_BYTES)
         ordered = sorted(found, key=lambda match: abs(match.start() - position))
         return [word.decode() for word in dict.fromkeys(match[0] for match in ordered)]
+
+
+def _is_abstract(method: Definition) -> bool:
+    source = method.file.source
+    above = source[source.rfind(b"\n", 0, source.rfind(b"\n", 0, method.start)) + 1 : method.start]
+    has_no_body = method.end - method.start <= len(method.head.encode())
+    return has_no_body or b"abstractmethod" in above
 
 
 def _with_elements(values: Values) -> Iterator[Value]:

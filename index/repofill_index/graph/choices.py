@@ -13,8 +13,10 @@ from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, MODULE_FORMS,
 # Each role has its own allowance, so that a long list of locals leaves room for the imports.
 MAX_PER_ROLE = {
     Role.RECEIVER: 40,
+    Role.EXPECTED: 40,
     Role.CALLEE: 4,
-    Role.OVERRIDDEN: 4,
+    Role.FITTING: 4,
+    Role.OVERRIDDEN: 6,
     Role.IN_SCOPE: 36,
     Role.IMPORTED: 30,
     Role.RELATED: 12,
@@ -33,6 +35,9 @@ class OutlineChoice:
     depth: int
     via: list[str] = field(default_factory=list)
     shows_private: bool = False
+    only: set[str] | None = None
+    """The members that are shown, if not all."""
+    lists_strings: bool = False
 
 
 class Choices:
@@ -64,6 +69,11 @@ class Choices:
         if via:
             choice.via.append(via)
         return choice
+
+    def add_some(self, owner: Definition, names: set[str], role: Role, reason: str) -> None:
+        """Only these of its members."""
+        if names and owner not in self.chosen and (choice := self.add(owner, role, reason, "")):
+            choice.only = names
 
     def add_value(self, value: Value, role: Role, via: str) -> None:
         """Adds a function, or a class or module with all that gives it members."""
@@ -104,6 +114,8 @@ class Choices:
 
 
 def _reason(value: Value, role: Role, via: str) -> str:
+    if role in (Role.EXPECTED, Role.FITTING):
+        return "the type that is expected here"
     if not via:
         return "an imported module"
     if value.is_instance:

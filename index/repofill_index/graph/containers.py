@@ -1,6 +1,6 @@
 """What the standard libraries' containers hand out.
 
-Their sources are not read. Across languages the same few method names give an element, so one
+Their sources say it through layers of iterators and traits, if they are on disk at all. Across languages the same few method names give an element, so one
 table serves, with names in lower case and without underscores.
 """
 
@@ -13,14 +13,17 @@ _GIVES_ELEMENT = frozenset(
     firstordefault lastordefault singleordefault firstasync firstordefaultasync elementat getfirst
     getlast setdefault computeifabsent unwrap expect unwrapor unwraporelse unwrapordefault orelse
     orelsethrow orelseget result value current second lock read write borrow borrowmut load upgrade
-    join begin end orinsert orinsertwith ordefault getnowait""".split()  # noqa: SIM905
+    join begin end orinsert orinsertwith ordefault getnowait
+    one oneornone scalar scalarone scalaroneornone create aget afirst latest earliest findby
+    firstornull lastornull singleornull getornull fetch sample detect""".split()  # noqa: SIM905
 )
 _KEEPS_ELEMENTS = frozenset(
     """iter itermut intoiter iterator stream filter where slice concat sort sorted orderby thenby
     orderbydescending reverse rev reversed copy clone cloned copied toowned tolist toarray tovec
     tolistasync asref asmut asderef asslice asenumerable asqueryable skip limit distinct collect
     drain ok okor okorelse maperr context withcontext configureawait peekable entry
-    sublist""".split()  # noqa: SIM905
+    sublist all exclude selectrelated prefetchrelated annotate offset scalars unique options filterby
+    select reject compact uniq sortby each eachwithindex toa sortedby tomutablelist assequence""".split()  # noqa: SIM905
 )
 # Unwrapping what is already unwrapped, and the chained calls of PyTorch modules.
 _PASSES_THROUGH = frozenset({"unwrap", "expect", "second", "value", "to", "cuda", "cpu", "eval"})
@@ -46,6 +49,8 @@ def member_of(container: Value, name: str) -> Values | None:
         return outside(LIST, container.arguments[0])
     if name in ("items", "entries", "entryset"):
         return outside(LIST, outside(TUPLE, *container.arguments))
+    if name in ("getorcreate", "updateorcreate"):
+        return outside(TUPLE, _element(container), UNKNOWN)
     if name == "enumerate":
         return outside(LIST, outside(TUPLE, UNKNOWN, _element(container)))
     return None

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from repofill_index.graph.reading import read_tree
 from repofill_index.graph.repair import PLACEHOLDER, Parse, Split, parse_repaired, split_code
 from repofill_index.graph.values import Environment
+from repofill_index.languages.expectations import Expectation, expectation_at
 from repofill_index.languages.expressions import Attribute, Call, Expression, Item, Name, This
 from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import Language
@@ -26,6 +27,10 @@ MAX_ACCESS_NESTING = 5
 MAX_CALL_NESTING = 10
 
 _NAME_CHARACTERS = re.compile(r"[\w$]*")
+_KEY_START = re.compile(
+    r"""(?:[=:,(\[{|]\s*|\b(?:case|return) )["']([\w ./:+-]*)\Z"""
+    r"""|(?:[{,]\s+|[{,](?=\w)|\(\s*|\b(?:import|case) |(?:<[A-Z][\w.]*|["}])\s+)([\w$]*)\Z"""
+)
 _REVERSED_STEP = re.compile(r"\s*(?:\.[?!]?|>-|::)\s*")
 
 
@@ -37,6 +42,7 @@ class CursorContext:
     receiver: Expression
     receiver_text: str
     callee: Expression
+    expectation: Expectation
 
 
 class LiveBuffer:
@@ -56,15 +62,14 @@ class LiveBuffer:
             typed = len(typed_name(split.before, len(split.before)))
             rest = _NAME_CHARACTERS.match(split.after)
             before = split.before[: len(split.before) - typed]
-            if before.endswith(language.accessors):
-                split = Split(before, split.after[rest.end() if rest else 0 :])
+            split = Split(before, split.after[rest.end() if rest else 0 :])
         earlier = None
         if self._last and self._last[0] == path:
             if self._last[1] == split:
                 return self._last[3]
             earlier = self._last[2]
         parse = parse_repaired(language, split, earlier)
-        is_access = is_code and follows_access(language, split.before, len(split.before))
+        is_access = is_code and follows_access(language, text, offset)
         cursor = _read(FileFacts(path, parse.source), parse, split.before, is_access)
         self._last = path, split, parse, cursor
         return cursor
@@ -73,6 +78,12 @@ class LiveBuffer:
 def typed_name(text: str, offset: int) -> str:
     match = _NAME_CHARACTERS.match(text[max(0, offset - MAX_NAME_CHARS) : offset][::-1])
     return match[0][::-1] if match else ""
+
+
+def typed_key(text: str, offset: int) -> str | None:
+    """What stands before the cursor of an entry's key or of a string. None where neither starts."""
+    found = _KEY_START.search(text, max(0, offset - MAX_NAME_CHARS), offset)
+    return None if found is None else found[1] if found[1] is not None else found[2]
 
 
 def follows_access(language: Language, text: str, offset: int) -> bool:
@@ -102,7 +113,9 @@ def _read(file: FileFacts, parse: Parse, before: str, is_access: bool) -> Cursor
     if is_access:
         receiver = _receiver(reader, node) or receiver
     callee = _enclosing_callee(reader, node, parse.cursor)
-    return CursorContext(file, place, is_access, receiver, receiver_text, callee)
+    is_named = node is not None and node.text == PLACEHOLDER.encode()
+    expectation = expectation_at(reader, node) if is_named and not receiver else Expectation()
+    return CursorContext(file, place, is_access, receiver, receiver_text, callee, expectation)
 
 
 def _receiver(reader: Reader, node: Node | None) -> Expression:
@@ -163,7 +176,8 @@ def _enclosing_callee(reader: Reader, node: Node | None, cursor: int) -> Express
         if node is None or parent is None or node.type in reader.blocks:
             break
         is_argument = parent.start_byte < node.start_byte < cursor
-        if parent.type in reader.calls and is_argument:
+        is_attribute = node.type == "jsx_attribute"
+        if parent.type in reader.calls and (is_argument or is_attribute):
             return reader.callee(parent)
         node = parent
     return None

@@ -8,7 +8,7 @@ from repofill_index.graph.values import MAX_ALTERNATIVES, Found, Value, Values, 
 
 
 def item(base: Value, position: int | None, resolver: Evaluator) -> Values:
-    if base.definition is None:
+    if base.definition is None or base.is_opaque:
         return containers.item_of(base, position)
     if own := _result_of_first(base, resolver, "__getitem__", "operator[]", "this[]"):
         return own
@@ -35,7 +35,7 @@ def each(base: Value, resolver: Evaluator) -> Values:
 
 
 def unwrapped(base: Value, method: str, resolver: Evaluator) -> Values:
-    if base.definition is None:
+    if base.is_opaque:
         is_wrapper = method or base.label in resolver.view.language.wrappers
         return base.arguments[0] if is_wrapper and base.arguments else (base,)
     if not method:
@@ -46,13 +46,13 @@ def unwrapped(base: Value, method: str, resolver: Evaluator) -> Values:
 
 def as_container(value: Value, resolver: Evaluator) -> Value:
     """The library container that a class derives from, or else the value itself."""
-    line = resolver.names.lineage(value) if value.definition else []
-    return next((base for base, _ in line if not base.definition and base.arguments), value)
+    line = resolver.names.lineage(value) if not value.is_opaque else []
+    return next((base for base, _ in line if base.is_opaque and base.arguments), value)
 
 
 def _result_of_first(base: Value, resolver: Evaluator, *methods: str) -> Values:
     """The result of the first of these methods that the value's class has."""
-    for method in methods if base.definition else ():
+    for method in () if base.is_opaque else methods:
         if found := resolver.members((base,), method):
             return union(resolver.result_of(each) for each in resolver.values_of(found[:1]))
     return ()

@@ -9,17 +9,20 @@ from tree_sitter import Node
 
 from repofill_index.cache import Cache
 from repofill_index.graph.candidates import outlines_for
-from repofill_index.graph.cursor import LiveBuffer, follows_access, typed_name
+from repofill_index.graph.cursor import LiveBuffer, follows_access, typed_key, typed_name
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
+from repofill_index.graph.expected import Expected
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.linking import edges_in, is_node, symbol_of
 from repofill_index.graph.members import members_for
+from repofill_index.graph.origins import Origins
 from repofill_index.graph.outline import Members, Outline
 from repofill_index.graph.parsed import ParsedFile
 from repofill_index.graph.reading import read_tree
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
+from repofill_index.graph.unbound import read_repaired, unbound_names
 from repofill_index.graph.usages import (
     Declared,
     DefinitionId,
@@ -34,6 +37,7 @@ from repofill_index.graph.view import View
 from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts, Form
 from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.workspace.policy import Policy
+from repofill_index.workspace.text import LineEdit
 
 # A query first parses what has changed, if that is little; more is left to `build`.
 MAX_CATCH_UP_FILES = 24
@@ -73,7 +77,7 @@ class Graph:
             return []
         with self._store.lock:
             cursor = self._buffer.read(path, language, text, offset)
-            return outlines_for(cursor, self._resolver_for(cursor.file))
+            return outlines_for(cursor, self._resolver_for(cursor.file), typed_name(text, offset))
 
     def members_at(self, path: str, text: str, offset: int) -> Members | None:
         """None unless the cursor follows a member access on something that is known."""
@@ -87,6 +91,38 @@ class Graph:
             if not cursor.is_access:
                 return None
             return members_for(cursor, self._resolver_for(cursor.file), typed_name(text, offset))
+
+    def expected_at(self, path: str, text: str, offset: int) -> Members | None:
+        """The keys, keywords or strings that belong at the cursor, where little else can."""
+        language = parsed_language(path)
+        if language is None or len(text) > MAX_BUFFER_CHARS:
+            return None
+        if (typed := typed_key(text, offset)) is None:
+            return None
+        with self._store.lock:
+            cursor = self._buffer.read(path, language, text, offset)
+            expected = Expected(cursor, self._resolver_for(cursor.file))
+            names = expected.names(text.endswith(('"', "'"), 0, offset - len(typed)))
+        return Members(frozenset(names), False, typed) if names else None
+
+    def unimported(self, path: str, text: str, start: int, end: int) -> list[str]:
+        """The names that the span uses, and that nothing binds."""
+        language = parsed_language(path)
+        if not (language and language.import_style) or len(text) > MAX_BUFFER_CHARS:
+            return []
+        file, root = read_repaired(path, text, end)
+        span = [len(text[:offset].encode(errors="replace")) for offset in (start, end)]
+        with self._store.lock:
+            return unbound_names(file, root, self._resolver_for(file), *span)
+
+    def import_for(self, path: str, text: str, offset: int, name: str) -> LineEdit | None:
+        """For one of those names, used just before the offset. None without one clear source."""
+        file, _ = read_repaired(path, text, offset)
+        scope = file.scope_at(len(text[:offset].encode(errors="replace")))
+        with self._store.lock:
+            origins = Origins(scope, self._resolver_for(file), text[:offset].count("\n"), text)
+            new = origins.of(name)
+        return origins.section.with_import(new) if new else None
 
     def declared_at(self, path: str, text: str, line: int, name: str) -> list[Declared]:
         """The definitions of that name which have it written in that line."""
@@ -160,7 +196,7 @@ class Graph:
             file = read_tree(FileFacts(stored.summary.path, source), root, word="")
             with self._store.lock:
                 view = View(self._store, self._installed, file)
-                view.sees_installed = False
+                view.sees_installed = view.sees_standard = False
                 edges += edges_in(file, root, Resolver(view))
         return [edge for edge in edges if symbol in (None, edge.source, edge.target)]
 

@@ -10,7 +10,7 @@ from repofill_index.graph.summary import Stub, SummaryTable, last_word
 from repofill_index.graph.values import Environment, Value, Values
 from repofill_index.languages.expressions import Attribute, Expression, Name
 from repofill_index.languages.facts import CLASS_FORMS, Definition, Form
-from repofill_index.languages.language import distance
+from repofill_index.languages.locating import distance
 
 MAX_GUESSES = 2
 # A member that more classes have, such as `name`, points to none of them.

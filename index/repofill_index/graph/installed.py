@@ -1,13 +1,20 @@
-"""The files of installed packages, which are read on demand and never run."""
+"""The files of libraries, which are read on demand and never run."""
 
 import os
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from glob import escape, glob
 from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
+from repofill_index.graph.index import Index
 from repofill_index.graph.reading import read_file
-from repofill_index.languages.facts import FileFacts
-from repofill_index.languages.language import is_installed
-from repofill_index.languages.registry import parsed_language
+from repofill_index.graph.summary import Summary, listed_definitions, summary_columns
+from repofill_index.languages.facts import Definition, FileFacts
+from repofill_index.languages.locating import Libraries, is_installed
+from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.secrets import redact
 from repofill_index.workspace.text import UnreadableFile, read_text
@@ -15,42 +22,82 @@ from repofill_index.workspace.text import UnreadableFile, read_text
 # A larger file is a bundle or a table, and parsing it would hold up a keystroke.
 MAX_FILE_BYTES = 600_000
 # Several libraries' public modules; beyond it the least recently used are dropped.
-MAX_KEPT_FILES = 300
+MAX_KEPT_FILES = 400
+# Resolving one import asks the disk dozens of questions. A package that is installed meanwhile
+# shows after this long.
+FRESH_SECONDS = 10
 
-_PACKAGE_FOLDERS = ("/site-packages/", "/node_modules/")
+_PACKAGE_FOLDERS = ("/site-packages/", "/node_modules/", "/vendor/")
+_LIBRARY_ROOT = re.compile(
+    r".*/(?:site-packages|node_modules|vendor|typeshed|pkg/mod|registry/src/[^/]+|rust/library)/"
+)
+_SHOWN_PARTS = 3
+
+_T = TypeVar("_T")
+
+
+class LibraryFile(NamedTuple):
+    modified: int
+    file: FileFacts
+    listed: Sequence[Definition]
 
 
 class Installed:
     def __init__(self, policy: Policy) -> None:
+        self.indexes: defaultdict[str, Index] = defaultdict(Index)
+        """Of the files that have been read, by family."""
         self._policy = policy
         self._root = policy.root
-        homes = filter(None, [policy.root, os.environ.get("VIRTUAL_ENV")])
-        self._homes = [os.path.realpath(home) for home in homes]
-        self._files: dict[str, tuple[int, FileFacts]] = {}
+        self._files: dict[str, LibraryFile] = {}
+        self._answers: dict[object, Any] = {}
+        self._answered_at = 0.0
+        self._finders: set[Callable[[], Libraries]] = set()
+
+    def trim(self) -> None:
+        """Definitions are compared by identity, so this must not be called during a query."""
+        for path in list(self._files)[:-MAX_KEPT_FILES]:
+            self._drop(path)
+        if time.monotonic() - self._answered_at > FRESH_SECONDS:
+            self._answers, self._answered_at = {}, time.monotonic()
+            for path in [p for p, kept in self._files.items() if kept.modified != _modified(p)]:
+                self._drop(path)
+
+    def libraries(self, path: str) -> Libraries:
+        """For that file's language."""
+        find = detect_language(path).find_libraries
+        self._finders.add(find)
+        return self._remembered(find, find)
+
+    def is_standard(self, path: str) -> bool:
+        return is_installed(path) and _is_below(path, self.libraries(path).standard)
 
     def folders(self, pattern: str) -> list[str]:
+        """Behind any links, which is where a package's own dependencies are beside it."""
         if not Path(pattern).is_absolute():
             if self._root is None:
                 return []
             pattern = f"{escape(str(self._root))}/{pattern}"
-        return sorted(Path(found).as_posix() for found in glob(pattern))  # noqa: PTH207
+        return self._remembered(
+            ("folders", pattern),
+            lambda: sorted(_real(found) for found in glob(f"{pattern}/")),  # noqa: PTH207
+        )
 
     def has_file(self, path: str) -> bool:
-        try:
-            return Path(path).is_file() and self._is_in_a_package(path)
-        except OSError:
-            return False
+        return self._remembered(("file", path), lambda: self._is_in_a_library(path))
 
     def folder_entries(self, folder: str) -> list[str]:
         """What is on disk in an absolute folder, or in one of the repository."""
         try:
-            return [entry.name for entry in ((self._root or Path("/")) / folder).iterdir()]
+            return os.listdir((self._root or Path("/")) / folder)  # noqa: PTH208
         except (OSError, ValueError):
             return []
 
+    def config(self, path: str, parse: Callable[[], _T]) -> _T:
+        return self._remembered(("config", path), parse)
+
     def text(self, path: str) -> str | None:
         try:
-            if not self.has_file(path) or Path(path).stat().st_size > MAX_FILE_BYTES:
+            if not self._is_in_a_library(path) or Path(path).stat().st_size > MAX_FILE_BYTES:
                 return None
             return redact(read_text(Path(path)), path)
         except (OSError, UnreadableFile):
@@ -59,36 +106,60 @@ class Installed:
     def is_parsed(self, path: str) -> bool:
         return path in self._files
 
-    def file(self, path: str) -> FileFacts | None:
-        try:
-            modified = Path(path).stat().st_mtime_ns
-        except OSError:
-            return None
+    def file(self, path: str) -> LibraryFile | None:
         kept = self._files.pop(path, None)
-        if kept is None or kept[0] != modified:
-            language, text = parsed_language(path), self.text(path)
+        if kept is None:
+            modified, language, text = _modified(path), parsed_language(path), self.text(path)
             if language is None or text is None:
                 return None
-            kept = modified, read_file(path, language, text)
+            file = read_file(path, language, text)
+            kept = LibraryFile(modified, file, listed_definitions(file))
+            self.indexes[language.family].add(Summary.of(path, summary_columns(file, kept.listed)))
         self._files[path] = kept
-        if len(self._files) > MAX_KEPT_FILES:
-            del self._files[next(iter(self._files))]
-        return kept[1]
+        return kept
 
-    def _is_in_a_package(self, path: str) -> bool:
+    def _drop(self, path: str) -> None:
+        del self._files[path]
+        self.indexes[detect_language(path).family].remove(path)
+
+    def _remembered(self, key: object, find: Callable[[], _T]) -> _T:
+        if key not in self._answers:
+            self._answers[key] = find()
+        answer: _T = self._answers[key]
+        return answer
+
+    def _is_in_a_library(self, path: str) -> bool:
         """A repository chooses its links and its imports, and they could point anywhere."""
-        real = Path(os.path.realpath(path))
-        return not self._policy.reason_against(Use.SUGGEST, path) and any(
-            folder in f"/{real.relative_to(home).as_posix()}"
-            for home in self._homes
-            if real.is_relative_to(home)
-            for folder in _PACKAGE_FOLDERS
+        if not os.path.isfile(path):  # noqa: PTH113
+            return False
+        real, root = _real(path), f"{self._root.as_posix()}/" if self._root else None
+        is_inside = root is not None and real.startswith(root)
+        is_in_package = is_inside and any(
+            f in real[len(root or "") - 1 :] for f in _PACKAGE_FOLDERS
         )
+        found = (self._remembered(find, find) for find in self._finders)
+        is_allowed = is_in_package or any(_is_below(real, [*s, *p]) for s, p in found)
+        return is_allowed and not self._policy.reason_against(Use.SUGGEST, path)
 
 
 def readable_path(path: str) -> str:
-    """`requests/sessions.py` for that file of an installed package."""
-    if is_installed(path):
-        for folder in _PACKAGE_FOLDERS:
-            path = path.rpartition(folder)[2]
-    return path
+    """`requests/sessions.py` for that file of a library. It never shows where the library is."""
+    if not is_installed(path):
+        return path
+    root = _LIBRARY_ROOT.match(path)
+    return path[root.end() :] if root else "/".join(path.split("/")[-_SHOWN_PARTS:])
+
+
+def _is_below(path: str, folders: Sequence[str]) -> bool:
+    return any(path.startswith(f"{folder}/") for folder in folders)
+
+
+def _real(path: str) -> str:
+    return Path(os.path.realpath(path)).as_posix()
+
+
+def _modified(path: str) -> int:
+    try:
+        return Path(path).stat().st_mtime_ns
+    except OSError:
+        return 0

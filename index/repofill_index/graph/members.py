@@ -12,7 +12,7 @@ from repofill_index.graph.summary import Stub, SummaryTable
 from repofill_index.graph.values import Value
 from repofill_index.languages.expressions import last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
-from repofill_index.languages.language import is_installed
+from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
 
 # With more subclasses than this, their members are too many to say anything.
@@ -55,7 +55,11 @@ def _names_of(value: Value, resolver: Resolver) -> set[str]:
             names.update(
                 detect_language(owner.file.path).submodules(owner.file.path, resolver.view)
             )
-    return {name for name in names if PLACEHOLDER not in name and name.strip("#$").isidentifier()}
+    if resolver.view.language.has_getter_properties:
+        getters = [name for name in names if re.match("get[A-Z]", name)]
+        names.update(name[3].lower() + name[4:] for name in getters)
+    words = (name.rstrip("?!") for name in names if PLACEHOLDER not in name)
+    return {word for word in words if word.strip("#$").isidentifier()}
 
 
 def _owners(value: Value, resolver: Resolver) -> list[Definition]:

@@ -15,7 +15,7 @@ from repofill_index.languages.facts import (
     Definition,
     Form,
 )
-from repofill_index.languages.language import is_installed
+from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
 
 # More bases, or more wildcard imports behind one module, than real code has in use.
@@ -38,12 +38,29 @@ class Names:
 
     def look_up(self, name: str, place: Environment, as_type: bool) -> list[Found]:
         """Imports are returned as they are, not followed."""
+        return self._bound(name, place, as_type) or self._unbound(name, place.scope, as_type)
+
+    def is_bound(self, name: str, place: Environment) -> bool:
+        """Whether it needs no import."""
+        found = self._bound(name, place, as_type=False)
+        # A module inside a file sees none of the file's names.
+        module = place.scope.enclosing((Form.MODULE,))
+        if module and module.parent and self._language.has_bare_modules:
+            inside = [each for each in found if module.start <= each.definition.start <= module.end]
+            found = inside or self._from_other_files(module, name, as_type=False)
+        return bool(found or self._bare_module(name, place.scope))
+
+    def _bound(self, name: str, place: Environment, as_type: bool) -> list[Found]:
         scope: Definition | None = place.scope
         while scope:
             if found := self._in_scope(scope, name, place, as_type):
                 return found
             scope = scope.parent
-        return self._unbound(name, place.scope, as_type)
+        return []
+
+    def _bare_module(self, name: str, scope: Definition) -> Definition | None:
+        is_bare = detect_language(scope.file.path).has_bare_modules
+        return self._view.module(name, scope.file) if is_bare else None
 
     def member(self, value: Value, name: str, as_type: bool = False) -> list[Found]:
         owner = value.definition
@@ -134,8 +151,11 @@ class Names:
         if owner.is_partial:
             beside = self._own_members(owner.parent, owner.name, as_type=True, limit=MAX_LINEAGE)
             parts = [part for part in beside if part.is_partial and part is not owner]
-        extensions = self._view.stubs(SummaryTable.EXTENSIONS, owner.name) if owner.name else []
-        for extension in self._view.nearest(extensions, owner.file.path, MAX_LINEAGE):
+        path = owner.file.path
+        extensions = (
+            self._view.stubs(SummaryTable.EXTENSIONS, owner.name, path) if owner.name else []
+        )
+        for extension in self._view.nearest(extensions, path, MAX_LINEAGE):
             if any(each.definition in (owner, *parts) for each in self.instance_of(extension)):
                 parts.append(extension)
         return parts
@@ -222,13 +242,28 @@ class Names:
         return types or (definitions if self._language.types_are_values else [])
 
     def _unbound(self, name: str, scope: Definition, as_type: bool) -> list[Found]:
-        """A module named without an import, or else a guess: the nearest class of that name."""
+        """A module named without an import, or else a guess at what is yet to be imported."""
         file = scope.file
-        if detect_language(file.path).has_bare_modules and (
-            module := self._view.module(name, file)
-        ):
+        if module := self._bare_module(name, scope):
             return [Found(module)]
-        return [] if is_installed(file.path) else self.namesakes(name, file.path)
+        if is_installed(file.path):
+            return []
+        found = self.namesakes(name, file.path)
+        return found or (self._unimported(name) if file is self._view.live else [])
+
+    def _unimported(self, name: str) -> list[Found]:
+        """As another file imports it, or else the nearest definition, or a standard module."""
+        view, style = self._view, self._language.import_style
+        if style is None or name in style.builtins:
+            return []
+        defined = view.stubs(SummaryTable.BY_NAME, name)
+        shared = [each for each in defined if each.parent and each.parent.form in MODULE_FORMS]
+        for stubs in (view.stubs(SummaryTable.IMPORTS, name), shared):
+            others = [each for each in stubs if each.file.path != view.live.path]
+            if found := view.nearest(others, view.live.path, 1):
+                return [Found(found[0], is_exact=False)]
+        modules = (view.module(each, view.live) for each in style.standard_modules(name))
+        return [Found(module, is_exact=False) for module in modules if module][:1]
 
     def namesakes(self, name: str, path: str) -> list[Found]:
         classes = [

@@ -8,7 +8,11 @@ class Role(Enum):
     """How a definition bears on the cursor, the most direct first."""
 
     RECEIVER = "receiver"
+    EXPECTED = "expected"
+    """It lists what can be written here: fields, an enum's members, strings or exported names."""
     CALLEE = "callee"
+    FITTING = "fitting"
+    """A value of this type belongs here."""
     OVERRIDDEN = "overridden"
     IN_SCOPE = "in scope"
     IMPORTED = "imported"
@@ -49,13 +53,14 @@ class Outline:
     """Why it is here, for people: "the type of `cart`"."""
     via: tuple[str, ...]
     """The expressions by which the code at the cursor can reach it: `cart`, `self.cart`, `Cart`."""
+    is_library: bool = False
     depth: int = 0
     """Steps from the type that the role names: 1 for its base class, and so on."""
 
 
 @dataclass(frozen=True, slots=True)
 class Members:
-    """The names that may follow the member access at the cursor."""
+    """The names that may follow the member access at the cursor, or that are expected there."""
 
     names: frozenset[str]
     complete: bool

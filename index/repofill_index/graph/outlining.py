@@ -5,7 +5,7 @@ from heapq import nlargest
 from repofill_index.graph.choices import OutlineChoice
 from repofill_index.graph.installed import readable_path
 from repofill_index.graph.outline import Entry, Outline, Role
-from repofill_index.graph.render import declaration, frame
+from repofill_index.graph.render import declaration, frame, with_strings
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Found
@@ -16,7 +16,7 @@ from repofill_index.languages.facts import (
     Definition,
     Form,
 )
-from repofill_index.languages.language import is_installed
+from repofill_index.languages.locating import is_installed
 from repofill_index.languages.outline_style import INDENT
 from repofill_index.languages.registry import detect_language
 
@@ -34,8 +34,10 @@ def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
     if definition.form in CLASS_FORMS or definition.form in MODULE_FORMS:
         head, tail = frame(definition)
         entries = _entries(choice, INDENT if head else "", resolver)
-        if not entries and definition.form is not Form.CLASS:
+        if not entries and not (definition.form is Form.CLASS and definition.name):
             return None
+    elif choice.lists_strings:
+        head, tail = with_strings(definition), ""
     else:
         head, tail = declaration(definition)[0] if definition.head else "", ""
     if not head and not entries:
@@ -51,6 +53,7 @@ def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
         choice.role,
         choice.reason,
         tuple(dict.fromkeys(choice.via)),
+        is_installed(definition.file.path),
         choice.depth,
     )
 
@@ -59,7 +62,8 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
     owner, view = choice.definition, resolver.view
     shows_private = choice.shows_private or owner.file is view.live
     members = owner.members or {}
-    uses = {name: view.uses(name) for name in members if PLACEHOLDER not in name}
+    wanted = (name for name in members if choice.only is None or name in choice.only)
+    uses = {name: view.uses(name) for name in wanted if PLACEHOLDER not in name}
     limit = MAX_RECEIVER_ENTRIES if choice.role is Role.RECEIVER else MAX_ENTRIES
     kept = uses.keys() if len(uses) <= limit else set(nlargest(limit, uses, key=uses.__getitem__))
     entries = []
@@ -68,7 +72,8 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
         if not shown:
             continue
         whole, brief = declaration(shown[0])
-        if len(shown) > 1 and shown[-1].form in CALLABLE_FORMS and view.language.has_overloads:
+        has_overloads = view.language.has_overloads and not is_installed(shown[0].file.path)
+        if len(shown) > 1 and shown[-1].form in CALLABLE_FORMS and has_overloads:
             overloads = [declaration(each) for each in shown[:MAX_OVERLOADS]]
             whole = "\n".join(dict.fromkeys(text for text, _ in overloads))
             brief = min((text for _, text in overloads), key=len)

@@ -3,8 +3,10 @@
 import re
 
 from repofill_index.graph.repair import PLACEHOLDER
+from repofill_index.languages.declarations import fewer_parameters
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
 from repofill_index.languages.lexicon import Region, RegionKind
+from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import replace_literals
 
@@ -12,9 +14,14 @@ from repofill_index.languages.scanner import replace_literals
 MAX_DOC_CHARS = 80
 # Longer than the signatures that people write; the rest is cut.
 MAX_DECLARATION_CHARS = 500
+# A library's function may have forty keywords, which would take the place of the project's own code.
+MAX_LIBRARY_CHARS = 280
 
 # A short plain word, such as a mode or an encoding. Any other string could be a secret.
 _HARMLESS_STRING = re.compile(r"""(["'`])(?:[A-Za-z_ ./,:-]{0,16}|utf-?8)\1""")
+# A value that a type lists is no secret.
+_PLAIN_STRING = re.compile(r"""(["'])[\w ./:+-]{0,32}\1""")
+_IN_TYPE = re.compile(r"(?:Literal\[[^\]]*|\w\??:[^=(),{}]*\|\s*|\w\?:\s*)\Z")
 _SECRET_NAME = re.compile(r"(?i)pass|pwd|secret|token|key|credential|auth|salt|dsn")
 _QUOTED_TYPE_POSITION = re.compile(r"(?:->|[:\[|,])\s*\Z")
 _QUOTED_TYPE = re.compile(r"""(["'])[A-Z][a-z][A-Za-z]*(?:\[[\w, .\[\]|]*\])?(?: \| None)?\1""")
@@ -38,13 +45,22 @@ def frame(owner: Definition) -> tuple[str, str]:
     return detect_language(owner.file.path).outline_style.frame(head, _documentation(owner))
 
 
+def with_strings(definition: Definition) -> str:
+    """The declaration of a type that lists its values, with as many of them as fit."""
+    head = _tidy(definition).removeprefix("export ")
+    cut = max(head.rfind(mark, 0, MAX_DECLARATION_CHARS) for mark in "|,")
+    return head if len(head) <= MAX_DECLARATION_CHARS else f"{head[: cut + 1]} ..."
+
+
 def _declare(definition: Definition) -> tuple[str, str]:
     if definition.form is Form.IMPORT:
         return _tidy(definition), _tidy(definition)
-    whole, brief = detect_language(definition.file.path).declare(definition, _tidy(definition))
-    if len(whole) > MAX_DECLARATION_CHARS:
-        whole = brief = _cut(brief, MAX_DECLARATION_CHARS)
-    return whole, brief
+    path = definition.file.path
+    whole, brief = detect_language(path).declare(definition, _tidy(definition))
+    limit = MAX_LIBRARY_CHARS if is_installed(path) else MAX_DECLARATION_CHARS
+    if len(brief) > limit:
+        brief = fewer_parameters(brief, limit)
+    return whole if len(whole) <= limit else brief, brief
 
 
 def _tidy(definition: Definition) -> str:
@@ -58,11 +74,18 @@ def _tidy(definition: Definition) -> str:
             return " "
         if _HARMLESS_STRING.fullmatch(literal) and not _SECRET_NAME.search(head):
             return literal
+        if _PLAIN_STRING.fullmatch(literal) and _is_in_type(definition, head[:start]):
+            return literal
         is_type = _QUOTED_TYPE.fullmatch(literal) and (is_signature or "=" not in head[:start])
         return literal if is_type and _QUOTED_TYPE_POSITION.search(head, 0, start) else '"..."'
 
-    flat = " ".join(replace_literals(language, head, shown).split())
+    flat = " ".join(replace_literals(language.script or language, head, shown).split())
     return _PADDING.sub("", flat) if "\n" in head else flat
+
+
+def _is_in_type(definition: Definition, before: str) -> bool:
+    is_alias = definition.form is Form.ALIAS
+    return is_alias or bool(_IN_TYPE.search(before))
 
 
 def _documentation(definition: Definition) -> str:

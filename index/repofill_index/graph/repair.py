@@ -108,8 +108,11 @@ def _fillings(language: Language, split: Split) -> list[str]:
     if closers or openers:
         # Brackets in a regular expression or in markup can make balanced code look unbalanced.
         fillings.append(PLACEHOLDER)
+    if split.before.endswith("=") and language.objects_are_maps:
+        # A JSX attribute takes no bare name.
+        fillings.insert(1, f"{{{PLACEHOLDER}}}{closers}{openers}")
     if not split.before.endswith(language.accessors):
-        fillings.insert(1, closers + openers)
+        fillings.append(closers + openers)
     return list(dict.fromkeys(fillings))
 
 

@@ -1,6 +1,7 @@
 """What is this expression? Follows the facts lazily, within a fixed amount of work."""
 
 from repofill_index.graph import calls, containers, elements
+from repofill_index.graph.arguments import taken_by
 from repofill_index.graph.call_sites import arguments_passed_to
 from repofill_index.graph.names import Names, bindings_of
 from repofill_index.graph.reading import read_skipped_body
@@ -155,6 +156,10 @@ class Resolver:
             case e.Fields(path):
                 named = self.find(path, place)
                 return tuple(Value(each.definition, True) for each in named) or UNKNOWN
+            case e.Argument():
+                return taken_by(expression, place, self)
+            case e.OneOf(strings):
+                return (Value(None, True, label=e.last_name(e.LITERAL), strings=strings),)
             case e.CallbackParameter():
                 return guessed(calls.callback_argument(expression, place, self)) or UNKNOWN
         return UNKNOWN
@@ -166,9 +171,15 @@ class Resolver:
         if found := self.members(self.unwrap((base,)), name):
             fields = [each for each in found if each.definition.form is not Form.FUNCTION]
             return self.values_of(found if self._language.is_dynamic else fields or found)
-        if base.definition is None:
+        if getters := self._getters(base, name):
+            return union(self.result_of(each) for each in self.values_of(getters))
+        if base.is_opaque:
             return containers.member_of(base, name) or UNKNOWN
         return guessed((base,)) if base.is_instance and containers.keeps_value(name) else UNKNOWN
+
+    def _getters(self, base: Value, name: str) -> list[Found]:
+        getter = f"get{name[:1].upper()}{name[1:]}"
+        return self.members((base,), getter) if self._language.has_getter_properties else []
 
     def _instance(self, written: e.Instance, place: Environment) -> Values:
         label = e.last_name(written.type)
@@ -190,6 +201,8 @@ class Resolver:
 
             found = [min(found, key=misfit)]
         instances = union(self._instantiate(each, arguments) for each in found)
+        if arguments and found and self.view.is_standard(found[0].definition.file.path):
+            instances = tuple(value._replace(label=label) for value in instances)
         return instances or outside(label, *arguments)
 
     def _instantiate(self, found: Found, arguments: tuple[Values, ...]) -> Values:
@@ -242,6 +255,10 @@ class Resolver:
         else:
             place = Environment(scope or definition, definition.start, receiver, bindings)
             values = self.evaluate(definition.value, place)
+        if any(value.strings and not value.holder for value in values):
+            values = tuple(
+                v._replace(holder=v.holder or Value(definition)) if v.strings else v for v in values
+            )
         if definition.form is Form.PARAMETER and definition.is_open and values == UNKNOWN:
             values = self._passed_to(definition)
         is_guess = definition.is_open or definition.form is Form.TYPE_PARAMETER

@@ -28,6 +28,8 @@ class SummaryTable(IntEnum):
     """Classes, by the last word of their names in lower case."""
     RENAMES = auto()
     """Imports that bind a name other than the imported one, by the imported one."""
+    IMPORTS = auto()
+    """By the name that they bind."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -133,6 +135,8 @@ def _rows(file: FileFacts) -> Iterator[tuple[SummaryTable, str, Definition]]:
         elif form is Form.EXTENSION:
             yield SummaryTable.EXTENSIONS, last_name(definition.value), definition
         elif form is Form.IMPORT:
+            if parent and parent.form is Form.MODULE:
+                yield SummaryTable.IMPORTS, definition.name, definition
             if (original := last_name(definition.value)) not in ("", definition.name):
                 yield SummaryTable.RENAMES, original, definition
         elif parent and form is not Form.TYPE_PARAMETER:

@@ -14,7 +14,8 @@ MAX_ALTERNATIVES = 6
 class Value(NamedTuple):
     """A module, class or function, or an instance of a class.
 
-    Without a definition it is an instance of an outside type, known only by its `label`.
+    Without a definition it is an instance of an outside type, known only by its `label`. A
+    standard library's container has both.
     """
 
     definition: Definition | None
@@ -26,6 +27,13 @@ class Value(NamedTuple):
     holder: Value | None = None
     """For a method, the class that declares it, with its type arguments."""
     receiver: Value | None = None
+    strings: tuple[str, ...] = ()
+    """All that it can be. `holder` is then the definition that lists them."""
+
+    @property
+    def is_opaque(self) -> bool:
+        """What it holds is told by its label and its arguments, and not by any source."""
+        return self.definition is None or bool(self.label)
 
 
 Values = tuple[Value, ...]
@@ -60,7 +68,7 @@ def union(groups: Iterable[Values]) -> Values:
     values = tuple(dict.fromkeys(value for group in groups for value in group))
     if len(values) <= MAX_ALTERNATIVES:
         return values
-    telling = [value for value in values if value.definition or value.arguments]
+    telling = [value for value in values if value.definition or value.arguments or value.strings]
     return (*telling[: MAX_ALTERNATIVES - 1], *UNKNOWN)
 
 

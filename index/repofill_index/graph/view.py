@@ -17,11 +17,13 @@ from repofill_index.graph.summary import (
     summary_columns,
 )
 from repofill_index.languages.facts import Definition, FileFacts, Form
-from repofill_index.languages.language import Guess, Namespace, distance, is_installed
+from repofill_index.languages.locating import Guess, Libraries, Namespace, distance, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
 
 # A package's `__init__` can pull in hundreds of modules; a query stops parsing after this much.
 MAX_INSTALLED_BYTES = 300_000
+# Go's `net/http` has about 30. A larger package is generated.
+MAX_PACKAGE_FILES = 80
 # While a large build is under way, a query parses at most this many files of one folder.
 MAX_FOLDER_PARSES = 40
 
@@ -35,7 +37,8 @@ class View:
         store.parsed.trim()
         self.live = live
         self.language = detect_language(live.path)
-        self.sees_installed = True
+        self.sees_installed = self.sees_standard = True
+        installed.trim()
         self.guessed_imports: set[tuple[str, str]] = set()
         """The specifiers, each with its importer, for which `module` gave a guess."""
         self._store = store
@@ -48,20 +51,32 @@ class View:
         self._files: dict[str, FileFacts | None] = {live.path: live}
         self._modules: dict[tuple[str, str], Definition | None] = {}
         self._namespaces: dict[str, Definition] = {}
-        self._installed_folders: dict[str, list[str]] = {}
+        self._library_index = installed.indexes[self.language.family]
 
     @property
     def is_built(self) -> bool:
         return self._store.pending.keys() <= {self.live.path}
 
-    def stubs(self, table: SummaryTable, key: str) -> list[Stub]:
-        """In no particular order."""
+    @property
+    def libraries(self) -> Libraries:
+        return self._installed.libraries(self.live.path)
+
+    def is_standard(self, path: str) -> bool:
+        return self._installed.is_standard(path)
+
+    def stubs(self, table: SummaryTable, key: str, near: str = "") -> list[Stub]:
+        """In no particular order. Libraries count where the key or `near` is a path in one."""
+        if is_installed(key) or is_installed(near):
+            own = [] if is_installed(key) else self.stubs(table, key)
+            return own + self._library_index.get(table, key)
         others = [stub for stub in self._stored.get(table, key) if stub.file.path != self.live.path]
         return self._overlay.get(table, key) + others
 
     def definition(self, stub: Stub) -> Definition:
         if stub.file.path == self.live.path:
             return self._live_listed[stub.number]
+        if is_installed(stub.file.path) and (kept := self._installed.file(stub.file.path)):
+            return kept.listed[stub.number]
         return self._store.parsed.unpacked(stub.file.path).listed[stub.number]
 
     def get(self, table: SummaryTable, key: str) -> list[Definition]:
@@ -98,7 +113,8 @@ class View:
 
     def namespace(self, name: str) -> Definition | None:
         """One definition that stands for all the parts of a namespace."""
-        if name and name not in self._stored.namespaces and name not in self._overlay.namespaces:
+        indexes = self._stored, self._overlay, self._library_index
+        if name and not any(name in index.namespaces for index in indexes):
             return None
         if name not in self._namespaces:
             whole = Definition(self.live, None, Form.NAMESPACE, name, 0, 0, namespace=name)
@@ -106,7 +122,9 @@ class View:
         return self._namespaces[name]
 
     def parse_folder(self, folder: str) -> None:
-        if not self.is_built:
+        if is_installed(folder):
+            self._read_package(folder)
+        elif not self.is_built:
             paths = (join(folder, name) for name in sorted(self.folder_entries(folder)))
             waiting = [path for path in paths if path in self._store.pending]
             self._store.parse_now(p for p in waiting[:MAX_FOLDER_PARSES] if p != self.live.path)
@@ -138,22 +156,16 @@ class View:
     def config(self, path: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         if not self.has_file(path):
             return None
-        kept = {} if is_installed(path) else self._store.configs.setdefault(path, {})
+        if is_installed(path):
+            return self._installed.config(path, lambda: _parsed(self._installed.text(path), parse))
+        kept = self._store.configs.setdefault(path, {})
         if parse not in kept:
-            text = self._installed.text(path) if is_installed(path) else self._store.read(path)
-            try:
-                kept[parse] = None if text is None else parse(text)
-            except (ValueError, RecursionError):
-                kept[parse] = None
+            kept[parse] = _parsed(self._store.read(path), parse)
         parsed: Parsed | None = kept[parse]
         return parsed
 
     def installed_folders(self, pattern: str) -> list[str]:
-        if not self.sees_installed:
-            return []
-        if pattern not in self._installed_folders:
-            self._installed_folders[pattern] = self._installed.folders(pattern)
-        return self._installed_folders[pattern]
+        return self._installed.folders(pattern) if self.sees_installed or self.sees_standard else []
 
     def _locate(self, specifier: str, importer: FileFacts) -> Definition | None:
         target = detect_language(importer.path).locate(specifier, importer.path, self)
@@ -176,10 +188,28 @@ class View:
             return read_file(path, language, "") if language else None
         if not is_installed(path):
             return self._store.file(path)
-        if self._installed.is_parsed(path):
-            return self._installed.file(path)
-        if not self.sees_installed or self._installed_bytes >= MAX_INSTALLED_BYTES:
-            return None
-        file = self._installed.file(path)
-        self._installed_bytes += len(file.source) if file else 0
-        return file
+        return self._read_installed(path) if self._may_read(path) else None
+
+    def _read_package(self, folder: str) -> None:
+        """All of its files or none, since a part would hide members."""
+        names = filter(self.language.is_in_package, sorted(self.folder_entries(folder)))
+        paths = [join(folder, name) for name in names][:MAX_PACKAGE_FILES]
+        for path in paths if paths and self._may_read(paths[0]) else ():
+            self._read_installed(path)
+
+    def _may_read(self, path: str) -> bool:
+        if not (self.sees_standard if self.is_standard(path) else self.sees_installed):
+            return False
+        return self._installed.is_parsed(path) or self._installed_bytes < MAX_INSTALLED_BYTES
+
+    def _read_installed(self, path: str) -> FileFacts | None:
+        is_new, kept = not self._installed.is_parsed(path), self._installed.file(path)
+        self._installed_bytes += len(kept.file.source) if kept and is_new else 0
+        return kept.file if kept else None
+
+
+def _parsed(text: str | None, parse: Callable[[str], Parsed]) -> Parsed | None:
+    try:
+        return None if text is None else parse(text)
+    except (ValueError, RecursionError):
+        return None

@@ -9,6 +9,7 @@ MAX_DEFAULT_CHARS = 16
 
 _ASSIGNMENT = re.compile(r"(?<![=!<>])=(?![=>])")
 _PUNCTUATION = re.compile(r"[()\[\]{},]|(?<![=!<>])=(?![=>])")
+_NESTING = re.compile(r"""->|=>|"[^"]*"|'[^']*'|[()\[\]{}<>,]""")
 
 
 def split_value(declaration: str) -> tuple[str, str]:
@@ -37,6 +38,30 @@ def shorten_defaults(signature: str) -> str:
             value_start = None
         depth -= mark[0] in ")]}"
     return "".join(pieces) + signature[copied:]
+
+
+def without_types(signature: str) -> str:
+    """For parameters written `name: Type = default`. It also drops what follows their list."""
+    names, depth, start = [], 0, signature.find("(") + 1
+    for mark in _NESTING.finditer(signature, start) if start else ():
+        depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
+        if depth < 0 or (depth == 0 and mark[0] == ","):
+            names.append(re.split(r"[:=]", signature[start : mark.start()])[0].strip())
+            start = mark.end()
+        if depth < 0:
+            return f"{signature.partition('(')[0]}({', '.join(filter(None, names))})"
+    return signature
+
+
+def fewer_parameters(signature: str, limit: int) -> str:
+    """Whole parameters from the end give way to `...`, until it is about that short."""
+    depth, end = 0, 0
+    for mark in _NESTING.finditer(signature, 0, limit):
+        depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
+        end = mark.end() if depth == 1 and mark[0] in "(," else end
+    if depth and signature[end - 1 : end] in ("(", ","):
+        return f"{signature[:end]}{' ' * (signature[end - 1] == ',')}...)"
+    return signature[:limit].rpartition(" ")[0] + "..."
 
 
 def declare_variable(declaration: str, end: str = ";") -> tuple[str, str]:

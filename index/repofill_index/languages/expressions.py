@@ -108,6 +108,22 @@ class CallbackParameter(Term):
     index: int
 
 
+@dataclass(frozen=True, slots=True)
+class Argument(Term):
+    """What `callee` takes at that position, or for that keyword."""
+
+    callee: Expression
+    position: int = 0
+    keyword: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class OneOf(Term):
+    """A type that only these strings have."""
+
+    strings: tuple[str, ...]
+
+
 # Null, which unlike an unknown expression adds no possibility to a union.
 NOTHING = Either(())
 # A number, a string or the like: known, and with no members in the repository.

@@ -1,91 +1,32 @@
 """The record that holds all that is known about one language."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from typing import Protocol, TypeVar
 
 import tree_sitter
 
 from repofill_index.languages.facts import Definition
+from repofill_index.languages.import_style import ImportStyle
 from repofill_index.languages.lexicon import Lexicon
+from repofill_index.languages.locating import (
+    Guess,
+    ImportContext,
+    Libraries,
+    Namespace,
+    locate_nothing,
+    no_submodules,
+)
 from repofill_index.languages.outline_style import BRACED, OutlineStyle
 from repofill_index.languages.reader import Reader
-
-Parsed = TypeVar("Parsed")
 
 # A `Language.finished_line` where no semicolon is needed. A header without braces is not finished.
 ENDS_WITH_VALUE = r"""[;}]$|^(?!\W*(?:if|else|elif|for|while|case|when|until)\b).*[\w)\]"'`]$"""
 
 
-class ImportContext(Protocol):
-    """What import rules may ask. Absolute paths are those of installed packages."""
-
-    def has_file(self, path: str) -> bool: ...
-
-    def folder_entries(self, folder: str) -> Collection[str]:
-        """The names of the files and folders in it; the root is the empty string."""
-
-    def files_named(self, name: str) -> list[str]: ...
-
-    def folders_named(self, name: str) -> list[str]: ...
-
-    def config(self, path: str, parse: Callable[[str], Parsed]) -> Parsed | None:
-        """A file's parsed text; None if it is missing or `parse` raises ValueError."""
-
-    def installed_folders(self, pattern: str) -> list[str]:
-        """The folders that match a glob, which is absolute or relative to the root."""
-
-
-@dataclass(frozen=True, slots=True)
-class Namespace:
-    name: str
-
-
-@dataclass(frozen=True, slots=True)
-class Guess:
-    """A file that an import may mean, unless it means an outside module of the same name."""
-
-    path: str
-
-
-def locate_namespace(specifier: str, importer: str, project: ImportContext) -> Namespace:
-    return Namespace(specifier)
-
-
-def locate_nothing(specifier: str, importer: str, project: ImportContext) -> None:
-    return None
-
-
 def declare_as_written(definition: Definition, head: str) -> tuple[str, str]:
     return head, head
-
-
-def no_submodules(path: str, project: ImportContext) -> Iterable[str]:
-    return ()
-
-
-def is_installed(path: str) -> bool:
-    return path.startswith("/") or path[1:3] == ":/"
-
-
-def first_file(paths: Iterable[str], project: ImportContext) -> str | None:
-    return next(filter(project.has_file, paths), None)
-
-
-def nearest_first(paths: Iterable[str], importer: str) -> list[str]:
-    return sorted(paths, key=lambda path: (distance(path, importer), path))
-
-
-def distance(path: str, other: str) -> tuple[int, int]:
-    """Orders paths by how many leading parts they share with `other`, then by depth."""
-    parts, shared = path.split("/"), 0
-    for part, other_part in zip(parts, other.split("/"), strict=False):
-        if part != other_part:
-            break
-        shared += 1
-    return -shared, len(parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +66,11 @@ class Language:
     reader: type[Reader] = Reader
     locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None] = locate_nothing
     """From an import's specifier and the importing file, to the file or namespace meant."""
+    import_style: ImportStyle | None = None
+    """With one, missing imports are added."""
+    find_libraries: Callable[[], Libraries] = Libraries
+    is_in_package: Callable[[str], bool] = bool
+    """Whether a file of this name is read, where a library's folder is a namespace."""
     declare: Callable[[Definition, str], tuple[str, str]] = declare_as_written
     """From a definition and its tidied head, to its whole and its brief declaration."""
     outline_style: OutlineStyle = BRACED
@@ -136,6 +82,8 @@ class Language:
     """A stricter test of a whole file than the grammar's. It runs none of the code."""
     rewrite: Callable[[bytes], bytes] = bytes
     """Changes what would derail the grammar, keeping every line's number."""
+    script: "Language | None" = None
+    """That of the code which `rewrite` leaves, where the file is a page around it."""
     submodules: Callable[[str, ImportContext], Iterable[str]] = no_submodules
     """The modules that are members of a package by their place alone; `.name` locates one."""
     accessors: tuple[str, ...] = (".",)
@@ -144,6 +92,10 @@ class Language:
     this: str = "this"
     has_implicit_this: bool = False
     has_overloads: bool = True
+    has_keywords: bool = False
+    """An argument may be given as `name=value`, and none without a name can follow it."""
+    has_getter_properties: bool = False
+    """`x.name` can stand for `x.getName()`."""
     has_folder_packages: bool = False
     """The files of one folder, as a rule, see each other's names with no import."""
     types_are_values: bool = False

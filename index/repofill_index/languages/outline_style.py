@@ -10,7 +10,7 @@ INDENT = "    "
 # How far from a declaration its documentation is looked for.
 MAX_DOC_BYTES = 2_000
 
-_COMMENT_MARKS = re.compile(r"^\s*(?:/\*+|//[/!]?|\*+/?)|\*+/\s*$|</?\w+[^>]*>")
+_COMMENT_MARKS = re.compile(r"^\s*(?:/\*+|//[/!]?|\*+/?|#+)|\*+/\s*$|</?\w+[^>]*>")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class OutlineStyle:
     """From a class's head and its documentation, to the text before and after its members."""
 
 
-def _comment_above(definition: Definition) -> str:
+def comment_above(definition: Definition, marks: tuple[str, ...] = ("//", "/*", "*")) -> str:
     start = definition.start
     text = definition.file.source[max(0, start - MAX_DOC_BYTES) : start].decode(errors="ignore")
     *lines, own_line = text.split("\n")
@@ -31,7 +31,7 @@ def _comment_above(definition: Definition) -> str:
         return ""
     comment = []
     for line in map(str.strip, reversed(lines)):
-        if line.startswith(("//", "/*", "*")):
+        if line.startswith(marks):
             comment.append(line)
         elif comment or not line.startswith(("@", "#[", "[", "template")):
             break
@@ -51,4 +51,4 @@ def _frame(head: str, doc: str) -> tuple[str, str]:
     return f"{head} {{ // {doc}" if doc else f"{head} {{", "}"
 
 
-BRACED = OutlineStyle(_comment_above, _member, _frame)
+BRACED = OutlineStyle(comment_above, _member, _frame)

@@ -18,6 +18,7 @@ from repofill_index.languages.expressions import (
     Name,
     Super,
     This,
+    last_name,
     list_of,
     tuple_of,
 )
@@ -31,6 +32,8 @@ MAX_HEAD_BYTES = 1_500
 MAX_ARGUMENTS = 12
 # From a lambda up to its call: at most an argument, the argument list and the call.
 CALLBACK_NESTING = 3
+# How far above a declaration the comment with its types may start.
+MAX_COMMENT_BYTES = 2_000
 
 Handlers = dict[str, Callable[[Any, Node], Any]]
 
@@ -71,6 +74,7 @@ class Reader:
         self.is_late = False
         """Set while a skipped body is read, which must leave the scopes outside it as they are."""
         self._depth = 0
+        self._extensions: dict[tuple[Definition, str], Definition] = {}
 
     def read(self, root: Node) -> None:
         self.search(root)
@@ -261,6 +265,23 @@ class Reader:
             self.visit(body)
         elif self.infers_types:
             self.scope.unread_body = body.start_byte, body.end_byte
+
+    def comment_before(self, start: int) -> str:
+        """The `/** */` comment that ends in the line above, if there is one."""
+        above = self.source[max(0, start - MAX_COMMENT_BYTES) : start].rpartition(b"\n")[0].rstrip()
+        return above.rpartition(b"/**")[2].decode(errors="ignore") if above.endswith(b"*/") else ""
+
+    def extend(self, member: Definition, extended: Expression, node: Node, head: str) -> Definition:
+        """Also lists an extension function under the type that it extends."""
+        key = self.scope, last_name(extended)
+        group = self._extensions.get(key)
+        if group is None:
+            group = self._extensions[key] = self.define(Form.EXTENSION, "", node, head, extended)
+            if isinstance(extended, Instance):
+                group.type_parameters = tuple(map(last_name, extended.arguments))
+        group.end = node.end_byte
+        add_member(group, member)
+        return group
 
     def callback_parameter(self, function: Node, index: int) -> Expression:
         """The value of an untyped parameter of `function`, where that is an argument of a call."""

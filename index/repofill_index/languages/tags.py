@@ -16,6 +16,12 @@ from repofill_index.languages.lexicon import (
 NAME = r"[A-Za-z][\w.:-]*+"
 END_TAG = Lexeme(rf"</(?:{NAME})?>", "<")
 MARKUP_COMMENT = block_comment("<!--", "-->")
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+def blank(source: bytes) -> bytes:
+    """Of the same length, with the same lines."""
+    return source.translate(_BLANKS)
 
 
 def end_tag(opener: str) -> str:

@@ -1,5 +1,6 @@
 """HTML, XML, CSS, and the components of Vue and Svelte."""
 
+import re
 from dataclasses import replace
 
 from repofill_index.languages.language import Language
@@ -12,7 +13,8 @@ from repofill_index.languages.lexicon import (
     line_comment,
     string,
 )
-from repofill_index.languages.tags import end_tag, markup
+from repofill_index.languages.tags import blank, end_tag, markup
+from repofill_index.languages.typescript import TYPESCRIPT
 
 _VOID = "area base br col embed hr img input link meta param source track wbr"
 _OPTIONAL_END = "body colgroup dd dt head html li optgroup option p tbody td tfoot th thead tr"
@@ -45,14 +47,34 @@ XML = replace(
     lexicon=markup(lambda _: _ELEMENT),
 )
 _SVELTE = replace(HTML, lexicon=markup(_content, _SVELTE_EXPRESSION), line_comment="//")
+_SCRIPT_TAG = re.compile(rb"""<(/?)script\b(?:[^>"']|"[^"]*"|'[^']*')*+>""")
+
+
+def _scripts_alone(source: bytes) -> bytes:
+    """The text may start inside a script, or end inside one."""
+    pieces, copied, is_inside = [], 0, False
+    for tag in _SCRIPT_TAG.finditer(source):
+        between, is_inside = source[copied : tag.start()], not tag[1]
+        pieces += [blank(between) if is_inside else between, blank(tag[0])]
+        copied = tag.end()
+    return b"".join(pieces) + (source[copied:] if is_inside else blank(source[copied:]))
+
+
+_COMPONENT = replace(
+    TYPESCRIPT,
+    block_opener=HTML.block_opener,
+    finished_line=HTML.finished_line,
+    rewrite=_scripts_alone,
+    script=TYPESCRIPT,
+)
 
 LANGUAGES = (
     HTML,
     XML,
     replace(XML, name="svg", suffixes=(".svg",), is_code=False),
-    replace(_SVELTE, name="svelte", suffixes=(".svelte",)),
+    replace(_COMPONENT, name="svelte", suffixes=(".svelte",), lexicon=_SVELTE.lexicon),
     replace(_SVELTE, name="astro", suffixes=(".astro",)),
-    replace(_SVELTE, name="vue", suffixes=(".vue",), lexicon=markup(_content, _VUE_EXPRESSION)),
+    replace(_COMPONENT, name="vue", suffixes=(".vue",), lexicon=markup(_content, _VUE_EXPRESSION)),
     Language("css", (".css",), code(_URL, BLOCK_COMMENT, *QUOTES)),
     Language(
         "scss",

@@ -74,6 +74,8 @@ def reason_from_text(text: str, name: str = "") -> SkipReason | None:
         return SkipReason.BINARY
     if holds_private_key(text):
         return SkipReason.SECRET
+    if name.lower().endswith(_GENERATED_CODE_ENDINGS):
+        return SkipReason.GENERATED
     header = _LEADING_COMMENTS.match(text, 0, HEADER_CHARS)
     if header and _GENERATED_HEADER.search(header[0]) and not name.endswith(_TEMPLATE_ENDINGS):
         return SkipReason.GENERATED
@@ -108,8 +110,11 @@ _BINARY_ENDINGS = (
 _MINIFIED_ENDINGS = (".min.js", ".min.mjs", "-min.js", ".min.css")
 _GENERATED_ENDINGS = (
     ".lock", "-lock.json", "-lock.yaml", ".lock.json", "npm-shrinkwrap.json", "go.sum", ".js.map",
-    ".css.map", ".ts.map", "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", ".pb.cc", ".pb.h",
-    ".designer.cs", ".g.cs", ".g.dart",
+    ".css.map", ".ts.map", ".pb.cc", ".g.dart",
+)  # fmt: skip
+# These are read, for their definitions.
+_GENERATED_CODE_ENDINGS = (
+    "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", ".pb.h", ".designer.cs", ".g.cs",
 )  # fmt: skip
 
 _TEMPLATE_ENDINGS = (

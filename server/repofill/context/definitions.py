@@ -10,7 +10,13 @@ from repofill.context.window import Window
 from repofill_index.api.repository import Entry, Fragment, Outline, Role
 
 # These follow from where the cursor stands.
-_DIRECT_SCORES = {Role.RECEIVER: 1.0, Role.CALLEE: 0.6, Role.OVERRIDDEN: 0.25}
+_DIRECT_SCORES = {
+    Role.RECEIVER: 1.0,
+    Role.EXPECTED: 0.9,
+    Role.CALLEE: 0.6,
+    Role.FITTING: 0.25,
+    Role.OVERRIDDEN: 0.25,
+}
 # The others compete for one score, by a weight for when nothing nearby mentions them and one for
 # when the cursor's line does.
 _RIVAL_WEIGHTS = {
@@ -28,6 +34,8 @@ _UNUSED_IMPORT_FACTOR = 3
 _SIZE_EXPONENT = 0.2
 # Inherited members are used less than a class's own.
 _DEPTH_DECAY = 0.8
+# The model knows something of a library, and nothing of the project.
+_LIBRARY_FACTOR = 0.4
 
 # How many times likelier a member is if the lines above hold all the words of its name, if the
 # best similar code uses it, if it is a method, and if the user has typed its start.
@@ -63,7 +71,7 @@ def definition_candidates(
             outline.start_line,
             outline.end_line,
             outline.reason,
-            score * _DEPTH_DECAY**outline.depth,
+            score * _DEPTH_DECAY**outline.depth * (_LIBRARY_FACTOR if outline.is_library else 1),
             (*frame, *_members(entries, outline.role, clues)),
             fewest=len(frame) + bool(entries),
             source=outline.source,

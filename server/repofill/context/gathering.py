@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from repofill.context.candidate import Candidate
 from repofill.context.definitions import definition_candidates
 from repofill.context.query import Query
-from repofill.context.similar import recent_candidate, similar_candidates
+from repofill.context.siblings import is_new_file, siblings_of
+from repofill.context.similar import recent_candidate, sibling_candidate, similar_candidates
 from repofill.context.window import Window
 from repofill_index.api.repository import OpenFile, Repository
 
 _MATCHES = 12
+# Until a file has so many lines, it has too few to find similar code by.
+_STARTING_LINES, _SHOWN_SIBLINGS = 8, 2
 # A window with more than this share of its lines shown elsewhere is a duplicate.
 _MAX_REPEATED_SHARE = 0.8
 
@@ -35,6 +38,9 @@ def gather(
     for place in recent:
         if place.path != cursor.path and (text := repository.text(place.path)):
             windows.append(recent_candidate(place.path, text, place.line, query))
+    if is_new_file(cursor) and len(query.above) < _STARTING_LINES:
+        siblings = list(siblings_of(repository, cursor).items())[:_SHOWN_SIBLINGS]
+        windows += [sibling_candidate(path, text, query) for path, text in siblings]
     outlines = repository.graph.outlines_at(cursor.path, cursor.text, cursor.offset)
     return [*definition_candidates(outlines, window, query, matches), *_distinct(windows, window)]
 

@@ -15,6 +15,8 @@ _MIN_WORTH_PER_TOKEN = 0.00008
 _PLANNING_ROUNDS = 3
 _CLOSE_ENOUGH_TOKENS = 8
 _HEADER_TOKENS = 3
+# A definition that is needed so surely stands near the cursor, even if a window has it too.
+_KEPT_SCORE = 0.6
 
 # A candidate's index, and the number of its parts that are now taken.
 _Pick = tuple[int, int]
@@ -122,7 +124,9 @@ def _assemble(
 ) -> list[Snippet]:
     pieces = [_piece(candidates[index], count) for index, count in dict(picks).items()]
     windows = [piece for piece in pieces if piece.kind != "definition"]
-    definitions = [p for p in pieces if p.kind == "definition" and not _within(p, windows)]
+    definitions = [piece for piece in pieces if piece.kind == "definition"]
+    windows = [window for window in windows if not _within(window, definitions)]
+    definitions = [p for p in definitions if p.score >= _KEPT_SCORE or not _within(p, windows)]
     snippets = sorted([*windows, *_merged_by_file(definitions)], key=lambda s: s.score)
     counts = counter.snippets([(snippet.path, snippet.text) for snippet in snippets])
     return [replace(s, tokens=tokens) for s, tokens in zip(snippets, counts, strict=True)]
@@ -142,23 +146,39 @@ def _piece(candidate: Candidate, count: int) -> Snippet:
     return Snippet(candidate.path, candidate.kind, start, end, text, 0, score, candidate.reason)
 
 
-def _within(piece: Snippet, windows: list[Snippet]) -> bool:
-    """Whether windows show all of a definition already."""
-    shown = "\n".join(window.text for window in windows if window.path == piece.path)
+def _within(piece: Snippet, others: list[Snippet]) -> bool:
+    """Whether they show all of it already."""
+    shown = "\n".join(other.text for other in others if other.path == piece.path)
     return all(line.strip().rstrip(";") in shown for line in piece.text.split("\n"))
 
 
 def _merged_by_file(definitions: list[Snippet]) -> Iterator[Snippet]:
     for path in dict.fromkeys(piece.path for piece in definitions):
         pieces = sorted((p for p in definitions if p.path == path), key=lambda p: p.start_line)
+        texts = list(dict.fromkeys(piece.text for piece in pieces))
         by_score = sorted(pieces, key=lambda piece: -piece.score)
         yield replace(
             by_score[0],
             start_line=pieces[0].start_line,
             end_line=max(piece.end_line for piece in pieces),
-            text="\n".join(dict.fromkeys(piece.text for piece in pieces)),
+            text="\n".join(filter(None, (_unrepeated(text, texts) for text in texts))),
             reason="; ".join(dict.fromkeys(piece.reason for piece in by_score)),
         )
+
+
+def _unrepeated(text: str, texts: list[str]) -> str:
+    """A module lists its classes, and one of them may be there with its members as well."""
+    opened = {_declared(each.partition("\n")[0]) for each in texts if _has_members(each)}
+    kept = (line for line in text.split("\n") if _declared(line) not in opened)
+    return text if _has_members(text) else "\n".join(kept)
+
+
+def _has_members(text: str) -> bool:
+    return text.partition("\n")[2].startswith(" ")
+
+
+def _declared(line: str) -> str:
+    return line.partition(" // ")[0].rstrip("{}:. ")
 
 
 def _tokens(snippets: Sequence[Snippet]) -> int:

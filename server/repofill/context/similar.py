@@ -29,6 +29,8 @@ _FOCUS_LINES = 1.5
 # What the user has just been at is worth something even if it looks unrelated.
 _RECENT_SCORE = 0.05
 _RECENT_LINES = 10
+# The top of a new file's sibling counts as a fair match.
+_SIBLING_LINES, _SIBLING_OVERLAP = 40, 0.8
 
 
 def similar_candidates(matches: Sequence[Fragment], query: Query) -> Iterator[Candidate]:
@@ -42,6 +44,11 @@ def recent_candidate(path: str, text: str, line: int, query: Query) -> Candidate
     first = max(1, line - _RECENT_LINES)
     near = "\n".join(text.split("\n")[first - 1 : line + _RECENT_LINES])
     return _window(path, "recent", first, near, "you were just here", query.found_in(near), query)
+
+
+def sibling_candidate(path: str, text: str, query: Query) -> Candidate:
+    top = "\n".join(text.split("\n", _SIBLING_LINES)[:_SIBLING_LINES])
+    return _window(path, "similar", 1, top, "it is beside this new file", _SIBLING_OVERLAP, query)
 
 
 def _window(

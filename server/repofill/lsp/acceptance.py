@@ -1,5 +1,6 @@
 """Counting what is shown and accepted. A suggestion that is typed along is shown once."""
 
+import re
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -16,11 +17,33 @@ ACCEPTED = "repofill.accepted"
 _REMEMBERED = 16
 
 
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    uri: str
+    cursor: Cursor
+    """Where it was first shown."""
+    texts: tuple[str, ...]
+    """It is one of these."""
+
+    def span_in(self, text: str) -> tuple[int, int] | None:
+        """Editors may change its indentation. None if it is not there."""
+        start = self.cursor.offset
+        if text.startswith(self.cursor.text[:start]):
+            for each in sorted(self.texts, key=len, reverse=True):
+                pattern = r"\s*" + r"\s*".join(map(re.escape, each.split()))
+                if found := re.compile(pattern).match(text, start):
+                    return start, found.end()
+        return None
+
+
 @dataclass(slots=True)
 class _Showing:
     number: int
     cursor: Cursor
     first: Suggestion
+    uri: str
+    texts: tuple[str, ...] = ()
+    """From the cursor on, as they were last shown."""
     keys_saved: int = 0
     """By what is left of it."""
 
@@ -46,22 +69,26 @@ class AcceptanceTracker:
         self._unaccepted: deque[_Showing] = deque(maxlen=_REMEMBERED)
 
     def note(
-        self, cursor: Cursor, suggestions: Sequence[Suggestion], asked_at: float
+        self, uri: str, cursor: Cursor, suggestions: Sequence[Suggestion], asked_at: float
     ) -> types.Command | None:
         """Gives the command for the items of a reply. Its candidates count as one showing."""
         if not suggestions:
             return None
         showing, first = self._latest, suggestions[0]
         if showing is None or not showing.goes_on_as(cursor, first):
-            showing = self._latest = _Showing(showing.number + 1 if showing else 1, cursor, first)
+            number = showing.number + 1 if showing else 1
+            showing = self._latest = _Showing(number, cursor, first, uri)
             self._unaccepted.append(showing)
             self.recorder.count_shown(first.source, 1000 * (time.monotonic() - asked_at))
+        typed = cursor.text[showing.cursor.offset : cursor.offset]
+        showing.texts = tuple(typed + each.edit.text for each in suggestions)
         showing.keys_saved = keys_saved_by(first.edit.text)
         return types.Command(title="Accepted", command=ACCEPTED, arguments=[showing.number])
 
-    def accept(self, *arguments: object) -> None:
+    def accept(self, *arguments: object) -> Accepted | None:
         for showing in self._unaccepted:
             if arguments == (showing.number,):
                 self._unaccepted.remove(showing)
                 self.recorder.count_accepted(showing.first.source, showing.keys_saved)
-                return
+                return Accepted(showing.uri, showing.cursor, showing.texts)
+        return None

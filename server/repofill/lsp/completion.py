@@ -31,14 +31,14 @@ async def inline_completion(
     if selected := params.context.selected_completion_info:
         # While its menu is open, VS Code shows only what extends the selected item.
         start, lead = selected.range.start, Buffer(selected.text, "utf-32").text
-        offset = buffer.offset(start)
+        offset = document.cursor_at(buffer.offset(start)).offset
         text = cursor.text[:offset] + cursor.text[cursor.offset :]
         cursor = Cursor(cursor.path, text, offset).after_typing(lead)
     manual = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
     session.note_request(document, cursor)
     asked_at = time.monotonic()
     suggestions = await session.completer.suggest(document, cursor, manual=manual)
-    accepted = session.acceptance.note(cursor, suggestions, asked_at)
+    accepted = session.acceptance.note(params.text_document.uri, cursor, suggestions, asked_at)
     edits = [_edit(buffer, params.position, lead, suggestion) for suggestion in suggestions]
     return types.InlineCompletionList(
         [
@@ -66,7 +66,7 @@ async def menu_completion(session: Session, params: types.CompletionParams) -> t
     if suggestions is None:
         suggestions = at_hand.result() if at_hand.done() else []
     at_hand.cancel()
-    accepted = session.acceptance.note(cursor, suggestions, asked_at)
+    accepted = session.acceptance.note(params.text_document.uri, cursor, suggestions, asked_at)
     # Menus match items against the word that is being typed, so an item starts with it.
     word = re.split(r"\W", cursor.head)[-1]
     start = buffer.moved(params.position, -len(word))
@@ -90,7 +90,7 @@ def _locate(
     if uri not in session.buffers:
         return None
     document, buffer = session.workspace.document(uri), session.buffers[uri]
-    return document, buffer, Cursor(document.path, document.text, buffer.offset(position))
+    return document, buffer, document.cursor_at(buffer.offset(position))
 
 
 def _edit(

@@ -21,7 +21,9 @@ from repofill.lsp import completion
 from repofill.lsp.acceptance import ACCEPTED
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
+from repofill.lsp.imports import add_imports
 from repofill.lsp.next_edits import EDIT_ACCEPTED, EDIT_DISMISSED, NEXT_EDIT_METHODS, NextEdits
+from repofill.lsp.notebooks import NOTEBOOK_SYNC, Notebooks
 from repofill.lsp.protocol import MessageWriter, Protocol, make_converter
 from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
@@ -49,10 +51,15 @@ class _Server(LanguageServer):
 
     def __init__(self, flags: Mapping[str, Any]) -> None:
         super().__init__(
-            "repofill", version("repofill"), protocol_cls=Protocol, converter_factory=make_converter
+            "repofill",
+            version("repofill"),
+            protocol_cls=Protocol,
+            converter_factory=make_converter,
+            notebook_document_sync=NOTEBOOK_SYNC,
         )
         self._session = session = Session(self, flags)
         self._converter = make_converter()
+        notebooks = Notebooks(session)
         handlers: dict[str, Any] = {
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: lambda _: session.start(self._initialize_params),
@@ -63,6 +70,9 @@ class _Server(LanguageServer):
             # A saved settings file is noticed before any message, so this need only arrive.
             types.TEXT_DOCUMENT_DID_SAVE: lambda _: None,
             types.TEXT_DOCUMENT_DID_CLOSE: session.did_close,
+            types.NOTEBOOK_DOCUMENT_DID_OPEN: notebooks.did_open,
+            types.NOTEBOOK_DOCUMENT_DID_CHANGE: notebooks.did_change,
+            types.NOTEBOOK_DOCUMENT_DID_CLOSE: notebooks.did_close,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: session.did_change_folders,
             STATUS: lambda _: session.status(),
@@ -72,8 +82,9 @@ class _Server(LanguageServer):
             self.feature(method)(lambda params, handler=handler: handler(params))
 
         @self.command(ACCEPTED)
-        def accepted(*arguments: Any) -> None:
-            session.acceptance.accept(*arguments)
+        async def accepted(*arguments: Any) -> None:
+            if suggestion := session.acceptance.accept(*arguments):
+                await add_imports(self, session, suggestion)
 
         @self.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
         async def inline(params: types.InlineCompletionParams) -> types.InlineCompletionList:

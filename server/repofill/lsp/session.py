@@ -145,7 +145,7 @@ class Session:
             self.completer.stop()
         else:
             self._clear_the_way()
-            self.completer.note_typing(document, Cursor(document.path, document.text, offset))
+            self.completer.note_typing(document, document.cursor_at(offset))
 
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:
         self.buffers.pop(params.text_document.uri, None)

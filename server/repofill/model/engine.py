@@ -50,6 +50,8 @@ class Steering:
     endings: frozenset[str]
     strict: bool
     """Allow nothing else, rather than merely favouring these."""
+    last_resorts: frozenset[str] = frozenset()
+    """Those of the endings that the model is never led to, but may choose by itself."""
 
 
 class NextWord(NamedTuple):

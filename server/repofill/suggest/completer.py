@@ -120,7 +120,7 @@ class Completer:
         is_busy = self._job is not None and not self._job.done()
         if not (is_busy or self._state(document).contexts or document.disabled_reason()):
             end = len(document.text.removesuffix("\n"))
-            self._start(self._warm(document, Cursor(document.path, document.text, end)))
+            self._start(self._warm(document, document.cursor_at(end)))
 
     def stop(self) -> None:
         """Answers whoever waits with nothing, and ends all model work. What is done is kept."""
@@ -151,7 +151,7 @@ class Completer:
         self.stop()
         document.project.visit(Visit(document.path, cursor.line))
         # A question may also be about the text as it would be with a menu's item in it.
-        if cursor.text == document.text:
+        if cursor.text == document.cursor_at(0).text:
             self._feedback.note_cursor(cursor)
         question = Question(document, cursor, manual, self._timer.deadline(), usage or Usage())
         self._question = question

@@ -11,6 +11,7 @@ from functools import partial
 from typing import TypeVar
 
 from repofill.context.candidate import Snippet
+from repofill.context.siblings import is_new_file, rest_of_opening, siblings_of
 from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
 from repofill.model.formats import spell
@@ -37,6 +38,7 @@ _MANUAL_BLOCK_SECONDS = 15.0
 _MANUAL_ALTERNATIVES = 2
 # The model is not asked if the repository is this sure of all the rest of a line that has begun.
 _SURE_CHANCE = 0.9
+_OPENING_CHANCE = 0.9
 # When a deadline passes with nothing to show, the user has paused, and this is the next one.
 _FURTHER_SECONDS = 0.3
 # A model that has made no progress for this long may hang, so the repository answers if it can.
@@ -103,6 +105,8 @@ class Pipeline:
         if known and (known.cursor == cursor or not ruled_out):
             return responder.send([known])
         question.usage.source = "repository"
+        if is_new_file(cursor) and (opening := await self._at_once(_opening, snapshot)):
+            return responder.reply([Answer(opening, _OPENING_CHANCE, "repository", ends_line=True)])
         if ahead is None or ruled_out:
             attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
             if engine:
@@ -309,11 +313,18 @@ class Pipeline:
             oldest.contexts = oldest.contexts and replace(oldest.contexts, cached=None)
 
     async def _position(self, snapshot: Snapshot) -> Position:
-        read = partial(read_position, snapshot.cursor, snapshot.syntax)
-        return await asyncio.get_running_loop().run_in_executor(self._quick_thread, read)
+        return await self._at_once(read_position, snapshot.cursor, snapshot.syntax)
+
+    async def _at_once(self, function: Callable[..., _T], *arguments: object) -> _T:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._quick_thread, function, *arguments)
 
     async def _off_loop(self, function: Callable[..., _T], *arguments: object) -> _T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
+
+
+def _opening(snapshot: Snapshot) -> str:
+    return rest_of_opening(snapshot.cursor, siblings_of(snapshot.repository, snapshot.cursor))
 
 
 def _prompter(engine: Engine | None, snapshot: Snapshot) -> Prompter:

@@ -1,4 +1,4 @@
-"""Keeping the model to members that exist."""
+"""Keeping the model to members that exist, and to the keys and strings that are expected."""
 
 import re
 from dataclasses import dataclass
@@ -10,8 +10,14 @@ from repofill_index.api.repository import Graph
 
 # A member's name, once enough follows it to show that nothing is being assigned to it.
 _USED_MEMBER = re.compile(r"(?:\.|->|::)(?P<name>[^\W\d]\w*+)(?= *+(?:==|:\n|[^ =:]))")
+# The same for a key or a keyword, and for a string of one word.
+_USED_NAME = re.compile(
+    r"""(?:(?:\.|->|::)(?=\w++ *+(?:==|:\n|[^ =:]))|[{(,]\s*(?=\w++(?:: |=[^=]))"""
+    r"""|[=:] ?["'](?=\w++["']))(?P<name>[^\W\d]\w*+)"""
+)
 _RECEIVER = re.compile(r"\w*[)\]?!]*(?:\.|->|::)$")
 _MAX_RECEIVER_CHARS = 80
+_SPECIAL = re.compile(r"__\w+|getClass|notify|notifyAll|wait|finalize|constructor")
 # Here the member may be a new one, about to get its first value.
 _MAY_BE_ASSIGNED = re.compile(r"\s*[\w.]+\.\w*")
 
@@ -75,7 +81,7 @@ class Steerer:
 
     def _next_member(self, answer: str) -> re.Match[str] | None:
         head = self._cursor.head
-        for found in _USED_MEMBER.finditer(head + answer):
+        for found in _USED_NAME.finditer(head + answer):
             if found.end() >= len(head) and max(found.start("name"), len(head)) >= self._checked:
                 return found
         return None
@@ -83,14 +89,16 @@ class Steerer:
 
 def _steering_after(graph: Graph, start: Cursor, answer: str) -> Steering | None:
     cursor = start.after_typing(answer)
-    members = graph.members_at(cursor.path, cursor.text, cursor.offset)
+    place = cursor.path, cursor.text, cursor.offset
+    members = graph.members_at(*place) or graph.expected_at(*place)
     if members is None:
         return None
     typed = members.typed
     names = members.names if members.complete else members.names | _in_use(cursor, typed)
     endings = frozenset(name[len(typed) :] for name in names if name.startswith(typed))
+    special = frozenset(name for name in endings if _SPECIAL.fullmatch(name)) if not typed else ()
     # A name that matches nothing is one that the user has yet to define.
-    return Steering(endings, members.complete) if endings else None
+    return Steering(endings, members.complete, frozenset(special)) if endings else None
 
 
 def _in_use(cursor: Cursor, typed: str) -> set[str]:

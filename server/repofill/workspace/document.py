@@ -46,6 +46,8 @@ class Document:
     settings: Settings
     file: Path | None = None
     """As the user opened it, which may say more than the path within the project."""
+    cells_above: str = ""
+    """In a notebook, the code of the earlier cells."""
     _redactor: Redactor = field(default_factory=Redactor)
     _syntax: SyntaxSnapshot | None = None
 
@@ -56,6 +58,10 @@ class Document:
     @property
     def is_in_a_folder(self) -> bool:
         return self.project.repository.root is not None
+
+    def cursor_at(self, offset: int) -> Cursor:
+        """For suggestions, a cell goes on from those above it."""
+        return Cursor(self.path, self.cells_above + self.text, len(self.cells_above) + offset)
 
     def disabled_reason(self, cursor: Cursor | None = None) -> Refusal | None:
         """Why nothing is suggested here, if that is so."""

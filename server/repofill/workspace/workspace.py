@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from repofill_index.api.repository import Repository
 
 # An editor reloads a file within this time of another program writing it.
 _RELOAD_SECONDS = 30
+# Past this, a notebook's middle cells are left out. The first have its imports.
+_MAX_CELLS_CHARS = 100_000
 
 
 class Workspace:
@@ -86,7 +89,12 @@ class Workspace:
         document = self.documents[key]
         policy = document.project.repository.policy
         document.settings = self.settings_at(policy, document.location).settings
+        document.cells_above = self._cells_above(document)
         return document
+
+    def order_cells(self, keys: Sequence[Hashable]) -> None:
+        """Until then, a notebook's cells are taken to stand in the order they were opened in."""
+        self.documents |= {key: self.documents.pop(key) for key in keys if key in self.documents}
 
     def change(self, key: Hashable, text: str) -> Document:
         document = self.document(key)
@@ -148,6 +156,22 @@ class Workspace:
     def repositories(self) -> list[Repository]:
         """Those of the folders and the references."""
         return [*(each.repository for each in self.projects.values()), *self.references.values()]
+
+    def _cells_above(self, cell: Document) -> str:
+        if cell.file is None or cell.file.parent.suffix != ".ipynb":
+            return ""
+        above = takewhile(lambda other: other is not cell, self.documents.values())
+        texts = [
+            f"{other.text.rstrip()}\n\n"
+            for other in above
+            if other.file and other.file.parent == cell.file.parent
+            if other.language == cell.language
+            and other.text.strip()
+            and not other.disabled_reason()
+        ]
+        while sum(map(len, texts)) > _MAX_CELLS_CHARS:
+            texts.pop(len(texts) // 2)
+        return "".join(texts)
 
     def _all_repositories(self) -> set[Repository]:
         return {*self.repositories(), *(d.project.repository for d in self.documents.values())}

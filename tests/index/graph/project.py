@@ -33,6 +33,10 @@ class Project:
     def members(self):
         return self.graph.members_at(*self.cursor)
 
+    def expected(self):
+        found = self.graph.expected_at(*self.cursor)
+        return found and found.names
+
     def names(self, role=Role.RECEIVER):
         return {entry.name for outline in self.outlines(role) for entry in outline.entries}
 

@@ -97,6 +97,48 @@ SHOPS = {
             }
         }
         """,
+    "kotlin": """
+        --- shop/Item.java
+        package shop;
+        public class Item { public int price; }
+        --- shop/Cart.kt
+        package shop
+        const val LIMIT = 3
+        open class Base {
+            open fun total(n: Int) {}
+            fun clear() {}
+        }
+        class Cart : Base() {
+            override fun total(n: Int) {}
+            fun first(): Item = Item()
+        }
+        --- app/Main.kt
+        package app
+        import shop.Cart
+        import shop.LIMIT
+        fun checkout() {
+            val x = Cart()
+            x.total(LIMIT)
+            {line}
+        }
+        """,
+    "vue": """
+        --- model.ts
+        export const LIMIT = 3;
+        export class Item { price = 0; }
+        export class Base { total() {} clear() {} }
+        export class Cart extends Base { total() {} first(): Item {} }
+        --- Main.vue
+        <template><p :title="it's">{{ (1 }}</p></template>
+        <script setup lang="ts">
+        import { Cart, LIMIT } from "./model";
+        function checkout() {
+            const x = new Cart();
+            x.total(LIMIT);
+            {line}
+        }
+        </script>
+        """,
     "go": """
         --- go.mod
         module example.com/shop

@@ -8,11 +8,7 @@ from repofill_index.languages.c.macros import without_macros
 from repofill_index.languages.c.reader import CReader
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
-from repofill_index.languages.language import (
-    ImportContext,
-    Language,
-    nearest_first,
-)
+from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
     C_COMMENTS,
     CHARACTER,
@@ -21,6 +17,7 @@ from repofill_index.languages.lexicon import (
     generic_code,
     string,
 )
+from repofill_index.languages.locating import ImportContext, nearest_first
 
 _RAW_STRING = string(
     lambda opener: f'){opener[1:-1]}"', r'(?<=R)"\w{0,16}\(', starts='"', multiline=True, skip=None

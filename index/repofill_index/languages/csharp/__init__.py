@@ -5,10 +5,7 @@ import re
 from repofill_index.languages.csharp.reader import CSharpReader
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
-from repofill_index.languages.language import (
-    Language,
-    locate_namespace,
-)
+from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
     C_COMMENTS,
     CHARACTER,
@@ -18,6 +15,7 @@ from repofill_index.languages.lexicon import (
     interpolation,
     string,
 )
+from repofill_index.languages.locating import locate_namespace
 
 _FIELD = (interpolation(r"\{"),)
 _LEXICON = generic_code(
@@ -32,7 +30,7 @@ _LEXICON = generic_code(
     CHARACTER,
 )
 _NOISE = re.compile(r"\b(?:public|internal|sealed|readonly|partial|unsafe|extern|async) ")
-_BRIEF_NOISE = re.compile(r"\b(?:protected|virtual|override|abstract) | where \w+ ?:.*")
+_BRIEF_NOISE = re.compile(r"\b(?:virtual|override) | where \w+ ?:.*")
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:

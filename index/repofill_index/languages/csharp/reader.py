@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from repofill_index.languages.csharp.expressions import CSharpExpressions
 from repofill_index.languages.expressions import Each, Expression, Instance, Name, last_name
-from repofill_index.languages.facts import Definition, FileFacts, Form
-from repofill_index.languages.reader import add_member, child_of_type, first, last, parts
+from repofill_index.languages.facts import Definition, Form
+from repofill_index.languages.reader import child_of_type, first, last, parts
 
 _ACCESS_MODIFIERS = frozenset({"public", "internal", "protected"})
 
@@ -16,10 +16,6 @@ class CSharpReader(CSharpExpressions):
     )
     calls = frozenset({"invocation_expression", "object_creation_expression"})
     references = frozenset({"identifier", "member_access_expression"})
-
-    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
-        super().__init__(file, focus, word)
-        self._extensions: dict[tuple[Definition, str], Definition] = {}
 
     def read(self, root: Node) -> None:
         self.file.module.namespace = ""
@@ -164,19 +160,10 @@ class CSharpReader(CSharpExpressions):
         return is_in_class and _ACCESS_MODIFIERS.isdisjoint(self._modifiers(node))
 
     def _extend(self, method: Definition, node: Node) -> None:
-        """Also lists an extension method under the type that it extends."""
         extended: Expression = method.parameters[0].value if method.parameters else None
         for parameter in method.named(last_name(extended)):
             extended = parameter.value
-        owner, name = self.scope, last_name(extended)
-        group = self._extensions.get((owner, name))
-        if group is None:
-            group = self.define(Form.EXTENSION, "", node, owner.head, extended)
-            group.name, self._extensions[owner, name] = owner.name, group
-            if isinstance(extended, Instance):
-                group.type_parameters = tuple(last_name(each) for each in extended.arguments)
-        group.end = node.end_byte
-        add_member(group, method)
+        self.extend(method, extended, node, self.scope.head).name = self.scope.name
 
     def _read_type_parameters(self, node: Node) -> None:
         clauses = [part for part in parts(node) if part.type == "type_parameter_constraints_clause"]

@@ -1,35 +1,12 @@
 """Go."""
 
-import re
-from posixpath import dirname, join
-
 from repofill_index.languages.declarations import declare_variable
 from repofill_index.languages.facts import Definition, Form
+from repofill_index.languages.go.import_style import GoImports
+from repofill_index.languages.go.imports import find_libraries, is_in_package, locate
 from repofill_index.languages.go.reader import GoReader
-from repofill_index.languages.language import (
-    ENDS_WITH_VALUE,
-    ImportContext,
-    Language,
-    Namespace,
-)
+from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.lexicon import C_COMMENTS, CHARACTER, DOUBLE_QUOTED, code, string
-
-
-def _locate(specifier: str, importer: str, project: ImportContext) -> Namespace | None:
-    """A package's namespace is its folder."""
-    manifests = project.files_named("go.mod")
-    modules = [(project.config(path, _module_path) or "", dirname(path)) for path in manifests]
-    for module, folder in sorted(modules, key=lambda entry: -len(entry[0])):
-        if f"{specifier}/".startswith(f"{module}/"):
-            return Namespace(join(folder, specifier[len(module) + 1 :]).rstrip("/"))
-    # Before modules, a repository's folders were imported under its three-part address.
-    folder = "/".join(specifier.split("/")[3:])
-    return Namespace(folder) if folder and not manifests else None
-
-
-def _module_path(manifest: str) -> str:
-    match = re.search(r'(?m)^module\s+"?([^\s"]+)', manifest)
-    return match[1] if match else ""
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
@@ -45,7 +22,10 @@ GO = Language(
     grammar_function="tree_sitter_go.language",
     reader=GoReader,
     has_folder_packages=True,
-    locate=_locate,
+    locate=locate,
+    import_style=GoImports(),
+    find_libraries=find_libraries,
+    is_in_package=is_in_package,
     declare=_declare,
     lexicon=code(*C_COMMENTS, string("`", multiline=True, skip=None), DOUBLE_QUOTED, CHARACTER),
     finished_line=ENDS_WITH_VALUE,

@@ -20,6 +20,7 @@ from repofill_index.languages.expressions import (
     with_arguments,
 )
 from repofill_index.languages.facts import Definition, FileFacts, Form, Inline
+from repofill_index.languages.go.imports import package_name
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
 
@@ -53,8 +54,7 @@ class GoReader(Reader):
         if alias == ".":
             self.file.module.bases += (Imported(path),)
             return
-        name = re.sub(r"[/.]v\d+$", "", path).rpartition("/")[2].removeprefix("go-")
-        self.add_import(alias or name.removesuffix("-go"), node, Imported(path))
+        self.add_import(alias or package_name(path), node, Imported(path))
 
     def visit_type_spec(self, node: Node) -> None:
         name, written = self.field_text(node, "name"), node.child_by_field_name("type")

@@ -4,11 +4,9 @@ import re
 
 from repofill_index.languages.declarations import declare_variable
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
+from repofill_index.languages.java.import_style import JavaImports
 from repofill_index.languages.java.reader import JavaReader
-from repofill_index.languages.language import (
-    Language,
-    locate_namespace,
-)
+from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
     C_COMMENTS,
     CHARACTER,
@@ -16,6 +14,7 @@ from repofill_index.languages.lexicon import (
     TRIPLE_QUOTES,
     generic_code,
 )
+from repofill_index.languages.locating import locate_namespace
 
 _NOISE = re.compile(
     r"@(?!interface)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))? ?"
@@ -32,7 +31,7 @@ def _declare(definition: Definition, head: str) -> tuple[str, str]:
     if definition.form is Form.CLASS:
         return head, re.split(r" (?:extends|implements) (?![^<]*>)", head)[0]
     if definition.form in CALLABLE_FORMS:
-        return f"{head};", re.sub(r"\b(?:protected|abstract) | throws .*", "", head) + ";"
+        return f"{head};", head.partition(" throws ")[0] + ";"
     if head.partition("(")[0] == definition.name:
         return f"{definition.name},", f"{definition.name},"
     return declare_variable(head)
@@ -46,6 +45,7 @@ JAVA = Language(
     reader=JavaReader,
     has_folder_packages=True,
     locate=locate_namespace,
+    import_style=JavaImports(),
     declare=_declare,
     lexicon=generic_code(*C_COMMENTS, TRIPLE_QUOTES[0], DOUBLE_QUOTED, CHARACTER),
     accessors=(".", "::"),

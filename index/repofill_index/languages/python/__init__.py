@@ -8,6 +8,8 @@ from repofill_index.languages.language import (
 )
 from repofill_index.languages.python.compiling import compiles
 from repofill_index.languages.python.declare import OUTLINE_STYLE, declare
+from repofill_index.languages.python.environments import find_libraries
+from repofill_index.languages.python.import_style import PythonImports
 from repofill_index.languages.python.imports import locate, submodules
 from repofill_index.languages.python.lexicon import LEXICON
 from repofill_index.languages.python.reader import PythonReader
@@ -21,6 +23,8 @@ PYTHON = Language(
     grammar_function="tree_sitter_python.language",
     reader=PythonReader,
     locate=locate,
+    import_style=PythonImports(),
+    find_libraries=find_libraries,
     submodules=submodules,
     declare=declare,
     lexicon=LEXICON,
@@ -33,6 +37,7 @@ PYTHON = Language(
     enclosures=(("if x:", ""), ("f(", ")"), ("x = {", "}")),
     compiles=compiles,
     has_overloads=False,
+    has_keywords=True,
     types_are_values=True,
     maps_iterate_keys=True,
     package_file="__init__",

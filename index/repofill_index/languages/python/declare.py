@@ -2,11 +2,10 @@
 
 import re
 
-from repofill_index.languages.declarations import shorten_defaults, split_value
+from repofill_index.languages.declarations import shorten_defaults, split_value, without_types
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.outline_style import INDENT, OutlineStyle
 
-_PARAMETER_STARS = re.compile(rb"\*{0,2}")
 _DOCSTRING = re.compile(rb""":\s*\n\s*[rRuU]?(?:\"\"\"|''')\s*([^\n]*)""")
 
 
@@ -17,18 +16,12 @@ def declare(definition: Definition, head: str) -> tuple[str, str]:
         returned = head.rstrip(": ").partition("->")[2].strip()
         return f"@property\n{head.rstrip(': ')}", f"{definition.name}: {returned or '...'}"
     if definition.form in CALLABLE_FORMS:
-        keyword = "async def" if re.search(r"\basync def ", head) else "def"
-        names = ", ".join(_starred(parameter) for parameter in definition.parameters)
+        brief = without_types(re.sub(r"^@\w+ ", "", head))
         whole = re.sub(r"^(@\w+) ", "\\1\n", shorten_defaults(head.rstrip(": ")))
-        return whole, f"{keyword} {definition.name}({names})"
+        return whole, brief
     target, value = split_value(head)
     whole = f"{target} = {value}" if value else target
     return whole, target if ":" in target else min(whole, f"{target} = ...", key=len)
-
-
-def _starred(parameter: Definition) -> str:
-    stars = _PARAMETER_STARS.match(parameter.file.source, parameter.start)
-    return (stars[0].decode() if stars else "") + parameter.name
 
 
 def _docstring(definition: Definition) -> str:

@@ -5,7 +5,6 @@ import re
 from tree_sitter import Language, Node, Parser
 
 from repofill_index.languages.expressions import (
-    LITERAL,
     Attribute,
     Call,
     Each,
@@ -14,6 +13,7 @@ from repofill_index.languages.expressions import (
     Instance,
     Item,
     Name,
+    OneOf,
     Super,
     This,
     Unwrapped,
@@ -24,11 +24,14 @@ from repofill_index.languages.expressions import (
     tuple_of,
 )
 from repofill_index.languages.facts import FileFacts
+from repofill_index.languages.python.idioms import result_by_idiom
 from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, first, last, parts
 
 _QUALIFIERS = frozenset(
     {"Annotated", "ClassVar", "Final", "InitVar", "Required", "NotRequired", "Mapped", "ReadOnly"}
 )
+# Outside an annotation, a subscript of one of these makes an alias.
+_TYPE_FORMS = _QUALIFIERS | {"Literal", "Optional", "Union", "List", "Dict", "list", "dict"}
 _SEQUENCE_FUNCTIONS = frozenset({"list", "sorted", "reversed", "set", "tuple", "iter", "tqdm"})
 _COPYING_FUNCTIONS = frozenset({"copy", "deepcopy", "replace"})
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+){0,8}")
@@ -70,17 +73,29 @@ class PythonExpressions(Reader):
             return Either((Instance(dict(keywords).get("bound")), None))
         if last_name(callee) == "ModuleList" and arguments:
             return arguments[0]
-        return Call(callee, arguments, keywords)
+        if last_name(callee) == "NewType" and len(arguments) > 1:
+            return Instance(arguments[1])
+        given = next(iter(arguments), None) or dict(keywords).get("to")
+        idiom = result_by_idiom(callee, given, self.text(nodes[0])) if given else None
+        return idiom or Call(callee, arguments, keywords)
 
     def express_subscript(self, node: Node) -> Expression:
         base = self.expression(node.child_by_field_name("value"))
         index = node.child_by_field_name("subscript")
         if index is not None and index.type == "slice":
             return base
-        if last_name(base) in ("Optional", "Union", "List", "Dict", "list", "dict"):
+        if last_name(base) in _TYPE_FORMS:
             return self.instance(node)
         position = self.text(index)
         return Item(base, int(position) if len(position) == 1 and position.isdecimal() else None)
+
+    def express_binary_operator(self, node: Node) -> Expression:
+        """A union of types, or a path that is joined to another."""
+        operator, names = self.field_text(node, "operator"), self.text(node)
+        if operator == "|" and names[:1].isupper() and not names.isupper():
+            return self.instance(node)
+        is_join = operator == "/" and self.text(last(node)).endswith(("'", '"'))
+        return self.expression(first(node)) if is_join else None
 
     def express_await(self, node: Node) -> Expression:
         return Unwrapped(self.expression(first(node)))
@@ -142,16 +157,18 @@ class PythonExpressions(Reader):
         return PythonExpressions(inner).instance(first(statement))
 
     def type_subscript(self, node: Node) -> Expression:
-        arguments = node.children_by_field_name("subscript")[:MAX_ARGUMENTS]
+        arguments = node.children_by_field_name("subscript")
         return self._generic(self.expression(node.child_by_field_name("value")), arguments)
 
     def type_generic_type(self, node: Node) -> Expression:
-        return self._generic(self.expression(first(node)), parts(last(node))[:MAX_ARGUMENTS])
+        return self._generic(self.expression(first(node)), parts(last(node)))
 
     def _generic(self, generic: Expression, nodes: list[Node]) -> Expression:
         name = last_name(generic)
         if name == "Literal":
-            return LITERAL
+            strings = (self.text(first(n) if n.type == "type" else n) for n in nodes)
+            return OneOf(tuple(each[1:-1] for each in strings if each[:1] in "\"'"))
+        nodes = nodes[:MAX_ARGUMENTS]
         arguments = tuple(self.instance(node) for node in nodes if self.text(node) != "...")
         if not arguments:
             return Instance(generic)

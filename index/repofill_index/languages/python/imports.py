@@ -1,51 +1,63 @@
 """Where Python finds a module, without knowing how the program is started."""
 
-import os
 import sys
 from collections.abc import Iterable
-from glob import escape
 from posixpath import basename, dirname, join
 
-from repofill_index.languages.language import (
+from repofill_index.languages.locating import (
     Guess,
     ImportContext,
     first_file,
     is_installed,
     nearest_first,
 )
+from repofill_index.languages.python.environments import site_packages
+from repofill_index.languages.python.fixtures import FIXTURE, conftest_with
 
-_ENVIRONMENTS = (".venv", "venv")
-_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
+# The reader knows what these stand for, and their stubs declare little but special forms.
+_LANGUAGE_MODULES = (
+    "typing",
+    "typing_extensions",
+    "collections.abc",
+    "builtins",
+    "_typeshed",
+    "abc",
+)
 
 
 def locate(specifier: str, importer: str, project: ImportContext) -> str | Guess | None:
     """The module's file. For a package without one, the `__init__.py` that it would have."""
+    if specifier.startswith(FIXTURE):
+        return conftest_with(specifier.removeprefix(FIXTURE), importer, project)
     name = specifier.lstrip(".")
     relative = name.replace(".", "/")
     if dots := len(specifier) - len(name):
         folder = importer
         for _ in range(dots):
             folder = dirname(folder)
-        target = join(folder, relative) if relative else folder
-        return _module_file(target, project) or _bare_package(target, project)
+        targets = [join(each, relative).rstrip("/") for each in _portions(folder, project)]
+        return _first_module(targets, project) or _bare_package(targets, project)
     roots = [] if is_installed(importer) else _roots(relative, importer, project)
     on_path = [root for root in roots if _is_on_path(root, importer, project)]
     if found := _first_module((join(root, relative) for root in on_path), project):
         return found
-    if name.partition(".")[0] in sys.stdlib_module_names:
+    if name in _LANGUAGE_MODULES:
         return None
-    if found := _first_module(_installed_targets(relative, project), project):
+    installed = list(_installed_targets(relative, importer, project))
+    if found := _first_module(installed, project):
         return found
-    bare = (_bare_package(join(root, relative), project) for root in on_path)
     guess = _first_module((join(root, relative) for root in roots), project)
-    guess = guess or next(filter(None, bare), None)
-    return Guess(guess) if guess else None
+    guess = guess or _bare_package((join(root, relative) for root in on_path), project)
+    if _is_standard(relative) or not guess:
+        return _bare_package(installed, project)
+    return Guess(guess)
 
 
 def submodules(path: str, project: ImportContext) -> Iterable[str]:
     if not basename(path).startswith("__init__."):
         return ()
-    entries = project.folder_entries(dirname(path))
+    portions = _portions(dirname(path), project)
+    entries = (entry for folder in portions for entry in project.folder_entries(folder))
     names = {entry.removesuffix(".py").removesuffix(".pyi") for entry in entries}
     return sorted(name for name in names if name.isidentifier() and not name.startswith("__"))
 
@@ -75,14 +87,28 @@ def _first_module(targets: Iterable[str], project: ImportContext) -> str | None:
     return next(filter(None, (_module_file(target, project) for target in targets)), None)
 
 
-def _installed_targets(relative: str, project: ImportContext) -> Iterable[str]:
-    active = os.environ.get("VIRTUAL_ENV")
+def _portions(folder: str, project: ImportContext) -> list[str]:
+    """A package without `__init__.py` goes on in each source root that has its name."""
+    if not folder or is_installed(folder) or _is_package(folder, project):
+        return [folder]
+    ending = "/" + f"/{folder}".rpartition("/src/")[2].lstrip("/")
+    named = project.folders_named(basename(folder))
+    others = (each for each in named if f"/{each}".endswith(f"/src{ending}") or each == ending[1:])
+    return list(dict.fromkeys([folder, *others]))
+
+
+def _is_standard(relative: str) -> bool:
+    return relative.partition("/")[0] in sys.stdlib_module_names
+
+
+def _installed_targets(relative: str, importer: str, project: ImportContext) -> Iterable[str]:
+    if _is_standard(relative):
+        yield from (f"{folder}/{relative}" for folder in project.libraries.standard)
+        return
     top, slash, rest = relative.partition("/")
-    for environment in (*_ENVIRONMENTS, *([escape(active)] if active else [])):
-        for layout in _SITE_PACKAGES:
-            for folder in project.installed_folders(f"{environment}/{layout}"):
-                yield f"{folder}/{top}-stubs{slash}{rest}"
-                yield f"{folder}/{relative}"
+    for folder in filter(None, site_packages(importer, project)):
+        yield f"{folder}/{top}-stubs{slash}{rest}"
+        yield f"{folder}/{relative}"
 
 
 def _module_file(target: str, project: ImportContext) -> str | None:
@@ -92,5 +118,7 @@ def _module_file(target: str, project: ImportContext) -> str | None:
     return first_file(paths, project)
 
 
-def _bare_package(target: str, project: ImportContext) -> str | None:
-    return join(target, "__init__.py") if project.folder_entries(target) else None
+def _bare_package(targets: Iterable[str], project: ImportContext) -> str | None:
+    return next(
+        (join(each, "__init__.py") for each in targets if project.folder_entries(each)), None
+    )

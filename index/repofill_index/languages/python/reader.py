@@ -8,8 +8,10 @@ from posixpath import basename, dirname
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
+    LIST,
     NOTHING,
     Attribute,
+    Call,
     Each,
     Either,
     Expression,
@@ -23,9 +25,26 @@ from repofill_index.languages.expressions import (
     list_of,
     map_of,
 )
-from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, YIELDED, Definition, Form
+from repofill_index.languages.facts import (
+    CALLABLE_FORMS,
+    RETURNED,
+    YIELDED,
+    Definition,
+    Form,
+    Inline,
+)
 from repofill_index.languages.python.expressions import PythonExpressions
-from repofill_index.languages.reader import MAX_DEPTH, Reader, child_of_type, first, last, parts
+from repofill_index.languages.python.fixtures import FIXTURE, fixture_names, is_test_file
+from repofill_index.languages.python.idioms import is_django_model
+from repofill_index.languages.reader import (
+    MAX_DEPTH,
+    Reader,
+    add_member,
+    child_of_type,
+    first,
+    last,
+    parts,
+)
 
 # Bodies that assign fields are read at once, since the fields are members of the class.
 _ASSIGNS_FIELD = re.compile(
@@ -49,6 +68,7 @@ _PLAIN_DECORATORS = frozenset(
     {"dataclass", "staticmethod", "classmethod", "abstractmethod", "property", "cached_property"}
     | {"override", "final", "lru_cache", "cache", "total_ordering"}
 )
+_FIXTURE = "@fixture "
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")
 
 
@@ -62,6 +82,8 @@ class PythonReader(PythonExpressions):
         if module.name == "__init__":
             module.name = basename(dirname(self.file.path))
         self.search(root)
+        if is_test_file(self.file.path):
+            self.file.includes.append(Imported(FIXTURE))
         module.is_open = root.has_error or self._holds(_DYNAMIC_MODULE)
         computed = ["*"] if self._holds(_COMPUTED_PATCH) else []
         patches = [name.decode() for name in _PATCH.findall(self.source)]
@@ -93,7 +115,8 @@ class PythonReader(PythonExpressions):
             name = self.field_text(item, "name") or self.text(item)
             alias = self.field_text(item, "alias") or name
             imported = self.add_import(alias, node, Attribute(module, name))
-            if is_own and self._imports_are_exports:
+            # A stub passes a name on by importing it under that same name.
+            if (is_own and self._imports_are_exports) or self.field_text(item, "alias") == name:
                 imported.is_private = False
                 imported.head = f"from {module.specifier} import {self.text(item)}"
 
@@ -126,10 +149,13 @@ class PythonReader(PythonExpressions):
             for parameter in parts(node.child_by_field_name("type_parameters")):
                 self.add_type_parameter(self.text(parameter).partition(":")[0], parameter, None)
             self.search(body)
-        if any("Enum" in last_name(base) for base in made.bases):
+        if any(re.search("Enum|Choices$", last_name(base)) for base in made.bases):
             for members in (made.members or {}).values():
                 if members[0].form is Form.VARIABLE:
                     members[0].value = This()
+        elif is_django_model(made.bases, self.source):
+            for manager in made.named("objects") or [self._define_manager(made)]:
+                manager.value = Either((manager.value or NOTHING, list_of(This())))
 
     def visit_function_definition(self, node: Node, decorators: list[str] | None = None) -> None:
         name, decorators = self.field_text(node, "name"), decorators or []
@@ -140,11 +166,21 @@ class PythonReader(PythonExpressions):
         binding = next((each for each in decorators if each in ("classmethod", "staticmethod")), "")
         head = f"@{binding} {self._head(node)}" if binding else self._head(node)
         returned = self.instance(node.child_by_field_name("return_type"))
+        if is_fixture := any(each.endswith("fixture") for each in decorators):
+            # A test is given what its fixture yields.
+            is_generator = last_name(returned) in (LIST, "Iterator", "AsyncIterator")
+            yields = self.source.find(b"yield", *node.byte_range) >= 0
+            head, returned = (
+                _FIXTURE + head,
+                Each(returned) if is_generator and yields else returned,
+            )
         function = self.define(form, name, node, head, returned)
         function.is_open = not _PLAIN_DECORATORS.issuperset(decorators)
         with self.inside(function):
             for parameter in parts(node.child_by_field_name("parameters")):
                 self._read_parameter(parameter)
+            if is_fixture or (name.startswith("test") and is_test_file(self.file.path)):
+                self._give_fixtures(function)
             if is_method and function.parameters and binding != "staticmethod":
                 function.parameters[0].value = This(instance=not binding and name != "__new__")
                 function.parameters[0].is_open = False
@@ -219,7 +255,8 @@ class PythonReader(PythonExpressions):
     def visit_yield(self, node: Node) -> None:
         if self.scope.form in CALLABLE_FORMS:
             value = self.expression(first(node))
-            self.bind(YIELDED, node, Each(value) if child_of_type(node, "from") else value)
+            name = RETURNED if self.scope.head.startswith(_FIXTURE) else YIELDED
+            self.bind(name, node, Each(value) if child_of_type(node, "from") else value)
         self.search_if_wanted(node)
 
     def visit_call(self, node: Node) -> None:
@@ -239,6 +276,24 @@ class PythonReader(PythonExpressions):
     @cached_property
     def _imports_are_exports(self) -> bool:
         return basename(self.file.path).startswith("__init__.") or not _DEFINES.search(self.source)
+
+    @cached_property
+    def _own_fixtures(self) -> frozenset[str]:
+        return fixture_names(self.source.decode(errors="ignore"))
+
+    def _give_fixtures(self, function: Definition) -> None:
+        around = Inline(function.parent or function), Inline(self.file.module)
+        for parameter in function.parameters:
+            name = parameter.name
+            is_own = name in self._own_fixtures and name != function.name
+            holder = Either(around) if is_own else Imported(FIXTURE + name)
+            parameter.value = parameter.value or Call(Attribute(holder, name))
+
+    def _define_manager(self, model: Definition) -> Definition:
+        manager = Definition(self.file, model, Form.VARIABLE, "objects", model.start, model.start)
+        manager.head = "objects = Manager()"
+        add_member(model, manager)
+        return manager
 
     def _holds(self, patterns: tuple[bytes, ...], start: int = 0, end: int = sys.maxsize) -> bool:
         return any(re.compile(pattern).search(self.source, start, end) for pattern in patterns)

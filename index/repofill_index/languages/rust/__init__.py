@@ -11,6 +11,8 @@ from repofill_index.languages.lexicon import (
     generic_code,
     string,
 )
+from repofill_index.languages.rust.cargo import find_libraries
+from repofill_index.languages.rust.import_style import RustImports
 from repofill_index.languages.rust.imports import locate
 from repofill_index.languages.rust.reader import RustReader
 
@@ -45,6 +47,8 @@ RUST = Language(
     grammar_function="tree_sitter_rust.language",
     reader=RustReader,
     locate=locate,
+    import_style=RustImports(),
+    find_libraries=find_libraries,
     declare=_declare,
     lexicon=_LEXICON,
     enclosures=(("fn f() {", "}"), ("struct S {", "}"), ("fn f() { match x {", "}}")),

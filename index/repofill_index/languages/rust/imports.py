@@ -4,10 +4,10 @@ A specifier is `crate`, `super`, `./` and the path of a child module, `=` and th
 `#[path]` attribute, or the name of a crate.
 """
 
-import tomllib
 from posixpath import basename, dirname, join, normpath
 
-from repofill_index.languages.language import ImportContext, first_file
+from repofill_index.languages.locating import ImportContext, first_file
+from repofill_index.languages.rust.cargo import crate_root
 
 _ROOT_FILES = ("lib.rs", "main.rs")
 # Each file directly in one of these is a crate of its own.
@@ -16,7 +16,7 @@ _TARGET_FOLDERS = ("bin", "tests", "examples", "benches")
 
 def locate(specifier: str, importer: str, project: ImportContext) -> str | None:
     if specifier == "crate":
-        return _crate_root(importer, project)
+        return own_root(importer, project)
     if specifier == "super":
         return _parent(importer, project)
     if specifier.startswith("="):
@@ -25,11 +25,7 @@ def locate(specifier: str, importer: str, project: ImportContext) -> str | None:
         folders = (importer.removesuffix(".rs"), dirname(importer))
         targets = [join(folder, specifier[2:]) for folder in folders]
         return first_file([t + end for t in targets for end in (".rs", "/mod.rs")], project)
-    for manifest in project.files_named("Cargo.toml"):
-        name, library = project.config(manifest, _library) or ("", "")
-        if name == specifier:
-            return first_file([normpath(join(dirname(manifest), library))], project)
-    return None
+    return crate_root(specifier, importer, project)
 
 
 def _parent(path: str, project: ImportContext) -> str | None:
@@ -40,7 +36,7 @@ def _parent(path: str, project: ImportContext) -> str | None:
     return first_file([each for each in (*inside, f"{folder}.rs") if each != path], project)
 
 
-def _crate_root(path: str, project: ImportContext) -> str:
+def own_root(path: str, project: ImportContext) -> str:
     seen = {path}
     while (parent := _parent(path, project)) and parent not in seen:
         is_target = basename(dirname(path)) in _TARGET_FOLDERS
@@ -48,13 +44,3 @@ def _crate_root(path: str, project: ImportContext) -> str:
             break
         seen.add(path := parent)
     return path
-
-
-def _library(manifest: str) -> tuple[str, str]:
-    """The name that code knows a package by, and its library's root file."""
-    tables = tomllib.loads(manifest)
-    package, library = tables.get("package"), tables.get("lib")
-    package = package if isinstance(package, dict) else {}
-    library = library if isinstance(library, dict) else {}
-    name = str(library.get("name") or package.get("name", "")).replace("-", "_")
-    return name, str(library.get("path", "src/lib.rs"))

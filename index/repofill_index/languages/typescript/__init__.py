@@ -7,6 +7,7 @@ from repofill_index.languages.language import (
     Language,
 )
 from repofill_index.languages.typescript.declare import declare
+from repofill_index.languages.typescript.import_style import TypeScriptImports
 from repofill_index.languages.typescript.imports import locate
 from repofill_index.languages.typescript.lexicon import WITH_JSX, WITHOUT_JSX
 from repofill_index.languages.typescript.reader import TypeScriptReader
@@ -18,6 +19,7 @@ TYPESCRIPT = Language(
     grammar_function="tree_sitter_typescript.language_typescript",
     reader=TypeScriptReader,
     locate=locate,
+    import_style=TypeScriptImports(),
     declare=declare,
     lexicon=WITHOUT_JSX,
     finished_line=ENDS_WITH_VALUE,
@@ -26,7 +28,8 @@ TYPESCRIPT = Language(
     statement_ends=("", ";", ",", " {}", ":", ":0"),
     wrappers=frozenset(
         {"Promise", "PromiseLike", "Readonly", "Partial", "Required", "NonNullable", "Awaited"}
-        | {"Omit", "Pick", "DeepPartial", "DeepReadonly", "PropsWithChildren"}
+        | {"Omit", "Pick", "DeepPartial", "DeepReadonly", "PropsWithChildren", "FC"}
+        | {"FunctionComponent", "ComponentType"}
     ),
     module_members=frozenset(),
 )

@@ -36,8 +36,6 @@ from repofill_index.languages.typescript.expressions import TypeScriptExpression
 
 # An object literal with more entries is data.
 MAX_OBJECT_ENTRIES = 300
-# How far above a function its JSDoc comment may start.
-MAX_JSDOC_BYTES = 2_000
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "function_type")
 _ASSIGNS_FIELD = re.compile(rb"this\.#?[\w$]+ *=[^=]")
@@ -64,7 +62,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         with self.inside(made):
             for member in parts(body):
                 name = self.field_text(member, "name") or self.text(member)
-                self.bind(name, member, None, self.text(member))
+                self.bind(name, member, Instance(Name(made.name)), self.text(member))
 
     def visit_type_alias_declaration(self, node: Node) -> None:
         name, value = self.field_text(node, "name"), node.child_by_field_name("value")
@@ -326,12 +324,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
 
     def _documented_types(self, start: int) -> dict[str, Expression]:
         """The JSDoc types of the parameters, and under the empty name that of the result."""
-        above = self.source[max(0, start - MAX_JSDOC_BYTES) : start].rpartition(b"\n")[0].rstrip()
-        if not above.endswith(b"*/"):
-            return {}
         types: dict[str, Expression] = {}
-        comment = above.rpartition(b"/**")[2].decode(errors="ignore")
-        for tag, written, is_array, name in _JSDOC_TYPE.findall(comment):
+        for tag, written, is_array, name in _JSDOC_TYPE.findall(self.comment_before(start)):
             instance = Instance(dotted_name(written.split(".")))
             types[name if tag == "param" else ""] = list_of(instance) if is_array else instance
         return types

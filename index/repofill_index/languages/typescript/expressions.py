@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
     LITERAL,
+    NOTHING,
     Attribute,
     Call,
     Either,
@@ -12,14 +13,18 @@ from repofill_index.languages.expressions import (
     Instance,
     Item,
     Name,
+    OneOf,
     Unwrapped,
     last_name,
     list_of,
 )
-from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, first, last, parts
+from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, child_of_type, first, last, parts
 
 # These hand back their first argument, as far as its members go.
-_PASSING_CALLS = frozenset({"freeze", "assign", "seal", "reactive", "memo", "forwardRef"})
+_PASSING_CALLS = frozenset(
+    {"freeze", "assign", "seal", "reactive", "memo", "forwardRef", "$state", "$derived"}
+)
+_VUE_REFS = frozenset({"ref", "shallowRef"})
 _READ_IN_PLACE = ("object", "function", "function_expression")
 
 
@@ -48,14 +53,19 @@ class TypeScriptExpressions(Reader):
         if self.text(function) in ("require", "import") and arguments:
             return Imported(self.text(arguments[0]).strip("\"'`"))
         callee = self.expression(function)
+        written = self.instances(node.child_by_field_name("type_arguments"))
+        if last_name(callee) == "forwardRef" and len(written) > 1:
+            return Instance(Name("FC"), written[1:])
         if last_name(callee) in _PASSING_CALLS and arguments:
-            return self.expression(arguments[0])
+            return written[0] if written else self.expression(arguments[0])
+        if last_name(callee) in _VUE_REFS and (written or arguments):
+            return Instance(Name("<ref>"), written or (self.expression(arguments[0]),))
         # Literals and callbacks among the arguments are read where they stand, if at all.
         given = tuple(
             None if part.type.endswith(_READ_IN_PLACE) else self.expression(part)
             for part in arguments
         )
-        return Call(callee, given, (), self.instances(node.child_by_field_name("type_arguments")))
+        return Call(callee, given, (), written)
 
     def express_new_expression(self, node: Node) -> Expression:
         constructor = self.expression(node.child_by_field_name("constructor"))
@@ -93,10 +103,23 @@ class TypeScriptExpressions(Reader):
     type_member_expression = Reader.named_instance
     type_type_query = Reader.first_expression
     type_this_type = Reader.this
-    type_literal_type = Reader.nothing
     type_array_type = Reader.list_instance
     type_tuple_type = Reader.tuple_instance
-    type_union_type = type_intersection_type = Reader.union_instance
+    type_intersection_type = Reader.union_instance
+
+    def type_literal_type(self, node: Node) -> Expression:
+        return OneOf((self.text(node)[1:-1],)) if child_of_type(node, "string") else NOTHING
+
+    def type_union_type(self, node: Node) -> Expression:
+        """The grammar nests a long union to the left, and its strings are one type."""
+        options: list[Node] = []
+        while node.type == "union_type" and parts(node):
+            node, *right = parts(node)
+            options += right
+        types = [self.instance(each) for each in (node, *reversed(options))]
+        strings = tuple(text for each in types if isinstance(each, OneOf) for text in each.strings)
+        others = [each for each in types if not isinstance(each, OneOf)][:MAX_ARGUMENTS]
+        return Either((OneOf(strings), *others) if strings else tuple(others))
 
     def type_predefined_type(self, node: Node) -> Expression:
         return None if self.text(node) in ("any", "unknown") else LITERAL

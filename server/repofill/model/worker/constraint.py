@@ -55,6 +55,8 @@ class Constraint:
         self._avoided = None if avoid is None else owed + avoid.encode(errors="replace")
         endings = steering.endings if steering else ()
         self._targets = {owed + ending.encode(errors="replace") for ending in endings}
+        resorts = steering.last_resorts if steering else ()
+        self._last_resorts = {owed + ending.encode(errors="replace") for ending in resorts}
 
     @property
     def owed(self) -> bytes:
@@ -78,8 +80,8 @@ class Constraint:
         if self._avoided is not None:
             scores = self._without_avoided(scores, self._avoided)
         token = int(scores.argmax())
-        steered = self._steered_tokens(scores)
-        if steered:
+        steered = self._steered_tokens(scores, self._targets - self._last_resorts or self._targets)
+        if steered and token not in self._steered_tokens(scores, self._last_resorts):
             best = steered[int(scores[steered].argmax())]
             if np.isfinite(scores[best]) and (
                 self._strict or scores[best] + _FAVOUR >= scores[token]
@@ -98,8 +100,11 @@ class Constraint:
         else:
             self._healed = self._vocabulary.tokenize((owed[len(piece) :].decode(),))
         if any(_ends(target, piece) for target in self._targets):
-            self._targets = set()
-        self._targets = {t[len(piece) :] for t in self._targets if t.startswith(piece)}
+            self._targets = self._last_resorts = set()
+        self._targets, self._last_resorts = (
+            {target[len(piece) :] for target in targets if target.startswith(piece)}
+            for targets in (self._targets, self._last_resorts)
+        )
         if self._avoided is not None:
             self._avoided = self._avoided[len(piece) :] if len(piece) <= len(owed) else None
         return piece[len(owed) :]
@@ -126,9 +131,9 @@ class Constraint:
             allowed[part] = ordered[part]
         return allowed
 
-    def _steered_tokens(self, logits: Logits) -> list[int]:
+    def _steered_tokens(self, logits: Logits, targets: set[bytes]) -> list[int]:
         tokens: set[int] = set()
-        for target in self._targets:
+        for target in targets:
             tokens.update(self._toward(target) if target else self._best_word_end(logits))
         return sorted(tokens)
 

@@ -1,6 +1,5 @@
-"""Kotlin."""
+"""Kotlin's lexical rules."""
 
-from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.lexicon import (
     CHARACTER,
     NESTING_C_COMMENTS,
@@ -11,7 +10,7 @@ from repofill_index.languages.lexicon import (
 )
 
 _TEMPLATE = (interpolation(r"\$\{"),)
-_LEXICON = generic_code(
+LEXICON = generic_code(
     *NESTING_C_COMMENTS,
     # Of more than three quotes, the last three close it.
     string('"""', multiline=True, skip=Lexeme('"(?=""")', '"'), embeds=_TEMPLATE),
@@ -19,5 +18,3 @@ _LEXICON = generic_code(
     string("`", skip=None),
     CHARACTER,
 )
-
-LANGUAGES = (Language("kotlin", (".kt", ".kts"), _LEXICON, finished_line=ENDS_WITH_VALUE),)

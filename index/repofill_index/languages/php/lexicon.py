@@ -1,6 +1,5 @@
-"""PHP. A file is read as code until a tag shows that it is a page."""
+"""PHP's lexical rules. A file is read as code until a tag shows that it is a page."""
 
-from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
     BLOCK_COMMENT,
     Region,
@@ -20,7 +19,7 @@ _PAGE = Region(
     language=lambda _: "html",
     is_optional=True,
 )
-_LEXICON = code(
+LEXICON = code(
     _PAGE,
     line_comment(r"//|#(?!\[)", "/#"),
     BLOCK_COMMENT,
@@ -28,5 +27,3 @@ _LEXICON = code(
     string('"', multiline=True, embeds=(interpolation(r"\{(?=\$)"),)),
     string("'", multiline=True),
 )
-
-LANGUAGES = (Language("php", (".php", ".phtml"), _LEXICON),)

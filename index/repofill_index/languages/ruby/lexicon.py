@@ -1,8 +1,7 @@
-"""Ruby."""
+"""Ruby's lexical rules."""
 
 from dataclasses import replace
 
-from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.lexicon import (
     Lexeme,
     block,
@@ -25,7 +24,7 @@ def _percent_closer(opener: str) -> str:
     return _CLOSERS.get(opener[-1], opener[-1])
 
 
-_LEXICON = code(
+LEXICON = code(
     line_comment("#"),
     replace(block_comment(r"(?<![^\n])=begin", "=end", "="), end=r"(?<![^\n]){}.*"),
     heredoc(r"""<<[-~]?["']?[A-Z_]+\b["']?|<<[-~]["']?\w+["']?"""),
@@ -46,16 +45,4 @@ _LEXICON = code(
     block(keywords("while until for", _STARTS_STATEMENT, r"\b(?!:|.*\bdo\b)"), "end"),
     closers=(keywords("end"),),
     skip=Lexeme(r"""\$["'`/]|(?<![\w)\]])\?["'#(\[{](?!\w)""", "$?"),
-)
-
-LANGUAGES = (
-    Language(
-        "ruby",
-        (".rb", ".rake", ".gemspec", ".ru"),
-        _LEXICON,
-        line_comment="#",
-        file_names=("gemfile", "rakefile"),
-        block_opener=r"[{(\[]$|^\s*(?:else|elsif|when|rescue|ensure)\b",
-        finished_line=ENDS_WITH_VALUE,
-    ),
 )

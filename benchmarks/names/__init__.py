@@ -1,0 +1,1 @@
+"""Whether the prompt has the names that real commits went on to write."""

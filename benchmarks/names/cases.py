@@ -1,0 +1,93 @@
+"""Names in the lines that commits added, where no dot comes before. No resolver is asked."""
+
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from tree_sitter import Node
+
+from benchmarks.keys.passages import Passage, git, parent_files, passages_of, read_blobs
+from benchmarks.quality.grammars import grammar_for
+from benchmarks.quality.sources import parse, source_of
+from repofill_index.workspace.text import decode
+
+# Keeps one large commit from standing in for the repository.
+_MAX_PER_COMMIT = 16
+_MIN_PER_COMMIT = 6
+# A name this near above the cursor is in any prompt, so it isn't worth asking about.
+_NEAR_CHARS = 900
+_WORD = re.compile(r"(?<![\w$])(?<!\.)(?<!->)(?<!::)[A-Za-z_]\w\w+")
+_DECLARES = re.compile(r"declarat|definition|parameter|_item$|_spec$|signature|enumerator")
+
+
+@dataclass(frozen=True, slots=True)
+class NameCase:
+    """The passage is typed as far as `typed` characters, and the name comes next."""
+
+    passage: Passage
+    typed: int
+    name: str
+
+
+def draw_cases(repository: Path, commits: int) -> list[list[NameCase]]:
+    """For each of the newest commits that have enough."""
+    listed = git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
+    found = (_cases_of(repository, commit) for commit in listed)
+    return list(islice((cases for cases in found if len(cases) >= _MIN_PER_COMMIT), commits))
+
+
+def _cases_of(repository: Path, commit: str) -> list[NameCase]:
+    passages = [each for each in passages_of(repository, commit) if grammar_for(each.path)]
+    cases = {(case.passage.path, case.name): case for each in passages for case in _names_in(each)}
+    if len(cases) < _MIN_PER_COMMIT:
+        return []
+    blobs = {path: blob for path, blob in parent_files(passages[0]).items() if grammar_for(path)}
+    contents = zip(blobs, read_blobs(repository, list(blobs.values())), strict=True)
+    names = {path: _declared_and_imported(path, content) for path, content in contents}
+    declared = set[str]().union(*(own for own, _ in names.values()))
+    defined = [case for (path, name), case in cases.items() if name in declared | names[path][1]]
+    return random.Random(commit).sample(defined, min(len(defined), _MAX_PER_COMMIT))
+
+
+def _names_in(passage: Passage) -> Iterator[NameCase]:
+    """The first use of each. One that the passage itself declares is new."""
+    grammar, text = grammar_for(passage.path), passage.before + passage.text + passage.after
+    assert grammar is not None
+    source, root = source_of(passage.path, text, grammar), parse(text, grammar)
+    code, start = source.code(without=("prose", "import")), len(passage.before)
+    for word in _WORD.finditer(code, start, start + len(passage.text)):
+        first = len(text[: word.start()].encode())
+        node = root.descendant_for_byte_range(first, first + len(word[0]))
+        near = text[max(0, min(start, word.start() - _NEAR_CHARS)) : word.start()]
+        if node and _is_use(node) and word[0] not in re.findall(r"\w+", near):
+            yield NameCase(passage, word.start() - start, word[0])
+
+
+def _is_use(node: Node) -> bool:
+    parent = node.parent
+    if parent is None or not ("identifier" in node.type or node.type in ("name", "constant")):
+        return False
+    fields = {
+        f
+        for f in ("name", "pattern", "declarator", "left")
+        if parent.child_by_field_name(f) == node
+    }
+    is_assigned = "left" in fields and "assignment" in parent.type
+    return not (
+        is_assigned
+        or parent.type.endswith("parameters")
+        or (fields and _DECLARES.search(parent.type))
+    )
+
+
+@lru_cache(maxsize=4_096)
+def _declared_and_imported(path: str, content: bytes) -> tuple[set[str], set[str]]:
+    grammar = grammar_for(path)
+    assert grammar is not None
+    source = source_of(path, decode(content).text, grammar)
+    imports = " ".join(map(source.at, source.spans("import")))
+    return set(map(source.at, source.spans("member"))), set(re.findall(r"\w+", imports))

@@ -1,0 +1,98 @@
+"""What a function or a class takes when it is called."""
+
+from collections.abc import Iterator
+
+from repofill_index.graph.evaluator import Evaluator
+from repofill_index.graph.values import UNKNOWN, Environment, Found, Value, Values, union
+from repofill_index.languages.expressions import LIST, MAP, Argument, This, last_name
+from repofill_index.languages.facts import CALLABLE_FORMS, DEFAULT_EXPORT, Definition, Form
+from repofill_index.languages.locating import is_installed
+
+
+def taken_by(argument: Argument, place: Environment, resolver: Evaluator) -> Values:
+    found: list[Values] = []
+    for callee in resolver.evaluate(argument.callee, place):
+        if callee.definition is None:
+            # A component's type names its props.
+            is_component = callee.label in resolver.view.language.wrappers and callee.arguments
+            found.append(callee.arguments[0] if is_component else UNKNOWN)
+        for slots in signatures_of(callee, resolver):
+            named = [each for each in slots if each.definition.name.lstrip("$") == argument.keyword]
+            for slot in (named if argument.keyword else slots[argument.position :])[:1]:
+                values = resolver.value_of(slot)
+                is_many = _is_variadic(slot.definition) and values and values[0].arguments
+                found.append(values[0].arguments[-1] if is_many else values)
+    return resolver.unwrap(union(found)) or UNKNOWN
+
+
+def signatures_of(callee: Value, resolver: Evaluator) -> Iterator[list[Found]]:
+    """The parameters of each overload, or the fields of a class that is filled in by them."""
+    definition = callee.definition
+    if definition is None:
+        return
+    if definition.form in CALLABLE_FORMS:
+        yield [Found(each, callee.holder) for each in given_parameters(definition)]
+    elif definition.form is Form.CLASS and not callee.is_instance:
+        constructors, holders = construction_of(callee, resolver)
+        for each in constructors:
+            yield [Found(parameter) for parameter in given_parameters(each)]
+        if holders:
+            yield [Found(field, owner) for owner in reversed(holders) for field in fields_of(owner)]
+    else:
+        special = DEFAULT_EXPORT if definition.form is Form.MODULE else "__call__"
+        for inner in resolver.values_of(resolver.members((callee,), special)):
+            if inner.definition and inner.definition.form in CALLABLE_FORMS:
+                yield from signatures_of(inner, resolver)
+
+
+def construction_of(made: Value, resolver: Evaluator) -> tuple[list[Definition], list[Value]]:
+    """Its constructors, or else the classes whose fields it takes, the nearest first.
+
+    A library's base class, such as a model's, takes the fields that its subclasses declare.
+    """
+    holders: list[Value] = []
+    for holder, _ in resolver.names.lineage(made):
+        owner = holder.definition
+        if owner is None or owner.form is not Form.CLASS:
+            continue
+        is_other_library = holders and is_installed(owner.file.path) != _is_library(holders[0])
+        if is_other_library:
+            break
+        members = (each for named in (owner.members or {}).values() for each in named)
+        if constructors := [each for each in members if each.form is Form.CONSTRUCTOR]:
+            return constructors, []
+        holders += [holder] if fields_of(holder) else []
+    return [], holders
+
+
+def fields_of(holder: Value) -> list[Definition]:
+    members = holder.definition.members if holder.definition else None
+    declared = (named[0] for named in (members or {}).values())
+    return [each for each in declared if each.form is Form.VARIABLE and _is_field(each)]
+
+
+def given_parameters(function: Definition) -> list[Definition]:
+    return [each for each in function.parameters if not isinstance(each.value, This)]
+
+
+def fits(function: Definition, position: int, keywords: frozenset[str]) -> bool:
+    """Whether this overload takes the arguments so far."""
+    parameters = given_parameters(function)
+    has_rest = any(map(_is_variadic, parameters))
+    names = {each.name for each in parameters}
+    return has_rest or (keywords <= names and position < max(1, len(parameters)))
+
+
+def _is_field(member: Definition) -> bool:
+    is_setting = member.name in ("model_config", "objects") or "ClassVar" in member.head
+    return not (is_setting or member.written_in or member.name.startswith("_"))
+
+
+def _is_library(value: Value) -> bool:
+    return value.definition is not None and is_installed(value.definition.file.path)
+
+
+def _is_variadic(parameter: Definition) -> bool:
+    written = parameter.file.source[parameter.start : parameter.end].partition(b"=")[0]
+    is_list = last_name(parameter.value) in (LIST, MAP) or parameter.value is None
+    return is_list and (written.startswith(b"*") or b"..." in written)

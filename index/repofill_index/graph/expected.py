@@ -1,0 +1,108 @@
+"""What may be written at the cursor, by what the code around it expects."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from repofill_index.graph.arguments import construction_of, fields_of, signatures_of
+from repofill_index.graph.cursor import CursorContext
+from repofill_index.graph.resolver import Resolver
+from repofill_index.graph.values import Value, Values
+from repofill_index.languages.expressions import Attribute, Instance, last_name
+from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
+
+_ENUM = re.compile(r"\benum\b|\w*(?:Enum|Flag|Choices)\b[^(]*\)")
+# Django's managers take their model's fields as keywords.
+_TAKES_FIELDS = frozenset({"create", "filter", "exclude", "get", "get_or_create", "update"})
+
+
+class Expected:
+    def __init__(self, cursor: CursorContext, resolver: Resolver) -> None:
+        self._cursor = cursor
+        self._resolver = resolver
+        self._expectation = cursor.expectation
+
+    @cached_property
+    def values(self) -> Values:
+        """Of the types that belong here."""
+        values = self._resolver.evaluate(self._expectation.value, self._cursor.place)
+        return tuple(v for v in self._resolver.unwrap(values) if v.is_instance)
+
+    @cached_property
+    def key_holders(self) -> list[Value]:
+        """The classes and modules whose members' names belong here, with their bases."""
+        resolver = self._resolver
+        owners = resolver.unwrap(resolver.evaluate(self._expectation.keys_of, self._cursor.place))
+        lines = (resolver.names.lineage(owner) for owner in owners if owner.definition)
+        holders = (holder for line in lines for holder, _ in line)
+        return [v for v in holders if v.definition and v.definition.form not in CALLABLE_FORMS]
+
+    @cached_property
+    def field_holders(self) -> list[Value]:
+        """The classes whose fields are the keywords of the call around the cursor."""
+        resolver, callee, place = self._resolver, self._cursor.callee, self._cursor.place
+        made = [v for v in resolver.evaluate(callee, place) if not v.is_instance]
+        if isinstance(callee, Attribute) and callee.name in _TAKES_FIELDS:
+            managers = (v for v in resolver.evaluate(callee.base, place) if v.arguments)
+            made = [v for each in managers for v in each.arguments[0] if _has_manager(v)]
+        return [holder for value in made for holder in construction_of(value, resolver)[1]]
+
+    def keys_in(self, holder: Value) -> set[str]:
+        """Without those that are written already."""
+        owner = holder.definition
+        if owner is None:
+            return set()
+        members = {name: named[0] for name, named in (owner.members or {}).items()}
+        if owner.form in MODULE_FORMS:
+            names = {name for name, member in members.items() if not member.is_private}
+        elif self._resolver.view.language.objects_are_maps:
+            names = {name for name, member in members.items() if member.head}
+        else:
+            properties = (name for name, member in members.items() if member.form is Form.PROPERTY)
+            names = {*properties, *(field.name for field in fields_of(holder))}
+        return names - self._expectation.written
+
+    def names(self, is_in_string: bool) -> set[str]:
+        """Where little else can be written, and otherwise none."""
+        if is_in_string:
+            keys = {key for holder in self.key_holders for key in self.keys_in(holder)}
+            return keys | {string for value in self.values for string in value.strings}
+        if self._expectation.is_case_label:
+            return {
+                field.name for value in self.values if is_enum(value) for field in fields_of(value)
+            }
+        if self._expectation.keys_of is not None:
+            return {key for holder in self.key_holders for key in self.keys_in(holder)}
+        return set(self._keywords()) - self._expectation.written
+
+    def _keywords(self) -> Iterator[str]:
+        """After one keyword, only others can follow. A model takes nothing else."""
+        cursor, expectation = self._cursor, self._expectation
+        if not (expectation.is_argument and self._resolver.view.language.has_keywords):
+            return
+        for holder in self.field_holders:
+            if expectation.written or (holder.definition and holder.definition.bases):
+                yield from (f.name for each in self.field_holders for f in fields_of(each))
+                return
+        callees = self._resolver.evaluate(cursor.callee, cursor.place)
+        for slots in (s for callee in callees for s in signatures_of(callee, self._resolver)):
+            function = slots[0].definition.parent if slots else None
+            head = function.head if function else ""
+            is_keyword_only = re.search(r"\(\s*(?:(?:self|cls),\s*)?\*\s*,", head)
+            if (expectation.written or is_keyword_only) and "**" not in head:
+                yield from (slot.definition.name for slot in slots)
+
+
+def is_enum(value: Value) -> bool:
+    return value.definition is not None and bool(_ENUM.search(value.definition.head))
+
+
+def constants_of(kind: Definition) -> list[Definition]:
+    """Those of that type beside it, which is how Go writes an enum."""
+    beside = (named[0] for named in (kind.file.module.members or {}).values())
+    typed = (each for each in beside if isinstance(each.value, Instance))
+    return [e for e in typed if e.form is Form.VARIABLE and last_name(e.value) == kind.name]
+
+
+def _has_manager(value: Value) -> bool:
+    return value.definition is not None and bool(value.definition.named("objects"))

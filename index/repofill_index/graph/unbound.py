@@ -1,0 +1,103 @@
+"""The names that some code uses, and that nothing binds."""
+
+import re
+
+from tree_sitter import Node
+
+from repofill_index.graph.reading import read_tree
+from repofill_index.graph.repair import Split, parse_repaired
+from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.usages import word_pattern
+from repofill_index.graph.values import Environment
+from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts
+from repofill_index.languages.registry import detect_language
+
+# A suggestion has no more names than this.
+MAX_NAMES = 60
+
+_WORD = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
+_CHAIN_START = re.compile(rb"[\w$.:]*\Z")
+_USES = ("identifier", "type_identifier", "package_identifier", "shorthand_property_identifier")
+_DECLARING_FIELDS = ("name", "key", "pattern", "alias", "label", "parameter", "field", "attribute")
+# In these, the field `name` refers to something.
+_NAMING = re.compile(
+    r"jsx_\w+_element|method_invocation|\w*annotation|struct_expression|generic_type$"
+)
+_DECLARING = re.compile(
+    r"import|use_|package_(?:declaration|clause)|global_|nonlocal_|parameters$|splat_pattern"
+    r"|as_pattern_target|lifetime|_label$|label\w*_statement|^attribute_item"
+)
+
+
+def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
+    """All of a file whose line is unfinished at that offset. No line moves."""
+    split = Split(f"{text[:offset]} ", text[offset:])
+    parse = parse_repaired(detect_language(path), split, None)
+    root = parse.tree.root_node
+    return read_tree(FileFacts(path, parse.source), root, word=""), root
+
+
+def unbound_names(
+    file: FileFacts, root: Node, resolver: Resolver, start: int, end: int
+) -> list[str]:
+    """The span also uses the name that its first member is taken from."""
+    style, source = resolver.view.language.import_style, file.source
+    lead = _CHAIN_START.search(source, max(0, start - 200), start)
+    resolver.view.sees_installed = resolver.view.sees_standard = False
+    found: dict[str, None] = {}
+    for word in list(_WORD.finditer(source, lead.start() if lead else start, end))[:MAX_NAMES]:
+        name, node = word[0].decode(), root.descendant_for_byte_range(*word.span())
+        if style is None or name in style.builtins or not (node and _is_use(file, node)):
+            continue
+        if style.imports_modules_alone and not source.startswith(b".", word.end()):
+            continue
+        resolver.steps_left = MAX_STEPS
+        place = Environment(file.scope_at(word.start()), word.start())
+        if not (resolver.names.is_bound(name, place) or _may_be_local(file, root, name, place)):
+            found[name] = None
+    return list(found)
+
+
+def _is_use(file: FileFacts, node: Node) -> bool:
+    parent = node.parent
+    if node.type not in _USES or parent is None or _is_declared(node):
+        return False
+    before = file.source[max(0, node.start_byte - 80) : node.start_byte].rstrip()
+    if before.endswith((b".", b"::")) and not before.endswith(b".."):
+        return False
+    is_lower = (node.text or b"")[:1].islower()
+    if parent.type == "token_tree" and is_lower:
+        # Nothing tells what a macro makes of a plain word.
+        return file.source.startswith((b"(", b"::"), node.end_byte)
+    return not (is_lower and parent.type.startswith("jsx_") and parent.type.endswith("_element"))
+
+
+def _is_declared(node: Node) -> bool:
+    parent = node.parent
+    if parent is None:
+        return False
+    if any(parent.child_by_field_name(field) == node for field in _DECLARING_FIELDS):
+        return not _NAMING.match(parent.type)
+    is_lower = (node.text or b"")[:1].islower()
+    holder = parent.parent if parent.type == "dotted_name" and parent.parent else parent
+    is_captured = is_lower and "pattern" in holder.type and holder.type != "as_pattern"
+    return is_captured or bool(_DECLARING.search(holder.type))
+
+
+def _may_be_local(file: FileFacts, root: Node, name: str, place: Environment) -> bool:
+    """The readers keep only the bindings that give a type, so the function is searched for more."""
+    function, scope = None, place.scope.enclosing(CALLABLE_FORMS)
+    while scope:
+        function, scope = scope, scope.parent and scope.parent.enclosing(CALLABLE_FORMS)
+    if function is None:
+        return False
+    words = re.compile(word_pattern(name).encode()).finditer(
+        file.source, function.start, function.end
+    )
+    for node in (root.descendant_for_byte_range(*word.span()) for word in words):
+        parent = node.parent if node and node.type == "identifier" else None
+        is_label = parent is not None and re.search("argument|attribute|field|access", parent.type)
+        is_member = file.source.endswith((b".", b"::"), 0, node.start_byte if node else 0)
+        if node and parent and not (is_label or is_member) and _is_declared(node):
+            return True
+    return False

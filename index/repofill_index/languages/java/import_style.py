@@ -1,0 +1,75 @@
+"""How Java writes its imports."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from repofill_index.languages.expressions import Expression, Imported, dotted
+from repofill_index.languages.facts import Definition
+from repofill_index.languages.import_style import Import, ImportStyle, table_of
+from repofill_index.languages.locating import ImportContext
+
+_JAVA_LANG = """
+    AssertionError AutoCloseable Boolean Byte CharSequence Character Class ClassLoader Cloneable
+    Comparable Deprecated Double Enum Error Exception Float IllegalArgumentException
+    IllegalStateException Integer InterruptedException Iterable Long Math Module
+    NullPointerException Number Object Override Package Process Record Runnable Runtime
+    RuntimeException Short String StringBuilder SuppressWarnings System Thread Throwable
+    UnsupportedOperationException Void
+"""
+_STANDARD = """
+    java.io BufferedReader ByteArrayInputStream ByteArrayOutputStream Closeable File IOException
+    java.io InputStream InputStreamReader OutputStream PrintWriter Serializable StringReader
+    java.io StringWriter UncheckedIOException
+    java.math BigDecimal BigInteger
+    java.net URI URL
+    java.nio.charset Charset StandardCharsets
+    java.nio.file Files Path Paths
+    java.time Duration Instant LocalDate LocalDateTime ZoneId ZonedDateTime
+    java.util ArrayDeque ArrayList Arrays Collection Collections Comparator Deque HashMap HashSet
+    java.util Iterator LinkedHashMap LinkedHashSet LinkedList List Locale Map NoSuchElementException
+    java.util Objects Optional Properties Queue Random Set TreeMap TreeSet UUID
+    java.util.concurrent Callable CompletableFuture ConcurrentHashMap CountDownLatch ExecutorService
+    java.util.concurrent Executors TimeUnit
+    java.util.concurrent.atomic AtomicBoolean AtomicInteger AtomicLong AtomicReference
+    java.util.function BiConsumer BiFunction Consumer Function Predicate Supplier
+    java.util.regex Pattern
+    java.util.stream Collectors IntStream Stream
+"""
+
+
+class JavaImports(ImportStyle):
+    builtins = frozenset(_JAVA_LANG.split())
+    standard = table_of(_STANDARD)
+    header = re.compile(r"(?s:.*?)^package [\w.]+;.*\n", re.MULTILINE)
+
+    def specifiers(
+        self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]
+    ) -> Iterator[str]:
+        names: list[str] = []
+        while module.namespace is None and module.parent:
+            names, module = [module.name, *names], module.parent
+        if module.namespace:
+            yield ".".join([module.namespace, *names])
+
+    def statement(self, new: Import, others: Sequence[Import], text: str) -> str:
+        return f"import {'static ' * _is_static(new)}{new.module}.{new.member};"
+
+    def group_of(self, each: Import) -> int:
+        return int(not _is_static(each))
+
+    def sort_keys(self, each: Import) -> Sequence[Any]:
+        return (f"{each.module}.{each.member}",)
+
+    def module_named(self, specifier: str, scope: Definition) -> Expression:
+        return dotted(Imported(""), specifier.split("."))
+
+    def refined(self, found: Import, chains: Sequence[str]) -> Import | None:
+        """Kotlin's files may rename what they import, and have a library of their own."""
+        return (
+            found if found.name == found.member and not found.module.startswith("kotlin") else None
+        )
+
+
+def _is_static(each: Import) -> bool:
+    return "import static " in each.text

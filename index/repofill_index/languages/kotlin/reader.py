@@ -1,0 +1,220 @@
+"""What a Kotlin file defines and imports."""
+
+from contextlib import ExitStack
+
+from tree_sitter import Node
+
+from repofill_index.languages.expressions import (
+    Attribute,
+    Call,
+    CallbackParameter,
+    Each,
+    Expression,
+    Imported,
+    Instance,
+    Item,
+    Name,
+    dotted,
+    last_name,
+    list_of,
+)
+from repofill_index.languages.facts import Definition, Form
+from repofill_index.languages.kotlin.expressions import TYPES, KotlinExpressions
+from repofill_index.languages.reader import child_of_type, first, last, parts
+
+# Their lambdas are given the receiver itself: as `it`, or as `this`.
+_PASSES_IT = frozenset({"let", "also", "takeIf", "takeUnless", "use"})
+_PASSES_THIS = frozenset({"apply", "run", "with"})
+_BODIES = ("class_body", "enum_class_body")
+
+
+class KotlinReader(KotlinExpressions):
+    blocks = frozenset({"block", "for_statement", "catch_block", "when_expression", "when_entry"})
+    calls = frozenset({"call_expression", "constructor_invocation"})
+    references = frozenset({"identifier", "navigation_expression"})
+
+    def read(self, root: Node) -> None:
+        self.file.module.namespace = self.text(last(child_of_type(root, "package_header")))
+        self.search(root)
+
+    def visit_import(self, node: Node) -> None:
+        names = self.text(first(node)).split(".")
+        target = dotted(Imported(""), names)
+        if child_of_type(node, "*"):
+            self.file.module.bases += (target,)
+        else:
+            self.add_import(self.text(last(node)).rpartition(".")[2], node, target)
+
+    def visit_class_declaration(self, node: Node) -> None:
+        body, primary = child_of_type(node, *_BODIES), child_of_type(node, "primary_constructor")
+        bases = child_of_type(node, "delegation_specifiers")
+        head = self.before(node, primary or bases or body).rstrip(": \n")
+        names = ", ".join(self.text(base).partition("(")[0] for base in parts(bases))
+        name = self.field_text(node, "name")
+        made = self._define(Form.CLASS, name, node, f"{head} : {names}" if names else head)
+        made.bases = self.instances(bases)
+        with self.inside(made):
+            self._read_type_parameters(node)
+            if listed := child_of_type(primary, "class_parameters"):
+                self._read_primary_constructor(listed)
+            self.search(bases if bases and self.is_wanted(bases) else None)
+            self.search(body)
+
+    visit_object_declaration = visit_object_literal = visit_class_declaration
+
+    def visit_type_alias(self, node: Node) -> None:
+        value = self.declared_type(node)
+        with self.inside(self._define(Form.ALIAS, self._name(node), node, self.text(node), value)):
+            self._read_type_parameters(node)
+
+    def visit_enum_entry(self, node: Node) -> None:
+        self.bind(self._name(node), node, Instance(Name(self.scope.name)), self._name(node))
+        self.search_if_wanted(node)
+
+    def visit_function_declaration(self, node: Node) -> None:
+        body = child_of_type(node, "function_body", "block")
+        listed = child_of_type(node, "function_value_parameters")
+        name = "constructor" if node.type == "secondary_constructor" else self._name(node)
+        head = self.before(node, child_of_type(node, "constructor_delegation_call") or body)
+        form = Form.CONSTRUCTOR if name == "constructor" else Form.FUNCTION
+        written = [part for part in parts(node) if part.type in TYPES]
+        after = [part for part in written if listed and part.start_byte > listed.start_byte]
+        is_expression = body is not None and child_of_type(body, "=") is not None
+        value = (
+            self.instance(after[0]) if after else self.expression(body if is_expression else None)
+        )
+        function = self._define(form, name, node, head.rstrip(": \n"), value)
+        with ExitStack() as scopes:
+            if len(written) > len(after):
+                self._open_receiver(scopes, function, self.instance(written[0]), node)
+            scopes.enter_context(self.inside(function))
+            self._read_type_parameters(node)
+            for parameter in parts(listed):
+                if parameter.type == "parameter":
+                    self._read_parameter(parameter)
+            self.read_body(body)
+
+    visit_secondary_constructor = visit_anonymous_function = visit_function_declaration
+
+    def visit_anonymous_initializer(self, node: Node) -> None:
+        if self.is_wanted(node):
+            with self.inside(self.define(Form.FUNCTION, "", node)):
+                self.search(node)
+
+    visit_getter = visit_setter = visit_anonymous_initializer
+
+    def visit_property_declaration(self, node: Node) -> None:
+        target = child_of_type(node, "variable_declaration", "multi_variable_declaration")
+        if target is None:
+            return
+        following = (part for part in parts(node) if part.start_byte > target.start_byte)
+        value = self.expression(next(following, None))
+        for made in self._bind_all(target, node, value):
+            made.head = self.between(node.start_byte, target.end_byte)
+            made.is_private = self._is_private(node)
+            if (extended := self.declared_type(node)) and not made.is_local:
+                self.extend(made, extended, node, "")
+        self.search_if_wanted(node)
+
+    def visit_when_subject(self, node: Node) -> None:
+        if target := child_of_type(node, "variable_declaration"):
+            self._bind_all(target, node, self.expression(node))
+        self.search(node)
+
+    def visit_for_statement(self, node: Node) -> None:
+        target, source, *_ = [*parts(node), node, node]
+        self._bind_all(target, source, Each(self.expression(source)))
+        self.search(node)
+
+    def visit_catch_block(self, node: Node) -> None:
+        self.bind(self._name(node), first(node) or node, self.declared_type(node))
+        self.search(node)
+
+    def visit_is_expression(self, node: Node) -> None:
+        self._narrow(first(node), node)
+
+    def visit_type_test(self, node: Node) -> None:
+        when = node.parent.parent if node.parent else None
+        subject = child_of_type(when, "when_subject")
+        self._narrow(first(first(subject)) or first(subject), node)
+
+    def visit_lambda_literal(self, node: Node) -> None:
+        if not self.is_wanted(node):
+            return
+        holder = node.parent.parent if node.parent else None
+        is_trailing = holder is not None and holder.type == "call_expression"
+        called = self.expression(first(holder)) if is_trailing else None
+        given = called.arguments if isinstance(called, Call) else ()
+        callee = called.callee if isinstance(called, Call) else called
+        receiver = callee.base if isinstance(callee, Attribute) else next(iter(given), None)
+        with ExitStack() as scopes:
+            if last_name(callee) in _PASSES_THIS and receiver:
+                scopes.enter_context(self.inside(self._receiver_scope(receiver, node)))
+            scopes.enter_context(self.inside(self.define(Form.FUNCTION, "", node)))
+            listed = parts(child_of_type(node, "lambda_parameters"))
+            for index, parameter in enumerate(listed or [node]):
+                passed = CallbackParameter(callee, len(given), index) if is_trailing else None
+                value = receiver if last_name(callee) in _PASSES_IT else passed
+                value = self.declared_type(parameter) or value
+                value = value or self.callback_parameter(node, index)
+                if listed:
+                    self._bind_all(parameter, parameter, value)
+                elif last_name(callee) not in _PASSES_THIS:
+                    self.add_parameter("it", node, value).written_in = self.scope.parent
+            self.search(node)
+
+    def _name(self, node: Node) -> str:
+        return self.text(child_of_type(node, "identifier"))
+
+    def _define(
+        self, form: Form, name: str, node: Node, head: str, value: Expression = None
+    ) -> Definition:
+        made = self.define(form, name, node, head, value)
+        made.is_private = self._is_private(node)
+        return made
+
+    def _is_private(self, node: Node) -> bool:
+        modifiers = child_of_type(node, "modifiers")
+        return self.text(child_of_type(modifiers, "visibility_modifier")) == "private"
+
+    def _bind_all(self, target: Node, site: Node, value: Expression) -> list[Definition]:
+        if target.type == "variable_declaration":
+            return [self.bind(self._name(target), site, self.declared_type(target) or value)]
+        listed = enumerate(parts(target))
+        return [self.bind(self._name(part), site, Item(value, place)) for place, part in listed]
+
+    def _narrow(self, subject: Node | None, test: Node) -> None:
+        if subject is not None and subject.type == "identifier" and self.scope.parent:
+            self.bind(self.text(subject), test, self.declared_type(test)).is_private = True
+
+    def _receiver_scope(self, receiver: Expression, node: Node) -> Definition:
+        """In it, the receiver's members need no `this`."""
+        made = self.define(Form.CLASS, "", node)
+        made.bases, made.is_local = (receiver,), True
+        return made
+
+    def _open_receiver(
+        self, scopes: ExitStack, function: Definition, extended: Expression, node: Node
+    ) -> None:
+        if not function.is_local:
+            self.extend(function, extended, node, "")
+        if self.is_wanted(node):
+            function.parent = self._receiver_scope(extended, node)
+            scopes.enter_context(self.inside(function.parent))
+
+    def _read_primary_constructor(self, listed: Node) -> None:
+        with self.inside(self.define(Form.CONSTRUCTOR, "constructor", listed)):
+            self.scope.head = f"constructor{self.text(listed)}"
+            parameters = list(map(self._read_parameter, parts(listed)))
+        for node, parameter in zip(parts(listed), parameters, strict=True):
+            field = self.bind(parameter.name, node, parameter.value, self.text(node))
+            field.is_private = self._is_private(node) or not child_of_type(node, "val", "var")
+
+    def _read_parameter(self, node: Node) -> Definition:
+        written = self.declared_type(node)
+        is_many = "vararg" in self.text(node.prev_named_sibling).split()[:1]
+        return self.add_parameter(self._name(node), node, list_of(written) if is_many else written)
+
+    def _read_type_parameters(self, node: Node) -> None:
+        for parameter in parts(child_of_type(node, "type_parameters")):
+            self.add_type_parameter(self._name(parameter), parameter, self.declared_type(parameter))

@@ -1,0 +1,100 @@
+"""What every language's rules for finding an imported module share."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from posixpath import dirname
+from typing import NamedTuple, Protocol, TypeVar
+
+Parsed = TypeVar("Parsed")
+
+
+class ImportContext(Protocol):
+    """What import rules may ask. Absolute paths are those of installed packages."""
+
+    def has_file(self, path: str) -> bool: ...
+
+    def folder_entries(self, folder: str) -> Collection[str]:
+        """The names of the files and folders in it; the root is the empty string."""
+
+    def files_named(self, name: str) -> list[str]: ...
+
+    def folders_named(self, name: str) -> list[str]: ...
+
+    def config(self, path: str, parse: Callable[[str], Parsed]) -> Parsed | None:
+        """A file's parsed text; None if it is missing or `parse` raises ValueError."""
+
+    def installed_folders(self, pattern: str) -> list[str]:
+        """The folders that match a glob, which is absolute or relative to the root."""
+
+    @property
+    def libraries(self) -> "Libraries": ...
+
+
+class Libraries(NamedTuple):
+    """Absolute folders. The user's environment names them, and never the repository."""
+
+    standard: Sequence[str] = ()
+    packages: Sequence[str] = ()
+
+    @staticmethod
+    def of(standard: Iterable[Path], packages: Iterable[Path]) -> "Libraries":
+        """Those that exist."""
+
+        def real(folders: Iterable[Path]) -> list[str]:
+            found = (folder.expanduser().resolve() for folder in folders)
+            return [folder.as_posix() for folder in found if folder.is_dir()]
+
+        return Libraries(real(standard), real(packages))
+
+
+@dataclass(frozen=True, slots=True)
+class Namespace:
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """A file that an import may mean, unless it means an outside module of the same name."""
+
+    path: str
+
+
+def locate_namespace(specifier: str, importer: str, project: ImportContext) -> Namespace:
+    return Namespace(specifier)
+
+
+def locate_nothing(specifier: str, importer: str, project: ImportContext) -> None:
+    return None
+
+
+def no_submodules(path: str, project: ImportContext) -> Iterable[str]:
+    return ()
+
+
+def is_installed(path: str) -> bool:
+    return path.startswith("/") or path[1:3] == ":/"
+
+
+def first_file(paths: Iterable[str], project: ImportContext) -> str | None:
+    return next(filter(project.has_file, paths), None)
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The nearest first. The root is the empty string."""
+    while dirname(path) != path:
+        yield (path := dirname(path))
+
+
+def nearest_first(paths: Iterable[str], importer: str) -> list[str]:
+    return sorted(paths, key=lambda path: (distance(path, importer), path))
+
+
+def distance(path: str, other: str) -> tuple[int, int]:
+    """Orders paths by how many leading parts they share with `other`, then by depth."""
+    parts, shared = path.split("/"), 0
+    for part, other_part in zip(parts, other.split("/"), strict=False):
+        if part != other_part:
+            break
+        shared += 1
+    return -shared, len(parts)

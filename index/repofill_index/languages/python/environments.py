@@ -1,0 +1,37 @@
+"""Where Python's standard library and a project's installed packages are."""
+
+import os
+from collections.abc import Iterator
+from glob import escape
+from importlib.util import find_spec
+from pathlib import Path
+from posixpath import join
+
+from repofill_index.languages.locating import ImportContext, Libraries, folders_above, is_installed
+
+_ENVIRONMENTS = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
+_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
+
+
+def find_libraries() -> Libraries:
+    """typeshed stands for the standard library: it has the types, and the modules written in C."""
+    spec = find_spec("typeshed_client")
+    stubs = [Path(spec.origin).with_name("typeshed")] if spec and spec.origin else []
+    active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
+    packages = [
+        found for home in active for each in _SITE_PACKAGES for found in Path(home).glob(each)
+    ]
+    return Libraries.of(stubs, packages)
+
+
+def site_packages(importer: str, project: ImportContext) -> Iterator[str]:
+    """Those of the nearest environment, and then of the one that the editor was started in."""
+    if is_installed(importer):
+        yield "".join(importer.rpartition("/site-packages")[:2])
+        return
+    for folder in folders_above(importer):
+        patterns = (join(escape(folder), e, each) for e in _ENVIRONMENTS for each in _SITE_PACKAGES)
+        if found := [each for pattern in patterns for each in project.installed_folders(pattern)]:
+            yield from found
+            break
+    yield from project.libraries.packages

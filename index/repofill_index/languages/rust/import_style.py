@@ -1,0 +1,101 @@
+"""How Rust writes its `use` declarations."""
+
+import re
+from collections.abc import Iterator, Sequence
+from posixpath import dirname, relpath
+from typing import Any
+
+from repofill_index.languages.expressions import Expression, Imported, Name, dotted
+from repofill_index.languages.facts import Definition, Form, Inline
+from repofill_index.languages.import_style import Import, ImportStyle, table_of, with_item
+from repofill_index.languages.locating import ImportContext
+from repofill_index.languages.rust.cargo import STANDARD_CRATES, crate_name
+from repofill_index.languages.rust.imports import own_root
+
+_PRELUDE = """
+    AsMut AsRef Box Clone Copy Debug Default Drop Eq Err Extend Fn FnMut FnOnce From FromIterator
+    Hash Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Self Send Sized
+    Some String Sync ToOwned ToString TryFrom TryInto Vec alloc assert assert_eq bool char core crate
+    drop eprintln f32 f64 format i16 i32 i64 i8 isize matches panic println self std str super u16
+    u32 u64 u8 usize vec write writeln
+"""
+_STANDARD = """
+    std::borrow Cow
+    std::cell Cell RefCell
+    std::collections BTreeMap BTreeSet BinaryHeap HashMap HashSet VecDeque
+    std::ffi CStr CString OsStr OsString
+    std::io BufReader BufWriter
+    std::marker PhantomData
+    std::ops Deref DerefMut
+    std::path Path PathBuf
+    std::rc Rc
+    std::str FromStr
+    std::sync Arc LazyLock Mutex OnceLock RwLock
+    std::sync::atomic AtomicBool AtomicU64 AtomicUsize
+    std::time Duration Instant SystemTime
+"""
+_OWN = ("crate", "self", "super")
+
+
+class RustImports(ImportStyle):
+    builtins = frozenset(_PRELUDE.split())
+    standard = table_of(_STANDARD)
+    header = re.compile(r"(?:/\*!(?s:.*?)\*/\n+|//!.*\n+|#!\[(?s:.*?)\]\n+|(?://[^/].*\n)++\n+)*")
+    separator = "::"
+
+    def specifiers(
+        self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]
+    ) -> Iterator[str]:
+        inner: list[str] = []
+        while module.parent:
+            inner, module = [module.name, *inner], module.parent
+        path, root = module.file.path, own_root(module.file.path, project)
+        outer = relpath(f"/{path}", f"/{dirname(root)}").removesuffix(".rs").removesuffix("/mod")
+        names = [*(outer.split("/") if path != root else ()), *inner]
+        is_own = root == own_root(importer, project)
+        yield "::".join(["crate" if is_own else crate_name(path, project), *names])
+        for start in range(len(names) + 1) if is_own else ():
+            yield "::".join(["super", *names[start:]])
+
+    def statement(self, new: Import, others: Sequence[Import], text: str) -> str:
+        return f"use {self.separator.join(filter(None, [new.module, _item(new)]))};"
+
+    def merged(self, old: Import, new: Import) -> str | None:
+        listed = re.match(r"\s*use ([\w:]+)::\{((?s:.*))\};", old.text)
+        if listed and f"{new.module}::".startswith(f"{listed[1]}::") and new.member:
+            rest = new.module.removeprefix(listed[1]).lstrip(":")
+            if rest and (inner := re.search(rf"[{{,]\s*{rest}::\{{([^{{}}]*)\}}", old.text)):
+                return with_item(old.text, *inner.span(1), _item(new))
+            if not rest or "::" in listed[2]:
+                return with_item(old.text, *listed.span(2), f"{rest}::{_item(new)}".lstrip(":"))
+        lone = re.match(rf"(\s*use {re.escape(new.module)}::)(\w+(?: as \w+)?);", old.text)
+        if not (lone and new.member):
+            return None
+        braced = f"{lone[1]}{{{lone[2]}}}{old.text[lone.end(2) :]}"
+        return with_item(braced, lone.end(1) + 1, lone.end(2) + 1, _item(new))
+
+    def group_of(self, each: Import) -> int:
+        top = each.module.partition("::")[0]
+        return 0 if top in STANDARD_CRATES else 2 if top in _OWN else 1
+
+    def sort_keys(self, each: Import) -> Sequence[Any]:
+        return ([(name[:1].isupper(), name) for name in [*each.module.split("::"), each.member]],)
+
+    def form_of(self, specifier: str) -> object:
+        top = specifier.partition("::")[0]
+        return top if top in _OWN else ""
+
+    def module_named(self, specifier: str, scope: Definition) -> Expression:
+        top, *rest = specifier.split("::")
+        outer = scope.parent.enclosing((Form.MODULE,)) if scope.parent else None
+        if top == "self" or (top == "super" and outer):
+            return dotted(Inline(outer if top == "super" and outer else scope), rest)
+        return dotted(Imported(top) if top in _OWN else Name(top), rest)
+
+    def is_exported(self, definition: Definition) -> bool:
+        return definition.file.source.startswith((b"pub", b"mod "), definition.start)
+
+
+def _item(new: Import) -> str:
+    alias = "" if new.name == (new.member or new.module) else f" as {new.name}"
+    return new.member + alias

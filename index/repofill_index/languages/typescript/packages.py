@@ -1,0 +1,102 @@
+"""Where a package is, and which files its package.json gives for `exports` and `imports`."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from glob import escape
+from posixpath import basename, dirname, join
+from typing import Any
+
+from repofill_index.languages.locating import ImportContext, folders_above, is_installed
+
+# Conditions nest two or three deep.
+MAX_CONDITION_DEPTH = 6
+
+# Declarations say the most. Other conditions, such as `browser`, come after these.
+_CONDITIONS = ("types", "source", "import", "default", "require", "node")
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
+_COMMENT_OR_STRING = re.compile(f"({_STRING})|{_COMMENT}")
+
+
+def split_package(specifier: str) -> tuple[str, str]:
+    """`@scope/name` and `sub/path`."""
+    names, count = specifier.split("/"), 1 + specifier.startswith("@")
+    return "/".join(names[:count]), "/".join(names[count:])
+
+
+def package_folders(name: str, importer: str, project: ImportContext) -> Iterator[str]:
+    """The workspace's own, and then those installed above the importer, behind any links."""
+    for path in project.files_named("package.json"):
+        if manifest_in(dirname(path), project).get("name") == name:
+            yield dirname(path)
+    typed = "@types/" + name.removeprefix("@").replace("/", "__")
+    for above in folders_above(importer):
+        for package in (typed, name) if basename(above) != "node_modules" else ():
+            yield from project.installed_folders(escape(join(above, "node_modules", package)))
+
+
+def exported_targets(folder: str, rest: str, project: ImportContext) -> Iterator[str]:
+    exports = manifest_in(folder, project).get("exports")
+    is_by_path = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
+    table = exports if is_by_path and isinstance(exports, dict) else {".": exports}
+    return (join(folder, target) for target in _targets(f"./{rest}".rstrip("/"), table))
+
+
+def private_targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:
+    """For `#name`, by the nearest package.json. A target without a leading dot is a package."""
+    folder = next((f for f in folders_above(importer) if manifest_in(f, project)), "")
+    for target in _targets(specifier, table_in(manifest_in(folder, project), "imports")):
+        if target.startswith("."):
+            yield join(folder, target)
+        elif not is_installed(target):
+            name, rest = split_package(target)
+            yield from (join(each, rest) for each in package_folders(name, importer, project))
+
+
+def manifest_in(folder: str, project: ImportContext) -> dict[str, Any]:
+    return project.config(join(folder, "package.json"), parse_json) or {}
+
+
+def best_match(specifier: str, patterns: Mapping[str, Any]) -> tuple[Any, str] | None:
+    """The value of the exact key, or of the one with the longest start, and what its `*` took."""
+    if specifier in patterns:
+        return patterns[specifier], ""
+    for pattern in sorted(patterns, key=lambda key: (-key.find("*"), -len(key))):
+        prefix, star, suffix = pattern.partition("*")
+        if star and specifier.startswith(prefix) and specifier[len(prefix) :].endswith(suffix):
+            return patterns[pattern], specifier[len(prefix) : len(specifier) - len(suffix)]
+    return None
+
+
+def _targets(specifier: str, table: Mapping[str, Any]) -> Iterator[str]:
+    if found := best_match(specifier, table):
+        yield from (target.replace("*", found[1]) for target in _conditional(found[0], 0))
+
+
+def _conditional(target: object, depth: int) -> Iterator[str]:
+    if isinstance(target, str):
+        yield target
+    elif isinstance(target, dict) and depth < MAX_CONDITION_DEPTH:
+        for condition in dict.fromkeys([*_CONDITIONS, *target]):
+            yield from _conditional(target.get(condition), depth + 1)
+    elif isinstance(target, list) and depth < MAX_CONDITION_DEPTH:
+        for each in target:
+            yield from _conditional(each, depth + 1)
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    """As tsconfig has it, with comments and trailing commas."""
+    plain = _COMMENT_OR_STRING.sub(lambda match: match[1] or "", text)
+    parsed = json.loads(re.sub(r",\s*(?=[}\]])", "", plain))
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def table_in(table: dict[str, Any], key: str) -> dict[str, Any]:
+    value = table.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def strings_in(value: object) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str)]

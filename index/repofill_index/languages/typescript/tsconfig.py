@@ -1,0 +1,100 @@
+"""The `paths` and `baseUrl` of the tsconfig that holds for a file."""
+
+from collections.abc import Iterator
+from posixpath import dirname, join, normpath
+from typing import Any
+
+from repofill_index.languages.locating import ImportContext, first_file, folders_above
+from repofill_index.languages.typescript.packages import (
+    best_match,
+    exported_targets,
+    package_folders,
+    parse_json,
+    split_package,
+    strings_in,
+    table_in,
+)
+
+# A chain of `extends` is two or three long; this also ends a cycle.
+MAX_CONFIG_CHAIN = 6
+MAX_REFERENCES = 40
+
+_CONFIGS = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json")
+_CONFIG_DIR = "${configDir}"
+# Bundlers set these in code, which is never run here.
+_USUAL_ALIASES = {"@/": "src", "~/": "src", "$lib/": "src/lib"}
+
+_Option = tuple[str, Any]
+"""A value, after the folder of the file that sets it."""
+
+
+def mapped_targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:
+    for folder in folders_above(importer):
+        for path in (join(folder, name) for name in _CONFIGS):
+            if project.has_file(path):
+                for config in _with_references(path, importer, project):
+                    yield from _through_config(specifier, config, project)
+        for alias, target in _USUAL_ALIASES.items():
+            if f"{specifier}/".startswith(alias):
+                yield join(folder, target, specifier[len(alias) :])
+
+
+def _with_references(path: str, importer: str, project: ImportContext) -> list[str]:
+    """A config that only lists others leaves its files to the one that includes them."""
+    references = (project.config(path, parse_json) or {}).get("references")
+    listed = references[:MAX_REFERENCES] if isinstance(references, list) else []
+    written = (each.get("path") for each in listed if isinstance(each, dict))
+    targets = (normpath(join(dirname(path), each)) for each in strings_in(list(written)))
+    files = [each if each.endswith(".json") else join(each, "tsconfig.json") for each in targets]
+
+    def includes(config: str) -> bool:
+        patterns = strings_in((project.config(config, parse_json) or {}).get("include")) or [""]
+        starts = (normpath(join(dirname(config), each.partition("*")[0])) for each in patterns)
+        return any(start == "." or f"{importer}/".startswith(f"{start}/") for start in starts)
+
+    return [*filter(includes, files), path]
+
+
+def _through_config(specifier: str, path: str, project: ImportContext) -> Iterator[str]:
+    options = _options(path, project, [])
+
+    def placed(folder: str, target: str) -> str:
+        if target.startswith(_CONFIG_DIR):
+            return join(dirname(path), target.removeprefix(_CONFIG_DIR).lstrip("/"))
+        return join(folder, target)
+
+    base = placed(*options["baseUrl"]) if "baseUrl" in options else None
+    folder, paths = options.get("paths", ("", {}))
+    if found := best_match(specifier, paths):
+        for target in strings_in(found[0]):
+            yield placed(folder if base is None else base, target.replace("*", found[1]))
+    if base is not None:
+        yield join(base, specifier)
+
+
+def _options(path: str, project: ImportContext, chain: list[str]) -> dict[str, _Option]:
+    """A later parent overrides an earlier one, and the file itself overrides them all."""
+    chain.append(path)
+    config, options = project.config(path, parse_json) or {}, dict[str, _Option]()
+    for written in reversed(strings_in(config.get("extends"))):
+        parent = _extended(written, path, project)
+        if parent and len(chain) < MAX_CONFIG_CHAIN:
+            options = _options(parent, project, chain) | options
+    own = table_in(config, "compilerOptions")
+    for name, kind in (("baseUrl", str), ("paths", dict)):
+        if isinstance(own.get(name), kind):
+            options[name] = dirname(path), own[name]
+    return options
+
+
+def _extended(written: str, path: str, project: ImportContext) -> str | None:
+    targets = [join(dirname(path), written)]
+    if not written.startswith("."):
+        name, rest = split_package(written)
+        targets = [
+            target
+            for folder in package_folders(name, path, project)
+            for target in (*exported_targets(folder, rest, project), join(folder, rest))
+        ]
+    ends = ("", ".json", "/tsconfig.json")
+    return first_file((normpath(each + end) for each in targets for end in ends), project)

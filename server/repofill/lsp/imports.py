@@ -1,0 +1,37 @@
+"""Adding the imports that an accepted suggestion needs."""
+
+import asyncio
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from repofill.lsp.acceptance import Accepted
+from repofill.lsp.session import Session
+from repofill.suggest.imports import imports_needed
+
+# The user may type on meanwhile, and the edit is then worked out again.
+_TRIES = 3
+
+
+async def add_imports(server: LanguageServer, session: Session, accepted: Accepted) -> None:
+    abilities, uri = server.client_capabilities.workspace, accepted.uri
+    for _ in range(_TRIES if abilities and abilities.apply_edit else 0):
+        if uri not in session.buffers:
+            return
+        document, buffer = session.workspace.document(uri), session.buffers[uri]
+        text, version = buffer.text, buffer.version
+        if not document.settings.auto_import or document.disabled_reason():
+            return
+        cursor = document.cursor_at(0)
+        if (span := accepted.span_in(cursor.text)) is None:
+            return
+        repository = document.project.repository
+        edit = await asyncio.to_thread(imports_needed, repository, cursor, *span)
+        if edit is None:
+            return
+        if session.buffers.get(uri) is buffer and (buffer.text, buffer.version) == (text, version):
+            name = types.OptionalVersionedTextDocumentIdentifier(uri, version)
+            change = types.TextDocumentEdit(name, [buffer.smallest_edit(edit)])
+            request = types.WorkspaceEdit(document_changes=[change])
+            server.workspace_apply_edit(types.ApplyWorkspaceEditParams(request, "Add import"))
+            return

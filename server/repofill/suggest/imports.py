@@ -1,0 +1,16 @@
+"""The imports that some new text needs. This blocks."""
+
+from repofill.context.cursor import Cursor
+from repofill_index.api.files import LineEdit
+from repofill_index.api.repository import Repository
+
+
+def imports_needed(repository: Repository, top: Cursor, start: int, end: int) -> LineEdit | None:
+    """For a span of the cursor's text. The edit is of what follows the cursor, which is its file."""
+    repository.sync(but=top.path)
+    graph, own = repository.graph, top.text[top.offset :]
+    text, below = own, len(top.text) - end
+    for name in graph.unimported(top.path, top.text, start, end):
+        if edit := graph.import_for(top.path, text, len(text) - below, name):
+            text = edit.applied_to(text)
+    return LineEdit.between(0, own.split("\n"), text.split("\n")) if text != own else None
