@@ -84,7 +84,10 @@ class _Candidates:
         if not self._cursor.is_access:
             return
         written = self._cursor.receiver_text
-        for value in receiver_values(self._cursor, self._resolver):
+        values = receiver_values(self._cursor, self._resolver)
+        if any(value.definition is None and not value.label for value in values):
+            self.choices.guesses.update(values)
+        for value in values:
             self.choices.add_value(value, Role.RECEIVER, written)
 
     def add_expected(self) -> None:

@@ -12,7 +12,7 @@ from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, MODULE_FORMS,
 
 # Each role has its own allowance, so that a long list of locals leaves room for the imports.
 MAX_PER_ROLE = {
-    Role.RECEIVER: 40,
+    Role.RECEIVER: 100,
     Role.EXPECTED: 40,
     Role.CALLEE: 4,
     Role.FITTING: 4,
@@ -38,6 +38,7 @@ class OutlineChoice:
     only: set[str] | None = None
     """The members that are shown, if not all."""
     lists_strings: bool = False
+    is_certain: bool = True
 
 
 class Choices:
@@ -45,6 +46,7 @@ class Choices:
         self.chosen: dict[Definition, OutlineChoice] = {}
         self.values: list[tuple[Value, str]] = []
         """What was added as a value, with the expression that reaches it."""
+        self.guesses: set[Value] = set()
         self._resolver = resolver
         self._view = resolver.view
         self._own_classes = [value.definition for value in this if value.definition]
@@ -94,6 +96,7 @@ class Choices:
             for part in self._parts(holder.definition, role):
                 if choice := self.add(part, role, why, via, depth):
                     choice.shows_private |= is_trusted and not depth
+                    choice.is_certain &= value not in self.guesses
 
     def _parts(self, definition: Definition, role: Role) -> list[Definition]:
         if definition.form is not Form.NAMESPACE or definition.namespace is None:

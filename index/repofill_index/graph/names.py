@@ -231,7 +231,7 @@ class Names:
         shared = self._filter(self._view.stubs(SummaryTable.BY_QUALIFIED_NAME, key), as_type)
         if shared:
             return self._view.nearest(shared, owner.file.path, limit)
-        inner = self._view.namespace(key)
+        inner = None if self._language.has_package_privacy else self._view.namespace(key)
         return [inner] if inner else []
 
     def _filter(self, definitions: list[Named], as_type: bool) -> list[Named]:

@@ -54,6 +54,8 @@ class Outline:
     via: tuple[str, ...]
     """The expressions by which the code at the cursor can reach it: `cart`, `self.cart`, `Cart`."""
     is_library: bool = False
+    is_certain: bool = True
+    """False where the type was guessed from a name."""
     depth: int = 0
     """Steps from the type that the role names: 1 for its base class, and so on."""
 

@@ -54,6 +54,7 @@ def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
         choice.reason,
         tuple(dict.fromkeys(choice.via)),
         is_installed(definition.file.path),
+        choice.is_certain,
         choice.depth,
     )
 
@@ -94,7 +95,7 @@ def _shown(named: list[Definition], shows_private: bool, resolver: Resolver) -> 
     """A re-export is shown as the declaration behind it, if it has one."""
     if named[0].form is not Form.IMPORT or named[0].is_private:
         visible = [each for each in named if each.head and (shows_private or not each.is_private)]
-        return [each for each in visible if each.form not in MODULE_FORMS]
+        return [each for each in visible if each.form is not Form.MODULE]
     targets = [found.definition for found in resolver.follow(Found(named[0]))]
     declared = [each for each in targets if each.head and each.form not in MODULE_FORMS]
     is_ours = targets or is_installed(named[0].file.path)

@@ -31,6 +31,8 @@ _PADDING = re.compile(r"(?<=[(\[]) |(?<=\w<) |,? (?=[)\]]|>(?:[(,]| ?$| extends)
 def declaration(definition: Definition) -> tuple[str, str]:
     """The whole declaration with its documentation, and the brief one; neither is indented."""
     if definition.rendering is None:
+        if definition.form is Form.NAMESPACE:
+            return definition.head, definition.head
         style = detect_language(definition.file.path).outline_style
         whole, brief = style.member(definition, *_declare(definition), _documentation(definition))
         definition.rendering = whole.replace(PLACEHOLDER, ""), brief.replace(PLACEHOLDER, "")

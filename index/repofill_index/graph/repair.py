@@ -67,7 +67,8 @@ def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> P
     after = language.parsable(split.after)
     best: tuple[int, Parse] | None = None
     for filling in _fillings(language, split):
-        earlier = _parse(language, before + filling.encode() + after, len(before), earlier)
+        cursor = len(before) + max(0, filling.find(PLACEHOLDER))
+        earlier = _parse(language, before + filling.encode() + after, cursor, earlier)
         errors = syntax_errors(earlier.tree.root_node)
         damage = sum(1 + error.end_byte - error.start_byte for error in errors)
         if best is None or damage < best[0]:

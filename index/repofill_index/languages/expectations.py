@@ -16,7 +16,7 @@ from repofill_index.languages.expressions import (
     Unwrapped,
     dotted,
 )
-from repofill_index.languages.facts import Inline
+from repofill_index.languages.facts import CALLABLE_FORMS, Inline
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
 # From a value up to the declaration or call that gives the whole literal its type.
@@ -120,7 +120,7 @@ def _wanted(reader: Reader, node: Node, depth: int) -> Expression:
         is_test = parent.parent is not None and parent.parent.type == "comparison_operator"
         return whole if is_test else whole and Item(whole)
     if kind in _RETURNS or (kind == "arrow_function" and node == last(parent)):
-        return Unwrapped(Call(Inline(reader.scope)))
+        return Unwrapped(Call(Inline(reader.scope.enclosing(CALLABLE_FORMS) or reader.scope)))
     if kind in _ARGUMENT_LISTS and parent.parent is not None:
         if parent.parent.type in _RETURNS:
             return _wanted(reader, parent, depth + 1)

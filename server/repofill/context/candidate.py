@@ -15,6 +15,8 @@ class Part:
     text: str
     share: float
     """Of the candidate's score."""
+    is_name: bool = False
+    """A member's name alone. All those are shown together, in one comment."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +33,17 @@ class Candidate:
     fewest: int
     source: str = ""
     """Where it was read, if `path` is only a name to show."""
+    names_lead: str = ""
+    """Starts the line that lists names."""
 
     def text(self, count: int | None = None) -> str:
-        placed = {part.place: part.text for part in self.parts[:count]}
-        return "\n".join(placed[place] for place in sorted(placed))
+        placed = {part.place: part for part in self.parts[:count]}
+        parts = [placed[place] for place in sorted(placed)]
+        lines = [part.text for part in parts if not part.is_name]
+        if names := [part.text for part in parts if part.is_name]:
+            has_tail = parts[-1] is self.parts[1 % len(self.parts)] and not parts[-1].share
+            lines.insert(len(lines) - has_tail, self.names_lead + ", ".join(names))
+        return "\n".join(lines)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,16 +2,18 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from repofill.context.candidate import Candidate, Part
 from repofill.context.query import Query
 from repofill.context.window import Window
+from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import Entry, Fragment, Outline, Role
 
 # These follow from where the cursor stands.
 _DIRECT_SCORES = {
-    Role.RECEIVER: 1.0,
+    Role.RECEIVER: 1.5,
     Role.EXPECTED: 0.9,
     Role.CALLEE: 0.6,
     Role.FITTING: 0.25,
@@ -49,6 +51,9 @@ _SPECIAL_FACTOR = 0.05
 _SHOWN_FACTOR = 0.3
 # The share of a member's worth that lies in its types, defaults and documentation.
 _DETAIL_SHARE = 0.1
+# Of a type with more members than this, a list of names has room for several times as many.
+_FEW_MEMBERS, _NAME_SHARE = 8, 0.7
+_MARGIN = "    "
 
 _WORD = re.compile(r"\w+")
 
@@ -57,39 +62,63 @@ def definition_candidates(
     outlines: Sequence[Outline], window: Window, query: Query, matches: Sequence[Fragment]
 ) -> Iterator[Candidate]:
     clues = _Clues(window, query, matches)
-    for outline, score in zip(outlines, _scores(outlines, window, query), strict=True):
-        own_file = outline.path == window.cursor.path
-        entries = [e for e in outline.entries if not (own_file and e.name in clues.shown)]
-        if not entries and (
-            not outline.head or (own_file and outline.start_line in clues.shown_lines)
-        ):
+    groups: defaultdict[object, list[Outline]] = defaultdict(list)
+    for number, outline in enumerate(outlines):
+        groups[(outline.role, outline.via[:1]) if outline.entries else number].append(outline)
+    scores = _scores(list(groups.values()), window, query)
+    for group, score in zip(groups.values(), scores, strict=True):
+        yield from _sharing(group, score, window, clues)
+
+
+def _sharing(group: list[Outline], score: float, window: Window, clues: "_Clues") -> Iterator[Candidate]:
+    """A type's outlines, and those of its bases, share one score by their members' weights."""
+    seen: set[str] = set()
+    weighed: list[dict[Entry, float]] = []
+    for outline in group:
+        is_own = outline.path == window.cursor.path
+        entries = (e for e in outline.entries if not (is_own and e.name in clues.shown))
+        factor = _DEPTH_DECAY**outline.depth * (_LIBRARY_FACTOR if outline.is_library else 1)
+        weights = {e: factor * clues.weigh(e, outline.role) for e in entries if e.name not in seen}
+        seen.update(entry.name for entry in weights)
+        weighed.append(weights)
+    own = [w for each, w in zip(group, weighed, strict=True) if not each.is_library]
+    total = sum(sum(weights.values()) for weights in own)
+    for outline, weights in zip(group, weighed, strict=True):
+        is_shown = outline.path == window.cursor.path and outline.start_line in clues.shown_lines
+        if not weights and (outline.entries or not outline.head or is_shown):
             continue
-        frame = _frame(outline, share=0.0 if entries else 1.0)
+        # However many members a library has, they take nothing from the project's own.
+        library = _LIBRARY_FACTOR * _DEPTH_DECAY**outline.depth
+        share = library if outline.is_library else sum(weights.values()) / total if weights else 1.0
+        frame = _frame(outline, share=0.0 if weights else 1.0)
+        margin = _MARGIN if outline.head else ""
         yield Candidate(
             outline.path,
             "definition",
             outline.start_line,
             outline.end_line,
             outline.reason,
-            score * _DEPTH_DECAY**outline.depth * (_LIBRARY_FACTOR if outline.is_library else 1),
-            (*frame, *_members(entries, outline.role, clues)),
-            fewest=len(frame) + bool(entries),
+            score * share,
+            (*frame, *_members(weights)),
+            fewest=len(frame) + bool(weights),
             source=outline.source,
+            names_lead=f"{margin}{detect_language(outline.source).line_comment} also: ",
         )
 
 
-def _scores(outlines: Sequence[Outline], window: Window, query: Query) -> list[float]:
-    weights = [_rival_weight(outline, window, query) for outline in outlines]
-    has_receiver = any(outline.role is Role.RECEIVER for outline in outlines)
+def _scores(groups: Sequence[Sequence[Outline]], window: Window, query: Query) -> list[float]:
+    weights = [_rival_weight(group, window, query) for group in groups]
+    has_receiver = any(group[0].role is Role.RECEIVER for group in groups)
     shared = _RIVALS_SCORE_BESIDE_RECEIVER if has_receiver else _RIVALS_SCORE
     total = sum(weights) + _NO_RIVAL_WEIGHT
     return [
-        _DIRECT_SCORES.get(outline.role, min(1.0, shared * weight / total))
-        for outline, weight in zip(outlines, weights, strict=True)
+        _DIRECT_SCORES.get(group[0].role, min(1.0, shared * weight / total))
+        for group, weight in zip(groups, weights, strict=True)
     ]
 
 
-def _rival_weight(outline: Outline, window: Window, query: Query) -> float:
+def _rival_weight(group: Sequence[Outline], window: Window, query: Query) -> float:
+    outline = group[0]
     if outline.role not in _RIVAL_WEIGHTS:
         return 0.0
     unmentioned, mentioned = _RIVAL_WEIGHTS[outline.role]
@@ -98,7 +127,7 @@ def _rival_weight(outline: Outline, window: Window, query: Query) -> float:
     text = window.cursor.text
     if outline.role is Role.IMPORTED and all(text.count(name) <= 1 for name in outline.via):
         weight *= _UNUSED_IMPORT_FACTOR
-    return weight * math.pow(1 + len(outline.entries), _SIZE_EXPONENT)
+    return weight * math.pow(1 + sum(len(each.entries) for each in group), _SIZE_EXPONENT)
 
 
 class _Clues:
@@ -138,17 +167,17 @@ def _frame(outline: Outline, share: float) -> list[Part]:
     return [part for part in frame if part.text]
 
 
-def _members(entries: list[Entry], role: Role, clues: _Clues) -> list[Part]:
-    """Every member comes twice: in brief, and later in full."""
-    weights = [clues.weigh(entry, role) for entry in entries]
-    total = sum(weights)
+def _members(weights: dict[Entry, float]) -> list[Part]:
+    """A member comes in brief, and later in full. One of many comes first by its name alone."""
+    total, has_names = sum(weights.values()), len(weights) > _FEW_MEMBERS
     ranked: list[tuple[float, Part]] = []
-    for place, (entry, weight) in enumerate(zip(entries, weights, strict=True)):
-        share = weight / total
+    for place, (entry, weight) in enumerate(weights.items()):
+        name = _NAME_SHARE if has_names else 0.0
         detail = _DETAIL_SHARE if entry.text != entry.brief else 0.0
-        brief_density = share * (1 - detail) / (len(entry.brief) + 1)
-        ranked.append((brief_density, Part(place, entry.brief, share * (1 - detail))))
-        if detail:
-            density = share * detail / max(1, len(entry.text) - len(entry.brief))
-            ranked.append((min(density, brief_density), Part(place, entry.text, share * detail)))
+        forms = (entry.name, name), (entry.brief, 1 - name - detail), (entry.text, detail)
+        density, length = math.inf, -2
+        for form, (text, portion) in enumerate(forms):
+            if share := portion * weight / total:
+                density, length = min(density, share / max(1, len(text) - length)), len(text)
+                ranked.append((density, Part(place, text, share, is_name=not form)))
     return [part for _, part in sorted(ranked, key=lambda pair: -pair[0])]

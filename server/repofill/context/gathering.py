@@ -8,8 +8,9 @@ from repofill.context.definitions import definition_candidates
 from repofill.context.query import Query
 from repofill.context.siblings import is_new_file, siblings_of
 from repofill.context.similar import recent_candidate, sibling_candidate, similar_candidates
+from repofill.context.usages import usage_candidates
 from repofill.context.window import Window
-from repofill_index.api.repository import OpenFile, Repository
+from repofill_index.api.repository import OpenFile, Repository, Role
 
 _MATCHES = 12
 # Until a file has so many lines, it has too few to find similar code by.
@@ -40,9 +41,12 @@ def gather(
             windows.append(recent_candidate(place.path, text, place.line, query))
     if is_new_file(cursor) and len(query.above) < _STARTING_LINES:
         siblings = list(siblings_of(repository, cursor).items())[:_SHOWN_SIBLINGS]
-        windows += [sibling_candidate(path, text, query) for path, text in siblings]
+        windows += [sibling_candidate(path, text, query) for path, text in siblings if f"\n{cursor.head}" in f"\n{text}"]
     outlines = repository.graph.outlines_at(cursor.path, cursor.text, cursor.offset)
-    return [*definition_candidates(outlines, window, query, matches), *_distinct(windows, window)]
+    definitions = list(definition_candidates(outlines, window, query, matches))
+    if not any(each.role is Role.RECEIVER and each.is_certain for each in outlines):
+        definitions += usage_candidates(repository, cursor.path, query)
+    return [*definitions, *_distinct(windows, window)]
 
 
 def _distinct(candidates: list[Candidate], window: Window) -> Iterator[Candidate]:

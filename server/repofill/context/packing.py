@@ -142,7 +142,7 @@ def _piece(candidate: Candidate, count: int) -> Snippet:
         first = min(part.place for part in candidate.parts[:count])
         start, end = min(written, default=first), max(written, default=first)
         text = "\n".join(text.split("\n")[start - first : end - first + 1])
-    score = round(candidate.score, 3)
+    score = round(min(1.0, candidate.score), 3)
     return Snippet(candidate.path, candidate.kind, start, end, text, 0, score, candidate.reason)
 
 

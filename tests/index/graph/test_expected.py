@@ -1,3 +1,5 @@
+from textwrap import dedent
+
 import pytest
 
 from repofill_index.graph.outline import Role
@@ -122,7 +124,7 @@ PHP = """
 
 
 def at(project, line):
-    return Project(project.replace("{line}", line))
+    return Project(dedent(project).replace("{line}", line))
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def at(project, line):
         *((PYTHON, line) for line in ("x.heat = ‸", "if x.heat == ‸", "if x.heat is not ‸:")),
         *((PYTHON, line) for line in ("fire(x, ‸)", "fire(x, heat=‸", "Pot(1, ‸)", "Pot(heat=H‸)")),
         (PYTHON, "if x.heat in (‸):"),
-        (PYTHON, "match x.heat:\n            case ‸"),
+        (PYTHON, "match x.heat:\n        case ‸"),
         *((TYPESCRIPT, line) for line in ("x.heat = ‸", "fire([], ‸)", "return { heat: ‸ }")),
         *((TYPESCRIPT, line) for line in ("switch (x.heat) { case ‸ }", "<Shelf heat={‸} />")),
         *((JAVA, line) for line in ("return ‸", "x.fire(1, ‸);", "Heat h = ‸", "if (x.heat != ‸)")),

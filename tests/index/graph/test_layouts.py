@@ -197,7 +197,7 @@ def test_a_librarys_signature_is_one_fitting_overload_with_whole_parameters(tmp_
     source = "--- a.py\nimport fields\nfields.Field(default=1, ‸)"
     [callee] = Project(source, tmp_path).outlines(Role.CALLEE)
     assert callee.head.startswith("def Field(default, *, option_number_0, ")
-    assert callee.head.endswith(", option_number_14, ...): ...")
+    assert callee.head.endswith(", option_number_13, ...): ...")
 
 
 def test_a_models_own_fields_come_before_its_librarys_constructor(tmp_path):

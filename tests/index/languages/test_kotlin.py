@@ -1,8 +1,10 @@
+from textwrap import dedent
+
 import pytest
 
 from tests.index.graph.project import Project, check_receiver, check_rendering
 
-SHOP = """
+SHOP = dedent("""
     --- shop/Item.java
     package shop;
     public class Item { public int price; public Item getSpare() {} }
@@ -20,7 +22,7 @@ SHOP = """
     package app
     import shop.*
     fun show(x: Cart, any: Any) {
-        """
+        """)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,7 @@ def test_a_getter_of_java_is_a_property():
 
 def test_java_sees_kotlins_classes():
     use = "--- A.java\nclass A { void f(shop.Cart x) { x.first().‸ } }"
-    check_receiver(SHOP.partition("    --- app")[0].replace("\n    ", "\n") + use, "price")
+    check_receiver(SHOP.partition("--- app")[0] + use, "price")
 
 
 def test_rendering():
@@ -56,7 +58,7 @@ def test_rendering():
         class A : B {
             constructor(val n: Int = 1)
             val n: Int = 1
-            fun one(): A // Gives one
+            fun one(): A // Gives one.
         }
     """
     check_rendering(source + "--- b.kt\nval x = A().‸", expected.rstrip())

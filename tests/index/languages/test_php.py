@@ -1,9 +1,11 @@
+from textwrap import dedent
+
 import pytest
 
 from repofill_index.graph.outline import Role
 from tests.index.graph.project import Project, check_receiver, check_rendering
 
-SHOP = r"""
+SHOP = dedent(r"""
     --- src/Models/Cart.php
     <?php
     namespace App\Models;
@@ -27,7 +29,7 @@ SHOP = r"""
     namespace App;
     use App\Models\{Cart as Basket};
     function show(Basket $x) {
-        """
+        """)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +57,7 @@ def test_traits_give_members_and_private_ones_stay_hidden():
 
 def test_rendering():
     source = "--- a.php\n<?php\nclass A {\n  /**\n   * Gives one.\n   */\n  public function one(int $n = 1): A {}\n}\n"
-    expected = "class A {\n    function one(int $n = 1): A; // Gives one\n}"
+    expected = "class A {\n    function one(int $n = 1): A; // Gives one.\n}"
     check_rendering(source + "--- b.php\n<?php\n(new A())->‸", expected)
 
 

@@ -1,8 +1,10 @@
+from textwrap import dedent
+
 import pytest
 
 from tests.index.graph.project import Project, check_receiver, check_rendering
 
-SHOP = """
+SHOP = dedent("""
     --- lib/shop/item.rb
     module Shop
       Item = Struct.new(:price)
@@ -35,7 +37,7 @@ SHOP = """
     --- app.rb
     def show
       x = Shop::Cart.new
-      """
+      """)
 
 
 @pytest.mark.parametrize(
@@ -63,5 +65,5 @@ def test_mixins_and_other_files_add_members():
 def test_rendering():
     source = "--- a.rb\nclass A < B\n  # Gives one.\n  def one(n = 1)\n    n\n  end\nend\n"
     check_rendering(
-        source + "--- b.rb\nA.new.‸", "class A < B\n    def one(n = 1); end # Gives one\nend"
+        source + "--- b.rb\nA.new.‸", "class A < B\n    def one(n = 1); end # Gives one.\nend"
     )

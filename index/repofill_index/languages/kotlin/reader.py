@@ -160,7 +160,8 @@ class KotlinReader(KotlinExpressions):
                 if listed:
                     self._bind_all(parameter, parameter, value)
                 elif last_name(callee) not in _PASSES_THIS:
-                    self.add_parameter("it", node, value).written_in = self.scope.parent
+                    implicit = self.add_parameter("it", node, value)
+                    implicit.written_in = self.scope.parent if value is receiver else None
             self.search(node)
 
     def _name(self, node: Node) -> str:

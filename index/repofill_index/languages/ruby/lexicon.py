@@ -35,6 +35,7 @@ LEXICON = code(
     string(
         _percent_closer,
         r"(?<![\w)\]])%[qQwWiIrx]?[(\[{<|!]",
+        starts="%",
         multiline=True,
         skip=Lexeme(r"\\.|\([^()\n]*\)|\[[^\[\]\n]*\]|#?\{[^{}\n]*\}", "\\([{#"),
     ),

@@ -14,6 +14,7 @@ from repofill_index.languages.expressions import (
     Item,
     Name,
     dotted_name,
+    last_name,
     list_of,
     with_arguments,
 )
@@ -240,7 +241,10 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         documented = self._documented_types(function.start) if name else {}
         with self.inside(function):
             self._read_type_parameters(node)
-            self._read_parameters(node, documented)
+            # As in `const Button: FC<Props> = (props) => ...`.
+            declared = self.written_type(declaration) if declaration else None
+            props = declared if last_name(declared) in ("FC", "FunctionComponent") else None
+            self._read_parameters(node, documented, props)
             returned = self.instance(node.child_by_field_name("return_type"))
             function.value = returned or documented.get("")
             if body is None:
@@ -302,7 +306,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
             bound = self.instance(parameter.child_by_field_name("constraint"))
             self.add_type_parameter(self.field_text(parameter, "name"), parameter, bound)
 
-    def _read_parameters(self, function: Node, documented: dict[str, Expression]) -> None:
+    def _read_parameters(self, function: Node, documented: dict[str, Expression], props: Expression) -> None:
         lone = function.child_by_field_name("parameter")
         listed = [lone] if lone else parts(function.child_by_field_name("parameters"))
         for index, node in enumerate(listed):
@@ -312,7 +316,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
                 if target.type in ("identifier", "rest_pattern")
                 else ""
             )
-            written = self.written_type(node) or documented.get(name or "?")
+            written = self.written_type(node) or documented.get(name or "?") or props
             value = written or self.callback_parameter(function, index)
             self.add_parameter(name, node, value).is_open = written is None
             if not name:
