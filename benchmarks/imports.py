@@ -1,7 +1,7 @@
 """Takes imports out of real files, one at a time: `python -m benchmarks.imports REPOSITORY...`.
 
-The imports are found by their text, and not by the resolver. A name's first use then counts as a
-suggestion that has just been accepted.
+The imports are found by their text, and not by the resolver. The line of a name's first use then
+counts, from that name on, as a suggestion that has just been accepted.
 """
 
 import random
@@ -78,14 +78,15 @@ def _trial(repository: Repository, source: Source, binding: Binding) -> Trial | 
     if use is None or sum(each.name == binding.name for each in _bindings(source)) > 1:
         return None
     text, shift = source.text[:start] + source.text[end:], end - start
-    edit = imports_needed(
-        repository, Cursor(source.path, text, 0), use.start() - shift, use.end() - shift
-    )
+    span = use.start() - shift, (text + "\n").index("\n", use.end() - shift)
+    edit = imports_needed(repository, Cursor(source.path, text, 0), *span)
     mended = edit.applied_to(text) if edit else text
-    again = _bindings(source_of(source.path, mended, source.grammar)) if edit else ()
-    added = [each.origin for each in again if each.name == binding.name]
-    outcome = "none" if edit is None else "same" if added == [binding.origin] else "other"
-    note = f"{source.path}: {binding.origin} as {binding.name} -> {added or (edit and edit.lines)}"
+    old, new = (
+        {each[:2] for each in _bindings(source_of(source.path, version, source.grammar))}
+        for version in (text, mended)
+    )
+    outcome = "none" if edit is None else "same" if new - old == {binding[:2]} else "other"
+    note = f"{source.path}: {binding[:2]} -> {new - old or (edit and edit.lines)}"
     return Trial(source.grammar.language, outcome, mended == source.text, note)
 
 
@@ -120,6 +121,9 @@ def _items(source: Source, start: int, end: int) -> Iterator[tuple[str, str, tup
     if family == "go" and quoted:
         package = re.sub(r"/v\d+$", "", quoted[1]).rpartition("/")[2]
         yield statement.partition('"')[0].strip() or package, quoted[1], (start, end)
+        return
+    if member := re.fullmatch(r"(\w+) = require\(.*\)\.\1", statement):
+        yield member[1], f"{quoted and quoted[1]}{{ {member[1]}", (start, end)
         return
     module = re.match(r"from (\S+) import", statement)
     prefixes = [module[1] if module else quoted[1] if quoted else ""]

@@ -12,6 +12,7 @@ from repofill_index.graph.candidates import outlines_for
 from repofill_index.graph.cursor import LiveBuffer, follows_access, typed_key, typed_name
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.expected import Expected
+from repofill_index.graph.import_spelling import ImportSpeller
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.linking import edges_in, is_node, symbol_of
 from repofill_index.graph.members import members_for
@@ -118,11 +119,13 @@ class Graph:
     def import_for(self, path: str, text: str, offset: int, name: str) -> LineEdit | None:
         """For one of those names, used just before the offset. None without one clear source."""
         file, _ = read_repaired(path, text, offset)
+        style, row = detect_language(path).import_style, text.count("\n", 0, offset)
         scope = file.scope_at(len(text[:offset].encode(errors="replace")))
+        assert style is not None
         with self._store.lock:
-            origins = Origins(scope, self._resolver_for(file), text[:offset].count("\n"), text)
-            new = origins.of(name)
-        return origins.section.with_import(new) if new else None
+            speller = ImportSpeller(self._resolver_for(file), style, scope, text, row)
+            new = Origins(speller, name).clear_one()
+        return speller.section.with_import(new) if new else None
 
     def declared_at(self, path: str, text: str, line: int, name: str) -> list[Declared]:
         """The definitions of that name which have it written in that line."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from tree_sitter import Parser, Tree
+from tree_sitter import Node, Parser, Tree
 
 from repofill_index.languages.language import Language
 from repofill_index.languages.scanner import Scanner, literal_in
@@ -70,7 +70,7 @@ def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> P
         cursor = len(before) + max(0, filling.find(PLACEHOLDER))
         earlier = _parse(language, before + filling.encode() + after, cursor, earlier)
         errors = syntax_errors(earlier.tree.root_node)
-        damage = sum(1 + error.end_byte - error.start_byte for error in errors)
+        damage = damage_of(errors)
         if best is None or damage < best[0]:
             best = damage, earlier
         if not any(
@@ -79,6 +79,10 @@ def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> P
             break
     assert best is not None
     return best[1]
+
+
+def damage_of(errors: list[Node]) -> int:
+    return sum(1 + error.end_byte - error.start_byte for error in errors)
 
 
 def _indented(language: Language, split: Split) -> str:

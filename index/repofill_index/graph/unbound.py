@@ -5,12 +5,13 @@ import re
 from tree_sitter import Node
 
 from repofill_index.graph.reading import read_tree
-from repofill_index.graph.repair import Split, parse_repaired
+from repofill_index.graph.repair import Split, damage_of, parse_repaired
 from repofill_index.graph.resolver import MAX_STEPS, Resolver
 from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment
 from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts
 from repofill_index.languages.registry import detect_language
+from repofill_index.languages.syntax_errors import syntax_errors
 
 # A suggestion has no more names than this.
 MAX_NAMES = 60
@@ -30,11 +31,15 @@ _DECLARING = re.compile(
 
 
 def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
-    """All of a file whose line is unfinished at that offset. No line moves."""
-    split = Split(f"{text[:offset]} ", text[offset:])
-    parse = parse_repaired(detect_language(path), split, None)
-    root = parse.tree.root_node
-    return read_tree(FileFacts(path, parse.source), root, word=""), root
+    """All of a file whose line may be unfinished at that offset. No line moves."""
+    language = detect_language(path)
+    source = language.parsable(text)
+    root = language.parse(source).root_node
+    if root.has_error:
+        parse = parse_repaired(language, Split(f"{text[:offset]} ", text[offset:]), None)
+        if damage_of(syntax_errors(parse.tree.root_node)) < damage_of(syntax_errors(root)):
+            source, root = parse.source, parse.tree.root_node
+    return read_tree(FileFacts(path, source), root, word=""), root
 
 
 def unbound_names(

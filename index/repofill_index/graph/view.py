@@ -111,6 +111,12 @@ class View:
             self._modules[key] = self._locate(specifier, importer)
         return self._modules[key]
 
+    def module_at(self, path: str) -> Definition | None:
+        if path not in self._files:
+            self._files[path] = self._load(path)
+        file = self._files[path]
+        return file.module if file else None
+
     def namespace(self, name: str) -> Definition | None:
         """One definition that stands for all the parts of a namespace."""
         indexes = self._stored, self._overlay, self._library_index
@@ -177,10 +183,7 @@ class View:
         if isinstance(target, Guess):
             self.guessed_imports.add((specifier, importer.path))
             target = target.path
-        if target not in self._files:
-            self._files[target] = self._load(target)
-        file = self._files[target]
-        return file.module if file else None
+        return self.module_at(target)
 
     def _load(self, path: str) -> FileFacts | None:
         if not self.has_file(path):

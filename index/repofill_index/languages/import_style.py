@@ -72,6 +72,20 @@ class ImportStyle(ABC):
         """Equal for specifiers of one style, such as relative ones."""
         return None
 
+    def is_relative(self, specifier: str) -> bool:
+        """It means something else in a file elsewhere."""
+        return specifier.startswith(".")
+
+    def may_use(self, specifier: str, importer: str, project: ImportContext) -> bool:
+        """Whether the importer has that library, as another file of the repository does."""
+        return True
+
+    def may_name(
+        self, specifier: str, importer: str, named: Callable[[str], Definition | None]
+    ) -> bool:
+        """Whether the language lets the importer go that way. `named` gives a specifier's module."""
+        return True
+
     def module_named(self, specifier: str, scope: Definition) -> Expression:
         return Imported(specifier)
 

@@ -44,7 +44,7 @@ def gather(
         windows += [sibling_candidate(path, text, query) for path, text in siblings if f"\n{cursor.head}" in f"\n{text}"]
     outlines = repository.graph.outlines_at(cursor.path, cursor.text, cursor.offset)
     definitions = list(definition_candidates(outlines, window, query, matches))
-    if not any(each.role is Role.RECEIVER and each.is_certain for each in outlines):
+    if not any(each.role is Role.RECEIVER and each.is_certain and each.entries for each in outlines):
         definitions += usage_candidates(repository, cursor.path, query)
     return [*definitions, *_distinct(windows, window)]
 

@@ -13,6 +13,8 @@ _LINE_DECAY = 0.8
 # How far back the use of a variable still says that it is about to be used again.
 _MENTION_LINES = 40
 _MENTION_DECAY = 0.85
+# A file's name says what it is about as well as a line a little further up does.
+_FILE_NAME_NEARNESS = 0.6
 # Only the end of a very long line bears on the cursor.
 _MAX_LINE_CHARS = 400
 
@@ -33,6 +35,8 @@ class Query:
         for distance, line in enumerate(written):
             for term in terms(line):
                 self._nearness.setdefault(term, _LINE_DECAY**distance)
+        stem = cursor.path.rpartition("/")[2].partition(".")[0]
+        self._hints = dict.fromkeys(terms(stem), _FILE_NAME_NEARNESS) | self._nearness
         self._weight = sum(near * self.rarity(term) for term, near in self._nearness.items())
 
     def found_in(self, text: str) -> float:
@@ -42,10 +46,12 @@ class Query:
         return held / self._weight if self._weight else 0.0
 
     def explains(self, text: str) -> float:
-        """The share of a short text, such as a name, that the query holds."""
+        """The share of a short text, such as a name, that the query or the file's name holds."""
         own = dict.fromkeys(terms(text))
+        if self._hints.keys().isdisjoint(own):
+            return 0.0
         weight = sum(self.rarity(term) for term in own)
-        held = sum(self._nearness.get(term, 0.0) * self.rarity(term) for term in own)
+        held = sum(self._hints.get(term, 0.0) * self.rarity(term) for term in own)
         return held / weight if weight else 0.0
 
     def mentions(self, expression: str) -> float:

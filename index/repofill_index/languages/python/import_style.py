@@ -54,7 +54,7 @@ class PythonImports(ImportStyle):
         absolute = [path.removeprefix(f"{root}/").replace("/", ".") for root in roots]
         yield from sorted(absolute, key=lambda name: name.partition(".")[0] not in tops)
         steps = relpath(f"/{path}", f"/{dirname(importer)}").split("/")
-        if project.has_file(f"{dirname(importer)}/__init__.py"):
+        if "" in tops or project.has_file(f"{dirname(importer)}/__init__.py"):
             names = [step for step in steps if step.strip(".")]
             yield "." * (1 + steps.count("..")) + ".".join(names)
 

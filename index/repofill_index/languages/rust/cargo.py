@@ -49,8 +49,15 @@ def crate_root(name: str, importer: str, project: ImportContext) -> str | None:
 
 def crate_name(path: str, project: ImportContext) -> str:
     """Of the package that holds the file."""
-    folder = next((each for each in folders_above(path) if _manifest(each, project)), "")
-    return _library_name(_manifest(folder, project))
+    return _library_name(_own_manifest(path, project))
+
+
+def depends_on(name: str, path: str, project: ImportContext) -> bool:
+    return name in _dependencies(_own_manifest(path, project))
+
+
+def _own_manifest(path: str, project: ImportContext) -> _Table:
+    return next(filter(None, (_manifest(each, project) for each in folders_above(path))), {})
 
 
 def _crate_folders(name: str, importer: str, project: ImportContext) -> Iterator[str]:

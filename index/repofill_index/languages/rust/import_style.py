@@ -1,7 +1,7 @@
 """How Rust writes its `use` declarations."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from posixpath import dirname, relpath
 from typing import Any
 
@@ -9,7 +9,7 @@ from repofill_index.languages.expressions import Expression, Imported, Name, dot
 from repofill_index.languages.facts import Definition, Form, Inline
 from repofill_index.languages.import_style import Import, ImportStyle, table_of, with_item
 from repofill_index.languages.locating import ImportContext
-from repofill_index.languages.rust.cargo import STANDARD_CRATES, crate_name
+from repofill_index.languages.rust.cargo import STANDARD_CRATES, crate_name, depends_on
 from repofill_index.languages.rust.imports import own_root
 
 _PRELUDE = """
@@ -84,6 +84,28 @@ class RustImports(ImportStyle):
     def form_of(self, specifier: str) -> object:
         top = specifier.partition("::")[0]
         return top if top in _OWN else ""
+
+    def is_relative(self, specifier: str) -> bool:
+        return specifier.partition("::")[0] in _OWN
+
+    def may_use(self, specifier: str, importer: str, project: ImportContext) -> bool:
+        top = specifier.partition("::")[0]
+        return top in (*STANDARD_CRATES, *_OWN) or depends_on(top, importer, project)
+
+    def may_name(
+        self, specifier: str, importer: str, named: Callable[[str], Definition | None]
+    ) -> bool:
+        """A module that isn't `pub` is seen only inside the one that declares it."""
+        names = specifier.split("::")
+        for end in range(1, len(names)):
+            outer = named("::".join(names[:end]))
+            for inner in outer.named(names[end])[:1] if outer and names[end] != "super" else ():
+                folder = re.sub(r"(?:/(?:lib|main|mod))?\.rs$", "", inner.file.path)
+                is_own = self.is_relative(specifier)
+                is_public = inner.file.source.startswith(b"pub" if is_own else b"pub ", inner.start)
+                if not (is_public or (is_own and importer.startswith(folder))):
+                    return False
+        return True
 
     def module_named(self, specifier: str, scope: Definition) -> Expression:
         top, *rest = specifier.split("::")

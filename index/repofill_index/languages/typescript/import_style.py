@@ -40,13 +40,15 @@ class TypeScriptImports(ImportStyle):
         stem = stem.removesuffix(".d")
         compiled = re.sub("ts(?=x?$)", "js", suffix).replace("jsx", "js")
         is_component = suffix in (".vue", ".svelte")
-        ends = [path] if is_component else [stem.removesuffix("/index"), stem + compiled, path]
+        # These are never found without their suffix.
+        is_spelled = is_component or suffix in (".cjs", ".mjs")
+        ends = [path] if is_spelled else [stem.removesuffix("/index"), stem + compiled, path]
         for target in dict.fromkeys(ends):
             relative = relpath(f"/{target}", f"/{dirname(importer)}")
-            yield relative if relative.startswith(".") else f"./{relative}"
-        aliases = {each.partition("/")[0] for each in examples if not each.startswith(".")}
-        for names in (target.split("/") for target in dict.fromkeys(ends)):
-            for alias in sorted(aliases):
+            yield relative if re.match(r"\.\.?(?:/|$)", relative) else f"./{relative}"
+        aliases = {each.partition("/")[0] for each in examples if "/" in each.lstrip("./")}
+        for names in (target.rpartition("src/")[2].split("/") for target in dict.fromkeys(ends)):
+            for alias in sorted(aliases - {".", ".."}):
                 yield from ("/".join([alias, *names[skip:]]) for skip in range(len(names)))
 
     def statement(self, new: Import, others: Sequence[Import], text: str) -> str:

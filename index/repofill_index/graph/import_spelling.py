@@ -1,0 +1,189 @@
+"""How one file would write an import: from which module, and by which of its names."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from heapq import nsmallest
+from posixpath import dirname
+from typing import NamedTuple
+
+from repofill_index.graph.import_section import ImportSection, import_of, statements_in
+from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.values import Environment, Found
+from repofill_index.languages.expressions import Attribute, Expression
+from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form
+from repofill_index.languages.import_style import Import, ImportStyle
+from repofill_index.languages.locating import distance, is_installed
+
+# Each folder up from a file, and each one down to another, leaves so much of that one's weight.
+_UP_WEIGHT, _DOWN_WEIGHT = 0.4, 0.7
+# This file's own imports show its style this many times better than a neighbour's.
+_OWN_STYLE_FACTOR = 4.0
+_NEIGHBOURS = 4
+# A module that the file imports from already, and that has the name, counts as so many voters.
+_IN_USE_WEIGHT = 6.0
+
+
+class Vote(NamedTuple):
+    imported: Import
+    weight: float
+    holder: Definition | None = None
+    """The module that is imported from, if it is the repository's."""
+    target: Definition | None = None
+    voter: str = ""
+    """The file that imports it so, if any does."""
+
+    @property
+    def source(self) -> object:
+        written = self.imported.module.removeprefix("node:"), self.imported.member
+        return self.target if self.holder and self.target else self.holder or written
+
+
+class _Example(NamedTuple):
+    specifier: str
+    weight: float
+    is_beside: bool
+    """Its module is in or below the importer's folder."""
+
+
+class ImportSpeller:
+    def __init__(
+        self, resolver: Resolver, style: ImportStyle, scope: Definition, text: str, row: int
+    ) -> None:
+        """For a use in that scope and row of the resolver's live file."""
+        self.resolver, self.style, self._view = resolver, style, resolver.view
+        self.scope = scope.enclosing((Form.MODULE,)) or scope.file.module
+        self._path, self._view.sees_installed = scope.file.path, False
+        placed = statements_in(self.scope, style, text, row)
+        self._holders = {each.module: self._named(each.module) for each, _ in placed}
+        owned = [
+            each._replace(imported=replace(each.imported, is_own=True))
+            if self._holders[each.imported.module]
+            else each
+            for each in placed
+        ]
+        self.section = ImportSection(style, text, self.scope, owned)
+
+    def spelled(self, votes: list[Vote]) -> Import | None:
+        """All the votes are for one thing, which several modules may pass on."""
+        votes = [*votes, *self._passed_on(votes[0])]
+        weights: defaultdict[object, float] = defaultdict(float)
+        for vote in votes:
+            weight = nearness(vote.voter, self._path) if vote.voter else vote.weight
+            weights[vote.holder or vote.imported.module] += weight
+        votes.sort(key=lambda v: (-weights[v.holder or v.imported.module], not v.voter, -v.weight))
+        model = next((vote.imported.text for vote in votes if vote.voter), "")
+        for vote in votes:
+            holder, written = vote.holder, vote.imported
+            module = self._specifier(holder, votes) if holder else written.module
+            is_library = not (holder or module is None or self._named(module))
+            if module and (holder or (is_library and self.style.may_use(module, self._path, self._view))):
+                text = written.text or model
+                new = replace(written, module=module, text=text, is_own=bool(holder))
+                new = replace(new, is_type=_is_type(new, vote.target))
+                return None if self._may_be_in_a_wildcard(new) else new
+        return None
+
+    def source_of(self, imported: Definition) -> Definition | None:
+        """The repository's own module that an import is from."""
+        value = imported.value
+        module = value.base if isinstance(value, Attribute) else value
+        return self._own(module, imported.parent or imported)
+
+    def _passed_on(self, vote: Vote) -> Iterator[Vote]:
+        """By the modules that this file imports from, and by the package that holds the target."""
+        member, target = vote.imported.member, vote.target
+        if target is None or vote.holder is None or member in ("", DEFAULT_EXPORT):
+            return
+        options = dict.fromkeys(filter(None, self._holders.values()), _IN_USE_WEIGHT)
+        for specifier in self.style.specifiers(vote.holder, self._path, self._view, ()):
+            if package := self._named(specifier.partition(self.style.separator)[0] or specifier):
+                options.setdefault(package, 0.0)
+        for holder, weight in options.items():
+            self.resolver.steps_left = MAX_STEPS
+            [module] = self.resolver.value_of(Found(holder))[:1]
+            for found in self.resolver.names.member(module, member)[:1]:
+                is_shared = found.definition is target or not found.definition.is_private
+                if is_shared and target in (e.definition for e in self.resolver.follow(found)):
+                    yield Vote(Import("", member, vote.imported.name), weight, holder, target)
+
+    def _specifier(self, holder: Definition, votes: list[Vote]) -> str | None:
+        """In the style of this file's imports from as near, and else of other files'."""
+        style, path, is_beside = self.style, self._path, _is_beside(holder, self._path)
+        if written := [module for module, named in self._holders.items() if named is holder]:
+            return written[0]
+        voted = [vote for vote in votes if vote.holder is holder and vote.voter]
+        examples = self._examples + [
+            _Example(v.imported.module, min(1.0, v.weight), _is_beside(holder, v.voter))
+            for v in voted
+        ]
+        options = [
+            vote.imported.module
+            for vote in voted
+            if dirname(vote.voter) == dirname(path) or not style.is_relative(vote.imported.module)
+        ]
+        options += style.specifiers(holder, path, self._view, [e.specifier for e in examples])
+
+        def likeness(option: str) -> float:
+            alike = (e for e in examples if style.form_of(e.specifier) == style.form_of(option))
+            return sum(each.weight / (1 if each.is_beside == is_beside else 10) for each in alike)
+
+        ranked = sorted(dict.fromkeys(options), key=lambda option: -likeness(option))
+        leading = (option for option in ranked if self._named(option) is holder)
+        return next((each for each in leading if style.may_name(each, path, self._named)), None)
+
+    @cached_property
+    def _examples(self) -> list[_Example]:
+        view, path = self._view, self._path
+        examples = [
+            _Example(module, _OWN_STYLE_FACTOR, _is_beside(named, path))
+            for module, named in self._holders.items()
+            if named
+        ]
+        paths = (each.summary.path for each in view.other_files())
+        for other in nsmallest(_NEIGHBOURS, paths, key=lambda each: (distance(each, path), each)):
+            imports = (each for each in view.file(other).definitions if each.form is Form.IMPORT)
+            found = ((import_of(each, self.style), self.source_of(each)) for each in imports)
+            holders = {written.module: holder for written, holder in found if written and holder}
+            weight = nearness(other, path) / max(1, len(holders))
+            examples += [_Example(m, weight, _is_beside(h, other)) for m, h in holders.items()]
+        return examples
+
+    def _may_be_in_a_wildcard(self, new: Import) -> bool:
+        """A wildcard import of a library may bind any name, and in Java those of its package."""
+        language = self._view.language
+        for base in () if language.objects_are_maps else self.scope.bases:
+            is_same = base == self.style.module_named(new.module, self.scope)
+            if not self._own(base, self.scope) and (is_same or not language.has_folder_packages):
+                return True
+        return False
+
+    def _named(self, specifier: str) -> Definition | None:
+        return self._own(self.style.module_named(specifier, self.scope), self.scope)
+
+    def _own(self, module: Expression, scope: Definition) -> Definition | None:
+        self.resolver.steps_left = MAX_STEPS
+        found = self.resolver.find(module, Environment(scope, scope.end))
+        if not found or not (found[0].is_exact or self._view.language.package_file):
+            return None
+        named = found[0].definition
+        return None if is_installed(named.namespace or named.file.path) else named
+
+
+def nearness(path: str, importer: str) -> float:
+    """1 for a file in the importer's folder."""
+    shared = -distance(f"{dirname(path)}/a", f"{dirname(importer)}/b")[0]
+    up, down = (max(0, each.count("/") - shared) for each in (importer, path))
+    return _UP_WEIGHT**up * _DOWN_WEIGHT**down
+
+
+def _is_type(new: Import, target: Definition | None) -> bool:
+    if target is not None:
+        return bool(re.search(r"\b(?:interface|type) ", target.head))
+    return bool(re.search(rf"import type |\btype {re.escape(new.member)}\b", new.text))
+
+
+def _is_beside(module: Definition, importer: str) -> bool:
+    return module.file.path.startswith(f"{dirname(importer)}/".lstrip("/"))
