@@ -1,5 +1,6 @@
 """Names in the lines that commits added, where no dot comes before. No resolver is asked."""
 
+import builtins
 import random
 import re
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from tree_sitter import Node
 from benchmarks.keys.passages import Passage, git, parent_files, passages_of, read_blobs
 from benchmarks.quality.grammars import grammar_for
 from benchmarks.quality.sources import parse, source_of
+from benchmarks.quality.standard_names import is_standard_name
 from repofill_index.workspace.text import decode
 
 # Keeps one large commit from standing in for the repository.
@@ -49,22 +51,43 @@ def _cases_of(repository: Path, commit: str) -> list[NameCase]:
     contents = zip(blobs, read_blobs(repository, list(blobs.values())), strict=True)
     names = {path: _declared_and_imported(path, content) for path, content in contents}
     declared = set[str]().union(*(own for own, _ in names.values()))
-    defined = [case for (path, name), case in cases.items() if name in declared | names[path][1]]
+    defined = [
+        case
+        for (path, name), case in cases.items()
+        if name in names[path][1] or (name in declared and not _is_built_in(name, path))
+    ]
     return random.Random(commit).sample(defined, min(len(defined), _MAX_PER_COMMIT))
 
 
 def _names_in(passage: Passage) -> Iterator[NameCase]:
-    """The first use of each. One that the passage itself declares is new."""
-    grammar, text = grammar_for(passage.path), passage.before + passage.text + passage.after
+    """The first use of each. One that the commit declares in this file is new."""
+    grammar, old = grammar_for(passage.path), passage.before + passage.after
     assert grammar is not None
+    [blob] = read_blobs(passage.repository, [f"{passage.commit}:{passage.path}"])
+    text = decode(blob).text
+    if (start := text.find(passage.text)) < 0:
+        return
     source, root = source_of(passage.path, text, grammar), parse(text, grammar)
-    code, start = source.code(without=("prose", "import")), len(passage.before)
-    for word in _WORD.finditer(code, start, start + len(passage.text)):
+    code = source.code(without=("prose", "import"))
+
+    def node_at(word: re.Match[str]) -> Node | None:
         first = len(text[: word.start()].encode())
-        node = root.descendant_for_byte_range(first, first + len(word[0]))
-        near = text[max(0, min(start, word.start() - _NEAR_CHARS)) : word.start()]
-        if node and _is_use(node) and word[0] not in re.findall(r"\w+", near):
+        return root.descendant_for_byte_range(first, first + len(word[0]))
+
+    for word in _WORD.finditer(code, start, start + len(passage.text)):
+        near = passage.before[-_NEAR_CHARS:] + text[start : word.start()]
+        if word[0] in re.findall(r"\w+", near):
+            continue
+        is_old = word[0] in re.findall(r"\w+", old)
+        spelled = [word] if is_old else re.finditer(rf"\b{word[0]}\b", code)
+        if all(node and _is_use(node) for node in map(node_at, spelled)):
             yield NameCase(passage, word.start() - start, word[0])
+
+
+def _is_built_in(name: str, path: str) -> bool:
+    """The repository may happen to declare a member of that name too."""
+    grammar = grammar_for(path)
+    return is_standard_name(name, grammar.family if grammar else "") or name in dir(builtins)
 
 
 def _is_use(node: Node) -> bool:
@@ -79,7 +102,7 @@ def _is_use(node: Node) -> bool:
     is_assigned = "left" in fields and "assignment" in parent.type
     return not (
         is_assigned
-        or parent.type.endswith("parameters")
+        or parent.type.endswith(("parameter", "parameters", "_pattern"))
         or (fields and _DECLARES.search(parent.type))
     )
 

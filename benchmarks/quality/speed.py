@@ -1,24 +1,38 @@
 """Choosing context, timed beside jedi's completion at the same cursor."""
 
+import signal
 import time
+from contextlib import suppress
 
 import jedi
 
 from benchmarks.quality.cases import Case
-from benchmarks.quality.running import Trial, run_trial
 from repofill.context.cursor import Cursor
 from repofill.model.engine import Engine
+from repofill.settings import Settings
+from repofill.suggest.completer import Completer
+from repofill.workspace.document import Document, Project
+from repofill_index.languages.registry import editor_id_of
 from repofill_index.repository import Repository
+
+# jedi takes a minute over some cases, and the median needs none of that.
+_MAX_JEDI_SECONDS = 2
 
 
 async def time_both(
     engine: Engine, repository: Repository, case: Case, cursor: Cursor
 ) -> tuple[float, float]:
-    """Seconds for repofill and for jedi. Each keeps what it has learnt from earlier cases."""
-    trial = Trial("steered", 512, generates=False)
-    result = await run_trial(engine, repository, case, cursor, trial, frozenset())
-    project = jedi.Project(case.root)
+    """Seconds for each, in a file just opened. Each keeps what it has learnt from earlier cases."""
+    settings, language = Settings(context_tokens=512), editor_id_of(case.path)
+    document = Document(Project(repository), case.path, language, cursor.text, settings)
+    completer, project = Completer(lambda: engine), jedi.Project(case.root)
     started = time.perf_counter()
-    script = jedi.Script(cursor.text, path=case.root / case.path, project=project)
-    script.complete(cursor.line, len(cursor.head))
-    return result.measures["seconds"], time.perf_counter() - started
+    await completer.explain(document, cursor)
+    between = time.perf_counter()
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.alarm(_MAX_JEDI_SECONDS)
+    with suppress(KeyboardInterrupt):
+        script = jedi.Script(cursor.text, path=case.root / case.path, project=project)
+        script.complete(cursor.line, len(cursor.head))
+    signal.alarm(0)
+    return between - started, time.perf_counter() - between

@@ -39,8 +39,12 @@ MAX_CHAINS = 16
 MAX_GUESSED_VARIABLES = 6
 # The text around the cursor whose names count as mentioned: a screen or two each way.
 MENTION_BYTES = 2_500
+# The names that are used within this distance may well be used again.
+USED_BYTES = 15_000
 
 _WORD = re.compile(rb"(?<![\w.$])[A-Za-z_$][\w$]+")
+_FREE_WORD = re.compile(rb"(?<![\w.$>])[A-Za-z_$][\w$]{2,}")
+_PROSE = re.compile(rb'//.*|# .*|\n[ \t]*/?\*.*|"[^"\n]*"')
 _CHAIN = re.compile(rb"(?<![\w.$])[A-Za-z_$]\w*+(?:(?:\.|->)[A-Za-z_]\w*+){1,3}(?=\.|->)")
 
 
@@ -53,6 +57,7 @@ def outlines_for(cursor: CursorContext, resolver: Resolver, typed: str) -> list[
         candidates.add_overridden,
         candidates.add_in_scope,
         candidates.add_imported,
+        candidates.add_nearby,
         candidates.add_related,
     ):
         resolver.steps_left = MAX_STEPS
@@ -178,7 +183,27 @@ class _Candidates:
                     self.choices.add_value(value, Role.IMPORTED, "")
                     self._add_classes_of(value.definition)
 
+    def add_nearby(self) -> None:
+        if self._cursor.is_access:
+            return
+        file, scope = self._cursor.file, self._place.scope.enclosing(MODULE_FORMS)
+        if scope and (own := self.choices.add(scope, Role.OWN, "elsewhere in this file", "")):
+            own.names = self._used_names()
+        if scope is not file.module:
+            self.choices.add(file.module, Role.OWN, "elsewhere in this file", "")
+        for choice in list(self.choices.chosen.values()):
+            module = choice.definition.file.module
+            is_imported = choice.role is Role.IMPORTED and module is not file.module
+            if (
+                is_imported
+                and not is_installed(module.file.path)
+                and not self._view.language.has_bare_modules
+            ):
+                self.choices.add(module, Role.NEARBY, "this file uses other names of it", "")
+
     def add_related(self) -> None:
+        if any(choice.role is Role.RECEIVER for choice in self.choices.chosen.values()):
+            return
         steps: list[tuple[int, Found, str]] = []
         for order, (value, via) in enumerate(self.choices.values):
             owner = value.definition
@@ -283,6 +308,15 @@ class _Candidates:
                 for name, named in (members or {}).items():
                     if named[0].form in (Form.VARIABLE, Form.PROPERTY):
                         yield name
+
+    def _used_names(self) -> list[str]:
+        """Those of the code around that follow no dot, and that this file or another defines."""
+        position, file = self._place.position, self._cursor.file
+        source = file.source[max(0, position - USED_BYTES) : position + USED_BYTES]
+        words = map(bytes.decode, dict.fromkeys(_FREE_WORD.findall(_PROSE.sub(b"", source))))
+        own = {each.name for each in file.definitions}
+        is_open = file.module.namespace is not None or file.module.bases
+        return [w for w in words if w in own or (is_open and self._view.is_defined_elsewhere(w))]
 
     def _near_cursor(self, pattern: re.Pattern[bytes]) -> list[str]:
         position, source = self._place.position, self._cursor.file.source

@@ -1,6 +1,7 @@
 """The definitions chosen for one cursor. The first role that a definition is given stays."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from repofill_index.graph.outline import Role
@@ -18,7 +19,9 @@ MAX_PER_ROLE = {
     Role.FITTING: 4,
     Role.OVERRIDDEN: 6,
     Role.IN_SCOPE: 36,
+    Role.OWN: 3,
     Role.IMPORTED: 30,
+    Role.NEARBY: 8,
     Role.RELATED: 12,
 }
 # Bases farther up than this are shown only for the receiver.
@@ -37,6 +40,8 @@ class OutlineChoice:
     shows_private: bool = False
     only: set[str] | None = None
     """The members that are shown, if not all."""
+    names: Sequence[str] = ()
+    """Further entries, which have no declaration here."""
     lists_strings: bool = False
     is_certain: bool = True
 

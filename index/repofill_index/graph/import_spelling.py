@@ -79,7 +79,9 @@ class ImportSpeller:
             holder, written = vote.holder, vote.imported
             module = self._specifier(holder, votes) if holder else written.module
             is_library = not (holder or module is None or self._named(module))
-            if module and (holder or (is_library and self.style.may_use(module, self._path, self._view))):
+            if module and (
+                holder or (is_library and self.style.may_use(module, self._path, self._view))
+            ):
                 text = written.text or model
                 new = replace(written, module=module, text=text, is_own=bool(holder))
                 new = replace(new, is_type=_is_type(new, vote.target))

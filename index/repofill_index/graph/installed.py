@@ -71,16 +71,17 @@ class Installed:
     def is_standard(self, path: str) -> bool:
         return is_installed(path) and _is_below(path, self.libraries(path).standard)
 
-    def folders(self, pattern: str) -> list[str]:
+    def folders(self, folder: str, patterns: tuple[str, ...]) -> list[str]:
         """Behind any links, which is where a package's own dependencies are beside it."""
-        if not Path(pattern).is_absolute():
-            if self._root is None:
+
+        def find() -> list[str]:
+            if self._root is None and not is_installed(folder):
                 return []
-            pattern = f"{escape(str(self._root))}/{pattern}"
-        return self._remembered(
-            ("folders", pattern),
-            lambda: sorted(_real(found) for found in glob(f"{pattern}/")),  # noqa: PTH207
-        )
+            top = escape(str((self._root or Path()) / folder))
+            found = (each for pattern in patterns for each in sorted(glob(f"{top}/{pattern}/")))  # noqa: PTH207
+            return list(map(_real, found))
+
+        return self._remembered((folder, patterns), find)
 
     def has_file(self, path: str) -> bool:
         return self._remembered(("file", path), lambda: self._is_in_a_library(path))

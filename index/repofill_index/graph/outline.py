@@ -15,7 +15,11 @@ class Role(Enum):
     """A value of this type belongs here."""
     OVERRIDDEN = "overridden"
     IN_SCOPE = "in scope"
+    OWN = "own"
+    """The file's own top level, with the names that it imports."""
     IMPORTED = "imported"
+    NEARBY = "nearby"
+    """A module that the file imports from, or that shares its package."""
     RELATED = "related"
 
 
@@ -27,7 +31,7 @@ class Entry:
     text: str
     """The whole signature, and the first line of its documentation."""
     brief: str
-    """The shortest form that is still a declaration."""
+    """The shortest form that is still a declaration. An imported name has neither of the two."""
     uses: int
     """How often the repository refers to a member of this name."""
 

@@ -69,7 +69,14 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
     kept = uses.keys() if len(uses) <= limit else set(nlargest(limit, uses, key=uses.__getitem__))
     entries = []
     for name, count in uses.items():
-        shown = _shown(members[name], shows_private, resolver) if name in kept else None
+        is_import = choice.role is Role.OWN and members[name][0].form is Form.IMPORT
+        shown = (
+            _shown(members[name], shows_private, resolver)
+            if name in kept and not is_import
+            else None
+        )
+        if is_import:
+            entries.append(Entry(name, "", "", count))
         if not shown:
             continue
         whole, brief = declaration(shown[0])
@@ -82,7 +89,8 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
             whole, brief = (text.replace(shown[0].name, name, 1) for text in (whole, brief))
         whole = margin + whole.replace("\n", f"\n{margin}")
         entries.append(Entry(name, whole, margin + brief, count))
-    if owner is owner.file.module and choice.role is not Role.RELATED:
+    entries += [Entry(name, "", "", view.uses(name)) for name in choice.names if name not in uses]
+    if owner is owner.file.module and choice.role not in (Role.RELATED, Role.OWN):
         listed = {entry.name for entry in entries}
         for name in detect_language(owner.file.path).submodules(owner.file.path, view):
             if name not in listed:

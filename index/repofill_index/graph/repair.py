@@ -65,6 +65,14 @@ def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> P
     """The parse with the least damage, among a few ways to finish the line."""
     before = language.parsable(_indented(language, split))
     after = language.parsable(split.after)
+    # Finding what is unmatched means scanning the whole file, and mostly nothing is.
+    line = split.before.rpartition("\n")[2] + split.after.partition("\n")[0]
+    if all(line.count(opener) == line.count(closer) for closer, opener in _OPENERS.items()):
+        for end in language.statement_ends[:2]:
+            source = before + f"{PLACEHOLDER}{end}".encode() + after
+            earlier = _parse(language, source, len(before), earlier)
+            if not earlier.tree.root_node.has_error:
+                return earlier
     best: tuple[int, Parse] | None = None
     for filling in _fillings(language, split):
         cursor = len(before) + max(0, filling.find(PLACEHOLDER))

@@ -170,8 +170,9 @@ class View:
         parsed: Parsed | None = kept[parse]
         return parsed
 
-    def installed_folders(self, pattern: str) -> list[str]:
-        return self._installed.folders(pattern) if self.sees_installed or self.sees_standard else []
+    def installed_folders(self, folder: str, *patterns: str) -> list[str]:
+        may_look = self.sees_installed or self.sees_standard
+        return self._installed.folders(folder, patterns or ("",)) if may_look else []
 
     def _locate(self, specifier: str, importer: FileFacts) -> Definition | None:
         target = detect_language(importer.path).locate(specifier, importer.path, self)

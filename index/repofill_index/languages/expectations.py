@@ -104,7 +104,7 @@ def expectation_at(reader: Reader, node: Node | None) -> Expectation:
     if holder.type in _ARGUMENT_LISTS:
         keywords = (each for each in parts(holder) if len(parts(each)) > 1 and each.type in _PAIRS)
         written = frozenset(_key_of(reader, each) for each in keywords)
-        return Expectation(_wanted(reader, node, 0), None, written, True, parts(holder).index(item))
+        return Expectation(_wanted(reader, node, 0), None, written, True, _position(holder, item))
     return Expectation(_wanted(reader, node, 0), is_case_label=node.parent.type == "switch_label")
 
 
@@ -124,7 +124,7 @@ def _wanted(reader: Reader, node: Node, depth: int) -> Expression:
     if kind in _ARGUMENT_LISTS and parent.parent is not None:
         if parent.parent.type in _RETURNS:
             return _wanted(reader, parent, depth + 1)
-        return Argument(reader.callee(parent.parent), parts(parent).index(node))
+        return Argument(reader.callee(parent.parent), _position(parent, node))
     if kind in _RECORDS:
         return Item(_owner(reader, parent, depth))
     holder = parent.parent
@@ -194,6 +194,10 @@ def _imported_from(reader: Reader, holder: Node, item: Node) -> Expression:
     statement = statement if statement.type in _IMPORT_LISTS else statement.parent
     source = reader.field_text(statement, "source") if statement else ""
     return Imported(source[1:-1]) if source else None
+
+
+def _position(holder: Node, item: Node) -> int:
+    return sum(each.start_byte < item.start_byte for each in parts(holder))
 
 
 def _key_of(reader: Reader, entry: Node) -> str:

@@ -24,8 +24,8 @@ class ImportContext(Protocol):
     def config(self, path: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         """A file's parsed text; None if it is missing or `parse` raises ValueError."""
 
-    def installed_folders(self, pattern: str) -> list[str]:
-        """The folders that match a glob, which is absolute or relative to the root."""
+    def installed_folders(self, folder: str, *patterns: str) -> list[str]:
+        """Those below it that match any of the globs; with none, itself if it exists."""
 
     @property
     def libraries(self) -> "Libraries": ...

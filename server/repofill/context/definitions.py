@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from repofill.context.candidate import Candidate, Part
@@ -11,11 +11,12 @@ from repofill.context.window import Window
 from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import Entry, Fragment, Outline, Role
 
-# These follow from where the cursor stands.
+# These follow from where the cursor stands. A long list shares its score among many names.
 _DIRECT_SCORES = {
     Role.RECEIVER: 1.5,
     Role.EXPECTED: 0.9,
     Role.CALLEE: 0.6,
+    Role.OWN: 1.2,
     Role.FITTING: 0.25,
     Role.OVERRIDDEN: 0.25,
 }
@@ -24,6 +25,7 @@ _DIRECT_SCORES = {
 _RIVAL_WEIGHTS = {
     Role.IN_SCOPE: (0.15, 0.5),
     Role.IMPORTED: (0.06, 0.3),
+    Role.NEARBY: (0.04, 0.04),
     Role.RELATED: (0.02, 0.1),
 }
 _RIVALS_SCORE = 1.2
@@ -45,6 +47,8 @@ _WORDS_FACTOR = 10
 _SIMILAR_CODE_FACTOR = 4
 _METHOD_FACTOR = 2
 _TYPED_FACTOR = 20
+# Away from a dot, a name is the likelier the more often the file has it.
+_IN_FILE_FACTOR, _UNUSED_COUNT, _COUNT_EXPONENT = 2, 0.3, 0.8
 # It is worth less if it is private or special, or if the model can already see it in use.
 _PRIVATE_FACTOR = 0.4
 _SPECIAL_FACTOR = 0.05
@@ -53,6 +57,8 @@ _SHOWN_FACTOR = 0.3
 _DETAIL_SHARE = 0.1
 # Of a type with more members than this, a list of names has room for several times as many.
 _FEW_MEMBERS, _NAME_SHARE = 8, 0.7
+# How far from the prompt's part of the file the uses of a name are counted.
+_NEARBY_CHARS = 15_000
 _MARGIN = "    "
 
 _WORD = re.compile(r"\w+")
@@ -70,7 +76,9 @@ def definition_candidates(
         yield from _sharing(group, score, window, clues)
 
 
-def _sharing(group: list[Outline], score: float, window: Window, clues: "_Clues") -> Iterator[Candidate]:
+def _sharing(
+    group: list[Outline], score: float, window: Window, clues: "_Clues"
+) -> Iterator[Candidate]:
     """A type's outlines, and those of its bases, share one score by their members' weights."""
     seen: set[str] = set()
     weighed: list[dict[Entry, float]] = []
@@ -136,6 +144,9 @@ class _Clues:
     def __init__(self, window: Window, query: Query, matches: Sequence[Fragment]) -> None:
         self.query = query
         self.shown = set(_WORD.findall(window.text))
+        text = window.cursor.text
+        around = text[max(0, window.start - _NEARBY_CHARS) : window.end + _NEARBY_CHARS]
+        self.in_file = Counter(_WORD.findall(around))
         self.shown_lines = window.lines
         self.drafted = set(_WORD.findall(query.draft))
         typed = re.search(r"\w*$", query.head)
@@ -152,6 +163,12 @@ class _Clues:
         weight = 1 + math.log1p(entry.uses)
         weight *= 1 + _WORDS_FACTOR * self.query.explains(name)
         weight *= 1 + _SIMILAR_CODE_FACTOR * self.in_similar_code.get(name, 0.0)
+        if role is Role.OWN:
+            weight = 1 + _WORDS_FACTOR * self.query.explains(name)
+            weight *= 1 + _SIMILAR_CODE_FACTOR / 2 * self.in_similar_code.get(name, 0.0)
+            return weight * (_UNUSED_COUNT + self.in_file[name]) ** _COUNT_EXPONENT
+        if role is not Role.RECEIVER:
+            weight *= 1 + _IN_FILE_FACTOR * math.log1p(self.in_file[name])
         weight *= _METHOD_FACTOR if "(" in entry.brief else 1
         if name.startswith("__") and name.endswith("__"):
             weight *= 1 if name == "__init__" and role is Role.IMPORTED else _SPECIAL_FACTOR
@@ -172,7 +189,7 @@ def _members(weights: dict[Entry, float]) -> list[Part]:
     total, has_names = sum(weights.values()), len(weights) > _FEW_MEMBERS
     ranked: list[tuple[float, Part]] = []
     for place, (entry, weight) in enumerate(weights.items()):
-        name = _NAME_SHARE if has_names else 0.0
+        name = 1.0 if not entry.brief else _NAME_SHARE if has_names else 0.0
         detail = _DETAIL_SHARE if entry.text != entry.brief else 0.0
         forms = (entry.name, name), (entry.brief, 1 - name - detail), (entry.text, detail)
         density, length = math.inf, -2

@@ -41,10 +41,16 @@ def gather(
             windows.append(recent_candidate(place.path, text, place.line, query))
     if is_new_file(cursor) and len(query.above) < _STARTING_LINES:
         siblings = list(siblings_of(repository, cursor).items())[:_SHOWN_SIBLINGS]
-        windows += [sibling_candidate(path, text, query) for path, text in siblings if f"\n{cursor.head}" in f"\n{text}"]
+        windows += [
+            sibling_candidate(path, text, query)
+            for path, text in siblings
+            if f"\n{cursor.head}" in f"\n{text}"
+        ]
     outlines = repository.graph.outlines_at(cursor.path, cursor.text, cursor.offset)
     definitions = list(definition_candidates(outlines, window, query, matches))
-    if not any(each.role is Role.RECEIVER and each.is_certain and each.entries for each in outlines):
+    if not any(
+        each.role is Role.RECEIVER and each.is_certain and each.entries for each in outlines
+    ):
         definitions += usage_candidates(repository, cursor.path, query)
     return [*definitions, *_distinct(windows, window)]
 

@@ -28,12 +28,18 @@ def usage_candidates(repository: Repository, path: str, query: Query) -> Iterato
     weights = Counter(name for uses in found.values() for name in {each[1] for each in uses})
     total = weights.total()
     for _ in range(_SHOWN_FILES):
-        best = max(found, key=lambda p: sum(weights[n] for n in {u[1] for u in found[p]}), default="")
+        best = max(
+            found, key=lambda p: sum(weights[n] for n in {u[1] for u in found[p]}), default=""
+        )
         uses = {each[1]: each for each in found.pop(best, ()) if weights[each[1]]}
         if not uses:
             return
-        worths = {name: weights.pop(name) * (1 + _WORDS_FACTOR * query.explains(name)) for name in uses}
+        worths = {
+            name: weights.pop(name) * (1 + _WORDS_FACTOR * query.explains(name)) for name in uses
+        }
         ranked = sorted(worths, key=lambda name: -worths[name])
         parts = tuple(Part(n, uses[name][0], worths[name] / total) for n, name in enumerate(ranked))
         line = texts[best].count("\n", 0, uses[ranked[0]].start()) + 1
-        yield Candidate(best, "definition", line, line, f"used on `{receiver[1]}`", _SCORE, parts, 1)
+        yield Candidate(
+            best, "definition", line, line, f"used on `{receiver[1]}`", _SCORE, parts, 1
+        )

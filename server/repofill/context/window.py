@@ -8,7 +8,8 @@ all that follows.
 """
 
 import re
-from bisect import bisect_left
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from repofill.context.budget import Budget, TokenCounter
@@ -20,6 +21,7 @@ _FRESH_PREFIX_SHARE = 0.75
 _TAIL_SUFFIX_SHARE = 0.25
 # No code averages more than this, so text beyond it needn't be counted.
 _MAX_CHARS_PER_TOKEN = 8
+_USUAL_CHARS_PER_TOKEN = 4
 _CLOSERS = re.compile(r"""(?:[)\]}]|["'`](?=[)\]}>\s,;:]))+""")
 
 
@@ -112,14 +114,29 @@ def _fits(text: str, tokens: int, counter: TokenCounter) -> bool:
     return (text.isascii() and len(text) <= tokens) or counter.text(text) <= tokens
 
 
+def _how_many_fit(
+    sizes: list[int], text_of: Callable[[int], str], tokens: int, counter: TokenCounter
+) -> int:
+    """Of growing texts. Each count tells where the limit should be, so few are needed."""
+    fitting, too_long, size = 0, len(sizes), tokens * _USUAL_CHARS_PER_TOKEN
+    while fitting < too_long:
+        place = min(max(fitting, bisect_right(sizes, size) - 1), too_long - 1)
+        count = counter.text(text_of(sizes[place]))
+        fitting, too_long = (place + 1, too_long) if count <= tokens else (fitting, place)
+        size = sizes[place] * tokens // max(1, count)
+    return fitting
+
+
 def _reach_up(text: str, end: int, tokens: int, counter: TokenCounter) -> int:
     """The earliest start that fits: of a line, or failing that of a word."""
     lowest = max(0, end - tokens * _MAX_CHARS_PER_TOKEN)
     for boundary in (r"(?m)^", r"(?<=\s)(?=\S)|(?<=\W)\b", r""):
         starts = [found.start() for found in re.compile(boundary).finditer(text, lowest, end)]
-        place = bisect_left(starts, True, key=lambda start: _fits(text[start:end], tokens, counter))
-        if place < len(starts) and starts[place] < end:
-            return starts[place]
+        starts = [start for start in reversed(starts) if start < end]
+        if count := _how_many_fit(
+            [end - start for start in starts], lambda n: text[end - n : end], tokens, counter
+        ):
+            return starts[count - 1]
     return end
 
 
@@ -129,7 +146,8 @@ def _reach_down(text: str, start: int, tokens: int, counter: TokenCounter) -> in
     for boundary in (r"(?=\n)", r"\b"):
         ends = [found.start() for found in re.compile(boundary).finditer(text, start, highest)]
         ends = [*ends, highest] if highest == len(text) else ends
-        place = bisect_left(ends, True, key=lambda end: not _fits(text[start:end], tokens, counter))
+        sizes = [end - start for end in ends]
+        place = _how_many_fit(sizes, lambda size: text[start : start + size], tokens, counter)
         if place and ends[place - 1] > start:
             return ends[place - 1]
     return start

@@ -39,10 +39,13 @@ def check_well_formed(files, path, chance):
         graph.add(each)
     for edge in graph.edges():
         assert 1 <= edge.line <= files[edge.path].count("\n") + 1
-    for typed in ("", ".", "("):
+    for typed in ("", ".", "(", "{ "):
         offset = chance.randint(0, len(files[path]))
         cursor = path, files[path][:offset] + typed + files[path][offset:], offset + len(typed)
-        members = graph.members_at(*cursor)
+        members = graph.members_at(*cursor) or graph.expected_at(*cursor)
+        for name in graph.unimported(*cursor[:2], 0, cursor[2])[:2]:
+            edit = graph.import_for(*cursor, name)
+            assert edit is None or name in "".join(edit.lines)
         outlines = graph.outlines_at(*cursor)
         assert all(1 <= outline.start_line <= outline.end_line for outline in outlines)
         assert PLACEHOLDER not in repr((members, outlines))

@@ -25,7 +25,9 @@ def parsed_literals(node):
     return [end for child in node.children for end in parsed_literals(child)]
 
 
-@pytest.mark.parametrize("path", [p for p in SAMPLES if (each := parsed_language(p)) and not each.script])
+@pytest.mark.parametrize(
+    "path", [p for p in SAMPLES if (each := parsed_language(p)) and not each.script]
+)
 def test_strings_and_comments_end_where_the_grammar_says(path):
     language, text = detect_language(path), SAMPLES[path]
     root = language.parse(text.encode()).root_node

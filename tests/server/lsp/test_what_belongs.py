@@ -94,7 +94,10 @@ def test_a_cell_goes_on_from_the_cells_above_it(tmp_path):
         editor.notify("notebookDocument/didOpen", opened | {"cellTextDocuments": items})
         user.uri, user.offset, editor.texts[uris["use"]] = uris["use"], 2, "x."
         assert editor.call("repofill/context", editor.place(user.uri, 2))["prompt"].endswith("\nx.")
-        assert "Kiln()" not in editor.call("repofill/context", editor.place(user.uri, 2))["prompt"][-30:]
+        assert (
+            "Kiln()"
+            not in editor.call("repofill/context", editor.place(user.uri, 2))["prompt"][-30:]
+        )
         moved = {
             "start": 0,
             "deleteCount": 3,
@@ -120,7 +123,9 @@ def test_a_new_file_starts_as_its_siblings_do(tmp_path):
         for _ in range(2):
             end = len(editor.texts[uri])
             editor.replace(uri, end, end, editor.suggest(uri, end)[0]["insertText"] + "\n")
-        assert editor.texts[uri] == '// Copyright Ann\n\npackage store\n\nimport (\n\t"context"\n)\n'
+        assert (
+            editor.texts[uri] == '// Copyright Ann\n\npackage store\n\nimport (\n\t"context"\n)\n'
+        )
         other = editor.open(tmp_path / "store/d_test.go", "pack", "go")
         assert editor.suggest(other, 4)[0]["insertText"] == "age store_test"
 

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
-from glob import escape
 from pathlib import Path
 from posixpath import dirname, join, normpath
 from typing import NamedTuple
@@ -64,8 +63,8 @@ def locate(specifier: str, importer: str, project: ImportContext) -> Namespace |
         target = "" if target == "." else target
         if f"{specifier}/".startswith(f"{name}/"):
             return Namespace(target)
-    for pattern in _library_folders(specifier, modules, project):
-        if found := project.installed_folders(escape(pattern)):
+    for folder in _library_folders(specifier, modules, project):
+        if found := project.installed_folders(folder):
             return Namespace(found[0])
     # Before modules, a repository's folders were imported under its three-part address.
     folder = "/".join(specifier.split("/")[3:])

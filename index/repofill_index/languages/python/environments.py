@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from glob import escape
 from importlib.util import find_spec
 from pathlib import Path
-from posixpath import join
 
 from repofill_index.languages.locating import ImportContext, Libraries, folders_above, is_installed
 
 _ENVIRONMENTS = (".venv", "venv", "env", ".env", ".conda", ".pixi/envs/default")
 _SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
+_LAYOUTS = tuple(f"{home}/{each}" for home in _ENVIRONMENTS for each in _SITE_PACKAGES)
 
 
 def find_libraries() -> Libraries:
@@ -30,8 +29,7 @@ def site_packages(importer: str, project: ImportContext) -> Iterator[str]:
         yield "".join(importer.rpartition("/site-packages")[:2])
         return
     for folder in folders_above(importer):
-        patterns = (join(escape(folder), e, each) for e in _ENVIRONMENTS for each in _SITE_PACKAGES)
-        if found := [each for pattern in patterns for each in project.installed_folders(pattern)]:
+        if found := project.installed_folders(folder, *_LAYOUTS):
             yield from found
             break
     yield from project.libraries.packages

@@ -4,7 +4,6 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from glob import escape
 from pathlib import Path
 from posixpath import dirname, join, normpath
 from typing import Any
@@ -85,12 +84,13 @@ def _downloaded(package: str, version: str, project: ImportContext) -> list[str]
     """The newest first, of the versions that Cargo takes to be compatible."""
     compatible = re.match(r"[\^~= ]*(0\.\d+|\d+)", version)
     start = f"{compatible[1]}." if compatible else "[0-9]"
-    patterns = (f"{package}-{start}*", f"{package}-*/*/{package}", f"{package}-*/*")
+    in_registry, in_git = [f"{package}-{start}*"], [f"{package}-*/*/{package}", f"{package}-*/*"]
     found = [
         each
         for folder in project.libraries.packages
-        for pattern in (patterns[1:] if folder.endswith("/checkouts") else patterns[:1])
-        for each in project.installed_folders(f"{escape(folder)}/{pattern}")
+        for each in project.installed_folders(
+            folder, *(in_git if folder.endswith("/checkouts") else in_registry)
+        )
     ]
     return sorted(found, key=lambda each: [-int(n) for n in re.findall(r"(?<=[-.])\d+", each)[-3:]])
 

@@ -306,7 +306,9 @@ class TypeScriptDefinitions(TypeScriptExpressions):
             bound = self.instance(parameter.child_by_field_name("constraint"))
             self.add_type_parameter(self.field_text(parameter, "name"), parameter, bound)
 
-    def _read_parameters(self, function: Node, documented: dict[str, Expression], props: Expression) -> None:
+    def _read_parameters(
+        self, function: Node, documented: dict[str, Expression], props: Expression
+    ) -> None:
         lone = function.child_by_field_name("parameter")
         listed = [lone] if lone else parts(function.child_by_field_name("parameters"))
         for index, node in enumerate(listed):

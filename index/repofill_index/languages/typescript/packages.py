@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from glob import escape
 from posixpath import basename, dirname, join
 from typing import Any
 
@@ -33,7 +32,7 @@ def package_folders(name: str, importer: str, project: ImportContext) -> Iterato
     typed = "@types/" + name.removeprefix("@").replace("/", "__")
     for above in folders_above(importer):
         for package in (typed, name) if basename(above) != "node_modules" else ():
-            yield from project.installed_folders(escape(join(above, "node_modules", package)))
+            yield from project.installed_folders(join(above, "node_modules", package))
 
 
 def exported_targets(folder: str, rest: str, project: ImportContext) -> Iterator[str]:
