@@ -57,7 +57,7 @@ class Source:
 
 
 def read_sources(root: Path, *, own_only: bool = True) -> list[Source]:
-    """The files in languages with a grammar, by path. `own_only` drops vendored and generated ones."""
+    """The files that have a grammar, by path. `own_only` drops vendored and generated ones."""
     listing = walk(Policy(root.resolve()))
     sources = []
     for path in sorted(listing.files):

@@ -45,6 +45,9 @@ FIX_SUBJECT = "Quote shipping by the country's code"
 STALE_FIX = "The file has changed"
 FAULTS = ["no server", "no model", "corrupt model", "bad setting"]
 
+NEEDS_IMPORT = "import os\n\n# 😀\noutcome = send_"
+IMPORTED = "import os\n\nfrom shop.mail import send_reminder\n\n# 😀\noutcome = send_reminder(1)\n"
+
 
 class Machine:
     def __init__(self, folder):
@@ -70,6 +73,12 @@ class Machine:
         unset = [] if shows_every_guess else ["-u", "REPOFILL_MIN_CONFIDENCE"]
         command = [f"REPOFILL_MODEL={model}", sys.executable, "-P", "-m", "repofill"]
         self.add_program("repofill", "env", *unset, *command)
+
+    def write_reminder(self):
+        """With it, `NEEDS_IMPORT` is finished as `IMPORTED`."""
+        folder = self.checkout.parent
+        (folder / "mail.py").write_text("def send_reminder(address): ...\n")
+        (folder / "dunning.py").write_text(IMPORTED.replace("# 😀\n", "").removeprefix("import os"))
 
     def install_scripted_server(
         self, answers=None, status=scripted_server.READY, searches=None, edits=()

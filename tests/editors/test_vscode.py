@@ -15,7 +15,9 @@ from tests.editors.machine import (
     FINISHED,
     FIX_SUBJECT,
     FIXED,
+    IMPORTED,
     MISTAKEN,
+    NEEDS_IMPORT,
     STALE_FIX,
     SUGGESTED,
     TYPED,
@@ -464,6 +466,33 @@ def test_a_notebook_cell(vscode):
     asked = vscode.machine.received("textDocument/inlineCompletion")[-1]
     assert asked["textDocument"]["uri"].startswith("vscode-notebook-cell:")
     vscode.run("View: Revert and Close Editor")
+
+
+def test_a_cell_knows_the_cells_above_it(vscode):
+    start_real(vscode)
+    vscode.run("Create: New Jupyter Notebook")
+    vscode.page.locator(".cell-editor-container .view-lines").click()
+    vscode.type("kiln_heat = measured_in_kelvin")
+    vscode.run("Notebook: Insert Code Cell Below")
+    expect(vscode.page.locator(".cell-editor-container")).to_have_count(2)
+    vscode.page.locator(".cell-editor-container .view-lines").last.click()
+    type_in_new_editor(vscode, "kiln_heat = ", until="measured_in_kelvin")
+    vscode.run("View: Revert and Close Editor")
+
+
+def test_accepting_adds_the_import_and_two_undos_take_both_back(vscode):
+    vscode.machine.write_reminder()
+    start_real(vscode)
+    vscode.fill_editor(f"{NEEDS_IMPORT}‸\n")
+    type_in_new_editor(vscode, "r", until="eminder(1)")
+    vscode.press("Escape", "Backspace")
+    vscode.type("r")
+    vscode.wait_for_ghost_text("eminder(1)")
+    vscode.press("Tab")
+    expect(vscode.page.locator(".view-line", has_text="shop.mail")).to_be_visible()
+    assert vscode.saved() == IMPORTED
+    vscode.press("Control+z", "Control+z")
+    assert vscode.saved() == f"{NEEDS_IMPORT}r\n"
 
 
 def test_choosing_a_model(vscode):

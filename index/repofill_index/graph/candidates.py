@@ -30,6 +30,7 @@ from repofill_index.languages.facts import (
     Form,
 )
 from repofill_index.languages.locating import is_installed
+from repofill_index.languages.vocabulary import RESERVED
 
 # The locals, fields and mentioned names that are looked at, nearest the cursor first.
 MAX_VARIABLES = 40
@@ -313,10 +314,12 @@ class _Candidates:
         """Those of the code around that follow no dot, and that this file or another defines."""
         position, file = self._place.position, self._cursor.file
         source = file.source[max(0, position - USED_BYTES) : position + USED_BYTES]
-        words = map(bytes.decode, dict.fromkeys(_FREE_WORD.findall(_PROSE.sub(b"", source))))
-        own = {each.name for each in file.definitions}
+        found = map(bytes.decode, dict.fromkeys(_FREE_WORD.findall(_PROSE.sub(b"", source))))
+        words = (word for word in found if PLACEHOLDER not in word and word not in RESERVED)
+        has_this = self._view.language.has_implicit_this
+        own = {each.name for each in file.definitions if has_this or each.parent is file.module}
         is_open = file.module.namespace is not None or file.module.bases
-        return [w for w in words if w in own or (is_open and self._view.is_defined_elsewhere(w))]
+        return [w for w in words if w in own or (is_open and self._view.is_shared_elsewhere(w))]
 
     def _near_cursor(self, pattern: re.Pattern[bytes]) -> list[str]:
         position, source = self._place.position, self._cursor.file.source

@@ -1,7 +1,8 @@
 """What the standard libraries' containers hand out.
 
-Their sources say it through layers of iterators and traits, if they are on disk at all. Across languages the same few method names give an element, so one
-table serves, with names in lower case and without underscores.
+Their sources say it through layers of iterators and traits, if they are on disk at all. Across
+languages the same few method names give an element, so one table serves, with names in lower case
+and without underscores.
 """
 
 from repofill_index.graph.values import UNKNOWN, Value, Values, guessed, outside, union
@@ -22,8 +23,9 @@ _KEEPS_ELEMENTS = frozenset(
     orderbydescending reverse rev reversed copy clone cloned copied toowned tolist toarray tovec
     tolistasync asref asmut asderef asslice asenumerable asqueryable skip limit distinct collect
     drain ok okor okorelse maperr context withcontext configureawait peekable entry
-    sublist all exclude selectrelated prefetchrelated annotate offset scalars unique options filterby
-    select reject compact uniq sortby each eachwithindex toa sortedby tomutablelist assequence""".split()  # noqa: SIM905
+    sublist all exclude selectrelated prefetchrelated annotate offset scalars unique options
+    filterby select reject compact uniq sortby each eachwithindex toa sortedby tomutablelist
+    assequence""".split()  # noqa: SIM905
 )
 # Unwrapping what is already unwrapped, and the chained calls of PyTorch modules.
 _PASSES_THROUGH = frozenset({"unwrap", "expect", "second", "value", "to", "cuda", "cpu", "eval"})

@@ -14,7 +14,7 @@ from repofill_index.languages.scanner import replace_literals
 MAX_DOC_CHARS = 80
 # Longer than the signatures that people write; the rest is cut.
 MAX_DECLARATION_CHARS = 500
-# A library's function may have forty keywords, which would take the place of the project's own code.
+# A library's function may have forty keywords, which would crowd out the project's own code.
 MAX_LIBRARY_CHARS = 280
 
 # A short plain word, such as a mode or an encoding. Any other string could be a secret.

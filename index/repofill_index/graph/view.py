@@ -14,6 +14,7 @@ from repofill_index.graph.summary import (
     Summary,
     SummaryTable,
     listed_definitions,
+    qualified,
     summary_columns,
 )
 from repofill_index.languages.facts import Definition, FileFacts, Form
@@ -104,6 +105,13 @@ class View:
 
     def is_defined_elsewhere(self, name: str) -> bool:
         return self._stored.has_outside(SummaryTable.BY_NAME, name, self.live.path)
+
+    def is_shared_elsewhere(self, name: str) -> bool:
+        """Whether another file seems to have it at its top level."""
+        if name[0].isupper():
+            return self.is_defined_elsewhere(name)
+        key = qualified(self.live.module.namespace or "", name)
+        return self._stored.has_outside(SummaryTable.BY_QUALIFIED_NAME, key, self.live.path)
 
     def module(self, specifier: str, importer: FileFacts) -> Definition | None:
         key = specifier, importer.path

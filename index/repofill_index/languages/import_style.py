@@ -83,7 +83,7 @@ class ImportStyle(ABC):
     def may_name(
         self, specifier: str, importer: str, named: Callable[[str], Definition | None]
     ) -> bool:
-        """Whether the language lets the importer go that way. `named` gives a specifier's module."""
+        """Whether the importer may go that way. `named` gives a specifier's module."""
         return True
 
     def module_named(self, specifier: str, scope: Definition) -> Expression:

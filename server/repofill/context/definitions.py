@@ -16,7 +16,7 @@ _DIRECT_SCORES = {
     Role.RECEIVER: 1.5,
     Role.EXPECTED: 0.9,
     Role.CALLEE: 0.6,
-    Role.OWN: 1.2,
+    Role.OWN: 0.3,
     Role.FITTING: 0.25,
     Role.OVERRIDDEN: 0.25,
 }
@@ -59,6 +59,8 @@ _DETAIL_SHARE = 0.1
 _FEW_MEMBERS, _NAME_SHARE = 8, 0.7
 # How far from the prompt's part of the file the uses of a name are counted.
 _NEARBY_CHARS = 15_000
+# Of the names that the prompt lacks, most are elsewhere in the same file.
+_OWN_NAMES_FACTOR = 4
 _MARGIN = "    "
 
 _WORD = re.compile(r"\w+")
@@ -107,7 +109,7 @@ def _sharing(
             outline.end_line,
             outline.reason,
             score * share,
-            (*frame, *_members(weights)),
+            (*frame, *_members(weights, _OWN_NAMES_FACTOR if outline.role is Role.OWN else 1)),
             fewest=len(frame) + bool(weights),
             source=outline.source,
             names_lead=f"{margin}{detect_language(outline.source).line_comment} also: ",
@@ -166,7 +168,7 @@ class _Clues:
         if role is Role.OWN:
             weight = 1 + _WORDS_FACTOR * self.query.explains(name)
             weight *= 1 + _SIMILAR_CODE_FACTOR / 2 * self.in_similar_code.get(name, 0.0)
-            return weight * (_UNUSED_COUNT + self.in_file[name]) ** _COUNT_EXPONENT
+            return weight * math.pow(_UNUSED_COUNT + self.in_file[name], _COUNT_EXPONENT)
         if role is not Role.RECEIVER:
             weight *= 1 + _IN_FILE_FACTOR * math.log1p(self.in_file[name])
         weight *= _METHOD_FACTOR if "(" in entry.brief else 1
@@ -184,14 +186,18 @@ def _frame(outline: Outline, share: float) -> list[Part]:
     return [part for part in frame if part.text]
 
 
-def _members(weights: dict[Entry, float]) -> list[Part]:
+def _members(weights: dict[Entry, float], names_factor: float) -> list[Part]:
     """A member comes in brief, and later in full. One of many comes first by its name alone."""
     total, has_names = sum(weights.values()), len(weights) > _FEW_MEMBERS
     ranked: list[tuple[float, Part]] = []
     for place, (entry, weight) in enumerate(weights.items()):
         name = 1.0 if not entry.brief else _NAME_SHARE if has_names else 0.0
         detail = _DETAIL_SHARE if entry.text != entry.brief else 0.0
-        forms = (entry.name, name), (entry.brief, 1 - name - detail), (entry.text, detail)
+        forms = (
+            (entry.name, name * names_factor),
+            (entry.brief, 1 - name - detail),
+            (entry.text, detail),
+        )
         density, length = math.inf, -2
         for form, (text, portion) in enumerate(forms):
             if share := portion * weight / total:

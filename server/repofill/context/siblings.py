@@ -18,9 +18,10 @@ _USUAL_SHARE = 2 / 3
 _PACKAGE = re.compile(r"(?:package|namespace) [\w.\\]+;?\n|<\?php.*\n")
 # A comment, a docstring, a directive or an import, with all its lines.
 _PREAMBLE = re.compile(
-    r"""/\*(?s:.*?)\*/\n|\"\"\"(?s:.*?)\"\"\"\n|(?://|\#|--).*\n|import\ \(\n|\t(?:\w+\ )?".*"\n|\)\n
-    |(?:import|from|use|using|require|declare|package|namespace|<\?php|["']use|(?:const|var)\ .*=\ require)
-    \b(?:\([^)]*\)|\{[^}]*\}|[^\n{(])*+\n|\n""",
+    r"""/\*(?s:.*?)\*/\n | \"\"\"(?s:.*?)\"\"\"\n | (?://|\#|--).*\n | \n
+    | import\ \(\n | \t(?:\w+\ )?".*"\n | \)\n
+    | (?: import|from|use|using|require|declare|package|namespace|<\?php|["']use
+        | (?:const|var)\ .*=\ require ) \b (?:\([^)]*\)|\{[^}]*\}|[^\n{(])*+ \n""",
     re.VERBOSE,
 )
 _TEST = re.compile(r"^test_|[._](?:test|spec)$|Tests?$")

@@ -6,7 +6,7 @@ from repofill_index.api.repository import Repository
 
 
 def imports_needed(repository: Repository, top: Cursor, start: int, end: int) -> LineEdit | None:
-    """For a span of the cursor's text. The edit is of what follows the cursor, which is its file."""
+    """For a span of the cursor's text. The edit is of the file, which starts at the cursor."""
     repository.sync(but=top.path)
     graph, own = repository.graph, top.text[top.offset :]
     text, below = own, len(top.text) - end

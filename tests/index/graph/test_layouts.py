@@ -58,7 +58,7 @@ def test_pythons_standard_library_is_shown_at_the_cursor_and_nowhere_else():
     imports = "--- a.py\nimport math\nfrom pathlib import Path\nx = Path()\n"
     assert "isqrt" in Project(f"{imports}math.‸").names()
     assert "read_text" in Project(f"{imports}(x / 'b').parent.‸").names()
-    assert Project(f"{imports}y = ‸").outlines() == []
+    assert not any(each.is_library for each in Project(f"{imports}y = ‸").outlines())
 
 
 def test_a_standard_container_still_gives_its_elements():
@@ -152,7 +152,8 @@ def test_go_libraries(tmp_path, folder, specifier):
     "manifests",
     [
         '--- app/Cargo.toml\n[dependencies]\nheat = { package = "clay-oven", path = "../oven" }\n',
-        '--- Cargo.toml\n[workspace.dependencies]\nheat = { package = "clay-oven", path = "oven" }\n'
+        "--- Cargo.toml\n[workspace.dependencies]\n"
+        'heat = { package = "clay-oven", path = "oven" }\n'
         "--- app/Cargo.toml\n[dependencies]\nheat.workspace = true\n",
     ],
 )
@@ -203,7 +204,8 @@ def test_a_librarys_signature_is_one_fitting_overload_with_whole_parameters(tmp_
 def test_a_models_own_fields_come_before_its_librarys_constructor(tmp_path):
     base = "--- orm.py\nclass Model:\n    table: str\n    def __init__(self, **data): ...\n"
     install(tmp_path / ".venv/lib/python3.12/site-packages", base)
-    models = "from orm import Model\nclass Base(Model):\n    title: str\nclass Pot(Base):\n    grams: int"
+    models = "from orm import Model\nclass Base(Model):\n    title: str\n"
+    models += "class Pot(Base):\n    grams: int"
     project = Project(
         f'--- m.py\n{models}\n--- a.py\nfrom m import Pot\nPot(title="a", ‸)', tmp_path
     )

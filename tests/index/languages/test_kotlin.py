@@ -53,7 +53,8 @@ def test_java_sees_kotlins_classes():
 
 
 def test_rendering():
-    source = "--- A.kt\nclass A(val n: Int = 1) : B(n) {\n  /** Gives one. */\n  fun one(): A = this\n}\n"
+    source = "--- A.kt\nclass A(val n: Int = 1) : B(n) {\n"
+    source += "  /** Gives one. */\n  fun one(): A = this\n}\n"
     expected = """
         class A : B {
             constructor(val n: Int = 1)

@@ -56,7 +56,8 @@ def test_traits_give_members_and_private_ones_stay_hidden():
 
 
 def test_rendering():
-    source = "--- a.php\n<?php\nclass A {\n  /**\n   * Gives one.\n   */\n  public function one(int $n = 1): A {}\n}\n"
+    source = "--- a.php\n<?php\nclass A {\n  /**\n   * Gives one.\n   */\n"
+    source += "  public function one(int $n = 1): A {}\n}\n"
     expected = "class A {\n    function one(int $n = 1): A; // Gives one.\n}"
     check_rendering(source + "--- b.php\n<?php\n(new A())->‸", expected)
 

@@ -63,7 +63,8 @@ def test_distant_parts_of_the_file_count_but_not_what_the_prompt_holds(tmp_path)
     document, cursor = open_project(tmp_path, project)
     context = chooser_for(document.project.repository).fresh(cursor, Budget())
     assert "mailer.deliver(letter)" in context.snippets[-1].text
-    assert all(snippet.end_line < context.window.lines.start for snippet in context.snippets)
+    windows = [snippet for snippet in context.snippets if snippet.kind != "definition"]
+    assert all(snippet.end_line < context.window.lines.start for snippet in windows)
 
 
 def test_copies_of_a_file_are_shown_once(tmp_path):

@@ -85,9 +85,14 @@ def test_a_cell_goes_on_from_the_cells_above_it(tmp_path):
     }
     cells = {name: {"kind": 2, "document": uri} for name, uri in uris.items()}
     items = [
-        {"uri": uris[name], "languageId": "markdown" if name == "note" else "python", "version": 1, "text": text}
+        {
+            "uri": uris[name],
+            "languageId": "markdown" if name == "note" else "python",
+            "version": 1,
+            "text": text,
+        }
         for name, text in texts.items()
-    ]  # fmt: skip
+    ]
     with editing(tmp_path, "--- oven.py\nclass Kiln:\n    def fire(self): ...\n") as user:
         editor, about = user.editor, {"uri": notebook, "notebookType": "jupyter", "version": 1}
         opened = {"notebookDocument": about | {"cells": [*cells.values()]}}
@@ -113,7 +118,8 @@ def test_a_cell_goes_on_from_the_cells_above_it(tmp_path):
 def test_a_new_file_starts_as_its_siblings_do(tmp_path):
     def sibling(name, rare):
         imports = f'import (\n\t"context"\n\t"{rare}"\n)\n'
-        return f"--- store/{name}.go\n// Copyright Ann\n\npackage store\n\n{imports}\nfunc {name}() {{}}\n"
+        top = "// Copyright Ann\n\npackage store\n\n"
+        return f"--- store/{name}.go\n{top}{imports}\nfunc {name}() {{}}\n"
 
     test = "--- store/a_test.go\npackage store_test\n"
     with editing(tmp_path, f"{sibling('a', 'io')}{sibling('b', 'os')}{test}") as user:
@@ -132,7 +138,8 @@ def test_a_new_file_starts_as_its_siblings_do(tmp_path):
 
 def test_a_go_struct_is_declared_once(tmp_path):
     store = "--- store/a.go\npackage store\ntype Shelf struct { Width int }\nfunc New() *Shelf {}\n"
-    main = '--- main.go\npackage main\nimport "shop/store"\nfunc f() {\n\tx := store.New()\n\tpass\n}\n'
+    main = '--- main.go\npackage main\nimport "shop/store"\n'
+    main += "func f() {\n\tx := store.New()\n\tpass\n}\n"
     with editing(tmp_path, f"--- go.mod\nmodule shop\n{store}{main}") as user:
         user.change("main.go", "pass", "x.")
         assert definitions(user).count("type Shelf struct") == 1

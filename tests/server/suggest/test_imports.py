@@ -126,15 +126,35 @@ TYPESCRIPT = """
 @pytest.mark.parametrize(
     ("above", "use", "expected"),
     [
-        ("import {a} from '@/lib/misc'\n", "send()", "import {send} from '@/lib/mail'\nimport {a} from '@/lib/misc'\n"),
-        ('import { a } from "../lib/misc.js";\n', "<Kiln />", 'import Kiln from "../lib/kiln.js";\nimport { a } from "../lib/misc.js";\n'),
-        ('import { send } from "../lib/mail";\n', "render()", 'import { render, send } from "../lib/mail";\n'),
+        (
+            "import {a} from '@/lib/misc'\n",
+            "send()",
+            "import {send} from '@/lib/mail'\nimport {a} from '@/lib/misc'\n",
+        ),
+        (
+            'import { a } from "../lib/misc.js";\n',
+            "<Kiln />",
+            'import Kiln from "../lib/kiln.js";\nimport { a } from "../lib/misc.js";\n',
+        ),
+        (
+            'import { send } from "../lib/mail";\n',
+            "render()",
+            'import { render, send } from "../lib/mail";\n',
+        ),
         ('import R from "react";\n', "useState(", 'import R, { useState } from "react";\n'),
-        ('import R from "react";\n', "1 as Note", 'import R from "react";\nimport type { Note } from "../lib/mail";\n'),
-        ('"use client";\n\n', "useState(1)", '"use client";\n\nimport { useState } from "react";\n\n'),
+        (
+            'import R from "react";\n',
+            "1 as Note",
+            'import R from "react";\nimport type { Note } from "../lib/mail";\n',
+        ),
+        (
+            '"use client";\n\n',
+            "useState(1)",
+            '"use client";\n\nimport { useState } from "react";\n\n',
+        ),
         ("", "hidden(<send />, { render: 1 })", None),
     ],
-)  # fmt: skip
+)
 def test_typescript(accept, above, use, expected):
     assert accept(TYPESCRIPT, "src/pages/main.tsx", f"{above}END = «{use}»\n") == expected
 
@@ -167,12 +187,20 @@ JAVA = """
     ("above", "use", "expected"),
     [
         ("", "new Cart();", "import shop.model.Cart;\n\n"),
-        ("import java.io.File;\nimport java.util.Set;\n", "List<Near> x;", "import java.io.File;\nimport java.util.List;\nimport java.util.Set;\n"),
-        ("import java.io.File;\n", "assertTrue(1);", "import static org.junit.Assert.assertTrue;\n\nimport java.io.File;\n"),
+        (
+            "import java.io.File;\nimport java.util.Set;\n",
+            "List<Near> x;",
+            "import java.io.File;\nimport java.util.List;\nimport java.util.Set;\n",
+        ),
+        (
+            "import java.io.File;\n",
+            "assertTrue(1);",
+            "import static org.junit.Assert.assertTrue;\n\nimport java.io.File;\n",
+        ),
         ("import java.util.*;\n", "List<String> x;", None),
         ("import shop.model.*;\n", "new Cart();", None),
     ],
-)  # fmt: skip
+)
 def test_java(accept, above, use, expected):
     top = "package shop.app;\n\n"
     found = accept(
@@ -227,11 +255,19 @@ RUST = """
     [
         ("//! Docs.\n\n", "Cart::new()", "//! Docs.\n\nuse crate::model::Cart;\n\n"),
         ("use super::model::Item;\n", "Cart", "use super::model::{Cart, Item};\n"),
-        ("use std::{fmt, io::Read};\n", "HashMap::new()", "use std::{collections::HashMap, fmt, io::Read};\n"),
-        ("#[cfg(unix)]\nuse crate::model::Item;\n", "Cart", "use crate::model::Cart;\n#[cfg(unix)]\nuse crate::model::Item;\n"),
+        (
+            "use std::{fmt, io::Read};\n",
+            "HashMap::new()",
+            "use std::{collections::HashMap, fmt, io::Read};\n",
+        ),
+        (
+            "#[cfg(unix)]\nuse crate::model::Item;\n",
+            "Cart",
+            "use crate::model::Cart;\n#[cfg(unix)]\nuse crate::model::Item;\n",
+        ),
         ("", "Some(Hidden)", None),
     ],
-)  # fmt: skip
+)
 def test_rust(accept, above, use, expected):
     found = accept(RUST, "src/app.rs", f"{above}fn END() {{\n    let x = «{use}»\n}}\n")
     assert found == (expected and f"{expected}fn ")

@@ -15,9 +15,9 @@ from repofill_index.languages.rust.imports import own_root
 _PRELUDE = """
     AsMut AsRef Box Clone Copy Debug Default Drop Eq Err Extend Fn FnMut FnOnce From FromIterator
     Hash Into IntoIterator Iterator None Ok Option Ord PartialEq PartialOrd Result Self Send Sized
-    Some String Sync ToOwned ToString TryFrom TryInto Vec alloc assert assert_eq bool char core crate
-    drop eprintln f32 f64 format i16 i32 i64 i8 isize matches panic println self std str super u16
-    u32 u64 u8 usize vec write writeln
+    Some String Sync ToOwned ToString TryFrom TryInto Vec alloc assert assert_eq bool char core
+    crate drop eprintln f32 f64 format i16 i32 i64 i8 isize matches panic println self std str super
+    u16 u32 u64 u8 usize vec write writeln
 """
 _STANDARD = """
     std::borrow Cow

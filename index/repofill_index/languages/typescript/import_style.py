@@ -63,7 +63,8 @@ class TypeScriptImports(ImportStyle):
         if is_required:
             item = new.name if new.name == new.member else f"{new.member}: {new.name}"
             target = f"{{{pad}{item}{pad}}}" if new.member not in ("", DEFAULT_EXPORT) else new.name
-            return f"{'var' if model.startswith('var ') else 'const'} {target} = require({source}){end}"
+            keyword = "var" if model.startswith("var ") else "const"
+            return f"{keyword} {target} = require({source}){end}"
         if new.member:
             target = new.name if new.member == DEFAULT_EXPORT else f"{{{pad}{_item(new)}{pad}}}"
         else:
