@@ -476,7 +476,7 @@ def test_a_cell_knows_the_cells_above_it(vscode):
     vscode.run("Notebook: Insert Code Cell Below")
     expect(vscode.page.locator(".cell-editor-container")).to_have_count(2)
     vscode.page.locator(".cell-editor-container .view-lines").last.click()
-    type_in_new_editor(vscode, "kiln_heat = ", until="measured_in_kelvin")
+    type_in_new_editor(vscode, "spare = kiln_heat = ", until="measured_in_kelvin")
     vscode.run("View: Revert and Close Editor")
 
 

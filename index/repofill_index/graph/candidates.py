@@ -269,7 +269,7 @@ class _Candidates:
     def _add_import(self, found: Found, name: str) -> None:
         definition = found.definition
         is_own = definition.file is self._cursor.file and definition.form is not Form.NAMESPACE
-        if definition.is_local or is_installed(definition.file.path):
+        if definition.is_local or is_installed(definition.namespace or definition.file.path):
             return
         if found.holder and found.holder.is_instance:
             return

@@ -8,7 +8,7 @@ from repofill_index.graph.arguments import construction_of, fields_of, signature
 from repofill_index.graph.cursor import CursorContext
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Value, Values
-from repofill_index.languages.expressions import Attribute, Instance, last_name
+from repofill_index.languages.expressions import LITERAL, Attribute, Instance, last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
 
 _ENUM = re.compile(r"\benum\b|\w*(?:Enum|Flag|Choices)\b[^(]*\)")
@@ -31,11 +31,20 @@ class Expected:
     @cached_property
     def key_holders(self) -> list[Value]:
         """The classes and modules whose members' names belong here, with their bases."""
+        return [v for v in self._line if v.definition and v.definition.form not in CALLABLE_FORMS]
+
+    @cached_property
+    def _line(self) -> list[Value]:
         resolver = self._resolver
         owners = resolver.unwrap(resolver.evaluate(self._expectation.keys_of, self._cursor.place))
-        lines = (resolver.names.lineage(owner) for owner in owners if owner.definition)
-        holders = (holder for line in lines for holder, _ in line)
-        return [v for v in holders if v.definition and v.definition.form not in CALLABLE_FORMS]
+        return [holder for owner in owners for holder, _ in resolver.names.lineage(owner)]
+
+    def _keys(self) -> set[str]:
+        """None where a type that can't be read may add more, as a library's props do."""
+        is_open = self._resolver.view.language.objects_are_maps and any(
+            v.definition is None and v.label != last_name(LITERAL) for v in self._line
+        )
+        return set() if is_open else {k for each in self.key_holders for k in self.keys_in(each)}
 
     @cached_property
     def field_holders(self) -> list[Value]:
@@ -65,14 +74,13 @@ class Expected:
     def names(self, is_in_string: bool) -> set[str]:
         """Where little else can be written, and otherwise none."""
         if is_in_string:
-            keys = {key for holder in self.key_holders for key in self.keys_in(holder)}
-            return keys | {string for value in self.values for string in value.strings}
+            return self._keys() | {string for value in self.values for string in value.strings}
         if self._expectation.is_case_label:
             return {
                 field.name for value in self.values if is_enum(value) for field in fields_of(value)
             }
         if self._expectation.keys_of is not None:
-            return {key for holder in self.key_holders for key in self.keys_in(holder)}
+            return self._keys()
         return set(self._keywords()) - self._expectation.written
 
     def _keywords(self) -> Iterator[str]:

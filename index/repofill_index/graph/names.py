@@ -123,7 +123,11 @@ class Names:
         is_class = owner.form in CLASS_FORMS
         scope = (owner.parent or owner) if is_class else owner
         place = Environment(scope, owner.start, None, bindings_of(value))
-        return tuple(base for written in owner.bases for base in self._evaluate(written, place))
+        bases = [base for written in owner.bases for base in self._evaluate(written, place)]
+        # As in `extends Omit<Props, "id">`.
+        wrappers = self._language.wrappers if self._language.objects_are_maps else ()
+        inner = (b.arguments[0] if b.label in wrappers and b.arguments else (b,) for b in bases)
+        return tuple(base for each in inner for base in each)
 
     def enclosing_class(self, scope: Definition) -> Values:
         """An instance of the class whose methods are written in `scope`."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Literal
 
 
 class Role(Enum):
@@ -57,7 +58,7 @@ class Outline:
     """Why it is here, for people: "the type of `cart`"."""
     via: tuple[str, ...]
     """The expressions by which the code at the cursor can reach it: `cart`, `self.cart`, `Cart`."""
-    is_library: bool = False
+    origin: Literal["project", "package", "standard library"] = "project"
     is_certain: bool = True
     """False where the type was guessed from a name."""
     depth: int = 0

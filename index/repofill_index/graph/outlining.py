@@ -29,7 +29,7 @@ MAX_OVERLOADS = 3
 
 def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
     """None where there is nothing to show."""
-    definition = choice.definition
+    definition, path = choice.definition, choice.definition.file.path
     entries: tuple[Entry, ...] = ()
     if definition.form in CLASS_FORMS or definition.form in MODULE_FORMS:
         head, tail = frame(definition)
@@ -44,8 +44,8 @@ def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
         return None
     return Outline(
         definition.name,
-        readable_path(definition.file.path),
-        definition.file.path,
+        readable_path(path),
+        path,
         *definition.lines,
         head,
         entries,
@@ -53,7 +53,11 @@ def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
         choice.role,
         choice.reason,
         tuple(dict.fromkeys(choice.via)),
-        is_installed(definition.file.path),
+        "standard library"
+        if resolver.view.is_standard(path)
+        else "package"
+        if is_installed(path)
+        else "project",
         choice.is_certain,
         choice.depth,
     )

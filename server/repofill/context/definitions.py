@@ -38,8 +38,8 @@ _UNUSED_IMPORT_FACTOR = 3
 _SIZE_EXPONENT = 0.2
 # Inherited members are used less than a class's own.
 _DEPTH_DECAY = 0.8
-# The model knows something of a library, and nothing of the project.
-_LIBRARY_FACTOR = 0.4
+# The model knows nothing of the project, something of a package, and most of the standard library.
+_ORIGIN_FACTORS = {"project": 1.0, "package": 0.3, "standard library": 0.05}
 
 # How many times likelier a member is if the lines above hold all the words of its name, if the
 # best similar code uses it, if it is a method, and if the user has typed its start.
@@ -87,19 +87,24 @@ def _sharing(
     for outline in group:
         is_own = outline.path == window.cursor.path
         entries = (e for e in outline.entries if not (is_own and e.name in clues.shown))
-        factor = _DEPTH_DECAY**outline.depth * (_LIBRARY_FACTOR if outline.is_library else 1)
+        factor = _DEPTH_DECAY**outline.depth
         weights = {e: factor * clues.weigh(e, outline.role) for e in entries if e.name not in seen}
         seen.update(entry.name for entry in weights)
         weighed.append(weights)
-    own = [w for each, w in zip(group, weighed, strict=True) if not each.is_library]
-    total = sum(sum(weights.values()) for weights in own)
+    totals: defaultdict[str, float] = defaultdict(float)
+    for outline, weights in zip(group, weighed, strict=True):
+        totals[outline.origin] += sum(weights.values())
     for outline, weights in zip(group, weighed, strict=True):
         is_shown = outline.path == window.cursor.path and outline.start_line in clues.shown_lines
         if not weights and (outline.entries or not outline.head or is_shown):
             continue
         # However many members a library has, they take nothing from the project's own.
-        library = _LIBRARY_FACTOR * _DEPTH_DECAY**outline.depth
-        share = library if outline.is_library else sum(weights.values()) / total if weights else 1.0
+        share = _ORIGIN_FACTORS[outline.origin]
+        share *= (
+            sum(weights.values()) / totals[outline.origin]
+            if weights
+            else _DEPTH_DECAY**outline.depth
+        )
         frame = _frame(outline, share=0.0 if weights else 1.0)
         margin = _MARGIN if outline.head else ""
         yield Candidate(

@@ -39,9 +39,11 @@ TYPESCRIPT = """
     export function fire(pots: Pot[], heat: Heat) {}
     export const Shelf: FC<Pot> = (props) => null;
     export function Stand({ grams }: Pot) {}
+    const styles = cva("a", { variants: { glaze: { matte: "b", "ash-2": "c" } } });
+    export function Tile(props: Unknown & VariantProps<typeof styles>) {}
     function hidden() {}
     --- main.tsx
-    import { Shelf, Stand, fire, type Pot } from "./kinds";
+    import { Shelf, Stand, Tile, fire, type Pot } from "./kinds";
     function run(x: Pot): Pot {
         {line}
     }
@@ -159,6 +161,7 @@ def test_the_enum_that_belongs_here_is_given(project, line):
         (TYPESCRIPT, "if (x.glaze === '‸')"),
         (TYPESCRIPT, 'fire([{ glaze: "‸" }])'),
         (TYPESCRIPT, '<Stand glaze="‸" />'),
+        (TYPESCRIPT, '<Tile glaze="‸" />'),
     ],
     ids=lambda each: each if "‸" in each else "",
 )
@@ -197,6 +200,7 @@ def test_the_keys_that_are_still_missing(project, line, names):
         (PYTHON, "x.heat = ‸"),
         (PYTHON, 'print("‸")'),
         (TYPESCRIPT, "fire(‸)"),
+        (TYPESCRIPT, "<Tile ‸ />"),
         (TYPESCRIPT, "if (x) { ‸ }"),
         (TYPESCRIPT, "fire([{‸}])"),
         (GO, "y := []Pot{ ‸ }"),
@@ -211,7 +215,7 @@ def test_nothing_is_steered_to_where_a_variable_would_do(project, line):
     ("project", "statement", "has"),
     [
         (PYTHON, "from kinds import Pot, find, fire", "from kinds import fire, ‸"),
-        (TYPESCRIPT, "import { Shelf, Stand, fire, type Pot }", "import { fire, ‸ }"),
+        (TYPESCRIPT, "import { Shelf, Stand, Tile, fire, type Pot }", "import { fire, ‸ }"),
         (RUST, "use kinds::Pot;", "use kinds::{Pot, ‸};"),
     ],
     ids=["python", "typescript", "rust"],

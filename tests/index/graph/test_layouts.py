@@ -58,7 +58,7 @@ def test_pythons_standard_library_is_shown_at_the_cursor_and_nowhere_else():
     imports = "--- a.py\nimport math\nfrom pathlib import Path\nx = Path()\n"
     assert "isqrt" in Project(f"{imports}math.‸").names()
     assert "read_text" in Project(f"{imports}(x / 'b').parent.‸").names()
-    assert not any(each.is_library for each in Project(f"{imports}y = ‸").outlines())
+    assert all(each.origin == "project" for each in Project(f"{imports}y = ‸").outlines())
 
 
 def test_a_standard_container_still_gives_its_elements():

@@ -32,6 +32,14 @@ def run(decoder, text, tokens=4, **options):
     return "".join(p.text for p in pieces), sum(step.evaluated for step in steps), confidence
 
 
+def test_the_model_is_never_led_to_a_special_member_but_may_choose_one(decoder):
+    special = frozenset({"__init__", "__getattribute__"})
+    steering = Steering(special | {"zq_list"}, True, special)
+    assert run(decoder, CODE, steering=steering)[0].startswith("zq_list")
+    calling = "class A(B):\n    def __init__(self):\n        super()."
+    assert run(decoder, calling, steering=steering)[0].startswith("__init__")
+
+
 @pytest.mark.parametrize("typed", ["", "l", "lis", "listd", "listdir", "listdir(f"])
 def test_a_cursor_inside_a_token_gets_the_same_line(decoder, typed):
     assert (typed + run(decoder, CODE + typed, 6)[0]).startswith("listdir(folder)")

@@ -29,7 +29,7 @@ _LEXICON = generic_code(
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
-    head = re.sub(r"\bpub(?:\([^)]*\))? ", "", head)
+    head = re.sub(r"\bpub(?:\([^)]*\))? |#\[[^\]]*\] ?", "", head)
     plain = head.partition(" where ")[0].rstrip(";, ")
     if definition.form in CLASS_FORMS:
         return (head, head) if head.endswith(";") else (plain, plain)

@@ -19,6 +19,7 @@ from repofill_index.languages.expressions import (
     last_name,
 )
 from repofill_index.languages.facts import Definition, Form
+from repofill_index.languages.locating import is_installed
 from repofill_index.languages.reader import MAX_DEPTH, add_member, child_of_type, first, last, parts
 from repofill_index.languages.rust.expressions import RustExpressions
 
@@ -39,6 +40,12 @@ class RustReader(RustExpressions):
         if module.name == "mod":
             module.name = basename(dirname(self.file.path))
         self.search(root)
+        for each in self.file.definitions if is_installed(self.file.path) else ():
+            # A trait's items have no `pub` of their own, and nor do an enum's.
+            is_open = re.search(r"\b(?:trait|enum|for) ", (each.parent or each).head)
+            each.is_private = not (
+                is_open or self.source.startswith((b"pub ", b"impl"), each.start)
+            )
         # So that `super::super` can be followed like any other path.
         add_member(module, parent := Definition(self.file, module, Form.IMPORT, "super", 0, 0))
         parent.value, parent.is_private = Imported("super"), True

@@ -9,6 +9,8 @@ from repofill_index.languages.expressions import (
     Imported,
     Instance,
     Name,
+    OneOf,
+    last_name,
 )
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form, Inline
 from repofill_index.languages.reader import first, last, parts
@@ -60,6 +62,8 @@ class TypeScriptAssignments(TypeScriptDefinitions):
         """`Base.extend({...})` is how classes were written before the language had them."""
         call = super().express_call_expression(node)
         callee = call.callee if isinstance(call, Call) else None
+        if last_name(callee) in ("cva", "tv"):
+            return self._variants(last(node.child_by_field_name("arguments")) or node)
         if not isinstance(callee, Attribute) or callee.name != "extend":
             return call
         literal = last(node.child_by_field_name("arguments"))
@@ -68,6 +72,17 @@ class TypeScriptAssignments(TypeScriptDefinitions):
             return call
         made.definition.bases = (Instance(callee.base),)
         return made
+
+    def _variants(self, options: Node) -> Expression:
+        """The props that `VariantProps` makes of a component's table of styles."""
+        made = self.define(Form.CLASS, "", options, "type VariantProps =")
+        table = next((e for e in parts(options) if self.text(first(e)) == "variants"), None)
+        for entry in parts(last(table)):
+            name = self.text(first(entry))
+            strings = tuple(self.text(first(each)).strip("\"'") for each in parts(last(entry)))
+            head = f"{name}?: " + " | ".join(f'"{each}"' for each in strings)
+            self.define(Form.VARIABLE, name, entry, head, OneOf(strings), made)
+        return Inline(made)
 
     def export(self, name: str, node: Node, target: Expression) -> Definition:
         return self.define(Form.IMPORT, name, node, value=target)

@@ -128,7 +128,8 @@ class TypeScriptExpressions(Reader):
         generic, arguments = self.expression(first(node)), self.instances(last(node))
         if generic == Name("ReturnType") and arguments:
             return Call(arguments[0])
-        return Instance(generic, arguments)
+        is_same = generic == Name("VariantProps") and arguments
+        return arguments[0] if is_same else Instance(generic, arguments)
 
     def type_conditional_type(self, node: Node) -> Expression:
         return Either(self.instances(node)[2:])
