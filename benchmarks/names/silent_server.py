@@ -25,6 +25,9 @@ class SilentServer(ThreadingHTTPServer):
         ]
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A client hangs up on whatever a newer key has made useless."""
+
 
 class _Handler(BaseHTTPRequestHandler):
     server: SilentServer

@@ -9,6 +9,7 @@ import tree_sitter
 from tree_sitter import Node
 
 from repofill_index.languages.language import Language
+from repofill_index.languages.reader import child_of_type
 
 # A function's text holds those inside it, so deep nesting would be read over and over.
 MAX_NESTING = 6
@@ -23,11 +24,13 @@ FUNCTIONS = (
     "method_definition", "method_declaration", "constructor_declaration",
     "compact_constructor_declaration", "local_function_statement", "lambda_expression",
     "accessor_declaration", "operator_declaration", "destructor_declaration",
+    "method", "singleton_method", "anonymous_function", "secondary_constructor",
 )  # fmt: skip
 _OWNERS = (
     "class_definition", "class_declaration", "abstract_class_declaration", "class_specifier",
     "struct_specifier", "struct_declaration", "record_declaration", "interface_declaration",
     "enum_declaration", "impl_item", "trait_item", "property_declaration",
+    "class", "module", "trait_declaration", "object_declaration",
 )  # fmt: skip
 # Where an assignment, a field or a key has the name that it gives to a function.
 _NAMING_FIELDS = ("name", "left", "key", "property", "declarator")
@@ -55,12 +58,12 @@ def functions_in(language: Language, source: bytes) -> Iterator[Function]:
     for node in sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)):
         while around and around[-1][0].end_byte <= node.start_byte:
             around.pop()
-        if len(around) >= MAX_NESTING:
+        if len(around) >= MAX_NESTING or node == root:
             continue
         if node.type in _OWNERS:
             around.append((node, _type_name(_field(node, "name") or _field(node, "type"))))
             continue
-        if node.child_by_field_name("body") is None:
+        if not (node.child_by_field_name("body") or child_of_type(node, "function_body")):
             continue
         name = _own_name(node) or _given_name(node, steps=1)
         is_long = node.end_point.row - node.start_point.row + 1 >= MIN_UNNAMED_LINES

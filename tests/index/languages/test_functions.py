@@ -37,6 +37,10 @@ def names(path, text):
             "const h = (() => 1) as H;\nroute('/x').get(() => {\n\n});",
             ["(unnamed)", "get", "h", "route('/x').get()"],
         ),
+        ("a.rb", "module M\nclass A\ndef f\n1\nend\ndef self.g = 2\nend\nend", ["M.A.f", "M.A.g"]),
+        ("a.php", "<p><?php class A { function f() {} } function g() {} ?>", ["A.f", "g"]),
+        ("a.kt", "object A {\n  fun f() = 1\n}\nfun g() {\n}\n", ["A.f", "g"]),
+        ("a.vue", "<p>function no() {}</p>\n<script>\nfunction f() {}\n</script>", ["f"]),
         ("a.go", "package a\nvar h = func() {}\nvar c = Command{Run: func() {}}", ["h", "Run"]),
         (
             "a.cs",
