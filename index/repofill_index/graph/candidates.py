@@ -36,6 +36,8 @@ from repofill_index.languages.vocabulary import RESERVED
 MAX_VARIABLES = 40
 MAX_MENTIONS = 60
 MAX_CHAINS = 16
+# What a library's type derives from is unknown, so any extension of such a type may apply.
+MAX_EXTENSIONS = 30
 # Guessing searches the buffer and the index, so only the nearest untyped variables get it.
 MAX_GUESSED_VARIABLES = 6
 # The text around the cursor whose names count as mentioned: a screen or two each way.
@@ -95,6 +97,9 @@ class _Candidates:
             self.choices.guesses.update(values)
         for value in values:
             self.choices.add_value(value, Role.RECEIVER, written)
+        if self._view.language.has_implicit_this and all(value.is_opaque for value in values):
+            for extension in self._view.extensions_of_libraries(MAX_EXTENSIONS):
+                self.choices.add(extension, Role.FITTING, f"it may extend `{written}`", written)
 
     def add_expected(self) -> None:
         expected, choices = Expected(self._cursor, self._resolver), self.choices

@@ -16,7 +16,7 @@ MAX_PER_ROLE = {
     Role.RECEIVER: 100,
     Role.EXPECTED: 40,
     Role.CALLEE: 4,
-    Role.FITTING: 4,
+    Role.FITTING: 30,
     Role.OVERRIDDEN: 6,
     Role.IN_SCOPE: 36,
     Role.OWN: 3,

@@ -23,7 +23,7 @@ from repofill_index.graph.reading import read_tree
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
-from repofill_index.graph.unbound import read_repaired, unbound_names
+from repofill_index.graph.unbound import read_repaired, unbound_names, words_in_code
 from repofill_index.graph.usages import (
     Declared,
     DefinitionId,
@@ -112,9 +112,9 @@ class Graph:
         if not (language and language.import_style) or len(text) > MAX_BUFFER_CHARS:
             return []
         file, root = read_repaired(path, text, end)
-        span = [len(text[:offset].encode(errors="replace")) for offset in (start, end)]
+        offsets = words_in_code(path, text, start, end)
         with self._store.lock:
-            return unbound_names(file, root, self._resolver_for(file), *span)
+            return unbound_names(file, root, self._resolver_for(file), offsets)
 
     def import_for(self, path: str, text: str, offset: int, name: str) -> LineEdit | None:
         """For one of those names, used just before the offset. None without one clear source."""

@@ -54,7 +54,9 @@ class ImportSpeller:
     ) -> None:
         """For a use in that scope and row of the resolver's live file."""
         self.resolver, self.style, self._view = resolver, style, resolver.view
-        self.scope = scope.enclosing((Form.MODULE,)) or scope.file.module
+        inner = scope.enclosing((Form.MODULE,)) if self._view.language.has_bare_modules else None
+        self.scope = inner or scope.file.module
+        self._packages: dict[Definition, str] = {}
         self._path, self._view.sees_installed = scope.file.path, False
         placed = statements_in(self.scope, style, text, row)
         self._holders = {each.module: self._named(each.module) for each, _ in placed}
@@ -100,9 +102,11 @@ class ImportSpeller:
         if target is None or vote.holder is None or member in ("", DEFAULT_EXPORT):
             return
         options = dict.fromkeys(filter(None, self._holders.values()), _IN_USE_WEIGHT)
-        for specifier in self.style.specifiers(vote.holder, self._path, self._view, ()):
-            if package := self._named(specifier.partition(self.style.separator)[0] or specifier):
-                options.setdefault(package, 0.0)
+        if (top := self.style.package_of(vote.holder, self._path, self._view)) and (
+            package := self._named(top)
+        ):
+            options.setdefault(package, 0.0)
+            self._packages[package] = top
         for holder, weight in options.items():
             self.resolver.steps_left = MAX_STEPS
             [module] = self.resolver.value_of(Found(holder))[:1]
@@ -128,13 +132,17 @@ class ImportSpeller:
         ]
         options += style.specifiers(holder, path, self._view, [e.specifier for e in examples])
 
+        options += filter(None, [self._packages.get(holder)])
+
         def likeness(option: str) -> float:
             alike = (e for e in examples if style.form_of(e.specifier) == style.form_of(option))
             return sum(each.weight / (1 if each.is_beside == is_beside else 10) for each in alike)
 
         ranked = sorted(dict.fromkeys(options), key=lambda option: -likeness(option))
         leading = (option for option in ranked if self._named(option) is holder)
-        return next((each for each in leading if style.may_name(each, path, self._named)), None)
+        return next(
+            (each for each in leading if style.may_name(each, path, self._view, self._named)), None
+        )
 
     @cached_property
     def _examples(self) -> list[_Example]:
@@ -181,9 +189,13 @@ def nearness(path: str, importer: str) -> float:
     return _UP_WEIGHT**up * _DOWN_WEIGHT**down
 
 
+def is_only_a_type(definition: Definition) -> bool:
+    return bool(re.match(r"(?:declare )?(?:interface|type) ", definition.head))
+
+
 def _is_type(new: Import, target: Definition | None) -> bool:
     if target is not None:
-        return bool(re.search(r"\b(?:interface|type) ", target.head))
+        return is_only_a_type(target)
     return bool(re.search(rf"import type |\btype {re.escape(new.member)}\b", new.text))
 
 

@@ -21,6 +21,9 @@ class Index:
             return []
         return list(map(Stub, map(self.files.__getitem__, rows[::2]), rows[1::2]))
 
+    def keys_in(self, table: SummaryTable) -> list[str]:
+        return list(self._tables[table])
+
     def has_outside(self, table: SummaryTable, key: str, path: str) -> bool:
         return any(other != path for other in self._tables[table].get(key, [])[::2])
 

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from posixpath import dirname
 
 from repofill_index.graph.import_section import import_of
-from repofill_index.graph.import_spelling import ImportSpeller, Vote, nearness
+from repofill_index.graph.import_spelling import ImportSpeller, Vote, is_only_a_type, nearness
 from repofill_index.graph.resolver import MAX_STEPS
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.usages import word_pattern
@@ -49,7 +50,23 @@ class Origins:
         best = max(totals, key=totals.__getitem__, default=None)
         if best is None or totals[best] < CLEAR_SHARE * sum(totals.values()):
             return None
+        if self._is_global(sum(bool(vote.voter) for vote in votes)):
+            return None
         return self._speller.spelled([vote for vote in votes if vote.source == best])
+
+    def _is_global(self, importers: int) -> bool:
+        """A test runner or a framework may provide it, and most files then use it as it is."""
+        if not self._view.language.objects_are_maps:
+            return False
+        word = word_pattern(self._name)
+        use = re.compile(rf"{word}(?<![.'\"/`]{re.escape(self._name)})[(<.]")
+        binding = re.compile(
+            rf"(?:\b(?:const|let|var|as|import|enum)|[(,{{])\s*{word}(?![(<.])"
+            rf"|(?:function|class|type|interface) {word}|{word}(?: =>|\([\w, ]*\) \{{)"
+        )
+        texts = (each.text for each in self._view.other_files() if self._name in each.text)
+        bare = (text for text in texts if use.search(text) and not binding.search(text))
+        return sum(1 for _ in islice(bare, MAX_VOTERS + 2)) > max(1, importers)
 
     def _imports_elsewhere(self) -> Iterator[Vote]:
         view, resolver, name = self._view, self._resolver, self._name
@@ -123,6 +140,8 @@ class Origins:
         path = target.file.path if target.namespace is None else f"{target.namespace}/"
         is_for_tests = _TEST_PATH.search(path) and not is_installed(path)
         if path == self._path or (is_for_tests and not _TEST_PATH.search(self._path)):
+            return False
+        if self._path.endswith(("js", "jsx")) and is_only_a_type(target):
             return False
         is_module = target.form in MODULE_FORMS
         if is_module and language.package_file and b"(" in self._uses:

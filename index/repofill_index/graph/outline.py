@@ -13,7 +13,7 @@ class Role(Enum):
     """It lists what can be written here: fields, an enum's members, strings or exported names."""
     CALLEE = "callee"
     FITTING = "fitting"
-    """A value of this type belongs here."""
+    """A value of this type belongs here, or it may extend the receiver."""
     OVERRIDDEN = "overridden"
     IN_SCOPE = "in scope"
     OWN = "own"

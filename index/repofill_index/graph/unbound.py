@@ -1,6 +1,7 @@
 """The names that some code uses, and that nothing binds."""
 
 import re
+from itertools import islice
 
 from tree_sitter import Node
 
@@ -11,13 +12,17 @@ from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment
 from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts
 from repofill_index.languages.registry import detect_language
+from repofill_index.languages.scanner import Scanner, literal_in
+from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import syntax_errors
 
 # A suggestion has no more names than this.
 MAX_NAMES = 60
 
-_WORD = re.compile(rb"(?<![\w$])[A-Za-z_$][\w$]*")
-_CHAIN_START = re.compile(rb"[\w$.:]*\Z")
+_MAX_CHAIN_CHARS = 200
+_WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
+_CHAIN_START = re.compile(r"[\w$.:]*\Z")
+_IMPORT = re.compile(r"\s*(?:import|from|(?:pub )?use|package|export (?=[{*])) ")
 _USES = ("identifier", "type_identifier", "package_identifier", "shorthand_property_identifier")
 _DECLARING_FIELDS = ("name", "key", "pattern", "alias", "label", "parameter", "field", "attribute")
 # In these, the field `name` refers to something.
@@ -42,22 +47,36 @@ def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
     return read_tree(FileFacts(path, source), root, word=""), root
 
 
-def unbound_names(
-    file: FileFacts, root: Node, resolver: Resolver, start: int, end: int
-) -> list[str]:
-    """The span also uses the name that its first member is taken from."""
-    style, source = resolver.view.language.import_style, file.source
-    lead = _CHAIN_START.search(source, max(0, start - 200), start)
+def words_in_code(path: str, text: str, start: int, end: int) -> list[int]:
+    """The byte offsets of a span's words, and of the name that its first member is taken from.
+
+    A parser can't tell where an unfinished string, comment or import ends.
+    """
+    lead = _CHAIN_START.search(text, max(0, start - _MAX_CHAIN_CHARS), start)
+    line_start = text.rfind("\n", 0, start) + 1
+    scanner = Scanner(detect_language(path), SyntaxSnapshot(path, text).open_at(line_start))
+    offsets, scanned = [], line_start
+    for word in islice(_WORD.finditer(text, lead.start() if lead else start, end), MAX_NAMES):
+        stack, scanned = scanner.advance(text, scanned, word.start()), word.start()
+        is_import = _IMPORT.match(text, text.rfind("\n", 0, word.start()) + 1)
+        if not (literal_in(stack) or is_import):
+            offsets.append(len(text[: word.start()].encode(errors="replace")))
+    return offsets
+
+
+def unbound_names(file: FileFacts, root: Node, resolver: Resolver, offsets: list[int]) -> list[str]:
+    style = resolver.view.language.import_style
     resolver.view.sees_installed = resolver.view.sees_standard = False
     found: dict[str, None] = {}
-    for word in list(_WORD.finditer(source, lead.start() if lead else start, end))[:MAX_NAMES]:
-        name, node = word[0].decode(), root.descendant_for_byte_range(*word.span())
+    for offset in offsets:
+        node = root.descendant_for_byte_range(offset, offset + 1)
+        name = (node.text or b"").decode(errors="replace") if node else ""
         if style is None or name in style.builtins or not (node and _is_use(file, node)):
             continue
-        if style.imports_modules_alone and not source.startswith(b".", word.end()):
+        if style.imports_modules_alone and not file.source.startswith(b".", node.end_byte):
             continue
         resolver.steps_left = MAX_STEPS
-        place = Environment(file.scope_at(word.start()), word.start())
+        place = Environment(file.scope_at(offset), offset)
         if not (resolver.names.is_bound(name, place) or _may_be_local(file, root, name, place)):
             found[name] = None
     return list(found)
@@ -70,7 +89,12 @@ def _is_use(file: FileFacts, node: Node) -> bool:
     before = file.source[max(0, node.start_byte - 80) : node.start_byte].rstrip()
     if before.endswith((b".", b"::")) and not before.endswith(b".."):
         return False
-    is_lower = (node.text or b"")[:1].islower()
+    is_lower, outer = (node.text or b"")[:1].islower(), parent
+    while outer.type.startswith("token_") and outer.parent:
+        outer = outer.parent
+    # A macro's names are looked up where it is used.
+    if outer.type == "macro_rule":
+        return False
     if parent.type == "token_tree" and is_lower:
         # Nothing tells what a macro makes of a plain word.
         return file.source.startswith((b"(", b"::"), node.end_byte)

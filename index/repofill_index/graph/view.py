@@ -90,6 +90,13 @@ class View:
             stubs = sorted(stubs, key=lambda s: (distance(s.file.path, path), s.file.path, s.start))
         return list(map(self.definition, stubs[:limit]))
 
+    def extensions_of_libraries(self, limit: int) -> list[Definition]:
+        """The repository's nearest, of types that it doesn't define."""
+        names = self._stored.keys_in(SummaryTable.EXTENSIONS)
+        outside = (name for name in names if not self.is_defined_elsewhere(name))
+        stubs = [stub for name in outside for stub in self.stubs(SummaryTable.EXTENSIONS, name)]
+        return self.nearest(stubs, self.live.path, limit)
+
     def other_files(self) -> Iterator[ParsedFile]:
         parsed = self._store.parsed.by_path
         return (parsed[path] for path in self._stored.files if path != self.live.path)

@@ -80,8 +80,17 @@ class ImportStyle(ABC):
         """Whether the importer has that library, as another file of the repository does."""
         return True
 
+    def package_of(self, module: Definition, importer: str, project: ImportContext) -> str:
+        """The specifier of the top module of its package, which may pass its names on."""
+        specifier = next(iter(self.specifiers(module, importer, project, ())), "")
+        return specifier.partition(self.separator)[0]
+
     def may_name(
-        self, specifier: str, importer: str, named: Callable[[str], Definition | None]
+        self,
+        specifier: str,
+        importer: str,
+        project: ImportContext,
+        named: Callable[[str], Definition | None],
     ) -> bool:
         """Whether the importer may go that way. `named` gives a specifier's module."""
         return True

@@ -13,7 +13,7 @@ from repofill_index.api.repository import Entry, Fragment, Outline, Role
 
 # These follow from where the cursor stands. A long list shares its score among many names.
 _DIRECT_SCORES = {
-    Role.RECEIVER: 1.5,
+    Role.RECEIVER: 2.5,
     Role.EXPECTED: 0.9,
     Role.CALLEE: 0.6,
     Role.OWN: 0.3,

@@ -1,7 +1,7 @@
 """The code before the cursor, as something to compare other code with."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from repofill.context.cursor import Cursor
@@ -13,8 +13,8 @@ _LINE_DECAY = 0.8
 # How far back the use of a variable still says that it is about to be used again.
 _MENTION_LINES = 40
 _MENTION_DECAY = 0.85
-# A file's name says what it is about as well as a line a little further up does.
-_FILE_NAME_NEARNESS = 0.6
+# The names of the file and of the function say what it is about, as a line a little above does.
+_TITLE_NEARNESS, _HEADER_LINES = 0.7, 150
 # Only the end of a very long line bears on the cursor.
 _MAX_LINE_CHARS = 400
 
@@ -36,7 +36,9 @@ class Query:
             for term in terms(line):
                 self._nearness.setdefault(term, _LINE_DECAY**distance)
         stem = cursor.path.rpartition("/")[2].partition(".")[0]
-        self._hints = dict.fromkeys(terms(stem), _FILE_NAME_NEARNESS) | self._nearness
+        self._hints = dict(self._nearness)
+        for term in terms(" ".join([stem, *_headers_above(cursor)])):
+            self._hints[term] = max(_TITLE_NEARNESS, self._hints.get(term, 0.0))
         self._weight = sum(near * self.rarity(term) for term, near in self._nearness.items())
 
     def found_in(self, text: str) -> float:
@@ -46,7 +48,7 @@ class Query:
         return held / self._weight if self._weight else 0.0
 
     def explains(self, text: str) -> float:
-        """The share of a short text, such as a name, that the query or the file's name holds."""
+        """The share of a short text, such as a name, that the query or a title holds."""
         own = dict.fromkeys(terms(text))
         if self._hints.keys().isdisjoint(own):
             return 0.0
@@ -60,3 +62,12 @@ class Query:
             if expression in line and re.search(rf"(?<!\w){re.escape(expression)}(?!\w)", line):
                 return _MENTION_DECAY**distance
         return 0.0
+
+
+def _headers_above(cursor: Cursor) -> Iterator[str]:
+    """The lines that open the blocks around the cursor, by their indentation."""
+    indent = len(cursor.head) - len(cursor.head.lstrip())
+    for line in reversed(cursor.lines_above(_HEADER_LINES)):
+        if (own := len(line) - len(line.lstrip())) < indent:
+            indent = own
+            yield line[:_MAX_LINE_CHARS]

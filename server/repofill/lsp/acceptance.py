@@ -23,7 +23,7 @@ class Accepted:
     cursor: Cursor
     """Where it was first shown."""
     texts: tuple[str, ...]
-    """It is one of these."""
+    """It is one of these, without a last word that may be unfinished."""
 
     def span_in(self, text: str) -> tuple[int, int] | None:
         """Editors may change its indentation. None if it is not there."""
@@ -31,7 +31,7 @@ class Accepted:
         if text.startswith(self.cursor.text[:start]):
             for each in sorted(self.texts, key=len, reverse=True):
                 pattern = r"\s*" + r"\s*".join(map(re.escape, each.split()))
-                if found := re.compile(pattern).match(text, start):
+                if each and (found := re.compile(pattern).match(text, start)):
                     return start, found.end()
         return None
 
@@ -81,7 +81,7 @@ class AcceptanceTracker:
             self._unaccepted.append(showing)
             self.recorder.count_shown(first.source, 1000 * (time.monotonic() - asked_at))
         typed = cursor.text[showing.cursor.offset : cursor.offset]
-        showing.texts = tuple(typed + each.edit.text for each in suggestions)
+        showing.texts = tuple(_whole_words(typed + each.edit.text, each) for each in suggestions)
         showing.keys_saved = keys_saved_by(first.edit.text)
         return types.Command(title="Accepted", command=ACCEPTED, arguments=[showing.number])
 
@@ -92,3 +92,7 @@ class AcceptanceTracker:
                 self.recorder.count_accepted(showing.first.source, showing.keys_saved)
                 return Accepted(showing.uri, showing.cursor, showing.texts)
         return None
+
+
+def _whole_words(text: str, suggestion: Suggestion) -> str:
+    return text if suggestion.ends_word else re.sub(r"\w+\Z", "", text)

@@ -1,5 +1,6 @@
 """From a continuation to the answer that is shown. All of this blocks, for milliseconds."""
 
+import re
 from dataclasses import dataclass
 
 from repofill.suggest.balance import ScannedText
@@ -82,4 +83,5 @@ def _answer(continuation: Continuation, text: str, chance: float | None) -> Answ
         continuation.chances[last] if chance is None else chance,
         "model" if continuation.model_chars else "repository",
         rest.lstrip(" \t\r").startswith("\n"),
+        bool(re.match(r"\W", rest)),
     )

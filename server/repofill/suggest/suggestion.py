@@ -31,6 +31,7 @@ class Answer:
     source: Source
     ends_line: bool
     """It was not cut short."""
+    ends_word: bool = True
 
 
 NO_ANSWER = Answer("", 0.0, "repository", ends_line=False)
@@ -41,6 +42,8 @@ class Suggestion:
     edit: Edit
     source: Source
     confidence: float
+    ends_word: bool = True
+    """Otherwise its last word may be only the start of a name."""
 
 
 @dataclass(slots=True)
@@ -66,7 +69,11 @@ class CachedCompletion:
         """The rest of the answer, if all that has happened since is typing its start."""
         edit = fit_to_line(position, self.rest_at(position.cursor) or "")
         answer = self.answer
-        return Suggestion(edit, answer.source, answer.confidence) if edit.text.strip() else None
+        return (
+            Suggestion(edit, answer.source, answer.confidence, answer.ends_word)
+            if edit.text.strip()
+            else None
+        )
 
     def rest_at(self, now: Cursor) -> str | None:
         then = self.cursor

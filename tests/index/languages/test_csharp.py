@@ -1,5 +1,6 @@
 import pytest
 
+from repofill_index.graph.outline import Role
 from tests.index.graph.project import Project, check_receiver, check_rendering
 
 MODEL = """
@@ -70,3 +71,18 @@ def test_rendering():
         }
         """,
     )
+
+
+def test_an_extension_block_and_an_extension_of_a_librarys_type():
+    project = """
+        --- More.cs
+        class Pot {}
+        static class More {
+            extension(Pot pot) { public void Glaze() {} }
+            public static string Joined(this IEnumerable<string> words) {}
+        }
+        --- Main.cs
+        class Main { void Run(Pot x, string[] y) { {line} } }
+    """
+    check_receiver(project.replace("{line}", "x.‸"), "Glaze")
+    assert Project(project.replace("{line}", "y.‸")).names(Role.FITTING) == {"Joined"}

@@ -127,3 +127,8 @@ def test_rendering():
         }
         """,
     )
+
+
+def test_a_decorator_that_has_no_field_yet():
+    source = "--- a.ts\nclass A {\n  private b = 1;\n  @Check({ each: true })\n  ‸\n}\n"
+    assert Project(source.replace("‸", "") + "‸").outlines()

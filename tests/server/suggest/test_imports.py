@@ -90,6 +90,8 @@ def test_python(accept, above, use, expected):
         "END = «logger.info()»",
         "END = «len(x.send, render=1)»",
         'END = «"send()"  # render»',
+        'END = «print("then send(»',
+        "END = 1\nfrom app.other import «(send»",
         "def END(send):\n    «send()»",
         "def END(x):\n    match x:\n        case [send]:\n            «send()»",
         "END = «send()»\ndef send(): ...",
@@ -157,6 +159,27 @@ TYPESCRIPT = """
 )
 def test_typescript(accept, above, use, expected):
     assert accept(TYPESCRIPT, "src/pages/main.tsx", f"{above}END = «{use}»\n") == expected
+
+
+def test_what_most_files_use_with_no_import_is_taken_to_be_global(accept):
+    others = "".join(f"--- src/{name}.ts\nexport const {name} = send(1);\n" for name in "xy")
+    assert accept(dedent(TYPESCRIPT) + others, "src/main.ts", "END = «send()»\n") is None
+
+
+def test_another_package_of_the_workspace_is_imported_by_its_name(accept):
+    others = """
+        --- mail/package.json
+        {"name": "@shop/mail"}
+        --- mail/src/index.ts
+        export * from "./send";
+        --- mail/src/send.ts
+        import { queue } from "bull";
+        export function send() {}
+        --- web/package.json
+        {"name": "web"}
+    """
+    expected = 'import { send } from "@shop/mail"\n\n'
+    assert accept(others, "web/main.ts", "END = «send(queue)»\n") == expected
 
 
 def test_commonjs(accept):

@@ -58,6 +58,14 @@ class CSharpReader(CSharpExpressions):
     visit_struct_declaration = visit_interface_declaration = visit_class_declaration
     visit_record_declaration = visit_enum_declaration = visit_class_declaration
 
+    def visit_extension_declaration(self, node: Node) -> None:
+        receiver, owner = child_of_type(node, "receiver_parameter") or node, self.scope
+        extended, name = self.written_type(receiver), self.field_text(receiver, "name")
+        with self.inside(self.define(Form.EXTENSION, "", node, owner.head, extended)):
+            self.scope.name = owner.name
+            self.bind(name, receiver, extended).is_private = True
+            self.search(child_of_type(node, "extension_body"))
+
     def visit_enum_member_declaration(self, node: Node) -> None:
         name = self.field_text(node, "name")
         self.bind(name, node, Instance(Name(self.scope.name)), self._head(node, None))

@@ -93,7 +93,11 @@ class RustImports(ImportStyle):
         return top in (*STANDARD_CRATES, *_OWN) or depends_on(top, importer, project)
 
     def may_name(
-        self, specifier: str, importer: str, named: Callable[[str], Definition | None]
+        self,
+        specifier: str,
+        importer: str,
+        project: ImportContext,
+        named: Callable[[str], Definition | None],
     ) -> bool:
         """A module that isn't `pub` is seen only inside the one that declares it."""
         names = specifier.split("::")

@@ -1,14 +1,20 @@
 """How TypeScript and JavaScript write their imports."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from posixpath import dirname, relpath, splitext
 from typing import Any
 
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition
 from repofill_index.languages.import_style import Import, ImportStyle, with_item
-from repofill_index.languages.locating import ImportContext
+from repofill_index.languages.locating import ImportContext, folders_above
 from repofill_index.languages.typescript.imports import SUFFIXES
+from repofill_index.languages.typescript.packages import (
+    manifest_in,
+    package_around,
+    split_package,
+    table_in,
+)
 
 _GLOBALS = """
     AbortController AbortSignal Array ArrayBuffer Attr Audio Awaited BigInt Blob Boolean Buffer
@@ -23,6 +29,10 @@ _GLOBALS = """
     history isNaN localStorage location module name navigator open parent parseFloat parseInt
     performance process require self setInterval setTimeout status top undefined window
 """
+_NODE_MODULES = frozenset(
+    """assert buffer child_process crypto events fs http https module net os path process readline
+    stream url util vm zlib""".split()  # noqa: SIM905
+)
 _QUOTE = re.compile("[\"']")
 _COMMENTS = r"(?:(?:(?://.*\n)++|/\*(?s:.*?)\*/[ \t]*\n)\n+|#!.*\n|///.*\n|// *@ts-.*\n)*"
 
@@ -43,6 +53,8 @@ class TypeScriptImports(ImportStyle):
         # These are never found without their suffix.
         is_spelled = is_component or suffix in (".cjs", ".mjs")
         ends = [path] if is_spelled else [stem.removesuffix("/index"), stem + compiled, path]
+        # Node finds no ES module without its suffix.
+        ends = ends[1:] if importer.endswith((".mjs", ".mts")) and not is_spelled else ends
         for target in dict.fromkeys(ends):
             relative = relpath(f"/{target}", f"/{dirname(importer)}")
             yield relative if re.match(r"\.\.?(?:/|$)", relative) else f"./{relative}"
@@ -51,6 +63,31 @@ class TypeScriptImports(ImportStyle):
             for alias in sorted(aliases - {".", ".."}):
                 yield from ("/".join([alias, *names[skip:]]) for skip in range(len(names)))
 
+    def package_of(self, module: Definition, importer: str, project: ImportContext) -> str:
+        folder = package_around(module.file.path, project)
+        is_other = not importer.startswith(f"{folder}/".lstrip("/"))
+        return str(manifest_in(folder, project).get("name", "")) if is_other else ""
+
+    def may_use(self, specifier: str, importer: str, project: ImportContext) -> bool:
+        name = split_package(specifier)[0]
+        manifests = list(filter(None, (manifest_in(f, project) for f in folders_above(importer))))
+        tables = (table_in(each, key) for each in manifests for key in each if "ependencies" in key)
+        is_package = re.fullmatch(r"(?:@[\w.-]+/)?\w[\w.-]*", name) and name not in _NODE_MODULES
+        return not (is_package and manifests) or any(
+            name in t or f"@types/{name}" in t for t in tables
+        )
+
+    def may_name(
+        self,
+        specifier: str,
+        importer: str,
+        project: ImportContext,
+        named: Callable[[str], Definition | None],
+    ) -> bool:
+        """Another package of a workspace is reached by its name."""
+        module = named(specifier) if self.is_relative(specifier) else None
+        return module is None or not self.package_of(module, importer, project)
+
     def statement(self, new: Import, others: Sequence[Import], text: str) -> str:
         models = [each.text for each in (*others, new) if each.text] or [text]
         model = models[0].strip()
@@ -58,7 +95,7 @@ class TypeScriptImports(ImportStyle):
         end = ";" if re.search(r"(?m);\s*(?://.*)?$", model) or not model else ""
         listed = next((each for each in models if re.search(r"\{ ?\w", each)), "{ ")
         pad = " " if re.search(r"\{ ", listed) or "\n" in listed else ""
-        source = f"{quote}{new.module}{quote}"
+        source = f"{quote}{_as_others(new.module, others)}{quote}"
         is_required = "require(" in model or (not others and "module.exports" in text)
         if is_required:
             item = new.name if new.name == new.member else f"{new.member}: {new.name}"
@@ -111,3 +148,11 @@ class TypeScriptImports(ImportStyle):
 
 def _item(new: Import) -> str:
     return new.name if new.name == new.member else f"{new.member} as {new.name}"
+
+
+def _as_others(module: str, others: Sequence[Import]) -> str:
+    """One of Node's own has `node:` where the file's others do."""
+    known = [e.module for e in others if e.module.removeprefix("node:") in _NODE_MODULES]
+    if known and (name := module.removeprefix("node:")) in _NODE_MODULES:
+        return "node:" * known[0].startswith("node:") + name
+    return module

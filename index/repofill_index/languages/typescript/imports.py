@@ -24,7 +24,11 @@ _OUTPUT_FOLDER = re.compile(r"(?<![^/])(?:dist|build|out|lib)(?:/(?:esm|cjs|type
 
 def locate(specifier: str, importer: str, project: ImportContext) -> str | None:
     found = (_module_file(target, project) for target in _targets(specifier, importer, project))
-    return next(filter(None, found), None)
+    path = next(filter(None, found), None)
+    # The repository's own JavaScript uses more of a module than its declarations give away.
+    if path and path.endswith(".d.ts") and importer.endswith("js") and not is_installed(path):
+        return first_file([path.removesuffix(".d.ts") + ".js", path], project)
+    return path
 
 
 def _targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:

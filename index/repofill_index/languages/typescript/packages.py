@@ -44,13 +44,17 @@ def exported_targets(folder: str, rest: str, project: ImportContext) -> Iterator
 
 def private_targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:
     """For `#name`, by the nearest package.json. A target without a leading dot is a package."""
-    folder = next((f for f in folders_above(importer) if manifest_in(f, project)), "")
+    folder = package_around(importer, project)
     for target in _targets(specifier, table_in(manifest_in(folder, project), "imports")):
         if target.startswith("."):
             yield join(folder, target)
         elif not is_installed(target):
             name, rest = split_package(target)
             yield from (join(each, rest) for each in package_folders(name, importer, project))
+
+
+def package_around(path: str, project: ImportContext) -> str:
+    return next((folder for folder in folders_above(path) if manifest_in(folder, project)), "")
 
 
 def manifest_in(folder: str, project: ImportContext) -> dict[str, Any]:
