@@ -7,12 +7,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from repofill_index.api.excludes import is_covered
 from repofill_index.api.files import (
     LIMITS,
     ConfigFile,
@@ -88,12 +90,60 @@ class Settings(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
+class SettingOrigin:
+    kind: Literal["user", "repository", "variable", "editor"]
+    name: str
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.name) if self.kind in ("user", "repository") else None
+
+
+@dataclass(frozen=True, slots=True)
+class Restriction:
+    """What keeps suggestions out of a file."""
+
+    setting: Literal["enabled", "exclude"] | None
+    """None if a mistake has made them unreadable."""
+    origin: SettingOrigin
+
+
+@dataclass(frozen=True, slots=True)
+class _Layer:
+    origin: SettingOrigin
+    doubt: str
+    exclude: tuple[str, ...]
+    """Only the patterns that it adds."""
+    merged: Settings
+    """With all the layers before it."""
+
+
+@dataclass(frozen=True, slots=True)
 class LoadedSettings:
     settings: Settings
     origins: Mapping[str, str]
     """Where each setting that is not the default came from."""
     problems: tuple[str, ...]
     """One line for each value that was left out. The other values hold."""
+    layers: tuple[_Layer, ...]
+
+    def disabled_by(self, language: str) -> Restriction | None:
+        """The source that switched a language off, if none after it switched it on again."""
+        off = takewhile(lambda layer: not layer.merged.enabled_for(language), self.layers[::-1])
+        return next((Restriction("enabled", layer.origin) for layer in reversed(list(off))), None)
+
+    def excluded_by(self, file: Path, folders: Sequence[Path]) -> Restriction | None:
+        """A repository's patterns start beside its file, and the others from each of `folders`."""
+        for layer in reversed(self.layers):
+            origin = layer.origin
+            starts = [Path(origin.name).parent] if origin.kind == "repository" else folders
+            if any(is_covered(file, layer.exclude, start) for start in starts):
+                return Restriction("exclude", origin)
+        return None
+
+    def withheld_by(self, doubt: str) -> Restriction | None:
+        origins = (layer.origin for layer in self.layers if layer.doubt == doubt)
+        return next((Restriction(None, origin) for origin in origins), None)
 
 
 class SettingSources:
@@ -103,12 +153,12 @@ class SettingSources:
         self._given, self._given_by = given, given_by
         self._file = read_config(user_file())
         names = {f"REPOFILL_{key.upper()}": key for key in Settings.model_fields}
-        self._later: dict[str, Mapping[str, Any]] = {
-            variable: {key: from_text(key, value)}
+        self._later: dict[SettingOrigin, Mapping[str, Any]] = {
+            SettingOrigin("variable", variable): {key: from_text(key, value)}
             for variable, key in names.items()
             if (value := os.environ.get(variable))
         }
-        self._later[given_by] = given
+        self._later[SettingOrigin("editor", given_by)] = given
         self._merged = lru_cache(_REMEMBERED_MERGES)(self._merge)
 
     def reread(self, given: Mapping[str, Any] | None = None) -> "SettingSources":
@@ -130,13 +180,14 @@ class SettingSources:
         return UserRules(settings.exclude, problem, self._disabled_by, folders, references)
 
     def _disabled_by(self, configs: Sequence[ConfigFile], language: str) -> str:
-        loaded = self.load(configs)
-        return "" if loaded.settings.enabled_for(language) else loaded.origins["enabled"]
+        restriction = self.load(configs).disabled_by(language)
+        return restriction.origin.name if restriction else ""
 
     def _merge(self, configs: Sequence[ConfigFile]) -> LoadedSettings:
         merge = _Merge()
         if file := self._file:
-            merge.add(str(file.path), _with_paths_from(file.path.parent, file.values), file.problem)
+            own = _with_paths_from(file.path.parent, file.values)
+            merge.add(SettingOrigin("user", str(file.path)), own, file.problem)
         for config in configs:
             merge.narrow(config)
         for origin, values in self._later.items():
@@ -145,7 +196,9 @@ class SettingSources:
             if _folder(name) is None:
                 place = f"{merge.origins['reference_roots']}: {name!r:.200} in `reference_roots`"
                 merge.problems.append(f"{place} is not a folder.")
-        return LoadedSettings(merge.settings, merge.origins, tuple(merge.problems))
+        return LoadedSettings(
+            merge.settings, merge.origins, tuple(merge.problems), tuple(merge.layers)
+        )
 
 
 def load_settings(root: Path, given: Mapping[str, Any], given_by: str) -> LoadedSettings:
@@ -174,6 +227,7 @@ class _Merge:
         self.settings = Settings()
         self.origins: dict[str, str] = {}
         self.problems: list[str] = []
+        self.layers: list[_Layer] = []
 
     def narrow(self, config: ConfigFile) -> None:
         path, values = config.path, config.values
@@ -181,42 +235,43 @@ class _Merge:
             self.problems.append(
                 f"{path}: a repository can't set `{key}`. Set it in {user_file()}."
             )
-        before = self.settings
         allowed = {key: values[key] for key in values if key not in _USER_ONLY}
-        self.add(str(path), allowed, config.problem)
-        if "enabled" in allowed and not config.problem:
-            own = Settings(enabled=allowed["enabled"])
-            self.settings = self.settings.model_copy(update={"enabled": _both(before, own)})
+        self.add(SettingOrigin("repository", str(path)), allowed, config.problem)
 
-    def add(self, origin: str, values: Mapping[str, Any], doubt: str) -> None:
+    def add(self, origin: SettingOrigin, values: Mapping[str, Any], doubt: str) -> None:
+        before = self.settings
         if doubt:
             self.problems.append(withheld_because(doubt))
             known = Settings.model_fields.keys() - LIMITS
             values = {key: value for key, value in values.items() if key in known}
         for key, value in values.items():
             if key not in Settings.model_fields:
-                self.problems.append(f"{origin}: {_unknown(key, Settings.model_fields)}")
+                self.problems.append(f"{origin.name}: {_unknown(key, Settings.model_fields)}")
             elif value is not None:
                 self._add_one(origin, key, value)
+        added = self.settings.exclude[len(before.exclude) :]
+        self.layers.append(_Layer(origin, doubt, added, self.settings))
 
-    def _add_one(self, origin: str, key: str, value: Any) -> None:
+    def _add_one(self, origin: SettingOrigin, key: str, value: Any) -> None:
         try:
             checked = getattr(Settings.model_validate({key: value}), key)
         except ValidationError:
             expected = Settings.model_fields[key].description
-            self.problems.append(f"{origin}: `{key}` should be {expected}, not {value!r:.60}.")
+            self.problems.append(f"{origin.name}: `{key}` should be {expected}, not {value!r:.60}.")
             return
         if key == "exclude":
             checked = self.settings.exclude + checked
+        elif key == "enabled" and origin.kind == "repository":
+            checked = _both(self.settings, Settings(enabled=checked))
         elif key == "enabled" and isinstance(checked, dict):
             checked = _by_language(self.settings.enabled) | checked
         self.settings = self.settings.model_copy(update={key: checked})
-        self.origins[key] = origin
+        self.origins[key] = origin.name
 
 
-def _doubt(origin: str, values: Mapping[str, Any]) -> str:
+def _doubt(origin: SettingOrigin, values: Mapping[str, Any]) -> str:
     problem = problem_with_limits(values)
-    return problem and f"{origin}: {problem}"
+    return problem and f"{origin.name}: {problem}"
 
 
 def _by_language(enabled: bool | dict[str, bool]) -> dict[str, bool]:

@@ -2,7 +2,8 @@
 
 import asyncio
 import itertools
-from collections import Counter
+import time
+from collections import Counter, defaultdict
 from dataclasses import asdict
 from typing import Any
 
@@ -18,6 +19,8 @@ from repofill_index.api.repository import IndexStatus
 STATUS = "repofill/status"
 # A client that hasn't agreed to show progress by then won't.
 _TOKEN_SECONDS = 5.0
+# A fault that keeps coming and going is told of this many times in this many seconds.
+_MAX_REPEATS, _REPEAT_SECONDS = 3, 600.0
 
 
 def status_json(
@@ -58,6 +61,7 @@ class Reporter:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
         self._told: set[str] = set()
+        self._told_at: defaultdict[str, list[float]] = defaultdict(list)
         self._tokens = itertools.count()
         self._updates: dict[str, asyncio.Queue[tuple[str, int | None] | None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -66,11 +70,21 @@ class Reporter:
         self, message: str, topic: str = "", kind: types.MessageType = types.MessageType.Warning
     ) -> None:
         """Nothing more is said on a topic, which by default is the message itself."""
-        if (topic or message) in self._told:
+        topic = topic or message
+        if topic in self._told:
             return
-        self._told.add(topic or message)
+        self._told.add(topic)
+        now = time.monotonic()
+        recent = [then for then in self._told_at[topic] if now - then < _REPEAT_SECONDS]
+        if len(recent) >= _MAX_REPEATS:
+            return
+        self._told_at[topic] = [*recent, now]
         shown = types.ShowMessageParams(kind, f"repofill: {message}")
         self._server.window_show_message(shown)
+
+    def forget(self, topic: str) -> None:
+        """Its fault has passed, so the next one is news."""
+        self._told.discard(topic)
 
     def progress(self, title: str, message: str, percent: int | None) -> None:
         window = self._server.client_capabilities.window

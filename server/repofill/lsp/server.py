@@ -19,6 +19,7 @@ from pygls.lsp.server import LanguageServer
 from repofill.logs import start_logging
 from repofill.lsp import completion
 from repofill.lsp.acceptance import ACCEPTED
+from repofill.lsp.file_status import FILE_STATUS, file_status
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
 from repofill.lsp.imports import add_imports
@@ -76,6 +77,7 @@ class _Server(LanguageServer):
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: session.did_change_folders,
             STATUS: lambda _: session.status(),
+            FILE_STATUS: lambda params: file_status(session.workspace, params),
         }
         for method, handler in handlers.items():
             # pygls sets attributes on a handler, which a bound method doesn't allow.

@@ -14,6 +14,7 @@ from repofill.lsp.reporting import STATUS, Reporter, history_json, status_json
 from repofill.lsp.uris import file_of, name_for
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
+from repofill.model.source import is_remote
 from repofill.settings import Settings
 from repofill.suggest.calibration import load_calibration, save_calibration
 from repofill.suggest.completer import Completer
@@ -51,6 +52,7 @@ class Session:
         self.buffers: dict[str, Buffer] = {}
         self._newest = ""
         self._has_started = False
+        self._is_enabled = True
         self._unloading: asyncio.TimerHandle | None = None
 
     @property
@@ -79,6 +81,7 @@ class Session:
         engine = self.host.engine
         slow = slow_reason(engine.info, self.workspace.settings) if engine else None
         status = status_json(indexes, self.host.status, slow, self.completer.last)
+        status["enabled"] = self._is_enabled
         projects = self.workspace.projects.values()
         status["history"] = history_json([project.history.status for project in projects])
         if isinstance(engine, LocalEngine):
@@ -87,8 +90,8 @@ class Session:
 
     def need_model(self) -> None:
         settings = self.workspace.settings
-        wanted = self.workspace.is_enabled_anywhere()
-        model = settings.model if wanted else "none"
+        self._is_enabled = self.workspace.is_enabled_anywhere()
+        model = settings.model if self._is_enabled else "none"
         self.host.use(model, settings.threads, offload=settings.offload == "auto")
         if self._unloading is not None:
             self._unloading.cancel()
@@ -233,18 +236,23 @@ class Session:
             self.reporter.progress(_DOWNLOADING, f"{status.name} {status.detail}", status.percent)
         else:
             self.reporter.end_progress(_DOWNLOADING)
+        # First, so that a client can tell which state a message is about.
+        self._send_status()
+        model = self.workspace.settings.model
+        failure = f"{model} failed"
         if status.state == "ready":
             self._warm_newest()
+            # A local model's crash mends itself, but each outage of a server needs someone to act.
+            if is_remote(model):
+                self.reporter.forget(failure)
         if status.warning:
             self.reporter.tell_once(status.warning)
         meanwhile = "suggestions come from the repository alone."
-        model = self.workspace.settings.model
         if status.state == "failed":
-            self.reporter.tell_once(f"{status.detail} Meanwhile, {meanwhile}", f"{model} failed")
+            self.reporter.tell_once(f"{status.detail} Meanwhile, {meanwhile}", failure)
         elif status.percent is not None:
             message = f"Downloading {status.name}, once. Until that is done, {meanwhile}"
             self.reporter.tell_once(message, kind=types.MessageType.Info)
-        self._send_status()
 
     def _send_status(self) -> None:
         self._server.protocol.notify(STATUS, self.status())

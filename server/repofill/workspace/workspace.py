@@ -8,9 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from repofill.context.gathering import Visit
-from repofill.settings import LoadedSettings, SettingSources
+from repofill.settings import LoadedSettings, Restriction, SettingSources
 from repofill.workspace.document import Document, Project
-from repofill_index.api.files import Policy, UnreadableFile, Use, UserRules, read_source, real_path
+from repofill_index.api.files import (
+    Policy,
+    Refusal,
+    SkipReason,
+    UnreadableFile,
+    Use,
+    UserRules,
+    read_source,
+    real_path,
+)
 from repofill_index.api.languages import editor_id_of
 from repofill_index.api.repository import Repository
 
@@ -140,6 +149,21 @@ class Workspace:
     def settings_at(self, policy: Policy, path: str = "") -> LoadedSettings:
         """For a file, or by default for the policy's root."""
         return self._reported(self._sources.load(policy.configs_for(path)))
+
+    def restriction_behind(self, refusal: Refusal, document: Document) -> Restriction | None:
+        """None if the reason lies in the file itself, such as its name or its size."""
+        policy, opened = document.project.repository.policy, Path(document.location)
+        folders = [*self.projects, *([] if document.is_in_a_folder else [Path(opened.anchor)])]
+        # A rule holds for a link's own name and for its target's.
+        names = (opened, real_path(opened))
+        loaded = {name: self.settings_at(policy, name.as_posix()) for name in names}
+        found = []
+        if refusal.reason is SkipReason.WITHHELD:
+            found += [each.withheld_by(refusal.detail) for each in loaded.values()]
+        elif refusal.reason is SkipReason.EXCLUDED:
+            found += [each.excluded_by(name, folders) for name, each in loaded.items()]
+            found += [each.disabled_by(document.language) for each in loaded.values()]
+        return next(filter(None, found), None)
 
     def is_enabled_anywhere(self) -> bool:
         policies = [project.repository.policy for project in self.projects.values()]
