@@ -1,7 +1,8 @@
-# Every target makes the virtual environment first, which compiles llama.cpp once.
+# Every target makes the virtual environment first, as docs/install.md describes.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(PYTHON) install.py --venv $(VENV) --editable
 DEMO := examples/shop/shop/checkout.py:9 --root examples/shop
 
 .PHONY: install demo test lint test-model
@@ -9,11 +10,15 @@ DEMO := examples/shop/shop/checkout.py:9 --root examples/shop
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml
-	@$(PYTHON) -m venv $(VENV) >&2
-	@CMAKE_ARGS="-DLLAVA_BUILD=OFF $(CMAKE_ARGS)" $(BIN)/pip install --editable ".[dev]" >&2
+	@$(INSTALL) --extra dev
+	@touch $@ $(VENV)/runnable
+
+# No development tools. Status 3 means no llama.cpp, and the repository alone can still suggest.
+$(VENV)/runnable: pyproject.toml
+	@$(INSTALL) || [ $$? = 3 ]
 	@touch $@
 
-demo: install
+demo: $(VENV)/runnable
 	@echo "The context for line 9 of examples/shop/shop/checkout.py:"; echo
 	@$(BIN)/repofill context $(DEMO)
 	@echo; echo "The line so far, and then the suggestion:"; echo

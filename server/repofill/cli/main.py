@@ -9,6 +9,7 @@ import click
 from repofill.cli.complete import complete
 from repofill.cli.context import context
 from repofill.cli.doctor import doctor
+from repofill.cli.engine import engine
 from repofill.cli.fix import fix
 from repofill.cli.graph import graph
 from repofill.cli.index import index
@@ -37,7 +38,9 @@ def main() -> NoReturn:
         sys.exit(130)
 
 
-@click.group(commands=[complete, context, doctor, fix, graph, index, model, search, setup, stats])
+@click.group(
+    commands=[complete, context, doctor, engine, fix, graph, index, model, search, setup, stats]
+)
 @click.version_option(package_name="repofill", message="repofill %(version)s")
 def repofill() -> None:
     """Repository-aware code completion from a local model."""

@@ -1,0 +1,19 @@
+"""`repofill engine`"""
+
+import click
+
+from repofill.cli.terminal import note
+from repofill.installer.engine import install_engine
+
+
+@click.group()
+def engine() -> None:
+    """Install or mend llama.cpp, which runs local models."""
+
+
+@engine.command()
+@click.option("--compile", "from_source", is_flag=True, help="Don't look for a prebuilt wheel.")
+def install(from_source: bool) -> None:
+    """Install llama.cpp afresh: its makers' prebuilt wheel, or else a compile."""
+    install_engine(from_source=from_source)
+    note("llama.cpp is installed, and loads. Restart the server in your editor.")

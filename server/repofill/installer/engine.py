@@ -1,0 +1,168 @@
+"""Installing llama.cpp into the running environment: its makers' wheel, or else a compile."""
+
+import importlib.metadata
+import os
+import platform
+import re
+import shutil
+import sys
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path
+
+from repofill.errors import UserError
+from repofill.installer.pip import PipError, ensure_pip, pip, pip_install, say, succeeds
+
+PACKAGE = "llama-cpp-python"
+INDEX_VARIABLE = "REPOFILL_WHEEL_INDEX"
+
+_MAKERS_INDEXES = "https://abetlen.github.io/llama-cpp-python/whl"
+_JOBS = "CMAKE_BUILD_PARALLEL_LEVEL"
+_SOCKET_SECONDS = 6
+# pip's timeout holds for each of a host's addresses in turn, and not for looking them up.
+_INDEX_SECONDS = 12
+_UNREACHABLE = "The index of prebuilt wheels can't be reached."
+# Listing the features starts the CPU backend, which dies of an instruction that the CPU lacks.
+_LOAD = "import llama_cpp as l; l.llama_backend_init(); l.llama_print_system_info()"
+_COMPILER_ADVICE = {
+    "darwin": "Run `xcode-select --install`",
+    "win32": 'Install the Visual Studio Build Tools with "Desktop development with C++"',
+}
+
+
+class _NoWheelError(Exception):
+    """Its text says why llama.cpp has to be compiled."""
+
+
+def makers_index(system: str, machine: str) -> str:
+    return f"{_MAKERS_INDEXES}/{'metal' if (system, machine) == ('darwin', 'arm64') else 'cpu'}"
+
+
+def is_ready() -> bool:
+    """Whether a version that repofill can use is installed, and loads."""
+    if not _loads():
+        return False
+    try:
+        pip("install", "--dry-run", "--no-index", _requirement())
+    except PipError:
+        return False
+    return True
+
+
+def install_engine(*, from_source: bool = False, use_cache: bool = False) -> None:
+    """Replaces what is there. With `use_cache`, an earlier compile that pip has kept will do."""
+    ensure_pip()
+    if os.environ.get("CMAKE_ARGS"):
+        say("CMAKE_ARGS is set, so no prebuilt wheel will do.")
+        from_source, use_cache = True, False
+    if not from_source:
+        try:
+            _install_prebuilt()
+            return
+        except _NoWheelError as reason:
+            say(str(reason))
+    _compile(use_cache)
+
+
+def _install_prebuilt() -> None:
+    index = os.environ.get(INDEX_VARIABLE) or makers_index(sys.platform, platform.machine())
+    if index == "none":
+        raise _NoWheelError(f"{INDEX_VARIABLE} is none, so no prebuilt wheel is looked for.")
+    say("Fetching llama.cpp, prebuilt.")
+    with tempfile.TemporaryDirectory() as folder:
+        _download(index, folder)
+        if not _install_wheel(folder):
+            raise _NoWheelError("The prebuilt llama.cpp does not load on this machine.")
+
+
+def _download(index: str, folder: str) -> None:
+    def watch(output: str, seconds: float) -> str:
+        if seconds > _INDEX_SECONDS and f"Collecting {PACKAGE}" not in output:
+            raise _NoWheelError(_UNREACHABLE)
+        return "downloading"
+
+    # As an extra index, it would be asked about every package.
+    page = ["--no-index", f"--find-links={index.rstrip('/')}/{PACKAGE}/"]
+    patience = ["--retries=0", f"--timeout={_SOCKET_SECONDS}"]
+    wanted = ["--no-deps", "--only-binary=:all:", _requirement()]
+    try:
+        pip("download", "-vv", *page, *patience, f"--dest={folder}", *wanted, watch=watch)
+    except PipError as error:
+        if f"Collecting {PACKAGE}" in error.output:
+            raise _NoWheelError("The prebuilt wheel did not arrive whole.") from error
+        if re.search(r"Could not fetch URL \S+ (?!404)", error.output):
+            raise _NoWheelError(_UNREACHABLE) from error
+        raise _NoWheelError("The index has no prebuilt wheel for this machine.") from error
+    if not all(map(_is_intact, Path(folder).iterdir())):
+        raise _NoWheelError("The prebuilt wheel is damaged.")
+
+
+def _is_intact(wheel: Path) -> bool:
+    try:
+        with zipfile.ZipFile(wheel) as archive:
+            return archive.testzip() is None
+    except (zipfile.BadZipFile, zlib.error):
+        return False
+
+
+def _compile(use_cache: bool) -> None:
+    if not _has_compiler():
+        advice = _COMPILER_ADVICE.get(sys.platform, "Install g++")
+        raise UserError(
+            f"There is no C++ compiler to build llama.cpp with. {advice}, "
+            "then run `repofill engine install`."
+        )
+    say("Compiling llama.cpp, which takes a few minutes.")
+    variables = {
+        _JOBS: os.environ.get(_JOBS) or str(os.cpu_count() or 1),
+        # Unlike CMAKE_ARGS, this takes a path with spaces.
+        "SKBUILD_CMAKE_DEFINE": "CMAKE_PROJECT_INCLUDE="
+        + Path(__file__).with_name("short_build.cmake").as_posix(),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--no-deps", f"--no-binary={PACKAGE}", f"--wheel-dir={folder}"]
+        options += [] if use_cache else ["--no-cache-dir"]
+        pip("wheel", "-v", *options, _requirement(), variables=variables, watch=_compile_progress)
+        if not _install_wheel(folder):
+            raise UserError(
+                "llama.cpp was compiled, but does not load. "
+                "`repofill engine install --compile` compiles it afresh."
+            )
+
+
+def _has_compiler() -> bool:
+    if os.environ.get("CXX"):
+        return True
+    if sys.platform == "darwin":
+        # Without the tools, `c++` is still there, and only offers to install them.
+        return succeeds("xcode-select", "--print-path")
+    # CMake finds Visual Studio's compiler, which is not on PATH.
+    programs = os.environ.get("PROGRAMFILES(X86)")
+    if programs and Path(programs, "Microsoft Visual Studio").is_dir():
+        return True
+    return any(map(shutil.which, ("c++", "g++", "clang++", "cl")))
+
+
+def _compile_progress(output: str, _seconds: float) -> str:
+    """Ninja counts its steps. Other build tools don't."""
+    steps = re.findall(r"\[(\d+)/(\d+)\] ", output)
+    return "step {} of {}".format(*steps[-1]) if steps else ""
+
+
+def _install_wheel(folder: str) -> bool:
+    """Installs the one wheel in `folder`, and tells whether it loads."""
+    (wheel,) = Path(folder).glob("*.whl")
+    # --force-reinstall alone would also replace numpy, which this process may have loaded.
+    if any(importlib.metadata.distributions(name=PACKAGE)):
+        pip_install("--force-reinstall", "--no-deps", str(wheel))
+    pip_install(str(wheel))
+    return _loads()
+
+
+def _loads() -> bool:
+    return succeeds(sys.executable, "-P", "-c", _LOAD)
+
+
+def _requirement() -> str:
+    return next(r for r in importlib.metadata.requires("repofill") or () if r.startswith(PACKAGE))

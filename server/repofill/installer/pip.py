@@ -1,0 +1,104 @@
+"""Running pip quietly: its output is shown only if it fails."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from repofill.errors import UserError
+
+_POLL_SECONDS = 1
+_SIGN_OF_LIFE_SECONDS = 15
+_SHOWN_LINES = 40
+
+Watcher = Callable[[str, float], str]
+"""From pip's output and the seconds so far to a word on its progress. Raising stops pip."""
+
+
+class PipError(UserError):
+    def __init__(self, output: str) -> None:
+        super().__init__("\n".join(["pip failed:", *output.splitlines()[-_SHOWN_LINES:]]))
+        self.output = output
+
+
+def say(message: str) -> None:
+    print(f"repofill: {message}", file=sys.stderr, flush=True)
+
+
+def succeeds(*command: str) -> bool:
+    try:
+        return not subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).returncode
+    except OSError:
+        return False
+
+
+def ensure_pip(python: str = sys.executable) -> None:
+    """uv's environments have no pip, and Debian's Python may have no ensurepip."""
+    uv = shutil.which("uv")
+    if not (
+        succeeds(python, "-P", "-c", "import pip")
+        or succeeds(python, "-P", "-m", "ensurepip")
+        or (uv and succeeds(uv, "pip", "install", "--no-config", "--python", python, "pip"))
+    ):
+        raise UserError("This Python has no pip. Install uv, or python3-venv on Debian and Ubuntu.")
+
+
+def pip(
+    *arguments: str,
+    python: str = sys.executable,
+    variables: Mapping[str, str] | None = None,
+    watch: Watcher = lambda _output, _seconds: "",
+) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        output = Path(folder, "output")
+        with output.open("wb") as sink:
+            process = subprocess.Popen(
+                [
+                    python,
+                    "-P",
+                    "-m",
+                    "pip",
+                    "--no-input",
+                    "--disable-pip-version-check",
+                    *arguments,
+                ],
+                stdin=subprocess.DEVNULL,
+                stdout=sink,
+                stderr=sink,
+                env={**os.environ, "PIP_QUIET": "0", **(variables or {})},
+            )
+        try:
+            _wait(process, output, watch)
+        finally:
+            process.kill()
+            process.wait()
+        if process.returncode:
+            raise PipError(_read(output))
+
+
+def pip_install(*arguments: str, python: str = sys.executable) -> None:
+    # Python compiles the few modules that are used as it imports them.
+    pip("install", "--no-compile", *arguments, python=python)
+
+
+def _wait(process: subprocess.Popen[bytes], output: Path, watch: Watcher) -> None:
+    start = time.monotonic()
+    last_sign = 0.0
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_POLL_SECONDS)
+            return
+        seconds = time.monotonic() - start
+        progress = watch(_read(output), seconds)
+        if seconds - last_sign >= _SIGN_OF_LIFE_SECONDS:
+            last_sign = seconds
+            say(f"  {progress or 'still at work'} after {seconds:.0f} s")
+
+
+def _read(file: Path) -> str:
+    return file.read_text(encoding="utf-8", errors="replace")
