@@ -32,6 +32,7 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy install.py
 	$(BIN)/lint-imports
 
 test-model: install
