@@ -41,7 +41,7 @@ class Vote(NamedTuple):
         return self.target if self.holder and self.target else self.holder or written
 
 
-class _Example(NamedTuple):
+class _SpelledImport(NamedTuple):
     specifier: str
     weight: float
     is_beside: bool
@@ -122,7 +122,7 @@ class ImportSpeller:
             return written[0]
         voted = [vote for vote in votes if vote.holder is holder and vote.voter]
         examples = self._examples + [
-            _Example(v.imported.module, min(1.0, v.weight), _is_beside(holder, v.voter))
+            _SpelledImport(v.imported.module, min(1.0, v.weight), _is_beside(holder, v.voter))
             for v in voted
         ]
         options = [
@@ -145,10 +145,10 @@ class ImportSpeller:
         )
 
     @cached_property
-    def _examples(self) -> list[_Example]:
+    def _examples(self) -> list[_SpelledImport]:
         view, path = self._view, self._path
         examples = [
-            _Example(module, _OWN_STYLE_FACTOR, _is_beside(named, path))
+            _SpelledImport(module, _OWN_STYLE_FACTOR, _is_beside(named, path))
             for module, named in self._holders.items()
             if named
         ]
@@ -158,7 +158,9 @@ class ImportSpeller:
             found = ((import_of(each, self.style), self.source_of(each)) for each in imports)
             holders = {written.module: holder for written, holder in found if written and holder}
             weight = nearness(other, path) / max(1, len(holders))
-            examples += [_Example(m, weight, _is_beside(h, other)) for m, h in holders.items()]
+            examples += [
+                _SpelledImport(m, weight, _is_beside(h, other)) for m, h in holders.items()
+            ]
         return examples
 
     def _may_be_in_a_wildcard(self, new: Import) -> bool:

@@ -73,7 +73,7 @@ def test_an_empty_repository_says_so(tmp_path):
     done = repofill("search", "anything", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, "")
     assert "No function was found" in done.stderr and "has no files" in done.stderr
-    (tmp_path / "a.kt").write_text("fun anything() {}")
+    (tmp_path / "a.lua").write_text("function anything() end")
     assert "a language that search reads" in repofill("search", "anything", cwd=tmp_path).stderr
 
 
