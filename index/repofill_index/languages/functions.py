@@ -39,6 +39,7 @@ _WRAPPERS = ("expression_list", "literal_element", "parenthesized_expression", "
 _WRAPPING_STEPS = 5
 _ENDS_NAMING = re.compile(r"statement|block|body|binary|^array$")
 _QUOTES = ("'", '"', "`")
+_NAME = re.compile(r"[\w$.]+")
 _TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 
 
@@ -52,7 +53,10 @@ class Function:
 
 def functions_in(language: Language, source: bytes) -> Iterator[Function]:
     """In the order in which they start. `source` is `language.parsable` of a text."""
-    root = language.parse(source).root_node
+    return functions_under(language, language.parse(source).root_node)
+
+
+def functions_under(language: Language, root: Node) -> Iterator[Function]:
     nodes = tree_sitter.QueryCursor(_query(language)).captures(root).get("found", [])
     around: list[tuple[Node, str]] = []
     for node in sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)):
@@ -75,6 +79,13 @@ def functions_in(language: Language, source: bytes) -> Iterator[Function]:
         owners = filter(None, [*(outer for _, outer in around), _receiver(node), owner])
         yield Function(".".join(owners), last or _callback_name(node), node)
         around.append((node, last))
+
+
+def name_of(node: Node) -> str:
+    """That which a declaration or an assignment gives, if the node is one."""
+    named = map(node.child_by_field_name, ("name", "left", "declarator"))
+    name = next((_text(child) for child in named if child), "")
+    return name if _NAME.fullmatch(name) else ""
 
 
 @cache

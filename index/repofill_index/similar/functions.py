@@ -1,20 +1,23 @@
-"""Finds a repository's functions from plain words or from code."""
+"""Finds a repository's functions, and the code between them, from plain words or from code."""
 
+import math
 import re
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from repofill_index.cache import Cache
 from repofill_index.catalog import IndexedFile
-from repofill_index.languages.functions import Function, functions_in
+from repofill_index.languages.functions import Function, functions_under
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import parsed_language
+from repofill_index.languages.statements import last_row, paragraphs_outside
+from repofill_index.similar.demotion import TEST_MARK, TEST_PATH, asks_for_tests, with_tests_demoted
 from repofill_index.similar.encoder import Encoder, Passage
 from repofill_index.similar.table import PassageTable
 
@@ -24,9 +27,16 @@ MAX_FUNCTION_BYTES = 20_000
 MAX_COMMENT_BYTES = 1_500
 # A function that shares no term with the query needs this. Unrelated ones lie around 0.
 MIN_COSINE = 0.15
+# The standard deviation of unrelated functions' scores, rounded up.
+CHANCE_DEVIATION = 0.05
 
-# A function's path, its first and last lines, and its name.
-_Place = tuple[str, int, int, str]
+
+class _Place(NamedTuple):
+    path: str
+    start_line: int
+    end_line: int
+    name: str
+    is_test: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,13 +72,22 @@ class FunctionIndex:
         with self._lock:
             self._update(files, encoder, on_progress)
             table, places = self._table, self._places
-        both = table.scores(encoder, Passage(query))
+        sought = Passage(query)
+        both = table.scores(encoder, sought)
         scores = both.hybrid
+        # About the greatest of that many normal draws.
+        by_chance = CHANCE_DEVIATION * math.sqrt(2 * math.log1p(len(places)))
+        if scores.max(initial=0) <= by_chance and not table.has_all_terms_in_a_row(sought):
+            return
+        if not asks_for_tests(sought):
+            is_test = np.array([place.is_test for place in places], np.bool_)
+            names = [place.name for place in places]
+            scores = with_tests_demoted(scores, is_test, names, table.postings)
         related = np.flatnonzero((both.lexical > 0) | (both.dense >= MIN_COSINE))
         ranked = related[np.argsort(-scores[related])]
         # The rows' order depends on the order of past edits, so it must not decide among equals.
         for score, rows in groupby(ranked, key=scores.__getitem__):
-            for path, start, end, name in sorted(places[row] for row in rows):
+            for path, start, end, name, _ in sorted(places[row] for row in rows):
                 yield Hit(path, name, start, end, float(score))
 
     def _update(
@@ -84,7 +103,7 @@ class FunctionIndex:
         changed = sorted(files.keys() - unchanged)
         if not changed and len(unchanged) == len(self._files):
             return
-        kept = [row for row, place in enumerate(self._places) if place[0] in unchanged]
+        kept = [row for row, place in enumerate(self._places) if place.path in unchanged]
         tables, places = [self._table.take(kept)], [self._places[row] for row in kept]
         # The versions that a file goes through while it is edited are not worth keeping.
         cache = self._cache.reopened() if is_first else Cache()
@@ -93,7 +112,11 @@ class FunctionIndex:
                 text = files[path].text
                 read = partial(_read, language, text, encoder)
                 spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)
-                places += [(path, start, end, name) for start, end, name in spans]
+                is_test_file = bool(TEST_PATH.search(path))
+                places += [
+                    _Place(path, start, end, name, is_test_file or is_marked)
+                    for start, end, name, is_marked in spans
+                ]
                 tables.append(PassageTable.from_plain(columns))
             if on_progress:
                 on_progress(done, len(changed))
@@ -120,17 +143,28 @@ def comment_above(language: Language, source: bytes, function: Function) -> str:
 def _read(language: Language, text: str, encoder: Encoder) -> Sequence[Any]:
     """A file's part of the index, as plain data."""
     source = language.parsable(text)
-    found = list(functions_in(language, source))
+    root = language.parse(source).root_node
+    found = list(functions_under(language, root))
     passages = [passage_of(each.owner, each.name, _text(language, source, each)) for each in found]
-    return list(map(_span, found)), PassageTable.of(encoder, passages).to_plain()
+    spans = [_span(language, source, each) for each in found]
+    for each in paragraphs_outside(root, found):
+        code = _code(source, each.first.start_byte, each.last.end_byte)
+        passages.append(passage_of("", each.name, code))
+        name = each.name or "(statements)"
+        spans.append((each.first.start_point.row + 1, last_row(each.last) + 1, name, False))
+    return spans, PassageTable.of(encoder, passages).to_plain()
 
 
 def _text(language: Language, source: bytes, function: Function) -> str:
-    start, end = function.node.byte_range
-    code = source[start : min(end, start + MAX_FUNCTION_BYTES)].decode(errors="ignore")
-    return comment_above(language, source, function) + code
+    return comment_above(language, source, function) + _code(source, *function.node.byte_range)
 
 
-def _span(function: Function) -> tuple[int, int, str]:
+def _code(source: bytes, start: int, end: int) -> str:
+    return source[start : min(end, start + MAX_FUNCTION_BYTES)].decode(errors="ignore")
+
+
+def _span(language: Language, source: bytes, function: Function) -> tuple[int, int, str, bool]:
+    """Its lines, its name, and whether it is marked as a test."""
     name = ".".join(filter(None, [function.owner, function.name]))
-    return function.node.start_point.row + 1, function.node.end_point.row + 1, name
+    is_marked = bool(TEST_MARK.search(comment_above(language, source, function)))
+    return function.node.start_point.row + 1, function.node.end_point.row + 1, name, is_marked

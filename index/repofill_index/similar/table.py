@@ -91,6 +91,9 @@ class PassageTable:
         products = np.concatenate([np.einsum("ij,j->i", block, vector) for block in blocks])
         return Scores(self._bm25(query), (products * self.scales).astype(np.float64))
 
+    def has_all_terms_in_a_row(self, query: Passage) -> bool:
+        return len(self.postings.rows_with_all(hashes_of(query.counts))) > 0
+
     def _bm25(self, query: Passage) -> Floats:
         terms, lengths = hashes_of(query.counts), self.postings.lengths
         weights = inverse_document_frequency(self.postings.frequencies(terms), len(self))

@@ -39,8 +39,98 @@ def test_functions_are_found_by_meaning_by_their_comments_and_by_code(tmp_path, 
     assert hits(scanned(tmp_path), query)[0].name == name
 
 
-def test_words_that_nothing_knows_find_nothing(tmp_path):
-    assert hits(scanned(tmp_path), "zzqxv wwkjh") == []
+@pytest.mark.parametrize(
+    "query", ["zzqxv wwkjh", "purple monkey dishwasher", "how to grow tomatoes in the winter"]
+)
+def test_nonsense_finds_nothing(tmp_path, query):
+    assert hits(scanned(tmp_path), query) == []
+
+
+SLUGS = """
+--- src/slug.ts
+export function slugify(title: string) {
+  return title.trim().toLowerCase().replace(/ +/g, "-");
+}
+--- src/slug.test.ts
+it("turns a title into a slug", () => {
+  expect(slugify("A title")).toBe("a-title");
+});
+--- src/price.rs
+fn round_price(cents: f64) -> f64 {
+    cents.round()
+}
+
+#[test]
+fn rounds_a_price_to_whole_cents() {
+    assert_eq!(round_price(1.2), 1.0);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("turn a title into a slug", ["slugify", 'it("turns a title into a slug")']),
+        ("test that a title becomes a slug", ['it("turns a title into a slug")', "slugify"]),
+        ("round a price to cents", ["round_price", "rounds_a_price_to_whole_cents"]),
+    ],
+)
+def test_code_ranks_above_its_tests_unless_those_are_asked_for(tmp_path, query, names):
+    assert [hit.name for hit in hits(scanned(tmp_path, SLUGS), query)[:2]] == names
+
+
+OUTSIDE = """
+--- settings.py
+import cors
+
+# Sites that may call us.
+ALLOWED_ORIGINS = [
+    "localhost",
+]
+
+class Invoice:
+    vat_rate: float
+
+    def send(self):
+        post(self)
+
+configure_logging(verbose=True)
+--- theme.ts
+import { cors } from "./cors";
+
+export const palette = { background: "black" };
+
+export const paint = () => {
+  draw();
+};
+--- limits.go
+package limits
+
+import "cors"
+
+const MaxUploadBytes = 100
+"""
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("sites that are allowed", ("ALLOWED_ORIGINS", 3, 6)),
+        ("vat rate", ("Invoice", 8, 9)),
+        ("set up logging", ("(statements)", 14, 14)),
+        ("background colour", ("palette", 3, 3)),
+        ("largest upload", ("MaxUploadBytes", 5, 5)),
+    ],
+)
+def test_code_outside_functions_is_found(tmp_path, query, found):
+    best = hits(scanned(tmp_path, OUTSIDE), query)[0]
+    assert (best.name, best.start_line, best.end_line) == found
+
+
+def test_imports_are_not_found_and_no_function_is_found_twice(tmp_path):
+    repository = scanned(tmp_path, OUTSIDE)
+    assert hits(repository, "import") == []
+    assert [hit.name for hit in hits(repository, "paint")].count("paint") == 1
 
 
 def test_a_secret_in_a_function_cannot_be_searched_for(tmp_path):
