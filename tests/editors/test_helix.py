@@ -4,6 +4,7 @@ import contextlib
 import re
 import subprocess
 import time
+import tomllib
 
 import pytest
 
@@ -84,6 +85,21 @@ def test_a_fault_shows_in_the_status_line(machine, helix, fault):
         # It must outlast the end of indexing.
         time.sleep(0.5)
         assert remedy in terminal.screen()
+
+
+def test_every_language_keeps_its_own_servers(machine, helix):
+    def servers(language, home):
+        environment = machine.environment | {"XDG_CONFIG_HOME": str(home)}
+        report = subprocess.check_output([helix, "--health", language], env=environment, text=True)
+        return re.findall(r"[✘✓]\S* ([\w-]+):", report.partition("debug adapter")[0])
+
+    configured = [
+        each["name"] for each in tomllib.loads(printed_configuration("helix"))["language"]
+    ]
+    assert {"yaml", "html", "css", "sql", "markdown"} < set(configured)
+    for language in configured:
+        own = servers(language, machine.project)
+        assert servers(language, machine.home / ".config") == [*own, "repofill"]
 
 
 def test_a_missing_server_shows_in_the_health_report(machine, helix):
