@@ -64,7 +64,9 @@ def setup_configuration():
 
 
 def plugin_configuration():
-    return documented("docs/editors.md", "## Neovim", "lua").replace("~/repofill", CLONE.as_posix())
+    """With the clone where a plugin manager would put it."""
+    _, *rest = documented("docs/editors.md", "## Neovim", "lua").splitlines(keepends=True)
+    return f"vim.opt.runtimepath:append([[{CLONE}]])\n" + "".join(rest)
 
 
 class Neovim:

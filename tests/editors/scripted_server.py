@@ -1,7 +1,8 @@
 """A language server that says what a test tells it to, for what no real model says on demand.
 
 `python scripted_server.py SCRIPT.json` reads the script at each message. Its "answers" map the
-line before the cursor to a text and the number of characters that it replaces after the cursor.
+line before the cursor to a text and the number of characters that it replaces after the cursor,
+and then any other candidates.
 Its "searches" map a query to results, or to an error's message; any other query is never answered.
 Its "edits" are a file's name, an old text and a new one. The first whose old text is in that file,
 which is beside the one asked about, is the next edit.
@@ -77,14 +78,15 @@ def _items(answers, document, position):
     head = line.encode("utf-16-le")[: 2 * position["character"]].decode("utf-16-le")
     if head not in answers:
         return []
-    text, replaced = answers[head]
+    text, replaced, *others = answers[head]
     end = position | {"character": position["character"] + replaced}
     return [
         {
-            "insertText": text.replace("\n", "\r\n") if "\r\n" in document else text,
+            "insertText": each.replace("\n", "\r\n") if "\r\n" in document else each,
             "range": {"start": position, "end": end},
             "command": {"title": "", "command": _ACCEPTED},
         }
+        for each in [text, *others]
     ]
 
 

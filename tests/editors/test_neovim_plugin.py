@@ -1,12 +1,14 @@
 """What the plugin adds to the configuration that `repofill setup neovim` prints."""
 
 import contextlib
+import shutil
 
 import pytest
 
-from tests.editors.machine import FINISHED, TYPED, wait_for
+from tests.editors.machine import CLONE, FINISHED, TYPED, documented, wait_for
 from tests.editors.neovim import Neovim, plugin_configuration
 from tests.editors.scripted_server import READY, found
+from tests.support.history import commit
 
 STATUSLINE = 'require("repofill").statusline()'
 
@@ -41,6 +43,88 @@ def test_accepting_a_word_then_a_line_then_the_rest(machine, start):
     neovim.type("<Tab>")
     assert neovim.saved() == "def f(größe, b):\n    return größe\n    pass\n"
     assert wait_for(lambda: machine.received("workspace/executeCommand"))
+
+
+def test_the_documented_lines_install_it_from_a_repository_s_url(machine):
+    published = machine.home / "repofill"
+    for folder in ["lua", "clients/neovim"]:
+        shutil.copytree(CLONE / folder, published / folder)
+    commit(published, {})
+    machine.install_scripted_server({"x = ": ["total", 0]})
+    lines = documented("docs/editors.md", "## Neovim", "lua")
+    assert len(lines.splitlines()) <= 3
+    agree = "vim.fn.confirm = function() return 1 end\n"
+    configuration = agree + lines.replace("REPOSITORY_URL", published.as_uri())
+    with contextlib.closing(Neovim(machine, configuration, machine.checkout)) as neovim:
+        neovim.wait_until_attached()
+        neovim.type("ggOx = ")
+        neovim.wait_for_ghost_text("total")
+        neovim.type("<Tab>")
+        assert neovim.saved().startswith("x = total\n")
+        neovim.type("<Esc>")
+        neovim.api.command("help repofill-install")
+
+
+def test_keys_of_one_s_own(machine):
+    machine.install_scripted_server({"x = ": ["total", 0]})
+    configuration = f"""
+    vim.opt.runtimepath:append([[{CLONE}/clients/neovim]])
+    vim.lsp.enable("repofill")
+    """ + documented("docs/editors.md", "### Your own keys", "lua")
+    with contextlib.closing(Neovim(machine, configuration, machine.checkout)) as neovim:
+        neovim.wait_until_attached()
+        neovim.type("ggOx = ")
+        neovim.wait_for_ghost_text("total")
+        neovim.type("<C-j>")
+        assert neovim.saved().startswith("x = total\n")
+
+
+def test_earlier_mappings_keep_their_jobs(machine):
+    machine.install_scripted_server({"x = ": ["total", 0]})
+    machine.checkout.write_text("\n")
+    earlier = """
+    vim.cmd([[imap <expr> <Tab> col('.') == 1 ? 'first' : '<Tab>']])
+    vim.keymap.set("i", "<M-l>", "mine")
+    vim.keymap.set("n", "<Esc>", function() _G.escaped = true end)
+    """
+    configuration = earlier + plugin_configuration() + 'require("repofill").setup()'
+    with contextlib.closing(Neovim(machine, configuration, machine.checkout)) as neovim:
+        neovim.wait_until_attached()
+        neovim.type("i<Tab><Tab><M-l><CR>x = ")
+        neovim.wait_for_ghost_text("total")
+        neovim.type("<Tab><Esc><Esc>")
+        assert neovim.saved().expandtabs(4) == "first   mine\nx = total\n"
+        assert neovim.lua("_G.escaped")
+
+
+def test_a_dot_repeats_what_was_accepted_and_one_undo_takes_it_back(machine, start):
+    machine.install_scripted_server({"x = ": ["größe(\n    1,\n)", 0]})
+    machine.checkout.write_text("pass\n")
+    neovim = start()
+    neovim.type("ox = ")
+    neovim.wait_for_ghost_text("größe")
+    neovim.type("<Tab> + 2<Esc>.")
+    assert neovim.saved() == "pass\n" + "x = größe(\n    1,\n) + 2\n" * 2
+    neovim.type("uu")
+    assert neovim.saved() == "pass\n"
+
+
+def test_candidates_are_cycled(machine, start):
+    machine.install_scripted_server({"x = ": ["total", 0, "count", "tax"]})
+    machine.checkout.write_text("\n")
+    neovim = start()
+    neovim.type("ix = ")
+    for keys, shown in [
+        ("<M-e><M-s>", "total"),
+        ("<M-n>", "count"),
+        ("<M-p><M-p>", "tax"),
+        ("t<M-p>", "otal"),
+        ("<M-p>", "ax"),
+    ]:
+        neovim.type(keys)
+        wait_for(lambda shown=shown: neovim.ghost_text() == shown, neovim.ghost_text)
+    neovim.type("<Tab>")
+    assert neovim.saved() == "x = tax\n"
 
 
 @pytest.mark.parametrize("key", ["z", "<Left>", "<M-e>", "<Esc>", "<C-c>"])

@@ -33,6 +33,8 @@ for name, action in pairs({
   ["accept-line"] = "accept_line",
   ["accept-word"] = "accept_word",
   ["suggest"] = "suggest",
+  ["next"] = "next",
+  ["previous"] = "previous",
 }) do
   vim.keymap.set("i", ("<Plug>(repofill-%s)"):format(name), function()
     require("repofill")[action]()

@@ -13,7 +13,14 @@ local NAMESPACE = vim.api.nvim_create_namespace("repofill")
 local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 
 --- The stay in Insert mode that is under way.
----@type { buffer: integer, offer?: repofill.Offer, asked_at?: repofill.Place, cancel?: function }?
+---@class repofill.Visit
+---@field buffer integer
+---@field offer? repofill.Offer
+---@field others? repofill.Offer[] The other candidates of the same answer, the next one first
+---@field asked_at? repofill.Place
+---@field cancel? function
+
+---@type repofill.Visit?
 local visit
 ---@type repofill.Place?
 local skipped
@@ -75,8 +82,10 @@ local function ask(trigger)
     if visit ~= own_visit or visit.cancel ~= cancel then
       return
     end
-    local item = result and result.items[1]
-    visit.offer = item and offers.from_item(place, item, client.offset_encoding)
+    visit.others = vim.tbl_map(function(item)
+      return offers.from_item(place, item, client.offset_encoding)
+    end, result and result.items or {})
+    visit.offer = table.remove(visit.others, 1)
     visit.cancel = nil
     draw()
   end, visit.buffer)
@@ -143,6 +152,20 @@ function M.suggest()
   ask(TRIGGER.Invoked)
 end
 
+--- Shows the next or the previous candidate that fits what has been typed. With none, asks for some.
+---@param is_forward boolean
+function M.cycle(is_forward)
+  local others = vim.tbl_filter(function(other)
+    return offers.at(other, cursor_place()) ~= nil
+  end, offer_at_cursor() and visit.others or {})
+  if #others == 0 then
+    return M.suggest()
+  end
+  table.insert(others, is_forward and #others + 1 or 1, visit.offer)
+  visit.offer, visit.others = table.remove(others, is_forward and 1 or #others), others
+  draw()
+end
+
 function M.dismiss()
   if visit then
     cancel_request()
@@ -166,11 +189,11 @@ function M.accept(choose)
   local accepted = choose(offer.text)
   local unaccepted = offer.text:sub(#accepted + 1)
   local tail = offers.tail_before(offer, unaccepted)
-  local lines = vim.split(accepted .. tail, "\n")
   local row, column = offer.row, #offer.head
-  vim.api.nvim_buf_set_text(0, row, column, row, column + #offer.tail, lines)
-  local last_line = (#lines == 1 and offer.head or "") .. lines[#lines]
-  vim.api.nvim_win_set_cursor(0, { row + #lines, #last_line - #tail })
+  vim.api.nvim_buf_set_text(0, row, column, row, column + #offer.tail, { tail })
+  vim.api.nvim_win_set_cursor(0, { row + 1, column })
+  -- Unlike text that is set, a paste is part of what `.` repeats.
+  vim.api.nvim_paste(accepted, false, -1)
 
   cancel_request()
   visit.offer = vim.tbl_extend("force", offer, cursor_place(), { text = unaccepted })

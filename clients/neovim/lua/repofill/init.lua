@@ -2,6 +2,7 @@
 
 local context = require("repofill.context")
 local ghost = require("repofill.ghost")
+local keys = require("repofill.keys")
 local next_edit = require("repofill.next_edit")
 local offer = require("repofill.offer")
 local search = require("repofill.search")
@@ -15,6 +16,18 @@ local M = {
   search_like = search.like_lines,
   restart = server.restart,
 }
+
+---@param options? { keys?: boolean, settings?: table }
+function M.setup(options)
+  options = options or {}
+  if options.settings then
+    vim.lsp.config("repofill", { settings = { repofill = options.settings } })
+  end
+  vim.lsp.enable("repofill")
+  if options.keys ~= false then
+    keys.map()
+  end
+end
 
 function M.is_visible()
   return ghost.is_visible() or next_edit.wants_tab()
@@ -37,6 +50,14 @@ end
 
 function M.accept_word()
   return ghost.accept(offer.first_word)
+end
+
+function M.next()
+  ghost.cycle(true)
+end
+
+function M.previous()
+  ghost.cycle(false)
 end
 
 function M.toggle()
