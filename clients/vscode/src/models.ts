@@ -7,13 +7,13 @@ import * as vscode from "vscode";
 import { setUsersOwn, usersOwn } from "./settings";
 
 /** As `repofill model list --json` gives it. */
-interface Preset {
-  name: string;
-  setting: string;
-  size_mb: number;
-  licence: string;
+interface ListedModel {
+  model: string;
+  label: string;
+  source: string;
+  bytes: number;
   downloaded: boolean;
-  description: string;
+  detail: string;
 }
 
 interface Choice extends vscode.QuickPickItem {
@@ -23,6 +23,7 @@ interface Choice extends vscode.QuickPickItem {
 export async function chooseModel(program: string | undefined): Promise<void> {
   const chosen = await vscode.window.showQuickPick(choices(program), {
     title: "repofill: choose a model",
+    matchOnDescription: true,
   });
   const setting = await chosen?.setting();
   if (setting) {
@@ -32,22 +33,24 @@ export async function chooseModel(program: string | undefined): Promise<void> {
 
 async function choices(program: string | undefined): Promise<Choice[]> {
   // A server that can't list them is reported by the status item, and the other choices remain.
-  const presets = program === undefined ? [] : await listPresets(program).catch(() => []);
+  const models = program === undefined ? [] : await listModels(program).catch(() => []);
   return [
     { label: "Automatic", detail: "The default for this machine", setting: () => "auto" },
-    ...presets.map((preset) => ({
-      label: preset.name,
-      description: `${preset.downloaded ? "downloaded" : `${preset.size_mb} MB to download`}, ${preset.licence}`,
-      detail: preset.description,
-      setting: () => preset.setting,
-    })),
+    ...models.map(choiceOf),
     { label: "A GGUF file…", setting: askForFile },
-    { label: "Another…", detail: "From Hugging Face, or a remote engine", setting: askForName },
+    { label: "Another…", detail: "From Hugging Face, or a server", setting: askForName },
     { label: "None", detail: "Suggestions come from the repository alone", setting: () => "none" },
   ];
 }
 
-async function listPresets(program: string): Promise<Preset[]> {
+function choiceOf({ model, label, source, bytes, downloaded, detail }: ListedModel): Choice {
+  const size = `${Math.round(bytes / 1e6).toLocaleString()} MB${downloaded ? "" : " to download"}`;
+  // A file's name could otherwise be drawn as an icon.
+  const plain = label.replaceAll("$(", "\\$(");
+  return { label: plain, description: `${source}, ${size}`, detail, setting: () => model };
+}
+
+async function listModels(program: string): Promise<ListedModel[]> {
   const { stdout } = await promisify(execFile)(program, ["model", "list", "--json"], {
     cwd: homedir(),
   });
@@ -61,7 +64,8 @@ async function askForFile(): Promise<string | undefined> {
 
 async function askForName(): Promise<string | undefined> {
   const name = await vscode.window.showInputBox({
-    prompt: "hf:OWNER/REPO[:QUANT], or the URL of a remote engine, which will be sent your code.",
+    prompt:
+      "hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG], or a server's URL or HOST:PORT. A server will be sent your code.",
     value: String(usersOwn("model") ?? ""),
   });
   return name?.trim();

@@ -7,7 +7,7 @@ import platform
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,11 +22,12 @@ from repofill.cli.options import (
     setting_flags,
 )
 from repofill.cli.terminal import show, show_json
-from repofill.model.engine import Engine, EngineError
+from repofill.model.engine import INSTALL_ENGINE, Engine, EngineError
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.offload import is_intel_mac
 from repofill.model.process import WorkerProcess
-from repofill.model.source import HubModel, is_remote, without_secrets
+from repofill.model.self_test import Score, self_test
+from repofill.model.source import HubModel, server_url, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
 from repofill.suggest.prompting import full_budget, slow_reason
 from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk
@@ -39,7 +40,6 @@ _WATCHERS = 2
 _ROOMY_WATCH_LIMIT = 524_288
 _ON_GPU = "to the GPU"
 _GPU_FAILED = "none: the GPU failed"
-_REINSTALL = "Reinstall llama-cpp-python on this machine, without pip's cache."
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +54,7 @@ class Check:
 @common_flags
 @setting_flags()
 def doctor(root: Path | None, as_json: bool, **flags: Any) -> None:
-    """Check the installation, model, speed and settings. Downloads nothing."""
+    """Check the installation and settings, and try the model. Downloads nothing."""
     root = root_or_enclosing(root)
     checks = []
     for check in _checks(root, load_settings(root, given_settings(flags), GIVEN_BY)):
@@ -84,15 +84,22 @@ def check_watches(root: Path, settings: Settings, limit: int) -> Check:
 def _checks(root: Path, loaded: LoadedSettings) -> Iterator[Check]:
     yield Check("repofill", version("repofill"))
     yield Check("Python", f"{platform.python_version()} on {platform.platform()}")
-    yield Check("libraries", ", ".join(f"{name} {version(name)}" for name in _PACKAGES))
+    yield Check("libraries", ", ".join(f"{name} {_version_of(name)}" for name in _PACKAGES))
     yield from _check_settings(loaded)
     if _WATCH_LIMIT.exists():
         yield check_watches(root, loaded.settings, int(_WATCH_LIMIT.read_text()))
     model = loaded.settings.model
-    if is_remote(model):
+    if server_url(model):
         yield from asyncio.run(_try_model(model, loaded.settings, offload=False))
     else:
         yield from _check_local_model(loaded.settings)
+
+
+def _version_of(package: str) -> str:
+    try:
+        return version(package)
+    except PackageNotFoundError:
+        return "missing"
 
 
 def _check_settings(loaded: LoadedSettings) -> Iterator[Check]:
@@ -110,10 +117,13 @@ def _check_local_model(settings: Settings) -> Iterator[Check]:
     worker = WorkerProcess(lambda _: None, offload=offloads)
     try:
         try:
+            worker.call("import_engine").result()
             worker.call("offloads").result()
             features = worker.call("cpu_features").result()
         except EngineError as error:
-            yield Check("llama.cpp", str(error), _REINSTALL)
+            yield Check(
+                "llama.cpp", str(error).removesuffix(INSTALL_ENGINE).strip(), INSTALL_ENGINE
+            )
             return
         yield Check("CPU features", " ".join(features) or "none", _unused_feature(features))
         found = None if settings.model == "none" else worker.call("find", settings.model).result()
@@ -141,6 +151,7 @@ def _check_offload(settings: Settings) -> Check:
         return Check("offload", "none: Metal is not used on an Intel Mac")
     worker = WorkerProcess(lambda _: None)
     try:
+        worker.call("import_engine").result()
         offloads = worker.call("offloads").result()
     except EngineError:
         advice = "Looking for a GPU stopped llama.cpp. Check its driver, or set `offload` to false."
@@ -153,7 +164,10 @@ def _check_offload(settings: Settings) -> Check:
 def _unused_feature(features: list[str]) -> str | None:
     if "AVX2" in features or not _CPU_INFO.exists() or "avx2" not in _CPU_INFO.read_text().split():
         return None
-    return f"This CPU has AVX2, and llama.cpp is much slower for being built without. {_REINSTALL}"
+    return (
+        "This CPU has AVX2, and llama.cpp is much slower for being built without. "
+        "Run `repofill engine install --compile`."
+    )
 
 
 async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[Check]:
@@ -164,7 +178,7 @@ async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[C
         if host.engine is None:
             return [Check("model", f"{status.name} can't be used", status.detail)]
         fallback = [Check("offload", _GPU_FAILED, status.warning)] if status.warning else []
-        return fallback + _describe(host.engine, status, settings)
+        return fallback + _describe(host.engine, status, settings) + await _prove(host.engine)
     finally:
         await host.close()
 
@@ -183,4 +197,36 @@ def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[C
             f"{budget.snippets:,} tokens of snippets, {budget.prefix + budget.middle:,} before the "
             f"cursor and {budget.suffix:,} after it",
         ),
+    ]
+
+
+async def _prove(engine: Engine) -> list[Check]:
+    try:
+        result = await self_test(engine)
+    except EngineError as error:
+        return [Check("completions", "the model failed", str(error))]
+    if result.format_is_wrong:
+        problem = (
+            f"The format is wrong: this model writes code, but not from {engine.info.format.name} "
+            "prompts. It may have infill tokens without the training, as chat models often do. "
+            "Choose a base model for code from `repofill model`."
+        )
+    else:
+        gpu = "Set `offload` to false, in case it is the GPU. " if engine.info.offloaded else ""
+        problem = (
+            f"The model is wrong: it can't complete the simplest code. {gpu}"
+            "Download it again, or choose another from `repofill model`."
+        )
+
+    def check(name: str, score: Score | None) -> Check:
+        if score is None:
+            return Check(name, "not tried, since the model has no infill tokens")
+        value = f"{score.right} of {score.total} right"
+        if score.passed:
+            return Check(name, value)
+        return Check(name, f"{value}; it wrote {score.first_miss}", problem)
+
+    return [
+        check("completions", result.at_end),
+        check("completions with text below", result.in_middle),
     ]

@@ -1,5 +1,6 @@
 """`repofill model`"""
 
+import json
 from dataclasses import asdict
 from typing import Any
 
@@ -11,37 +12,35 @@ from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
 from repofill.model.engine import EngineError
 from repofill.model.process import Progress, WorkerProcess
-from repofill.model.source import PRESETS, HubModel, locate, without_secrets
+from repofill.model.source import PRESETS, without_secrets
 
 
 @click.group(invoke_without_command=True)
 @json_flag
 @click.pass_context
 def model(context: click.Context, as_json: bool) -> None:
-    """List the preset models, or download one ahead of time."""
+    """List the models to choose from, or download one ahead of time."""
     if context.invoked_subcommand is None:
-        context.invoke(list_presets, as_json=as_json)
+        context.invoke(list_choices, as_json=as_json)
 
 
 @model.command("list")
 @json_flag
-def list_presets(as_json: bool) -> None:
-    """List the presets, and which of them are on this machine."""
+def list_choices(as_json: bool) -> None:
+    """List the presets and the models that Ollama and LM Studio hold, infill models first."""
     # The hub's client is slow to import.
-    from repofill.model.worker.download import cached_file
+    from repofill.model.listing import list_models
 
-    rows = []
-    for preset in PRESETS:
-        source = locate(preset.setting, offloaded=False)
-        downloaded = isinstance(source, HubModel) and cached_file(source) is not None
-        rows.append(asdict(preset) | {"downloaded": downloaded})
+    models = list_models()
     if as_json:
-        show_json(rows)
+        show_json([asdict(each) for each in models])
         return
-    for row in rows:
-        state = ", downloaded" * row["downloaded"]
-        show(f"{row['name']} ({row['size_mb']:,} MB, {row['licence']}{state})", bold=True)
-        show(f'  {row["description"]}\n  model = "{row["setting"]}"')
+    for each in models:
+        size = f"{each.bytes / 1e6:,.0f} MB{'' if each.downloaded else ' to download'}"
+        show(f"{each.label} ({each.source}, {size})", bold=True)
+        if each.detail:
+            show(f"  {each.detail}")
+        show(f"  model = {json.dumps(each.model, ensure_ascii=False)}")
 
 
 @model.command()
@@ -74,7 +73,9 @@ def download(name: str, as_json: bool, **flags: Any) -> None:
 
         worker = WorkerProcess(on_progress, offload=offload)
         try:
-            worker.call("offloads").result()
+            if offload:
+                worker.call("import_engine").result()
+                worker.call("offloads").result()
             path = worker.call("fetch", setting).result()
         except EngineError as error:
             raise UserError(str(error)) from error

@@ -83,7 +83,7 @@ def _note_withheld(path: str, refusal: Refusal) -> None:
 async def running_model(
     settings: Settings, meanwhile: Callable[[ShowProgress], None] = lambda show: None
 ) -> AsyncIterator[ModelHost]:
-    """Once it is ready or off, or the default model has failed. `meanwhile` runs on a thread."""
+    """Once it has settled. Only a chosen model's fault raises. `meanwhile` runs on a thread."""
 
     def on_status(status: ModelStatus) -> None:
         if status.percent is not None:
@@ -98,7 +98,7 @@ async def running_model(
         if status.warning:
             note(status.warning)
         if status.state == "failed":
-            if settings.model != "auto":
+            if settings.model != "auto" and not status.needs_engine:
                 raise UserError(status.detail)
             note(f"{status.detail} Going on with the repository alone.")
         yield host

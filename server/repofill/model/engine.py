@@ -6,6 +6,8 @@ from typing import NamedTuple, Protocol
 
 from repofill.model.formats import Format, Prompt
 
+INSTALL_ENGINE = "Run `repofill engine install`."
+
 
 class Engine(Protocol):
     """A loaded model. Abandoning a call part-way keeps the work that it has done."""
@@ -24,6 +26,10 @@ class Engine(Protocol):
 
 class EngineError(Exception):
     """The model cannot answer. The text is one line for the user."""
+
+
+class EngineUnavailable(EngineError):
+    """llama.cpp itself is missing or can't run here, whatever the model."""
 
 
 @dataclass(frozen=True, slots=True)

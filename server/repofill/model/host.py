@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from repofill.model.engine import Engine, EngineError
+from repofill.model import ollama
+from repofill.model.engine import Engine, EngineError, EngineUnavailable
 from repofill.model.local import LocalEngine, default_threads
 from repofill.model.process import Progress, WorkerEnded, WorkerProcess
-from repofill.model.source import is_remote, without_secrets
+from repofill.model.source import server_url, without_secrets
 
 _FIRST_RETRY_SECONDS = 0.5
 # A file that didn't load, or a download that was refused, rarely mends itself at once.
@@ -31,6 +32,8 @@ class ModelStatus:
     percent: int | None = None
     warning: str = ""
     """Something that went wrong without stopping the model, to tell the user once."""
+    needs_engine: bool = False
+    """It failed because llama.cpp is missing or can't run here."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,12 +92,13 @@ class ModelHost:
         delay = 0.0
         # Why the model is kept on the CPU, once it has failed on the GPU and worked without it.
         gpu_error: EngineError | None = None
-        remote = is_remote(model)
+        url = server_url(model)
+        remote = url is not None
         last = _LAST_REMOTE_RETRY_SECONDS if remote else _LAST_RETRY_SECONDS
         while True:
             started = time.monotonic()
-            if remote:
-                error = await self._connect_once(model)
+            if url is not None:
+                error = await self._connect_once(url)
             else:
                 failure = await self._run_once(model, threads, offload, gpu_error)
                 if failure.on_gpu:
@@ -107,12 +111,15 @@ class ModelHost:
                 error = failure.error
             was_ready = self.engine is not None
             self.engine = None
-            self._report(ModelStatus("failed", self.status.name, str(error)))
+            needs_engine = isinstance(error, EngineUnavailable)
+            failed = ModelStatus("failed", self.status.name, str(error), needs_engine=needs_engine)
+            self._report(failed)
             if was_ready and time.monotonic() - started > _STABLE_SECONDS:
                 delay = 0.0
             soon = was_ready or remote or isinstance(error, WorkerEnded)
             first = _FIRST_RETRY_SECONDS if soon else _FIRST_LOAD_RETRY_SECONDS
-            delay = min(last, max(first, 2 * delay))
+            # The user may be installing the engine, and expects it to be noticed soon after.
+            delay = first if needs_engine and not was_ready else min(last, max(first, 2 * delay))
             self._needed.clear()
             await asyncio.sleep(delay)
             if delay > _UNATTENDED_RETRY_SECONDS and (delay == last or not remote):
@@ -160,12 +167,13 @@ class ModelHost:
         # Whether the stage that is under way depends on the GPU.
         on_gpu = False
         try:
-            await asyncio.wrap_future(process.call("ping"))
+            await asyncio.wrap_future(process.call("import_engine"))
             on_gpu = process.may_offload
             offloads = await asyncio.wrap_future(process.call("offloads"))
             on_gpu = False
             path = await asyncio.wrap_future(process.call("fetch", model))
-            self._report(ModelStatus("loading", path.name))
+            name = model if model.startswith(ollama.PREFIX) else path.name
+            self._report(ModelStatus("loading", name))
             on_gpu = offloads
             info = await asyncio.wrap_future(process.call("load", path, threads))
             self.engine = LocalEngine(process, info, lambda: self._on_status(self.status))
@@ -173,7 +181,7 @@ class ModelHost:
             detail = f"{info.format.name} format, on {device}"
             if gpu_error:
                 detail += ", because the GPU failed"
-            self._report(ModelStatus("ready", path.name, detail, warning=warning))
+            self._report(ModelStatus("ready", name, detail, warning=warning))
             return _Failure(await asyncio.shield(asyncio.wrap_future(process.ended)), on_gpu)
         except EngineError as error:
             return _Failure(error, on_gpu)

@@ -18,10 +18,11 @@ from typing import Any
 import psutil
 
 from repofill.model import watchdog
-from repofill.model.engine import EngineError
+from repofill.model.engine import INSTALL_ENGINE, EngineError, EngineUnavailable
 from repofill.model.offload import HIDDEN_GPUS, is_intel_mac
 
 OUT_OF_MEMORY_CODE = 12
+ILLEGAL_INSTRUCTION_CODE = 0xC000001D if sys.platform == "win32" else -signal.SIGILL
 _ENVIRONMENT = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_VERBOSITY": "error",
@@ -106,7 +107,8 @@ class WorkerProcess:
         future: Future[Any] = Future()
         with self._changed:
             if self.ended.done():
-                raise WorkerEnded(str(self.ended.result()))
+                error = self.ended.result()
+                raise type(error)(str(error))
             number = next(self._numbers)
             self._waiting[number] = method, future
             self._unsent.put(WorkerCall(number, method, arguments))
@@ -151,7 +153,7 @@ class WorkerProcess:
                     on_progress(message)
         self.kill()
         code = self._process.wait()
-        error = self._cause or WorkerEnded(_explain(code))
+        error = self._cause or _explain(code)
         with self._changed:
             self.ended.set_result(error)
             for _, future in self._waiting.values():
@@ -172,12 +174,18 @@ class WorkerProcess:
             time.sleep(watchdog.TICK_SECONDS)
 
 
-def _explain(code: int) -> str:
+def _explain(code: int) -> EngineError:
+    if code == ILLEGAL_INSTRUCTION_CODE:
+        return EngineUnavailable(
+            f"This build of llama.cpp uses instructions that this CPU lacks. {INSTALL_ENGINE}"
+        )
     if code == OUT_OF_MEMORY_CODE:
-        return f"The model ran out of memory. {_SMALLER}"
+        return WorkerEnded(f"The model ran out of memory. {_SMALLER}")
     if sys.platform != "win32" and code == -signal.SIGKILL:
-        return f"The model's process was killed, perhaps for lack of memory. {_SMALLER}"
-    return f"The model's process stopped (exit code {code}). {_CHECK}"
+        return WorkerEnded(
+            f"The model's process was killed, perhaps for lack of memory. {_SMALLER}"
+        )
+    return WorkerEnded(f"The model's process stopped (exit code {code}). {_CHECK}")
 
 
 def _settle(future: Future[Any], result: Any) -> None:

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from repofill.errors import UserError
+from repofill.model import ollama
+
+_PREFIXES = ("hf:", ollama.PREFIX)
+_HOST_AND_PORT = re.compile(r"([^\s/\\@]+@)?([\w.-]+|\[[\da-fA-F:]+\]):\d{2,5}([/?].*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,13 +70,22 @@ PRESETS = (
 )
 
 
-def is_remote(setting: str) -> bool:
-    return setting.lower().startswith(("http://", "https://"))
+def server_url(setting: str) -> str | None:
+    """If the setting names a server. A bare HOST:PORT means plain HTTP, as it does to curl."""
+    if setting.lower().startswith(("http://", "https://")):
+        return setting
+    is_address = _HOST_AND_PORT.fullmatch(setting) and not setting.startswith(_PREFIXES)
+    return f"http://{setting}" if is_address else None
+
+
+def is_path(setting: str) -> bool:
+    is_name = setting in ("", "auto", "none") or setting.startswith(_PREFIXES)
+    return not is_name and server_url(setting) is None
 
 
 def without_secrets(setting: str) -> str:
     """For showing. A URL loses its user, password and query."""
-    scheme, slashes, rest = setting.partition("://")
+    scheme, slashes, rest = (server_url(setting) or setting).partition("://")
     before, _, place = rest.rpartition("@")
     # What follows such an `@` is either the host or the end of a key in the query.
     return scheme + slashes + ("…" if "?" in before else re.split(r"[?#]", place)[0])
@@ -86,10 +99,13 @@ def locate(setting: str, *, offloaded: bool) -> HubModel | Path:
         if named is None:
             raise UserError(f"`model` is {setting!r}, but should look like hf:OWNER/REPO[:QUANT].")
         return HubModel(named[1], named[2] or "")
+    if setting.startswith(ollama.PREFIX):
+        return ollama.find_pulled(setting.removeprefix(ollama.PREFIX))
     path = Path(os.path.expanduser(setting)).absolute()  # noqa: PTH111 (pathlib's can raise)
     if not path.is_file():
         raise UserError(
             f"There is no model file at {without_secrets(setting) if '://' in setting else path}. "
-            "Set `model` to auto, none, a GGUF file, hf:OWNER/REPO[:QUANT] or an http(s) URL."
+            "Set `model` to auto, none, a GGUF file, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG] "
+            "or a server's address."
         )
     return path

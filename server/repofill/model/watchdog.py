@@ -29,6 +29,6 @@ class Watchdog:
 
 
 def _allowed_ticks(method: str) -> int:
-    if method in ("ping", "offloads", "load"):
+    if method in ("import_engine", "offloads", "load"):
         return _LOAD_TICKS
     return _DOWNLOAD_TICKS if method in ("find", "fetch") else _STEP_TICKS

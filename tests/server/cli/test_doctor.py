@@ -3,7 +3,9 @@ import json
 import pytest
 
 from repofill.cli.doctor import check_watches
+from repofill.model.self_test import AT_END, IN_MIDDLE
 from repofill.settings import Settings
+from tests.models.tiny import tiny_model
 from tests.support.processes import repofill
 from tests.support.vllm import MockVllm
 
@@ -30,6 +32,48 @@ def test_a_sound_installation(tmp_path, test_model, monkeypatch):
     assert values["setting enabled"] == "true (default)"
     assert values["format"].startswith("left-to-right")
     assert values["budget"].startswith("300 tokens of snippets")
+    assert values["completions"] == "4 of 4 right"
+    assert values["completions with text below"].startswith("not tried")
+
+
+def test_a_model_that_writes_noise_is_called_wrong(tmp_path):
+    values, problems = examine(tmp_path, "--model", tiny_model(tmp_path, "gemma3"))
+    assert values["completions"].startswith("0 of 4 right; it wrote")
+    assert problems["completions"].startswith("The model is wrong")
+
+
+def test_infill_tokens_that_a_model_never_learned_make_its_format_wrong(tmp_path, test_model):
+    content = test_model.read_bytes()
+    for old, new in [
+        (b"<empty_output>", b"<|fim_prefix|>"),
+        (b"<jupyter_text>", b"<|fim_suffix|>"),
+        (b"<jupyter_code>", b"<|fim_middle|>"),
+    ]:
+        content = content.replace(old, new, 1)
+    model = tmp_path / "renamed.gguf"
+    model.write_bytes(content)
+    values, problems = examine(tmp_path, "--model", model)
+    model.unlink()
+    assert values["format"].startswith("infill")
+    assert problems["completions with text below"].startswith("The format is wrong")
+
+
+@pytest.mark.parametrize(
+    ("learned", "verdicts"),
+    [
+        ("<|fim_prefix|>{above}<|fim_suffix|>{below}<|fim_middle|>{answer}", set()),
+        ("<|fim_suffix|>{below}<|fim_prefix|>{above}{answer}", {"The model is wrong"}),
+        ("# example.py\n{above}{answer}", {"The format is wrong"}),
+    ],
+)
+def test_a_server_passes_only_if_it_knows_the_format_that_it_is_sent(tmp_path, learned, verdicts):
+    with MockVllm() as server:
+        for case in AT_END + IN_MIDDLE:
+            text = learned.format(above=case.above, below=case.below, answer=case.answer)
+            server.believes[text] = 1
+        values, problems = examine(tmp_path, "--model", server.url)
+    assert {problem.partition(":")[0] for problem in problems.values()} == verdicts
+    assert values["completions with text below"].startswith("0 of" if verdicts else "4 of 4")
 
 
 def test_a_missing_model_is_not_downloaded(tmp_path, hub, monkeypatch):

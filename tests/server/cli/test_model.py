@@ -13,9 +13,18 @@ def use_the_hub(hub, monkeypatch):
 
 
 def downloaded():
-    presets = json.loads(repofill("model", "list", "--json").stdout)
-    assert set(presets[0]) == {"name", "setting", "size_mb", "licence", "downloaded", "description"}
-    return [preset["name"] for preset in presets if preset["downloaded"]]
+    models = json.loads(repofill("model", "list", "--json").stdout)
+    presets = [each for each in models if each["source"] == "Hugging Face"]
+    assert set(presets[0]) == {
+        "model",
+        "label",
+        "source",
+        "infill",
+        "bytes",
+        "downloaded",
+        "detail",
+    }
+    return [preset["label"] for preset in presets if preset["downloaded"]]
 
 
 def test_a_preset_is_downloaded_once_and_then_works_offline(hub, test_model):
@@ -26,7 +35,7 @@ def test_a_preset_is_downloaded_once_and_then_works_offline(hub, test_model):
     hub.paths.clear()
     assert downloaded() == ["mellum-4b"]
     assert repofill("model", "download", "mellum-4b").stdout == done.stdout
-    assert repofill("model").stdout.count("downloaded") == 1
+    assert "mellum-4b (Hugging Face, 4,270 MB)" in repofill("model").stdout
     assert hub.paths == []
 
 

@@ -8,11 +8,11 @@ from contextlib import aclosing
 
 from rapidfuzz.distance import Prefix
 
-from repofill.model.engine import Generation, ModelInfo, Piece, Step
+from repofill.model.engine import EngineError, Generation, ModelInfo, Piece, Step
 from repofill.model.formats import Prompt
 from repofill.model.remote.api import Api, Chunk
 from repofill.model.remote.healing import choose, heal, still_owed
-from repofill.model.remote.link import Connection
+from repofill.model.remote.link import Connection, UnknownServer
 from repofill.model.remote.llama_server import LlamaServer
 from repofill.model.remote.tokenizer import Tokenizer
 from repofill.model.remote.vllm import Vllm
@@ -106,12 +106,22 @@ class RemoteEngine:
 
 def _introduce(link: Connection) -> tuple[Api, Tokenizer]:
     """Of several models on one server, the first is used."""
-    with link.faults():
-        model = link.ask("/v1/models")["data"][0]
-        api: Api = (
-            LlamaServer(link, model) if model["owned_by"] == "llamacpp" else Vllm(link, model)
-        )
-        return api, Tokenizer(api)
+    try:
+        with link.faults():
+            model = link.ask("/v1/models")["data"][0]
+            api: Api = (
+                LlamaServer(link, model) if model["owned_by"] == "llamacpp" else Vllm(link, model)
+            )
+            return api, Tokenizer(api)
+    except UnknownServer:
+        if (program := link.other_program()) is None:
+            raise
+    value = "ollama:NAME[:TAG]" if program == "Ollama" else "the path of one"
+    raise EngineError(
+        f"{link.address} is {program}'s server, which repofill can't use. It can load the models "
+        f"that {program} keeps on this machine: set `model` to {value}. "
+        "`repofill model` lists them."
+    )
 
 
 async def _measure_pace(api: Api, tokenizer: Tokenizer) -> float:

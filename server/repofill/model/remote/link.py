@@ -4,6 +4,7 @@ import asyncio
 import ipaddress
 import json
 import os
+import re
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
@@ -21,6 +22,12 @@ _CONNECT_SECONDS = 3.0
 # Both servers drop an idle connection after 5 s, and llama-server keeps a thread for each.
 _IDLE = httpx2.Limits(max_keepalive_connections=2, keepalive_expiry=3.0)
 _REASON_CHARS = 200
+# What these programs answer at the top of their address. Neither server takes token numbers.
+_GREETINGS = {"Ollama is running": "Ollama", "Unexpected endpoint or method": "LM Studio"}
+
+
+class UnknownServer(EngineError):
+    """It answers, but not as llama-server or vLLM would."""
 
 
 class Connection:
@@ -39,6 +46,8 @@ class Connection:
             raise EngineError(f"`model` is {self.address}, which is not a valid URL.") from None
         self._secrets = [secret for secret in (key, url.password) if secret]
         path = url.path.rstrip("/").removesuffix("/completions").removesuffix("/v1")
+        top = re.sub(r"/(api|v1)(/.*)?$", "", path) + "/"
+        self._top = url.copy_with(path=top, userinfo=b"", query=None, fragment=None)
         options: dict[str, Any] = {
             "base_url": url.copy_with(path=path, userinfo=b"", query=None, fragment=None),
             "params": url.params,
@@ -109,14 +118,23 @@ class Connection:
         except (httpx2.HTTPError, RuntimeError):
             raise self.cut_off() from None
 
-    def fault(self, what: str) -> EngineError:
-        error = EngineError(f"The model's server at {self.address} {what}")
+    def other_program(self) -> str | None:
+        """Blocks. The name of the program, if it is one that keeps models which we can load."""
+        try:
+            page = self._blocking.get(self._top).text
+        except (httpx2.HTTPError, OSError, RuntimeError):
+            return None
+        return next((name for greeting, name in _GREETINGS.items() if greeting in page), None)
+
+    def fault(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
+        error = kind(f"The model's server at {self.address} {what}")
         with suppress(InvalidStateError):
             self.failed.set_result(error)
         return error
 
     def stranger(self) -> EngineError:
-        return self.fault("doesn't answer as a recent llama-server or vLLM does. Check `model`.")
+        what = "doesn't answer as a recent llama-server or vLLM does. Check `model`."
+        return self.fault(what, UnknownServer)
 
     def cut_off(self) -> EngineError:
         return self.fault("broke off its answer. Check that it is running.")
@@ -142,7 +160,8 @@ class Connection:
         reason = ""
         with suppress(ValueError, AttributeError):
             reason = self._reason(response.json())
-        raise self.fault(f"answered HTTP {status}{reason}. Check it, and `model`.")
+        kind = UnknownServer if status == 404 else EngineError
+        raise self.fault(f"answered HTTP {status}{reason}. Check it, and `model`.", kind)
 
     def _reason(self, reply: Any) -> str:
         error = reply.get("error", reply)

@@ -1,5 +1,6 @@
 """Answers the server's calls, which arrive on standard input, until that closes."""
 
+import importlib
 import os
 import pickle
 import queue
@@ -8,13 +9,22 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, NoReturn
+from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 
 from repofill.errors import UserError
 from repofill.logs import start_logging
-from repofill.model.engine import EngineError, Generation, Hint, ModelInfo, Step
+from repofill.model.engine import (
+    INSTALL_ENGINE,
+    EngineError,
+    EngineUnavailable,
+    Generation,
+    Hint,
+    ModelInfo,
+    Step,
+)
 from repofill.model.formats import Prompt
 from repofill.model.process import (
+    ILLEGAL_INSTRUCTION_CODE,
     OUT_OF_MEMORY_CODE,
     Heartbeat,
     Progress,
@@ -23,19 +33,21 @@ from repofill.model.process import (
     WorkerCall,
 )
 from repofill.model.source import HubModel, locate
-from repofill.model.worker.decoding import Decoder
-from repofill.model.worker.kv_cache import KVCache
-from repofill.model.worker.native import NativeModel, can_offload, cpu_features
-from repofill.model.worker.vocabulary import Vocabulary
+
+# Whatever imports llama.cpp is imported late, since finding and downloading work without it.
+if TYPE_CHECKING:
+    from repofill.model.worker.decoding import Decoder
+    from repofill.model.worker.vocabulary import Vocabulary
 
 _WITHOUT_WAITING = ("count_tokens", "make_way_for")
+_REASON_CHARS = 200
 
 
 class Worker:
     """Its public methods are the calls that `WorkerProcess` passes on."""
 
-    _vocabulary: Vocabulary
-    _decoder: Decoder
+    _vocabulary: "Vocabulary"
+    _decoder: "Decoder"
 
     def __init__(self, send: Callable[[Report], None], *, offload: bool) -> None:
         self._may_offload = offload
@@ -43,15 +55,31 @@ class Worker:
         self._newest = 0
         self._steps: Iterator[Step] = iter(())
 
-    def ping(self) -> None:
-        """Answers once the worker has started, and before it has touched any GPU."""
+    def import_engine(self) -> None:
+        """Comes before any call that uses llama.cpp. It touches no GPU."""
+        try:
+            importlib.import_module("repofill.model.worker.decoding")
+        except MemoryError:
+            raise
+        # A broken build may raise anything: a library is missing, or a function in it.
+        except Exception as error:
+            is_missing = isinstance(error, ModuleNotFoundError) and error.name == "llama_cpp"
+            reason = " ".join(str(error).split())[-_REASON_CHARS:].rstrip(".")
+            what = "is not installed" if is_missing else f"won't load ({reason})"
+            raise EngineUnavailable(f"llama.cpp {what}. {INSTALL_ENGINE}") from error
 
     def offloads(self) -> bool:
         """Whether a model would run on a GPU. The first call starts the GPU's driver."""
-        return self._may_offload and can_offload()
+        if not self._may_offload:
+            return False
+        from repofill.model.worker.native import can_offload
+
+        return can_offload()
 
     def cpu_features(self) -> list[str]:
         """Those that llama.cpp uses."""
+        from repofill.model.worker.native import cpu_features
+
         return cpu_features()
 
     def find(self, setting: str) -> Path | HubModel:
@@ -69,6 +97,11 @@ class Worker:
         return self._download(source) if isinstance(source, HubModel) else source
 
     def load(self, path: Path, threads: int) -> ModelInfo:
+        from repofill.model.worker.decoding import Decoder
+        from repofill.model.worker.kv_cache import KVCache
+        from repofill.model.worker.native import NativeModel
+        from repofill.model.worker.vocabulary import Vocabulary
+
         def on_progress() -> None:
             self._send(Heartbeat())
 
@@ -134,7 +167,9 @@ def main() -> None:
         result: Any
         try:
             result = getattr(worker, call.method)(*call.arguments)
-        except (EngineError, UserError) as error:
+        except EngineError as error:
+            result = error
+        except UserError as error:
             result = EngineError(str(error))
         send(Reply(call.number, result))
 
@@ -164,6 +199,9 @@ def _listen(
 def _fail(error: BaseException) -> NoReturn:
     if isinstance(error, MemoryError):
         os._exit(OUT_OF_MEMORY_CODE)
+    # On Windows, ctypes turns that crash into an exception, whose code is signed.
+    if (code := getattr(error, "winerror", None)) and code % 2**32 == ILLEGAL_INSTRUCTION_CODE:
+        os._exit(code)
     try:
         # A broken pipe only says that the server is gone.
         if not isinstance(error, BrokenPipeError):

@@ -8,6 +8,7 @@ from pathlib import Path
 import llama_cpp
 
 from repofill.model.engine import EngineError
+from repofill.model.ollama import is_blob
 
 _LOG_LEVEL_ERROR = 4
 # A list of devices ends with a null pointer.
@@ -50,6 +51,11 @@ class NativeModel:
             cause = errors[0].split(": ", 1)[-1].split("\n")[0] if errors else "unknown cause"
             if offload:
                 raise EngineError(f"llama.cpp could not load it ({cause}).")
+            if is_blob(path):
+                raise EngineError(
+                    f"llama.cpp can't load this file of Ollama's ({cause}). Ollama keeps some "
+                    "models in a form that only it can read. Choose another `model`."
+                )
             raise EngineError(
                 f"{path} is not a model that llama.cpp can load ({cause}). "
                 "Download it again, or set `model` to another GGUF file."

@@ -1,0 +1,67 @@
+"""The models to choose from: those that Ollama and LM Studio hold, and the presets."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from repofill.model import lm_studio, ollama
+from repofill.model.formats import choose_format
+from repofill.model.gguf_header import read_metadata
+from repofill.model.source import PRESETS, HubModel, locate
+from repofill.model.worker.download import cached_file
+
+# How llama.cpp finds a model's infill tokens: by a key, or else by their spelling.
+_INFILL_KEYS = {"tokenizer.ggml.fim_pre_token_id", "tokenizer.ggml.prefix_token_id"}
+_INFILL_SPELLINGS = {"<|fim_prefix|>", "<fim_prefix>", "<fim-prefix>", "<PRE>", "▁<PRE>"}
+_BLIND = "It has no infill tokens, so it can't see below the cursor."
+
+
+@dataclass(frozen=True, slots=True)
+class ListedModel:
+    model: str
+    """The value for the setting."""
+    label: str
+    source: str
+    infill: bool
+    bytes: int
+    downloaded: bool
+    detail: str
+
+
+def list_models() -> list[ListedModel]:
+    """Infill models come first, and of those the ones that need no download."""
+    return sorted([*_held(), *_presets()], key=lambda each: (not each.infill, not each.downloaded))
+
+
+def _presets() -> Iterator[ListedModel]:
+    for preset in PRESETS:
+        source = locate(preset.setting, offloaded=False)
+        downloaded = isinstance(source, HubModel) and cached_file(source) is not None
+        size, detail = preset.size_mb * 10**6, f"{preset.description} Licence: {preset.licence}."
+        yield ListedModel(
+            preset.setting, preset.name, "Hugging Face", True, size, downloaded, detail
+        )
+
+
+def _held() -> Iterator[ListedModel]:
+    for name, blob in ollama.pulled_models().items():
+        yield from _described(ollama.PREFIX + name, name, "Ollama", [blob])
+    for name, files in lm_studio.downloaded_models():
+        yield from _described(str(files[0]), name, "LM Studio", files)
+
+
+def _described(setting: str, label: str, source: str, files: list[Path]) -> Iterator[ListedModel]:
+    """Nothing for what can't write text: an embedding model, a projector or a damaged file."""
+    metadata = read_metadata(files[0])
+    embeds = any(value for key, value in metadata.items() if key.endswith(".pooling_type"))
+    if isinstance(metadata.get("tokenizer.ggml.tokens"), list) and not embeds:
+        infill, size = _has_infill(metadata), sum(file.stat().st_size for file in files)
+        yield ListedModel(setting, label, source, infill, size, True, "" if infill else _BLIND)
+
+
+def _has_infill(metadata: Mapping[str, Any]) -> bool:
+    tokens = metadata["tokenizer.ggml.tokens"]
+    special = {token.decode(errors="replace") for token in tokens if token.endswith((b">", b"]"))}
+    declared = _INFILL_KEYS & metadata.keys() or _INFILL_SPELLINGS & special
+    return bool(declared) or choose_format("", special, None).reads_suffix

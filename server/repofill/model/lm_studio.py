@@ -1,0 +1,30 @@
+"""The models that LM Studio has downloaded, in its own folders. Its server is never asked."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+_PART_NUMBER = re.compile(r"-\d{5}-of-\d{5}$")
+
+
+def downloaded_models() -> list[tuple[str, list[Path]]]:
+    """Each model's name and files. llama.cpp is given the first file, and finds any others."""
+    models: dict[Path, list[Path]] = {}
+    with suppress(OSError, RuntimeError, ValueError):
+        for file in filter(Path.is_file, sorted(_models_folder().glob("*/*/*.gguf"))):
+            models.setdefault(file.parent / _PART_NUMBER.sub("", file.stem), []).append(file)
+    return [(f"{model.parts[-3]}/{model.name}", files) for model, files in models.items()]
+
+
+def _models_folder() -> Path:
+    """The user can move both LM Studio's home and the models in it."""
+    home = Path.home() / ".lmstudio"
+    with suppress(OSError, ValueError):
+        home = Path((Path.home() / ".lmstudio-home-pointer").read_text("utf-8").strip() or home)
+    folder = home / "models"
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        folder = Path(
+            json.loads((home / "settings.json").read_bytes())["downloadsFolder"] or folder
+        )
+    return folder

@@ -1,0 +1,66 @@
+"""The models that Ollama has pulled, in its own folders. Its server is never asked."""
+
+import json
+import os
+from pathlib import Path
+
+from repofill.errors import UserError
+
+PREFIX = "ollama:"
+_FOLDERS = ("~/.ollama/models", "/usr/share/ollama/.ollama/models")
+_MODEL_LAYER = "application/vnd.ollama.image.model"
+
+
+def pulled_models() -> dict[str, Path]:
+    """Each GGUF file, by the name that `ollama list` shows."""
+    chosen = os.environ.get("OLLAMA_MODELS")
+    models: dict[str, Path] = {}
+    for name in [chosen] if chosen else _FOLDERS:
+        folder = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (pathlib's can raise)
+        for manifest in _manifests(folder):
+            *place, tag = manifest.parts[-4:]
+            if blob := _blob_of(manifest, folder):
+                models.setdefault(_short(f"{'/'.join(place)}:{tag}"), blob)
+    return models
+
+
+def find_pulled(name: str) -> Path:
+    """`name` is NAME[:TAG], in any case, as Ollama takes it."""
+    models = pulled_models()
+    wanted = _short(name if ":" in name.rpartition("/")[2] else f"{name}:latest")
+    for pulled, blob in models.items():
+        if pulled.lower() == wanted.lower():
+            return blob
+    if not models:
+        raise UserError(
+            "Found no models of Ollama's on this machine. "
+            "Pull one, or set OLLAMA_MODELS to the folder that it keeps them in."
+        )
+    raise UserError(f"Ollama has no model {wanted!r}. `repofill model` lists those that it has.")
+
+
+def is_blob(path: Path) -> bool:
+    return path.parent.name == "blobs" and path.name.startswith("sha256-")
+
+
+def _short(name: str) -> str:
+    return name.removeprefix("registry.ollama.ai/").removeprefix("library/")
+
+
+def _manifests(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.glob("manifests/*/*/*/*"))
+    except OSError:
+        # The service's folder may be closed to this user.
+        return []
+
+
+def _blob_of(manifest: Path, folder: Path) -> Path | None:
+    """None for a damaged manifest, and for a model that runs in Ollama's cloud."""
+    try:
+        layers = json.loads(manifest.read_bytes())["layers"]
+        digest = next(layer["digest"] for layer in layers if layer["mediaType"] == _MODEL_LAYER)
+        blob = folder / "blobs" / Path(digest.replace(":", "-")).name
+        return blob if blob.is_file() else None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, StopIteration):
+        return None
