@@ -27,7 +27,7 @@ from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.offload import is_intel_mac
 from repofill.model.process import WorkerProcess
 from repofill.model.self_test import Score, self_test
-from repofill.model.source import HubModel, server_url, without_secrets
+from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
 from repofill.suggest.prompting import full_budget, slow_reason
 from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk
@@ -89,7 +89,7 @@ def _checks(root: Path, loaded: LoadedSettings) -> Iterator[Check]:
     if _WATCH_LIMIT.exists():
         yield check_watches(root, loaded.settings, int(_WATCH_LIMIT.read_text()))
     model = loaded.settings.model
-    if server_url(model):
+    if is_remote(model):
         yield from asyncio.run(_try_model(model, loaded.settings, offload=False))
     else:
         yield from _check_local_model(loaded.settings)

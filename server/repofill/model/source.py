@@ -78,9 +78,13 @@ def server_url(setting: str) -> str | None:
     return f"http://{setting}" if is_address else None
 
 
+def is_remote(setting: str) -> bool:
+    return server_url(setting) is not None
+
+
 def is_path(setting: str) -> bool:
     is_name = setting in ("", "auto", "none") or setting.startswith(_PREFIXES)
-    return not is_name and server_url(setting) is None
+    return not (is_name or is_remote(setting))
 
 
 def without_secrets(setting: str) -> str:
