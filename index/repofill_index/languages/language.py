@@ -51,6 +51,8 @@ class Language:
     """False for prose and data, whose history holds no fixes."""
     is_prose: bool = False
     """It is suggested a line at a time, and its indentation is left alone."""
+    drops_comments: bool = False
+    """A line that starts with `line_comment` is thrown away by whatever reads the file."""
     block_opener: str = r"(?:[:{(\[]|=>|\b(?:do|then))$"
     """Found in a line that a body follows, besides those that open a block of the lexicon."""
     finished_line: str = r"[;}]$"

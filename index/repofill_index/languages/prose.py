@@ -29,5 +29,11 @@ LANGUAGES = (
     replace(_PLAIN, name="restructuredtext", suffixes=(".rst",)),
     replace(_PLAIN, name="asciidoc", suffixes=(".adoc",)),
     replace(_PLAIN, name="org", suffixes=(".org",)),
-    replace(_PLAIN, name="git-commit", suffixes=(), file_names=("commit_editmsg",)),
+    replace(
+        _PLAIN,
+        name="git-commit",
+        suffixes=(),
+        file_names=("commit_editmsg", "merge_msg", "tag_editmsg"),
+        drops_comments=True,
+    ),
 )

@@ -98,6 +98,13 @@ def snippet_header(position: Position, scanned: ScannedText) -> int | None:
     return None
 
 
+def dropped_comment(position: Position, scanned: ScannedText) -> int | None:
+    """In a commit message, a model goes on from the prompt's header with more of the kind."""
+    language = position.file_language
+    lines = _whole_lines(position, scanned.text + "\n") if language.drops_comments else ()
+    return next((start for start, line in lines if line.startswith(language.line_comment)), None)
+
+
 def repeat_of_the_line_below(position: Position, scanned: ScannedText) -> int | None:
     """The same words further in belong to the new code."""
     below = position.line_below
@@ -149,6 +156,7 @@ RULES: tuple[Callable[[Position, ScannedText], int | None], ...] = (
     end_of_block,
     special_token,
     snippet_header,
+    dropped_comment,
     repeat_of_the_line_below,
     closer_below,
     repeat_of_earlier_lines,

@@ -233,6 +233,13 @@ def test_snippet_headers_are_never_shown():
 
 
 @pytest.mark.parametrize(
+    "says", ["# COMMIT_EDITMSG\n", "# COMMIT_EDITMSG", "# .git/COMMIT_EDITMSG\n", "#\n"]
+)
+def test_a_commit_message_does_not_start_with_the_prompt_s_header(says):
+    check("‸\n# On branch main\n", path="COMMIT_EDITMSG", model_says=says, becomes=None)
+
+
+@pytest.mark.parametrize(
     ("text", "says", "becomes"),
     [
         ("f(‸, b)", "a, b)\nmore()", "f(a, b)"),
