@@ -155,6 +155,20 @@ def test_switched_off_it_asks_only_by_hand(machine, start):
     assert neovim.lua(STATUSLINE) == "repofill"
 
 
+def test_it_says_why_a_file_gets_nothing(machine, start):
+    machine.install_server()
+    settings = machine.project / ".repofill.toml"
+    settings.write_text("enabled.python = false")
+    neovim = start()
+    wait_for(lambda: neovim.lua(STATUSLINE) == "repofill: off in this file")
+    neovim.type("i<M-s>")
+    [message] = wait_for(neovim.messages)
+    assert str(settings) in message
+    settings.write_text("")
+    neovim.type("<Esc>i")
+    wait_for(lambda: "off" not in neovim.lua(STATUSLINE))
+
+
 def test_the_statusline_follows_the_server(machine, start):
     downloading = READY["model"] | {"state": "downloading", "detail": "42% of 531 MB"}
     machine.install_scripted_server(status=READY | {"model": downloading})

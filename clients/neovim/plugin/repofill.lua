@@ -11,6 +11,7 @@ vim.api.nvim_create_autocmd("LspAttach", {
     local client = vim.lsp.get_client_by_id(event.data.client_id)
     if client and client.name == "repofill" then
       require("repofill.server").add_folder_of(client, event.buf)
+      require("repofill.file_status").attach(event.buf)
       require("repofill.ghost").attach(event.buf)
       require("repofill.next_edit").attach(event.buf)
     end

@@ -1,5 +1,6 @@
 --- `:checkhealth repofill`
 
+local file_status = require("repofill.file_status")
 local server = require("repofill.server")
 
 local M = {}
@@ -23,6 +24,11 @@ local function check_running()
     or (model.slow and vim.health.warn)
     or vim.health.ok
   report(("Model: %s %s. %s"):format(model.state, model.name, model.detail))
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if server.client(buffer) and file_status.reason(buffer) then
+      vim.health.info(("%s: %s"):format(vim.fn.bufname(buffer), file_status.reason(buffer)))
+    end
+  end
 end
 
 --- The doctor takes the editor's settings as variables, so that it checks the model in use.

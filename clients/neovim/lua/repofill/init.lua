@@ -1,6 +1,7 @@
 --- The public functions. `:help repofill` describes them.
 
 local context = require("repofill.context")
+local file_status = require("repofill.file_status")
 local ghost = require("repofill.ghost")
 local keys = require("repofill.keys")
 local next_edit = require("repofill.next_edit")
@@ -10,7 +11,6 @@ local server = require("repofill.server")
 local switch = require("repofill.switch")
 
 local M = {
-  suggest = ghost.suggest,
   show_context = context.show,
   search = search.for_words,
   search_like = search.like_lines,
@@ -52,6 +52,11 @@ function M.accept_word()
   return ghost.accept(offer.first_word)
 end
 
+function M.suggest()
+  ghost.suggest()
+  file_status.explain(vim.api.nvim_get_current_buf())
+end
+
 function M.next()
   ghost.cycle(true)
 end
@@ -77,7 +82,9 @@ function M.statusline()
   if not status then
     return ""
   end
-  local state = switch.is_on(vim.bo.filetype) and server.describe(status) or "off"
+  local state = not switch.is_on(vim.bo.filetype) and "off"
+    or file_status.reason(0) and "off in this file"
+    or server.describe(status)
   return state == "ready" and "repofill" or "repofill: " .. state
 end
 
