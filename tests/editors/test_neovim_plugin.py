@@ -9,6 +9,7 @@ from tests.editors.machine import CLONE, FINISHED, TYPED, documented, wait_for
 from tests.editors.neovim import Neovim, plugin_configuration
 from tests.editors.scripted_server import READY, found
 from tests.support.history import commit
+from tests.support.model_stores import download
 
 STATUSLINE = 'require("repofill").statusline()'
 
@@ -167,6 +168,24 @@ def test_it_says_why_a_file_gets_nothing(machine, start):
     settings.write_text("")
     neovim.type("<Esc>i")
     wait_for(lambda: "off" not in neovim.lua(STATUSLINE))
+
+
+def test_a_model_of_lm_studio_is_picked(machine, start, test_model):
+    machine.install_server()
+    download(machine.home, "maker/small/small.gguf", test_model)
+    neovim = start(
+        """
+        vim.ui.select = function(items, options, choose)
+          choose(vim.iter(items):find(function(item)
+            return options.format_item(item):find("LM Studio, 145 MB, no infill")
+          end))
+        end
+        """
+    )
+    neovim.api.command("Repofill model")
+    assert "small.gguf" in wait_for(neovim.messages)[0]
+    model = '(require("repofill.server").status() or {}).model'
+    wait_for(lambda: (neovim.lua(model) or {}).get("state") == "ready", lambda: neovim.lua(model))
 
 
 def test_the_statusline_follows_the_server(machine, start):

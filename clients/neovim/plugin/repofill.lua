@@ -82,6 +82,7 @@ end
 
 local subcommands = {
   ["context"] = "show_context",
+  ["model"] = "choose_model",
   ["restart"] = "restart",
   ["toggle"] = "toggle",
   ["toggle-filetype"] = "toggle_filetype",

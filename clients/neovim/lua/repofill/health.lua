@@ -42,9 +42,8 @@ local function doctor_environment(config)
 end
 
 local function check_installation(config)
-  local command = vim.list_slice(config.cmd, 1, vim.fn.index(config.cmd, "serve"))
   local result = vim
-    .system(vim.list_extend(command, { "doctor", "--json" }), { env = doctor_environment(config) })
+    .system(server.command("doctor", "--json"), { env = doctor_environment(config) })
     :wait(DOCTOR_MILLISECONDS)
   local readable, checks = pcall(vim.json.decode, result.stdout, { luanil = { object = true } })
   if not readable then

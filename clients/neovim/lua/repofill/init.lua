@@ -4,6 +4,7 @@ local context = require("repofill.context")
 local file_status = require("repofill.file_status")
 local ghost = require("repofill.ghost")
 local keys = require("repofill.keys")
+local models = require("repofill.models")
 local next_edit = require("repofill.next_edit")
 local offer = require("repofill.offer")
 local search = require("repofill.search")
@@ -11,6 +12,7 @@ local server = require("repofill.server")
 local switch = require("repofill.switch")
 
 local M = {
+  choose_model = models.choose,
   show_context = context.show,
   search = search.for_words,
   search_like = search.like_lines,

@@ -23,6 +23,12 @@ function M.why_missing()
   end
 end
 
+--- The server's program, with these arguments in place of `serve`.
+function M.command(...)
+  local command = vim.lsp.config.repofill.cmd
+  return vim.list_extend(vim.list_slice(command, 1, vim.fn.index(command, "serve")), { ... })
+end
+
 --- The enclosing repository, else the current folder if the file is in it.
 function M.root_of(buffer)
   local here = vim.fn.getcwd()
