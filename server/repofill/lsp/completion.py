@@ -37,7 +37,11 @@ async def inline_completion(
     manual = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
     session.note_request(document, cursor)
     asked_at = time.monotonic()
-    suggestions = await session.completer.suggest(document, cursor, manual=manual)
+    # Taking the menu's item leads to the same cursor, and the rest must still be there.
+    suggestions = session.beside_menu.get((document, cursor))
+    if not suggestions or manual or document.disabled_reason(cursor):
+        suggestions = await session.completer.suggest(document, cursor, manual=manual)
+        session.beside_menu = {(document, cursor): suggestions} if selected else {}
     accepted = session.acceptance.note(params.text_document.uri, cursor, suggestions, asked_at)
     edits = [_edit(buffer, params.position, lead, suggestion) for suggestion in suggestions]
     return types.InlineCompletionList(

@@ -19,6 +19,7 @@ from repofill.settings import Settings
 from repofill.suggest.calibration import load_calibration, save_calibration
 from repofill.suggest.completer import Completer
 from repofill.suggest.prompting import slow_reason
+from repofill.suggest.suggestion import Suggestion
 from repofill.workspace.document import Document
 from repofill.workspace.workspace import Workspace
 from repofill_index.api.files import Refusal, SkipReason
@@ -50,6 +51,8 @@ class Session:
         )
         self.acceptance = AcceptanceTracker()
         self.buffers: dict[str, Buffer] = {}
+        self.beside_menu: dict[tuple[Document, Cursor], list[Suggestion]] = {}
+        """The last reply, if it extended a menu's item, by the cursor after that item."""
         self._newest = ""
         self._has_started = False
         self._is_enabled = True
