@@ -17,6 +17,7 @@ from urllib.parse import urlparse
 from urllib.request import url2pathname
 
 READY = {
+    "enabled": True,
     "index": {"state": "ready", "files": 5, "skipped": {}, "detail": ""},
     "model": {"state": "ready", "name": "scripted.gguf", "detail": "", "slow": False},
     "last": None,
@@ -50,6 +51,8 @@ def main(script_file):
                 result = {"capabilities": _CAPABILITIES}
             case "repofill/status":
                 result = script["status"]
+            case "repofill/fileStatus":
+                result = {"enabled": True, "reason": None, "source": None}
             case "textDocument/didOpen":
                 texts[params["textDocument"]["uri"]] = params["textDocument"]["text"]
                 versions[params["textDocument"]["uri"]] = params["textDocument"]["version"]

@@ -4,6 +4,7 @@ import random
 import re
 from functools import partial
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -27,6 +28,7 @@ from tests.editors.machine import (
 from tests.editors.refactorings import CALL_SHAPE, RENAME, tab_through
 from tests.editors.scripted_server import EDIT_ACCEPTED, EDIT_DISMISSED, READY, found
 from tests.editors.vscode import running_vscode
+from tests.support.vllm import MockVllm
 
 UNFINISHED = f"{CHECKOUT}    ‸\n"
 OLD_TO_NEW = [("checkout.py", "old", "new")]
@@ -68,6 +70,19 @@ def start_real(vscode, **options):
     # The server before it may have had the same status.
     wait_for(lambda: "starting" in vscode.status.text_content())
     vscode.wait_for_status("no model")
+
+
+def close_settings(vscode):
+    dialog = vscode.page.locator(".monaco-modal-editor-block")
+    dialog.get_by_role("button", name=re.compile("^Close")).first.click()
+    expect(dialog).to_be_hidden()
+
+
+def command_of(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
 
 
 def type_in_new_editor(vscode, text, until):
@@ -124,6 +139,7 @@ def test_a_fault_gives_one_message(vscode, fault):
     vscode.fill_editor(UNFINISHED)
     vscode.type("x = 1")
     assert vscode.messages.count() == 1
+    assert "`" not in vscode.messages.text_content() + vscode.status.get_attribute("aria-label")
 
 
 def test_a_server_that_cannot_start_gives_one_message(vscode):
@@ -133,6 +149,59 @@ def test_a_server_that_cannot_start_gives_one_message(vscode):
     expect(vscode.messages).to_contain_text("The log says why")
     vscode.page.wait_for_timeout(500)
     assert vscode.page.locator(".notification-toast").count() == 1
+    assert "The server ended with exit code 1." in vscode.log()
+
+
+def test_a_killed_server_s_signal_is_in_the_log(vscode):
+    start_scripted(vscode)
+    script = str(vscode.machine.home.parent / "script.json")
+    children = psutil.Process().children(recursive=True)
+    [server] = [child for child in children if script in " ".join(command_of(child))]
+    server.kill()
+    wait_for(lambda: "The server ended with signal SIGKILL." in vscode.log(), vscode.log)
+
+
+def test_locating_a_file_that_is_no_program_offers_to_locate_again(vscode):
+    machine = vscode.machine
+    machine.install_scripted_server()
+    right = (machine.programs / "repofill").rename(machine.home / "right")
+    vscode.restart()
+    for said, file in [("was not found", machine.checkout), ("checkout.py did not start", right)]:
+        vscode.messages.filter(has_text=said).get_by_role("button", name="Locate").click()
+        expect(vscode.picker).to_contain_text("The repofill program")
+        expect(vscode.picker_rows.first).to_be_visible()
+        vscode.picker_input.fill(str(file))
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+        vscode.press("Enter")
+    vscode.wait_for_status("")
+    assert vscode.user_settings() == {"serverPath": str(right)}
+    machine.install_scripted_server()
+
+
+def test_each_outage_has_a_message_that_ends_with_it(vscode):
+    with MockVllm() as remote:
+        vscode.machine.install_server(remote.url)
+        vscode.restart()
+        vscode.wait_for_tooltip(remote.url)
+        vscode.fill_editor(UNFINISHED)
+        for name in ("first", "second"):
+            remote.fault = 503
+            vscode.type(f"{name} = ")
+            vscode.wait_for_status("model failed")
+            expect(vscode.messages).to_contain_text(remote.url)
+            vscode.screenshot("outage")
+            vscode.messages.get_by_role("link", name="Options…").click()
+            expect(vscode.picker_rows.first).to_contain_text("Choose a model")
+            vscode.press("Escape")
+            remote.fault = None
+            vscode.wait_for_status("")
+            # A warning would leave the screen by itself, but stay in the list of notifications.
+            vscode.run("Notifications: Show Notifications")
+            expect(vscode.page.locator(".notifications-center")).to_contain_text(
+                "No new", ignore_case=True
+            )
+            vscode.run("Notifications: Hide Notifications")
+            vscode.fill_editor(UNFINISHED)
 
 
 @pytest.mark.parametrize(
@@ -182,6 +251,112 @@ def test_suggestions_come_back_after_toggling_off_and_on(vscode):
     vscode.fill_editor(UNFINISHED)
     vscode.type(TYPED)
     vscode.wait_for_ghost_text(SUGGESTED)
+
+
+def test_the_status_names_the_file_that_says_off_and_opens_it(vscode):
+    config = vscode.machine.project / ".repofill.toml"
+    start_real(vscode)
+    config.write_text("max_tokens = 50\nenabled = false\n")
+    vscode.wait_for_status("off")
+    vscode.wait_for_tooltip('the "enabled" setting is off (')
+    vscode.wait_for_tooltip("shop/.repofill.toml")
+    vscode.run("repofill: Toggle Everywhere")
+    expect(vscode.messages.get_by_role("button", name="Open the Setting")).to_be_visible()
+    assert vscode.user_settings() == {}
+
+    vscode.take_way_out("Open the setting")
+    expect(vscode.tab).to_contain_text(config.name)
+    expect(vscode.position).to_have_text("Ln 2, Col 1")
+    vscode.press("Control+Shift+k", "Control+s")
+    wait_for(lambda: "enabled" not in config.read_text())
+    vscode.run("View: Close Editor")
+    vscode.wait_for_status("no model")
+    vscode.fill_editor(UNFINISHED)
+    type_in_new_editor(vscode, TYPED, until=SUGGESTED)
+
+    secret = vscode.machine.project / "production.env"
+    secret.write_text("A=1\n")
+    vscode.open(secret.name, 1, 1)
+    vscode.wait_for_status("off")
+    vscode.wait_for_tooltip("files like this one hold secrets")
+    vscode.run("View: Close Editor")
+    vscode.wait_for_status("no model")
+    secret.unlink()
+
+    vscode.set_workspace_settings({"exclude": ["checkout.py"]})
+    vscode.wait_for_tooltip('the "exclude" setting covers it')
+    vscode.take_way_out("Open the setting")
+    expect(vscode.page.locator(".setting-item-value", has_text="checkout.py")).to_be_visible()
+    close_settings(vscode)
+
+
+def test_a_language_s_block_is_obeyed(vscode):
+    start_scripted(vscode, {"1": ["23", 0]})
+    asked = partial(vscode.machine.received, "textDocument/inlineCompletion")
+    changes = partial(vscode.machine.received, "workspace/didChangeConfiguration")
+    vscode.set_user_settings({"[python]": {"enabled": False}})
+    vscode.wait_for_status("off")
+    sent = {"settings": {"repofill": {"enabled": {"python": False}}}}
+    wait_for(lambda: changes()[-1:] == [sent], changes)
+    before = len(asked())
+    vscode.fill_editor("‸\n")
+    vscode.type("1")
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    assert (len(asked()), vscode.ghost_text()) == (before, "")
+
+    # These are a remote machine's settings, where only the user can change a block.
+    vscode.take_way_out("Switch suggestions on")
+    expect(vscode.page.locator(".view-line", has_text="[python]")).to_be_visible()
+    close_settings(vscode)
+    vscode.set_user_settings({"enabled": False, "[python]": {"enabled": True}})
+    sent = {"settings": {"repofill": {"enabled": {"*": False, "python": True}}}}
+    wait_for(lambda: changes()[-1:] == [sent], changes)
+    vscode.fill_editor("‸\n")
+    type_in_new_editor(vscode, "1", until="23")
+
+
+def test_what_the_workspace_switched_off_is_switched_on_there(vscode):
+    start_scripted(vscode)
+    for settings, switch_on, left in [
+        ({"enabled": False}, partial(vscode.run, "repofill: Toggle Everywhere"), {}),
+        (
+            {"enabled": {"python": False, "go": False}},
+            partial(vscode.run, "repofill: Toggle for This Language"),
+            {"enabled": {"go": False}},
+        ),
+        (
+            {"enabled": False, "[python]": {"enabled": False}},
+            partial(vscode.take_way_out, "Switch suggestions on"),
+            {},
+        ),
+    ]:
+        vscode.set_workspace_settings(settings)
+        vscode.wait_for_tooltip("in the workspace's settings")
+        switch_on()
+        vscode.wait_for_status("")
+        assert (vscode.workspace_settings(), vscode.user_settings()) == (left, {})
+
+
+def test_suggest_now_is_not_lost_to_the_menu(vscode):
+    start_real(vscode)
+    # Nothing is then shown unasked.
+    vscode.set_user_settings({"minConfidence": 1})
+    vscode.fill_editor(f"{CHECKOUT}    {TYPED}sub‸\n")
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    vscode.press("Control+Space")
+    expect(vscode.menu.locator(".focused")).to_contain_text("subtotal")
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    assert vscode.ghost_text() == ""
+    vscode.press("Alt+Backslash")
+    vscode.wait_for_ghost_text("_in_cents()")
+    # This outdates the answer, as any change to another file would, and a new one is withheld.
+    (vscode.machine.project / ".repofill.toml").write_text("max_tokens = 50\n")
+    vscode.press("Tab")
+    expect(vscode.menu).to_be_hidden()
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    vscode.wait_for_ghost_text("_in_cents()")
+    vscode.press("Tab")
+    assert vscode.saved() == COMPLETED
 
 
 def test_a_workspace_can_only_narrow(vscode):

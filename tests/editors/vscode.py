@@ -88,7 +88,16 @@ class VSCode:
         settings = {}
         for file in _data(self.machine).glob("*/settings.json"):
             settings |= json.loads(file.read_text() or "{}")
-        return {k.removeprefix("repofill."): v for k, v in settings.items() if "repofill." in k}
+        return _without_prefix(settings)
+
+    def workspace_settings(self):
+        text = self.workspace.read_text() or "{}"
+        # VS Code may leave a comma behind, which it allows and JSON does not.
+        return _without_prefix(json.loads(re.sub(r",(?=\s*})", "", text)).get("settings", {}))
+
+    def log(self):
+        """The extension's."""
+        return "".join(file.read_text() for file in _data(self.machine).rglob("repofill.log"))
 
     def set_user_settings(self, settings):
         _write_user_settings(self.machine, settings)
@@ -131,6 +140,15 @@ class VSCode:
 
     def wait_for_status(self, state):
         expect(self.status).to_have_text(re.compile(rf"^\s*repofill(: )?{re.escape(state)}\s*$"))
+
+    def wait_for_tooltip(self, part):
+        expect(self.status).to_have_attribute("aria-label", re.compile(re.escape(part)))
+
+    def take_way_out(self, label):
+        """It must be the first in the status item's menu."""
+        self.status.click()
+        expect(self.picker_rows.first).to_contain_text(label)
+        self.picker_rows.first.click()
 
     def rows(self):
         """The picker's, in the order that they are seen in."""
@@ -215,7 +233,16 @@ def _data(machine):
 
 
 def _own(settings):
-    return {f"repofill.{name}": value for name, value in settings.items()}
+    """A name such as `[python]` has a language's settings."""
+    blocks = {name: _own(value) for name, value in settings.items() if name.startswith("[")}
+    return blocks | {f"repofill.{name}": settings[name] for name in settings.keys() - blocks}
+
+
+def _without_prefix(settings):
+    blocks = {k: _without_prefix(v) for k, v in settings.items() if k.startswith("[") and v}
+    return blocks | {
+        k.removeprefix("repofill."): v for k, v in settings.items() if "repofill." in k
+    }
 
 
 def _write_user_settings(machine, settings):

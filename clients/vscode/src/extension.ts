@@ -2,12 +2,12 @@
 
 import * as vscode from "vscode";
 import { ContextView } from "./context";
+import { FileStatus } from "./fileStatus";
 import { installServer, locateServer } from "./install";
 import { chooseModel } from "./models";
 import { NextEdits } from "./nextEdit";
 import { search, searchLikeSelection } from "./search";
 import { Server } from "./server";
-import { toggleEverywhere, toggleLanguage } from "./settings";
 import { StatusItem } from "./status";
 
 let server: Server | undefined;
@@ -16,12 +16,15 @@ export function activate(extension: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("repofill", { log: true });
   const environment = vscode.Uri.joinPath(extension.globalStorageUri, "server").fsPath;
   const running = new Server(environment, log);
-  const status = new StatusItem(running);
+  const file = new FileStatus(running);
+  const status = new StatusItem(running, file);
   const context = new ContextView(running);
   const nextEdits = new NextEdits(running);
   const commands: Record<string, () => unknown> = {
-    toggle: toggleEverywhere,
-    toggleLanguage: () => toggleLanguage(vscode.window.activeTextEditor?.document.languageId),
+    toggle: () => file.toggle("everywhere"),
+    toggleLanguage: () => file.toggle("language"),
+    switchOn: () => file.switchOn(),
+    openSetting: () => file.openSetting(),
     suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
     advanceNextEdit: () => nextEdits.advance(),
     dismissNextEdit: () => nextEdits.dismiss(),
@@ -37,6 +40,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   };
   extension.subscriptions.push(
     log,
+    file,
     status,
     context,
     nextEdits,

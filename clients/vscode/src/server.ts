@@ -13,11 +13,13 @@ import {
   RevealOutputChannelOn,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
+import { plain, tell, tellMeanwhile } from "./messages";
 import { findServer } from "./programs";
 import { isEnabled, type ServerSettings, serverSettings, usersOwn } from "./settings";
 
 /** As `repofill/status` gives it. */
 export interface Status {
+  enabled: boolean;
   index: { state: "indexing" | "ready"; files: number; detail: string };
   model: {
     state: "off" | "downloading" | "loading" | "ready" | "failed";
@@ -43,6 +45,7 @@ export class Server {
   private process: ChildProcess | undefined;
   private firstSettings: ServerSettings = {};
   private lastCrash = 0;
+  private modelFailure: vscode.Disposable | undefined;
   private stopping = Promise.resolve();
 
   constructor(
@@ -99,9 +102,8 @@ export class Server {
     const client = this.createClient(this.program);
     this.client = client;
     client.onNotification("repofill/status", (status: Status) => this.setState(status));
-    // Without a button, a message is cut to one line, and the remedy is at its end.
     client.onNotification(ShowMessageNotification.type, ({ message, type }) =>
-      tell(message, { "Options…": "repofill.showMenu" }, type === MessageType.Info),
+      this.relay(message, type),
     );
     try {
       await client.start();
@@ -117,6 +119,11 @@ export class Server {
       async () => {
         // Away from the workspace, so that no relative path means one of its files.
         this.process = spawn(command, ["serve"], { cwd: homedir(), windowsHide: true });
+        this.process.on("exit", (code, signal) =>
+          this.log.info(
+            `The server ended with ${signal ? `signal ${signal}` : `exit code ${code}`}.`,
+          ),
+        );
         await once(this.process, "spawn");
         return this.process;
       },
@@ -134,6 +141,11 @@ export class Server {
           },
         },
         middleware: {
+          sendRequest: (type, params, token, next) =>
+            next(type, params, token).catch((error) => {
+              // Commands show it to the user.
+              throw Object.assign(error, { message: plain(error.message) });
+            }),
           provideInlineCompletionItems: (document, position, context, token, next) =>
             isEnabled(document) ? next(document, position, context, token) : [],
           resolveCodeAction: (action, token, next) => whileFixing(async () => next(action, token)),
@@ -154,17 +166,34 @@ export class Server {
       setTimeout(() => this.restart());
       return;
     }
+    // What never answered may not be the server at all.
+    const [what, remedy] =
+      this.state === "starting"
+        ? [`${this.program} did not start`, { Locate: "repofill.locate" }]
+        : ["the server stopped", {}];
     this.setState("stopped");
-    void tell(
-      "repofill: the server stopped. The log says why; `repofill doctor` checks the installation.",
-      {
-        "Open the Log": "repofill.openLog",
-        Restart: "repofill.restart",
-      },
-    );
+    void tell(`repofill: ${what}. The log says why; \`repofill doctor\` checks the installation.`, {
+      "Open the Log": "repofill.openLog",
+      ...remedy,
+      Restart: "repofill.restart",
+    });
+  }
+
+  /** The server keeps trying a model that has failed, so that message goes once it works. */
+  private relay(message: string, type: MessageType): void {
+    const model = typeof this.state === "string" ? undefined : this.state.model;
+    if (model?.state === "failed" && message.includes(model.detail)) {
+      this.modelFailure?.dispose();
+      this.modelFailure = tellMeanwhile(message);
+    } else {
+      void tell(message, { "Options…": "repofill.showMenu" }, type === MessageType.Info);
+    }
   }
 
   private setState(state: State): void {
+    if (typeof state === "string" || ["ready", "off"].includes(state.model.state)) {
+      this.modelFailure?.dispose();
+    }
     this.state = state;
     this.changes.fire();
   }
@@ -187,19 +216,5 @@ async function whileFixing<T>(resolve: () => Promise<T>): Promise<T | undefined>
       void tell(`repofill: ${(error as Error).message}`, {});
     }
     return undefined;
-  }
-}
-
-async function tell(
-  message: string,
-  commands: Record<string, string>,
-  calm = false,
-): Promise<void> {
-  const show = calm ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  // A message may quote a repository's settings, and Markdown links in it can run commands.
-  const chosen = await show(message.replaceAll("](", "] ("), ...Object.keys(commands));
-  const command = chosen && commands[chosen];
-  if (command) {
-    await vscode.commands.executeCommand(command);
   }
 }

@@ -4,11 +4,10 @@
  */
 
 import * as vscode from "vscode";
+import { switchedOffIn, usersSwitches } from "./switches";
 
 /** By the server's names. Only what was really set, so that its own config files hold otherwise. */
 export type ServerSettings = Record<string, unknown>;
-
-type Switches = Record<string, unknown>;
 
 export function serverSettings(): ServerSettings {
   const settings = {
@@ -18,7 +17,7 @@ export function serverSettings(): ServerSettings {
     threads: usersOwn("threads"),
     offload: usersOwn("offload"),
     // A workspace's value would replace the one in the user's config file, so `isEnabled` has it.
-    enabled: usersOwn("enabled"),
+    enabled: usersSwitches(),
     exclude: excludes(),
     context_tokens: nearest("contextTokens"),
     max_tokens: nearest("maxTokens"),
@@ -39,33 +38,16 @@ export async function setUsersOwn(name: string, value: unknown): Promise<void> {
     .update(name, value, vscode.ConfigurationTarget.Global);
 }
 
-export function isEnabled(document: vscode.TextDocument | undefined): boolean {
-  const values = inspect("enabled", document?.uri);
-  return [values?.globalValue, values?.workspaceValue, values?.workspaceFolderValue].every(
-    (value) => isOn(switches(value), document?.languageId ?? "*"),
-  );
+export function isEnabled(document: vscode.TextDocument): boolean {
+  return switchedOffIn(document) === undefined;
 }
 
 export function wantsNextEdits(document: vscode.TextDocument): boolean {
   return isEnabled(document) && nearest("nextEdits") !== false;
 }
 
-/** The languages that were switched off one by one stay off. */
-export function toggleEverywhere(): Promise<void> {
-  const before = switches(usersOwn("enabled"));
-  const off = Object.fromEntries(Object.entries(before).filter(([, on]) => on === false));
-  return saveSwitches({ ...off, "*": !isOn(before, "*") });
-}
-
-export async function toggleLanguage(language: string | undefined): Promise<void> {
-  const before = switches(usersOwn("enabled"));
-  if (language !== undefined) {
-    await saveSwitches({ ...before, [language]: !isOn(before, language) });
-  }
-}
-
-function inspect(name: string, resource?: vscode.Uri) {
-  return vscode.workspace.getConfiguration("repofill", resource).inspect(name);
+function inspect(name: string) {
+  return vscode.workspace.getConfiguration("repofill").inspect(name);
 }
 
 function nearest(name: string): unknown {
@@ -80,22 +62,4 @@ function excludes(): unknown[] | undefined {
     .filter((pattern) => typeof pattern === "string" && !/^\s*!/m.test(pattern));
   const all = [added, usersOwn("exclude") ?? []].flat();
   return all.length > 0 ? all : undefined;
-}
-
-function switches(value: unknown): Switches {
-  return typeof value === "object" ? { ...value } : { "*": value };
-}
-
-function isOn(table: Switches, language: string): boolean {
-  return (table[language] ?? table["*"]) !== false;
-}
-
-/** In the shortest form, which for "all on" is no setting. */
-function saveSwitches(table: Switches): Promise<void> {
-  const usual = isOn(table, "*");
-  const entries = Object.entries(table).filter(([, on]) => on === false || !usual);
-  if (entries.every(([language]) => language === "*")) {
-    return setUsersOwn("enabled", usual ? undefined : false);
-  }
-  return setUsersOwn("enabled", Object.fromEntries(entries));
 }

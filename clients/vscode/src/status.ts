@@ -1,12 +1,15 @@
 /** The item in the status bar: what the server is doing, and the way out of each state. */
 
 import * as vscode from "vscode";
+import type { Disabled, FileStatus } from "./fileStatus";
+import { plain } from "./messages";
 import type { Server, State } from "./server";
-import { isEnabled } from "./settings";
 
 const TITLES = {
   install: "Install the server",
   locate: "Locate the server",
+  switchOn: "Switch suggestions on",
+  openSetting: "Open the setting",
   toggle: "Toggle everywhere",
   toggleLanguage: "Toggle for this language",
   showContext: "Show the context of this suggestion",
@@ -27,6 +30,7 @@ const USUAL: Command[] = [
   "restart",
   "openLog",
 ];
+const OFF = { icon: "circle-slash", label: "off" };
 const BUSY = "loading~spin";
 const MEANWHILE = "Meanwhile, suggestions come from the repository alone.";
 
@@ -43,18 +47,16 @@ export class StatusItem implements vscode.Disposable {
     "status",
     vscode.StatusBarAlignment.Right,
   );
-  private readonly listeners: vscode.Disposable[];
+  private readonly listener: vscode.Disposable;
 
-  constructor(private readonly server: Server) {
+  constructor(
+    private readonly server: Server,
+    private readonly file: FileStatus,
+  ) {
     this.item.name = "repofill";
     this.item.command = "repofill.showMenu";
-    this.listeners = [
-      server.onDidChange,
-      vscode.window.onDidChangeActiveTextEditor,
-      vscode.workspace.onDidChangeConfiguration,
-      // Which is also how a change of language is announced.
-      vscode.workspace.onDidOpenTextDocument,
-    ].map((event) => event(() => this.draw()));
+    // It passes on the server's changes too.
+    this.listener = file.onDidChange(() => this.draw());
     this.draw();
     this.item.show();
   }
@@ -75,11 +77,12 @@ export class StatusItem implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.item, ...this.listeners).dispose();
+    vscode.Disposable.from(this.item, this.listener).dispose();
   }
 
   private look(): Look {
-    return lookOf(this.server.state, isEnabled(vscode.window.activeTextEditor?.document));
+    const look = lookOf(this.server.state, this.file.disabled());
+    return { ...look, detail: plain(look.detail) };
   }
 
   private draw(): void {
@@ -91,27 +94,28 @@ export class StatusItem implements vscode.Disposable {
   }
 }
 
-function lookOf(state: State, enabled: boolean): Look {
-  if (!enabled) {
-    const detail =
-      "Suggestions are off here, by repofill.enabled in your or the workspace's settings.";
-    return { icon: "circle-slash", label: "off", detail };
+function lookOf(state: State, disabled: Disabled | undefined): Look {
+  if (disabled) {
+    return { ...OFF, detail: disabled.reason, waysOut: disabled.remedy && [disabled.remedy] };
   }
   if (state === "missing") {
     return failure("no server", "The server was not found.", ["install", "locate"]);
   }
   if (state === "stopped") {
-    return failure("stopped", "The server stopped.", ["openLog", "restart", "install"]);
+    return failure("stopped", "The server stopped.", ["openLog", "restart", "locate", "install"]);
   }
   if (state === "starting") {
     return {
       icon: BUSY,
       label: "starting",
       detail: "The server is starting.",
-      waysOut: ["openLog"],
+      waysOut: ["openLog", "locate"],
     };
   }
-  const { index, model } = state;
+  const { enabled, index, model } = state;
+  if (enabled === false) {
+    return { ...OFF, detail: "A setting has switched suggestions off. Open a file to see which." };
+  }
   if (model.state === "failed") {
     return failure("model failed", `${model.detail} ${MEANWHILE}`, [
       "chooseModel",
@@ -131,7 +135,8 @@ function lookOf(state: State, enabled: boolean): Look {
     return { icon: BUSY, label: "loading", detail: `Loading ${model.name}. ${MEANWHILE}` };
   }
   const files = `${index.files.toLocaleString()} files indexed${index.detail && `; ${index.detail}`}.`;
-  if (model.state === "off") {
+  // One that has a name was only unloaded, and the next request loads it.
+  if (model.state === "off" && !model.name) {
     const detail = `Suggestions come from the repository alone. ${files}`;
     return { icon: "repo", label: "no model", detail, waysOut: ["chooseModel"] };
   }
