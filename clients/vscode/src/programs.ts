@@ -6,6 +6,8 @@ import * as path from "node:path";
 import { usersOwn } from "./settings";
 
 const WINDOWS = process.platform === "win32";
+/** Only a platform's package has it. This code runs from dist/. */
+const BUNDLED = path.join(__dirname, "..", "server", "bin", fileName("repofill"));
 
 /** `environment` is the virtual environment that the extension may have installed it in. */
 export function findServer(environment: string): string | undefined {
@@ -13,7 +15,7 @@ export function findServer(environment: string): string | undefined {
   if (typeof chosen === "string" && chosen !== "") {
     return [expandHome(chosen)].find(isProgram);
   }
-  return findProgram("repofill") ?? [programIn(environment, "repofill")].find(isProgram);
+  return [BUNDLED, findProgram("repofill") ?? programIn(environment, "repofill")].find(isProgram);
 }
 
 export function findProgram(name: string): string | undefined {

@@ -1,0 +1,13 @@
+"""A package takes minutes to build, so these files run only when they are named to pytest."""
+
+import pytest
+
+from tests.editors.machine import CLONE
+
+
+@pytest.fixture(scope="session")
+def package():
+    """The one that was built last."""
+    built = list((CLONE / "clients" / "vscode" / "dist").glob("repofill-*.vsix"))
+    assert built, "Run `python -m vsix` first."
+    return max(built, key=lambda file: file.stat().st_mtime)
