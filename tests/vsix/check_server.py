@@ -36,6 +36,8 @@ def repofill(extension, tmp_path):
         for module in ("numpy", "usercustomize"):
             (folder / f"{module}.py").write_text("import os; os._exit(9)")
     variables = dict.fromkeys(["PATH", "PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE"], str(broken))
+    # Without its cache of bytecode, each start would take seconds.
+    variables["PYTHONDONTWRITEBYTECODE"] = ""
     program = shutil.which("repofill", path=extension / "server" / "bin")
 
     def run(*arguments):

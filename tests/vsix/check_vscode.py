@@ -28,13 +28,15 @@ def vscode(package, tmp_path, monkeypatch):
 def test_installing_it_and_choosing_a_model_file_gives_ghost_text(vscode, test_model):
     machine = vscode.machine
     # The default model can't be downloaded, which only a running server can say.
-    vscode.wait_for_status("no model")
+    vscode.wait_for_status("model failed")
     vscode.run("repofill: Choose a Model")
     expect(vscode.picker).to_contain_text("MB to download")
     vscode.pick("A GGUF file…")
-    expect(vscode.picker_input).to_have_value(re.compile("^/"))
+    # Listing the first folder would overwrite what was typed.
+    wait_for(lambda: "".join(vscode.rows()).startswith(".."), vscode.rows)
     vscode.picker_input.fill(str(test_model))
-    expect(vscode.picker).to_contain_text(test_model.name)
+    expect(vscode.picker_rows.filter(has_text=test_model.name)).to_be_visible()
+    expect(vscode.picker_input).to_have_value(str(test_model))
     vscode.press("Enter")
     expect(vscode.status).to_have_attribute("aria-label", re.compile(f"{test_model.name}: "))
 
