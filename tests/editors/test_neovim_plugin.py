@@ -272,4 +272,4 @@ def test_search_context_health_and_help(machine, start):
     assert 'OK setting reference_roots: ["~/library"]' in page()
     assert "ERROR" not in page()
     neovim.api.command("help repofill-install")
-    assert "pipx install ." in page()
+    assert "python3 install.py" in page()

@@ -5,7 +5,7 @@ vim.lsp.config("repofill", {
 vim.lsp.enable("repofill")
 vim.lsp.inline_completion.enable()
 if vim.fn.executable("repofill") == 0 then
-  vim.notify("repofill is not on PATH. Run `pipx install .` in its clone.", vim.log.levels.WARN)
+  vim.notify("repofill is not on PATH. Run install.py in its clone.", vim.log.levels.WARN)
 end
 
 -- Neovim's own accept corrupts the line if you have typed since the suggestion was asked for.
