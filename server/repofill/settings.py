@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal
 import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from repofill.model.source import is_path
 from repofill_index.api.excludes import is_covered
 from repofill_index.api.files import (
     LIMITS,
@@ -46,7 +47,7 @@ class Settings(BaseModel):
     model: str = Field(
         default="auto",
         min_length=1,
-        description="auto, none, a GGUF file, hf:OWNER/REPO[:QUANT] or a server's URL",
+        description="auto, none, a GGUF file, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG] or a URL",
     )
     context_tokens: Literal["auto"] | Annotated[int, Field(ge=0)] = Field(
         default="auto", description="auto, or a whole number from 0"
@@ -285,7 +286,7 @@ def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
         return str(folder / _expanded(name)) if name and isinstance(name, str) else name
 
     changed = dict(values)
-    if isinstance(name := values.get("model"), str) and not _NOT_A_PATH.match(name):
+    if isinstance(name := values.get("model"), str) and is_path(name):
         changed["model"] = placed(name)
     if isinstance(name := values.get("embedding_model"), str) and not _NOT_A_PATH.match(name):
         is_on_hub = HUB_NAME.fullmatch(name) and not _folder(placed(name))

@@ -9,6 +9,7 @@ import pytest
 from repofill.errors import UserError
 from repofill.model.gguf_header import read_metadata
 from repofill.model.source import is_path, locate, server_url, without_secrets
+from repofill.settings import load_settings, user_file
 from tests.models.tiny import tiny_model
 from tests.models.vocabularies import add_byte_tokenizer, tiny_vocabulary, vocabulary
 from tests.models.writing import gguf_file
@@ -56,6 +57,13 @@ def test_names_are_taken_as_ollama_takes_them(home, test_model, monkeypatch, man
     pull(home, f"{LIBRARY}/coder/7b", vocabulary("qwen"))
     pull(home, manifest, test_model)
     assert locate(f"ollama:{name}", offloaded=False).samefile(test_model)
+
+
+@pytest.mark.parametrize("setting", ["ollama:coder:7b", "gpu-box:8080"])
+def test_the_user_s_file_does_not_turn_a_name_into_a_path(home, setting):
+    user_file().parent.mkdir(parents=True)
+    user_file().write_text(f'model = "{setting}"')
+    assert load_settings(home, {}, "The editor").settings.model == setting
 
 
 def test_a_name_that_ollama_lacks(home, test_model):
