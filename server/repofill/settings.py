@@ -15,13 +15,13 @@ import platformdirs
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from repofill.model.source import is_path
-from repofill_index.api.excludes import is_covered
 from repofill_index.api.files import (
     LIMITS,
     ConfigFile,
     Policy,
     UserRules,
     as_list,
+    is_covered,
     problem_with_limits,
     read_config,
     withheld_because,

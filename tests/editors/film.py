@@ -61,6 +61,7 @@ def main(model):
         with running_vscode(machine) as vscode:
             vscode.wait_for_status("")
             vscode.fill_editor(f"{CHECKOUT}    ‸\n")
+            vscode.press("Control+b")
             film = Film(vscode)
             film.finish_line("subtotal = cart.subtotal_in_cents()")
             film.type("\n")

@@ -6,6 +6,7 @@ from repofill_index.workspace.config import (
     REPOSITORY_FILE,
     ConfigFile,
     as_list,
+    is_covered,
     problem_with_limits,
     read_config,
 )

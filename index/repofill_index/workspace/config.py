@@ -14,7 +14,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from repofill_index.workspace.patterns import Pattern, PatternList, compile_pattern
+from repofill_index.workspace.folders import folder_prefix
+from repofill_index.workspace.patterns import Pattern, PatternList, compile_pattern, last_match
 from repofill_index.workspace.text import UnreadableFile, read_source
 
 REPOSITORY_FILE = ".repofill.toml"
@@ -108,3 +109,13 @@ def _keys_in(value: Any) -> Iterator[str]:
         if isinstance(table := pending.pop(), Mapping):
             yield from table
             pending += table.values()
+
+
+def is_covered(file: Path, patterns: tuple[str, ...], start: Path) -> bool:
+    """Whether patterns that start from a folder match the file, or a folder that it is in."""
+    lists = [exclusions(patterns, folder_prefix(start))]
+    return any(
+        last_match(lists, unicodedata.normalize("NFC", path.as_posix()), is_folder=path != file)
+        for path in (file, *file.parents)
+        if start in path.parents
+    )
