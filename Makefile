@@ -26,7 +26,7 @@ demo: $(VENV)/runnable
 	@$(BIN)/repofill complete $(DEMO)
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: install
 	$(BIN)/ruff check
