@@ -92,7 +92,7 @@ def test_every_skipped_file_has_its_reason(tmp_path):
         assert (repository.skip_reason(path) is None) == kept
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can read everything")
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="no file is unreadable")
 def test_what_may_not_be_read_is_skipped(tmp_path):
     repository = scanned(tmp_path, dict.fromkeys(["a.py", "b.py", "closed/c.py"], "needle"))
     (tmp_path / "b.py").chmod(0)
