@@ -7,7 +7,7 @@ import { homedir } from "node:os";
 import * as path from "node:path";
 import { createInterface } from "node:readline";
 import * as vscode from "vscode";
-import { expandHome, findProgram, programIn } from "./programs";
+import { expandHome, findProgram, findServer, programIn } from "./programs";
 import { setUsersOwn } from "./settings";
 
 type Command = [program: string, ...parameters: string[]];
@@ -15,7 +15,10 @@ type Command = [program: string, ...parameters: string[]];
 // `py` is the launcher on Windows.
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 
-/** Whether it is now installed. With neither uv nor pipx, it goes into `environment`. */
+// The installer's exit status when only llama.cpp is missing.
+const WITHOUT_ENGINE = 3;
+
+/** Whether it is now installed in `environment`. */
 export async function installServer(
   environment: string,
   log: vscode.LogOutputChannel,
@@ -33,7 +36,7 @@ export async function installServer(
   }
   const detail = [
     ...commands.map((command) => command.join(" ")),
-    "This compiles llama.cpp, which needs a C++ compiler and takes some minutes.",
+    "This fetches llama.cpp prebuilt from its makers. Failing that it compiles it, which needs a C++ compiler and takes some minutes.",
   ].join("\n\n");
   if (
     !(await vscode.window.showInformationMessage(
@@ -45,18 +48,25 @@ export async function installServer(
     return false;
   }
   log.show(true);
-  const installed = await vscode.window.withProgress(
+  const status = await vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title: "repofill: installing the server" },
     () => runAll(commands, log),
   );
-  if (installed) {
-    await setUsersOwn("serverPath", undefined);
-  } else {
-    void vscode.window.showErrorMessage(
-      "repofill: the install failed; the log says why. It needs Python 3.11 or later and a C++ compiler.",
+  if (status !== 0 && status !== WITHOUT_ENGINE) {
+    void vscode.window.showErrorMessage("repofill: the install failed; the log says why.");
+    return false;
+  }
+  await setUsersOwn("serverPath", undefined);
+  const program = programIn(environment, "repofill");
+  if (findServer(environment) !== program) {
+    await setUsersOwn("serverPath", program);
+  }
+  if (status === WITHOUT_ENGINE) {
+    void vscode.window.showWarningMessage(
+      "repofill: installed without llama.cpp, so no local model can run; the log says why.",
     );
   }
-  return installed;
+  return true;
 }
 
 export async function locateServer(): Promise<void> {
@@ -89,23 +99,26 @@ function requirement(text: string): string | undefined {
   return path.isAbsolute(source) && existsSync(proof) ? source : undefined;
 }
 
+/** repofill goes in alone, and then its own installer chooses how to get llama.cpp. */
 function installCommands(source: string, environment: string): Command[] | undefined {
+  const create = createEnvironment(environment);
+  const python = programIn(environment, "python");
+  return (
+    create && [
+      create,
+      [python, "-P", "-m", "pip", "install", "--quiet", "--no-deps", source],
+      [python, "-P", "-m", "repofill.installer"],
+    ]
+  );
+}
+
+function createEnvironment(environment: string): Command | undefined {
   const uv = findProgram("uv");
   if (uv) {
-    return [[uv, "tool", "install", "--force", source]];
-  }
-  const pipx = findProgram("pipx");
-  if (pipx) {
-    return [[pipx, "install", "--force", source]];
+    return [uv, "venv", "--clear", "--seed", "--no-project", "--python", ">=3.11", environment];
   }
   const python = PYTHONS.map(findProgram).find(isRecentPython);
-  if (python) {
-    return [
-      [python, "-m", "venv", "--clear", environment],
-      [programIn(environment, "python"), "-m", "pip", "install", source],
-    ];
-  }
-  return undefined;
+  return python ? [python, "-P", "-m", "venv", "--clear", environment] : undefined;
 }
 
 /** macOS's own is too old, and pyenv has a shim for each version that is not in use. */
@@ -114,14 +127,12 @@ function isRecentPython(program: string | undefined): boolean {
   return !!program && spawnSync(program, check, { cwd: homedir(), windowsHide: true }).status === 0;
 }
 
-async function runAll(commands: Command[], log: vscode.LogOutputChannel): Promise<boolean> {
-  // The vision part of llama.cpp is not used, and is a sixth of the compile.
-  const env = { ...process.env, CMAKE_ARGS: `-DLLAVA_BUILD=OFF ${process.env.CMAKE_ARGS ?? ""}` };
+/** Gives the exit status of the last one that ran. */
+async function runAll(commands: Command[], log: vscode.LogOutputChannel): Promise<unknown> {
   for (const [program, ...parameters] of commands) {
     log.info([program, ...parameters].join(" "));
     const child = spawn(program, parameters, {
       cwd: homedir(),
-      env,
       stdio: ["ignore", "pipe", "pipe"],
       windowsHide: true,
     });
@@ -130,8 +141,8 @@ async function runAll(commands: Command[], log: vscode.LogOutputChannel): Promis
     }
     const [code] = await once(child, "close").catch((error) => [log.error(error)]);
     if (code !== 0) {
-      return false;
+      return code;
     }
   }
-  return true;
+  return 0;
 }
