@@ -681,8 +681,10 @@ def test_choosing_a_model(vscode):
 def test_installing_from_a_clone_and_never_by_name(vscode):
     machine = vscode.machine
     machine.install_scripted_server()
+    machine.add_program("made-python", "sh", "-c", 'echo "$@" >> asked', "python")
     (machine.programs / "repofill").rename(machine.home / "installed")
-    machine.add_program("uv", "sh", "-c", 'echo "$@" > asked; mv installed bin/repofill', "uv")
+    make = 'for venv; do :; done; mkdir -p "$venv/bin"; ln -s ~/installed "$venv/bin/repofill"'
+    machine.add_program("uv", "sh", "-c", f'{make}; mv bin/made-python "$venv/bin/python"', "uv")
     vscode.restart()
     vscode.messages.get_by_role("button", name="Install").click()
     vscode.picker_input.fill("repofill")
@@ -691,9 +693,13 @@ def test_installing_from_a_clone_and_never_by_name(vscode):
     expect(vscode.picker).not_to_contain_text("Give the full path")
     vscode.press("Enter")
     dialog = vscode.page.get_by_role("dialog").filter(has_text="Install the repofill server?")
-    expect(dialog).to_contain_text(f"uv tool install --force {CLONE}")
+    expect(dialog).to_contain_text(f"--no-deps {CLONE}")
     vscode.screenshot("install")
     dialog.get_by_role("button", name="Run").click()
     vscode.wait_for_status("")
-    assert (machine.home / "asked").read_text() == f"tool install --force {CLONE}\n"
+    assert (machine.home / "asked").read_text().splitlines() == [
+        f"-P -m pip install --quiet --no-deps {CLONE}",
+        "-P -m repofill.installer",
+    ]
+    (machine.home / "installed").unlink()
     vscode.run("View: Toggle Panel Visibility")
