@@ -40,8 +40,14 @@ def paragraphs_outside(root: Node, functions: Sequence[Function]) -> Iterator[Pa
             nodes.pop()
         code = [node for node in nodes if not _INCIDENTAL.search(node.type)]
         name = next(filter(None, map(_defined_name, code)), "")
-        if name or any(_STATEMENT.search(node.type) for node in code):
+        if name or any(map(_does_something, code)):
             yield Paragraph(name, nodes[0], nodes[-1])
+
+
+def _does_something(node: Node) -> bool:
+    """Not a part of a heading, nor a string on its own, such as a file's docstring."""
+    is_string = [child.type for child in node.named_children] == ["string"]
+    return bool(_STATEMENT.search(node.type)) and not is_string
 
 
 def _nodes_outside(root: Node, functions: Sequence[Node]) -> Iterator[Node]:

@@ -95,6 +95,8 @@ class Invoice:
         post(self)
 
 configure_logging(verbose=True)
+--- about.py
+'''What to import.'''
 --- theme.ts
 import { cors } from "./cors";
 
@@ -127,7 +129,7 @@ def test_code_outside_functions_is_found(tmp_path, query, found):
     assert (best.name, best.start_line, best.end_line) == found
 
 
-def test_imports_are_not_found_and_no_function_is_found_twice(tmp_path):
+def test_imports_and_docstrings_are_not_found_and_no_function_is_found_twice(tmp_path):
     repository = scanned(tmp_path, OUTSIDE)
     assert hits(repository, "import") == []
     assert [hit.name for hit in hits(repository, "paint")].count("paint") == 1
