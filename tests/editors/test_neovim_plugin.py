@@ -12,6 +12,15 @@ from tests.support.history import commit
 from tests.support.model_stores import download
 
 STATUSLINE = 'require("repofill").statusline()'
+COUNT_ANSWERS = """
+_G.answers = 0
+vim.api.nvim_create_autocmd("LspRequest", { callback = function(event)
+  local request = event.data.request
+  if request.type == "complete" and request.method == "textDocument/inlineCompletion" then
+    _G.answers = _G.answers + 1
+  end
+end })
+"""
 
 
 @pytest.fixture
@@ -243,6 +252,36 @@ def test_a_search_starts_the_server_before_any_file_is_open(machine):
         neovim.type("<CR>")
         neovim.wait_until_attached()
     assert len(machine.received("initialize")) == 1
+
+
+def test_search_puts_code_above_tests_finds_constants_and_ignores_nonsense(machine, start):
+    machine.install_server()
+    case = 'it("makes a slug from title %d", () => {\n  expect(slugify("A")).toBe("a");\n});\n'
+    (machine.project / "slug.test.ts").write_text("".join(case % n for n in range(7)))
+    (machine.project / "slug.ts").write_text("function slugify(title) {\n  return title;\n}\n")
+    neovim = start()
+
+    for words, best in [
+        ("make a slug from a title", "slugify"),
+        ("free above", "FREE_ABOVE_CENTS"),
+    ]:
+        neovim.api.command(f"Repofill search {words}")
+        wait_for(lambda b=best: [hit[2] for hit in neovim.quickfix_list()[:1]] == [b])
+    neovim.api.command("Repofill search purple monkey dishwasher")
+    assert wait_for(neovim.messages) == ["repofill: nothing found"]
+
+
+def test_a_commit_message_is_not_offered_the_prompt_s_header(machine, test_model):
+    machine.install_server(test_model)
+    message = machine.project / "COMMIT_EDITMSG"
+    message.write_text("\n# Please enter the commit message for your changes.\n")
+    with contextlib.closing(Neovim(machine, plugin_configuration(), message)) as neovim:
+        neovim.wait_until_ready("model")
+        neovim.api.exec_lua(COUNT_ANSWERS)
+        neovim.type("i<M-s>")
+        wait_for(lambda: neovim.lua("_G.answers"))
+        neovim.type("<Tab>")
+        assert not neovim.saved().startswith("#")
 
 
 def test_search_context_health_and_help(machine, start):
