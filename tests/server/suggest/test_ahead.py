@@ -64,7 +64,7 @@ def test_auto_budgets_follow_the_measured_speed(tmp_path):
 
 def test_the_second_round_finds_what_the_first_answer_mentions(tmp_path):
     project = """
-        --- mail.py
+        --- post/mail.py
         def notify(user):
             outbox = connect_smtp_relay(relay_host, relay_port)
         --- main.py

@@ -95,7 +95,7 @@ def test_at_the_deadline_a_block_is_its_complete_lines(tmp_path, monkeypatch):
 
 def test_snippets_stay_while_typing_and_improve_in_a_pause(tmp_path):
     project = """
-        --- mail.py
+        --- post/mail.py
         def notify(user):
             outbox = connect_smtp_relay(relay_host, relay_port)
             outbox.deliver(user.address)
