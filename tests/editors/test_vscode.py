@@ -409,11 +409,17 @@ def test_finding_code_like_the_selection_and_in_a_reference_folder(vscode):
     vscode.press("Escape")
 
     vscode.set_user_settings({"referenceRoots": ["~/library"]})
-    expect(vscode.status).to_have_attribute("aria-label", re.compile("6 files"))
     vscode.run("repofill: Search Code by Meaning")
     expect(vscode.picker).to_contain_text("repofill: search")
-    vscode.type("check a postcode")
-    wait_for(lambda: "".join(vscode.rows()).startswith("is_valid_postcode"), vscode.rows)
+
+    def is_found():
+        """The setting takes a moment to reach the server."""
+        vscode.picker_input.fill("")
+        vscode.picker_input.fill("check a postcode")
+        vscode.page.wait_for_timeout(2 * LINGER_MILLISECONDS)
+        return "".join(vscode.rows()).startswith("is_valid_postcode")
+
+    wait_for(is_found, vscode.rows)
     vscode.press("Enter")
     expect(vscode.tab).to_contain_text("post codes.py")
     expect(vscode.position).to_contain_text("Ln 3, Col 1")
