@@ -145,8 +145,12 @@ def _read(language: Language, text: str, encoder: Encoder) -> Sequence[Any]:
     source = language.parsable(text)
     root = language.parse(source).root_node
     found = list(functions_under(language, root))
-    passages = [passage_of(each.owner, each.name, _text(language, source, each)) for each in found]
-    spans = [_span(language, source, each) for each in found]
+    passages, spans = [], []
+    for function in found:
+        comment = comment_above(language, source, function)
+        code = comment + _code(source, *function.node.byte_range)
+        passages.append(passage_of(function.owner, function.name, code))
+        spans.append((*_span(function), bool(TEST_MARK.search(comment))))
     for each in paragraphs_outside(root, found):
         code = _code(source, each.first.start_byte, each.last.end_byte)
         passages.append(passage_of("", each.name, code))
@@ -155,16 +159,10 @@ def _read(language: Language, text: str, encoder: Encoder) -> Sequence[Any]:
     return spans, PassageTable.of(encoder, passages).to_plain()
 
 
-def _text(language: Language, source: bytes, function: Function) -> str:
-    return comment_above(language, source, function) + _code(source, *function.node.byte_range)
-
-
 def _code(source: bytes, start: int, end: int) -> str:
     return source[start : min(end, start + MAX_FUNCTION_BYTES)].decode(errors="ignore")
 
 
-def _span(language: Language, source: bytes, function: Function) -> tuple[int, int, str, bool]:
-    """Its lines, its name, and whether it is marked as a test."""
+def _span(function: Function) -> tuple[int, int, str]:
     name = ".".join(filter(None, [function.owner, function.name]))
-    is_marked = bool(TEST_MARK.search(comment_above(language, source, function)))
-    return function.node.start_point.row + 1, function.node.end_point.row + 1, name, is_marked
+    return function.node.start_point.row + 1, function.node.end_point.row + 1, name
