@@ -12,7 +12,7 @@ from repofill_index.graph.guesses import guess_classes, needs_guess, receiver_va
 from repofill_index.graph.outline import Outline, Role
 from repofill_index.graph.outlining import outline_of
 from repofill_index.graph.repair import PLACEHOLDER
-from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found, Value, Values
 from repofill_index.languages.expressions import (
     Attribute,
@@ -63,9 +63,9 @@ def outlines_for(cursor: CursorContext, resolver: Resolver, typed: str) -> list[
         candidates.add_nearby,
         candidates.add_related,
     ):
-        resolver.steps_left = MAX_STEPS
+        resolver.reset_steps()
         step()
-    resolver.steps_left = MAX_STEPS
+    resolver.reset_steps()
     outlines = []
     for choice in candidates.choices.chosen.values():
         is_listed = choice.role in (Role.RECEIVER, Role.EXPECTED)

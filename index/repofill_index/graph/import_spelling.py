@@ -10,7 +10,7 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from repofill_index.graph.import_section import ImportSection, import_of, statements_in
-from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found
 from repofill_index.languages.expressions import Attribute, Expression
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form
@@ -108,7 +108,7 @@ class ImportSpeller:
             options.setdefault(package, 0.0)
             self._packages[package] = top
         for holder, weight in options.items():
-            self.resolver.steps_left = MAX_STEPS
+            self.resolver.reset_steps()
             [module] = self.resolver.value_of(Found(holder))[:1]
             for found in self.resolver.names.member(module, member)[:1]:
                 is_shared = found.definition is target or not found.definition.is_private
@@ -176,7 +176,7 @@ class ImportSpeller:
         return self._own(self.style.module_named(specifier, self.scope), self.scope)
 
     def _own(self, module: Expression, scope: Definition) -> Definition | None:
-        self.resolver.steps_left = MAX_STEPS
+        self.resolver.reset_steps()
         found = self.resolver.find(module, Environment(scope, scope.end))
         if not found or not (found[0].is_exact or self._view.language.package_file):
             return None

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from repofill_index.graph.edges import Edge, EdgeKind, Symbol, SymbolKind
 from repofill_index.graph.installed import readable_path
-from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Environment, Found, Value
 from repofill_index.languages.expressions import Instance
@@ -77,7 +77,7 @@ def _structure(file: FileFacts, resolver: Resolver) -> Iterator[Link]:
         if named[0].is_local and named[0].form is Form.IMPORT
     ]
     for definition in file.definitions + imports:
-        resolver.steps_left = MAX_STEPS
+        resolver.reset_steps()
         parent, start = definition.parent or module, definition.start
         if definition.form is Form.IMPORT:
             for found in resolver.follow(Found(definition)):
@@ -108,7 +108,7 @@ def _references(file: FileFacts, root: Node, resolver: Resolver) -> Iterator[Lin
         if node.byte_range in imports:
             continue
         reader.scope = scope = scopes.get(node.byte_range, scope)
-        resolver.steps_left = MAX_STEPS
+        resolver.reset_steps()
         place, source = Environment(scope, node.start_byte), _node_around(scope)
         line = file.line_at(node.start_byte)
         if node.type in reader.calls:

@@ -8,7 +8,6 @@ from posixpath import dirname
 
 from repofill_index.graph.import_section import import_of
 from repofill_index.graph.import_spelling import ImportSpeller, Vote, is_only_a_type, nearness
-from repofill_index.graph.resolver import MAX_STEPS
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment, Found
@@ -72,7 +71,8 @@ class Origins:
         view, resolver, name = self._view, self._resolver, self._name
         stubs = [s for s in view.stubs(SummaryTable.IMPORTS, name) if s.file.path != self._path]
         for each in view.nearest(stubs, self._path, MAX_VOTERS):
-            written, resolver.steps_left = import_of(each, self._style), MAX_STEPS
+            resolver.reset_steps()
+            written = import_of(each, self._style)
             if each.head.startswith("mod "):
                 yield from self._definition(each)
             elif written and (written := self._style.refined(written, self._chains)):

@@ -52,6 +52,10 @@ class Resolver:
         self._held: dict[tuple[Found, Bindings], Values] = {}
         self._imports: dict[tuple[Definition, bool], list[Found]] = {}
 
+    def reset_steps(self) -> None:
+        """Starts a stage of the query, which gets `MAX_STEPS` of its own."""
+        self.steps_left = MAX_STEPS
+
     def evaluate(self, expression: e.Expression, place: Environment) -> Values:
         """Every value that it may have; `UNKNOWN` is among them if there may be others."""
         if expression is None or self._depth >= MAX_DEPTH or self.steps_left <= 0:

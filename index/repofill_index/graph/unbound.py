@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from repofill_index.graph.reading import read_tree
 from repofill_index.graph.repair import Split, damage_of, parse_repaired
-from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment
 from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts
@@ -75,7 +75,7 @@ def unbound_names(file: FileFacts, root: Node, resolver: Resolver, offsets: list
             continue
         if style.imports_modules_alone and not file.source.startswith(b".", node.end_byte):
             continue
-        resolver.steps_left = MAX_STEPS
+        resolver.reset_steps()
         place = Environment(file.scope_at(offset), offset)
         if not (resolver.names.is_bound(name, place) or _may_be_local(file, root, name, place)):
             found[name] = None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from repofill_index.graph.resolver import MAX_STEPS, Resolver
+from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found
 from repofill_index.languages.expressions import (
     Attribute,
@@ -106,7 +106,8 @@ def meanings_in(
     imports = [each for each in declarations if each.form is Form.IMPORT]
     line = ordinal = 0
     for word in re.finditer(word_pattern(name).encode(), file.source):
-        start, resolver.steps_left = word.start(), MAX_STEPS
+        resolver.reset_steps()
+        start = word.start()
         ordinal, line = ordinal + 1 if file.line_at(start) == line else 0, file.line_at(start)
         if only_line not in (None, line):
             continue
