@@ -39,10 +39,16 @@ def signatures_of(callee: Value, resolver: Evaluator) -> Iterator[list[Found]]:
         if holders:
             yield [Found(field, owner) for owner in reversed(holders) for field in fields_of(owner)]
     else:
-        special = DEFAULT_EXPORT if definition.form is Form.MODULE else "__call__"
-        for inner in resolver.values_of(resolver.members((callee,), special)):
-            if inner.definition and inner.definition.form in CALLABLE_FORMS:
-                yield from signatures_of(inner, resolver)
+        for function in functions_behind(callee, resolver):
+            yield from signatures_of(function, resolver)
+
+
+def functions_behind(callee: Value, resolver: Evaluator) -> list[Value]:
+    """What runs when a module or an object is called."""
+    is_module = callee.definition is not None and callee.definition.form is Form.MODULE
+    found = resolver.members((callee,), DEFAULT_EXPORT if is_module else "__call__")
+    values = resolver.values_of(found)
+    return [each for each in values if each.definition and each.definition.form in CALLABLE_FORMS]
 
 
 def construction_of(made: Value, resolver: Evaluator) -> tuple[list[Definition], list[Value]]:
@@ -72,6 +78,7 @@ def fields_of(holder: Value) -> list[Definition]:
 
 
 def given_parameters(function: Definition) -> list[Definition]:
+    """Those that a call gives, and so not `self`."""
     return [each for each in function.parameters if not isinstance(each.value, This)]
 
 

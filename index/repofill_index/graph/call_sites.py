@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from repofill_index.graph.arguments import given_parameters
 from repofill_index.graph.reading import read_skipped_body
 from repofill_index.graph.values import Environment
 from repofill_index.graph.view import View
-from repofill_index.languages.expressions import Call, Expression, This
+from repofill_index.languages.expressions import Call, Expression
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.locating import distance, is_installed
 from repofill_index.languages.registry import detect_language
@@ -27,7 +28,7 @@ def arguments_passed_to(
         return
     owner = function.parent
     name = owner.name if owner and function.form is Form.CONSTRUCTOR else function.name
-    explicit = [each for each in function.parameters if not isinstance(each.value, This)]
+    explicit = given_parameters(function)
     for file, start in islice(_sites(name, function, view), MAX_SITES):
         call = _call_at(file, start)
         if call is None:
@@ -66,8 +67,9 @@ def _call_at(file: FileFacts, start: int) -> Call | None:
         depth += 1 if bracket[0] == b"(" else -1
         if depth == 0:
             alone = FileFacts(file.path, file.source[start : start + bracket.end()])
-            root = detect_language(file.path).parse(alone.source).root_node
+            language = detect_language(file.path)
+            root = language.parse(alone.source).root_node
             node = root.named_descendant_for_byte_range(0, len(alone.source))
-            call = detect_language(file.path).reader(alone).expression(node)
+            call = language.reader(alone).expression(node)
             return call if isinstance(call, Call) else None
     return None

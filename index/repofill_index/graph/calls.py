@@ -1,6 +1,7 @@
 """What a call gives, and what it hands to a callback."""
 
 from repofill_index.graph import containers
+from repofill_index.graph.arguments import functions_behind
 from repofill_index.graph.elements import as_container
 from repofill_index.graph.evaluator import Evaluator
 from repofill_index.graph.values import (
@@ -22,7 +23,7 @@ from repofill_index.languages.expressions import (
     Instance,
     last_name,
 )
-from repofill_index.languages.facts import CALLABLE_FORMS, DEFAULT_EXPORT, Definition, Form
+from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 
 # Library types of functions, whose last argument is the result.
 _FUNCTION_TYPES = ("Callable", "Func")
@@ -53,12 +54,11 @@ def _classes_named(argument: Expression, place: Environment, resolver: Evaluator
         return resolver.evaluate(argument.arguments[0], place)
     if isinstance(argument, Instance | Call) or not last_name(argument)[:1].isupper():
         return ()
-    classes = (v for v in resolver.evaluate(argument, place) if v.definition and not v.is_instance)
-    return tuple(v._replace(is_instance=True) for v in classes if _is_class(v.definition))
-
-
-def _is_class(definition: Definition | None) -> bool:
-    return definition is not None and definition.form is Form.CLASS
+    return tuple(
+        value._replace(is_instance=True)
+        for value in resolver.evaluate(argument, place)
+        if value.definition and value.definition.form is Form.CLASS and not value.is_instance
+    )
 
 
 def callback_argument(
@@ -132,10 +132,8 @@ def _apply(callee: Value, call: Call, place: Environment, resolver: Evaluator) -
     if definition.form is Form.CLASS and not callee.is_instance:
         arguments = tuple(resolver.evaluate(each, place) for each in call.type_arguments)
         return (callee._replace(is_instance=True, arguments=arguments),)
-    special = DEFAULT_EXPORT if definition.form is Form.MODULE else "__call__"
-    inner = resolver.values_of(resolver.members((callee,), special))
-    callables = [v for v in inner if v.definition and v.definition.form in CALLABLE_FORMS]
-    return union(_apply(value, call, place, resolver) for value in callables) or UNKNOWN
+    functions = functions_behind(callee, resolver)
+    return union(_apply(each, call, place, resolver) for each in functions) or UNKNOWN
 
 
 def _infer_bindings(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from repofill_index.graph.reading import read_tree
+from repofill_index.graph.reading import expression_reader, read_tree
 from repofill_index.graph.repair import PLACEHOLDER, Parse, Split, parse_repaired, split_code
 from repofill_index.graph.values import Environment
 from repofill_index.languages.expectations import Expectation, expectation_at
@@ -103,15 +103,13 @@ def _read(file: FileFacts, parse: Parse, before: str, is_access: bool) -> Cursor
     root = parse.tree.root_node
     read_tree(file, root, focus=parse.cursor)
     place = Environment(file.scope_at(parse.cursor), parse.cursor)
-    # Literals that are read again here must not add to the file's definitions.
-    reader = detect_language(file.path).reader(FileFacts(file.path, file.source))
-    reader.scope = place.scope
+    reader = expression_reader(place.scope)
     node = root.descendant_for_byte_range(parse.cursor, parse.cursor + 1)
-    receiver, receiver_text = (
-        _chain_before(before, detect_language(file.path)) if is_access else (None, "")
-    )
+    receiver: Expression = None
+    receiver_text = ""
     if is_access:
-        receiver = _receiver(reader, node) or receiver
+        chain, receiver_text = _chain_before(before, detect_language(file.path))
+        receiver = _receiver(reader, node) or chain
     callee = _enclosing_callee(reader, node, parse.cursor)
     is_named = node is not None and node.text == PLACEHOLDER.encode()
     expectation = expectation_at(reader, node) if is_named and not receiver else Expectation()

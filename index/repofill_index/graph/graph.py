@@ -19,7 +19,7 @@ from repofill_index.graph.members import members_for
 from repofill_index.graph.origins import Origins
 from repofill_index.graph.outline import Members, Outline
 from repofill_index.graph.parsed import ParsedFile
-from repofill_index.graph.reading import read_tree
+from repofill_index.graph.reading import read_bodies
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
@@ -36,6 +36,7 @@ from repofill_index.graph.usages import (
 )
 from repofill_index.graph.view import View
 from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts, Form
+from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.text import LineEdit
@@ -73,8 +74,8 @@ class Graph:
 
     def outlines_at(self, path: str, text: str, offset: int) -> list[Outline]:
         """The definitions that bear on the cursor. `text` replaces the stored copy of `path`."""
-        language = parsed_language(path)
-        if language is None or len(text) > MAX_BUFFER_CHARS:
+        language = _language_to_read(path, text)
+        if language is None:
             return []
         with self._store.lock:
             cursor = self._buffer.read(path, language, text, offset)
@@ -82,10 +83,8 @@ class Graph:
 
     def members_at(self, path: str, text: str, offset: int) -> Members | None:
         """None unless the cursor follows a member access on something that is known."""
-        language = parsed_language(path)
-        if language is None or len(text) > MAX_BUFFER_CHARS:
-            return None
-        if not follows_access(language, text, offset):
+        language = _language_to_read(path, text)
+        if language is None or not follows_access(language, text, offset):
             return None
         with self._store.lock:
             cursor = self._buffer.read(path, language, text, offset)
@@ -95,10 +94,8 @@ class Graph:
 
     def expected_at(self, path: str, text: str, offset: int) -> Members | None:
         """The keys, keywords or strings that belong at the cursor, where little else can."""
-        language = parsed_language(path)
-        if language is None or len(text) > MAX_BUFFER_CHARS:
-            return None
-        if (typed := typed_key(text, offset)) is None:
+        language = _language_to_read(path, text)
+        if language is None or (typed := typed_key(text, offset)) is None:
             return None
         with self._store.lock:
             cursor = self._buffer.read(path, language, text, offset)
@@ -108,8 +105,8 @@ class Graph:
 
     def unimported(self, path: str, text: str, start: int, end: int) -> list[str]:
         """The names that the span uses, and that nothing binds."""
-        language = parsed_language(path)
-        if not (language and language.import_style) or len(text) > MAX_BUFFER_CHARS:
+        language = _language_to_read(path, text)
+        if language is None or language.import_style is None:
             return []
         file, root = read_repaired(path, text, end)
         offsets = words_in_code(path, text, start, end)
@@ -194,9 +191,7 @@ class Graph:
                 files = self._files_naming(symbol, files)
         edges = []
         for stored in sorted(files, key=lambda file: file.summary.path):
-            source = stored.language.parsable(stored.text)
-            root = stored.language.parse(source).root_node
-            file = read_tree(FileFacts(stored.summary.path, source), root, word="")
+            file, root = read_bodies(stored.summary.path, stored.language, stored.text, word="")
             with self._store.lock:
                 view = View(self._store, self._installed, file)
                 view.sees_installed = view.sees_standard = False
@@ -227,13 +222,16 @@ class Graph:
         return Resolver(view)
 
 
+def _language_to_read(path: str, text: str) -> Language | None:
+    return parsed_language(path) if len(text) <= MAX_BUFFER_CHARS else None
+
+
 def _read_for(path: str, text: str, word: str) -> tuple[FileFacts, Node | None]:
-    language = parsed_language(path)
-    if language is None or len(text) > MAX_BUFFER_CHARS:
+    """With the bodies that hold the word. A text that can't be read has no facts and no tree."""
+    language = _language_to_read(path, text)
+    if language is None:
         return FileFacts(path, b""), None
-    source = language.parsable(text)
-    root = language.parse(source).root_node
-    return read_tree(FileFacts(path, source), root, word=word), root
+    return read_bodies(path, language, text, word)
 
 
 def _module_name(path: str) -> str:

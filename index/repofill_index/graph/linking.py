@@ -6,8 +6,10 @@ from tree_sitter import Node
 
 from repofill_index.graph.edges import Edge, EdgeKind, Symbol, SymbolKind
 from repofill_index.graph.installed import readable_path
+from repofill_index.graph.reading import expression_reader
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.summary import SummaryTable
+from repofill_index.graph.usages import id_of
 from repofill_index.graph.values import Environment, Found, Value
 from repofill_index.languages.expressions import Instance
 from repofill_index.languages.facts import (
@@ -18,7 +20,6 @@ from repofill_index.languages.facts import (
     FileFacts,
     Form,
 )
-from repofill_index.languages.registry import detect_language
 
 _NOT_NODES = (Form.IMPORT, Form.TYPE_PARAMETER, Form.PARAMETER, Form.EXTENSION)
 
@@ -37,10 +38,6 @@ def is_node(definition: Definition) -> bool:
 
 def symbol_of(definition: Definition) -> Symbol:
     form = definition.form
-    names, scope = [], definition
-    while scope.parent:
-        names.append(scope.name)
-        scope = scope.parent
     if form in MODULE_FORMS:
         kind = SymbolKind.MODULE
     elif form in CLASS_FORMS or form is Form.ALIAS:
@@ -48,7 +45,8 @@ def symbol_of(definition: Definition) -> Symbol:
     else:
         kind = SymbolKind.FUNCTION if form in CALLABLE_FORMS else SymbolKind.VARIABLE
     path = readable_path(definition.file.path)
-    return Symbol(".".join(filter(None, reversed(names))) or path, kind, path, *definition.lines)
+    name = ".".join(filter(None, id_of(definition).names))
+    return Symbol(name or path, kind, path, *definition.lines)
 
 
 def edges_in(file: FileFacts, root: Node, resolver: Resolver) -> list[Edge]:
@@ -98,7 +96,7 @@ def _structure(file: FileFacts, resolver: Resolver) -> Iterator[Link]:
 
 
 def _references(file: FileFacts, root: Node, resolver: Resolver) -> Iterator[Link]:
-    reader = detect_language(file.path).reader(FileFacts(file.path, file.source))
+    reader = expression_reader(file.module)
     scopes = {(scope.start, scope.end): scope for scope in file.scopes}
     imports = {(each.start, each.end) for each in file.definitions if each.form is Form.IMPORT}
     called: set[tuple[Definition, Definition, int]] = set()

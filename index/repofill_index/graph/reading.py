@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.language import Language
+from repofill_index.languages.reader import Reader
 from repofill_index.languages.registry import detect_language
 
 _MEMBER_USE = re.compile(rb"(?:\.|->|::)([A-Za-z_]\w*)")
@@ -16,8 +17,17 @@ _REVERSED_PLAIN_CALL = re.compile(rb"\((\w++)(?![.>:])")
 
 
 def read_file(path: str, language: Language, text: str) -> FileFacts:
+    """Without the bodies of its functions, which `read_skipped_body` adds on demand."""
+    return read_bodies(path, language, text, None)[0]
+
+
+def read_bodies(
+    path: str, language: Language, text: str, word: str | None
+) -> tuple[FileFacts, Node]:
+    """The facts, with the bodies that hold the word, and the syntax tree."""
     source = language.parsable(text)
-    return read_tree(FileFacts(path, source), language.parse(source).root_node)
+    root = language.parse(source).root_node
+    return read_tree(FileFacts(path, source), root, word=word), root
 
 
 def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = None) -> FileFacts:
@@ -28,6 +38,14 @@ def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = N
         uses[name[::-1]] += count
     file.uses = {sys.intern(name.decode()): count for name, count in uses.items()}
     return file
+
+
+def expression_reader(scope: Definition) -> Reader:
+    """For nodes of a file that has been read. Their literals don't add to its definitions again."""
+    file = scope.file
+    reader = detect_language(file.path).reader(FileFacts(file.path, file.source))
+    reader.scope = scope
+    return reader
 
 
 def read_skipped_body(function: Definition) -> None:

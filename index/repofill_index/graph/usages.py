@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from repofill_index.graph.arguments import given_parameters
+from repofill_index.graph.reading import expression_reader
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found
 from repofill_index.languages.expressions import (
@@ -15,7 +17,6 @@ from repofill_index.languages.expressions import (
     Instance,
     Name,
     Super,
-    This,
 )
 from repofill_index.languages.facts import CLASS_FORMS, Definition, FileFacts, Form
 from repofill_index.languages.registry import detect_language
@@ -78,10 +79,9 @@ def name_start(definition: Definition) -> int:
 
 
 def describe(definition: Definition) -> Declared:
-    given = (each.name for each in definition.parameters if not isinstance(each.value, This))
     return Declared(
         id_of(definition),
-        tuple(given),
+        tuple(each.name for each in given_parameters(definition)),
         frozenset((definition.parent.members or ()) if definition.parent else ()),
         definition.is_local,
         definition.form is Form.CONSTRUCTOR,
@@ -127,8 +127,7 @@ def meanings_in(
 
 def _referents(file: FileFacts, node: Node, name: str, resolver: Resolver) -> list[Found]:
     language, start = detect_language(file.path), node.start_byte
-    reader = language.reader(FileFacts(file.path, file.source))
-    reader.scope = file.scope_at(start)
+    reader = expression_reader(file.scope_at(start))
     place, parent = Environment(reader.scope, start), node.parent
     before = file.source[max(0, start - 80) : start].rstrip().decode(errors="ignore")
     if before.endswith((*language.accessors, "::")) and not before.endswith(".."):

@@ -36,16 +36,17 @@ class View:
 
     def __init__(self, store: Store, installed: Installed, live: FileFacts) -> None:
         store.parsed.trim()
+        installed.trim()
         self.live = live
         self.language = detect_language(live.path)
         self.sees_installed = self.sees_standard = True
-        installed.trim()
+        """Whether the files of packages, and of the standard library, may be read."""
         self.guessed_imports: set[tuple[str, str]] = set()
         """The specifiers, each with its importer, for which `module` gave a guess."""
         self._store = store
         self._installed = installed
         self._installed_bytes = 0
-        self._stored = store.indexes[detect_language(live.path).family]
+        self._stored = store.indexes[self.language.family]
         self._overlay = Index()
         self._live_listed = listed_definitions(live)
         self._overlay.add(Summary.of(live.path, summary_columns(live, self._live_listed)))
