@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node, Parser, Tree
 
+from repofill_index.changes import changed_span
 from repofill_index.languages.language import Language
 from repofill_index.languages.scanner import Scanner, literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
@@ -148,22 +149,11 @@ def _parse(language: Language, source: bytes, cursor: int, earlier: Parse | None
     if earlier is None:
         return Parse(source, parser.parse(source), cursor)
     old = earlier.source
-    start = _common_prefix(old, source)
-    kept = _common_prefix(old[start:][::-1], source[start:][::-1])
-    old_end, new_end = len(old) - kept, len(source) - kept
+    start, new_end, old_end = changed_span(old, source)
     tree = earlier.tree.copy()
     points = _point(old, start), _point(old, old_end), _point(source, new_end)
     tree.edit(start, old_end, new_end, *points)
     return Parse(source, parser.parse(source, tree), cursor)
-
-
-def _common_prefix(left: bytes, right: bytes) -> int:
-    """By bisection, since comparing slices is far quicker than a loop over bytes."""
-    low, high = 0, min(len(left), len(right))
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if left[low:middle] == right[low:middle] else (low, middle - 1)
-    return low
 
 
 def _point(source: bytes, position: int) -> tuple[int, int]:

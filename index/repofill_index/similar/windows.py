@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Postfix, Prefix
 
+from repofill_index.changes import changed_span
 from repofill_index.similar.bm25 import Integers
 from repofill_index.similar.tokens import LINE_END, Hashes, term_hashes
 
@@ -60,11 +60,9 @@ class TokenizedText(NamedTuple):
         old, offsets = self.source.text, self.source.offsets
         if text == old:
             return self
-        head = Prefix.similarity(old, text)
-        tail = min(Postfix.similarity(old, text), min(len(old), len(text)) - head)
-        first, last = (
-            offsets.searchsorted(np.array([head, len(old) - tail], np.int32), "right") - 1
-        ).tolist()
+        start, _, old_end = changed_span(old, text)
+        span = np.array([start, old_end], np.int32)
+        first, last = (offsets.searchsorted(span, "right") - 1).tolist()
         growth = len(text) - len(old)
         part = TokenizedText.of(text[offsets[first] : offsets[last + 1] - 1 + growth])
         starts = part.source.offsets[:-1] + offsets[first]
