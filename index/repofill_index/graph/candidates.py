@@ -291,7 +291,7 @@ class _Candidates:
                 self.choices.add_value(Value(each), Role.IMPORTED, each.name)
 
     def _variables(self) -> Iterator[str]:
-        """Locals and the module's variables, those mentioned nearest the cursor first."""
+        """Locals, and the module's variables that are mentioned. The innermost scope's first."""
         scope: Definition | None = self._place.scope
         while scope:
             names = [

@@ -45,33 +45,39 @@ class CursorContext:
     expectation: Expectation
 
 
+@dataclass(frozen=True, slots=True)
+class _LastReading:
+    split: Split
+    parse: Parse
+    cursor: CursorContext
+
+
 class LiveBuffer:
     """Keeps the last reading, which serves for as long as only the typed name changes."""
 
     def __init__(self) -> None:
-        self._last: tuple[str, Split, Parse, CursorContext] | None = None
+        self._path = self._text = self._redacted = ""
         self._syntax: SyntaxSnapshot | None = None
-        self._redacted = "", "", ""
+        self._last: _LastReading | None = None
 
     def read(self, path: str, language: Language, text: str, offset: int) -> CursorContext:
-        known = self._redacted[1:] if self._redacted[0] == path else ("", "")
-        self._redacted = path, text, redact_edited(text, path, *known)
-        self._syntax = SyntaxSnapshot(language, self._redacted[2], self._syntax)
+        if path != self._path:
+            self._path, self._text, self._redacted, self._last = path, "", "", None
+        self._redacted = redact_edited(text, path, self._text, self._redacted)
+        self._text = text
+        self._syntax = SyntaxSnapshot(language, self._redacted, self._syntax)
         split, is_code = split_code(self._syntax, offset)
         if is_code:
             typed = len(typed_name(split.before, len(split.before)))
             rest = _NAME_CHARACTERS.match(split.after)
             before = split.before[: len(split.before) - typed]
             split = Split(before, split.after[rest.end() if rest else 0 :])
-        earlier = None
-        if self._last and self._last[0] == path:
-            if self._last[1] == split:
-                return self._last[3]
-            earlier = self._last[2]
-        parse = parse_repaired(language, split, earlier)
+        if self._last and self._last.split == split:
+            return self._last.cursor
+        parse = parse_repaired(language, split, self._last.parse if self._last else None)
         is_access = is_code and follows_access(language, text, offset)
         cursor = _read(FileFacts(path, parse.source), parse, split.before, is_access)
-        self._last = path, split, parse, cursor
+        self._last = _LastReading(split, parse, cursor)
         return cursor
 
 

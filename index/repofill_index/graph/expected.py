@@ -31,18 +31,20 @@ class Expected:
     @cached_property
     def key_holders(self) -> list[Value]:
         """The classes and modules whose members' names belong here, with their bases."""
-        return [v for v in self._line if v.definition and v.definition.form not in CALLABLE_FORMS]
+        return [
+            v for v in self._key_lineage if v.definition and v.definition.form not in CALLABLE_FORMS
+        ]
 
     @cached_property
-    def _line(self) -> list[Value]:
+    def _key_lineage(self) -> list[Value]:
         resolver = self._resolver
         owners = resolver.unwrap(resolver.evaluate(self._expectation.keys_of, self._cursor.place))
         return [holder for owner in owners for holder, _ in resolver.names.lineage(owner)]
 
     def _keys(self) -> set[str]:
-        """None where a type that can't be read may add more, as a library's props do."""
+        """Empty where a type that can't be read may add more, as a library's props do."""
         is_open = self._resolver.view.language.objects_are_maps and any(
-            v.definition is None and v.label != last_name(LITERAL) for v in self._line
+            v.definition is None and v.label != last_name(LITERAL) for v in self._key_lineage
         )
         return set() if is_open else {k for each in self.key_holders for k in self.keys_in(each)}
 
@@ -72,7 +74,7 @@ class Expected:
         return names - self._expectation.written
 
     def names(self, is_in_string: bool) -> set[str]:
-        """Where little else can be written, and otherwise none."""
+        """The keys, keywords or strings that belong here. Empty where much else could come."""
         if is_in_string:
             return self._keys() | {string for value in self.values for string in value.strings}
         if self._expectation.is_case_label:

@@ -121,7 +121,7 @@ class Graph:
         assert style is not None
         with self._store.lock:
             speller = ImportSpeller(self._resolver_for(file), style, scope, text, row)
-            new = Origins(speller, name).clear_one()
+            new = Origins(speller, name).clear_import()
         return speller.section.with_import(new) if new else None
 
     def declared_at(self, path: str, text: str, line: int, name: str) -> list[Declared]:

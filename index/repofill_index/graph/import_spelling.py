@@ -37,8 +37,9 @@ class Vote(NamedTuple):
 
     @property
     def source(self) -> object:
+        """Equal for the votes that are for one thing, however each of them spells it."""
         written = self.imported.module.removeprefix("node:"), self.imported.member
-        return self.target if self.holder and self.target else self.holder or written
+        return (self.target or self.holder) if self.holder else written
 
 
 class _SpelledImport(NamedTuple):
@@ -57,7 +58,8 @@ class ImportSpeller:
         inner = scope.enclosing((Form.MODULE,)) if self._view.language.has_bare_modules else None
         self.scope = inner or scope.file.module
         self._packages: dict[Definition, str] = {}
-        self._path, self._view.sees_installed = scope.file.path, False
+        self._path = scope.file.path
+        self._view.sees_installed = False
         placed = statements_in(self.scope, style, text, row)
         self._holders = {each.module: self._named(each.module) for each, _ in placed}
         owned = [

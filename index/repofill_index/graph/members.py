@@ -41,8 +41,9 @@ def _may_be_new_field(cursor: CursorContext) -> bool:
     source, position = cursor.file.source, cursor.place.position
     line = source[source.rfind(b"\n", 0, position) + 1 : position]
     is_target = re.fullmatch(rb"[\s(]*(?:[\w.]+, *)*\w+\.", line) or line.endswith(b"as self.")
-    is_own = cursor.receiver_text in (detect_language(cursor.file.path).this, "cls")
-    return detect_language(cursor.file.path).is_dynamic and is_own and bool(is_target)
+    language = detect_language(cursor.file.path)
+    is_own = cursor.receiver_text in (language.this, "cls")
+    return language.is_dynamic and is_own and bool(is_target)
 
 
 def _names_of(value: Value, resolver: Resolver) -> set[str]:

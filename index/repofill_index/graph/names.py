@@ -212,9 +212,9 @@ class Names:
         visible = [each for each in alive if each.visible_from <= at]
         if self._language.is_dynamic:
             # Any assignment in the same block may be the one that ran; the latest is likeliest.
-            earlier = visible[::-1]
-            ordered = earlier + [each for each in alive if each.visible_from > at]
-            ordered = earlier if earlier and earlier[0].form is Form.IMPORT else ordered
+            ordered = visible[::-1]
+            if not ordered or ordered[0].form is not Form.IMPORT:
+                ordered += [each for each in alive if each.visible_from > at]
             return [e for e in ordered if e.visible_to == ordered[0].visible_to][:MAX_NAMESAKES]
         return visible[-1:] if scope.form in CALLABLE_FORMS else visible[:MAX_NAMESAKES]
 

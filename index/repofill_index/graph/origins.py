@@ -40,7 +40,8 @@ class Origins:
         chain = word_pattern(name) + r"(?:\.\w+)+"
         self._chains = re.findall(chain, source.decode(errors="ignore"))
 
-    def clear_one(self) -> Import | None:
+    def clear_import(self) -> Import | None:
+        """None unless one source has `CLEAR_SHARE` of the votes."""
         votes = list(filter(self._fits, self._imports_elsewhere()))
         votes += filter(self._fits, [*self._definitions(), *(() if votes else self._standard())])
         totals: defaultdict[object, float] = defaultdict(float)
@@ -85,7 +86,7 @@ class Origins:
                 yield Vote(written, weight, holder, None if is_guess else target, each.file.path)
 
     def _definitions(self) -> Iterator[Vote]:
-        view, path, name = self._view, self._path, self._name
+        view, path, name, language = self._view, self._path, self._name, self._view.language
         if self._style.imports_modules_alone:
             for folder in view.folders_named(name):
                 if package := view.namespace(folder):
@@ -98,10 +99,10 @@ class Origins:
         stubs = [each for each in named if each.parent and not each.parent.parent]
         for each in view.nearest(stubs, path, MAX_VOTERS):
             # In Python, a module's own variables look the same as those that it means to share.
-            is_own = each.form is Form.VARIABLE and name.islower() and view.language.package_file
+            is_own = each.form is Form.VARIABLE and name.islower() and language.package_file
             if not (is_own or any(stub.file.path == each.file.path for stub in defaults)):
                 yield from self._definition(each)
-        for file in view.files_named(f"{name}.py") if view.language.package_file else ():
+        for file in view.files_named(name + language.suffixes[0]) if language.package_file else ():
             module = view.module_at(file) if dirname(file) and file != path else None
             if module and (package := view.module(".", module.file)):
                 yield self._vote(Import("", name, name), package, module, file)

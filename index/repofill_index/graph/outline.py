@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
 
+Origin = Literal["project", "package", "standard library"]
+
 
 class Role(Enum):
     """How a definition bears on the cursor, the most direct first."""
@@ -58,7 +60,7 @@ class Outline:
     """Why it is here, for people: "the type of `cart`"."""
     via: tuple[str, ...]
     """The expressions by which the code at the cursor can reach it: `cart`, `self.cart`, `Cart`."""
-    origin: Literal["project", "package", "standard library"] = "project"
+    origin: Origin = "project"
     is_certain: bool = True
     """False where the type was guessed from a name."""
     depth: int = 0

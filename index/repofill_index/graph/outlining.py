@@ -4,11 +4,12 @@ from heapq import nlargest
 
 from repofill_index.graph.choices import OutlineChoice
 from repofill_index.graph.installed import readable_path
-from repofill_index.graph.outline import Entry, Outline, Role
+from repofill_index.graph.outline import Entry, Origin, Outline, Role
 from repofill_index.graph.render import declaration, frame, with_strings
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Found
+from repofill_index.graph.view import View
 from repofill_index.languages.facts import (
     CALLABLE_FORMS,
     CLASS_FORMS,
@@ -53,14 +54,16 @@ def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
         choice.role,
         choice.reason,
         tuple(dict.fromkeys(choice.via)),
-        "standard library"
-        if resolver.view.is_standard(path)
-        else "package"
-        if is_installed(path)
-        else "project",
+        _origin_of(path, resolver.view),
         choice.is_certain,
         choice.depth,
     )
+
+
+def _origin_of(path: str, view: View) -> Origin:
+    if view.is_standard(path):
+        return "standard library"
+    return "package" if is_installed(path) else "project"
 
 
 def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[Entry, ...]:
@@ -73,26 +76,12 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
     kept = uses.keys() if len(uses) <= limit else set(nlargest(limit, uses, key=uses.__getitem__))
     entries = []
     for name, count in uses.items():
-        is_import = choice.role is Role.OWN and members[name][0].form is Form.IMPORT
-        shown = (
-            _shown(members[name], shows_private, resolver)
-            if name in kept and not is_import
-            else None
-        )
-        if is_import:
+        if choice.role is Role.OWN and members[name][0].form is Form.IMPORT:
             entries.append(Entry(name, "", "", count))
-        if not shown:
-            continue
-        whole, brief = declaration(shown[0])
-        has_overloads = view.language.has_overloads and not is_installed(shown[0].file.path)
-        if len(shown) > 1 and shown[-1].form in CALLABLE_FORMS and has_overloads:
-            overloads = [declaration(each) for each in shown[:MAX_OVERLOADS]]
-            whole = "\n".join(dict.fromkeys(text for text, _ in overloads))
-            brief = min((text for _, text in overloads), key=len)
-        if shown[0].name != name:
-            whole, brief = (text.replace(shown[0].name, name, 1) for text in (whole, brief))
-        whole = margin + whole.replace("\n", f"\n{margin}")
-        entries.append(Entry(name, whole, margin + brief, count))
+        elif name in kept and (shown := _shown(members[name], shows_private, resolver)):
+            whole, brief = _declaration_as(name, shown, view)
+            whole = margin + whole.replace("\n", f"\n{margin}")
+            entries.append(Entry(name, whole, margin + brief, count))
     entries += [Entry(name, "", "", view.uses(name)) for name in choice.names if name not in uses]
     if owner is owner.file.module and choice.role not in (Role.RELATED, Role.OWN):
         listed = {entry.name for entry in entries}
@@ -101,6 +90,18 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
                 line = f"from . import {name}"
                 entries.append(Entry(name, line, line, view.uses(name)))
     return tuple(entries)
+
+
+def _declaration_as(name: str, shown: list[Definition], view: View) -> tuple[str, str]:
+    """Whole and brief, with its overloads, and under the name that a re-export may give it."""
+    first = shown[0]
+    whole, brief = declaration(first)
+    has_overloads = view.language.has_overloads and not is_installed(first.file.path)
+    if len(shown) > 1 and shown[-1].form in CALLABLE_FORMS and has_overloads:
+        overloads = [declaration(each) for each in shown[:MAX_OVERLOADS]]
+        whole = "\n".join(dict.fromkeys(text for text, _ in overloads))
+        brief = min((text for _, text in overloads), key=len)
+    return whole.replace(first.name, name, 1), brief.replace(first.name, name, 1)
 
 
 def _shown(named: list[Definition], shows_private: bool, resolver: Resolver) -> list[Definition]:

@@ -86,8 +86,7 @@ def _tidy(definition: Definition) -> str:
 
 
 def _is_in_type(definition: Definition, before: str) -> bool:
-    is_alias = definition.form is Form.ALIAS
-    return is_alias or bool(_IN_TYPE.search(before))
+    return definition.form is Form.ALIAS or bool(_IN_TYPE.search(before))
 
 
 def _documentation(definition: Definition) -> str:

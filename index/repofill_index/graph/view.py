@@ -211,7 +211,7 @@ class View:
         return self._read_installed(path) if self._may_read(path) else None
 
     def _read_package(self, folder: str) -> None:
-        """All of its files or none, since a part would hide members."""
+        """The byte limit never stops it halfway, since that would hide members."""
         names = filter(self.language.is_in_package, sorted(self.folder_entries(folder)))
         paths = [join(folder, name) for name in names][:MAX_PACKAGE_FILES]
         for path in paths if paths and self._may_read(paths[0]) else ():
