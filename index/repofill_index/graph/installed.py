@@ -9,9 +9,9 @@ from glob import escape, glob
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from repofill_index.graph.index import Index
 from repofill_index.graph.reading import read_file
 from repofill_index.graph.summary import Summary, listed_definitions, summary_columns
+from repofill_index.graph.summary_index import SummaryIndex
 from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.locating import Libraries, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
@@ -44,7 +44,7 @@ class LibraryFile(NamedTuple):
 
 class Installed:
     def __init__(self, policy: Policy) -> None:
-        self.indexes: defaultdict[str, Index] = defaultdict(Index)
+        self.indexes: defaultdict[str, SummaryIndex] = defaultdict(SummaryIndex)
         """Of the files that have been read, by family."""
         self._policy = policy
         self._root = policy.root

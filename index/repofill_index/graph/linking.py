@@ -86,8 +86,8 @@ def _structure(file: FileFacts, resolver: Resolver) -> Iterator[Link]:
         if definition.form in CLASS_FORMS:
             for base in names.bases(Value(definition, True)):
                 if base.definition:
-                    heir = _owner(definition, resolver)
-                    yield base.definition, EdgeKind.BASE_CLASS_OF, heir, start
+                    subclass = _owner(definition, resolver)
+                    yield base.definition, EdgeKind.BASE_CLASS_OF, subclass, start
         elif definition.form in CALLABLE_FORMS and parent.form in CLASS_FORMS:
             for holder in dict.fromkeys((parent, _owner(parent, resolver))):
                 for base in names.bases(Value(holder, True)):

@@ -16,7 +16,7 @@ from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
 
 # With more subclasses than this, their members are too many to say anything.
-MAX_HEIRS = 40
+MAX_SUBCLASSES = 40
 
 
 def members_for(cursor: CursorContext, resolver: Resolver, typed: str) -> Members | None:
@@ -90,15 +90,15 @@ def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set
         return names
     # The object may be of any subclass, and anyone who holds it may assign to it.
     family = _owners(value, resolver)
-    stubs = _heirs(definition, resolver)
-    if len(stubs) > MAX_HEIRS:
+    stubs = _subclasses(definition, resolver)
+    if len(stubs) > MAX_SUBCLASSES:
         return None
-    heirs = list(map(resolver.view.definition, stubs))
-    for heir in heirs:
-        if not _is_closed(Value(heir, True), resolver):
+    subclasses = list(map(resolver.view.definition, stubs))
+    for subclass in subclasses:
+        if not _is_closed(Value(subclass, True), resolver):
             return None
-        names |= _names_of(Value(heir, True), resolver)
-    marks = {owner.name for owner in family + heirs}
+        names |= _names_of(Value(subclass, True), resolver)
+    marks = {owner.name for owner in family + subclasses}
     marks.add(last_name(cursor.receiver) + ".")
     marks -= {".", "self.", "cls.", ""}
     names |= cursor.file.patches
@@ -121,20 +121,19 @@ def _is_closed(value: Value, resolver: Resolver) -> bool:
     return not (spans_folder and resolver.view.has_skipped_neighbours(owners[0].file))
 
 
-def _heirs(definition: Definition, resolver: Resolver) -> list[Stub]:
+def _subclasses(definition: Definition, resolver: Resolver) -> list[Stub]:
     """Matched by name alone, since one too many only lengthens the list."""
     view, itself = resolver.view, (definition.file.path, definition.start, definition.name)
-    heirs: dict[Stub, None] = {}
+    subclasses: dict[Stub, None] = {}
     ancestors = [definition.name]
     for ancestor in ancestors:
-        if len(heirs) > MAX_HEIRS:
+        if len(subclasses) > MAX_SUBCLASSES:
             break
-        for name in {
-            ancestor,
-            *(rename.name for rename in view.stubs(SummaryTable.RENAMES, ancestor)),
-        }:
-            for heir in view.stubs(SummaryTable.HEIRS, name):
-                if heir not in heirs and (heir.file.path, heir.start, heir.name) != itself:
-                    heirs[heir] = None
-                    ancestors.append(heir.name)
-    return list(heirs)
+        renames = view.stubs(SummaryTable.RENAMES, ancestor)
+        for name in {ancestor, *(rename.name for rename in renames)}:
+            for subclass in view.stubs(SummaryTable.SUBCLASSES, name):
+                is_itself = (subclass.file.path, subclass.start, subclass.name) == itself
+                if subclass not in subclasses and not is_itself:
+                    subclasses[subclass] = None
+                    ancestors.append(subclass.name)
+    return list(subclasses)

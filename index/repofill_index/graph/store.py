@@ -8,8 +8,8 @@ from threading import RLock
 from typing import Any
 
 from repofill_index.cache import Cache
-from repofill_index.graph.index import Index
 from repofill_index.graph.parsed import ParsedFile, ParsedFiles
+from repofill_index.graph.summary_index import SummaryIndex
 from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.registry import parsed_language
 
@@ -25,7 +25,7 @@ class Store:
         self.folder_entries: dict[str, set[str]] = {}
         self.files_by_name: dict[str, set[str]] = {}
         self.folders_by_name: dict[str, set[str]] = {}
-        self.indexes: defaultdict[str, Index] = defaultdict(Index)
+        self.indexes: defaultdict[str, SummaryIndex] = defaultdict(SummaryIndex)
         self.configs: dict[str, dict[Callable[[str], Any], Any]] = {}
         self.pending: dict[str, int] = {}
         """Paths to parse, each with a ticket that tells a parse whether it is still current."""

@@ -22,7 +22,7 @@ class SummaryTable(IntEnum):
     """The scopes that add to a namespace."""
     EXTENSIONS = auto()
     """By the last name of the type that they extend."""
-    HEIRS = auto()
+    SUBCLASSES = auto()
     """Classes, by the last name of each base."""
     CLASS_ENDINGS = auto()
     """Classes, by the last word of their names in lower case."""
@@ -147,7 +147,7 @@ def _rows(file: FileFacts) -> Iterator[tuple[SummaryTable, str, Definition]]:
             if form is Form.CLASS:
                 yield SummaryTable.CLASS_ENDINGS, last_word(definition.name), definition
                 for base in definition.bases:
-                    yield SummaryTable.HEIRS, last_name(base), definition
+                    yield SummaryTable.SUBCLASSES, last_name(base), definition
 
 
 def _namespaces(file: FileFacts) -> Iterator[str]:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator
 from posixpath import dirname, join
 from typing import TypeVar
 
-from repofill_index.graph.index import Index
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.parsed import ParsedFile
 from repofill_index.graph.reading import read_file
@@ -17,6 +16,7 @@ from repofill_index.graph.summary import (
     qualified,
     summary_columns,
 )
+from repofill_index.graph.summary_index import SummaryIndex
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.locating import Guess, Libraries, Namespace, distance, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
@@ -47,7 +47,7 @@ class View:
         self._installed = installed
         self._installed_bytes = 0
         self._stored = store.indexes[self.language.family]
-        self._overlay = Index()
+        self._overlay = SummaryIndex()
         self._live_listed = listed_definitions(live)
         self._overlay.add(Summary.of(live.path, summary_columns(live, self._live_listed)))
         self._files: dict[str, FileFacts | None] = {live.path: live}

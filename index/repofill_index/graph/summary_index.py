@@ -7,7 +7,7 @@ from typing import Any
 from repofill_index.graph.summary import Stub, Summary, SummaryTable
 
 
-class Index:
+class SummaryIndex:
     def __init__(self) -> None:
         self.files: dict[str, Summary] = {}
         self.uses: Counter[str] = Counter()
