@@ -19,7 +19,7 @@ from repofill.model.worker.native import NativeModel
 from repofill.model.worker.vocabulary import Vocabulary
 from repofill_index.ngram.index import NgramView
 from repofill_index.ngram.predictor import Predictor
-from repofill_index.ngram.surroundings import choose_files, survey
+from repofill_index.ngram.surroundings import choose_files, surroundings_at
 
 _SCORED_TOKENS = 44
 
@@ -81,7 +81,7 @@ def _trials(
             assert logits is not None
             chances = np.exp(logits[vocabulary.order] - logits.max())
             chances /= chances.sum()
-            around = survey(others, text + passage.after, len(text), around)
+            around = surroundings_at(others, text + passage.after, len(text), around)
             found = Predictor(around, text + passage.after, len(text)).predict()
             place, guesses = vocabulary.places[token], []
             for word, probability, _ in found:

@@ -12,10 +12,10 @@ from benchmarks.keys.passages import Passage, indexed_passages
 from benchmarks.options import EXISTING
 from repofill_index.ngram.evidence import CANDIDATES, Floats
 from repofill_index.ngram.index import NgramIndex, NgramView
-from repofill_index.ngram.lexicon import can_grow, split
 from repofill_index.ngram.predictor import Predictor
 from repofill_index.ngram.scorer import WEIGHTS_FILE
-from repofill_index.ngram.surroundings import choose_files, survey
+from repofill_index.ngram.surroundings import choose_files, surroundings_at
+from repofill_index.ngram.word_parts import can_grow, split
 
 _HIDDEN = (96, 48)
 _BATCH, _EPOCHS, _RATE, _DECAY = 256, 10, 0.003, 0.02
@@ -50,7 +50,7 @@ def _examples(view: NgramView, passage: Passage, chance: random.Random) -> Itera
     others, around, done = choose_files(view, passage.path, (), {}, (), None), None, ""
     for part in split(passage.text):
         text = before + done
-        around = survey(others, text + after, len(text), around)
+        around = surroundings_at(others, text + after, len(text), around)
         predictor = Predictor(around, text + after, len(text))
         sizes = {0, chance.choice([1, chance.randint(1, len(part))])} if can_grow(part) else {0}
         for size in sizes:

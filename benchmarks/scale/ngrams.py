@@ -12,7 +12,7 @@ import click
 from benchmarks.options import EXISTING
 from repofill_index.ngram.index import NgramIndex
 from repofill_index.ngram.predictor import Predictor
-from repofill_index.ngram.surroundings import choose_files, survey
+from repofill_index.ngram.surroundings import choose_files, surroundings_at
 
 _COPIES = 10
 _FILES, _KEYS = 30, 30
@@ -44,7 +44,7 @@ def _seconds_a_query(texts: Mapping[str, str], paths: list[str]) -> float:
         text, around, started = texts[path], None, time.perf_counter()
         others = choose_files(index.view, path, (), {}, (), None)
         for offset in range(len(text) // 2, len(text) // 2 + _KEYS):
-            around = survey(others, text[:offset], offset, around)
+            around = surroundings_at(others, text[:offset], offset, around)
             Predictor(around, text[:offset], offset).predict()
         means.append((time.perf_counter() - started) / _KEYS)
     return statistics.median(means)

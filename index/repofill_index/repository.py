@@ -11,7 +11,7 @@ from repofill_index.graph.graph import Graph
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.languages.locating import is_installed, nearest_first
 from repofill_index.ngram.predictor import Predictor
-from repofill_index.ngram.surroundings import Surroundings, choose_files, survey
+from repofill_index.ngram.surroundings import Surroundings, choose_files, surroundings_at
 from repofill_index.references import ReferencePaths
 from repofill_index.similar.encoder import Encoder
 from repofill_index.similar.functions import FunctionIndex, Hit
@@ -129,7 +129,7 @@ class Repository:
             borrowed |= {each.path: self.text(each.path) or "" for each in paths.renamed(found)}
         view, dropped = self._catalog.ngrams.view, self._buffers.dropped
         others = choose_files(view, path, recent, borrowed, dropped, old.others if old else None)
-        return Predictor(survey(others, text, offset, old), text, offset)
+        return Predictor(surroundings_at(others, text, offset, old), text, offset)
 
     def functions_like(
         self, encoder: Encoder, query: str, on_progress: Progress | None = None

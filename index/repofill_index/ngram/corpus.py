@@ -1,4 +1,7 @@
-"""Token arrays, and finding the places in them that follow a context like the cursor's."""
+"""Token arrays, and finding the places in them that follow a context like the cursor's.
+
+A place is an index into such an array.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -8,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from repofill_index.ngram.lexicon import FORM_BITS, HEAD_BYTES, Tokens, head_of
+from repofill_index.ngram.word_parts import FORM_BITS, HEAD_BYTES, Tokens, head_of
 
 Places = NDArray[np.int64]
 
@@ -19,7 +22,7 @@ PADDING = np.zeros(CONTEXT, np.int32)
 _KEY_BITS = (16, 10, 8, 6, 5, 4, 3, 3, 2, 2, 2, 2)
 _KEY_MASKS = np.array([(1 << bits) - 1 for bits in _KEY_BITS])
 _KEY_SHIFTS = sum(_KEY_BITS) - np.cumsum(_KEY_BITS)
-# Only every so many keys are kept.
+# Only every so many sort keys are kept, as fence posts to search among.
 _FENCE = 32
 # Places are sorted in parts of about this many, so that sorting takes little memory.
 _SORTED_AT_ONCE = 250_000
@@ -34,7 +37,7 @@ class WordStart:
 
     text: str
     heads: NDArray[np.int64]
-    """The lexicon's."""
+    """The first bytes of every word of the vocabulary, by its number."""
 
     def begins(self, heads: NDArray[np.int64]) -> NDArray[np.bool_]:
         shift = 8 * max(0, HEAD_BYTES - len(self.text.encode(errors="replace")))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from repofill_index.ngram.corpus import CONTEXT
-from repofill_index.ngram.lexicon import BLANK_LINE, FORM_BITS, FORM_MASK, NOTHING, Tokens
+from repofill_index.ngram.word_parts import BLANK_LINE, FORM_BITS, FORM_MASK, NOTHING, Tokens
 
 Floats = NDArray[np.float32]
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from repofill_index.ngram.evidence import Floats
-from repofill_index.ngram.lexicon import FORM_BITS, Tokens
+from repofill_index.ngram.word_parts import FORM_BITS, Tokens
 
 # A word that was used further up than this many tokens is no likelier for it.
 RECENT_TOKENS = 1_500
@@ -30,7 +30,7 @@ class WordCounts:
         return (np.maximum(np.log(self._total / seen) - _COMMON, 0) / 2).astype(np.float32)
 
 
-def describe(
+def token_features(
     tokens: Tokens, texts: Sequence[str], line: str, typed: str, recent: Tokens, counts: WordCounts
 ) -> Floats:
     """`line` is the cursor's, up to the word of which `typed` is the start."""

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Indel
 
 from repofill_index.languages.registry import is_code
 from repofill_index.ngram.corpus import SortedCorpus
-from repofill_index.ngram.lexicon import Tokens, WordParts
+from repofill_index.ngram.word_parts import Tokens, WordParts
 
 # About 200,000 lines, in 16 MB and a second. A larger repository's other files count when nearby.
 MAX_SORTED_TOKENS = 2_000_000
@@ -26,7 +26,7 @@ _NEARBY_FILES = 40
 class NgramView:
     """The index at one moment. Immutable."""
 
-    lexicon: WordParts
+    vocabulary: WordParts
     corpus: SortedCorpus
     texts: Mapping[str, str] = field(default_factory=dict)
     changed: tuple[str, ...] = ()
@@ -94,10 +94,10 @@ class NgramIndex:
                 continue
             tokens = view.sorted_files.get(path, self._encoded.get(path))
             if tokens is None:
-                tokens = self._encoded[path] = view.lexicon.encode_file(view.texts[path])
+                tokens = self._encoded[path] = view.vocabulary.encode_file(view.texts[path])
             files[path], room = tokens, room - len(tokens)
             if room < 0:
                 break
         texts, self._encoded = self.view.texts, {}
         changed = [p for p in self.view.changed if texts.get(p) is not view.texts.get(p)]
-        self.view = NgramView(view.lexicon, SortedCorpus(files), texts, tuple(changed))
+        self.view = NgramView(view.vocabulary, SortedCorpus(files), texts, tuple(changed))

@@ -7,8 +7,10 @@ import numpy as np
 
 from repofill_index.ngram.corpus import CONTEXT, PADDING, Corpus, Places, WordStart
 from repofill_index.ngram.evidence import Examples, Floats, weigh
-from repofill_index.ngram.features import RECENT_TOKENS, WordCounts, describe
-from repofill_index.ngram.lexicon import (
+from repofill_index.ngram.features import RECENT_TOKENS, WordCounts, token_features
+from repofill_index.ngram.scorer import load_scorer
+from repofill_index.ngram.surroundings import Surroundings
+from repofill_index.ngram.word_parts import (
     BLANK_LINE,
     CASE_MASK,
     FORM_BITS,
@@ -21,8 +23,6 @@ from repofill_index.ngram.lexicon import (
     split,
     word_and_form,
 )
-from repofill_index.ngram.scorer import load_scorer
-from repofill_index.ngram.surroundings import Surroundings
 
 # How many places are compared: in the open file, in nearby ones, and in the whole repository.
 _MOST_PLACES = (160, 100, 160)
@@ -56,12 +56,12 @@ class Predictor:
     def __init__(self, surroundings: Surroundings, text: str, offset: int) -> None:
         self.surroundings = around = surroundings
         self._others, corpus = around.others, around.others.view.corpus
-        self._lexicon = lexicon = around.others.view.lexicon
+        self._vocabulary = vocabulary = around.others.view.vocabulary
         parts = split(("" if around.anchor else "\n") + text[around.anchor : offset])
         line = around.above.text[around.above.text.rfind("\n") + 1 :]
         # The last part may yet grow, so it is no example of anything.
         self._typed = parts.pop()
-        since_anchor = lexicon.encode(parts, len(_margin(line)))
+        since_anchor = vocabulary.encode(parts, len(_margin(line)))
         self._line = (line + "".join(parts)).rpartition("\n")[2]
         self._before = np.concatenate([PADDING, around.above.tokens, since_anchor])
         sample = text[max(0, offset - _SAMPLED_CHARS) : offset + _SAMPLED_CHARS]
@@ -70,8 +70,9 @@ class Predictor:
         total = len(corpus.tokens) + len(self._file.tokens)
         self._counts = WordCounts(corpus.word_counts, np.bincount(self._file.words), total)
         size = total + len(self._others.nearby.tokens)
+        # Less the padding before each file, and after each of the three corpora.
         size -= CONTEXT * (len(corpus.paths) + len(self._others.nearby.paths) + 5)
-        self._trust = size**2 / (size**2 + _TINY_PROJECT_TOKENS**2)
+        self._scorer_share = size**2 / (size**2 + _TINY_PROJECT_TOKENS**2)
         self._known: dict[tuple[str, bool], list[Prediction]] = {}
 
     def predict(self, written: str = "", *, is_whole: bool = False) -> list[Prediction]:
@@ -80,7 +81,7 @@ class Predictor:
             options = self.options(written, is_whole=is_whole)
             scored = load_scorer().probabilities(options.features) if options.texts else []
             pairs = zip(scored, options.votes, strict=True)
-            chances = [votes + self._trust * (chance - votes) for chance, votes in pairs]
+            chances = [votes + self._scorer_share * (chance - votes) for chance, votes in pairs]
             found = []
             for text, chance, path in zip(options.texts, chances, options.paths, strict=True):
                 if text:
@@ -92,13 +93,13 @@ class Predictor:
         return self._known[written, is_whole]
 
     def options(self, written: str = "", *, is_whole: bool = False) -> Options:
-        lexicon, parts = self._lexicon, split(self._typed + written)
+        vocabulary, parts = self._vocabulary, split(self._typed + written)
         typed = "" if is_whole or not can_grow(parts[-1]) else parts.pop()
-        added = lexicon.encode(parts, len(_margin(self._line)))
+        added = vocabulary.encode(parts, len(_margin(self._line)))
         recent = np.concatenate([self._before[-RECENT_TOKENS:], added])
         context = recent[-CONTEXT:]
         word, form = word_and_form(typed) if typed.strip(" \t_") else ("", 0)
-        start = WordStart(word, lexicon.heads()) if word else None
+        start = WordStart(word, vocabulary.heads()) if word else None
         places = self._places(context >> FORM_BITS, start)
         examples = self._examples(places, typed)
         following = examples.windows[:, -1]
@@ -108,18 +109,18 @@ class Predictor:
             # White space or an underscore, which only some forms start with.
             is_led = following & FORM_MASK & ~CASE_MASK == SEPARATORS.get(typed, -1)
             is_word = following >> FORM_BITS > BLANK_LINE
-            following *= is_word & (is_led | (following == lexicon[typed]))
+            following *= is_word & (is_led | (following == vocabulary[typed]))
         kept = np.flatnonzero(following)
         if not len(kept):
             return Options([], [], np.empty((0, 0), np.float32), [])
         evidence = weigh(examples.take(kept), context, self._counts.rarities(context >> FORM_BITS))
         line = (self._line + "".join(parts)).rpartition("\n")[2]
-        texts = [lexicon.decode(t, _margin(line), self._unit) for t in evidence.tokens.tolist()]
-        own = describe(evidence.tokens, texts, line, typed, recent, self._counts)
-        fits = [place for place, text in enumerate(texts) if text.startswith(typed)]
+        texts = [vocabulary.decode(t, _margin(line), self._unit) for t in evidence.tokens.tolist()]
+        own = token_features(evidence.tokens, texts, line, typed, recent, self._counts)
+        fits = [row for row, text in enumerate(texts) if text.startswith(typed)]
         paths = self._paths(places, kept[evidence.examples[fits]])
         features = np.concatenate([evidence.features, own], axis=1)[fits]
-        added_texts = [texts[place][len(typed) :] for place in fits]
+        added_texts = [texts[row][len(typed) :] for row in fits]
         return Options(added_texts, paths, features, evidence.votes[fits].tolist())
 
     def _places(self, words: Tokens, start: WordStart | None) -> tuple[Places, Places, Places]:
@@ -145,7 +146,7 @@ class Predictor:
         ]
         if typed.strip():
             # The word may be whole already, even if no example has it.
-            windows.append(np.array([[*PADDING, self._lexicon[typed]]], np.int32))
+            windows.append(np.array([[*PADDING, self._vocabulary[typed]]], np.int32))
             distances.append(np.array([9.0]))
         sources = np.arange(len(windows)).repeat(list(map(len, windows))).clip(max=2)
         return Examples(np.concatenate(windows), sources, np.concatenate(distances))
@@ -155,8 +156,8 @@ class Predictor:
         rows = rows - len(own)
         for corpus, found in ((self._others.nearby, near), (self._others.view.corpus, far)):
             inside = np.flatnonzero((rows >= 0) & (rows < len(found)))
-            for place, number in zip(inside, corpus.file_numbers(found[rows[inside]]), strict=True):
-                paths[place] = corpus.paths[number]
+            for row, number in zip(inside, corpus.file_numbers(found[rows[inside]]), strict=True):
+                paths[row] = corpus.paths[number]
             rows = rows - len(found)
         return paths
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from repofill_index.ngram.corpus import Corpus
 from repofill_index.ngram.index import NgramView
-from repofill_index.ngram.lexicon import Tokens, WordParts, split
+from repofill_index.ngram.word_parts import Tokens, WordParts, split
 
 # About 1,500 lines on each side.
 _REACH_CHARS = 60_000
@@ -63,27 +63,29 @@ def choose_files(
         return previous
     known = dict(view.sorted_files)
     wanted = {**borrowed, **{other: view.texts[other] for other in view.nearby(path, recent)}}
-    if previous and previous.view.lexicon is view.lexicon:
+    if previous and previous.view.vocabulary is view.vocabulary:
         known |= {p: t for p, t in previous.nearby.files() if previous.texts[p] is wanted.get(p)}
     files, room = {}, _NEARBY_TOKENS
     for other, text in wanted.items():
         if room > 0 and other != path and other not in withheld:
             if other not in known:
                 start = text[: _CHARS_A_TOKEN * _NEARBY_TOKENS_A_FILE]
-                known[other] = view.lexicon.encode_file(start)
+                known[other] = view.vocabulary.encode_file(start)
             files[other] = known[other][:_NEARBY_TOKENS_A_FILE]
             room -= len(files[other])
     return OtherFiles(view, chosen_by, Corpus(files), wanted, view.is_current({path, *withheld}))
 
 
-def survey(others: OtherFiles, text: str, offset: int, old: Surroundings | None) -> Surroundings:
+def surroundings_at(
+    others: OtherFiles, text: str, offset: int, old: Surroundings | None
+) -> Surroundings:
     """`old` only saves time."""
-    lexicon = others.view.lexicon
-    if old and old.others.view.lexicon is not lexicon:
+    vocabulary = others.view.vocabulary
+    if old and old.others.view.vocabulary is not vocabulary:
         old = None
     end = text.find("\n", offset)
     rest = text[end : end + _REACH_CHARS] if end >= 0 else ""
-    below = old.below if old and old.below.text == rest else _side(lexicon, end, rest)
+    below = old.below if old and old.below.text == rest else _side(vocabulary, end, rest)
     if (
         old
         and 0 < offset - old.anchor < _MAX_TYPED_CHARS
@@ -92,8 +94,8 @@ def survey(others: OtherFiles, text: str, offset: int, old: Surroundings | None)
         return Surroundings(others, old.above, below)
     end = max(0, text.rfind("\n", 0, offset), offset - _MAX_TYPED_CHARS // 2)
     start = max(0, end - _REACH_CHARS)
-    return Surroundings(others, _side(lexicon, start, text[start:end].rstrip()), below)
+    return Surroundings(others, _side(vocabulary, start, text[start:end].rstrip()), below)
 
 
-def _side(lexicon: WordParts, start: int, text: str) -> Side:
-    return Side(start, text, lexicon.encode(split(text)))
+def _side(vocabulary: WordParts, start: int, text: str) -> Side:
+    return Side(start, text, vocabulary.encode(split(text)))

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from repofill_index.ngram import index
 from repofill_index.ngram.corpus import CONTEXT, Corpus, SortedCorpus
 from repofill_index.ngram.index import NgramIndex
-from repofill_index.ngram.lexicon import FORM_BITS, WordParts, split
 from repofill_index.ngram.predictor import Predictor
-from repofill_index.ngram.surroundings import choose_files, survey
+from repofill_index.ngram.surroundings import choose_files, surroundings_at
+from repofill_index.ngram.word_parts import FORM_BITS, WordParts, split
 from tests.support.projects import SAMPLES
 
 TEXT = st.text("aB_1 \t\n(.é计¤\r\ud800", max_size=30)
@@ -31,7 +31,7 @@ def indexed(files, *, is_sorted=True):
 def predict(ngrams, text, path="main.py", withheld=(), after=""):
     others = choose_files(ngrams.view, path, (), {}, withheld, None)
     whole = text + after
-    return Predictor(survey(others, whole, len(text), None), whole, len(text)).predict()
+    return Predictor(surroundings_at(others, whole, len(text), None), whole, len(text)).predict()
 
 
 @given(TEXT)
@@ -41,9 +41,9 @@ def test_splitting_loses_nothing(text):
 
 @pytest.mark.parametrize("path", SAMPLES)
 def test_a_token_spells_its_part_again(path):
-    lexicon = WordParts()
+    vocabulary = WordParts()
     parts = [part for part in split(SAMPLES[path]) if part[0] != "\n"]
-    assert [lexicon.decode(token) for token in lexicon.encode(parts).tolist()] == parts
+    assert [vocabulary.decode(token) for token in vocabulary.encode(parts).tolist()] == parts
 
 
 @given(TEXT, TEXT, TEXT)
@@ -101,7 +101,7 @@ def test_typing_reuses_the_surroundings_and_gets_the_same():
     ngrams, text, around = indexed(SAMPLES), SAMPLES["stock.py"], None
     others = choose_files(ngrams.view, "new.py", (), {}, (), None)
     for offset in range(len(text) - 120, len(text)):
-        around = survey(others, text[:offset], offset, around)
+        around = surroundings_at(others, text[:offset], offset, around)
         found, fresh = (
             Predictor(around, text[:offset], offset).predict(),
             predict(ngrams, text[:offset], "new.py"),
