@@ -13,6 +13,7 @@ class OpenBuffers:
         self.dropped: frozenset[str] = frozenset()
         """Closed files whose buffers may still be indexed, and so must not be shown."""
         self.drops = 0
+        """How many files have been closed."""
         self._unsynced: dict[str, object] = {}
         """The files that have changed, each with a token for its last change."""
         self._lock = threading.Lock()

@@ -14,8 +14,9 @@ from repofill_index.ngram.predictor import Predictor
 from repofill_index.ngram.surroundings import Surroundings, choose_files, surroundings_at
 from repofill_index.references import ReferencePaths
 from repofill_index.similar.encoder import Encoder
+from repofill_index.similar.fragments import Fragment
 from repofill_index.similar.functions import FunctionIndex, Hit
-from repofill_index.similar.index import Fragment, OpenFile, SimilarIndex
+from repofill_index.similar.index import OpenFile, SimilarIndex
 from repofill_index.worker import IndexWorker
 from repofill_index.workspace.discovery import MAX_FILES
 from repofill_index.workspace.disk import MAX_TOTAL_BYTES
@@ -201,11 +202,9 @@ class Repository:
     def text(self, path: str) -> str | None:
         """The text as indexed, or as it will be. None for a skipped or missing file."""
         holder, own_path = self._holder_of(path)
-        return (
-            holder._indexer.text(own_path)
-            if not holder.policy.reason_against(Use.INDEX, own_path)
-            else None
-        )
+        if holder.policy.reason_against(Use.INDEX, own_path):
+            return None
+        return holder._indexer.text(own_path)
 
     def version(self, path: str) -> int | None:
         """Changes with the file's indexed text. None when it is not indexed."""

@@ -9,6 +9,7 @@ from repofill_index.ngram.predictor import Prediction, Predictor
 from repofill_index.ngram.surroundings import Surroundings
 from repofill_index.repository import IndexStatus, Repository
 from repofill_index.similar.encoder import HUB_NAME, EncoderError, load_encoder
+from repofill_index.similar.fragments import Fragment
 from repofill_index.similar.functions import Hit
-from repofill_index.similar.index import Fragment, OpenFile
+from repofill_index.similar.index import OpenFile
 from repofill_index.similar.tokens import terms

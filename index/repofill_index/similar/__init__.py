@@ -1,1 +1,1 @@
-"""Finds code like the code before the cursor: BM25 over sliding windows."""
+"""Finds code: like that before the cursor in `index.py`, and by meaning in `functions.py`."""

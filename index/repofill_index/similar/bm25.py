@@ -49,6 +49,7 @@ class Postings(NamedTuple):
     def joined(parts: Sequence["Postings"]) -> "Postings":
         """The rows of one or more parts, one part after another."""
         firsts = np.cumsum([0, *(len(part.lengths) for part in parts[:-1])], dtype=np.uint32)
+        # Adding an array, unlike a scalar, widens the narrow type that a part's rows have.
         rows = np.concatenate(
             [p.rows + first for p, first in zip(parts, firsts[:, None], strict=True)]
         )

@@ -31,7 +31,7 @@ MIN_COSINE = 0.15
 CHANCE_DEVIATION = 0.05
 
 
-class _Place(NamedTuple):
+class _IndexedFunction(NamedTuple):
     path: str
     start_line: int
     end_line: int
@@ -58,7 +58,7 @@ class FunctionIndex:
         self._encoder: Encoder | None = None
         self._files: Mapping[str, IndexedFile] = {}
         self._table: PassageTable
-        self._places: list[_Place] = []
+        self._functions: list[_IndexedFunction] = []
         """One for each row of the table."""
 
     def search(
@@ -71,23 +71,23 @@ class FunctionIndex:
         """Best first. `files` must not change afterwards."""
         with self._lock:
             self._update(files, encoder, on_progress)
-            table, places = self._table, self._places
+            table, functions = self._table, self._functions
         sought = Passage(query)
         both = table.scores(encoder, sought)
         scores = both.hybrid
         # About the greatest of that many normal draws.
-        by_chance = CHANCE_DEVIATION * math.sqrt(2 * math.log1p(len(places)))
+        by_chance = CHANCE_DEVIATION * math.sqrt(2 * math.log1p(len(functions)))
         if scores.max(initial=0) <= by_chance and not table.has_all_terms_in_a_row(sought):
             return
         if not asks_for_tests(sought):
-            is_test = np.array([place.is_test for place in places], np.bool_)
-            names = [place.name for place in places]
+            is_test = np.array([each.is_test for each in functions], np.bool_)
+            names = [each.name for each in functions]
             scores = with_tests_demoted(scores, is_test, names, table.postings)
         related = np.flatnonzero((both.lexical > 0) | (both.dense >= MIN_COSINE))
         ranked = related[np.argsort(-scores[related])]
         # The rows' order depends on the order of past edits, so it must not decide among equals.
         for score, rows in groupby(ranked, key=scores.__getitem__):
-            for path, start, end, name, _ in sorted(places[row] for row in rows):
+            for path, start, end, name, _ in sorted(functions[row] for row in rows):
                 yield Hit(path, name, start, end, float(score))
 
     def _update(
@@ -98,13 +98,13 @@ class FunctionIndex:
     ) -> None:
         is_first = encoder is not self._encoder
         if is_first:
-            self._files, self._places, self._table = {}, [], PassageTable.of(encoder, [])
+            self._files, self._functions, self._table = {}, [], PassageTable.of(encoder, [])
         unchanged = {path for path, file in self._files.items() if files.get(path) is file}
         changed = sorted(files.keys() - unchanged)
         if not changed and len(unchanged) == len(self._files):
             return
-        kept = [row for row, place in enumerate(self._places) if place.path in unchanged]
-        tables, places = [self._table.take(kept)], [self._places[row] for row in kept]
+        kept = [row for row, each in enumerate(self._functions) if each.path in unchanged]
+        tables, functions = [self._table.take(kept)], [self._functions[row] for row in kept]
         # The versions that a file goes through while it is edited are not worth keeping.
         cache = self._cache.reopened() if is_first else Cache()
         for done, path in enumerate(changed, start=1):
@@ -113,8 +113,8 @@ class FunctionIndex:
                 read = partial(_read, language, text, encoder)
                 spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)
                 is_test_file = bool(TEST_PATH.search(path))
-                places += [
-                    _Place(path, start, end, name, is_test_file or is_marked)
+                functions += [
+                    _IndexedFunction(path, start, end, name, is_test_file or is_marked)
                     for start, end, name, is_marked in spans
                 ]
                 tables.append(PassageTable.from_plain(columns))
@@ -122,7 +122,7 @@ class FunctionIndex:
                 on_progress(done, len(changed))
         cache.stop_writing()
         self._encoder, self._files = encoder, files
-        self._table, self._places = PassageTable.joined(tables), places
+        self._table, self._functions = PassageTable.joined(tables), functions
 
 
 def passage_of(owner: str, name: str, code: str) -> Passage:

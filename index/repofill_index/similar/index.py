@@ -13,8 +13,6 @@ from repofill_index.similar.segments import Segment, Statistics, merged
 from repofill_index.similar.tokens import hashes_of, term_hashes, terms
 from repofill_index.similar.windows import TokenizedText
 
-__all__ = ["Fragment", "OpenFile", "SimilarIndex"]
-
 # The kind of this index's entries in the cache.
 TERMS = "terms"
 # What is further from the cursor than this weighs next to nothing, and would only cost time.

@@ -91,6 +91,7 @@ class TokenizedText(NamedTuple):
         edges = edges - edges.clip(first, end)
         is_listed = np.ones(len(terms), np.bool_)
         if wanted is not None:
+            # By the low 16 bits of a hash, which is quicker than `isin` and lets a few others by.
             sieve = np.zeros(2**16, np.bool_)
             sieve[wanted.astype(np.uint16)] = True
             is_listed = sieve.take(terms.astype(np.uint16))
