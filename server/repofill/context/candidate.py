@@ -8,7 +8,7 @@ Kind = Literal["definition", "similar", "recent"]
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """A line of a window, or a member of a definition."""
+    """A line of an excerpt, or a member of a definition."""
 
     place: int
     """Parts are shown in this order. A part replaces an earlier one with the same place."""
@@ -41,7 +41,8 @@ class Candidate:
         parts = [placed[place] for place in sorted(placed)]
         lines = [part.text for part in parts if not part.is_name]
         if names := [part.text for part in parts if part.is_name]:
-            has_tail = parts[-1] is self.parts[1 % len(self.parts)] and not parts[-1].share
+            # The names go above a definition's closing line, which alone has no share.
+            has_tail = not parts[-1].share
             lines.insert(len(lines) - has_tail, self.names_lead + ", ".join(names))
         return "\n".join(lines)
 

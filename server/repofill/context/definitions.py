@@ -75,10 +75,10 @@ def definition_candidates(
         groups[(outline.role, outline.via[:1]) if outline.entries else number].append(outline)
     scores = _scores(list(groups.values()), window, query)
     for group, score in zip(groups.values(), scores, strict=True):
-        yield from _sharing(group, score, window, clues)
+        yield from _group_candidates(group, score, window, clues)
 
 
-def _sharing(
+def _group_candidates(
     group: list[Outline], score: float, window: Window, clues: "_Clues"
 ) -> Iterator[Candidate]:
     """A type's outlines, and those of its bases, share one score by their members' weights."""
@@ -167,13 +167,13 @@ class _Clues:
 
     def weigh(self, entry: Entry, role: Role) -> float:
         name = entry.name
-        weight = 1 + math.log1p(entry.uses)
-        weight *= 1 + _WORDS_FACTOR * self.query.explains(name)
-        weight *= 1 + _SIMILAR_CODE_FACTOR * self.in_similar_code.get(name, 0.0)
+        by_words = 1 + _WORDS_FACTOR * self.query.explains(name)
+        in_similar_code = self.in_similar_code.get(name, 0.0)
         if role is Role.OWN:
-            weight = 1 + _WORDS_FACTOR * self.query.explains(name)
-            weight *= 1 + _SIMILAR_CODE_FACTOR / 2 * self.in_similar_code.get(name, 0.0)
+            weight = by_words * (1 + _SIMILAR_CODE_FACTOR / 2 * in_similar_code)
             return weight * math.pow(_UNUSED_COUNT + self.in_file[name], _COUNT_EXPONENT)
+        weight = (1 + math.log1p(entry.uses)) * by_words
+        weight *= 1 + _SIMILAR_CODE_FACTOR * in_similar_code
         if role is not Role.RECEIVER:
             weight *= 1 + _IN_FILE_FACTOR * math.log1p(self.in_file[name])
         weight *= _METHOD_FACTOR if "(" in entry.brief else 1
@@ -196,16 +196,17 @@ def _members(weights: dict[Entry, float], names_factor: float) -> list[Part]:
     total, has_names = sum(weights.values()), len(weights) > _FEW_MEMBERS
     ranked: list[tuple[float, Part]] = []
     for place, (entry, weight) in enumerate(weights.items()):
-        name = 1.0 if not entry.brief else _NAME_SHARE if has_names else 0.0
-        detail = _DETAIL_SHARE if entry.text != entry.brief else 0.0
+        name_share = 1.0 if not entry.brief else _NAME_SHARE if has_names else 0.0
+        detail_share = _DETAIL_SHARE if entry.text != entry.brief else 0.0
         forms = (
-            (entry.name, name * names_factor),
-            (entry.brief, 1 - name - detail),
-            (entry.text, detail),
+            (entry.name, name_share * names_factor, True),
+            (entry.brief, 1 - name_share - detail_share, False),
+            (entry.text, detail_share, False),
         )
-        density, length = math.inf, -2
-        for form, (text, portion) in enumerate(forms):
+        # A form ranks by its share for each character that it adds, and never above a shorter one.
+        density, length = math.inf, -len(", ")
+        for text, portion, is_name in forms:
             if share := portion * weight / total:
                 density, length = min(density, share / max(1, len(text) - length)), len(text)
-                ranked.append((density, Part(place, text, share, is_name=not form)))
+                ranked.append((density, Part(place, text, share, is_name)))
     return [part for _, part in sorted(ranked, key=lambda pair: -pair[0])]

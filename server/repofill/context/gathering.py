@@ -14,8 +14,9 @@ from repofill_index.api.repository import OpenFile, Repository, Role
 
 _MATCHES = 12
 # Until a file has so many lines, it has too few to find similar code by.
-_STARTING_LINES, _SHOWN_SIBLINGS = 8, 2
-# A window with more than this share of its lines shown elsewhere is a duplicate.
+_STARTING_LINES = 8
+_SHOWN_SIBLINGS = 2
+# An excerpt with more than this share of its lines shown elsewhere is a duplicate.
 _MAX_REPEATED_SHARE = 0.8
 
 
@@ -35,28 +36,27 @@ def gather(
     query = Query(cursor, repository.similar.rarity, draft)
     current = OpenFile(cursor.path, cursor.text, window.lines)
     matches = repository.fragments_like(query.text, _MATCHES, current)
-    windows = list(similar_candidates(matches, query))
-    for place in recent:
-        if place.path != cursor.path and (text := repository.text(place.path)):
-            windows.append(recent_candidate(place.path, text, place.line, query))
+    excerpts = list(similar_candidates(matches, query))
+    for visit in recent:
+        if visit.path != cursor.path and (text := repository.text(visit.path)):
+            excerpts.append(recent_candidate(visit.path, text, visit.line, query))
     if is_new_file(cursor) and len(query.above) < _STARTING_LINES:
         siblings = list(siblings_of(repository, cursor).items())[:_SHOWN_SIBLINGS]
-        windows += [
+        excerpts += [
             sibling_candidate(path, text, query)
             for path, text in siblings
             if f"\n{cursor.head}" in f"\n{text}"
         ]
     outlines = repository.graph.outlines_at(cursor.path, cursor.text, cursor.offset)
     definitions = list(definition_candidates(outlines, window, query, matches))
-    if not any(
-        each.role is Role.RECEIVER and each.is_certain and each.entries for each in outlines
-    ):
+    receivers = (each for each in outlines if each.role is Role.RECEIVER)
+    if not any(each.is_certain and each.entries for each in receivers):
         definitions += usage_candidates(repository, cursor.path, query)
-    return [*definitions, *_distinct(windows, window)]
+    return [*definitions, *_distinct(excerpts, window)]
 
 
 def _distinct(candidates: list[Candidate], window: Window) -> Iterator[Candidate]:
-    """Of windows that overlap, or are copies of each other, the best stays."""
+    """Of excerpts that overlap, or are copies of each other, the best stays."""
     shown = [{line.strip() for line in window.text.split("\n")}]
     kept: list[Candidate] = []
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from textwrap import dedent
+from typing import NamedTuple
 
 from repofill.context.budget import TokenCounter, estimate_tokens
 from repofill.context.candidate import Candidate, Snippet
@@ -15,11 +16,22 @@ _MIN_WORTH_PER_TOKEN = 0.00008
 _PLANNING_ROUNDS = 3
 _CLOSE_ENOUGH_TOKENS = 8
 _HEADER_TOKENS = 3
-# A definition that is needed so surely stands near the cursor, even if a window has it too.
+# An offer stops growing once more parts than this have failed to make it better.
+_LOOKAHEAD_PARTS = 2
+# A definition that is needed so surely stands near the cursor, even if an excerpt has it too.
 _KEPT_SCORE = 0.6
 
 # A candidate's index, and the number of its parts that are now taken.
 _Pick = tuple[int, int]
+
+
+class _Offer(NamedTuple):
+    """To take a candidate's parts up to the first `parts`. The best offer sorts first."""
+
+    negated_worth_per_token: float
+    candidate: int
+    parts: int
+    tokens: int
 
 
 def pack(candidates: Sequence[Candidate], budget: int, counter: TokenCounter) -> list[Snippet]:
@@ -78,17 +90,18 @@ class _Costs:
 def _plan(
     candidates: Sequence[Candidate], costs: Sequence[_Costs], allowance: float
 ) -> tuple[list[_Pick], int]:
+    """The picks in the order of their worth, and their estimated tokens."""
     taken = [0] * len(candidates)
     headed: set[str] = set()
     spent = 0
 
-    def offer(index: int) -> tuple[float, int, int, int] | None:
+    def offer(index: int) -> _Offer | None:
         """The run of further parts that is worth the most for its tokens, and still fits."""
         candidate = candidates[index]
         shares_header = candidate.kind == "definition" and candidate.path in headed
         cost = 0 if taken[index] or shares_header else costs[index].header
         value = 0.0
-        best = None
+        best, best_worth = None, 0.0
         for count in range(taken[index] + 1, len(candidate.parts) + 1):
             cost += costs[index][count - 1]
             value += candidate.score * candidate.parts[count - 1].share
@@ -96,11 +109,11 @@ def _plan(
                 break
             if count < candidate.fewest:
                 continue
-            if best is None or value / cost > -best[0]:
-                best = (-value / cost, index, count, cost)
-            elif count > best[2] + 2:
+            if best is None or value / cost > best_worth:
+                best, best_worth = _Offer(-value / cost, index, count, cost), value / cost
+            elif count > best.parts + _LOOKAHEAD_PARTS:
                 break
-        return best if best and -best[0] >= _MIN_WORTH_PER_TOKEN else None
+        return best if best_worth >= _MIN_WORTH_PER_TOKEN else None
 
     offers = [found for index in range(len(candidates)) if (found := offer(index))]
     heapq.heapify(offers)
@@ -108,6 +121,7 @@ def _plan(
     while offers:
         made = heapq.heappop(offers)
         _, index, count, cost = made
+        # An offer is out of date if its tokens no longer fit, or its header has been paid for.
         if made == offer(index):
             picks.append((index, count))
             taken[index] = count
@@ -123,11 +137,11 @@ def _assemble(
     candidates: Sequence[Candidate], picks: list[_Pick], counter: TokenCounter
 ) -> list[Snippet]:
     pieces = [_piece(candidates[index], count) for index, count in dict(picks).items()]
-    windows = [piece for piece in pieces if piece.kind != "definition"]
+    excerpts = [piece for piece in pieces if piece.kind != "definition"]
     definitions = [piece for piece in pieces if piece.kind == "definition"]
-    windows = [window for window in windows if not _within(window, definitions)]
-    definitions = [p for p in definitions if p.score >= _KEPT_SCORE or not _within(p, windows)]
-    snippets = sorted([*windows, *_merged_by_file(definitions)], key=lambda s: s.score)
+    excerpts = [excerpt for excerpt in excerpts if not _within(excerpt, definitions)]
+    definitions = [p for p in definitions if p.score >= _KEPT_SCORE or not _within(p, excerpts)]
+    snippets = sorted([*excerpts, *_merged_by_file(definitions)], key=lambda s: s.score)
     counts = counter.snippets([(snippet.path, snippet.text) for snippet in snippets])
     return [replace(s, tokens=tokens) for s, tokens in zip(snippets, counts, strict=True)]
 

@@ -1,4 +1,7 @@
-"""Candidates from code that resembles the cursor's, or that the user has just been at."""
+"""Candidates from code that resembles the cursor's, or that the user has just been at.
+
+Each is an excerpt: a run of a file's lines, as they stand.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -18,11 +21,11 @@ _ALIGNMENT_WEIGHTS = (1.0, 0.6, 0.3)
 _TELLING_CHARS = 30
 # Unrelated lines of code are about this similar by edit distance.
 _CHANCE_SIMILARITY = 0.45
-# The score of a window that has all the query's terms, and of one whose lines match exactly.
+# The score of an excerpt that has all the query's terms, and of one whose lines match exactly.
 # Both are squared first, since half a match is worth much less than half.
 _OVERLAP_WEIGHT = 0.5
 _CLOSENESS_WEIGHT = 0.6
-# After an exact match, the next line is worth this many of the window's others, fading over
+# After an exact match, the next line is worth this many of the excerpt's others, fading over
 # about this many lines.
 _FOCUS = 40
 _FOCUS_LINES = 1.5
@@ -37,21 +40,21 @@ def similar_candidates(matches: Sequence[Fragment], query: Query) -> Iterator[Ca
     for match in matches:
         overlap = query.found_in(match.matched)
         reason = f"shares {overlap:.0%} of the terms before the cursor"
-        yield _window(match.path, "similar", match.start_line, match.text, reason, overlap, query)
+        yield _excerpt(match.path, "similar", match.start_line, match.text, reason, overlap, query)
 
 
 def recent_candidate(path: str, text: str, line: int, query: Query) -> Candidate:
     first = max(1, line - _RECENT_LINES)
     near = "\n".join(text.split("\n")[first - 1 : line + _RECENT_LINES])
-    return _window(path, "recent", first, near, "you were just here", query.found_in(near), query)
+    return _excerpt(path, "recent", first, near, "you were just here", query.found_in(near), query)
 
 
 def sibling_candidate(path: str, text: str, query: Query) -> Candidate:
     top = "\n".join(text.split("\n", _SIBLING_LINES)[:_SIBLING_LINES])
-    return _window(path, "similar", 1, top, "it is beside this new file", _SIBLING_OVERLAP, query)
+    return _excerpt(path, "similar", 1, top, "it is beside this new file", _SIBLING_OVERLAP, query)
 
 
-def _window(
+def _excerpt(
     path: str, kind: Kind, first_line: int, text: str, reason: str, overlap: float, query: Query
 ) -> Candidate:
     lines = text.split("\n")

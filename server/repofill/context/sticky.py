@@ -23,10 +23,11 @@ class Context:
     snippets: tuple[Snippet, ...]
     budget: Budget
     chosen_for: Window
+    """The window as it was when the snippets were chosen."""
     versions: Mapping[str, int | None]
     """Of the other files that the snippets come from."""
     generation: int
-    """The repository's, when better snippets were last looked for."""
+    """The repository's, when better snippets were last looked for. -1 has `follow` look again."""
 
 
 @dataclass(frozen=True, slots=True)
