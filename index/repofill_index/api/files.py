@@ -1,6 +1,7 @@
 """Finding, reading and writing files, and the rules for what may be read or sent."""
 
 from repofill_index.changes import changed_span
+from repofill_index.paths import is_test_path
 from repofill_index.workspace.config import (
     LIMITS,
     REPOSITORY_FILE,

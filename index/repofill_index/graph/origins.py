@@ -15,6 +15,7 @@ from repofill_index.languages.expressions import Attribute
 from repofill_index.languages.facts import DEFAULT_EXPORT, MODULE_FORMS, Definition, Form
 from repofill_index.languages.import_style import Import
 from repofill_index.languages.locating import is_installed
+from repofill_index.paths import is_test_path
 
 # The nearest files that import a name are evidence enough.
 MAX_VOTERS = 24
@@ -25,7 +26,7 @@ _DEFINITION_WEIGHT = 0.2
 # A file that uses the name just as this one does counts so many times more, and so does a module
 # that has all the members that this file uses on the name.
 _SAME_USE_FACTOR, _HAS_MEMBERS_FACTOR = 8, 40
-_TEST_PATH = re.compile(r"(?:^|[/_.-])(?:tests?|specs?|examples?|benches|docs?)[/_.-]|Tests?\.")
+_EXAMPLE_PATH = re.compile(r"(?:^|[/_.-])(?:examples?|benches|docs?)[/_.-]")
 _USE = rb"((?:\.|::)\w+|[(!<])"
 
 
@@ -139,8 +140,8 @@ class Origins:
         if target is None:
             return True
         path = target.file.path if target.namespace is None else f"{target.namespace}/"
-        is_for_tests = _TEST_PATH.search(path) and not is_installed(path)
-        if path == self._path or (is_for_tests and not _TEST_PATH.search(self._path)):
+        is_for_tests = _is_test_or_example(path) and not is_installed(path)
+        if path == self._path or (is_for_tests and not _is_test_or_example(self._path)):
             return False
         if self._path.endswith(("js", "jsx")) and is_only_a_type(target):
             return False
@@ -155,6 +156,10 @@ class Origins:
         """Of those that this file uses."""
         values, names = self._resolver.value_of(Found(target)), self._resolver.names
         return {name for name in self._members if any(names.member(v, name) for v in values)}
+
+
+def _is_test_or_example(path: str) -> bool:
+    return is_test_path(path) or bool(_EXAMPLE_PATH.search(path))
 
 
 def _uses_of(name: str, source: bytes) -> set[bytes]:

@@ -15,10 +15,6 @@ TEST_WEIGHT = 0.6
 _BEST_FUNCTIONS = 20
 _JUST_BENEATH = 0.99
 
-TEST_PATH = re.compile(
-    r"(?i:(?:^|/)(?:_*tests?_*|specs?|e2e|[\w.]+\.tests)/|(?:^|/)(?:test_|tests?\.)"
-    r"|[._-](?:test|spec)s?\.\w+$)|Tests?\.\w+$"
-)
 # Such as `#[test]` or `@Test`, for the tests that share a file with the code.
 TEST_MARK = re.compile(r"^\s*(?:#?\[|@)[\w:]*[tT]est\b", re.MULTILINE)
 

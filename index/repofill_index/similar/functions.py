@@ -17,7 +17,8 @@ from repofill_index.languages.functions import Function, functions_under
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import parsed_language
 from repofill_index.languages.statements import last_row, paragraphs_outside
-from repofill_index.similar.demotion import TEST_MARK, TEST_PATH, asks_for_tests, with_tests_demoted
+from repofill_index.paths import is_test_path
+from repofill_index.similar.demotion import TEST_MARK, asks_for_tests, with_tests_demoted
 from repofill_index.similar.encoder import Encoder, Passage
 from repofill_index.similar.table import PassageTable
 
@@ -112,7 +113,7 @@ class FunctionIndex:
                 text = files[path].text
                 read = partial(_read, language, text, encoder)
                 spans, columns = cache.value(f"functions {encoder.fingerprint}", path, text, read)
-                is_test_file = bool(TEST_PATH.search(path))
+                is_test_file = is_test_path(path)
                 functions += [
                     _IndexedFunction(path, start, end, name, is_test_file or is_marked)
                     for start, end, name, is_marked in spans

@@ -5,7 +5,7 @@ from collections import Counter
 from posixpath import basename, splitext
 
 from repofill.context.cursor import Cursor
-from repofill_index.api.files import Use, has_filler
+from repofill_index.api.files import Use, has_filler, is_test_path
 from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import Repository
 
@@ -24,7 +24,6 @@ _PREAMBLE = re.compile(
         | (?:const|var)\ .*=\ require ) \b (?:\([^)]*\)|\{[^}]*\}|[^\n{(])*+ \n""",
     re.VERBOSE,
 )
-_TEST = re.compile(r"^test_|[._](?:test|spec)$|Tests?$")
 
 
 def is_new_file(cursor: Cursor) -> bool:
@@ -80,5 +79,7 @@ def _preamble_of(text: str) -> list[str]:
 
 
 def _kind_of(path: str) -> tuple[str, bool, bool]:
-    stem, suffix = splitext(basename(path))
-    return suffix, bool(_TEST.search(stem)), stem in ("__init__", "index", "mod")
+    """By its name alone, so that a folder of tests has its helpers as a kind of their own."""
+    name = basename(path)
+    stem, suffix = splitext(name)
+    return suffix, is_test_path(name), stem in ("__init__", "index", "mod")
