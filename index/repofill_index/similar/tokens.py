@@ -29,7 +29,7 @@ _NON_WORD_TO_SPACE = bytes(byte if _WORD.match(chr(byte)) else ord(" ") for byte
 
 def terms(text: str) -> list[str]:
     """Each identifier whole and, if it has several, its snake and camel case parts; lower-cased."""
-    if text.isidentifier():
+    if text.isascii() and text.isidentifier():
         return list(_terms_of_word(text))
     return list(chain.from_iterable(map(_terms_of_word, _words(text.replace("\n", " ")))))
 

@@ -24,3 +24,8 @@ from repofill_index.similar.tokens import terms
 )
 def test_terms(text, expected):
     assert terms(text) == expected.split()
+
+
+@pytest.mark.parametrize("word", ["addItem", "größe", "नमस्ते", "ที่อยู่", "cafe\u0301"], ids=ascii)
+def test_a_word_alone_has_the_terms_that_it_has_in_a_text(word):
+    assert terms(word) == terms(f"({word})")
