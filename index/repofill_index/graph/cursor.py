@@ -72,10 +72,10 @@ class LiveBuffer:
             rest = _NAME_CHARACTERS.match(split.after)
             before = split.before[: len(split.before) - typed]
             split = Split(before, split.after[rest.end() if rest else 0 :])
-        if self._last and self._last.split == split:
+        is_access = is_code and follows_access(language, text, offset)
+        if self._last and self._last.split == split and self._last.cursor.is_access == is_access:
             return self._last.cursor
         parse = parse_repaired(language, split, self._last.parse if self._last else None)
-        is_access = is_code and follows_access(language, text, offset)
         cursor = _read(FileFacts(path, parse.source), parse, split.before, is_access)
         self._last = _LastReading(split, parse, cursor)
         return cursor

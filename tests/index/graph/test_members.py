@@ -105,3 +105,11 @@ def test_neighbour_named_like_a_library_is_only_a_guess():
         """).members()
     assert found.names == {"connect"}
     assert not found.complete
+
+
+def test_members_come_once_a_number_after_the_dot_is_deleted():
+    project = Project(shop("rust", "x.0‸"))
+    path, text, offset = project.cursor
+    project.outlines()
+    members = project.graph.members_at(path, text[: offset - 1] + text[offset:], offset - 1)
+    assert "first" in members.names
