@@ -14,12 +14,12 @@ _READ_FILES, _SHOWN_FILES = 40, 8
 # All the files together are worth about half of a type that is known.
 _SCORE = 0.6
 _WORDS_FACTOR = 3
-_RECEIVER = re.compile(r"([A-Za-z_]\w+)(\(\))?(?:[?!&]?\.|->|::)\w*$")
+_RECEIVER = re.compile(r"(\$?[A-Za-z_]\w+)(?:\(\))?(?:[?!&]?\.|->|::)\w*$")
 
 
 def usage_candidates(repository: Repository, path: str, query: Query) -> Iterator[Candidate]:
     receiver, family = _RECEIVER.search(query.head), detect_language(path).family
-    if receiver is None or receiver[1] in ("self", "this") or not family:
+    if receiver is None or receiver[1].lstrip("$") in ("self", "this") or not family:
         return
     use = re.compile(word_pattern(receiver[1]) + r"(?:\(\))?(?:[?!&]?\.|->|::)([A-Za-z_]\w*)")
     texts = repository.files_containing([receiver[1]], path)

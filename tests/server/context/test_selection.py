@@ -10,6 +10,7 @@ from repofill.context.budget import Budget
 from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit, gather
 from repofill.context.sticky import Chooser
+from repofill.context.window import place_window
 from repofill.suggest.prompting import Prompter
 from repofill_index.repository import Repository
 from tests.support.projects import cursor_in, open_project
@@ -83,6 +84,16 @@ def test_code_that_the_user_was_just_at_is_shown(tmp_path):
     assert choose(tmp_path, project) == ()
     [snippet] = choose(tmp_path, project, recent=[Visit("notes.py", 1)])
     assert (snippet.kind, snippet.text) == ("recent", "RETRY_LIMIT = 5")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "top", "access"), [("py", "", "relay."), ("php", "<?php\n", "$relay->")]
+)
+def test_a_receiver_of_unknown_type_gets_what_others_use_on_its_name(tmp_path, suffix, top, access):
+    project = f"--- a.{suffix}\n{top}{access}deliver();\n--- b.{suffix}\n{top}{access}‸"
+    document, cursor = open_project(tmp_path, project)
+    candidates = gather(document.project.repository, place_window(cursor, Budget(), COUNTER, None))
+    assert f"{access}deliver" in [each.text() for each in candidates]
 
 
 def test_snippets_are_chosen_again_on_a_jump_or_a_change_to_their_source(tmp_path):
