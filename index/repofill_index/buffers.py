@@ -16,11 +16,13 @@ class OpenBuffers:
         """How many files have been closed."""
         self._unsynced: dict[str, object] = {}
         """The files that have changed, each with a token for its last change."""
+        self._ever_opened: set[str] = set()
         self._lock = threading.Lock()
 
     def put(self, path: str, text: str) -> bool:
         """Returns whether the file has just been opened."""
         with self._lock:
+            self._ever_opened.add(path)
             is_new = path not in self.texts
             self.texts[path], self._unsynced[path] = text, object()
             return is_new
@@ -49,8 +51,9 @@ class OpenBuffers:
                     del self._unsynced[path]
                     self.dropped -= {path}
 
-    def is_from_disk(self, path: str) -> bool:
-        return path not in self.texts and path not in self.dropped
+    def was_never_opened(self, path: str) -> bool:
+        """Then any text of it is the disk's. Work on a buffer's may end after the file closes."""
+        return path not in self._ever_opened
 
     def folders(self) -> set[str]:
         return set(map(dirname, self.texts.copy()))

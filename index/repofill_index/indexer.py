@@ -31,7 +31,7 @@ class Indexer:
         self.disk = Disk(policy.root, policy) if policy.root else None
         self.buffers = OpenBuffers()
         # What the user has not saved is not for repofill to put on disk.
-        self.cache = Cache(may_keep=self.buffers.is_from_disk)
+        self.cache = Cache(may_keep=self.buffers.was_never_opened)
         self.catalog = Catalog(policy, self._source, self.cache)
         self._unread: dict[str, None] = {}
         """The files that a survey found changed, the most urgent last."""

@@ -8,6 +8,7 @@ import pytest
 from repofill_index import cache
 from repofill_index.plain_data import from_bytes
 from repofill_index.repository import Repository
+from repofill_index.similar.encoder import load_encoder
 from tests.index.graph.project import CURSOR, split_files
 from tests.index.graph.samples import SHOPS, shop
 
@@ -59,6 +60,20 @@ def test_neither_secrets_nor_unsaved_text_are_kept(tmp_path, folder):
     assert "def pay(password=" in repr(facts)
     assert "canary" not in repr((values, facts))
     assert "canary" not in scanned(tmp_path, {}).text("a.py")
+
+
+def test_unsaved_text_is_not_kept_if_its_file_is_closed_during_a_search(tmp_path, folder):
+    repository = scanned(tmp_path, {"a.py": "def saved(): ..."})
+    repository.set_buffer("b.py", "def canary(): ...")
+
+    def close_the_file(done, total):
+        repository.drop_buffer("b.py")
+        repository.sync()
+
+    assert list(repository.functions_like(load_encoder(), "saved", close_the_file))
+    kept = b"".join(zlib.decompress(entry.read_bytes(), 31) for entry in folder.iterdir())
+    assert b"saved" in kept
+    assert b"canary" not in kept
 
 
 def test_the_entries_used_longest_ago_go_first(tmp_path, folder, monkeypatch):
