@@ -3,9 +3,9 @@
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Entry, Outline, Role
-from repofill_index.graph.usages import Declared, DefinitionId, NameUse, word_pattern
+from repofill_index.graph.usages import Declared, DefinitionId, word_pattern
 from repofill_index.indexer import Progress
-from repofill_index.ngram.predictor import Prediction, Predictor
+from repofill_index.ngram.predictor import Prediction
 from repofill_index.ngram.surroundings import Surroundings
 from repofill_index.repository import IndexStatus, Repository
 from repofill_index.similar.encoder import HUB_NAME, EncoderError, load_encoder

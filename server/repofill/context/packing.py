@@ -16,7 +16,7 @@ _MIN_WORTH_PER_TOKEN = 0.00008
 _PLANNING_ROUNDS = 3
 _CLOSE_ENOUGH_TOKENS = 8
 _HEADER_TOKENS = 3
-# An offer stops growing once more parts than this have failed to make it better.
+# A bid stops growing once more parts than this have failed to make it better.
 _LOOKAHEAD_PARTS = 2
 # A definition that is needed so surely stands near the cursor, even if an excerpt has it too.
 _KEPT_SCORE = 0.6
@@ -25,8 +25,8 @@ _KEPT_SCORE = 0.6
 _Pick = tuple[int, int]
 
 
-class _Offer(NamedTuple):
-    """To take a candidate's parts up to the first `parts`. The best offer sorts first."""
+class _Bid(NamedTuple):
+    """To take a candidate's parts up to the first `parts`. The best bid sorts first."""
 
     negated_worth_per_token: float
     candidate: int
@@ -95,7 +95,7 @@ def _plan(
     headed: set[str] = set()
     spent = 0
 
-    def offer(index: int) -> _Offer | None:
+    def bid(index: int) -> _Bid | None:
         """The run of further parts that is worth the most for its tokens, and still fits."""
         candidate = candidates[index]
         shares_header = candidate.kind == "definition" and candidate.path in headed
@@ -110,26 +110,26 @@ def _plan(
             if count < candidate.fewest:
                 continue
             if best is None or value / cost > best_worth:
-                best, best_worth = _Offer(-value / cost, index, count, cost), value / cost
+                best, best_worth = _Bid(-value / cost, index, count, cost), value / cost
             elif count > best.parts + _LOOKAHEAD_PARTS:
                 break
         return best if best_worth >= _MIN_WORTH_PER_TOKEN else None
 
-    offers = [found for index in range(len(candidates)) if (found := offer(index))]
-    heapq.heapify(offers)
+    bids = [found for index in range(len(candidates)) if (found := bid(index))]
+    heapq.heapify(bids)
     picks: list[_Pick] = []
-    while offers:
-        made = heapq.heappop(offers)
+    while bids:
+        made = heapq.heappop(bids)
         _, index, count, cost = made
-        # An offer is out of date if its tokens no longer fit, or its header has been paid for.
-        if made == offer(index):
+        # A bid is out of date if its tokens no longer fit, or its header has been paid for.
+        if made == bid(index):
             picks.append((index, count))
             taken[index] = count
             spent += cost
             if candidates[index].kind == "definition":
                 headed.add(candidates[index].path)
-        if found := offer(index):
-            heapq.heappush(offers, found)
+        if found := bid(index):
+            heapq.heappush(bids, found)
     return picks, spent
 
 
