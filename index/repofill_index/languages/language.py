@@ -78,8 +78,6 @@ class Language:
     outline_style: OutlineStyle = BRACED
     preamble: bytes = rb"/[/*]|\*|@|#?\[|template\b"
     """Starts a line that belongs to the function below it, such as a comment or an annotation."""
-    enclosures: tuple[tuple[str, str], ...] = (("class X {", "}"), ("void f() {", "}"))
-    """What may stand around indented lines, so that they parse without the rest of their file."""
     compiles: Callable[[str], bool] | None = None
     """A stricter test of a whole file than the grammar's. It runs none of the code."""
     rewrite: Callable[[bytes], bytes] = bytes

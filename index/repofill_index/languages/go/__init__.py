@@ -29,7 +29,6 @@ GO = Language(
     declare=_declare,
     lexicon=code(*C_COMMENTS, string("`", multiline=True, skip=None), DOUBLE_QUOTED, CHARACTER),
     finished_line=ENDS_WITH_VALUE,
-    enclosures=(("func f() {", "}"), ("type T struct {", "}"), ("var x = T{", "}")),
     statement_ends=("", ",", " {}", "()", ":"),
     has_package_privacy=True,
     # `x.(` starts a type assertion, which only an interface allows; those are never closed.

@@ -34,7 +34,6 @@ KOTLIN = Language(
     reader=KotlinReader,
     locate=locate_namespace,
     declare=_declare,
-    enclosures=(("fun f() {", "}"), ("class X {", "}"), ("val x = f(", ")")),
     accessors=(".", "::"),
     statement_ends=("", "()", ",", " {}", " -> 0", " else 0"),
     has_implicit_this=True,

@@ -41,7 +41,6 @@ PHP = Language(
     locate=locate_namespace,
     declare=_declare,
     rewrite=_code_alone,
-    enclosures=(("function f() {", "}"), ("class X {", "}"), ("$x = [", "];")),
     accessors=("->", "::"),
     statement_ends=("", ";", "();", " {}", ",", " => 0,", ":"),
     this="$this",

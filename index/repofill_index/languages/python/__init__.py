@@ -34,7 +34,6 @@ PYTHON = Language(
     has_offside_rule=True,
     outline_style=OUTLINE_STYLE,
     preamble=rb"[#@]",
-    enclosures=(("if x:", ""), ("f(", ")"), ("x = {", "}")),
     compiles=compiles,
     has_overloads=False,
     has_keywords=True,

@@ -44,7 +44,6 @@ RUBY = Language(
     declare=_declare,
     outline_style=OutlineStyle(partial(comment_above, marks=("#",)), _member, _frame),
     preamble=rb"#",
-    enclosures=(("def f", "end"), ("x = {", "}")),
     accessors=(".", "::"),
     statement_ends=("", "\nend", " do", " {", ",", " : 0"),
     this="self",

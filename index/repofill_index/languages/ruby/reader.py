@@ -73,7 +73,7 @@ class RubyReader(RubyExpressions):
             for parameter in parts(listed):
                 default = self.expression(parameter.child_by_field_name("value"))
                 name = self.field_text(parameter, "name") or self.text(parameter)
-                self.add_parameter(name, parameter, default or None).is_open = True
+                self.add_parameter(name, parameter, default).is_open = True
             if self.is_wanted(node) or _ASSIGNS_FIELD.search(self.source, *node.byte_range):
                 self._read_statements(node.child_by_field_name("body"))
             else:

@@ -51,7 +51,6 @@ RUST = Language(
     find_libraries=find_libraries,
     declare=_declare,
     lexicon=_LEXICON,
-    enclosures=(("fn f() {", "}"), ("struct S {", "}"), ("fn f() { match x {", "}}")),
     accessors=(".", "::"),
     statement_ends=("", ";", ",", " {}", " => 0,", " = x {}"),
     this="self",

@@ -23,7 +23,6 @@ TYPESCRIPT = Language(
     declare=declare,
     lexicon=WITHOUT_JSX,
     finished_line=ENDS_WITH_VALUE,
-    enclosures=(("async function f() {", "}"), ("class X {", "}"), ("x = {", "}")),
     objects_are_maps=True,
     statement_ends=("", ";", ",", " {}", ":", ":0"),
     wrappers=frozenset(
