@@ -10,17 +10,21 @@ from tree_sitter import Node
 from repofill_index.languages.expressions import (
     LITERAL,
     NOTHING,
+    Attribute,
     Call,
     CallbackParameter,
     Either,
     Expression,
     Instance,
+    Item,
     Name,
     Super,
     This,
+    Unwrapped,
     last_name,
     list_of,
     tuple_of,
+    with_arguments,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts, Form
 
@@ -166,6 +170,29 @@ class Reader:
     def last_expression(self, node: Node) -> Expression:
         return self.expression(last(node))
 
+    def member_of_first(self, node: Node) -> Expression:
+        """For `a.b`."""
+        return Attribute(self.first_expression(node), self.text(last(node)))
+
+    def item_of_first(self, node: Node) -> Expression:
+        """For `a[i]`."""
+        return Item(self.first_expression(node))
+
+    def unwrapped_first(self, node: Node) -> Expression:
+        """For `await a` and `a?`."""
+        return Unwrapped(self.first_expression(node))
+
+    def list_expression(self, node: Node) -> Expression:
+        """The first element stands for them all."""
+        return list_of(self.first_expression(node))
+
+    def tuple_expression(self, node: Node) -> Expression:
+        return tuple_of(self.expressions(node))
+
+    def coalescing_expression(self, node: Node) -> Expression:
+        """For a binary expression, which says nothing unless it is `a ?? b`."""
+        return Either(self.expressions(node)) if self.field_text(node, "operator") == "??" else None
+
     def first_instance(self, node: Node) -> Expression:
         return self.instance(first(node))
 
@@ -175,6 +202,10 @@ class Reader:
     def written_type(self, node: Node) -> Expression:
         """A value of the type in the node's `type` field."""
         return self.instance(node.child_by_field_name("type"))
+
+    def generic_instance(self, node: Node) -> Expression:
+        """For a type that its list of arguments follows."""
+        return with_arguments(self.first_instance(node), self.instances(last(node)))
 
     def list_instance(self, node: Node) -> Expression:
         return list_of(self.first_instance(node))

@@ -8,7 +8,6 @@ from repofill_index.languages.expressions import (
     Each,
     Expression,
     Instance,
-    Item,
     Name,
     Unwrapped,
     last_name,
@@ -24,6 +23,7 @@ class CExpressions(Reader):
     express_new_expression = express_cast_expression = Reader.written_type
     express_compound_literal_expression = Reader.written_type
     express_conditional_expression = Reader.either_branch
+    express_subscript_expression = Reader.item_of_first
 
     def express_field_expression(self, node: Node) -> Expression:
         return Attribute(
@@ -46,9 +46,6 @@ class CExpressions(Reader):
 
     def express_pointer_expression(self, node: Node) -> Expression:
         return Unwrapped(self.expression(last(node)))
-
-    def express_subscript_expression(self, node: Node) -> Expression:
-        return Item(self.expression(first(node)))
 
     type_type_descriptor = Reader.written_type
     type_type_identifier = Reader.named_instance

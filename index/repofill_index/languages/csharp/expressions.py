@@ -5,12 +5,10 @@ from tree_sitter import Node
 from repofill_index.languages.expressions import (
     Attribute,
     Call,
-    Either,
     Expression,
     Instance,
     Item,
     Name,
-    Unwrapped,
 )
 from repofill_index.languages.reader import MAX_DEPTH, Reader, child_of_type, first, last, parts
 
@@ -28,6 +26,8 @@ class CSharpExpressions(Reader):
     express_array_creation_expression = Reader.written_type
     express_as_expression = Reader.last_instance
     express_conditional_expression = Reader.either_branch
+    express_await_expression = Reader.unwrapped_first
+    express_binary_expression = Reader.coalescing_expression
 
     def express_member_access_expression(self, node: Node) -> Expression:
         return Attribute(self.expression(node.child(0)), self._simple_name(last(node)))
@@ -50,14 +50,8 @@ class CSharpExpressions(Reader):
         type_arguments = self.instances(child_of_type(name, "type_argument_list"))
         return Call(self.expression(function), self.expressions(last(node)), (), type_arguments)
 
-    def express_await_expression(self, node: Node) -> Expression:
-        return Unwrapped(self.expression(first(node)))
-
     def express_element_access_expression(self, node: Node) -> Expression:
         return Item(self.expression(node.child(0)))
-
-    def express_binary_expression(self, node: Node) -> Expression:
-        return Either(self.expressions(node)) if self.field_text(node, "operator") == "??" else None
 
     type_identifier = Reader.named_instance
     type_nullable_type = type_ref_type = type_tuple_element = Reader.first_instance

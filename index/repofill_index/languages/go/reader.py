@@ -6,7 +6,6 @@ from posixpath import dirname
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
-    Attribute,
     Call,
     Each,
     Expression,
@@ -17,7 +16,6 @@ from repofill_index.languages.expressions import (
     list_of,
     map_of,
     tuple_of,
-    with_arguments,
 )
 from repofill_index.languages.facts import Definition, FileFacts, Form, Inline
 from repofill_index.languages.go.imports import package_name
@@ -154,11 +152,8 @@ class GoReader(Reader):
     express_parenthesized_expression = express_slice_expression = Reader.first_expression
     express_composite_literal = express_type_assertion_expression = Reader.written_type
     express_type_conversion_expression = Reader.written_type
-
-    def express_selector_expression(self, node: Node) -> Expression:
-        return Attribute(self.expression(first(node)), self.text(last(node)))
-
-    express_qualified_type = express_selector_expression
+    express_selector_expression = express_qualified_type = Reader.member_of_first
+    express_index_expression = Reader.item_of_first
 
     def express_call_expression(self, node: Node) -> Expression:
         callee, argument = self.expression(first(node)), first(last(node))
@@ -170,15 +165,10 @@ class GoReader(Reader):
         operand = self.expression(last(node))
         return Item(operand) if self.field_text(node, "operator") == "<-" else operand
 
-    def express_index_expression(self, node: Node) -> Expression:
-        return Item(self.expression(first(node)))
-
     type_type_identifier = type_qualified_type = type_identifier = Reader.named_instance
     type_selector_expression = Reader.named_instance
     type_pointer_type = type_parenthesized_type = type_type_elem = Reader.first_instance
-
-    def type_generic_type(self, node: Node) -> Expression:
-        return with_arguments(self.instance(first(node)), self.instances(last(node)))
+    type_generic_type = Reader.generic_instance
 
     def type_slice_type(self, node: Node) -> Expression:
         return list_of(self.instance(last(node)))

@@ -10,11 +10,9 @@ from repofill_index.languages.expressions import (
     Expression,
     Imported,
     Instance,
-    Item,
     Name,
     dotted,
     list_of,
-    with_arguments,
 )
 from repofill_index.languages.facts import Definition, Form
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
@@ -138,6 +136,7 @@ class JavaReader(Reader):
     express_null_literal = Reader.nothing
     express_object_creation_expression = express_cast_expression = Reader.written_type
     express_ternary_expression = Reader.either_branch
+    express_array_access = Reader.item_of_first
 
     def express_field_access(self, node: Node) -> Expression:
         base, name = self.expression(first(node)), self.text(last(node))
@@ -154,18 +153,13 @@ class JavaReader(Reader):
     def express_class_literal(self, node: Node) -> Expression:
         return Instance(Name("<class>"), (self.instance(first(node)),))
 
-    def express_array_access(self, node: Node) -> Expression:
-        return Item(self.expression(first(node)))
-
     type_scoped_type_identifier = Reader.named_instance
     type_array_type = Reader.list_instance
     type_wildcard = type_annotated_type = Reader.last_instance
+    type_generic_type = Reader.generic_instance
 
     def type_type_identifier(self, node: Node) -> Expression:
         return None if self.text(node) == "var" else self.named_instance(node)
-
-    def type_generic_type(self, node: Node) -> Expression:
-        return with_arguments(self.instance(first(node)), self.instances(last(node)))
 
     def _define(self, form: Form, name: str, node: Node, head: str) -> Definition:
         made = self.define(form, name, node, head)

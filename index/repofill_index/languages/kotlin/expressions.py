@@ -8,7 +8,6 @@ from repofill_index.languages.expressions import (
     Either,
     Expression,
     Instance,
-    Item,
     Name,
     This,
     dotted_name,
@@ -33,6 +32,7 @@ class KotlinExpressions(Reader):
     express_string_literal = express_number_literal = Reader.literal
     express_if_expression = express_when_expression = Reader.either_branch
     express_as_expression = Reader.last_instance
+    express_index_expression = Reader.item_of_first
 
     def express_identifier(self, node: Node) -> Expression:
         return self.nothing(node) if self.text(node) == "null" else self.name(node)
@@ -63,9 +63,6 @@ class KotlinExpressions(Reader):
         if written and name[:1].isupper():
             return Instance(callee, written)
         return Call(callee, arguments, (), written)
-
-    def express_index_expression(self, node: Node) -> Expression:
-        return Item(self.expression(first(node)))
 
     def express_binary_expression(self, node: Node) -> Expression:
         return Either(self.expressions(node)) if child_of_type(node, "?:") else None

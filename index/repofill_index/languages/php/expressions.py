@@ -12,7 +12,6 @@ from repofill_index.languages.expressions import (
     Expression,
     Imported,
     Instance,
-    Item,
     Super,
     This,
     dotted,
@@ -33,6 +32,9 @@ class PhpExpressions(Reader):
     express_null = Reader.nothing
     express_string = express_encapsed_string = express_integer = Reader.literal
     express_conditional_expression = Reader.either_branch
+    express_subscript_expression = Reader.item_of_first
+    express_array_creation_expression = Reader.list_expression
+    express_binary_expression = Reader.coalescing_expression
 
     def express_name(self, node: Node) -> Expression:
         return class_named(self.text(node))
@@ -62,15 +64,6 @@ class PhpExpressions(Reader):
 
     def express_object_creation_expression(self, node: Node) -> Expression:
         return Instance(self.expression(first(node)))
-
-    def express_subscript_expression(self, node: Node) -> Expression:
-        return Item(self.expression(first(node)))
-
-    def express_binary_expression(self, node: Node) -> Expression:
-        return Either(self.expressions(node)) if self.field_text(node, "operator") == "??" else None
-
-    def express_array_creation_expression(self, node: Node) -> Expression:
-        return list_of(self.expression(first(node)))
 
     type_name = type_qualified_name = Reader.named_instance
     type_named_type = type_optional_type = Reader.first_instance

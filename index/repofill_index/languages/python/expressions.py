@@ -16,7 +16,6 @@ from repofill_index.languages.expressions import (
     OneOf,
     Super,
     This,
-    Unwrapped,
     dotted_name,
     last_name,
     list_of,
@@ -43,6 +42,8 @@ class PythonExpressions(Reader):
     express_none = Reader.nothing
     express_string = express_integer = express_float = express_true = express_false = Reader.literal
     express_named_expression = Reader.last_expression
+    express_await = Reader.unwrapped_first
+    express_tuple = express_expression_list = Reader.tuple_expression
 
     def express_attribute(self, node: Node) -> Expression:
         base, name = node.child_by_field_name("object"), self.field_text(node, "attribute")
@@ -97,9 +98,6 @@ class PythonExpressions(Reader):
         is_join = operator == "/" and self.text(last(node)).endswith(("'", '"'))
         return self.expression(first(node)) if is_join else None
 
-    def express_await(self, node: Node) -> Expression:
-        return Unwrapped(self.expression(first(node)))
-
     def express_conditional_expression(self, node: Node) -> Expression:
         return Either((self.expression(first(node)), self.expression(last(node))))
 
@@ -126,11 +124,6 @@ class PythonExpressions(Reader):
         return map_of(None, self.expression(pair.child_by_field_name("value") if pair else None))
 
     express_dictionary_comprehension = express_dictionary
-
-    def express_tuple(self, node: Node) -> Expression:
-        return tuple_of(self.expressions(node))
-
-    express_expression_list = express_tuple
 
     type_type = type_parenthesized_expression = Reader.first_instance
     type_attribute = Reader.named_instance

@@ -9,10 +9,8 @@ from repofill_index.languages.expressions import (
     Expression,
     Imported,
     Instance,
-    Item,
     Name,
     This,
-    list_of,
     map_of,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition
@@ -33,6 +31,8 @@ class RubyExpressions(Reader):
     express_then = express_else = express_begin = express_argument_list = Reader.last_expression
     express_block = express_do_block = express_return = Reader.last_expression
     express_if_modifier = express_unless_modifier = Reader.first_expression
+    express_element_reference = Reader.item_of_first
+    express_array = Reader.list_expression
 
     def express_identifier(self, node: Node) -> Expression:
         """It calls a method, unless it is a local."""
@@ -65,15 +65,9 @@ class RubyExpressions(Reader):
         callee = Attribute(base, name) if receiver else Name(name)
         return Call(callee, self.expressions(node.child_by_field_name("arguments")))
 
-    def express_element_reference(self, node: Node) -> Expression:
-        return Item(self.expression(first(node)))
-
     def express_binary(self, node: Node) -> Expression:
         is_choice = self.field_text(node, "operator") in ("||", "or")
         return Either(self.expressions(node)) if is_choice else None
-
-    def express_array(self, node: Node) -> Expression:
-        return list_of(self.expression(first(node)))
 
     def express_hash(self, node: Node) -> Expression:
         return map_of(None, self.expression(last(first(node))))

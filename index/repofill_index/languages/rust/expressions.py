@@ -14,8 +14,6 @@ from repofill_index.languages.expressions import (
     This,
     Unwrapped,
     last_name,
-    list_of,
-    tuple_of,
     with_arguments,
 )
 from repofill_index.languages.facts import Form, Inline
@@ -33,6 +31,10 @@ class RustExpressions(Reader):
     express_unsafe_block = express_else_clause = express_match_arm = Reader.last_expression
     express_if_expression = Reader.either_branch
     express_type_cast_expression = Reader.last_instance
+    express_field_expression = Reader.member_of_first
+    express_try_expression = Reader.unwrapped_first
+    express_array_expression = Reader.list_expression
+    express_tuple_expression = Reader.tuple_expression
 
     def express_identifier(self, node: Node) -> Expression:
         return This(instance=False) if self.text(node) == "Self" else self.name(node)
@@ -58,9 +60,6 @@ class RustExpressions(Reader):
 
     express_scoped_type_identifier = express_scoped_identifier
 
-    def express_field_expression(self, node: Node) -> Expression:
-        return Attribute(self.expression(first(node)), self.text(last(node)))
-
     def express_call_expression(self, node: Node) -> Expression:
         function = node.child_by_field_name("function")
         callee, arguments = self.expression(function), self.expressions(last(node))
@@ -84,18 +83,9 @@ class RustExpressions(Reader):
                 return Unwrapped(subject)
         return Either(self.expressions(last(node)))
 
-    def express_try_expression(self, node: Node) -> Expression:
-        return Unwrapped(self.expression(first(node)))
-
     def express_index_expression(self, node: Node) -> Expression:
         base, index = self.expression(first(node)), last(node)
         return base if index is not None and index.type == "range_expression" else Item(base)
-
-    def express_tuple_expression(self, node: Node) -> Expression:
-        return tuple_of(self.expressions(node))
-
-    def express_array_expression(self, node: Node) -> Expression:
-        return list_of(self.expression(first(node)))
 
     type_type_identifier = type_scoped_type_identifier = Reader.named_instance
     type_primitive_type = Reader.literal

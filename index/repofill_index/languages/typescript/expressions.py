@@ -14,9 +14,7 @@ from repofill_index.languages.expressions import (
     Item,
     Name,
     OneOf,
-    Unwrapped,
     last_name,
-    list_of,
 )
 from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, child_of_type, first, last, parts
 
@@ -40,6 +38,8 @@ class TypeScriptExpressions(Reader):
     express_false = Reader.literal
     express_ternary_expression = Reader.either_branch
     express_assignment_expression = Reader.last_expression
+    express_await_expression = Reader.unwrapped_first
+    express_array = Reader.list_expression
 
     def express_member_expression(self, node: Node) -> Expression:
         base, name = self.expression(first(node)), self.text(last(node))
@@ -76,9 +76,6 @@ class TypeScriptExpressions(Reader):
 
     express_jsx_self_closing_element = express_jsx_opening_element
 
-    def express_await_expression(self, node: Node) -> Expression:
-        return Unwrapped(self.expression(first(node)))
-
     def express_as_expression(self, node: Node) -> Expression:
         asserted = self.instance(last(node)) if len(parts(node)) > 1 else None
         return asserted or self.expression(first(node))
@@ -93,9 +90,6 @@ class TypeScriptExpressions(Reader):
         if operator == "&&":
             return self.expression(last(node))
         return Either(self.expressions(node)) if operator in ("||", "??") else None
-
-    def express_array(self, node: Node) -> Expression:
-        return list_of(self.expression(first(node)))
 
     type_type_annotation = type_parenthesized_type = type_readonly_type = Reader.first_instance
     type_constraint = Reader.first_instance
