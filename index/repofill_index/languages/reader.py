@@ -250,6 +250,17 @@ class Reader:
             self.file.definitions.append(made)
         return made
 
+    def define_member(
+        self, form: Form, name: str, node: Node, head: str, value: Expression = None
+    ) -> Definition:
+        """As `define`, for a declaration that its modifiers may make private."""
+        made = self.define(form, name, node, head, value)
+        made.is_private = self.is_private(node)
+        return made
+
+    def is_private(self, declaration: Node) -> bool:
+        return False
+
     def bind(self, name: str, node: Node, value: Expression, head: str = "") -> Definition:
         """Adds a variable. A local is visible from the end of `node` to the end of its block."""
         variable = self.define(Form.VARIABLE, name, node, head, value)

@@ -19,7 +19,6 @@ from repofill_index.languages.facts import (
     CALLABLE_FORMS,
     FRIEND,
     Definition,
-    FileFacts,
     Form,
     Inline,
 )
@@ -39,9 +38,7 @@ class CReader(CExpressions):
         {"identifier", "type_identifier", "field_expression", "qualified_identifier"}
     )
 
-    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
-        super().__init__(file, focus, word)
-        self._is_private = False
+    _in_private_section = False
 
     def read(self, root: Node) -> None:
         self.file.module.namespace = ""
@@ -86,7 +83,7 @@ class CReader(CExpressions):
         self.define(Form.ALIAS, name, node, self.text(node), self.instance(last(node)))
 
     def visit_access_specifier(self, node: Node) -> None:
-        self._is_private = self.text(node).startswith("private")
+        self._in_private_section = self.text(node).startswith("private")
 
     def visit_friend_declaration(self, node: Node) -> None:
         self.define(Form.VARIABLE, FRIEND + self.text(last(node)), node)
@@ -104,11 +101,12 @@ class CReader(CExpressions):
         made = self.define(Form.CLASS, simple_name, node, self.before(node, body))
         made.is_open = node.has_error or bool(_MEMBER_MACRO.search(self.source, *body.byte_range))
         made.bases = tuple(filter(None, self.instances(child_of_type(node, "base_class_clause"))))
-        was_private, self._is_private = self._is_private, node.type == "class_specifier"
+        made.is_private = self._in_private_section
+        self._in_private_section = node.type == "class_specifier"
         with self.inside(made):
             self._read_template_parameters(node)
             self.search(body)
-        self._is_private = made.is_private = was_private
+        self._in_private_section = made.is_private
         if node.type == "enum_specifier" and not child_of_type(node, "class", "struct"):
             for enumerator in made.members or {}:
                 outside = self.define(Form.VARIABLE, enumerator, node, f"enum {{ {enumerator} }}")
@@ -152,7 +150,8 @@ class CReader(CExpressions):
                 declarator.child_by_field_name("value") or node.child_by_field_name("value")
             )
             variable = self.bind(self.text(name), name, held, head)
-            variable.start, variable.end, variable.is_private = *node.byte_range, self._is_private
+            variable.start, variable.end = node.byte_range
+            variable.is_private = self._in_private_section
             self.search_if_wanted(declarator)
 
     visit_field_declaration = visit_declaration
@@ -201,7 +200,7 @@ class CReader(CExpressions):
         function = self.define(
             Form.CONSTRUCTOR if is_constructor else Form.FUNCTION, own_name, node, head, returned
         )
-        function.is_private = self._is_private
+        function.is_private = self._in_private_section
         trailing = child_of_type(declarator, "trailing_return_type")
         function.value = returned or self.instance(first(trailing))
         with self.inside(function):

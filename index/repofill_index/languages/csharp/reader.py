@@ -40,8 +40,8 @@ class CSharpReader(CSharpExpressions):
         self.search(node)
 
     def visit_class_declaration(self, node: Node) -> None:
-        body = node.child_by_field_name("body")
-        made = self._define(Form.CLASS, self.field_text(node, "name"), node, body)
+        name, body = self.field_text(node, "name"), node.child_by_field_name("body")
+        made = self.define_member(Form.CLASS, name, node, self._head(node, body))
         made.is_partial = "partial" in self._modifiers(node)
         made.is_open = made.is_partial or node.has_error or node.type == "enum_declaration"
         made.bases = tuple(filter(None, self.instances(child_of_type(node, "base_list"))))
@@ -74,7 +74,8 @@ class CSharpReader(CSharpExpressions):
         body = node.child_by_field_name("body")
         initializer = child_of_type(node, "constructor_initializer")
         form = Form.CONSTRUCTOR if node.type == "constructor_declaration" else Form.FUNCTION
-        method = self._define(form, self.field_text(node, "name"), node, initializer or body)
+        head = self._head(node, initializer or body)
+        method = self.define_member(form, self.field_text(node, "name"), node, head)
         returned = node.child_by_field_name("returns") or node.child_by_field_name("type")
         method.value = self.instance(returned)
         with self.inside(method):
@@ -93,9 +94,8 @@ class CSharpReader(CSharpExpressions):
         accessors, value = node.child_by_field_name("accessors"), node.child_by_field_name("value")
         is_indexer = node.type == "indexer_declaration"
         name = "this[]" if is_indexer else self.field_text(node, "name")
-        made = self._define(
-            Form.FUNCTION if is_indexer else Form.PROPERTY, name, node, accessors or value
-        )
+        form = Form.FUNCTION if is_indexer else Form.PROPERTY
+        made = self.define_member(form, name, node, self._head(node, accessors or value))
         made.value = self.written_type(node)
         open_accessors = [a for a in parts(accessors) if "private" not in self._modifiers(a)]
         verbs = [self.field_text(accessor, "name") for accessor in open_accessors] or ["get"]
@@ -117,7 +117,7 @@ class CSharpReader(CSharpExpressions):
 
     def visit_field_declaration(self, node: Node) -> None:
         declaration = child_of_type(node, "variable_declaration")
-        modifiers, is_private = self._head(node, declaration), self._is_private(node)
+        modifiers, is_private = self._head(node, declaration), self.is_private(node)
         for field in self.visit_variable_declaration(declaration) if declaration else ():
             field.head = modifiers + field.head
             field.start, field.is_private = node.start_byte, is_private
@@ -150,11 +150,6 @@ class CSharpReader(CSharpExpressions):
 
     visit_declaration_expression = visit_catch_declaration = visit_declaration_pattern
 
-    def _define(self, form: Form, name: str, node: Node, body: Node | None) -> Definition:
-        made = self.define(form, name, node, self._head(node, body))
-        made.is_private = self._is_private(node)
-        return made
-
     def _head(self, node: Node, body: Node | None) -> str:
         skipped = ("attribute_list", "comment", "preproc")
         start = next((child for child in node.children if not child.type.startswith(skipped)), node)
@@ -163,9 +158,9 @@ class CSharpReader(CSharpExpressions):
     def _modifiers(self, node: Node | None) -> set[str]:
         return {self.text(child) for child in parts(node) if child.type == "modifier"}
 
-    def _is_private(self, node: Node) -> bool:
+    def is_private(self, declaration: Node) -> bool:
         is_in_class = self.scope.form is Form.CLASS and "interface " not in self.scope.head
-        return is_in_class and _ACCESS_MODIFIERS.isdisjoint(self._modifiers(node))
+        return is_in_class and _ACCESS_MODIFIERS.isdisjoint(self._modifiers(declaration))
 
     def _extend(self, method: Definition, node: Node) -> None:
         extended: Expression = method.parameters[0].value if method.parameters else None

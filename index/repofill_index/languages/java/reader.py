@@ -14,7 +14,7 @@ from repofill_index.languages.expressions import (
     dotted,
     list_of,
 )
-from repofill_index.languages.facts import Definition, Form
+from repofill_index.languages.facts import Form
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
 _BASE_CLAUSES = ("superclass", "super_interfaces", "extends_interfaces")
@@ -41,10 +41,8 @@ class JavaReader(Reader):
             self.add_import(names[-1], node, target)
 
     def visit_class_declaration(self, node: Node) -> None:
-        body = node.child_by_field_name("body")
-        made = self._define(
-            Form.CLASS, self.field_text(node, "name"), node, self.before(node, body)
-        )
+        name, body = self.field_text(node, "name"), node.child_by_field_name("body")
+        made = self.define_member(Form.CLASS, name, node, self.before(node, body))
         # Enums and annotations have a base in the library; Lombok writes members at compile time.
         is_plain = node.type in ("class_declaration", "interface_declaration", "record_declaration")
         made.is_open = node.has_error or not is_plain or b"lombok" in self.source
@@ -71,9 +69,9 @@ class JavaReader(Reader):
         self._read_anonymous_class(node, self.expression(node))
 
     def visit_method_declaration(self, node: Node) -> None:
-        body = node.child_by_field_name("body")
+        name, body = self.field_text(node, "name"), node.child_by_field_name("body")
         form = Form.CONSTRUCTOR if "constructor" in node.type else Form.FUNCTION
-        method = self._define(form, self.field_text(node, "name"), node, self.before(node, body))
+        method = self.define_member(form, name, node, self.before(node, body))
         method.value = self.written_type(node)
         with self.inside(method):
             self._read_type_parameters(node)
@@ -95,7 +93,7 @@ class JavaReader(Reader):
     def visit_field_declaration(self, node: Node) -> None:
         declarators = node.children_by_field_name("declarator")
         written = self.written_type(node)
-        is_private = self._is_private(node)
+        is_private = self.is_private(node)
         for declarator in declarators:
             value = written or self.expression(declarator.child_by_field_name("value"))
             head = self.before(node, declarators[0]) + self.text(declarator)
@@ -161,13 +159,8 @@ class JavaReader(Reader):
     def type_type_identifier(self, node: Node) -> Expression:
         return None if self.text(node) == "var" else self.named_instance(node)
 
-    def _define(self, form: Form, name: str, node: Node, head: str) -> Definition:
-        made = self.define(form, name, node, head)
-        made.is_private = self._is_private(node)
-        return made
-
-    def _is_private(self, node: Node) -> bool:
-        return child_of_type(child_of_type(node, "modifiers"), "private") is not None
+    def is_private(self, declaration: Node) -> bool:
+        return child_of_type(child_of_type(declaration, "modifiers"), "private") is not None
 
     def _read_anonymous_class(self, node: Node, base: Expression) -> None:
         if not self.is_wanted(node):

@@ -51,7 +51,7 @@ class KotlinReader(KotlinExpressions):
         head = self.before(node, primary or bases or body).rstrip(": \n")
         names = ", ".join(self.text(base).partition("(")[0] for base in parts(bases))
         name = self.field_text(node, "name")
-        made = self._define(Form.CLASS, name, node, f"{head} : {names}" if names else head)
+        made = self.define_member(Form.CLASS, name, node, f"{head} : {names}" if names else head)
         made.bases = self.instances(bases)
         with self.inside(made):
             self._read_type_parameters(node)
@@ -64,7 +64,9 @@ class KotlinReader(KotlinExpressions):
 
     def visit_type_alias(self, node: Node) -> None:
         value = self.declared_type(node)
-        with self.inside(self._define(Form.ALIAS, self._name(node), node, self.text(node), value)):
+        with self.inside(
+            self.define_member(Form.ALIAS, self._name(node), node, self.text(node), value)
+        ):
             self._read_type_parameters(node)
 
     def visit_enum_entry(self, node: Node) -> None:
@@ -83,7 +85,7 @@ class KotlinReader(KotlinExpressions):
         value = (
             self.instance(after[0]) if after else self.expression(body if is_expression else None)
         )
-        function = self._define(form, name, node, head.rstrip(": \n"), value)
+        function = self.define_member(form, name, node, head.rstrip(": \n"), value)
         with ExitStack() as scopes:
             if len(written) > len(after):
                 self._open_receiver(scopes, function, self.instance(written[0]), node)
@@ -111,7 +113,7 @@ class KotlinReader(KotlinExpressions):
         value = self.expression(next(following, None))
         for made in self._bind_all(target, node, value):
             made.head = self.between(node.start_byte, target.end_byte)
-            made.is_private = self._is_private(node)
+            made.is_private = self.is_private(node)
             if (extended := self.declared_type(node)) and not made.is_local:
                 self.extend(made, extended, node, "")
         self.search_if_wanted(node)
@@ -167,15 +169,8 @@ class KotlinReader(KotlinExpressions):
     def _name(self, node: Node) -> str:
         return self.text(child_of_type(node, "identifier"))
 
-    def _define(
-        self, form: Form, name: str, node: Node, head: str, value: Expression = None
-    ) -> Definition:
-        made = self.define(form, name, node, head, value)
-        made.is_private = self._is_private(node)
-        return made
-
-    def _is_private(self, node: Node) -> bool:
-        modifiers = child_of_type(node, "modifiers")
+    def is_private(self, declaration: Node) -> bool:
+        modifiers = child_of_type(declaration, "modifiers")
         return self.text(child_of_type(modifiers, "visibility_modifier")) == "private"
 
     def _bind_all(self, target: Node, site: Node, value: Expression) -> list[Definition]:
@@ -209,7 +204,7 @@ class KotlinReader(KotlinExpressions):
             parameters = list(map(self._read_parameter, parts(listed)))
         for node, parameter in zip(parts(listed), parameters, strict=True):
             field = self.bind(parameter.name, node, parameter.value, self.text(node))
-            field.is_private = self._is_private(node) or not child_of_type(node, "val", "var")
+            field.is_private = self.is_private(node) or not child_of_type(node, "val", "var")
 
     def _read_parameter(self, node: Node) -> Definition:
         written = self.declared_type(node)

@@ -14,7 +14,7 @@ from repofill_index.languages.expressions import (
     dotted,
     list_of,
 )
-from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Definition, Form
+from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Form
 from repofill_index.languages.php.expressions import PhpExpressions
 from repofill_index.languages.reader import child_of_type, first, last, parts
 
@@ -57,8 +57,8 @@ class PhpReader(PhpExpressions):
                 self.add_import(name, node, dotted(Imported(""), names))
 
     def visit_class_declaration(self, node: Node) -> None:
-        body = node.child_by_field_name("body")
-        made = self._define(Form.CLASS, self.field_text(node, "name"), node, body)
+        name, body = self.field_text(node, "name"), node.child_by_field_name("body")
+        made = self.define_member(Form.CLASS, name, node, self.before(node, body))
         for clause in ("base_clause", "class_interface_clause"):
             made.bases += self.instances(child_of_type(node, clause))
         with self.inside(made):
@@ -81,7 +81,7 @@ class PhpReader(PhpExpressions):
         for element in elements:
             head = self.before(node, elements[0]) + self.text(element)
             made = self.bind(self.text(first(element)).lstrip("$"), element, written, head)
-            made.start, made.is_private = node.start_byte, self._is_private(node)
+            made.start, made.is_private = node.start_byte, self.is_private(node)
 
     visit_property_declaration = visit_const_declaration
 
@@ -90,7 +90,8 @@ class PhpReader(PhpExpressions):
         if not (name or self.is_wanted(node)):
             return
         form = Form.CONSTRUCTOR if name == "__construct" else Form.FUNCTION
-        function, documented = self._define(form, name, node, body), self.documented_types(node)
+        function = self.define_member(form, name, node, self.before(node, body))
+        documented = self.documented_types(node)
         function.borrows_this = not name
         returned = node.child_by_field_name("return_type")
         function.value = self.declared_type(returned, documented.get(""))
@@ -149,13 +150,8 @@ class PhpReader(PhpExpressions):
     def _namespace(self, declaration: Node) -> str:
         return self.field_text(declaration, "name").replace("\\", ".")
 
-    def _define(self, form: Form, name: str, node: Node, body: Node | None) -> Definition:
-        made = self.define(form, name, node, self.before(node, body))
-        made.is_private = self._is_private(node)
-        return made
-
-    def _is_private(self, node: Node) -> bool:
-        return self.text(child_of_type(node, "visibility_modifier")) == "private"
+    def is_private(self, declaration: Node) -> bool:
+        return self.text(child_of_type(declaration, "visibility_modifier")) == "private"
 
     def _types_a_field(self, body: Node) -> bool:
         owner = self.scope.this_class()
@@ -174,4 +170,4 @@ class PhpReader(PhpExpressions):
         if node.type == "property_promotion_parameter":
             owner = self.scope.parent
             field = self.define(Form.VARIABLE, name[1:], node, self.text(node), written, owner)
-            field.is_private = self._is_private(node)
+            field.is_private = self.is_private(node)
