@@ -128,6 +128,8 @@ class OneOf(Term):
 NOTHING = Either(())
 # A number, a string or the like: known, and with no members in the repository.
 LITERAL = Instance(Name("<literal>"))
+# Where a fully qualified name starts, in the languages that have namespaces.
+GLOBAL_NAMESPACE = Imported("")
 # The names of built-in containers, spelled so that no definition can shadow them.
 LIST, MAP, TUPLE = "<list>", "<map>", "<tuple>"
 

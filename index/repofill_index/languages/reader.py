@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
+    GLOBAL_NAMESPACE,
     LITERAL,
     NOTHING,
     Attribute,
@@ -21,6 +22,7 @@ from repofill_index.languages.expressions import (
     Super,
     This,
     Unwrapped,
+    dotted,
     last_name,
     list_of,
     tuple_of,
@@ -281,6 +283,14 @@ class Reader:
         imported = self.define(Form.IMPORT, name, node, value=target)
         imported.is_private = True
         return imported
+
+    def add_qualified_import(self, name: str, node: Node, path: list[str]) -> None:
+        """For `import a.b.C`, and with the name `*` for `import a.b.*`."""
+        target = dotted(GLOBAL_NAMESPACE, path)
+        if name == "*":
+            self.file.module.bases += (target,)
+        else:
+            self.add_import(name, node, target)
 
     def open_namespace(self, names: Iterable[str], node: Node) -> Definition:
         """The innermost of the nested namespaces that `a.b.c` declares in the current scope."""

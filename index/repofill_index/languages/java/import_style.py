@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from repofill_index.languages.expressions import Expression, Imported, dotted
+from repofill_index.languages.expressions import GLOBAL_NAMESPACE, Expression, dotted
 from repofill_index.languages.facts import Definition
 from repofill_index.languages.import_style import Import, ImportStyle, table_of
 from repofill_index.languages.locating import ImportContext
@@ -62,7 +62,7 @@ class JavaImports(ImportStyle):
         return (f"{each.module}.{each.member}",)
 
     def module_named(self, specifier: str, scope: Definition) -> Expression:
-        return dotted(Imported(""), specifier.split("."))
+        return dotted(GLOBAL_NAMESPACE, specifier.split("."))
 
     def refined(self, found: Import, chains: Sequence[str]) -> Import | None:
         """Kotlin's files may rename what they import, and have a library of their own."""

@@ -8,10 +8,8 @@ from repofill_index.languages.expressions import (
     Each,
     Either,
     Expression,
-    Imported,
     Instance,
     Name,
-    dotted,
     list_of,
 )
 from repofill_index.languages.facts import Form
@@ -33,12 +31,8 @@ class JavaReader(Reader):
         self.search(root)
 
     def visit_import_declaration(self, node: Node) -> None:
-        names = self.text(first(node)).split(".")
-        target = dotted(Imported(""), names)
-        if child_of_type(node, "asterisk"):
-            self.file.module.bases += (target,)
-        else:
-            self.add_import(names[-1], node, target)
+        path = self.text(first(node)).split(".")
+        self.add_qualified_import("*" if child_of_type(node, "asterisk") else path[-1], node, path)
 
     def visit_class_declaration(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")

@@ -10,11 +10,9 @@ from repofill_index.languages.expressions import (
     CallbackParameter,
     Each,
     Expression,
-    Imported,
     Instance,
     Item,
     Name,
-    dotted,
     last_name,
     list_of,
 )
@@ -38,12 +36,8 @@ class KotlinReader(KotlinExpressions):
         self.search(root)
 
     def visit_import(self, node: Node) -> None:
-        names = self.text(first(node)).split(".")
-        target = dotted(Imported(""), names)
-        if child_of_type(node, "*"):
-            self.file.module.bases += (target,)
-        else:
-            self.add_import(self.text(last(node)).rpartition(".")[2], node, target)
+        name = self.text(child_of_type(node, "*") or last(node)).rpartition(".")[2]
+        self.add_qualified_import(name, node, self.text(first(node)).split("."))
 
     def visit_class_declaration(self, node: Node) -> None:
         body, primary = child_of_type(node, *_BODIES), child_of_type(node, "primary_constructor")

@@ -5,12 +5,12 @@ import re
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
+    GLOBAL_NAMESPACE,
     LITERAL,
     Attribute,
     Call,
     Either,
     Expression,
-    Imported,
     Instance,
     Super,
     This,
@@ -92,7 +92,7 @@ def class_named(written: str) -> Expression:
     if written == "parent":
         return Super()
     names = written.split("\\")[:MAX_ARGUMENTS]
-    return dotted_name(names) if names[0] else dotted(Imported(""), names[1:])
+    return dotted_name(names) if names[0] else dotted(GLOBAL_NAMESPACE, names[1:])
 
 
 def _documented(written: str) -> Expression:

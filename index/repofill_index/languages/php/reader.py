@@ -5,13 +5,12 @@ import re
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
+    GLOBAL_NAMESPACE,
     Each,
     Expression,
-    Imported,
     Instance,
     Item,
     Name,
-    dotted,
     list_of,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Form
@@ -34,7 +33,7 @@ class PhpReader(PhpExpressions):
         module = self.file.module
         module.namespace = self._namespace(declaration) if declaration else ""
         # A function or constant that the namespace lacks is sought in the global one.
-        module.bases = (Imported(""),) if module.namespace else ()
+        module.bases = (GLOBAL_NAMESPACE,) if module.namespace else ()
         self.search(root)
 
     def visit_namespace_definition(self, node: Node) -> None:
@@ -54,7 +53,7 @@ class PhpReader(PhpExpressions):
             names = list(filter(None, f"{prefix}\\{self.text(first(clause))}".split("\\")))
             if clause.type == "namespace_use_clause" and names:
                 name = self.field_text(clause, "alias") or names[-1]
-                self.add_import(name, node, dotted(Imported(""), names))
+                self.add_qualified_import(name, node, names)
 
     def visit_class_declaration(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")

@@ -3,11 +3,11 @@
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
+    GLOBAL_NAMESPACE,
     Attribute,
     Call,
     Either,
     Expression,
-    Imported,
     Instance,
     Name,
     This,
@@ -52,7 +52,7 @@ class RubyExpressions(Reader):
 
     def express_scope_resolution(self, node: Node) -> Expression:
         scope = node.child_by_field_name("scope")
-        base = self.expression(scope) if scope else Imported("")
+        base = self.expression(scope) if scope else GLOBAL_NAMESPACE
         return Attribute(base, self.field_text(node, "name"))
 
     def express_call(self, node: Node) -> Expression:
