@@ -12,7 +12,8 @@ from repofill_index.languages.facts import Definition
 from repofill_index.languages.locating import ImportContext
 
 _LIST_TOKEN = re.compile(r"#.*|//.*|/\*(?s:.*?)\*/|[{},]|[^\s{},#/]+")
-# The ways in which people and formatters sort names. The third puts constants before classes.
+# The ways in which people and formatters sort names: constants, classes and then the rest, as
+# isort does; ignoring case; the other way round from isort, as rustfmt does; and by code point.
 _ORDERS: tuple[Callable[[str], Any], ...] = (
     lambda name: (not name.isupper(), not name[:1].isupper(), name.casefold()),
     lambda name: name.removeprefix("type ").casefold(),
@@ -33,6 +34,11 @@ class Import:
     is_own: bool = False
     """It comes from the repository."""
     is_type: bool = False
+
+    @property
+    def item(self) -> str:
+        """As it stands in a list of imported names."""
+        return self.name if self.name == self.member else f"{self.member} as {self.name}"
 
 
 class ImportStyle(ABC):
@@ -118,14 +124,7 @@ def table_of(rows: str) -> Mapping[str, str]:
 
 def with_item(text: str, start: int, end: int, item: str) -> str | None:
     """Adds to the list between those offsets, in its order and its layout."""
-    spans, depth, is_open = list[list[int]](), 0, False
-    for token in _LIST_TOKEN.finditer(text, start, end):
-        if token[0] == "," and not depth:
-            is_open = False
-        elif token[0][0] not in "#/":
-            depth += (token[0] == "{") - (token[0] == "}")
-            spans += [] if is_open else [[token.start(), 0]]
-            spans[-1][1], is_open = token.end(), True
+    spans, has_trailing_comma = _items(text, start, end)
     if not spans:
         return None
     names = [text[first:last] for first, last in spans]
@@ -139,6 +138,21 @@ def with_item(text: str, start: int, end: int, item: str) -> str | None:
     if place < len(spans):
         return f"{text[:first]}{item},{gap}{text[first:]}"
     last = spans[-1][1]
-    if is_column and not is_open and (line_end := text.find("\n", last, end)) >= 0:
+    if is_column and has_trailing_comma and (line_end := text.find("\n", last, end)) >= 0:
         return f"{text[:line_end]}{gap}{item},{text[line_end:]}"
     return f"{text[:last]},{gap}{item}{text[last:]}"
+
+
+def _items(text: str, start: int, end: int) -> tuple[list[tuple[int, int]], bool]:
+    """Where a list's items are, without comments, and whether a comma follows the last."""
+    spans: list[tuple[int, int]] = []
+    depth, is_in_item = 0, False
+    for token in _LIST_TOKEN.finditer(text, start, end):
+        if token[0] == "," and not depth:
+            is_in_item = False
+        elif token[0][0] not in "#/":
+            depth += (token[0] == "{") - (token[0] == "}")
+            item_start = spans.pop()[0] if is_in_item else token.start()
+            spans.append((item_start, token.end()))
+            is_in_item = True
+    return spans, not is_in_item

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from posixpath import dirname
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 Parsed = TypeVar("Parsed")
 
@@ -78,6 +78,12 @@ def is_installed(path: str) -> bool:
 
 def first_file(paths: Iterable[str], project: ImportContext) -> str | None:
     return next(filter(project.has_file, paths), None)
+
+
+def table_in(manifest: dict[str, Any], key: str) -> dict[str, Any]:
+    """Empty if it is missing, or is no table."""
+    value = manifest.get(key)
+    return value if isinstance(value, dict) else {}
 
 
 def folders_above(path: str) -> Iterator[str]:

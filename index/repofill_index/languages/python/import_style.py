@@ -60,7 +60,7 @@ class PythonImports(ImportStyle):
 
     def statement(self, new: Import, others: Sequence[Import], text: str) -> str:
         if new.member:
-            return f"from {new.module} import {_item(new)}"
+            return f"from {new.module} import {new.item}"
         is_plain = new.module.partition(".")[0] == new.name
         return f"import {new.module}" + ("" if is_plain else f" as {new.name}")
 
@@ -68,7 +68,7 @@ class PythonImports(ImportStyle):
         listed = re.match(r"from \S+ import (?:\((?s:(.*))\)|([\w, ]*\w)(?=\s*(?:#|$)))", old.text)
         if not (listed and new.member and old.module == new.module):
             return None
-        return with_item(old.text, *listed.span(listed.lastindex or 0), _item(new))
+        return with_item(old.text, *listed.span(listed.lastindex or 0), new.item)
 
     def group_of(self, each: Import) -> int:
         if each.module == "__future__":
@@ -102,7 +102,3 @@ class PythonImports(ImportStyle):
 
     def is_exported(self, definition: Definition) -> bool:
         return not definition.file.path.endswith(("conftest.py", "setup.py"))
-
-
-def _item(new: Import) -> str:
-    return new.name if new.name == new.member else f"{new.member} as {new.name}"

@@ -14,6 +14,7 @@ from repofill_index.languages.locating import (
     first_file,
     folders_above,
     is_installed,
+    table_in,
 )
 
 STANDARD_CRATES = ("std", "core", "alloc")
@@ -40,7 +41,7 @@ def crate_root(name: str, importer: str, project: ImportContext) -> str | None:
         roots = (f"{folder}/{name}/src/lib.rs" for folder in project.libraries.standard)
         return first_file(roots, project)
     for folder in _crate_folders(name, importer, project):
-        path = str(_table(_manifest(folder, project), "lib").get("path", "src/lib.rs"))
+        path = str(table_in(_manifest(folder, project), "lib").get("path", "src/lib.rs"))
         if found := first_file([normpath(join(folder, path))], project):
             return found
     return None
@@ -72,7 +73,7 @@ def _crate_folders(name: str, importer: str, project: ImportContext) -> Iterator
         yield normpath(join(folder, wanted["path"]))
     for path in () if is_installed(importer) else project.files_named("Cargo.toml"):
         manifest = _manifest(dirname(path), project)
-        is_named = wanted and _table(manifest, "package").get("name") == package
+        is_named = wanted and table_in(manifest, "package").get("name") == package
         if is_named or (_library_name(manifest) == name and "package" not in wanted):
             yield dirname(path)
     if wanted and re.fullmatch(r"[\w-]+", package):
@@ -97,10 +98,14 @@ def _downloaded(package: str, version: str, project: ImportContext) -> list[str]
 
 def _dependencies(manifest: _Table) -> dict[str, _Table]:
     """By the names that code uses."""
-    targets = _table(manifest, "target")
-    holders = [_table(manifest, "workspace"), *(_table(targets, key) for key in targets), manifest]
+    targets = table_in(manifest, "target")
+    holders = [
+        table_in(manifest, "workspace"),
+        *(table_in(targets, key) for key in targets),
+        manifest,
+    ]
     found: dict[str, _Table] = {}
-    for table in (_table(holder, kind) for holder in holders for kind in _KINDS):
+    for table in (table_in(holder, kind) for holder in holders for kind in _KINDS):
         for key, entry in table.items():
             details = entry if isinstance(entry, dict) else {"version": entry}
             name = key.replace("-", "_")
@@ -109,14 +114,9 @@ def _dependencies(manifest: _Table) -> dict[str, _Table]:
 
 
 def _library_name(manifest: _Table) -> str:
-    name = _table(manifest, "lib").get("name") or _table(manifest, "package").get("name", "")
+    name = table_in(manifest, "lib").get("name") or table_in(manifest, "package").get("name", "")
     return str(name).replace("-", "_")
 
 
 def _manifest(folder: str, project: ImportContext) -> _Table:
     return project.config(join(folder, "Cargo.toml"), tomllib.loads) or {}
-
-
-def _table(table: _Table, key: str) -> _Table:
-    value = table.get(key)
-    return value if isinstance(value, dict) else {}

@@ -7,13 +7,12 @@ from typing import Any
 
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition
 from repofill_index.languages.import_style import Import, ImportStyle, with_item
-from repofill_index.languages.locating import ImportContext, folders_above
+from repofill_index.languages.locating import ImportContext, folders_above, table_in
 from repofill_index.languages.typescript.imports import SUFFIXES
 from repofill_index.languages.typescript.packages import (
     manifest_in,
     package_around,
     split_package,
-    table_in,
 )
 
 _GLOBALS = """
@@ -103,7 +102,7 @@ class TypeScriptImports(ImportStyle):
             keyword = "var" if model.startswith("var ") else "const"
             return f"{keyword} {target} = require({source}){end}"
         if new.member:
-            target = new.name if new.member == DEFAULT_EXPORT else f"{{{pad}{_item(new)}{pad}}}"
+            target = new.name if new.member == DEFAULT_EXPORT else f"{{{pad}{new.item}{pad}}}"
         else:
             target = new.name if "require(" in new.text else f"* as {new.name}"
         marks_types = any(re.search(r"\btype [{\w]", each) for each in models)
@@ -112,7 +111,7 @@ class TypeScriptImports(ImportStyle):
     def merged(self, old: Import, new: Import) -> str | None:
         if old.module != new.module or new.member in ("", DEFAULT_EXPORT):
             return None
-        is_type_only, item = old.text.lstrip().startswith("import type "), _item(new)
+        is_type_only, item = old.text.lstrip().startswith("import type "), new.item
         if is_type_only and not new.is_type:
             return None
         if new.is_type and not is_type_only and re.search(r"\btype [{\w]", new.text + old.text):
@@ -144,10 +143,6 @@ class TypeScriptImports(ImportStyle):
         if re.search(rb"(?m)^export\b", source):
             return not definition.is_private and not definition.file.path.endswith(".d.ts")
         return bool(re.search(rb"exports(?:\.|\s*=\s*\{[^}]*\b)%s\b" % name, source))
-
-
-def _item(new: Import) -> str:
-    return new.name if new.name == new.member else f"{new.member} as {new.name}"
 
 
 def _as_others(module: str, others: Sequence[Import]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from posixpath import basename, dirname, join
 from typing import Any
 
-from repofill_index.languages.locating import ImportContext, folders_above, is_installed
+from repofill_index.languages.locating import ImportContext, folders_above, is_installed, table_in
 
 # Conditions nest two or three deep.
 MAX_CONDITION_DEPTH = 6
@@ -93,11 +93,6 @@ def parse_json(text: str) -> dict[str, Any]:
     plain = _COMMENT_OR_STRING.sub(lambda match: match[1] or "", text)
     parsed = json.loads(re.sub(r",\s*(?=[}\]])", "", plain))
     return parsed if isinstance(parsed, dict) else {}
-
-
-def table_in(table: dict[str, Any], key: str) -> dict[str, Any]:
-    value = table.get(key)
-    return value if isinstance(value, dict) else {}
 
 
 def strings_in(value: object) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from posixpath import dirname, join, normpath
 from typing import Any
 
-from repofill_index.languages.locating import ImportContext, first_file, folders_above
+from repofill_index.languages.locating import ImportContext, first_file, folders_above, table_in
 from repofill_index.languages.typescript.packages import (
     best_match,
     exported_targets,
@@ -12,7 +12,6 @@ from repofill_index.languages.typescript.packages import (
     parse_json,
     split_package,
     strings_in,
-    table_in,
 )
 
 # A chain of `extends` is two or three long; this also ends a cycle.
