@@ -1,1 +1,1 @@
-"""One folder a language: each turns syntax trees into the same facts."""
+"""A `Language` record for each language, and the scanner and the reader that they share."""

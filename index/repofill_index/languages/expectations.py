@@ -22,7 +22,7 @@ from repofill_index.languages.reader import Reader, child_of_type, first, last, 
 # From a value up to the declaration or call that gives the whole literal its type.
 MAX_NESTING = 14
 
-# What is asked of these is asked of their parts.
+# A type that is expected of one of these is expected of its parts.
 _PASSING = frozenset(
     """parenthesized_expression await await_expression jsx_expression expression_list
     literal_element unary_expression reference_expression case_pattern dotted_name union_pattern
@@ -101,14 +101,18 @@ def expectation_at(reader: Reader, node: Node | None) -> Expectation:
         owner = _owner(reader, holder, 0)
         # A list in Go and C is written as a record is.
         return Expectation(Item(owner) if "value" in holder.type else None, owner, written)
+    value = _wanted(reader, node, 0)
     if holder.type in _ARGUMENT_LISTS:
         keywords = (each for each in parts(holder) if len(parts(each)) > 1 and each.type in _PAIRS)
         written = frozenset(_key_of(reader, each) for each in keywords)
-        return Expectation(_wanted(reader, node, 0), None, written, True, _position(holder, item))
-    return Expectation(_wanted(reader, node, 0), is_case_label=node.parent.type == "switch_label")
+        return Expectation(
+            value, written=written, is_argument=True, position=_position(holder, item)
+        )
+    return Expectation(value, is_case_label=node.parent.type == "switch_label")
 
 
 def _wanted(reader: Reader, node: Node, depth: int) -> Expression:
+    """A value of the type that belongs where the node is."""
     parent = node.parent
     if parent is None or depth > MAX_NESTING:
         return None

@@ -64,7 +64,7 @@ class Language:
     grammar_function: str = ""
     """`package.function`, imported on first use."""
     family: str = ""
-    """Languages of one family can import each other."""
+    """Needed with a grammar. Languages of one family can import each other."""
     reader: type[Reader] = Reader
     locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None] = locate_nothing
     """From an import's specifier and the importing file, to the file or namespace meant."""
@@ -87,6 +87,7 @@ class Language:
     submodules: Callable[[str, ImportContext], Iterable[str]] = no_submodules
     """The modules that are members of a package by their place alone; `.name` locates one."""
     accessors: tuple[str, ...] = (".",)
+    """What stands between a value and its member."""
     statement_ends: tuple[str, ...] = ("", ";", "();", " {}")
     """What may be missing after the cursor for a half-written line to parse."""
     this: str = "this"

@@ -71,6 +71,7 @@ class Reader:
         )
 
     def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
+        """`focus` is the cursor's position, and `word` a name whose uses are sought."""
         self.file = file
         self.source = file.source
         self.scope = file.module
@@ -110,6 +111,7 @@ class Reader:
         self._depth -= 1
 
     def search(self, node: Node | None) -> None:
+        """Visits its children."""
         if node is not None:
             self.visit(*node.named_children)
 
@@ -118,6 +120,7 @@ class Reader:
             self.search(node)
 
     def is_wanted(self, node: Node) -> bool:
+        """Whether it holds `focus` or `word`."""
         start, end, word = node.start_byte, node.end_byte, self._word
         has_word = word is not None and self.source.find(word, start, end) >= 0
         return has_word or start <= self.focus <= end

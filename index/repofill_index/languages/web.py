@@ -46,7 +46,7 @@ XML = replace(
     suffixes=(".xml", ".xsl", ".xsd", ".xaml", ".csproj", ".props", ".plist"),
     lexicon=markup(lambda _: _ELEMENT),
 )
-_SVELTE = replace(HTML, lexicon=markup(_content, _SVELTE_EXPRESSION), line_comment="//")
+_SVELTE_LEXICON = markup(_content, _SVELTE_EXPRESSION)
 _SCRIPT_TAG = re.compile(rb"""<(/?)script\b(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 
 
@@ -72,8 +72,8 @@ LANGUAGES = (
     HTML,
     XML,
     replace(XML, name="svg", suffixes=(".svg",), is_code=False),
-    replace(_COMPONENT, name="svelte", suffixes=(".svelte",), lexicon=_SVELTE.lexicon),
-    replace(_SVELTE, name="astro", suffixes=(".astro",)),
+    replace(_COMPONENT, name="svelte", suffixes=(".svelte",), lexicon=_SVELTE_LEXICON),
+    replace(HTML, name="astro", suffixes=(".astro",), lexicon=_SVELTE_LEXICON, line_comment="//"),
     replace(_COMPONENT, name="vue", suffixes=(".vue",), lexicon=markup(_content, _VUE_EXPRESSION)),
     Language("css", (".css",), code(_URL, BLOCK_COMMENT, *QUOTES)),
     Language(

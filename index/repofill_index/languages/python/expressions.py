@@ -141,10 +141,10 @@ class PythonExpressions(Reader):
         quoted = self.text(node).strip("\"' \n")
         if _DOTTED_NAME.fullmatch(quoted):
             return Instance(dotted_name(quoted.split(".")))
-        # Quotes inside only belong to literals, and dropping them ends the nesting here.
         # Imported here, so that the grammar loads on first use.
         from tree_sitter_python import language as python_grammar
 
+        # Quotes inside belong only to literals. Without them, this can't recurse.
         inner = FileFacts(self.file.path, re.sub("[\"'`]", "", quoted).encode())
         statement = first(Parser(Language(python_grammar())).parse(inner.source).root_node)
         return PythonExpressions(inner).instance(first(statement))

@@ -5,10 +5,10 @@ from posixpath import basename, join
 
 from repofill_index.languages.locating import ImportContext, folders_above
 
-# Starts the specifier of the `conftest.py` that has the fixture of the name that follows.
-FIXTURE = "fixture "
+# With a fixture's name after it, this is the specifier of the `conftest.py` that has the fixture.
+CONFTEST_PREFIX = "fixture "
 
-_FIXTURE = re.compile(r"@(?:\w+\.)?(?:yield_)?fixture\b(?s:.{0,400}?)\bdef (\w+)")
+_DEFINES_FIXTURE = re.compile(r"@(?:\w+\.)?(?:yield_)?fixture\b(?s:.{0,400}?)\bdef (\w+)")
 _TEST_FILE = re.compile(r"test_.*|.*_test\.py|conftest\.py")
 
 
@@ -17,7 +17,7 @@ def is_test_file(path: str) -> bool:
 
 
 def fixture_names(text: str) -> frozenset[str]:
-    return frozenset(_FIXTURE.findall(text))
+    return frozenset(_DEFINES_FIXTURE.findall(text))
 
 
 def conftest_with(name: str, importer: str, project: ImportContext) -> str | None:

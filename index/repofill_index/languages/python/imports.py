@@ -12,7 +12,7 @@ from repofill_index.languages.locating import (
     nearest_first,
 )
 from repofill_index.languages.python.environments import site_packages
-from repofill_index.languages.python.fixtures import FIXTURE, conftest_with
+from repofill_index.languages.python.fixtures import CONFTEST_PREFIX, conftest_with
 
 # The reader knows what these stand for, and their stubs declare little but special forms.
 _LANGUAGE_MODULES = (
@@ -27,8 +27,8 @@ _LANGUAGE_MODULES = (
 
 def locate(specifier: str, importer: str, project: ImportContext) -> str | Guess | None:
     """The module's file. For a package without one, the `__init__.py` that it would have."""
-    if specifier.startswith(FIXTURE):
-        return conftest_with(specifier.removeprefix(FIXTURE), importer, project)
+    if specifier.startswith(CONFTEST_PREFIX):
+        return conftest_with(specifier.removeprefix(CONFTEST_PREFIX), importer, project)
     name = specifier.lstrip(".")
     relative = name.replace(".", "/")
     if dots := len(specifier) - len(name):

@@ -34,7 +34,7 @@ from repofill_index.languages.facts import (
     Inline,
 )
 from repofill_index.languages.python.expressions import PythonExpressions
-from repofill_index.languages.python.fixtures import FIXTURE, fixture_names, is_test_file
+from repofill_index.languages.python.fixtures import CONFTEST_PREFIX, fixture_names, is_test_file
 from repofill_index.languages.python.idioms import is_django_model
 from repofill_index.languages.reader import (
     MAX_DEPTH,
@@ -68,7 +68,7 @@ _PLAIN_DECORATORS = frozenset(
     {"dataclass", "staticmethod", "classmethod", "abstractmethod", "property", "cached_property"}
     | {"override", "final", "lru_cache", "cache", "total_ordering"}
 )
-_FIXTURE = "@fixture "
+_FIXTURE_HEAD = "@fixture "
 _PATTERNS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list")
 
 
@@ -83,7 +83,7 @@ class PythonReader(PythonExpressions):
             module.name = basename(dirname(self.file.path))
         self.search(root)
         if is_test_file(self.file.path):
-            self.file.includes.append(Imported(FIXTURE))
+            self.file.includes.append(Imported(CONFTEST_PREFIX))
         module.is_open = root.has_error or self._holds(_DYNAMIC_MODULE)
         computed = ["*"] if self._holds(_COMPUTED_PATCH) else []
         patches = [name.decode() for name in _PATCH.findall(self.source)]
@@ -150,6 +150,7 @@ class PythonReader(PythonExpressions):
                 self.add_type_parameter(self.text(parameter).partition(":")[0], parameter, None)
             self.search(body)
         if any(re.search("Enum|Choices$", last_name(base)) for base in made.bases):
+            # An enum's members are instances of it, whatever values they are given.
             for members in (made.members or {}).values():
                 if members[0].form is Form.VARIABLE:
                     members[0].value = This()
@@ -170,10 +171,8 @@ class PythonReader(PythonExpressions):
             # A test is given what its fixture yields.
             is_generator = last_name(returned) in (LIST, "Iterator", "AsyncIterator")
             yields = self.source.find(b"yield", *node.byte_range) >= 0
-            head, returned = (
-                _FIXTURE + head,
-                Each(returned) if is_generator and yields else returned,
-            )
+            returned = Each(returned) if is_generator and yields else returned
+            head = _FIXTURE_HEAD + head
         function = self.define(form, name, node, head, returned)
         function.is_open = not _PLAIN_DECORATORS.issuperset(decorators)
         with self.inside(function):
@@ -255,7 +254,7 @@ class PythonReader(PythonExpressions):
     def visit_yield(self, node: Node) -> None:
         if self.scope.form in CALLABLE_FORMS:
             value = self.expression(first(node))
-            name = RETURNED if self.scope.head.startswith(_FIXTURE) else YIELDED
+            name = RETURNED if self.scope.head.startswith(_FIXTURE_HEAD) else YIELDED
             self.bind(name, node, Each(value) if child_of_type(node, "from") else value)
         self.search_if_wanted(node)
 
@@ -286,7 +285,7 @@ class PythonReader(PythonExpressions):
         for parameter in function.parameters:
             name = parameter.name
             is_own = name in self._own_fixtures and name != function.name
-            holder = Either(around) if is_own else Imported(FIXTURE + name)
+            holder = Either(around) if is_own else Imported(CONFTEST_PREFIX + name)
             parameter.value = parameter.value or Call(Attribute(holder, name))
 
     def _define_manager(self, model: Definition) -> Definition:

@@ -40,6 +40,7 @@ def _declare(definition: Definition, head: str) -> tuple[str, str]:
     return declare_variable(head, ";" if head.startswith(("const ", "static ")) else ",")
 
 
+# No `object_members`: traits and macros can add members to anything.
 RUST = Language(
     name="rust",
     family="rust",
@@ -55,7 +56,6 @@ RUST = Language(
     statement_ends=("", ";", ",", " {}", " => 0,", " = x {}"),
     this="self",
     has_bare_modules=True,
-    # Traits and macros can add members to anything, so no list of them is complete.
     wrappers=frozenset(
         {"Box", "Rc", "Arc", "Cow", "Pin", "Ref", "RefMut", "MutexGuard", "Option", "Result"}
         | {"RwLockReadGuard", "RwLockWriteGuard", "Lazy", "LazyLock"}

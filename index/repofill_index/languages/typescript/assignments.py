@@ -14,7 +14,7 @@ from repofill_index.languages.expressions import (
 )
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form, Inline
 from repofill_index.languages.reader import first, last, parts
-from repofill_index.languages.typescript.definitions import FUNCTIONS, TypeScriptDefinitions
+from repofill_index.languages.typescript.definitions import FUNCTION_VALUES, TypeScriptDefinitions
 
 _EXPORTS = ("exports", "module.exports")
 
@@ -127,7 +127,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
             for known in declared if owner is module else ():
                 known.is_private, known.head = False, known.head or f"const {name}"
             self.search_if_wanted(node)
-        elif value.type in FUNCTIONS or self.scope is module:
+        elif value.type in FUNCTION_VALUES or self.scope is module:
             with self.inside(owner):
                 self.declare(name, node, value, f"const {head}" if owner is module else head)
         else:

@@ -38,7 +38,7 @@ from repofill_index.languages.typescript.expressions import TypeScriptExpression
 # An object literal with more entries is data.
 MAX_OBJECT_ENTRIES = 300
 
-FUNCTIONS = ("arrow_function", "function_expression", "generator_function", "function_type")
+FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "function_type")
 _ASSIGNS_FIELD = re.compile(rb"this\.#?[\w$]+ *=[^=]")
 _PRIVATE = re.compile(r"(?:@.*\s+)*(?:declare )?private ")
 _SET_UP = re.compile(rb"(?:before\w*|setup)\(\Z")
@@ -177,7 +177,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
     def declare(self, name: str, node: Node, value: Node | None, head: str) -> Definition:
         """Defines a name as whatever its value makes it: a function, a class or a variable."""
         annotation = node.child_by_field_name("type")
-        if value is not None and value.type in FUNCTIONS:
+        if value is not None and value.type in FUNCTION_VALUES:
             return self.read_function(value, name, node)
         if value is not None and value.type == "class":
             return self.read_class(value, name)
