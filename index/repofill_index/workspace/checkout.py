@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from repofill_index.workspace.git import GitError, GitMissingError, ask_git, find_git
+from repofill_index.workspace.git import GitError, ask_git, find_git
 from repofill_index.workspace.text import UnreadableFile, read_bytes
 
 _Stamp = tuple[int, ...] | None
@@ -89,17 +89,12 @@ class Checkout:
         return (ask_git(find_git(*self._untrusted), self._top, command) or b"").split(b"\0")[:-1]
 
 
-def holds(tracked: list[bytes], path: bytes) -> bool:
+def is_tracked(tracked: list[bytes], path: bytes) -> bool:
     """Whether a sorted list has the path, or something below it."""
     at, below = bisect_left(tracked, path), bisect_left(tracked, path + b"/")
     return path in tracked[at : at + 1] or any(
         other.startswith(path + b"/") for other in tracked[below : below + 1]
     )
-
-
-def is_fatal(error: GitError | None) -> bool:
-    """Without git, the ignore files still say what to index. A config that git rejects doesn't."""
-    return error is not None and not isinstance(error, GitMissingError)
 
 
 def _folder_named_in(file: Path) -> Path | None:

@@ -79,6 +79,16 @@ def exclusions(patterns: Sequence[str], folder: str) -> PatternList:
     return PatternList(unicodedata.normalize("NFC", folder), tuple(filter(None, compiled)))
 
 
+def is_covered(file: Path, patterns: tuple[str, ...], start: Path) -> bool:
+    """Whether patterns that start from a folder match the file, or a folder that it is in."""
+    lists = [exclusions(patterns, folder_prefix(start))]
+    return any(
+        last_match(lists, unicodedata.normalize("NFC", path.as_posix()), is_folder=path != file)
+        for path in (file, *file.parents)
+        if start in path.parents
+    )
+
+
 @lru_cache(maxsize=CACHED_FILES)
 def _parse(path: Path, text: str, is_unicode: bool) -> ConfigFile:
     try:
@@ -109,13 +119,3 @@ def _keys_in(value: Any) -> Iterator[str]:
         if isinstance(table := pending.pop(), Mapping):
             yield from table
             pending += table.values()
-
-
-def is_covered(file: Path, patterns: tuple[str, ...], start: Path) -> bool:
-    """Whether patterns that start from a folder match the file, or a folder that it is in."""
-    lists = [exclusions(patterns, folder_prefix(start))]
-    return any(
-        last_match(lists, unicodedata.normalize("NFC", path.as_posix()), is_folder=path != file)
-        for path in (file, *file.parents)
-        if start in path.parents
-    )

@@ -29,12 +29,12 @@ MAX_FIELDS_AN_ADDRESS = 30
 
 
 def has_data_name(name: str) -> bool:
-    return bool(_DATA_NAME.search(name)) and not is_code(name)
+    return bool(_DATA_NAME.search(name)) and not has_source_name(name)
 
 
 def holds_data(name: str, text: str) -> bool:
     """For formats that can hold either, and unknown ones."""
-    if is_code(name):
+    if has_source_name(name):
         return False
     sample = text[:SAMPLE_CHARS]
     lines = [line for line in sample.split("\n") if line.strip()][:SAMPLE_LINES]
@@ -51,19 +51,18 @@ def holds_data(name: str, text: str) -> bool:
     )
 
 
-def is_code(name: str) -> bool:
+def has_source_name(name: str) -> bool:
     """Whether the name is that of source, a template or a document, which never count as data."""
-    known = _code_names()
+    known = _source_names()
     return name in known or f"*{splitext(name)[1].lower()}" in known
 
 
 @cache
-def _code_names() -> frozenset[str]:
+def _source_names() -> frozenset[str]:
+    """Whole names, and patterns such as `*.py`."""
     known = {name for _, _, names, _ in get_all_lexers(plugins=False) for name in names}
-    return frozenset(known - {f"*.{suffix}" for suffix in _CODE_OR_DATA.split()}) | {
-        "*.m4",
-        "*.mdx",
-    }
+    ambiguous = {f"*.{suffix}" for suffix in _CODE_OR_DATA.split()}
+    return frozenset((known - ambiguous) | {"*.m4", "*.mdx"})
 
 
 def _is_table(lines: list[str]) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from repofill_index.workspace import rules
-from repofill_index.workspace.folders import FolderEntries, folder_prefix, folders_above, is_link
+from repofill_index.workspace.folders import FolderEntries, folder_prefix, is_link, leading_folders
 from repofill_index.workspace.policy import Policy, Refusal, Use
 from repofill_index.workspace.rules import SkipReason
 
@@ -28,7 +28,8 @@ class Listing:
     folders: list[str] = field(default_factory=list)
     skipped: dict[str, Refusal] = field(default_factory=dict)
     trees: dict[str, bool] = field(default_factory=dict)
-    """The skipped folders that are costly to watch, and whether a file in them is the reason."""
+    """Skipped folders that the watcher should keep out of. True for one that is skipped for a
+    marker file in it, such as `pyvenv.cfg`, whose removal must still be noticed."""
     cut_short: bool = False
 
 
@@ -50,7 +51,7 @@ def walk(
         for scope in scopes
         if not scope or os.path.lexists(root / scope)
     )
-    urgent = {folder for path in near for folder in folders_above(path)}
+    urgent = {folder for path in near for folder in leading_folders(path)}
     while pending:
         entries = len(listing.files) + len(listing.folders) + len(listing.skipped)
         if len(listing.files) >= MAX_FILES or entries >= MAX_ENTRIES or should_stop():

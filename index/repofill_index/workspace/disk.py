@@ -8,7 +8,7 @@ from pathlib import Path
 
 from repofill_index.workspace.config import REPOSITORY_FILE
 from repofill_index.workspace.discovery import MAX_FILES, Listing, walk
-from repofill_index.workspace.folders import folders_above
+from repofill_index.workspace.folders import leading_folders
 from repofill_index.workspace.ignore import GIT_EXCLUDE_FILE, IGNORE_FILE_NAMES
 from repofill_index.workspace.policy import Policy, Refusal
 from repofill_index.workspace.rules import MARKER_NAMES, MAX_FILE_BYTES
@@ -90,7 +90,7 @@ class Disk:
         scopes = set(map(self._scope, touched))
         if "" in scopes or len(scopes) > MAX_SCOPES:
             return {""}
-        return {scope for scope in scopes if scopes.isdisjoint(folders_above(scope))}
+        return {scope for scope in scopes if scopes.isdisjoint(leading_folders(scope))}
 
     def _scope(self, path: str) -> str:
         """The file or folder whose verdicts a change at `path` can affect."""

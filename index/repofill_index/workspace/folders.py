@@ -50,7 +50,7 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
-def folders_above(path: str) -> list[str]:
+def leading_folders(path: str) -> list[str]:
     """`a` and `a/b` for `a/b/c`."""
     return [path[:end] for end, char in enumerate(path) if char == "/"]
 

@@ -5,9 +5,9 @@ import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from repofill_index.workspace.checkout import Checkout, GitConfig, holds, is_fatal
+from repofill_index.workspace.checkout import Checkout, GitConfig, is_tracked
 from repofill_index.workspace.folders import FolderEntries, Inherited, folder_of, folder_prefix
-from repofill_index.workspace.git import enclosing_checkout
+from repofill_index.workspace.git import GitMissingError, enclosing_checkout
 from repofill_index.workspace.patterns import PatternList, last_match, parse_patterns
 from repofill_index.workspace.text import UnreadableFile, read_bytes
 
@@ -27,7 +27,7 @@ class FolderIgnores:
     """A pattern of git's covers this folder or one above, so only tracked files count."""
     is_ignored: bool = False
     """Nothing in this folder counts."""
-    doubt: str = ""
+    problem: str = ""
     """Why it can't be told what is ignored here."""
 
 
@@ -66,15 +66,14 @@ class Ignores:
         """Whether git's patterns match the path, and whether it is ignored."""
         if above.is_ignored:
             return True, True
-        if above.config and above.config.precompose_unicode:
-            path = _precomposed(path)
+        path = _as_git_spells(above, path)
         own = last_match(above.own_lists, path, is_folder=is_folder)
         if own or (own is False and not self._strict):
             return own, own
         if not (above.is_matched or last_match(above.git_lists, path, is_folder=is_folder)):
             return False, False
-        relative = os.fsencode(path[len(self._start(above, above.top)) :])
-        return True, not holds(self.tracked(above.top), relative)
+        relative = os.fsencode(path[len(_as_git_spells(above, above.top)) :])
+        return True, not is_tracked(self.tracked(above.top), relative)
 
     def _enter(self, above: FolderIgnores, folder: str) -> FolderIgnores:
         is_matched, is_ignored = self._judge(above, folder[:-1], is_folder=True)
@@ -86,22 +85,24 @@ class Ignores:
         if is_ignored and is_inside and not self._strict:
             # The user opened a folder that the repository disowns, as dotfiles repositories do.
             here = FolderIgnores()
-        entries = FolderEntries(folder)
         try:
-            if ".git" in entries:
+            if ".git" in FolderEntries(folder):
                 here = self._enter_checkout(here, folder, is_below_root)
             if here.top or is_inside or not self._prefix:
-                # git follows no link to an ignore file in the work tree.
-                git, own = (
-                    self._read(here, folder, Path(folder, name))
-                    if name in entries and not Path(folder, name).is_symlink()
-                    else ()
-                    for name in IGNORE_FILE_NAMES
-                )
-                here = replace(here, git_lists=git + here.git_lists, own_lists=own + here.own_lists)
+                here = self._with_ignore_files(here, folder)
         except UnreadableFile as error:
-            return replace(here, doubt=str(error))
+            return replace(here, problem=str(error))
         return here
+
+    def _with_ignore_files(self, here: FolderIgnores, folder: str) -> FolderIgnores:
+        # git follows no link to an ignore file in the work tree.
+        git, own = (
+            self._read(here, folder, Path(folder, name))
+            if name in FolderEntries(folder) and not Path(folder, name).is_symlink()
+            else ()
+            for name in IGNORE_FILE_NAMES
+        )
+        return replace(here, git_lists=git + here.git_lists, own_lists=own + here.own_lists)
 
     def _enter_checkout(self, outer: FolderIgnores, top: str, is_nested: bool) -> FolderIgnores:
         if top not in self._checkouts:
@@ -113,8 +114,10 @@ class Ignores:
         elif outer.top:
             return outer
         config = checkout.config()
-        is_in_doubt = is_fatal(config.error) or (self._strict and config.error is not None)
-        here = replace(outer, top=top, config=config, doubt=str(config.error) * is_in_doubt)
+        # Without git, the ignore files still say what to index. A config that git rejects doesn't.
+        is_excused = isinstance(config.error, GitMissingError) and not self._strict
+        problem = str(config.error) if config.error and not is_excused else ""
+        here = replace(outer, top=top, config=config, problem=problem)
         lists = [each for file in config.exclude_files for each in self._read(here, top, file)]
         return replace(here, git_lists=(*here.git_lists, *lists))
 
@@ -122,12 +125,10 @@ class Ignores:
         if not os.path.isfile(file):  # noqa: PTH113
             return ()
         patterns = parse_patterns(read_bytes(file), bool(here.config and here.config.ignore_case))
-        return (PatternList(self._start(here, folder), patterns),) if patterns else ()
-
-    @staticmethod
-    def _start(here: FolderIgnores, folder: str) -> str:
-        return _precomposed(folder) if here.config and here.config.precompose_unicode else folder
+        return (PatternList(_as_git_spells(here, folder), patterns),) if patterns else ()
 
 
-def _precomposed(path: str) -> str:
-    return unicodedata.normalize("NFC", path)
+def _as_git_spells(here: FolderIgnores, path: str) -> str:
+    """On macOS, git composes the letters and accents that the file system keeps apart."""
+    is_composed = here.config and here.config.precompose_unicode
+    return unicodedata.normalize("NFC", path) if is_composed else path

@@ -275,8 +275,8 @@ def _is_excluded(above: _FolderLimits, path: str, *, is_folder: bool) -> bool:
 def _if_ignored(ignores: Ignores, file: str) -> Refusal | None:
     if ignores.covers(file):
         return Refusal(SkipReason.IGNORED, "git or an `.ignore` file ignores it")
-    if doubt := ignores.at(folder_of(file)).doubt:
-        return Refusal(SkipReason.WITHHELD, f"it can't be told what git ignores: {doubt}")
+    if problem := ignores.at(folder_of(file)).problem:
+        return Refusal(SkipReason.WITHHELD, f"it can't be told what git ignores: {problem}")
     return None
 
 

@@ -112,7 +112,7 @@ _GENERATED_ENDINGS = (
     ".lock", "-lock.json", "-lock.yaml", ".lock.json", "npm-shrinkwrap.json", "go.sum", ".js.map",
     ".css.map", ".ts.map", ".pb.cc", ".g.dart",
 )  # fmt: skip
-# These are read, for their definitions.
+# Judged only once they have been read, so that the graph still gets their definitions.
 _GENERATED_CODE_ENDINGS = (
     "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", ".pb.h", ".designer.cs", ".g.cs",
 )  # fmt: skip

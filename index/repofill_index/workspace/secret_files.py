@@ -2,7 +2,7 @@
 
 import re
 
-from repofill_index.workspace.data import is_code
+from repofill_index.workspace.data import has_source_name
 
 
 def is_secret(path: str) -> bool:
@@ -15,7 +15,7 @@ def is_secret(path: str) -> bool:
     if not (_NAMED_FOR_CREDENTIALS.fullmatch(name) or _SECRETS_FOLDER.search(folder)):
         return False
     # Such a name says what a program or a text is about, and what any other file holds.
-    is_program = is_code(path.rpartition("/")[2]) and not name.endswith(_SETTINGS)
+    is_program = has_source_name(path.rpartition("/")[2]) and not name.endswith(_SETTINGS)
     return not is_program and not _ABOUT_CREDENTIALS.search(lowered)
 
 

@@ -17,7 +17,7 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
-from repofill_index.workspace.folders import folders_above
+from repofill_index.workspace.folders import leading_folders
 from repofill_index.workspace.ignore import GIT_EXCLUDE_FILE
 
 # Each watched folder costs a thread. Past this many, skipped trees are watched with the rest.
@@ -42,7 +42,10 @@ logger = logging.getLogger(__name__)
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Collects touched paths, relative to the root. All its methods are for one thread."""
+    """Collects touched paths, relative to the root.
+
+    watchdog's thread calls `on_any_event`. The other methods are for one thread of the owner's.
+    """
 
     def __init__(
         self,
@@ -56,9 +59,11 @@ class Watcher(events.FileSystemEventHandler):
         self._lock = threading.Lock()
         self._touched: set[str] = set()
         self._displaced: set[str] = set()
+        """Folders that have been moved or deleted."""
         self._created: set[str] = set()
         self._watches: dict[tuple[str, bool], ObservedWatch] = {}
-        # It says that its map of a tree has gone wrong, which `_drop_displaced` puts right.
+        """By the folder, and whether all below it is watched too."""
+        # watchdog warns that its map of a tree has gone wrong, which `_drop_displaced` puts right.
         warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning, "watchdog")
         self.failure = ""
         """Why watching has stopped. From then on the root must be polled."""
@@ -229,4 +234,4 @@ def _folded(names: Collection[str]) -> list[str]:
 
 def _lineage(path: str) -> list[str]:
     """`a`, `a/b` and `a/b/c` for `a/b/c`."""
-    return [*folders_above(path), path]
+    return [*leading_folders(path), path]
