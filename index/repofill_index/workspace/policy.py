@@ -3,7 +3,6 @@
 import os
 import unicodedata
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -25,12 +24,12 @@ from repofill_index.workspace.folders import (
     folder_prefix,
     is_link,
     names_of,
-    real_path,
 )
 from repofill_index.workspace.ignore import Ignores
 from repofill_index.workspace.patterns import PatternList, last_match
 from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
 from repofill_index.workspace.secret_files import holds_private_key, is_secret
+from repofill_index.workspace.secret_links import SecretLinks
 
 
 class Use(Enum):
@@ -83,10 +82,7 @@ class Policy:
         self._git_ignores = Ignores(root, checkouts, strict=True)
         self._limits = Inherited(_FolderLimits(), self._enter_limits)
         self._skipped_folders = Inherited[Refusal | None](None, self._enter_skipped)
-        self._secret_links: dict[str, str] = {}
-        """From the target to a link that has a secret's name."""
-        self._listed: dict[str, int] = {}
-        """When each folder had last changed, as of looking for such links in it."""
+        self._secret_links = SecretLinks()
 
     def reason_against(
         self,
@@ -127,24 +123,20 @@ class Policy:
             remembered.forget()
 
     def note_link(self, path: str) -> None:
-        """A file that a link such as `.env` leads to is a secret under its own name too."""
-        link = self._absolute(path)
-        if is_secret(link) or (Path(link).is_dir() and is_secret(f"{link}/file")):
-            self._secret_links = self._secret_links | {real_path(link).as_posix(): link}
+        """A walk tells of each link that it meets, since one may make its target a secret."""
+        self._secret_links.note(self._absolute(path))
 
     def root_rules(self) -> object:
         """Differs whenever a rule that may hold anywhere in the root has changed. May run git."""
         ignores = self._ignores.at(self._prefix)
-        targets = set(filter(self._is_linked, self._secret_links))
         limits = self._limits.at(self._prefix), self.user.problem
-        return limits, ignores, self._ignores.tracked(ignores.top), targets
+        return limits, ignores, self._ignores.tracked(ignores.top), self._secret_links.targets()
 
     def _against_any_use(self, file: str) -> Refusal | None:
         if is_secret(file):
             return Refusal(SkipReason.SECRET, "files like this one hold secrets", is_expected=True)
-        for target, link in self._secret_links.items():
-            if f"{file}/".startswith(f"{target}/") and self._is_linked(target):
-                return Refusal(SkipReason.SECRET, f"the link {link} leads to it")
+        if link := self._secret_links.link_to(file):
+            return Refusal(SkipReason.SECRET, f"the link {link} leads to it")
         limits = self._limits.at(folder_of(file))
         if _is_excluded(limits, file, is_folder=False):
             return _EXCLUDED
@@ -229,20 +221,10 @@ class Policy:
 
     def _look_for_secret_links(self, folder: str) -> None:
         """Near a file. A walk finds those elsewhere, but an editor may ask before it has."""
-        while True:
-            with suppress(OSError):
-                if (changed := Path(folder).stat().st_mtime_ns) != self._listed.get(folder):
-                    with os.scandir(folder) as entries:
-                        links = [folder + entry.name for entry in entries if entry.is_symlink()]
-                    for link in links:
-                        self.note_link(link)
-                    self._listed[folder] = changed
-            if not self._is_below_root(folder[:-1]):
-                return
+        self._secret_links.look_in(folder)
+        while self._is_below_root(folder[:-1]):
             folder = folder_of(folder[:-1])
-
-    def _is_linked(self, target: str) -> bool:
-        return real_path(self._secret_links[target]).as_posix() == target
+            self._secret_links.look_in(folder)
 
     def _is_below_root(self, path: str) -> bool:
         names = path[len(self._prefix) :].split("/")
