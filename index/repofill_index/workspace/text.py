@@ -1,14 +1,16 @@
 """The one place where a file's bytes become the product's text, and an edit becomes bytes."""
 
 import codecs
+import operator
 import os
 import re
 import shutil
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -56,11 +58,10 @@ class LineEdit:
     @staticmethod
     def between(start: int, old: list[str], new: list[str]) -> "LineEdit":
         """The smallest one that turns the lines after `start` from old to new."""
-        while old and new and old[-1] == new[-1]:
-            old, new = old[:-1], new[:-1]
-        while old and new and old[0] == new[0]:
-            start, old, new = start + 1, old[1:], new[1:]
-        return LineEdit(start, len(old), tuple(new))
+        below = _count_equal(reversed(old), reversed(new))
+        old, new = old[: len(old) - below], new[: len(new) - below]
+        above = _count_equal(old, new)
+        return LineEdit(start + above, len(old) - above, tuple(new[above:]))
 
     def applied_to(self, text: str) -> str:
         start, end, new = self.spliced_into(text)
@@ -128,6 +129,11 @@ def edit_file(path: Path, text: str, edit: LineEdit) -> None:
 
 def normalise_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _count_equal(old: Iterable[str], new: Iterable[str]) -> int:
+    """Up to the first lines that differ."""
+    return sum(takewhile(bool, map(operator.eq, old, new)))
 
 
 def _replace(path: Path, data: bytes) -> None:

@@ -153,3 +153,10 @@ def test_an_edit_replaces_lines_as_in_a_list(old, new, line_end, data):
     edited = LineEdit(start, end - start, tuple(new)).applied_to(line_end.join(old))
     expected = old[:start] + new + old[end:]
     assert edited == (line_end if len(old) > 1 else "\n").join(expected)
+
+
+@pytest.mark.parametrize("place", [0, 150_000, 300_000])
+def test_one_new_line_is_found_in_a_very_long_file(place):
+    old = ["x"] * 300_000
+    new = [*old[:place], "import y", *old[place:]]
+    assert LineEdit.between(2, old, new) == LineEdit(2 + place, 0, ("import y",))
