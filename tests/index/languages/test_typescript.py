@@ -132,3 +132,19 @@ def test_rendering():
 def test_a_decorator_that_has_no_field_yet():
     source = "--- a.ts\nclass A {\n  private b = 1;\n  @Check({ each: true })\n  ‸\n}\n"
     assert Project(source.replace("‸", "") + "‸").outlines()
+
+
+@pytest.mark.parametrize(
+    ("field", "is_shown"),
+    [
+        ("private a = () => {};", False),
+        ("@Column({\n  size: 1,\n})\nprivate a = 1;", False),
+        ('@Note("not private here") a = 1;', True),
+        ("@Check() " * 60 + "a = 1;", True),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_a_field_is_private_by_its_modifier(field, is_shown):
+    source = f"--- a.ts\nexport class A {{\n{field}\nb = 1;\n}}\n"
+    names = Project(source + '--- b.ts\nimport { A } from "./a";\nnew A().‸').names()
+    assert names == ({"a", "b"} if is_shown else {"b"})

@@ -40,7 +40,6 @@ MAX_OBJECT_ENTRIES = 300
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "function_type")
 _ASSIGNS_FIELD = re.compile(rb"this\.#?[\w$]+ *=[^=]")
-_PRIVATE = re.compile(r"(?:@.*\s+)*(?:declare )?private ")
 _SET_UP = re.compile(rb"(?:before\w*|setup)\(\Z")
 _JSDOC_TYPE = re.compile(
     r"@(param|returns?) +\{[?!]?(?!Object\b)([A-Z][\w.]*)(\[\])?[^}]*\} *\[?([\w$]*)"
@@ -134,7 +133,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
     def visit_public_field_definition(self, node: Node) -> None:
         name = self.field_text(node, "name") or self.field_text(node, "property")
         member = self.declare(name, node, node.child_by_field_name("value"), self.text(node))
-        member.is_private = name.startswith("#") or bool(_PRIVATE.match(member.head))
+        modifier = self.text(child_of_type(node, "accessibility_modifier"))
+        member.is_private = name.startswith("#") or modifier == "private"
 
     visit_field_definition = visit_property_signature = visit_public_field_definition
 
