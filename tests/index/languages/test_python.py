@@ -133,3 +133,8 @@ def test_brief_rendering():
         "name: str",
         "async def open(cls, mode)",
     ]
+
+
+def test_a_long_chain_of_subscripts_is_read_once():
+    code = f"from shop.model import *\nDeep = list{'[int]' * 28}\nCart().‸"
+    check_receiver(f"{MODEL}--- main.py\n{code}\n", has="total")

@@ -86,7 +86,7 @@ class PythonExpressions(Reader):
         if index is not None and index.type == "slice":
             return base
         if last_name(base) in _TYPE_FORMS:
-            return self.instance(node)
+            return self._generic(base, node.children_by_field_name("subscript"))
         position = self.text(index)
         return Item(base, int(position) if len(position) == 1 and position.isdecimal() else None)
 
