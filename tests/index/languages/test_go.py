@@ -53,3 +53,10 @@ def test_rendering():
         func (c *Cart) Total(tax int) (sum int)
         """,
     )
+
+
+def test_a_module_beside_the_importer_is_not_its_own():
+    own = "--- go.mod\nmodule app\nreplace example.org/old => ./lib\n"
+    beside = "--- cmd/tool/go.mod\nmodule tool\n"
+    main = 'package main\nimport "example.org/old/shop"\nfunc f() { shop.New().‸ }'
+    check_receiver(f"{MODEL}{own}{beside}--- cmd/app/main.go\n{main}\n", has="Total")

@@ -12,6 +12,7 @@ from repofill_index.languages.locating import (
     ImportContext,
     Libraries,
     Namespace,
+    folders_above,
     nearest_first,
 )
 
@@ -74,6 +75,8 @@ def locate(specifier: str, importer: str, project: ImportContext) -> Namespace |
 def modules_near(importer: str, project: ImportContext) -> dict[str, GoModule]:
     """By their folders, the importer's own first."""
     paths = nearest_first(project.files_named("go.mod"), importer)
+    above = set(folders_above(importer))
+    paths.sort(key=lambda path: dirname(path) not in above)
     found = ((dirname(path), project.config(path, _read_module)) for path in paths)
     return {folder: module for folder, module in found if module and module.path}
 
