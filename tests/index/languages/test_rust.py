@@ -1,6 +1,6 @@
 import pytest
 
-from tests.index.graph.project import check_receiver, check_rendering
+from tests.index.graph.project import Project, check_receiver, check_rendering
 
 MODEL = """
 --- shop/Cargo.toml
@@ -61,3 +61,23 @@ def test_rendering():
         }
         """,
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "is_imported"), [("src/net/dial.rs", True), ("src/network.rs", False)]
+)
+def test_a_private_module_is_named_only_inside_its_parent(path, is_imported):
+    project = Project(f"""
+        --- src/lib.rs
+        mod net;
+        mod network;
+        --- src/net/mod.rs
+        mod dial;
+        mod wire;
+        --- src/net/wire.rs
+        pub struct Cable;
+        --- {path}
+        fn f(x: Cable‸) {{}}
+        """)
+    edit = project.graph.import_for(*project.cursor, "Cable")
+    assert (edit and edit.lines[0]) == ("use crate::net::wire::Cable;" if is_imported else None)

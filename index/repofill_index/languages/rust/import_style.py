@@ -100,14 +100,13 @@ class RustImports(ImportStyle):
         named: Callable[[str], Definition | None],
     ) -> bool:
         """A module that isn't `pub` is seen only inside the one that declares it."""
-        names = specifier.split("::")
+        names, is_own = specifier.split("::"), self.is_relative(specifier)
         for end in range(1, len(names)):
             outer = named("::".join(names[:end]))
             for inner in outer.named(names[end])[:1] if outer and names[end] != "super" else ():
-                folder = re.sub(r"(?:/(?:lib|main|mod))?\.rs$", "", inner.file.path)
-                is_own = self.is_relative(specifier)
                 is_public = inner.file.source.startswith(b"pub" if is_own else b"pub ", inner.start)
-                if not (is_public or (is_own and importer.startswith(folder))):
+                is_inside = _module_folder(importer).startswith(_module_folder(inner.file.path))
+                if not (is_public or (is_own and is_inside)):
                     return False
         return True
 
@@ -120,6 +119,11 @@ class RustImports(ImportStyle):
 
     def is_exported(self, definition: Definition) -> bool:
         return definition.file.source.startswith((b"pub", b"mod "), definition.start)
+
+
+def _module_folder(path: str) -> str:
+    """Where the file's child modules are, between slashes."""
+    return re.sub(r"(?:/(?:lib|main|mod))?\.rs$", "/", f"/{path}")
 
 
 def _item(new: Import) -> str:
