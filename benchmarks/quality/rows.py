@@ -14,7 +14,7 @@ from repofill.context.gathering import gather
 from repofill.context.query import Query
 from repofill.context.similar import similar_candidates
 from repofill.context.window import Window
-from repofill.suggest.selector import Gather
+from repofill.suggest.prompt.selector import Gather
 from repofill_index.repository import Repository
 from repofill_index.similar.index import OpenFile
 from repofill_index.similar.tokens import terms

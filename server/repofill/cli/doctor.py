@@ -29,7 +29,7 @@ from repofill.model.process import WorkerProcess
 from repofill.model.self_test import Score, self_test
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.settings import LoadedSettings, Settings, load_settings
-from repofill.suggest.prompting import full_budget, slow_reason
+from repofill.suggest.prompt.prompter import full_budget, slow_reason
 from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "pygls")

@@ -16,9 +16,9 @@ from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
 from repofill.model.source import is_remote
 from repofill.settings import Settings
-from repofill.suggest.calibration import load_calibration, save_calibration
 from repofill.suggest.completer import Completer
-from repofill.suggest.prompting import slow_reason
+from repofill.suggest.confidence.calibration import load_calibration, save_calibration
+from repofill.suggest.prompt.prompter import slow_reason
 from repofill.suggest.suggestion import Suggestion
 from repofill.workspace.document import Document
 from repofill.workspace.workspace import Workspace

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from repofill.model.engine import Hint, Piece
-from repofill.suggest.answering import Answerer
+from repofill.suggest.confidence.gate import Gate
 from repofill.suggest.continuation import Continuation
-from repofill.suggest.filters import has_ended
-from repofill.suggest.gate import Gate
+from repofill.suggest.fitting.filters import has_ended
+from repofill.suggest.fitting.position import Position, with_further_lines
 from repofill.suggest.outdated import Outdated, Renames, just_deleted
-from repofill.suggest.position import Position, with_further_lines
-from repofill.suggest.repository_source import RepositorySource
+from repofill.suggest.postprocessor import Answerer
+from repofill.suggest.sources.repository import RepositorySource
 from repofill.suggest.steering import Steerer
 from repofill.suggest.suggestion import Answer
 from repofill.workspace.snapshot import Snapshot

@@ -11,13 +11,13 @@ from weakref import WeakKeyDictionary
 from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit, gather
 from repofill.model.engine import Engine, EngineError
-from repofill.suggest.calibration import Calibration
+from repofill.suggest.confidence.calibration import Calibration
+from repofill.suggest.confidence.feedback import Feedback
 from repofill.suggest.deadline import KeyTimer
 from repofill.suggest.document_state import DocumentState
-from repofill.suggest.feedback import Feedback
 from repofill.suggest.pipeline import Explanation, OnWithheld, Pipeline
+from repofill.suggest.prompt.selector import Gather
 from repofill.suggest.question import Question
-from repofill.suggest.selector import Gather
 from repofill.suggest.suggestion import Suggestion, Usage
 from repofill.workspace.document import Document
 from repofill.workspace.redaction import is_at_secret

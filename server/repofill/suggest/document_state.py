@@ -7,7 +7,7 @@ from repofill.context.candidate import Snippet
 from repofill.context.cursor import Cursor
 from repofill.suggest.attempt import Attempt
 from repofill.suggest.continuation import Continuation
-from repofill.suggest.selector import ContextState
+from repofill.suggest.prompt.selector import ContextState
 from repofill.suggest.suggestion import Answer, CompletionCache
 from repofill_index.api.repository import Surroundings
 

@@ -16,17 +16,17 @@ from repofill.context.sticky import Context
 from repofill.model.engine import Engine, EngineError
 from repofill.model.formats import spell
 from repofill.suggest.attempt import Attempt, start_attempt
-from repofill.suggest.calibration import Calibration
+from repofill.suggest.confidence.calibration import Calibration
+from repofill.suggest.confidence.feedback import Feedback
+from repofill.suggest.confidence.gate import Gate
 from repofill.suggest.document_state import AnswerAhead, DocumentState
-from repofill.suggest.feedback import Feedback
-from repofill.suggest.gate import Gate
-from repofill.suggest.generation import GenerationRequest, Generator, prefill
+from repofill.suggest.fitting.position import Position, read_position
 from repofill.suggest.outdated import Renames, just_deleted
-from repofill.suggest.position import Position, read_position
-from repofill.suggest.prompting import Prompter
+from repofill.suggest.prompt.prompter import Prompter
+from repofill.suggest.prompt.selector import ContextSelector, ContextState, Gather
 from repofill.suggest.question import Question
 from repofill.suggest.responder import Responder
-from repofill.suggest.selector import ContextSelector, ContextState, Gather
+from repofill.suggest.sources.generation import GenerationRequest, Generator, prefill
 from repofill.suggest.suggestion import Answer, CachedCompletion, Suggestion, Usage
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.files import Refusal

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from repofill.context.candidate import Snippet
+from repofill.suggest.confidence.feedback import Feedback
+from repofill.suggest.confidence.gate import Gate
 from repofill.suggest.continuation import Continuation
 from repofill.suggest.document_state import DocumentState
-from repofill.suggest.feedback import Feedback
-from repofill.suggest.gate import Gate
-from repofill.suggest.position import Position
+from repofill.suggest.fitting.position import Position
 from repofill.suggest.question import Question
 from repofill.suggest.suggestion import Answer, CachedCompletion
 

@@ -6,8 +6,8 @@ from typing import Literal
 
 from repofill.context.candidate import Snippet
 from repofill.context.cursor import Cursor
-from repofill.suggest.edit import Edit, fit_to_line
-from repofill.suggest.position import Position
+from repofill.suggest.fitting.edit import Edit, fit_to_line
+from repofill.suggest.fitting.position import Position
 
 Source = Literal["model", "repository"]
 

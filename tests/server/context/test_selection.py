@@ -11,7 +11,7 @@ from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit, gather
 from repofill.context.sticky import Chooser
 from repofill.context.window import place_window
-from repofill.suggest.prompting import Prompter
+from repofill.suggest.prompt.prompter import Prompter
 from repofill_index.repository import Repository
 from tests.support.projects import cursor_in, open_project
 

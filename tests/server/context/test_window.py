@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from repofill.context.budget import Budget
 from repofill.context.cursor import Cursor
 from repofill.context.window import closers_after, place_window
-from repofill.suggest.prompting import Prompter
+from repofill.suggest.prompt.prompter import Prompter
 from tests.support.projects import cursor_in
 
 COUNTER = Prompter(None, "shop", "#")

@@ -133,7 +133,8 @@ def test_a_failure_is_logged_without_the_text_that_caused_it(shop, tmp_path):
         tmp_path / "patch",
         """
         import logging, threading
-        from repofill.suggest import pipeline, selector
+        from repofill.suggest import pipeline
+        from repofill.suggest.prompt import selector
 
         def fail(*arguments):
             logging.getLogger("asyncio").error("%r", arguments)

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
-from repofill.suggest.edit import fit_to_line
-from repofill.suggest.filters import finish
-from repofill.suggest.position import read_position
+from repofill.suggest.fitting.edit import fit_to_line
+from repofill.suggest.fitting.filters import finish
+from repofill.suggest.fitting.position import read_position
 from repofill.workspace.document import Document, Project
 from repofill_index.repository import Repository
 from tests.support.projects import applied, cursor_in

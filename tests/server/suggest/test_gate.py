@@ -9,11 +9,11 @@ import pytest
 from benchmarks.editor import Editor
 from repofill.context.cursor import Cursor
 from repofill.model.engine import Piece
-from repofill.suggest.calibration import Calibration, load_calibration
 from repofill.suggest.completer import Completer
+from repofill.suggest.confidence.calibration import Calibration, load_calibration
+from repofill.suggest.confidence.feedback import Feedback
+from repofill.suggest.confidence.gate import Gate
 from repofill.suggest.continuation import Continuation
-from repofill.suggest.feedback import Feedback
-from repofill.suggest.gate import Gate
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 from tests.support.servers import EXAMPLE, TYPED

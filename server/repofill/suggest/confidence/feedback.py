@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from rapidfuzz.distance import Prefix
 
 from repofill.context.cursor import Cursor
+from repofill.suggest.confidence.gate import MIN_CHARS, Gate
 from repofill.suggest.continuation import Continuation
-from repofill.suggest.gate import MIN_CHARS, Gate
 
 # A typo is mended, and a suggestion undone, within about this many more characters.
 _SETTLING_CHARS = 4

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from repofill.suggest.calibration import Calibration, Calibrator, log_odds
+from repofill.suggest.confidence.calibration import Calibration, Calibrator, log_odds
 from repofill.suggest.continuation import Continuation, Stretch
 from repofill.suggest.suggestion import keys_saved_by
 

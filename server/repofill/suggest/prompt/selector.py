@@ -10,7 +10,7 @@ from repofill.context.candidate import Candidate
 from repofill.context.gathering import Visit
 from repofill.context.sticky import Chooser, Context
 from repofill.context.window import Window
-from repofill.suggest.prompting import Prompter, full_budget
+from repofill.suggest.prompt.prompter import Prompter, full_budget
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.repository import Repository
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from repofill.context.window import closers_after
-from repofill.suggest.balance import Imbalance, ScannedText, imbalance
-from repofill.suggest.position import Position
+from repofill.suggest.fitting.brackets import Imbalance, ScannedText, imbalance
+from repofill.suggest.fitting.position import Position
 from repofill_index.api.languages import RegionKind, Stack, splits_word
 
 # A text that ends with such a tail may be closing its own brackets.

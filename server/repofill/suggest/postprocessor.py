@@ -3,16 +3,16 @@
 import re
 from dataclasses import dataclass
 
-from repofill.suggest.balance import ScannedText
+from repofill.suggest.confidence.gate import MIN_CHARS, Gate
 from repofill.suggest.continuation import Continuation
-from repofill.suggest.edit import fit_to_line
-from repofill.suggest.filters import finish, finish_start
-from repofill.suggest.gate import MIN_CHARS, Gate
+from repofill.suggest.fitting.brackets import ScannedText
+from repofill.suggest.fitting.edit import fit_to_line
+from repofill.suggest.fitting.filters import finish, finish_start
+from repofill.suggest.fitting.position import Position
+from repofill.suggest.fitting.syntax_check import adds_syntax_error
 from repofill.suggest.outdated import Outdated
-from repofill.suggest.position import Position
 from repofill.suggest.steering import Steerer
 from repofill.suggest.suggestion import NO_ANSWER, Answer
-from repofill.suggest.syntax_check import adds_syntax_error
 from repofill.workspace.redaction import spells_secret
 
 # Where the best cut doesn't fit the code, the next best are tried.

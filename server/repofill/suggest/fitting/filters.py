@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from repofill.suggest.balance import ScannedText, imbalance
-from repofill.suggest.edit import fit_to_line
-from repofill.suggest.endings import find_end, find_loop
-from repofill.suggest.position import Extent, Position, indent_of
+from repofill.suggest.fitting.brackets import ScannedText, imbalance
+from repofill.suggest.fitting.edit import fit_to_line
+from repofill.suggest.fitting.endings import find_end, find_loop
+from repofill.suggest.fitting.position import Extent, Position, indent_of
 from repofill_index.api.languages import (
     AWAITING,
     STARTING,

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from repofill.suggest.position import Position
+from repofill.suggest.fitting.position import Position
 from repofill_index.api.languages import Mark, Scanner, Stack, literal_in
 
 

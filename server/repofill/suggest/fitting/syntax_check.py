@@ -2,8 +2,8 @@
 
 import re
 
-from repofill.suggest.edit import Edit
-from repofill.suggest.position import Position
+from repofill.suggest.fitting.edit import Edit
+from repofill.suggest.fitting.position import Position
 from repofill_index.api.languages import (
     Scanner,
     count_syntax_errors,

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from repofill.suggest.balance import ScannedText, imbalance
-from repofill.suggest.position import Extent, Position, indent_of
+from repofill.suggest.fitting.brackets import ScannedText, imbalance
+from repofill.suggest.fitting.position import Extent, Position, indent_of
 from repofill_index.api.languages import CONTINUING
 
 _SPECIAL_TOKEN = re.compile(

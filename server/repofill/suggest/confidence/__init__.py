@@ -1,0 +1,1 @@
+"""How much of a text is likely enough to show, and learning that from what the user types."""
