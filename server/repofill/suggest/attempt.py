@@ -9,8 +9,8 @@ from typing import TypeVar
 from repofill.model.engine import Hint, Piece
 from repofill.suggest.confidence.gate import Gate
 from repofill.suggest.continuation import Continuation
-from repofill.suggest.fitting.filters import has_ended
 from repofill.suggest.fitting.position import Position, with_further_lines
+from repofill.suggest.fitting.trimming import has_ended
 from repofill.suggest.outdated import Outdated, Renames, just_deleted
 from repofill.suggest.postprocessor import Answerer
 from repofill.suggest.sources.repository import RepositorySource

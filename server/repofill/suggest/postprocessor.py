@@ -7,9 +7,9 @@ from repofill.suggest.confidence.gate import MIN_CHARS, Gate
 from repofill.suggest.continuation import Continuation
 from repofill.suggest.fitting.brackets import ScannedText
 from repofill.suggest.fitting.edit import fit_to_line
-from repofill.suggest.fitting.filters import finish, finish_start
 from repofill.suggest.fitting.position import Position
 from repofill.suggest.fitting.syntax_check import adds_syntax_error
+from repofill.suggest.fitting.trimming import finish, finish_start
 from repofill.suggest.outdated import Outdated
 from repofill.suggest.steering import Steerer
 from repofill.suggest.suggestion import NO_ANSWER, Answer

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from repofill.settings import Settings
 from repofill.suggest.completer import Completer
 from repofill.suggest.fitting.edit import fit_to_line
-from repofill.suggest.fitting.filters import finish
 from repofill.suggest.fitting.position import read_position
+from repofill.suggest.fitting.trimming import finish
 from repofill.workspace.document import Document, Project
+from repofill_index.api.languages import SyntaxSnapshot
 from repofill_index.repository import Repository
 from tests.support.projects import applied, cursor_in
 from tests.support.scripted import ScriptedEngine
@@ -406,7 +407,7 @@ CODE = st.lists(st.sampled_from([*"()[]{}\"';:,# \n\t\\", "a", "if ", "//", '"""
 @given(CODE, CODE, CODE, st.sampled_from(["a.py", "a.js", "a.md"]), st.booleans())
 def test_no_suggestion_loses_a_character_of_the_file(before, after, said, path, whole):
     cursor = cursor_in("".join([*before, "‸", *after]), path)
-    position = read_position(cursor)
+    position = read_position(cursor, SyntaxSnapshot(path, cursor.text))
     edit = fit_to_line(position, finish(position, "".join(said), whole=whole))
     result = iter(applied(cursor, edit))
     assert all(character in result for character in "".join(cursor.text.split()))

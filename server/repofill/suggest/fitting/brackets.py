@@ -38,7 +38,8 @@ class ScannedText:
                 self.comment_start = min(self.comment_start, start)
             elif kind == "close" and end > max(0, start):
                 is_outer = frame.start < cursor if frame else not literal_in(scanner.stack)
-                self.outer_closers += [Mark(kind, max(0, start), end, frame)] * is_outer
+                if is_outer:
+                    self.outer_closers.append(Mark(kind, max(0, start), end, frame))
             self._offsets.append(end if kind == "close" else start + 1)
             self._stacks.append(tuple(scanner.stack))
 

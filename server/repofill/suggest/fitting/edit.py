@@ -32,6 +32,11 @@ def fit_to_line(position: Position, text: str) -> Edit:
     return Edit("") if splits_word(edit.rest_of_line(position), len(edit.text)) else edit
 
 
+def errors_with(position: Position, text: str) -> int:
+    """The unmatched openers and closers nearby, once the text is fitted to the line."""
+    return imbalance(position, fit_to_line(position, text).rest_of_line(position)).errors
+
+
 def _best_join(position: Position, text: str) -> Edit:
     """Of the ways to join the text to the line's tail, the first that balances best."""
     tail = position.cursor.tail.rstrip()

@@ -70,7 +70,7 @@ def end_of_block(position: Position, scanned: ScannedText) -> int | None:
             if not (continues or so_far[:1] in ("", "@") or line.strip()[0] in ")]}{"):
                 return end
             continue
-        # The body brings its closer if the file lacks that, and the branches before the closer.
+        # A body takes its closer along if the file lacks one, and any `else` before that closer.
         lacking, line_end = imbalance(position, text[:end]).errors, end + 1 + len(line)
         closers = [mark.end for mark in scanned.outer_closers if end < mark.start < line_end]
         for stop in (line_end, *closers[::-1]):

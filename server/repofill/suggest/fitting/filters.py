@@ -1,99 +1,18 @@
-"""From the model's raw text to text that fits the cursor. All of it is pure."""
+"""Repairs of a source's raw text. Each filter returns the text as it is unless it is sure."""
 
 import re
 from collections.abc import Callable
 
-from repofill.suggest.fitting.brackets import ScannedText, imbalance
-from repofill.suggest.fitting.edit import fit_to_line
-from repofill.suggest.fitting.endings import find_end, find_loop
+from repofill.suggest.fitting.brackets import ScannedText
+from repofill.suggest.fitting.edit import errors_with
 from repofill.suggest.fitting.position import Extent, Position, indent_of
 from repofill_index.api.languages import (
-    AWAITING,
     STARTING,
-    UNSPACED,
     RegionKind,
     Stack,
     literal_in,
     opens_block,
 )
-
-# After a name, a number, a string or a bracket, and not in the middle of a name.
-_UNIT_END = re.compile(
-    rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$|(?<={UNSPACED})|(?<=[\w"'/]>)(?!\S)"""
-)
-
-
-def has_ended(position: Position, raw: str) -> bool:
-    """Whether more text from the model could add nothing."""
-    text = _filtered(position, raw)
-    return find_end(position, text) is not None or find_loop(text) is not None
-
-
-def finish(position: Position, raw: str, *, whole: bool) -> str:
-    """`whole` says that the model ended the text itself, and was not cut short."""
-    text = filtered = _filtered(position, raw)
-    loop = find_loop(text)
-    end = find_end(position, text + "\n" if whole else text)
-    if loop is not None and (end is None or loop < end):
-        return complete_part(position, text[: loop + 1])
-    if end is None and not whole:
-        return complete_part(position, text)
-    text = text[:end]
-    # A space that ends an infill parts it from the code that follows.
-    if text != filtered or not position.cursor.tail[:1].strip():
-        text = text.rstrip()
-    return complete_part(position, text + " ") if _is_left_open(position, text) else text
-
-
-def finish_start(position: Position, raw: str, rest: str) -> str:
-    """For the likely start of a longer text. At a line's end it may stop inside a bracket."""
-    if not rest.partition("\n")[0].strip() and "\n" in rest:
-        lines = finish(position, raw, whole=True)
-        if position.cursor.tail.strip() or not _is_left_open(position, _filtered(position, raw)):
-            return lines
-    text = _filtered(position, raw)
-    end = find_end(position, text + "\n")
-    if position.cursor.tail.strip() or find_loop(text) is not None:
-        return finish(position, raw + " " * (not rest[:1].isalnum()), whole=False)
-    lines, _, last = text[:end].rstrip().rpartition("\n")
-    # It may be about to repeat the line below.
-    if lines and position.line_below.strip().startswith(last.strip()):
-        return lines.rstrip()
-    return text[:end].rstrip()
-
-
-def complete_part(position: Position, text: str) -> str:
-    """Whole statements if there are any, and else as much of the first as stands by itself."""
-    scanned = ScannedText(position, text)
-    for end in reversed(scanned.statement_ends):
-        lines = text[:end].rstrip()
-        last = lines.rpartition("\n")[2]
-        if lines and not ("\n" in lines and opens_block(position.language, last)):
-            return lines
-    for found in reversed(
-        list(_UNIT_END.finditer(text.partition("\n")[0] + "\n" * ("\n" in text)))
-    ):
-        unit = text[: found.start()]
-        # A header stands without its block, as `if (x)` does without its brace.
-        is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
-        if is_closed and (position.literal or re.split(r"\W", unit)[-1] not in AWAITING):
-            return unit
-    return ""
-
-
-def _is_left_open(position: Position, text: str) -> bool:
-    """Whether the text opens something that neither it nor the file closes."""
-    if position.language.is_prose or not ScannedText(position, text).left_open():
-        return False
-    last = (position.cursor.head + text).rpartition("\n")[2]
-    # A body that follows may be too long for its closer to be seen.
-    if not position.cursor.tail.strip() and indent_of(position.line_below) > indent_of(last):
-        return False
-    return _errors_with(position, text) > _errors_with(position, "")
-
-
-def _errors_with(position: Position, text: str) -> int:
-    return imbalance(position, fit_to_line(position, text).rest_of_line(position)).errors
 
 
 def control_characters(position: Position, text: str) -> str:
@@ -110,7 +29,7 @@ def repeated_head(position: Position, text: str) -> str:
     in_comment = position.literal and position.literal.region.kind is RegionKind.COMMENT
     if re.split(r"\W", head)[0] in STARTING or re.search(r"\s:?=\s", head) or in_comment:
         return rest
-    return rest if _errors_with(position, rest) < _errors_with(position, text) else text
+    return rest if errors_with(position, rest) < errors_with(position, text) else text
 
 
 def indent_characters(position: Position, text: str) -> str:
@@ -179,7 +98,7 @@ FILTERS: tuple[Callable[[Position, str], str], ...] = (
 )
 
 
-def _filtered(position: Position, text: str) -> str:
+def apply_filters(position: Position, text: str) -> str:
     for apply in FILTERS:
         text = apply(position, text)
     return text

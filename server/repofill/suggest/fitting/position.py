@@ -62,9 +62,8 @@ class Position:
     """The nearest lines that aren't blank."""
 
 
-def read_position(cursor: Cursor, syntax: SyntaxSnapshot | None = None) -> Position:
-    """`syntax` is that of the cursor's text. Without it, all the text above is scanned."""
-    syntax = syntax or SyntaxSnapshot(cursor.path, cursor.text)
+def read_position(cursor: Cursor, syntax: SyntaxSnapshot) -> Position:
+    """`syntax` is that of the cursor's text."""
     text, head, line_start, line_end = cursor.text, cursor.head, cursor.line_start, cursor.line_end
     first = text.rfind("\n", 0, max(0, line_start - _NEARBY_CHARS)) + 1
     above = list(_LINE.finditer(text, first, line_start))
@@ -86,16 +85,26 @@ def read_position(cursor: Cursor, syntax: SyntaxSnapshot | None = None) -> Posit
         if opens_block(language, header) and indent_of(line_below) <= indent_of(header):
             extent, outer_indent = Extent.BODY, indent_of(header)
         elif is_described and not head.strip():
+            # Rounded down, since the `*` lines of a block comment stand one column further in.
             extent, outer_indent = Extent.STATEMENT, indent_of(line_above) // 2 * 2
-    unit = _indent_unit([*(line[0] for line in above), head + "x", line_below])
     return Position(
-        cursor, syntax.language, language, open_above, text[line_end:end], literal,
-        extent, outer_indent, unit, code_above, line_above, line_below,
-    )  # fmt: skip
+        cursor=cursor,
+        file_language=syntax.language,
+        language=language,
+        open_above=open_above,
+        following=text[line_end:end],
+        literal=literal,
+        extent=extent,
+        outer_indent=outer_indent,
+        indent_unit=_indent_unit([*(line[0] for line in above), head + "x", line_below]),
+        code_above=code_above,
+        line_above=line_above,
+        line_below=line_below,
+    )
 
 
 def with_further_lines(position: Position) -> Position:
-    """For where something else decides how much is likely enough."""
+    """Lets a suggestion go on past its line, for a gate that will cut it where it gets unsure."""
     goes_on = position.extent is Extent.LINE and not (
         position.literal or position.language.is_prose
     )

@@ -11,7 +11,7 @@ from repofill.model.engine import Engine, Generation, Piece, Steering
 from repofill.model.formats import Prompt
 from repofill.suggest.attempt import Attempt
 from repofill.suggest.continuation import Continuation
-from repofill.suggest.fitting.filters import has_ended
+from repofill.suggest.fitting.trimming import has_ended
 from repofill.suggest.steering import Correction
 from repofill.suggest.suggestion import Usage
 
