@@ -17,7 +17,7 @@ from repofill.suggest.deadline import KeyTimer
 from repofill.suggest.document_state import DocumentState
 from repofill.suggest.pipeline import Explanation, OnWithheld, Pipeline
 from repofill.suggest.prompt.selector import Gather
-from repofill.suggest.question import Question
+from repofill.suggest.request import CompletionRequest
 from repofill.suggest.suggestion import Suggestion, Usage
 from repofill.workspace.document import Document
 from repofill.workspace.redaction import is_at_secret
@@ -48,6 +48,7 @@ class Completer:
     ) -> None:
         """A `patient` one gives the best answer however long it takes, as a command should."""
         self.last: Usage | None = None
+        """Of the last call of `suggest`."""
         self._timer, self._feedback = KeyTimer(), Feedback(on_learned)
         calibration = calibration or Calibration()
         self._pipeline = Pipeline(
@@ -55,7 +56,7 @@ class Completer:
         )
         self._states: WeakKeyDictionary[Document, DocumentState] = WeakKeyDictionary()
         self._job: asyncio.Task[Any] | None = None
-        self._question: Question | None = None
+        self._request: CompletionRequest | None = None
         self._asked_at = -math.inf
 
     async def suggest(
@@ -66,16 +67,18 @@ class Completer:
         Cancelling the call doesn't stop the work, which the next request likely needs.
         """
         self._asked_at = started = time.monotonic()
-        question = self._question
-        if question is None or not self._still_serves(question, document, cursor, manual):
-            spent = question.usage if question and question.usage is not self.last else None
-            same_place = question is not None and question.cursor == cursor
-            question = self._ask(document, cursor, manual, spent if same_place else None)
-        self.last = question.usage
+        request = self._request
+        if request is None or not self._still_serves(request, document, cursor, manual):
+            # The work that a key started here counts towards this request's usage.
+            usage = None
+            if request and request.cursor == cursor and not self._was_asked_for(request):
+                usage = request.usage
+            request = self._ask(document, cursor, manual, usage)
+        self.last = request.usage
         try:
-            return await asyncio.shield(question.answer)
+            return await asyncio.shield(request.result)
         finally:
-            question.usage.milliseconds = round((time.monotonic() - started) * 1000, 1)
+            request.usage.milliseconds = round((time.monotonic() - started) * 1000, 1)
 
     async def suggest_from_repository(self, document: Document, cursor: Cursor) -> list[Suggestion]:
         if _is_unwanted(document, cursor, manual=False):
@@ -108,13 +111,6 @@ class Completer:
         else:
             self._note_place(document, cursor)
 
-    def _note_place(self, document: Document, cursor: Cursor) -> None:
-        """The user may soon ask here. If they stay a moment, the model reads the prompt."""
-        self.stop()
-        document.project.visit(Visit(document.path, cursor.line))
-        if not document.disabled_reason(cursor):
-            self._start(self._warm(document, cursor))
-
     def note_opened(self, document: Document) -> None:
         """An editor doesn't say where its cursor is. People often start at a file's end."""
         is_busy = self._job is not None and not self._job.done()
@@ -124,8 +120,8 @@ class Completer:
 
     def stop(self) -> None:
         """Answers whoever waits with nothing, and ends all model work. What is done is kept."""
-        if self._question is not None and not self._question.answer.done():
-            self._question.answer.set_result([])
+        if self._request is not None:
+            self._request.give_up()
         if self._job is not None:
             self._job.cancel()
 
@@ -135,31 +131,46 @@ class Completer:
             await asyncio.wait([self._job])
 
     def _still_serves(
-        self, question: Question, document: Document, cursor: Cursor, manual: bool
+        self, request: CompletionRequest, document: Document, cursor: Cursor, manual: bool
     ) -> bool:
-        """An answer that a key has only just brought needn't interrupt the work that follows it."""
-        if (question.document, question.cursor, question.manual) != (document, cursor, manual):
+        """Whether to wait for the last request, or take its result, in place of starting anew."""
+        if (request.document, request.cursor, request.manual) != (document, cursor, manual):
             return False
-        is_fresh = question.usage is not self.last and time.monotonic() < question.deadline
+        if not request.result.done():
+            return True
+        # A result that a key has only just brought needn't interrupt the work that follows it.
+        is_fresh = not self._was_asked_for(request) and time.monotonic() < request.deadline
         is_running = self._job is not None and not (self._job.done() or self._job.cancelling())
-        is_current = is_fresh and is_running and not _is_unwanted(document, cursor, manual)
-        return is_current or not question.answer.done()
+        return is_fresh and is_running and not _is_unwanted(document, cursor, manual)
+
+    def _was_asked_for(self, request: CompletionRequest) -> bool:
+        """By an editor, and not merely started at a key."""
+        return request.usage is self.last
 
     def _ask(
         self, document: Document, cursor: Cursor, manual: bool, usage: Usage | None = None
-    ) -> Question:
+    ) -> CompletionRequest:
         self.stop()
         document.project.visit(Visit(document.path, cursor.line))
-        # A question may also be about the text as it would be with a menu's item in it.
+        # A request may also be about the text as it would be with a menu's item in it.
         if cursor.text == document.cursor_at(0).text:
             self._feedback.note_cursor(cursor)
-        question = Question(document, cursor, manual, self._timer.deadline(), usage or Usage())
-        self._question = question
+        request = CompletionRequest(
+            document, cursor, manual, self._timer.deadline(), usage or Usage()
+        )
+        self._request = request
         if _is_unwanted(document, cursor, manual):
-            question.answer.set_result([])
+            request.give_up()
         else:
-            self._start(self._answer(question))
-        return question
+            self._start(self._answer(request))
+        return request
+
+    def _note_place(self, document: Document, cursor: Cursor) -> None:
+        """The user may soon ask here. If they stay a moment, the model reads the prompt."""
+        self.stop()
+        document.project.visit(Visit(document.path, cursor.line))
+        if not document.disabled_reason(cursor):
+            self._start(self._warm(document, cursor))
 
     def _state(self, document: Document) -> DocumentState:
         return self._states.setdefault(document, DocumentState())
@@ -168,17 +179,16 @@ class Completer:
         self._job = asyncio.create_task(work)
         self._job.add_done_callback(_log_failure)
 
-    async def _answer(self, question: Question) -> None:
-        state, pipeline = self._state(question.document), self._pipeline
+    async def _answer(self, request: CompletionRequest) -> None:
+        state, pipeline = self._state(request.document), self._pipeline
         pause = time.monotonic() + PAUSE_SECONDS
         try:
-            snapshot = await question.document.snapshot(question.cursor)
+            snapshot = await request.document.snapshot(request.cursor)
             if is_at_secret(snapshot.cursor):
                 return
-            await pipeline.suggest(snapshot, state, question)
+            await pipeline.suggest(snapshot, state, request)
         finally:
-            if not question.answer.done():
-                question.answer.set_result([])
+            request.give_up()
         await asyncio.sleep(pause - time.monotonic())
         while await pipeline.improve(snapshot, state):
             pass

@@ -5,16 +5,18 @@ from typing import NamedTuple
 
 from repofill.context.candidate import Snippet
 from repofill.context.cursor import Cursor
-from repofill.suggest.attempt import Attempt
+from repofill.suggest.cache import CompletionCache
 from repofill.suggest.continuation import Continuation
 from repofill.suggest.prompt.selector import ContextState
-from repofill.suggest.suggestion import Answer, CompletionCache
+from repofill.suggest.sources.repository import RepositorySource
+from repofill.suggest.suggestion import Answer
 from repofill_index.api.repository import Surroundings
 
 
-class AnswerAhead(NamedTuple):
+class RepositoryAnswer(NamedTuple):
     basis: object
-    attempt: Attempt
+    """As in `CachedCompletion`."""
+    source: RepositorySource
     continuation: Continuation
     answer: Answer
 
@@ -26,7 +28,13 @@ class DocumentState:
     contexts: ContextState | None = None
     completions: CompletionCache = field(default_factory=CompletionCache)
     surroundings: Surroundings | None = None
-    ahead: dict[Cursor, AnswerAhead] = field(default_factory=dict)
-    """The repository's, after the likeliest next keys."""
+    ahead: dict[Cursor, RepositoryAnswer] = field(default_factory=dict)
+    """With no model: by the cursor after each of the likeliest next keys."""
     in_use: tuple[Snippet, ...] = ()
     """What the last suggestion that was shown was made from."""
+
+    @property
+    def snippets(self) -> tuple[Snippet, ...]:
+        """Of the context that the model answers from."""
+        context = self.contexts and self.contexts.current
+        return context.snippets if context else ()

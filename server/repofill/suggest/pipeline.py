@@ -12,22 +12,23 @@ from typing import TypeVar
 
 from repofill.context.candidate import Snippet
 from repofill.context.siblings import is_new_file, rest_of_opening, siblings_of
-from repofill.context.sticky import Context
-from repofill.model.engine import Engine, EngineError
+from repofill.model.engine import Engine, EngineError, Piece
 from repofill.model.formats import spell
-from repofill.suggest.attempt import Attempt, start_attempt
+from repofill.suggest.cache import CachedCompletion
 from repofill.suggest.confidence.calibration import Calibration
 from repofill.suggest.confidence.feedback import Feedback
 from repofill.suggest.confidence.gate import Gate
-from repofill.suggest.document_state import AnswerAhead, DocumentState
-from repofill.suggest.fitting.position import Position, read_position
-from repofill.suggest.outdated import Renames, just_deleted
+from repofill.suggest.document_state import DocumentState, RepositoryAnswer
+from repofill.suggest.fitting.position import Position, read_position, with_further_lines
+from repofill.suggest.outdated import Outdated, Renames, just_deleted
+from repofill.suggest.postprocessor import Postprocessor
 from repofill.suggest.prompt.prompter import Prompter
 from repofill.suggest.prompt.selector import ContextSelector, ContextState, Gather
-from repofill.suggest.question import Question
-from repofill.suggest.responder import Responder
+from repofill.suggest.request import CompletionRequest, Responder
 from repofill.suggest.sources.generation import GenerationRequest, Generator, prefill
-from repofill.suggest.suggestion import Answer, CachedCompletion, Suggestion, Usage
+from repofill.suggest.sources.repository import RepositorySource
+from repofill.suggest.steering import Steerer
+from repofill.suggest.suggestion import Answer, Suggestion, Usage
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.files import Refusal
 from repofill_index.api.languages import detect_language
@@ -38,6 +39,7 @@ _MANUAL_BLOCK_SECONDS = 15.0
 _MANUAL_ALTERNATIVES = 2
 # The model is not asked if the repository is this sure of all the rest of a line that has begun.
 _SURE_CHANCE = 0.9
+# Of the first lines of a new file, where its siblings start alike.
 _OPENING_CHANCE = 0.9
 # When a deadline passes with nothing to show, the user has paused, and this is the next one.
 _FURTHER_SECONDS = 0.3
@@ -48,7 +50,7 @@ _KEYS_AHEAD = 4
 _SENDING_SECONDS = 0.01
 # The engine keeps the caches of this many files, and one more for reading ahead.
 _CACHED_FILES = 4
-_AHEAD = ""
+_READ_AHEAD_SLOT = ""
 # After better snippets are swapped in, the model rests this many times as long as they took.
 _REST_FACTOR = 3
 
@@ -84,44 +86,52 @@ class Pipeline:
         self._calibration = calibration
         self._feedback = feedback
         self._patient = patient
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="context")
+        self._context_thread = ThreadPoolExecutor(1, thread_name_prefix="context")
         self._quick_thread = ThreadPoolExecutor(1, thread_name_prefix="answer")
         self._renames = Renames()
         self._next_swap = 0.0
         self._cached: list[DocumentState] = []
 
-    async def suggest(self, snapshot: Snapshot, state: DocumentState, question: Question) -> None:
-        """May reply early, and then goes on with what the next question is likely to need."""
-        engine, cursor = await self._engine_for(snapshot), snapshot.cursor
-        gate, basis = self._gate(engine, snapshot, question.manual), _basis(engine, snapshot)
+    async def suggest(
+        self, snapshot: Snapshot, state: DocumentState, request: CompletionRequest
+    ) -> None:
+        """Tries the cache, a new file's siblings, the model and the repository, in that order.
+
+        It may reply early, and then goes on with what the next request is likely to need.
+        """
+        engine, cursor, manual = await self._engine_for(snapshot), snapshot.cursor, request.manual
+        gate, basis = self._gate(engine, snapshot, manual), _basis(engine, snapshot)
         ahead = state.ahead.get(cursor)
-        ahead = ahead if ahead and ahead.basis == basis and not question.manual else None
-        position = ahead.attempt.answerer.position if ahead else await self._position(snapshot)
-        responder = Responder(question, state, position, gate, basis, self._feedback)
-        is_telling = gate and gate.passing_means_wrong
-        ruled_out = state.completions.passed_over(cursor) if is_telling else ""
-        is_new = question.manual or just_deleted(snapshot.removal, cursor)
-        known = None if is_new else state.completions.find(position, basis)
-        if known and (known.cursor == cursor or not ruled_out):
-            return responder.send([known])
-        question.usage.source = "repository"
-        if is_new_file(cursor) and (opening := await self._at_once(_opening, snapshot)):
+        ahead = ahead if ahead and ahead.basis == basis and not manual else None
+        position = ahead.source.postprocessor.position if ahead else await self._position(snapshot)
+        responder = Responder(request, state, position, gate, basis, self._feedback)
+        ruled_out = ""
+        if gate and gate.passing_means_wrong:
+            ruled_out = state.completions.passed_over(cursor)
+
+        if not (manual or just_deleted(snapshot.removal, cursor)):
+            cached = state.completions.find(position, basis)
+            if cached and (cached.cursor == cursor or not ruled_out):
+                return responder.send([cached])
+        request.usage.source = "repository"
+        if is_new_file(cursor) and (opening := await self._on_quick_thread(_opening, snapshot)):
             return responder.reply([Answer(opening, _OPENING_CHANCE, "repository", ends_line=True)])
+        if engine:
+            source = await self._source(snapshot, state, position, gate, ruled_out)
+            return await self._reply_with_model(engine, snapshot, source, responder)
         if ahead is None or ruled_out:
-            attempt = await self._attempt(snapshot, state, position, gate, ruled_out)
-            if engine:
-                return await self._with_model(engine, snapshot, attempt, responder)
-            ahead = AnswerAhead(basis, attempt, *await attempt.from_repository())
+            source = await self._source(snapshot, state, position, gate, ruled_out)
+            ahead = RepositoryAnswer(basis, source, *await self._on_quick_thread(source.answer))
         responder.note_predicted(ahead.continuation)
         responder.reply([ahead.answer])
-        return await self._answer_ahead(snapshot, state, ahead.attempt, ahead.answer)
+        return await self._answer_next_keys(snapshot, state, ahead.source, ahead.answer)
 
     async def suggest_from_repository(
         self, snapshot: Snapshot, state: DocumentState
     ) -> list[Suggestion]:
         position = await self._position(snapshot)
-        attempt = await self._attempt(snapshot, state, position, self._gate(None, snapshot))
-        _, answer = await attempt.from_repository()
+        source = await self._source(snapshot, state, position, self._gate(None, snapshot))
+        _, answer = await self._on_quick_thread(source.answer)
         found = CachedCompletion(snapshot.cursor, answer, None).at(position)
         return [found] if found else []
 
@@ -129,7 +139,7 @@ class Pipeline:
         async def explain(engine: Engine | None) -> Explanation:
             prompter = _prompter(engine, snapshot)
             selector = ContextSelector(snapshot, ContextState(prompter), self._gather)
-            context = await self._off_loop(selector.fresh)
+            context = await self._on_context_thread(selector.fresh)
             return Explanation(context.snippets, spell(prompter.prompt(context)), state.in_use)
 
         try:
@@ -139,13 +149,13 @@ class Pipeline:
 
     async def warm(self, snapshot: Snapshot, state: DocumentState) -> None:
         """Gets ready for a place where the user has not asked yet."""
-        await self._attempt(snapshot, state, await self._position(snapshot), None)
+        # For its survey of the nearby files, which the state keeps.
+        await self._source(snapshot, state, await self._position(snapshot), None)
         if engine := await self._engine_for(snapshot):
             selector = self._selector(engine, snapshot, state)
-            contexts = state.contexts = await self._off_loop(selector.for_guess)
-            assert contexts.current is not None
-            await prefill(engine, contexts.prompter.prompt(contexts.current), snapshot.cursor.path)
-            self._note_cached(state, contexts.current)
+            contexts = state.contexts = await self._on_context_thread(selector.for_warming)
+            await prefill(engine, contexts.prompt(), snapshot.cursor.path)
+            self._note_cached(state)
 
     async def improve(self, snapshot: Snapshot, state: DocumentState) -> bool:
         """Reads a better context beside the one in use, swaps it in, and answers again from it.
@@ -158,130 +168,157 @@ class Pipeline:
         if not (engine and contexts and (contexts.is_growing or started >= self._next_swap)):
             return False
         selector = self._selector(engine, snapshot, state, state.completions.draft(snapshot.cursor))
-        context = await self._off_loop(selector.to_read_ahead)
+        context = await self._on_context_thread(selector.to_read_ahead)
         state.contexts = replace(selector.state, pending=context)
         if context is None:
             return False
-        await prefill(engine, state.contexts.prompter.prompt(context), _AHEAD)
-        state.contexts = selector.with_read(context)
-        self._note_cached(state, context)
+        await prefill(engine, state.contexts.prompter.prompt(context), _READ_AHEAD_SLOT)
+        state.contexts = selector.after_reading(context)
+        self._note_cached(state)
         self._next_swap = time.monotonic() + _REST_FACTOR * (time.monotonic() - started)
         # Taken first, so that a change while the model writes makes the answer old.
         basis, gate = _basis(engine, snapshot), self._gate(engine, snapshot)
-        attempt = await self._attempt(snapshot, state, await self._position(snapshot), gate)
-        answer = await attempt.answer(await self._generator(state, attempt, Usage()).run())
+        source = await self._source(snapshot, state, await self._position(snapshot), gate)
+        generator = self._generator(engine, snapshot, state.contexts, source, Usage())
+        answer = await self._on_quick_thread(source.postprocessor.answer, await generator.run())
         again = CachedCompletion(snapshot.cursor, answer, basis, context.snippets)
         state.completions.prepare(again)
         return state.contexts.is_growing
 
-    async def _attempt(
+    async def _answer_next_keys(
+        self, snapshot: Snapshot, state: DocumentState, source: RepositorySource, shown: Answer
+    ) -> None:
+        """With no model, the time between keys is free for the next key's answer."""
+        state.ahead, basis, gate = {}, _basis(None, snapshot), source.postprocessor.gate
+        if gate is None:
+            return
+        await asyncio.sleep(_SENDING_SECONDS)
+        likely = await self._on_quick_thread(source.likely_keys)
+        keys = [key for key in likely if not shown.text.startswith(key)]
+        for typed in filter(None, [shown.text, *keys[:_KEYS_AHEAD]]):
+            after = snapshot.at(snapshot.cursor.after_typing(typed))
+            source = await self._source(after, state, await self._position(after), gate)
+            continuation, answer = await self._on_quick_thread(source.answer)
+            state.ahead[after.cursor] = RepositoryAnswer(basis, source, continuation, answer)
+
+    async def _reply_with_model(
+        self, engine: Engine, snapshot: Snapshot, source: RepositorySource, responder: Responder
+    ) -> None:
+        """The repository still answers where it is sure, and where the model can't."""
+        request, state, gate, fallback = responder.request, responder.state, responder.gate, None
+        if gate and not self._patient:
+            continuation, fallback = await self._on_quick_thread(source.answer)
+            responder.note_predicted(continuation)
+            is_sure = fallback.ends_line and fallback.confidence >= _SURE_CHANCE
+            if is_sure and snapshot.cursor.head.strip():
+                return responder.reply([fallback], state.snippets)
+        # The host reports a failure, and starts the model again.
+        with suppress(EngineError):
+            answers = await self._ask_model(engine, snapshot, source, responder)
+            # A model that the repository is mixed into has weighed its answer already.
+            silence_is_final = self._patient or (engine.info.steers if gate else not request.manual)
+            if silence_is_final or any(answer.text for answer in answers):
+                if not request.result.done():
+                    request.usage.source = "model"
+                return responder.reply(answers, state.snippets)
+        if fallback is None:
+            _, fallback = await self._on_quick_thread(source.answer)
+        return responder.reply([fallback], state.snippets)
+
+    async def _ask_model(
+        self, engine: Engine, snapshot: Snapshot, source: RepositorySource, responder: Responder
+    ) -> list[Answer]:
+        """If this takes too long, the repository replies meanwhile."""
+        state, manual, usage = responder.state, responder.request.manual, responder.request.usage
+        generator: Generator | None = None
+
+        def written() -> Sequence[Piece]:
+            return tuple(generator.pieces) if generator else ()
+
+        timer = None
+        if not self._patient:
+            timer = asyncio.create_task(self._reply_in_time(source, responder, written))
+        try:
+            draft = state.completions.draft(snapshot.cursor) if manual else ""
+            selector = self._selector(engine, snapshot, state, draft)
+            choose = partial(selector.for_request, manual=manual, patient=self._patient)
+            contexts = state.contexts = await self._on_context_thread(choose)
+            generator = self._generator(engine, snapshot, contexts, source, usage, manual=manual)
+            postprocess = partial(self._on_quick_thread, source.postprocessor.answer)
+            answers = [await postprocess(await generator.run())]
+            self._note_cached(state)
+            if manual and not self._patient:
+                others = await generator.alternatives(_MANUAL_ALTERNATIVES, not answers[0].text)
+                answers += [await postprocess(each) for each in others]
+            return answers
+        finally:
+            if timer:
+                timer.cancel()
+            if generator:
+                responder.note_predicted(generator.continuation)
+
+    async def _reply_in_time(
+        self, source: RepositorySource, responder: Responder, written: Callable[[], Sequence[Piece]]
+    ) -> None:
+        """With a gate, goes on from the model's text at the deadline. Else only if it hangs."""
+        request, usage = responder.request, responder.request.usage
+        seconds = request.deadline - time.monotonic()
+        while not request.result.done():
+            if responder.gate:
+                await asyncio.sleep(seconds)
+                seconds, start = _FURTHER_SECONDS, written()
+            else:
+                progress, start = usage.evaluated_tokens + usage.generated_tokens, ()
+                await asyncio.sleep(_STALL_SECONDS)
+                if progress != usage.evaluated_tokens + usage.generated_tokens:
+                    continue
+            _, answer = await self._on_quick_thread(source.answer, start)
+            if answer.text:
+                responder.reply([answer], responder.state.snippets)
+
+    async def _source(
         self,
         snapshot: Snapshot,
         state: DocumentState,
         position: Position,
         gate: Gate | None,
         ruled_out: str = "",
-    ) -> Attempt:
-        old, thread = state.surroundings, self._quick_thread
-        attempt = await start_attempt(
-            snapshot, position, gate, ruled_out, old, self._renames, thread
+    ) -> RepositorySource:
+        """Its postprocessor also serves the model's text."""
+        cursor = snapshot.cursor
+        if gate and not gate.is_strict:
+            position = with_further_lines(position)
+        renamed = await self._on_quick_thread(self._renames.at, snapshot) if snapshot.edits else {}
+        outdated = Outdated(cursor, just_deleted(snapshot.removal, cursor), renamed)
+        steerer = Steerer(snapshot.repository.graph, cursor)
+        postprocessor = Postprocessor(position, steerer, outdated, gate, ruled_out)
+        source = await self._on_quick_thread(
+            RepositorySource, snapshot, postprocessor, state.surroundings
         )
-        state.surroundings = attempt.source.surroundings
-        return attempt
+        state.surroundings = source.surroundings
+        return source
 
-    async def _answer_ahead(
-        self, snapshot: Snapshot, state: DocumentState, attempt: Attempt, shown: Answer
-    ) -> None:
-        """With no model, the time between keys is free for the next key's answer."""
-        state.ahead, basis, gate = {}, _basis(None, snapshot), attempt.answerer.gate
-        if gate is None:
-            return
-        await asyncio.sleep(_SENDING_SECONDS)
-        keys = [key for key in await attempt.likely_keys() if not shown.text.startswith(key)]
-        for typed in filter(None, [shown.text, *keys[:_KEYS_AHEAD]]):
-            after = snapshot.at(snapshot.cursor.after_typing(typed))
-            ahead = await self._attempt(after, state, await self._position(after), gate)
-            state.ahead[after.cursor] = AnswerAhead(basis, ahead, *await ahead.from_repository())
-
-    async def _with_model(
-        self, engine: Engine, snapshot: Snapshot, attempt: Attempt, responder: Responder
-    ) -> None:
-        question, gate, own = responder.question, responder.gate, None
-
-        def reply(answers: Sequence[Answer]) -> None:
-            context = responder.state.contexts and responder.state.contexts.current
-            responder.reply(answers, context.snippets if context else ())
-
-        if gate and not self._patient:
-            continuation, own = await attempt.from_repository()
-            responder.note_predicted(continuation)
-            if own.ends_line and own.confidence >= _SURE_CHANCE and snapshot.cursor.head.strip():
-                return reply([own])
-        # The host reports a failure, and starts the model again.
-        with suppress(EngineError):
-            answers = await self._from_model(engine, snapshot, attempt, responder, reply)
-            # A model that the repository is mixed into has weighed its answer already.
-            is_final = engine.info.steers if gate else not question.manual
-            if is_final or self._patient or any(answer.text for answer in answers):
-                if not question.answer.done():
-                    question.usage.source = "model"
-                return reply(answers)
-        return reply([own or (await attempt.from_repository())[1]])
-
-    async def _from_model(
+    def _generator(
         self,
         engine: Engine,
         snapshot: Snapshot,
-        attempt: Attempt,
-        responder: Responder,
-        reply_early: Callable[[Sequence[Answer]], None],
-    ) -> list[Answer]:
-        question, state, gate = responder.question, responder.state, responder.gate
-        manual, usage = question.manual, question.usage
-        generator: Generator | None = None
-
-        async def reply_in_time() -> None:
-            """With a gate, from what there is before the next key. Else only if the model hangs."""
-            seconds = question.deadline - time.monotonic()
-            while not question.answer.done():
-                progress = usage.evaluated_tokens + usage.generated_tokens
-                await asyncio.sleep(seconds if gate else _STALL_SECONDS)
-                seconds = _FURTHER_SECONDS
-                if gate or progress == usage.evaluated_tokens + usage.generated_tokens:
-                    start = tuple(generator.pieces) if generator and gate else ()
-                    _, answer = await attempt.from_repository(start)
-                    if answer.text:
-                        reply_early([answer])
-
-        watch = None if self._patient else asyncio.create_task(reply_in_time())
-        try:
-            draft = state.completions.draft(snapshot.cursor) if manual else ""
-            selector = self._selector(engine, snapshot, state, draft)
-            choose = partial(selector.for_request, manual=manual, patient=self._patient)
-            contexts = state.contexts = await self._off_loop(choose)
-            assert contexts.current is not None
-            generator = self._generator(state, attempt, usage, manual=manual)
-            answers = [await attempt.answer(await generator.run())]
-            self._note_cached(state, contexts.current)
-            if manual and not self._patient:
-                others = await generator.alternatives(_MANUAL_ALTERNATIVES, not answers[0].text)
-                answers += [await attempt.answer(each) for each in others]
-            return answers
-        finally:
-            if watch:
-                watch.cancel()
-            if generator:
-                responder.note_predicted(generator.continuation)
-
-    def _generator(
-        self, state: DocumentState, attempt: Attempt, usage: Usage, *, manual: bool = False
+        contexts: ContextState,
+        source: RepositorySource,
+        usage: Usage,
+        *,
+        manual: bool = False,
     ) -> Generator:
-        contexts = state.contexts
-        assert contexts and contexts.current and contexts.prompter.engine
-        engine = contexts.prompter.engine
-        seconds = math.inf if self._patient else _MANUAL_BLOCK_SECONDS if manual else _BLOCK_SECONDS
-        prompt = partial(contexts.prompter.prompt, contexts.current)
-        return Generator(GenerationRequest(engine, attempt, prompt, seconds, usage))
+        seconds = _MANUAL_BLOCK_SECONDS if manual else _BLOCK_SECONDS
+        request = GenerationRequest(
+            engine,
+            source.postprocessor,
+            contexts.prompt,
+            hint=partial(self._on_quick_thread, source.hint),
+            max_tokens=snapshot.settings.max_tokens,
+            block_seconds=math.inf if self._patient else seconds,
+            usage=usage,
+        )
+        return Generator(request)
 
     def _gate(self, engine: Engine | None, snapshot: Snapshot, manual: bool = False) -> Gate | None:
         least, model = snapshot.settings.min_confidence, engine.info.name if engine else ""
@@ -300,27 +337,30 @@ class Pipeline:
             return engine
         # Work ahead comes long after the request that it was checked for.
         snapshot.repository.policy.refresh()
-        if refusal := await self._off_loop(snapshot.reason_against, engine):
+        if refusal := await self._on_context_thread(snapshot.reason_against, engine):
             self._on_withheld(snapshot.cursor.path, refusal)
             return None
         return engine
 
-    def _note_cached(self, state: DocumentState, context: Context) -> None:
-        state.contexts = state.contexts and replace(state.contexts, cached=context)
+    def _note_cached(self, state: DocumentState) -> None:
+        """The model has read the current context, and may have dropped another file's for it."""
+        state.contexts = state.contexts and replace(state.contexts, cached=state.contexts.current)
         self._cached = [other for other in self._cached if other is not state] + [state]
         if len(self._cached) > _CACHED_FILES:
             oldest = self._cached.pop(0)
             oldest.contexts = oldest.contexts and replace(oldest.contexts, cached=None)
 
     async def _position(self, snapshot: Snapshot) -> Position:
-        return await self._at_once(read_position, snapshot.cursor, snapshot.syntax)
+        return await self._on_quick_thread(read_position, snapshot.cursor, snapshot.syntax)
 
-    async def _at_once(self, function: Callable[..., _T], *arguments: object) -> _T:
+    async def _on_quick_thread(self, function: Callable[..., _T], *arguments: object) -> _T:
+        """For work of milliseconds, which must not queue behind a choice of context."""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._quick_thread, function, *arguments)
 
-    async def _off_loop(self, function: Callable[..., _T], *arguments: object) -> _T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, function, *arguments)
+    async def _on_context_thread(self, function: Callable[..., _T], *arguments: object) -> _T:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._context_thread, function, *arguments)
 
 
 def _opening(snapshot: Snapshot) -> str:

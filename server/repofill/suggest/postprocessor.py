@@ -20,18 +20,21 @@ _TRIED_CUTS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Answerer:
+class Postprocessor:
+    """For one cursor, and the text of either source."""
+
     position: Position
     steerer: Steerer
     outdated: Outdated
     gate: Gate | None
     """Without one, nothing is withheld for being unlikely."""
     ruled_out: str = ""
-    """What the user has passed over."""
+    """The rest of a suggestion that the user has passed over, which shows that it is wrong."""
 
     def answer(self, continuation: Continuation) -> Answer:
         continuation = self.outdated.mend(continuation)
         answer = self._likely(continuation, self.gate) if self.gate else self._all(continuation)
+        # The model's members were checked as it wrote them, and with no gate that is enough.
         is_reviewed = self.gate is None and continuation.model_chars
         start = None if is_reviewed else self.steerer.invented_member(answer.text)
         if start is not None:
@@ -39,7 +42,11 @@ class Answerer:
         # An editor shows this character for what it could not decode.
         if "\ufffd" in answer.text or spells_secret(self.position.cursor, answer.text):
             return NO_ANSWER
-        return NO_ANSWER if self.gate and self._is_unsound(answer) else answer
+        return NO_ANSWER if self.gate and self._breaks_syntax(answer) else answer
+
+    def is_hopeless(self, continuation: Continuation) -> bool:
+        """Whether a source may stop, since more text could hardly pass the gate."""
+        return self.gate is not None and self.gate.is_hopeless(continuation)
 
     def _all(self, continuation: Continuation) -> Answer:
         text = finish(self.position, continuation.text, whole=continuation.is_whole)
@@ -58,7 +65,7 @@ class Answerer:
                 return answer
         return NO_ANSWER
 
-    def _is_unsound(self, answer: Answer) -> bool:
+    def _breaks_syntax(self, answer: Answer) -> bool:
         """Of a part of a line, only the brackets can be judged."""
         position, text = self.position, answer.text
         scanned = ScannedText(position, text)
@@ -70,7 +77,7 @@ class Answerer:
 
 
 def _answer(continuation: Continuation, text: str, chance: float | None) -> Answer:
-    """By default, the chance is the source's own for what the text was made from."""
+    """`text` is a filtered start of the continuation. With no `chance`, the source's own counts."""
     if not text.strip():
         return NO_ANSWER
     # Filters change white space and drop text at either end, and nothing else.

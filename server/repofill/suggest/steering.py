@@ -49,10 +49,11 @@ class Steerer:
         if _MAY_BE_ASSIGNED.fullmatch(self._cursor.head):
             return None
         steering = self._after("")
-        self._checked += steering is not None
+        if steering:
+            self._checked += 1
         return steering
 
-    def has_news(self, answer: str) -> bool:
+    def needs_review(self, answer: str) -> bool:
         """Whether `review` has anything to look at. Cheap enough for every token."""
         return self._next_member(answer) is not None
 

@@ -10,6 +10,7 @@ from repofill.context.candidate import Candidate
 from repofill.context.gathering import Visit
 from repofill.context.sticky import Chooser, Context
 from repofill.context.window import Window
+from repofill.model.formats import Prompt
 from repofill.suggest.prompt.prompter import Prompter, full_budget
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.repository import Repository
@@ -35,7 +36,7 @@ class ContextState:
     pending: Context | None = None
     """A better one, which takes over once the model has read it in the pauses."""
     full_budget: Budget | None = None
-    """Which `current` has, or is on its way to."""
+    """The budget of `current` once it has grown to its full size."""
     size: Literal["short", "middle", "full"] = "full"
     last_full: Context | None = None
     """The engine may still hold it, while a short one stands in."""
@@ -43,6 +44,11 @@ class ContextState:
     @property
     def is_growing(self) -> bool:
         return self.size != "full"
+
+    def prompt(self, written: str = "") -> Prompt:
+        """Of the current context, with the start of the answer."""
+        assert self.current is not None
+        return self.prompter.prompt(self.current, written)
 
 
 class ContextSelector:
@@ -65,8 +71,9 @@ class ContextSelector:
         return self._chooser.fresh(self._cursor, self._budget, previous)
 
     def for_request(self, *, manual: bool = False, patient: bool = False) -> ContextState:
+        """The context in use, or a fresh one, or a short one if those are too slow to read."""
         state, chooser, cursor = self.state, self._chooser, self._cursor
-        context = self.peek() if state.full_budget == self._budget and not manual else None
+        context = self._followed() if state.full_budget == self._budget and not manual else None
         if context and (patient or self._is_quick(context)):
             return replace(state, current=context)
         state = replace(state, pending=None, full_budget=self._budget)
@@ -81,15 +88,10 @@ class ContextSelector:
         last_full = state.last_full if state.is_growing else state.current
         return replace(state, current=self._with_room(short), size="short", last_full=last_full)
 
-    def for_guess(self) -> ContextState:
+    def for_warming(self) -> ContextState:
         """For where the user may start. Their first request looks for clearly better snippets."""
         state = self.for_request()
         return replace(state, current=state.current and replace(state.current, generation=-1))
-
-    def peek(self) -> Context | None:
-        """The context in use, at this cursor. None after a jump."""
-        context = self.state.current
-        return context and self._chooser.follow(context, self._cursor)
 
     def to_read_ahead(self) -> Context | None:
         """The next larger context after a short one, or one clearly better than that in use."""
@@ -105,15 +107,20 @@ class ContextSelector:
             return self._chooser.fresh(self._cursor, budget)
         if state.size == "middle":
             return self.fresh()
-        current = self.peek()
+        current = self._followed()
         return current and self._chooser.better(current)
 
-    def with_read(self, context: Context) -> ContextState:
+    def after_reading(self, context: Context) -> ContextState:
         """The state once the model has read what `to_read_ahead` gave."""
         state = replace(self.state, pending=None)
         if context.budget == self._budget:
             return replace(state, current=context, size="full")
         return replace(state, current=self._with_room(context), size="middle")
+
+    def _followed(self) -> Context | None:
+        """The context in use, at this cursor. None after a jump."""
+        context = self.state.current
+        return context and self._chooser.follow(context, self._cursor)
 
     def _with_room(self, context: Context) -> Context:
         """It grows as the user types, since moving its start would mean reading it all again."""

@@ -3,15 +3,15 @@
 import asyncio
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from repofill.model.engine import Engine, Generation, Piece, Steering
+from repofill.model.engine import Engine, Generation, Hint, Piece, Steering
 from repofill.model.formats import Prompt
-from repofill.suggest.attempt import Attempt
 from repofill.suggest.continuation import Continuation
 from repofill.suggest.fitting.trimming import has_ended
+from repofill.suggest.postprocessor import Postprocessor
 from repofill.suggest.steering import Correction
 from repofill.suggest.suggestion import Usage
 
@@ -22,9 +22,11 @@ _MIN_ALTERNATIVE_CHANCE = 0.05
 @dataclass(frozen=True, slots=True)
 class GenerationRequest:
     engine: Engine
-    attempt: Attempt
+    postprocessor: Postprocessor
     prompt: Callable[[str], Prompt]
-    """Given the start of the answer."""
+    hint: Callable[[str], Awaitable[Hint]]
+    """Both are given the start of the answer."""
+    max_tokens: int
     block_seconds: float
     """After writing for this long, the lines that are complete will do."""
     usage: Usage
@@ -38,11 +40,13 @@ async def prefill(engine: Engine, prompt: Prompt, cache: str) -> None:
 
 
 class Generator:
+    """Where the model uses a name that doesn't exist, it goes back and is steered."""
+
     def __init__(self, request: GenerationRequest, start: Sequence[Piece] = ()) -> None:
         self.pieces = list(start)
         self._request = request
-        self._position = request.attempt.answerer.position
-        self._steerer = request.attempt.answerer.steerer.afresh()
+        self._position = request.postprocessor.position
+        self._steerer = request.postprocessor.steerer.afresh()
         self._whole = False
         self._deadline: float | None = None
 
@@ -59,7 +63,7 @@ class Generator:
         steering = None
         if steers and not self._text:
             steering = await asyncio.to_thread(self._steerer.at_cursor)
-        while correction := await self._go_on(steering, avoid):
+        while correction := await self._generate(steering, avoid):
             self._take_back(correction.offset)
             if not steers:
                 break
@@ -80,17 +84,17 @@ class Generator:
             if chance >= _MIN_ALTERNATIVE_CHANCE or however_unlikely
         ]
 
-    async def _go_on(self, steering: Steering | None, avoid: str | None) -> Correction | None:
+    async def _generate(self, steering: Steering | None, avoid: str | None) -> Correction | None:
         """Writes to the answer's end, or until it uses a member that doesn't exist."""
         request, steerer, start = self._request, self._steerer, self._text
-        engine, attempt, usage = request.engine, request.attempt, request.usage
+        engine, usage = request.engine, request.usage
         generation = Generation(
             request.prompt(start),
-            max(1, attempt.max_tokens - sum(bool(piece.text) for piece in self.pieces)),
+            max(1, request.max_tokens - sum(bool(piece.text) for piece in self.pieces)),
             self._position.cursor.path,
             steering,
             avoid,
-            lambda written: attempt.hint(start + written),
+            lambda written: request.hint(start + written),
         )
         async with aclosing(engine.generate(generation)) as steps:
             async for step in steps:
@@ -102,7 +106,7 @@ class Generator:
                 self.pieces.append(step.piece)
                 self._whole = step.ended
                 so_far = self._text + "\n" * step.ended
-                if steerer.has_news(so_far):
+                if steerer.needs_review(so_far):
                     correction = await asyncio.to_thread(steerer.review, so_far)
                     # An engine that can't be steered can only lose a name that is surely wrong.
                     if correction and (engine.info.steers or correction.steering.strict):
@@ -128,7 +132,7 @@ class Generator:
         if self._deadline is None:
             self._deadline = time.monotonic() + request.block_seconds
         return (
-            request.attempt.is_hopeless(self.continuation)
+            request.postprocessor.is_hopeless(self.continuation)
             or has_ended(self._position, text)
             or ("\n" in text.strip() and time.monotonic() > self._deadline)
         )

@@ -1,15 +1,22 @@
 """What the repository's n-gram model says at one cursor. All of this blocks, for milliseconds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from repofill.model.engine import Hint, NextWord, Piece
 from repofill.suggest.continuation import Continuation
+from repofill.suggest.fitting.trimming import has_ended
+from repofill.suggest.postprocessor import Postprocessor
+from repofill.suggest.suggestion import Answer
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.files import Use, has_filler
 from repofill_index.api.repository import Prediction, Surroundings
 
+# With a gate. Each word takes most of a millisecond.
+_MAX_GATED_WORDS = 24
+# Even with no gate, the repository stops where it is only guessing.
+_MIN_CHANCE = 0.002
 # A draft goes on while it is this likely to be right.
 _MIN_DRAFT_CHANCE = 0.5
 _MAX_DRAFT_WORDS = 8
@@ -19,24 +26,32 @@ _MIN_KEY_CHANCE = 0.03
 class RepositorySource:
     """For one thread at a time."""
 
-    def __init__(self, snapshot: Snapshot, old: Surroundings | None) -> None:
+    def __init__(
+        self, snapshot: Snapshot, postprocessor: Postprocessor, old: Surroundings | None
+    ) -> None:
+        """`old` is from the last source in the same file."""
         cursor, repository = snapshot.cursor, snapshot.repository
         recent = [visit.path for visit in reversed(snapshot.visits) if visit.path != cursor.path]
         self._predictor = repository.predictor(cursor.path, cursor.text, cursor.offset, recent, old)
         self._allows = cache(partial(repository.allows, Use.INDEX))
+        self._max_tokens = snapshot.settings.max_tokens
+        self.postprocessor = postprocessor
         self.surroundings = self._predictor.surroundings
 
-    def go_on(
-        self, start: Sequence[Piece], most: int, is_done: Callable[[Continuation], bool]
-    ) -> Continuation:
-        """The model's pieces so far, and then up to `most` of the likeliest words."""
+    def answer(self, start: Sequence[Piece] = ()) -> tuple[Continuation, Answer]:
+        """Goes on with the likeliest words from `start`, which the model has written so far."""
+        most = self._max_tokens
+        if self.postprocessor.gate:
+            most = min(most, _MAX_GATED_WORDS)
         words: list[Piece] = []
         continuation = Continuation.of(start)
         following = self._likeliest(continuation.text)
-        while len(words) < most and not is_done(continuation) and (word := next(following, None)):
+        while len(start) + len(words) < most and not self._is_enough(continuation):
+            if (word := next(following, None)) is None:
+                break
             words.append(word)
             continuation = Continuation.of(start, words)
-        return continuation
+        return continuation, self.postprocessor.answer(continuation)
 
     def likely_keys(self) -> list[str]:
         chances: defaultdict[str, float] = defaultdict(float)
@@ -56,6 +71,14 @@ class RepositorySource:
                 break
         found = filter(self._may_use, self._predictor.predict(written))
         return Hint(tuple(NextWord(each.text, each.probability) for each in found), tuple(draft))
+
+    def _is_enough(self, continuation: Continuation) -> bool:
+        text = continuation.text
+        return (
+            self.postprocessor.is_hopeless(continuation)
+            or min(continuation.chances, default=1) < _MIN_CHANCE
+            or ("\n" in text and has_ended(self.postprocessor.position, text))
+        )
 
     def _likeliest(self, written: str) -> Iterator[Piece]:
         found = self._predictor.predict(written)
