@@ -128,22 +128,22 @@ class ModelHost:
 
     async def _connect_once(self, url: str) -> EngineError:
         # The HTTP library takes a tenth of a second to import, which a local model needn't pay.
+        from repofill.model.remote.connection import Connection
         from repofill.model.remote.engine import connect
-        from repofill.model.remote.link import Connection
 
         try:
-            link = await asyncio.to_thread(Connection, url)
+            connection = await asyncio.to_thread(Connection, url)
         except EngineError as error:
             return error
         try:
-            engine = self.engine = await connect(link)
-            detail = f"{engine.info.format.name} format, on {engine.kind} at {link.address}"
+            engine = self.engine = await connect(connection)
+            detail = f"{engine.info.format.name} format, on {engine.kind} at {connection.address}"
             self._report(ModelStatus("ready", engine.info.name, detail))
-            return await asyncio.shield(asyncio.wrap_future(link.failed))
+            return await asyncio.shield(asyncio.wrap_future(connection.failed))
         except EngineError as error:
             return error
         finally:
-            await link.close()
+            await connection.close()
 
     async def _run_once(
         self, model: str, threads: int, offload: bool, gpu_error: EngineError | None

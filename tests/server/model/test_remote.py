@@ -12,7 +12,7 @@ from benchmarks.editor import Editor
 from repofill.model.engine import EngineError, Generation
 from repofill.model.formats import Marker
 from repofill.model.host import ModelHost
-from repofill.model.remote import link
+from repofill.model.remote import connection
 from tests.support.projects import write_files
 from tests.support.vllm import ADDED, BEGINNING, PIECES, MockVllm, tokenize
 
@@ -171,7 +171,7 @@ def test_cancelling_closes_the_connection(server):
 )
 def test_a_fault_is_named(server, monkeypatch, fault, at, said):
     monkeypatch.setenv("REPOFILL_API_KEY", KEY)
-    monkeypatch.setattr(link, "PATIENCE_SECONDS", 1.5)
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 1.5)
 
     async def work(engine):
         server.believes, server.fault, server.fault_at = {"x = 123456": 1}, fault, at
@@ -284,4 +284,4 @@ def test_a_proxy_in_the_environment_never_sees_a_prompt(server, monkeypatch):
     ],
 )
 def test_a_proxy_only_carries_https_to_other_machines(url, tunnelled):
-    assert link._may_use_proxy(httpx2.URL(url)) == tunnelled
+    assert connection._may_use_proxy(httpx2.URL(url)) == tunnelled

@@ -26,7 +26,7 @@ class Chunk:
 
     text: str
     probability: float
-    options: Mapping[str, float]
+    top_tokens: Mapping[str, float]
     """The likeliest tokens for its start, with their probabilities."""
     evaluated: int
     """Prompt tokens that the server had not cached."""
@@ -39,14 +39,16 @@ class Api(Protocol):
     name: str
     kind: str
     window: int
-    most_options: int
+    max_top_tokens: int
 
-    def tokenize(self, text: str, *, special: bool = False, opening: bool = False) -> list[Token]:
-        """Blocks. Special tokens may be found in the text even without `special`."""
+    def tokenize(
+        self, text: str, *, parse_special: bool = False, add_special: bool = False
+    ) -> list[Token]:
+        """Blocks. Special tokens may be found in the text even without `parse_special`."""
         ...
 
     def complete(
-        self, prompt: Sequence[int], max_tokens: int, options: int, reading_seconds: float
+        self, prompt: Sequence[int], max_tokens: int, top_tokens: int, reading_seconds: float
     ) -> AsyncGenerator[Chunk, None]: ...
 
 

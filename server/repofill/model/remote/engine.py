@@ -11,36 +11,45 @@ from rapidfuzz.distance import Prefix
 from repofill.model.engine import EngineError, Generation, ModelInfo, Piece, Step
 from repofill.model.formats import Prompt
 from repofill.model.remote.api import Api, Chunk
+from repofill.model.remote.connection import Connection, UnknownServer
 from repofill.model.remote.healing import choose, heal, still_owed
-from repofill.model.remote.link import Connection, UnknownServer
 from repofill.model.remote.llama_server import LlamaServer
 from repofill.model.remote.tokenizer import Tokenizer
 from repofill.model.remote.vllm import Vllm
 
-# The pace is timed on the short prompt, or on the long one where that is too quick to tell.
+# Reading is timed on the short prompt, or on the long one where that is too quick to tell.
 _CALIBRATION_TOKENS = (64, 1_024)
 _TELLING_SECONDS = 0.1
 _CALIBRATION_SECONDS = 30.0
 # Timing over a network can't tell anything quicker than this from noise.
-_QUICKEST_PACE = 1e-5
+_MIN_SECONDS_PER_TOKEN = 1e-5
 # A server that others use too may read this many times slower than it was timed at.
 _SLOWDOWN = 4
 # Fewer new tokens than this aren't worth a request that only reads them.
 _MIN_WARMED_TOKENS = 64
 
 
-async def connect(link: Connection) -> "RemoteEngine":
-    api, tokenizer = await asyncio.to_thread(_introduce, link)
-    pace = await _measure_pace(api, tokenizer)
-    info = ModelInfo(api.name, tokenizer.format, api.window, False, pace, steers=False, remote=True)
-    return RemoteEngine(link, api, tokenizer, info)
+async def connect(connection: Connection) -> "RemoteEngine":
+    api, tokenizer = await asyncio.to_thread(_identify, connection)
+    info = ModelInfo(
+        api.name,
+        tokenizer.format,
+        api.window,
+        offloaded=False,
+        seconds_per_token=await _time_reading(api, tokenizer),
+        steers=False,
+        remote=True,
+    )
+    return RemoteEngine(connection, api, tokenizer, info)
 
 
 class RemoteEngine:
-    def __init__(self, link: Connection, api: Api, tokenizer: Tokenizer, info: ModelInfo) -> None:
+    def __init__(
+        self, connection: Connection, api: Api, tokenizer: Tokenizer, info: ModelInfo
+    ) -> None:
         self.info = info
         self.kind = api.kind
-        self._link = link
+        self._connection = connection
         self._api = api
         self._tokenizer = tokenizer
         self._last_read: Sequence[int] = ()
@@ -50,9 +59,9 @@ class RemoteEngine:
 
     async def generate(self, generation: Generation) -> AsyncGenerator[Step, None]:
         tokens = await asyncio.to_thread(self._tokenizer.tokenize, generation.prompt)
-        size = len(self._tokenizer.opening) + len(tokens)
+        size = len(self._tokenizer.bos_tokens) + len(tokens)
         kept, owed = heal(tokens)
-        prompt = self._tokenizer.opening + kept
+        prompt = self._tokenizer.bos_tokens + kept
         if size >= self.info.window:
             return
         if not generation.max_tokens:
@@ -62,8 +71,8 @@ class RemoteEngine:
 
         avoid, left = generation.avoid, generation.max_tokens
         while owed or avoid is not None:
-            chunk = await self._next_token(prompt, self._api.most_options)
-            choice = choose(chunk.options, owed, avoid)
+            chunk = await self._next_token(prompt, self._api.max_top_tokens)
+            choice = choose(chunk.top_tokens, owed, avoid)
             if choice is None:
                 return
             added = choice.text[len("".join(owed)) :]
@@ -86,50 +95,53 @@ class RemoteEngine:
                 if chunk.ended:
                     return
 
-    async def _next_token(self, prompt: Sequence[int], options: int) -> Chunk:
+    async def _next_token(self, prompt: Sequence[int], top_tokens: int) -> Chunk:
         """Waits for the request's end, so that the next one finds its slot and cache free."""
-        chunks = [chunk async for chunk in self._complete(prompt, 1, options)]
+        chunks = [chunk async for chunk in self._complete(prompt, 1, top_tokens)]
         return chunks[0]
 
     async def _complete(
-        self, prompt: Sequence[int], max_tokens: int, options: int
+        self, prompt: Sequence[int], max_tokens: int, top_tokens: int
     ) -> AsyncGenerator[Chunk, None]:
         seconds = _SLOWDOWN * self.info.seconds_per_token * len(prompt)
         whole = False
-        async with aclosing(self._api.complete(prompt, max_tokens, options, seconds)) as chunks:
+        async with aclosing(self._api.complete(prompt, max_tokens, top_tokens, seconds)) as chunks:
             async for chunk in chunks:
                 self._last_read, whole = prompt, chunk.last
                 yield chunk
         if not whole:
-            raise self._link.cut_off()
+            raise self._connection.cut_off()
 
 
-def _introduce(link: Connection) -> tuple[Api, Tokenizer]:
+def _identify(connection: Connection) -> tuple[Api, Tokenizer]:
     """Of several models on one server, the first is used."""
     try:
-        with link.faults():
-            model = link.ask("/v1/models")["data"][0]
+        with connection.faults():
+            model = connection.request_json("/v1/models")["data"][0]
             api: Api = (
-                LlamaServer(link, model) if model["owned_by"] == "llamacpp" else Vllm(link, model)
+                LlamaServer(connection, model)
+                if model["owned_by"] == "llamacpp"
+                else Vllm(connection, model)
             )
             return api, Tokenizer(api)
     except UnknownServer:
-        if (program := link.other_program()) is None:
+        if (program := connection.other_program()) is None:
             raise
     value = "ollama:NAME[:TAG]" if program == "Ollama" else "the path of one"
     raise EngineError(
-        f"{link.address} is {program}'s server, which repofill can't use. It can load the models "
+        f"{connection.address} is {program}'s server, which repofill can't use. It can load the models "
         f"that {program} keeps on this machine: set `model` to {value}. "
         "`repofill model` lists them."
     )
 
 
-async def _measure_pace(api: Api, tokenizer: Tokenizer) -> float:
+async def _time_reading(api: Api, tokenizer: Tokenizer) -> float:
+    """Seconds for each token of a prompt."""
     sample = await asyncio.to_thread(tokenizer.tokenize, ("for x in range(10): y = f(x) + 2\n",))
 
     async def seconds_for(count: int) -> float:
         # In an order that the server has not cached.
-        prompt = tokenizer.opening + [token.number for token in random.choices(sample, k=count)]
+        prompt = tokenizer.bos_tokens + [token.number for token in random.choices(sample, k=count)]
         started = time.perf_counter()
         async for _ in api.complete(prompt, 1, 1, _CALIBRATION_SECONDS):
             pass
@@ -142,4 +154,4 @@ async def _measure_pace(api: Api, tokenizer: Tokenizer) -> float:
         seconds = await seconds_for(count) - round_trip
         if seconds > _TELLING_SECONDS:
             break
-    return max(_QUICKEST_PACE, seconds / count)
+    return max(_MIN_SECONDS_PER_TOKEN, seconds / count)

@@ -37,14 +37,16 @@ def heal(tokens: Sequence[Token]) -> tuple[list[int], list[str]]:
     return [token.number for token in tokens[:cut]], [t.piece.decode() for t in tokens[cut:]]
 
 
-def choose(options: Mapping[str, float], owed: Sequence[str], avoid: str | None) -> Choice | None:
+def choose(
+    top_tokens: Mapping[str, float], owed: Sequence[str], avoid: str | None
+) -> Choice | None:
     """The likeliest token that agrees with what is typed, or else the tokenizer's own."""
     typed = "".join(owed)
     # The model has seen no other shorter ways to spell this.
     shorter = {*owed[:1], without_last_blank(typed.encode()).decode()} - {""}
     fitting = {
         text: probability
-        for text, probability in options.items()
+        for text, probability in top_tokens.items()
         if text.startswith(typed) or text in shorter
     }
     allowed = [

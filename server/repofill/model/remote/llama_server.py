@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
-from repofill.model.remote.link import Connection
+from repofill.model.remote.connection import Connection
 
 # A token that comes without a probability is shown only where the user asked for a suggestion.
 _UNKNOWN = {"logprob": -math.inf, "top_logprobs": []}
@@ -16,30 +16,34 @@ _UNKNOWN = {"logprob": -math.inf, "top_logprobs": []}
 class LlamaServer:
     kind = "llama-server"
     # Some 40 kB of JSON, and enough to hold most words that have been started.
-    most_options = 400
+    max_top_tokens = 400
 
-    def __init__(self, link: Connection, model: Mapping[str, Any]) -> None:
-        self._link = link
+    def __init__(self, connection: Connection, model: Mapping[str, Any]) -> None:
+        self._connection = connection
         self._model = str(model["id"])
         self.name = self._model.replace("\\", "/").rpartition("/")[2]
-        properties = link.ask(f"/props?{urlencode({'model': self._model})}")
+        properties = connection.request_json(f"/props?{urlencode({'model': self._model})}")
         self.window = int(properties["default_generation_settings"]["n_ctx"])
         self._may_draft = True
 
-    def tokenize(self, text: str, *, special: bool = False, opening: bool = False) -> list[Token]:
-        options = {"parse_special": special, "add_special": opening, "with_pieces": True}
-        with self._link.faults():
-            reply = self._link.ask("/tokenize", {"model": self._model, "content": text, **options})
+    def tokenize(
+        self, text: str, *, parse_special: bool = False, add_special: bool = False
+    ) -> list[Token]:
+        options = {"parse_special": parse_special, "add_special": add_special, "with_pieces": True}
+        with self._connection.faults():
+            reply = self._connection.request_json(
+                "/tokenize", {"model": self._model, "content": text, **options}
+            )
             return [Token(token["id"], _bytes_of(token["piece"])) for token in reply["tokens"]]
 
     async def complete(
-        self, prompt: Sequence[int], max_tokens: int, options: int, reading_seconds: float
+        self, prompt: Sequence[int], max_tokens: int, top_tokens: int, reading_seconds: float
     ) -> AsyncGenerator[Chunk, None]:
         body = GREEDY | {
             "model": self._model,
             "prompt": list(prompt),
             "n_predict": max_tokens,
-            "n_probs": options,
+            "n_probs": top_tokens,
             "repeat_penalty": 1,
             "cache_prompt": True,
             "timings_per_token": True,
@@ -48,8 +52,10 @@ class LlamaServer:
         }
         if not self._may_draft:
             body["speculative.n_max"] = 0
-        with self._link.faults():
-            async with aclosing(self._link.events("/completion", body, reading_seconds)) as events:
+        with self._connection.faults():
+            async with aclosing(
+                self._connection.events("/completion", body, reading_seconds)
+            ) as events:
                 async for event in events:
                     # Some releases give no probability for a token that they drafted.
                     if not (event["stop"] or "completion_probabilities" in event):
@@ -67,11 +73,11 @@ def _chunk_of(event: Mapping[str, Any]) -> Chunk:
         return Chunk("", 1.0, {}, evaluated, ended=event["stop_type"] == "eos", last=True)
     [chosen] = event.get("completion_probabilities", [_UNKNOWN])
     # `token` leaves out the bytes of an unfinished character, and is empty for a control token.
-    options = {
+    top_tokens = {
         option["token"]: math.exp(option["logprob"])
         for option in reversed(chosen["top_logprobs"])
         if option["token"].encode() == bytes(option["bytes"])
     }
     ended = not event["content"] or ends_answer(event["content"])
     text = "" if ended else event["content"]
-    return Chunk(text, math.exp(chosen["logprob"]), options, evaluated, ended)
+    return Chunk(text, math.exp(chosen["logprob"]), top_tokens, evaluated, ended)

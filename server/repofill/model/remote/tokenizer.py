@@ -40,13 +40,13 @@ class Tokenizer:
         markers = {marker for family in FORMATS for marker in family.markers}.union(*_INFILL)
         self._special = {
             spelling: token.number
-            for token in api.tokenize("\n".join(sorted(markers)), special=True)
+            for token in api.tokenize("\n".join(sorted(markers)), parse_special=True)
             if (spelling := special_spelling(token.piece))
         }
         infill = next((three for three in _INFILL if set(three) <= self._special.keys()), None)
         self.format = choose_format(api.name, self._special, infill)
-        plain, framed = api.tokenize("a"), api.tokenize("a", opening=True)
-        self.opening = [token.number for token in framed[: framed.index(plain[0])]]
+        plain, framed = api.tokenize("a"), api.tokenize("a", add_special=True)
+        self.bos_tokens = [token.number for token in framed[: framed.index(plain[0])]]
         # SentencePiece puts a space before every text, which would indent the code. It lands on
         # a line end instead, and both are dropped.
         self._lead = len(api.tokenize("\n")) if plain[0].piece.startswith(b" ") else 0

@@ -9,7 +9,7 @@ from typing import Any
 from rapidfuzz.distance import Prefix
 
 from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
-from repofill.model.remote.link import Connection
+from repofill.model.remote.connection import Connection
 
 # Byte-level vocabularies spell a visible byte as itself, and number the others from U+0100.
 _VISIBLE = (*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100))
@@ -22,30 +22,32 @@ _SENTENCEPIECE_BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 class Vllm:
     kind = "vLLM"
     # The default of its `--max-logprobs`.
-    most_options = 20
+    max_top_tokens = 20
 
-    def __init__(self, link: Connection, model: Mapping[str, Any]) -> None:
-        self._link = link
+    def __init__(self, connection: Connection, model: Mapping[str, Any]) -> None:
+        self._connection = connection
         self._model = str(model["id"])
         self.name = str(model.get("root") or self._model).rstrip("/").rpartition("/")[2]
         self.window = int(model["max_model_len"])
-        self._byte_level = "Ġ" in "".join(self._spell("a b", opening=False)["token_strs"])
+        self._byte_level = "Ġ" in "".join(self._spell("a b", add_special=False)["token_strs"])
         self._previous: Sequence[int] = ()
 
-    def tokenize(self, text: str, *, special: bool = False, opening: bool = False) -> list[Token]:
-        with self._link.faults():
-            reply = self._spell(text, opening)
+    def tokenize(
+        self, text: str, *, parse_special: bool = False, add_special: bool = False
+    ) -> list[Token]:
+        with self._connection.faults():
+            reply = self._spell(text, add_special)
             pairs = zip(reply["tokens"], reply["token_strs"], strict=True)
             return [Token(number, self._bytes_of(spelling)) for number, spelling in pairs]
 
     async def complete(
-        self, prompt: Sequence[int], max_tokens: int, options: int, reading_seconds: float
+        self, prompt: Sequence[int], max_tokens: int, top_tokens: int, reading_seconds: float
     ) -> AsyncGenerator[Chunk, None]:
         body = GREEDY | {
             "model": self._model,
             "prompt": list(prompt),
             "max_tokens": max_tokens,
-            "logprobs": options,
+            "logprobs": top_tokens,
             "repetition_penalty": 1,
             "skip_special_tokens": False,
             "return_tokens_as_token_ids": False,
@@ -53,16 +55,18 @@ class Vllm:
         # vLLM reports what it had cached only after an answer's end, which is rarely waited for.
         evaluated = len(prompt) - Prefix.similarity(prompt, self._previous)
         self._previous = prompt
-        with self._link.faults():
-            events = self._link.events("/v1/completions", body, reading_seconds)
+        with self._connection.faults():
+            events = self._connection.events("/v1/completions", body, reading_seconds)
             async with aclosing(events):
                 async for event in events:
                     for choice in event["choices"]:
                         yield _chunk_of(choice, evaluated)
 
-    def _spell(self, text: str, opening: bool) -> Any:
-        options = {"add_special_tokens": opening, "return_token_strs": True}
-        return self._link.ask("/tokenize", {"model": self._model, "prompt": text, **options})
+    def _spell(self, text: str, add_special: bool) -> Any:
+        options = {"add_special_tokens": add_special, "return_token_strs": True}
+        return self._connection.request_json(
+            "/tokenize", {"model": self._model, "prompt": text, **options}
+        )
 
     def _bytes_of(self, spelling: str) -> bytes:
         if self._byte_level:
@@ -77,7 +81,7 @@ class Vllm:
 def _chunk_of(choice: Mapping[str, Any], evaluated: int) -> Chunk:
     logprobs, text, finish = choice["logprobs"], choice["text"], choice.get("finish_reason")
     first = logprobs["top_logprobs"][0] if logprobs["top_logprobs"] else {}
-    options = {token: math.exp(first[token]) for token in first if "\ufffd" not in token}
+    top_tokens = {token: math.exp(first[token]) for token in first if "\ufffd" not in token}
     # A server that is ahead of its client sends several tokens at once.
     tokens = logprobs["tokens"]
     end = next((place for place, token in enumerate(tokens) if ends_answer(token)), None)
@@ -85,4 +89,4 @@ def _chunk_of(choice: Mapping[str, Any], evaluated: int) -> Chunk:
     if end is not None:
         text = text.partition(tokens[end])[0]
     ended = end is not None or finish == "stop"
-    return Chunk(text, probability, options, evaluated, ended, last=finish in ("stop", "length"))
+    return Chunk(text, probability, top_tokens, evaluated, ended, last=finish in ("stop", "length"))

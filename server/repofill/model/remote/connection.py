@@ -64,7 +64,7 @@ class Connection:
             timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
             self._streaming = httpx2.AsyncClient(timeout=timeout, **options)
 
-    def ask(self, path: str, body: Mapping[str, Any] | None = None) -> Any:
+    def request_json(self, path: str, body: Mapping[str, Any] | None = None) -> Any:
         """Blocks. Safe from any thread."""
         self._check_alive()
         response = self._blocking.request("GET" if body is None else "POST", path, json=body)
@@ -97,7 +97,7 @@ class Connection:
                     continue
                 event = json.loads(sent.data)
                 if "error" in event:
-                    raise self.fault(f"failed{self._reason(event)}. Its log says more.")
+                    raise self._fault(f"failed{self._reason(event)}. Its log says more.")
                 yield event
                 deadline = loop.time() + PATIENCE_SECONDS
         finally:
@@ -109,12 +109,13 @@ class Connection:
         try:
             yield
         except (httpx2.TimeoutException, TimeoutError):
-            raise self.fault("did not answer in time. Check that it isn't overloaded.") from None
+            raise self._fault("did not answer in time. Check that it isn't overloaded.") from None
         except (httpx2.ConnectError, httpx2.UnsupportedProtocol, OSError) as error:
             cause = self._cleaned(str(error))
-            raise self.fault(f"can't be reached ({cause}). Check that it is running.") from None
+            raise self._fault(f"can't be reached ({cause}). Check that it is running.") from None
         except (httpx2.SSEError, LookupError, TypeError, ValueError, AttributeError):
-            raise self.stranger() from None
+            what = "doesn't answer as a recent llama-server or vLLM does. Check `model`."
+            raise self._fault(what, UnknownServer) from None
         except (httpx2.HTTPError, RuntimeError):
             raise self.cut_off() from None
 
@@ -126,23 +127,19 @@ class Connection:
             return None
         return next((name for greeting, name in _GREETINGS.items() if greeting in page), None)
 
-    def fault(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
+    def cut_off(self) -> EngineError:
+        return self._fault("broke off its answer. Check that it is running.")
+
+    async def close(self) -> None:
+        self._fault("is no longer in use.")
+        self._blocking.close()
+        await self._streaming.aclose()
+
+    def _fault(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
         error = kind(f"The model's server at {self.address} {what}")
         with suppress(InvalidStateError):
             self.failed.set_result(error)
         return error
-
-    def stranger(self) -> EngineError:
-        what = "doesn't answer as a recent llama-server or vLLM does. Check `model`."
-        return self.fault(what, UnknownServer)
-
-    def cut_off(self) -> EngineError:
-        return self.fault("broke off its answer. Check that it is running.")
-
-    async def close(self) -> None:
-        self.fault("is no longer in use.")
-        self._blocking.close()
-        await self._streaming.aclose()
 
     def _check_alive(self) -> None:
         if self.failed.done():
@@ -153,15 +150,15 @@ class Connection:
         if response.is_success:
             return
         if status in (401, 403):
-            raise self.fault(f"refused access (HTTP {status}). Set {KEY_VARIABLE} to its key.")
+            raise self._fault(f"refused access (HTTP {status}). Set {KEY_VARIABLE} to its key.")
         if response.has_redirect_location:
             target = self._cleaned(without_secrets(response.headers["location"]))
-            raise self.fault(f"redirects to {target}. If you trust that, set `model` to it.")
+            raise self._fault(f"redirects to {target}. If you trust that, set `model` to it.")
         reason = ""
         with suppress(ValueError, AttributeError):
             reason = self._reason(response.json())
         kind = UnknownServer if status == 404 else EngineError
-        raise self.fault(f"answered HTTP {status}{reason}. Check it, and `model`.", kind)
+        raise self._fault(f"answered HTTP {status}{reason}. Check it, and `model`.", kind)
 
     def _reason(self, reply: Any) -> str:
         error = reply.get("error", reply)
