@@ -14,7 +14,7 @@ import numpy as np
 from benchmarks.keys.passages import Passage, indexed_passages
 from benchmarks.options import EXISTING
 from repofill.model.worker.kv_cache import MAX_BATCH_TOKENS, KVCache
-from repofill.model.worker.mixing import WEIGHTS, gain_for, mass_of, spelling
+from repofill.model.worker.mixing import WEIGHTS, gain_for, mass_of, spans_of
 from repofill.model.worker.native import NativeModel
 from repofill.model.worker.vocabulary import Vocabulary
 from repofill_index.ngram.index import NgramView
@@ -85,7 +85,7 @@ def _trials(
             found = Predictor(around, text + passage.after, len(text)).predict()
             place, guesses = vocabulary.places[token], []
             for word, probability, _ in found:
-                spans = spelling(vocabulary, word.encode(errors="replace"))
+                spans = spans_of(vocabulary, word.encode(errors="replace"))
                 mass = mass_of(chances, spans)
                 guesses.append((probability, mass, any(s.start <= place < s.stop for s in spans)))
             yield TokenTrial(float(chances[place]), guesses)

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 from repofill.model.formats import Format, Prompt
 
 INSTALL_ENGINE = "Run `repofill engine install`."
+KEPT_SLOTS = 5
 
 
 class Engine(Protocol):
@@ -40,9 +41,9 @@ class ModelInfo:
     """Tokens of prompt and answer that fit together."""
     offloaded: bool
     seconds_per_token: float
-    """Seconds to read one token of a prompt, as measured. It moves rarely, and by a lot."""
+    """To read a prompt, as measured. It is updated only when it has changed a lot."""
     steers: bool = True
-    """Whether it heeds `Generation.steering` and `Generation.guide`."""
+    """Whether it heeds `Generation.steering` and `Generation.hint_for`."""
     remote: bool = False
     """Whether prompts leave this machine."""
     reuses_cache: bool = True
@@ -81,12 +82,12 @@ class Generation:
     max_tokens: int
     """With 0 the prompt is only read, ready for later."""
     cache: str = ""
-    """Key of the KV-cache slot. The last five slots are kept."""
+    """Key of the KV-cache slot. The last `KEPT_SLOTS` are kept."""
     steering: Steering | None = None
     avoid: str | None = None
     """The answer's first piece is to be anything but this, which gives an alternative."""
-    guide: Callable[[str], Awaitable[Hint]] | None = None
-    """Asked before each step, with what this generation has written."""
+    hint_for: Callable[[str], Awaitable[Hint]] | None = None
+    """Called before each step, with what this generation has written."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,8 +15,8 @@ from repofill.model.process import WorkerProcess
 
 # A laptop slows down on battery. Budgets follow, but only a change of this factor, since each new
 # budget means reading a whole prompt.
-_PACE_CHANGE = 1.6
-_PACE_CHECK_SECONDS = 20.0
+_SPEED_CHANGE = 1.6
+_SPEED_CHECK_SECONDS = 20.0
 # Decoding is bound by memory, and more threads than this only take turns at it.
 _MAX_DEFAULT_THREADS = 8
 
@@ -31,7 +31,7 @@ class LocalEngine:
         self.evaluated_tokens = 0
         """Of prompts, since it was loaded, whether or not anyone waited for them."""
         self._on_change = on_change
-        self._pace_checked = time.monotonic()
+        self._speed_checked = time.monotonic()
 
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:
         counts: list[int] = self._process.call("count_tokens", prompts).result()
@@ -40,28 +40,29 @@ class LocalEngine:
     async def generate(self, generation: Generation) -> AsyncGenerator[Step, None]:
         """One at a time: starting a generation ends the one before it."""
         number = next(self._numbers)
-        guide, generation, written = generation.guide, replace(generation, guide=None), ""
+        # A function can't be sent to the worker, so each call brings its hint.
+        hint_for, generation, written = generation.hint_for, replace(generation, hint_for=None), ""
         self._process.call("make_way_for", number, generation)
-        if time.monotonic() > self._pace_checked + _PACE_CHECK_SECONDS:
-            self._pace_checked = time.monotonic()
-            self._follow_pace(await self._call("pace"))
-        step = await self._call("start", number, generation, guide and await guide(written))
+        if time.monotonic() > self._speed_checked + _SPEED_CHECK_SECONDS:
+            self._speed_checked = time.monotonic()
+            self._follow_speed(await self._call("seconds_per_token"))
+        step = await self._call("start", number, generation, hint_for and await hint_for(written))
         while step is not None:
             yield step
             written += step.piece.text if step.piece else ""
-            step = await self._call("step", guide and await guide(written))
+            step = await self._call("step", hint_for and await hint_for(written))
 
-    def _follow_pace(self, pace: float) -> None:
-        if not 1 / _PACE_CHANGE < pace / self.info.seconds_per_token < _PACE_CHANGE:
-            self.info = replace(self.info, seconds_per_token=pace)
+    def _follow_speed(self, measured: float) -> None:
+        if not 1 / _SPEED_CHANGE < measured / self.info.seconds_per_token < _SPEED_CHANGE:
+            self.info = replace(self.info, seconds_per_token=measured)
             self._on_change()
 
     async def _call(self, method: str, *arguments: Any) -> Any:
         reply = asyncio.wrap_future(self._process.call(method, *arguments))
-        reply.add_done_callback(self._note)
+        reply.add_done_callback(self._on_reply)
         return await asyncio.shield(reply)
 
-    def _note(self, reply: asyncio.Future[Any]) -> None:
+    def _on_reply(self, reply: asyncio.Future[Any]) -> None:
         if isinstance(error := reply.exception(), EngineError):
             # After a failed step, as when memory is short, only a new process can be trusted.
             self._process.kill(error)

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from repofill.context.candidate import Snippet
 from repofill.context.siblings import is_new_file, rest_of_opening, siblings_of
-from repofill.model.engine import Engine, EngineError, Piece
+from repofill.model.engine import KEPT_SLOTS, Engine, EngineError, Piece
 from repofill.model.formats import spell
 from repofill.suggest.cache import CachedCompletion
 from repofill.suggest.confidence.calibration import Calibration
@@ -48,8 +48,8 @@ _STALL_SECONDS = 3.0
 # With no model, so many of the likeliest next keys are answered ahead, once the reply has gone.
 _KEYS_AHEAD = 4
 _SENDING_SECONDS = 0.01
-# The engine keeps the caches of this many files, and one more for reading ahead.
-_CACHED_FILES = 4
+# Each file has a slot of the engine's KV cache, and so has reading ahead.
+_CACHED_FILES = KEPT_SLOTS - 1
 _READ_AHEAD_SLOT = ""
 # After better snippets are swapped in, the model rests this many times as long as they took.
 _REST_FACTOR = 3

@@ -48,7 +48,7 @@ def test_a_cursor_inside_a_token_gets_the_same_line(decoder, typed):
 def test_healing_goes_back_over_several_tokens():
     words = Vocabulary(NativeModel(vocabulary("qwen"), vocabulary_only=True))
     for text, healed in [("x = cart.tota", b".tota"), ("x = f()", b"()"), ("x = 1", b"")]:
-        assert words.write(heal(words, words.tokenize((text,)))[1]) == healed
+        assert words.detokenize(heal(words, words.tokenize((text,)))[1]) == healed
 
 
 def test_characters_that_span_tokens_stay_whole(decoder):
@@ -69,7 +69,7 @@ def test_abandoned_reading_is_kept(decoder):
     assert read + sum(step.evaluated for step in rest) <= rest[0].prompt_tokens
 
 
-def test_work_under_one_name_survives_work_under_another(decoder):
+def test_a_slot_survives_work_in_another(decoder):
     first = run(decoder, LONG + CODE, cache="a")
     run(decoder, "Something else entirely", cache="b")
     again = run(decoder, LONG + CODE, cache="a")

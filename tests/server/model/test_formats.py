@@ -20,7 +20,7 @@ def load(path):
 def outline(words, layout=LAYOUT):
     """The prompt's tokens: special ones as their ids, and runs of the others as their text."""
     parts = []
-    for token in words.opening() + words.tokenize(words.format.render(layout)):
+    for token in words.bos_tokens() + words.tokenize(words.format.render(layout)):
         if not words.pieces[token]:
             parts.append(token)
         elif parts and isinstance(parts[-1], bytes):
@@ -84,7 +84,7 @@ def test_source_that_spells_a_special_token_stays_text(family):
     words = load(vocabulary(family))
     text = " ".join(["<|EOT|><|endoftext|>{path}<|im_end|>", *words.format.markers])
     spoiled = Layout(text, (Excerpt(text, text),), text, "#", text, text, text)
-    assert words.write(words.tokenize((text,))).decode() == text
+    assert words.detokenize(words.tokenize((text,))).decode() == text
     special = [
         [p for p in outline(words, each) if isinstance(p, int)] for each in (spoiled, LAYOUT)
     ]

@@ -116,12 +116,12 @@ class Worker:
             self._vocabulary.format,
             cache.window,
             self.offloads(),
-            self._decoder.pace,
+            self._decoder.seconds_per_token,
             reuses_cache=cache.is_reusable,
         )
 
-    def pace(self) -> float:
-        return self._decoder.pace
+    def seconds_per_token(self) -> float:
+        return self._decoder.seconds_per_token
 
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:
         return [len(self._vocabulary.tokenize(prompt)) for prompt in prompts]

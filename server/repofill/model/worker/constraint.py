@@ -51,7 +51,7 @@ class Constraint:
         self._vocabulary = vocabulary
         self._healed = healed
         self._strict = steering is not None and steering.strict
-        owed = vocabulary.write(healed)
+        owed = vocabulary.detokenize(healed)
         self._avoided = None if avoid is None else owed + avoid.encode(errors="replace")
         endings = steering.endings if steering else ()
         self._targets = {owed + ending.encode(errors="replace") for ending in endings}
@@ -61,7 +61,7 @@ class Constraint:
     @property
     def owed(self) -> bytes:
         """What is typed already, and has yet to be spelled again."""
-        return self._vocabulary.write(self._healed)
+        return self._vocabulary.detokenize(self._healed)
 
     def choose(self, logits: Logits, hint: Hint | None) -> tuple[int, Chances]:
         """The best token that is allowed, and the chances of all, given only what is typed."""

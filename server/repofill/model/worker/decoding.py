@@ -16,8 +16,8 @@ _SLICE_SECONDS = 0.1
 # Below this, llama.cpp's attention on a CPU is not tiled, and reading takes up to 1.7 times as
 # long. Such a slice may take half a second, so a request that has no use for it aborts it.
 _MIN_SLICE_TOKENS = 64
-# The pace is the median of this many slices, so that a moment's load doesn't move it.
-_PACE_SLICES = 32
+# The speed is the median of this many slices, so that a moment's load doesn't move it.
+_TIMED_SLICES = 32
 _CALIBRATION_SLICES = 2
 # So few new tokens of a prompt are read in one batch with the first draft.
 _MAX_TYPED_TOKENS = 16
@@ -29,17 +29,17 @@ class Decoder:
         self._cache = cache
         self._drafter = Drafter(vocabulary)
         self._slice_tokens = _MIN_SLICE_TOKENS
-        self._paces: deque[float] = deque(maxlen=_PACE_SLICES)
+        self._timings: deque[float] = deque(maxlen=_TIMED_SLICES)
         self.hint: Hint | None = None
         """For the next step."""
 
     @property
-    def pace(self) -> float:
-        """Seconds to read one token of a prompt."""
-        return median(self._paces)
+    def seconds_per_token(self) -> float:
+        """To read a prompt."""
+        return median(self._timings)
 
     def calibrate(self, on_progress: Callable[[], None]) -> None:
-        """Brings the weights into memory, and measures the pace for the first time."""
+        """Brings the weights into memory, and measures the speed for the first time."""
         tokens = self._vocabulary.tokenize(("x = 1\n",)) * MAX_BATCH_TOKENS
         tokens = tokens[: self._cache.window]
         self._cache.read(tokens, most=1, outputs=1)
@@ -47,8 +47,8 @@ class Decoder:
             on_progress()
             self._read_slice(tokens)
         # A GPU's first small batches say little about its later ones.
-        best = min(self._paces)
-        self._paces.extend([best] * (_PACE_SLICES // 2))
+        best = min(self._timings)
+        self._timings.extend([best] * (_TIMED_SLICES // 2))
 
     def make_way_for(self, generation: Generation) -> None:
         """Call from another thread, when a generation is waiting for its turn."""
@@ -88,7 +88,7 @@ class Decoder:
             left -= bool(added)
 
     def _tokens_of(self, generation: Generation) -> list[int]:
-        return self._vocabulary.opening() + self._vocabulary.tokenize(generation.prompt)
+        return self._vocabulary.bos_tokens() + self._vocabulary.tokenize(generation.prompt)
 
     def _read_with_draft(self, tokens: list[int], left: int, owed: bytes) -> int:
         """The logits after each drafted token are kept, so the right ones cost nothing later."""
@@ -108,8 +108,10 @@ class Decoder:
         most = self._slice_tokens if left >= self._slice_tokens + _MIN_SLICE_TOKENS else left + 1
         count = self._cache.read(tokens, most=min(most, MAX_BATCH_TOKENS), outputs=1)
         if count >= _MIN_SLICE_TOKENS:
-            self._paces.append((time.perf_counter() - started) / count)
-            fitting = int(_SLICE_SECONDS / self._paces[-1]) // _MIN_SLICE_TOKENS * _MIN_SLICE_TOKENS
+            self._timings.append((time.perf_counter() - started) / count)
+            fitting = (
+                int(_SLICE_SECONDS / self._timings[-1]) // _MIN_SLICE_TOKENS * _MIN_SLICE_TOKENS
+            )
             self._slice_tokens = min(MAX_BATCH_TOKENS, max(_MIN_SLICE_TOKENS, fitting))
         self._cache.checkpoint()
         return count

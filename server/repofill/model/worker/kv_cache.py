@@ -7,7 +7,7 @@ import llama_cpp
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from repofill.model.engine import EngineError
+from repofill.model.engine import KEPT_SLOTS, EngineError
 from repofill.model.worker.checkpoints import MAX_CHECKPOINT_BYTES, Checkpoint, thinned
 from repofill.model.worker.constraint import Logits
 from repofill.model.worker.native import NativeModel
@@ -20,18 +20,16 @@ _MIN_ABORTED_TOKENS = 24
 _ABORTED = 2
 # Logits are kept so that writing an answer a second time is free. Each takes up to 1 MB.
 _KEPT_LOGITS = 48
-# The caches of the last few files, and of a better context that is being read ahead.
-_KEPT_SNAPSHOTS = 5
-_MAX_SNAPSHOT_BYTES = 256 * 2**20
+_MAX_SAVED_BYTES = 256 * 2**20
 # Enough to go on at the cursor, or a little before it.
-_SNAPSHOT_CHECKPOINTS = 2
+_SAVED_CHECKPOINTS = 2
 # Only the layers that can't drop tokens: the recurrent and the sliding-window ones.
 _PARTIAL = llama_cpp.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 _shared = Prefix.similarity
 
 
 @dataclass(frozen=True, slots=True)
-class _SavedCache:
+class _SavedSlot:
     tokens: list[int]
     state: "ctypes.Array[ctypes.c_uint8]"
     checkpoints: list[Checkpoint]
@@ -51,14 +49,14 @@ class KVCache:
         parameters.n_batch = parameters.n_ubatch = MAX_BATCH_TOKENS
         parameters.n_threads = parameters.n_threads_batch = threads
         context = llama_cpp.llama_init_from_model(model.pointer, parameters)
-        cache = llama_cpp.llama_get_memory(context) if context else None
-        if not context or not cache:
+        memory = llama_cpp.llama_get_memory(context) if context else None
+        if not context or not memory:
             raise EngineError(
                 f"{model.name} cannot generate text here. "
                 "Free some memory, or set `model` to another code model."
             )
         self._context = context
-        self._cache = cache
+        self._memory = memory
         self._sliding_window = llama_cpp.llama_model_n_swa(model.pointer)
         vocabulary = llama_cpp.llama_model_get_vocab(model.pointer)
         assert vocabulary is not None
@@ -72,8 +70,8 @@ class KVCache:
         self._reading: list[int] = []
         self._aborting = False
         self._abort_check = llama_cpp.ggml_abort_callback(lambda _: self._aborting)
-        self._name = ""
-        self._snapshots: dict[str, _SavedCache] = {}
+        self._slot = ""
+        self._saved: dict[str, _SavedSlot] = {}
 
     @property
     def drops_tokens(self) -> bool:
@@ -85,14 +83,13 @@ class KVCache:
         """Whether a change near the end keeps what was read before it. Ask after `checkpoint`."""
         return self.drops_tokens or bool(self._checkpoints)
 
-    def switch(self, name: str, prompt: list[int]) -> None:
-        """Saves the cache under its old name, and restores whichever best fits the prompt."""
-        if name == self._name:
+    def switch(self, slot: str, prompt: list[int]) -> None:
+        """Saves the cache under its old slot, and restores whichever best fits the prompt."""
+        if slot == self._slot:
             return
-        snapshots = self._snapshots.values()
-        best = max(snapshots, key=lambda s: _shared(s.tokens, prompt), default=None)
-        self._save_snapshot()
-        self._name = name
+        best = max(self._saved.values(), key=lambda s: _shared(s.tokens, prompt), default=None)
+        self._save_slot()
+        self._slot = slot
         if best is None or _shared(best.tokens, prompt) <= _shared(self._tokens, prompt):
             return
         self._clear()
@@ -194,32 +191,32 @@ class KVCache:
 
         llama.cpp doesn't check this when it removes tokens, and then gives wrong logits.
         """
-        oldest: int = llama_cpp.llama_memory_seq_pos_min(self._cache, 0)
+        oldest: int = llama_cpp.llama_memory_seq_pos_min(self._memory, 0)
         return oldest <= max(0, position - self._sliding_window)
 
     def _remove_from(self, position: int) -> bool:
-        if not llama_cpp.llama_memory_seq_rm(self._cache, 0, position, -1):
+        if not llama_cpp.llama_memory_seq_rm(self._memory, 0, position, -1):
             return False
         self._tokens = self._tokens[:position]
         self._logits = {after: row for after, row in self._logits.items() if after <= position}
         return True
 
     def _clear(self) -> None:
-        llama_cpp.llama_memory_clear(self._cache, False)
+        llama_cpp.llama_memory_clear(self._memory, False)
         self._tokens, self._logits, self._checkpoints = [], {}, []
 
-    def _save_snapshot(self) -> None:
+    def _save_slot(self) -> None:
         """Of the whole context: a sequence's state lacks the tokens before a sliding window."""
-        self._snapshots.pop(self._name, None)
+        self._saved.pop(self._slot, None)
         size = llama_cpp.llama_state_get_size(self._context)
-        if not self._tokens or size > _MAX_SNAPSHOT_BYTES:
+        if not self._tokens or size > _MAX_SAVED_BYTES:
             return
         state = (ctypes.c_uint8 * size)()
         if not llama_cpp.llama_state_get_data(self._context, state, size):
             return
-        checkpoints = self._checkpoints[-_SNAPSHOT_CHECKPOINTS:]
-        self._snapshots[self._name] = _SavedCache(list(self._tokens), state, checkpoints)
-        while len(self._snapshots) > _KEPT_SNAPSHOTS or (
-            sum(each.size for each in self._snapshots.values()) > _MAX_SNAPSHOT_BYTES
+        checkpoints = self._checkpoints[-_SAVED_CHECKPOINTS:]
+        self._saved[self._slot] = _SavedSlot(list(self._tokens), state, checkpoints)
+        while len(self._saved) > KEPT_SLOTS or (
+            sum(each.size for each in self._saved.values()) > _MAX_SAVED_BYTES
         ):
-            del self._snapshots[next(iter(self._snapshots))]
+            del self._saved[next(iter(self._saved))]

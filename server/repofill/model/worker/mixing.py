@@ -24,7 +24,7 @@ def mix(vocabulary: Vocabulary, chances: Chances, typed: bytes, hint: Hint) -> C
     """`typed` is what every token has to spell before it adds anything."""
     mixed = chances.copy()
     for text, probability in hint.next_words:
-        spans = spelling(vocabulary, typed + text.encode(errors="replace"))
+        spans = spans_of(vocabulary, typed + text.encode(errors="replace"))
         gain = gain_for(probability, mass_of(chances, spans))
         for span in spans:
             mixed[span] += gain * chances[span]
@@ -43,7 +43,7 @@ def _favour_joined_words(
     """A token such as `()` or `.total` spans words, and after `(` alone it would be too late."""
     texts = accumulate(word.text.encode(errors="replace") for word in draft)
     for (start, longer), word in zip(pairwise(texts), draft[1:], strict=True):
-        outer, inner = vocabulary.span(typed + start), spelling(vocabulary, typed + longer)
+        outer, inner = vocabulary.span(typed + start), spans_of(vocabulary, typed + longer)
         # The first place is that of the token which spells the start alone, if there is one.
         first = outer.start + (vocabulary.token_for(typed + start) is not None)
         inner = [span for span in inner if first <= span.start < span.stop <= outer.stop]
@@ -57,13 +57,13 @@ def _favour_joined_words(
 
 
 def gain_for(repository: float, model: float, weights: Sequence[float] = WEIGHTS) -> float:
-    """From a word's two probabilities, how many times its own the model's is raised by."""
-    scale, ours, theirs = weights
+    """Given a word's two probabilities. The model's is then multiplied by one plus this."""
+    scale, repository_power, model_power = weights
     odds = repository / (1.001 - repository)
-    return scale * math.pow(odds, ours) / math.pow(model + 1e-12, theirs)
+    return scale * math.pow(odds, repository_power) / math.pow(model + 1e-12, model_power)
 
 
-def spelling(vocabulary: Vocabulary, word: bytes) -> list[slice]:
+def spans_of(vocabulary: Vocabulary, word: bytes) -> list[slice]:
     """The tokens that start with the word and don't make another of it, and its first token."""
     span = vocabulary.span(word)
     spans = [span]

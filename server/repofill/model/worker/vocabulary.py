@@ -60,7 +60,7 @@ class Vocabulary:
         for spelling in self.format.markers:
             self.pieces[self._special[spelling]] = b""
         self._inside_special = cuts_inside(always_parsed)
-        self._adds_space = self.write(self._tokenize_natively("a")) == b" a"
+        self._adds_space = self.detokenize(self._tokenize_natively("a")) == b" a"
         self._tokenize_text = lru_cache(_CACHED_TEXTS)(self._tokenize_text_afresh)
         self._sorted = sorted((piece, token) for token, piece in enumerate(self.pieces))
         self.order = np.array([token for _, token in self._sorted])
@@ -79,13 +79,13 @@ class Vocabulary:
                 tokens += self._tokenize_text(part)
         return tokens
 
-    def opening(self) -> list[int]:
+    def bos_tokens(self) -> list[int]:
         """The tokens that every prompt starts with."""
         if llama_cpp.llama_vocab_get_add_bos(self._pointer):
             return [llama_cpp.llama_vocab_bos(self._pointer)]
         return []
 
-    def write(self, tokens: list[int]) -> bytes:
+    def detokenize(self, tokens: list[int]) -> bytes:
         return b"".join(self.pieces[token] for token in tokens)
 
     def starting_with(self, start: bytes) -> list[tuple[bytes, int]]:

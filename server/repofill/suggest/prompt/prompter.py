@@ -110,4 +110,4 @@ class Prompter:
 
 
 def _auto_scale(info: ModelInfo) -> float:
-    return next(scale for pace, scale in _SCALES if info.seconds_per_token <= pace)
+    return next(scale for most, scale in _SCALES if info.seconds_per_token <= most)
