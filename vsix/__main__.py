@@ -2,15 +2,13 @@
 
 import argparse
 import json
-import os
-import platform
 import shutil
 import sys
 import tempfile
 import tomllib
 from pathlib import Path
 
-from repofill.installer.engine import INDEX_VARIABLE, PACKAGE, makers_index
+from repofill.installer.engine import PACKAGE, chosen_index, index_options
 from vsix.licences import write_notices
 from vsix.programs import run
 from vsix.runtime import build_runtime, create_environment
@@ -50,8 +48,7 @@ def _fetch_prebuilt(target: Target, folder: Path) -> Path:
     _note("Fetching llama.cpp, prebuilt.")
     project = tomllib.loads((_CLONE / "pyproject.toml").read_text("utf-8"))["project"]
     requirement = next(each for each in project["dependencies"] if each.startswith(PACKAGE))
-    index = os.environ.get(INDEX_VARIABLE) or makers_index(sys.platform, platform.machine())
-    options = ["--no-index", f"--find-links={index.rstrip('/')}/{PACKAGE}/", "--retries=1"]
+    options = [*index_options(chosen_index()), "--retries=1"]
     options += ["--no-deps", *wheel_options(target.wheel_tags), f"--dest={folder}"]
     run(sys.executable, "-m", "pip", "download", *options, requirement)
     return next(folder.glob("*.whl"))

@@ -39,6 +39,15 @@ def makers_index(system: str, machine: str) -> str:
     return f"{_MAKERS_INDEXES}/{'metal' if (system, machine) == ('darwin', 'arm64') else 'cpu'}"
 
 
+def chosen_index() -> str:
+    return os.environ.get(INDEX_VARIABLE) or makers_index(sys.platform, platform.machine())
+
+
+def index_options(index: str) -> list[str]:
+    """For pip. As an extra index, it would be asked about every package."""
+    return ["--no-index", f"--find-links={index.rstrip('/')}/{PACKAGE}/"]
+
+
 def is_ready() -> bool:
     """Whether a version that repofill can use is installed, and loads."""
     if not _loads():
@@ -66,7 +75,7 @@ def install_engine(*, from_source: bool = False, use_cache: bool = False) -> Non
 
 
 def _install_prebuilt() -> None:
-    index = os.environ.get(INDEX_VARIABLE) or makers_index(sys.platform, platform.machine())
+    index = chosen_index()
     if index == "none":
         raise _NoWheelError(f"{INDEX_VARIABLE} is none, so no prebuilt wheel is looked for.")
     say("Fetching llama.cpp, prebuilt.")
@@ -82,12 +91,10 @@ def _download(index: str, folder: str) -> None:
             raise _NoWheelError(_UNREACHABLE)
         return "downloading"
 
-    # As an extra index, it would be asked about every package.
-    page = ["--no-index", f"--find-links={index.rstrip('/')}/{PACKAGE}/"]
-    patience = ["--retries=0", f"--timeout={_SOCKET_SECONDS}"]
+    options = [*index_options(index), "--retries=0", f"--timeout={_SOCKET_SECONDS}"]
     wanted = ["--no-deps", "--only-binary=:all:", _requirement()]
     try:
-        pip("download", "-vv", *page, *patience, f"--dest={folder}", *wanted, watch=watch)
+        pip("download", "-vv", *options, f"--dest={folder}", *wanted, watch=watch)
     except PipError as error:
         if f"Collecting {PACKAGE}" in error.output:
             raise _NoWheelError("The prebuilt wheel did not arrive whole.") from error
