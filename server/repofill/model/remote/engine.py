@@ -118,19 +118,16 @@ def _identify(connection: Connection) -> tuple[Api, Tokenizer]:
     try:
         with connection.faults():
             model = connection.request_json("/v1/models")["data"][0]
-            api: Api = (
-                LlamaServer(connection, model)
-                if model["owned_by"] == "llamacpp"
-                else Vllm(connection, model)
-            )
+            kind = LlamaServer if model["owned_by"] == "llamacpp" else Vllm
+            api: Api = kind(connection, model)
             return api, Tokenizer(api)
     except UnknownServer:
         if (program := connection.other_program()) is None:
             raise
     value = "ollama:NAME[:TAG]" if program == "Ollama" else "the path of one"
     raise EngineError(
-        f"{connection.address} is {program}'s server, which repofill can't use. It can load the models "
-        f"that {program} keeps on this machine: set `model` to {value}. "
+        f"{connection.address} is {program}'s server, which repofill can't use. It can load the "
+        f"models that {program} keeps on this machine: set `model` to {value}. "
         "`repofill model` lists them."
     )
 

@@ -29,11 +29,10 @@ class LlamaServer:
     def tokenize(
         self, text: str, *, parse_special: bool = False, add_special: bool = False
     ) -> list[Token]:
-        options = {"parse_special": parse_special, "add_special": add_special, "with_pieces": True}
+        body = {"model": self._model, "content": text, "with_pieces": True}
+        body |= {"parse_special": parse_special, "add_special": add_special}
         with self._connection.faults():
-            reply = self._connection.request_json(
-                "/tokenize", {"model": self._model, "content": text, **options}
-            )
+            reply = self._connection.request_json("/tokenize", body)
             return [Token(token["id"], _bytes_of(token["piece"])) for token in reply["tokens"]]
 
     async def complete(
@@ -53,9 +52,8 @@ class LlamaServer:
         if not self._may_draft:
             body["speculative.n_max"] = 0
         with self._connection.faults():
-            async with aclosing(
-                self._connection.events("/completion", body, reading_seconds)
-            ) as events:
+            events = self._connection.events("/completion", body, reading_seconds)
+            async with aclosing(events):
                 async for event in events:
                     # Some releases give no probability for a token that they drafted.
                     if not (event["stop"] or "completion_probabilities" in event):

@@ -63,10 +63,9 @@ class Vllm:
                         yield _chunk_of(choice, evaluated)
 
     def _spell(self, text: str, add_special: bool) -> Any:
-        options = {"add_special_tokens": add_special, "return_token_strs": True}
-        return self._connection.request_json(
-            "/tokenize", {"model": self._model, "prompt": text, **options}
-        )
+        body = {"model": self._model, "prompt": text, "return_token_strs": True}
+        body["add_special_tokens"] = add_special
+        return self._connection.request_json("/tokenize", body)
 
     def _bytes_of(self, spelling: str) -> bytes:
         if self._byte_level:
