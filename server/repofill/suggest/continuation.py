@@ -55,10 +55,13 @@ class Continuation:
             before = chance
 
     def with_word(self, start: int, end: int, word: str) -> "Continuation":
-        """In place of another, whose chance it takes."""
-        text, chances = self.text[:start] + word + self.text[end:], self.chances
-        chances = chances[:start] + chances[end - 1 : end] * len(word) + chances[end:]
-        model_chars = self.model_chars + (len(text) - len(self.text)) * (self.model_chars >= end)
+        """In place of another, whose chance and source it takes.
+
+        If all of that one is typed already, they are those of the character that ends it.
+        """
+        text, last = self.text[:start] + word + self.text[end:], max(0, end - 1)
+        chances = self.chances[:start] + (self.chances[last],) * len(word) + self.chances[end:]
+        model_chars = self.model_chars + (len(text) - len(self.text)) * (self.model_chars > last)
         return Continuation(text, chances, min(len(text), model_chars), self.is_whole)
 
     def up_to(self, end: int) -> "Continuation":

@@ -43,6 +43,8 @@ class Outdated:
             return continuation.up_to(0)
         typed = re.split(r"\W", self.cursor.head)[-1]
         for old, new in self.renamed.items():
+            if not continuation.text:
+                break
             for found in reversed(list(re.finditer(word_pattern(old), typed + continuation.text))):
                 start, end = (offset - len(typed) for offset in found.span())
                 if start < 0 and not new.startswith(typed):
