@@ -113,7 +113,6 @@ class Pipeline:
             cached = state.completions.find(position, basis)
             if cached and (cached.cursor == cursor or not ruled_out):
                 return responder.send([cached])
-        request.usage.source = "repository"
         if is_new_file(cursor) and (opening := await self._on_quick_thread(_opening, snapshot)):
             return responder.reply([Answer(opening, _OPENING_CHANCE, "repository", ends_line=True)])
         if engine:

@@ -55,4 +55,4 @@ class Usage:
     evaluated_tokens: int = 0
     generated_tokens: int = 0
     milliseconds: float = 0.0
-    source: Source = "model"
+    source: Source = "repository"

@@ -140,3 +140,15 @@ def test_without_a_model_the_repository_answers(tmp_path):
         assert await completer.suggest(document, retype(document, "def f():\n    outbox‸")) == []
 
     asyncio.run(ask())
+
+
+def test_without_a_model_no_request_is_put_down_to_one(tmp_path):
+    document, cursor = open_project(tmp_path, "x = ‸", min_confidence=0.82)
+
+    async def ask_twice():
+        completer = Completer(lambda: None)
+        for _ in range(2):
+            assert await completer.suggest(document, cursor) == []
+            assert completer.last.source == "repository"
+
+    asyncio.run(ask_twice())
