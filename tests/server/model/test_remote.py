@@ -194,6 +194,11 @@ def test_a_malformed_url_is_explained(url):
     assert "secret" not in failure(url)
 
 
+def test_an_escape_in_the_path_is_sent_as_it_is(server):
+    failure(f"{server.url}/a%3Fb/v1")
+    assert server.requests[0][0] == "/a%3Fb/v1/models"
+
+
 def test_a_key_that_no_header_can_hold_is_not_shown(server, monkeypatch):
     monkeypatch.setenv("REPOFILL_API_KEY", f"{KEY}\nmore")
     assert failure(server.url) == "REPOFILL_API_KEY should be one line of ASCII."

@@ -45,7 +45,8 @@ class Connection:
         except (httpx2.InvalidURL, UnicodeError):
             raise EngineError(f"`model` is {self.address}, which is not a valid URL.") from None
         self._secrets = [secret for secret in (key, url.password) if secret]
-        path = url.path.rstrip("/").removesuffix("/completions").removesuffix("/v1")
+        escaped_path = url.raw_path.decode().partition("?")[0]
+        path = escaped_path.rstrip("/").removesuffix("/completions").removesuffix("/v1")
         top = re.sub(r"/(api|v1)(/.*)?$", "", path) + "/"
         self._top = url.copy_with(path=top, userinfo=b"", query=None, fragment=None)
         options: dict[str, Any] = {
