@@ -65,10 +65,12 @@ def test_closers_are_neither_doubled_nor_lost(text, says, becomes):
         ("send(‸);", "mail).wait();", "send(mail).wait();"),
         ("log(send(‸));", "mail);", "log(send(mail));"),
         ("for (‸)", "int i = 0; i < n; i++) {\n", "for (int i = 0; i < n; i++)"),
+        ("for (‸;;)", "int i = 0;\n", "for (int i = 0;;)"),
+        ("for (int i = 0; ‸;)", "i < n;\n", "for (int i = 0; i < n;)"),
         ("c = '‸';", "x';", "c = 'x';"),
     ],
 )
-def test_semicolons_are_not_doubled(text, says, becomes):
+def test_semicolons_are_neither_doubled_nor_lost(text, says, becomes):
     check(text, model_says=says, becomes=becomes, path="Main.java")
 
 

@@ -71,20 +71,28 @@ def _mends_its_line(position: Position, edit: Edit, other: Edit) -> bool:
 
 def _over_closers(scanned: ScannedText, tail: str) -> Iterator[Edit]:
     """The editor has put in closers that the text may have too, and may go on after."""
-    text, characters = scanned.text, iter(scanned.text)
-    sizes = [0]
+    text = scanned.text
+    sizes = _replaceable_sizes(text, tail)
+    at_end = [size for size in sizes[:0:-1] if text.rstrip().endswith(tail[size - 1])]
+    for size in at_end + [n for n in sizes if not n or tail[n - 1] not in _SEPARATORS]:
+        replaces, rest = tail[:size], tail[size:]
+        kept = _followed_by(scanned, rest) if rest else text.rstrip()
+        if size not in _replaceable_sizes(kept, replaces):
+            continue
+        # A plain insertion, where that gives the same line, is what editors show best.
+        yield Edit(kept.removesuffix(replaces)) if kept.endswith(replaces) else Edit(kept, replaces)
+    yield from (_inserted(text[: closer.start], tail) for closer in scanned.outer_closers)
+
+
+def _replaceable_sizes(text: str, tail: str) -> list[int]:
+    """Of the starts of the tail whose characters the text has too, in the same order."""
+    sizes, characters = [0], iter(text)
     for size, character in enumerate(tail, 1):
         if not character.isspace():
             if character not in characters:
                 break
             sizes.append(size)
-    at_end = [size for size in sizes[:0:-1] if text.rstrip().endswith(tail[size - 1])]
-    for size in at_end + [n for n in sizes if not n or tail[n - 1] not in _SEPARATORS]:
-        replaces, rest = tail[:size], tail[size:]
-        kept = _followed_by(scanned, rest) if rest else text.rstrip()
-        # A plain insertion, where that gives the same line, is what editors show best.
-        yield Edit(kept.removesuffix(replaces)) if kept.endswith(replaces) else Edit(kept, replaces)
-    yield from (_inserted(text[: closer.start], tail) for closer in scanned.outer_closers)
+    return sizes
 
 
 def _before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
