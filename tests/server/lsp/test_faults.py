@@ -18,6 +18,12 @@ NO_WATCHDOG = "from repofill.model import watchdog; watchdog.TICK_SECONDS = 100"
 QUICK_RETRY = "from repofill.model import host; host._FIRST_LOAD_RETRY_SECONDS = 0.5"
 
 
+@pytest.fixture(autouse=True)
+def on_the_cpu(no_settings_of_the_developer, monkeypatch):
+    """A fault on a GPU has another remedy, which `test_offload.py` covers."""
+    monkeypatch.setenv("REPOFILL_OFFLOAD", "false")
+
+
 def check_fault(editor, root, said):
     editor.wait_until(lambda _: any("Meanwhile" in each for each in editor.messages()))
     assert answers(editor, root / "a.py") == ["ries=3)"]

@@ -1,6 +1,7 @@
 """The `offload` setting, and what happens on machines with a GPU."""
 
 import json
+import sys
 
 import pytest
 
@@ -168,3 +169,23 @@ def test_a_damaged_model_is_not_blamed_on_the_gpu(gpu, model, tmp_path):
         [message] = editor.messages()
         assert "Download it again" in message
         assert loads()[:2] == ["GPU", "CPU"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The logging function is in another DLL.")
+def test_the_drivers_complaint_is_shown_only_if_a_gpu_was_wanted(tmp_path, monkeypatch):
+    complaining = """
+        import llama_cpp
+
+        def complain():
+            llama_cpp.llama_cpp._lib.ggml_log_internal(4, b"init: the driver is too old")
+
+        describe = llama_cpp.llama_print_system_info
+        llama_cpp.llama_supports_gpu_offload = complain
+        llama_cpp.llama_print_system_info = lambda: complain() or describe()
+    """
+    environment = patched(tmp_path / "patch", complaining, "repofill.model.worker")
+    monkeypatch.setenv("PYTHONPATH", environment["PYTHONPATH"])
+    doctor = ("doctor", "--model", "none", "--offload")
+    assert repofill(*doctor, "false", cwd=tmp_path).stderr == ""
+    [line] = repofill(*doctor, "auto", cwd=tmp_path).stderr.splitlines()
+    assert line.endswith("found no GPU: the driver is too old")

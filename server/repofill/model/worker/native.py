@@ -1,6 +1,7 @@
 """Opening a GGUF file with llama.cpp."""
 
 import ctypes
+import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,25 @@ _LOG_LEVEL_ERROR = 4
 # A list of devices ends with a null pointer.
 _NO_DEVICES = (ctypes.c_void_p * 1)()
 
+_logger = logging.getLogger(__name__)
+
+
+class _ErrorLog:
+    """Stands in for llama.cpp's log on standard error, of which a process has only one."""
+
+    def __init__(self) -> None:
+        self.first = ""
+        """The first error since this was emptied. Later ones only follow from it."""
+        self._callback = llama_cpp.llama_log_callback(self._write)
+        llama_cpp.llama_log_set(self._callback, ctypes.c_void_p())
+
+    def _write(self, level: int, text: bytes, _: ctypes.c_void_p) -> None:
+        if level == _LOG_LEVEL_ERROR and not self.first:
+            self.first = text.decode(errors="replace").split(": ", 1)[-1].strip().split("\n")[0]
+
+
+_errors = _ErrorLog()
+
 
 class NativeModel:
     """Lives as long as its process, whose end is what frees it."""
@@ -26,19 +46,12 @@ class NativeModel:
         vocabulary_only: bool = False,
         on_progress: Callable[[], None] = lambda: None,
     ) -> None:
-        errors: list[str] = []
-
-        def remember_error(level: int, text: bytes, _: ctypes.c_void_p) -> None:
-            if level == _LOG_LEVEL_ERROR and not errors:
-                errors.append(text.decode(errors="replace").strip())
-
         def go_on_loading(_share: float, _: ctypes.c_void_p) -> bool:
             on_progress()
             return True
 
         llama_cpp.llama_backend_init()
-        self._log = llama_cpp.llama_log_callback(remember_error)
-        llama_cpp.llama_log_set(self._log, ctypes.c_void_p())
+        _errors.first = ""
         parameters = llama_cpp.llama_model_default_params()
         parameters.vocab_only = vocabulary_only
         parameters.n_gpu_layers = -1 if offload else 0
@@ -48,7 +61,7 @@ class NativeModel:
         parameters.progress_callback = llama_cpp.llama_progress_callback(go_on_loading)
         pointer = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
         if not pointer:
-            cause = errors[0].split(": ", 1)[-1].split("\n")[0] if errors else "unknown cause"
+            cause = _errors.first or "unknown cause"
             if offload:
                 raise EngineError(f"llama.cpp could not load it ({cause}).")
             if is_blob(path):
@@ -73,4 +86,8 @@ def cpu_features() -> list[str]:
 
 def can_offload() -> bool:
     """Whether this build of llama.cpp has found a GPU, Apple's included."""
-    return bool(llama_cpp.llama_supports_gpu_offload())
+    _errors.first = ""
+    found = bool(llama_cpp.llama_supports_gpu_offload())
+    if not found and _errors.first:
+        _logger.warning("llama.cpp found no GPU: %s", _errors.first)
+    return found
