@@ -55,6 +55,14 @@ class NextEdit:
         errors = count_syntax_errors(language, self.text[first:start] + new + self.text[end:last])
         return not errors or errors <= count_syntax_errors(language, self.text[first:last])
 
+    def is_made_by(self, recent: RecentEdit) -> bool:
+        has_lines = self.edit.start + self.edit.removed <= recent.old.count("\n") + 1
+        return (
+            recent.path == self.path
+            and has_lines
+            and recent.new == self.edit.applied_to(recent.old)
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Search:

@@ -85,8 +85,9 @@ class EditPredictor:
         if self._last_offer is None or not (edits := document.project.edits.edits):
             return
         (offer, before), last = self._last_offer, edits[-1]
-        is_taken = last.path == offer.path and last.new == offer.edit.applied_to(last.old)
-        if last is not before and before in edits and not is_taken:
+        if last is not before and before in edits and not offer.is_made_by(last):
+            # Requests may overlap or be cancelled, and this counts once.
+            self._last_offer = None
             known = self._passed_over.get(offer.site, Passing(offer.gist, 0))
             self._passed_over = dict([*self._passed_over.items()][-_MAX_REMEMBERED:])
             self._passed_over[offer.site] = Passing(offer.gist, known.times + 1)

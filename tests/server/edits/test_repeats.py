@@ -91,7 +91,21 @@ def test_a_use_that_was_passed_over_comes_back_after_the_others(tmp_path):
         user.change("a.py", "levy", "charge")
         assert user.offer()["range"]["start"]["line"] == 2
         user.change("a.py", "x = 2", "x = 3")
+        # As when an editor asks for code actions and for the next edit at once.
+        place = user.editor.place(user.uri, user.offset)
+        for _, reply in [user.editor.ask("repofill/nextEdit", place) for _ in range(3)]:
+            reply.result(60)
         assert user.accept_all() == 3
+
+
+def test_the_lines_of_an_offer_may_be_gone_by_the_next_request(tmp_path):
+    text = "def levy(net): ...\nx = 2\n\n\n\ny = 1\nlevy(1)\n"
+    with editing(tmp_path, f"--- a.py\n{text}--- b.py\nfrom a import levy\n") as user:
+        user.change("a.py", "levy", "charge")
+        assert user.offer()["range"]["start"]["line"] == 6
+        user.change("a.py", "\ny = 1\nlevy(1)\n", "")
+        user.change("a.py", "x = 2", "x = 3")
+        assert user.offer()["textDocument"]["uri"].endswith("b.py")
 
 
 def test_a_name_that_is_declared_again_is_renamed_no_further(tmp_path):
