@@ -22,8 +22,11 @@ _BEFORE_PARAMETERS = re.compile(r"(?:([\w>\]*&?]+)[ \t]+[*&]*)?([\w$]*)[ \t]*$")
 _CONTROL = frozenset({"if", "elif", "while", "for", "switch", "catch", "return", "await", "new"})
 
 
-def head_around(text: str, offset: int) -> str | None:
-    """The name, if any, before what may be parameters. None spares most edits a parse."""
+def name_before_parameters(text: str, offset: int) -> str | None:
+    """The function's name, perhaps empty, if the offset seems to lie among its parameters.
+
+    It goes by the text alone, and so spares most edits a parse.
+    """
     opener = opener_before(text, offset)
     closer = _unmatched(_BRACKETS.finditer(text, offset, offset + _MAX_HEAD_CHARS), ")")
     if opener is None or closer is None:
@@ -59,7 +62,7 @@ def rewrite_call(
     if 1 not in code.closers:
         return None
     source, close = code.tokens.source, code.tokens.starts[code.closers[1]]
-    spans = _arguments(code)
+    spans = _argument_spans(code)
     given = [source[start:end] for start, end in spans]
     wanted = _rearranged(given, old, new, partial(_is_in_scope, path, lines, row))
     has_comment = without_comments(path, source[: close + 1]).split() != source[: close + 1].split()
@@ -82,56 +85,54 @@ def _is_in_scope(path: str, lines: list[str], row: int, name: str) -> bool:
     return target.sees(name, target.span.start + 1)
 
 
-def _arguments(code: Code) -> list[tuple[int, int]]:
-    spans, places, place = [], list[int](), 2
-    while place <= code.closers[1]:
-        if code.texts[place] == "," or place == code.closers[1]:
-            spans += (
-                [(code.tokens.starts[places[0]], code.tokens.ends[places[-1]])] if places else []
-            )
-            places = []
+def _argument_spans(code: Code) -> list[tuple[int, int]]:
+    """Offsets in the source, for the brackets that open at the first token."""
+    arguments: list[list[int]] = [[]]
+    place = 2
+    while place < code.closers[1]:
+        last = code.closers.get(place, place)
+        if code.texts[place] == ",":
+            arguments.append([])
         elif code.texts[place] != LINE_BREAK:
-            places += [place, place := code.closers.get(place, place)]
-        place += 1
-    return spans
+            arguments[-1] += [place, last]
+        place = last + 1
+    starts, ends = code.tokens.starts, code.tokens.ends
+    return [(starts[places[0]], ends[places[-1]]) for places in arguments if places]
 
 
 def _rearranged(
     given: list[str], old: Sequence[str], new: Sequence[str], is_in_scope: Callable[[str], bool]
 ) -> list[str] | None:
+    """A call's arguments as the new parameters need them. None if that is not certain."""
     labels = [found[1] if (found := _LABEL.match(text)) else "" for text in given]
+    count = labels.count("")
     # Such a call is of another overload, or has its own order.
-    if not {"", *old}.issuperset(labels) or labels != sorted(labels, key=bool):
+    if count > len(old) or not set(old).issuperset(labels[count:]):
         return None
-    positional = dict(
-        zip(old, (t for t, label in zip(given, labels, strict=True) if not label), strict=False)
-    )
-    if len(positional) != labels.count("") or any(text.startswith(("*", "...")) for text in given):
+    gone = [name for name in old if name not in new]
+    added = [name for name in new if name not in old]
+    if any(text.startswith(("*", "...")) or text in added for text in given):
         return None
-    gone, added = (
-        [name for name in old if name not in new],
-        [name for name in new if name not in old],
-    )
-    if not set(added).isdisjoint(given):
-        return None
-    is_renamed = len(gone) == len(added) == 1 and old.index(gone[0]) == new.index(added[0])
-    if gone and added and not is_renamed:
-        return None
-    names = {gone[0]: added[0]} if is_renamed else {}
-    values = {names.get(name, name): text for name, text in positional.items()}
-    for name in () if is_renamed else added:
-        is_needed = len(positional) == len(old) or any(
-            each in values for each in new[new.index(name) :]
-        )
-        if is_needed and not is_in_scope(name):
+    renamed = {}
+    if gone and added:
+        if len(gone) > 1 or len(added) > 1 or old.index(gone[0]) != new.index(added[0]):
             return None
-        values |= {name: name} if is_needed else {}
-    in_order = [values[name] for name in new if name in values]
-    if any(name not in values for name in new[: len(in_order)]):
+        renamed, added = {gone[0]: added[0]}, []
+    values = {renamed.get(name, name): text for name, text in zip(old, given[:count], strict=False)}
+    # Parameters such as `_` share a name, and their arguments can't be told apart.
+    if len(values) != count:
         return None
-    labelled = [
-        (names.get(label, label), text[len(label) :])
-        for text, label in zip(given, labels, strict=True)
-        if label
+    for name in added:
+        # After the last argument of a call that leaves some out, it must have a default too.
+        if count == len(old) or not values.keys().isdisjoint(new[new.index(name) :]):
+            if not is_in_scope(name):
+                return None
+            values[name] = name
+    positional = [values[name] for name in new if name in values]
+    if any(name not in values for name in new[: len(positional)]):
+        return None
+    return positional + [
+        renamed.get(label, label) + text.removeprefix(label)
+        for text, label in zip(given[count:], labels[count:], strict=True)
+        if renamed.get(label, label) in new
     ]
-    return in_order + [label + rest for label, rest in labelled if label in new]

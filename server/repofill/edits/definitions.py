@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from repofill.edits.arguments import head_around
+from repofill.edits.arguments import name_before_parameters
 from repofill.edits.lessons import Lesson
 from repofill.edits.offer import Kind
 from repofill_index.api.history import is_free_name, is_name, tokenize
@@ -37,7 +37,7 @@ def change_in(lesson: Lesson, graph: Graph) -> Rename | NewSignature | None:
         return None
     if rename := _rename_in(lesson, graph):
         return rename
-    if (name := head_around(edit.new, edit.start)) is None:
+    if (name := name_before_parameters(edit.new, edit.start)) is None:
         return None
     now = graph.signature_at(edit.path, edit.new, edit.start, name)
     then = now and graph.signature_at(edit.path, edit.old, edit.start, name)
@@ -62,13 +62,15 @@ def _rename_in(lesson: Lesson, graph: Graph) -> Rename | None:
         scope = edit.old.split("\n")[first - 1 : last] if found.is_local else []
         # A local may be another that was there already, or a second value for the old one.
         earlier = [*scope[: change.line - first], *change.after] if scope else []
-        is_other = old in found.siblings or _names(scope, new) or _names(earlier, old)
+        is_other = (
+            old in found.siblings or _uses_variable(scope, new) or _uses_variable(earlier, old)
+        )
         if not (is_other or found.is_constructor):
             return Rename(old, found)
     return None
 
 
-def _names(lines: Sequence[str], variable: str) -> bool:
+def _uses_variable(lines: Sequence[str], variable: str) -> bool:
     texts = tokenize([line for line in lines if variable in line]).texts
     return any(text == variable and is_free_name(texts, at) for at, text in enumerate(texts))
 
