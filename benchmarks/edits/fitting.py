@@ -18,7 +18,7 @@ from benchmarks.keys.passages import parent_files
 from benchmarks.keys.running import write_changes
 from benchmarks.options import EXISTING
 from repofill.context.cursor import Cursor
-from repofill.edits.circumstances import Circumstances
+from repofill.edits.features import RepeatFeatures
 from repofill.edits.offer import NextEdit
 from repofill.edits.predictor import EditPredictor
 from repofill.edits.repeats import repeats
@@ -30,7 +30,7 @@ _RIDGE = 10.0
 # Parsing is the slow part, and an unlikelier proposal is never offered.
 _MIN_CHECKED_CHANCE = 0.2
 
-Row = tuple[Circumstances, bool, float]
+Row = tuple[RepeatFeatures, bool, float]
 """Whether the match was right, and its weight: one question's matches are far from independent."""
 
 
@@ -39,7 +39,7 @@ Row = tuple[Circumstances, bool, float]
 @click.option("--commits", default=100, help="From each repository.")
 def main(repositories: tuple[Path, ...], commits: int) -> None:
     rows = [row for repository in repositories for row in rows_from(repository, commits)]
-    print(Circumstances(*(round(weight, 2) for weight in fit(rows))))
+    print(RepeatFeatures(*(round(weight, 2) for weight in fit(rows))))
 
 
 def rows_from(repository: Path, count: int) -> Iterator[Row]:
@@ -77,7 +77,7 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
             if each.chance > _MIN_CHECKED_CHANCE and not each.offer.is_sound:
                 continue
             is_right = state.giving(*_applied(each.offer, state)) is not None
-            rows.append((each.circumstances, is_right, len(found) ** -0.5))
+            rows.append((each.features, is_right, len(found) ** -0.5))
         return _applied(offer, state) if offer else None
 
     replay(commit, ask)

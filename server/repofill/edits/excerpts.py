@@ -7,17 +7,17 @@ _REACH_CHARS = 1_200
 _PARAGRAPH = re.compile(r"\n\n(?=([ \t]*)\S)")
 
 
-class Surrounding(NamedTuple):
+class ExcerptBounds(NamedTuple):
     start: int
     end: int
     lines_above: int
 
 
-def around(text: str, start: int, end: int) -> Surrounding:
+def excerpt_around(text: str, start: int, end: int) -> ExcerptBounds:
     """Whole lines. It starts at the least indented paragraph in reach, where little is open."""
     first = text.rfind("\n", 0, max(0, start - _REACH_CHARS)) + 1
     if first:
         starts = _PARAGRAPH.finditer(text, first, text.rfind("\n", 0, start - _REACH_CHARS // 4))
         first = min(((len(found[1]), found.end()) for found in starts), default=(0, first))[1]
     last = text.find("\n", end + _REACH_CHARS // 2) + 1 or len(text)
-    return Surrounding(first, last, text.count("\n", 0, first))
+    return ExcerptBounds(first, last, text.count("\n", 0, first))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from repofill.edits.excerpts import around
+from repofill.edits.excerpts import excerpt_around
 from repofill.edits.substitutions import Neighbours, Substitution, substitutions_in
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import has_filler, redact
@@ -69,7 +69,7 @@ class Lessons:
 def _changes_in(edit: RecentEdit) -> Iterator[LineChange]:
     if max(edit.end, edit.old_end) - edit.start > _MAX_CHANGED_CHARS:
         return
-    start, end, lines_above = around(edit.new, edit.start, edit.end)
+    start, end, lines_above = excerpt_around(edit.new, edit.start, edit.end)
     old, new = edit.old[start : end + len(edit.old) - len(edit.new)], edit.new[start:end]
     old_lines, new_lines = (redact(text, edit.path).split("\n") for text in (old, new))
     runs = [run for run in changed_runs(old_lines, new_lines) if run[1] or run[2]]

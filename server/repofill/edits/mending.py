@@ -80,7 +80,7 @@ class Mender:
         if isinstance(change, Rename):
             edits = list(_renamed(graph, path, text, change))
         else:
-            edits = list(_recalled(graph, path, text, self._target, change))
+            edits = list(_rewritten_calls(graph, path, text, self._target, change))
         if not edits:
             self._finished[path] = with_it
         return edits
@@ -142,7 +142,7 @@ def _renamed(graph: Graph, path: str, text: str, rename: Rename) -> Iterator[Lin
             yield LineEdit(number - 1, 1, (mended,))
 
 
-def _recalled(
+def _rewritten_calls(
     graph: Graph, path: str, text: str, target: DefinitionId, change: NewSignature
 ) -> Iterator[LineEdit]:
     word, lines = re.compile(word_pattern(target.names[-1])), text.split("\n")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from repofill.edits.excerpts import around
+from repofill.edits.excerpts import excerpt_around
 from repofill.edits.lessons import Lesson
 from repofill.edits.substitutions import Neighbours, Substitution
 from repofill.fix.evidence import log_odds
@@ -106,7 +106,7 @@ class LessonGroup:
 
     def _carried(self, path: str, text: str, start: int) -> Iterator[LineEdit]:
         """The best edit that each example gives, by the matcher behind quick fixes."""
-        first, end, above = around(text, start, start)
+        first, end, above = excerpt_around(text, start, start)
         row, lines = text.count("\n", first, start), text[first:end].split("\n")
         if not self.last.change.before:
             # The matcher would take an example nearby for this place's own added line.

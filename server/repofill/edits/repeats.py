@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from repofill.edits.calls import ChangedCall
-from repofill.edits.circumstances import Circumstances, FileSites, chance_of, circumstances_of
+from repofill.edits.features import FileSites, RepeatFeatures, chance_of, features_of
 from repofill.edits.offer import NextEdit, Search
 from repofill.edits.proposals import LessonGroup, Site
 
@@ -26,17 +26,17 @@ _LIKENESS_STEP = 0.2
 
 class Repeat(NamedTuple):
     offer: NextEdit
-    circumstances: Circumstances
+    features: RepeatFeatures
     call: ChangedCall
 
     @property
     def chance(self) -> float:
-        return chance_of(self.circumstances)
+        return chance_of(self.features)
 
     @property
     def is_sure(self) -> bool:
         """Some cases need no score, since anyone who has made them would expect the offer."""
-        call, known, is_likely = self.call, self.circumstances, self.chance >= MIN_CHANCE
+        call, known, is_likely = self.call, self.features, self.chance >= MIN_CHANCE
         is_next = not (known.is_unsupported or known.age or known.is_skipped or known.passed_over)
         if not call.name:
             is_all_they_did = 0 < known.examples == known.lessons <= math.log(_FIRST_EXAMPLES)
@@ -108,4 +108,4 @@ def _repeats_at(
     for proposal in examples.proposals_at(file.path, file.text, site):
         offer = NextEdit(file.path, file.text, proposal.edit, examples.last.gist, "repeat")
         if offer.site not in search.passed_over:
-            yield Repeat(offer, circumstances_of(search, examples, file, site, proposal), call)
+            yield Repeat(offer, features_of(search, examples, file, site, proposal), call)

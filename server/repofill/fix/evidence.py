@@ -12,7 +12,7 @@ from repofill_index.api.files import LineEdit
 from repofill_index.api.history import MAX_REMOVED_LINES, is_literal, squeezed
 
 
-class Signs(NamedTuple):
+class MatchFeatures(NamedTuple):
     """What is known of a match, or how much each of those things counts."""
 
     agreement: float
@@ -34,7 +34,7 @@ class Signs(NamedTuple):
 
 
 # In log-odds, from a logistic regression on other repositories than the benchmark reports.
-WEIGHTS = Signs(
+WEIGHTS = MatchFeatures(
     agreement=0.8,
     lesser_side=0.45,
     is_same_line=0.7,
@@ -47,40 +47,42 @@ WEIGHTS = Signs(
     is_focused=0.3,
     age=-0.43,
 )
-# Further matches that give the same patch, those that give others, and the odds before any sign.
+# Further matches that give the same patch, those that give others, and the intercept.
 SUPPORT, RIVALS, PRIOR = 0.65, -0.6, -0.5
 # These are set and not fitted. The replayed commits have too few added checks and releases, and no
 # young history, in which a match has had few chances to be a coincidence. And all their lines need
 # a change, whereas a match without an anchor is often at one that doesn't.
 STOCK_LINE, YOUNG_HISTORY, UNANCHORED = 1.0, 1.4, -0.5
-# A fix that was made for its own sake is a lesson, and stays one for this many commits with fixes.
+# A fix that was made for its own sake counts more, for this many commits with fixes.
 # Most others belong to some work that is soon over.
-LESSON, LESSON_AGE = 0.3, 300
+DELIBERATE, MAX_DELIBERATE_AGE = 0.3, 300
 
 
 def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, target: Target) -> float:
-    signs = signs_of(match, edit, precedent, target)
+    features = _features_of(match, edit, precedent, target)
     is_unanchored = anchors_of(match) is None
-    is_sound = not (is_unanchored or signs.swaps_variable)
+    is_sound = not (is_unanchored or features.swaps_variable)
     is_young = is_sound and precedent.is_among_few
-    is_lesson = is_sound and not is_young and _is_lesson(match, precedent, target)
-    if is_young or is_lesson:
-        signs = signs._replace(age=0, misses_selection=0)
+    is_deliberate = is_sound and not is_young and _is_deliberate(match, precedent, target)
+    if is_young or is_deliberate:
+        features = features._replace(age=0, misses_selection=0)
     return (
-        sum(sign * weight for sign, weight in zip(signs, WEIGHTS, strict=True))
+        sum(feature * weight for feature, weight in zip(features, WEIGHTS, strict=True))
         + STOCK_LINE * _adds_stock_line(match)
         + YOUNG_HISTORY * is_young
-        + LESSON * is_lesson
+        + DELIBERATE * is_deliberate
         + UNANCHORED * is_unanchored
     )
 
 
-def signs_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, target: Target) -> Signs:
+def _features_of(
+    match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, target: Target
+) -> MatchFeatures:
     pattern, before = match.pattern, match.pattern.fix.hunk.before
     old, new, selected = pattern.old_core, pattern.new_core, len(target.selected)
     left, right = _sides(match)
     added = 0 if _adds_stock_line(match) else sum(text not in old for text in new)
-    return Signs(
+    return MatchFeatures(
         agreement=_agreement([*match.core, *left, *right]),
         lesser_side=min(_agreement(left), _agreement(right)),
         is_same_line=bool(before) and squeezed(before) == squeezed(target.selected),
@@ -106,7 +108,7 @@ def chances(patches: Sequence[Sequence[float]]) -> list[float]:
     return [each / (1 + each) for each in odds]
 
 
-def _is_lesson(match: PatternMatch, precedent: RetrievedFix, target: Target) -> bool:
+def _is_deliberate(match: PatternMatch, precedent: RetrievedFix, target: Target) -> bool:
     pattern, (left, right) = match.pattern, _sides(match)
     is_clean = all(step.weight > 0 for step in (*match.core, *left, *right))
     # A new name, or something more in a line, is due whatever the arguments around it are.
@@ -114,7 +116,7 @@ def _is_lesson(match: PatternMatch, precedent: RetrievedFix, target: Target) -> 
     return (
         precedent.is_focused
         and precedent.rank <= 1
-        and precedent.age <= LESSON_AGE
+        and precedent.age <= MAX_DELIBERATE_AGE
         and pattern.fix.path != target.path
         and (is_clean or is_general or pattern.adds_guard)
         and not (pattern.removes_lines or any(map(is_literal, pattern.dropped)))

@@ -1,4 +1,4 @@
-"""The chance that a change is wanted at a like place."""
+"""The chance that a change is wanted at a like place, by logistic regression."""
 
 import math
 from collections.abc import Sequence
@@ -16,14 +16,15 @@ _LATELY_SECONDS = 600
 _CLOSE_LIKENESS = 0.05
 
 
-class Circumstances(NamedTuple):
-    """What is known of a proposal, or how much each of those things counts."""
+class RepeatFeatures(NamedTuple):
+    """A proposal's features, or their weights. Most counts are held as their logarithms."""
 
     prior: float
     examples: float
     examples_agree: float
     """How alike the lines of the last two were."""
     age: float
+    """How many edits have come since the last example."""
     only_adds: float
     only_drops: float
     added_tokens: float
@@ -45,6 +46,7 @@ class Circumstances(NamedTuple):
     equals: float
     """Sites in its file that are as like the examples."""
     sites_between: float
+    """Sites in its file that are nearer to the user."""
     distance: float
     is_skipped: float
     """It lies between two examples."""
@@ -53,12 +55,14 @@ class Circumstances(NamedTuple):
     has_spread: float
     """It is in another file, and the examples come from several."""
     files: float
+    """Those with as good a site."""
     is_carried: float
     """Two examples give it, but only with this place's own names."""
     missing_names: float
     """Those that all the examples' lines have, and this one lacks."""
     moves_lines: float
     rewritten: float
+    """The share of the last example's text that it changed."""
 
 
 class FileSites(NamedTuple):
@@ -73,7 +77,7 @@ class FileSites(NamedTuple):
 
 
 # In log-odds, fitted by `benchmarks.edits.fitting`.
-WEIGHTS = Circumstances(
+WEIGHTS = RepeatFeatures(
     prior=-1.53,
     examples=0.87,
     examples_agree=0.85,
@@ -107,14 +111,14 @@ WEIGHTS = Circumstances(
 )
 
 
-def chance_of(circumstances: Circumstances) -> float:
-    odds = sum(value * weight for value, weight in zip(circumstances, WEIGHTS, strict=True))
+def chance_of(features: RepeatFeatures) -> float:
+    odds = sum(value * weight for value, weight in zip(features, WEIGHTS, strict=True))
     return (1 + math.tanh(odds / 2)) / 2
 
 
-def circumstances_of(
+def features_of(
     search: Search, examples: LessonGroup, file: FileSites, site: Site, proposal: Proposal
-) -> Circumstances:
+) -> RepeatFeatures:
     lessons, last, habit = examples.lessons, examples.last, search.lessons[-_HABIT_LESSONS:]
     (removed, added), is_elsewhere = last.gist, file.path != last.edit.path
     first_in = {lesson.edit.path: lesson.edit.start for lesson in reversed(lessons)}
@@ -122,7 +126,7 @@ def circumstances_of(
     lines = [" ".join(lesson.change.before).strip() for lesson in lessons[-2:]]
     later = {each.edit.number for each in search.lessons if each.edit.number > last.edit.number}
     lately = search.lessons[-1].edit.time - _LATELY_SECONDS
-    return Circumstances(
+    return RepeatFeatures(
         prior=1,
         examples=math.log(len(lessons)),
         examples_agree=fuzz.ratio(lines[0], lines[-1]) / 100 * (len(lessons) > 1),
