@@ -1,1 +1,1 @@
-"""The next edit: where else the last few are due."""
+"""The next edit: another place that needs what the user has just changed."""

@@ -72,7 +72,7 @@ def _changes_in(edit: RecentEdit) -> Iterator[LineChange]:
     start, end, lines_above = excerpt_around(edit.new, edit.start, edit.end)
     old, new = edit.old[start : end + len(edit.old) - len(edit.new)], edit.new[start:end]
     old_lines, new_lines = (redact(text, edit.path).split("\n") for text in (old, new))
-    runs = [run for run in changed_runs(old_lines, new_lines) if run[1] or run[2]]
+    runs = list(changed_runs(old_lines, new_lines))
     if len(runs) > _MAX_HUNKS:
         return
     fixes, growth = fixes_between(edit.path, old, new, "", "your recent edit"), 0
@@ -100,5 +100,7 @@ def _gist_of(before: Sequence[str], after: Sequence[str], neighbours: str) -> Gi
     removed, added = frozenset(old - new), frozenset(new - old)
     if any(token.isidentifier() for token in added - own):
         added -= own
-    is_call = not after and "(" in removed
-    return removed - own if is_call and any(map(is_name, removed - own)) else removed, added
+    is_removed_call = not after and "(" in removed
+    if is_removed_call and any(map(is_name, removed - own)):
+        removed -= own
+    return removed, added

@@ -21,7 +21,7 @@ _FEW_FILES = 8
 
 
 class Mender:
-    """For one change of a definition, and one thread. It parses no file twice in vain."""
+    """Finds the uses of one changed definition. It belongs to one thread."""
 
     def __init__(self, change: Rename | NewSignature) -> None:
         self.change = change
@@ -96,8 +96,9 @@ def _may_reach(target: DefinitionId, word: str, path: str, text: str) -> bool:
         return folder in path or bool(re.search(word_pattern(folder), text))
     # A package may pass on the names of its modules.
     is_passed_on = not is_member or file.stem == language.package_file
+    modules = [file.stem, folder] if folder and is_passed_on else [file.stem]
     use = rf"{word_pattern(word)}(?<!\.{re.escape(word)})"
-    for module in map(word_pattern, filter(None, [file.stem, folder * is_passed_on])):
+    for module in map(word_pattern, modules):
         ends = (found.end() for found in re.finditer(module, text))
         lines = (text[text.rfind("\n", 0, end) + 1 : end] for end in ends)
         if any(IMPORT.match(line) or " from " in line for line in lines) and (

@@ -66,6 +66,8 @@ class NextEdit:
 
 @dataclass(frozen=True, slots=True)
 class Search:
+    """All that one request may read, on the predictor's thread."""
+
     repository: Repository
     cursor: Cursor
     """Redacted."""
@@ -73,6 +75,7 @@ class Search:
     """The oldest first."""
     passed_over: Mapping[SiteKey, Passing]
     accepted: Mapping[RecentEdit, NextEdit]
+    """The edits that came from an offer, each with that offer."""
 
     def gist_of(self, lesson: Lesson) -> Gist:
         """For an offer that was accepted, that of the change which it followed from."""

@@ -1,4 +1,4 @@
-"""The front door: one folder's next edit, and what the user has said of earlier ones."""
+"""One folder's next edit, and what the user has said of earlier ones."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -76,9 +76,8 @@ class EditPredictor:
 
     def note_dismissed(self, document: Document, offer: NextEdit) -> None:
         self._silenced = dict([*self._silenced.items()][-_MAX_REMEMBERED:])
-        self._silenced[offer.gist] = max(
-            (e.number for e in document.project.edits.edits), default=0
-        )
+        edits = document.project.edits.edits
+        self._silenced[offer.gist] = edits[-1].number if edits else 0
 
     def _note_passing(self, document: Document) -> None:
         """Typing on where the last edit was is not yet a choice against the offer."""

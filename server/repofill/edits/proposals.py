@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from repofill.edits.excerpts import excerpt_around
-from repofill.edits.lessons import Lesson
+from repofill.edits.lessons import Gist, Lesson
 from repofill.edits.substitutions import Neighbours, Substitution
 from repofill.fix.evidence import log_odds
 from repofill.fix.patches import edits_like
@@ -50,29 +50,32 @@ class Proposal:
 
 
 class LessonGroup:
-    """Lessons with one gist, the oldest first."""
+    """Lessons with one gist, which are examples of one change."""
 
-    def __init__(self, lessons: Sequence[Lesson], others: Sequence[Lesson]) -> None:
-        self.lessons, self.last = lessons, lessons[-1]
+    def __init__(self, gist: Gist, every_lesson: Sequence[Lesson]) -> None:
+        self.lessons = lessons = [each for each in every_lesson if each.gist == gist]
+        """The oldest first."""
+        self.last = lessons[-1]
+        tried, compared = lessons[-_TRIED_EXAMPLES:], lessons[-_COMPARED_EXAMPLES:]
+        made = [each.change.substitutions for each in every_lesson]
         self.contexts = {
-            change: [
-                made[change] for each in others if change in (made := each.change.substitutions)
-            ]
-            for lesson in lessons[: -_TRIED_EXAMPLES - 1 : -1]
-            for change in lesson.change.substitutions
+            substitution: [each[substitution] for each in made if substitution in each]
+            for lesson in reversed(tried)
+            for substitution in lesson.change.substitutions
         }
+        """For each substitution to try, what stood around it each time that it was made."""
+        self.margins = {margin_of((e.change.before or e.change.after)[0]) for e in tried}
+        self.names = frozenset.intersection(
+            *(names_in(" ".join(e.change.before)) for e in compared)
+        )
+        """Those that all the examples' lines had."""
+        self._lines = {line.strip() for each in compared for line in _old_lines(each)}
         self._fixes = [e.change.fix for e in reversed(lessons) if e.change.fix][:_TRIED_EXAMPLES]
         self._anchor = _anchor(pattern_of(self._fixes[0])) if self._fixes else ""
         # What the user has written since the first example is as they want it.
-        since = others[others.index(lessons[0]) :]
-        self._made = {line.strip() for each in since for line in each.change.after}
-        self._made -= {line.strip() for line in self.last.change.before}
-        self._lines = {
-            line.strip() for each in lessons[-_COMPARED_EXAMPLES:] for line in _old_lines(each)
-        }
-        self.margins = {margin_of((e.change.before or e.change.after)[0]) for e in lessons[-3:]}
-        changes = [each.change for each in lessons[-_COMPARED_EXAMPLES:]]
-        self.names = frozenset.intersection(*(names_in(" ".join(e.before)) for e in changes))
+        since = every_lesson[every_lesson.index(lessons[0]) :]
+        self._written = {line.strip() for each in since for line in each.change.after}
+        self._written -= {line.strip() for line in self.last.change.before}
 
     @property
     def clues(self) -> list[str]:
@@ -89,7 +92,7 @@ class LessonGroup:
         sites = []
         for start in sorted(starts.union(self._anchored_in(text))):
             whole = text[start : start + MAX_MATCHED_LINE_CHARS].partition("\n")[0]
-            if (line := whole.strip()) not in self._made and len(whole) < MAX_MATCHED_LINE_CHARS:
+            if (line := whole.strip()) not in self._written and len(whole) < MAX_MATCHED_LINE_CHARS:
                 likeness = max((fuzz.ratio(line, other) for other in self._lines), default=0)
                 sites.append(Site(start, margin_of(whole), line, likeness / 100))
         return sites
@@ -110,9 +113,11 @@ class LessonGroup:
         row, lines = text.count("\n", first, start), text[first:end].split("\n")
         if not self.last.change.before:
             # The matcher would take an example nearby for this place's own added line.
-            far = (n for n in range(len(lines)) if abs(n - row) > len(self.last.change.after))
-            for number in far:
-                lines[number] *= lines[number] not in self.last.change.after
+            added = self.last.change.after
+            lines = [
+                "" if line in added and abs(number - row) > len(added) else line
+                for number, line in enumerate(lines)
+            ]
         target = Target(path, "\n".join(lines), row + 1, row + 1)
         for fix in self._fixes if target.is_fixable else ():
             precedent = RetrievedFix(fix, rank=0, age=0, is_focused=False, is_among_few=False)
@@ -184,9 +189,10 @@ def _anchor(pattern: EditPattern) -> str:
 
     def rank(at: int) -> tuple[bool, int]:
         is_free = at in old.variables or is_literal(old.texts[at])
-        return is_free, max(pattern.start - at, at + 1 - pattern.old_end)
+        return is_free, pattern.distance_from_core(at)
 
     words = (
         at for at in range(*pattern.own) if is_name(old.texts[at]) or is_literal(old.texts[at])
     )
-    return old.texts[nearest] if (nearest := min(words, key=rank, default=0)) else ""
+    nearest = min(words, key=rank, default=None)
+    return "" if nearest is None else old.texts[nearest]

@@ -1,7 +1,7 @@
-"""Where else the last few changes are due."""
+"""Other places where the last few changes could be repeated, and which of them to offer."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ MIN_CHANCE = 0.55
 _MIN_CHANCE_IN_OTHER_CALLS = 0.8
 # After three examples, a method that no more files call is taken to be the same one.
 _FEW_FILES = 2
+# Up to so many examples, with no other edit between them, need no score.
 _FIRST_EXAMPLES = 4
 _RECENT_EDITS = 3
 # Matching takes about two milliseconds at each site.
@@ -61,9 +62,7 @@ def repeats(search: Search) -> Iterator[Repeat]:
     recent = sorted({lesson.edit.number for lesson in search.lessons})[-_RECENT_EDITS:]
     latest = (lesson.gist for lesson in reversed(search.lessons) if lesson.edit.number in recent)
     for gist in islice(dict.fromkeys(latest), _RECENT_EDITS):
-        examples = LessonGroup(
-            [each for each in search.lessons if each.gist == gist], search.lessons
-        )
+        examples = LessonGroup(gist, search.lessons)
         call = ChangedCall(examples, search.repository.graph)
         for file in _files(search, examples):
             room = _SITES_HERE if file.path == search.cursor.path else _SITES_ELSEWHERE
@@ -77,10 +76,13 @@ def _files(search: Search, examples: LessonGroup) -> Iterator[FileSites]:
     origins = {lesson.edit.path: lesson.edit.start for lesson in search.lessons}
     origins[search.cursor.path] = search.cursor.line_start
     others, last = [], examples.last.edit
-    found = islice(search.files_with(examples.clues, last.path), _MAX_SEARCHED_FILES)
-    here = [(last.path, search.cursor.text)] if last.path == search.cursor.path else []
-    # One example is hardly ever enough for another file.
-    for path, text in found if len(examples.lessons) > 1 else here:
+    searched: Iterable[tuple[str, str]] = []
+    if len(examples.lessons) > 1:
+        searched = islice(search.files_with(examples.clues, last.path), _MAX_SEARCHED_FILES)
+    elif last.path == search.cursor.path:
+        # One example is hardly ever enough for another file.
+        searched = [(last.path, search.cursor.text)]
+    for path, text in searched:
         origin, sites = origins.get(path, 0), examples.sites_in(text)
         sites.sort(key=lambda site: (site.start < origin, abs(site.start - origin)))
         if sites and path == search.cursor.path:

@@ -55,6 +55,14 @@ class EditPattern:
         return self.new.texts[self.start : self.new_end]
 
     @property
+    def own_texts(self) -> list[str]:
+        return self.old.texts[slice(*self.own)]
+
+    @property
+    def drops_literal(self) -> bool:
+        return any(map(is_literal, self.dropped))
+
+    @property
     def is_reordering(self) -> bool:
         return sorted(self.old_core) == sorted(self.new_core)
 
@@ -80,6 +88,10 @@ class EditPattern:
     @property
     def removes_lines(self) -> bool:
         return not self.fix.hunk.after
+
+    def distance_from_core(self, place: int) -> int:
+        """Of an old token: 1 beside the core, and 0 or less within it."""
+        return max(self.start - place, place + 1 - self.old_end)
 
 
 @lru_cache(maxsize=_CACHED_PATTERNS)
