@@ -15,7 +15,7 @@ def is_plausible(match: PatternMatch) -> bool:
     """Without an anchor it is weak evidence, but many such matches may agree on one patch."""
     pattern = match.pattern
     agreeing = sum(map(bool, (match.left, pattern.dropped, match.right)))
-    is_hinted = agreeing > 1 or any(map(is_literal, pattern.dropped))
+    is_hinted = agreeing > 1 or pattern.drops_literal
     needs_anchor = pattern.adds_lines or pattern.swaps_literal or not is_hinted
     return not needs_anchor or anchors_of(match) is not None
 
@@ -31,11 +31,11 @@ def anchors_of(match: PatternMatch) -> frozenset[int] | None:
         return frozenset(dropped)
     if not (match.left or match.right):
         return None
-    same = {step.past[0] for step in match.core + match.left + match.right if step.is_same}
+    same = {step.past[0] for step in match.steps if step.is_same}
     words = [at for at in range(*pattern.own) if _is_word(pattern, at, at in same)]
     if not words:
         return frozenset() if match.is_whole else None
-    nearest = min(words, key=lambda at: max(pattern.start - at, at + 1 - pattern.old_end))
+    nearest = min(words, key=pattern.distance_from_core)
     names = [at for at in words if is_name(old.texts[at])]
     if (nearest in same or pattern.adds_lines) and not same.isdisjoint(names or words):
         return frozenset({nearest})

@@ -102,9 +102,7 @@ def _exists(match: PatternMatch, target: Target, place: int) -> bool:
             return True
     if place in new.variables:
         return target.sees(name, line)
-    is_foreign = (
-        name not in pattern.fix.needs and name not in pattern.old.texts[slice(*pattern.own)]
-    )
+    is_foreign = name not in pattern.fix.needs and name not in pattern.own_texts
     return is_foreign or target.mentions(name)
 
 
@@ -149,7 +147,8 @@ def _has_same_blocks(match: PatternMatch, code: Code) -> bool:
     breaks = [step for step in match.core if pattern.old.texts[step.past[0]] == LINE_BREAK]
     if LINE_BREAK in pattern.new.texts[pattern.start : pattern.new_end] and not pattern.adds_lines:
         after = (step for step in match.right if pattern.old.texts[step.past[0]] == LINE_BREAK)
-        breaks += [step for step in [next(after, None)] if step and _opens(code, step.here[0]) > 0]
+        if (step := next(after, None)) and _opens(code, step.here[0]) > 0:
+            breaks.append(step)
     return all(_opens(pattern.old, step.past[0]) == _opens(code, step.here[0]) for step in breaks)
 
 

@@ -89,7 +89,7 @@ def _features_of(
         rank=math.log1p(precedent.rank),
         added_tokens=math.log1p(added),
         adds_lines=pattern.adds_lines,
-        drops_literal=any(map(is_literal, pattern.dropped)),
+        drops_literal=pattern.drops_literal,
         swaps_variable=pattern.swaps_variable,
         misses_selection=0 < edit.removed != selected <= MAX_REMOVED_LINES,
         is_focused=precedent.is_focused,
@@ -119,7 +119,7 @@ def _is_deliberate(match: PatternMatch, precedent: RetrievedFix, target: Target)
         and precedent.age <= MAX_DELIBERATE_AGE
         and pattern.fix.path != target.path
         and (is_clean or is_general or pattern.adds_guard)
-        and not (pattern.removes_lines or any(map(is_literal, pattern.dropped)))
+        and not (pattern.removes_lines or pattern.drops_literal)
     )
 
 

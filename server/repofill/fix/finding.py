@@ -1,4 +1,4 @@
-"""The front door: what can be offered for some lines of a document."""
+"""What can be offered for some lines of a document."""
 
 import asyncio
 from contextlib import suppress

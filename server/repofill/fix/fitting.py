@@ -30,7 +30,7 @@ def fits(match: PatternMatch, target: Target) -> bool:
 def _has_same_owners(match: PatternMatch, target: Target) -> bool:
     """`json.load` is not `yaml.load`, whereas one variable may well hold what another did."""
     old, code, anchors = match.pattern.old, target.window, anchors_of(match) or ()
-    for step in match.core + match.left + match.right:
+    for step in match.steps:
         past, here = step.past[0] - 2, step.here[0] - 2
         if not (step.is_same and step.past[0] in anchors and old.texts[past + 1] in ACCESSORS):
             continue

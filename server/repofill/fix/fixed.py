@@ -34,8 +34,7 @@ def is_fixed(match: PatternMatch, target: Target, new: list[str]) -> bool:
     low = max(place for place in code.breaks if place < start)
     high = min(place for place in code.breaks if place >= end)
     words = [text for text in new if text.isidentifier() and text not in code.texts[start:end]]
-    past = pattern.old.texts[slice(*pattern.own)]
-    return any(word in code.texts[low:high] for word in words[:1] if word not in past)
+    return bool(words) and words[0] in code.texts[low:high] and words[0] not in pattern.own_texts
 
 
 def _has_line(match: PatternMatch, target: Target, added: list[str]) -> bool:

@@ -12,7 +12,7 @@ def in_layout_of(old: Sequence[str], answer: Sequence[str], step: str) -> list[s
 
     `step` is what the file indents by.
     """
-    margin = min((margin_of(line) for line in old if line), key=len, default="")
+    margin = least_margin(old)
     # By the width of an indentation in the answer, what it is in the file.
     margins: dict[int, str] = {}
     # The width at which an added line may have opened a block around old ones.
@@ -20,7 +20,8 @@ def in_layout_of(old: Sequence[str], answer: Sequence[str], step: str) -> list[s
     lines = []
     for before, after in _pairs(old, answer):
         if after is None:
-            lines += [""] * (before == "")
+            if before == "":
+                lines.append("")
             continue
         width = len(margin_of(after).expandtabs())
         if opened is None or width <= opened:
@@ -34,6 +35,10 @@ def in_layout_of(old: Sequence[str], answer: Sequence[str], step: str) -> list[s
         code = before if before and is_same else _with_quotes_of(old, after)
         lines.append(margins[width] + code.lstrip())
     return lines
+
+
+def least_margin(lines: Sequence[str]) -> str:
+    return min((margin_of(line) for line in lines if line.strip()), key=len, default="")
 
 
 def lines_lost(old: Sequence[str], answer: Sequence[str]) -> int:

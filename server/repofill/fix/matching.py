@@ -47,6 +47,10 @@ class PatternMatch:
     """By `binding_key`."""
 
     @property
+    def steps(self) -> tuple[MatchStep, ...]:
+        return self.core + self.left + self.right
+
+    @property
     def is_whole(self) -> bool:
         """Whether it reaches both ends of the past fix's own lines."""
         pattern = self.pattern
@@ -59,11 +63,11 @@ def find_matches(pattern: EditPattern, code: Code, first: int, last: int) -> Ite
     """Those whose core touches the lines of the code from index `first` to `last`."""
     walker = _Walker(pattern, code)
     low, high = code.breaks[first], code.breaks[last + 1]
-    lines = len(pattern.fix.hunk.before)
-    for start in range(
-        max(1, code.breaks[max(0, first - lines + 1 if lines else first)]), high + 2
-    ):
-        if start >= len(code.texts) or not _may_start(pattern, code, start):
+    # A core of several lines may start above the first.
+    lines_above = max(0, len(pattern.fix.hunk.before) - 1)
+    earliest = max(1, code.breaks[max(0, first - lines_above)])
+    for start in range(earliest, min(high + 2, len(code.texts))):
+        if not _may_start(pattern, code, start):
             continue
         core = walker.through_core(pattern.start, start)
         if core is None:
@@ -88,7 +92,7 @@ def binding_key(code: Code, start: int, end: int) -> tuple[str, ...]:
     return ("." if code.texts[start - 1] in ACCESSORS else "", *code.texts[start:end])
 
 
-def weight_of(code: Code, place: int) -> float:
+def _weight_of(code: Code, place: int) -> float:
     text = code.texts[place]
     if place in code.variables:
         return VARIABLE_WEIGHT
@@ -161,7 +165,7 @@ class _Walker:
         if not (0 <= mine < len(old.texts) and 0 <= theirs < len(code.texts)):
             return
         if old.texts[mine] == code.texts[theirs]:
-            yield MatchStep((mine, mine + 1), (theirs, theirs + 1), True, weight_of(old, mine))
+            yield MatchStep((mine, mine + 1), (theirs, theirs + 1), True, _weight_of(old, mine))
         for past_reach in old.reaches.get((past, direction), ()):
             start, end = (past_reach, past) if back else (past, past_reach)
             is_variable = end - start == 1 and start in old.variables

@@ -7,7 +7,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from textwrap import dedent
 
-from repofill.fix.layout import in_layout_of, lines_lost, only_drops_text
+from repofill.fix.layout import in_layout_of, least_margin, lines_lost, only_drops_text
 from repofill.fix.patches import Patch
 from repofill.fix.precedents import Example
 from repofill.fix.target import Target
@@ -18,7 +18,6 @@ from repofill_index.api.history import (
     MAX_REMOVED_LINES,
     is_declared,
     is_variable,
-    margin_of,
     tokenize,
     without_comments,
 )
@@ -31,6 +30,7 @@ MAX_TOKENS = 120
 # A pair that is alike and a model that is sure still make a weaker case than a carried edit.
 TRUST = 0.6
 
+# The key of its KV-cache slot, which no file's path can be.
 _CACHE = "\0fix"
 
 
@@ -90,7 +90,7 @@ class _Rewriter:
         self._removed_lines = max(0, -growth)
         parts = []
         if example:
-            margin = _margin(example.before + example.after)
+            margin = least_margin(example.before + example.after)
             before, after = (
                 "\n".join(line.removeprefix(margin) for line in lines)
                 for lines in (example.before, example.after)
@@ -146,11 +146,6 @@ class _Rewriter:
 
     def _exists(self, name: str) -> bool:
         return self._target.sees(name, self._target.span.stop)
-
-
-def _margin(lines: Sequence[str]) -> str:
-    margins = (margin_of(line) for line in lines if line.strip())
-    return min(margins, key=len, default="")
 
 
 def _text(pieces: Sequence[Piece]) -> str:

@@ -93,7 +93,7 @@ class Target:
         """All that a past fix and its surroundings could cover. Overlong lines are left blank."""
         end = self.span.stop + MAX_REMOVED_LINES + CONTEXT_LINES - 1
         lines = self.lines[self.window_start : end]
-        return Code.of([line * (len(line) <= MAX_MATCHED_LINE_CHARS) for line in lines])
+        return Code.of([line if len(line) <= MAX_MATCHED_LINE_CHARS else "" for line in lines])
 
     @cached_property
     def step(self) -> str:
