@@ -308,7 +308,7 @@ def test_closing_frees_the_index_and_the_history_with_no_garbage_collection(tmp_
         history.refresh(hurry=True).result()
         assert list(repository.functions_like(load_encoder(), "greet"))
         parts = [repository, repository.similar, repository.graph, history]
-        references = list(map(weakref.ref, [*parts, history.memory.table.vectors]))
+        references = list(map(weakref.ref, [*parts, history.fix_table.table.vectors]))
         history.close()
         repository.close()
         del parts, repository, history

@@ -64,4 +64,4 @@ def mined(root, exclude=()):
 def fixes_in(root, exclude=()):
     history = mined(root, exclude)
     assert history.status.state == "ready", history.status.detail
-    return list(history.memory.fixes) if history.memory else []
+    return list(history.fix_table.fixes) if history.fix_table else []

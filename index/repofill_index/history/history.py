@@ -46,7 +46,8 @@ class History:
     """Thread-safe. Until the first `refresh` it does nothing."""
 
     def __init__(self, repository: Repository, embedding_model: str) -> None:
-        self.memory: FixTable | None = None
+        self.fix_table: FixTable | None = None
+        """None while there is no fix."""
         self.embedding_model = embedding_model
         self.on_status: Callable[[], object] = lambda: None
         """Called on the mining thread."""
@@ -95,7 +96,7 @@ class History:
         """Returns at once. Shortly after, the thread has ended and the fixes are let go."""
         self._is_closed = True
         self.on_status = lambda: None
-        self.memory = self._miner = self._uncommitted = None
+        self.fix_table = self._miner = self._uncommitted = None
         self._committed = []
         if objects := self._objects:
             objects.close()
@@ -130,13 +131,14 @@ class History:
                 done.set_result(None)
 
     def _catch_up(self) -> None:
-        assert self._checkout is not None
-        folder = _folder(self._repository.root, self._checkout)
+        root = self._repository.root
+        assert root is not None and self._checkout is not None
+        folder = "".join(f"{part}/" for part in root.relative_to(self._checkout).parts)
         is_wanted = partial(_is_wanted, self._repository)
         miner = self._miner = self._miner or Miner(folder, is_wanted, self._cache)
         tip = None if self._is_closed else read_tip(self._checkout)
         if tip is None:
-            self.memory = self._mined_for = self._uncommitted = None
+            self.fix_table = self._mined_for = self._uncommitted = None
             self._report(HistoryStatus("ready", detail="the repository has no commits yet"))
         elif (tip, self.embedding_model) != self._mined_for:
             if self._mined_for is None:
@@ -167,7 +169,7 @@ class History:
         with Objects(tip, low_priority=not self._is_hurried) as self._objects:
             found = tuple(uncommitted.fixes(self._objects, lambda: self._is_closed))
         fixes = [*standing_uncommitted(found, self._committed), *self._committed]
-        if fixes != (self.memory.fixes if self.memory else []):
+        if fixes != (self.fix_table.fixes if self.fix_table else []):
             self._use(fixes)
 
     def _collect(self, mined: Iterable[MinedCommit]) -> list[MinedCommit]:
@@ -201,10 +203,10 @@ class History:
 
     def _use(self, fixes: list[PastFix]) -> None:
         model = self.embedding_model
-        self.memory = FixTable.of(fixes, load_encoder(model), self.memory) if fixes else None
+        self.fix_table = FixTable.of(fixes, load_encoder(model), self.fix_table) if fixes else None
 
     def _fail(self, detail: str) -> None:
-        self.memory = None
+        self.fix_table = None
         self._report(HistoryStatus("failed", detail=detail))
 
     def _report(self, status: HistoryStatus) -> None:
@@ -220,8 +222,3 @@ _TOO_SHALLOW = "this shallow clone has no past changes; `git fetch --unshallow` 
 def _is_wanted(repository: Repository, path: str, text: str | None = None) -> bool:
     refusal = repository.policy.reason_against(Use.INDEX, path, text=text)
     return not (refusal or repository.skip_reason(path))
-
-
-def _folder(root: Path | None, checkout: Path | None) -> str:
-    parts = root.relative_to(checkout).parts if root and checkout else ()
-    return "".join(f"{part}/" for part in parts)

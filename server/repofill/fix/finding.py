@@ -28,11 +28,11 @@ class Findings:
 
 def find_fixes(history: History, target: Target) -> Findings:
     """Needs no model. Blocks for some hundredths of a second."""
-    memory = history.memory
-    if memory is None or not target.is_fixable:
+    table = history.fix_table
+    if table is None or not target.is_fixable:
         return Findings()
     # An ignore file may have changed since the mining.
-    precedents = [each for each in retrieve(memory, target) if history.is_wanted(each.fix.path)]
+    precedents = [each for each in retrieve(table, target) if history.is_wanted(each.fix.path)]
     example = best_example(target, precedents) if can_rewrite(target) else None
     is_close = example is not None and example.likeness >= MIN_LIKENESS
     return Findings(tuple(carried_patches(target, precedents)), example if is_close else None)

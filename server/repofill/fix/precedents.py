@@ -46,23 +46,23 @@ class Example:
     """Of `before` and the target. 0 where they share no name, or the target is fixed already."""
 
 
-def retrieve(memory: FixTable, target: Target) -> list[RetrievedFix]:
-    scores = memory.scores("\n".join(target.selected)).hybrid
-    if target.message and (rows := _best_rows(memory.rows_for(target.path), scores)):
-        told = memory.scores_for_message(rows, target.message).hybrid
+def retrieve(table: FixTable, target: Target) -> list[RetrievedFix]:
+    scores = table.scores("\n".join(target.selected)).hybrid
+    if target.message and (rows := _best_rows(table.rows_for(target.path), scores)):
+        told = table.scores_for_message(rows, target.message).hybrid
         scores[rows] += MESSAGE_WEIGHT * told.clip(min=0)
-    return nearest(memory, target, scores)
+    return nearest(table, target, scores)
 
 
-def nearest(memory: FixTable, target: Target, scores: NDArray[np.float64]) -> list[RetrievedFix]:
+def nearest(table: FixTable, target: Target, scores: NDArray[np.float64]) -> list[RetrievedFix]:
     """In the target's language; of equals, the newer first."""
-    rows = memory.rows_for(target.path)
+    rows = table.rows_for(target.path)
     return [
         RetrievedFix(
-            memory.fixes[row],
+            table.fixes[row],
             rank,
-            memory.ages[row],
-            memory.commit_sizes[memory.ages[row]] <= _FOCUSED_FIXES,
+            table.ages[row],
+            table.commit_sizes[table.ages[row]] <= _FOCUSED_FIXES,
             len(rows) < RETRIEVED,
         )
         for rank, row in enumerate(_best_rows(rows, scores))

@@ -102,7 +102,7 @@ class Fixes:
         caught_up = asyncio.wrap_future(history.refresh(hurry=True))
         for _ in range(_MAX_WAITS):
             await asyncio.wait([caught_up], timeout=_ASKED_SECONDS)
-            if caught_up.done() or history.memory:
+            if caught_up.done() or history.fix_table:
                 break
         if history.status.state == "failed":
             self._session.reporter.tell_once(f"No past fixes are offered: {history.status.detail}")

@@ -93,10 +93,10 @@ def test_shallow_clones_and_worktrees(tmp_path):
     assert commits(tmp_path / "tree") == [first]
     git(tmp_path, "clone", "-q", "--depth=2", origin.as_uri(), clone)
     history = mined(clone)
-    assert [fix.commit for fix in history.memory.fixes] == [second]
+    assert [fix.commit for fix in history.fix_table.fixes] == [second]
     git(clone, "fetch", "-q", "--unshallow")
     history.refresh(hurry=True).result()
-    assert [fix.commit for fix in history.memory.fixes] == [second, first]
+    assert [fix.commit for fix in history.fix_table.fixes] == [second, first]
 
 
 def test_a_subfolder_learns_from_its_own_files_only(tmp_path):

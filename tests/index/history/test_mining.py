@@ -128,13 +128,13 @@ def test_files_that_are_excluded_or_ignored_now_are_not_read(tmp_path):
 def test_only_new_commits_are_read_and_lost_ones_are_dropped(tmp_path):
     first = commit_missing_await(tmp_path)
     history = mined(tmp_path)
-    [old] = history.memory.fixes
+    [old] = history.fix_table.fixes
     second = commit(tmp_path, {"users.py": FIXED.replace(".name", ".title")})
     history.refresh(hurry=False).result()
-    assert history.memory.fixes[0].commit == second and history.memory.fixes[1] is old
+    assert history.fix_table.fixes[0].commit == second and history.fix_table.fixes[1] is old
     git(tmp_path, "reset", "-q", "--hard", f"{first}^")
     history.refresh(hurry=False).result()
-    assert history.memory is None
+    assert history.fix_table is None
 
 
 def test_mining_rests_while_the_user_types_unless_someone_waits_for_it(tmp_path, monkeypatch):
@@ -146,7 +146,7 @@ def test_mining_rests_while_the_user_types_unless_someone_waits_for_it(tmp_path,
     with pytest.raises(TimeoutError):
         history.refresh(hurry=False).result(0.5)
     history.refresh(hurry=True).result(30)
-    assert len(history.memory.fixes) == 2
+    assert len(history.fix_table.fixes) == 2
 
 
 def test_long_histories_and_huge_commits_are_read_in_part(tmp_path, monkeypatch):
