@@ -107,7 +107,7 @@ def _rearranged(
     labels = [found[1] if (found := _LABEL.match(text)) else "" for text in given]
     count = labels.count("")
     # Such a call is of another overload, or has its own order.
-    if count > len(old) or not set(old).issuperset(labels[count:]):
+    if count > len(old) or not all(label and label in old for label in labels[count:]):
         return None
     gone = [name for name in old if name not in new]
     added = [name for name in new if name not in old]

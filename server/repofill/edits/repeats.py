@@ -15,7 +15,7 @@ MIN_CHANCE = 0.55
 _MIN_CHANCE_IN_OTHER_CALLS = 0.8
 # After three examples, a method that no more files call is taken to be the same one.
 _FEW_FILES = 2
-# Up to so many examples, with no other edit between them, need no score.
+# A change that is all the user has made lately needs no score, up to so many examples.
 _FIRST_EXAMPLES = 4
 _RECENT_EDITS = 3
 # Matching takes about two milliseconds at each site.
