@@ -77,11 +77,8 @@ class Document:
         """Once the index has the other buffers' latest text."""
         repository, visits = self.project.repository, tuple(self.project.visits)
         location, language, settings = self.location, self.language, self.settings
-        previous, edits, removal = (
-            self._syntax,
-            self.project.edits.edits,
-            self.project.edits.removal,
-        )
+        edits, removal = self.project.edits.edits, self.project.edits.removal
+        previous = self._syntax
 
         def take() -> Snapshot:
             repository.sync(but=cursor.path)

@@ -1,12 +1,13 @@
-"""The user's last edits in one folder, as a person would name them. They stay in memory."""
+"""The user's last edits in one folder, with keys joined into edits. They stay in memory."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from time import monotonic
 
 from repofill_index.api.files import changed_span
 
 _MAX_EDITS = 40
+_MAX_UNDONE = 4
 # Each edit holds its file's text before and after.
 _MAX_HELD_CHARS = 8_000_000
 
@@ -35,18 +36,20 @@ class RecentEdits:
         self.edits: tuple[RecentEdit, ...] = ()
         """The oldest first."""
         self.undone: tuple[RecentEdit, ...] = ()
+        """The last few that were taken back whole."""
         self.removal: RecentEdit | None = None
         """The last run of deletions, even of text that the same edit had added."""
         self._numbers = count(1)
 
     def note(self, path: str, old: str, new: str) -> None:
-        self._note_removal(path, old, new)
+        start, end, old_end = changed_span(old, new)
+        if old_end > start:
+            self._note_removal(RecentEdit(0, path, old, new, start, end))
         last = next((edit for edit in reversed(self.edits) if edit.path == path), None)
         others = tuple(edit for edit in self.edits if edit is not last)
         if last and last.old == new:
-            self.edits, self.undone = others, (*self.undone[-3:], last)
+            self.edits, self.undone = others, (*self.undone, last)[-_MAX_UNDONE:]
             return
-        start, end, old_end = changed_span(old, new)
         if last and last is self.edits[-1] and last.new == old and _touches(last, start, old_end):
             self.edits, old = others, last.old
             start, end, _ = changed_span(old, new)
@@ -64,15 +67,13 @@ class RecentEdits:
         self.undone = tuple(edit for edit in self.undone if edit.path != path)
         self.removal = None
 
-    def _note_removal(self, path: str, old: str, new: str) -> None:
-        start, end, old_end = changed_span(old, new)
+    def _note_removal(self, edit: RecentEdit) -> None:
         last = self.removal
-        if old_end == start:
-            return
-        if last and (last.path, last.new) == (path, old) and _touches(last, start, old_end):
-            old = last.old
-            start, end, _ = changed_span(old, new)
-        self.removal = RecentEdit(0, path, old, new, start, end)
+        follows_last = last and (last.path, last.new) == (edit.path, edit.old)
+        if last and follows_last and _touches(last, edit.start, edit.old_end):
+            start, end, _ = changed_span(last.old, edit.new)
+            edit = replace(edit, old=last.old, start=start, end=end)
+        self.removal = edit
 
 
 def _touches(edit: RecentEdit, start: int, end: int) -> bool:
