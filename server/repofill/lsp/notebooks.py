@@ -18,8 +18,9 @@ class Notebooks:
         notebook = params.notebook_document
         self._cells[notebook.uri] = [cell.document for cell in notebook.cells]
         for item in params.cell_text_documents:
-            self._session.did_open(types.DidOpenTextDocumentParams(item))
+            self._session.open(item)
         self._session.workspace.order_cells(self._cells[notebook.uri])
+        self._session.warm_newest()
 
     def did_change(self, params: types.DidChangeNotebookDocumentParams) -> None:
         session, change = self._session, params.change.cells
@@ -30,8 +31,9 @@ class Notebooks:
             for name in structure.did_close or ():
                 session.did_close(types.DidCloseTextDocumentParams(name))
             for item in structure.did_open or ():
-                session.did_open(types.DidOpenTextDocumentParams(item))
+                session.open(item)
             session.workspace.order_cells(cells)
+            session.warm_newest()
         for each in (change and change.text_content) or ():
             session.did_change(types.DidChangeTextDocumentParams(each.document, each.changes))
 

@@ -130,12 +130,19 @@ class Session:
         self._send_status()
 
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        item = params.text_document
+        self.open(params.text_document)
+        self.warm_newest()
+
+    def open(self, item: types.TextDocumentItem) -> None:
         buffer = self.buffers[item.uri] = Buffer(item.text, self.position_encoding, item.version)
         file = file_of(item.uri) or name_for(item.uri, item.language_id)
         self.workspace.open(item.uri, file, item.language_id, buffer.text)
         self._newest = item.uri
-        self._warm_newest()
+
+    def warm_newest(self) -> None:
+        """Has the model read ahead in the file that was opened last."""
+        if self._newest in self.buffers:
+            self.completer.note_opened(self.workspace.document(self._newest))
 
     def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         uri = params.text_document.uri
@@ -188,10 +195,6 @@ class Session:
         message = f"{path} is not sent to the model's server, because {refusal.detail}."
         self.reporter.tell_once(message, refusal.detail, types.MessageType.Info)
 
-    def _warm_newest(self) -> None:
-        if document := self.workspace.documents.get(self._newest):
-            self.completer.note_opened(document)
-
     def _start_indexing(self, repository: Repository) -> None:
         loop = asyncio.get_running_loop()
         title = f"Indexing {repository.name}"
@@ -204,7 +207,7 @@ class Session:
 
         def finish() -> None:
             self.reporter.end_progress(title)
-            self._warm_newest()
+            self.warm_newest()
             if history := self._history_of(repository):
                 history.refresh(hurry=False)
             report()
@@ -244,7 +247,7 @@ class Session:
         model = self.workspace.settings.model
         failure = f"{model} failed"
         if status.state == "ready":
-            self._warm_newest()
+            self.warm_newest()
             # A local model's crash mends itself, but each outage of a server needs someone to act.
             if is_remote(model):
                 self.reporter.forget(failure)

@@ -91,13 +91,14 @@ class Workspace:
             project, path, language, text, self.settings, file
         )
         project.visit(Visit(path, 1))
-        return self.change(key, document.text)
+        self._load_settings(document)
+        self._offer_to_index(document)
+        return document
 
     def document(self, key: Hashable) -> Document:
-        """With the settings that hold for it now."""
+        """With the settings that hold for it now, and in a notebook with the cells above it."""
         document = self.documents[key]
-        policy = document.project.repository.policy
-        document.settings = self.settings_at(policy, document.location).settings
+        self._load_settings(document)
         document.cells_above = self._cells_above(document)
         return document
 
@@ -108,18 +109,13 @@ class Workspace:
     def change(self, key: Hashable, text: str) -> Document:
         document = self.document(key)
         old, document.text = document.text, text
-        repository, edits = document.project.repository, document.project.edits
-        # The index knows a file only by its real name, which may be the harmless one.
-        if repository.policy.reason_against(Use.SUGGEST, document.location):
-            repository.drop_buffer(document.path)
-            edits.forget(document.path)
-            return document
-        repository.set_buffer(document.path, text)
-        # A text that the disk has just been given came from there, as after a switch of branches.
-        if abs(len(old) - len(text)) != 1 and old != text and _is_saved(document, _RELOAD_SECONDS):
-            edits.forget(document.path)
-        elif old != text:
-            edits.note(document.path, old, text)
+        if self._offer_to_index(document) and old != text:
+            # A text that the disk has just been given came from there, as after a switch of
+            # branches. One key is not worth a look at the disk.
+            if abs(len(old) - len(text)) != 1 and _is_saved(document, _RELOAD_SECONDS):
+                document.project.edits.forget(document.path)
+            else:
+                document.project.edits.note(document.path, old, text)
         return document
 
     def unopened(self, project: Project, path: str) -> Document | None:
@@ -131,14 +127,14 @@ class Workspace:
         except UnreadableFile:
             return None
         document = Document(project, path, editor_id_of(path), text, self.settings, file)
-        document.settings = self.settings_at(project.repository.policy, document.location).settings
+        self._load_settings(document)
         return document
 
     def close(self, key: Hashable) -> None:
         document = self.documents.pop(key, None)
         if document is None:
             return
-        if document.project.repository.root is None:
+        if not document.is_in_a_folder:
             document.project.close()
         else:
             document.project.repository.drop_buffer(document.path)
@@ -181,6 +177,21 @@ class Workspace:
         """Those of the folders and the references."""
         return [*(each.repository for each in self.projects.values()), *self.references.values()]
 
+    def _load_settings(self, document: Document) -> None:
+        policy = document.project.repository.policy
+        document.settings = self.settings_at(policy, document.location).settings
+
+    def _offer_to_index(self, document: Document) -> bool:
+        """False if the rules keep its text out, and then its recent edits go too."""
+        repository = document.project.repository
+        # The index knows a file only by its real name, which may be the harmless one.
+        if repository.policy.reason_against(Use.SUGGEST, document.location):
+            repository.drop_buffer(document.path)
+            document.project.edits.forget(document.path)
+            return False
+        repository.set_buffer(document.path, document.text)
+        return True
+
     def _cells_above(self, cell: Document) -> str:
         if cell.file is None or cell.file.parent.suffix != ".ipynb":
             return ""
@@ -211,8 +222,11 @@ class Workspace:
         for key, document in list(self.documents.items()):
             assert document.file is not None
             root = self._root_of(document.file)
-            if document.project is self.projects.get(root) if root else not document.is_in_a_folder:
-                self.change(key, document.text)
+            old = document.project if document.is_in_a_folder else None
+            new = self.projects[root] if root else None
+            if new is old:
+                self._load_settings(document)
+                self._offer_to_index(document)
             else:
                 self.open(key, document.file, document.language, document.text)
 
