@@ -10,7 +10,7 @@ from typing import Any
 from lsprotocol import types
 
 from repofill.context.cursor import Cursor
-from repofill.lsp.buffer import Buffer
+from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill.suggest.suggestion import Suggestion
 from repofill.workspace.document import Document
@@ -30,7 +30,7 @@ async def inline_completion(
     start, lead = params.position, ""
     if selected := params.context.selected_completion_info:
         # While its menu is open, VS Code shows only what extends the selected item.
-        start, lead = selected.range.start, Buffer(selected.text, "utf-32").text
+        start, lead = selected.range.start, plain_text(selected.text)
         offset = document.cursor_at(buffer.offset(start)).offset
         text = cursor.text[:offset] + cursor.text[cursor.offset :]
         cursor = Cursor(cursor.path, text, offset).after_typing(lead)

@@ -1,7 +1,6 @@
 """Fixes from history as the protocol's code actions."""
 
 import asyncio
-import itertools
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +13,7 @@ from repofill.fix.finding import ask_model, find_fixes, may_ask
 from repofill.fix.patches import Patch
 from repofill.fix.precedents import Example
 from repofill.fix.target import Target
+from repofill.lsp.actions import RecentOffers, document_edit, is_invoked, wants_quick_fixes
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill.model.engine import Engine
@@ -48,21 +48,18 @@ class Fixes:
     def __init__(self, server: LanguageServer, session: Session) -> None:
         self._server = server
         self._session = session
-        self._offers: dict[int, _Offer] = {}
-        self._numbers = itertools.count()
+        self._offers = RecentOffers[_Offer](_REMEMBERED_OFFERS)
         # Editors ask at every move of the cursor, which must not take completion's threads.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="fixes")
 
     async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         uri, context = params.text_document.uri, params.context
         document = self._session.workspace.documents.get(uri)
-        is_wanted = not context.only or not {"", "quickfix"}.isdisjoint(context.only)
-        if document is None or not is_wanted or document.disabled_reason():
+        if document is None or not wants_quick_fixes(context) or document.disabled_reason():
             return []
         target = _target(document.path, self._session.buffers[uri], params)
-        is_asked = context.trigger_kind != types.CodeActionTriggerKind.Automatic
         project = document.project
-        if is_asked:
+        if is_invoked(context):
             await self._catch_up(project.history)
         elif project.repository.status().ready:
             caught_up = asyncio.wrap_future(project.history.refresh(hurry=False))
@@ -72,7 +69,7 @@ class Fixes:
         loop = asyncio.get_running_loop()
         found = await loop.run_in_executor(self._thread, find_fixes, project.history, target)
         bases: list[Patch | Example] = list(found.patches)
-        has_cause = is_asked or bool(context.diagnostics)
+        has_cause = is_invoked(context) or bool(context.diagnostics)
         if found.example and has_cause and await self._engine_for(document, found.example):
             bases.append(found.example)
         if not self._is_current(uri, target):
@@ -83,11 +80,11 @@ class Fixes:
     async def resolve(self, action: types.CodeAction) -> types.CodeAction:
         if action.data is None and action.edit:
             return action
-        action.edit, action.command = await self._edit_for(action.data), None
+        action.edit, action.command = await self._edit_for(self._offers.get(action.data)), None
         return action
 
     async def apply(self, *arguments: Any) -> None:
-        edit = await self._edit_for(arguments[0] if arguments else None)
+        edit = await self._edit_for(self._offers.get(*arguments))
         if edit is not None:
             self._server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
 
@@ -108,9 +105,7 @@ class Fixes:
             self._session.reporter.tell_once(f"No past fixes are offered: {history.status.detail}")
 
     def _action(self, offer: _Offer, context: types.CodeActionContext) -> types.CodeAction | None:
-        number, basis = next(self._numbers), offer.basis
-        self._offers[number] = offer
-        self._offers.pop(number - _REMEMBERED_OFFERS, None)
+        number, basis = self._offers.add(offer), offer.basis
         lead = "Fix as in" if isinstance(basis, Patch) else "Ask the model to fix as in"
         action = types.CodeAction(
             _title(lead, basis.fix),
@@ -127,8 +122,7 @@ class Fixes:
             action.command = types.Command(action.title, APPLY_FIX, arguments=[number])
         return action if action.edit or action.command else None
 
-    async def _edit_for(self, number: object) -> types.WorkspaceEdit | None:
-        offer = self._offers.get(number) if isinstance(number, int) else None
+    async def _edit_for(self, offer: _Offer | None) -> types.WorkspaceEdit | None:
         if offer is None or not self._is_current(offer.uri, offer.target):
             raise _stale()
         if isinstance(offer.basis, Patch):
@@ -153,8 +147,7 @@ class Fixes:
 
     def _versioned(self, uri: str, edit: LineEdit) -> types.WorkspaceEdit:
         buffer = self._session.buffers[uri]
-        name = types.OptionalVersionedTextDocumentIdentifier(uri, buffer.version)
-        change = types.TextDocumentEdit(name, [buffer.text_edit(edit)])
+        change = document_edit(uri, buffer.version, [buffer.text_edit(edit)])
         return types.WorkspaceEdit(document_changes=[change])
 
 

@@ -6,6 +6,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from repofill.lsp.acceptance import Accepted
+from repofill.lsp.actions import document_edit
 from repofill.lsp.session import Session
 from repofill.suggest.imports import imports_needed
 
@@ -15,7 +16,9 @@ _TRIES = 3
 
 async def add_imports(server: LanguageServer, session: Session, accepted: Accepted) -> None:
     abilities, uri = server.client_capabilities.workspace, accepted.uri
-    for _ in range(_TRIES if abilities and abilities.apply_edit else 0):
+    if not (abilities and abilities.apply_edit):
+        return
+    for _ in range(_TRIES):
         if uri not in session.buffers:
             return
         document, buffer = session.workspace.document(uri), session.buffers[uri]
@@ -30,8 +33,7 @@ async def add_imports(server: LanguageServer, session: Session, accepted: Accept
         if edit is None:
             return
         if session.buffers.get(uri) is buffer and (buffer.text, buffer.version) == (text, version):
-            name = types.OptionalVersionedTextDocumentIdentifier(uri, version)
-            change = types.TextDocumentEdit(name, [buffer.smallest_edit(edit)])
+            change = document_edit(uri, version, [buffer.smallest_edit(edit)])
             request = types.WorkspaceEdit(document_changes=[change])
             server.workspace_apply_edit(types.ApplyWorkspaceEditParams(request, "Add import"))
             return

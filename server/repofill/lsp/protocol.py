@@ -3,7 +3,7 @@
 import json
 import logging
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from lsprotocol import converters, types
 from pygls.exceptions import (
@@ -145,6 +145,15 @@ def make_converter() -> Any:
     for kind in (JsonRPCRequestMessage, JsonRPCNotification):
         converter.register_structure_hook(kind, lambda data, cls: cls(**{"params": None, **data}))
     return converter
+
+
+def position_params(converter: Any, params: Any) -> types.TextDocumentPositionParams:
+    """From the plain JSON of one of repofill's own methods."""
+    try:
+        place = converter.structure(params, types.TextDocumentPositionParams)
+    except Exception as error:
+        raise JsonRpcInvalidParams("Expected a textDocument and a position") from error
+    return cast(types.TextDocumentPositionParams, place)
 
 
 def _drop_nulls_in_changes(params: Any) -> None:

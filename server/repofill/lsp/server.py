@@ -5,15 +5,17 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
 import psutil
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInternalError, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 
 from repofill.logs import start_logging
@@ -25,10 +27,18 @@ from repofill.lsp.framing import read_body
 from repofill.lsp.imports import add_imports
 from repofill.lsp.next_edits import EDIT_ACCEPTED, EDIT_DISMISSED, NEXT_EDIT_METHODS, NextEdits
 from repofill.lsp.notebooks import NOTEBOOK_SYNC, Notebooks
-from repofill.lsp.protocol import MessageWriter, Protocol, make_converter
+from repofill.lsp.protocol import MessageWriter, Protocol, make_converter, position_params
 from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
 from repofill.lsp.session import Session
+
+CONTEXT = "repofill/context"
+_OPTIONS = {
+    types.TEXT_DOCUMENT_INLINE_COMPLETION: types.InlineCompletionOptions(),
+    types.TEXT_DOCUMENT_CODE_ACTION: FIX_OPTIONS,
+}
+
+_Handler = Callable[..., Any]
 
 logger = logging.getLogger(__name__)
 
@@ -60,8 +70,10 @@ class _Server(LanguageServer):
         )
         self._session = session = Session(self, flags)
         self._converter = make_converter()
+        self._next_edits = next_edits = NextEdits(session, self._converter)
+        self._fixes = fixes = Fixes(self, session)
         notebooks = Notebooks(session)
-        handlers: dict[str, Any] = {
+        features: dict[str, _Handler] = {
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: lambda _: session.start(self._initialize_params),
             types.SHUTDOWN: session.shut_down,
@@ -76,65 +88,25 @@ class _Server(LanguageServer):
             types.NOTEBOOK_DOCUMENT_DID_CLOSE: notebooks.did_close,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: session.did_change_folders,
+            types.TEXT_DOCUMENT_INLINE_COMPLETION: partial(completion.inline_completion, session),
+            types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
+            types.CODE_ACTION_RESOLVE: fixes.resolve,
             STATUS: lambda _: session.status(),
-            FILE_STATUS: lambda params: file_status(session.workspace, params),
+            FILE_STATUS: partial(file_status, session.workspace),
+            CONTEXT: self._context,
+            SEARCH: Searcher(session.workspace).search,
+            **dict.fromkeys(NEXT_EDIT_METHODS, next_edits.request),
         }
-        for method, handler in handlers.items():
-            # pygls sets attributes on a handler, which a bound method doesn't allow.
-            self.feature(method)(lambda params, handler=handler: handler(params))
-
-        @self.command(ACCEPTED)
-        async def accepted(*arguments: Any) -> None:
-            if suggestion := session.acceptance.accept(*arguments):
-                await add_imports(self, session, suggestion)
-
-        @self.feature(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
-        async def inline(params: types.InlineCompletionParams) -> types.InlineCompletionList:
-            return await completion.inline_completion(session, params)
-
-        @self.feature("repofill/context")
-        async def context(params: Any) -> dict[str, Any]:
-            try:
-                place = self._converter.structure(params, types.TextDocumentPositionParams)
-            except Exception as error:
-                raise JsonRpcInvalidParams("Expected a textDocument and a position") from error
-            return await completion.context(session, place)
-
-        searcher = Searcher(session.workspace)
-
-        @self.feature(SEARCH)
-        async def search(params: Any) -> list[dict[str, Any]]:
-            return await searcher.search(params)
-
-        next_edits = NextEdits(session)
-        fixes = Fixes(self, session)
-
-        for method in NEXT_EDIT_METHODS:
-
-            @self.feature(method)
-            async def next_edit(params: Any) -> dict[str, Any]:
-                return await next_edits.request(params)
-
-        @self.command(EDIT_ACCEPTED)
-        def edit_accepted(*arguments: Any) -> None:
-            next_edits.note(EDIT_ACCEPTED, *arguments)
-
-        @self.command(EDIT_DISMISSED)
-        def edit_dismissed(*arguments: Any) -> None:
-            next_edits.note(EDIT_DISMISSED, *arguments)
-
-        @self.feature(types.TEXT_DOCUMENT_CODE_ACTION, FIX_OPTIONS)
-        async def actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-            ahead, past = await asyncio.gather(next_edits.actions(params), fixes.actions(params))
-            return ahead + past
-
-        @self.feature(types.CODE_ACTION_RESOLVE)
-        async def resolve(action: types.CodeAction) -> types.CodeAction:
-            return await fixes.resolve(action)
-
-        @self.command(APPLY_FIX)
-        async def apply_fix(*arguments: Any) -> None:
-            await fixes.apply(*arguments)
+        commands: dict[str, _Handler] = {
+            ACCEPTED: self._accepted,
+            EDIT_ACCEPTED: next_edits.note_accepted,
+            EDIT_DISMISSED: next_edits.note_dismissed,
+            APPLY_FIX: fixes.apply,
+        }
+        for method, handler in features.items():
+            self.feature(method, _OPTIONS.get(method))(_as_function(handler))
+        for command, handler in commands.items():
+            self.command(command)(_as_function(handler))
 
     async def run(self, source: BinaryIO, sink: BinaryIO) -> NoReturn:
         self.protocol.set_writer(MessageWriter(sink), include_headers=False)
@@ -172,16 +144,38 @@ class _Server(LanguageServer):
         if params.process_id is not None:
             threading.Thread(target=self._end_with, args=(params.process_id,), daemon=True).start()
         abilities = params.capabilities.text_document
-        if abilities is not None and abilities.inline_completion is not None:
-            # A menu would hide the ghost text.
-            return
+        # A menu would hide the ghost text.
+        if abilities is None or abilities.inline_completion is None:
+            menu = _as_function(partial(completion.menu_completion, self._session))
+            self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["."]))(menu)
 
-        @self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["."]))
-        async def menu(params: types.CompletionParams) -> types.CompletionList:
-            return await completion.menu_completion(self._session, params)
+    async def _context(self, params: Any) -> dict[str, Any]:
+        return await completion.context(self._session, position_params(self._converter, params))
+
+    async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        next_edits, fixes = await asyncio.gather(
+            self._next_edits.actions(params), self._fixes.actions(params)
+        )
+        return next_edits + fixes
+
+    async def _accepted(self, *arguments: object) -> None:
+        if accepted := self._session.acceptance.accept(*arguments):
+            await add_imports(self, self._session, accepted)
 
     def _end_with(self, editor: int) -> None:
         # An editor outside this container has a number that means nothing here.
         with suppress(psutil.Error, ValueError):
             psutil.Process(editor).wait()
             self._end(0)
+
+
+def _as_function(handler: _Handler) -> _Handler:
+    """pygls sets attributes on a handler, which a bound method doesn't allow."""
+
+    def call(*arguments: Any) -> Any:
+        return handler(*arguments)
+
+    async def call_and_wait(*arguments: Any) -> Any:
+        return await handler(*arguments)
+
+    return call_and_wait if iscoroutinefunction(handler) else call

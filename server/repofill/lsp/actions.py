@@ -1,0 +1,44 @@
+"""What fixes, next edits and imports share as code actions and workspace edits."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from lsprotocol import types
+
+_T = TypeVar("_T")
+
+
+class RecentOffers(Generic[_T]):
+    """The last few, each under a number that the editor sends back."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._offers: dict[int, _T] = {}
+        self._numbers = itertools.count(1)
+
+    def add(self, offer: _T) -> int:
+        number = next(self._numbers)
+        self._offers[number] = offer
+        self._offers.pop(number - self._size, None)
+        return number
+
+    def get(self, number: object = None, *_: object) -> _T | None:
+        """Takes a command's arguments, whatever they are."""
+        return self._offers.get(number) if isinstance(number, int) else None
+
+
+def wants_quick_fixes(context: types.CodeActionContext) -> bool:
+    return not context.only or not {"", "quickfix"}.isdisjoint(context.only)
+
+
+def is_invoked(context: types.CodeActionContext) -> bool:
+    """Otherwise the editor only wants to know whether to show a light bulb."""
+    return context.trigger_kind != types.CodeActionTriggerKind.Automatic
+
+
+def document_edit(
+    uri: str, version: int | None, edits: Sequence[types.TextEdit]
+) -> types.TextDocumentEdit:
+    document = types.OptionalVersionedTextDocumentIdentifier(uri, version)
+    return types.TextDocumentEdit(document, edits)
