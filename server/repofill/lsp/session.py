@@ -53,6 +53,8 @@ class Session:
         self.buffers: dict[str, Buffer] = {}
         self.beside_menu: dict[tuple[Document, Cursor], list[Suggestion]] = {}
         """The last reply, if it extended a menu's item, by the cursor after that item."""
+        self._indexing: dict[Repository, str] = {}
+        """Those in their first scan, each with the title of its progress."""
         self._newest = ""
         self._has_started = False
         self._is_enabled = True
@@ -76,8 +78,7 @@ class Session:
     def refresh(self) -> None:
         """Before each message, so that a rule holds from the moment it is on disk."""
         if self._has_started and self.workspace.refresh():
-            self.completer.stop()
-            self.need_model()
+            self._follow_workspace()
 
     def status(self) -> dict[str, Any]:
         indexes = [repository.status() for repository in self.workspace.repositories()]
@@ -103,7 +104,7 @@ class Session:
     def note_request(self, document: Document, cursor: Cursor) -> None:
         refusal = document.disabled_reason(cursor)
         if refusal is None:
-            self._clear_the_way()
+            self._pause_mining()
             self.need_model()
         # What is withheld has been told of with the settings' other problems.
         elif not (refusal.is_expected or refusal.reason is SkipReason.WITHHELD):
@@ -115,8 +116,7 @@ class Session:
         # An empty section resets the settings. Other servers' sections leave them as they are.
         is_for_us = changed or params.settings == {"repofill": {}}
         self.workspace.configure(self._first_settings | changed if is_for_us else None)
-        self.completer.stop()
-        self.need_model()
+        self._follow_workspace()
 
     def did_change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
         for removed in params.event.removed:
@@ -125,9 +125,7 @@ class Session:
         for added in params.event.added:
             if folder := file_of(added.uri):
                 self.workspace.add_folder(folder)
-        # The new folders' settings may rule out the file that is being worked on.
-        self.completer.stop()
-        self._send_status()
+        self._follow_workspace()
 
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         self.open(params.text_document)
@@ -157,7 +155,7 @@ class Session:
         if offset is None:
             self.completer.stop()
         else:
-            self._clear_the_way()
+            self._pause_mining()
             self.completer.note_typing(document, document.cursor_at(offset))
 
     def did_close(self, params: types.DidCloseTextDocumentParams) -> None:
@@ -177,7 +175,16 @@ class Session:
         if self._saving:
             save_calibration(self._calibration.model_dump_json())
 
-    def _clear_the_way(self) -> None:
+    def _follow_workspace(self) -> None:
+        """After a change of its folders or settings."""
+        # The file that is being worked on may now be ruled out.
+        self.completer.stop()
+        for closed in self._indexing.keys() - self.workspace.repositories():
+            self.reporter.end_progress(self._indexing.pop(closed))
+        self.need_model()
+        self._send_status()
+
+    def _pause_mining(self) -> None:
         """A suggestion is wanted, and needs the cores."""
         for project in self.workspace.projects.values():
             project.history.give_way()
@@ -197,15 +204,16 @@ class Session:
 
     def _start_indexing(self, repository: Repository) -> None:
         loop = asyncio.get_running_loop()
-        title = f"Indexing {repository.name}"
+        title = self._indexing[repository] = f"Indexing {repository.name}"
 
         def show(done: int, total: int) -> None:
-            if not repository.status().ready:
+            if repository in self._indexing:
                 self.reporter.progress(
                     title, f"{done} of {total} files", 100 * done // max(1, total)
                 )
 
         def finish() -> None:
+            self._indexing.pop(repository, None)
             self.reporter.end_progress(title)
             self.warm_newest()
             if history := self._history_of(repository):

@@ -13,6 +13,10 @@ def status_of(editor, uri):
     return editor.call("repofill/fileStatus", {"textDocument": {"uri": uri}})
 
 
+def sent_statuses(editor):
+    return [each["params"] for each in editor.notifications if each["method"] == "repofill/status"]
+
+
 def test_the_source_that_is_named_is_the_one_to_change(shop):
     user, outer, inner = user_file(), shop / ".repofill.toml", shop / "app" / ".repofill.toml"
     harmless = "exclude = ['other/']\nenabled.go = false"
@@ -73,6 +77,14 @@ def test_the_status_says_when_all_is_switched_off(shop, text, enabled):
     (shop / ".repofill.toml").write_text(text)
     with start(shop) as editor:
         assert editor.status()["enabled"] is enabled
+
+
+def test_being_switched_on_is_announced_also_without_a_model(shop):
+    with start(shop, settings={"enabled": False}) as editor:
+        editor.wait_until(lambda _: sent_statuses(editor)[-1]["index"]["state"] == "ready")
+        editor.notify("workspace/didChangeConfiguration", {"settings": {"enabled": True}})
+        editor.status()
+        assert sent_statuses(editor)[-1]["enabled"]
 
 
 def test_each_outage_is_told_of_unless_they_keep_coming(shop):

@@ -162,6 +162,22 @@ def test_indexing_shows_progress_and_announces_its_end(root):
         assert (states[0], states[-1]) == ("indexing", "ready")
 
 
+def test_progress_ends_for_a_folder_that_is_closed_while_it_is_indexed(root):
+    for number in range(500):
+        (root / f"part_{number}.py").write_text(f"def part_{number}(): ...\n")
+    folders = [{"uri": root.as_uri(), "name": root.name}]
+    with start([]) as editor:
+        for event in ({"added": folders, "removed": []}, {"added": [], "removed": folders}):
+            editor.notify("workspace/didChangeWorkspaceFolders", {"event": event})
+
+        def kinds():
+            sent = (n["params"] for n in editor.notifications if n["method"] == "$/progress")
+            return [each["value"]["kind"] for each in sent if each["value"]["kind"] != "report"]
+
+        editor.wait_until(lambda _: "end" in kinds())
+        assert kinds() == ["begin", "end"]
+
+
 @pytest.mark.parametrize("method", ["textDocument/inlineCompletion", "repofill/context"])
 def test_a_malformed_request_gets_an_error(root, method):
     with start([root]) as editor:
