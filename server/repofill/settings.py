@@ -112,7 +112,8 @@ class Restriction:
 @dataclass(frozen=True, slots=True)
 class _Layer:
     origin: SettingOrigin
-    doubt: str
+    limits_problem: str
+    """Why its `exclude` or `enabled` can't be read, if that is so."""
     exclude: tuple[str, ...]
     """Only the patterns that it adds."""
     merged: Settings
@@ -142,8 +143,8 @@ class LoadedSettings:
                 return Restriction("exclude", origin)
         return None
 
-    def withheld_by(self, doubt: str) -> Restriction | None:
-        origins = (layer.origin for layer in self.layers if layer.doubt == doubt)
+    def withheld_by(self, limits_problem: str) -> Restriction | None:
+        origins = (layer.origin for layer in self.layers if layer.limits_problem == limits_problem)
         return next((Restriction(None, origin) for origin in origins), None)
 
 
@@ -175,7 +176,7 @@ class SettingSources:
     def user_rules(self, folders: tuple[Path, ...] = ()) -> UserRules:
         settings = self.load().settings
         problems = [self._file.problem] if self._file else []
-        problems += [_doubt(origin, values) for origin, values in self._later.items()]
+        problems += [_limits_problem(origin, values) for origin, values in self._later.items()]
         problem = next(filter(None, problems), "")
         references = tuple(settings.reference_folders())
         return UserRules(settings.exclude, problem, self._disabled_by, folders, references)
@@ -190,9 +191,9 @@ class SettingSources:
             own = _with_paths_from(file.path.parent, file.values)
             merge.add(SettingOrigin("user", str(file.path)), own, file.problem)
         for config in configs:
-            merge.narrow(config)
+            merge.add_repository(config)
         for origin, values in self._later.items():
-            merge.add(origin, values, _doubt(origin, values))
+            merge.add(origin, values, _limits_problem(origin, values))
         for name in merge.settings.reference_roots:
             if _folder(name) is None:
                 place = f"{merge.origins['reference_roots']}: {name!r:.200} in `reference_roots`"
@@ -218,7 +219,7 @@ def from_text(key: str, text: str) -> Any:
             return json.loads(text)
         except ValueError:
             if key == "exclude" and '"' in text:
-                # It was meant as JSON, and its pieces would exclude nothing.
+                # It was meant as JSON, and its pieces would exclude nothing. This is reported.
                 return [None]
     return [item.strip() for item in text.split(",")] if key in LISTS else text
 
@@ -230,7 +231,7 @@ class _Merge:
         self.problems: list[str] = []
         self.layers: list[_Layer] = []
 
-    def narrow(self, config: ConfigFile) -> None:
+    def add_repository(self, config: ConfigFile) -> None:
         path, values = config.path, config.values
         for key in sorted(_USER_ONLY & values.keys()):
             self.problems.append(
@@ -239,10 +240,10 @@ class _Merge:
         allowed = {key: values[key] for key in values if key not in _USER_ONLY}
         self.add(SettingOrigin("repository", str(path)), allowed, config.problem)
 
-    def add(self, origin: SettingOrigin, values: Mapping[str, Any], doubt: str) -> None:
+    def add(self, origin: SettingOrigin, values: Mapping[str, Any], limits_problem: str) -> None:
         before = self.settings
-        if doubt:
-            self.problems.append(withheld_because(doubt))
+        if limits_problem:
+            self.problems.append(withheld_because(limits_problem))
             known = Settings.model_fields.keys() - LIMITS
             values = {key: value for key, value in values.items() if key in known}
         for key, value in values.items():
@@ -251,7 +252,7 @@ class _Merge:
             elif value is not None:
                 self._add_one(origin, key, value)
         added = self.settings.exclude[len(before.exclude) :]
-        self.layers.append(_Layer(origin, doubt, added, self.settings))
+        self.layers.append(_Layer(origin, limits_problem, added, self.settings))
 
     def _add_one(self, origin: SettingOrigin, key: str, value: Any) -> None:
         try:
@@ -270,13 +271,15 @@ class _Merge:
         self.origins[key] = origin.name
 
 
-def _doubt(origin: SettingOrigin, values: Mapping[str, Any]) -> str:
+def _limits_problem(origin: SettingOrigin, values: Mapping[str, Any]) -> str:
     problem = problem_with_limits(values)
     return problem and f"{origin.name}: {problem}"
 
 
 def _by_language(enabled: bool | dict[str, bool]) -> dict[str, bool]:
-    return enabled if isinstance(enabled, dict) else {} if enabled else {"*": False}
+    if isinstance(enabled, dict):
+        return enabled
+    return {} if enabled else {"*": False}
 
 
 def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
