@@ -34,10 +34,10 @@ def fix(place: str, apply: bool, root: Path | None, as_json: bool, **flags: Any)
     target = Target(cursor.path, cursor.text, cursor.line, cursor.line)
     with closing(file.document.project):
         patches = _find(file, target)
-    saved = saved_text(file.location, target.text)
+    saved = saved_text(file.path, target.text)
     if apply and patches:
         try:
-            edit_file(file.location, target.text, patches[0].edit)
+            edit_file(file.path, target.text, patches[0].edit)
         except (UnreadableFile, UnwritableFile) as error:
             raise UserError(str(error)) from error
     if as_json:

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from repofill.cli.index import scan
 from repofill.cli.options import common_flags, setting_flags
+from repofill.cli.scanning import scanned_repository
 from repofill.cli.terminal import printable, show, show_json
 from repofill.errors import UserError
 from repofill_index.api.repository import Edge, Symbol, SymbolKind
@@ -30,7 +30,7 @@ def graph(name: str | None, as_dot: bool, root: Path | None, as_json: bool, **fl
     """Show the edges of a name, a dotted name or a file; or of the whole repository."""
     if as_dot and as_json:
         raise click.UsageError("Give --dot or --json, not both.")
-    repository = scan(root, flags)
+    repository = scanned_repository(root, flags)
     asked = repository.graph.symbols(name) if name else []
     if name and not asked:
         raise UserError(f"Nothing in {repository.root} is called {name}.")

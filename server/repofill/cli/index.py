@@ -1,16 +1,14 @@
 """`repofill index`"""
 
 import time
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from repofill.cli.options import common_flags, root_or_enclosing, setting_flags
-from repofill.cli.scanning import open_workspace
-from repofill.cli.terminal import progress_bar, show, show_json
-from repofill_index.api.repository import Repository
+from repofill.cli.options import common_flags, setting_flags
+from repofill.cli.scanning import scanned_repository
+from repofill.cli.terminal import show, show_json
 
 _EXAMPLES_FOR_EACH_REASON = 3
 
@@ -27,7 +25,7 @@ _EXAMPLES_FOR_EACH_REASON = 3
 def index(folder: Path | None, root: Path | None, as_json: bool, **flags: Any) -> None:
     """Index a repository, and report what was skipped and why."""
     started = time.perf_counter()
-    repository = scan(folder or root, flags)
+    repository = scanned_repository(folder or root, flags)
     seconds = round(time.perf_counter() - started, 2)
     status, skipped = repository.status(), dict(sorted(repository.skipped().items()))
     if as_json:
@@ -41,10 +39,3 @@ def index(folder: Path | None, root: Path | None, as_json: bool, **flags: Any) -
         show(f"Skipped {count:,} as {reason}: {', '.join(paths)}{', …' * (count > len(paths))}")
     if status.detail:
         show(f"Note: {status.detail}.")
-
-
-def scan(root: Path | None, flags: dict[str, Any]) -> Repository:
-    repository = open_workspace(flags).add_folder(root_or_enclosing(root)).repository
-    with progress_bar() as show_progress:
-        repository.scan(partial(show_progress, "Indexing"), cached=True)
-    return repository

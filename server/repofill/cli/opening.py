@@ -24,7 +24,8 @@ from repofill_index.api.languages import editor_id_of
 
 @dataclass(frozen=True, slots=True)
 class OpenedFile:
-    location: Path
+    path: Path
+    """As it was given."""
     workspace: Workspace
     document: Document
     cursor: Cursor
@@ -55,24 +56,29 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> Opened
     except UnreadableFile as error:
         raise UserError(str(error)) from error
     offset = location.offset_in(source.text)
-    real = file.resolve()
-    folder = (root or enclosing_root(real.parent)).resolve()
-    if root is not None and not real.is_relative_to(folder):
-        raise UserError(f"{file} is not inside the root, {root}.")
+    folders = _folders_around(file, root)
     workspace = open_workspace(flags)
-    # A link may lie in another repository than its target, whose `exclude` then counts too.
-    for each in (folder, root or enclosing_root(file.parent)):
-        if each.resolve() in (*real.parents, *file.parent.resolve().joinpath(file.name).parents):
-            workspace.add_folder(each)
+    for folder in folders:
+        workspace.add_folder(folder)
     # `..` after a link goes where the system says, and any other name stays as it was given.
     name = file.parent.resolve() / file.name if ".." in file.parts else file.absolute()
-    document = workspace.open(file, name, editor_id_of(real.name), source.text)
+    document = workspace.open(file, name, editor_id_of(file.resolve().name), source.text)
     if refusal := document.disabled_reason():
         raise UserError(f"Nothing is suggested in {file}, because {refusal.detail}.")
     if not source.is_unicode:
         note(f"{file} is {NOT_UNICODE}, so only its ASCII words are used.")
     loaded = workspace.settings_at(document.project.repository.policy, document.location)
     return OpenedFile(file, workspace, document, Cursor(document.path, source.text, offset), loaded)
+
+
+def _folders_around(file: Path, root: Path | None) -> list[Path]:
+    """A link may lie in another repository than its target, whose `exclude` then counts too."""
+    real = file.resolve()
+    if root is not None and not real.is_relative_to(root.resolve()):
+        raise UserError(f"{file} is not inside the root, {root}.")
+    above = {*real.parents, *(file.parent.resolve() / file.name).parents}
+    folders = [root] if root else [enclosing_root(real.parent), enclosing_root(file.parent)]
+    return [folder for folder in folders if folder.resolve() in above]
 
 
 def _note_withheld(path: str, refusal: Refusal) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn
 
-from repofill.cli.options import GIVEN_BY, given_settings
-from repofill.cli.terminal import ShowProgress
+from repofill.cli.options import GIVEN_BY, given_settings, root_or_enclosing
+from repofill.cli.terminal import ShowProgress, progress_bar
 from repofill.errors import UserError
 from repofill.workspace.workspace import Workspace
 from repofill_index.api.repository import Repository
@@ -16,6 +17,13 @@ def open_workspace(flags: Mapping[str, Any]) -> Workspace:
     workspace = Workspace(GIVEN_BY, _stop)
     workspace.configure(given_settings(flags))
     return workspace
+
+
+def scanned_repository(root: Path | None, flags: Mapping[str, Any]) -> Repository:
+    repository = open_workspace(flags).add_folder(root_or_enclosing(root)).repository
+    with progress_bar() as show_progress:
+        repository.scan(partial(show_progress, "Indexing"), cached=True)
+    return repository
 
 
 def scan_with_references(
