@@ -1,5 +1,6 @@
 --- Why the server suggests nothing in a file.
 
+local autocommands = require("repofill.autocommands")
 local server = require("repofill.server")
 
 local M = {}
@@ -39,15 +40,11 @@ function M.explain(buffer)
 end
 
 function M.attach(buffer)
-  local group = vim.api.nvim_create_augroup("repofill.file_status", { clear = false })
-  vim.api.nvim_clear_autocmds({ group = group, buffer = buffer })
+  local on = autocommands.renew("file_status", buffer)
   local function refresh()
     M.refresh(buffer)
   end
-  vim.api.nvim_create_autocmd(
-    { "BufEnter", "BufWritePost", "FocusGained", "InsertEnter" },
-    { group = group, buffer = buffer, callback = refresh }
-  )
+  on({ "BufEnter", "BufWritePost", "FocusGained", "InsertEnter" }, refresh)
   vim.schedule(refresh)
 end
 

@@ -3,6 +3,7 @@
 --- Neovim's own inline completion waits 200 ms before each request, never cancels one, can't be
 --- asked by hand, and goes on showing a suggestion that the typed text has left.
 
+local autocommands = require("repofill.autocommands")
 local offers = require("repofill.offer")
 local server = require("repofill.server")
 local switch = require("repofill.switch")
@@ -22,6 +23,7 @@ local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 
 ---@type repofill.Visit?
 local visit
+--- Where nothing is to be asked for.
 ---@type repofill.Place?
 local skipped
 
@@ -126,11 +128,7 @@ local function follow_cursor()
 end
 
 function M.attach(buffer)
-  local group = vim.api.nvim_create_augroup("repofill.ghost", { clear = false })
-  vim.api.nvim_clear_autocmds({ group = group, buffer = buffer })
-  local function on(events, callback)
-    vim.api.nvim_create_autocmd(events, { group = group, buffer = buffer, callback = callback })
-  end
+  local on = autocommands.renew("ghost", buffer)
   on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, follow_cursor)
   on("BufLeave", leave)
   -- Unlike InsertLeave, this also follows CTRL-C.

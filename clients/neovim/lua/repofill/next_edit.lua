@@ -1,5 +1,6 @@
 --- Asking for the next edit, going to it, and accepting it.
 
+local autocommands = require("repofill.autocommands")
 local diff = require("repofill.diff")
 local ghost = require("repofill.ghost")
 local server = require("repofill.server")
@@ -194,11 +195,7 @@ local function apply(edit)
 end
 
 function M.attach(buffer)
-  local group = vim.api.nvim_create_augroup("repofill.next_edit", { clear = false })
-  vim.api.nvim_clear_autocmds({ group = group, buffer = buffer })
-  local function on(events, callback)
-    vim.api.nvim_create_autocmd(events, { group = group, buffer = buffer, callback = callback })
-  end
+  local on = autocommands.renew("next_edit", buffer)
   local seen_version = version_of(buffer)
   on({ "TextChanged", "TextChangedI", "TextChangedP" }, function()
     -- These also fire on entering a buffer, and after an accept, which has asked already.

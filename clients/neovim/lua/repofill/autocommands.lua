@@ -1,0 +1,15 @@
+--- The autocommands that a part of the plugin has in one buffer.
+
+local M = {}
+
+--- Clears the part's earlier ones, since a restarted server attaches again.
+---@return fun(events: string|string[], callback: function) add
+function M.renew(part, buffer)
+  local group = vim.api.nvim_create_augroup("repofill." .. part, { clear = false })
+  vim.api.nvim_clear_autocmds({ group = group, buffer = buffer })
+  return function(events, callback)
+    vim.api.nvim_create_autocmd(events, { group = group, buffer = buffer, callback = callback })
+  end
+end
+
+return M
