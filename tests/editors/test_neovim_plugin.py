@@ -210,6 +210,10 @@ def test_the_statusline_follows_the_server(machine, start):
     neovim.api.command("Repofill restart")
     wait_for(lambda: drawn() == "repofill: slow", drawn)
     assert len(machine.received("initialize")) == 2
+    unloaded = READY["model"] | {"state": "off", "detail": "unloaded while you were away"}
+    machine.install_scripted_server(status=READY | {"model": unloaded})
+    neovim.api.command("Repofill restart")
+    wait_for(lambda: drawn() == "repofill", drawn)
 
 
 def test_projects_share_one_server_which_has_the_settings_from_the_start(machine, start):

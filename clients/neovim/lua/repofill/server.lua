@@ -105,7 +105,8 @@ function M.describe(status)
   elseif status.index.state == "indexing" then
     return "indexing"
   elseif model.state == "off" then
-    return "no model"
+    -- One that has a name was only unloaded, and the next request loads it.
+    return model.name == "" and "no model" or "ready"
   end
   return model.slow and "slow" or model.state
 end
