@@ -253,6 +253,16 @@ def test_suggestions_come_back_after_toggling_off_and_on(vscode):
     vscode.wait_for_ghost_text(SUGGESTED)
 
 
+def test_the_count_of_files_follows_the_disk(vscode):
+    start_real(vscode)
+    files = int(re.search(r"(\d+) files indexed", vscode.status.get_attribute("aria-label"))[1])
+    added = vscode.machine.home / "notes" / "added.py"
+    added.write_text("total = 1\n")
+    vscode.wait_for_tooltip(f" {files + 1} files indexed")
+    added.unlink()
+    vscode.wait_for_tooltip(f" {files} files indexed")
+
+
 def test_the_status_names_the_file_that_says_off_and_opens_it(vscode):
     config = vscode.machine.project / ".repofill.toml"
     start_real(vscode)

@@ -20,6 +20,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   const status = new StatusItem(running, file);
   const context = new ContextView(running);
   const nextEdits = new NextEdits(running);
+  const files = vscode.workspace.createFileSystemWatcher("**/*", false, true, false);
   const commands: Record<string, () => unknown> = {
     toggle: () => file.toggle("everywhere"),
     toggleLanguage: () => file.toggle("language"),
@@ -44,6 +45,9 @@ export function activate(extension: vscode.ExtensionContext): void {
     status,
     context,
     nextEdits,
+    files,
+    files.onDidCreate(() => running.recountSoon()),
+    files.onDidDelete(() => running.recountSoon()),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`repofill.${name}`, run),
     ),
