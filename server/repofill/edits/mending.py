@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from repofill.edits.arguments import rewrite_call
@@ -10,7 +10,7 @@ from repofill.edits.definitions import NewSignature, Rename, with_word
 from repofill.edits.lessons import Lesson
 from repofill.edits.offer import NextEdit, Search
 from repofill_index.api.files import LineEdit
-from repofill_index.api.history import IMPORT
+from repofill_index.api.history import IMPORT, without_layout
 from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import DefinitionId, Graph, word_pattern
 
@@ -32,6 +32,8 @@ class Mender:
         self._paths: list[str] | None = None
         self._finished: dict[str, list[str]] = {}
         """By path, the lines that had the word when nothing was to be mended there."""
+        self._rewritten: dict[str, set[str]] = defaultdict(set)
+        """By path, what its calls become, without layout."""
 
     def mends(self, search: Search, lesson: Lesson) -> Iterator[NextEdit]:
         """The nearest first. A call that has been edited lately is taken to be mended."""
@@ -80,10 +82,23 @@ class Mender:
         if isinstance(change, Rename):
             edits = list(_renamed(graph, path, text, change))
         else:
-            edits = list(_rewritten_calls(graph, path, text, self._target, change))
+            calls = _rewritten_calls(graph, path, text, self._target, change)
+            edits = self._not_yet_rewritten(path, lines, calls)
         if not edits:
             self._finished[path] = with_it
         return edits
+
+    def _not_yet_rewritten(
+        self, path: str, lines: list[str], edits: Iterable[LineEdit]
+    ) -> list[LineEdit]:
+        """A mended call looks like any other, and a change of many at once leaves no lesson."""
+        known = self._rewritten[path]
+        old = {
+            edit: without_layout(lines[edit.start : edit.start + edit.removed]) for edit in edits
+        }
+        due = [edit for edit in old if old[edit] not in known]
+        known |= {without_layout(edit.lines) for edit in due} - {old[edit] for edit in due}
+        return due
 
 
 def _may_reach(target: DefinitionId, word: str, path: str, text: str) -> bool:

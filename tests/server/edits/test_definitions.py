@@ -191,3 +191,12 @@ def test_the_uses_follow_and_namesakes_stay(tmp_path, name, newline):
         user.accept_all()
         for path, text in user.files(files).items():
             assert text == after[path].replace("\n", newline)
+
+
+def test_calls_that_were_mended_all_at_once_are_not_mended_again(tmp_path):
+    calls = "".join(f"levy(price_{n}, 0.2, 'us')\n" for n in range(6))
+    with editing(tmp_path, f"--- a.py\ndef levy(net, rate, region='eu'): ...\n\n{calls}") as user:
+        user.change("a.py", "rate, ", "")
+        assert user.offer()
+        user.change("a.py", calls, calls.replace("0.2, ", ""))
+        assert user.offer() is None
