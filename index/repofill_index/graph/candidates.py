@@ -1,5 +1,6 @@
 """The definitions that bear on a cursor, each under its most direct role."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -291,12 +292,12 @@ class _Candidates:
                 self.choices.add_value(Value(each), Role.IMPORTED, each.name)
 
     def _variables(self) -> Iterator[str]:
-        """Locals, and the module's variables that are mentioned. The innermost scope's first."""
+        """Locals, and the module's mentioned variables: the innermost and nearest first."""
         scope: Definition | None = self._place.scope
         while scope:
             names = [
                 name
-                for name, named in (scope.members or {}).items()
+                for name, named in reversed((scope.members or {}).items())
                 if named[0].form in (Form.VARIABLE, Form.PARAMETER)
                 and not name.startswith("<")
                 and any(e.visible_from <= self._place.position <= e.visible_to for e in named)
@@ -304,7 +305,7 @@ class _Candidates:
             if scope.form in MODULE_FORMS:
                 names = [name for name in names if name in self._mentions]
             if scope.form not in CLASS_FORMS:
-                yield from sorted(names, key=lambda name: self._mentions.get(name, 0))
+                yield from sorted(names, key=lambda name: self._mentions.get(name, math.inf))
             scope = scope.parent
 
     def _fields(self) -> Iterator[str]:
