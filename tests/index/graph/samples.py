@@ -180,6 +180,48 @@ SHOPS = {
             {line}
         }
         """,
+    "php": """
+        --- src/Model.php
+        <?php
+        namespace Shop;
+        class Item { public int $price = 0; }
+        class Base { public function total($n) {} public function clear() {} }
+        class Cart extends Base {
+            const LIMIT = 3;
+            public function total($n) {}
+            public function first(): Item {}
+        }
+        --- main.php
+        <?php
+        use Shop\\Cart;
+        function checkout() {
+            $x = new Cart();
+            $x->total(Cart::LIMIT);
+            {line}
+        }
+        """,
+    "ruby": """
+        --- lib/model.rb
+        LIMIT = 3
+        class Item
+          attr_reader :price
+        end
+        class Base
+          def total(n); end
+          def clear(); end
+        end
+        class Cart < Base
+          def total(n); end
+          def first = Item.new
+        end
+        --- lib/main.rb
+        require_relative "model"
+        def checkout
+          x = Cart.new
+          x.total(LIMIT)
+          {line}
+        end
+        """,
     "cpp": """
         --- include/model.h
         const int LIMIT = 3;
@@ -197,5 +239,9 @@ SHOPS = {
 }
 
 
+def spelled(language, line):
+    return line.replace("x.", "$x->").replace(").", ")->") if language == "php" else line
+
+
 def shop(language, line):
-    return SHOPS[language].replace("{line}", line)
+    return SHOPS[language].replace("{line}", spelled(language, line))

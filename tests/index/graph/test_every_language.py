@@ -26,7 +26,8 @@ def test_return_type_is_followed(language):
 def test_type_of_a_local_is_there_before_the_dot(language):
     project = Project(shop(language, "‸"))
     assert {"first", "clear"} <= project.names(Role.IN_SCOPE)
-    assert all("x" in outline.via for outline in project.outlines() if outline.name == "Cart")
+    x = "$x" if language == "php" else "x"
+    assert all(x in outline.via for outline in project.outlines() if outline.name == "Cart")
     assert project.members() is None
 
 
@@ -40,7 +41,7 @@ def test_queries_work_before_the_build(language):
 
 
 def test_no_members_in_a_string_or_comment(language):
-    comment = "#" if language == "python" else "//"
+    comment = "#" if language in ("python", "ruby") else "//"
     for line in ('log("x.‸")', 'log("x.‸', f"{comment} x.‸", "log(1.‸"):
         assert Project(shop(language, line)).members() is None
 
@@ -55,4 +56,5 @@ def test_all_seven_kinds_of_edge(language):
         "checkout instantiates Cart",
     } <= edges
     assert edges & {"checkout uses LIMIT", "checkout uses Cart.LIMIT"}
-    assert any(" imports " in edge for edge in edges)
+    # Ruby's files share one namespace, so `require` binds no name.
+    assert any(" imports " in edge for edge in edges) == (language != "ruby")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from repofill_index.graph.candidates import MAX_VARIABLES, MENTION_BYTES
 from repofill_index.graph.edges import EdgeKind, SymbolKind
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Role
@@ -11,7 +12,7 @@ from repofill_index.languages.registry import parsed_language
 from repofill_index.languages.syntax_errors import count_syntax_errors
 from repofill_index.workspace.policy import Policy
 from tests.index.graph.project import Project
-from tests.index.graph.samples import SHOPS, shop
+from tests.index.graph.samples import SHOPS, shop, spelled
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=40)
 
@@ -143,7 +144,9 @@ def test_syntax_errors_are_counted():
 )
 def test_deep_nesting_leaves_the_rest_of_the_file_working(language, deep):
     project = Project(shop(language, f"x.first().‸\n            {deep}"))
-    project.graph.outlines_at(*project.cursor[:2], project.cursor[1].index(deep) + len(deep))
+    path, text, _ = project.cursor
+    deep = spelled(language, deep)
+    project.graph.outlines_at(path, text, text.index(deep) + len(deep))
     assert project.graph.symbols("price")
     assert project.names() <= {"price", "constructor"}
 
@@ -187,3 +190,13 @@ def test_past_the_limits_of_depth_and_size_the_graph_gives_nothing():
     assert not Project(f"--- a.cpp\n{nested(70)}{'}' * 70}\n").graph.symbols("Deep")
     assert Project(shop("python", "x.‸ #" + "-" * 999_000)).outlines()
     assert not Project(shop("python", "x.‸ #" + "-" * 1_000_000)).outlines()
+
+
+def test_a_local_near_the_cursor_is_not_crowded_out_by_distant_ones():
+    distant = "".join(f"    distant_{n} = {n}\n" for n in range(MAX_VARIABLES))
+    gap = "    pass\n" * (MENTION_BYTES // 8)
+    project = (
+        "--- model.py\nclass Cart:\n    def total(self): ...\n"
+        f"--- main.py\nfrom model import Cart\ndef f():\n{distant}{gap}    it = Cart()\n    ‸"
+    )
+    assert "total" in Project(project).names(Role.IN_SCOPE)
