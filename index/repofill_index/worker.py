@@ -156,6 +156,7 @@ class IndexWorker:
         self._indexer.cache.open()
         self._open_folders = self._indexer.buffers.folders()
         new_folders = self._indexer.survey([""], self._between_files)
+        files: int | None = None
         while not self._between_files():
             self._watch(disk, watcher, new_folders)
             if self._catch_up(watcher, on_progress):
@@ -163,6 +164,9 @@ class IndexWorker:
                 if self.is_catching_up and not self._has_new_rules:
                     self.is_catching_up = False
                     self._on_status()
+                elif files not in (None, len(self._indexer.catalog.files)):
+                    self._on_status()
+                files = len(self._indexer.catalog.files)
                 self._sleep(watcher)
             new_folders = self._survey_next_changes(disk, watcher)
 

@@ -20,7 +20,6 @@ export function activate(extension: vscode.ExtensionContext): void {
   const status = new StatusItem(running, file);
   const context = new ContextView(running);
   const nextEdits = new NextEdits(running);
-  const files = vscode.workspace.createFileSystemWatcher("**/*", false, true, false);
   const commands: Record<string, () => unknown> = {
     toggle: () => file.toggle("everywhere"),
     toggleLanguage: () => file.toggle("language"),
@@ -45,9 +44,6 @@ export function activate(extension: vscode.ExtensionContext): void {
     status,
     context,
     nextEdits,
-    files,
-    files.onDidCreate(() => running.recountSoon()),
-    files.onDidDelete(() => running.recountSoon()),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`repofill.${name}`, run),
     ),

@@ -36,9 +36,6 @@ export const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((schem
 // A server that ends again this soon after a crash will go on doing so.
 const STABLE_MILLISECONDS = 60_000;
 
-// Enough for the server to index a few new files.
-const RECOUNT_MILLISECONDS = 1000;
-
 export class Server {
   state: State = "starting";
   program: string | undefined;
@@ -50,7 +47,6 @@ export class Server {
   private lastCrash = 0;
   private modelFailure: vscode.Disposable | undefined;
   private stopping = Promise.resolve();
-  private recount: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly environment: string,
@@ -86,22 +82,6 @@ export class Server {
         settings: { repofill: settings },
       });
     }
-  }
-
-  /** The server announces its states but not its counts, so this asks until they stand still. */
-  recountSoon(): void {
-    this.recount ??= setTimeout(async () => {
-      this.recount = undefined;
-      const { client, state } = this;
-      const status = await client
-        ?.sendRequest<Status>("repofill/status", {})
-        .catch(() => undefined);
-      const files = typeof state === "string" ? undefined : state.index.files;
-      if (status && client === this.client && status.index.files !== files) {
-        this.setState(status);
-        this.recountSoon();
-      }
-    }, RECOUNT_MILLISECONDS);
   }
 
   private async start(): Promise<void> {

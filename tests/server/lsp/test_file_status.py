@@ -96,3 +96,11 @@ def test_each_outage_is_told_of_unless_they_keep_coming(shop):
             answers(editor, shop / "a.py", f"total_{len(remote.requests)} = ", manual=True)
             wait_for_model(editor, "failed")
             assert len(editor.messages()) == told
+
+
+def test_a_new_count_of_files_is_announced(shop):
+    with start(shop) as editor:
+        (shop / "added.py").write_text("total = 1\n")
+        editor.wait_until(lambda _: sent_statuses(editor)[-1]["index"]["files"] == 2)
+        (shop / "added.py").unlink()
+        editor.wait_until(lambda _: sent_statuses(editor)[-1]["index"]["files"] == 1)
