@@ -1,6 +1,7 @@
 """Keeps a model available: fetches and loads it, or connects to it, and again when it fails."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ _LAST_REMOTE_RETRY_SECONDS = 16.0
 _UNATTENDED_RETRY_SECONDS = 4.0
 # A model that has run for this long is not in a loop of crashes.
 _STABLE_SECONDS = 60.0
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +73,7 @@ class ModelHost:
         self._report(ModelStatus("loading", without_secrets(model)))
         running = self._keep_running(model, threads or default_threads(), offload)
         self._task = asyncio.create_task(running)
+        self._task.add_done_callback(self._report_crash)
 
     def unload(self) -> None:
         """Gives a ready model's memory back, until the next `use`."""
@@ -187,6 +191,14 @@ class ModelHost:
             return _Failure(error, on_gpu)
         finally:
             process.kill()
+
+    def _report_crash(self, task: asyncio.Task[None]) -> None:
+        """A fault of repofill's own must not leave the status at "loading" for ever."""
+        if task is self._task and not task.cancelled():
+            logger.error("The model could not be kept running", exc_info=task.exception())
+            self.engine = None
+            detail = "repofill failed while starting the model. Its log says where."
+            self._report(ModelStatus("failed", self.status.name, detail))
 
     def _report(self, status: ModelStatus) -> None:
         if status.state in ("downloading", "loading"):

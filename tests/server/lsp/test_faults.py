@@ -111,6 +111,12 @@ def test_a_worker_that_keeps_dying_is_started_less_and_less(shop, tmp_path, test
         check_fault(editor, shop, "killed")
 
 
+def test_a_fault_in_starting_the_model_does_not_leave_it_loading(shop, tmp_path, test_model):
+    code = "from repofill.model import host; host.WorkerProcess = None"
+    with start(shop, test_model, environment=patched(tmp_path / "patch", code)) as editor:
+        check_fault(editor, shop, "Its log says where")
+
+
 def test_a_truncated_model_is_used_once_it_is_whole(shop, tmp_path, test_model):
     model = tmp_path / "model.gguf"
     with test_model.open("rb") as whole:
