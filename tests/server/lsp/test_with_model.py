@@ -36,7 +36,8 @@ def type_line(editor, uri, line):
         editor.replace(uri, end, end, character)
     items = editor.suggest(uri, len(editor.texts[uri]))
     assert all(reply.done() for reply in replies)
-    return editor.with_item(uri, items[0]).rpartition("\n")[2] if items else None
+    row = editor.texts[uri].count("\n")
+    return editor.with_item(uri, items[0]).split("\n")[row] if items else None
 
 
 @pytest.mark.parametrize("others_exist", [True, False])
