@@ -19,6 +19,11 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 _PATIENCE_SECONDS = 120.0
 
 
+def private_folders(home: Path | str) -> dict[str, str]:
+    """An environment in which the user's settings, counts and caches are left alone."""
+    return {f"XDG_{kind}_HOME": str(home) for kind in ("CACHE", "CONFIG", "STATE")}
+
+
 def framed(body: bytes) -> bytes:
     return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
 

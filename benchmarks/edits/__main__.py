@@ -7,11 +7,13 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from benchmarks.editor import Editor
+from benchmarks.commits import (
+    parent_files,
+    write_changes,
+)
+from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
-from benchmarks.keys.passages import parent_files
-from benchmarks.keys.running import write_changes
 from benchmarks.options import EXISTING
 from benchmarks.quality.statistics import ratio
 
@@ -24,7 +26,7 @@ def main(repositories: tuple[Path, ...], commits: int) -> None:
     for repository in repositories:
         with TemporaryDirectory() as scratch:
             root, files = Path(scratch, "tree").resolve(), dict[str, str]()
-            home = {f"XDG_{kind}_HOME": scratch for kind in ("CACHE", "CONFIG", "STATE")}
+            home = private_folders(scratch)
             for commit in draw_commits(repository, commits):
                 write_changes(root, files, commit)
                 files = parent_files(commit)

@@ -1,6 +1,5 @@
 """A commit as the edits that a person would make, in the order of its diff."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -9,18 +8,16 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from benchmarks.keys.passages import git, read_blobs
+from benchmarks.commits import hunks, modified_paths, newest_commits, old_and_new
 from repofill_index.history.tokens import is_name, tokenize
 from repofill_index.languages.registry import parsed_language
 from repofill_index.workspace.policy import Policy, Use
-from repofill_index.workspace.text import decode
 
 # A larger commit was made by a tool, and would outweigh all the others.
 _MAX_FILES, _MAX_EDITS = 100, 300
 # Larger ones are few, but have a third of the edits and are the most repetitive.
 SMALL_EDITS = 80
 _MIN_LIKENESS = 75
-_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
 class TrueEdit(NamedTuple):
@@ -86,32 +83,22 @@ class Replay:
 
 def draw_commits(repository: Path, count: int, max_edits: int = _MAX_EDITS) -> list[Commit]:
     """The newest that change source."""
-    names = git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
-    commits = (read_commit(repository, name) for name in names)
+    commits = (read_commit(repository, name) for name in newest_commits(repository))
     return list(islice((each for each in commits if 0 < len(each.edits) <= max_edits), count))
 
 
 def read_commit(repository: Path, name: str) -> Commit:
-    commit, both = Commit(repository, name, {}, []), (f"{name}^", name)
-    listing = git(repository, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", *both)
-    paths = listing.decode(errors="replace").split("\0")[:-1]
+    commit, paths = Commit(repository, name, {}, []), modified_paths(repository, name)
     for path in filter(parsed_language, paths if len(paths) <= _MAX_FILES else ()):
-        old, new = (decode(b).text for b in read_blobs(repository, [f"{v}:{path}" for v in both]))
+        old, new = old_and_new(repository, name, path)
         is_whole = old.endswith("\n") and new.endswith("\n")
         if is_whole and not Policy(None).reason_against(Use.INDEX, path, text=new):
-            diff = git(repository, "diff-tree", "-p", "-U0", *both, "--", path)
             commit.texts[path] = old
-            commit.edits.extend(_edits(path, diff.decode(errors="replace"), old, new))
+            old_lines, new_lines = tuple(old.split("\n")), tuple(new.split("\n"))
+            for hunk in hunks(repository, name, path):
+                whole = TrueEdit(path, hunk.old.start, old_lines[hunk.old], new_lines[hunk.new])
+                commit.edits.extend(_split(whole))
     return commit
-
-
-def _edits(path: str, diff: str, old: str, new: str) -> Iterator[TrueEdit]:
-    old_lines, new_lines = old.split("\n"), new.split("\n")
-    for hunk in _HUNK.finditer(diff):
-        start, removed, new_start, added = (int(number or 1) for number in hunk.groups())
-        start -= bool(removed)
-        before, after = old_lines[start : start + removed], new_lines[new_start - 1 :][:added]
-        yield from _split(TrueEdit(path, start, tuple(before), tuple(after)))
 
 
 def _split(hunk: TrueEdit) -> Iterator[TrueEdit]:

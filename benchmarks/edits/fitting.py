@@ -12,10 +12,12 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
+from benchmarks.commits import (
+    parent_files,
+    write_changes,
+)
 from benchmarks.edits.commits import SMALL_EDITS, Commit, Replay, TrueEdit, draw_commits
 from benchmarks.edits.replaying import replay
-from benchmarks.keys.passages import parent_files
-from benchmarks.keys.running import write_changes
 from benchmarks.options import EXISTING
 from repofill.context.cursor import Cursor
 from repofill.edits.features import RepeatFeatures

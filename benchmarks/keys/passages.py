@@ -1,14 +1,19 @@
 """The lines that a repository's recent commits added, and the trees that they were added to."""
 
 import random
-import re
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
-from typing import Protocol
 
+from benchmarks.commits import (
+    changes_between,
+    hunks,
+    modified_paths,
+    newest_commits,
+    old_and_new,
+    parent_files,
+)
 from repofill.suggest.suggestion import keys_for
 from repofill_index.languages.registry import parsed_language
 from repofill_index.ngram.index import NgramIndex, NgramView
@@ -21,15 +26,6 @@ _MIN_KEYS, _MAX_KEYS = 40, 120
 _MAX_LINE_CHARS = 160
 # A commit that touches more files was made by a tool.
 _MAX_FILES = 20
-_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-
-
-class Committed(Protocol):
-    @property
-    def repository(self) -> Path: ...
-
-    @property
-    def commit(self) -> str: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,9 +51,9 @@ def draw_passages(
     """From the newest commits that add source, the newest first."""
 
     def drawn() -> Iterator[Passage]:
-        for commit in git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").split():
-            chance = random.Random(f"{seed} {commit.decode()}")
-            passages = list(passages_of(repository, commit.decode()))
+        for commit in newest_commits(repository):
+            chance = random.Random(f"{seed} {commit}")
+            passages = list(passages_of(repository, commit))
             yield from chance.sample(passages, min(per_commit, len(passages)))
 
     return list(islice(drawn(), count))
@@ -86,61 +82,22 @@ def indexed_passages(
         yield from ((index.view, passage) for passage in passages)
 
 
-def changes_between(
-    old: Mapping[str, str], change: Committed
-) -> Iterator[tuple[str, bytes | None]]:
-    """From the old files to those of this commit's parent. None for one that is gone."""
-    new = parent_files(change)
-    yield from ((path, None) for path in old.keys() - new.keys())
-    paths = [path for path, blob in new.items() if old.get(path) != blob]
-    yield from zip(paths, read_blobs(change.repository, [new[path] for path in paths]), strict=True)
-
-
-def parent_files(change: Committed) -> dict[str, str]:
-    """The blob of each regular file."""
-    listing = git(change.repository, "ls-tree", "-rz", f"{change.commit}^").decode(errors="replace")
-    entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry.startswith("100"))
-    return {path: about.split()[2] for about, path in entries}
-
-
-def read_blobs(repository: Path, names: list[str]) -> Iterator[bytes]:
-    """Empty for one that a partial clone lacks."""
-    output, offset = git(repository, "cat-file", "--batch", given="\n".join(names).encode()), 0
-    for _ in names:
-        end = output.index(b"\n", offset)
-        size = output[offset:end].rpartition(b" ")[2]
-        yield output[end + 1 : end + 1 + int(size)] if size.isdigit() else b""
-        offset = end + 1 + (int(size) + 1 if size.isdigit() else 0)
-
-
-def git(repository: Path, *arguments: str, given: bytes = b"") -> bytes:
-    command = ["git", "--literal-pathspecs", "-C", str(repository), *arguments]
-    return subprocess.run(command, input=given, capture_output=True, check=True).stdout
-
-
 def passages_of(repository: Path, commit: str) -> Iterator[Passage]:
-    listing = git(
-        repository, "diff-tree", "-r", "-z", "--name-only", "--diff-filter=M", f"{commit}^", commit
-    )
-    paths = listing.decode(errors="replace").split("\0")[:-1]
+    paths = modified_paths(repository, commit)
     for path in paths if len(paths) <= _MAX_FILES else ():
         if not parsed_language(path):
             continue
-        versions = read_blobs(repository, [f"{commit}^:{path}", f"{commit}:{path}"])
-        old, new = (decode(blob).text for blob in versions)
+        old, new = old_and_new(repository, commit, path)
         if not (old and new) or Policy(None).reason_against(Use.INDEX, path, text=new):
             continue
-        diff = git(repository, "diff-tree", "-p", "-U0", "-w", f"{commit}^", commit, "--", path)
         old_lines, new_lines = old.split("\n"), new.split("\n")
-        for hunk in _HUNK.finditer(diff.decode(errors="replace")):
-            old_start, removed, new_start, added = (int(n or 1) for n in hunk.groups())
-            old_start -= bool(removed)
-            lines = _first_lines(new_lines[new_start - 1 : new_start - 1 + added])
+        for hunk in hunks(repository, commit, path, "-w"):
+            lines = _first_lines(new_lines[hunk.new])
             whole = "\n".join(lines)
             text = whole.lstrip()
             if keys_for(text) >= _MIN_KEYS and redact(text, path) == text:
-                before = "\n".join([*old_lines[:old_start], whole.removesuffix(text)])
-                after = "\n".join(["", *old_lines[old_start + removed :]])
+                before = "\n".join([*old_lines[: hunk.old.start], whole.removesuffix(text)])
+                after = "\n".join(["", *old_lines[hunk.old.stop :]])
                 yield Passage(repository, commit, path, before, text, after)
 
 

@@ -1,14 +1,14 @@
 """Gives each passage its parent commit's tree, and a new server from each contender."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.editor import Editor, Json
+from benchmarks.commits import parent_files, write_changes
+from benchmarks.editor import Editor, Json, private_folders
 from benchmarks.keys.earlier_edits import after_earlier_edits
-from benchmarks.keys.passages import Committed, Passage, changes_between, parent_files
+from benchmarks.keys.passages import Passage
 from benchmarks.keys.typist import Tally, retype
 
 
@@ -37,21 +37,10 @@ def run(
                 yield contender, _trial(contender, home, root, passage, real_time)
 
 
-def write_changes(root: Path, old: dict[str, str], change: Committed) -> None:
-    for path, content in changes_between(old, change):
-        file = root / path
-        if content is None:
-            file.unlink()
-            continue
-        shutil.rmtree(file, ignore_errors=True)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
-
-
 def _trial(
     contender: Contender, home: Path, root: Path, passage: Passage, real_time: bool
 ) -> Tally:
-    folders = {f"XDG_{kind}_HOME": str(home) for kind in ("CACHE", "CONFIG", "STATE")}
+    folders = private_folders(home)
     with Editor(
         [root], contender.settings, environment=folders, program=contender.program
     ) as editor:

@@ -13,9 +13,11 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.editor import Editor, Json
-from benchmarks.keys.passages import parent_files
-from benchmarks.keys.running import write_changes
+from benchmarks.commits import (
+    parent_files,
+    write_changes,
+)
+from benchmarks.editor import Editor, Json, private_folders
 from benchmarks.names.cases import NameCase, draw_cases
 from benchmarks.names.silent_server import SilentServer
 from benchmarks.options import EXISTING
@@ -68,7 +70,7 @@ def _replay(
             shutil.copytree(
                 folder, target, symlinks=True, copy_function=os.link, dirs_exist_ok=True
             )
-        homes = {f"XDG_{kind}_HOME": scratch for kind in ("CACHE", "CONFIG", "STATE")}
+        homes = private_folders(scratch)
         for cases in draw_cases(repository, commits):
             write_changes(root, files, cases[0].passage)
             files, columns = parent_files(cases[0].passage), []

@@ -11,7 +11,12 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from benchmarks.keys.passages import Passage, git, parent_files, passages_of, read_blobs
+from benchmarks.commits import (
+    newest_commits,
+    parent_files,
+    read_blobs,
+)
+from benchmarks.keys.passages import Passage, passages_of
 from benchmarks.quality.grammars import grammar_for
 from benchmarks.quality.sources import parse, source_of
 from benchmarks.quality.standard_names import is_standard_name
@@ -37,8 +42,7 @@ class NameCase:
 
 def draw_cases(repository: Path, commits: int) -> list[list[NameCase]]:
     """For each of the newest commits that have enough."""
-    listed = git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
-    found = (_cases_of(repository, commit) for commit in listed)
+    found = (_cases_of(repository, commit) for commit in newest_commits(repository))
     return list(islice((cases for cases in found if len(cases) >= _MIN_PER_COMMIT), commits))
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from llama_cpp import Llama
 
-# The default model's, which decides how much of the current file a prompt has.
+# So small that the prompt has as much of the current file as it has on a CPU.
 _WINDOW = 1_536
 
 

@@ -42,7 +42,7 @@ def _figures(corpus: Corpus, first: Life, restart: Life) -> dict[str, float]:
         "Source files": corpus.files,
         "Lines": corpus.lines,
         "Bare parse, processor s": corpus.parse_seconds,
-        **times("Search ready", first.searchable),
+        **times("Similar code ready", first.searchable),
         **times("Graph ready", first.ready),
         **times("Restart", restart.ready),
         "Peak memory, MB": max(first.peak_bytes, restart.peak_bytes) / 1e6,
@@ -50,6 +50,10 @@ def _figures(corpus: Corpus, first: Life, restart: Life) -> dict[str, float]:
         "Status while indexing, slowest, ms": _milliseconds(first.status_seconds, 100),
         "Context, median, ms": _milliseconds(first.context_seconds, 50),
         "Context, p95, ms": _milliseconds(first.context_seconds, 95),
+        "First search, s": first.search_seconds[0],
+        "First search after a restart, s": restart.search_seconds[0],
+        "Later searches, median, ms": _milliseconds(first.search_seconds[1:], 50),
+        "Peak memory with search, MB": first.peak_bytes_with_search / 1e6,
     }
 
 

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 import psutil
 
-from benchmarks.editor import Editor
+from benchmarks.editor import Editor, private_folders
 from benchmarks.options import EXISTING
 from benchmarks.scale.serving import peak_bytes
 
@@ -38,7 +38,7 @@ def main(folder: Path) -> None:
 
 
 def _serve(title: str, root: Path, cache: Path, log: Path) -> None:
-    with Editor([root], {"model": "none"}, environment={"XDG_CACHE_HOME": str(cache)}) as editor:
+    with Editor([root], {"model": "none"}, environment=private_folders(cache)) as editor:
         editor.settle()
         time.sleep(3)
         process = psutil.Process(editor.process.pid)

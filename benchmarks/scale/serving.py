@@ -8,11 +8,12 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.editor import Editor
+from benchmarks.editor import Editor, private_folders
 from benchmarks.scale.corpus import Cursor
 
 # Far more often than an editor asks, yet seldom enough not to slow the indexing.
 _STATUS_SECONDS = 0.05
+_QUERIES = ("delete a directory", "retry a request", "parse a date", "open a socket")
 _ALL_READ = re.compile(r"(\d+) of \1 files")
 
 
@@ -31,11 +32,14 @@ class Life:
     status_seconds: list[float]
     context_seconds: list[float]
     peak_bytes: int
+    """Before any search."""
+    search_seconds: list[float]
+    peak_bytes_with_search: int
 
 
 def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> Life:
     launched = time.perf_counter()
-    with Editor([root], {"model": "none"}, environment={"XDG_CACHE_HOME": str(cache)}) as editor:
+    with Editor([root], {"model": "none"}, environment=private_folders(cache)) as editor:
         process = psutil.Process(editor.process.pid)
         searchable, waits = None, []
         while True:
@@ -49,7 +53,17 @@ def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> Life:
                 break
             time.sleep(_STATUS_SECONDS)
         contexts = [_time_context(editor, cursor) for cursor in cursors]
-        return Life(searchable or now, now, waits, contexts, peak_bytes(process.pid))
+        peak = peak_bytes(process.pid)
+        searches = [_time_search(editor, query) for query in _QUERIES]
+        return Life(
+            searchable or now, now, waits, contexts, peak, searches, peak_bytes(process.pid)
+        )
+
+
+def _time_search(editor: Editor, query: str) -> float:
+    asked = time.perf_counter()
+    editor.call("repofill/search", {"query": query})
+    return time.perf_counter() - asked
 
 
 def _has_read_all(editor: Editor) -> bool:

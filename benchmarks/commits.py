@@ -1,0 +1,97 @@
+"""Reading a repository's commits, and laying out the tree that each was made on."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from repofill_index.workspace.text import decode
+
+_HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
+
+class Committed(Protocol):
+    @property
+    def repository(self) -> Path: ...
+
+    @property
+    def commit(self) -> str: ...
+
+
+class Hunk(NamedTuple):
+    """Each side's lines, counted from 0."""
+
+    old: slice
+    new: slice
+
+
+def newest_commits(repository: Path) -> list[str]:
+    """Those with one parent."""
+    return _git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
+
+
+def modified_paths(repository: Path, commit: str) -> list[str]:
+    options = ("-r", "-z", "--name-only", "--diff-filter=M")
+    listing = _git(repository, "diff-tree", *options, f"{commit}^", commit)
+    return listing.decode(errors="replace").split("\0")[:-1]
+
+
+def old_and_new(repository: Path, commit: str, path: str) -> tuple[str, str]:
+    old, new = read_blobs(repository, [f"{commit}^:{path}", f"{commit}:{path}"])
+    return decode(old).text, decode(new).text
+
+
+def hunks(repository: Path, commit: str, path: str, *options: str) -> Iterator[Hunk]:
+    diff = _git(repository, "diff-tree", "-p", "-U0", *options, f"{commit}^", commit, "--", path)
+    for header in _HUNK.finditer(diff.decode(errors="replace")):
+        old, removed, new, added = (int(number or 1) for number in header.groups())
+        # An empty side names the line before it.
+        old, new = old - bool(removed), new - bool(added)
+        yield Hunk(slice(old, old + removed), slice(new, new + added))
+
+
+def write_changes(root: Path, old: Mapping[str, str], change: Committed) -> None:
+    """Turns a folder that holds the old files into the tree of this commit's parent."""
+    for path, content in changes_between(old, change):
+        file = root / path
+        if content is None:
+            file.unlink()
+            continue
+        shutil.rmtree(file, ignore_errors=True)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+
+
+def changes_between(
+    old: Mapping[str, str], change: Committed
+) -> Iterator[tuple[str, bytes | None]]:
+    """From the old files to those of this commit's parent. None for one that is gone."""
+    new = parent_files(change)
+    yield from ((path, None) for path in old.keys() - new.keys())
+    paths = [path for path, blob in new.items() if old.get(path) != blob]
+    yield from zip(paths, read_blobs(change.repository, [new[path] for path in paths]), strict=True)
+
+
+def parent_files(change: Committed) -> dict[str, str]:
+    """The blob of each regular file."""
+    tree = _git(change.repository, "ls-tree", "-rz", f"{change.commit}^")
+    listing = tree.decode(errors="replace")
+    entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry.startswith("100"))
+    return {path: about.split()[2] for about, path in entries}
+
+
+def read_blobs(repository: Path, names: list[str]) -> Iterator[bytes]:
+    """Empty for one that a partial clone lacks."""
+    output, offset = _git(repository, "cat-file", "--batch", given="\n".join(names).encode()), 0
+    for _ in names:
+        end = output.index(b"\n", offset)
+        size = output[offset:end].rpartition(b" ")[2]
+        yield output[end + 1 : end + 1 + int(size)] if size.isdigit() else b""
+        offset = end + 1 + (int(size) + 1 if size.isdigit() else 0)
+
+
+def _git(repository: Path, *arguments: str, given: bytes = b"") -> bytes:
+    command = ["git", "--literal-pathspecs", "-C", str(repository), *arguments]
+    return subprocess.run(command, input=given, capture_output=True, check=True).stdout
