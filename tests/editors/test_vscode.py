@@ -200,7 +200,7 @@ def test_each_outage_has_a_message_that_ends_with_it(vscode):
             expect(vscode.page.locator(".notifications-center")).to_contain_text(
                 "No new", ignore_case=True
             )
-            vscode.run("Notifications: Hide Notifications")
+            vscode.run("Notifications: Clear All Notifications")
             vscode.fill_editor(UNFINISHED)
 
 
