@@ -20,7 +20,7 @@ from pathlib import Path
 import click
 import psutil
 
-from benchmarks.editor import Editor, Json, framed
+from benchmarks.editor import Editor, Json, framed, private_folders
 
 _INLINE = "textDocument/inlineCompletion"
 _PIECES = (
@@ -69,7 +69,7 @@ def main(model: Path, steps: int, seed: int) -> None:
 def soak(folder: Path, model: Path, steps: int, seed: int = 0) -> Report:
     root = folder / "shop"
     (root / "lib").mkdir(parents=True)
-    private = {f"XDG_{kind}_HOME": str(folder / kind) for kind in ("CONFIG", "STATE", "CACHE")}
+    private = private_folders(folder / "home")
     with (
         (folder / "log").open("wb") as log,
         Editor([root], {"model": "none"}, environment=private, log=log) as editor,
