@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from repofill.remedies import PLATFORM_PACKAGE
 from vsix.programs import run
 from vsix.targets import Target, wheel_options
 
@@ -54,6 +55,9 @@ def build_runtime(
     # It would give away the builder's folders.
     for origin in (runtime / SITE_PACKAGES).glob("*.dist-info/direct_url.json"):
         origin.unlink()
+    # The server must know that it has no pip, so as to recommend another remedy.
+    (metadata,) = (runtime / SITE_PACKAGES).glob("repofill-*.dist-info")
+    (metadata / "INSTALLER").write_text(PLATFORM_PACKAGE)
     _copy_needed_libraries(runtime, environment)
     _fix_search_path(runtime)
 

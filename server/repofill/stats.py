@@ -14,6 +14,7 @@ from filelock import FileLock
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
 from repofill.errors import UserError
+from repofill.remedies import command
 
 _VERSION = 1
 # Waits are counted in these bands, so the file never grows. A longer one counts as the last.
@@ -107,13 +108,15 @@ def load_stats() -> Stats:
         content = file.read_bytes()
         if _Versioned.model_validate_json(content).version > _VERSION:
             raise UserError(
-                f"{file} is from a later repofill. Upgrade, or `repofill stats --reset`."
+                f"{file} is from a later repofill. Upgrade, or {command('stats', '--reset')}."
             )
         return Stats.model_validate_json(content)
     except FileNotFoundError:
         return Stats()
     except ValidationError as error:
-        raise UserError(f"{file} is damaged. `repofill stats --reset` starts afresh.") from error
+        raise UserError(
+            f"{file} is damaged. {command('stats', '--reset')} starts afresh."
+        ) from error
     except OSError as error:
         raise UserError(f"{file} can't be read: {error.strerror}.") from error
 

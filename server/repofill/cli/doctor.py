@@ -22,12 +22,13 @@ from repofill.cli.options import (
     setting_flags,
 )
 from repofill.cli.terminal import show, show_json
-from repofill.model.engine import INSTALL_ENGINE, Engine, EngineError
+from repofill.model.engine import Engine, EngineError
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.offload import is_intel_mac
 from repofill.model.process import WorkerProcess
 from repofill.model.self_test import Score, self_test
 from repofill.model.source import HubModel, is_remote, without_secrets
+from repofill.remedies import command, engine_remedy
 from repofill.settings import LoadedSettings, Settings, load_settings
 from repofill.suggest.prompt.prompter import full_budget, slow_reason
 from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk
@@ -121,9 +122,8 @@ def _check_local_model(settings: Settings) -> Iterator[Check]:
             worker.call("offloads").result()
             features = worker.call("cpu_features").result()
         except EngineError as error:
-            yield Check(
-                "llama.cpp", str(error).removesuffix(INSTALL_ENGINE).strip(), INSTALL_ENGINE
-            )
+            remedy = engine_remedy()
+            yield Check("llama.cpp", str(error).removesuffix(remedy).strip(), remedy)
             return
         yield Check("CPU features", " ".join(features) or "none", _unused_feature(features))
         found = None if settings.model == "none" else worker.call("find", settings.model).result()
@@ -135,8 +135,8 @@ def _check_local_model(settings: Settings) -> Iterator[Check]:
     if found is None:
         checks = [Check("model", "none: suggestions come from the repository alone")]
     elif isinstance(found, HubModel):
-        command = f"repofill model download {settings.model}".removesuffix(" auto")
-        advice = f"Run `{command}`, or let the editor download it on first use."
+        download = command("model", "download", *[settings.model] * (settings.model != "auto"))
+        advice = f"Run {download}, or let the editor download it on first use."
         checks = [Check("model", f"{found.repository} is not downloaded yet", advice)]
     else:
         checks = asyncio.run(_try_model(str(found), settings, offload=offloads))
@@ -166,7 +166,7 @@ def _unused_feature(features: list[str]) -> str | None:
         return None
     return (
         "This CPU has AVX2, and llama.cpp is much slower for being built without. "
-        "Run `repofill engine install --compile`."
+        + engine_remedy("--compile")
     )
 
 
@@ -209,13 +209,13 @@ async def _prove(engine: Engine) -> list[Check]:
         problem = (
             f"The format is wrong: this model writes code, but not from {engine.info.format.name} "
             "prompts. It may have infill tokens without the training, as chat models often do. "
-            "Choose a base model for code from `repofill model`."
+            f"Choose a base model for code from {command('model')}."
         )
     else:
         gpu = "Set `offload` to false, in case it is the GPU. " if engine.info.offloaded else ""
         problem = (
             f"The model is wrong: it can't complete the simplest code. {gpu}"
-            "Download it again, or choose another from `repofill model`."
+            f"Download it again, or choose another from {command('model')}."
         )
 
     def check(name: str, score: Score | None) -> Check:

@@ -6,7 +6,6 @@ from typing import NamedTuple, Protocol
 
 from repofill.model.formats import Format, Prompt
 
-INSTALL_ENGINE = "Run `repofill engine install`."
 KEPT_SLOTS = 5
 
 

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from repofill.errors import UserError
+from repofill.remedies import command
 
 PREFIX = "ollama:"
 _FOLDERS = ("~/.ollama/models", "/usr/share/ollama/.ollama/models")
@@ -36,7 +37,7 @@ def find_pulled(name: str) -> Path:
             "Found no models of Ollama's on this machine. "
             "Pull one, or set OLLAMA_MODELS to the folder that it keeps them in."
         )
-    raise UserError(f"Ollama has no model {wanted!r}. `repofill model` lists those that it has.")
+    raise UserError(f"Ollama has no model {wanted!r}. {command('model')} lists those that it has.")
 
 
 def is_blob(path: Path) -> bool:

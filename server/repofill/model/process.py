@@ -18,8 +18,9 @@ from typing import Any
 import psutil
 
 from repofill.model import watchdog
-from repofill.model.engine import INSTALL_ENGINE, EngineError, EngineUnavailable
+from repofill.model.engine import EngineError, EngineUnavailable
 from repofill.model.offload import HIDDEN_GPUS, is_intel_mac
+from repofill.remedies import command, engine_remedy
 
 OUT_OF_MEMORY_CODE = 12
 ILLEGAL_INSTRUCTION_CODE = 0xC000001D if sys.platform == "win32" else -signal.SIGILL
@@ -30,7 +31,6 @@ _ENVIRONMENT = {
     "GGML_NO_BACKTRACE": "1",
 }
 _SMALLER = "If this goes on, close other programs or choose a smaller `model`."
-_CHECK = "If this goes on, run `repofill doctor`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +89,7 @@ class WorkerProcess:
             )
         except OSError as error:
             raise EngineError(
-                f"The model's process could not start ({error.strerror}). {_CHECK}"
+                f"The model's process could not start ({error.strerror}). {_doctor_advice()}"
             ) from error
         self.ended: Future[EngineError] = Future()
         self._cause: EngineError | None = None
@@ -170,14 +170,14 @@ class WorkerProcess:
                 number, (method, _) = next(iter(self._waiting.items()))
             if self._watchdog.finds_hung(number, method):
                 what = "The model's download" if method == "fetch" else "The model"
-                self.kill(WorkerEnded(f"{what} stopped answering. {_CHECK}"))
+                self.kill(WorkerEnded(f"{what} stopped answering. {_doctor_advice()}"))
             time.sleep(watchdog.TICK_SECONDS)
 
 
 def _explain(code: int) -> EngineError:
     if code == ILLEGAL_INSTRUCTION_CODE:
         return EngineUnavailable(
-            f"This build of llama.cpp uses instructions that this CPU lacks. {INSTALL_ENGINE}"
+            f"This build of llama.cpp uses instructions that this CPU lacks. {engine_remedy()}"
         )
     if code == OUT_OF_MEMORY_CODE:
         return WorkerEnded(f"The model ran out of memory. {_SMALLER}")
@@ -185,7 +185,11 @@ def _explain(code: int) -> EngineError:
         return WorkerEnded(
             f"The model's process was killed, perhaps for lack of memory. {_SMALLER}"
         )
-    return WorkerEnded(f"The model's process stopped (exit code {code}). {_CHECK}")
+    return WorkerEnded(f"The model's process stopped (exit code {code}). {_doctor_advice()}")
+
+
+def _doctor_advice() -> str:
+    return f"If this goes on, run {command('doctor')}."
 
 
 def _settle(future: Future[Any], result: Any) -> None:

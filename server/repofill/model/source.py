@@ -83,7 +83,7 @@ def is_remote(setting: str) -> bool:
 
 
 def is_path(setting: str) -> bool:
-    is_name = setting in ("", "auto", "none") or setting.startswith(_PREFIXES)
+    is_name = setting in ("", "auto", "none") or expand_preset(setting).startswith(_PREFIXES)
     return not (is_name or is_remote(setting))
 
 
@@ -96,6 +96,7 @@ def without_secrets(setting: str) -> str:
 
 
 def locate(setting: str, *, offloaded: bool) -> HubModel | Path:
+    setting = expand_preset(setting)
     if setting == "auto":
         return OFFLOAD_DEFAULT if offloaded else CPU_DEFAULT
     if setting.startswith("hf:"):
@@ -109,7 +110,12 @@ def locate(setting: str, *, offloaded: bool) -> HubModel | Path:
     if not path.is_file():
         raise UserError(
             f"There is no model file at {without_secrets(setting) if '://' in setting else path}. "
-            "Set `model` to auto, none, a GGUF file, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG] "
-            "or a server's address."
+            "Set `model` to auto, none, a preset, a GGUF file, hf:OWNER/REPO[:QUANT], "
+            "ollama:NAME[:TAG] or a server's address."
         )
     return path
+
+
+def expand_preset(setting: str) -> str:
+    """A preset's name stands for its `hf:` setting."""
+    return next((preset.setting for preset in PRESETS if preset.name == setting.lower()), setting)

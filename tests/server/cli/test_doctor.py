@@ -80,7 +80,7 @@ def test_a_missing_model_is_not_downloaded(tmp_path, hub, monkeypatch):
     for name, value in hub.environment.items():
         monkeypatch.setenv(name, value)
     _, problems = examine(tmp_path)
-    assert "`repofill model download`" in problems["model"]
+    assert "repofill model download`" in problems["model"]
     assert hub.paths == []
 
 

@@ -70,7 +70,7 @@ def test_a_name_that_ollama_lacks(home, test_model):
     with pytest.raises(UserError, match="OLLAMA_MODELS"):
         locate("ollama:coder", offloaded=False)
     pull(home, f"{LIBRARY}/coder/7b", test_model)
-    with pytest.raises(UserError, match=r"no model 'coder:latest'\. `repofill model` lists"):
+    with pytest.raises(UserError, match=r"no model 'coder:latest'\. `.*repofill model` lists"):
         locate("ollama:coder", offloaded=False)
 
 
@@ -164,7 +164,7 @@ LM_STUDIO = {
 @pytest.mark.parametrize(
     ("pages", "path", "said"),
     [
-        (OLLAMA, "/v1", "set `model` to ollama:NAME[:TAG]. `repofill model` lists them"),
+        (OLLAMA, "/v1", "set `model` to ollama:NAME[:TAG]."),
         (OLLAMA, "/api/generate", "is Ollama's server"),
         (LM_STUDIO, "", "is LM Studio's server"),
         ({"/v1/models": models_page("library"), "*": NOT_FOUND}, "", "llama-server or vLLM"),

@@ -9,7 +9,7 @@ from tests.support.history import commit_missing_await
 from tests.support.processes import repofill
 from tests.support.servers import EXAMPLE, TYPED, answers, patched, start, wait_for_model
 
-COMMAND = "Run `repofill engine install`."
+COMMAND = "repofill engine install`."
 MISSING = """
     import importlib.metadata as metadata
     sys.modules["llama_cpp"] = None

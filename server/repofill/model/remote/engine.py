@@ -16,6 +16,7 @@ from repofill.model.remote.healing import choose, heal, still_owed
 from repofill.model.remote.llama_server import LlamaServer
 from repofill.model.remote.tokenizer import Tokenizer
 from repofill.model.remote.vllm import Vllm
+from repofill.remedies import command
 
 # Reading is timed on the short prompt, or on the long one where that is too quick to tell.
 _CALIBRATION_TOKENS = (64, 1_024)
@@ -128,7 +129,7 @@ def _identify(connection: Connection) -> tuple[Api, Tokenizer]:
     raise EngineError(
         f"{connection.address} is {program}'s server, which repofill can't use. It can load the "
         f"models that {program} keeps on this machine: set `model` to {value}. "
-        "`repofill model` lists them."
+        f"{command('model')} lists them."
     )
 
 

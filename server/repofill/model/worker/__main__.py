@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 from repofill.errors import UserError
 from repofill.logs import start_logging
 from repofill.model.engine import (
-    INSTALL_ENGINE,
     EngineError,
     EngineUnavailable,
     Generation,
@@ -33,6 +32,7 @@ from repofill.model.process import (
     WorkerCall,
 )
 from repofill.model.source import HubModel, locate
+from repofill.remedies import engine_remedy
 
 # Whatever imports llama.cpp is imported late, since finding and downloading work without it.
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Worker:
             is_missing = isinstance(error, ModuleNotFoundError) and error.name == "llama_cpp"
             reason = " ".join(str(error).split())[-_REASON_CHARS:].rstrip(".")
             what = "is not installed" if is_missing else f"won't load ({reason})"
-            raise EngineUnavailable(f"llama.cpp {what}. {INSTALL_ENGINE}") from error
+            raise EngineUnavailable(f"llama.cpp {what}. {engine_remedy()}") from error
 
     def offloads(self) -> bool:
         """Whether a model would run on a GPU. The first call starts the GPU's driver."""
