@@ -21,6 +21,7 @@ from repofill_index.worker import IndexWorker
 from repofill_index.workspace.discovery import MAX_FILES
 from repofill_index.workspace.disk import MAX_TOTAL_BYTES
 from repofill_index.workspace.policy import Policy, Refusal, Use, UserRules, withheld_because
+from repofill_index.workspace.projects import why_no_project
 from repofill_index.workspace.rules import SkipReason
 from repofill_index.workspace.text import NOT_UNICODE
 
@@ -50,12 +51,15 @@ class IndexStatus:
 class Repository:
     """Thread-safe. With no root, it holds only buffers, and never has a thread.
 
+    A folder that can't be a project, such as the home folder, gives no root.
+
     `set_buffer`, `drop_buffer`, `set_user_rules`, `status`, `generation` and `close` never wait for
     the index, parse or run git, so an event loop may call them.
     """
 
-    def __init__(self, root: Path | None, user: UserRules | None = None) -> None:
-        real_root = root.resolve() if root else None
+    def __init__(self, folder: Path | None, user: UserRules | None = None) -> None:
+        self.folder = folder.resolve() if folder else None
+        real_root = None if self.folder is None or why_no_project(self.folder) else self.folder
         self.policy = Policy(real_root, user)
         self._indexer = Indexer(self.policy)
         self._worker = IndexWorker(self._indexer)
@@ -176,9 +180,9 @@ class Repository:
     def allows(self, use: Use, path: str, language: str | None = None) -> bool:
         """For a path that a search gave, since the rules may have changed after it was indexed."""
         holder, own_path = self._holder_of(path)
-        if self.root and is_installed(own_path):
+        if is_installed(own_path):
             # Packages are ignored by git as a rule, and are published code all the same.
-            return not self.policy.reason_against(Use.SUGGEST, own_path)
+            return not self.policy.reason_against(Use.SUGGEST, own_path, language=language)
         if own_path in holder._buffers.dropped:
             return False
         uses = {Use.INDEX, use}
@@ -237,7 +241,7 @@ class Repository:
             )
         problems = {r.detail for r in self._refusals().values() if r.reason is SkipReason.WITHHELD}
         doubts = tuple(map(withheld_because, sorted(problems)))
-        notes = [_why_nothing_was_found(self.root, skipped)] if ready and not files else []
+        notes = [_why_nothing_was_found(self.folder, skipped)] if ready and not files else []
         if paths := self.not_unicode():
             shown = ", ".join(paths[:_EXAMPLES]) + ", …" * (len(paths) > _EXAMPLES)
             notes.append(f"only ASCII words are used from files that are {NOT_UNICODE}: {shown}")
@@ -256,6 +260,8 @@ class Repository:
 def _why_nothing_was_found(root: Path | None, skipped: Mapping[SkipReason, int]) -> str:
     if root is None:
         return "no folder is open, so only open files are indexed"
+    if reason := why_no_project(root):
+        return f"{reason}, and so no project: open a project's own folder to have it indexed"
     if not root.is_dir():
         return f"{root} is not a folder"
     if not skipped:

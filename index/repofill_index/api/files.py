@@ -13,7 +13,15 @@ from repofill_index.workspace.config import (
 )
 from repofill_index.workspace.discovery import MAX_ENTRIES, walk
 from repofill_index.workspace.folders import real_path
-from repofill_index.workspace.policy import Policy, Refusal, Use, UserRules, withheld_because
+from repofill_index.workspace.policy import (
+    Policy,
+    Refusal,
+    TextKind,
+    Use,
+    UserRules,
+    withheld_because,
+)
+from repofill_index.workspace.projects import enclosing_repository, why_no_project
 from repofill_index.workspace.redaction.mentions import RECORD_CHARS
 from repofill_index.workspace.redaction.shapes import MIN_RANDOM_CHARS
 from repofill_index.workspace.rules import SkipReason

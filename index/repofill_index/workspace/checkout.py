@@ -1,6 +1,7 @@
 """What git knows about a work tree that bears on ignoring: its config, and what it tracks."""
 
 import os
+import re
 import threading
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -8,11 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from repofill_index.workspace.folders import real_path
 from repofill_index.workspace.git import GitError, ask_git, find_git
 from repofill_index.workspace.text import UnreadableFile, read_bytes
 
 _Stamp = tuple[int, ...] | None
 _FALSE = (b"false", b"no", b"off", b"0", b"")
+_WORK_TREE_SETTING = re.compile(rb'^[ \t]*worktree[ \t]*=[ \t]*"?([^"\r\n\0]+)', re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +84,7 @@ class Checkout:
         )
 
     def _git_folder(self) -> Path:
-        """In a linked worktree or a submodule, `.git` is a file that names it."""
-        return _folder_named_in(self._top / ".git") or self._top / ".git"
+        return _git_folder_of(self._top)
 
     def _ask(self, *arguments: str) -> list[bytes]:
         command = [f"--git-dir={self._git_folder()}", *arguments]
@@ -95,6 +97,28 @@ def is_tracked(tracked: list[bytes], path: bytes) -> bool:
     return path in tracked[at : at + 1] or any(
         other.startswith(path + b"/") for other in tracked[below : below + 1]
     )
+
+
+def work_tree_of(git_folder: Path, known: Iterable[Path] = ()) -> Path | None:
+    """The checkout that keeps its state in a folder, if there is one. Links are resolved.
+
+    A linked worktree's folder and a submodule's name theirs. Any other must be among the `known`.
+    """
+    if _stamp(git_folder / "HEAD") is None:
+        return None
+    candidates = [git_folder.parent, *known]
+    if link := _folder_named_in(git_folder / "gitdir"):
+        candidates.append(link.parent)
+    with suppress(UnreadableFile):
+        named = _WORK_TREE_SETTING.findall(read_bytes(git_folder / "config"))
+        candidates += [git_folder / os.fsdecode(name) for name in named]
+    tops = map(real_path, candidates)
+    return next((top for top in tops if real_path(_git_folder_of(top)) == git_folder), None)
+
+
+def _git_folder_of(top: Path) -> Path:
+    """In a linked worktree or a submodule, `.git` is a file that names it."""
+    return _folder_named_in(top / ".git") or top / ".git"
 
 
 def _folder_named_in(file: Path) -> Path | None:

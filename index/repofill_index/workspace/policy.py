@@ -8,7 +8,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from repofill_index.workspace import rules
-from repofill_index.workspace.checkout import Checkout
+from repofill_index.workspace.checkout import Checkout, work_tree_of
 from repofill_index.workspace.config import (
     REPOSITORY_FILE,
     ConfigFile,
@@ -24,9 +24,12 @@ from repofill_index.workspace.folders import (
     folder_prefix,
     is_link,
     names_of,
+    real_path,
 )
+from repofill_index.workspace.git import enclosing_checkout
 from repofill_index.workspace.ignore import Ignores
 from repofill_index.workspace.patterns import PatternList, last_match
+from repofill_index.workspace.projects import why_no_project
 from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
 from repofill_index.workspace.secret_files import holds_private_key, is_secret
 from repofill_index.workspace.secret_links import SecretLinks
@@ -37,6 +40,15 @@ class Use(Enum):
     SUGGEST = auto()
     """On this machine. Asking about this never runs git."""
     SEND = auto()
+    """Only a project's own files and untitled buffers ever are."""
+
+
+class TextKind(Enum):
+    FILE = auto()
+    UNTITLED = auto()
+    """The user has yet to save it."""
+    VIRTUAL = auto()
+    """The editor made or fetched it, such as a past version or a file on another machine."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +70,7 @@ class UserRules:
     disabled_by: Callable[[Sequence[ConfigFile], str], str] | None = None
     """Given the settings files above a file and its language, where it is switched off, if so."""
     folders: tuple[Path, ...] = ()
-    """All that are open. `exclude` starts from each."""
+    """All that are open, whether or not they can be projects. `exclude` starts from each."""
     references: tuple[Path, ...] = ()
 
 
@@ -83,6 +95,7 @@ class Policy:
         self._limits = Inherited(_FolderLimits(), self._enter_limits)
         self._skipped_folders = Inherited[Refusal | None](None, self._enter_skipped)
         self._secret_links = SecretLinks()
+        self._projects = self._find_projects()
 
     def reason_against(
         self,
@@ -92,6 +105,7 @@ class Policy:
         text: str | None = None,
         language: str | None = None,
         is_folder: bool = False,
+        kind: TextKind = TextKind.FILE,
     ) -> Refusal | None:
         """`path` is absolute or relative to the root, and need not exist.
 
@@ -100,7 +114,7 @@ class Policy:
         file = self._absolute(path)
         if use is Use.INDEX:
             if self.root and not self._is_below_root(file):
-                return Refusal(SkipReason.UNREADABLE, "it is outside the folder")
+                return Refusal(SkipReason.OUTSIDE, "it is outside the folder")
             if is_folder:
                 return self._against_folder(file + "/")
             return self._against_any_use(file) or self._against_indexing(file, text)
@@ -108,7 +122,9 @@ class Policy:
         self._look_for_secret_links(folder_of(names[-1]))
         refusal = next(filter(None, map(self._against_any_use, names)), None)
         refusal = refusal or self._against_suggesting(names, text, language)
-        return refusal or (self._against_sending(names, text) if use is Use.SEND else None)
+        if refusal or use is Use.SUGGEST:
+            return refusal
+        return self._against_origin(Path(names[-1]), kind) or self._against_sending(names, text)
 
     def configs_for(self, path: str) -> tuple[ConfigFile, ...]:
         """The settings files that hold for a file, the outermost first."""
@@ -116,6 +132,7 @@ class Policy:
 
     def set_user_rules(self, user: UserRules) -> None:
         self.user = user
+        self._projects = self._find_projects()
         self.refresh()
 
     def refresh(self) -> None:
@@ -179,6 +196,34 @@ class Policy:
             return Refusal(SkipReason.SECRET, "it holds a private key")
         return None
 
+    def _against_origin(self, file: Path, kind: TextKind) -> Refusal | None:
+        """The list of what may be sent at all. `file` has its links resolved."""
+        if kind is TextKind.UNTITLED:
+            return None
+        if kind is TextKind.VIRTUAL:
+            return Refusal(SkipReason.OUTSIDE, "it is neither a file on this disk nor untitled")
+        top = self._work_tree_of(file) if rules.is_written_for_git(file.name) else None
+        if top and any(top.is_relative_to(p) or p.is_relative_to(top) for p in self._projects):
+            return None
+        if inside := [file.relative_to(p) for p in self._projects if p in file.parents]:
+            if any(rules.is_in_version_control_folder(path.as_posix()) for path in inside):
+                detail = "it belongs to version control, and is none of the project's own files"
+                return Refusal(SkipReason.VERSION_CONTROL, detail)
+            return None
+        if around := next((each for each in file.parents if each in self.user.folders), None):
+            return Refusal(SkipReason.OUTSIDE, f"{why_no_project(around)}, and so no project")
+        return Refusal(SkipReason.OUTSIDE, "it is outside the folders that are open as projects")
+
+    def _work_tree_of(self, file: Path) -> Path | None:
+        """For a file in git's own folder, which may lie far from the checkout."""
+        known = list(filter(None, map(enclosing_checkout, self._projects)))
+        top = next(filter(None, (work_tree_of(each, known) for each in file.parents[:2])), None)
+        return None if top is None or why_no_project(top) else top
+
+    def _find_projects(self) -> tuple[Path, ...]:
+        folders = dict.fromkeys(filter(None, (self.root, *self.user.folders)))
+        return tuple(folder for folder in map(real_path, folders) if not why_no_project(folder))
+
     def _against_sending(self, names: Sequence[str], text: str | None) -> Refusal | None:
         """What is kept out of version control isn't for a shared server either."""
         ignores = self._git_ignores
@@ -222,7 +267,8 @@ class Policy:
     def _look_for_secret_links(self, folder: str) -> None:
         """Near a file. A walk finds those elsewhere, but an editor may ask before it has."""
         self._secret_links.look_in(folder)
-        while self._is_below_root(folder[:-1]):
+        tops = tuple(map(folder_prefix, self._projects))
+        while folder[:-1].startswith(tops):
             folder = folder_of(folder[:-1])
             self._secret_links.look_in(folder)
 

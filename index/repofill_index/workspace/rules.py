@@ -28,6 +28,7 @@ class SkipReason(StrEnum):
     GENERATED = "generated"
     MINIFIED = "minified"
     TOO_LARGE = "too large"
+    OUTSIDE = "outside"
     LINK = "link"
     NOT_A_FILE = "not a file"
     UNREADABLE = "unreadable"
@@ -58,6 +59,15 @@ def reason_from_folder_name(name: str, siblings: Container[str]) -> SkipReason |
     return None
 
 
+def is_in_version_control_folder(relative_path: str) -> bool:
+    return not _VERSION_CONTROL.isdisjoint(relative_path.split("/"))
+
+
+def is_written_for_git(name: str) -> bool:
+    """Whether git opens a file of this name for the user to write in, such as a commit message."""
+    return bool(_WRITTEN_FOR_GIT.fullmatch(name))
+
+
 def reason_from_folder_entries(names: Container[str]) -> SkipReason | None:
     """Tells `env` or `build` made by a tool from a source folder of the same name."""
     if "pyvenv.cfg" in names or "conda-meta" in names:
@@ -85,6 +95,7 @@ def reason_from_text(text: str, name: str = "") -> SkipReason | None:
 
 
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj", ".bzr"})
+_WRITTEN_FOR_GIT = re.compile(r"[A-Z_]+MSG|EDIT_DESCRIPTION|git-rebase-todo")
 _DEPENDENCY_FOLDERS = frozenset({
     "node_modules", "bower_components", "jspm_packages", ".yarn", ".pnpm-store", "site-packages",
     "dist-packages", "__pypackages__", ".eggs", ".tox", ".nox", ".terraform", "Pods",

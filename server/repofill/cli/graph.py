@@ -31,6 +31,8 @@ def graph(name: str | None, as_dot: bool, root: Path | None, as_json: bool, **fl
     if as_dot and as_json:
         raise click.UsageError("Give --dot or --json, not both.")
     repository = scanned_repository(root, flags)
+    if repository.root is None:
+        raise UserError(f"{repository.status().detail}.")
     asked = repository.graph.symbols(name) if name else []
     if name and not asked:
         raise UserError(f"Nothing in {repository.root} is called {name}.")

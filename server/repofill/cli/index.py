@@ -33,7 +33,7 @@ def index(folder: Path | None, root: Path | None, as_json: bool, **flags: Any) -
         listed = {"skipped_paths": skipped, "not_unicode_paths": repository.not_unicode()}
         show_json(counts | listed | {"detail": status.detail})
         return
-    show(f"Indexed {status.files:,} files of {repository.root} in {seconds} s.")
+    show(f"Indexed {status.files:,} files of {repository.folder} in {seconds} s.")
     for reason, count in sorted(status.skipped.items()):
         paths = [path for path in skipped if skipped[path] is reason][:_EXAMPLES_FOR_EACH_REASON]
         show(f"Skipped {count:,} as {reason}: {', '.join(paths)}{', …' * (count > len(paths))}")

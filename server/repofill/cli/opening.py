@@ -16,7 +16,7 @@ from repofill.errors import UserError
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.settings import LoadedSettings, Settings
 from repofill.suggest.completer import Completer
-from repofill.workspace.document import Document
+from repofill.workspace.document import Document, withheld_sentence
 from repofill.workspace.workspace import Workspace
 from repofill_index.api.files import NOT_UNICODE, Refusal, UnreadableFile, read_source
 from repofill_index.api.languages import editor_id_of
@@ -38,7 +38,7 @@ async def completer_for(file: OpenedFile) -> AsyncIterator[Completer]:
     scan = partial(scan_with_references, file.workspace, repository)
     with closing(repository):
         async with running_model(settings, scan) as host:
-            completer = Completer(lambda: host.engine, _note_withheld, patient=True)
+            completer = Completer(lambda: host.engine, note_withheld, patient=True)
             yield completer
             completer.stop()
 
@@ -81,8 +81,8 @@ def _folders_around(file: Path, root: Path | None) -> list[Path]:
     return [folder for folder in folders if folder.resolve() in above]
 
 
-def _note_withheld(path: str, refusal: Refusal) -> None:
-    note(f"{path} is not sent to the model's server, because {refusal.detail}.")
+def note_withheld(path: str, refusal: Refusal) -> None:
+    note(withheld_sentence(path, refusal))
 
 
 @asynccontextmanager

@@ -10,10 +10,9 @@ import click
 
 from repofill.errors import UserError
 from repofill.settings import LISTS, Settings, from_text
-from repofill_index.api.files import REPOSITORY_FILE
+from repofill_index.api.files import enclosing_repository
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-_REPOSITORY_MARKS = (".git", ".hg", ".jj", REPOSITORY_FILE)
 GIVEN_BY = "The command line"
 
 
@@ -91,8 +90,4 @@ def root_or_enclosing(root: Path | None) -> Path:
 
 def enclosing_root(start: Path) -> Path:
     """The repository that a folder is in, or else the current folder."""
-    start = start.resolve()
-    for folder in (start, *start.parents):
-        if any((folder / mark).exists() for mark in _REPOSITORY_MARKS):
-            return folder
-    return Path.cwd()
+    return enclosing_repository(start.resolve()) or Path.cwd()

@@ -1,16 +1,17 @@
-"""`repofill/fileStatus`: why nothing is suggested in a file, and where that was set."""
+"""`repofill/fileStatus`: why a file gets no suggestions, or none from a remote model."""
 
 from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
 from repofill.settings import Restriction
+from repofill.workspace.document import withheld_sentence
 from repofill.workspace.workspace import Workspace
 
 FILE_STATUS = "repofill/fileStatus"
 
 
-def file_status(workspace: Workspace, params: Any) -> dict[str, Any]:
+async def file_status(workspace: Workspace, params: Any) -> dict[str, Any]:
     match params:
         case {"textDocument": {"uri": str(uri)}}:
             pass
@@ -21,7 +22,9 @@ def file_status(workspace: Workspace, params: Any) -> dict[str, Any]:
     document = workspace.document(uri)
     if refusal := document.disabled_reason():
         return _disabled(refusal.detail, workspace.restriction_behind(refusal, document))
-    return {"enabled": True, "reason": None, "source": None}
+    refusal = await document.withheld_reason()
+    withheld = withheld_sentence("This file", refusal) if refusal else None
+    return {"enabled": True, "reason": None, "source": None, "withheld": withheld}
 
 
 def _disabled(detail: str, restriction: Restriction | None) -> dict[str, Any]:
@@ -33,4 +36,4 @@ def _disabled(detail: str, restriction: Restriction | None) -> dict[str, Any]:
         # The other reasons name their origin already.
         detail += f" ({origin.name})" if setting == "exclude" else ""
     reason = f"Nothing is suggested in this file, because {detail.rstrip('.')}."
-    return {"enabled": False, "reason": reason, "source": source}
+    return {"enabled": False, "reason": reason, "source": source, "withheld": None}

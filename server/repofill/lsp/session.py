@@ -11,7 +11,7 @@ from repofill.context.cursor import Cursor
 from repofill.lsp.acceptance import AcceptanceTracker
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.reporting import STATUS, Reporter, history_json, status_json
-from repofill.lsp.uris import file_of, name_for
+from repofill.lsp.uris import file_of, locate
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
 from repofill.model.source import is_remote
@@ -20,7 +20,7 @@ from repofill.suggest.completer import Completer
 from repofill.suggest.confidence.calibration import load_calibration, save_calibration
 from repofill.suggest.prompt.prompter import slow_reason
 from repofill.suggest.suggestion import Suggestion
-from repofill.workspace.document import Document
+from repofill.workspace.document import Document, withheld_sentence
 from repofill.workspace.workspace import Workspace
 from repofill_index.api.files import Refusal, SkipReason
 from repofill_index.api.history import History
@@ -133,8 +133,8 @@ class Session:
 
     def open(self, item: types.TextDocumentItem) -> None:
         buffer = self.buffers[item.uri] = Buffer(item.text, self.position_encoding, item.version)
-        file = file_of(item.uri) or name_for(item.uri, item.language_id)
-        self.workspace.open(item.uri, file, item.language_id, buffer.text)
+        file, kind = locate(item.uri, item.language_id)
+        self.workspace.open(item.uri, file, item.language_id, buffer.text, kind)
         self._newest = item.uri
 
     def warm_newest(self) -> None:
@@ -199,10 +199,13 @@ class Session:
         self._saving = self._saving or loop.call_later(_SAVE_SECONDS, save)
 
     def _tell_withheld(self, path: str, refusal: Refusal) -> None:
-        message = f"{path} is not sent to the model's server, because {refusal.detail}."
+        message = withheld_sentence(path, refusal)
         self.reporter.tell_once(message, refusal.detail, types.MessageType.Info)
 
     def _start_indexing(self, repository: Repository) -> None:
+        if repository.root is None:
+            self._send_status()
+            return
         loop = asyncio.get_running_loop()
         title = self._indexing[repository] = f"Indexing {repository.name}"
 

@@ -1,18 +1,23 @@
 """The paths that an editor's URIs stand for."""
 
 import re
+from base64 import b64decode
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from pygls.uris import to_fs_path
 
-from repofill_index.api.files import is_secret
+from repofill_index.api.files import TextKind, is_secret
 from repofill_index.api.languages import suffix_of
 
 # No file's name holds these, and the system's calls and tokenizers fail on them.
 _IMPOSSIBLE = re.compile("[\0\ud800-\udfff]")
 _CELL = "vscode-notebook-cell:"
+# VS Code ends a cell's URI with its number, an `s`, and its notebook's scheme in base 64.
+_CELL_FRAGMENT = re.compile(r"[W-Za-f][0-6]+s((?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2,4})=*")
 _SCHEME_AND_HOST = re.compile(r"^[^:/]*:(?://[^/]*)?/*")
+# Neovim's URI for a buffer that has no name.
+_UNNAMED = "file://"
 
 
 def file_of(uri: str) -> Path | None:
@@ -23,12 +28,31 @@ def file_of(uri: str) -> Path | None:
     return Path(_IMPOSSIBLE.sub("\ufffd", path)) if path else None
 
 
-def name_for(uri: str, language: str) -> Path:
-    """A path for what is no file on this disk. It ends as the language's files do."""
+def locate(uri: str, language: str) -> tuple[Path, TextKind]:
+    """The path is relative for a text that is not on this disk."""
     location, _, cell = uri.partition("#")
+    scheme, file = uri.partition(":")[0].lower(), file_of(uri)
     if location.startswith(_CELL) and (notebook := file_of("file:" + location.removeprefix(_CELL))):
         # Below its notebook, so that it has the same folder and the same excludes.
-        return notebook / f"cell-{quote(cell, safe='', errors='replace')}{suffix_of(language)}"
+        file = notebook / f"cell-{quote(cell, safe='', errors='replace')}{suffix_of(language)}"
+        scheme = _notebook_scheme(cell)
+    if scheme == "untitled" or uri == _UNNAMED:
+        kind = TextKind.UNTITLED
+    # In a remote window, the server runs on the machine that has the files.
+    elif scheme in ("file", "vscode-remote") and file and file.is_absolute():
+        kind = TextKind.FILE
+    else:
+        kind = TextKind.VIRTUAL
+    return file or _name_for(uri, language), kind
+
+
+def _notebook_scheme(cell: str) -> str:
+    found = _CELL_FRAGMENT.fullmatch(unquote(cell))
+    return b64decode(found[1] + "==").decode("latin-1") if found else "file"
+
+
+def _name_for(uri: str, language: str) -> Path:
+    """It ends as the language's files do."""
     path = unquote(re.split("[?#]", _SCHEME_AND_HOST.sub("", uri))[0])
     path = _IMPOSSIBLE.sub("\ufffd", path).strip("/") or "untitled"
     has_ending = "." in Path(path).name or is_secret(path)

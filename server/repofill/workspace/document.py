@@ -7,11 +7,12 @@ from pathlib import Path
 
 from repofill.context.cursor import Cursor
 from repofill.context.gathering import Visit
+from repofill.model.source import is_remote
 from repofill.settings import Settings
 from repofill.workspace.recent_edits import RecentEdits
 from repofill.workspace.redaction import Redactor
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.api.files import Refusal, SkipReason, Use
+from repofill_index.api.files import Refusal, SkipReason, TextKind, Use
 from repofill_index.api.history import History
 from repofill_index.api.languages import SyntaxSnapshot
 from repofill_index.api.repository import Repository
@@ -46,6 +47,7 @@ class Document:
     settings: Settings
     file: Path | None = None
     """As the user opened it, which may say more than the path within the project."""
+    kind: TextKind = TextKind.FILE
     cells_above: str = ""
     """In a notebook, the code of the earlier cells."""
     _redactor: Redactor = field(default_factory=Redactor)
@@ -73,6 +75,19 @@ class Document:
             return Refusal(SkipReason.MINIFIED, detail)
         return refusal
 
+    async def withheld_reason(self) -> Refusal | None:
+        """Why the model isn't given this file, if the model is a remote one."""
+        if not is_remote(self.settings.model):
+            return None
+        return await asyncio.to_thread(
+            self.project.repository.policy.reason_against,
+            Use.SEND,
+            self.location,
+            text=self.cells_above + self.text,
+            language=self.language,
+            kind=self.kind,
+        )
+
     async def snapshot(self, cursor: Cursor) -> Snapshot:
         """Once the index has the other buffers' latest text."""
         repository, visits = self.project.repository, tuple(self.project.visits)
@@ -85,9 +100,22 @@ class Document:
             redacted = self._redactor.redacted(cursor)
             syntax = SyntaxSnapshot(cursor.path, redacted.text, previous)
             return Snapshot(
-                repository, location, language, settings, visits, redacted, syntax, edits, removal
+                repository,
+                location,
+                self.kind,
+                language,
+                settings,
+                visits,
+                redacted,
+                syntax,
+                edits,
+                removal,
             )
 
         snapshot = await asyncio.to_thread(take)
         self._syntax = snapshot.syntax
         return snapshot
+
+
+def withheld_sentence(name: str, refusal: Refusal) -> str:
+    return f"{name} is not sent to the model's server, because {refusal.detail.rstrip('.')}."

@@ -7,7 +7,7 @@ from repofill.context.gathering import Visit
 from repofill.model.engine import Engine
 from repofill.settings import Settings
 from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.files import Refusal, Use
+from repofill_index.api.files import Refusal, TextKind, Use
 from repofill_index.api.languages import SyntaxSnapshot, editor_id_of
 from repofill_index.api.repository import Repository
 
@@ -18,6 +18,7 @@ class Snapshot:
 
     repository: Repository
     location: str
+    kind: TextKind
     language: str
     settings: Settings
     visits: tuple[Visit, ...]
@@ -36,7 +37,11 @@ class Snapshot:
     def reason_against(self, engine: Engine) -> Refusal | None:
         """Why the engine may not read this. For a remote one, it may run git."""
         return self.repository.policy.reason_against(
-            _use_by(engine), self.location, text=self.cursor.text, language=self.language
+            _use_by(engine),
+            self.location,
+            text=self.cursor.text,
+            language=self.language,
+            kind=self.kind,
         )
 
     def may_quote(self, engine: Engine | None, path: str) -> bool:

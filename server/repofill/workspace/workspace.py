@@ -14,9 +14,11 @@ from repofill_index.api.files import (
     Policy,
     Refusal,
     SkipReason,
+    TextKind,
     UnreadableFile,
     Use,
     UserRules,
+    enclosing_repository,
     read_source,
     real_path,
 )
@@ -30,7 +32,11 @@ _MAX_CELLS_CHARS = 100_000
 
 
 class Workspace:
-    """Each folder has an index. A file outside them all has only its own text for context."""
+    """Each folder has an index. A file outside them all has only its own text for context.
+
+    A folder that can't be a project, such as the home folder, has an empty index. A repository
+    inside it becomes a project when one of its files is opened.
+    """
 
     def __init__(
         self,
@@ -44,6 +50,8 @@ class Workspace:
         self.projects: dict[Path, Project] = {}
         self.documents: dict[Hashable, Document] = {}
         self.references: dict[Path, Repository] = {}
+        self._found_in: dict[Path, Path] = {}
+        """The projects that nobody added, each with the folder that it was found in."""
         self._on_problem = on_problem
         self._start_indexing = start_indexing
 
@@ -71,24 +79,34 @@ class Workspace:
 
     def add_folder(self, folder: Path) -> Project:
         root = real_path(folder)
+        self._found_in.pop(root, None)
         if root not in self.projects:
             project = self.projects[root] = Project(Repository(root), self.settings.embedding_model)
             # Open files first, so that indexing starts with them.
             self._apply_settings()
             self._start_indexing(project.repository)
+            for document in list(self.documents.values()):
+                assert document.file is not None
+                self._add_repository_of(document.file)
         return self.projects[root]
 
     def remove_folder(self, folder: Path) -> None:
-        if project := self.projects.pop(real_path(folder), None):
-            project.close()
+        root = real_path(folder)
+        if root in self.projects:
+            for each in (root, *(found for found, at in self._found_in.items() if at == root)):
+                self.projects.pop(each).close()
+                self._found_in.pop(each, None)
             self._apply_settings()
 
-    def open(self, key: Hashable, file: Path, language: str, text: str) -> Document:
+    def open(
+        self, key: Hashable, file: Path, language: str, text: str, kind: TextKind = TextKind.FILE
+    ) -> Document:
         """`file` is relative for a text that is not on this disk, such as a past version."""
         self.close(key)
+        self._add_repository_of(file)
         project, path = self._project_of(file)
         document = self.documents[key] = Document(
-            project, path, language, text, self.settings, file
+            project, path, language, text, self.settings, file, kind
         )
         project.visit(Visit(path, 1))
         self._load_settings(document)
@@ -228,7 +246,7 @@ class Workspace:
                 self._load_settings(document)
                 self._offer_to_index(document)
             else:
-                self.open(key, document.file, document.language, document.text)
+                self.open(key, document.file, document.language, document.text, document.kind)
 
     def _user_rules(self) -> UserRules:
         return self._sources.user_rules(tuple(self.projects))
@@ -240,9 +258,23 @@ class Workspace:
         return Project(repository, self.settings.embedding_model), file.name
 
     def _root_of(self, file: Path) -> Path | None:
+        folder = self._folder_of(file)
+        return self.projects[folder].repository.root if folder else None
+
+    def _folder_of(self, file: Path) -> Path | None:
         """Of nested folders, the innermost."""
         parents = real_path(file).parents if file.is_absolute() else ()
-        return next((root for root in parents if root in self.projects), None)
+        return next((folder for folder in parents if folder in self.projects), None)
+
+    def _add_repository_of(self, file: Path) -> None:
+        """Only inside an open folder that is no project itself."""
+        folder = self._folder_of(file)
+        if folder is None or self.projects[folder].repository.root:
+            return
+        root = enclosing_repository(real_path(file).parent)
+        if root and folder in root.parents:
+            self.add_folder(root)
+            self._found_in[root] = folder
 
     def _reported(self, loaded: LoadedSettings) -> LoadedSettings:
         for problem in loaded.problems:

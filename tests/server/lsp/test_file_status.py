@@ -6,7 +6,7 @@ from repofill.settings import user_file
 from tests.support.servers import TYPED, answers, start, wait_for_model
 from tests.support.vllm import MockVllm
 
-ENABLED = {"enabled": True, "reason": None, "source": None}
+ENABLED = {"enabled": True, "reason": None, "source": None, "withheld": None}
 
 
 def status_of(editor, uri):

@@ -113,8 +113,9 @@ def test_snippets_in_use_are_dropped_when_their_file_is_excluded(shop, remote):
 def test_a_file_from_outside_goes_by_its_own_repository(shop, tmp_path, remote, rule):
     write(tmp_path, {"other/.repofill.toml": rule, "other/private/a.py": BAIT})
     with start(shop, remote.url) as editor:
-        visit(editor, tmp_path / "other/private/a.py", BAIT + TYPED)
-        assert (CANARY in received(remote)) == (not rule)
+        shown = answers(editor, tmp_path / "other/private/a.py", BAIT + BAIT[:-6])
+        assert shown == ([] if rule else [BAIT[-6:-1]])
+        assert CANARY not in received(remote)
 
 
 @pytest.mark.parametrize(
