@@ -8,7 +8,9 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import venv
+from contextlib import ExitStack
 from pathlib import Path
 
 # macOS's own Python is older, and must get as far as saying so.
@@ -20,9 +22,11 @@ sys.path.insert(0, str(CLONE / "server"))
 
 from repofill.errors import UserError  # noqa: E402
 from repofill.installer.__main__ import WITHOUT_ENGINE  # noqa: E402
+from repofill.installer.builds import next_build, point_at, program_in  # noqa: E402
+from repofill.installer.lock import install_lock  # noqa: E402
 from repofill.installer.pip import ensure_pip, pip_install, say  # noqa: E402
 
-WINDOWS = sys.platform == "win32"
+INSTALLED = (0, WITHOUT_ENGINE)
 
 
 def main() -> int:
@@ -32,33 +36,56 @@ def main() -> int:
     parser.add_argument("--extra", action="append", default=[], help="such as dev")
     options = parser.parse_args()
 
-    environment = (options.venv or Path.home() / ".local/share/repofill-venv").absolute()
-    say(f"Installing into {environment}.")
-    python = program_in(environment, "python")
-    if not python.exists():
-        venv.create(environment, clear=not options.venv, symlinks=not WINDOWS)
-    ensure_pip(str(python))
-    pip_install("--no-deps", *["--editable"] * options.editable, str(CLONE), python=str(python))
-    status = subprocess.call([python, "-P", "-m", "repofill.installer", *options.extra])
-    if status in (0, WITHOUT_ENGINE) and not options.venv:
-        expose(program_in(environment, "repofill"))
+    folder = (options.venv or Path.home() / ".local/share/repofill-venv").absolute()
+    say(f"Installing into {folder}.")
+    folder.mkdir(parents=True, exist_ok=True)
+    source = [*["--editable"] * options.editable, str(CLONE)]
+    with install_lock(folder):
+        install = install_in_place if options.venv else install_beside
+        return install(folder, source, options.extra)
+
+
+def install_beside(root: Path, source: list[str], extras: list[str]) -> int:
+    """The earlier installation is untouched until the new one has run."""
+    build, pointer = next_build(root), program_in(root, "repofill")
+    program = program_in(build, "repofill")
+    with ExitStack() as unless_switched:
+        unless_switched.callback(shutil.rmtree, build, ignore_errors=True)
+        status = install_in_place(build, source, [f"--replaces={pointer}", *extras])
+        if status not in INSTALLED:
+            return status
+        if subprocess.call([program, "--version"], stdout=subprocess.DEVNULL):
+            raise UserError("The new repofill does not start, so it was not installed.")
+        point_at(program, pointer)
+        unless_switched.pop_all()
+    expose(pointer)
+    subprocess.call([program_in(build, "python"), "-P", "-m", "repofill.installer.cleanup"])
     return status
 
 
-def program_in(environment: Path, name: str) -> Path:
-    return environment / (f"Scripts/{name}.exe" if WINDOWS else f"bin/{name}")
+def install_in_place(environment: Path, source: list[str], arguments: list[str]) -> int:
+    python = str(program_in(environment, "python"))
+    if not Path(python).exists():
+        venv.create(environment, symlinks=sys.platform != "win32")
+    ensure_pip(python)
+    finish = [python, "-P", "-m", "repofill.installer", *arguments]
+    if not program_in(environment, "repofill").exists():
+        pip_install("--no-deps", *source, python=python)
+        return subprocess.call(finish)
+    # A repofill that works is replaced last, once all that the new one needs is there.
+    with tempfile.TemporaryDirectory() as staged:
+        pip_install("--no-deps", f"--target={staged}", str(CLONE), python=python)
+        search_path = os.pathsep.join(filter(None, [staged, os.environ.get("PYTHONPATH")]))
+        status = subprocess.call(finish, env=os.environ | {"PYTHONPATH": search_path})
+    if status in INSTALLED:
+        pip_install("--no-deps", *source, python=python)
+    return status
 
 
 def expose(program: Path) -> None:
     """Puts the command where pipx and uv put theirs, and where the editors look."""
     command = Path.home() / ".local/bin" / program.name
-    command.parent.mkdir(parents=True, exist_ok=True)
-    command.unlink(missing_ok=True)
-    if WINDOWS:
-        # A link needs a privilege there, and the program holds the full path of its Python.
-        shutil.copy(program, command)
-    else:
-        command.symlink_to(program)
+    point_at(program, command)
     say(f"Installed {command}.")
     if command.parent not in map(Path, os.get_exec_path()):
         say(f"Add {command.parent} to PATH to run it by name.")

@@ -1,1 +1,1 @@
-"""Installing llama.cpp and the other dependencies, so it imports the standard library alone."""
+"""Installs the dependencies, so all but `cleanup` imports the standard library alone."""

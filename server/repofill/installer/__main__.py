@@ -1,28 +1,45 @@
 """`python -m repofill.installer [EXTRA...]` finishes a `pip install --no-deps` of repofill."""
 
+import argparse
 import importlib.metadata
 import re
 import sys
 from collections.abc import Collection
+from pathlib import Path
 
 from repofill.errors import UserError
+from repofill.installer.builds import python_of
 from repofill.installer.engine import PACKAGE, install_engine, is_ready
 from repofill.installer.pip import ensure_pip, pip_install, say
+from repofill.installer.staging import copy_engine, working_engine
 
 WITHOUT_ENGINE = 3
 """The exit status when all but llama.cpp was installed."""
 
 
-def main(extras: Collection[str]) -> int:
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m repofill.installer")
+    parser.add_argument("extras", nargs="*", help="such as dev")
+    parser.add_argument(
+        "--replaces", type=Path, help="the repofill program whose llama.cpp is kept, if it works"
+    )
+    options = parser.parse_args()
     ensure_pip()
+    earlier_python = options.replaces and python_of(options.replaces)
+    earlier_engine = earlier_python and working_engine(earlier_python)
     problem = None
     try:
+        # It may have been compiled for a GPU, or with a compiler that is gone.
+        if earlier_engine and copy_engine(earlier_engine):
+            say("Copied llama.cpp from the earlier installation.")
         if not is_ready():
             install_engine(use_cache=True)
     except UserError as error:
+        if earlier_engine:
+            raise UserError(f"{error} Without llama.cpp, the model would stop working.") from error
         problem = error
     say("Installing the other libraries.")
-    pip_install(*_other_requirements(extras))
+    pip_install(*_other_requirements(options.extras))
     if problem:
         say(str(problem))
         say("Installed without llama.cpp: all that needs no local model works.")
@@ -41,7 +58,7 @@ def _other_requirements(extras: Collection[str]) -> list[str]:
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(sys.argv[1:]))
+        sys.exit(main())
     except UserError as failure:
         sys.exit(f"repofill: {failure}")
     except KeyboardInterrupt:

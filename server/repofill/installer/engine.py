@@ -12,7 +12,9 @@ import zlib
 from pathlib import Path
 
 from repofill.errors import UserError
-from repofill.installer.pip import PipError, ensure_pip, pip, pip_install, say, succeeds
+from repofill.installer.pip import PipError, ensure_pip, pip, say, succeeds
+from repofill.installer.staging import install_wheel, working_engine
+from repofill.remedies import command, engine_remedy, is_platform_package
 
 PACKAGE = "llama-cpp-python"
 INDEX_VARIABLE = "REPOFILL_WHEEL_INDEX"
@@ -23,8 +25,6 @@ _SOCKET_SECONDS = 6
 # pip's timeout holds for each of a host's addresses in turn, and not for looking them up.
 _INDEX_SECONDS = 12
 _UNREACHABLE = "The index of prebuilt wheels can't be reached."
-# Listing the features starts the CPU backend, which dies of an instruction that the CPU lacks.
-_LOAD = "import llama_cpp as l; l.llama_backend_init(); l.llama_print_system_info()"
 _COMPILER_ADVICE = {
     "darwin": "Run `xcode-select --install`",
     "win32": 'Install the Visual Studio Build Tools with "Desktop development with C++"',
@@ -50,7 +50,7 @@ def index_options(index: str) -> list[str]:
 
 def is_ready() -> bool:
     """Whether a version that repofill can use is installed, and loads."""
-    if not _loads():
+    if not working_engine():
         return False
     try:
         pip("install", "--dry-run", "--no-index", _requirement())
@@ -60,7 +60,9 @@ def is_ready() -> bool:
 
 
 def install_engine(*, from_source: bool = False, use_cache: bool = False) -> None:
-    """Replaces what is there. With `use_cache`, an earlier compile that pip has kept will do."""
+    """Replaces what is there, on success. With `use_cache`, a compile that pip has kept will do."""
+    if is_platform_package():
+        raise UserError(engine_remedy())
     ensure_pip()
     if os.environ.get("CMAKE_ARGS"):
         say("CMAKE_ARGS is set, so no prebuilt wheel will do.")
@@ -118,7 +120,7 @@ def _compile(use_cache: bool) -> None:
         advice = _COMPILER_ADVICE.get(sys.platform, "Install g++")
         raise UserError(
             f"There is no C++ compiler to build llama.cpp with. {advice}, "
-            "then run `repofill engine install`."
+            f"then run {command('engine', 'install')}."
         )
     say("Compiling llama.cpp, which takes a few minutes.")
     variables = {
@@ -134,7 +136,7 @@ def _compile(use_cache: bool) -> None:
         if not _install_wheel(folder):
             raise UserError(
                 "llama.cpp was compiled, but does not load. "
-                "`repofill engine install --compile` compiles it afresh."
+                f"{command('engine', 'install', '--compile')} compiles it afresh."
             )
 
 
@@ -158,17 +160,9 @@ def _compile_progress(output: str, _seconds: float) -> str:
 
 
 def _install_wheel(folder: str) -> bool:
-    """Installs the one wheel in `folder`, and tells whether it loads."""
+    """Installs the one wheel in `folder` if it loads, and tells whether it does."""
     (wheel,) = Path(folder).glob("*.whl")
-    # --force-reinstall alone would also replace numpy, which this process may have loaded.
-    if any(importlib.metadata.distributions(name=PACKAGE)):
-        pip_install("--force-reinstall", "--no-deps", str(wheel))
-    pip_install(str(wheel))
-    return _loads()
-
-
-def _loads() -> bool:
-    return succeeds(sys.executable, "-P", "-c", _LOAD)
+    return install_wheel(wheel)
 
 
 def _requirement() -> str:

@@ -1,98 +1,26 @@
 """Real pip in real environments. Every index is on loopback, and nothing is really compiled."""
 
-import importlib.metadata
-import os
-import shutil
+import re
 import socket
 import subprocess
 import sys
-import sysconfig
-import tarfile
-import venv
-import zipfile
-from pathlib import Path
 
 import pytest
 
 from benchmarks.install import wheel_index
 from repofill.installer.engine import INDEX_VARIABLE, PACKAGE, makers_index
+from repofill.installer.lock import install_lock
+from repofill.remedies import PLATFORM_PACKAGE
+from tests.server.installer.environments import (
+    DIES,
+    LOADS,
+    REAL,
+    Environment,
+    make_wheel,
+    real_wheel,
+)
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hides the compiler through PATH")
-
-CLONE = Path(__file__).resolve().parents[3]
-REAL = importlib.metadata.distribution(PACKAGE)
-STEM = f"llama_cpp_python-{REAL.version}"
-LOADS = "llama_backend_init = llama_print_system_info = lambda: None\n"
-DIES = "import os, signal\nos.kill(os.getpid(), signal.SIGILL)\n"
-BACKEND = """
-import os, shutil
-
-def build_wheel(folder, *_, **__):
-    assert os.path.isfile(os.environ["SKBUILD_CMAKE_DEFINE"].partition("=")[2])
-    (wheel,) = (name for name in os.listdir() if name.endswith(".whl"))
-    shutil.copy(wheel, folder)
-    return wheel
-"""
-
-
-def make_wheel(folder, files, tag="py3-none-any"):
-    folder.mkdir(exist_ok=True)
-    path = folder / f"{STEM}-{tag}.whl"
-    about = {
-        "METADATA": f"Metadata-Version: 2.1\nName: {PACKAGE}\nVersion: {REAL.version}\n",
-        "WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: {tag}\n",
-        "RECORD": "",
-    }
-    with zipfile.ZipFile(path, "w") as wheel:
-        for name, content in files.items():
-            wheel.writestr(f"llama_cpp/{name}", content)
-        for name, content in about.items():
-            wheel.writestr(f"{STEM}.dist-info/{name}", content)
-    return path
-
-
-class Environment:
-    """It has all that the tests' own has but llama.cpp, and no compiler."""
-
-    def __init__(self, folder):
-        self.folder = folder
-        venv.create(folder / "venv", symlinks=True)
-        self.site = Path(sysconfig.get_path("purelib", "venv", {"base": folder / "venv"}))
-        borrowed = folder / "borrowed"
-        borrowed.mkdir()
-        for entry in Path(REAL.locate_file("")).iterdir():
-            if not entry.name.startswith("llama_cpp"):
-                (borrowed / entry.name).symlink_to(entry)
-        (self.site / "more.pth").write_text(f"{CLONE}/index\n{CLONE}/server\n{borrowed}\n")
-        self.variables = {
-            "HOME": str(folder),
-            "PATH": str(folder),
-            "PIP_NO_INDEX": "1",
-            "PIP_CONFIG_FILE": os.devnull,
-        }
-
-    def allow_compiling(self, backend=BACKEND):
-        (self.folder / "c++").symlink_to(shutil.which("true"))
-        source = self.folder / STEM
-        make_wheel(source, {"__init__.py": f"{LOADS}# compiled"})
-        (source / "backend.py").write_text(backend)
-        (source / "pyproject.toml").write_text(
-            '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
-        )
-        with tarfile.open(self.folder / f"{STEM}.tar.gz", "w:gz") as archive:
-            archive.add(source, STEM)
-        self.variables["PIP_FIND_LINKS"] = str(self.folder)
-
-    def run(self, index, *arguments, **variables):
-        command = [self.folder / "venv/bin/python", "-m", *arguments]
-        variables |= self.variables | {INDEX_VARIABLE: index}
-        return subprocess.run(command, env=variables, cwd=CLONE, capture_output=True, text=True)
-
-    def mend(self, index, **variables):
-        return self.run(index, "repofill", "engine", "install", **variables)
-
-    def engine(self):
-        return (self.site / "llama_cpp/__init__.py").read_text()
 
 
 @pytest.fixture
@@ -101,15 +29,13 @@ def environment(tmp_path):
 
 
 def test_the_real_engine_installs_with_no_compiler_and_one_question(environment, tmp_path):
-    package = Path(REAL.locate_file("llama_cpp"))
-    files = [*package.glob("*.py"), *package.glob("lib/*")]
-    wheel = make_wheel(tmp_path / "w", {f.relative_to(package): f.read_bytes() for f in files})
+    wheel = real_wheel(tmp_path / "w")
     with wheel_index(wheel) as (url, asked):
         first = environment.run(url, "repofill.installer")
         again = environment.run(url, "repofill.installer")
     assert (first.returncode, again.returncode) == (0, 0), first.stderr
     assert asked == [f"/{PACKAGE}/", f"/{PACKAGE}/{wheel.name}"]
-    assert environment.engine() == (package / "__init__.py").read_text()
+    assert environment.engine() == REAL.locate_file("llama_cpp/__init__.py").read_text()
     assert all(line.startswith("repofill: ") for line in first.stderr.splitlines())
     assert not first.stdout
 
@@ -152,6 +78,43 @@ def test_cmake_args_mean_a_compile_whose_failure_is_shown(environment):
         result = environment.mend(url, CMAKE_ARGS="-DGGML_CUDA=on")
     assert (result.returncode, asked) == (1, [])
     assert "no -DGGML_CUDA=on" in result.stderr
+
+
+def test_a_working_engine_is_replaced_only_by_one_that_loads(environment, tmp_path):
+    def install(content):
+        with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": content})) as (url, _):
+            return environment.mend(url)
+
+    assert install(f"{LOADS}# first").returncode == 0
+    before = set(environment.site.iterdir())
+    assert install(DIES).returncode == 1
+    with install_lock(environment.site):
+        assert "Another install" in install(f"{LOADS}# meanwhile").stderr
+    assert environment.engine().endswith("# first")
+    assert install(f"{LOADS}# second").returncode == 0
+    assert environment.engine().endswith("# second")
+    assert set(environment.site.iterdir()) == before
+
+
+def test_the_recommended_command_runs_as_written_with_nothing_on_path(tmp_path):
+    environment = Environment(tmp_path / "Ada's $HOME")
+    said = environment.run("none", "repofill", "doctor", "--model", "none").stdout
+    [command] = re.findall(r"Run `(.+ engine install)`", said)
+    with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": LOADS})) as (url, _):
+        variables = environment.variables | {INDEX_VARIABLE: url}
+        subprocess.run(command, shell=True, env=variables, check=True)
+    assert environment.engine() == LOADS
+
+
+def test_a_platform_package_is_not_told_to_use_pip(environment):
+    metadata = environment.site / "repofill-0.1.0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Name: repofill\nVersion: 0.1.0\n")
+    (metadata / "INSTALLER").write_text(PLATFORM_PACKAGE)
+    doctor = environment.run("none", "repofill", "doctor", "--model", "none")
+    for said in (doctor.stdout, environment.mend("none").stderr):
+        assert "`repofill: Install the Server`" in said
+        assert "engine install" not in said
 
 
 def test_only_apple_silicon_gets_metal():
