@@ -31,6 +31,7 @@ from repofill.lsp.protocol import MessageWriter, Protocol, make_converter, posit
 from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
 from repofill.lsp.session import Session
+from repofill.stdio import take_stdio
 
 CONTEXT = "repofill/context"
 _OPTIONS = {
@@ -44,9 +45,7 @@ logger = logging.getLogger(__name__)
 
 
 def serve(flags: Mapping[str, Any]) -> NoReturn:
-    # Native code prints to descriptor 1, which would break the protocol.
-    protocol_out = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    protocol_in, protocol_out = take_stdio()
     start_logging()
     # A key's thread gives up the interpreter at each of many numpy calls, and while another thread
     # indexes it then waits this long to get it back.
@@ -54,7 +53,7 @@ def serve(flags: Mapping[str, Any]) -> NoReturn:
     # Editors start servers in the repository, which must not supply what a relative path names.
     home = Path.home()
     os.chdir(home if home.is_dir() else home.anchor)
-    asyncio.run(_Server(flags).run(sys.stdin.buffer, protocol_out))
+    asyncio.run(_Server(flags).run(protocol_in, protocol_out))
 
 
 class _Server(LanguageServer):

@@ -33,6 +33,7 @@ from repofill.model.process import (
 )
 from repofill.model.source import HubModel, locate
 from repofill.remedies import engine_remedy
+from repofill.stdio import take_stdio
 
 # Whatever imports llama.cpp is imported late, since finding and downloading work without it.
 if TYPE_CHECKING:
@@ -149,9 +150,8 @@ class Worker:
 
 
 def main() -> None:
-    # Native code prints to standard output, and Ctrl-C is the server's to handle.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    calls, replies = take_stdio()
+    # Ctrl-C is the server's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     start_logging()
     sending = threading.Lock()
@@ -174,7 +174,7 @@ def main() -> None:
         send(Reply(call.number, result))
 
     waiting: queue.SimpleQueue[WorkerCall] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, answer, waiting.put)).start()
+    threading.Thread(target=_listen, args=(calls, answer, waiting.put)).start()
     try:
         while True:
             answer(waiting.get())
