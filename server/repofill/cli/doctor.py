@@ -205,7 +205,13 @@ async def _prove(engine: Engine) -> list[Check]:
         result = await self_test(engine)
     except EngineError as error:
         return [Check("completions", "the model failed", str(error))]
-    if result.format_is_wrong:
+    if result.plain.passed:
+        problem = (
+            "The anchor is wrong for this model: it fills in plain prompts, but not those that "
+            "editors send, in which the cursor's line comes last. Choose another from "
+            f"{command('model')}, and please report this output."
+        )
+    elif result.format_is_wrong:
         problem = (
             f"The format is wrong: this model writes code, but not from {engine.info.format.name} "
             "prompts. It may have infill tokens without the training, as chat models often do. "
@@ -227,6 +233,8 @@ async def _prove(engine: Engine) -> list[Check]:
         return Check(name, f"{value}; it wrote {score.first_miss}", problem)
 
     return [
-        check("completions", result.at_end),
-        check("completions with text below", result.in_middle),
+        check(f"{layout}completions{place}", score)
+        for layout, scores in (("", result.plain), ("anchored ", result.anchored))
+        if scores
+        for place, score in (("", scores.at_end), (" with text below", scores.in_middle))
     ]

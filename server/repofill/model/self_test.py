@@ -1,11 +1,12 @@
 """A few completions that any working model gets right, to tell if it or its format is wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from repofill.model.engine import Engine, Generation
-from repofill.model.formats import LEFT_TO_RIGHT, Format, Layout
+from repofill.model.formats import LEFT_TO_RIGHT, Format, Layout, Prompt
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,14 +30,30 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
-class SelfTestResult:
+class Scores:
+    """For one layout of the prompt."""
+
     at_end: Score
     """With nothing below the cursor."""
     in_middle: Score | None
     """None if the format has no place for the text below."""
+
+    @property
+    def passed(self) -> bool:
+        return self.at_end.passed and (self.in_middle is None or self.in_middle.passed)
+
+
+@dataclass(frozen=True, slots=True)
+class SelfTestResult:
+    plain: Scores
+    """With all the text before the cursor as the prefix, as the model was trained."""
+    anchored: Scores | None
+    """With the cursor's line after the suffix, as editors send it. None if that is no different."""
     format_is_wrong: bool
     """The model can write code, but not from prompts in its format."""
 
+
+_LayOut = Callable[[KnownCompletion], Layout]
 
 AT_END = (
     KnownCompletion("import os\nimport sys\nimport numpy as", " np"),
@@ -64,34 +81,50 @@ IN_MIDDLE = (
 
 
 async def self_test(engine: Engine) -> SelfTestResult:
-    own = engine.info.format
-    at_end = await _score(engine, own, AT_END)
-    if not own.reads_suffix:
-        return SelfTestResult(at_end, None, format_is_wrong=False)
-    in_middle = await _score(engine, own, IN_MIDDLE)
-    if at_end.passed and in_middle.passed:
-        return SelfTestResult(at_end, in_middle, format_is_wrong=False)
-    writes_code = at_end.passed or (await _score(engine, LEFT_TO_RIGHT, AT_END)).passed
-    return SelfTestResult(at_end, in_middle, format_is_wrong=writes_code)
+    own, case = engine.info.format, IN_MIDDLE[-1]
+    plain = await _scores(engine, own, _plain)
+    differs = own.render(_plain(case)) != own.render(_anchored(case))
+    anchored = await _scores(engine, own, _anchored) if differs else None
+    if plain.passed or not own.reads_suffix:
+        return SelfTestResult(plain, anchored, format_is_wrong=False)
+    writes_code = (
+        plain.at_end.passed or (await _score(engine, LEFT_TO_RIGHT, _plain, AT_END)).passed
+    )
+    return SelfTestResult(plain, anchored, format_is_wrong=writes_code)
 
 
-async def _score(engine: Engine, prompt_format: Format, cases: Sequence[KnownCompletion]) -> Score:
+def _plain(case: KnownCompletion) -> Layout:
+    return Layout("example", (), "example.py", "#", case.above, "", case.below)
+
+
+def _anchored(case: KnownCompletion) -> Layout:
+    anchor = case.above.rfind("\n") + 1
+    return replace(_plain(case), prefix=case.above[:anchor], middle=case.above[anchor:])
+
+
+async def _scores(engine: Engine, prompt_format: Format, lay_out: _LayOut) -> Scores:
+    score = partial(_score, engine, prompt_format, lay_out)
+    at_end = await score(AT_END)
+    return Scores(at_end, await score(IN_MIDDLE) if prompt_format.reads_suffix else None)
+
+
+async def _score(
+    engine: Engine, prompt_format: Format, lay_out: _LayOut, cases: Sequence[KnownCompletion]
+) -> Score:
     misses = []
     for case in cases:
-        written = await _complete(engine, prompt_format, case)
+        written = await _complete(engine, prompt_format.render(lay_out(case)), len(case.answer))
         if not written.startswith(case.answer):
             misses.append(f"{written!r} in place of {case.answer!r}")
     return Score(len(cases) - len(misses), len(cases), misses[0] if misses else "")
 
 
-async def _complete(engine: Engine, prompt_format: Format, case: KnownCompletion) -> str:
-    layout = Layout("example", (), "example.py", "#", case.above, "", case.below)
-    # A token may be a single character.
-    generation = Generation(prompt_format.render(layout), max_tokens=len(case.answer))
+async def _complete(engine: Engine, prompt: Prompt, chars: int) -> str:
     written = ""
-    async with aclosing(engine.generate(generation)) as steps:
+    # A token may be a single character.
+    async with aclosing(engine.generate(Generation(prompt, max_tokens=chars))) as steps:
         async for step in steps:
             written += step.piece.text if step.piece else ""
-            if len(written) >= len(case.answer):
+            if len(written) >= chars:
                 break
     return written

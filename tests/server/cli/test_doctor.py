@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import pytest
 
@@ -34,6 +35,7 @@ def test_a_sound_installation(tmp_path, test_model, monkeypatch):
     assert values["budget"].startswith("300 tokens of snippets")
     assert values["completions"] == "4 of 4 right"
     assert values["completions with text below"].startswith("not tried")
+    assert "anchored completions" not in values
 
 
 def test_a_model_that_writes_noise_is_called_wrong(tmp_path):
@@ -58,22 +60,31 @@ def test_infill_tokens_that_a_model_never_learned_make_its_format_wrong(tmp_path
     assert problems["completions with text below"].startswith("The format is wrong")
 
 
+PLAIN = "<|fim_prefix|>{top}{head}<|fim_suffix|>{below}<|fim_middle|>{answer}"
+ANCHORED = "<|fim_prefix|>{top}<|fim_suffix|>{below}<|fim_middle|>{head}{answer}"
+
+
 @pytest.mark.parametrize(
-    ("learned", "verdicts"),
+    ("learned", "right", "verdicts"),
     [
-        ("<|fim_prefix|>{above}<|fim_suffix|>{below}<|fim_middle|>{answer}", set()),
-        ("<|fim_suffix|>{below}<|fim_prefix|>{above}{answer}", {"The model is wrong"}),
-        ("# example.py\n{above}{answer}", {"The format is wrong"}),
+        ([PLAIN, ANCHORED], "44", set()),
+        ([PLAIN], "40", {"The anchor is wrong for this model"}),
+        (["<|fim_suffix|>{below}<|fim_prefix|>{top}{head}!{answer}"], "00", {"The model is wrong"}),
+        (["# example.py\n{top}{head}{answer}"], "00", {"The format is wrong"}),
     ],
 )
-def test_a_server_passes_only_if_it_knows_the_format_that_it_is_sent(tmp_path, learned, verdicts):
+def test_a_server_passes_only_if_it_knows_the_prompts_that_it_is_sent(
+    tmp_path, learned, right, verdicts
+):
     with MockVllm() as server:
-        for case in AT_END + IN_MIDDLE:
-            text = learned.format(above=case.above, below=case.below, answer=case.answer)
-            server.believes[text] = 1
+        for case, template in product(AT_END + IN_MIDDLE, learned):
+            top, newline, head = case.above.rpartition("\n")
+            parts = {"top": top + newline, "head": head, "below": case.below}
+            server.believes[template.format(**parts, answer=case.answer)] = 1
         values, problems = examine(tmp_path, "--model", server.url)
     assert {problem.partition(":")[0] for problem in problems.values()} == verdicts
-    assert values["completions with text below"].startswith("0 of" if verdicts else "4 of 4")
+    names = ("completions with text below", "anchored completions with text below")
+    assert "".join(values[name][0] for name in names) == right
 
 
 def test_a_missing_model_is_not_downloaded(tmp_path, hub, monkeypatch):
