@@ -15,6 +15,7 @@ from repofill_index.ngram.word_parts import (
     CASE_MASK,
     FORM_BITS,
     FORM_MASK,
+    SAME_INDENT,
     SEPARATORS,
     TITLE,
     UPPER,
@@ -63,6 +64,8 @@ class Predictor:
         self._typed = parts.pop()
         since_anchor = vocabulary.encode(parts, len(_margin(line)))
         self._line = (line + "".join(parts)).rpartition("\n")[2]
+        self._left_at_margin = self._typed.endswith("\n") and bool(_margin(self._line))
+        """The cursor is in column 0, below a line that is indented."""
         self._before = np.concatenate([PADDING, around.above.tokens, since_anchor])
         sample = text[max(0, offset - _SAMPLED_CHARS) : offset + _SAMPLED_CHARS]
         self._unit = "\t" if "\n\t" in sample else " "
@@ -110,6 +113,10 @@ class Predictor:
             is_led = following & FORM_MASK & ~CASE_MASK == SEPARATORS.get(typed, -1)
             is_word = following >> FORM_BITS > BLANK_LINE
             following *= is_word & (is_led | (following == vocabulary[typed]))
+        elif self._left_at_margin and not written:
+            # Lines that went on in their block would be copied here without their indentation.
+            breaks = examples.windows[:, -2]
+            following *= (breaks >> FORM_BITS <= BLANK_LINE) & (breaks & FORM_MASK < SAME_INDENT)
         kept = np.flatnonzero(following)
         if not len(kept):
             return Options([], [], np.empty((0, 0), np.float32), [])

@@ -15,6 +15,7 @@ from repofill.suggest.confidence.calibration import Calibration
 from repofill.suggest.confidence.feedback import Feedback
 from repofill.suggest.deadline import KeyTimer
 from repofill.suggest.document_state import DocumentState
+from repofill.suggest.outdated import is_deleting
 from repofill.suggest.pipeline import Explanation, OnWithheld, Pipeline
 from repofill.suggest.prompt.selector import Gather
 from repofill.suggest.request import CompletionRequest
@@ -45,11 +46,12 @@ class Completer:
         patient: bool = False,
         calibration: Calibration | None = None,
         on_learned: Callable[[], None] = lambda: None,
+        timer: KeyTimer | None = None,
     ) -> None:
         """A `patient` one gives the best answer however long it takes, as a command should."""
         self.last: Usage | None = None
         """Of the last call of `suggest`."""
-        self._timer, self._feedback = KeyTimer(), Feedback(on_learned)
+        self._timer, self._feedback = timer or KeyTimer(), Feedback(on_learned)
         calibration = calibration or Calibration()
         self._pipeline = Pipeline(
             engine, gather, on_withheld, calibration, self._feedback, patient=patient
@@ -201,8 +203,16 @@ class Completer:
 
 
 def _is_unwanted(document: Document, cursor: Cursor, manual: bool) -> bool:
-    inside_word = splits_word(cursor.text, cursor.offset)
-    return bool(document.disabled_reason(cursor)) or (inside_word and not manual)
+    if document.disabled_reason(cursor):
+        return True
+    # Before a line's code, Tab is for indenting it.
+    is_in_indentation = bool(cursor.tail.strip()) and not cursor.head.strip()
+    offset = cursor.offset - len(document.cells_above)
+    return not manual and (
+        is_in_indentation
+        or splits_word(cursor.text, cursor.offset)
+        or is_deleting(document.project.edits.removal, document.text, offset)
+    )
 
 
 def _log_failure(job: asyncio.Task[None]) -> None:

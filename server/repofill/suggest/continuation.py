@@ -64,5 +64,16 @@ class Continuation:
         model_chars = self.model_chars + (len(text) - len(self.text)) * (self.model_chars > last)
         return Continuation(text, chances, min(len(text), model_chars), self.is_whole)
 
-    def up_to(self, end: int) -> "Continuation":
-        return Continuation(self.text[:end], self.chances[:end], min(end, self.model_chars))
+    def up_to(self, end: int, *, is_whole: bool = False) -> "Continuation":
+        model_chars = min(end, self.model_chars)
+        return Continuation(self.text[:end], self.chances[:end], model_chars, is_whole)
+
+    def end_of(self, filtered: str) -> int:
+        """Where a start of the text ends, after filters have changed its white space.
+
+        They may also have dropped text at either end.
+        """
+        shown = "".join(filtered.split())
+        visible = [place for place, character in enumerate(self.text) if not character.isspace()]
+        count = max(0, "".join(self.text.split()).find(shown)) + len(shown)
+        return visible[min(len(visible), count) - 1] + 1 if shown else 0

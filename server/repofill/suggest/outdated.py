@@ -7,8 +7,11 @@ from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
 from repofill.suggest.continuation import Continuation
+from repofill.suggest.fitting.brackets import ScannedText
+from repofill.suggest.fitting.position import Position
 from repofill.workspace.recent_edits import RecentEdit
 from repofill.workspace.snapshot import Snapshot
+from repofill_index.api.languages import Language, literal_in
 from repofill_index.api.repository import Declared, Graph, word_pattern
 
 # Fewer deleted characters were a typo.
@@ -31,26 +34,67 @@ def just_deleted(removal: RecentEdit | None, cursor: Cursor) -> str:
     return found[0] if found and is_here and is_meant else ""
 
 
+def is_deleting(removal: RecentEdit | None, text: str, offset: int) -> bool:
+    """Whether the last change to the text only took some away, in the line of that offset."""
+    if removal is None or removal.start != removal.end or removal.new != text:
+        return False
+    is_in_line = "\n" not in text[min(offset, removal.start) : max(offset, removal.start)]
+    return is_in_line and removal.old_end - removal.start >= _MIN_DELETED_CHARS
+
+
 @dataclass(frozen=True, slots=True)
 class Outdated:
-    cursor: Cursor
+    position: Position
+    graph: Graph
     deleted: str
-    renamed: Mapping[str, str]
+    renamed: Mapping[str, Declared]
+    """By its old name, each definition that has a new one."""
 
     def mend(self, continuation: Continuation) -> Continuation:
         """Stale uses of an old name still teach both sources, so it is swapped for the new one."""
-        if self.deleted and continuation.text.startswith(self.deleted):
+        deleted = self.deleted.lstrip(" \t")
+        if deleted and continuation.text.lstrip(" \t").startswith(deleted):
             return continuation.up_to(0)
-        typed = re.split(r"\W", self.cursor.head)[-1]
-        for old, new in self.renamed.items():
-            if not continuation.text:
-                break
-            for found in reversed(list(re.finditer(word_pattern(old), typed + continuation.text))):
+        typed = re.split(r"\W", self.position.cursor.head)[-1]
+        for old, definition in self.renamed.items():
+            text, new = continuation.text, definition.id.names[-1]
+            for found in reversed(
+                list(re.finditer(word_pattern(old), typed + text if text else ""))
+            ):
                 start, end = (offset - len(typed) for offset in found.span())
-                if start < 0 and not new.startswith(typed):
-                    return continuation.up_to(0) if end else continuation
-                continuation = continuation.with_word(max(0, start), end, new[max(0, -start) :])
+                is_use = self._is_use_of(definition, old, text, start)
+                if is_use and (start >= 0 or new.startswith(typed)):
+                    continuation = continuation.with_word(max(0, start), end, new[max(0, -start) :])
+                elif is_use is not False and end:
+                    continuation = continuation.up_to(max(0, start))
         return continuation
+
+    def _is_use_of(self, definition: Declared, old: str, text: str, start: int) -> bool | None:
+        """Whether the old name at that offset stands for the definition. None if it is unknown."""
+        cursor, language = self.position.cursor, self.position.language
+        line, column = cursor.head + text, len(cursor.head) + start
+        before, after = line[:column].rstrip(), line[column + len(old) :]
+        stack = ScannedText(self.position, text).open_at(max(0, start))
+        if literal_in(stack):
+            return False
+        is_member = len(definition.id.names) > 1 and not definition.is_local
+        if before.endswith((*language.accessors, "::")) and not before.endswith(".."):
+            if definition.is_local:
+                return False
+            here = cursor.after_typing(text[: max(0, start)])
+            if members := self.graph.members_at(here.path, here.text, here.offset):
+                return old not in members.names and definition.id.names[-1] in members.names
+            return None if is_member else False
+        if stack and _is_label(before, after, stack[-1].closer, language):
+            return False
+        return (not is_member or language.has_implicit_this) and not self._is_bound(old)
+
+    def _is_bound(self, name: str) -> bool:
+        """Whether the name stands for something at the cursor, such as a parameter or a builtin."""
+        cursor = self.position.cursor
+        margin = cursor.head.removesuffix(cursor.head.lstrip())
+        text = f"{cursor.text[: cursor.line_start]}{margin}{name}(){cursor.text[cursor.line_end :]}"
+        return bool(self.graph.meanings(cursor.path, text, cursor.line, name))
 
 
 class Renames:
@@ -60,8 +104,8 @@ class Renames:
         self._known: WeakKeyDictionary[RecentEdit, tuple[str, Declared] | None]
         self._known = WeakKeyDictionary()
 
-    def at(self, snapshot: Snapshot) -> dict[str, str]:
-        """The old names that mean nothing at the cursor now, each with its new one."""
+    def at(self, snapshot: Snapshot) -> dict[str, Declared]:
+        """By its old name, each renamed definition that the cursor's code could use."""
         cursor, graph, renamed = snapshot.cursor, snapshot.repository.graph, {}
         for edit in snapshot.edits:
             is_here = edit.path == cursor.path
@@ -74,8 +118,17 @@ class Renames:
                 old, new = found
                 first, last = new.scope_lines
                 if not new.is_local or (is_here and first <= cursor.line <= last + 1):
-                    renamed[old] = new.id.names[-1]
+                    renamed[old] = new
         return renamed
+
+
+def _is_label(before: str, after: str, closer: str, language: Language) -> bool:
+    """Whether a word in brackets names an argument, a key or an attribute."""
+    starts_item = closer == ">" or not before or before.endswith(("(", "{", ","))
+    is_assigned = closer != "}" and re.match(r" ?=(?![=>])", after)
+    # Where `=` names an argument, what stands before a colon is a value.
+    is_key = not language.has_keywords and re.match(r":(?![:=])", after)
+    return starts_item and bool(is_assigned or is_key)
 
 
 def _rename_in(edit: RecentEdit, graph: Graph) -> tuple[str, Declared] | None:

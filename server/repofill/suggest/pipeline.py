@@ -18,6 +18,7 @@ from repofill.suggest.cache import CachedCompletion
 from repofill.suggest.confidence.calibration import Calibration
 from repofill.suggest.confidence.feedback import Feedback
 from repofill.suggest.confidence.gate import Gate
+from repofill.suggest.continuation import Continuation
 from repofill.suggest.document_state import DocumentState, RepositoryAnswer
 from repofill.suggest.fitting.position import Position, read_position, with_further_lines
 from repofill.suggest.outdated import Outdated, Renames, just_deleted
@@ -37,7 +38,7 @@ from repofill_index.api.languages import detect_language
 _BLOCK_SECONDS = 2.5
 _MANUAL_BLOCK_SECONDS = 15.0
 _MANUAL_ALTERNATIVES = 2
-# The model is not asked if the repository is this sure of all the rest of a line that has begun.
+# The repository is sure if it gives this chance to all the rest of a line that has begun.
 _SURE_CHANCE = 0.9
 # Of the first lines of a new file, where its siblings start alike.
 _OPENING_CHANCE = 0.9
@@ -203,19 +204,29 @@ class Pipeline:
     async def _reply_with_model(
         self, engine: Engine, snapshot: Snapshot, source: RepositorySource, responder: Responder
     ) -> None:
-        """The repository still answers where it is sure, and where the model can't."""
+        """The repository still answers where it is sure, and where the model can't.
+
+        Only an infill model sees what follows the cursor, so its word that nothing is missing
+        there overrules the repository.
+        """
         request, state, gate, fallback = responder.request, responder.state, responder.gate, None
+        expected, reads_suffix = "", engine.info.format.reads_suffix
         if gate and not self._patient:
             continuation, fallback = await self._on_quick_thread(source.answer)
             responder.note_predicted(continuation)
             is_sure = fallback.ends_line and fallback.confidence >= _SURE_CHANCE
             if is_sure and snapshot.cursor.head.strip():
-                return responder.reply([fallback], state.snippets)
+                if not reads_suffix:
+                    return responder.reply([fallback], state.snippets)
+                expected = fallback.text
         # The host reports a failure, and starts the model again.
         with suppress(EngineError):
-            answers = await self._ask_model(engine, snapshot, source, responder)
+            written, answers = await self._ask_model(engine, snapshot, source, responder, expected)
             # A model that the repository is mixed into has weighed its answer already.
             silence_is_final = self._patient or (engine.info.steers if gate else not request.manual)
+            if gate and reads_suffix and not silence_is_final:
+                adds_nothing = source.postprocessor.adds_nothing
+                silence_is_final = await self._on_quick_thread(adds_nothing, written)
             if silence_is_final or any(answer.text for answer in answers):
                 if not request.result.done():
                     request.usage.source = "model"
@@ -225,31 +236,50 @@ class Pipeline:
         return responder.reply([fallback], state.snippets)
 
     async def _ask_model(
-        self, engine: Engine, snapshot: Snapshot, source: RepositorySource, responder: Responder
-    ) -> list[Answer]:
-        """If this takes too long, the repository replies meanwhile."""
+        self,
+        engine: Engine,
+        snapshot: Snapshot,
+        source: RepositorySource,
+        responder: Responder,
+        expected: str,
+    ) -> tuple[Continuation, list[Answer]]:
+        """What the model wrote, and the answers. If it is slow, the repository replies meanwhile.
+
+        If the model begins the `expected` text, the repository writes the rest.
+        """
         state, manual, usage = responder.state, responder.request.manual, responder.request.usage
         generator: Generator | None = None
+        # Before code, whether anything is missing is a question for the model.
+        model_begins = engine.info.format.reads_suffix and not snapshot.cursor.tail_only_closes
 
-        def written() -> Sequence[Piece]:
+        def unfinished() -> Sequence[Piece] | None:
+            written = generator.continuation if generator else Continuation()
+            if written.is_whole or (model_begins and not written.text):
+                return None
             return tuple(generator.pieces) if generator else ()
 
         timer = None
         if not self._patient:
-            timer = asyncio.create_task(self._reply_in_time(source, responder, written))
+            timer = asyncio.create_task(self._reply_in_time(source, responder, unfinished))
         try:
             draft = state.completions.draft(snapshot.cursor) if manual else ""
             selector = self._selector(engine, snapshot, state, draft)
             choose = partial(selector.for_request, manual=manual, patient=self._patient)
             contexts = state.contexts = await self._on_context_thread(choose)
-            generator = self._generator(engine, snapshot, contexts, source, usage, manual=manual)
-            postprocess = partial(self._on_quick_thread, source.postprocessor.answer)
-            answers = [await postprocess(await generator.run())]
+            generator = self._generator(
+                engine, snapshot, contexts, source, usage, manual=manual, expected=expected
+            )
+            written = await generator.run()
             self._note_cached(state)
+            if generator.confirms_expected:
+                _, answer = await self._on_quick_thread(source.answer, generator.pieces)
+                return written, [answer]
+            postprocess = partial(self._on_quick_thread, source.postprocessor.answer)
+            answers = [await postprocess(written)]
             if manual and not self._patient:
                 others = await generator.alternatives(_MANUAL_ALTERNATIVES, not answers[0].text)
                 answers += [await postprocess(each) for each in others]
-            return answers
+            return written, answers
         finally:
             if timer:
                 timer.cancel()
@@ -257,23 +287,27 @@ class Pipeline:
                 responder.note_predicted(generator.continuation)
 
     async def _reply_in_time(
-        self, source: RepositorySource, responder: Responder, written: Callable[[], Sequence[Piece]]
+        self,
+        source: RepositorySource,
+        responder: Responder,
+        unfinished: Callable[[], Sequence[Piece] | None],
     ) -> None:
-        """With a gate, goes on from the model's text at the deadline. Else only if it hangs."""
+        """With a gate, the repository finishes the model's text at the deadline.
+
+        Without one, or while there is no `unfinished` text, it answers only if the model stalls.
+        """
         request, usage = responder.request, responder.request.usage
-        seconds = request.deadline - time.monotonic()
+        progress, progressed_at, due = 0, time.monotonic(), request.deadline
         while not request.result.done():
-            if responder.gate:
-                await asyncio.sleep(seconds)
-                seconds, start = _FURTHER_SECONDS, written()
-            else:
-                progress, start = usage.evaluated_tokens + usage.generated_tokens, ()
-                await asyncio.sleep(_STALL_SECONDS)
-                if progress != usage.evaluated_tokens + usage.generated_tokens:
-                    continue
-            _, answer = await self._on_quick_thread(source.answer, start)
-            if answer.text:
-                responder.reply([answer], responder.state.snippets)
+            await asyncio.sleep(due - time.monotonic())
+            if progress != (tokens := usage.evaluated_tokens + usage.generated_tokens):
+                progress, progressed_at = tokens, time.monotonic()
+            start = unfinished() if responder.gate else None
+            if start is not None or time.monotonic() > progressed_at + _STALL_SECONDS:
+                _, answer = await self._on_quick_thread(source.answer, start or ())
+                if answer.text:
+                    responder.reply([answer], responder.state.snippets)
+            due = time.monotonic() + _FURTHER_SECONDS
 
     async def _source(
         self,
@@ -284,12 +318,12 @@ class Pipeline:
         ruled_out: str = "",
     ) -> RepositorySource:
         """Its postprocessor also serves the model's text."""
-        cursor = snapshot.cursor
+        cursor, graph = snapshot.cursor, snapshot.repository.graph
         if gate and not gate.is_strict:
             position = with_further_lines(position)
         renamed = await self._on_quick_thread(self._renames.at, snapshot) if snapshot.edits else {}
-        outdated = Outdated(cursor, just_deleted(snapshot.removal, cursor), renamed)
-        steerer = Steerer(snapshot.repository.graph, cursor)
+        outdated = Outdated(position, graph, just_deleted(snapshot.removal, cursor), renamed)
+        steerer = Steerer(graph, cursor)
         postprocessor = Postprocessor(position, steerer, outdated, gate, ruled_out)
         source = await self._on_quick_thread(
             RepositorySource, snapshot, postprocessor, state.surroundings
@@ -306,6 +340,7 @@ class Pipeline:
         usage: Usage,
         *,
         manual: bool = False,
+        expected: str = "",
     ) -> Generator:
         seconds = _MANUAL_BLOCK_SECONDS if manual else _BLOCK_SECONDS
         request = GenerationRequest(
@@ -316,6 +351,7 @@ class Pipeline:
             max_tokens=snapshot.settings.max_tokens,
             block_seconds=math.inf if self._patient else seconds,
             usage=usage,
+            expected=expected,
         )
         return Generator(request)
 

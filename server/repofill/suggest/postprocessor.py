@@ -7,9 +7,10 @@ from repofill.suggest.confidence.gate import MIN_CHARS, Gate
 from repofill.suggest.continuation import Continuation
 from repofill.suggest.fitting.brackets import ScannedText
 from repofill.suggest.fitting.edit import fit_to_line
+from repofill.suggest.fitting.filters import apply_filters
 from repofill.suggest.fitting.position import Position
 from repofill.suggest.fitting.syntax_check import adds_syntax_error
-from repofill.suggest.fitting.trimming import finish, finish_start
+from repofill.suggest.fitting.trimming import finish, finish_start, showable, without_markers
 from repofill.suggest.outdated import Outdated
 from repofill.suggest.steering import Steerer
 from repofill.suggest.suggestion import NO_ANSWER, Answer
@@ -32,36 +33,51 @@ class Postprocessor:
     """The rest of a suggestion that the user has passed over, which shows that it is wrong."""
 
     def answer(self, continuation: Continuation) -> Answer:
-        continuation = self.outdated.mend(continuation)
-        answer = self._likely(continuation, self.gate) if self.gate else self._all(continuation)
-        # The model's members were checked as it wrote them, and with no gate that is enough.
-        is_reviewed = self.gate is None and continuation.model_chars
-        start = None if is_reviewed else self.steerer.invented_member(answer.text)
-        if start is not None:
-            return self.answer(continuation.up_to(min(start, len(continuation.text) - 1)))
-        # An editor shows this character for what it could not decode.
-        if "\ufffd" in answer.text or spells_secret(self.position.cursor, answer.text):
-            return NO_ANSWER
-        return NO_ANSWER if self.gate and self._breaks_syntax(answer) else answer
+        return self._answer(self.outdated.mend(continuation))
 
     def is_hopeless(self, continuation: Continuation) -> bool:
         """Whether a source may stop, since more text could hardly pass the gate."""
         return self.gate is not None and self.gate.is_hopeless(continuation)
 
+    def adds_nothing(self, continuation: Continuation) -> bool:
+        """Whether the source has ended its text before it began, as where nothing is missing."""
+        rest = showable(self.position, continuation)
+        return rest.is_whole and not rest.text.strip()
+
+    def ends_in_marker(self, continuation: Continuation) -> bool:
+        """Or in what may be the start of one. No other source may go on from there."""
+        return without_markers(self.position, continuation).text != continuation.text
+
+    def _answer(self, continuation: Continuation) -> Answer:
+        continuation = showable(self.position, continuation)
+        answer = self._likely(continuation, self.gate) if self.gate else self._all(continuation)
+        # The model's members were checked as it wrote them, and with no gate that is enough.
+        is_reviewed = self.gate is None and continuation.model_chars
+        start = None if is_reviewed else self.steerer.invented_member(answer.text)
+        if start is not None:
+            return self._answer(continuation.up_to(min(start, len(continuation.text) - 1)))
+        # An editor shows this character for what it could not decode.
+        if "\ufffd" in answer.text or spells_secret(self.position.cursor, answer.text):
+            return NO_ANSWER
+        return NO_ANSWER if self.gate and self._breaks_syntax(answer) else answer
+
     def _all(self, continuation: Continuation) -> Answer:
         text = finish(self.position, continuation.text, whole=continuation.is_whole)
-        return _answer(continuation, text, None)
+        return _answer_with(continuation, text, None)
 
     def _likely(self, continuation: Continuation, gate: Gate) -> Answer:
         raw = continuation.text
+        filtered = apply_filters(self.position, raw)
         for end, chance, _ in gate.cuts(continuation, self.ruled_out)[:_TRIED_CUTS]:
             if continuation.is_whole and not raw[end:].strip():
                 text = finish(self.position, raw, whole=True)
             else:
                 text = finish_start(self.position, raw[:end], raw[end:])
-            answer = _answer(continuation, text, chance)
+            answer = _answer_with(continuation, text, chance)
             is_complete = answer.ends_line or len(text) < end
-            if text.strip() and (len(text) >= MIN_CHARS or is_complete):
+            # A filter may need more than a cut to see that the text starts wrongly.
+            is_start = filtered.startswith(text)
+            if text.strip() and is_start and (len(text) >= MIN_CHARS or is_complete):
                 return answer
         return NO_ANSWER
 
@@ -76,18 +92,15 @@ class Postprocessor:
         return adds_syntax_error(position, fit_to_line(position, text))
 
 
-def _answer(continuation: Continuation, text: str, chance: float | None) -> Answer:
+def _answer_with(continuation: Continuation, text: str, chance: float | None) -> Answer:
     """`text` is a filtered start of the continuation. With no `chance`, the source's own counts."""
     if not text.strip():
         return NO_ANSWER
-    # Filters change white space and drop text at either end, and nothing else.
-    raw, shown = continuation.text, "".join(text.split())
-    visible = [place for place, character in enumerate(raw) if not character.isspace()]
-    last = visible[min(len(visible), max(0, "".join(raw.split()).find(shown)) + len(shown)) - 1]
-    rest = raw[last + 1 :] + "\n" * continuation.is_whole
+    end = continuation.end_of(text)
+    rest = continuation.text[end:] + "\n" * continuation.is_whole
     return Answer(
         text,
-        continuation.chances[last] if chance is None else chance,
+        continuation.chances[end - 1] if chance is None else chance,
         "model" if continuation.model_chars else "repository",
         rest.lstrip(" \t\r").startswith("\n"),
         bool(re.match(r"\W", rest)),

@@ -14,20 +14,41 @@ from repofill.suggest.fitting.trimming import finish
 from repofill.workspace.document import Document, Project
 from repofill_index.api.languages import SyntaxSnapshot
 from repofill_index.repository import Repository
+from tests.support.infill import UNSURE, InfillEngine
 from tests.support.projects import applied, cursor_in
-from tests.support.scripted import ScriptedEngine
+from tests.support.scripted import ScriptedEngine, SlowTypist
 
 
-def check(text, *, model_says, becomes, path="main.py", stops_before=None, **options):
-    cursor = cursor_in(text, path)
-    engine = ScriptedEngine(model_says)
-    settings = Settings(**{"min_confidence": 0, **options})
-    document = Document(Project(Repository(None)), path, "any", cursor.text, settings)
-    found = asyncio.run(Completer(lambda: engine).suggest(document, cursor))
-    assert (applied(cursor, found[0].edit) if found else None) == becomes
+def accepted(cursor, engine, **options):
+    """The edit that is offered, and the file once it is taken."""
+    document = Document(
+        Project(Repository(None)), cursor.path, "any", cursor.text, Settings(**options)
+    )
+    found = asyncio.run(Completer(lambda: engine, timer=SlowTypist()).suggest(document, cursor))
+    return (found[0].edit, applied(cursor, found[0].edit)) if found else (None, None)
+
+
+def check(text, *, stops_before=None, **case):
+    check_ungated(text, stops_before=stops_before, **case)
+    check_gated(text, **case)
+
+
+def check_ungated(text, *, model_says, becomes, path="main.py", stops_before=None, **options):
+    cursor, engine = cursor_in(text, path), ScriptedEngine(model_says)
+    assert accepted(cursor, engine, min_confidence=0, **options)[1] == becomes
     if stops_before is not None:
         assert stops_before in model_says
         assert stops_before not in engine.said
+
+
+def check_gated(text, *, model_says, becomes, path="main.py", unsure_runs=4):
+    """Under the default settings. A model that is less sure gets a start of the same, at most."""
+    cursor = cursor_in(text, path)
+    assert accepted(cursor, InfillEngine(cursor, model_says))[1] == becomes
+    for seed in range(unsure_runs):
+        if edit := accepted(cursor, InfillEngine(cursor, model_says, doubt=UNSURE, seed=seed))[0]:
+            assert becomes
+            assert becomes.startswith(edit.text, cursor.offset)
 
 
 @pytest.mark.parametrize(
@@ -187,16 +208,19 @@ def test_the_line_below_is_not_repeated():
 
 
 def test_a_model_that_repeats_lines_is_stopped():
-    check(
-        "def f():\n    ‸\n",
-        model_says="open_door()\n    close_door()\n    " * 2 + "never()\n",
-        becomes="def f():\n    open_door()\n    close_door()\n",
-        stops_before="never",
-    )
+    case = {
+        "model_says": "open_door()\n    close_door()\n    " * 2 + "never()\n",
+        "becomes": "def f():\n    open_door()\n    close_door()\n",
+    }
+    check_ungated("def f():\n    ‸\n", stops_before="never", **case)
+    # An unsure model may be stopped before it is clear that it repeats itself.
+    check_gated("def f():\n    ‸\n", unsure_runs=0, **case)
 
 
 def test_a_model_that_loops_within_a_line_is_stopped():
-    check("x = a‸", model_says=" + b" * 20 + " never", becomes="x = a + b", stops_before="never")
+    case = {"model_says": " + b" * 20 + " never", "becomes": "x = a + b"}
+    check_ungated("x = a‸", stops_before="never", **case)
+    check_gated("x = a‸", unsure_runs=0, **case)
 
 
 def test_a_table_of_numbers_is_no_loop():
@@ -204,7 +228,7 @@ def test_a_table_of_numbers_is_no_loop():
 
 
 def test_the_cap_cuts_back_to_a_whole_statement():
-    check(
+    check_ungated(
         "def f():\n    ‸\n",
         model_says="a = 1\n    if a:\n        b = compute(a, a, a, a, a, a)",
         becomes="def f():\n    a = 1\n",
@@ -221,7 +245,7 @@ def test_the_cap_cuts_back_to_a_whole_statement():
     ],
 )
 def test_the_cap_cuts_back_to_a_whole_expression(says, tokens, becomes):
-    check("x = ‸", model_says=says, becomes=becomes, max_tokens=tokens)
+    check_ungated("x = ‸", model_says=says, becomes=becomes, max_tokens=tokens)
 
 
 @pytest.mark.parametrize(
@@ -259,17 +283,14 @@ def test_mid_line_there_is_one_line_at_most(text, says, becomes):
     check(text, model_says=says, becomes=becomes)
 
 
-def test_an_ordinary_line_gets_one_line():
-    check(
-        "def f():\n    a = 1\n    ‸\n",
-        model_says="b = 2\n    c = 3\n",
-        becomes="def f():\n    a = 1\n    b = 2\n",
-        stops_before="c =",
-    )
+def test_an_ordinary_line_gets_one_line_and_under_the_gate_the_sure_ones_after_it():
+    text, says = "def f():\n    a = 1\n    ‸\n", "b = 2\n    c = 3\n"
+    check_ungated(text, model_says=says, becomes=text.replace("‸", "b = 2"), stops_before="c =")
+    check_gated(text, model_says=says, becomes=text.replace("‸\n", says))
 
 
 def test_a_statement_goes_on_until_its_brackets_close():
-    check("x = ‸\n", model_says="f(\n    a,\n)\ny = 2\n", becomes="x = f(\n    a,\n)\n")
+    check("x = ‸\n", model_says="f(\n    a,\n)\n\ny = 2\n", becomes="x = f(\n    a,\n)\n")
 
 
 @pytest.mark.parametrize("note", ['"""Adds."""', '"""Adds.\n\n    Truly.\n    """', "# Adds."])
@@ -397,9 +418,72 @@ def test_a_mistake_further_up_doubles_no_closer(above, line, says):
         ),
     ],
 )
-@pytest.mark.parametrize("min_confidence", [0, 0.5])
-def test_a_suggestion_is_fitted_by_its_languages_syntax(path, text, says, becomes, min_confidence):
-    check(text, model_says=says, becomes=becomes, path=path, min_confidence=min_confidence)
+def test_a_suggestion_is_fitted_by_its_languages_syntax(path, text, says, becomes):
+    check(text, model_says=says, becomes=becomes, path=path)
+
+
+JSX = "function Shelf() {\n  return (\n    <ul>\n      ABOVE\n      ‸\n    </ul>\n  );\n}\n"
+
+
+@pytest.mark.parametrize(
+    "above", ["", "<li>Jam</li>", "<Jar />", "Sold out", "{jars.length}", '<Jar size="s" />']
+)
+@pytest.mark.parametrize("path", ["a.jsx", "a.tsx"])
+def test_a_child_in_jsx_is_indented_once(path, above):
+    text = JSX.replace("      ABOVE\n", f"      {above}\n" if above else "")
+    says = "      <li>Tea</li>\n"
+    check(text, model_says=says, becomes=text.replace("‸", says.strip()), path=path)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "says"),
+    [
+        ("a.tsx", 'x = (\n  <Jar\n    size="s"\n    ‸\n  />\n);\n', '    lid="tin"'),
+        ("a.tsx", "x = (\n  <Jar\n    ‸\n  />\n);\n", '    lid="tin"'),
+        ("a.tsx", 'x = (\n  <Jar\n    size="s"\n  >\n    ‸\n  </Jar>\n);\n', "    <Lid />"),
+        ("a.tsx", 'x = (\n  <Jar\n    size="s">\n    ‸\n  </Jar>\n);\n', "    <Lid />"),
+        ("a.html", "<ul>\n  <li>Jam</li>\n  ‸\n</ul>\n", "  <li>Tea</li>"),
+        ("a.vue", "<template>\n  <Jar />\n  ‸\n</template>\n", "  <Lid />"),
+    ],
+)
+def test_attributes_and_children_line_up(path, text, says):
+    check(text, model_says=says, becomes=text.replace("‸", says.strip()), path=path)
+
+
+def test_a_model_that_counts_from_the_margin_adds_only_what_the_editor_left_out():
+    text = "def f(x):\n    if x:\n    ‸\n"
+    check(text, model_says="        return 1\n", becomes=text.replace("‸", "    return 1"))
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "says", "is_shown"),
+    [
+        ("a.py", "def f():\n    a = 1\n‸\n    return a\n", "total = a + 1", False),
+        ("a.py", "def f():\n    a = 1\n‸\n    return a\n", "    total = a + 1", True),
+        ("a.py", "def f():\n‸\n", "total = 1", False),
+        ("a.py", "def f():\n    a = 1\n‸\n", "total = f()", True),
+        ("a.py", "if a:\n    b = 1\n‸\n    b = 2\n", "else:", True),
+        ("a.ts", "function f() {\n  go();\n‸\n}\n", "stop(now);", False),
+        ("a.ts", "function f() {\n‸\n}\n", "stop(now);", False),
+        ("a.ts", "function f() {\n  if (a) {\n    go();\n  ‸\n  }\n}\n", "stop(now);", False),
+        ("a.go", "func f() {\n\tgo1()\n‸\n}\n", "stop(now)", False),
+        ("a.rb", "def f\n  go\n‸\nend\n", "stop(now)", False),
+        ("a.c", "void f() {\n  go();\n‸\n  stop();\n}\n", "#ifdef SLOW", True),
+        ("a.c", "void f() {\n  go();\n‸\n  stop();\n}\n", "failed:", True),
+        ("a.cpp", "namespace shop {\n‸\nint stock;\n}\n", "int price;", True),
+        ("a.yml", "steps:\n‸\n", "- run: make", True),
+    ],
+)
+def test_no_line_stands_outside_its_block(path, text, says, is_shown):
+    becomes = text.replace("‸", says) if is_shown else None
+    check(text, model_says=says + "\n", becomes=becomes, path=path)
+
+
+@pytest.mark.parametrize(
+    "line", ['‸.orderBy("name")', '  ‸.orderBy("name")', "‸    .first()", "‸);"]
+)
+def test_nothing_stands_in_front_of_a_lines_code(line):
+    check(f"rows = db(\n{line}\n", model_says='.where("a", 1)', becomes=None, path="a.ts")
 
 
 CODE = st.lists(st.sampled_from([*"()[]{}\"';:,# \n\t\\", "a", "if ", "//", '"""']), max_size=14)

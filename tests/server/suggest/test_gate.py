@@ -3,12 +3,14 @@
 import asyncio
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.editor import Editor
 from repofill.context.cursor import Cursor
 from repofill.model.engine import Piece
+from repofill.model.formats import LEFT_TO_RIGHT
 from repofill.suggest.completer import Completer
 from repofill.suggest.confidence.calibration import Calibration, load_calibration
 from repofill.suggest.confidence.feedback import Feedback
@@ -85,8 +87,9 @@ def test_the_graph_vetoes_a_copied_member_that_does_not_exist(tmp_path):
     assert "grand" not in first(tmp_path, CART.replace("KIND", "Cart"), None)[0]
 
 
-def test_a_line_that_the_repository_is_sure_of_costs_no_model_work(tmp_path):
+def test_a_line_that_the_repository_is_sure_of_costs_a_left_to_right_model_no_work(tmp_path):
     engine = ScriptedEngine("urns)\n")
+    engine.info = replace(engine.info, format=LEFT_TO_RIGHT)
     found = first(tmp_path, f"--- a.py\n{EXAMPLE}--- main.py\n{TYPED}‸", engine)
     assert (found, engine.generations) == (("ries=3)", "repository"), [])
 

@@ -7,7 +7,7 @@ tokens before its window. A checkpoint is a copy of those layers' state.
 import ctypes
 from dataclasses import dataclass
 
-from repofill.model.worker.constraint import Logits
+from repofill.model.worker.stopping import Logits
 
 # A state takes from under 1 MB (LFM2) to over 100 MB (the larger hybrids).
 MAX_CHECKPOINT_BYTES = 256 * 2**20

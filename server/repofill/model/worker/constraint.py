@@ -1,22 +1,31 @@
 """Choosing the next token under one byte-level constraint: token healing, then steering."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from repofill.model.engine import Hint, Steering
 from repofill.model.tokenizing import BLANKS, without_last_blank
 from repofill.model.worker.mixing import Chances, mix
+from repofill.model.worker.stopping import (
+    END_PLACE,
+    Logits,
+    pool_end_tokens,
+    softmax,
+    stop_chances,
+    with_at_least,
+)
 from repofill.model.worker.vocabulary import WORD_BYTE, Vocabulary
-
-Logits = NDArray[np.float32]
 
 # A name that is being typed breaks into at most about this many tokens before it is one again.
 _MAX_HEALED_TOKENS = 6
 # Where other names may exist, one of them still wins if the model finds it this much likelier.
 _FAVOUR = math.log(30)
+# Finding the chance of stopping at the cursor costs a step. Below this, its upper bound serves.
+_MIN_MEASURED_STOP = 0.05
+# A model that is surer than this that the text ends is not steered to a name.
+_SURE_STOP = 0.5
 
 
 def heal(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], list[int]]:
@@ -63,18 +72,21 @@ class Constraint:
         """What is typed already, and has yet to be spelled again."""
         return self._vocabulary.detokenize(self._healed)
 
-    def choose(self, logits: Logits, hint: Hint | None) -> tuple[int, Chances]:
-        """The best token that is allowed, and the chances of all, given only what is typed."""
+    def choose(
+        self, logits: Logits, hint: Hint | None, read_healed: Callable[[], Logits]
+    ) -> tuple[int, Chances]:
+        """The best token that is allowed, and the chances of all, given only what is typed.
+
+        `read_healed` gives the logits after the prompt with its healed tokens put back.
+        """
         vocabulary = self._vocabulary
-        ordered = self._healing(logits.take(vocabulary.order))
-        chances = np.exp(ordered - ordered.max())
-        chances /= chances.sum()
-        is_mixed = hint is not None and bool(hint.next_words)
-        if hint and is_mixed:
-            chances = mix(vocabulary, chances, self.owed, hint)
-        if self._avoided is None and not self._targets:
+        ordered = self._healing(pool_end_tokens(vocabulary, logits))
+        chances = softmax(ordered)
+        if hint and hint.next_words:
+            chances = self._mixed(chances, hint, read_healed)
+        if self._avoided is None and (not self._targets or chances[END_PLACE] > _SURE_STOP):
             return int(vocabulary.order[chances.argmax()]), chances
-        if is_mixed:
+        if hint and hint.next_words:
             ordered = np.where(ordered > -np.inf, np.log(chances + 1e-30), ordered)
         scores = ordered.take(vocabulary.places)
         if self._avoided is not None:
@@ -109,10 +121,24 @@ class Constraint:
             self._avoided = self._avoided[len(piece) :] if len(piece) <= len(owed) else None
         return piece[len(owed) :]
 
+    def _mixed(self, own: Chances, hint: Hint, read_healed: Callable[[], Logits]) -> Chances:
+        vocabulary = self._vocabulary
+        mixed = mix(vocabulary, own, self.owed, hint)
+        least = stop_chances(vocabulary, own, self.owed)
+        if self._healed and vocabulary.format.reads_suffix:
+            # To add nothing, the model must first spell the healed tokens just as they are.
+            place = int(vocabulary.places[self._healed[0]])
+            if mixed.argmax() != place and mixed[place] < own[place]:
+                least[place] = float(own[place])
+                if own[place] > _MIN_MEASURED_STOP:
+                    after = softmax(pool_end_tokens(vocabulary, read_healed()))
+                    least[place] *= sum(stop_chances(vocabulary, after, b"").values())
+        return with_at_least(mixed, least)
+
     def _without_avoided(self, scores: Logits, avoided: bytes) -> Logits:
         scores = scores.copy()
         # Ending the text is no alternative, and nor is a longer way to say the same.
-        scores[self._vocabulary.ends_text] = -np.inf
+        scores[self._vocabulary.end_tokens] = -np.inf
         if len(avoided) > len(self.owed):
             scores[[token for _, token in self._vocabulary.starting_with(avoided)]] = -np.inf
         return scores

@@ -4,12 +4,14 @@ import codecs
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from statistics import median
 
 from repofill.model.engine import Generation, Hint, Piece, Step
 from repofill.model.worker.constraint import Constraint, heal
 from repofill.model.worker.drafts import Drafter
 from repofill.model.worker.kv_cache import MAX_BATCH_TOKENS, KVCache
+from repofill.model.worker.stopping import Logits
 from repofill.model.worker.vocabulary import Vocabulary
 
 _SLICE_SECONDS = 0.1
@@ -74,7 +76,9 @@ class Decoder:
             owed = constraint.owed
             while (logits := cache.logits_after(tokens)) is None:
                 self._read_with_draft(tokens, left, owed)
-            token, chances = constraint.choose(logits, self.hint)
+            token, chances = constraint.choose(
+                logits, self.hint, partial(self._logits_after, prompt)
+            )
             self._drafter.observe_token(tokens, owed, self.hint, token)
             added = constraint.accept(token)
             text, ended = characters.decode(added), not vocabulary.pieces[token]
@@ -89,6 +93,11 @@ class Decoder:
 
     def _tokens_of(self, generation: Generation) -> list[int]:
         return self._vocabulary.bos_tokens() + self._vocabulary.tokenize(generation.prompt)
+
+    def _logits_after(self, tokens: list[int]) -> Logits:
+        while (logits := self._cache.logits_after(tokens)) is None:
+            self._cache.read(tokens, most=MAX_BATCH_TOKENS, outputs=1)
+        return logits
 
     def _read_with_draft(self, tokens: list[int], left: int, owed: bytes) -> int:
         """The logits after each drafted token are kept, so the right ones cost nothing later."""

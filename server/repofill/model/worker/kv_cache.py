@@ -9,8 +9,8 @@ from rapidfuzz.distance import Prefix
 
 from repofill.model.engine import KEPT_SLOTS, EngineError
 from repofill.model.worker.checkpoints import MAX_CHECKPOINT_BYTES, Checkpoint, thinned
-from repofill.model.worker.constraint import Logits
 from repofill.model.worker.native import NativeModel
+from repofill.model.worker.stopping import Logits
 
 MAX_BATCH_TOKENS = 512
 # Holds the largest budgets, at about 100 MB for the default model.

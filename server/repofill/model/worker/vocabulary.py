@@ -67,7 +67,8 @@ class Vocabulary:
         """The tokens, in the byte order of their pieces."""
         self.places = self.order.argsort()
         """Of each token in that order."""
-        self.ends_text = np.array([not piece for piece in self.pieces])
+        self.end_tokens = self.order[: self.pieces.count(b"")]
+        """All that end the text. They come first in that order."""
         self.ends_word = np.array([not WORD_BYTE.match(piece) for piece in self.pieces])
 
     def tokenize(self, prompt: Prompt) -> list[int]:

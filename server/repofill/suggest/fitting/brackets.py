@@ -50,8 +50,11 @@ class ScannedText:
 
     def left_open(self, end: int | None = None) -> Stack:
         """What the text up to an offset opens and still has to close."""
-        place = bisect_right(self._offsets, len(self.text) if end is None else end, 1)
-        return self._own(self._stacks[place - 1])
+        return self._own(self.open_at(len(self.text) if end is None else end))
+
+    def open_at(self, offset: int) -> Stack:
+        """All that is open there, whatever opened it."""
+        return self._stacks[bisect_right(self._offsets, offset, 1) - 1]
 
     def _own(self, stack: Stack) -> Stack:
         own = (frame for frame in stack if frame.start >= self._cursor)

@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Iterator
 
 from repofill.suggest.fitting.brackets import ScannedText, imbalance
+from repofill.suggest.fitting.markers import find_marker
 from repofill.suggest.fitting.position import Extent, Position, indent_of
 from repofill_index.api.languages import CONTINUING
 
-_SPECIAL_TOKEN = re.compile(
-    r"<[|｜][^\s<>]{1,40}[|｜]>|<(?:fim[_-]\w+|file_sep|filename|repo_name|CURSOR|EOT)>|‸"
-)
 _FILE_PATH = re.compile(r"[\w.@/-]+\.[A-Za-z]\w{0,5}")
 # Twelve times a word, or four times a phrase. Tables of numbers and rules of dashes stay.
 _LOOP = re.compile(r"(?=.{0,11}[^\W\d])(?:(.{1,11}?)\1{11,}|(.{12,80}?)\2{3,})")
@@ -82,10 +80,8 @@ def end_of_block(position: Position, scanned: ScannedText) -> int | None:
     return None
 
 
-def special_token(position: Position, scanned: ScannedText) -> int | None:
-    """A file that spells one itself may need it again."""
-    spelled = _SPECIAL_TOKEN.finditer(scanned.text)
-    return next((found.start() for found in spelled if found[0] not in position.cursor.text), None)
+def marker(position: Position, scanned: ScannedText) -> int | None:
+    return find_marker(position, scanned.text)
 
 
 def snippet_header(position: Position, scanned: ScannedText) -> int | None:
@@ -154,7 +150,7 @@ RULES: tuple[Callable[[Position, ScannedText], int | None], ...] = (
     end_of_line,
     end_of_paragraph,
     end_of_block,
-    special_token,
+    marker,
     snippet_header,
     dropped_comment,
     repeat_of_the_line_below,

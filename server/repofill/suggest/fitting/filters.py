@@ -5,14 +5,9 @@ from collections.abc import Callable
 
 from repofill.suggest.fitting.brackets import ScannedText
 from repofill.suggest.fitting.edit import errors_with
+from repofill.suggest.fitting.indentation import doubled_indent, is_in_list
 from repofill.suggest.fitting.position import Extent, Position, indent_of
-from repofill_index.api.languages import (
-    STARTING,
-    RegionKind,
-    Stack,
-    literal_in,
-    opens_block,
-)
+from repofill_index.api.languages import STARTING, RegionKind, literal_in
 
 
 def control_characters(position: Position, text: str) -> str:
@@ -23,9 +18,11 @@ def control_characters(position: Position, text: str) -> str:
 def repeated_head(position: Position, text: str) -> str:
     """The model has started the line again, unless that may be meant, as in `f(f(x))`."""
     head, code = position.cursor.head.lstrip(), text.lstrip(" \t")
-    if not (re.search(r"\w", head) and code.startswith(head)):
+    # Two words are enough to tell, in a text that has yet to get as far as the cursor.
+    is_begun = head.startswith(code) and len(code.split()) > 1
+    if not (re.search(r"\w", head) and (code.startswith(head) or is_begun)):
         return text
-    rest = code.removeprefix(head)
+    rest = code[len(head) :]
     in_comment = position.literal and position.literal.region.kind is RegionKind.COMMENT
     if re.split(r"\W", head)[0] in STARTING or re.search(r"\s:?=\s", head) or in_comment:
         return rest
@@ -46,36 +43,10 @@ def indent_characters(position: Position, text: str) -> str:
         stack = stacks.get(found.start() - 1)
         # Spaces after tabs line something up.
         is_aligned = unit == "\t" and "\t" in found[0]
-        is_kept = stack is None or is_aligned or literal_in(stack) or _is_in_list(stack)
+        is_kept = stack is None or is_aligned or literal_in(stack) or is_in_list(stack)
         return found[0] if is_kept else found[0].replace(foreign, unit)
 
     return re.sub(r"(?m)^[ \t]+", converted, text)
-
-
-def doubled_indent(position: Position, text: str) -> str:
-    """The model may not add to the editor's indentation where the line above rules that out."""
-    head, above, code = position.cursor.head, position.code_above, text.lstrip(" \t")
-    language, stack = position.language, position.open_above
-    if code == text or not head or head.strip() or position.literal or language.is_prose:
-        return text
-    deepest = indent_of(above)
-    if above.endswith(","):
-        # Items line up with each other, unless the line above is where their list starts.
-        opened = position.cursor.text[stack[-1].start : position.cursor.line_start] if stack else ""
-        is_sure = above in opened.partition("\n")[2]
-    elif opens_block(language, above):
-        deepest += indent_of(position.indent_unit) or 4
-        is_sure = not _is_in_list(stack) or text.removesuffix(code) == head
-    else:
-        is_sure = bool(re.search(language.finished_line, above)) and not _is_in_list(stack)
-    # A line that starts with an operator goes on with the one above.
-    is_sure = is_sure and bool(re.match(r"""[\w#/@$<{}\["'`]""", code))
-    return code if is_sure and deepest <= indent_of(head) else text
-
-
-def _is_in_list(stack: Stack) -> bool:
-    """In round or square brackets, or in a tag, any indentation is allowed."""
-    return bool(stack) and stack[-1].closer in (")", "]", ">")
 
 
 def leading_blank_line(position: Position, text: str) -> str:

@@ -2,10 +2,13 @@
 
 import re
 
+from repofill.suggest.continuation import Continuation
 from repofill.suggest.fitting.brackets import ScannedText
 from repofill.suggest.fitting.edit import errors_with
 from repofill.suggest.fitting.endings import find_end, find_loop
 from repofill.suggest.fitting.filters import apply_filters
+from repofill.suggest.fitting.indentation import is_too_shallow
+from repofill.suggest.fitting.markers import find_begun_marker, find_marker
 from repofill.suggest.fitting.position import Position, indent_of
 from repofill_index.api.languages import (
     AWAITING,
@@ -24,6 +27,30 @@ def has_ended(position: Position, raw: str) -> bool:
     """Whether more text from the model could add nothing."""
     text = apply_filters(position, raw)
     return find_end(position, text) is not None or find_loop(text) is not None
+
+
+def showable(position: Position, continuation: Continuation) -> Continuation:
+    """Without all that must never be shown. The gate could otherwise cut inside that."""
+    continuation = without_markers(position, continuation)
+    text = apply_filters(position, continuation.text)
+    if is_too_shallow(position, text):
+        return continuation.up_to(0)
+    loop, end = find_loop(text), find_end(position, text + "\n" * continuation.is_whole)
+    if loop is not None and (end is None or loop < end):
+        end = len(_complete_part(position, text[: loop + 1]))
+    if end is None or end >= len(text):
+        return continuation
+    return continuation.up_to(continuation.end_of(text[:end]), is_whole=True)
+
+
+def without_markers(position: Position, continuation: Continuation) -> Continuation:
+    """A model that writes a marker has nothing more to say."""
+    text = continuation.text
+    if (start := find_marker(position, text)) is not None:
+        return continuation.up_to(start, is_whole=True)
+    if not continuation.is_whole and (start := find_begun_marker(position, text)) is not None:
+        return continuation.up_to(start)
+    return continuation
 
 
 def finish(position: Position, raw: str, *, whole: bool) -> str:

@@ -30,6 +30,8 @@ class GenerationRequest:
     block_seconds: float
     """After writing for this long, the lines that are complete will do."""
     usage: Usage
+    expected: str = ""
+    """What the repository is sure of. Once the model has begun the same, it is stopped."""
 
 
 async def prefill(engine: Engine, prompt: Prompt, cache: str) -> None:
@@ -53,6 +55,12 @@ class Generator:
     @property
     def continuation(self) -> Continuation:
         return Continuation.of(self.pieces, is_whole=self._whole)
+
+    @property
+    def confirms_expected(self) -> bool:
+        text, request = self._text, self._request
+        is_begun = text.strip() and request.expected.startswith(text) and not self._whole
+        return bool(is_begun) and not request.postprocessor.ends_in_marker(self.continuation)
 
     @property
     def _text(self) -> str:
@@ -132,7 +140,8 @@ class Generator:
         if self._deadline is None:
             self._deadline = time.monotonic() + request.block_seconds
         return (
-            request.postprocessor.is_hopeless(self.continuation)
+            self.confirms_expected
+            or request.postprocessor.is_hopeless(self.continuation)
             or has_ended(self._position, text)
             or ("\n" in text.strip() and time.monotonic() > self._deadline)
         )

@@ -45,6 +45,8 @@ class RepositorySource:
             most = min(most, _MAX_GATED_WORDS)
         words: list[Piece] = []
         continuation = Continuation.of(start)
+        if self.postprocessor.ends_in_marker(continuation):
+            most = 0
         following = self._likeliest(continuation.text)
         while len(start) + len(words) < most and not self._is_enough(continuation):
             if (word := next(following, None)) is None:

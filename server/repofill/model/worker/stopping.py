@@ -1,0 +1,57 @@
+"""The model's chance of adding nothing, which mixing must never lower.
+
+The repository can't see what follows the cursor, so it would fill a place where nothing is
+missing. Arrays here are in the byte order of the tokens' pieces.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from repofill.model.worker.mixing import Chances
+from repofill.model.worker.vocabulary import Vocabulary
+
+Logits = NDArray[np.float32]
+
+END_PLACE = 0
+"""Of the token that stands for all end tokens, after `pool_end_tokens`."""
+
+
+def pool_end_tokens(vocabulary: Vocabulary, logits: Logits) -> Logits:
+    """Puts the logits in byte order, and gives one end token the chance of them all."""
+    ordered = logits.take(vocabulary.order)
+    ends = ordered[: len(vocabulary.end_tokens)]
+    ends[END_PLACE], ends[END_PLACE + 1 :] = np.logaddexp.reduce(ends), -np.inf
+    return ordered
+
+
+def softmax(logits: Logits) -> Chances:
+    chances: Chances = np.exp(logits - logits.max())
+    chances /= chances.sum()
+    return chances
+
+
+def stop_chances(vocabulary: Vocabulary, chances: Chances, typed: bytes) -> dict[int, float]:
+    """By their place, those of the tokens that add nothing after spelling what is typed.
+
+    An infill model may also say so with a marker in plain text, such as Qwen's `<|cursor|>`.
+    """
+    places = [END_PLACE]
+    if vocabulary.format.reads_suffix:
+        marker = vocabulary.span(typed + b"<|")
+        places += range(marker.start, marker.stop)
+        if (token := vocabulary.token_for(typed + b"<")) is not None:
+            places.append(int(vocabulary.places[token]))
+    return {place: float(chances[place]) for place in places}
+
+
+def with_at_least(chances: Chances, least: Mapping[int, float]) -> Chances:
+    """Raises the chances at some places, at the cost of all the others."""
+    places = list(least)
+    kept, others = np.maximum(chances[places], list(least.values())), chances.copy()
+    others[places] = 0
+    if total := others.sum():
+        others *= max(0.0, 1 - kept.sum()) / total
+    others[places] = kept
+    return others
