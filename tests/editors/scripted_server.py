@@ -3,7 +3,8 @@
 `python scripted_server.py SCRIPT.json` reads the script at each message. Its "answers" map the
 line before the cursor to a text and the number of characters that it replaces after the cursor,
 and then any other candidates.
-Its "searches" map a query to results, or to an error's message; any other query is never answered.
+Its "searches" map a query to results, or to an error's message; any other query is answered when
+a later message finds it in the script.
 Its "edits" are a file's name, an old text and a new one. The first whose old text is in that file,
 which is beside the one asked about, is the next edit.
 Every message received is added to SCRIPT.log.
@@ -40,12 +41,17 @@ def found(name, path, line=1):
 
 
 def main(script_file):
-    texts, versions = {}, {}
+    texts, versions, searches = {}, {}, {}
     while (message := _receive()) and message.get("method") != "exit":
         with script_file.with_suffix(".log").open("a") as log:
             print(json.dumps(message), file=log)
         script = json.loads(script_file.read_text())
         params, result = message.get("params"), None
+        if message.get("method") == "repofill/search":
+            searches[message["id"]] = params["query"]
+        for number, query in list(searches.items()):
+            if query in script["searches"]:
+                _answer_search(number, script["searches"][searches.pop(number)])
         match message.get("method"):
             case "initialize":
                 result = {"capabilities": _CAPABILITIES}
@@ -68,7 +74,6 @@ def main(script_file):
                 text = texts[params["textDocument"]["uri"]]
                 result = {"items": _items(script["answers"], text, params["position"])}
             case "repofill/search":
-                _answer_search(message["id"], script["searches"].get(params["query"]))
                 continue
         if "id" in message:
             _send({"id": message["id"], "result": result})
@@ -117,7 +122,7 @@ def _end_of(text):
 def _answer_search(number, answer):
     if isinstance(answer, str):
         _send({"id": number, "error": {"code": _REQUEST_FAILED, "message": answer}})
-    elif answer is not None:
+    else:
         _send({"id": number, "result": answer})
 
 

@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 from tests.editors.machine import (
     CHECKOUT,
-    CLONE,
     COMPLETED,
     FAULTS,
     FINISHED,
@@ -22,54 +21,17 @@ from tests.editors.machine import (
     STALE_FIX,
     SUGGESTED,
     TYPED,
-    Machine,
     wait_for,
 )
 from tests.editors.refactorings import CALL_SHAPE, RENAME, tab_through
 from tests.editors.scripted_server import EDIT_ACCEPTED, EDIT_DISMISSED, READY, found
-from tests.editors.vscode import running_vscode
-from tests.support.vllm import MockVllm
+from tests.editors.vscode import start_real, start_scripted
 
 UNFINISHED = f"{CHECKOUT}    ‸\n"
 OLD_TO_NEW = [("checkout.py", "old", "new")]
 DIFF = ("-old", "+new")
 # Longer than the pause before a request for the next edit.
 LINGER_MILLISECONDS = 500
-
-
-@pytest.fixture(scope="module")
-def window(tmp_path_factory):
-    """One for all the tests, since it takes far longer to open than they take to run."""
-    with running_vscode(Machine(tmp_path_factory.mktemp("vscode"))) as vscode:
-        vscode.wait_for_status("no server")
-        yield vscode
-
-
-@pytest.fixture
-def vscode(window, request):
-    yield window
-    window.screenshot(f"end-of-{request.node.name}")
-    window.press("Escape", "Escape")
-    window.set_user_settings({})
-    window.set_workspace_settings({})
-    (window.machine.project / ".repofill.toml").unlink(missing_ok=True)
-
-
-def start_scripted(vscode, answers=None, searches=None, edits=()):
-    machine = vscode.machine
-    machine.install_scripted_server(answers, searches=searches, edits=edits)
-    starts = len(machine.received("initialized"))
-    vscode.restart()
-    wait_for(lambda: len(machine.received("initialized")) > starts)
-    vscode.wait_for_status("")
-
-
-def start_real(vscode, **options):
-    vscode.machine.install_server(**options)
-    vscode.restart()
-    # The server before it may have had the same status.
-    wait_for(lambda: "starting" in vscode.status.text_content())
-    vscode.wait_for_status("no model")
 
 
 def close_settings(vscode):
@@ -176,32 +138,6 @@ def test_locating_a_file_that_is_no_program_offers_to_locate_again(vscode):
     vscode.wait_for_status("")
     assert vscode.user_settings() == {"serverPath": str(right)}
     machine.install_scripted_server()
-
-
-def test_each_outage_has_a_message_that_ends_with_it(vscode):
-    with MockVllm() as remote:
-        vscode.machine.install_server(remote.url)
-        vscode.restart()
-        vscode.wait_for_tooltip(remote.url)
-        vscode.fill_editor(UNFINISHED)
-        for name in ("first", "second"):
-            remote.fault = 503
-            vscode.type(f"{name} = ")
-            vscode.wait_for_status("model failed")
-            expect(vscode.messages).to_contain_text(remote.url)
-            vscode.screenshot("outage")
-            vscode.messages.get_by_role("link", name="Options…").click()
-            expect(vscode.picker_rows.first).to_contain_text("Choose a model")
-            vscode.press("Escape")
-            remote.fault = None
-            vscode.wait_for_status("")
-            # A warning would leave the screen by itself, but stay in the list of notifications.
-            vscode.run("Notifications: Show Notifications")
-            expect(vscode.page.locator(".notifications-center")).to_contain_text(
-                "No new", ignore_case=True
-            )
-            vscode.run("Notifications: Clear All Notifications")
-            vscode.fill_editor(UNFINISHED)
 
 
 @pytest.mark.parametrize(
@@ -494,6 +430,25 @@ def test_search_shows_what_the_server_says_as_it_says_it(vscode):
     vscode.run("View: Close Editor")
 
 
+def test_enter_right_after_a_new_query_opens_the_new_result(vscode):
+    machine = vscode.machine
+    for name in ("old.py", "new.py"):
+        (machine.home / "notes" / name).write_text("\n")
+    start_scripted(vscode, searches={"tax": [found("old", "old.py")]})
+    vscode.run("repofill: Search Code by Meaning")
+    expect(vscode.picker).to_contain_text("repofill: search")
+    vscode.picker_input.fill("tax")
+    vscode.wait_for_rows(["old notes/old.py:1"])
+    vscode.press("i", "Enter")
+    wait_for(lambda: machine.received("repofill/search")[-1]["query"] == "taxi")
+    machine.install_scripted_server(searches={"taxi": [found("new", "new.py")]})
+    # Any message makes the server read its script again.
+    vscode.set_user_settings({"maxTokens": 9})
+    expect(vscode.tab).to_contain_text("new.py")
+    vscode.run("View: Close Editor")
+    expect(vscode.tab).to_contain_text("checkout.py")
+
+
 @pytest.fixture
 def refactoring(vscode, request):
     request.param.write(vscode.machine)
@@ -690,32 +645,5 @@ def test_choosing_a_model(vscode):
     start_real(vscode)
     vscode.run("repofill: Choose a Model")
     expect(vscode.picker).to_contain_text("MB to download")
-    vscode.pick("None")
-    wait_for(lambda: vscode.user_settings() == {"model": "none"}, vscode.user_settings)
-
-
-def test_installing_from_a_clone_and_never_by_name(vscode):
-    machine = vscode.machine
-    machine.install_scripted_server()
-    machine.add_program("made-python", "sh", "-c", 'echo "$@" >> asked', "python")
-    (machine.programs / "repofill").rename(machine.home / "installed")
-    make = 'for venv; do :; done; mkdir -p "$venv/bin"; ln -s ~/installed "$venv/bin/repofill"'
-    machine.add_program("uv", "sh", "-c", f'{make}; mv bin/made-python "$venv/bin/python"', "uv")
-    vscode.restart()
-    vscode.messages.get_by_role("button", name="Install").click()
-    vscode.picker_input.fill("repofill")
-    expect(vscode.picker).to_contain_text("Give the full path")
-    vscode.picker_input.fill(str(CLONE))
-    expect(vscode.picker).not_to_contain_text("Give the full path")
-    vscode.press("Enter")
-    dialog = vscode.page.get_by_role("dialog").filter(has_text="Install the repofill server?")
-    expect(dialog).to_contain_text(f"--no-deps {CLONE}")
-    vscode.screenshot("install")
-    dialog.get_by_role("button", name="Run").click()
-    vscode.wait_for_status("")
-    assert (machine.home / "asked").read_text().splitlines() == [
-        f"-P -m pip install --quiet --no-deps {CLONE}",
-        "-P -m repofill.installer",
-    ]
-    (machine.home / "installed").unlink()
-    vscode.run("View: Toggle Panel Visibility")
+    vscode.pick("Automatic")
+    wait_for(lambda: vscode.user_settings() == {"model": "auto"}, vscode.user_settings)

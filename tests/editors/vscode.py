@@ -51,9 +51,9 @@ def running_vscode(machine):
     chromium = find_editor("chromium")
     with _code_server(machine) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 900, "height": 440})
+        page = browser.new_context(viewport={"width": 900, "height": 440}).new_page()
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-        page.set_default_timeout(1000 * PATIENCE_SECONDS)
+        page.context.set_default_timeout(1000 * PATIENCE_SECONDS)
         expect.set_options(timeout=1000 * PATIENCE_SECONDS)
         (machine.home / "notes").mkdir()
         (machine.home / "links").mkdir()
@@ -69,6 +69,23 @@ def running_vscode(machine):
         browser.close()
 
 
+def start_scripted(vscode, answers=None, searches=None, edits=()):
+    machine = vscode.machine
+    machine.install_scripted_server(answers, searches=searches, edits=edits)
+    starts = len(machine.received("initialized"))
+    vscode.restart()
+    wait_for(lambda: len(machine.received("initialized")) > starts)
+    vscode.wait_for_status("")
+
+
+def start_real(vscode, **options):
+    vscode.machine.install_server(**options)
+    vscode.restart()
+    # The server before it may have had the same status.
+    wait_for(lambda: "starting" in vscode.status.text_content())
+    vscode.wait_for_status("no model")
+
+
 class VSCode:
     def __init__(self, machine, page):
         self.machine = machine
@@ -82,6 +99,23 @@ class VSCode:
         self.picker_rows = self.picker.locator(".monaco-list-row")
         self.tab = page.locator(".tab.active")
         self.position = page.locator('[id="status.editor.selection"]')
+
+    @contextlib.contextmanager
+    def second_window(self):
+        """On the folder of notes, with an extension host and a server of its own."""
+        with self.page.context.new_page() as page:
+            query = urlencode({"folder": self.machine.home / "notes"})
+            page.goto(f"{self.page.url.partition('?')[0]}?{query}")
+            yield VSCode(self.machine, page)
+
+    def click(self, button, said):
+        self.messages.filter(has_text=said).get_by_role("button", name=button).click()
+
+    def wait_for_failure(self, part):
+        """An error message, as opposed to a note or a progress bar."""
+        message = self.messages.filter(has_text=part)
+        expect(message.locator(".codicon-error")).to_be_visible()
+        expect(message.locator(".monaco-progress-container.active")).to_have_count(0)
 
     def user_settings(self):
         """Only repofill's, without the prefix."""

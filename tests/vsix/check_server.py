@@ -60,6 +60,12 @@ def test_the_model_completes(repofill, test_model):
     assert "address.country_code" in found["text"]
 
 
+def test_the_remedy_for_llama_cpp_needs_no_pip(extension):
+    program = shutil.which("repofill", path=extension / "server" / "bin")
+    done = subprocess.run([program, "engine", "install"], capture_output=True, text=True)
+    assert (done.returncode, "repofill: Install the Server" in done.stderr) == (1, True)
+
+
 def test_search_has_its_encoder(repofill):
     assert "shipping.py" in json.dumps(repofill("search", "price of delivery", "--limit", "1"))
 

@@ -2,28 +2,34 @@
 
 import * as vscode from "vscode";
 import { ContextView } from "./context";
+import { checkInstallation } from "./doctor";
 import { FileStatus } from "./fileStatus";
-import { installServer, locateServer } from "./install";
+import { Installer } from "./install/installer";
 import { chooseModel } from "./models";
 import { NextEdits } from "./nextEdit";
+import { locateServer } from "./programs";
 import { search, searchLikeSelection } from "./search";
 import { Server } from "./server";
 import { StatusItem } from "./status";
+import { Toggles } from "./toggles";
 
 let server: Server | undefined;
 
 export function activate(extension: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("repofill", { log: true });
-  const environment = vscode.Uri.joinPath(extension.globalStorageUri, "server").fsPath;
-  const running = new Server(environment, log);
+  const report = vscode.window.createOutputChannel("repofill doctor");
+  const root = vscode.Uri.joinPath(extension.globalStorageUri, "server").fsPath;
+  const running = new Server(root, log);
+  const installer = new Installer(root, running, log, extension.globalState);
   const file = new FileStatus(running);
-  const status = new StatusItem(running, file);
+  const toggles = new Toggles(running, file);
+  const status = new StatusItem(running, file, installer);
   const context = new ContextView(running);
   const nextEdits = new NextEdits(running);
   const commands: Record<string, () => unknown> = {
-    toggle: () => file.toggle("everywhere"),
-    toggleLanguage: () => file.toggle("language"),
-    switchOn: () => file.switchOn(),
+    toggle: () => toggles.everywhere(),
+    toggleLanguage: () => toggles.language(),
+    switchOn: () => toggles.switchOnHere(),
     openSetting: () => file.openSetting(),
     suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
     advanceNextEdit: () => nextEdits.advance(),
@@ -31,15 +37,21 @@ export function activate(extension: vscode.ExtensionContext): void {
     showContext: () => context.show(),
     search: () => search(running),
     searchLikeSelection: () => searchLikeSelection(running),
-    chooseModel: () => chooseModel(running.program),
+    chooseModel: () => chooseModel(running),
     restart: () => running.restart(),
     openLog: () => log.show(),
-    install: async () => (await installServer(environment, log)) && running.restart(),
+    install: () => installer.installServer(),
+    installEngine: () => installer.installEngine(),
+    cancelInstall: () => installer.cancel(),
+    doctor: () => checkInstallation(running.program, report),
     locate: locateServer,
     showMenu: () => status.showMenu(),
   };
   extension.subscriptions.push(
     log,
+    report,
+    installer,
+    toggles,
     file,
     status,
     context,

@@ -1,17 +1,19 @@
 /** Why nothing is suggested in the active file, and the way to change that. */
 
 import * as vscode from "vscode";
-import { tell } from "./messages";
 import { DOCUMENTS, type Server } from "./server";
 import { usersOwn } from "./settings";
-import { everywhere, type Scope, switchedOffIn, switchOff, switchOn } from "./switches";
+import { everywhere, type Scope, switchedOffIn } from "./switches";
 
 // Events come in bursts, and the server must first hear of what they announce.
 const PAUSE_MILLISECONDS = 200;
 
+export const OFF_BY_SETTING = "A setting has switched suggestions off. Open a file to see which.";
+
 /** As `repofill/fileStatus` gives it. */
 interface Answer {
   reason: string | null;
+  withheld?: string | null;
   source: {
     kind: "user" | "repository" | "variable" | "editor";
     uri: string | null;
@@ -60,31 +62,15 @@ export class FileStatus implements vscode.Disposable {
     return reason ? { reason, remedy } : undefined;
   }
 
-  /** Where suggestions are off, it never switches more of them off. */
-  async toggle(extent: "everywhere" | "language"): Promise<void> {
-    if (extent === "language" && here().languageId === "*") {
-      return;
-    }
-    const scope = extent === "everywhere" ? everywhere(here()) : here();
-    const off = [scope, here()].find(switchedOffIn);
-    if (off !== undefined) {
-      return switchOn(off);
-    }
-    await this.ask();
-    const disabled = this.disabled();
-    if (disabled === undefined) {
-      return switchOff(scope);
-    }
-    const button: Record<string, string> = disabled.remedy
-      ? { "Open the Setting": "repofill.openSetting" }
-      : { "Options…": "repofill.showMenu" };
-    void tell(`repofill: ${disabled.reason}`, button, true);
+  /** Why the remote model isn't given the active file. */
+  withheld(): string | undefined {
+    return this.answer()?.withheld ?? undefined;
   }
 
-  async switchOn(): Promise<void> {
-    const scope = here();
-    await switchOn(everywhere(scope));
-    await switchOn(scope);
+  /** The server's latest, about the active file. */
+  answer(): Answer | undefined {
+    const document = activeDocument();
+    return document && this.server.client && this.answers.get(document);
   }
 
   async openSetting(): Promise<void> {
@@ -108,11 +94,6 @@ export class FileStatus implements vscode.Disposable {
     vscode.Disposable.from(this.watcher, ...this.listeners).dispose();
   }
 
-  private answer(): Answer | undefined {
-    const document = vscode.window.activeTextEditor?.document;
-    return document && this.server.client && this.answers.get(document);
-  }
-
   private askSoon(): void {
     this.changes.fire();
     this.pause ??= setTimeout(() => {
@@ -121,10 +102,10 @@ export class FileStatus implements vscode.Disposable {
     }, PAUSE_MILLISECONDS);
   }
 
-  private async ask(): Promise<void> {
-    const document = vscode.window.activeTextEditor?.document;
+  async ask(): Promise<void> {
+    const document = activeDocument();
     const client = this.server.client;
-    if (document && client?.isRunning() && vscode.languages.match(DOCUMENTS, document) > 0) {
+    if (document && client?.isRunning()) {
       const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
       const asking = client.sendRequest<Answer>("repofill/fileStatus", { textDocument });
       // Logging a failure would change the log's document, and so ask again without end.
@@ -134,6 +115,12 @@ export class FileStatus implements vscode.Disposable {
   }
 }
 
-function here(): Scope {
-  return vscode.window.activeTextEditor?.document ?? everywhere();
+/** The log, a diff's old side and the like are editors too, but get no suggestions. */
+export function activeDocument(): vscode.TextDocument | undefined {
+  const document = vscode.window.activeTextEditor?.document;
+  return document && vscode.languages.match(DOCUMENTS, document) > 0 ? document : undefined;
+}
+
+export function here(): Scope {
+  return activeDocument() ?? everywhere();
 }

@@ -2,31 +2,74 @@
 
 import * as vscode from "vscode";
 
+/** By label: a command's id, or a function. */
+export type Buttons = Record<string, string | (() => unknown)>;
+
 /** VS Code draws no Markdown in messages but links, and a link can run a command. */
 export function plain(message: string): string {
   return message.replace(/`([^`]+)`/g, '"$1"').replaceAll("](", "] (");
 }
 
-/** `commands` are by their buttons' labels. Without a button, a message is cut to one line. */
-export async function tell(
-  message: string,
-  commands: Record<string, string>,
-  calm = false,
-): Promise<void> {
+/** For a picker or the status bar, which would draw `$(name)` as an icon. */
+export function asText(text: string): string {
+  return text.replace(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, "\\$&");
+}
+
+/** Without a button, a message is cut to one line. */
+export async function tell(message: string, buttons: Buttons, calm = false): Promise<void> {
   const show = calm ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
-  const chosen = await show(plain(message), ...Object.keys(commands));
-  const command = chosen && commands[chosen];
-  if (command) {
-    await vscode.commands.executeCommand(command);
+  await Failure.hiding;
+  await press(buttons, await show(plain(message), ...Object.keys(buttons)));
+}
+
+/** An error message, which stays on screen until the user closes it or the failure ends. */
+export class Failure {
+  /** Messages wait for it, or they would be hidden too. */
+  static hiding: Thenable<unknown> = Promise.resolve();
+  private static readonly onScreen = new Set<Failure>();
+  private current: { message: string; buttons: Buttons } | undefined;
+  private displays = 0;
+
+  /** A failure that goes on is not told of again. */
+  show(message: string, buttons: Buttons): void {
+    if (message !== this.current?.message) {
+      this.clear();
+      this.current = { message, buttons };
+      void this.display();
+    }
+  }
+
+  clear(): void {
+    this.current = undefined;
+    if (Failure.onScreen.delete(this)) {
+      // An extension can't close one message. This moves them all to the bell, and takes no focus.
+      Failure.hiding = vscode.commands.executeCommand("notifications.hideToasts");
+      for (const other of Failure.onScreen) {
+        void other.display();
+      }
+    }
+  }
+
+  private async display(): Promise<void> {
+    const display = ++this.displays;
+    Failure.onScreen.add(this);
+    await Failure.hiding;
+    if (this.current === undefined || display !== this.displays) {
+      return;
+    }
+    const { message, buttons } = this.current;
+    // This closes an earlier message with the same text.
+    const chosen = await vscode.window.showErrorMessage(plain(message), ...Object.keys(buttons));
+    if (display === this.displays) {
+      Failure.onScreen.delete(this);
+    }
+    await press(buttons, chosen);
   }
 }
 
-/** A message that lasts until it is disposed of. Only one with a progress bar can be taken back. */
-export function tellMeanwhile(message: string): vscode.Disposable {
-  const ending = new vscode.EventEmitter<void>();
-  const ended = new Promise<void>((resolve) => ending.event(resolve));
-  const title = `${plain(message)} [Options…](command:repofill.showMenu)`;
-  const location = vscode.ProgressLocation.Notification;
-  void vscode.window.withProgress({ location, title, cancellable: true }, () => ended);
-  return new vscode.Disposable(() => ending.fire());
+async function press(buttons: Buttons, label: string | undefined): Promise<void> {
+  const action = label && buttons[label];
+  if (action) {
+    await (typeof action === "string" ? vscode.commands.executeCommand(action) : action());
+  }
 }

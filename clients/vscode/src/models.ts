@@ -2,8 +2,12 @@
 
 import { execFile } from "node:child_process";
 import { homedir } from "node:os";
+import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
+import { asText } from "./messages";
+import { unquote } from "./programs";
+import type { Server } from "./server";
 import { setUsersOwn, usersOwn } from "./settings";
 
 /** As `repofill model list --json` gives it. */
@@ -17,37 +21,71 @@ interface ListedModel {
 }
 
 interface Choice extends vscode.QuickPickItem {
-  setting: () => string | Thenable<string | undefined>;
+  /** The value for the setting, or a way to ask for one. */
+  setting?: string | (() => Promise<string | undefined>);
 }
 
-export async function chooseModel(program: string | undefined): Promise<void> {
-  const chosen = await vscode.window.showQuickPick(choices(program), {
+export async function chooseModel(server: Server): Promise<void> {
+  const chosen = await vscode.window.showQuickPick(choices(server), {
     title: "repofill: choose a model",
     matchOnDescription: true,
   });
-  const setting = await chosen?.setting();
+  const setting = typeof chosen?.setting === "function" ? await chosen.setting() : chosen?.setting;
   if (setting) {
     await setUsersOwn("model", setting);
   }
 }
 
-async function choices(program: string | undefined): Promise<Choice[]> {
+async function choices(server: Server): Promise<Choice[]> {
   // A server that can't list them is reported by the status item, and the other choices remain.
-  const models = program === undefined ? [] : await listModels(program).catch(() => []);
-  return [
-    { label: "Automatic", detail: "The default for this machine", setting: () => "auto" },
+  const models = server.program ? await listModels(server.program).catch(() => []) : [];
+  const all: Choice[] = [
+    { label: "Automatic", detail: "The default for this machine", setting: "auto" },
     ...models.map(choiceOf),
     { label: "A GGUF file…", setting: askForFile },
-    { label: "Another…", detail: "From Hugging Face, or a server", setting: askForName },
-    { label: "None", detail: "Suggestions come from the repository alone", setting: () => "none" },
+    { label: "Another…", detail: "A preset, Hugging Face, or a server", setting: askForName },
+    { label: "None", detail: "Suggestions come from the repository alone", setting: "none" },
   ];
+  const current = currentSetting(server, models);
+  if (current === undefined) {
+    return all;
+  }
+  const marked: Choice = all.find(({ setting }) => setting === current) ?? {
+    // A URL may hold a password or a key.
+    label: asText(current.replace(/(?<=^|\/\/)[^/]*@|\?.*/g, "")),
+  };
+  const description = ["current", marked.description].filter(Boolean).join(", ");
+  // First, so that Enter changes nothing.
+  return [
+    { ...marked, description, iconPath: new vscode.ThemeIcon("check"), setting: undefined },
+    ...all.filter((choice) => choice !== marked),
+  ];
+}
+
+/** If the editor sets none, the server's own settings choose, and its status gives only a name. */
+function currentSetting({ state }: Server, models: ListedModel[]): string | undefined {
+  const own = usersOwn("model");
+  if (typeof own === "string" && own !== "") {
+    const preset = models.find((each) => isPreset(each) && each.label === own.toLowerCase());
+    return preset?.model ?? own;
+  }
+  if (typeof state === "string" || !state.enabled) {
+    return undefined;
+  }
+  const { name } = state.model;
+  const listed = models.find((each) =>
+    isPreset(each) ? name.toLowerCase().startsWith(each.label) : path.basename(each.model) === name,
+  );
+  return listed?.model ?? (name || "none");
+}
+
+function isPreset({ model }: ListedModel): boolean {
+  return model.startsWith("hf:");
 }
 
 function choiceOf({ model, label, source, bytes, downloaded, detail }: ListedModel): Choice {
   const size = `${Math.round(bytes / 1e6).toLocaleString()} MB${downloaded ? "" : " to download"}`;
-  // A file's name could otherwise be drawn as an icon.
-  const plain = label.replaceAll("$(", "\\$(");
-  return { label: plain, description: `${source}, ${size}`, detail, setting: () => model };
+  return { label: asText(label), description: `${source}, ${size}`, detail, setting: model };
 }
 
 async function listModels(program: string): Promise<ListedModel[]> {
@@ -65,8 +103,8 @@ async function askForFile(): Promise<string | undefined> {
 async function askForName(): Promise<string | undefined> {
   const name = await vscode.window.showInputBox({
     prompt:
-      "hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG], or a server's URL or HOST:PORT. A server will be sent your code.",
+      "A preset's name, a file's path, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG], or a server's URL or HOST:PORT. A server will be sent your code.",
     value: String(usersOwn("model") ?? ""),
   });
-  return name?.trim();
+  return name && unquote(name);
 }

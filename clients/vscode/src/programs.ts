@@ -3,19 +3,31 @@
 import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
-import { usersOwn } from "./settings";
+import * as vscode from "vscode";
+import { fileName, programIn, WINDOWS } from "./install/layout";
+import { setUsersOwn, usersOwn } from "./settings";
 
-const WINDOWS = process.platform === "win32";
 /** Only a platform's package has it. This code runs from dist/. */
 const BUNDLED = path.join(__dirname, "..", "server", "bin", fileName("repofill"));
 
-/** `environment` is the virtual environment that the extension may have installed it in. */
-export function findServer(environment: string): string | undefined {
+/** `root` is the folder that the extension installs into. */
+export function findServer(root: string): string | undefined {
   const chosen = usersOwn("serverPath");
   if (typeof chosen === "string" && chosen !== "") {
-    return [expandHome(chosen)].find(isProgram);
+    return [expandHome(unquote(chosen))].find(isProgram);
   }
-  return [BUNDLED, findProgram("repofill") ?? programIn(environment, "repofill")].find(isProgram);
+  return findDefaultServer(root);
+}
+
+export function findDefaultServer(root: string): string | undefined {
+  return [BUNDLED, findProgram("repofill") ?? programIn(root, "repofill")].find(isProgram);
+}
+
+export async function locateServer(): Promise<void> {
+  const files = await vscode.window.showOpenDialog({ title: "The repofill program" });
+  if (files?.[0]) {
+    await setUsersOwn("serverPath", files[0].fsPath);
+  }
 }
 
 export function findProgram(name: string): string | undefined {
@@ -24,16 +36,15 @@ export function findProgram(name: string): string | undefined {
   return folders.map((folder) => path.join(folder, fileName(name))).find(isProgram);
 }
 
-export function programIn(environment: string, name: string): string {
-  return path.join(environment, WINDOWS ? "Scripts" : "bin", fileName(name));
+/** A path that is pasted from a file manager or a terminal comes in quotes, or with escapes. */
+export function unquote(text: string): string {
+  const pasted = text.trim();
+  const quoted = /^(["'])(.*)\1$/.exec(pasted)?.[2];
+  return quoted ?? (WINDOWS ? pasted : pasted.replace(/\\(\W)/g, "$1"));
 }
 
 export function expandHome(file: string): string {
   return /^~[\\/]/.test(file) ? path.join(homedir(), file.slice(2)) : file;
-}
-
-function fileName(program: string): string {
-  return WINDOWS ? `${program}.exe` : program;
 }
 
 function isProgram(file: string): boolean {

@@ -3,6 +3,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { asText } from "./messages";
 import type { Server } from "./server";
 
 /** As `repofill/search` gives it. */
@@ -29,7 +30,6 @@ interface Example {
 const MAX_RESULTS = 30;
 // The picker cuts a row short, and an error's remedy is at its end.
 const ROW_OF_WORDS = /\S.{0,70}(?=\s|$)|\S+/g;
-const ICON = /\$\([a-z\d-]+(~[a-z]+)?\)/gi;
 
 export function searchLikeSelection(server: Server): void {
   const editor = vscode.window.activeTextEditor;
@@ -51,26 +51,40 @@ export function search(server: Server, example?: Example): void {
   // The server's order is the ranking. VS Code has long had this switch, but not in its types.
   Object.assign(picker, { sortByLabel: false });
   let request: vscode.CancellationTokenSource | undefined;
+  let opensBestResult = false;
 
   async function update(): Promise<void> {
     request?.cancel();
     request = new vscode.CancellationTokenSource();
     const { token } = request;
     picker.busy = true;
+    opensBestResult = false;
     const rows = await find(server, picker.value.trim() || example, token);
     if (!token.isCancellationRequested) {
       picker.items = rows;
       picker.busy = false;
+      if (opensBestResult) {
+        open(rows[0]);
+      }
+    }
+  }
+
+  function open(chosen: Row | undefined): void {
+    if (chosen?.place) {
+      picker.hide();
+      const { uri, range } = chosen.place;
+      const selection = new vscode.Range(range.start, range.start);
+      void vscode.commands.executeCommand("vscode.open", uri, { selection });
     }
   }
 
   picker.onDidChangeValue(update);
   picker.onDidAccept(() => {
-    const place = picker.selectedItems[0]?.place;
-    if (place) {
-      picker.hide();
-      const selection = new vscode.Range(place.range.start, place.range.start);
-      void vscode.commands.executeCommand("vscode.open", place.uri, { selection });
+    const [chosen] = picker.selectedItems;
+    // The rows still answer an earlier query. Only one that the user moved to was meant.
+    opensBestResult = picker.busy && (chosen === undefined || chosen === picker.items[0]);
+    if (!opensBestResult) {
+      open(chosen);
     }
   });
   picker.onDidHide(() => {
@@ -139,8 +153,4 @@ function overlap(one: vscode.Location, other: vscode.Location): boolean {
 /** VS Code would hide a row whose label lacks the typed letters. */
 function row(label: string): Row {
   return { label: asText(label), alwaysShow: true };
-}
-
-function asText(text: string): string {
-  return text.replace(ICON, "\\$&");
 }

@@ -13,8 +13,9 @@ import {
   RevealOutputChannelOn,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
-import { plain, tell, tellMeanwhile } from "./messages";
+import { Failure, plain, tell } from "./messages";
 import { findServer } from "./programs";
+import { buttonsFor } from "./remedies";
 import { isEnabled, type ServerSettings, serverSettings, usersOwn } from "./settings";
 
 /** As `repofill/status` gives it. */
@@ -31,6 +32,7 @@ export interface Status {
 
 export type State = "missing" | "starting" | "stopped" | Status;
 
+export const MEANWHILE = "Meanwhile, suggestions come from the repository alone.";
 export const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme }));
 
 // A server that ends again this soon after a crash will go on doing so.
@@ -45,11 +47,11 @@ export class Server {
   private process: ChildProcess | undefined;
   private firstSettings: ServerSettings = {};
   private lastCrash = 0;
-  private modelFailure: vscode.Disposable | undefined;
+  private readonly failure = new Failure();
   private stopping = Promise.resolve();
 
   constructor(
-    private readonly environment: string,
+    private readonly root: string,
     private readonly log: vscode.LogOutputChannel,
   ) {}
 
@@ -85,13 +87,15 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    this.program = findServer(this.environment);
+    // If it fails again, that is news.
+    this.failure.clear();
+    this.program = findServer(this.root);
     this.firstSettings = serverSettings();
     if (this.program === undefined) {
       this.setState("missing");
       const chosen = usersOwn("serverPath");
       const where = chosen ? ` at ${chosen}, where repofill.serverPath points` : "";
-      void tell(`repofill: the server was not found${where}. Install it, or locate it.`, {
+      this.failure.show(`repofill: the server was not found${where}. Install it, or locate it.`, {
         Install: "repofill.install",
         Locate: "repofill.locate",
       });
@@ -101,13 +105,19 @@ export class Server {
     this.log.info(`Starting ${this.program}`);
     const client = this.createClient(this.program);
     this.client = client;
-    client.onNotification("repofill/status", (status: Status) => this.setState(status));
+    const onStatus = (status: Status) => {
+      if (client === this.client) {
+        this.setState(status);
+        this.reportModel(status.model);
+      }
+    };
+    client.onNotification("repofill/status", onStatus);
     client.onNotification(ShowMessageNotification.type, ({ message, type }) =>
       this.relay(message, type),
     );
     try {
       await client.start();
-      this.setState(await client.sendRequest<Status>("repofill/status", {}));
+      onStatus(await client.sendRequest<Status>("repofill/status", {}));
     } catch {
       this.onEnded(client);
     }
@@ -167,33 +177,44 @@ export class Server {
       return;
     }
     // What never answered may not be the server at all.
-    const [what, remedy] =
+    const [what, remedies] =
       this.state === "starting"
-        ? [`${this.program} did not start`, { Locate: "repofill.locate" }]
-        : ["the server stopped", {}];
+        ? [
+            `${this.program} did not start`,
+            { Locate: "repofill.locate", Install: "repofill.install" },
+          ]
+        : ["the server stopped", { "Check the Installation": "repofill.doctor" }];
     this.setState("stopped");
-    void tell(`repofill: ${what}. The log says why; \`repofill doctor\` checks the installation.`, {
+    this.failure.show(`repofill: ${what}. The log says why.`, {
       "Open the Log": "repofill.openLog",
-      ...remedy,
+      ...remedies,
       Restart: "repofill.restart",
     });
   }
 
-  /** The server keeps trying a model that has failed, so that message goes once it works. */
+  /** The server keeps trying a model that has failed, so the failure lasts through "loading". */
+  private reportModel({ state, detail }: Status["model"]): void {
+    if (state === "failed") {
+      this.failure.show(`repofill: ${detail} ${MEANWHILE}`, {
+        ...buttonsFor(detail),
+        "Choose a Model": "repofill.chooseModel",
+        "Try Again": "repofill.restart",
+      });
+    } else if (state === "ready" || state === "off" || (state === "downloading" && detail)) {
+      this.failure.clear();
+    }
+  }
+
   private relay(message: string, type: MessageType): void {
     const model = typeof this.state === "string" ? undefined : this.state.model;
-    if (model?.state === "failed" && message.includes(model.detail)) {
-      this.modelFailure?.dispose();
-      this.modelFailure = tellMeanwhile(message);
-    } else {
-      void tell(message, { "Options…": "repofill.showMenu" }, type === MessageType.Info);
+    // The status has brought that news already.
+    if (model?.state !== "failed" || !message.includes(model.detail)) {
+      const buttons = { ...buttonsFor(message), "Options…": "repofill.showMenu" };
+      void tell(message, buttons, type === MessageType.Info);
     }
   }
 
   private setState(state: State): void {
-    if (typeof state === "string" || ["ready", "off"].includes(state.model.state)) {
-      this.modelFailure?.dispose();
-    }
     this.state = state;
     this.changes.fire();
   }

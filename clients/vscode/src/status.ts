@@ -1,12 +1,17 @@
 /** The item in the status bar: what the server is doing, and the way out of each state. */
 
 import * as vscode from "vscode";
-import type { Disabled, FileStatus } from "./fileStatus";
+import { type Disabled, type FileStatus, OFF_BY_SETTING } from "./fileStatus";
+import type { Installer, Installing } from "./install/installer";
 import { plain } from "./messages";
-import type { Server, State } from "./server";
+import { remediesIn } from "./remedies";
+import { MEANWHILE, type Server, type State } from "./server";
 
 const TITLES = {
   install: "Install the server",
+  installEngine: "Install llama.cpp",
+  cancelInstall: "Cancel the install",
+  doctor: "Check the installation",
   locate: "Locate the server",
   switchOn: "Switch suggestions on",
   openSetting: "Open the setting",
@@ -28,11 +33,11 @@ const USUAL: Command[] = [
   "search",
   "chooseModel",
   "restart",
+  "doctor",
   "openLog",
 ];
 const OFF = { icon: "circle-slash", label: "off" };
 const BUSY = "loading~spin";
-const MEANWHILE = "Meanwhile, suggestions come from the repository alone.";
 
 interface Look {
   icon: string;
@@ -52,11 +57,15 @@ export class StatusItem implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly file: FileStatus,
+    private readonly installer: Installer,
   ) {
     this.item.name = "repofill";
     this.item.command = "repofill.showMenu";
-    // It passes on the server's changes too.
-    this.listener = file.onDidChange(() => this.draw());
+    this.listener = vscode.Disposable.from(
+      // It passes on the server's changes too.
+      file.onDidChange(() => this.draw()),
+      installer.onDidChange(() => this.draw()),
+    );
     this.draw();
     this.item.show();
   }
@@ -81,7 +90,10 @@ export class StatusItem implements vscode.Disposable {
   }
 
   private look(): Look {
-    const look = lookOf(this.server.state, this.file.disabled());
+    const { installing } = this.installer;
+    const look = installing
+      ? lookOfInstall(installing)
+      : lookOf(this.server.state, this.file.disabled(), this.file.withheld());
     return { ...look, detail: plain(look.detail) };
   }
 
@@ -94,7 +106,12 @@ export class StatusItem implements vscode.Disposable {
   }
 }
 
-function lookOf(state: State, disabled: Disabled | undefined): Look {
+function lookOfInstall({ what, step }: Installing): Look {
+  const detail = `Installing ${what}. ${step}`;
+  return { icon: BUSY, label: "installing", detail, waysOut: ["cancelInstall", "openLog"] };
+}
+
+function lookOf(state: State, disabled: Disabled | undefined, withheld: string | undefined): Look {
   if (disabled) {
     return { ...OFF, detail: disabled.reason, waysOut: disabled.remedy && [disabled.remedy] };
   }
@@ -114,14 +131,19 @@ function lookOf(state: State, disabled: Disabled | undefined): Look {
   }
   const { enabled, index, model } = state;
   if (enabled === false) {
-    return { ...OFF, detail: "A setting has switched suggestions off. Open a file to see which." };
+    return { ...OFF, detail: OFF_BY_SETTING };
   }
   if (model.state === "failed") {
     return failure("model failed", `${model.detail} ${MEANWHILE}`, [
+      ...remediesIn(model.detail).map(({ command }) => command),
       "chooseModel",
       "restart",
       "openLog",
     ]);
+  }
+  if (withheld) {
+    const detail = `${withheld} Suggestions here come from the repository alone.`;
+    return { icon: "shield", label: "not sent", detail };
   }
   if (model.state === "downloading") {
     const detail = `Downloading ${model.name}, once. ${MEANWHILE}`;

@@ -1,0 +1,20 @@
+/** The commands of the extension that do what a message of the server's recommends. */
+
+import type { Buttons } from "./messages";
+
+// Each matches the end of a command in backticks. The message's own text is never run.
+const REMEDIES = [
+  { ending: " engine install`", command: "installEngine", label: "Install llama.cpp" },
+  { ending: "`repofill: Install the Server`", command: "install", label: "Install the Server" },
+  { ending: " doctor`", command: "doctor", label: "Check the Installation" },
+] as const;
+
+export function remediesIn(message: string) {
+  return REMEDIES.filter(({ ending }) => message.includes(ending));
+}
+
+export function buttonsFor(message: string): Buttons {
+  return Object.fromEntries(
+    remediesIn(message).map(({ label, command }) => [label, `repofill.${command}`]),
+  );
+}

@@ -1,0 +1,115 @@
+/** The commands that switch suggestions on and off. */
+
+import * as vscode from "vscode";
+import { activeDocument, type FileStatus, here, OFF_BY_SETTING } from "./fileStatus";
+import { type Buttons, tell } from "./messages";
+import type { Server } from "./server";
+import { everywhere, type Scope, switchedOffIn, switchOff, switchOn } from "./switches";
+
+const NOTE_MILLISECONDS = 4000;
+
+export class Toggles implements vscode.Disposable {
+  private waiting: vscode.Disposable | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly file: FileStatus,
+  ) {}
+
+  /** It flips the switch for all files, whatever holds for the active file or its language. */
+  async everywhere(): Promise<void> {
+    const scope = everywhere(here());
+    if (switchedOffIn(scope)) {
+      return this.switchOn(scope);
+    }
+    await this.file.ask();
+    const { state } = this.server;
+    if (typeof state !== "string" && !state.enabled) {
+      return this.leadToSource();
+    }
+    // Among several folders, the user may mean the one that is off, or the others.
+    const isAmongOthers = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+    if (isAmongOthers && this.offOutsideEditor() === "repository") {
+      return this.leadToSource({ "Switch Off Everywhere": () => this.switchOff(scope) });
+    }
+    return this.switchOff(scope);
+  }
+
+  async language(): Promise<void> {
+    const document = activeDocument();
+    if (document === undefined) {
+      return tell("repofill: click in a file first, to toggle its language.", {}, true);
+    }
+    if (switchedOffIn(document)) {
+      return this.switchOn(document);
+    }
+    await this.file.ask();
+    return this.offOutsideEditor() ? this.leadToSource() : this.switchOff(document);
+  }
+
+  async switchOnHere(): Promise<void> {
+    await switchOn(everywhere(here()));
+    await this.switchOn(here());
+  }
+
+  dispose(): void {
+    this.waiting?.dispose();
+  }
+
+  private async switchOff(scope: Scope): Promise<void> {
+    this.waiting?.dispose();
+    await switchOff(scope);
+    note("off", scope);
+  }
+
+  /** Off wins, so a file or a variable may keep them off. The server says so once it has heard. */
+  private async switchOn(scope: Scope): Promise<void> {
+    this.waiting?.dispose();
+    await switchOn(scope);
+    const document = activeDocument();
+    this.waiting = this.file.onDidChange(() => {
+      const answer = this.file.answer();
+      const isSameFile = activeDocument() === document;
+      if (!isSameFile || (answer && answer.source?.kind !== "editor")) {
+        this.waiting?.dispose();
+        if (isSameFile && this.offOutsideEditor()) {
+          void this.leadToSource();
+        }
+      }
+    });
+    if (!switchedOffIn(scope)) {
+      note("on", scope);
+    }
+  }
+
+  /** The kind of source whose `enabled` is off for the active file, if no toggle can change it. */
+  private offOutsideEditor(): string | undefined {
+    const source = this.file.answer()?.source;
+    return source?.setting === "enabled" && source.kind !== "editor" ? source.kind : undefined;
+  }
+
+  private leadToSource(more: Buttons = {}): void {
+    const { reason, source } = this.file.answer() ?? {};
+    if (!reason || !source) {
+      void tell(`repofill: ${OFF_BY_SETTING}`, { "Options…": "repofill.showMenu" }, true);
+    } else if (source.kind === "variable") {
+      void tell(
+        `repofill: ${reason} Unset that variable, and start VS Code again.`,
+        { "Options…": "repofill.showMenu" },
+        true,
+      );
+    } else {
+      void tell(
+        `repofill: ${reason}`,
+        { "Open the Setting": "repofill.openSetting", ...more },
+        true,
+      );
+    }
+  }
+}
+
+/** The status item can't show the change in a file that is off for another reason. */
+function note(state: "on" | "off", { languageId }: Scope): void {
+  const where = languageId === "*" ? "everywhere" : `for ${languageId}`;
+  vscode.window.setStatusBarMessage(`Suggestions: switched ${state} ${where}`, NOTE_MILLISECONDS);
+}
