@@ -9,6 +9,7 @@ from repofill_index.cache import Cache
 from repofill_index.catalog import Catalog, Generated
 from repofill_index.languages.registry import parsed_language
 from repofill_index.similar.index import TERMS
+from repofill_index.workspace.diff_filter import DiffFilter
 from repofill_index.workspace.disk import Disk
 from repofill_index.workspace.policy import Policy, Use
 from repofill_index.workspace.rules import SkipReason
@@ -154,5 +155,6 @@ class Indexer:
             is_code = parsed_language(path) and len(text) <= MAX_GENERATED_CHARS
             is_generated = refusal.reason is SkipReason.GENERATED and is_code
             return Generated(redact(text, path)) if is_generated else refusal.reason
+        text = DiffFilter(self._policy, Use.INDEX, path).blanked(text)
         # Only redacted texts are cached, so one that is found there has nothing to hide.
         return text if self.cache.holds(TERMS, path, text) else redact(text, path)

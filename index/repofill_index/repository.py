@@ -18,6 +18,7 @@ from repofill_index.similar.fragments import Fragment
 from repofill_index.similar.functions import FunctionIndex, Hit
 from repofill_index.similar.index import OpenFile, SimilarIndex
 from repofill_index.worker import IndexWorker
+from repofill_index.workspace.diff_filter import DiffFilter
 from repofill_index.workspace.discovery import MAX_FILES
 from repofill_index.workspace.disk import MAX_TOTAL_BYTES
 from repofill_index.workspace.policy import Policy, Refusal, Use, UserRules, withheld_because
@@ -186,7 +187,10 @@ class Repository:
         if own_path in holder._buffers.dropped:
             return False
         uses = {Use.INDEX, use}
-        return not any(holder.policy.reason_against(u, own_path, language=language) for u in uses)
+        if any(holder.policy.reason_against(u, own_path, language=language) for u in uses):
+            return False
+        text = holder._indexer.text(own_path) or ""
+        return not DiffFilter(holder.policy, use, own_path).reason_against(text)
 
     def paths(self) -> list[str]:
         """Of its own indexed files."""

@@ -10,7 +10,9 @@ from repofill_index.workspace.config import (
     is_covered,
     problem_with_limits,
     read_config,
+    split_patterns,
 )
+from repofill_index.workspace.diff_filter import DiffFilter
 from repofill_index.workspace.discovery import MAX_ENTRIES, walk
 from repofill_index.workspace.folders import real_path
 from repofill_index.workspace.policy import (

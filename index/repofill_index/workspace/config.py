@@ -23,6 +23,10 @@ LIMITS = ("exclude", "enabled")
 # Settings files are read afresh whenever they are needed, so only parsing them is worth saving.
 CACHED_FILES = 256
 
+# People also write several patterns in one string. A class or braces keep their commas.
+_LIST_ITEM = re.compile(r"""(?:\\.?|\[[^\]/ "']*\]|\{[^{}]*\}|[^,;\n])+""")
+_PATTERN_LIKE = re.compile(r"[*.!].+|.+/\**")
+_ALTERNATIVES = re.compile(r"(?<!\\)\{[^{}]*,[^{}]*\}")
 _SWITCHES: TypeAdapter[bool | dict[str, bool]] = TypeAdapter(bool | dict[str, bool])
 
 
@@ -60,10 +64,12 @@ def problem_with_limits(values: Mapping[str, Any]) -> str:
     patterns = as_list(values.get("exclude"))
     if not all(isinstance(pattern, str) for pattern in patterns):
         return "`exclude` should be a list of gitignore patterns."
-    for pattern in patterns:
+    for pattern in _with_listed(patterns):
         is_blank = not pattern.strip() or pattern.startswith("#")
         if not is_blank and (".." in re.split(r"[/\\]", pattern) or not _compile(pattern, "/")):
             return f"{pattern!r:.60} in `exclude` is not a gitignore pattern."
+        if not is_blank and _ALTERNATIVES.search(pattern):
+            return f"{pattern!r:.60} in `exclude` has braces. Write a pattern for each choice."
     return ""
 
 
@@ -72,10 +78,21 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
+def split_patterns(text: str) -> list[str]:
+    """At commas, semicolons and line ends, and at spaces between what are plainly patterns."""
+    lines = "\n".join(line for line in text.split("\n") if not line.startswith("#"))
+    patterns = []
+    for item in _LIST_ITEM.findall(lines):
+        words = [word.strip("\"'") for word in item.split()]
+        is_list = all(map(_PATTERN_LIKE.fullmatch, words))
+        patterns += words if is_list else [item.strip().strip("\"'")]
+    return list(filter(None, patterns))
+
+
 @lru_cache(maxsize=CACHED_FILES)
 def exclusions(patterns: Sequence[str], folder: str) -> PatternList:
     """They match paths in Unicode's composed form."""
-    compiled = (_compile(pattern, folder) for pattern in patterns)
+    compiled = (_compile(pattern, folder) for pattern in _with_listed(patterns))
     return PatternList(unicodedata.normalize("NFC", folder), tuple(filter(None, compiled)))
 
 
@@ -99,6 +116,13 @@ def _parse(path: Path, text: str, is_unicode: bool) -> ConfigFile:
     if not is_unicode and not str(values.get("exclude")).isascii():
         problem = "`exclude` has characters that can't be read. Save the file as UTF-8."
     return ConfigFile(path, text, problem and f"{path}: {problem}", values)
+
+
+def _with_listed(patterns: Sequence[str]) -> Iterator[str]:
+    """A name may hold a comma, so a string counts both as one pattern and as a list of them."""
+    for pattern in patterns:
+        listed = split_patterns(pattern)
+        yield from listed if listed == [pattern] else [pattern, *listed]
 
 
 def _compile(pattern: str, folder: str) -> Pattern | None:

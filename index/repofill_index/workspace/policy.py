@@ -95,7 +95,8 @@ class Policy:
         self._limits = Inherited(_FolderLimits(), self._enter_limits)
         self._skipped_folders = Inherited[Refusal | None](None, self._enter_skipped)
         self._secret_links = SecretLinks()
-        self._projects = self._find_projects()
+        self.projects = self._find_projects()
+        """The open folders that can be projects."""
 
     def reason_against(
         self,
@@ -114,25 +115,39 @@ class Policy:
         file = self._absolute(path)
         if use is Use.INDEX:
             if self.root and not self._is_below_root(file):
-                return Refusal(SkipReason.OUTSIDE, "it is outside the folder")
+                return Refusal(SkipReason.UNREADABLE, "it is outside the folder")
             if is_folder:
                 return self._against_folder(file + "/")
             return self._against_any_use(file) or self._against_indexing(file, text)
         names = names_of(file)
         self._look_for_secret_links(folder_of(names[-1]))
+        real = Path(names[-1])
+        # A commit message may lie outside its projects, whose settings still hold for it.
+        owners = self._folders_of_message(real)
+        names += [(folder / real.name).as_posix() for folder in owners]
         refusal = next(filter(None, map(self._against_any_use, names)), None)
         refusal = refusal or self._against_suggesting(names, text, language)
         if refusal or use is Use.SUGGEST:
             return refusal
-        return self._against_origin(Path(names[-1]), kind) or self._against_sending(names, text)
+        return self._against_origin(real, owners, kind) or self._against_sending(names, text)
 
     def configs_for(self, path: str) -> tuple[ConfigFile, ...]:
         """The settings files that hold for a file, the outermost first."""
         return self._limits.at(folder_of(self._absolute(path))).configs
 
+    def diff_folders(self, path: str, kind: TextKind) -> tuple[list[Path], list[Path]]:
+        """For a text with diffs: where their names start from, and where else they might."""
+        file = real_path(self._absolute(path))
+        if kind is not TextKind.FILE:
+            return list(self.projects) or [file.parent], []
+        around = [project for project in self.projects if project in file.parents]
+        top = self._work_tree_of(file) or enclosing_checkout(file.parent)
+        tops = [top] if top and not why_no_project(top) else around
+        return tops or [file.parent], [file.parent, *around]
+
     def set_user_rules(self, user: UserRules) -> None:
         self.user = user
-        self._projects = self._find_projects()
+        self.projects = self._find_projects()
         self.refresh()
 
     def refresh(self) -> None:
@@ -196,17 +211,20 @@ class Policy:
             return Refusal(SkipReason.SECRET, "it holds a private key")
         return None
 
-    def _against_origin(self, file: Path, kind: TextKind) -> Refusal | None:
-        """The list of what may be sent at all. `file` has its links resolved."""
+    def _against_origin(self, file: Path, owners: list[Path], kind: TextKind) -> Refusal | None:
+        """The list of what may be sent at all. `file` has its links resolved.
+
+        `owners` are the folders that it belongs to, if it is a commit message.
+        """
         if kind is TextKind.UNTITLED:
             return None
         if kind is TextKind.VIRTUAL:
             return Refusal(SkipReason.OUTSIDE, "it is neither a file on this disk nor untitled")
-        top = self._work_tree_of(file) if rules.is_written_for_git(file.name) else None
-        if top and any(top.is_relative_to(p) or p.is_relative_to(top) for p in self._projects):
+        if any(owner.is_relative_to(project) for owner in owners for project in self.projects):
             return None
-        if inside := [file.relative_to(p) for p in self._projects if p in file.parents]:
-            if any(rules.is_in_version_control_folder(path.as_posix()) for path in inside):
+        if inside := [file.relative_to(p) for p in self.projects if p in file.parents]:
+            is_internal = any(rules.is_in_version_control_folder(p.as_posix()) for p in inside)
+            if is_internal and not rules.is_message_name(file.name):
                 detail = "it belongs to version control, and is none of the project's own files"
                 return Refusal(SkipReason.VERSION_CONTROL, detail)
             return None
@@ -214,11 +232,17 @@ class Policy:
             return Refusal(SkipReason.OUTSIDE, f"{why_no_project(around)}, and so no project")
         return Refusal(SkipReason.OUTSIDE, "it is outside the folders that are open as projects")
 
+    def _folders_of_message(self, file: Path) -> list[Path]:
+        """For a message of git's: its checkout, and the projects that are open in it."""
+        top = self._work_tree_of(file) if rules.is_message_name(file.name) else None
+        if top is None or why_no_project(top):
+            return []
+        return [top, *(project for project in self.projects if top in project.parents)]
+
     def _work_tree_of(self, file: Path) -> Path | None:
         """For a file in git's own folder, which may lie far from the checkout."""
-        known = list(filter(None, map(enclosing_checkout, self._projects)))
-        top = next(filter(None, (work_tree_of(each, known) for each in file.parents[:2])), None)
-        return None if top is None or why_no_project(top) else top
+        known = list(filter(None, map(enclosing_checkout, self.projects)))
+        return next(filter(None, (work_tree_of(each, known) for each in file.parents[:2])), None)
 
     def _find_projects(self) -> tuple[Path, ...]:
         folders = dict.fromkeys(filter(None, (self.root, *self.user.folders)))
@@ -233,7 +257,9 @@ class Policy:
         for name in names:
             if refusal := _if_ignored(ignores, name):
                 return refusal
-            if _is_data(name.rpartition("/")[2], text):
+            base = name.rpartition("/")[2]
+            # Below a commit message stand other files' lines, which are judged file by file.
+            if not rules.is_message_name(base) and _is_data(base, text):
                 return Refusal(SkipReason.DATA, "it holds data, not code")
         return None
 
@@ -267,7 +293,7 @@ class Policy:
     def _look_for_secret_links(self, folder: str) -> None:
         """Near a file. A walk finds those elsewhere, but an editor may ask before it has."""
         self._secret_links.look_in(folder)
-        tops = tuple(map(folder_prefix, self._projects))
+        tops = tuple(map(folder_prefix, self.projects))
         while folder[:-1].startswith(tops):
             folder = folder_of(folder[:-1])
             self._secret_links.look_in(folder)

@@ -63,9 +63,9 @@ def is_in_version_control_folder(relative_path: str) -> bool:
     return not _VERSION_CONTROL.isdisjoint(relative_path.split("/"))
 
 
-def is_written_for_git(name: str) -> bool:
-    """Whether git opens a file of this name for the user to write in, such as a commit message."""
-    return bool(_WRITTEN_FOR_GIT.fullmatch(name))
+def is_message_name(name: str) -> bool:
+    """Whether version control opens such a file for the user to write in, as for a commit."""
+    return bool(_MESSAGE_NAME.fullmatch(name))
 
 
 def reason_from_folder_entries(names: Container[str]) -> SkipReason | None:
@@ -95,7 +95,9 @@ def reason_from_text(text: str, name: str = "") -> SkipReason | None:
 
 
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn", ".jj", ".bzr"})
-_WRITTEN_FOR_GIT = re.compile(r"[A-Z_]+MSG|EDIT_DESCRIPTION|git-rebase-todo")
+_MESSAGE_NAME = re.compile(
+    r"[A-Z_]+MSG|EDIT_DESCRIPTION|git-rebase-todo|.+\.jjdescription|hg-editor-.+\.txt"
+)
 _DEPENDENCY_FOLDERS = frozenset({
     "node_modules", "bower_components", "jspm_packages", ".yarn", ".pnpm-store", "site-packages",
     "dist-packages", "__pypackages__", ".eggs", ".tox", ".nox", ".terraform", "Pods",

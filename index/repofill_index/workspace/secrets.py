@@ -25,7 +25,7 @@ def redact(text: str, path: str = "") -> str:
     `path` tells whether `password = word` holds a password, as in settings, or names a variable.
     """
     for _ in range(MAX_PASSES):
-        before, text = text, _blank(text, sorted(_secrets(text, path)))
+        before, text = text, blank(text, sorted(_secrets(text, path)))
         if text == before:
             break
     return text
@@ -71,7 +71,8 @@ def _secrets(text: str, path: str) -> Iterator[Span]:
             yield start, end
 
 
-def _blank(text: str, spans: list[Span]) -> str:
+def blank(text: str, spans: list[Span]) -> str:
+    """The spans are sorted, and may overlap."""
     pieces, copied = [], 0
     for start, end in spans:
         if end > copied:

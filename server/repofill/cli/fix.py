@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from repofill.cli.diffs import saved_text, show_diff, unified_diff
-from repofill.cli.opening import OpenedFile, open_file, running_model
+from repofill.cli.opening import OpenedFile, note_withheld, open_file, running_model
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
@@ -74,6 +74,9 @@ def _find(file: OpenedFile, target: Target) -> list[Patch]:
 
 
 async def _ask(file: OpenedFile, target: Target, example: Example) -> list[Patch]:
+    if refusal := await file.document.withheld_reason():
+        note_withheld(target.path, refusal)
+        return []
     async with running_model(file.loaded.settings) as host:
         engine = host.engine
         if engine is None or not await may_ask(engine, file.document, example):

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from repofill.context.cursor import Cursor
 from repofill.fix.patches import Patch, best_patches, carried_patches
@@ -39,7 +39,9 @@ def find_fixes(history: History, target: Target) -> Findings:
 
 
 async def may_ask(engine: Engine, document: Document, example: Example) -> bool:
-    snapshot = await document.snapshot(Cursor(document.path, document.text, 0))
+    cursor = Cursor(document.path, document.text, 0)
+    # A fix's prompt is cut from the text as it is, with no hunk of a diff blanked.
+    snapshot = replace(await document.snapshot(cursor), cursor=cursor)
     # These may run git.
     return await asyncio.to_thread(
         lambda: not snapshot.reason_against(engine) and snapshot.may_quote(engine, example.fix.path)

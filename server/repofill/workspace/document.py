@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from repofill.context.cursor import Cursor
@@ -10,9 +10,9 @@ from repofill.context.gathering import Visit
 from repofill.model.source import is_remote
 from repofill.settings import Settings
 from repofill.workspace.recent_edits import RecentEdits
-from repofill.workspace.redaction import Redactor
+from repofill.workspace.redaction import Redactor, is_at_secret
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.api.files import Refusal, SkipReason, TextKind, Use
+from repofill_index.api.files import DiffFilter, Refusal, SkipReason, TextKind, Use
 from repofill_index.api.history import History
 from repofill_index.api.languages import SyntaxSnapshot
 from repofill_index.api.repository import Repository
@@ -67,9 +67,10 @@ class Document:
 
     def disabled_reason(self, cursor: Cursor | None = None) -> Refusal | None:
         """Why nothing is suggested here, if that is so."""
-        refusal = self.project.repository.policy.reason_against(
-            Use.SUGGEST, self.location, text=self.text, language=self.language
-        )
+        refusal = self._reason_against(Use.SUGGEST, self.text)
+        if refusal and refusal.reason is SkipReason.SECRET:
+            # A private key in a diff rules out only its own hunks.
+            refusal = self._reason_against(Use.SUGGEST, self._without_hunks(Use.SUGGEST, self.text))
         if not refusal and cursor and cursor.line_end - cursor.line_start > _MAX_LINE_CHARS:
             detail = f"the cursor's line has more than {_MAX_LINE_CHARS:,} characters"
             return Refusal(SkipReason.MINIFIED, detail)
@@ -79,13 +80,9 @@ class Document:
         """Why the model isn't given this file, if the model is a remote one."""
         if not is_remote(self.settings.model):
             return None
+        text = self.cells_above + self.text
         return await asyncio.to_thread(
-            self.project.repository.policy.reason_against,
-            Use.SEND,
-            self.location,
-            text=self.cells_above + self.text,
-            language=self.language,
-            kind=self.kind,
+            lambda: self._reason_against(Use.SEND, self._without_hunks(Use.SEND, text))
         )
 
     async def snapshot(self, cursor: Cursor) -> Snapshot:
@@ -97,7 +94,7 @@ class Document:
 
         def take() -> Snapshot:
             repository.sync(but=cursor.path)
-            redacted = self._redactor.redacted(cursor)
+            redacted = self._redactor.redacted(self._readable(cursor, settings))
             syntax = SyntaxSnapshot(cursor.path, redacted.text, previous)
             return Snapshot(
                 repository,
@@ -115,6 +112,29 @@ class Document:
         snapshot = await asyncio.to_thread(take)
         self._syntax = snapshot.syntax
         return snapshot
+
+    def _readable(self, cursor: Cursor, settings: Settings) -> Cursor:
+        """Without the hunks that the model may not read.
+
+        Inside such a hunk, or in a file that is withheld anyway, the repository answers instead,
+        and may read more. `Snapshot.reason_against` then keeps a remote model out.
+        """
+        if is_remote(settings.model):
+            sendable = replace(cursor, text=self._without_hunks(Use.SEND, cursor.text))
+            if sendable == cursor:
+                return cursor
+            if not (is_at_secret(sendable) or self._reason_against(Use.SEND, sendable.text)):
+                return sendable
+        return replace(cursor, text=self._without_hunks(Use.SUGGEST, cursor.text))
+
+    def _without_hunks(self, use: Use, text: str) -> str:
+        policy = self.project.repository.policy
+        return DiffFilter(policy, use, self.location, self.kind).blanked(text)
+
+    def _reason_against(self, use: Use, text: str) -> Refusal | None:
+        return self.project.repository.policy.reason_against(
+            use, self.location, text=text, language=self.language, kind=self.kind
+        )
 
 
 def withheld_sentence(name: str, refusal: Refusal) -> str:

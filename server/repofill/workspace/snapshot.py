@@ -7,7 +7,7 @@ from repofill.context.gathering import Visit
 from repofill.model.engine import Engine
 from repofill.settings import Settings
 from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.files import Refusal, TextKind, Use
+from repofill_index.api.files import DiffFilter, Refusal, TextKind, Use
 from repofill_index.api.languages import SyntaxSnapshot, editor_id_of
 from repofill_index.api.repository import Repository
 
@@ -36,13 +36,11 @@ class Snapshot:
 
     def reason_against(self, engine: Engine) -> Refusal | None:
         """Why the engine may not read this. For a remote one, it may run git."""
-        return self.repository.policy.reason_against(
-            _use_by(engine),
-            self.location,
-            text=self.cursor.text,
-            language=self.language,
-            kind=self.kind,
+        policy, use, text = self.repository.policy, _use_by(engine), self.cursor.text
+        refusal = policy.reason_against(
+            use, self.location, text=text, language=self.language, kind=self.kind
         )
+        return refusal or DiffFilter(policy, use, self.location, self.kind).reason_against(text)
 
     def may_quote(self, engine: Engine | None, path: str) -> bool:
         """Whether another file of the project may be in this one's prompt."""

@@ -6,18 +6,9 @@ import pytest
 
 from repofill.settings import user_file
 from tests.support.history import git
+from tests.support.sending import BAIT, CANARY, write
 from tests.support.servers import EXAMPLE, TYPED, answers, command, start, visit
 from tests.support.vllm import received
-
-CANARY = "hushhush"
-# Close enough to what is typed to be chosen as a snippet, were it allowed.
-BAIT = f"relay = connect_relay(RELAY_HOST, RELAY_PORT, {CANARY}=1)\n"
-
-
-def write(root, files):
-    for path, content in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 def is_sent(editor, remote, root, path, language="python"):
@@ -113,9 +104,9 @@ def test_snippets_in_use_are_dropped_when_their_file_is_excluded(shop, remote):
 def test_a_file_from_outside_goes_by_its_own_repository(shop, tmp_path, remote, rule):
     write(tmp_path, {"other/.repofill.toml": rule, "other/private/a.py": BAIT})
     with start(shop, remote.url) as editor:
-        shown = answers(editor, tmp_path / "other/private/a.py", BAIT + BAIT[:-6])
-        assert shown == ([] if rule else [BAIT[-6:-1]])
-        assert CANARY not in received(remote)
+        shown = answers(editor, tmp_path / "other/private/a.py", f"{EXAMPLE}x = 1\n{TYPED}")
+        assert shown == ([] if rule else ["ries=3)"])
+        assert "relay" not in received(remote)
 
 
 @pytest.mark.parametrize(
