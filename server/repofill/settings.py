@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -24,6 +23,8 @@ from repofill_index.api.files import (
     is_covered,
     problem_with_limits,
     read_config,
+    split_patterns,
+    why_no_project,
     withheld_because,
 )
 from repofill_index.api.repository import HUB_NAME
@@ -32,6 +33,7 @@ _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
 # A repository is untrusted, so it has no say in what runs, how much of the machine that takes, or
 # what else is read.
 _USER_ONLY = frozenset({"model", "threads", "offload", "embedding_model", "reference_roots"})
+COMMAND_LINE = "The command line"
 LISTS = ("exclude", "reference_roots")
 # One for each set of settings files that an open file lies below.
 _REMEMBERED_MERGES = 64
@@ -130,9 +132,9 @@ class LoadedSettings:
     layers: tuple[_Layer, ...]
 
     def disabled_by(self, language: str) -> Restriction | None:
-        """The source that switched a language off, if none after it switched it on again."""
-        off = takewhile(lambda layer: not layer.merged.enabled_for(language), self.layers[::-1])
-        return next((Restriction("enabled", layer.origin) for layer in reversed(list(off))), None)
+        """The first source that switches a language off."""
+        off = (layer for layer in self.layers if not layer.merged.enabled_for(language))
+        return next((Restriction("enabled", layer.origin) for layer in off), None)
 
     def excluded_by(self, file: Path, folders: Sequence[Path]) -> Restriction | None:
         """A repository's patterns start beside its file, and the others from each of `folders`."""
@@ -149,10 +151,16 @@ class LoadedSettings:
 
 
 class SettingSources:
-    """Later over earlier: the user's file, repositories' files, the environment, then `given`."""
+    """Later over earlier: the user's file, repositories' files, variables, `flags`, then `given`.
 
-    def __init__(self, given: Mapping[str, Any], given_by: str) -> None:
-        self._given, self._given_by = given, given_by
+    `enabled` and `exclude` are the exceptions: a later source can only narrow them.
+    """
+
+    def __init__(
+        self, given: Mapping[str, Any], given_by: str, flags: Mapping[str, Any] | None = None
+    ) -> None:
+        """`flags` are the server's own, where `given` comes from an editor."""
+        self._given, self._given_by, self._flags = given, given_by, flags
         self._file = read_config(user_file())
         names = {f"REPOFILL_{key.upper()}": key for key in Settings.model_fields}
         self._later: dict[SettingOrigin, Mapping[str, Any]] = {
@@ -160,11 +168,13 @@ class SettingSources:
             for variable, key in names.items()
             if (value := os.environ.get(variable))
         }
+        if flags:
+            self._later[SettingOrigin("editor", COMMAND_LINE)] = flags
         self._later[SettingOrigin("editor", given_by)] = given
         self._merged = lru_cache(_REMEMBERED_MERGES)(self._merge)
 
     def reread(self, given: Mapping[str, Any] | None = None) -> "SettingSources":
-        return SettingSources(self._given if given is None else given, self._given_by)
+        return SettingSources(self._given if given is None else given, self._given_by, self._flags)
 
     def is_outdated(self) -> bool:
         return read_config(user_file()) != self._file
@@ -195,9 +205,11 @@ class SettingSources:
         for origin, values in self._later.items():
             merge.add(origin, values, _limits_problem(origin, values))
         for name in merge.settings.reference_roots:
-            if _folder(name) is None:
-                place = f"{merge.origins['reference_roots']}: {name!r:.200} in `reference_roots`"
+            place = f"{merge.origins['reference_roots']}: {name!r:.200} in `reference_roots`"
+            if (folder := _folder(name)) is None:
                 merge.problems.append(f"{place} is not a folder.")
+            elif reason := why_no_project(folder):
+                merge.problems.append(f"{place} is not indexed, because {reason}.")
         return LoadedSettings(
             merge.settings, merge.origins, tuple(merge.problems), tuple(merge.layers)
         )
@@ -221,6 +233,8 @@ def from_text(key: str, text: str) -> Any:
             if key == "exclude" and '"' in text:
                 # It was meant as JSON, and its pieces would exclude nothing. This is reported.
                 return [None]
+    if key == "exclude":
+        return split_patterns(text)
     return [item.strip() for item in text.split(",")] if key in LISTS else text
 
 
@@ -263,10 +277,10 @@ class _Merge:
             return
         if key == "exclude":
             checked = self.settings.exclude + checked
-        elif key == "enabled" and origin.kind == "repository":
+        elif key == "enabled":
             checked = _both(self.settings, Settings(enabled=checked))
-        elif key == "enabled" and isinstance(checked, dict):
-            checked = _by_language(self.settings.enabled) | checked
+            if checked == self.settings.enabled and key in self.origins:
+                return
         self.settings = self.settings.model_copy(update={key: checked})
         self.origins[key] = origin.name
 
@@ -274,12 +288,6 @@ class _Merge:
 def _limits_problem(origin: SettingOrigin, values: Mapping[str, Any]) -> str:
     problem = problem_with_limits(values)
     return problem and f"{origin.name}: {problem}"
-
-
-def _by_language(enabled: bool | dict[str, bool]) -> dict[str, bool]:
-    if isinstance(enabled, dict):
-        return enabled
-    return {} if enabled else {"*": False}
 
 
 def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -310,11 +318,11 @@ def _expanded(name: str) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
-def _both(user: Settings, repository: Settings) -> bool | dict[str, bool]:
-    """A repository may switch completion off, but not on."""
-    tables = [s.enabled for s in (user, repository) if isinstance(s.enabled, dict)]
+def _both(earlier: Settings, later: Settings) -> bool | dict[str, bool]:
+    """A language is on only if it is on in both."""
+    tables = [s.enabled for s in (earlier, later) if isinstance(s.enabled, dict)]
     languages = {"*"}.union(*tables)
-    both = {name: user.enabled_for(name) and repository.enabled_for(name) for name in languages}
+    both = {name: earlier.enabled_for(name) and later.enabled_for(name) for name in languages}
     return both if tables else both["*"]
 
 

@@ -32,6 +32,33 @@ def test_excludes_add_up(tmp_path, monkeypatch):
     assert sorted(loaded.settings.exclude) == ["a", "b", "c", "d"]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "excluded", "kept"),
+    [
+        ("private/, b/", ["private/a.py", "b/a.py"], ["a.py"]),
+        ("private/;b/", ["private/a.py", "b/a.py"], ["a.py"]),
+        ("private/ *.rb", ["private/a.py", "a.rb"], ["a.py"]),
+        ("# ours, theirs\nprivate/\n'b/'\n", ["private/a.py", "b/a.py"], ["theirs"]),
+        ("*.rb, !keep.rb", ["a.rb"], ["keep.rb"]),
+        ("a,b.py", ["a,b.py"], ["c.py"]),
+        (r"a\,b.py", ["a,b.py"], ["b.py"]),
+        ("[a,b].py", ["a.py", "b.py"], ["c.py"]),
+        ("My Notes/", ["My Notes/a.py"], ["Notes/a.py"]),
+        ("{{name}}/", ["{{name}}/a.py"], ["a.py"]),
+    ],
+)
+@pytest.mark.parametrize("spell", [str, lambda pattern: [pattern]])
+def test_one_string_may_list_several_patterns(tmp_path, spell, pattern, excluded, kept):
+    policy = Policy(tmp_path, SettingSources({"exclude": spell(pattern)}, "").user_rules())
+    assert [path for path in excluded + kept if policy.reason_against(Use.INDEX, path)] == excluded
+
+
+@pytest.mark.parametrize("pattern", ["*.{csv,rb}", "['a/', 'b/']", "a/, ../b/"])
+def test_a_list_that_would_exclude_too_little_withholds(tmp_path, pattern):
+    policy = Policy(tmp_path, SettingSources({"exclude": pattern}, "").user_rules())
+    assert policy.reason_against(Use.INDEX, "c.py").reason == "withheld"
+
+
 def test_a_repository_can_only_narrow(tmp_path):
     loaded = load(
         tmp_path,
@@ -64,12 +91,16 @@ def test_a_mistake_is_named_and_the_rest_holds(tmp_path, text, names):
         ("enabled.c = false", "", {"go": False}, "rust"),
         ("", "enabled.c = false", {"*": True, "go": False}, "rust"),
         ("", "enabled = false", {"go": False}, ""),
-        ("enabled = false", "enabled = true", {"go": True}, "go"),
+        ("enabled = false", "enabled = true", {"go": True}, ""),
+        ("enabled.c = false", "enabled.go = false", True, "rust"),
+        ("", "enabled = false", {"*": True, "markdown": False}, ""),
+        ("enabled = {'*' = false, go = true}", "", True, "go"),
+        ("enabled = true", "enabled = true", {"*": False, "go": True}, "go"),
         ("enabled.c = true", "enabled = false", None, ""),
         ("enabled.c = true", "", False, ""),
     ],
 )
-def test_tables_merge_by_key(tmp_path, user, repository, given, on):
+def test_a_language_is_on_only_if_no_source_says_off(tmp_path, user, repository, given, on):
     found = load(tmp_path, user=user, repository=repository, given={"enabled": given}).settings
     assert [name for name in ("c", "go", "rust") if found.enabled_for(name)] == on.split()
 

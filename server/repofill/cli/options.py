@@ -9,11 +9,11 @@ from typing import Any, TypeVar
 import click
 
 from repofill.errors import UserError
-from repofill.settings import LISTS, Settings, from_text
+from repofill.settings import COMMAND_LINE, LISTS, Settings, from_text
 from repofill_index.api.files import enclosing_repository
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-GIVEN_BY = "The command line"
+GIVEN_BY = COMMAND_LINE
 
 
 @dataclass(frozen=True, slots=True)

@@ -35,7 +35,7 @@ _SAVE_SECONDS = 20
 class Session:
     def __init__(self, server: LanguageServer, flags: Mapping[str, Any]) -> None:
         self._server = server
-        self._first_settings = dict(flags)
+        self._first_settings: dict[str, Any] = {}
         self.reporter = Reporter(server)
         self.host = ModelHost(self._on_model_status)
         self._calibration = load_calibration()
@@ -47,7 +47,7 @@ class Session:
             on_learned=self._save_soon,
         )
         self.workspace = Workspace(
-            "The editor's settings", self.reporter.tell_once, self._start_indexing
+            "The editor's settings", self.reporter.tell_once, self._start_indexing, flags
         )
         self.acceptance = AcceptanceTracker()
         self.buffers: dict[str, Buffer] = {}
@@ -66,7 +66,7 @@ class Session:
         return types.PositionEncodingKind(encoding).value
 
     def start(self, params: types.InitializeParams) -> None:
-        self._first_settings |= _own_settings(params.initialization_options)
+        self._first_settings = _own_settings(params.initialization_options)
         self.workspace.configure(self._first_settings)
         uris = [folder.uri for folder in params.workspace_folders or ()]
         for uri in uris or filter(None, [self._server.workspace.root_uri]):

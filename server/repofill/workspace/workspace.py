@@ -43,8 +43,9 @@ class Workspace:
         given_by: str,
         on_problem: Callable[[str], None],
         start_indexing: Callable[[Repository], None] = lambda repository: None,
+        flags: Mapping[str, Any] | None = None,
     ) -> None:
-        self._sources = SettingSources({}, given_by)
+        self._sources = SettingSources({}, given_by, flags)
         self.settings = self._sources.load().settings
         """Those that hold outside any folder."""
         self.projects: dict[Path, Project] = {}
