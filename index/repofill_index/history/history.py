@@ -20,6 +20,7 @@ from repofill_index.repository import Repository
 from repofill_index.similar.encoder import EncoderError, load_encoder
 from repofill_index.workspace.git import GitError, enclosing_checkout
 from repofill_index.workspace.policy import Use
+from repofill_index.workspace.rules import SkipReason
 
 # Some 30 MB. A history that is this rich is not read further back.
 MAX_FIXES = 20_000
@@ -57,6 +58,8 @@ class History:
         self._cache = Cache()
         self._miner: Miner | None = None
         self._mined_for: tuple[Tip, str] | None = None
+        self._excluded: set[str] = set()
+        """What the settings kept out of the index at the last catch-up."""
         self._committed: list[PastFix] = []
         self._uncommitted: Uncommitted | None = None
         self._compared_at = -1
@@ -135,6 +138,8 @@ class History:
         assert root is not None and self._checkout is not None
         folder = "".join(f"{part}/" for part in root.relative_to(self._checkout).parts)
         is_wanted = partial(_is_wanted, self._repository)
+        if self._is_less_excluded():
+            self._miner = self._mined_for = None
         miner = self._miner = self._miner or Miner(folder, is_wanted, self._cache)
         tip = None if self._is_closed else read_tip(self._checkout)
         if tip is None:
@@ -160,6 +165,13 @@ class History:
             self._report(HistoryStatus("ready", len(commits), fixes, detail))
         if tip and self._uncommitted and self.status.state == "ready":
             self._add_uncommitted(tip, self._uncommitted)
+
+    def _is_less_excluded(self) -> bool:
+        """Since the last call. The commits then have changes that were passed over."""
+        before, skipped = self._excluded, self._repository.skipped()
+        reasons = (SkipReason.EXCLUDED, SkipReason.WITHHELD)
+        self._excluded = {path for path, reason in skipped.items() if reason in reasons}
+        return not before <= self._excluded
 
     def _add_uncommitted(self, tip: Tip, uncommitted: Uncommitted) -> None:
         if not self._is_hurried and self._compared_at == self._repository.generation:

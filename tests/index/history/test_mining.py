@@ -6,7 +6,16 @@ import pytest
 
 from repofill_index.history import history as history_module
 from repofill_index.history import mining
-from tests.support.history import USERS, commit, commit_missing_await, fixes_in, git, mined
+from repofill_index.history.history import History
+from repofill_index.repository import Repository
+from tests.support.history import (
+    USERS,
+    commit,
+    commit_missing_await,
+    fixes_in,
+    git,
+    mined,
+)
 
 BROKEN, FIXED = USERS.format(""), USERS.format("await ")
 AWAITED = ("    user = await api.fetch_record(user_id)",)
@@ -112,6 +121,17 @@ def test_secrets_are_kept_nowhere_even_if_they_were_deleted_since(tmp_path):
     kept = all_that_is_kept(tmp_path)
     assert "await" in kept and "Stop using" in kept
     assert not [word for word in (KEY[4:], body, "level", "HOST", "hunter2") if word in kept]
+
+
+def test_commits_are_mined_again_when_less_is_excluded(tmp_path):
+    commit_missing_await(tmp_path, "app/users.py")
+    repository = Repository(tmp_path)
+    history = History(repository, "auto")
+    for settings, fixes in [("exclude = ['users.py']", 0), ("", 1)]:
+        (tmp_path / "app/.repofill.toml").write_text(settings)
+        repository.scan()
+        history.refresh(hurry=True).result()
+        assert history.status.fixes == fixes
 
 
 def test_files_that_are_excluded_or_ignored_now_are_not_read(tmp_path):
