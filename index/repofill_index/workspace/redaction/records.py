@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from repofill_index.workspace.redaction.commands import option_values
+from repofill_index.workspace.redaction.logins import login_passwords
 from repofill_index.workspace.redaction.mentions import (
     RECORD_CHARS,
     VALUE_CHARS,
@@ -63,7 +64,7 @@ def named_literals(text: str, path: str) -> Iterator[NamedLiteral]:
             default = EXPANSION.fullmatch(text, *span)
             needed = _needed_likeness(name, least, link, syntax)
             yield NamedLiteral(*(default.span(1) if default else span), name, needed)
-    for span in option_values(text, lowered):
+    for span in (*option_values(text, lowered), *login_passwords(lowered)):
         yield NamedLiteral(*span, "", Likeness.LABEL)
 
 
