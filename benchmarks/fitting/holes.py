@@ -52,5 +52,6 @@ def _spans(line: str, kind: str) -> Iterator[tuple[int, int]]:
         starts = {0, *(token.start() for token in tokens), *(token.end() for token in tokens)}
         yield from ((start, len(line)) for start in sorted(starts) if start < len(line))
     else:
-        for place, first in enumerate(tokens):
+        # Nothing is suggested in front of a line's code, where Tab indents.
+        for place, first in enumerate(tokens[1:], 1):
             yield from ((first.start(), last.end()) for last in tokens[place:-1])

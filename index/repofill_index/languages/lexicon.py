@@ -89,7 +89,16 @@ ESCAPE = Lexeme(r"\\[\s\S]", "\\")
 # Editors close pairs in strings, comments and prose too, though nothing there has to match.
 TEXT_PAIRS = (
     *_brackets(in_text=True),
-    *(Region(RegionKind.BRACKET, q, q, multiline=False, is_optional=True) for q in '"`'),
+    Region(RegionKind.BRACKET, '"', '"', multiline=False, is_optional=True),
+    # Three backticks are a code fence.
+    Region(
+        RegionKind.BRACKET,
+        "(?<!``)(?!(?<=`)``)`(?!``)",
+        "`",
+        "`",
+        multiline=False,
+        is_optional=True,
+    ),
     Region(RegionKind.BRACKET, r"(?<!\w)'|'(?!\w)", "'", "'", multiline=False, is_optional=True),
 )
 TEXT = Lexicon(TEXT_PAIRS, (BRACKET_CLOSER,))

@@ -104,6 +104,8 @@ def test_semicolons_are_neither_doubled_nor_lost(text, says, becomes):
         ("a.rs", 'println!("{‸}");', ':?}", a);\n', 'println!("{:?}", a);'),
         ("a.py", "# Calls run(‸)", "job) twice.\n", "# Calls run(job) twice."),
         ("a.go", '// Says "‸"', 'hi" once.\n', '// Says "hi" once.'),
+        ("a.js", "/**\n * ‸``\n */\n", "```\n", "/**\n * ```\n */\n"),
+        ("a.js", "/**\n * `‸`\n */\n", "``\n", "/**\n * ```\n */\n"),
         ("a.md", "Run `‸`", "make` first.\n", "Run `make` first."),
     ],
 )
