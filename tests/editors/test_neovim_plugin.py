@@ -10,6 +10,7 @@ from tests.editors.neovim import Neovim, plugin_configuration
 from tests.editors.scripted_server import READY, found
 from tests.support.history import commit
 from tests.support.model_stores import download
+from tests.support.vllm import MockVllm, received
 
 STATUSLINE = 'require("repofill").statusline()'
 COUNT_ANSWERS = """
@@ -177,6 +178,35 @@ def test_it_says_why_a_file_gets_nothing(machine, start):
     settings.write_text("")
     neovim.type("<Esc>i")
     wait_for(lambda: "off" not in neovim.lua(STATUSLINE))
+
+
+def test_started_in_the_home_folder_it_sends_only_a_project_s_files(machine, start):
+    commit(machine.project, {})
+    (machine.home / "diary.txt").write_text("Dear diary\n")
+    with MockVllm() as remote:
+        machine.install_server(remote.url)
+        neovim = start('vim.fn.chdir("~")')
+        neovim.wait_until_ready("model")
+        neovim.api.command("edit ~/diary.txt")
+        wait_for(lambda: neovim.lua(STATUSLINE) == "repofill: not sent")
+        neovim.type("o<M-s>")
+        [message] = wait_for(neovim.messages)
+        assert "is the home folder" in message
+        neovim.type("<Esc>")
+        neovim.api.command(f"edit {machine.checkout}")
+        neovim.type("Go<M-s>")
+        wait_for(lambda: "checkout.py" in received(remote))
+        assert "not sent" not in neovim.lua(STATUSLINE) and "diary" not in received(remote)
+        neovim.type("<Esc>")
+        neovim.api.command("checkhealth repofill")
+        wait_for(lambda: "diary.txt: This file is not sent" in "".join(neovim.api.current.buffer))
+
+
+def test_a_repository_of_dotfiles_does_not_hide_the_current_folder(machine, start):
+    machine.install_scripted_server()
+    (machine.home / ".git").mkdir()
+    start()
+    assert machine.received("initialize")[0]["rootUri"] == machine.project.as_uri()
 
 
 def test_a_model_of_lm_studio_is_picked(machine, start, test_model):

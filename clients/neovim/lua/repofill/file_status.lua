@@ -1,9 +1,15 @@
---- Why the server suggests nothing in a file.
+--- Why the server suggests nothing in a file, or keeps it from a remote model.
 
 local autocommands = require("repofill.autocommands")
 local server = require("repofill.server")
 
 local M = {}
+
+--- As of the last refresh.
+local function sentence(buffer, key)
+  local value = (vim.b[buffer].repofill_status or {})[key]
+  return type(value) == "string" and value or nil
+end
 
 ---@param on_answer? fun(reason?: string)
 function M.refresh(buffer, on_answer)
@@ -14,23 +20,29 @@ function M.refresh(buffer, on_answer)
   local params = { textDocument = vim.lsp.util.make_text_document_params(buffer) }
   client:request("repofill/fileStatus", params, function(_, status)
     if vim.api.nvim_buf_is_valid(buffer) then
-      vim.b[buffer].repofill_reason = status and status.reason
+      vim.b[buffer].repofill_status = status
       vim.cmd.redrawstatus({ bang = true })
       if on_answer then
-        on_answer(M.reason(buffer))
+        on_answer(sentence(buffer, "reason"))
       end
     end
   end, buffer)
 end
 
---- As of the last refresh.
+--- A few words for the statusline, if anything is amiss.
 ---@return string?
-function M.reason(buffer)
-  local reason = vim.b[buffer].repofill_reason
-  return type(reason) == "string" and reason or nil
+function M.describe(buffer)
+  return sentence(buffer, "reason") and "off in this file"
+    or sentence(buffer, "withheld") and "not sent"
+    or nil
 end
 
---- Tells the user, if there is a reason.
+---@return string?
+function M.explanation(buffer)
+  return sentence(buffer, "reason") or sentence(buffer, "withheld")
+end
+
+--- Tells the user, if nothing is suggested. Of a withheld file the server tells them itself.
 function M.explain(buffer)
   M.refresh(buffer, function(reason)
     if reason then

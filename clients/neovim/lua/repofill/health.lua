@@ -25,8 +25,9 @@ local function check_running()
     or vim.health.ok
   report(("Model: %s %s. %s"):format(model.state, model.name, model.detail))
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    if server.client(buffer) and file_status.reason(buffer) then
-      vim.health.info(("%s: %s"):format(vim.fn.bufname(buffer), file_status.reason(buffer)))
+    local explanation = server.client(buffer) and file_status.explanation(buffer)
+    if explanation then
+      vim.health.info(("%s: %s"):format(vim.fn.bufname(buffer), explanation))
     end
   end
 end

@@ -85,7 +85,7 @@ function M.statusline()
     return ""
   end
   local state = not switch.is_on(vim.bo.filetype) and "off"
-    or file_status.reason(0) and "off in this file"
+    or file_status.describe(0)
     or server.describe(status)
   return state == "ready" and "repofill" or "repofill: " .. state
 end

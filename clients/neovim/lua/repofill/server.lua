@@ -29,10 +29,12 @@ function M.command(...)
   return vim.list_extend(vim.list_slice(command, 1, vim.fn.index(command, "serve")), { ... })
 end
 
---- The enclosing repository, else the current folder if the file is in it.
+--- The enclosing repository, else the current folder if the file is in it. A repository of dotfiles
+--- in the home folder doesn't count, since the server takes that folder for no project.
 function M.root_of(buffer)
   local here = vim.fn.getcwd()
-  return vim.fs.root(buffer, ROOT_MARKERS)
+  local repository = vim.fs.root(buffer, ROOT_MARKERS)
+  return (repository and not vim.fs.relpath(repository, vim.fs.normalize("~")) and repository)
     or (vim.fs.relpath(here, vim.api.nvim_buf_get_name(buffer)) and here)
 end
 

@@ -1,6 +1,9 @@
 vim.lsp.config("repofill", {
   cmd = { "repofill", "serve" },
-  root_dir = function(buffer, on_dir) on_dir(vim.fs.root(buffer, ".git") or vim.fn.getcwd()) end,
+  root_dir = function(buffer, on_dir)
+    local root = vim.fs.root(buffer, ".git") -- Dotfiles in the home folder are no project.
+    on_dir(root ~= vim.fs.normalize("~") and root or vim.fn.getcwd())
+  end,
 })
 vim.lsp.enable("repofill")
 vim.lsp.inline_completion.enable()
