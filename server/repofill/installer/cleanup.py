@@ -34,7 +34,7 @@ def remove_superseded(build: Path) -> None:
 
 def _environments_in_use() -> set[Path]:
     """Found from the processes, so that it holds for any editor and any release of the server."""
-    pythons = []
+    pythons: list[str] = []
     for process in psutil.process_iter(["cmdline", "environ"]):
         pythons += (process.info["cmdline"] or [])[:1]
         # On macOS, Python may start itself again under another name, and keep the first one here.
