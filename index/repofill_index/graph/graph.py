@@ -23,7 +23,7 @@ from repofill_index.graph.reading import read_bodies
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
-from repofill_index.graph.unbound import read_repaired, unbound_names, words_in_code
+from repofill_index.graph.unbound import need_for, read_repaired, unbound_names, words_in_code
 from repofill_index.graph.usages import (
     Declared,
     DefinitionId,
@@ -104,7 +104,7 @@ class Graph:
         return Members(frozenset(names), False, typed) if names else None
 
     def unimported(self, path: str, text: str, start: int, end: int) -> list[str]:
-        """The names that the span uses, and that nothing binds."""
+        """The names that the span uses, and that nothing binds when the program runs."""
         language = _language_to_read(path, text)
         if language is None or language.import_style is None:
             return []
@@ -114,15 +114,21 @@ class Graph:
             return unbound_names(file, root, self._resolver_for(file), offsets)
 
     def import_for(self, path: str, text: str, offset: int, name: str) -> LineEdit | None:
-        """For one of those names, used just before the offset. None without one clear source."""
-        file, _ = read_repaired(path, text, offset)
-        style, row = detect_language(path).import_style, text.count("\n", 0, offset)
-        scope = file.scope_at(len(text[:offset].encode(errors="replace")))
+        """For one of those names, used just before the offset.
+
+        None without one clear source, or if no import of it would work.
+        """
+        file, root = read_repaired(path, text, offset)
+        style, position = (
+            detect_language(path).import_style,
+            len(text[:offset].encode(errors="replace")),
+        )
         assert style is not None
         with self._store.lock:
-            speller = ImportSpeller(self._resolver_for(file), style, scope, text, row)
-            new = Origins(speller, name).clear_import()
-        return speller.section.with_import(new) if new else None
+            need = need_for(name, file, root, self._resolver_for(file), position)
+            speller = ImportSpeller(self._resolver_for(file), style, need, text, root)
+            new = Origins(speller).clear_import()
+            return speller.section.with_import(new) if new else None
 
     def declared_at(self, path: str, text: str, line: int, name: str) -> list[Declared]:
         """The definitions of that name which have it written in that line."""

@@ -6,15 +6,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from heapq import nsmallest
+from math import inf
 from posixpath import dirname
 from typing import NamedTuple
 
+from tree_sitter import Node
+
+from repofill_index.graph.import_cycles import Cycles
+from repofill_index.graph.import_members import MemberCheck
+from repofill_index.graph.import_prelude import Prelude
 from repofill_index.graph.import_section import ImportSection, import_of, statements_in
 from repofill_index.graph.resolver import Resolver
+from repofill_index.graph.unbound import Need
 from repofill_index.graph.values import Environment, Found
-from repofill_index.languages.expressions import Attribute, Expression
+from repofill_index.languages.expressions import Attribute, Expression, Imported
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form
-from repofill_index.languages.import_style import Import, ImportStyle
+from repofill_index.languages.import_style import Import, ImportStyle, Load
 from repofill_index.languages.locating import distance, is_installed
 
 # Each folder up from a file, and each one down to another, leaves so much of that one's weight.
@@ -35,12 +42,6 @@ class Vote(NamedTuple):
     voter: str = ""
     """The file that imports it so, if any does."""
 
-    @property
-    def source(self) -> object:
-        """Equal for the votes that are for one thing, however each of them spells it."""
-        written = self.imported.module.removeprefix("node:"), self.imported.member
-        return (self.target or self.holder) if self.holder else written
-
 
 class _SpelledImport(NamedTuple):
     specifier: str
@@ -51,16 +52,20 @@ class _SpelledImport(NamedTuple):
 
 class ImportSpeller:
     def __init__(
-        self, resolver: Resolver, style: ImportStyle, scope: Definition, text: str, row: int
+        self, resolver: Resolver, style: ImportStyle, need: Need, text: str, root: Node
     ) -> None:
-        """For a use in that scope and row of the resolver's live file."""
-        self.resolver, self.style, self._view = resolver, style, resolver.view
-        inner = scope.enclosing((Form.MODULE,)) if self._view.language.has_bare_modules else None
-        self.scope = inner or scope.file.module
+        """For the resolver's live file, with its text and its tree."""
+        self.resolver, self.style, self.need, self._view = resolver, style, need, resolver.view
+        self.members = MemberCheck(resolver, style)
+        file = self._view.live
+        inner = file.scope_at(need.first_use).enclosing((Form.MODULE,))
+        self.scope = inner if inner and self._view.language.has_bare_modules else file.module
         self._packages: dict[Definition, str] = {}
-        self._path = scope.file.path
-        self._view.sees_installed = False
-        placed = statements_in(self.scope, style, text, row)
+        self._path = file.path
+        # Elsewhere, a library's members can't be known without reading much of it.
+        self._view.sees_installed = style.imports_modules_alone
+        self._cycles = Cycles(resolver, style, list(style.loads(root, file.source)))
+        placed = statements_in(self.scope, style, text, file.line_at(need.first_use) - 1)
         self._holders = {each.module: self._named(each.module) for each, _ in placed}
         owned = [
             each._replace(imported=replace(each.imported, is_own=True))
@@ -68,29 +73,80 @@ class ImportSpeller:
             else each
             for each in placed
         ]
-        self.section = ImportSection(style, text, self.scope, owned)
+        prelude = Prelude(style, text, self.scope, root, self._tree_of)
+        self.section = ImportSection(style, text, root, prelude, need, owned)
 
     def spelled(self, votes: list[Vote]) -> Import | None:
-        """All the votes are for one thing, which several modules may pass on."""
+        """All the votes are for one thing, which several modules may pass on.
+
+        The likeliest import that makes no cycle, or else one whose cycle does no harm.
+        """
+        cyclic: list[Import] = []
+        for new in self._spellings(votes):
+            if self._may_be_in_a_wildcard(new):
+                return None
+            if not (new.is_own and self._cycles.is_closed_by(self._load_of(new))):
+                return new
+            cyclic.append(new)
+        is_deferred = self.need.is_deferred and self.style.has_live_bindings
+        for new in cyclic:
+            if new.is_type or self._cycles.survives(self._load_of(new), is_deferred):
+                return new
+        if cyclic and self.style.erases_types and not self.need.is_value:
+            return replace(cyclic[0], is_type=True, must_be_marked=True)
+        return None
+
+    def _spellings(self, votes: list[Vote]) -> Iterator[Import]:
+        """One for each module that has the name, the likeliest first."""
+        style, path, view = self.style, self._path, self._view
         votes = [*votes, *self._passed_on(votes[0])]
         weights: defaultdict[object, float] = defaultdict(float)
         for vote in votes:
-            weight = nearness(vote.voter, self._path) if vote.voter else vote.weight
-            weights[vote.holder or vote.imported.module] += weight
+            weight = nearness(vote.voter, path) if vote.voter else vote.weight
+            weights[vote.holder or vote.imported.module] += inf if vote.voter == path else weight
         votes.sort(key=lambda v: (-weights[v.holder or v.imported.module], not v.voter, -v.weight))
         model = next((vote.imported.text for vote in votes if vote.voter), "")
+        as_value = self.need.is_value or not style.erases_types
+        tried = set[object]()
         for vote in votes:
             holder, written = vote.holder, vote.imported
-            module = self._specifier(holder, votes) if holder else written.module
-            is_library = not (holder or module is None or self._named(module))
-            if module and (
-                holder or (is_library and self.style.may_use(module, self._path, self._view))
-            ):
-                text = written.text or model
-                new = replace(written, module=module, text=text, is_own=bool(holder))
-                new = replace(new, is_type=_is_type(new, vote.target))
-                return None if self._may_be_in_a_wildcard(new) else new
-        return None
+            if (key := (holder or written.module, written.member)) in tried:
+                continue
+            tried.add(key)
+            if holder is None:
+                is_library = not self._named(written.module)
+                module = (
+                    written.module
+                    if is_library and style.may_use(written.module, path, view)
+                    else None
+                )
+            elif written.member and not self.members.gives(holder, written.member, as_value):
+                continue
+            elif style.may_respell(written):
+                module = self._specifier(holder, votes)
+            else:
+                module = written.module if self._named(written.module) is holder else None
+            if module:
+                new = replace(
+                    written, module=module, text=written.text or model, is_own=bool(holder)
+                )
+                is_type = not as_value and self._is_type(new, vote.target)
+                must_be_marked = is_type and style.must_mark_types(path, view)
+                yield replace(new, is_type=is_type, must_be_marked=must_be_marked)
+
+    def _is_type(self, new: Import, target: Definition | None) -> bool:
+        if target is not None:
+            return self.style.is_only_a_type(target)
+        return bool(re.search(rf"import type |\btype {re.escape(new.member)}\b", new.text))
+
+    def _load_of(self, new: Import) -> Load:
+        """A module that is imported whole must have the members that are used on it at once."""
+        members = () if self.need.is_deferred else sorted(self.need.members)
+        return Load(new.module, [new.member] if new.member else members)
+
+    def _tree_of(self, specifier: str) -> Node | None:
+        module = self._named(specifier)
+        return self._view.language.parse(module.file.source).root_node if module else None
 
     def source_of(self, imported: Definition) -> Definition | None:
         """The repository's own module that an import is from."""
@@ -99,7 +155,7 @@ class ImportSpeller:
         return self._own(module, imported.parent or imported)
 
     def _passed_on(self, vote: Vote) -> Iterator[Vote]:
-        """By the modules that this file imports from, and by the package that holds the target."""
+        """By the modules that this file imports from, and the target's own module and package."""
         member, target = vote.imported.member, vote.target
         if target is None or vote.holder is None or member in ("", DEFAULT_EXPORT):
             return
@@ -109,11 +165,14 @@ class ImportSpeller:
         ):
             options.setdefault(package, 0.0)
             self._packages[package] = top
+        if target.parent is target.file.module and not is_installed(target.file.path):
+            options.setdefault(target.file.module, 0.0)
         for holder, weight in options.items():
             self.resolver.reset_steps()
             [module] = self.resolver.value_of(Found(holder))[:1]
             for found in self.resolver.names.member(module, member)[:1]:
-                is_shared = found.definition is target or not found.definition.is_private
+                is_own = found.definition is target and self.style.is_exported(target)
+                is_shared = is_own or not found.definition.is_private
                 if is_shared and target in (e.definition for e in self.resolver.follow(found)):
                     yield Vote(Import("", member, vote.imported.name), weight, holder, target)
 
@@ -178,6 +237,10 @@ class ImportSpeller:
         return self._own(self.style.module_named(specifier, self.scope), self.scope)
 
     def _own(self, module: Expression, scope: Definition) -> Definition | None:
+        if isinstance(module, Imported) and self._view.is_library(
+            module.specifier, scope.file.path
+        ):
+            return None
         self.resolver.reset_steps()
         found = self.resolver.find(module, Environment(scope, scope.end))
         if not found or not (found[0].is_exact or self._view.language.package_file):
@@ -191,16 +254,6 @@ def nearness(path: str, importer: str) -> float:
     shared = -distance(f"{dirname(path)}/a", f"{dirname(importer)}/b")[0]
     up, down = (max(0, each.count("/") - shared) for each in (importer, path))
     return _UP_WEIGHT**up * _DOWN_WEIGHT**down
-
-
-def is_only_a_type(definition: Definition) -> bool:
-    return bool(re.match(r"(?:declare )?(?:interface|type) ", definition.head))
-
-
-def _is_type(new: Import, target: Definition | None) -> bool:
-    if target is not None:
-        return is_only_a_type(target)
-    return bool(re.search(rf"import type |\btype {re.escape(new.member)}\b", new.text))
 
 
 def _is_beside(module: Definition, importer: str) -> bool:

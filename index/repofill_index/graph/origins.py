@@ -3,15 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from posixpath import dirname
 
+from rapidfuzz.distance import Prefix
+
 from repofill_index.graph.import_section import import_of
-from repofill_index.graph.import_spelling import ImportSpeller, Vote, is_only_a_type, nearness
+from repofill_index.graph.import_spelling import ImportSpeller, Vote, nearness
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment, Found
-from repofill_index.languages.expressions import Attribute
+from repofill_index.languages.expressions import Attribute, Imported
 from repofill_index.languages.facts import DEFAULT_EXPORT, MODULE_FORMS, Definition, Form
 from repofill_index.languages.import_style import Import
 from repofill_index.languages.locating import is_installed
@@ -26,34 +29,44 @@ _DEFINITION_WEIGHT = 0.2
 # A file that uses the name just as this one does counts so many times more, and so does a module
 # that has all the members that this file uses on the name.
 _SAME_USE_FACTOR, _HAS_MEMBERS_FACTOR = 8, 40
+# A standard module's later version, such as `rand/v2`, counts for this much beside the first.
+_LATER_VERSION_FACTOR = 0.1
 _EXAMPLE_PATH = re.compile(r"(?:^|[/_.-])(?:examples?|benches|docs?)[/_.-]")
 _USE = rb"((?:\.|::)\w+|[(!<])"
 
 
 class Origins:
-    def __init__(self, speller: ImportSpeller, name: str) -> None:
-        self._speller, self._name = speller, name
+    def __init__(self, speller: ImportSpeller) -> None:
+        self._speller, self._need, self._name = speller, speller.need, speller.need.name
         self._resolver, self._view = speller.resolver, speller.resolver.view
         self._style, self._path = speller.style, self._view.live.path
-        source = self._view.live.source
-        self._uses = _uses_of(name, source)
-        self._members = {use.lstrip(b".:").decode() for use in self._uses if use[1:]}
-        chain = word_pattern(name) + r"(?:\.\w+)+"
-        self._chains = re.findall(chain, source.decode(errors="ignore"))
+        self._uses = _uses_of(self._name, self._view.live.source)
 
     def clear_import(self) -> Import | None:
-        """None unless one source has `CLEAR_SHARE` of the votes."""
+        """None unless the file names the source itself, or one has `CLEAR_SHARE` of the votes."""
+        if self._need.type_import:
+            own = self._vote_of(self._need.type_import)
+            return self._speller.spelled([own]) if own else None
         votes = list(filter(self._fits, self._imports_elsewhere()))
+        votes = self._without_unproven(votes) if self._style.imports_modules_alone else votes
         votes += filter(self._fits, [*self._definitions(), *(() if votes else self._standard())])
         totals: defaultdict[object, float] = defaultdict(float)
         for vote in votes:
-            totals[vote.source] += vote.weight
+            totals[self._source_of(vote)] += vote.weight
         best = max(totals, key=totals.__getitem__, default=None)
         if best is None or totals[best] < CLEAR_SHARE * sum(totals.values()):
             return None
         if self._is_global(sum(bool(vote.voter) for vote in votes)):
             return None
-        return self._speller.spelled([vote for vote in votes if vote.source == best])
+        return self._speller.spelled([vote for vote in votes if self._source_of(vote) == best])
+
+    def _source_of(self, vote: Vote) -> object:
+        """Equal for the votes that are for one thing, however each of them spells it."""
+        if vote.holder is None:
+            return self._style.canonical(vote.imported.module), vote.imported.member
+        # A function's overloads are one thing.
+        target = vote.target or vote.holder
+        return (target.parent, target.name) if target.parent else target
 
     def _is_global(self, importers: int) -> bool:
         """A test runner or a framework may provide it, and most files then use it as it is."""
@@ -70,21 +83,86 @@ class Origins:
         return sum(1 for _ in islice(bare, MAX_VOTERS + 2)) > max(1, importers)
 
     def _imports_elsewhere(self) -> Iterator[Vote]:
-        view, resolver, name = self._view, self._resolver, self._name
+        view, name = self._view, self._name
         stubs = [s for s in view.stubs(SummaryTable.IMPORTS, name) if s.file.path != self._path]
         for each in view.nearest(stubs, self._path, MAX_VOTERS):
-            resolver.reset_steps()
-            written = import_of(each, self._style)
             if each.head.startswith("mod "):
                 yield from self._definition(each)
-            elif written and (written := self._style.refined(written, self._chains)):
-                holder = self._speller.source_of(each)
-                shared = self._uses & _uses_of(name, each.file.source)
-                likeness = 1 + _SAME_USE_FACTOR * len(shared) / max(1, len(self._uses))
-                target = next((found.definition for found in resolver.follow(Found(each))), None)
-                is_guess = holder is None and target and not is_installed(target.file.path)
-                weight = likeness * nearness(each.file.path, self._path)
-                yield Vote(written, weight, holder, None if is_guess else target, each.file.path)
+            elif (vote := self._vote_of(each)) and not self._is_from_a_rival(vote):
+                yield vote
+
+    def _is_from_a_rival(self, vote: Vote) -> bool:
+        """The voter has from that library what this file has from another, or another version."""
+        if vote.holder or vote.target:
+            return False
+        own, theirs = (self._modules_by_name(path) for path in (self._path, vote.voter))
+        wanted = self._steps(vote.imported.module)
+        nearest = max((Prefix.similarity(wanted, each) for each in own.values()), default=0)
+        return any(
+            Prefix.similarity(wanted, theirs[name]) > nearest for name in own.keys() & theirs.keys()
+        )
+
+    def _modules_by_name(self, path: str) -> dict[str, list[str]]:
+        imports = (each for each in self._view.file(path).definitions if each.form is Form.IMPORT)
+        written = filter(None, (import_of(each, self._style) for each in imports))
+        return {
+            e.name: self._steps(e.module) for e in written if not self._style.is_relative(e.module)
+        }
+
+    def _steps(self, module: str) -> list[str]:
+        return re.split(r"[./]|::", self._style.canonical(module))
+
+    def _vote_of(self, imported: Definition) -> Vote | None:
+        written, file = import_of(imported, self._style), imported.file
+        if written is None:
+            return None
+        holder = self._speller.source_of(imported)
+        self._resolver.reset_steps()
+        target = next((each.definition for each in self._resolver.follow(Found(imported))), None)
+        is_guess = (
+            holder is None and target and not is_installed(target.namespace or target.file.path)
+        )
+        shared = self._uses & _uses_of(self._name, file.source)
+        likeness = 1 + _SAME_USE_FACTOR * len(shared) / max(1, len(self._uses))
+        weight = likeness * nearness(file.path, self._path)
+        return self._refined(Vote(written, weight, holder, None if is_guess else target, file.path))
+
+    def _refined(self, vote: Vote) -> Vote | None:
+        """Importing a package loads none of its modules, so the one in use is named."""
+        written, package, chains = vote.imported, vote.target, self._need.chains
+        is_whole = written.module == written.name and not written.member
+        if not (self._view.language.package_file and is_whole and package):
+            refined = self._style.refined(written, chains)
+            return vote._replace(imported=refined) if refined else None
+        inner = (self._innermost_module(package, chain) for chain in chains)
+        name, module = next((e for e in inner if e[0] != written.name), (written.name, package))
+        return vote._replace(imported=replace(written, module=name), holder=vote.holder and module)
+
+    def _innermost_module(self, package: Definition, chain: str) -> tuple[str, Definition | None]:
+        """The start of a dotted chain that has to be imported, and that module."""
+        module: Definition | None = package
+        dotted, *names = chain.split(".")
+        for name in names:
+            inner = self._view.language.submodules(module.file.path, self._view) if module else ()
+            if module is None or name not in inner:
+                break
+            if module.named(name) or Imported(f".{name}") in module.bases:
+                break
+            dotted, module = f"{dotted}.{name}", self._resolver.names.submodule(module, name)
+        return dotted, module
+
+    def _without_unproven(self, votes: list[Vote]) -> list[Vote]:
+        """A package that can't be read gives way to a namesake that surely has the members."""
+        used: defaultdict[str, set[bytes]] = defaultdict(set)
+        for vote in votes:
+            used[vote.imported.module] |= _uses_of(self._name, self._view.file(vote.voter).source)
+        wanted = {f".{member}".encode() for member in self._need.members}
+        proven = [
+            vote
+            for vote in votes
+            if wanted <= used[vote.imported.module] or self._has_members(vote)
+        ]
+        return proven if proven or any(map(self._has_members, self._standard())) else votes
 
     def _definitions(self) -> Iterator[Vote]:
         view, path, name, language = self._view, self._path, self._name, self._view.language
@@ -116,46 +194,56 @@ class Origins:
             yield self._vote(Import("", each.name, self._name), holder, target, each.file.path)
 
     def _vote(self, new: Import, holder: Definition | None, target: Definition, path: str) -> Vote:
-        has_all = target.form in MODULE_FORMS and self._members == self._members_in(target)
-        factor = _HAS_MEMBERS_FACTOR if has_all and self._members else 1
-        return Vote(new, factor * _DEFINITION_WEIGHT * nearness(path, self._path), holder, target)
+        vote = Vote(new, _DEFINITION_WEIGHT * nearness(path, self._path), holder, target)
+        has_all = target.form in MODULE_FORMS and self._has_members(vote)
+        return vote._replace(weight=vote.weight * _HAS_MEMBERS_FACTOR) if has_all else vote
 
     def _standard(self) -> Iterator[Vote]:
-        style, name, scope = self._style, self._name, self._speller.scope
-        found = [Import(each, "", name) for each in style.standard_modules(name) if self._chains]
+        style, name, scope, chains = self._style, self._name, self._speller.scope, self._need.chains
+        found = [Import(each, "", name) for each in style.standard_modules(name) if chains]
         found += [Import(style.standard[name], name, name)] if name in style.standard else []
         for each in found:
             named = style.module_named(each.module, scope)
             named = Attribute(named, name) if each.member else named
             targets = self._resolver.find(named, Environment(scope, 0))
-            if refined := style.refined(each, self._chains):
-                target = targets[0].definition if targets and refined == each else None
-                yield Vote(refined, _DEFINITION_WEIGHT, None, target)
+            is_later = not (each.member or each.module.endswith(name))
+            weight = _DEFINITION_WEIGHT * (_LATER_VERSION_FACTOR if is_later else 1)
+            if vote := self._refined(
+                Vote(each, weight, None, targets[0].definition if targets else None)
+            ):
+                yield vote
 
     def _fits(self, vote: Vote) -> bool:
-        """Not if the file calls a module, or uses only members that the target lacks."""
-        target, language = vote.target, self._view.language
-        if vote.holder is None and self._style.is_relative(vote.imported.module):
+        """Not if the file calls a module, uses a type as a value, or a member that isn't there."""
+        target, style, view = vote.target, self._style, self._view
+        if vote.holder is None and style.is_relative(vote.imported.module):
             return dirname(vote.voter) == dirname(self._path) and target is None
-        if target is None:
-            return True
-        path = target.file.path if target.namespace is None else f"{target.namespace}/"
-        is_for_tests = _is_test_or_example(path) and not is_installed(path)
-        if path == self._path or (is_for_tests and not _is_test_or_example(self._path)):
+        if not style.may_see(vote.imported, vote.holder, self._path, view):
             return False
-        if self._path.endswith(("js", "jsx")) and is_only_a_type(target):
+        holder, member = vote.holder, vote.imported.member
+        if holder is view.live.module:
             return False
-        is_module = target.form in MODULE_FORMS
-        if is_module and language.package_file and b"(" in self._uses:
+        if holder and member and not self._speller.members.gives(holder, member, as_value=False):
             return False
-        is_whole = is_module or (target.form is Form.CLASS and is_installed(path))
-        is_listed = is_whole and self._members and not language.objects_are_maps
-        return not is_listed or bool(self._members_in(target))
+        if target is not None:
+            path = target.file.path if target.namespace is None else f"{target.namespace}/"
+            is_for_tests = _is_test_or_example(path) and not is_installed(path)
+            is_itself = path in (self._path, f"{view.live.module.namespace}/")
+            if is_itself or (is_for_tests and not _is_test_or_example(self._path)):
+                return False
+            if self._need.is_value and style.is_only_a_type(target):
+                return False
+            if target.form in MODULE_FORMS and view.language.package_file and b"(" in self._uses:
+                return False
+        return self._has_members(vote) is not False
 
-    def _members_in(self, target: Definition) -> set[str]:
-        """Of those that this file uses."""
-        values, names = self._resolver.value_of(Found(target)), self._resolver.names
-        return {name for name in self._members if any(names.member(v, name) for v in values)}
+    def _has_members(self, vote: Vote) -> bool | None:
+        """All those that this file uses on the name. None if that can't be told."""
+        members = self._need.members
+        if members and vote.target:
+            return self._speller.members.has_members(vote.target, members)
+        listed = self._style.standard_members.get(vote.imported.module)
+        return members <= listed if members and listed else None
 
 
 def _is_test_or_example(path: str) -> bool:

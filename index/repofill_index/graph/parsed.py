@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from repofill_index.cache import Cache
-from repofill_index.graph.reading import read_file
+from repofill_index.graph.reading import read_bodies, read_file
 from repofill_index.graph.serialization import pack, unpack
 from repofill_index.graph.summary import Summary, listed_definitions, summary_columns
 from repofill_index.languages.facts import Definition, FileFacts
+from repofill_index.languages.import_style import Load
 from repofill_index.languages.language import Language
+from repofill_index.plain_data import from_bytes, to_bytes
 
 # The source of some 100,000 lines, whose facts take about 30 MB. Few queries touch a tenth of it.
 MAX_UNPACKED_CHARS = 4_000_000
@@ -24,11 +26,16 @@ class ParsedFile:
     text: str
     summary: Summary
     packed: bytes
+    packed_loads: bytes
 
     @staticmethod
     def of(path: str, language: Language, text: str, cache: Cache) -> "ParsedFile":
-        columns, packed = cache.value("facts", path, text, lambda: _read(path, language, text))
-        return ParsedFile(language, text, Summary.of(path, columns), packed)
+        columns, *packed = cache.value("facts", path, text, lambda: _read(path, language, text))
+        return ParsedFile(language, text, Summary.of(path, columns), *packed)
+
+    @property
+    def loads(self) -> list[Load]:
+        return [Load(*each) for each in from_bytes(self.packed_loads)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +75,15 @@ class ParsedFiles:
                 del self._unpacked[path]
 
 
-def _read(path: str, language: Language, text: str) -> tuple[Sequence[Any], bytes]:
+def _read(path: str, language: Language, text: str) -> tuple[Sequence[Any], bytes, bytes]:
+    style = language.import_style
     try:
-        file = read_file(path, language, text)
+        file, root = read_bodies(path, language, text, None)
+        loads = list(style.loads(root, file.source)) if style else []
     except Exception as error:
         # One file that a reader can't cope with must not end the indexing of all the others.
         logger.warning("The graph leaves out %s: %s", path, type(error).__name__)
-        file = read_file(path, language, "")
+        file, loads = read_file(path, language, ""), []
         file.module.is_open = True
     listed = listed_definitions(file)
-    return summary_columns(file, listed), pack(file, listed)
+    return summary_columns(file, listed), pack(file, listed), to_bytes(loads)

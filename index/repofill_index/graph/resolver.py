@@ -228,6 +228,10 @@ class Resolver:
         scope = (parent.parent or parent) if parent.form is Form.CLASS else parent
         target, place = imported.value, Environment(scope, imported.start)
         found = self.find(target, place, as_type)
+        # In `from . import path as _path`, it can't be a `path` that is bound further down.
+        is_from_package = isinstance(target, e.Attribute) and target.base == e.Imported(".")
+        if is_from_package and self._language.package_file:
+            found = [each for each in found if not _is_below(each.definition, imported)]
         if found or not isinstance(target, e.Attribute):
             return found
         # `from . import name` in a package's own file finds itself before it finds the submodule.
@@ -284,6 +288,10 @@ class Resolver:
             if is_telling(values := self.evaluate(argument, place)):
                 return values
         return UNKNOWN
+
+
+def _is_below(definition: Definition, other: Definition) -> bool:
+    return definition.file is other.file and definition.start > other.start
 
 
 def _is_object(value: Value | None) -> bool:

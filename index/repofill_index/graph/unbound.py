@@ -1,16 +1,19 @@
 """The names that some code uses, and that nothing binds."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from repofill_index.graph.reading import read_tree
-from repofill_index.graph.repair import Split, damage_of, parse_repaired
+from repofill_index.graph.repair import PLACEHOLDER, Split, damage_of, parse_repaired
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment
-from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts
+from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts
+from repofill_index.languages.reader import nodes_spelling, text_of
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import Scanner, literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
@@ -21,6 +24,7 @@ MAX_NAMES = 60
 
 _MAX_CHAIN_CHARS = 200
 _WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
+_CHAIN = re.compile(rb"\w+(?:(?:\.|::)(?!%s)\w+)+" % PLACEHOLDER.encode())
 _CHAIN_START = re.compile(r"[\w$.:]*\Z")
 _IMPORT = re.compile(r"\s*(?:import|from|(?:pub )?use|package|export (?=[{*])) ")
 _USES = ("identifier", "type_identifier", "package_identifier", "shorthand_property_identifier")
@@ -33,6 +37,26 @@ _DECLARING = re.compile(
     r"import|use_|package_(?:declaration|clause)|global_|nonlocal_|parameters$|splat_pattern"
     r"|as_pattern_target|lifetime|_label$|label\w*_statement|^attribute_item"
 )
+
+
+class Need(NamedTuple):
+    """What a file needs of a name that it has yet to import."""
+
+    name: str
+    chains: Sequence[str]
+    """Its uses that members follow, such as `os.path.join`, the newest first."""
+    first_use: int
+    """The byte offset that the import has to be above."""
+    is_value: bool
+    """False if it is used as a type alone."""
+    is_deferred: bool
+    """No use runs while the file is loaded."""
+    type_import: Definition | None
+    """The import that binds it for type checkers alone."""
+
+    @property
+    def members(self) -> set[str]:
+        return {chain.split(".")[1] for chain in self.chains}
 
 
 def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
@@ -65,21 +89,57 @@ def words_in_code(path: str, text: str, start: int, end: int) -> list[int]:
 
 
 def unbound_names(file: FileFacts, root: Node, resolver: Resolver, offsets: list[int]) -> list[str]:
+    nodes = filter(None, (root.descendant_for_byte_range(at, at + 1) for at in offsets))
+    return list(dict.fromkeys(map(text_of, _needing_imports(file, root, resolver, nodes))))
+
+
+def need_for(name: str, file: FileFacts, root: Node, resolver: Resolver, offset: int) -> Need:
+    """`offset` is the byte offset of the end of a text that uses the name."""
+    style = resolver.view.language.import_style
+    nodes = list(nodes_spelling(name.encode(errors="replace"), root, file.source))
+    nearest = sorted(
+        nodes, key=lambda node: (node.start_byte > offset, abs(offset - node.end_byte))
+    )
+    chosen = dict.fromkeys(nearest[:MAX_NAMES] + nodes[:MAX_NAMES])
+    uses = list(_needing_imports(file, root, resolver, chosen))
+    chains = (_CHAIN.match(file.source, use.start_byte) for use in uses)
+    values = [use.start_byte for use in uses if style and style.is_evaluated(use, file)]
+    at_once = [at for at in values if not file.scope_at(at).enclosing(CALLABLE_FORMS)]
+    return Need(
+        name,
+        [chain[0].decode().replace("::", ".") for chain in chains if chain],
+        min([*at_once, offset, *(use.start_byte for use in uses[:1])]),
+        is_value=bool(values) or not uses,
+        is_deferred=not at_once,
+        type_import=_type_import(file, name),
+    )
+
+
+def _needing_imports(
+    file: FileFacts, root: Node, resolver: Resolver, nodes: Iterable[Node]
+) -> Iterator[Node]:
     style = resolver.view.language.import_style
     resolver.view.sees_installed = resolver.view.sees_standard = False
-    found: dict[str, None] = {}
-    for offset in offsets:
-        node = root.descendant_for_byte_range(offset, offset + 1)
-        name = (node.text or b"").decode(errors="replace") if node else ""
-        if style is None or name in style.builtins or not (node and _is_use(file, node)):
+    for node in nodes:
+        name = text_of(node)
+        if style is None or name in style.builtins or not _is_use(file, node):
             continue
         if style.imports_modules_alone and not file.source.startswith(b".", node.end_byte):
             continue
         resolver.reset_steps()
-        place = Environment(file.scope_at(offset), offset)
-        if not (resolver.names.is_bound(name, place) or _may_be_local(file, root, name, place)):
-            found[name] = None
-    return list(found)
+        place = Environment(file.scope_at(node.start_byte), node.start_byte)
+        is_bound = resolver.names.is_bound(name, place)
+        if is_bound and _type_import(file, name) and style.is_evaluated(node, file):
+            found = resolver.names.look_up(name, place, as_type=False)
+            is_bound = any(each.definition.parent is not file.module for each in found)
+        if not (is_bound or _may_be_local(file, root, name, place)):
+            yield node
+
+
+def _type_import(file: FileFacts, name: str) -> Definition | None:
+    named = file.module.named(name)
+    is_only_type = named and all(each.is_type_only for each in named)
+    return named[0] if is_only_type else None
 
 
 def _is_use(file: FileFacts, node: Node) -> bool:
@@ -88,6 +148,8 @@ def _is_use(file: FileFacts, node: Node) -> bool:
         return False
     before = file.source[max(0, node.start_byte - 80) : node.start_byte].rstrip()
     if before.endswith((b".", b"::")) and not before.endswith(b".."):
+        return False
+    if parent.child_by_field_name("object") and parent.child_by_field_name("name") == node:
         return False
     is_lower, outer = (node.text or b"")[:1].islower(), parent
     while outer.type.startswith("token_") and outer.parent:

@@ -18,14 +18,17 @@ from repofill_index.graph.summary import (
 )
 from repofill_index.graph.summary_index import SummaryIndex
 from repofill_index.languages.facts import Definition, FileFacts, Form
+from repofill_index.languages.import_style import Load
 from repofill_index.languages.locating import Guess, Libraries, Namespace, distance, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
+from repofill_index.paths import is_test_path
 
 # A package's `__init__` can pull in hundreds of modules; a query stops parsing after this much.
 MAX_INSTALLED_BYTES = 300_000
 # Go's `net/http` has about 30. A larger package is generated.
 MAX_PACKAGE_FILES = 80
-# While a large build is under way, a query parses at most this many files of one folder.
+# While a large build is under way, a query parses at most this many files of one folder, and
+# as many to follow their imports.
 MAX_FOLDER_PARSES = 40
 
 Parsed = TypeVar("Parsed")
@@ -46,6 +49,7 @@ class View:
         self._store = store
         self._installed = installed
         self._installed_bytes = 0
+        self._parses_left = MAX_FOLDER_PARSES
         self._stored = store.indexes[self.language.family]
         self._overlay = SummaryIndex()
         self._live_listed = listed_definitions(live)
@@ -105,6 +109,28 @@ class View:
     def file(self, path: str) -> FileFacts:
         """The live file, or one of the `other_files`."""
         return self.live if path == self.live.path else self._store.parsed.unpacked(path).file
+
+    def loads_of(self, path: str) -> list[Load]:
+        """The imports that run when one of the other files is loaded."""
+        if path in self._store.pending and self._parses_left:
+            self._parses_left -= 1
+            self._store.parse_now([path])
+        parsed = self._store.parsed.by_path.get(path)
+        return parsed.loads if parsed else []
+
+    def is_library(self, specifier: str, importer: str) -> bool:
+        """Found out without reading the module."""
+        target = detect_language(importer).locate(specifier, importer, self)
+        if isinstance(target, Namespace):
+            return is_installed(target.name)
+        return isinstance(target, str) and is_installed(target)
+
+    def is_wholly_read(self, package: str) -> bool:
+        """Whether the graph has every source file of a package's folder, but for its tests."""
+        on_disk = self._installed.folder_entries(package)
+        names = [n for n in on_disk if n.endswith(self.language.suffixes) and not is_test_path(n)]
+        is_read = self._installed.is_parsed if is_installed(package) else self.has_file
+        return all(is_read(join(package, name)) for name in names)
 
     def uses(self, name: str) -> int:
         stale = self._stored.files.get(self.live.path)

@@ -74,6 +74,8 @@ class Definition:
     """It may have members, or a value, that the source does not show."""
     is_partial: bool = False
     """Definitions of the same name beside it add to its members."""
+    is_type_only: bool = False
+    """An import that binds nothing when the program runs."""
     borrows_this: bool = False
     """An arrow function or an object literal: `this` in it means what it does outside."""
     rendering: tuple[str, str] | None = None

@@ -5,11 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
+
+from tree_sitter import Node
 
 from repofill_index.languages.expressions import Expression, Imported
-from repofill_index.languages.facts import Definition
-from repofill_index.languages.locating import ImportContext
+from repofill_index.languages.facts import Definition, FileFacts
+from repofill_index.languages.locating import ImportContext, Namespace
 
 _LIST_TOKEN = re.compile(r"#.*|//.*|/\*(?s:.*?)\*/|[{},]|[^\s{},#/]+")
 # The ways in which people and formatters sort names: constants, classes and then the rest, as
@@ -34,6 +36,8 @@ class Import:
     is_own: bool = False
     """It comes from the repository."""
     is_type: bool = False
+    must_be_marked: bool = False
+    """It is written as the import of a type, even in a file that marks no other so."""
 
     @property
     def item(self) -> str:
@@ -41,16 +45,48 @@ class Import:
         return self.name if self.name == self.member else f"{self.member} as {self.name}"
 
 
+class Load(NamedTuple):
+    """An import that runs while its file is loaded."""
+
+    specifier: str
+    members: Sequence[str] = ()
+    start: int = 0
+
+
+class Loaded(NamedTuple):
+    """One of the repository's files or packages that a `Load` runs."""
+
+    unit: str | Namespace
+    members: Sequence[str] = ()
+    """The names that it must have bound by then."""
+
+
+TreeOf = Callable[[str], Node | None]
+"""From a specifier to the syntax tree of that module, if it is the repository's."""
+
+
 class ImportStyle(ABC):
     builtins: ClassVar[frozenset[str]]
     """These need no import, so none is added, whoever else defines them."""
     standard: ClassVar[Mapping[str, str]] = MappingProxyType({})
     """Well-known names of the standard library that can mean little else, with their modules."""
-    header: ClassVar[re.Pattern[str]]
-    """Matches what comes before a file's first import."""
+    standard_members: ClassVar[Mapping[str, frozenset[str]]] = MappingProxyType({})
+    """Of some standard modules, for when their source can't be read."""
+    fixed_modules: ClassVar[frozenset[str]] = frozenset()
+    """Their imports stand alone, and no other is put with them."""
     separator: ClassVar[str] = "."
     separates_groups: ClassVar[bool] = True
     imports_modules_alone: ClassVar[bool] = False
+    nests_statements: ClassVar[bool] = False
+    """Import statements may be the items of one list."""
+    erases_types: ClassVar[bool] = False
+    """An import of a type loads nothing."""
+    has_live_bindings: ClassVar[bool] = False
+    """An imported name need not have its value until it is used."""
+
+    @abstractmethod
+    def must_come_first(self, node: Node) -> bool:
+        """For a statement or comment at the top of a module: whether imports have to follow it."""
 
     @abstractmethod
     def specifiers(
@@ -66,6 +102,63 @@ class ImportStyle(ABC):
     def group_of(self, each: Import) -> int:
         """Lower groups come first."""
 
+    def belongs_to_next(self, node: Node) -> bool:
+        """Whether it applies to the statement below it, so that nothing may come between."""
+        return False
+
+    def set_up_for(
+        self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
+    ) -> Iterable[Node]:
+        """The module's statements that must run before it. `use` is the first use's offset."""
+        return ()
+
+    def loads(self, root: Node, source: bytes) -> Iterable[Load]:
+        """None where cycles do no harm."""
+        return ()
+
+    def loaded_by(self, load: Load, importer: str, project: ImportContext) -> Iterable[Loaded]:
+        return ()
+
+    def loaded_for_tests(self, load: Load, importer: str, project: ImportContext) -> Iterable[str]:
+        """Further files that must not lead back to the importer."""
+        return ()
+
+    def started_before(self, path: str, project: ImportContext) -> Sequence[str]:
+        """The files that have always started to run when that one is loaded."""
+        return ()
+
+    def is_evaluated(self, use: Node, file: FileFacts) -> bool:
+        """False where the name is used as a type alone."""
+        return True
+
+    def is_only_a_type(self, definition: Definition) -> bool:
+        return False
+
+    def must_mark_types(self, importer: str, project: ImportContext) -> bool:
+        return False
+
+    def as_value(self, old: Import) -> str | None:
+        """The statement of a type-only import, changed in place so that it gives the value."""
+        return None
+
+    def without(self, old: Import) -> str:
+        """The statement of a type-only import without that name. Empty if it has no other."""
+        return old.text
+
+    def removed_with(self, statement: Node) -> Node | None:
+        """What goes when the statement does. None if it has to stay."""
+        return statement
+
+    def may_respell(self, found: Import) -> bool:
+        """Whether another specifier of its module can take the place of its own."""
+        return True
+
+    def may_see(
+        self, found: Import, module: Definition | None, importer: str, project: ImportContext
+    ) -> bool:
+        """Whether the language lets the importer have it. `module` is known if it is our own."""
+        return True
+
     def merged(self, old: Import, new: Import) -> str | None:
         """The old one's statement with the new one in it, where it can be."""
         return None
@@ -77,6 +170,10 @@ class ImportStyle(ABC):
     def form_of(self, specifier: str) -> object:
         """Equal for specifiers of one style, such as relative ones."""
         return None
+
+    def canonical(self, specifier: str) -> str:
+        """Equal for library modules that give the same things under the same names."""
+        return specifier
 
     def is_relative(self, specifier: str) -> bool:
         """It means something else in a file elsewhere."""
@@ -141,6 +238,23 @@ def with_item(text: str, start: int, end: int, item: str) -> str | None:
     if is_column and has_trailing_comma and (line_end := text.find("\n", last, end)) >= 0:
         return f"{text[:line_end]}{gap}{item},{text[line_end:]}"
     return f"{text[:last]},{gap}{item}{text[last:]}"
+
+
+def without_item(text: str, start: int, end: int, name: str) -> str:
+    """Takes the item that binds the name out of the list. Empty if it has no other."""
+    spans, _ = _items(text, start, end)
+    place = next((n for n, (a, b) in enumerate(spans) if text[a:b].split()[-1] == name), None)
+    if place is None or len(spans) == 1:
+        return text if place is None else ""
+    first, last = spans[place]
+    line_start, line_end = text.rfind("\n", 0, first) + 1, text.find("\n", last) + 1
+    if line_end and _items(text, line_start, line_end)[0] == [spans[place]]:
+        first, last = line_start, line_end
+    elif place + 1 < len(spans):
+        last = spans[place + 1][0]
+    else:
+        first = spans[place - 1][1]
+    return text[:first] + text[last:]
 
 
 def _items(text: str, start: int, end: int) -> tuple[list[tuple[int, int]], bool]:

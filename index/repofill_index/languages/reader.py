@@ -384,3 +384,31 @@ def last(node: Node | None) -> Node | None:
 def child_of_type(node: Node | None, *types: str) -> Node | None:
     children = [] if node is None else node.children
     return next((child for child in children if child.type in types), None)
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    """The nearest first."""
+    while node.parent:
+        yield (node := node.parent)
+
+
+def descendants(node: Node, enters: Callable[[Node], bool]) -> Iterator[Node]:
+    """The node, and the named children of each node that `enters` accepts, in order."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if enters(node):
+            pending += reversed(node.named_children)
+
+
+def nodes_spelling(name: bytes, root: Node, source: bytes, start: int = 0) -> Iterator[Node]:
+    """The nodes from that offset on whose whole text is the name."""
+    while name and (start := source.find(name, start)) >= 0:
+        span, start = (start, start + len(name)), start + len(name)
+        node = root.descendant_for_byte_range(*span)
+        if node and node.byte_range == span:
+            yield node

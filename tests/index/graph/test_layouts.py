@@ -54,6 +54,28 @@ def test_a_namespace_package_spans_source_roots(use):
     assert Project(project).names() == {"fire"}
 
 
+@pytest.mark.parametrize("user", ["jobs/studio/run.py", "tools/run.py"])
+@pytest.mark.parametrize(
+    "use",
+    [
+        "from studio import heat\nheat.Kiln().‸",
+        "import studio.heat\nstudio.heat.Kiln().‸",
+        "from studio.heat import Kiln\nKiln().‸",
+    ],
+)
+@pytest.mark.parametrize("init", ["", "--- {}/studio/__init__.py\n__path__ = extend_path(a, b)\n"])
+def test_a_namespace_package_spans_sibling_roots(user, use, init):
+    parts = f"--- ovens/studio/heat.py\n{KILN_PY}--- jobs/studio/plan.py\n"
+    decoy = "--- Kiln.py\nclass Kiln:\n    decoy = 1\n"
+    inits = init.format("ovens") + init.format("jobs")
+    assert Project(f"{inits}{parts}{decoy}--- {user}\n{use}").names() == {"fire"}
+
+
+def test_a_regular_package_has_no_parts_elsewhere():
+    parts = f"--- ovens/studio/heat.py\n{KILN_PY}--- jobs/studio/__init__.py\n"
+    assert Project(f"{parts}--- jobs/studio/run.py\nfrom . import heat\nheat.‸").names() == set()
+
+
 def test_pythons_standard_library_is_shown_at_the_cursor_and_nowhere_else():
     imports = "--- a.py\nimport math\nfrom pathlib import Path\nx = Path()\n"
     assert "isqrt" in Project(f"{imports}math.‸").names()
@@ -127,6 +149,17 @@ def test_go_replaces_a_module_with_a_folder():
         f"--- fork/go.mod\nmodule other\n--- fork/oven/a.go\n{KILN_GO}--- fork/oven/b.go\n{FIRE_GO}"
     )
     assert Project(f"--- go.mod\n{manifest}{fork}--- main.go\n{USE_GO}").names() == {"Fire"}
+
+
+@pytest.mark.parametrize("source", ["./fork", "example.org/fork v1.0.0"])
+def test_a_go_workspace_overrides_what_a_module_replaces(tmp_path, source):
+    cached = f"--- a.go\n{KILN_GO}--- b.go\n{FIRE_GO}"
+    install(tmp_path / "GOMODCACHE/example.org/fork@v1.0.0/oven", cached)
+    workspace = f"--- go.work\nuse ./app\nreplace example.org/Clay => {source}\n"
+    manifest = "--- app/go.mod\nmodule app\nreplace example.org/Clay => ../old\n"
+    fork = f"--- fork/go.mod\nmodule other\n{cached.replace('--- ', '--- fork/oven/')}"
+    project = Project(f"{workspace}{manifest}{fork}--- app/main.go\n{USE_GO}", tmp_path / "project")
+    assert project.names() == {"Fire"}
 
 
 @pytest.mark.parametrize(

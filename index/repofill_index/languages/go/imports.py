@@ -5,13 +5,14 @@ import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from posixpath import dirname, join, normpath
+from posixpath import dirname, join, normpath, relpath
 from typing import NamedTuple
 
 from repofill_index.languages.locating import (
     ImportContext,
     Libraries,
     Namespace,
+    first_file,
     folders_above,
     nearest_first,
 )
@@ -52,18 +53,9 @@ def package_name(specifier: str) -> str:
 
 def locate(specifier: str, importer: str, project: ImportContext) -> Namespace | None:
     modules = modules_near(importer, project)
-    own = [(module.path, folder) for folder, module in modules.items()]
-    replaced = [
-        (name, join(folder, source))
-        for folder, module in list(modules.items())[:1]
-        for name, source in module.sources.items()
-        if source.startswith(".")
-    ]
-    for name, folder in sorted(replaced + own, key=lambda entry: -len(entry[0])):
-        target = normpath(join(folder, specifier[len(name) + 1 :]))
-        target = "" if target == "." else target
-        if f"{specifier}/".startswith(f"{name}/"):
-            return Namespace(target)
+    for name, folder in sorted(_local_modules(modules), key=lambda entry: -len(entry[0])):
+        if _is_within(specifier, name):
+            return Namespace(_normal(join(folder, specifier[len(name) + 1 :])))
     for folder in _library_folders(specifier, modules, project):
         if found := project.installed_folders(folder):
             return Namespace(found[0])
@@ -72,13 +64,66 @@ def locate(specifier: str, importer: str, project: ImportContext) -> Namespace |
     return Namespace(folder) if folder and not modules else None
 
 
+def import_paths(package: str, importer: str, project: ImportContext) -> Iterator[str]:
+    """For one of the repository's folders, which belongs to the innermost module around it."""
+    local = _local_modules(modules_near(importer, project))
+    around = [(name, top) for name, top in local if not top or _is_within(package, top)]
+    innermost = max((top for _, top in around), key=len, default="")
+    rest = package.removeprefix(innermost).lstrip("/")
+    return (f"{name}/{rest}".rstrip("/") for name, top in around if top == innermost)
+
+
+def is_required(specifier: str, importer: str, project: ImportContext) -> bool:
+    """Whether the importer's module, or a workspace around it, has the package's module."""
+    modules = modules_near(importer, project)
+    own = next((modules[folder] for folder in folders_above(importer) if folder in modules), None)
+    if own is None or _workspace_of(importer, project):
+        return True
+    known = [*own.sources, *(each.path for each in modules.values())]
+    holder = max((name for name in known if _is_within(specifier, name)), key=len, default=None)
+    return holder == own.path or holder in own.sources
+
+
 def modules_near(importer: str, project: ImportContext) -> dict[str, GoModule]:
-    """By their folders, the importer's own first."""
+    """By their folders, the importer's own first. A workspace's `replace` overrides that one's."""
     paths = nearest_first(project.files_named("go.mod"), importer)
     above = set(folders_above(importer))
     paths.sort(key=lambda path: dirname(path) not in above)
     found = ((dirname(path), project.config(path, _read_module)) for path in paths)
-    return {folder: module for folder, module in found if module and module.path}
+    modules = {folder: module for folder, module in found if module and module.path}
+    path = _workspace_of(importer, project)
+    if path and modules and (workspace := project.config(path, _read_module)):
+        folder, own = next(iter(modules.items()))
+        back = relpath(f"/{dirname(path)}", f"/{folder}")
+        replaced = {
+            name: join(back, source) if source.startswith(".") else source
+            for name, source in workspace.sources.items()
+        }
+        modules[folder] = own._replace(sources=own.sources | replaced)
+    return modules
+
+
+def _workspace_of(importer: str, project: ImportContext) -> str | None:
+    return first_file((join(folder, "go.work") for folder in folders_above(importer)), project)
+
+
+def _local_modules(modules: dict[str, GoModule]) -> list[tuple[str, str]]:
+    """The path and the folder of each module that the importer finds in the repository."""
+    replaced = [
+        (name, _normal(join(folder, source)))
+        for folder, module in list(modules.items())[:1]
+        for name, source in module.sources.items()
+        if source.startswith(".")
+    ]
+    return replaced + [(module.path, folder) for folder, module in modules.items()]
+
+
+def _is_within(path: str, top: str) -> bool:
+    return f"{path}/".startswith(f"{top}/")
+
+
+def _normal(folder: str) -> str:
+    return "" if normpath(folder) == "." else normpath(folder)
 
 
 def _library_folders(
@@ -89,7 +134,7 @@ def _library_folders(
     for folder, module in modules.items():
         yield join(folder, "vendor", specifier)
         for name in sorted(module.sources, key=len, reverse=True):
-            if f"{specifier}/".startswith(f"{name}/"):
+            if _is_within(specifier, name):
                 # The cache spells a capital so, for file systems that ignore case.
                 spelled = re.sub("[A-Z]", lambda c: f"!{c[0].lower()}", module.sources[name])
                 for cache in project.libraries.packages:

@@ -1,8 +1,9 @@
 """How Java writes its imports."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+from tree_sitter import Node
 
 from repofill_index.languages.expressions import GLOBAL_NAMESPACE, Expression, dotted
 from repofill_index.languages.facts import Definition
@@ -21,16 +22,28 @@ _STANDARD = """
     java.io BufferedReader ByteArrayInputStream ByteArrayOutputStream Closeable File IOException
     java.io InputStream InputStreamReader OutputStream PrintWriter Serializable StringReader
     java.io StringWriter UncheckedIOException
-    java.math BigDecimal BigInteger
-    java.net URI URL
+    java.io BufferedWriter EOFException FileInputStream FileNotFoundException FileOutputStream
+    java.io ObjectInputStream ObjectOutputStream OutputStreamWriter PrintStream
+    java.io UnsupportedEncodingException
+    java.lang.annotation ElementType Retention RetentionPolicy
+    java.lang.reflect InvocationTargetException ParameterizedType
+    java.math BigDecimal BigInteger MathContext RoundingMode
+    java.net HttpURLConnection InetAddress URI URISyntaxException URL URLEncoder
+    java.nio ByteBuffer
     java.nio.charset Charset StandardCharsets
     java.nio.file Files Path Paths
-    java.time Duration Instant LocalDate LocalDateTime ZoneId ZonedDateTime
+    java.text DateFormat DecimalFormat MessageFormat NumberFormat SimpleDateFormat
+    java.time Duration Instant LocalDate LocalDateTime LocalTime OffsetDateTime ZoneId ZoneOffset
+    java.time ZonedDateTime
+    java.time.format DateTimeFormatter
     java.util ArrayDeque ArrayList Arrays Collection Collections Comparator Deque HashMap HashSet
     java.util Iterator LinkedHashMap LinkedHashSet LinkedList List Locale Map NoSuchElementException
+    java.util Base64 BitSet Calendar EnumMap EnumSet IdentityHashMap ListIterator PriorityQueue
+    java.util SortedMap SortedSet StringJoiner TimeZone
     java.util Objects Optional Properties Queue Random Set TreeMap TreeSet UUID
     java.util.concurrent Callable CompletableFuture ConcurrentHashMap CountDownLatch ExecutorService
-    java.util.concurrent Executors TimeUnit
+    java.util.concurrent ConcurrentMap CopyOnWriteArrayList ExecutionException Executors TimeUnit
+    java.util.concurrent.locks ReentrantLock ReentrantReadWriteLock
     java.util.concurrent.atomic AtomicBoolean AtomicInteger AtomicLong AtomicReference
     java.util.function BiConsumer BiFunction Consumer Function Predicate Supplier
     java.util.regex Pattern
@@ -41,7 +54,14 @@ _STANDARD = """
 class JavaImports(ImportStyle):
     builtins = frozenset(_JAVA_LANG.split())
     standard = table_of(_STANDARD)
-    header = re.compile(r"(?s:.*?)^package [\w.]+;.*\n", re.MULTILINE)
+
+    def must_come_first(self, node: Node) -> bool:
+        return node.type == "package_declaration"
+
+    def is_exported(self, definition: Definition) -> bool:
+        """What is not public is seen only in its own package, which needs no import."""
+        is_java = definition.file.path.endswith(".java")
+        return "public" in definition.head.split() if is_java else not definition.is_private
 
     def specifiers(
         self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]

@@ -5,18 +5,34 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from posixpath import dirname, relpath, splitext
+from posixpath import commonpath, dirname, join, relpath, splitext
 from typing import Any
 
-from repofill_index.languages.facts import Definition
-from repofill_index.languages.import_style import Import, ImportStyle, table_of, with_item
+from tree_sitter import Node
+
+from repofill_index.languages.facts import Definition, FileFacts
+from repofill_index.languages.import_style import (
+    Import,
+    ImportStyle,
+    Load,
+    Loaded,
+    TreeOf,
+    table_of,
+    with_item,
+    without_item,
+)
 from repofill_index.languages.locating import ImportContext, folders_above
+from repofill_index.languages.python import loading
+from repofill_index.languages.python.set_up import set_up_for
+from repofill_index.languages.reader import parts, text_of
 
 _STANDARD = """
     typing Annotated Any ClassVar Final Generic Literal NamedTuple NoReturn Optional Protocol
     typing TYPE_CHECKING TypeAlias TypedDict TypeVar Union cast overload
     abc ABC ABCMeta abstractmethod
     collections Counter OrderedDict defaultdict deque namedtuple
+    collections.abc AsyncGenerator AsyncIterator Awaitable Callable Iterable Iterator Mapping
+    collections.abc MutableMapping Sequence
     concurrent.futures ProcessPoolExecutor ThreadPoolExecutor
     contextlib ExitStack asynccontextmanager contextmanager suppress
     copy deepcopy
@@ -32,17 +48,65 @@ _STANDARD = """
     urllib.parse urlencode urljoin urlparse
     uuid UUID uuid4
 """
-# These have to be imported by their whole names.
-_SUBMODULES = re.compile(
-    r"(?:concurrent|http|urllib|wsgiref)\.\w+|xml\.\w+\.\w+|unittest\.mock"
-    r"|importlib\.(?:metadata|resources|util)|logging\.(?:config|handlers)|collections\.abc"
+# The first line, the encoding, and the settings of tools that hold for the whole file.
+_FILE_COMMENT = re.compile(
+    r"#!|#.*coding[:=]|# *(?:type: *ignore|(?:flake8|ruff|mypy|pyright|isort|cython):)"
+    r"|# *pylint: *(?!disable-next)|# ///$"
 )
+# So many files of a folder without `__init__.py` show whether it is a package.
+_MAX_NEIGHBOURS = 20
+_LISTED = re.compile(r"\s*(?:from \S+ )?import (?:\((?s:(.*))\)|([\w., ]*\w)(?=\s*(?:#|$)))")
 
 
 class PythonImports(ImportStyle):
     builtins = frozenset({*dir(builtins), "self", "cls", "_"})
     standard = table_of(_STANDARD)
-    header = re.compile(r"(?:(?:#.*\n)++\n+|#!.*\n)*(?:(?:#.*\n)*[rR]?(\"\"\"|''')(?s:.*?)\1.*\n)?")
+
+    def must_come_first(self, node: Node) -> bool:
+        if node.type == "comment":
+            return bool(_FILE_COMMENT.match(text_of(node)))
+        while node.type in ("expression_statement", "parenthesized_expression") and parts(node):
+            node = parts(node)[0]
+        return node.type in ("future_import_statement", "string", "concatenated_string")
+
+    def set_up_for(
+        self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
+    ) -> Iterator[Node]:
+        return set_up_for(new, statements, use, tree_of)
+
+    def loads(self, root: Node, source: bytes) -> Iterator[Load]:
+        return loading.loads(root)
+
+    def loaded_by(self, load: Load, importer: str, project: ImportContext) -> Iterator[Loaded]:
+        return loading.loaded_by(load, importer, project)
+
+    def started_before(self, path: str, project: ImportContext) -> Sequence[str]:
+        return [each for each in loading.packages_around(path, project) if each != path]
+
+    def is_evaluated(self, use: Node, file: FileFacts) -> bool:
+        return not file.path.endswith(".pyi") and loading.is_evaluated(use, file.source)
+
+    def without(self, old: Import) -> str:
+        listed = _LISTED.match(old.text)
+        if listed is None:
+            return old.text
+        name = old.name if old.member or f" as {old.name}" in old.text else old.module
+        return without_item(old.text, *listed.span(listed.lastindex or 0), name)
+
+    def removed_with(self, statement: Node) -> Node | None:
+        """A block can't be empty."""
+        block = statement.parent
+        if block is None or block.parent is None or len(parts(block)) > 1:
+            return statement
+        is_alone = block.parent.type == "if_statement" and parts(block.parent)[-1] == block
+        return self.removed_with(block.parent) if is_alone else None
+
+    def may_respell(self, found: Import) -> bool:
+        return bool(found.member)
+
+    def may_use(self, specifier: str, importer: str, project: ImportContext) -> bool:
+        """Only type checkers have `_typeshed`."""
+        return not specifier.startswith("_typeshed") or importer.endswith(".pyi")
 
     def specifiers(
         self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]
@@ -54,7 +118,7 @@ class PythonImports(ImportStyle):
         absolute = [path.removeprefix(f"{root}/").replace("/", ".") for root in roots]
         yield from sorted(absolute, key=lambda name: name.partition(".")[0] not in tops)
         steps = relpath(f"/{path}", f"/{dirname(importer)}").split("/")
-        if "" in tops or project.has_file(f"{dirname(importer)}/__init__.py"):
+        if _share_a_package(path, importer, project):
             names = [step for step in steps if step.strip(".")]
             yield "." * (1 + steps.count("..")) + ".".join(names)
 
@@ -65,14 +129,12 @@ class PythonImports(ImportStyle):
         return f"import {new.module}" + ("" if is_plain else f" as {new.name}")
 
     def merged(self, old: Import, new: Import) -> str | None:
-        listed = re.match(r"from \S+ import (?:\((?s:(.*))\)|([\w, ]*\w)(?=\s*(?:#|$)))", old.text)
-        if not (listed and new.member and old.module == new.module):
+        listed = _LISTED.match(old.text)
+        if not (listed and old.member and new.member and old.module == new.module):
             return None
         return with_item(old.text, *listed.span(listed.lastindex or 0), new.item)
 
     def group_of(self, each: Import) -> int:
-        if each.module == "__future__":
-            return 0
         if each.module.startswith(".") or each.is_own:
             return 4 if each.module.startswith(".") else 3
         return 1 if each.module.partition(".")[0] in sys.stdlib_module_names else 2
@@ -81,6 +143,9 @@ class PythonImports(ImportStyle):
         name = each.module.lstrip(".")
         key = len(name) - len(each.module), name.casefold(), each.member.casefold()
         return (bool(each.member), key), key
+
+    def canonical(self, specifier: str) -> str:
+        return "typing" if specifier == "collections.abc" else specifier
 
     def form_of(self, specifier: str) -> object:
         return specifier.startswith(".")
@@ -93,12 +158,25 @@ class PythonImports(ImportStyle):
         if found.member or found.module != found.name:
             return found
         dotted = re.search(rf"import ({found.name}\.[\w.]+)", found.text)
-        matches = (_SUBMODULES.match(chain) for chain in chains)
-        if needed := next((match[0] for match in matches if match), None):
-            return replace(found, module=needed)
         if dotted and any(f"{chain}.".startswith(f"{dotted[1]}.") for chain in chains):
             return replace(found, module=dotted[1])
         return None if dotted and found.name not in sys.stdlib_module_names else found
 
     def is_exported(self, definition: Definition) -> bool:
         return not definition.file.path.endswith(("conftest.py", "setup.py"))
+
+
+def _share_a_package(module: str, importer: str, project: ImportContext) -> bool:
+    """A relative import fails in a script, and can't climb above the top package."""
+    folder = dirname(importer)
+    shared = commonpath([module, folder]) if folder else ""
+    if loading.packages_around(join(shared, "a.py"), project):
+        return True
+    names = sorted(name for name in project.folder_entries(folder) if name.endswith(".py"))
+    neighbours = (join(folder, name) for name in names[:_MAX_NEIGHBOURS])
+    levels = max((project.config(each, _most_dots) or 0 for each in neighbours), default=0)
+    return bool(shared) and folder.removeprefix(shared).count("/") < levels
+
+
+def _most_dots(text: str) -> int:
+    return max(map(len, re.findall(r"(?m)^from (\.+)", text)), default=0)

@@ -8,6 +8,7 @@ from repofill_index.languages.locating import (
     Guess,
     ImportContext,
     first_file,
+    folders_above,
     is_installed,
     nearest_first,
 )
@@ -47,7 +48,8 @@ def locate(specifier: str, importer: str, project: ImportContext) -> str | Guess
     if found := _first_module(installed, project):
         return found
     guess = _first_module((join(root, relative) for root in roots), project)
-    guess = guess or _bare_package((join(root, relative) for root in on_path), project)
+    spread = [root for root in roots if _portions(join(root, relative), project)[1:]]
+    guess = guess or _bare_package((join(root, relative) for root in on_path + spread), project)
     if _is_standard(relative) or not guess:
         return _bare_package(installed, project)
     return Guess(guess)
@@ -88,13 +90,40 @@ def _first_module(targets: Iterable[str], project: ImportContext) -> str | None:
 
 
 def _portions(folder: str, project: ImportContext) -> list[str]:
-    """A package without `__init__.py` goes on in each source root that has its name."""
-    if not folder or is_installed(folder) or _is_package(folder, project):
+    """A namespace package goes on under the other source roots that have its name."""
+    if not folder or is_installed(folder) or not _is_namespace(folder, project):
         return [folder]
-    ending = "/" + f"/{folder}".rpartition("/src/")[2].lstrip("/")
-    named = project.folders_named(basename(folder))
-    others = (each for each in named if f"/{each}".endswith(f"/src{ending}") or each == ending[1:])
-    return list(dict.fromkeys([folder, *others]))
+    named = (each for each in project.folders_named(basename(folder)) if each != folder)
+    others = (each for each in named if _share_a_name(folder, each, project))
+    return [folder, *(each for each in others if _is_namespace(each, project))]
+
+
+def _is_namespace(folder: str, project: ImportContext) -> bool:
+    path = join(folder, "__init__.py")
+    return not project.has_file(path) or bool(project.config(path, _extends_path))
+
+
+def _extends_path(text: str) -> bool:
+    """Whether an `__init__.py` says that its package is one part of a namespace package."""
+    return "extend_path(" in text or "declare_namespace(" in text
+
+
+def _share_a_name(folder: str, other: str, project: ImportContext) -> bool:
+    """Whether they have one dotted name, under two roots that are siblings or projects."""
+    for roots in zip(folders_above(folder), folders_above(other), strict=False):
+        if not any(_is_package(root, project) for root in roots) and (
+            (all(roots) and dirname(roots[0]) == dirname(roots[1]))
+            or all(_is_source_root(root, project) for root in roots)
+        ):
+            return True
+        if basename(roots[0]) != basename(roots[1]):
+            break
+    return False
+
+
+def _is_source_root(folder: str, project: ImportContext) -> bool:
+    manifests = (join(folder, name) for name in ("pyproject.toml", "setup.py", "setup.cfg"))
+    return basename(folder) in ("", "src") or any(map(project.has_file, manifests))
 
 
 def _is_standard(relative: str) -> bool:

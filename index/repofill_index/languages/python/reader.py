@@ -36,6 +36,7 @@ from repofill_index.languages.facts import (
 from repofill_index.languages.python.expressions import PythonExpressions
 from repofill_index.languages.python.fixtures import CONFTEST_PREFIX, fixture_names, is_test_file
 from repofill_index.languages.python.idioms import is_django_model
+from repofill_index.languages.python.loading import is_for_type_checking
 from repofill_index.languages.reader import (
     MAX_DEPTH,
     Reader,
@@ -93,6 +94,11 @@ class PythonReader(PythonExpressions):
         self.scope, self.is_late = function, True
         node = first(root)
         self.search(node.child_by_field_name("body") if node else None)
+
+    def add_import(self, name: str, node: Node, target: Expression) -> Definition:
+        imported = super().add_import(name, node, target)
+        imported.is_type_only = node.start_point[1] > 0 and is_for_type_checking(node)
+        return imported
 
     def visit_import_statement(self, node: Node) -> None:
         for item in node.children_by_field_name("name"):

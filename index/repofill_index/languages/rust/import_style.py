@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from posixpath import dirname, relpath
 from typing import Any
 
+from tree_sitter import Node
+
 from repofill_index.languages.expressions import Expression, Imported, Name, dotted
 from repofill_index.languages.facts import Definition, Form, Inline
 from repofill_index.languages.import_style import Import, ImportStyle, table_of, with_item
@@ -40,8 +42,14 @@ _OWN = ("crate", "self", "super")
 class RustImports(ImportStyle):
     builtins = frozenset(_PRELUDE.split())
     standard = table_of(_STANDARD)
-    header = re.compile(r"(?:/\*!(?s:.*?)\*/\n+|//!.*\n+|#!\[(?s:.*?)\]\n+|(?://[^/].*\n)++\n+)*")
     separator = "::"
+
+    def must_come_first(self, node: Node) -> bool:
+        is_inner_doc = node.child_by_field_name("inner") is not None
+        return is_inner_doc or node.type in ("inner_attribute_item", "shebang")
+
+    def belongs_to_next(self, node: Node) -> bool:
+        return node.type == "attribute_item" or node.child_by_field_name("outer") is not None
 
     def specifiers(
         self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]

@@ -1,19 +1,32 @@
 """How TypeScript and JavaScript write their imports."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from posixpath import dirname, relpath, splitext
 from typing import Any
 
-from repofill_index.languages.facts import DEFAULT_EXPORT, Definition
-from repofill_index.languages.import_style import Import, ImportStyle, with_item
-from repofill_index.languages.locating import ImportContext, folders_above, table_in
-from repofill_index.languages.typescript.imports import SUFFIXES
+from tree_sitter import Node
+
+from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, FileFacts
+from repofill_index.languages.import_style import (
+    Import,
+    ImportStyle,
+    Load,
+    Loaded,
+    TreeOf,
+    with_item,
+    without_item,
+)
+from repofill_index.languages.locating import ImportContext, folders_above, is_installed, table_in
+from repofill_index.languages.reader import child_of_type, text_of
+from repofill_index.languages.typescript import loading
+from repofill_index.languages.typescript.imports import SUFFIXES, locate
 from repofill_index.languages.typescript.packages import (
     manifest_in,
     package_around,
     split_package,
 )
+from repofill_index.languages.typescript.tsconfig import keeps_imports
 
 _GLOBALS = """
     AbortController AbortSignal Array ArrayBuffer Attr Audio Awaited BigInt Blob Boolean Buffer
@@ -33,13 +46,69 @@ _NODE_MODULES = frozenset(
     stream url util vm zlib""".split()  # noqa: SIM905
 )
 _QUOTE = re.compile("[\"']")
-_COMMENTS = r"(?:(?:(?://.*\n)++|/\*(?s:.*?)\*/[ \t]*\n)\n+|#!.*\n|///.*\n|// *@ts-.*\n)*"
+# Tools read these only above a file's first statement.
+_FILE_COMMENT = re.compile(
+    r"^///\s*<|^/\*!|^/\*\s*(?:eslint|global)\b(?!.*-line)"
+    r"|@(?:ts-nocheck|ts-check|flow|jsx\w*|\w+-environment|license|file\w*|format|refresh)\b"
+)
+_NEXT_LINE_COMMENT = re.compile(r"next-line|@ts-expect-error|-ignore\b")
+_LISTED = re.compile(r"\s*(?:import|const|let|var)\b[^\"'{=]*\{([^}]*)\}")
+_TYPE_IMPORT = re.compile(r"(\s*import) type\b(?! from\b)")
 
 
 class TypeScriptImports(ImportStyle):
     builtins = frozenset(_GLOBALS.split())
-    header = re.compile(rf"{_COMMENTS}(?:\s*[\"']use [\w ]+[\"'];?\n)*")
     separates_groups = False
+    erases_types = has_live_bindings = True
+
+    def must_come_first(self, node: Node) -> bool:
+        if node.type == "comment":
+            return bool(_FILE_COMMENT.search(text_of(node)))
+        is_directive = node.type == "expression_statement" and child_of_type(node, "string")
+        return bool(is_directive) or node.type == "hash_bang_line"
+
+    def belongs_to_next(self, node: Node) -> bool:
+        return node.type == "comment" and bool(_NEXT_LINE_COMMENT.search(text_of(node)))
+
+    def set_up_for(
+        self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
+    ) -> Iterable[Node]:
+        return () if new.is_type else loading.set_up_among(statements, use)
+
+    def loads(self, root: Node, source: bytes) -> Iterator[Load]:
+        return loading.loads(root, source)
+
+    def loaded_by(self, load: Load, importer: str, project: ImportContext) -> Iterator[Loaded]:
+        path = locate(load.specifier, importer, project)
+        if path and not is_installed(path) and not path.endswith(".d.ts"):
+            yield Loaded(path, load.members)
+
+    def is_evaluated(self, use: Node, file: FileFacts) -> bool:
+        return file.path.endswith(("js", "jsx")) or loading.is_evaluated(use)
+
+    def is_only_a_type(self, definition: Definition) -> bool:
+        """A type and a value may share a name."""
+        namesakes = definition.parent.named(definition.name) if definition.parent else []
+        heads = (each.head for each in namesakes or [definition])
+        return all(re.match(r"(?:declare )?(?:interface|type) ", head) for head in heads)
+
+    def must_mark_types(self, importer: str, project: ImportContext) -> bool:
+        return keeps_imports(importer, project)
+
+    def as_value(self, old: Import) -> str | None:
+        """The other names stay types."""
+        text, listed = old.text, _LISTED.match(old.text)
+        if _TYPE_IMPORT.match(text) and listed:
+            marked = re.sub(r"(?m)((?:^|,)\s*)(?=[\w$])", r"\1type ", listed[1])
+            text = text[: listed.start(1)] + marked + text[listed.end(1) :]
+        item = re.compile(rf"\btype (?={re.escape(old.item)}\s*(?:[,}}]|/[/*]))")
+        return item.sub("", _TYPE_IMPORT.sub(r"\1", text, 1), 1)
+
+    def without(self, old: Import) -> str:
+        listed = _LISTED.match(old.text)
+        rest = without_item(old.text, *listed.span(1), old.name) if listed else ""
+        has_default = listed and "," in old.text[: listed.start(1)]
+        return re.sub(r",\s*\{[^}]*\}", "", old.text, count=1) if has_default and not rest else rest
 
     def specifiers(
         self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]
@@ -105,7 +174,7 @@ class TypeScriptImports(ImportStyle):
             target = new.name if new.member == DEFAULT_EXPORT else f"{{{pad}{new.item}{pad}}}"
         else:
             target = new.name if "require(" in new.text else f"* as {new.name}"
-        marks_types = any(re.search(r"\btype [{\w]", each) for each in models)
+        marks_types = new.must_be_marked or any(re.search(r"\btype [{\w]", each) for each in models)
         return f"import {'type ' * (new.is_type and marks_types)}{target} from {source}{end}"
 
     def merged(self, old: Import, new: Import) -> str | None:
@@ -114,11 +183,12 @@ class TypeScriptImports(ImportStyle):
         is_type_only, item = old.text.lstrip().startswith("import type "), new.item
         if is_type_only and not new.is_type:
             return None
-        if new.is_type and not is_type_only and re.search(r"\btype [{\w]", new.text + old.text):
+        marks_types = new.must_be_marked or re.search(r"\btype [{\w]", new.text + old.text)
+        if new.is_type and not is_type_only and marks_types:
             if not re.search(r"[{,]\s*type \w", new.text + old.text):
                 return None
             item = f"type {item}"
-        if listed := re.match(r"\s*(?:import|const|let|var)\b[^\"'{=]*\{([^}]*)\}", old.text):
+        if listed := _LISTED.match(old.text):
             item = item.replace(" as ", ": ") if "require(" in old.text else item
             return with_item(old.text, *listed.span(1), item)
         default = re.match(r"\s*import [\w$]+(?= from)", old.text)
@@ -132,6 +202,9 @@ class TypeScriptImports(ImportStyle):
     def sort_keys(self, each: Import) -> Sequence[Any]:
         name = each.module.lstrip("./")
         return (len(name) - len(each.module), name.casefold()), each.name.casefold()
+
+    def canonical(self, specifier: str) -> str:
+        return specifier.removeprefix("node:")
 
     def form_of(self, specifier: str) -> object:
         suffix = splitext(specifier)[1]

@@ -6,12 +6,14 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
     Attribute,
+    Expression,
     Imported,
     Name,
 )
 from repofill_index.languages.facts import DEFAULT_EXPORT
 from repofill_index.languages.reader import child_of_type, first, last, parts
 from repofill_index.languages.typescript.assignments import TypeScriptAssignments
+from repofill_index.languages.typescript.loading import is_marked_as_type
 
 
 class TypeScriptReader(TypeScriptAssignments):
@@ -37,18 +39,21 @@ class TypeScriptReader(TypeScriptAssignments):
         clause = first(node)
         source = node.child_by_field_name("source") or last(clause)
         module = Imported(self.text(source).strip("\"'"))
+        is_type_only = is_marked_as_type(node)
+
+        def add(item: Node, target: Expression) -> None:
+            imported = self.add_import(self.text(last(item) or item), node, target)
+            imported.is_type_only = is_type_only or is_marked_as_type(item)
+
         if clause is not None and clause.type == "import_require_clause":
-            self.add_import(self.text(first(clause)), node, module)
-            return
+            add(first(clause) or clause, module)
         for part in parts(child_of_type(node, "import_clause")):
             if part.type == "identifier":
-                self.add_import(self.text(part), node, Attribute(module, DEFAULT_EXPORT))
+                add(part, Attribute(module, DEFAULT_EXPORT))
             elif part.type == "namespace_import":
-                self.add_import(self.text(last(part)), node, module)
+                add(part, module)
             for item in parts(part) if part.type == "named_imports" else ():
-                self.add_import(
-                    self.text(last(item)), node, Attribute(module, self.field_text(item, "name"))
-                )
+                add(item, Attribute(module, self.field_text(item, "name")))
 
     def visit_export_statement(self, node: Node) -> None:
         source = node.child_by_field_name("source")
@@ -63,7 +68,9 @@ class TypeScriptReader(TypeScriptAssignments):
                 name = self.field_text(item, "name")
                 alias = self.field_text(item, "alias") or name
                 if module or alias != name:
-                    self.export(alias, node, Attribute(module, name) if module else Name(name))
+                    target = Attribute(module, name) if module else Name(name)
+                    is_type_only = is_marked_as_type(node) or is_marked_as_type(item)
+                    self.export(alias, node, target).is_type_only = is_type_only
         elif namespace := child_of_type(node, "namespace_export"):
             self.export(self.text(last(namespace)), node, module).head = self.text(node)
         elif module:

@@ -1,4 +1,4 @@
-"""The `paths` and `baseUrl` of the tsconfig that holds for a file."""
+"""What the tsconfig that holds for a file says of its imports."""
 
 from collections.abc import Iterator
 from posixpath import dirname, join, normpath
@@ -19,6 +19,8 @@ MAX_CONFIG_CHAIN = 6
 MAX_REFERENCES = 40
 
 _CONFIGS = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfig.json")
+_KEEPING_OPTIONS = ("verbatimModuleSyntax", "preserveValueImports")
+_OPTION_TYPES = {"baseUrl": str, "paths": dict, **dict.fromkeys(_KEEPING_OPTIONS, bool)}
 _CONFIG_DIR = "${configDir}"
 # Bundlers set these in code, which is never run here.
 _USUAL_ALIASES = {"@/": "src", "~/": "src", "$lib/": "src/lib"}
@@ -29,13 +31,23 @@ _Option = tuple[str, Any]
 
 def mapped_targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:
     for folder in folders_above(importer):
-        for path in (join(folder, name) for name in _CONFIGS):
-            if project.has_file(path):
-                for config in _with_references(path, importer, project):
-                    yield from _through_config(specifier, config, project)
+        for config in _configs_in(folder, importer, project):
+            yield from _through_config(specifier, config, project)
         for alias, target in _USUAL_ALIASES.items():
             if f"{specifier}/".startswith(alias):
                 yield join(folder, target, specifier[len(alias) :])
+
+
+def keeps_imports(importer: str, project: ImportContext) -> bool:
+    """Whether the compiler erases only the imports that are marked as types."""
+    configs = (c for f in folders_above(importer) for c in _configs_in(f, importer, project))
+    options = _options(nearest, project, []) if (nearest := next(configs, None)) else {}
+    return any(options[name][1] for name in _KEEPING_OPTIONS if name in options)
+
+
+def _configs_in(folder: str, importer: str, project: ImportContext) -> Iterator[str]:
+    for path in filter(project.has_file, (join(folder, name) for name in _CONFIGS)):
+        yield from _with_references(path, importer, project)
 
 
 def _with_references(path: str, importer: str, project: ImportContext) -> list[str]:
@@ -80,7 +92,7 @@ def _options(path: str, project: ImportContext, chain: list[str]) -> dict[str, _
         if parent and len(chain) < MAX_CONFIG_CHAIN:
             options = _options(parent, project, chain) | options
     own = table_in(config, "compilerOptions")
-    for name, kind in (("baseUrl", str), ("paths", dict)):
+    for name, kind in _OPTION_TYPES.items():
         if isinstance(own.get(name), kind):
             options[name] = dirname(path), own[name]
     return options

@@ -1,0 +1,68 @@
+"""What stands above a module's imports, and has to stay there."""
+
+import re
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from repofill_index.languages.facts import Definition
+from repofill_index.languages.import_style import Import, ImportStyle, TreeOf
+from repofill_index.languages.registry import detect_language
+
+_SCRIPT = re.compile(r"(?m)^<script\b(?:(?=[^>]*setup)|(?![\s\S]*^<script))[^<]*?>\n")
+
+
+class Prelude:
+    """Rows count from 0."""
+
+    def __init__(
+        self, style: ImportStyle, text: str, scope: Definition, root: Node, tree_of: TreeOf
+    ) -> None:
+        """`scope` is the module, which may be one inside the file."""
+        self._style, self._tree_of = style, tree_of
+        self.opening_row = scope.lines[0] if scope.parent else 0
+        """The one below the line that opens an inner module, or a component's script."""
+        if detect_language(scope.file.path).script and (script := _SCRIPT.search(text)):
+            self.opening_row = text.count("\n", 0, script.end())
+        inner = root.descendant_for_byte_range(scope.start, scope.end) if scope.parent else None
+        body = (inner and inner.child_by_field_name("body")) or root
+        self._nodes = [e for e in body.named_children if rows_of(e).start >= self.opening_row]
+
+    def header_end(self) -> int:
+        """The row below what must come first, and below the opening comments, such as a licence."""
+        row, is_opening = self.opening_row, True
+        for node, following in pairwise(self._nodes):
+            rows, is_comment = rows_of(node), "comment" in node.type
+            is_apart = rows.stop < rows_of(following).start
+            if rows.start < row or self._style.must_come_first(node):
+                row = max(row, rows.stop)
+            elif not is_comment or self._style.belongs_to_next(node):
+                break
+            elif is_opening and is_apart:
+                row = rows.stop
+            is_opening &= is_comment
+        return row
+
+    def set_up_end(self, new: Import, use: int) -> int:
+        """The row below the last statement that the import needs. `use` is a byte offset."""
+        needed = self._style.set_up_for(new, self._nodes, use, self._tree_of)
+        return max((rows_of(each).stop for each in needed), default=0)
+
+    def whole(self, rows: range) -> range:
+        """An import's rows, with the rest of its statement and what belongs to that."""
+        start, stop = rows.start, rows.stop
+        for node in reversed(self._nodes) if not self._style.nests_statements else ():
+            own = rows_of(node)
+            if own.stop > rows.start:
+                stop = max(stop, own.stop) if own.start < rows.stop else stop
+            elif self._style.belongs_to_next(node):
+                start = own.start
+            elif "comment" not in node.type:
+                break
+        return range(start, stop)
+
+
+def rows_of(node: Node) -> range:
+    """A comment's node may take in the end of its line."""
+    last_row, last_column = node.end_point
+    return range(node.start_point[0], last_row + bool(last_column))

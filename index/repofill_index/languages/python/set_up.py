@@ -1,0 +1,213 @@
+"""The statements that prepare for imports, and that a new import therefore has to follow."""
+
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import takewhile
+
+from tree_sitter import Node
+
+from repofill_index.languages.import_style import Import, TreeOf
+from repofill_index.languages.python.loading import IMPORTS
+from repofill_index.languages.reader import descendants, first, text_of
+
+# A call is followed into the function that it names, and so many calls further.
+_MAX_CALL_DEPTH = 2
+
+_DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
+_DOTTED = re.compile(r"[\w.]*")
+_SEARCH_PATH = r"sys\.(?:path|meta_path|path_hooks|modules)"
+_CHANGING = r"\.(?:append|extend|insert|remove|pop|update|setdefault|__\w+__)"
+
+
+class Effect(IntEnum):
+    """How much an import depends on a statement."""
+
+    NONE = 0
+    SETTING = 1
+    """A module may read what it sets while that module loads."""
+    PATH = 2
+    """Without it, a module may not be found."""
+    FRAMEWORK = 3
+    """Without it, a module that builds on the framework refuses to load."""
+    PATCH = 4
+    """It replaces parts of the standard library."""
+
+
+# By a callee's whole name. Outside the standard library, the words of a name say what it does.
+_STANDARD_CALLS = {
+    Effect.PATH: re.compile(rf"{_SEARCH_PATH}{_CHANGING}|site\.add\w+"),
+    Effect.SETTING: re.compile(
+        rf"os\.(?:environ{_CHANGING}|putenv|chdir|add_dll_directory)|unittest\.mock\.patch.*"
+    ),
+}
+_OTHER_CALLS = {
+    Effect.PATCH: re.compile(r"monkey_?patch|monkey\.patch|patch_all"),
+    Effect.FRAMEWORK: re.compile(r"\.setup$|settings\.configure$|\.require_version|importorskip"),
+    Effect.SETTING: re.compile(
+        r"(?<![a-z])(?:use|bootstrap|patch|install|(?:dot)?env|(?:sys)?paths?|backend)(?![a-z])"
+    ),
+}
+
+
+def set_up_for(
+    new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
+) -> Iterator[Node]:
+    """Of a file's top-level statements. `use` is the offset of the name's first use."""
+    module, top = _Module(statements, tree_of), new.module.partition(".")[0]
+    is_standard = top in sys.stdlib_module_names and not new.is_own
+    above = [each for each in statements if each.end_byte <= use]
+    opening = list(takewhile(lambda each: each.type not in _DEFINITIONS, above))
+    last_import = max((each.start_byte for each in opening if each.type in IMPORTS), default=0)
+    for statement in above:
+        effect = module.effect_of(statement)
+        if effect is Effect.PATCH or (effect >= Effect.PATH and not is_standard):
+            yield statement
+        elif is_standard:
+            if any(name.partition(".")[0] == top for name in module.assigned_by(statement)):
+                yield statement
+        # Further down, a setting is part of the program. A call among the imports prepares them.
+        elif (effect and module.is_in_opening(statement)) or (
+            statement.start_byte < last_import and _bare_call(statement)
+        ):
+            yield statement
+    # No import at the top can follow set-up that runs around the use or below it.
+    imported = (whole for each in above for _, whole in _bindings(each))
+    is_found = not top or any(whole.partition(".")[0] == top for whole in imported)
+    for statement in statements[len(above) :] if new.is_own else ():
+        effect = module.effect_of(statement, until=use if statement.start_byte <= use else 0)
+        if effect is Effect.FRAMEWORK or (effect is Effect.PATH and not is_found):
+            yield statement
+
+
+class _Module:
+    def __init__(self, statements: Sequence[Node], tree_of: TreeOf) -> None:
+        self._statements, self._tree_of = statements, tree_of
+        self._definitions = {_name_of(e): e for e in statements if e.type in _DEFINITIONS}
+        self._imported = dict(
+            binding
+            for statement in statements
+            for node in descendants(statement, _is_compound)
+            for binding in _bindings(node)
+        )
+        self._effects: dict[tuple[str, int], Effect] = {}
+
+    def effect_of(self, statement: Node, depth: int = _MAX_CALL_DEPTH, until: int = 0) -> Effect:
+        """With `until`, of all that is written above that offset, in functions too."""
+
+        def runs(node: Node) -> bool:
+            is_around = node.start_byte < until <= node.end_byte
+            return _is_compound(node) and (is_around or node.type not in _DEFINITIONS)
+
+        nodes = (e for e in descendants(statement, runs) if not until or e.end_byte <= until)
+        return max((self._own_effect(node, depth) for node in nodes), default=Effect.NONE)
+
+    def is_in_opening(self, statement: Node) -> bool:
+        """Nothing is defined above it, but for what it uses itself."""
+        above = (n for n, e in self._definitions.items() if e.start_byte < statement.start_byte)
+        return set(re.findall(r"\w+", text_of(statement))).issuperset(above)
+
+    def assigned_by(self, statement: Node) -> list[str]:
+        """The whole names of the attributes of imported modules that it replaces."""
+        inner, call = first(statement), _bare_call(statement)
+        if call and text_of(first(call)) == "setattr":
+            target = first(call.child_by_field_name("arguments"))
+        elif inner and inner.type.endswith("assignment") and (left := first(inner)):
+            is_table = re.fullmatch(rf"{_SEARCH_PATH}|os\.environ", self._whole_name(left))
+            target = left if left.type == "attribute" or is_table else None
+            target = None if left.type == "identifier" and inner.type == "assignment" else target
+        else:
+            return []
+        return list(filter(None, [self._whole_name(target)]))
+
+    def _own_effect(self, node: Node, depth: int) -> Effect:
+        if node.type in IMPORTS:
+            unused = (whole for name, whole in _bindings(node) if self._is_unused(name))
+            return max(
+                (self._effect_of_loading(each, depth) for each in unused), default=Effect.NONE
+            )
+        if node.type != "expression_statement":
+            return Effect.NONE
+        if assigned := self.assigned_by(node):
+            return Effect.PATH if re.fullmatch(_SEARCH_PATH, assigned[0]) else Effect.SETTING
+        inner = first(node)
+        value = inner.child_by_field_name("right") if inner else None
+        if call := _bare_call(node):
+            return self._effect_of_call(call, depth)
+        # A call whose result is kept is seldom set-up, so a word in its name is not enough.
+        effect = self._effect_of_call(value, 0) if value and value.type == "call" else Effect.NONE
+        return Effect.NONE if effect is Effect.SETTING else effect
+
+    def _effect_of_call(self, call: Node, depth: int) -> Effect:
+        key = text_of(first(call)), depth
+        if key not in self._effects:
+            whole = self._whole_name(first(call))
+            is_standard = whole.partition(".")[0] in sys.stdlib_module_names
+            patterns = _STANDARD_CALLS if is_standard else _OTHER_CALLS
+            effects = [effect for effect, pattern in patterns.items() if pattern.search(whole)]
+            module, _, function = whole.rpartition(".")
+            if depth and not whole:
+                effects.append(self._effect_of_function(key[0], depth))
+            elif depth and (other := self._other(module or "." * whole.startswith("."))):
+                effects.append(other._effect_of_function(function, depth))
+            self._effects[key] = max(effects, default=Effect.NONE)
+        return self._effects[key]
+
+    def _effect_of_function(self, name: str, depth: int) -> Effect:
+        function = self._definitions.get(name)
+        if function is None or function.type == "class_definition":
+            return Effect.NONE
+        return self.effect_of(function, depth - 1, until=function.end_byte)
+
+    def _effect_of_loading(self, specifier: str, depth: int) -> Effect:
+        other = self._other(specifier) if depth else None
+        if other is None:
+            return Effect.NONE
+        effects = (other.effect_of(each, depth - 1) for each in other._statements)
+        return max(effects, default=Effect.NONE)
+
+    def _other(self, specifier: str) -> "_Module | None":
+        """One of the repository's. Its own imports are not followed."""
+        root = self._tree_of(specifier) if specifier else None
+        return _Module(root.named_children, lambda _: None) if root else None
+
+    def _is_unused(self, name: str) -> bool:
+        word = re.compile(rf"\b{re.escape(name)}\b")
+        return not any(word.search(text_of(e)) for e in self._statements if e.type not in IMPORTS)
+
+    def _whole_name(self, node: Node | None) -> str:
+        """Behind the file's imports and their aliases. Empty if it starts with no imported name."""
+        written = _DOTTED.match(
+            re.sub(r"""^__import__\(["']([\w.]+)["']\)""", r"\1", text_of(node))
+        )
+        name, dot, rest = (written[0] if written else "").partition(".")
+        # The standard library's import may be the very one that is still missing.
+        known = self._imported.get(name, name if dot and name in ("sys", "os", "site") else "")
+        return known and (known + dot + rest).replace("os.sys.", "sys.")
+
+
+def _bindings(node: Node) -> Iterator[tuple[str, str]]:
+    """Each name that an import binds, with the whole name of what it stands for."""
+    module = text_of(node.child_by_field_name("module_name")) if node.type in IMPORTS else ""
+    for item in node.children_by_field_name("name") if node.type in IMPORTS else ():
+        name = text_of(item.child_by_field_name("name") or item)
+        alias = text_of(item.child_by_field_name("alias"))
+        name = name if module or alias else name.partition(".")[0]
+        yield alias or name, module + "." * bool(module.strip(".")) + name
+
+
+def _is_compound(node: Node) -> bool:
+    return node.type in ("block", *_DEFINITIONS) or (
+        node.type.endswith(("_statement", "_clause")) and node.type != "expression_statement"
+    )
+
+
+def _bare_call(statement: Node) -> Node | None:
+    inner = first(statement) if statement.type == "expression_statement" else None
+    return inner if inner and inner.type == "call" else None
+
+
+def _name_of(definition: Node) -> str:
+    inner = definition.child_by_field_name("definition") or definition
+    return text_of(inner.child_by_field_name("name"))

@@ -1,0 +1,89 @@
+"""What runs while a TypeScript or JavaScript module loads, and what is erased before that."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from repofill_index.languages.import_style import Load
+from repofill_index.languages.reader import (
+    ancestors,
+    child_of_type,
+    descendants,
+    first,
+    last,
+    nodes_spelling,
+    parts,
+    text_of,
+)
+
+_FUNCTION = re.compile("function|method_definition")
+_TYPE_CONTEXTS = ("type_query", "nested_type_identifier", "export_specifier")
+_ASSET = re.compile(r"""\.(?:css|s[ac]ss|less|styl)["']""")
+_SET_UP = re.compile(
+    r"require\(|(?:process\.env|global|globalThis|module\.paths)\b.*(?:[^=!<>]=[^=>]|\.push\()"
+    r"|dotenv\w*\.config\(|(?:jest|vi)\.(?:doM|m)ock\("
+)
+
+
+def loads(root: Node, source: bytes) -> Iterator[Load]:
+    for node in root.named_children:
+        module = node.child_by_field_name("source")
+        if node.type == "import_statement" or module:
+            if not _is_erased(node, root, source):
+                yield Load(text_of(module or last(first(node)))[1:-1], (), node.start_byte)
+        elif b"require(" in (node.text or b""):
+            for each in descendants(node, lambda outer: not _FUNCTION.search(outer.type)):
+                if each.type == "call_expression" and text_of(first(each)) == "require":
+                    yield Load(text_of(first(last(each)))[1:-1], (), node.start_byte)
+
+
+def is_marked_as_type(node: Node) -> bool:
+    """For a statement that imports or exports, or for one item of its list."""
+    return any(each.text == b"type" and not each.is_named for each in node.children) or (
+        text_of(child_of_type(node, "ERROR")) == "type"
+    )
+
+
+def is_evaluated(use: Node) -> bool:
+    is_value = use.type in ("identifier", "shorthand_property_identifier")
+    return is_value and not any(each.type in _TYPE_CONTEXTS for each in ancestors(use))
+
+
+def set_up_among(statements: Sequence[Node], use: int) -> Iterator[Node]:
+    """Imports that bind nothing, and what prepares for a `require`. An `import` is hoisted."""
+    above = [each for each in statements if each.end_byte <= use]
+    is_hoisted = any(each.type == "import_statement" for each in statements)
+    for each in above:
+        if each.type == "import_statement":
+            if first(each) == each.child_by_field_name("source") and not _ASSET.search(
+                text_of(each)
+            ):
+                yield each
+        elif _FUNCTION.search(each.type) or each.type in ("class_declaration", "export_statement"):
+            return
+        elif not is_hoisted and each.type in ("expression_statement", "if_statement"):
+            inner = descendants(each, lambda outer: outer.type != "expression_statement")
+            if any(e.type == "expression_statement" and _SET_UP.match(text_of(e)) for e in inner):
+                yield each
+
+
+def _is_erased(statement: Node, root: Node, source: bytes) -> bool:
+    """The compiler also drops an import whose names are used as types alone."""
+    clause = child_of_type(statement, "import_clause")
+    listed = child_of_type(clause or statement, "named_imports", "export_clause")
+    items = [*parts(listed), *(each for each in parts(clause) if each != listed)]
+
+    def is_type(item: Node) -> bool:
+        name = (last(item) or item).text or b""
+        uses = nodes_spelling(name, root, source, statement.end_byte)
+        is_used = False
+        for use in uses if clause else ():
+            if is_evaluated(use) or (use.parent and use.parent.type == "export_specifier"):
+                return False
+            is_used = True
+        return is_used
+
+    return is_marked_as_type(statement) or (
+        bool(items) and all(is_marked_as_type(item) or is_type(item) for item in items)
+    )
