@@ -1,0 +1,1 @@
+"""How often a missing import is added, and whether it works."""

@@ -1,0 +1,105 @@
+"""Takes imports out of real files, one at a time: `python -m benchmarks.imports REPOSITORY...`.
+
+The line of a name's first use then counts, from that name on, as a suggestion that has just been
+accepted. The language's own checker judges the result. Python's runs the repository's modules.
+"""
+
+import random
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from benchmarks.imports.bindings import Binding, bindings_in
+from benchmarks.imports.checkers import CHECKED_LANGUAGES, Checkers
+from benchmarks.options import EXISTING
+from benchmarks.quality.sources import Source, read_sources, source_of
+from repofill.context.cursor import Cursor
+from repofill.suggest.imports import imports_needed
+from repofill_index.repository import Repository
+
+_FAMILIES = ("python", "script", "java", "go", "rust")
+_COLUMNS = ("Language", "Imports", "Added", "The original", "The same file", "With a new error")
+
+
+class Trial(NamedTuple):
+    language: str
+    outcome: str
+    """`same`, `other` or `none`."""
+    is_identical: bool
+    """The file is again what it was, to the byte."""
+    new_errors: list[str]
+    """Those that the original file doesn't have."""
+    note: str
+
+
+@click.command(help=__doc__)
+@click.argument("repositories", type=EXISTING, nargs=-1, required=True)
+@click.option("--count", default=150, help="From each repository.")
+@click.option("--show", type=click.Choice(["other", "none"]), multiple=True, help="List those.")
+@click.option("--python", default=sys.executable, help="One with the repositories' dependencies.")
+@click.option("--check/--no-check", default=True, help="Whether to run the checkers.")
+def main(
+    repositories: tuple[Path, ...], count: int, show: tuple[str, ...], python: str, check: bool
+) -> None:
+    rows: dict[str, list[Trial]] = defaultdict(list)
+    for root in repositories:
+        with closing(Checkers(root, python)) as checkers:
+            for trial in _trials(root, count, checkers if check else None):
+                rows[trial.language].append(trial)
+                if trial.outcome in show or trial.new_errors:
+                    print(root.name, trial.note, *trial.new_errors, flush=True)
+    rows["all"] = [trial for each in rows.values() for trial in each]
+    print(f"| {' | '.join(_COLUMNS)} |\n" + "| --- " * len(_COLUMNS) + "|")
+    for language, trials in rows.items():
+        tally = Counter(trial.outcome for trial in trials)
+        added, identical = len(trials) - tally["none"], sum(t.is_identical for t in trials)
+        shares = " | ".join(f"{each / max(1, added):.1%}" for each in (tally["same"], identical))
+        is_checked = check and language in (*CHECKED_LANGUAGES, "all")
+        broken = sum(bool(trial.new_errors) for trial in trials) if is_checked else "not checked"
+        print(
+            f"| {language} | {len(trials)} | {added} ({added / len(trials):.1%}) "
+            f"| {shares} | {broken} |"
+        )
+
+
+def _trials(root: Path, count: int, checkers: Checkers | None) -> Iterator[Trial]:
+    sources = [s for s in read_sources(root) if s.grammar.family in _FAMILIES]
+    found = [(s, b) for s in sources if s.grammar.language != "kotlin" for b in bindings_in(s)]
+    with closing(Repository(root)) as repository:
+        repository.scan()
+        shuffled = random.Random(0).sample(found, len(found))
+        trials = (_trial(repository, *each, checkers) for each in shuffled)
+        for _, trial in zip(range(count), filter(None, trials), strict=False):
+            yield trial
+
+
+def _trial(
+    repository: Repository, source: Source, binding: Binding, checkers: Checkers | None
+) -> Trial | None:
+    """None if the file's code never spells the name."""
+    (start, end), code = binding.removed, source.code(without=("prose", "import"))
+    use = re.compile(rf"(?<![\w$.])(?<!::){re.escape(binding.name)}(?![\w$])").search(code, end)
+    if use is None or sum(each.name == binding.name for each in bindings_in(source)) > 1:
+        return None
+    text, shift = source.text[:start] + source.text[end:], end - start
+    span = use.start() - shift, (text + "\n").index("\n", use.end() - shift)
+    edit = imports_needed(repository, Cursor(source.path, text, 0), *span)
+    edited, language = edit.applied_to(text) if edit else text, source.grammar.language
+    old, new = (
+        {each[:2] for each in bindings_in(source_of(source.path, version, source.grammar))}
+        for version in (text, edited)
+    )
+    outcome = "none" if edit is None else "same" if new - old == {binding[:2]} else "other"
+    note = f"{source.path}: {binding[:2]} -> {new - old or (edit and edit.lines)}"
+    errors = checkers.new_errors(language, source.path, edited) if edit and checkers else []
+    return Trial(language, outcome, edited == source.text, errors, note)
+
+
+if __name__ == "__main__":
+    main()
