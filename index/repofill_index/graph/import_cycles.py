@@ -9,7 +9,7 @@ from repofill_index.graph.values import Value
 from repofill_index.languages.import_style import ImportStyle, Load, Loaded
 from repofill_index.languages.locating import Namespace, distance
 
-# So many imports are followed for one name, the nearest files' first, which is where cycles are.
+# So many imports are followed in one search, the nearest files' first, which is where cycles are.
 MAX_FOLLOWED_IMPORTS = 4_000
 
 
@@ -43,7 +43,7 @@ class Cycles:
         """Of a file that has started, only what runs before the wanted names are bound counts."""
         started, seen = set(started), set[str]()
         queue: list[tuple[tuple[int, int], str, Sequence[str]]] = []
-        reached = first
+        reached, limit = first, len(self._loaded) + MAX_FOLLOWED_IMPORTS
         while True:
             for unit, members in reached:
                 if unit == self._unit:
@@ -51,7 +51,7 @@ class Cycles:
                 if isinstance(unit, str) and unit not in seen:
                     seen.update(() if unit in started else [unit])
                     heappush(queue, (distance(unit, self._path), unit, tuple(members)))
-            if not queue or len(self._loaded) > MAX_FOLLOWED_IMPORTS:
+            if not queue or len(self._loaded) > limit:
                 return False
             _, path, members = heappop(queue)
             loads = self._view.loads_of(path)

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found, Value
-from repofill_index.languages.expressions import Attribute
+from repofill_index.languages.expressions import Attribute, Imported
 from repofill_index.languages.facts import MODULE_FORMS, Definition, Form
 from repofill_index.languages.import_style import ImportStyle
 from repofill_index.languages.locating import is_installed
@@ -49,7 +49,20 @@ class MemberCheck:
         found = [each.definition for each in self._resolver.names.member(Value(holder), name)]
         if not found:
             return not self._is_complete(holder)
+        if as_value and self._is_behind_an_erased_wildcard(holder, name):
+            return False
         return not as_value or any(self._is_value(each, depth) for each in found)
+
+    def _is_behind_an_erased_wildcard(self, holder: Definition, name: str) -> bool:
+        """As in `export type * from "./shapes"`."""
+        view, member = self._view, self._resolver.names.member
+        wildcards = (each.specifier for each in holder.bases if isinstance(each, Imported))
+        modules = {each: view.module(each, holder.file) for each in wildcards}
+        passing = {
+            each for each, module in modules.items() if module and member(Value(module), name)
+        }
+        loaded = (load.specifier for load in view.loads_of(holder.file.path))
+        return bool(passing) and not holder.named(name) and passing.isdisjoint(loaded)
 
     def _is_value(self, definition: Definition, depth: int) -> bool:
         if definition.is_type_only or self._style.is_only_a_type(definition):

@@ -9,21 +9,21 @@ from repofill_index.languages.facts import Definition
 from repofill_index.languages.import_style import Import, ImportStyle, TreeOf
 from repofill_index.languages.registry import detect_language
 
-_SCRIPT = re.compile(r"(?m)^<script\b(?:(?=[^>]*setup)|(?![\s\S]*^<script))[^<]*?>\n")
+_SCRIPT = re.compile(r"""<script\b(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 
 
 class Prelude:
     """Rows count from 0."""
 
     def __init__(
-        self, style: ImportStyle, text: str, scope: Definition, root: Node, tree_of: TreeOf
+        self, style: ImportStyle, above: str, scope: Definition, root: Node, tree_of: TreeOf
     ) -> None:
-        """`scope` is the module, which may be one inside the file."""
+        """`above` ends with the line of the name's use. `scope` may be a module inside the file."""
         self._style, self._tree_of = style, tree_of
         self.opening_row = scope.lines[0] if scope.parent else 0
         """The one below the line that opens an inner module, or a component's script."""
-        if detect_language(scope.file.path).script and (script := _SCRIPT.search(text)):
-            self.opening_row = text.count("\n", 0, script.end())
+        if detect_language(scope.file.path).script and (scripts := list(_SCRIPT.finditer(above))):
+            self.opening_row = above.count("\n", 0, scripts[-1].end()) + 1
         inner = root.descendant_for_byte_range(scope.start, scope.end) if scope.parent else None
         body = (inner and inner.child_by_field_name("body")) or root
         self._nodes = [e for e in body.named_children if rows_of(e).start >= self.opening_row]

@@ -76,8 +76,7 @@ class ImportSection:
             edit = self._in_group(new, line, group)
         else:
             edit = self._as_group(new, line, below) if below else self._as_first(line, top)
-        use_row = self._text.encode(errors="replace").count(b"\n", 0, use)
-        return edit if edit.start <= use_row else None
+        return edit if edit.start <= self._need.row else None
 
     def _replaced(self, old: Placed, statement: str) -> LineEdit:
         return LineEdit.between(

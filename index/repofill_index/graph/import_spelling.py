@@ -65,7 +65,7 @@ class ImportSpeller:
         # Elsewhere, a library's members can't be known without reading much of it.
         self._view.sees_installed = style.imports_modules_alone
         self._cycles = Cycles(resolver, style, list(style.loads(root, file.source)))
-        placed = statements_in(self.scope, style, text, file.line_at(need.first_use) - 1)
+        placed = statements_in(self.scope, style, text, need.row)
         self._holders = {each.module: self._named(each.module) for each, _ in placed}
         owned = [
             each._replace(imported=replace(each.imported, is_own=True))
@@ -73,7 +73,8 @@ class ImportSpeller:
             else each
             for each in placed
         ]
-        prelude = Prelude(style, text, self.scope, root, self._tree_of)
+        above = "\n".join(text.split("\n")[: need.row + 1])
+        prelude = Prelude(style, above, self.scope, root, self._tree_of)
         self.section = ImportSection(style, text, root, prelude, need, owned)
 
     def spelled(self, votes: list[Vote]) -> Import | None:

@@ -47,6 +47,8 @@ class Need(NamedTuple):
     """Its uses that members follow, such as `os.path.join`, the newest first."""
     first_use: int
     """The byte offset that the import has to be above."""
+    row: int
+    """That offset's, from 0."""
     is_value: bool
     """False if it is used as a type alone."""
     is_deferred: bool
@@ -105,10 +107,12 @@ def need_for(name: str, file: FileFacts, root: Node, resolver: Resolver, offset:
     chains = (_CHAIN.match(file.source, use.start_byte) for use in uses)
     values = [use.start_byte for use in uses if style and style.is_evaluated(use, file)]
     at_once = [at for at in values if not file.scope_at(at).enclosing(CALLABLE_FORMS)]
+    first_use = min([*at_once, offset, *(use.start_byte for use in uses[:1])])
     return Need(
         name,
         [chain[0].decode().replace("::", ".") for chain in chains if chain],
-        min([*at_once, offset, *(use.start_byte for use in uses[:1])]),
+        first_use,
+        file.line_at(first_use) - 1,
         is_value=bool(values) or not uses,
         is_deferred=not at_once,
         type_import=_type_import(file, name),

@@ -775,3 +775,13 @@ def test_set_up_further_down_is_no_hindrance_to_a_package_that_is_found_without_
 def test_overloads_do_not_split_the_vote(check):
     others = "--- mail.py\n@overload\ndef send(a): ...\n@overload\ndef send(): ...\n"
     check(others, "main.py", "+from mail import send\n+\n«send()»\n")
+
+
+def test_an_index_that_passes_on_types_alone_gives_no_value(check):
+    others = KILNS.replace("export type { Kiln }", "export type *")
+    check(others, "main.ts", '+import { Kiln } from "./kiln";\n+\n«new Kiln()»;\n')
+
+
+def test_a_component_gets_the_import_in_the_script_that_uses_it(check):
+    first = '<script generic="T extends A<B>">\n+import { Kiln } from "./kiln";\n+\n«new Kiln()»;\n'
+    check(KILNS, "Main.vue", f"{first}</script>\n<script setup>\n</script>\n")
