@@ -90,11 +90,12 @@ class ImportSection:
         written = self._need.type_import
         statement = written and self._root.descendant_for_byte_range(written.start, written.end)
         whole = statement and self._style.removed_with(statement)
-        rows = rows_of(whole) if whole else range(0)
-        is_paragraph = rows.start and not any(
-            self._lines[rows.start - 1 : rows.stop + 1 : len(rows) + 1]
-        )
-        return LineEdit(rows.start - bool(is_paragraph), len(rows) + bool(is_paragraph), ())
+        if not whole or not _has_its_own_lines(whole):
+            return LineEdit(0, 0, ())
+        start, stop = rows_of(whole).start, rows_of(whole).stop
+        is_paragraph = start and not any([self._lines[start - 1], *self._lines[stop : stop + 1]])
+        start -= bool(is_paragraph)
+        return LineEdit(start, stop - start, ())
 
     def _in_group(self, new: Import, line: str, group: list[Placed]) -> LineEdit:
         """In order, within the paragraph of the statement whose module is most like its own."""
@@ -175,6 +176,11 @@ def _spelled(top: Expression, definition: Definition) -> str | None:
     if isinstance(top, Name) and isinstance(definition.value, Attribute):
         return top.name
     return top.specifier if isinstance(top, Imported) else None
+
+
+def _has_its_own_lines(node: Node) -> bool:
+    others = filter(None, [node.prev_named_sibling, node.next_named_sibling])
+    return all(e.is_extra or set(rows_of(e)).isdisjoint(rows_of(node)) for e in others)
 
 
 def _margin(text: str) -> str:

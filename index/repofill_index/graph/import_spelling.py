@@ -62,7 +62,7 @@ class ImportSpeller:
         self.scope = inner if inner and self._view.language.has_bare_modules else file.module
         self._packages: dict[Definition, str] = {}
         self._path = file.path
-        # Elsewhere, a library's members can't be known without reading much of it.
+        # Only where a package is imported whole is it worth reading a library for its members.
         self._view.sees_installed = style.imports_modules_alone
         self._cycles = Cycles(resolver, style, list(style.loads(root, file.source)))
         placed = statements_in(self.scope, style, text, need.row)
@@ -114,26 +114,26 @@ class ImportSpeller:
             if (key := (holder or written.module, written.member)) in tried:
                 continue
             tried.add(key)
-            if holder is None:
-                is_library = not self._named(written.module)
-                module = (
-                    written.module
-                    if is_library and style.may_use(written.module, path, view)
-                    else None
-                )
-            elif written.member and not self.members.gives(holder, written.member, as_value):
+            if (
+                holder
+                and written.member
+                and not self.members.gives(holder, written.member, as_value)
+            ):
                 continue
-            elif style.may_respell(written):
-                module = self._specifier(holder, votes)
-            else:
-                module = written.module if self._named(written.module) is holder else None
-            if module:
+            if module := self._module_for(vote, votes):
                 new = replace(
                     written, module=module, text=written.text or model, is_own=bool(holder)
                 )
                 is_type = not as_value and self._is_type(new, vote.target)
                 must_be_marked = is_type and style.must_mark_types(path, view)
                 yield replace(new, is_type=is_type, must_be_marked=must_be_marked)
+
+    def _module_for(self, vote: Vote, votes: list[Vote]) -> str | None:
+        holder, written = vote.holder, vote.imported
+        if holder and self.style.may_respell(written):
+            return self._specifier(holder, votes)
+        is_usable = holder or self.style.may_use(written.module, self._path, self._view)
+        return written.module if is_usable and self._named(written.module) is holder else None
 
     def _is_type(self, new: Import, target: Definition | None) -> bool:
         if target is not None:

@@ -56,6 +56,10 @@ def is_for_type_checking(node: Node) -> bool:
     return any(_is_guarded(each, _TYPE_CHECKING) for each in ancestors(node))
 
 
+def is_for_scripts(statement: Node) -> bool:
+    return any(_is_guarded(each, _MAIN) for each in statement.named_children)
+
+
 def is_evaluated(use: Node, source: bytes) -> bool:
     """False where only a type checker reads the name."""
     around = list(ancestors(use))

@@ -4,12 +4,13 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import cached_property
 from itertools import takewhile
 
 from tree_sitter import Node
 
 from repofill_index.languages.import_style import Import, TreeOf
-from repofill_index.languages.python.loading import IMPORTS
+from repofill_index.languages.python.loading import IMPORTS, is_for_scripts
 from repofill_index.languages.reader import descendants, first, text_of
 
 # A call is followed into the function that it names, and so many calls further.
@@ -17,6 +18,7 @@ _MAX_CALL_DEPTH = 2
 
 _DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
 _DOTTED = re.compile(r"[\w.]*")
+_ALIAS = re.compile(r"(\w+) *= *([\w.]+)")
 _SEARCH_PATH = r"sys\.(?:path|meta_path|path_hooks|modules)"
 _CHANGING = r"\.(?:append|extend|insert|remove|pop|update|setdefault|__\w+__)"
 
@@ -27,11 +29,13 @@ class Effect(IntEnum):
     NONE = 0
     SETTING = 1
     """A module may read what it sets while that module loads."""
-    PATH = 2
+    REQUIREMENT = 2
+    """It asks for a library, or chooses its version."""
+    PATH = 3
     """Without it, a module may not be found."""
-    FRAMEWORK = 3
+    FRAMEWORK = 4
     """Without it, a module that builds on the framework refuses to load."""
-    PATCH = 4
+    PATCH = 5
     """It replaces parts of the standard library."""
 
 
@@ -44,9 +48,11 @@ _STANDARD_CALLS = {
 }
 _OTHER_CALLS = {
     Effect.PATCH: re.compile(r"monkey_?patch|monkey\.patch|patch_all"),
-    Effect.FRAMEWORK: re.compile(r"\.setup$|settings\.configure$|\.require_version|importorskip"),
+    Effect.FRAMEWORK: re.compile(r"django\.(?:setup|conf\.settings\.configure)$"),
+    Effect.REQUIREMENT: re.compile(r"\.require_version|importorskip"),
     Effect.SETTING: re.compile(
-        r"(?<![a-z])(?:use|bootstrap|patch|install|(?:dot)?env|(?:sys)?paths?|backend)(?![a-z])"
+        r"(?<![a-z])(?:use|setup|bootstrap|patch|install|(?:dot)?env|(?:sys)?paths?|backend)"
+        r"(?![a-z])"
     ),
 }
 
@@ -62,7 +68,7 @@ def set_up_for(
     last_import = max((each.start_byte for each in opening if each.type in IMPORTS), default=0)
     for statement in above:
         effect = module.effect_of(statement)
-        if effect is Effect.PATCH or (effect >= Effect.PATH and not is_standard):
+        if effect is Effect.PATCH or (effect > Effect.SETTING and not is_standard):
             yield statement
         elif is_standard:
             if any(name.partition(".")[0] == top for name in module.assigned_by(statement)):
@@ -85,12 +91,11 @@ class _Module:
     def __init__(self, statements: Sequence[Node], tree_of: TreeOf) -> None:
         self._statements, self._tree_of = statements, tree_of
         self._definitions = {_name_of(e): e for e in statements if e.type in _DEFINITIONS}
-        self._imported = dict(
-            binding
-            for statement in statements
-            for node in descendants(statement, _is_compound)
-            for binding in _bindings(node)
-        )
+        importing = (each for each in statements if b"import " in (each.text or b""))
+        nodes = (node for each in importing for node in descendants(each, _is_compound))
+        self._imported = dict(binding for node in nodes for binding in _bindings(node))
+        for alias in filter(None, (_ALIAS.fullmatch(text_of(each)) for each in statements)):
+            self._imported[alias[1]] = self._whole_name(alias[2])
         self._effects: dict[tuple[str, int], Effect] = {}
 
     def effect_of(self, statement: Node, depth: int = _MAX_CALL_DEPTH, until: int = 0) -> Effect:
@@ -114,35 +119,41 @@ class _Module:
         if call and text_of(first(call)) == "setattr":
             target = first(call.child_by_field_name("arguments"))
         elif inner and inner.type.endswith("assignment") and (left := first(inner)):
-            is_table = re.fullmatch(rf"{_SEARCH_PATH}|os\.environ", self._whole_name(left))
+            is_table = re.fullmatch(rf"{_SEARCH_PATH}|os\.environ", self._whole_name(text_of(left)))
             target = left if left.type == "attribute" or is_table else None
             target = None if left.type == "identifier" and inner.type == "assignment" else target
         else:
             return []
-        return list(filter(None, [self._whole_name(target)]))
+        return list(filter(None, [self._whole_name(text_of(target))]))
 
     def _own_effect(self, node: Node, depth: int) -> Effect:
         if node.type in IMPORTS:
-            unused = (whole for name, whole in _bindings(node) if self._is_unused(name))
-            return max(
-                (self._effect_of_loading(each, depth) for each in unused), default=Effect.NONE
-            )
+            return self._effect_of_import(node, depth)
         if node.type != "expression_statement":
             return Effect.NONE
-        if assigned := self.assigned_by(node):
-            return Effect.PATH if re.fullmatch(_SEARCH_PATH, assigned[0]) else Effect.SETTING
-        inner = first(node)
-        value = inner.child_by_field_name("right") if inner else None
-        if call := _bare_call(node):
-            return self._effect_of_call(call, depth)
-        # A call whose result is kept is seldom set-up, so a word in its name is not enough.
-        effect = self._effect_of_call(value, 0) if value and value.type == "call" else Effect.NONE
-        return Effect.NONE if effect is Effect.SETTING else effect
+        effects = [self._effect_of_call(call, depth) for call in filter(None, [_bare_call(node)])]
+        for name in self.assigned_by(node):
+            effects.append(Effect.PATH if re.fullmatch(_SEARCH_PATH, name) else Effect.SETTING)
+        # A call whose result is used is seldom set-up, so a word in its name is not enough.
+        inner = descendants(node, lambda e: e.type != "lambda" and b"(" in (e.text or b""))
+        used = (self._effect_of_call(each, 0) for each in inner if each.type == "call")
+        return max([Effect.NONE, *effects, *(each for each in used if each > Effect.SETTING)])
+
+    def _effect_of_import(self, statement: Node, depth: int) -> Effect:
+        """A module's settings count only where it is imported for nothing else."""
+        effects = [
+            self._effect_of_loading(text_of(statement.child_by_field_name("module_name")), depth)
+        ]
+        strongest = Effect.NONE
+        for name, whole in _bindings(statement):
+            effects.append(self._effect_of_loading(whole, depth))
+            strongest = strongest if name in self._words else max(strongest, effects[-1])
+        return max([strongest, *(each for each in effects if each > Effect.SETTING)])
 
     def _effect_of_call(self, call: Node, depth: int) -> Effect:
         key = text_of(first(call)), depth
         if key not in self._effects:
-            whole = self._whole_name(first(call))
+            whole = self._whole_name(key[0])
             is_standard = whole.partition(".")[0] in sys.stdlib_module_names
             patterns = _STANDARD_CALLS if is_standard else _OTHER_CALLS
             effects = [effect for effect, pattern in patterns.items() if pattern.search(whole)]
@@ -164,23 +175,22 @@ class _Module:
         other = self._other(specifier) if depth else None
         if other is None:
             return Effect.NONE
-        effects = (other.effect_of(each, depth - 1) for each in other._statements)
-        return max(effects, default=Effect.NONE)
+        statements = (each for each in other._statements if not is_for_scripts(each))
+        return max((other.effect_of(each, depth - 1) for each in statements), default=Effect.NONE)
 
     def _other(self, specifier: str) -> "_Module | None":
         """One of the repository's. Its own imports are not followed."""
         root = self._tree_of(specifier) if specifier else None
         return _Module(root.named_children, lambda _: None) if root else None
 
-    def _is_unused(self, name: str) -> bool:
-        word = re.compile(rf"\b{re.escape(name)}\b")
-        return not any(word.search(text_of(e)) for e in self._statements if e.type not in IMPORTS)
+    @cached_property
+    def _words(self) -> set[str]:
+        texts = (text_of(each) for each in self._statements if each.type not in IMPORTS)
+        return set(re.findall(r"\w+", "\n".join(texts)))
 
-    def _whole_name(self, node: Node | None) -> str:
+    def _whole_name(self, expression: str) -> str:
         """Behind the file's imports and their aliases. Empty if it starts with no imported name."""
-        written = _DOTTED.match(
-            re.sub(r"""^__import__\(["']([\w.]+)["']\)""", r"\1", text_of(node))
-        )
+        written = _DOTTED.match(re.sub(r"""^__import__\(["']([\w.]+)["']\)""", r"\1", expression))
         name, dot, rest = (written[0] if written else "").partition(".")
         # The standard library's import may be the very one that is still missing.
         known = self._imported.get(name, name if dot and name in ("sys", "os", "site") else "")
