@@ -42,7 +42,8 @@ def locate(uri: str, language: str) -> tuple[Path, TextKind]:
     elif scheme in ("file", "vscode-remote") and file and file.is_absolute():
         kind = TextKind.FILE
     else:
-        kind = TextKind.VIRTUAL
+        # A notebook's past version must not join the index, nor the cells of today's.
+        file, kind = file and file.relative_to(file.anchor), TextKind.VIRTUAL
     return file or _name_for(uri, language), kind
 
 

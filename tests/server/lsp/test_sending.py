@@ -65,6 +65,13 @@ def test_only_own_files_and_untitled_buffers_are_sent(shop, tmp_path, remote):
         ] == withheld
 
 
+def test_a_notebook_s_past_version_is_not_sent_with_today_s(shop, remote):
+    with start(shop, remote.url) as editor:
+        editor.open(f"vscode-notebook-cell:{shop}/a.ipynb#W0sZ2l0", BAIT)
+        assert not reaches(remote, editor, f"vscode-notebook-cell:{shop}/a.ipynb#W0sZmlsZQ", TYPED)
+        assert "relay" in received(remote)
+
+
 def test_a_file_is_sent_only_while_its_folder_is_open(shop, remote):
     folders = [{"uri": shop.as_uri(), "name": "shop"}]
     with Editor([], {"model": remote.url}) as editor:
