@@ -20,7 +20,7 @@ MAX_NESTING = 2
 CACHED_SIDES = 1_024
 
 _BLANKED = re.compile(f"{FILLER}+")
-_UNIDENTIFIED = Refusal(SkipReason.OUTSIDE, "it has a diff of a file that can't be identified")
+_UNIDENTIFIED = Refusal(SkipReason.WITHHELD, "it has a diff of a file that can't be identified")
 
 
 class DiffFilter:

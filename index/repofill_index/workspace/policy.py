@@ -219,7 +219,7 @@ class Policy:
         if kind is TextKind.UNTITLED:
             return None
         if kind is TextKind.VIRTUAL:
-            return Refusal(SkipReason.OUTSIDE, "it is neither a file on this disk nor untitled")
+            return Refusal(SkipReason.WITHHELD, "it is neither a file on this disk nor untitled")
         if any(owner.is_relative_to(project) for owner in owners for project in self.projects):
             return None
         if inside := [file.relative_to(p) for p in self.projects if p in file.parents]:
@@ -229,8 +229,8 @@ class Policy:
                 return Refusal(SkipReason.VERSION_CONTROL, detail)
             return None
         if around := next((each for each in file.parents if each in self.user.folders), None):
-            return Refusal(SkipReason.OUTSIDE, f"{why_no_project(around)}, and so no project")
-        return Refusal(SkipReason.OUTSIDE, "it is outside the folders that are open as projects")
+            return Refusal(SkipReason.WITHHELD, f"{why_no_project(around)}, and so no project")
+        return Refusal(SkipReason.WITHHELD, "it is outside the folders that are open as projects")
 
     def _folders_of_message(self, file: Path) -> list[Path]:
         """For a message of git's: its checkout, and the projects that are open in it."""

@@ -28,7 +28,6 @@ class SkipReason(StrEnum):
     GENERATED = "generated"
     MINIFIED = "minified"
     TOO_LARGE = "too large"
-    OUTSIDE = "outside"
     LINK = "link"
     NOT_A_FILE = "not a file"
     UNREADABLE = "unreadable"

@@ -118,7 +118,7 @@ def test_a_file_is_left_alone_while_it_holds_a_private_key(shop, remote):
         [message] = editor.messages()
         assert "private key" in message
         editor.replace((shop / "a.py").as_uri(), 0, len(key), "")
-        assert editor.suggest((shop / "a.py").as_uri(), 6)
+        assert editor.suggest((shop / "a.py").as_uri(), 6, manual=True)
 
 
 def test_an_ignored_file_is_completed_without_the_remote_engine(shop, remote):
