@@ -31,7 +31,7 @@ from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.remedies import command, engine_remedy
 from repofill.settings import LoadedSettings, Settings, load_settings
 from repofill.suggest.prompt.prompter import full_budget, slow_reason
-from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk
+from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk, why_no_project
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "pygls")
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
@@ -87,7 +87,7 @@ def _checks(root: Path, loaded: LoadedSettings) -> Iterator[Check]:
     yield Check("Python", f"{platform.python_version()} on {platform.platform()}")
     yield Check("libraries", ", ".join(f"{name} {_version_of(name)}" for name in _PACKAGES))
     yield from _check_settings(loaded)
-    if _WATCH_LIMIT.exists():
+    if _WATCH_LIMIT.exists() and not why_no_project(root):
         yield check_watches(root, loaded.settings, int(_WATCH_LIMIT.read_text()))
     model = loaded.settings.model
     if is_remote(model):

@@ -30,7 +30,7 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
-class Scores:
+class LayoutScores:
     """For one layout of the prompt."""
 
     at_end: Score
@@ -45,9 +45,9 @@ class Scores:
 
 @dataclass(frozen=True, slots=True)
 class SelfTestResult:
-    plain: Scores
+    plain: LayoutScores
     """With all the text before the cursor as the prefix, as the model was trained."""
-    anchored: Scores | None
+    anchored: LayoutScores | None
     """With the cursor's line after the suffix, as editors send it. None if that is no different."""
     format_is_wrong: bool
     """The model can write code, but not from prompts in its format."""
@@ -102,10 +102,10 @@ def _anchored(case: KnownCompletion) -> Layout:
     return replace(_plain(case), prefix=case.above[:anchor], middle=case.above[anchor:])
 
 
-async def _scores(engine: Engine, prompt_format: Format, lay_out: _LayOut) -> Scores:
+async def _scores(engine: Engine, prompt_format: Format, lay_out: _LayOut) -> LayoutScores:
     score = partial(_score, engine, prompt_format, lay_out)
     at_end = await score(AT_END)
-    return Scores(at_end, await score(IN_MIDDLE) if prompt_format.reads_suffix else None)
+    return LayoutScores(at_end, await score(IN_MIDDLE) if prompt_format.reads_suffix else None)
 
 
 async def _score(
