@@ -82,6 +82,7 @@ def test_a_call_that_only_another_file_explains(vscode, test_model):
     expect(vscode.menu).to_be_hidden()
     vscode.wait_for_ghost_text("_in_cents()")
     vscode.press("Tab")
+    wait_for(lambda: "_in_cents()" not in vscode.ghost_text())
     assert vscode.saved() == COMPLETED
 
     vscode.run("repofill: Show the Context of This Suggestion")
@@ -137,7 +138,9 @@ def test_locating_a_file_that_is_no_program_offers_to_locate_again(vscode):
         vscode.press("Enter")
     vscode.wait_for_status("")
     assert vscode.user_settings() == {"serverPath": str(right)}
-    machine.install_scripted_server()
+    # Taking the setting back restarts the server, which must not surprise the next test.
+    vscode.set_user_settings({})
+    vscode.wait_for_status("no server")
 
 
 @pytest.mark.parametrize(
@@ -302,6 +305,7 @@ def test_suggest_now_is_not_lost_to_the_menu(vscode):
     vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     vscode.wait_for_ghost_text("_in_cents()")
     vscode.press("Tab")
+    wait_for(lambda: "_in_cents()" not in vscode.ghost_text())
     assert vscode.saved() == COMPLETED
 
 

@@ -39,11 +39,15 @@ def test_toggle_everywhere_switches_off_where_the_file_is_off_already(vscode, co
     vscode.wait_for_status("off")
     toggle(vscode, "Everywhere", {"enabled": {"python": False, "*": False}})
     toggle(vscode, "Everywhere", {"enabled": {"python": False}})
+    toggle(vscode, "for This Language", {})
 
     config.write_text("enabled = { python = false }\n")
-    vscode.set_user_settings({})
+    # Only a change in the editor makes it ask about the file again.
+    vscode.fill_editor("x‸")
     vscode.wait_for_tooltip(config.name)
     toggle(vscode, "Everywhere", {"enabled": False})
+    # VS Code may miss a change to its settings file just after it has written it.
+    toggle(vscode, "Everywhere", {})
 
 
 def test_the_log_is_no_language(vscode):

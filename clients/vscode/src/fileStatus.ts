@@ -29,7 +29,7 @@ export interface Disabled {
 export class FileStatus implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
-  private readonly answers = new WeakMap<vscode.TextDocument, Answer | undefined>();
+  private answers = new WeakMap<vscode.TextDocument, Answer | undefined>();
   private readonly watcher = vscode.workspace.createFileSystemWatcher("**/.repofill.toml");
   private readonly listeners: vscode.Disposable[];
   private pause: NodeJS.Timeout | undefined;
@@ -95,6 +95,10 @@ export class FileStatus implements vscode.Disposable {
   }
 
   private askSoon(): void {
+    // What an earlier server said may not hold for the next.
+    if (this.server.state === "starting") {
+      this.answers = new WeakMap();
+    }
     this.changes.fire();
     this.pause ??= setTimeout(() => {
       this.pause = undefined;
