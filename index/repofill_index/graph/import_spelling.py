@@ -66,6 +66,7 @@ class ImportSpeller:
         self._view.sees_installed = style.imports_modules_alone
         self._cycles = Cycles(resolver, style, list(style.loads(root, file.source)))
         placed = statements_in(self.scope, style, text, need.row)
+        self.modules_in_use = {each.module for each, _ in placed}
         self._holders = {each.module: self._named(each.module) for each, _ in placed}
         owned = [
             each._replace(imported=replace(each.imported, is_own=True))
@@ -84,8 +85,6 @@ class ImportSpeller:
         """
         cyclic: list[Import] = []
         for new in self._spellings(votes):
-            if self._may_be_in_a_wildcard(new):
-                return None
             if not (new.is_own and self._cycles.is_closed_by(self._load_of(new))):
                 return new
             cyclic.append(new)
@@ -225,11 +224,11 @@ class ImportSpeller:
             ]
         return examples
 
-    def _may_be_in_a_wildcard(self, new: Import) -> bool:
+    def may_be_in_a_wildcard(self, module: str) -> bool:
         """A wildcard import of a library may bind any name, and in Java those of its package."""
         language = self._view.language
         for base in () if language.objects_are_maps else self.scope.bases:
-            is_same = base == self.style.module_named(new.module, self.scope)
+            is_same = base == self.style.module_named(module, self.scope)
             if not self._own(base, self.scope) and (is_same or not language.has_folder_packages):
                 return True
         return False

@@ -31,6 +31,8 @@ _DEFINITION_WEIGHT = 0.2
 _SAME_USE_FACTOR, _HAS_MEMBERS_FACTOR = 8, 40
 # A standard module's later version, such as `rand/v2`, counts for this much beside the first.
 _LATER_VERSION_FACTOR = 0.1
+# A library's module that this file imports from already counts so many times more.
+_IN_USE_FACTOR = 8
 _EXAMPLE_PATH = re.compile(r"(?:^|[/_.-])(?:examples?|benches|docs?)[/_.-]")
 _USE = rb"((?:\.|::)\w+|[(!<])"
 
@@ -47,7 +49,8 @@ class Origins:
         if self._need.type_import:
             own = self._vote_of(self._need.type_import)
             return self._speller.spelled([own]) if own else None
-        votes = list(filter(self._fits, self._imports_elsewhere()))
+        importers = list(self._imports_elsewhere())
+        votes = list(filter(self._fits, importers))
         votes = self._without_unproven(votes) if self._style.imports_modules_alone else votes
         votes += filter(self._fits, [*self._definitions(), *(() if votes else self._standard())])
         totals: defaultdict[object, float] = defaultdict(float)
@@ -56,7 +59,8 @@ class Origins:
         best = max(totals, key=totals.__getitem__, default=None)
         if best is None or totals[best] < CLEAR_SHARE * sum(totals.values()):
             return None
-        if self._is_global(sum(bool(vote.voter) for vote in votes)):
+        modules = {vote.imported.module for vote in votes}
+        if self._is_global(len(importers)) or any(map(self._speller.may_be_in_a_wildcard, modules)):
             return None
         return self._speller.spelled([vote for vote in votes if self._source_of(vote) == best])
 
@@ -124,7 +128,9 @@ class Origins:
         )
         shared = self._uses & _uses_of(self._name, file.source)
         likeness = 1 + _SAME_USE_FACTOR * len(shared) / max(1, len(self._uses))
-        weight = likeness * nearness(file.path, self._path)
+        is_alike = holder is None and (shared or not self._need.members)
+        is_in_use = is_alike and written.module in self._speller.modules_in_use
+        weight = likeness * nearness(file.path, self._path) * (_IN_USE_FACTOR if is_in_use else 1)
         return self._refined(Vote(written, weight, holder, None if is_guess else target, file.path))
 
     def _refined(self, vote: Vote) -> Vote | None:
@@ -240,6 +246,10 @@ class Origins:
     def _has_members(self, vote: Vote) -> bool | None:
         """All those that this file uses on the name. None if that can't be told."""
         members = self._need.members
+        if vote.voter and self._view.language.is_dynamic:
+            # A member that no source shows may be added at run time, if the voter uses it too.
+            shared = _uses_of(self._name, self._view.file(vote.voter).source)
+            members = {each for each in members if f".{each}".encode() not in shared}
         if members and vote.target:
             return self._speller.members.has_members(vote.target, members)
         listed = self._style.standard_members.get(vote.imported.module)

@@ -768,7 +768,18 @@ def test_a_file_that_uses_a_rival_library_has_no_vote(check, own, is_added):
 
 
 def test_a_file_imports_nothing_from_itself(check):
-    others = "--- a.js\nexport class Kiln {}\n--- b.js\nimport { Kiln } from './index.js';\n"
+    others = """
+        --- package.json
+        {"name": "kilns", "types": "types.d.ts"}
+        --- types.d.ts
+        export class Kiln {}
+        --- a.js
+        export class Kiln {}
+        --- b.js
+        import { Kiln } from "./index.js";
+        --- c.js
+        import { Kiln } from "kilns";
+    """
     check(others, "index.js", '+import { Kiln } from "./a.js";\n+\nexport const a = «Kiln»;\n')
 
 
@@ -790,3 +801,27 @@ def test_an_index_that_passes_on_types_alone_gives_no_value(check):
 def test_a_component_gets_the_import_in_the_script_that_uses_it(check):
     first = '<script generic="T extends A<B>">\n+import { Kiln } from "./kiln";\n+\n«new Kiln()»;\n'
     check(KILNS, "Main.vue", f"{first}</script>\n<script setup>\n</script>\n")
+
+
+MATCHERS = """
+    --- B.java
+    import static org.test.Matchers.equalTo;
+    --- C.java
+    import static org.test.Core.equalTo;
+    class C { Object a = equalTo(1); }
+"""
+
+
+def test_a_name_that_a_wildcard_is_known_to_bind_is_not_hidden_by_another(check):
+    diff = "import static org.test.Matchers.*;\nclass A { Object a = «equalTo(1)»; }\n"
+    check(MATCHERS, "A.java", diff)
+
+
+def test_a_library_module_in_use_wins_over_its_rival(check):
+    others = "--- b.py\nfrom one import parse\n--- c.py\nfrom two import parse\n"
+    check(others, "a.py", "-from two import dump\n+from two import dump, parse\n«parse()»\n")
+
+
+def test_a_member_that_another_file_uses_may_be_made_at_run_time(check):
+    others = "--- b.py\nimport sys\nsys.frozen\n"
+    check(others, "a.py", "+import sys\n+\n«sys.exit(sys.frozen)»\n")

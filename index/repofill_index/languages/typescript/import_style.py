@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from posixpath import dirname, relpath, splitext
+from posixpath import dirname, join, normpath, relpath, splitext
 from typing import Any
 
 from tree_sitter import Node
@@ -144,6 +144,15 @@ class TypeScriptImports(ImportStyle):
         return not (is_package and manifests) or any(
             name in t or f"@types/{name}" in t for t in tables
         )
+
+    def may_see(
+        self, found: Import, module: Definition | None, importer: str, project: ImportContext
+    ) -> bool:
+        """In a package's entry file, the package's name means that file, wherever its types are."""
+        folder = package_around(importer, project)
+        manifest = manifest_in(folder, project)
+        entry = normpath(join(folder, str(manifest.get("main", "index.js"))))
+        return (found.module, importer) != (manifest.get("name"), entry)
 
     def may_name(
         self,
