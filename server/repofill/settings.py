@@ -27,6 +27,7 @@ from repofill_index.api.files import (
     why_no_project,
     withheld_because,
 )
+from repofill_index.api.languages import editor_id_of, suffix_of
 from repofill_index.api.repository import HUB_NAME
 
 _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
@@ -49,7 +50,8 @@ class Settings(BaseModel):
     model: str = Field(
         default="auto",
         min_length=1,
-        description="auto, none, a GGUF file, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG] or a URL",
+        description="auto, none, a preset, a GGUF file, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG] "
+        "or a URL",
     )
     context_tokens: Literal["auto"] | Annotated[int, Field(ge=0)] = Field(
         default="auto", description="auto, or a whole number from 0"
@@ -89,7 +91,11 @@ class Settings(BaseModel):
     def enabled_for(self, language: str) -> bool:
         if isinstance(self.enabled, bool):
             return self.enabled
-        return self.enabled.get(language, self.enabled.get("*", True))
+        # Editors differ in their names: a closed shell script's is not Neovim's `sh`.
+        off = {editor_id_of("_" + suffix_of(name)) for name, on in self.enabled.items() if not on}
+        return self.enabled.get(
+            language, self.enabled.get("*", True) and language not in off - {""}
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 import pytest
 
 from repofill.model.source import without_secrets
-from repofill.settings import SettingSources, load_settings, user_file
+from repofill.settings import Settings, SettingSources, load_settings, user_file
 from repofill_index.workspace.policy import Policy, Use
 
 
@@ -116,3 +116,9 @@ def test_a_relative_model_lies_beside_the_users_file(tmp_path):
 )
 def test_a_url_is_shown_without_its_key_wherever_that_stands(url):
     assert "k3y" not in without_secrets(url)
+
+
+def test_a_language_is_off_under_another_editors_name_for_it():
+    settings = Settings(enabled={"sh": False, "cs": False, "no such": False})
+    languages = ("sh", "shellscript", "csharp", "python", "")
+    assert [settings.enabled_for(each) for each in languages] == [False, False, False, True, True]

@@ -12,7 +12,7 @@ from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
 from repofill.model.engine import EngineError
 from repofill.model.process import Progress, WorkerProcess
-from repofill.model.source import PRESETS, without_secrets
+from repofill.model.source import PRESETS, expand_preset, without_secrets
 
 
 @click.group(invoke_without_command=True)
@@ -52,7 +52,7 @@ def download(name: str, as_json: bool, **flags: Any) -> None:
 
     NAME is a preset or hf:OWNER/REPO[:QUANT]. By default it is the model that `auto` uses here.
     """
-    setting = next((preset.setting for preset in PRESETS if preset.name == name.lower()), name)
+    setting = expand_preset(name)
     if setting != "auto" and not setting.startswith("hf:"):
         names = ", ".join(preset.name for preset in PRESETS)
         raise UserError(
