@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -22,8 +21,8 @@ from benchmarks.options import EXISTING
 from repofill.context.cursor import Cursor
 from repofill.edits.features import RepeatFeatures
 from repofill.edits.offer import NextEdit
-from repofill.edits.predictor import EditPredictor
-from repofill.edits.repeats import repeats
+from repofill.edits.predictor import EditPredictor, Moment
+from repofill.edits.repeats import is_valid, repeats
 from repofill.workspace.recent_edits import RecentEdits
 from repofill.workspace.workspace import Workspace
 from repofill_index.languages.registry import editor_id_of
@@ -63,7 +62,7 @@ def rows_from(repository: Path, count: int) -> Iterator[Row]:
 
 def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
     rows: list[Row] = []
-    predictor = EditPredictor(ThreadPoolExecutor(1))
+    predictor = EditPredictor(workspace.projects[root].repository)
 
     def ask(
         state: Replay, made: list[TrueEdit], change: tuple[int, int, str]
@@ -73,14 +72,16 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
             workspace.open(path, root / path, editor_id_of(path), commit.texts[path])
         document = workspace.change(path, state.texts[path])
         cursor = Cursor(path, document.text, max(change[0], change[0] + len(change[2]) - 1))
-        offer = asyncio.run(predictor.next_edit(document, cursor))
-        found = asyncio.run(predictor.search(document, cursor, lambda search: [*repeats(search)]))
+        recent, snapshot = document.project.edits, asyncio.run(document.snapshot(cursor))
+        moment = Moment(snapshot.cursor, recent.edits, recent.undone)
+        prediction, search = predictor.predict(moment, jumps=False), predictor.search(moment)
+        found = list(repeats(search))
         for each in found:
-            if each.chance > _MIN_CHECKED_CHANCE and not each.offer.is_sound:
+            if each.chance > _MIN_CHECKED_CHANCE and not is_valid(search, each.offer):
                 continue
             is_right = state.giving(*_applied(each.offer, state)) is not None
             rows.append((each.features, is_right, len(found) ** -0.5))
-        return _applied(offer, state) if offer else None
+        return _applied(prediction.offer, state) if prediction else None
 
     replay(commit, ask)
     return rows

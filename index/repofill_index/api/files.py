@@ -44,5 +44,6 @@ from repofill_index.workspace.text import (
     decode,
     edit_file,
     normalise_line_ends,
+    read_as_saved,
     read_source,
 )

@@ -3,7 +3,6 @@
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Entry, Outline, Role
-from repofill_index.graph.usages import Declared, DefinitionId, word_pattern
 from repofill_index.indexer import Progress
 from repofill_index.ngram.predictor import Prediction
 from repofill_index.ngram.surroundings import Surroundings

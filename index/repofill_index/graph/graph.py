@@ -1,11 +1,8 @@
 """The semantic graph of one repository."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Collection
 from posixpath import dirname, splitext
-
-from tree_sitter import Node
 
 from repofill_index.cache import Cache
 from repofill_index.graph.candidates import outlines_for
@@ -24,18 +21,9 @@ from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.unbound import need_for, read_repaired, unbound_names, words_in_code
-from repofill_index.graph.usages import (
-    Declared,
-    DefinitionId,
-    NameUse,
-    declarations_in,
-    describe,
-    meanings_in,
-    name_start,
-    usages_in,
-)
+from repofill_index.graph.use_queries import MAX_BUFFER_CHARS, NameQueries
 from repofill_index.graph.view import View
-from repofill_index.languages.facts import CALLABLE_FORMS, FileFacts, Form
+from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.workspace.policy import Policy
@@ -43,10 +31,6 @@ from repofill_index.workspace.text import LineEdit
 
 # A query first parses what has changed, if that is little; more is left to `build`.
 MAX_CATCH_UP_FILES = 24
-# Reading a larger buffer at a keystroke would be felt.
-MAX_BUFFER_CHARS = 1_000_000
-# So many files stay parsed, for the next question about a changed definition.
-_READ_FILES = 4
 
 
 class Graph:
@@ -59,7 +43,7 @@ class Graph:
         self._store = Store(read, cache or Cache())
         self._installed = Installed(policy)
         self._buffer = LiveBuffer()
-        self._read_for = lru_cache(_READ_FILES)(_read_for)
+        self.names = NameQueries(self._store, self._installed, self._catch_up)
 
     def add(self, path: str) -> None:
         """Notes that a file of any type is new or has changed."""
@@ -130,46 +114,6 @@ class Graph:
             new = Origins(speller).clear_import()
             return speller.section.with_import(new) if new else None
 
-    def declared_at(self, path: str, text: str, line: int, name: str) -> list[Declared]:
-        """The definitions of that name which have it written in that line."""
-        file, _ = self._read_for(path, text, name)
-        found = (e for e in declarations_in(file) if e.name == name and e.form is not Form.IMPORT)
-        return [describe(each) for each in found if file.line_at(name_start(each)) == line]
-
-    def declares(self, path: str, text: str, name: str) -> bool:
-        """Whether any file has such a definition, outside a function."""
-        file, _ = self._read_for(path, text, name)
-        with self._store.lock:
-            is_elsewhere = self._resolver_for(file).view.is_defined_elsewhere(name)
-        own = (each for each in file.definitions if each.form is not Form.IMPORT)
-        return is_elsewhere or any(each.name == name for each in own)
-
-    def meanings(self, path: str, text: str, line: int, name: str) -> set[DefinitionId]:
-        """The definitions that the name surely stands for in that line, and all they override."""
-        file, root = self._read_for(path, text, name)
-        if root is None:
-            return set()
-        with self._store.lock:
-            found = meanings_in(file, root, self._resolver_for(file), name, line)
-            return {meaning for _, meanings in found for meaning in meanings}
-
-    def signature_at(self, path: str, text: str, offset: int, name: str) -> Declared | None:
-        """The function in whose head the offset lies. `name` is some text of that head."""
-        file, _ = self._read_for(path, text, name)
-        scope = file.scope_at(len(text[:offset].encode(errors="replace")))
-        head_lines = scope.head.count("\n") + 1
-        is_in_head = text.count("\n", 0, offset) < file.line_at(name_start(scope)) + head_lines
-        is_function = scope.form in CALLABLE_FORMS and scope.name
-        return describe(scope) if is_function and is_in_head else None
-
-    def usages(self, path: str, text: str, target: DefinitionId) -> list[NameUse]:
-        """Only those that are certain. `text` replaces the stored copy of `path`."""
-        file, root = self._read_for(path, text, target.names[-1])
-        if root is None:
-            return []
-        with self._store.lock:
-            return usages_in(file, root, self._resolver_for(file), target)
-
     def symbols(self, name: str) -> list[Symbol]:
         """By plain name, by dotted name (which may start with the module's), or by path."""
         self.build(lambda: False)
@@ -213,10 +157,14 @@ class Graph:
         return [file for file in files if any(word in file.text for word in spellings)]
 
     def _resolver_for(self, live: FileFacts) -> Resolver:
-        store = self._store
-        view = View(store, self._installed, live)
+        view = View(self._store, self._installed, live)
+        self._catch_up(view, {live.path})
+        return Resolver(view)
+
+    def _catch_up(self, view: View, replaced: Collection[str]) -> None:
+        store, live = self._store, view.live
         if len(store.pending) <= MAX_CATCH_UP_FILES:
-            store.parse_now(path for path in store.pending if path != live.path)
+            store.parse_now(path for path in store.pending if path not in replaced)
         elif live.module.namespace is not None:
             # No import leads to the files that share a namespace, so the likely ones are parsed.
             view.parse_folder(dirname(live.path))
@@ -225,19 +173,10 @@ class Graph:
             paths = [path for word in words for path in view.files_named(word.decode() + suffix)]
             waiting = [path for path in paths if path in store.pending and path != live.path]
             store.parse_now(waiting[:MAX_CATCH_UP_FILES])
-        return Resolver(view)
 
 
 def _language_to_read(path: str, text: str) -> Language | None:
     return parsed_language(path) if len(text) <= MAX_BUFFER_CHARS else None
-
-
-def _read_for(path: str, text: str, word: str) -> tuple[FileFacts, Node | None]:
-    """With the bodies that hold the word. A text that can't be read has no facts and no tree."""
-    language = _language_to_read(path, text)
-    if language is None:
-        return FileFacts(path, b""), None
-    return read_bodies(path, language, text, word)
 
 
 def _module_name(path: str) -> str:

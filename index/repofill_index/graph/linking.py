@@ -9,7 +9,7 @@ from repofill_index.graph.installed import readable_path
 from repofill_index.graph.reading import expression_reader
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.summary import SummaryTable
-from repofill_index.graph.usages import id_of
+from repofill_index.graph.symbols import names_of
 from repofill_index.graph.values import Environment, Found, Value
 from repofill_index.languages.expressions import Instance
 from repofill_index.languages.facts import (
@@ -45,7 +45,7 @@ def symbol_of(definition: Definition) -> Symbol:
     else:
         kind = SymbolKind.FUNCTION if form in CALLABLE_FORMS else SymbolKind.VARIABLE
     path = readable_path(definition.file.path)
-    name = ".".join(filter(None, id_of(definition).names))
+    name = ".".join(filter(None, names_of(definition)))
     return Symbol(name or path, kind, path, *definition.lines)
 
 

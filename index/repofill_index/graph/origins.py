@@ -11,8 +11,8 @@ from rapidfuzz.distance import Prefix
 
 from repofill_index.graph.import_section import import_of
 from repofill_index.graph.import_spelling import ImportSpeller, Vote, nearness
+from repofill_index.graph.name_use import word_pattern
 from repofill_index.graph.summary import SummaryTable
-from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment, Found
 from repofill_index.languages.expressions import Attribute, Imported
 from repofill_index.languages.facts import DEFAULT_EXPORT, MODULE_FORMS, Definition, Form

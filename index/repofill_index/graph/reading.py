@@ -3,6 +3,7 @@
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -37,6 +38,14 @@ def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = N
     for name, count in Counter(_REVERSED_PLAIN_CALL.findall(file.source[::-1])).items():
         uses[name[::-1]] += count
     file.uses = {sys.intern(name.decode()): count for name, count in uses.items()}
+    return file
+
+
+def read_around(file: FileFacts, root: Node, positions: Sequence[int]) -> FileFacts:
+    """With the bodies that hold those positions, which come in order."""
+    reader = detect_language(file.path).reader(file)
+    reader.positions = positions
+    reader.read(root)
     return file
 
 

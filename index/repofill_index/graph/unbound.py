@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from repofill_index.graph.name_use import word_pattern
 from repofill_index.graph.reading import read_tree
 from repofill_index.graph.repair import PLACEHOLDER, Split, damage_of, parse_repaired
 from repofill_index.graph.resolver import Resolver
-from repofill_index.graph.usages import word_pattern
 from repofill_index.graph.values import Environment
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts
 from repofill_index.languages.reader import nodes_spelling, text_of

@@ -1,165 +1,326 @@
-"""Which of a name's occurrences in one file stand for a given definition."""
+"""Finding what each of some words in one file stands for."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
 
 from tree_sitter import Node
 
-from repofill_index.graph.arguments import given_parameters
+from repofill_index.graph.callees import Callees, CallSite
+from repofill_index.graph.declarations import declarations_in, documented_at, name_span
+from repofill_index.graph.meanings import (
+    OUTSIDE,
+    Lookup,
+    Meaning,
+    expression_for,
+    look_up,
+    meaning_of,
+    through_import,
+)
+from repofill_index.graph.name_use import Declared, NameUse, UseKind
 from repofill_index.graph.reading import expression_reader
 from repofill_index.graph.resolver import Resolver
-from repofill_index.graph.values import Environment, Found
-from repofill_index.languages.expressions import (
-    Attribute,
-    Call,
-    Expression,
-    Instance,
-    Name,
-    Super,
+from repofill_index.graph.summary import SummaryTable
+from repofill_index.graph.symbols import (
+    declarations_of,
+    has_distinct_overloads,
+    id_of,
+    whole_family,
 )
-from repofill_index.languages.facts import CLASS_FORMS, Definition, FileFacts, Form
-from repofill_index.languages.registry import detect_language
+from repofill_index.graph.values import Environment, Found, Value
+from repofill_index.languages import expressions as e
+from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
+from repofill_index.syntax.lists import argument_list_after, is_parameter_list, read_arguments
+from repofill_index.syntax.trees import ParsedText, is_name
 
-# From a member's name up to the node that holds its receiver too.
-_MAX_ACCESS_NESTING = 3
-
-
-class DefinitionId(NamedTuple):
-    """It survives edits that move the definition within its file."""
-
-    path: str
-    names: tuple[str, ...]
-    """Of the scopes around it, and last its own."""
+# The keywords by which a constructor calls another, each with the class that it stands for.
+_DELEGATING = {"this": e.This(), "super": e.Super(), "base": e.Super()}
+_KINDS: dict[type, UseKind] = {e.Name: UseKind.VARIABLE, e.Argument: UseKind.KEY}
+_ALIAS_FOLLOWS = re.compile(rb"\s+as\b|\s*:(?!:)")
 
 
-class Declared(NamedTuple):
-    id: DefinitionId
-    parameters: tuple[str, ...]
-    """Those that a call gives. A class has its constructor's."""
-    siblings: frozenset[str]
-    """The names that its scope declares."""
-    is_local: bool
-    is_constructor: bool
-    scope_lines: tuple[int, int]
+class UseFinder:
+    """For one query. The resolver's live file has been read around the words."""
 
+    def __init__(
+        self,
+        plain: ParsedText,
+        expanded: ParsedText,
+        resolver: Resolver,
+        callees: Callees,
+        *,
+        checks_fit: bool = False,
+    ) -> None:
+        """`expanded` is the same text with its macros spelled as calls."""
+        self._plain, self._parsed = plain, expanded
+        self._resolver, self._callees, self._checks_fit = resolver, callees, checks_fit
+        self._file, self._language = resolver.view.live, resolver.view.language
+        self._rules = self._language.name_rules
+        self._name_span = cache(partial(name_span, root=expanded.root))
+        self._by_name: defaultdict[str, list[Definition]] = defaultdict(list)
+        self._imports: list[Definition] = []
+        for each in declarations_in(self._file):
+            if each.form is Form.IMPORT and not _is_member(each):
+                self._imports.append(each)
+            elif each.form is not Form.EXTENSION and not (each.is_local and each.written_in):
+                self._by_name[each.name].append(each)
 
-class NameUse(NamedTuple):
-    line: int
-    ordinal: int
-    """How many whole words like it come before it in its line."""
-    is_declaration: bool
+    def uses(self, words: Sequence[tuple[str, int]]) -> list[NameUse]:
+        """For each word at its offset: none, one, or two for a shorthand."""
+        found: list[NameUse] = []
+        documented: dict[int, Meaning] = {}
+        for name, start in words:
+            self._resolver.reset_steps()
+            for use in self._uses_at(name, start):
+                found.append(use)
+                for definition in self._declared_at(name, start) if use.declared else ():
+                    positions = documented_at(definition, self._parsed.root, self._language)
+                    documented |= dict.fromkeys(map(self._parsed.offset, positions), use.meaning)
+        in_code = {use.start for use in found}
+        for name, start in words:
+            is_prose = start in documented and start not in in_code
+            if is_prose and not is_name(self._parsed.node_at(start, start + len(name))):
+                found.append(NameUse(name, start, UseKind.DOCUMENTATION, documented[start]))
+        return sorted(found, key=lambda use: use.start)
 
+    def declaration(self, name: str, start: int) -> NameUse | None:
+        """Its meaning is all that has to change with it, and nothing that it merely imports."""
+        use = next(
+            (each for each in reversed([*self._uses_at(name, start)]) if each.declared), None
+        )
+        if use is None or use.declared is None:
+            return None
+        symbols = use.meaning.symbols
+        if use.kind in (UseKind.IMPORT, UseKind.KEY):
+            symbols = frozenset({use.declared.id})
+        for definition in self._declared_at(name, start)[:1] if use.kind is UseKind.MEMBER else ():
+            symbols |= whole_family(definition, self._resolver)
+        return replace(use, meaning=Meaning((symbols,), is_exact=True))
 
-def word_pattern(name: str) -> str:
-    """It starts with the name itself, which makes a search many times quicker."""
-    return rf"{re.escape(name)}(?![\w$])(?<![\w$]{re.escape(name)})"
-
-
-def id_of(definition: Definition) -> DefinitionId:
-    names, scope = [], definition
-    while scope.parent:
-        names.append(scope.name)
-        scope = scope.parent
-    return DefinitionId(definition.file.path, tuple(reversed(names)))
-
-
-def declarations_in(file: FileFacts) -> list[Definition]:
-    members = (
-        each for scope in (file.module, *file.scopes) for each in (scope.members or {}).values()
-    )
-    return list(dict.fromkeys([*file.definitions, *(d for named in members for d in named)]))
-
-
-def name_start(definition: Definition) -> int:
-    """Where its own name is written, or -1."""
-    word = re.compile(word_pattern(definition.name).encode())
-    found = word.search(definition.file.source, definition.start, definition.end)
-    return found.start() if found and definition.name else -1
-
-
-def describe(definition: Definition) -> Declared:
-    return Declared(
-        id_of(definition),
-        tuple(each.name for each in given_parameters(definition)),
-        frozenset((definition.parent.members or ()) if definition.parent else ()),
-        definition.is_local,
-        definition.form is Form.CONSTRUCTOR,
-        (definition.parent or definition).lines,
-    )
-
-
-def usages_in(
-    file: FileFacts, root: Node, resolver: Resolver, target: DefinitionId
-) -> list[NameUse]:
-    """Overrides count, and so do their uses. `file` is the resolver's live one, read whole."""
-    found = meanings_in(file, root, resolver, target.names[-1])
-    return [usage for usage, meanings in found if target in meanings]
-
-
-def meanings_in(
-    file: FileFacts, root: Node, resolver: Resolver, name: str, only_line: int | None = None
-) -> Iterator[tuple[NameUse, Iterator[DefinitionId]]]:
-    """What each of a name's occurrences in code surely stands for, and all that this overrides."""
-    declarations = declarations_in(file)
-    declared = {name_start(each): each for each in declarations if each.name == name}
-    imports = [each for each in declarations if each.form is Form.IMPORT]
-    line = ordinal = 0
-    for word in re.finditer(word_pattern(name).encode(), file.source):
-        resolver.reset_steps()
-        start = word.start()
-        ordinal, line = ordinal + 1 if file.line_at(start) == line else 0, file.line_at(start)
-        if only_line not in (None, line):
-            continue
-        node = root.descendant_for_byte_range(*word.span())
-        if node is None or not ("identifier" in node.type or node.type == "name"):
-            continue
-        if around := [each for each in imports if each.start <= start < each.end]:
-            found = [target for each in around for target in resolver.follow(Found(each))]
-        elif start in declared:
-            found = [Found(declared[start])]
+    def _uses_at(self, name: str, start: int) -> Iterator[NameUse]:
+        end = start + len(name)
+        node, position = self._parsed.node_at(start, end), self._parsed.position(start)
+        place = Environment(self._scope_at(node, position), position)
+        reader, is_whole = expression_reader(place.scope), self._parsed.span(node) == (start, end)
+        if is_whole and node.type in _DELEGATING and (listed := argument_list_after(node)):
+            made = self._resolver.evaluate(_DELEGATING[node.type], place)[:1]
+            classes = [each._replace(is_instance=False, is_exact=True) for each in made]
+            yield NameUse(name, start, UseKind.VARIABLE, OUTSIDE, call=self._call(classes, listed))
+        elif not (is_whole and is_name(node)):
+            string = self._plain.node_at(start, end)
+            if quoted := self._rules.quoted(reader, string, position, self._parsed.position(end)):
+                use = self._use(name, start, quoted, place, None)
+                # Outside any function, a string that is just the name lists an export.
+                is_export = place.scope.form is Form.MODULE and is_whole
+                yield replace(use, kind=UseKind.IMPORT) if is_export else use
+        elif (key := self._rules.key(reader, node)) == e.NOTHING:
+            return
+        elif imported := self._import_at(name, node):
+            yield self._import(name, start, imported)
+        elif isinstance(key, e.Name) or (node.parent or node).type.startswith("export_"):
+            yield replace(self._use(name, start, e.Name(name), place, None), kind=UseKind.IMPORT)
+        elif self._rules.shorthands.isdisjoint({node.type, (node.parent or node).type}):
+            expression = key or expression_for(reader, node, self._language.accessors)
+            read = self._key if key else self._plain_use
+            yield from filter(None, [read(name, start, expression, place, node)])
         else:
-            found = _referents(file, node, name, resolver)[:1]
-        exact = (each.definition for each in found if each.is_exact)
-        family = (id for definition in exact for id in _family(definition, resolver))
-        yield NameUse(line, ordinal, start in declared or bool(around)), family
+            as_key = self._key(name, start, key, place, node)
+            as_variable = self._plain_use(name, start, e.Name(name), place, node, in_members=False)
+            yield from (replace(use, is_shorthand=True) for use in (as_key, as_variable) if use)
+
+    def _scope_at(self, node: Node, position: int) -> Definition:
+        """Where types are values, a function's annotations and defaults belong outside it."""
+        scope, part = self._file.scope_at(position), node
+        while self._language.types_are_values and part.parent and part.start_byte > scope.start:
+            if is_parameter_list(part) or part == part.parent.child_by_field_name("return_type"):
+                return scope.parent or scope
+            part = part.parent
+        return scope
+
+    def _declared_at(self, name: str, start: int) -> list[Definition]:
+        position = self._parsed.position(start)
+        return [each for each in self._by_name[name] if position in range(*self._name_span(each))]
+
+    def _import_at(self, name: str, node: Node) -> Definition | None:
+        """The one that binds this name, or that gives it an alias."""
+        source, (start, end) = self._file.source, node.byte_range
+        if source.startswith((b".", b"::"), end):
+            return None
+        around = [each for each in self._imports if each.start <= start < each.end]
+        aliases = [each for each in around if each.name != name == e.last_name(each.value)]
+        own = [each for each in around if each.name == name]
+        return next(iter(aliases if _ALIAS_FOLLOWS.match(source, end) else own + aliases), None)
+
+    def _import(self, name: str, start: int, imported: Definition) -> NameUse:
+        resolver, value = self._resolver, imported.value
+        place = Environment(imported.parent or imported, imported.start)
+        if imported.name != name:
+            meaning = meaning_of(look_up(value, place, False, resolver), name, resolver)
+            return NameUse(name, start, UseKind.IMPORT, meaning, other_names=(imported.name,))
+        is_missing = False
+        if isinstance(value, e.Attribute):
+            is_found = any(each.is_exact for each in through_import(Found(imported), resolver))
+            modules = [each.definition for each in resolver.evaluate(value.base, place)]
+            is_missing = not is_found and all(m and not (m.is_open or m.bases) for m in modules)
+        meaning = meaning_of(Lookup(([Found(imported)],), True), name, resolver)
+        use = NameUse(name, start, UseKind.IMPORT, meaning, id_of(imported), is_missing=is_missing)
+        return replace(use, declared=self._describe(imported, None))
+
+    def _key(
+        self, name: str, start: int, key: e.Expression, place: Environment, node: Node
+    ) -> NameUse:
+        resolver = self._resolver
+        if isinstance(key, e.Attribute) and not self._language.objects_are_maps:
+            owners = resolver.evaluate(key.base, place)
+            holders = (holder for owner in owners for holder, _ in resolver.names.lineage(owner))
+            if any(holder.label in (e.MAP, e.LIST) for holder in holders):
+                return self._use(name, start, e.Name(name), place, node)
+        use = replace(self._use(name, start, key, place, None), kind=UseKind.KEY)
+        # A literal's key may also declare a member of that very literal.
+        if not (members := list(filter(_is_member, self._declared_at(name, start)))):
+            return use
+        own = self._declaration(name, start, node, members)
+        options = tuple(each | own.meaning.symbols for each in use.meaning.options)
+        meaning = use.meaning._replace(options=options)
+        return replace(use, meaning=meaning, binding=own.binding, declared=own.declared)
+
+    def _plain_use(
+        self,
+        name: str,
+        start: int,
+        expression: e.Expression,
+        place: Environment,
+        node: Node,
+        *,
+        in_members: bool = True,
+    ) -> NameUse | None:
+        declared = [
+            each
+            for each in self._declared_at(name, start)
+            if (in_members if _is_member(each) else not isinstance(expression, e.Attribute))
+        ]
+        if declared:
+            return self._declaration(name, start, node, declared)
+        return None if expression == e.NOTHING else self._use(name, start, expression, place, node)
+
+    def _declaration(
+        self, name: str, start: int, node: Node, found: Sequence[Definition]
+    ) -> NameUse:
+        definition, owner = found[0], found[0].parent
+        # A constructor that is named after its class has to keep that name.
+        if owner and definition.form is Form.CONSTRUCTOR and owner.name == name:
+            found = [owner]
+        # An enum's constant calls the constructor.
+        listed = argument_list_after(node) if definition.form is Form.VARIABLE else None
+        members = (definition.members or {}).values() if definition.form is Form.CLASS else ()
+        return NameUse(
+            name,
+            start,
+            UseKind.MEMBER if _is_member(found[0]) else UseKind.VARIABLE,
+            meaning_of(Lookup(([Found(each) for each in found],), True), name, self._resolver),
+            id_of(found[0]),
+            is_local=definition.is_local,
+            declared=self._describe(definition, node),
+            call=self._call([Value(owner)], listed) if listed else None,
+            other_names=tuple(each[0].name for each in members if each[0].head == each[0].name),
+        )
+
+    def _describe(self, definition: Definition, node: Node | None) -> Declared:
+        owner = definition.parent or definition
+        others = [each for each in declarations_of(definition) if each is not definition]
+        is_function = owner.form in CALLABLE_FORMS
+        siblings = [each.name for each in owner.parameters] if is_function else owner.members or ()
+        stubs = self._resolver.view.stubs(SummaryTable.BY_NAME, definition.name)
+        scopes = {(stub.file.path, stub.parent and stub.parent.name) for stub in stubs}
+        return Declared(
+            id_of(definition),
+            definition.form,
+            frozenset(siblings) - {definition.name},
+            sum(each.start < definition.start for each in others),
+            _first_line(definition) in map(_first_line, others),
+            len(scopes) <= 1,
+            owner.lines,
+            self._callees.parameters(definition, node),
+        )
+
+    def _use(
+        self, name: str, start: int, expression: e.Expression, place: Environment, node: Node | None
+    ) -> NameUse:
+        listed, scope = argument_list_after(node) if node else None, place.scope
+        starts_path = node is not None and self._file.source.startswith(b"::", node.end_byte)
+        as_type = (node is not None and node.type == "type_identifier") or (
+            starts_path
+            and "::" in self._language.accessors
+            and not self._language.has_implicit_this
+        )
+        if listed and isinstance(expression, e.Name) and self._rules.has_separate_methods:
+            place = place._replace(scope=scope.enclosing(CLASS_FORMS) or scope)
+        lookup = look_up(expression, place, as_type, self._resolver)
+        lookup, call = self._narrowed(lookup, listed)
+        style = self._language.import_style
+        is_built_in = name in self._rules.predeclared or (style and name in style.builtins)
+        if isinstance(expression, e.Name) and lookup.is_missing and is_built_in:
+            lookup = Lookup(((),), is_exact=True)
+        found = [each.definition for option in lookup.options for each in option]
+        bound = declarations_of(found[0])[0] if found and lookup.is_exact else None
+        is_base = scope.form is Form.CLASS and name in map(e.last_name, scope.bases)
+        return NameUse(
+            name,
+            start,
+            _KINDS.get(type(expression), UseKind.MEMBER),
+            meaning_of(lookup, name, self._resolver),
+            id_of(bound) if bound else None,
+            self._written_type(bound) if bound and isinstance(expression, e.Name) else "",
+            is_local=bound is not None and bound.is_local,
+            is_missing=lookup.is_missing,
+            owner=e.last_name(getattr(expression, "base", getattr(expression, "callee", None))),
+            call=call,
+            other_names=(scope.name,) if is_base else (),
+        )
+
+    def _written_type(self, variable: Definition) -> str:
+        is_parameter = variable.form is Form.PARAMETER and self._checks_fit
+        listed = (
+            self._callees.parameters(variable.parent) if is_parameter and variable.parent else None
+        )
+        return next((p.type for p in listed.items if p.name == variable.name), "") if listed else ""
+
+    def _narrowed(self, lookup: Lookup, listed: Node | None) -> tuple[Lookup, CallSite | None]:
+        """To the field or the method, where both have the name, and to the overloads that fit."""
+        resolver = self._resolver
+        if not self._language.is_dynamic:
+            options = (
+                [f for f in option if (f.definition.form in CALLABLE_FORMS) == bool(listed)]
+                or option
+                for option in lookup.options
+            )
+            lookup = lookup._replace(options=tuple(options))
+        found = [t for option in lookup.options for each in option for t in resolver.follow(each)]
+        functions = {id_of(f.definition) for f in found if f.definition.form is Form.FUNCTION}
+        has_overloads = bool(functions) and has_distinct_overloads(self._language)
+        if listed is None:
+            is_exact = lookup.is_exact and not (has_overloads and len(functions) > 1)
+            return lookup._replace(is_exact=is_exact), None
+        callees = resolver.values_of(found) if found else ()
+        call = self._call(callees, listed, is_exact=lookup.is_exact)
+        if has_overloads:
+            chosen = self._callees.chosen(callees, call.arguments)
+            imports = [f for option in lookup.options for f in option if f not in found]
+            lookup = lookup._replace(options=tuple([Found(each), *imports] for each in chosen))
+        return lookup, call
+
+    def _call(self, callees: Sequence[Value], listed: Node, *, is_exact: bool = True) -> CallSite:
+        arguments = read_arguments(self._parsed, listed)
+        return self._callees.call_site(
+            callees, arguments, is_exact=is_exact, checks_fit=self._checks_fit
+        )
 
 
-def _referents(file: FileFacts, node: Node, name: str, resolver: Resolver) -> list[Found]:
-    language, start = detect_language(file.path), node.start_byte
-    reader = expression_reader(file.scope_at(start))
-    place, parent = Environment(reader.scope, start), node.parent
-    before = file.source[max(0, start - 80) : start].rstrip().decode(errors="ignore")
-    if before.endswith((*language.accessors, "::")) and not before.endswith(".."):
-        for _ in range(_MAX_ACCESS_NESTING):
-            named = _named(reader.expression(parent) or reader.instance(parent))
-            if isinstance(named, Attribute) and named.name == name:
-                # Which base `super` leads to is a guess, but each is of the family.
-                is_super = isinstance(named.base, Super)
-                found = resolver.find(named, place)
-                return [each._replace(is_exact=each.is_exact or is_super) for each in found]
-            parent = parent and parent.parent
-        return []
-    # The label of an argument or of a field refers to nothing alone.
-    labels = [parent.child_by_field_name(field) for field in ("name", "key")] if parent else []
-    if parent and node in labels and parent.type not in reader.calls | reader.references:
-        return []
-    return resolver.find(Name(name), place) or resolver.find(Name(name), place, as_type=True)
+def _is_member(definition: Definition) -> bool:
+    return definition.parent is not None and definition.parent.form in CLASS_FORMS
 
 
-def _named(expression: Expression) -> Expression:
-    if isinstance(expression, Call):
-        return expression.callee
-    return expression.type if isinstance(expression, Instance) else expression
-
-
-def _family(definition: Definition, resolver: Resolver) -> Iterator[DefinitionId]:
-    """The definition, and all that it overrides."""
-    yield id_of(definition)
-    if definition.parent and definition.parent.form in CLASS_FORMS:
-        for owner in resolver.names.instance_of(definition.parent):
-            starts = (owner, owner._replace(definition=definition.parent))
-            for base, _ in (entry for start in starts for entry in resolver.names.lineage(start)):
-                yield from map(
-                    id_of, base.definition.named(definition.name) if base.definition else ()
-                )
+def _first_line(definition: Definition) -> bytes:
+    return definition.file.source[definition.start : definition.end].partition(b"\n")[0]

@@ -1,8 +1,8 @@
 """The repository as one query sees it: the live buffer in place of its stored copy."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from posixpath import dirname, join
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.parsed import ParsedFile
@@ -34,10 +34,26 @@ MAX_FOLDER_PARSES = 40
 Parsed = TypeVar("Parsed")
 
 
+class Overlay(NamedTuple):
+    """A version of a file that the store doesn't have."""
+
+    file: FileFacts
+    listed: list[Definition]
+    summary: Summary
+
+    @staticmethod
+    def of(file: FileFacts) -> "Overlay":
+        listed = listed_definitions(file)
+        return Overlay(file, listed, Summary.of(file.path, summary_columns(file, listed)))
+
+
 class View:
     """Also the `ImportContext` of import rules. Use one at a time, holding the store's lock."""
 
-    def __init__(self, store: Store, installed: Installed, live: FileFacts) -> None:
+    def __init__(
+        self, store: Store, installed: Installed, live: FileFacts, earlier: Sequence[Overlay] = ()
+    ) -> None:
+        """`earlier` are other files as they once were, in place of their stored copies."""
         store.parsed.trim()
         installed.trim()
         self.live = live
@@ -52,16 +68,18 @@ class View:
         self._parses_left = MAX_FOLDER_PARSES
         self._stored = store.indexes[self.language.family]
         self._overlay = SummaryIndex()
-        self._live_listed = listed_definitions(live)
-        self._overlay.add(Summary.of(live.path, summary_columns(live, self._live_listed)))
-        self._files: dict[str, FileFacts | None] = {live.path: live}
+        self._listed: dict[str, list[Definition]] = {}
+        self._files: dict[str, FileFacts | None] = {}
+        for file, listed, summary in (*earlier, Overlay.of(live)):
+            self._overlay.add(summary)
+            self._listed[file.path], self._files[file.path] = listed, file
         self._modules: dict[tuple[str, str], Definition | None] = {}
         self._namespaces: dict[str, Definition] = {}
         self._library_index = installed.indexes[self.language.family]
 
     @property
     def is_built(self) -> bool:
-        return self._store.pending.keys() <= {self.live.path}
+        return self._store.pending.keys() <= self._listed.keys()
 
     @property
     def libraries(self) -> Libraries:
@@ -75,12 +93,12 @@ class View:
         if is_installed(key) or is_installed(near):
             own = [] if is_installed(key) else self.stubs(table, key)
             return own + self._library_index.get(table, key)
-        others = [stub for stub in self._stored.get(table, key) if stub.file.path != self.live.path]
+        others = [s for s in self._stored.get(table, key) if s.file.path not in self._listed]
         return self._overlay.get(table, key) + others
 
     def definition(self, stub: Stub) -> Definition:
-        if stub.file.path == self.live.path:
-            return self._live_listed[stub.number]
+        if stub.file.path in self._listed:
+            return self._listed[stub.file.path][stub.number]
         if is_installed(stub.file.path) and (kept := self._installed.file(stub.file.path)):
             return kept.listed[stub.number]
         return self._store.parsed.unpacked(stub.file.path).listed[stub.number]

@@ -18,6 +18,7 @@ from repofill_index.languages.locating import (
     locate_nothing,
     no_submodules,
 )
+from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.outline_style import BRACED, OutlineStyle
 from repofill_index.languages.reader import Reader
 
@@ -70,6 +71,7 @@ class Language:
     """From an import's specifier and the importing file, to the file or namespace meant."""
     import_style: ImportStyle | None = None
     """With one, missing imports are added."""
+    name_rules: NameRules = field(default_factory=NameRules)
     find_libraries: Callable[[], Libraries] = Libraries
     is_in_package: Callable[[str], bool] = bool
     """Whether a file of this name is read, where a library's folder is a namespace."""

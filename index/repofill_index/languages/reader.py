@@ -1,7 +1,8 @@
 """The walk over a syntax tree that every language's reader shares."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
@@ -76,6 +77,8 @@ class Reader:
         self.source = file.source
         self.scope = file.module
         self.focus = focus
+        self.positions: Sequence[int] = ()
+        """In order. The bodies that hold any of them are read too."""
         self._word = None if word is None else word.encode()
         self.block_end = sys.maxsize
         self.is_late = False
@@ -120,8 +123,10 @@ class Reader:
             self.search(node)
 
     def is_wanted(self, node: Node) -> bool:
-        """Whether it holds `focus` or `word`."""
+        """Whether it holds `focus`, `word` or one of the `positions`."""
         start, end, word = node.start_byte, node.end_byte, self._word
+        if self.positions:
+            return bisect_left(self.positions, start) < bisect_left(self.positions, end)
         has_word = word is not None and self.source.find(word, start, end) >= 0
         return has_word or start <= self.focus <= end
 

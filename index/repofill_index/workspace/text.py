@@ -97,6 +97,12 @@ def read_source(path: Path) -> Source:
     return source
 
 
+def read_as_saved(path: Path) -> str:
+    """With its own line ends, and without a BOM. Raises `UnreadableFile`."""
+    raw, encoding = _as_saved(read_bytes(path))
+    return raw if encoding else _blanked(raw)
+
+
 def read_text(path: Path) -> str:
     return read_source(path).text
 

@@ -8,7 +8,8 @@ from itertools import islice
 from repofill.context.candidate import Candidate, Part
 from repofill.context.query import Query
 from repofill_index.api.languages import detect_language
-from repofill_index.api.repository import Repository, word_pattern
+from repofill_index.api.repository import Repository
+from repofill_index.api.syntax import word_pattern
 
 _READ_FILES, _SHOWN_FILES = 40, 8
 # All the files together are worth about half of a type that is known.

@@ -1,14 +1,14 @@
 """Whether a change within a call's brackets is carried to a call of the same function."""
 
 import re
-from functools import cached_property
 
 from rapidfuzz.distance import Prefix
 
-from repofill.edits.arguments import opener_before
 from repofill.edits.offer import NextEdit
 from repofill.edits.proposals import LessonGroup
-from repofill_index.api.repository import DefinitionId, Graph
+from repofill.rewrite.replacement import line_span
+from repofill_index.api.repository import Graph
+from repofill_index.api.syntax import SymbolId
 
 _CALLEE = re.compile(r"(?:\w+(?:\.|->|::))?\w*$")
 _MAX_CALLEE_CHARS = 80
@@ -23,24 +23,33 @@ class ChangedCall:
         names = set(map(_last_name, self._callees))
         self.name = names.pop() if len(changes) > 1 and len(names) == 1 else ""
         last, self._graph = examples.last, graph
-        self._place = last.edit.path, last.edit.new, last.change.line, self.name
+        self._place = last.edit.path, last.edit.new, last.change.line - 1
 
     def is_called_in(self, offer: NextEdit) -> bool:
         return _last_name(_callee_in(offer)) == self.name
 
     def is_same_function(self, offer: NextEdit) -> bool | None:
         """None if neither the graph nor the spelling tells."""
-        place = offer.path, offer.text, offer.edit.start + 1, self.name
-        if bool(self._graph.declared_at(*place)) != bool(self._graph.declared_at(*self._place)):
-            return False
-        theirs = self._graph.meanings(*place)
-        if theirs and self._meanings:
-            return not theirs.isdisjoint(self._meanings)
+        theirs = self._symbols(offer.path, offer.text, offer.edit.start)
+        if theirs and (own := self._symbols(*self._place)):
+            return not theirs.isdisjoint(own)
         return True if _callee_in(offer) in self._callees and not theirs else None
 
-    @cached_property
-    def _meanings(self) -> set[DefinitionId]:
-        return self._graph.meanings(*self._place)
+    def _symbols(self, path: str, text: str, row: int) -> frozenset[SymbolId]:
+        start = len("\n".join(text.split("\n", row)[:row])) + bool(row)
+        uses = self._graph.names.uses(
+            path, text, [self.name], within=[line_span(text, start, start)]
+        )
+        return frozenset().union(*(use.meaning.symbols for use in uses if use.meaning.is_exact))
+
+
+def _opener_before(line: str, offset: int) -> int:
+    depth = 0
+    for place in reversed(range(offset)):
+        depth += (line[place] == ")") - (line[place] == "(")
+        if depth < 0:
+            return place
+    return 0
 
 
 def _callee_in(offer: NextEdit) -> str:
@@ -49,7 +58,7 @@ def _callee_in(offer: NextEdit) -> str:
 
 def _callee(old: str, new: str) -> str:
     """With its receiver, of the call in whose arguments two versions of a line start to differ."""
-    opener = opener_before(old, Prefix.similarity(old, new)) or 0
+    opener = _opener_before(old, Prefix.similarity(old, new))
     found = _CALLEE.search(old[max(0, opener - _MAX_CALLEE_CHARS) : opener])
     return found[0] if found else ""
 

@@ -135,7 +135,7 @@ def features_of(
         only_drops=not added,
         added_tokens=math.log1p(len(added)),
         old_size=math.log1p(max((len(c.old.strip()) for c in examples.contexts), default=0)),
-        passed_over=min(3, sum(each.gist == last.gist for each in search.passed_over.values())),
+        passed_over=min(3, sum(each == last.gist for each in search.passed_over.values())),
         lessons=math.log(sum(each.edit.time >= lately for each in search.lessons)),
         repetitive=1 - (len({each.gist for each in habit}) + 1) / (len(habit) + 1),
         is_found_twice=min(proposal.votes, proposal.support) > 0,

@@ -1,26 +1,24 @@
 """A next edit, and what it is looked for in."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from repofill.context.cursor import Cursor
-from repofill.edits.lessons import Gist, Lesson
+from repofill.edits.lessons import Lesson
+from repofill.rewrite.replacement import Span
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import LineEdit
-from repofill_index.api.languages import count_syntax_errors, detect_language, whole_definitions
+from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import Repository
 
 Kind = Literal["rename", "signature", "repeat"]
-SiteKey = tuple[str, tuple[str, ...]]
 
-
-class Passing(NamedTuple):
-    """After an offer, the user made another edit."""
-
-    gist: Gist
-    times: int
+NEVER_AGAIN = 2
+"""A place that has been passed over so often is offered only if the user asks for it back."""
+SKIPPED = 100
+"""A place that the user has chosen to leave counts as passed over so often."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +27,15 @@ class NextEdit:
     text: str = field(repr=False)
     """Of the file that it applies to, redacted."""
     edit: LineEdit
-    gist: Gist
-    """Of the change that it follows from."""
+    gist: Hashable
+    """The change that it follows from."""
     kind: Kind
+    place: Hashable = None
+    """What the place is known by while its file changes, where its lines don't tell."""
+    reason: str = ""
+    """Why the user has to edit the place by hand. The edit then changes nothing."""
+    name: Span = (0, 0)
+    """Of the name that a changed definition reaches there."""
 
     @property
     def old_lines(self) -> list[str]:
@@ -39,21 +43,13 @@ class NextEdit:
         return self.text.split("\n", end)[self.edit.start : end]
 
     @property
-    def site(self) -> SiteKey:
+    def site(self) -> Hashable:
         """It stays the same while lines above come and go."""
         start = self.edit.start
+        if self.place is not None:
+            return self.place
         above = self.text.split("\n", start + 1)[max(0, start - 1) : start + 1]
         return self.path, (*above, *self.edit.lines)
-
-    @property
-    def is_sound(self) -> bool:
-        """It adds no syntax error."""
-        language, (start, end, new) = detect_language(self.path), self.edit.spliced_into(self.text)
-        if not language.grammar_function:
-            return True
-        first, last = whole_definitions(self.text, start, end)
-        errors = count_syntax_errors(language, self.text[first:start] + new + self.text[end:last])
-        return not errors or errors <= count_syntax_errors(language, self.text[first:last])
 
     def is_made_by(self, recent: RecentEdit) -> bool:
         has_lines = self.edit.start + self.edit.removed <= recent.old.count("\n") + 1
@@ -73,13 +69,8 @@ class Search:
     """Redacted."""
     lessons: Sequence[Lesson]
     """The oldest first."""
-    passed_over: Mapping[SiteKey, Passing]
-    accepted: Mapping[RecentEdit, NextEdit]
-    """The edits that came from an offer, each with that offer."""
-
-    def gist_of(self, lesson: Lesson) -> Gist:
-        """For an offer that was accepted, that of the change which it followed from."""
-        return self.accepted.get(lesson.edit, lesson).gist
+    passed_over: Mapping[Hashable, Hashable]
+    """By `NextEdit.site`, the change that was offered there. None if only the place was skipped."""
 
     def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
         """Each path and text with any of them: the cursor's, those edited last, and the nearest."""

@@ -1,135 +1,149 @@
-"""One folder's next edit, and what the user has said of earlier ones."""
+"""One folder's next edit. All of this runs on one thread of its own."""
 
-import asyncio
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
-from functools import partial
-from itertools import chain
-from typing import TypeVar
+import time
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
-from repofill.edits.definitions import Rename, change_in
-from repofill.edits.lessons import Gist, Lesson, Lessons
-from repofill.edits.mending import Mender, is_stale
-from repofill.edits.offer import NextEdit, Passing, Search, SiteKey
+from repofill.edits.lessons import Lessons
+from repofill.edits.offer import SKIPPED, NextEdit, Search
+from repofill.edits.refactorings import Refactorings
 from repofill.edits.repeats import sure_repeats
-from repofill.workspace.document import Document
+from repofill.rewrite.replacement import line_span
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import Use, has_filler, redact
+from repofill_index.api.repository import Repository
 
-# A changed definition is followed until so many edits of another kind have come.
-_MAX_EDITS_BETWEEN = 4
 _MAX_REMEMBERED = 64
+# With an offer in hand, further files are read for this long, to count the places in them.
+_COUNTING_SECONDS = 0.015
 
-_T = TypeVar("_T")
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """What the user has done, up to one request."""
+
+    cursor: Cursor
+    """Redacted."""
+    edits: Sequence[RecentEdit]
+    undone: Sequence[RecentEdit]
+
+
+@dataclass(frozen=True, slots=True)
+class EditPrediction:
+    offer: NextEdit
+    remaining: int | None = None
+    """Places that a rename or a change of parameters has left, with this one."""
+    is_searching: bool = False
+    """Some files have not been read yet, so there may be more."""
 
 
 class EditPredictor:
-    """Belongs to the event loop, and works on one thread of its own."""
-
-    def __init__(self, thread: Executor) -> None:
-        self._thread = thread
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.refactorings = Refactorings(repository)
         self._lessons = Lessons()
-        self._menders: WeakKeyDictionary[RecentEdit, dict[int, Mender | None]]
-        self._menders = WeakKeyDictionary()
-        """By the line of each lesson."""
-        self._silenced: dict[Gist, int] = {}
-        """Each with the number of the last edit before that. A later example wakes it."""
+        self._dismissed: dict[Hashable, int] = {}
+        """Repeats, by the number of the last edit before that. Making one again enables it."""
+        self._passed_over: dict[Hashable, Hashable] = {}
+        """As in `Search`."""
         self._accepted: WeakKeyDictionary[RecentEdit, NextEdit] = WeakKeyDictionary()
-        self._passed_over: dict[SiteKey, Passing] = {}
-        self._last_offer: tuple[NextEdit, RecentEdit] | None = None
-        """With the last edit before it."""
+        self._effects: WeakKeyDictionary[RecentEdit, str] = WeakKeyDictionary()
+        """As `Refactorings.note_edit` gives them."""
+        self._last_offer: NextEdit | None = None
+        self._last_edit: RecentEdit | None = None
 
-    async def next_edit(self, document: Document, cursor: Cursor) -> NextEdit | None:
-        edits = document.project.edits.edits
-        self._note_passing(document)
-        offer = await self.search(document, cursor, lambda search: next(self._offers(search), None))
-        self._last_offer = (offer, edits[-1]) if offer else None
-        return offer
+    def predict(self, moment: Moment, *, jumps: bool) -> EditPrediction | None:
+        """With `jumps`, a place that has to be changed by hand is offered after all the edits."""
+        started, cursor, refactorings = time.monotonic(), moment.cursor, self.refactorings
+        self.catch_up(moment)
+        offer = refactorings.first_edit(cursor) or next(self._repeats(moment), None)
+        if offer and offer.kind == "repeat":
+            self._last_offer = offer
+            return EditPrediction(offer)
+        while (
+            offer
+            and time.monotonic() < started + _COUNTING_SECONDS
+            and refactorings.read_next(cursor)
+        ):
+            pass
+        left = [e for e in refactorings.offers(cursor) if jumps or not e.reason]
+        self._last_offer = offer = offer or next(iter(left), None)
+        return (
+            EditPrediction(offer, len(left), bool(refactorings.unread(cursor))) if offer else None
+        )
 
-    async def all_mends(self, document: Document, cursor: Cursor) -> list[NextEdit]:
-        """Those that the graph is sure of, for the last definition that was changed."""
-        return await self.search(document, cursor, lambda search: list(self._mends(search)))
+    def catch_up(self, moment: Moment) -> None:
+        for edit in moment.edits:
+            last = self._last_edit
+            if (last and edit.number <= last.number) or not self._repository.allows(
+                Use.INDEX, edit.path
+            ):
+                continue
+            # Typing on where the last edit was is not yet a choice against the offer.
+            goes_on = last is not None and edit.old is last.old
+            effect, offer = self.refactorings.note_edit(edit, moment.edits), self._last_offer
+            self._effects[edit] = effect
+            if offer and offer.is_made_by(edit):
+                self._accepted[edit] = offer
+            elif offer and not goes_on and (offer.kind == "repeat" or not effect):
+                self._decline(offer, 1)
+            self._last_edit, self._last_offer = edit, offer if goes_on else None
 
-    async def search(self, document: Document, cursor: Cursor, work: Callable[[Search], _T]) -> _T:
-        recent = document.project.edits
-        edits, undone, snapshot = recent.edits, recent.undone, await document.snapshot(cursor)
-        repository, silenced = snapshot.repository, dict(self._silenced)
-        passed_over, accepted = dict(self._passed_over), dict(self._accepted)
+    def search(self, moment: Moment) -> Search:
+        for lesson in self._lessons.of(moment.undone):
+            if offer := self._accepted.get(lesson.edit):
+                self._decline(offer, SKIPPED)
+            else:
+                number = max(lesson.edit.number, self._dismissed.get(lesson.gist, 0))
+                self._dismissed[lesson.gist] = number
+        paths = {e.path for e in moment.edits if self._repository.allows(Use.INDEX, e.path)}
+        edits = [e for e in moment.edits if e.path in paths and self._effects.get(e) != "follows"]
+        lessons = self._lessons.of(edits)
+        counts = Counter(lesson.gist for lesson in lessons)
+        # One changed definition is followed by its bindings, and is no pattern yet.
+        awake = {
+            each.gist
+            for each in lessons
+            if each.edit.number > self._dismissed.get(each.gist, 0)
+            and (counts[each.gist] > 1 or self._effects.get(each.edit) != "declares")
+        }
+        lessons = [lesson for lesson in lessons if lesson.gist in awake]
+        return Search(self._repository, moment.cursor, lessons, self._passed_over)
 
-        def run() -> _T:
-            for lesson in self._lessons.of(undone):
-                for gist in lesson.gist, accepted.get(lesson.edit, lesson).gist:
-                    silenced[gist] = max(lesson.edit.number, silenced.get(gist, 0))
-            paths = {path for path in {e.path for e in edits} if repository.allows(Use.INDEX, path)}
-            lessons = self._lessons.of([edit for edit in edits if edit.path in paths])
-            awake = {each.gist for each in lessons if each.edit.number > silenced.get(each.gist, 0)}
-            lessons = [lesson for lesson in lessons if lesson.gist in awake]
-            return work(Search(repository, snapshot.cursor, lessons, passed_over, accepted))
+    def note_skipped(self, offer: NextEdit) -> None:
+        """Or made, where that may not show in the text at once, or ever."""
+        self._decline(offer, SKIPPED)
 
-        return await asyncio.wrap_future(self._thread.submit(run))
+    def note_dismissed(self, offer: NextEdit) -> None:
+        if offer.kind == "repeat":
+            self._dismissed = dict([*self._dismissed.items()][-_MAX_REMEMBERED:])
+            self._dismissed[offer.gist] = self._last_edit.number if self._last_edit else 0
+        else:
+            self.refactorings.dismiss()
 
-    def note_accepted(self, document: Document, offer: NextEdit) -> None:
-        if edits := [edit for edit in document.project.edits.edits if edit.path == offer.path]:
-            self._accepted[edits[-1]] = offer
+    def bring_back(self) -> None:
+        """All that was dismissed, skipped or passed over may be offered again."""
+        self._dismissed, self._passed_over = {}, {}
+        self._accepted.clear()
+        self.refactorings.bring_back()
 
-    def note_dismissed(self, document: Document, offer: NextEdit) -> None:
-        self._silenced = dict([*self._silenced.items()][-_MAX_REMEMBERED:])
-        edits = document.project.edits.edits
-        self._silenced[offer.gist] = edits[-1].number if edits else 0
-
-    def _note_passing(self, document: Document) -> None:
-        """Typing on where the last edit was is not yet a choice against the offer."""
-        if self._last_offer is None or not (edits := document.project.edits.edits):
-            return
-        (offer, before), last = self._last_offer, edits[-1]
-        if last is not before and before in edits and not offer.is_made_by(last):
-            # Requests may overlap or be cancelled, and this counts once.
-            self._last_offer = None
-            known = self._passed_over.get(offer.site, Passing(offer.gist, 0))
+    def _decline(self, offer: NextEdit, times: int) -> None:
+        if offer.kind != "repeat":
+            self.refactorings.decline(offer, times)
+        elif offer.site not in self._passed_over:
             self._passed_over = dict([*self._passed_over.items()][-_MAX_REMEMBERED:])
-            self._passed_over[offer.site] = Passing(offer.gist, known.times + 1)
+            self._passed_over[offer.site] = None if times == SKIPPED else offer.gist
 
-    def _offers(self, search: Search) -> Iterator[NextEdit]:
-        passed_once = []
-        for offer in self._mends(search):
-            if (passing := search.passed_over.get(offer.site)) is None:
+    def _repeats(self, moment: Moment) -> Iterator[NextEdit]:
+        """A line with a secret in it is known only with that blanked."""
+        followed = (each for each in moment.edits if self._effects.get(each) == "follows")
+        done = {e.new[slice(*line_span(e.new, e.start, e.end))] for e in followed}
+        for offer in sure_repeats(self.search(moment)):
+            new = redact("\n".join(offer.edit.lines), offer.path)
+            is_secret = has_filler("".join(offer.old_lines) + new)
+            is_done = not done.isdisjoint(offer.old_lines)
+            if not (is_secret or is_done) and self._repository.allows(Use.SUGGEST, offer.path):
                 yield offer
-            elif passing.times == 1 and search.gist_of(search.lessons[-1]) == offer.gist:
-                passed_once.append(offer)
-        yield from passed_once
-        for offer in filter(partial(_may_offer, search), sure_repeats(search)):
-            like = (each for each in search.lessons if each.gist == offer.gist)
-            changes = (mender.change for each in like if (mender := self._mender(search, each)))
-            renames = [change for change in changes if isinstance(change, Rename)]
-            if not renames or is_stale(search, offer, renames):
-                yield offer
-
-    def _mends(self, search: Search) -> Iterator[NextEdit]:
-        gists: set[Gist] = set()
-        for lesson in reversed(search.lessons):
-            gists.add(search.gist_of(lesson))
-            if len(gists) > _MAX_EDITS_BETWEEN:
-                return
-            if mender := self._mender(search, lesson):
-                found = filter(partial(_may_offer, search), mender.mends(search, lesson))
-                if first := next(found, None):
-                    yield from chain([first], found)
-                    return
-
-    def _mender(self, search: Search, lesson: Lesson) -> Mender | None:
-        known, line = self._menders.setdefault(lesson.edit, {}), lesson.change.line
-        offer = search.accepted.get(lesson.edit)
-        # An override that was renamed on offer is a part of the change that it follows from.
-        if line not in known and (offer is None or offer.kind == "repeat"):
-            change = change_in(lesson, search.repository.graph)
-            known[line] = Mender(change) if change else None
-        return known.get(line)
-
-
-def _may_offer(search: Search, offer: NextEdit) -> bool:
-    """A line with a secret in it is known only with that blanked."""
-    new = redact("\n".join(offer.edit.lines), offer.path)
-    is_secret = has_filler("".join(offer.old_lines) + new)
-    return not is_secret and search.repository.allows(Use.SUGGEST, offer.path)

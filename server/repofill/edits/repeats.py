@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -9,6 +10,10 @@ from repofill.edits.calls import ChangedCall
 from repofill.edits.features import FileSites, RepeatFeatures, chance_of, features_of
 from repofill.edits.offer import NextEdit, Search
 from repofill.edits.proposals import LessonGroup, Site
+from repofill.rewrite.replacement import Replacement, line_span
+from repofill.rewrite.validator import Intent, Validator
+from repofill.workspace.recent_edits import RecentEdit
+from repofill_index.api.syntax import NameQueries
 
 # With this least chance, about three offers in four are right.
 MIN_CHANCE = 0.55
@@ -17,7 +22,8 @@ _MIN_CHANCE_IN_OTHER_CALLS = 0.8
 _FEW_FILES = 2
 # A change that is all the user has made lately needs no score, up to so many examples.
 _FIRST_EXAMPLES = 4
-_RECENT_EDITS = 3
+_RECENT_EDITS = _JUDGING_EXAMPLES = 3
+_MAX_REMEMBERED_EDITS = 8
 # Matching takes about two milliseconds at each site.
 _SITES_HERE, _SITES_ELSEWHERE, _OTHER_FILES = 4, 2, 3
 _MAX_SEARCHED_FILES, _MAX_COMPARED_SITES = 60, 300
@@ -54,7 +60,22 @@ class Repeat(NamedTuple):
 
 
 def sure_repeats(search: Search) -> Iterator[NextEdit]:
-    return (each.offer for each in repeats(search) if each.is_sure and each.offer.is_sound)
+    return (each.offer for each in repeats(search) if each.is_sure and is_valid(search, each.offer))
+
+
+def is_valid(search: Search, offer: NextEdit) -> bool:
+    names = search.repository.graph.names
+    lessons = [each for each in search.lessons if each.gist == offer.gist][-_JUDGING_EXAMPLES:]
+    intent = Intent.of_all([_intent_of(names, lesson.edit) for lesson in lessons])
+    replacement = Replacement.of(offer.edit, offer.text)
+    return not Validator(names, offer.path, offer.text, [replacement]).objections(intent)
+
+
+@lru_cache(_MAX_REMEMBERED_EDITS)
+def _intent_of(names: NameQueries, edit: RecentEdit) -> Intent:
+    first, last = line_span(edit.old, edit.start, edit.old_end)
+    new = edit.new[first : last + len(edit.new) - len(edit.old)]
+    return Validator(names, edit.path, edit.old, [Replacement(first, last, new)]).intent()
 
 
 def repeats(search: Search) -> Iterator[Repeat]:

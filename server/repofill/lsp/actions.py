@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 
 _T = TypeVar("_T")
 
@@ -35,6 +36,21 @@ def wants_quick_fixes(context: types.CodeActionContext) -> bool:
 def is_invoked(context: types.CodeActionContext) -> bool:
     """Otherwise the editor only wants to know whether to show a light bulb."""
     return context.trigger_kind != types.CodeActionTriggerKind.Automatic
+
+
+def resolves_edits(abilities: types.ClientCapabilities) -> bool:
+    """Whether the editor asks for an action's edit once the user has picked it."""
+    actions = abilities.text_document and abilities.text_document.code_action
+    support = actions and actions.resolve_support
+    return bool(support and "edit" in support.properties)
+
+
+def applies_edits(abilities: types.ClientCapabilities) -> bool:
+    return bool(abilities.workspace and abilities.workspace.apply_edit)
+
+
+def stale(message: str) -> JsonRpcException:
+    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value)
 
 
 def document_edit(

@@ -98,6 +98,15 @@ class Buffer:
         span = types.Range(self._position(start), self._position(end))
         return types.TextEdit(span, "".join(new[head : len(new) - tail]))
 
+    def same_text(self, start: int, end: int) -> types.TextEdit:
+        """An edit that changes nothing, for a span of `text` within one line."""
+        line = int(self._starts.searchsorted(start, "right")) - 1
+        line = min(line, len(self._lines) - 1)
+        raw_start = sum(map(len, self._lines[:line])) + start - int(self._starts[line])
+        raw_start += not line and self._lines[0].startswith(_BOM)
+        span = types.Range(self._position(raw_start), self._position(raw_start + end - start))
+        return types.TextEdit(span, self.text[start:end])
+
     def _position(self, raw_offset: int) -> types.Position:
         starts = np.cumsum([0, *map(len, self._lines[:-1])])
         line = int(starts.searchsorted(raw_offset, "right")) - 1

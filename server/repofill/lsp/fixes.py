@@ -6,14 +6,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from repofill.fix.finding import ask_model, find_fixes, may_ask
 from repofill.fix.patches import Patch
 from repofill.fix.precedents import Example
 from repofill.fix.target import Target
-from repofill.lsp.actions import RecentOffers, document_edit, is_invoked, wants_quick_fixes
+from repofill.lsp.actions import (
+    RecentOffers,
+    applies_edits,
+    document_edit,
+    is_invoked,
+    resolves_edits,
+    stale,
+    wants_quick_fixes,
+)
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill.model.engine import Engine
@@ -33,6 +40,7 @@ _MAX_WAITS = 5
 _REMEMBERED_OFFERS = 32
 # Enough for a compiler's first sentence.
 _MESSAGE_CHARS = 200
+_CHANGED = "The file has changed since this fix was offered. Ask for it again."
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,17 +122,17 @@ class Fixes:
             data=number,
         )
         abilities = self._server.client_capabilities
-        if _resolves_edits(abilities):
+        if resolves_edits(abilities):
             return action
         if isinstance(basis, Patch):
             action.edit = self._versioned(offer.uri, basis.edit)
-        elif abilities.workspace and abilities.workspace.apply_edit:
+        elif applies_edits(abilities):
             action.command = types.Command(action.title, APPLY_FIX, arguments=[number])
         return action if action.edit or action.command else None
 
     async def _edit_for(self, offer: _Offer | None) -> types.WorkspaceEdit | None:
         if offer is None or not self._is_current(offer.uri, offer.target):
-            raise _stale()
+            raise stale(_CHANGED)
         if isinstance(offer.basis, Patch):
             return self._versioned(offer.uri, offer.basis.edit)
         session, patches = self._session, []
@@ -132,7 +140,7 @@ class Fixes:
         if engine := await self._engine_for(session.workspace.documents[offer.uri], offer.basis):
             patches = await ask_model(session.completer, engine, offer.target, offer.basis)
         if not self._is_current(offer.uri, offer.target):
-            raise _stale()
+            raise stale(_CHANGED)
         if not patches:
             told = types.ShowMessageParams(
                 types.MessageType.Info, "repofill: The model found no fix."
@@ -166,14 +174,3 @@ def _target(path: str, buffer: Buffer, params: types.CodeActionParams) -> Target
 
 def _title(lead: str, fix: PastFix) -> str:
     return f"{lead} {': '.join(filter(None, [fix.commit[:7], fix.subject]))}"
-
-
-def _resolves_edits(abilities: types.ClientCapabilities) -> bool:
-    actions = abilities.text_document and abilities.text_document.code_action
-    support = actions and actions.resolve_support
-    return bool(support and "edit" in support.properties)
-
-
-def _stale() -> JsonRpcException:
-    message = "The file has changed since this fix was offered. Ask for it again."
-    return JsonRpcException(message, types.LSPErrorCodes.RequestFailed.value)

@@ -1,43 +1,62 @@
 """Next edits as a request of their own, and as code actions."""
 
+import asyncio
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types
+from pygls.lsp.server import LanguageServer
 
 from repofill.context.cursor import Cursor
 from repofill.edits.offer import NextEdit
-from repofill.edits.predictor import EditPredictor
-from repofill.lsp.actions import RecentOffers, document_edit, is_invoked, wants_quick_fixes
-from repofill.lsp.buffer import Buffer
+from repofill.edits.predictor import EditPrediction, EditPredictor, Moment
+from repofill.lsp.actions import (
+    RecentOffers,
+    applies_edits,
+    is_invoked,
+    resolves_edits,
+    stale,
+    wants_quick_fixes,
+)
+from repofill.lsp.edited_files import EditedFiles, has_next_edits
 from repofill.lsp.protocol import position_params
 from repofill.lsp.session import Session
 from repofill.workspace.document import Document, Project
-from repofill_index.api.files import has_filler
 
 NEXT_EDIT_METHODS = ("repofill/nextEdit", "textDocument/copilotInlineEdit")
 EDIT_ACCEPTED, EDIT_DISMISSED = "repofill.nextEditAccepted", "repofill.nextEditDismissed"
+EDIT_SKIPPED, APPLY_EDITS = "repofill.nextEditSkipped", "repofill.applyNextEdits"
 
 _REMEMBERED_OFFERS = 16
 _TITLE_CHARS = 60
+# The files that a request didn't wait for are read once no other has come for this long.
+_IDLE_SECONDS = 0.3
+_PROGRESS_TITLE = "Finding all places"
+_PROGRESS_AFTER_SECONDS = 0.5
+_NAMED_PLACES = 5
+
+_T = TypeVar("_T")
 
 
-class _File(NamedTuple):
-    uri: str
-    version: int | None
-    """None if the editor hasn't opened it."""
-    buffer: Buffer
+@dataclass(frozen=True, slots=True)
+class _Offered:
+    project: Project
+    edits: Sequence[NextEdit]
+    by_hand: Sequence[NextEdit] = ()
+    """The places that these leave to the user."""
 
 
 class NextEdits:
-    def __init__(self, session: Session, converter: Any) -> None:
-        self._session = session
-        self._converter = converter
+    def __init__(self, server: LanguageServer, session: Session, converter: Any) -> None:
+        self._server, self._session, self._converter = server, session, converter
+        self._files = EditedFiles(session)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="edits")
         self._predictors: WeakKeyDictionary[Project, EditPredictor] = WeakKeyDictionary()
-        self._offers = RecentOffers[tuple[Document, NextEdit]](_REMEMBERED_OFFERS)
+        self._offers = RecentOffers[_Offered](_REMEMBERED_OFFERS)
+        self._reading_on: asyncio.Task[None] | None = None
 
     async def request(self, params: Any) -> dict[str, Any]:
         place = position_params(self._converter, params)
@@ -45,19 +64,28 @@ class NextEdits:
         found = self._locate(uri, place.position)
         if found is None or version not in (None, self._session.buffers[uri].version):
             return {"edits": []}
-        (document, cursor), texts = found, self._open_texts()
-        offer = await self._predictor(document).next_edit(document, cursor)
-        if offer is None or texts != self._open_texts():
+        (document, cursor), texts = found, self._files.open_texts()
+        project, experimental = document.project, self._server.client_capabilities.experimental
+        if params.get("bringBack") is True:
+            self._thread.submit(self._predictor(project).bring_back)
+        jumps = isinstance(experimental, dict) and bool(experimental.get("repofillJumps"))
+        prediction = await self._predict(document, cursor, jumps=jumps)
+        if prediction is None or texts != self._files.open_texts():
             return {"edits": []}
-        file = self._file(document.project, offer.path)
-        if file is None or not _fits(offer, file.buffer):
+        offer = prediction.offer
+        if (change := self._files.change_for(project, [offer])) is None:
             return {"edits": []}
-        edit = file.buffer.smallest_edit(offer.edit)
         item = {
-            "text": edit.new_text,
-            "range": self._converter.unstructure(edit.range),
-            "textDocument": {"uri": file.uri, "version": file.version},
-            "command": self._converter.unstructure(self._command(document, offer)),
+            "text": change.edits[0].new_text,  # type: ignore[union-attr]
+            "range": self._converter.unstructure(change.edits[0].range),
+            "textDocument": {
+                "uri": change.text_document.uri,
+                "version": change.text_document.version,
+            },
+            "command": self._converter.unstructure(self._accepted(_Offered(project, [offer]))),
+            "reason": offer.reason or None,
+            "remaining": prediction.remaining,
+            "searching": prediction.is_searching,
         }
         return {"edits": [item]}
 
@@ -66,95 +94,130 @@ class NextEdits:
         found = self._locate(params.text_document.uri, params.range.start)
         if found is None or not wants_quick_fixes(params.context):
             return []
-        (document, cursor), texts = found, self._open_texts()
-        predictor = self._predictor(document)
-        if (offer := await predictor.next_edit(document, cursor)) is None:
+        (document, cursor), texts = found, self._files.open_texts()
+        prediction = await self._predict(document, cursor, jumps=False)
+        every = await self._all_offers(document, cursor) if is_invoked(params.context) else []
+        if texts != self._files.open_texts():
             return []
-        wants_all = offer.kind != "repeat" and is_invoked(params.context)
-        every = await predictor.all_mends(document, cursor) if wants_all else []
-        if texts != self._open_texts():
-            return []
-        line = " ".join(" ".join(offer.edit.lines).split())[:_TITLE_CHARS] or "delete"
-        title = f"Next edit, {offer.path}:{offer.edit.start + 1}: {line}"
-        actions = [self._action(document, title, [offer])]
-        if len(every) > 1:
-            actions.append(self._action(document, f"Apply at all {len(every)} places", every))
+        project, actions = document.project, []
+        if prediction:
+            offer = prediction.offer
+            line = " ".join(" ".join(offer.edit.lines).split())[:_TITLE_CHARS] or "delete"
+            title = f"Next edit, {offer.path}:{offer.edit.start + 1}: {line}"
+            actions.append(self._action(title, _Offered(project, [offer])))
+        edits = self._files.applicable(project, [each for each in every if not each.reason])
+        if edits and len(every) > 1:
+            by_hand = [each for each in every if each not in edits]
+            title = f"Apply at all {len(edits)} places" if edits[1:] else "Apply at 1 place"
+            title += f", leaving {len(by_hand)} to do by hand" * bool(by_hand)
+            actions.append(self._action(title, _Offered(project, edits, by_hand)))
         return [action for action in actions if action]
 
+    def resolve(self, action: types.CodeAction) -> types.CodeAction:
+        """Closed files have no version, so their edits are made only now, if they still fit."""
+        number = action.data.get("nextEdit") if action.data else None
+        action.edit = self._workspace_edit(self._offers.get(number))
+        action.command = types.Command("Accepted", EDIT_ACCEPTED, arguments=[number])
+        return action
+
+    async def apply(self, *arguments: object) -> None:
+        edit = self._workspace_edit(self._offers.get(*arguments))
+        result = await self._server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
+        if result.applied:
+            self.note_accepted(*arguments)
+
     def note_accepted(self, *arguments: object) -> None:
-        if known := self._offers.get(*arguments):
-            self._predictor(known[0]).note_accepted(*known)
+        if (offered := self._offers.get(*arguments)) is None:
+            return
+        if offered.edits[1:] or offered.edits[0].reason:
+            self.note_skipped(*arguments)
+        if places := [f"{e.path}:{e.edit.start + 1}" for e in offered.by_hand]:
+            more = f" and {len(places) - _NAMED_PLACES} more" * (len(places) > _NAMED_PLACES)
+            message = f"repofill: Left to do by hand: {', '.join(places[:_NAMED_PLACES])}{more}."
+            self._server.window_show_message(
+                types.ShowMessageParams(types.MessageType.Info, message)
+            )
+
+    def note_skipped(self, *arguments: object) -> None:
+        if offered := self._offers.get(*arguments):
+            for offer in offered.edits:
+                self._thread.submit(self._predictor(offered.project).note_skipped, offer)
 
     def note_dismissed(self, *arguments: object) -> None:
-        if known := self._offers.get(*arguments):
-            self._predictor(known[0]).note_dismissed(*known)
+        if offered := self._offers.get(*arguments):
+            self._thread.submit(self._predictor(offered.project).note_dismissed, offered.edits[0])
 
-    def _predictor(self, document: Document) -> EditPredictor:
-        return self._predictors.setdefault(document.project, EditPredictor(self._thread))
+    async def _predict(
+        self, document: Document, cursor: Cursor, *, jumps: bool
+    ) -> EditPrediction | None:
+        if self._reading_on:
+            self._reading_on.cancel()
+        predictor, moment = self._predictor(document.project), await _moment(document, cursor)
+        prediction = await self._on_thread(lambda: predictor.predict(moment, jumps=jumps))
+        self._reading_on = asyncio.create_task(self._read_on(predictor, moment.cursor))
+        return prediction
+
+    async def _read_on(self, predictor: EditPredictor, cursor: Cursor) -> None:
+        await asyncio.sleep(_IDLE_SECONDS)
+        while await self._on_thread(lambda: predictor.refactorings.read_next(cursor)):
+            pass
+
+    async def _all_offers(self, document: Document, cursor: Cursor) -> list[NextEdit]:
+        refactorings = self._predictor(document.project).refactorings
+        cursor, reporter = (await document.snapshot(cursor)).cursor, self._session.reporter
+        clock, read = asyncio.get_running_loop().time, 0
+        shown_from = clock() + _PROGRESS_AFTER_SECONDS
+        try:
+            while await self._on_thread(lambda: refactorings.read_next(cursor)):
+                read += 1
+                if clock() > shown_from:
+                    total = read + len(await self._on_thread(lambda: refactorings.unread(cursor)))
+                    reporter.progress(
+                        _PROGRESS_TITLE, f"{read} of {total} files", 100 * read // total
+                    )
+        finally:
+            reporter.end_progress(_PROGRESS_TITLE)
+        return await self._on_thread(lambda: refactorings.all_offers(cursor))
+
+    async def _on_thread(self, work: Callable[[], _T]) -> _T:
+        return await asyncio.wrap_future(self._thread.submit(work))
+
+    def _predictor(self, project: Project) -> EditPredictor:
+        if project not in self._predictors:
+            self._predictors[project] = EditPredictor(project.repository)
+        return self._predictors[project]
 
     def _locate(self, uri: str, position: types.Position) -> tuple[Document, Cursor] | None:
         if uri not in self._session.buffers:
             return None
         document = self._session.workspace.document(uri)
         cursor = Cursor(document.path, document.text, self._session.buffers[uri].offset(position))
-        is_wanted = document.settings.next_edits and document.project.edits.edits
-        return (document, cursor) if is_wanted and not document.disabled_reason(cursor) else None
+        is_wanted = document.project.edits.edits and has_next_edits(document, cursor)
+        return (document, cursor) if is_wanted else None
 
-    def _open_texts(self) -> dict[str, tuple[Buffer, str]]:
-        """It differs once any file has been changed, opened or closed."""
-        return {uri: (buffer, buffer.text) for uri, buffer in self._session.buffers.items()}
-
-    def _file(self, project: Project, path: str) -> _File | None:
-        """None if it can't be read, or next edits are off for it."""
-        workspace = self._session.workspace
-        for uri, buffer in self._session.buffers.items():
-            document = workspace.documents[uri]
-            if document.project is project and document.path == path:
-                is_on = _has_next_edits(workspace.document(uri))
-                return _File(uri, buffer.version, buffer) if is_on else None
-        closed = workspace.unopened(project, path)
-        if closed is None or not _has_next_edits(closed):
+    def _action(self, title: str, offered: _Offered) -> types.CodeAction | None:
+        if (changes := self._files.changes_for(offered.project, offered.edits)) is None:
             return None
-        assert closed.file is not None
-        buffer = Buffer(closed.text, self._session.position_encoding)
-        return _File(closed.file.as_uri(), None, buffer)
+        command, abilities = self._accepted(offered), self._server.client_capabilities
+        action = types.CodeAction(title, types.CodeActionKind.QuickFix)
+        action.data = {"nextEdit": (command.arguments or [])[0]}
+        if all(change.text_document.version is not None for change in changes):
+            action.edit, action.command = types.WorkspaceEdit(document_changes=changes), command
+        elif applies_edits(abilities) and not resolves_edits(abilities):
+            action.command = types.Command(title, APPLY_EDITS, arguments=command.arguments)
+        return action
 
-    def _action(
-        self, document: Document, title: str, offers: list[NextEdit]
-    ) -> types.CodeAction | None:
-        """None unless all of the offers can be made together."""
-        changes = []
-        for path in dict.fromkeys(offer.path for offer in offers):
-            file = self._file(document.project, path)
-            here = [offer for offer in offers if offer.path == path]
-            if file is None or not all(_fits(offer, file.buffer) for offer in here):
-                return None
-            edits = [file.buffer.smallest_edit(offer.edit) for offer in here]
-            spans = sorted((edit.range.start, edit.range.end) for edit in edits)
-            if any(end >= start for (_, end), (start, _) in pairwise(spans)):
-                return None
-            changes.append(document_edit(file.uri, file.version, edits))
-        return types.CodeAction(
-            title,
-            types.CodeActionKind.QuickFix,
-            edit=types.WorkspaceEdit(document_changes=changes),
-            command=self._command(document, offers[0]),
-        )
+    def _workspace_edit(self, offered: _Offered | None) -> types.WorkspaceEdit:
+        changes = offered and self._files.changes_for(offered.project, offered.edits)
+        if not changes:
+            raise stale("A file has changed since these edits were offered. Ask for them again.")
+        return types.WorkspaceEdit(document_changes=changes)
 
-    def _command(self, document: Document, offer: NextEdit) -> types.Command:
-        number = self._offers.add((document, offer))
-        return types.Command(title="Accepted", command=EDIT_ACCEPTED, arguments=[number])
+    def _accepted(self, offered: _Offered) -> types.Command:
+        return types.Command("Accepted", EDIT_ACCEPTED, arguments=[self._offers.add(offered)])
 
 
-def _has_next_edits(document: Document) -> bool:
-    return document.settings.next_edits and not document.disabled_reason()
-
-
-def _fits(offer: NextEdit, buffer: Buffer) -> bool:
-    """Whether its lines and their neighbours are as they were, as far as redaction shows."""
-    edit = offer.edit
-    lines = slice(max(0, edit.start - 1), edit.start + edit.removed + 1)
-    now, then = (text.split("\n")[lines] for text in (buffer.text, offer.text))
-    return len(now) == len(then) and all(
-        line == old or has_filler(old) for line, old in zip(now, then, strict=True)
-    )
+async def _moment(document: Document, cursor: Cursor) -> Moment:
+    recent = document.project.edits
+    edits, undone = recent.edits, recent.undone
+    return Moment((await document.snapshot(cursor)).cursor, edits, undone)

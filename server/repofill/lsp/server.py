@@ -25,7 +25,14 @@ from repofill.lsp.file_status import FILE_STATUS, file_status
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
 from repofill.lsp.imports import add_imports
-from repofill.lsp.next_edits import EDIT_ACCEPTED, EDIT_DISMISSED, NEXT_EDIT_METHODS, NextEdits
+from repofill.lsp.next_edits import (
+    APPLY_EDITS,
+    EDIT_ACCEPTED,
+    EDIT_DISMISSED,
+    EDIT_SKIPPED,
+    NEXT_EDIT_METHODS,
+    NextEdits,
+)
 from repofill.lsp.notebooks import NOTEBOOK_SYNC, Notebooks
 from repofill.lsp.protocol import MessageWriter, Protocol, make_converter, position_params
 from repofill.lsp.reporting import STATUS
@@ -69,7 +76,7 @@ class _Server(LanguageServer):
         )
         self._session = session = Session(self, flags)
         self._converter = make_converter()
-        self._next_edits = next_edits = NextEdits(session, self._converter)
+        self._next_edits = next_edits = NextEdits(self, session, self._converter)
         self._fixes = fixes = Fixes(self, session)
         notebooks = Notebooks(session)
         features: dict[str, _Handler] = {
@@ -89,7 +96,7 @@ class _Server(LanguageServer):
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: session.did_change_folders,
             types.TEXT_DOCUMENT_INLINE_COMPLETION: partial(completion.inline_completion, session),
             types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
-            types.CODE_ACTION_RESOLVE: fixes.resolve,
+            types.CODE_ACTION_RESOLVE: self._resolve_action,
             STATUS: lambda _: session.status(),
             FILE_STATUS: partial(file_status, session.workspace),
             CONTEXT: self._context,
@@ -100,6 +107,8 @@ class _Server(LanguageServer):
             ACCEPTED: self._accepted,
             EDIT_ACCEPTED: next_edits.note_accepted,
             EDIT_DISMISSED: next_edits.note_dismissed,
+            EDIT_SKIPPED: next_edits.note_skipped,
+            APPLY_EDITS: next_edits.apply,
             APPLY_FIX: fixes.apply,
         }
         for method, handler in features.items():
@@ -156,6 +165,11 @@ class _Server(LanguageServer):
             self._next_edits.actions(params), self._fixes.actions(params)
         )
         return next_edits + fixes
+
+    async def _resolve_action(self, action: types.CodeAction) -> types.CodeAction:
+        if isinstance(action.data, dict):
+            return self._next_edits.resolve(action)
+        return await self._fixes.resolve(action)
 
     async def _accepted(self, *arguments: object) -> None:
         if accepted := self._session.acceptance.accept(*arguments):

@@ -1,25 +1,27 @@
 """Keeping suggestions clear of what the user has just deleted, or has renamed away."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
+from repofill.rewrite.rename import Rename
+from repofill.rewrite.understand import renames_between
 from repofill.suggest.continuation import Continuation
 from repofill.suggest.fitting.brackets import ScannedText
 from repofill.suggest.fitting.position import Position
 from repofill.workspace.recent_edits import RecentEdit
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.languages import Language, literal_in
-from repofill_index.api.repository import Declared, Graph, word_pattern
+from repofill_index.api.repository import Graph
+from repofill_index.api.syntax import IMPORTED, UseKind, word_pattern
 
 # Fewer deleted characters were a typo.
 _MIN_DELETED_CHARS = 3
 # Whoever types so many of them again wants them back.
 _RETYPED_CHARS = 3
 _WORD_END = re.compile(r"[^\w\n]*\w*")
-_MAX_NAME_CHARS = 80
 
 
 def just_deleted(removal: RecentEdit | None, cursor: Cursor) -> str:
@@ -47,8 +49,7 @@ class Outdated:
     position: Position
     graph: Graph
     deleted: str
-    renamed: Mapping[str, Declared]
-    """By its old name, each definition that has a new one."""
+    renames: Sequence[Rename]
 
     def mend(self, continuation: Continuation) -> Continuation:
         """Stale uses of an old name still teach both sources, so it is swapped for the new one."""
@@ -56,34 +57,35 @@ class Outdated:
         if deleted and continuation.text.lstrip(" \t").startswith(deleted):
             return continuation.up_to(0)
         typed = re.split(r"\W", self.position.cursor.head)[-1]
-        for old, definition in self.renamed.items():
-            text, new = continuation.text, definition.id.names[-1]
+        for rename in self.renames:
+            text, old, new = continuation.text, rename.old, rename.new
             for found in reversed(
                 list(re.finditer(word_pattern(old), typed + text if text else ""))
             ):
                 start, end = (offset - len(typed) for offset in found.span())
-                is_use = self._is_use_of(definition, old, text, start)
+                is_use = self._is_use_of(rename, text, start)
                 if is_use and (start >= 0 or new.startswith(typed)):
                     continuation = continuation.with_word(max(0, start), end, new[max(0, -start) :])
                 elif is_use is not False and end:
                     continuation = continuation.up_to(max(0, start))
         return continuation
 
-    def _is_use_of(self, definition: Declared, old: str, text: str, start: int) -> bool | None:
+    def _is_use_of(self, rename: Rename, text: str, start: int) -> bool | None:
         """Whether the old name at that offset stands for the definition. None if it is unknown."""
         cursor, language = self.position.cursor, self.position.language
+        old, definition = rename.old, rename.definition
         line, column = cursor.head + text, len(cursor.head) + start
         before, after = line[:column].rstrip(), line[column + len(old) :]
         stack = ScannedText(self.position, text).open_at(max(0, start))
         if literal_in(stack):
             return False
-        is_member = len(definition.id.names) > 1 and not definition.is_local
+        is_member = definition.kind in (UseKind.MEMBER, UseKind.KEY)
         if before.endswith((*language.accessors, "::")) and not before.endswith(".."):
             if definition.is_local:
                 return False
             here = cursor.after_typing(text[: max(0, start)])
             if members := self.graph.members_at(here.path, here.text, here.offset):
-                return old not in members.names and definition.id.names[-1] in members.names
+                return old not in members.names and rename.new in members.names
             return None if is_member else False
         if stack and _is_label(before, after, stack[-1].closer, language):
             return False
@@ -94,32 +96,36 @@ class Outdated:
         cursor = self.position.cursor
         margin = cursor.head.removesuffix(cursor.head.lstrip())
         text = f"{cursor.text[: cursor.line_start]}{margin}{name}(){cursor.text[cursor.line_end :]}"
-        return bool(self.graph.meanings(cursor.path, text, cursor.line, name))
+        start = cursor.line_start + len(margin)
+        uses = self.graph.names.uses(cursor.path, text, [name], within=[(start, start + len(name))])
+        # An import of the old name is still there, and stands for nothing.
+        is_import = any(use.binding and use.binding.variant == IMPORTED for use in uses)
+        if is_import:
+            uses = self.graph.names.uses(cursor.path, text, [name])
+        return any(use.meaning.is_exact for use in uses) and not any(u.is_missing for u in uses)
 
 
 class Renames:
-    """For one thread. The graph is asked once about each edit."""
+    """For one thread. Each edit is read once."""
 
     def __init__(self) -> None:
-        self._known: WeakKeyDictionary[RecentEdit, tuple[str, Declared] | None]
-        self._known = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[RecentEdit, list[Rename]] = WeakKeyDictionary()
 
-    def at(self, snapshot: Snapshot) -> dict[str, Declared]:
-        """By its old name, each renamed definition that the cursor's code could use."""
-        cursor, graph, renamed = snapshot.cursor, snapshot.repository.graph, {}
+    def at(self, snapshot: Snapshot) -> list[Rename]:
+        """Those of the definitions that the cursor's code could use."""
+        cursor, names, found = snapshot.cursor, snapshot.repository.graph.names, {}
         for edit in snapshot.edits:
             is_here = edit.path == cursor.path
             # The new name may be only half typed.
             if edit is snapshot.edits[-1] and is_here and edit.start <= cursor.offset <= edit.end:
                 continue
             if edit not in self._known:
-                self._known[edit] = _rename_in(edit, graph)
-            if found := self._known[edit]:
-                old, new = found
-                first, last = new.scope_lines
-                if not new.is_local or (is_here and first <= cursor.line <= last + 1):
-                    renamed[old] = new
-        return renamed
+                self._known[edit] = renames_between(names, edit.path, edit.old, edit.new)
+            for rename in self._known[edit]:
+                first, last = rename.declared.scope_lines
+                if not rename.definition.is_local or (is_here and first <= cursor.line <= last + 1):
+                    found[rename.old] = rename
+        return list(found.values())
 
 
 def _is_label(before: str, after: str, closer: str, language: Language) -> bool:
@@ -129,18 +135,3 @@ def _is_label(before: str, after: str, closer: str, language: Language) -> bool:
     # Where `=` names an argument, what stands before a colon is a value.
     is_key = not language.has_keywords and re.match(r":(?![:=])", after)
     return starts_item and bool(is_assigned or is_key)
-
-
-def _rename_in(edit: RecentEdit, graph: Graph) -> tuple[str, Declared] | None:
-    lead = re.split(r"\W", edit.new[max(0, edit.start - _MAX_NAME_CHARS) : edit.start])[-1]
-    rest = re.split(r"\W", edit.new[edit.end : edit.end + _MAX_NAME_CHARS])[0]
-    old = lead + edit.old[edit.start : edit.old_end] + rest
-    new = lead + edit.new[edit.start : edit.end] + rest
-    if not (old.isidentifier() and new.isidentifier()):
-        return None
-    line = edit.new.count("\n", 0, edit.start) + 1
-    for found in graph.declared_at(edit.path, edit.new, line, new):
-        if old not in found.siblings:
-            has_namesake = not found.is_local and graph.declares(edit.path, edit.new, old)
-            return None if has_namesake else (old, found)
-    return None

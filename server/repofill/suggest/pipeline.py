@@ -321,7 +321,7 @@ class Pipeline:
         cursor, graph = snapshot.cursor, snapshot.repository.graph
         if gate and not gate.is_strict:
             position = with_further_lines(position)
-        renamed = await self._on_quick_thread(self._renames.at, snapshot) if snapshot.edits else {}
+        renamed = await self._on_quick_thread(self._renames.at, snapshot) if snapshot.edits else []
         outdated = Outdated(position, graph, just_deleted(snapshot.removal, cursor), renamed)
         steerer = Steerer(graph, cursor)
         postprocessor = Postprocessor(position, steerer, outdated, gate, ruled_out)

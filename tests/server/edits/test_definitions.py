@@ -1,202 +1,170 @@
-"""After a definition changes, Tab alone mends its uses. `«old|new»` marks each change."""
-
-import re
+"""A changed definition's places, as an editor gets them from a real server."""
 
 import pytest
 
 from tests.support.editing import editing
-from tests.support.projects import split_files
 
-CHANGE = re.compile("«([^|»]*)\\|([^»]*)»")
+JUMPS = {"experimental": {"repofillJumps": True}}
+RESOLVES = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
+APPLIES = {"workspace": {"applyEdit": True}}
+LEVY = """
+    --- tax.py
+    def levy(net, rate): ...
 
-PROJECTS = {
-    "python method": """
-        --- cart.py
-        class Cart:
-            def «total|amount»(self):
-                return 1
+    levy(1, 2)
+    levy(3, 4)
+    --- pay.py
+    from tax import levy
 
-            def show(self):
-                return f"🛒 {self.«total|amount»()}"  # the total
+    levy(
+        5,
+        6,
+    )
+    levy(*pair)
+"""
 
-        class Tally:
-            def total(self):
-                return self.total
-        --- gift.py
-        from cart import Cart
 
-        class GiftCart(Cart):
-            def «total|amount»(self):
-                return super().«total|amount»() + 1
-        --- pay.py
-        from cart import Cart, Tally
-        from gift import GiftCart
+def swap(user):
+    user.change("tax.py", "net, rate", "rate, net")
 
-        def pay(cart: Cart, tally: Tally, total, unknown):
-            print("🦊", cart.«total|amount»(), tally.total(), total, unknown.total())
-            return dict(total=GiftCart().«total|amount»())
-    """,
-    "python function": """
-        --- tax.py
-        def «levy|charge»(net): ...
-        --- pay.py
-        import tax
-        from tax import «levy|charge»
 
-        def pay(net):
-            return «levy|charge»(net) + tax.«levy|charge»(net)
+def line_of(offer):
+    return offer["textDocument"]["uri"].rpartition("/")[2], offer["range"]["start"]["line"]
 
-        def other(levy):
-            return levy
-    """,
-    "python local": """
-        --- a.py
-        def first():
-            «rows|lines» = read()
-            print(«rows|lines»)
-            return len(«rows|lines»)
 
-        def second():
-            rows = read()
-            return rows
-    """,
-    "typescript": """
-        --- cart.ts
-        export class Cart {
-          «total|amount»(): number { return 1; }
-        }
-        export class Tally {
-          total(): number { return 2; }
-        }
-        --- pay.ts
-        import { Cart, Tally } from "./cart";
-        export function pay(cart: Cart, tally: Tally) {
-          const sums = { total: tally.total() };
-          return cart.«total|amount»();
-        }
-    """,
-    "java": """
-        --- Cart.java
-        class Cart {
-            int «total|amount»() { return 1; }
-            int twice() { return 2 * «total|amount»(); }
-        }
-        --- Pay.java
-        class Pay {
-            int total() { return 0; }
-            int pay(Cart cart) {
-                return cart.«total|amount»() + total();
-            }
-        }
-    """,
-    "csharp class": """
-        --- Cart.cs
-        class «Cart|Basket» {
-        }
-        --- Pay.cs
-        class Pay {
-            «Cart|Basket» kept;
-            void Run() { var made = new «Cart|Basket»(); }
-        }
-    """,
-    "go": """
-        --- cart.go
-        package shop
+def run(user, offer, command):
+    user.editor.call("workspace/executeCommand", {**offer["command"], "command": command})
 
-        type Cart struct{}
-        type Tally struct{}
 
-        func (c *Cart) «Total|Amount»() int { return 1 }
-        func (t *Tally) Total() int { return 2 }
-        --- pay.go
-        package shop
+def actions(user):
+    place = user.editor.position(user.uri, 0)
+    params = {
+        "textDocument": {"uri": user.uri},
+        "range": {"start": place, "end": place},
+        "context": {"diagnostics": []},
+    }
+    return user.editor.call("textDocument/codeAction", params)
 
-        func pay(c *Cart, t *Tally) int {
-        \treturn c.«Total|Amount»() + t.Total()
-        }
-    """,
-    "rust": """
-        --- src/lib.rs
-        struct Cart;
-        struct Tally;
-        impl Cart {
-            fn «total|amount»(&self) -> u8 { 1 }
-        }
-        impl Tally {
-            fn total(&self) -> u8 { 2 }
-        }
-        fn pay(cart: &Cart, tally: &Tally) -> u8 {
-            cart.«total|amount»() + tally.total()
-        }
-    """,
-    "parameter removed": """
-        --- tax.py
-        def levy(net, «rate, |»region="eu"): ...
-        --- pay.py
-        from tax import levy
 
-        def pay(net, other):
-            other.levy(net, 0.2)
-            levy(max(net, 1), «0.2, |»"us")
-            levy(net, «rate=0.1, |»region="us")
-            return levy(
-                net«,
-                rates[0]|»,
-            )
-    """,
-    "parameters swapped": """
-        --- tax.ts
-        export function levy(«net: number, rate: number|rate: number, net: number») {}
-        --- pay.ts
-        import { levy } from "./tax";
-        levy(«price, 0.2|0.2, price»);
-        levy(«sum([1, 2]), rate|rate, sum([1, 2])»);
-    """,
-    "parameter added": """
-        --- tax.go
-        package shop
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_places_are_counted_and_one_that_cannot_be_rewritten_comes_last(tmp_path, newline):
+    with editing(tmp_path, LEVY, newline=newline, abilities=JUMPS) as user:
+        swap(user)
+        offers = []
+        while offer := user.offer():
+            offers.append(offer)
+            user.accept(offer)
+        assert [offer["reason"] for offer in offers[:-1]] == [None] * 3
+        assert [offer["remaining"] for offer in offers[1:]] in ([3, 2, 1], [1, 2, 1])
+        assert (offers[-1]["text"], line_of(offers[-1])) == ("levy", ("pay.py", 6))
+        assert "spread" in offers[-1]["reason"]
+        assert "levy(\n    6,\n    5,\n)\nlevy(*pair)".replace("\n", newline) in user.open("pay.py")
 
-        func levy(«|ctx Context, »net int) {}
 
-        func pay(ctx Context) {
-        \tlevy(«|ctx, »3)
-        }
-        --- far.go
-        package shop
+def test_a_client_that_cannot_jump_gets_only_edits(tmp_path):
+    with editing(tmp_path, LEVY) as user:
+        swap(user)
+        assert user.accept_all() == 3
 
-        func lacking() {
-        \tlevy(4)
-        }
-    """,
-}
+
+def test_a_place_is_skipped_and_brought_back(tmp_path):
+    with editing(tmp_path, LEVY) as user:
+        swap(user)
+        run(user, user.offer(), "repofill.nextEditSkipped")
+        assert line_of(user.offer()) == ("tax.py", 3)
+        run(user, user.offer(), "repofill.nextEditDismissed")
+        assert user.offer() is None
+        params = {**user.editor.place(user.uri, user.offset), "bringBack": True}
+        [offer] = user.editor.call("repofill/nextEdit", params)["edits"]
+        assert line_of(offer) == ("tax.py", 2)
+
+
+def test_undoing_one_edit_keeps_the_rest(tmp_path):
+    with editing(tmp_path, LEVY) as user:
+        swap(user)
+        before = user.open("tax.py")
+        user.accept(user.offer())
+        assert user.offer()
+        user.editor.replace(user.uri, 0, len(user.open("tax.py")), before)
+        assert user.accept_all() == 2
+        assert user.open("tax.py").endswith("levy(1, 2)\nlevy(4, 3)\n")
+
+
+def test_a_second_change_takes_each_call_from_the_form_that_it_is_in(tmp_path):
+    with editing(tmp_path, LEVY) as user:
+        swap(user)
+        user.accept(user.offer())
+        user.change("tax.py", "rate, net", "net")
+        user.accept_all()
+        assert user.open("tax.py").endswith("levy(1)\nlevy(3)\n")
+
+
+def test_a_name_that_is_changed_twice_reaches_the_places_of_both_changes(tmp_path):
+    with editing(tmp_path, LEVY) as user:
+        user.change("tax.py", "levy", "charge")
+        user.accept(user.offer())
+        user.change("tax.py", "def charge", "def duty")
+        user.accept_all()
+        assert user.open("tax.py").endswith("duty(1, 2)\nduty(3, 4)\n")
 
 
 @pytest.mark.parametrize(
-    ("name", "newline"),
-    [
-        *((name, "\n") for name in PROJECTS),
-        ("python method", "\r\n"),
-        ("parameter removed", "\r\n"),
-    ],
+    ("old", "half"), [("me_st", "st"), ("game_state", "game_"), ("game_state", "g")]
 )
-def test_the_uses_follow_and_namesakes_stay(tmp_path, name, newline):
-    files = split_files(PROJECTS[name])
-    before, after = ({p: CHANGE.sub(side, t) for p, t in files.items()} for side in (r"\1", r"\2"))
-    project = "".join(f"--- {path}\n{text}" for path, text in before.items())
-    path = next(iter(files))
-    first = CHANGE.search(files[path])
-    head = files[path][: first.start()].rpartition("\n")[2]
-    with editing(tmp_path, project, newline=newline) as user:
-        user.change(path, head + first[1], head + first[2], by_keys=True)
-        user.accept_all()
-        for path, text in user.files(files).items():
-            assert text == after[path].replace("\n", newline)
+def test_a_name_that_is_half_typed_is_not_offered(tmp_path, old, half):
+    with editing(tmp_path, "--- a.py\ngame_state = 1\nprint(game_state)\n") as user:
+        user.change("a.py", old, half)
+        user.offset = min(user.offset, 2) if old == "me_st" else user.offset
+        assert user.offer() is None
+        user.offset = len(user.open("a.py"))
+        assert user.offer()
 
 
-def test_calls_that_were_mended_all_at_once_are_not_mended_again(tmp_path):
+def test_a_call_that_is_commented_out_is_left_alone(tmp_path):
+    with editing(tmp_path, LEVY) as user:
+        swap(user)
+        user.change("tax.py", "levy(1", "# levy(1")
+        assert user.accept_all() == 2
+        assert "# levy(1, 2)" in user.open("tax.py")
+
+
+def test_calls_that_were_changed_all_at_once_are_not_changed_again(tmp_path):
     calls = "".join(f"levy(price_{n}, 0.2, 'us')\n" for n in range(6))
     with editing(tmp_path, f"--- a.py\ndef levy(net, rate, region='eu'): ...\n\n{calls}") as user:
         user.change("a.py", "rate, ", "")
         assert user.offer()
         user.change("a.py", calls, calls.replace("0.2, ", ""))
         assert user.offer() is None
+
+
+def test_applying_at_all_places_covers_every_file(tmp_path):
+    users = "".join(f"--- use_{n}.py\nfrom tax import levy\n\nlevy({n})\n" for n in range(60))
+    with editing(tmp_path, f"--- tax.py\ndef levy(net): ...\n{users}", abilities=RESOLVES) as user:
+        user.change("tax.py", "levy", "charge")
+        every = actions(user)[-1]
+        assert every["title"] == "Apply at all 120 places"
+        assert len(user.editor.call("codeAction/resolve", every)["edit"]["documentChanges"]) == 60
+
+
+def test_applying_at_all_places_names_what_is_left_and_keeps_a_closed_files_line_ends(tmp_path):
+    with editing(tmp_path, LEVY, newline="\r\n", abilities=RESOLVES) as user:
+        swap(user)
+        every = user.editor.call("codeAction/resolve", actions(user)[-1])
+        assert every["title"] == "Apply at all 3 places, leaving 1 to do by hand"
+        assert every["edit"]["documentChanges"][1]["edits"][0]["newText"] == "6,\r\n    5"
+        user.editor.call("workspace/executeCommand", every["command"])
+        assert user.editor.messages() == ["repofill: Left to do by hand: pay.py:7."]
+
+
+@pytest.mark.parametrize("abilities", [RESOLVES, APPLIES], ids=["resolves", "applies"])
+def test_a_closed_file_that_has_changed_since_is_not_edited(tmp_path, abilities):
+    with editing(tmp_path, LEVY, abilities=abilities) as user:
+        swap(user)
+        every = actions(user)[-1]
+        assert "edit" not in every
+        (tmp_path / "pay.py").write_text("import os, sys, json, re\n" * 7)
+        with pytest.raises(RuntimeError, match="has changed since"):
+            if abilities is RESOLVES:
+                user.editor.call("codeAction/resolve", every)
+            else:
+                user.editor.call("workspace/executeCommand", every["command"])

@@ -1,6 +1,7 @@
 """A change that has been made is offered where else it is due, and only until it is declined."""
 
 import os
+import re
 
 import pytest
 from hypothesis import given
@@ -125,14 +126,17 @@ def test_a_dismissed_pattern_is_silent_until_it_is_made_again(tmp_path):
         assert user.offer()["textDocument"]["uri"].endswith("b.py")
 
 
-@pytest.mark.parametrize("project", [CALLS, RENAME], ids=["repeat", "rename"])
-def test_undoing_an_offer_silences_its_pattern(tmp_path, project):
-    with editing(tmp_path, project) as user:
-        show_twice(user) if project is CALLS else user.change("a.py", "levy", "charge")
+def test_undoing_a_repeat_leaves_that_place_and_keeps_the_rest(tmp_path):
+    calls = "".join(f"wait(job_{n}, 'old/queue')\n" for n in range(5))
+    with editing(tmp_path, f"--- a.py\n{calls}") as user:
+        for _ in range(2):
+            user.change("a.py", "old/", "new/")
         before = user.open("a.py")
         user.accept(user.offer())
+        assert user.offer()
         user.editor.replace(user.uri, 0, len(user.open("a.py")), before)
-        assert user.offer() is None
+        assert user.accept_all() == 2
+        assert re.findall("old|new", user.open("a.py")) == ["new", "new", "old", "new", "new"]
 
 
 @pytest.mark.parametrize("cause", ["undone", "branch", "off", "excluded", "old version", "closed"])

@@ -16,6 +16,7 @@ from repofill_index.languages.lexicon import (
     string,
 )
 from repofill_index.languages.locating import locate_namespace
+from repofill_index.languages.name_rules import NamedWithColon
 
 _FIELD = (interpolation(r"\{"),)
 _LEXICON = generic_code(
@@ -51,6 +52,7 @@ CSHARP = Language(
     suffixes=(".cs", ".csx"),
     grammar_function="tree_sitter_c_sharp.language",
     reader=CSharpReader,
+    name_rules=NamedWithColon(),
     has_folder_packages=True,
     locate=locate_namespace,
     declare=_declare,

@@ -26,6 +26,7 @@ class GoReader(Reader):
     blocks = frozenset(
         {"block", "if_statement", "for_statement", "expression_switch_statement"}
         | {"type_switch_statement", "expression_case", "type_case", "communication_case"}
+        | {"default_case"}
     )
     calls = frozenset({"call_expression", "composite_literal"})
     references = frozenset(
@@ -125,7 +126,7 @@ class GoReader(Reader):
         self._read_spec(node, "var", node.child_by_field_name("type"))
 
     def visit_short_var_declaration(self, node: Node) -> None:
-        names = parts(node.child_by_field_name("left"))
+        names = parts(node.child_by_field_name("left")) if child_of_type(node, ":=") else []
         values = self._assigned(len(names), node.child_by_field_name("right"))
         for name, value in zip(names, values, strict=False):
             self.bind(self.text(name), node, value)
@@ -135,17 +136,23 @@ class GoReader(Reader):
 
     def visit_range_clause(self, node: Node) -> None:
         source = self.expression(node.child_by_field_name("right"))
-        names = parts(node.child_by_field_name("left"))
+        names = parts(node.child_by_field_name("left")) if child_of_type(node, ":=") else []
         values = (Item(Each(source), 0) if names[1:] else Each(source), Item(source))
         for name, value in zip(names, values, strict=False):
             self.bind(self.text(name), node, value)
         self.search_if_wanted(node)
 
+    def visit_type_switch_statement(self, node: Node) -> None:
+        alias, value = self.field_text(node, "alias"), node.child_by_field_name("value")
+        if alias and value is not None:
+            self.bind(alias, value, self.expression(value))
+        self.search(node)
+
     def visit_type_case(self, node: Node) -> None:
         alias = self.field_text(node.parent, "alias") if node.parent else ""
         written = node.child_by_field_name("type")
         if alias and written is not None:
-            self.bind(alias, written, self.instance(written))
+            self.bind(alias, written, self.instance(written)).written_in = self.scope
         self.search(node)
 
     express_identifier = express_type_identifier = express_package_identifier = Reader.name

@@ -5,6 +5,7 @@ import re
 from repofill_index.languages.declarations import declare_variable
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.java.import_style import JavaImports
+from repofill_index.languages.java.name_rules import JavaNames
 from repofill_index.languages.java.reader import JavaReader
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
@@ -43,6 +44,7 @@ JAVA = Language(
     suffixes=(".java",),
     grammar_function="tree_sitter_java.language",
     reader=JavaReader,
+    name_rules=JavaNames(),
     has_folder_packages=True,
     locate=locate_namespace,
     import_style=JavaImports(),

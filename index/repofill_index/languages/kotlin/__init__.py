@@ -8,6 +8,7 @@ from repofill_index.languages.kotlin.lexicon import LEXICON
 from repofill_index.languages.kotlin.reader import KotlinReader
 from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.locating import locate_namespace
+from repofill_index.languages.name_rules import NamedWithEquals
 
 _NOISE = re.compile(
     r"@[\w.:]+(?:\((?:[^()]|\([^()]*\))*\))? ?"
@@ -32,6 +33,7 @@ KOTLIN = Language(
     finished_line=ENDS_WITH_VALUE,
     grammar_function="tree_sitter_kotlin.language",
     reader=KotlinReader,
+    name_rules=NamedWithEquals(),
     locate=locate_namespace,
     declare=_declare,
     accessors=(".", "::"),

@@ -6,6 +6,7 @@ from repofill_index.languages.declarations import declare_variable, shorten_defa
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.language import Language
 from repofill_index.languages.locating import locate_namespace
+from repofill_index.languages.name_rules import NamedWithColon
 from repofill_index.languages.php.lexicon import LEXICON
 from repofill_index.languages.php.reader import PhpReader
 from repofill_index.languages.tags import blank
@@ -38,6 +39,7 @@ PHP = Language(
     lexicon=LEXICON,
     grammar_function="tree_sitter_php.language_php_only",
     reader=PhpReader,
+    name_rules=NamedWithColon(),
     locate=locate_namespace,
     declare=_declare,
     rewrite=_code_alone,

@@ -12,6 +12,7 @@ from repofill_index.languages.python.environments import find_libraries
 from repofill_index.languages.python.import_style import PythonImports
 from repofill_index.languages.python.imports import locate, submodules
 from repofill_index.languages.python.lexicon import LEXICON
+from repofill_index.languages.python.name_rules import PythonNames
 from repofill_index.languages.python.reader import PythonReader
 
 _OBJECT_MEMBERS = frozenset(dir(object)) | {"__dict__", "__module__", "__annotations__"}
@@ -22,6 +23,7 @@ PYTHON = Language(
     suffixes=(".py", ".pyi", ".pyw"),
     grammar_function="tree_sitter_python.language",
     reader=PythonReader,
+    name_rules=PythonNames(),
     locate=locate,
     import_style=PythonImports(),
     find_libraries=find_libraries,

@@ -77,6 +77,8 @@ class PythonReader(PythonExpressions):
     infers_types = True
     calls = frozenset({"call"})
     references = frozenset({"identifier", "attribute"})
+    _outer_names: frozenset[tuple[Definition, str]] = frozenset()
+    """Those that a function assigns without making them its own."""
 
     def read(self, root: Node) -> None:
         module = self.file.module
@@ -217,6 +219,11 @@ class PythonReader(PythonExpressions):
         if right is not None and (right.type == "assignment" or self.is_wanted(right)):
             self.visit(right)
 
+    def visit_global_statement(self, node: Node) -> None:
+        self._outer_names |= {(self.scope, self.text(name)) for name in parts(node)}
+
+    visit_nonlocal_statement = visit_global_statement
+
     def visit_type_alias_statement(self, node: Node) -> None:
         name = self.text(first(node)).partition("[")[0]
         self.define(Form.ALIAS, name, node, self.text(node), self.instance(last(node)))
@@ -341,7 +348,8 @@ class PythonReader(PythonExpressions):
                 name = self.text(node)
                 is_local = self.scope.form in CALLABLE_FORMS
                 head = "" if is_local else self._variable_head(name, annotation, right)
-                self.bind(name, site, value, head)
+                if not (is_local and (self.scope, name) in self._outer_names):
+                    self.bind(name, site, value, head)
             elif node.type == "subscript":
                 self._fill(node.child_by_field_name("value"), site, map_of(None, value))
             elif owner := self._field_owner(node):
@@ -382,4 +390,4 @@ class PythonReader(PythonExpressions):
         if isinstance(subject, Name) and kinds is not None and self.scope.named(subject.name):
             options = self.instances(kinds) if kinds.type == "tuple" else (self.instance(kinds),)
             if self.scope.form in CALLABLE_FORMS:
-                self.bind(subject.name, call, Either(options))
+                self.bind(subject.name, call, Either(options)).written_in = self.scope

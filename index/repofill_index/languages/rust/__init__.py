@@ -14,6 +14,7 @@ from repofill_index.languages.lexicon import (
 from repofill_index.languages.rust.cargo import find_libraries
 from repofill_index.languages.rust.import_style import RustImports
 from repofill_index.languages.rust.imports import locate
+from repofill_index.languages.rust.name_rules import RustNames
 from repofill_index.languages.rust.reader import RustReader
 
 _RAW_STRING = string(
@@ -47,6 +48,7 @@ RUST = Language(
     suffixes=(".rs",),
     grammar_function="tree_sitter_rust.language",
     reader=RustReader,
+    name_rules=RustNames(),
     locate=locate,
     import_style=RustImports(),
     find_libraries=find_libraries,

@@ -10,6 +10,7 @@ from repofill_index.languages.typescript.declare import declare
 from repofill_index.languages.typescript.import_style import TypeScriptImports
 from repofill_index.languages.typescript.imports import locate
 from repofill_index.languages.typescript.lexicon import WITH_JSX, WITHOUT_JSX
+from repofill_index.languages.typescript.name_rules import TypeScriptNames
 from repofill_index.languages.typescript.reader import TypeScriptReader
 
 TYPESCRIPT = Language(
@@ -18,6 +19,7 @@ TYPESCRIPT = Language(
     suffixes=(".ts", ".mts", ".cts"),
     grammar_function="tree_sitter_typescript.language_typescript",
     reader=TypeScriptReader,
+    name_rules=TypeScriptNames(),
     locate=locate,
     import_style=TypeScriptImports(),
     declare=declare,

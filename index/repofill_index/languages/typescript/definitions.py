@@ -1,6 +1,7 @@
 """TypeScript's and JavaScript's classes, functions and variables."""
 
 import re
+import sys
 
 from tree_sitter import Node
 
@@ -140,6 +141,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
 
     def visit_lexical_declaration(self, node: Node) -> None:
         keyword = self.text(node.child(0))
+        if keyword == "var":
+            self.block_end = sys.maxsize
         for declarator in parts(node):
             target, value = first(declarator), declarator.child_by_field_name("value")
             if target is not None and target.type == "identifier":
@@ -171,8 +174,13 @@ class TypeScriptDefinitions(TypeScriptExpressions):
     def visit_binary_expression(self, node: Node) -> None:
         subject = self.text(first(node))
         if self.field_text(node, "operator") == "instanceof" and self.scope.named(subject):
-            self.bind(subject, node, self.instance(last(node)))
+            self.bind(subject, node, self.instance(last(node))).written_in = self.scope
         self.search(node)
+
+    def visit_catch_clause(self, node: Node) -> None:
+        caught = node.child_by_field_name("parameter")
+        self.bind_pattern(caught, caught or node, None)
+        self.visit(node.child_by_field_name("body"))
 
     def declare(self, name: str, node: Node, value: Node | None, head: str) -> Definition:
         """Defines a name as whatever its value makes it: a function, a class or a variable."""

@@ -18,7 +18,7 @@ from repofill_index.languages.typescript.loading import is_marked_as_type
 
 class TypeScriptReader(TypeScriptAssignments):
     infers_types = True
-    blocks = frozenset({"statement_block", "for_statement", "for_in_statement"})
+    blocks = frozenset({"statement_block", "for_statement", "for_in_statement", "catch_clause"})
     calls = frozenset(
         {"call_expression", "new_expression", "jsx_opening_element", "jsx_self_closing_element"}
     )

@@ -1,0 +1,11 @@
+"""Trees, and what the names in them stand for: all that edits are made of."""
+
+from repofill_index.graph.meanings import Match, Meaning
+from repofill_index.graph.name_use import Declared, NameUse, UseKind, word_pattern
+from repofill_index.graph.symbols import IMPORTED, SymbolId
+from repofill_index.graph.use_queries import NameQueries
+from repofill_index.languages.facts import Form
+from repofill_index.syntax.heads import function_around_parameter, name_at, parameters_at
+from repofill_index.syntax.lists import ItemKind, ItemList, ListItem, bind_arguments
+from repofill_index.syntax.places import is_commented_out, is_in_string, may_await, top_level_span
+from repofill_index.syntax.trees import ParsedText

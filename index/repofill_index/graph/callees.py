@@ -1,0 +1,102 @@
+"""Which function a call runs, and whether its arguments fit that function's parameters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from repofill_index.graph.arguments import construction_of
+from repofill_index.graph.declarations import name_span
+from repofill_index.graph.meanings import OUTSIDE, Meaning
+from repofill_index.graph.resolver import Resolver
+from repofill_index.graph.symbols import family_of, has_distinct_overloads, id_of
+from repofill_index.graph.values import Value
+from repofill_index.languages.expressions import This
+from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
+from repofill_index.syntax.lists import (
+    ItemKind,
+    ItemList,
+    bind_arguments,
+    parameter_list_after,
+    read_parameters,
+)
+from repofill_index.syntax.trees import ParsedText
+
+
+@dataclass(frozen=True, slots=True)
+class CallSite:
+    arguments: ItemList
+    callee: Meaning
+    """The function or the constructor that runs."""
+    gives_receiver: bool = False
+    """The first argument is the object that a method runs on, as in `Dial.turn(dial, 1)`."""
+    fits: bool | None = None
+    """None if the parameters are unknown, or were not asked about."""
+
+
+class Callees:
+    def __init__(self, resolver: Resolver, parse: Callable[[Definition], ParsedText]) -> None:
+        """`parse` gives the tree of a definition's file."""
+        self._resolver = resolver
+        self._parse = parse
+        self._has_overloads = has_distinct_overloads(resolver.view.language)
+
+    def call_site(
+        self, callees: Sequence[Value], arguments: ItemList, *, is_exact: bool, checks_fit: bool
+    ) -> CallSite:
+        functions = self.chosen(callees, arguments)
+        is_exact &= all(each.is_exact for each in callees)
+        if not functions:
+            return CallSite(arguments, OUTSIDE if is_exact else Meaning())
+        on_class = callees[0].receiver is not None and not callees[0].receiver.is_instance
+        takes_class = any(each.value == This(False) for each in functions[0].parameters[:1])
+        gives_receiver = on_class and callees[0].definition in functions and not takes_class
+        options = tuple(family_of(each, self._resolver) for each in functions)
+        fits = [self._fits(f, arguments, gives_receiver) for f in functions if checks_fit]
+        verdict = any(fits) if fits and is_exact and None not in fits else None
+        return CallSite(arguments, Meaning(options, is_exact), gives_receiver, verdict)
+
+    def chosen(self, callees: Sequence[Value], arguments: ItemList) -> list[Definition]:
+        """The functions that may run. The arguments' number and names tell overloads apart."""
+        functions: dict[Definition, None] = {}
+        for callee in callees:
+            definition = callee.definition
+            if definition and definition.form in (Form.FUNCTION, Form.CONSTRUCTOR):
+                functions |= dict.fromkeys(self._overloads(callee, definition))
+            elif definition and definition.form is Form.CLASS and not callee.is_instance:
+                functions |= dict.fromkeys(construction_of(callee, self._resolver)[0])
+        if len(functions) < 2 or not self._has_overloads:
+            return list(functions)
+        fitting = [each for each in functions if self._fits(each, arguments, False) is not False]
+        return fitting or list(functions)
+
+    def parameters(self, function: Definition, name: Node | None = None) -> ItemList | None:
+        """`name` is the function's own in its declaration, if that is at hand."""
+        if function.form not in CALLABLE_FORMS:
+            return None
+        parsed = self._parse(function)
+        name = name or parsed.root.descendant_for_byte_range(*name_span(function, parsed.root))
+        if (listed := parameter_list_after(name) if name else None) is None:
+            return None
+        parameters = read_parameters(parsed, listed)
+        is_method = any(isinstance(each.value, This) for each in function.parameters[:1])
+        return parameters.with_receiver() if is_method else parameters
+
+    def _overloads(self, callee: Value, function: Definition) -> list[Definition]:
+        """A class's own overloads don't hide those of its bases."""
+        if not (callee.receiver and self._has_overloads):
+            return [function]
+        holders = (holder.definition for holder, _ in self._resolver.names.lineage(callee.receiver))
+        found: list[Definition] = []
+        for each in (
+            named for holder in holders if holder for named in holder.named(function.name)
+        ):
+            is_overridden = any(id_of(each) in family_of(own, self._resolver) for own in found)
+            found += [each] if each.form is function.form and not is_overridden else []
+        return found or [function]
+
+    def _fits(self, function: Definition, arguments: ItemList, gives_receiver: bool) -> bool | None:
+        if (parameters := self.parameters(function)) is None:
+            return None
+        given = [p for p in parameters.items if gives_receiver or p.kind is not ItemKind.RECEIVER]
+        return bind_arguments(arguments.items, given) is not None

@@ -1,0 +1,94 @@
+"""Where a definition's name is written: in its declaration, and in its documentation."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from repofill_index.languages.facts import Definition, FileFacts, Form
+from repofill_index.languages.language import Language
+from repofill_index.languages.reader import first
+
+_NAMING_FIELDS = ("name", "pattern", "left", "declarator", "alias", "key", "property")
+_SOURCE_FIELDS = ("right", "value")
+# How documentation marks a word as code: what stands before it, or after it.
+_CODE_BEFORE = re.compile(
+    rb"""(?:`[\w.:]*|[@\\:](?:param|arg|type|property)(?: +\{.*\}| +\w+)? +[\[$]?|\{@\w+ +[\w.#]*"""
+    rb"""|\b(?:name|cref)=")\Z"""
+)
+_LINE_START = re.compile(rb"""(?m)^[\s/*#!"'-]*\Z""")
+_COMPOUND = re.compile(rb"\w+_\w+|\w*[a-z][A-Z]\w*")
+
+
+def declarations_in(file: FileFacts) -> list[Definition]:
+    members = (
+        each for scope in (file.module, *file.scopes) for each in (scope.members or {}).values()
+    )
+    return list(dict.fromkeys([*file.definitions, *(d for named in members for d in named)]))
+
+
+def name_span(definition: Definition, root: Node) -> tuple[int, int]:
+    """The positions between which its name is written, perhaps among others of one pattern."""
+    node = root.descendant_for_byte_range(definition.start, definition.end) or root
+    while node.parent and node.parent.byte_range == node.byte_range and not node.child_count:
+        if _is_loop_source(node, definition):
+            break
+        node = node.parent
+    # A loop's variable is defined at what it runs over, since it is not visible there.
+    holder = node.parent if node.parent and _is_loop_source(node, definition) else node
+    word = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(definition.name.encode()))
+    for field in _NAMING_FIELDS:
+        for part in holder.children_by_field_name(field):
+            if found := word.search(definition.file.source, *part.byte_range):
+                return part.byte_range if "pattern" in part.type + field else found.span()
+    found = word.search(definition.file.source, definition.start, definition.end)
+    return (node.byte_range if "pattern" in node.type else found.span()) if found else (0, 0)
+
+
+def documented_at(definition: Definition, root: Node, language: Language) -> Iterator[int]:
+    """The positions at which its own documentation, or its function's, has its name as code."""
+    is_parameter = definition.form is Form.PARAMETER
+    described = definition.parent if is_parameter and definition.parent else definition
+    if described.is_local and described.form is Form.VARIABLE:
+        return
+    source, name = definition.file.source, definition.name.encode()
+    for start, end in _documentation(described, root, language):
+        for found in re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name)).finditer(
+            source, start, end
+        ):
+            line = source[source.rfind(b"\n", 0, found.start()) + 1 : found.start()]
+            after = source[found.end() : found.end() + 4]
+            if is_parameter:
+                is_subject = bool(_LINE_START.match(line) and re.match(rb" ?:| \(| --? ", after))
+            else:
+                is_subject = (
+                    not re.search(rb"\w", source[start : found.start()]) or after[:1] == b"("
+                )
+            if is_subject or _CODE_BEFORE.search(line) or _COMPOUND.fullmatch(name):
+                yield found.start()
+
+
+def _is_loop_source(node: Node, definition: Definition) -> bool:
+    holder = node.parent
+    is_source = holder is not None and node in map(holder.child_by_field_name, _SOURCE_FIELDS)
+    is_loop = holder is not None and re.search("for_|type_switch", holder.type)
+    return definition.form is Form.VARIABLE and is_source and bool(is_loop)
+
+
+def _documentation(
+    definition: Definition, root: Node, language: Language
+) -> Iterator[tuple[int, int]]:
+    """The comments right above it, and its docstring."""
+    source = definition.file.source
+    start = end = source.rfind(b"\n", 0, definition.start) + 1
+    while start:
+        above = source.rfind(b"\n", 0, start - 1) + 1
+        if not re.match(language.preamble, source[above:start].lstrip()):
+            break
+        start = above
+    yield start, end
+    node = root.descendant_for_byte_range(definition.start, definition.end)
+    if node and language.name_rules.has_docstrings:
+        string = first(first(node.child_by_field_name("body")))
+        if string and string.type == "string":
+            yield string.byte_range

@@ -1,0 +1,186 @@
+"""What one name in a file stands for, and how sure that is."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from repofill_index.graph.arguments import signatures_of
+from repofill_index.graph.resolver import Resolver
+from repofill_index.graph.symbols import SymbolId, family_of
+from repofill_index.graph.values import Environment, Found
+from repofill_index.languages import expressions as e
+from repofill_index.languages.facts import CALLABLE_FORMS, Form
+from repofill_index.languages.reader import Reader
+from repofill_index.syntax.lists import label_of
+
+# From a member's name up to the node that holds its receiver too.
+_MAX_ACCESS_NESTING = 3
+# In these nodes, the field `name` declares something.
+_DECLARING = re.compile(
+    r"param|declar|definition|signature|_item$|_spec$|_elem$|label|pattern|variant|constant"
+    r"|^function|^method$|^class|lifetime"
+)
+
+
+class Match(Enum):
+    SURE = auto()
+    LIKELY = auto()
+    """By a guess at a type, or for only one of the types that a value may have."""
+    UNKNOWN = auto()
+    OTHER = auto()
+
+
+class Meaning(NamedTuple):
+    options: tuple[frozenset[SymbolId], ...] = ()
+    """What it may be, each with its family. An empty one is outside the repository."""
+    is_exact: bool = False
+    """It can be nothing else."""
+
+    @property
+    def symbols(self) -> frozenset[SymbolId]:
+        return frozenset().union(*self.options)
+
+    def match(self, symbols: frozenset[SymbolId]) -> Match:
+        agree = [not symbols.isdisjoint(option) for option in self.options]
+        if any(agree):
+            return Match.SURE if all(agree) and self.is_exact else Match.LIKELY
+        return Match.OTHER if self.is_exact or any(self.options) else Match.UNKNOWN
+
+
+OUTSIDE = Meaning((frozenset(),), is_exact=True)
+
+
+class Lookup(NamedTuple):
+    """What the graph found for a name, before imports are followed."""
+
+    options: tuple[Sequence[Found], ...] = ()
+    is_exact: bool = False
+    is_missing: bool = False
+    """Its scope or its owner is known, and has no such name."""
+
+
+def expression_for(reader: Reader, name: Node, accessors: tuple[str, ...]) -> e.Expression:
+    """For a name that is no key. `NOTHING` if it refers to nothing."""
+    text, parent, start = reader.text(name), name.parent, name.start_byte
+    if parent and label_of(parent) == name and (listed := parent.parent) and listed.parent:
+        is_call = listed.parent.type in reader.calls
+        callee = reader.callee(listed.parent) if is_call else None
+        return e.Argument(callee, keyword=text) if "arg" in listed.type else e.Attribute(None, text)
+    previous = reader.source[max(0, start - 80) : start].rstrip().decode(errors="ignore")
+    # The full stop may also end a range, or a comment above.
+    is_member = previous.endswith((*accessors, "::")) and not previous.endswith("..")
+    if is_member and _follows_sign(name):
+        for _ in range(_MAX_ACCESS_NESTING):
+            named = _named(reader.expression(parent) or reader.instance(parent))
+            if isinstance(named, e.Attribute) and named.name == text:
+                return named
+            parent = parent and parent.parent
+        return e.Attribute(None, text)
+    is_label = name.type.endswith(
+        ("statement_identifier", "property_identifier", "field_identifier")
+    )
+    if parent and parent.child_by_field_name("name") == name and _DECLARING.search(parent.type):
+        return e.NOTHING
+    return e.NOTHING if is_label else e.Name(text)
+
+
+def look_up(
+    expression: e.Expression, place: Environment, as_type: bool, resolver: Resolver
+) -> Lookup:
+    names = resolver.names
+    match expression:
+        case e.Name(name):
+            found = names.look_up(name, place, as_type)
+            is_bound = names.is_bound(name, place) or any(each.is_exact for each in found)
+            is_exact = is_bound and all(each.is_exact or len(found) > 1 for each in found)
+            return Lookup((found,) if found else (), is_exact, not is_bound)
+        case e.Attribute(base, name):
+            return _member(base, name, place, as_type, resolver)
+        case e.Argument(callee, _, keyword):
+            return _parameter(callee, keyword, place, resolver)
+        case e.Either(options):
+            tried = [look_up(option, place, as_type, resolver) for option in options]
+            return next((each for each in tried if any(each.options)), Lookup((), not options))
+    return Lookup()
+
+
+def meaning_of(lookup: Lookup, name: str, resolver: Resolver) -> Meaning:
+    options, is_exact = [], lookup.is_exact
+    for option in lookup.options:
+        behind = [target for each in option for target in through_import(each, resolver)]
+        same = [each for each in behind if each.definition.name == name]
+        is_exact &= all(each.is_exact for each in same) or len(same) > 1
+        families = (family_of(each.definition, resolver) for each in (*option, *same))
+        options.append(frozenset().union(*families))
+    return Meaning(tuple(options), is_exact)
+
+
+def through_import(found: Found, resolver: Resolver) -> list[Found]:
+    """A key that is written as a shorthand keeps its name when its variable gets another."""
+    owner = found.definition.parent
+    if found.definition.form is not Form.IMPORT or (owner and owner.form is Form.CLASS):
+        return []
+    return resolver.follow(found) or resolver.follow(found, as_type=True)
+
+
+def _member(
+    base: e.Expression, name: str, place: Environment, as_type: bool, resolver: Resolver
+) -> Lookup:
+    values = resolver.unwrap(resolver.evaluate(base, place))
+    if _is_outside_module(base, place, resolver):
+        return Lookup(((),), is_exact=True)
+    options: list[Sequence[Found]] = []
+    # Which base `super` leads to is a guess, but each is of the family.
+    is_exact = bool(values) and all(v.is_exact or isinstance(base, e.Super) for v in values)
+    is_missing = is_exact
+    for value in values:
+        found = resolver.names.member(value, name, as_type)
+        is_known = all(holder.definition for holder, _ in resolver.names.lineage(value))
+        is_missing &= is_known and not found
+        if found or (value.definition is None and value.label and value.is_exact):
+            options.append([each._replace(is_exact=True) for each in found])
+        else:
+            is_exact = False
+    return Lookup(tuple(options), is_exact, is_missing)
+
+
+def _is_outside_module(base: e.Expression, place: Environment, resolver: Resolver) -> bool:
+    """Whether it is a dotted name that starts with an import from outside the repository."""
+    while isinstance(base, e.Attribute):
+        base = base.base
+    if not isinstance(base, e.Name):
+        return False
+    found = resolver.names.look_up(base.name, place, as_type=False)
+    imports = [each for each in found if each.definition.form is Form.IMPORT and each.is_exact]
+    return bool(imports) and not any(map(resolver.follow, imports))
+
+
+def _parameter(
+    callee: e.Expression, keyword: str, place: Environment, resolver: Resolver
+) -> Lookup:
+    values = resolver.evaluate(callee, place)
+    options = [
+        [s for slots in signatures_of(v, resolver) for s in slots if s.definition.name == keyword]
+        for v in values
+        if v.definition and (v.definition.form in CALLABLE_FORMS or not v.is_instance)
+    ]
+    is_super = isinstance(callee, e.Attribute) and isinstance(callee.base, e.Super)
+    is_exact = len(options) == len(values) and all(v.is_exact or is_super for v in values)
+    return Lookup(tuple(options), bool(options) and is_exact)
+
+
+def _follows_sign(name: Node) -> bool:
+    """Whether a sign stands before it in the expression that it is a part of."""
+    node = name
+    while node.prev_sibling is None and node.parent:
+        node = node.parent
+    return node.prev_sibling is not None and not node.prev_sibling.is_named
+
+
+def _named(expression: e.Expression) -> e.Expression:
+    if isinstance(expression, e.Call):
+        return expression.callee
+    return expression.type if isinstance(expression, e.Instance) else expression

@@ -1,0 +1,121 @@
+"""The graph's answers about the names in any version of a file, which edits are made from."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+from repofill_index.graph.callees import Callees
+from repofill_index.graph.installed import Installed
+from repofill_index.graph.name_use import NameUse, word_pattern
+from repofill_index.graph.reading import read_around
+from repofill_index.graph.resolver import Resolver
+from repofill_index.graph.store import Store
+from repofill_index.graph.usages import UseFinder
+from repofill_index.graph.view import Overlay, View
+from repofill_index.languages.facts import Definition, FileFacts
+from repofill_index.languages.registry import detect_language, parsed_language
+from repofill_index.syntax.trees import ParsedText, TreeCache, reparse
+
+# Reading a larger buffer at a keystroke would be felt.
+MAX_BUFFER_CHARS = 1_000_000
+# So many files stay read, for the next question about a changed definition.
+_READ_FILES = 4
+_EARLIER_FILES = 16
+
+_T = TypeVar("_T")
+Span = tuple[int, int]
+
+
+class NameQueries:
+    """Safe to share between threads. Only the repository's own files are read."""
+
+    def __init__(
+        self,
+        store: Store,
+        installed: Installed,
+        catch_up: Callable[[View, Collection[str]], None],
+    ) -> None:
+        """`catch_up` parses the files that have changed, but for those that it is given."""
+        self._store, self._installed, self._catch_up = store, installed, catch_up
+        self._trees = TreeCache()
+        self._read = lru_cache(_READ_FILES)(self._read_around)
+        self._overlay = lru_cache(_EARLIER_FILES)(self._read_overlay)
+
+    def parse(self, path: str, text: str) -> ParsedText | None:
+        """None if its language has no grammar, or it is too large."""
+        can_parse = parsed_language(path) is not None and len(text) <= MAX_BUFFER_CHARS
+        return self._trees.parse(path, text) if can_parse else None
+
+    def uses(
+        self,
+        path: str,
+        text: str,
+        names: Collection[str],
+        *,
+        within: Sequence[Span] | None = None,
+        earlier: Mapping[str, str] | None = None,
+        checks_fit: bool = False,
+    ) -> list[NameUse]:
+        """In the order of the text. `earlier` has other files' texts, in place of the indexed."""
+        words = _words(text, names, [(0, len(text))] if within is None else within)
+        ask = lambda finder: finder.uses(words)  # noqa: E731
+        return self._ask(path, text, words, earlier or {}, ask, checks_fit) or []
+
+    def declaration_at(self, path: str, text: str, start: int, name: str) -> NameUse | None:
+        """The use of that name at that offset, if it declares something."""
+        # All its places are read, since the uses of what it declares are asked for next.
+        words = _words(text, [name], [(0, len(text))])
+        return self._ask(path, text, words, {}, lambda f: f.declaration(name, start), False)
+
+    def _ask(
+        self,
+        path: str,
+        text: str,
+        words: Sequence[tuple[str, int]],
+        earlier: Mapping[str, str],
+        ask: Callable[[UseFinder], _T],
+        checks_fit: bool,
+    ) -> _T | None:
+        if not words or (plain := self.parse(path, text)) is None:
+            return None
+        file, expanded = self._read(plain, tuple(plain.position(start) for _, start in words))
+        family = plain.language.family
+        others = [
+            self._overlay(other, old)
+            for other, old in earlier.items()
+            if other != path and detect_language(other).family == family
+        ]
+
+        def parse(definition: Definition) -> ParsedText:
+            own = definition.file
+            if own is file:
+                return expanded
+            return self._trees.parse(own.path, own.source.decode(errors="replace"))
+
+        with self._store.lock:
+            view = View(self._store, self._installed, file, others)
+            view.sees_installed = view.sees_standard = False
+            self._catch_up(view, {path, *earlier})
+            resolver = Resolver(view)
+            callees = Callees(resolver, parse)
+            return ask(UseFinder(plain, expanded, resolver, callees, checks_fit=checks_fit))
+
+    def _read_around(
+        self, plain: ParsedText, positions: tuple[int, ...]
+    ) -> tuple[FileFacts, ParsedText]:
+        source = plain.language.name_rules.expand_macros(plain.source, plain.root, positions)
+        expanded = plain if source == plain.source else reparse(plain, plain.text, source)
+        return read_around(FileFacts(plain.path, source), expanded.root, positions), expanded
+
+    def _read_overlay(self, path: str, text: str) -> Overlay:
+        parsed = self._trees.parse(path, text)
+        return Overlay.of(read_around(FileFacts(path, parsed.source), parsed.root, ()))
+
+
+def _words(text: str, names: Collection[str], spans: Sequence[Span]) -> list[tuple[str, int]]:
+    patterns = [re.compile(word_pattern(name)) for name in names if name]
+    found = {
+        (word[0], word.start()) for p in patterns for s in spans for word in p.finditer(text, *s)
+    }
+    return sorted(found, key=lambda word: word[1])

@@ -1,0 +1,50 @@
+"""What a name stands for in one language, where looking it up in its scope doesn't tell."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+from tree_sitter import Node
+
+from repofill_index.languages.expressions import Expression
+from repofill_index.languages.reader import Reader
+
+
+class NameRules:
+    shorthands: ClassVar[frozenset[str]] = frozenset()
+    """The node types, of a name or of its parent, in which it is both a key and a variable."""
+    predeclared: ClassVar[frozenset[str]] = frozenset()
+    """Names that are always in scope, besides those that the `ImportStyle` knows."""
+    overriding: ClassVar[Literal["classes", "traits", "structure"]] = "classes"
+    """What makes two methods one: a base class, a trait that is implemented, or a method set."""
+    named_argument: ClassVar[str] = ""
+    """The format of an argument that names its parameter, if there is one."""
+    has_docstrings: ClassVar[bool] = False
+    rejects_unused: ClassVar[bool] = False
+    """A local or an import that nothing uses is an error."""
+    allows_fewer_arguments: ClassVar[bool] = False
+    """A call may leave out parameters that have no default, and an override may too."""
+    has_separate_methods: ClassVar[bool] = False
+    """A name that is called is never a variable's."""
+
+    def key(self, reader: Reader, name: Node) -> Expression:
+        """What a key stands for: an `Attribute` of its literal's type. None if it is no key.
+
+        `NOTHING` says that the name refers to no declaration, as in a module's path.
+        """
+        return None
+
+    def quoted(self, reader: Reader, string: Node, start: int, end: int) -> Expression:
+        """What the word between two positions stands for, where a string holds code."""
+        return None
+
+    def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
+        """A text of the same length in which the code at those positions can be parsed."""
+        return source
+
+
+class NamedWithColon(NameRules):
+    named_argument = "{}: "
+
+
+class NamedWithEquals(NameRules):
+    named_argument = "{} = "

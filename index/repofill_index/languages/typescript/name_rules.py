@@ -1,0 +1,87 @@
+"""TypeScript's and JavaScript's keys: of literals, of patterns and of JSX elements."""
+
+from tree_sitter import Node
+
+from repofill_index.languages.expressions import (
+    NOTHING,
+    Argument,
+    Attribute,
+    Expression,
+    Item,
+    Name,
+)
+from repofill_index.languages.name_rules import NameRules
+from repofill_index.languages.reader import Reader, first, last, parts
+
+_PASSING_ON = ("parenthesized_expression", "ternary_expression", "binary_expression")
+_EXPORTS = ("module.exports", "exports")
+
+
+class TypeScriptNames(NameRules):
+    shorthands = frozenset(
+        {"shorthand_property_identifier", "shorthand_property_identifier_pattern"}
+    )
+    allows_fewer_arguments = True
+
+    def key(self, reader: Reader, name: Node) -> Expression:
+        entry, text = name.parent, reader.text(name)
+        if entry and entry.type == "jsx_attribute" and entry.parent:
+            is_built_in = reader.field_text(entry.parent, "name").islower()
+            return (
+                NOTHING if is_built_in else Attribute(Argument(reader.callee(entry.parent)), text)
+            )
+        if entry is None or not (
+            name.type in self.shorthands or name.type == "property_identifier"
+        ):
+            return None
+        holder = entry if entry.type in ("object", "object_pattern") else entry.parent
+        if holder is None or holder.type not in ("object", "object_pattern"):
+            return None
+        if holder.type == "object_pattern":
+            return Attribute(_taken_apart(reader, holder), text)
+        # The names that a module lists under their own names are those of its variables.
+        is_exported = holder.parent and reader.field_text(holder.parent, "left") in _EXPORTS
+        if is_exported and (entry == holder or reader.text(last(entry)) == text):
+            return Name(text)
+        return Attribute(_expected_of(reader, holder), text)
+
+
+def _taken_apart(reader: Reader, pattern: Node) -> Expression:
+    holder = pattern.parent
+    if holder is None:
+        return None
+    if holder.type == "pair_pattern" and holder.parent:
+        return Attribute(_taken_apart(reader, holder.parent), reader.text(first(holder)))
+    if holder.type == "for_in_statement":
+        return Item(reader.expression(holder.child_by_field_name("right")))
+    if written := reader.written_type(holder):
+        return written
+    if holder.type in ("variable_declarator", "assignment_expression"):
+        return reader.expression(last(holder))
+    given = (each for each in reader.scope.parameters if each.start == pattern.start_byte)
+    return next((parameter.value for parameter in given), None)
+
+
+def _expected_of(reader: Reader, value: Node) -> Expression:
+    """The type that a value's place calls for."""
+    holder = value.parent
+    if holder is None or holder.parent is None:
+        return None
+    match holder.type:
+        case "as_expression" | "satisfies_expression":
+            return reader.instance(last(holder))
+        case "arguments":
+            return Argument(reader.callee(holder.parent), parts(holder).index(value))
+        case "pair":
+            return Attribute(_expected_of(reader, holder.parent), reader.text(first(holder)))
+        case "array":
+            return Item(_expected_of(reader, holder))
+        case "assignment_expression":
+            return reader.expression(first(holder))
+        case "return_statement" | "arrow_function":
+            while holder.parent and holder.child_by_field_name("parameters") is None:
+                holder = holder.parent
+            return reader.instance(holder.child_by_field_name("return_type"))
+    if holder.type in _PASSING_ON:
+        return _expected_of(reader, holder)
+    return reader.written_type(holder)

@@ -1,0 +1,1 @@
+"""Syntax trees of whole texts, and what edits are made of: tokens, arguments and parameters."""

@@ -1,0 +1,54 @@
+"""Reading a definition's name and parameters where they stand, from the tree alone."""
+
+from tree_sitter import Node
+
+from repofill_index.syntax.lists import (
+    ItemList,
+    is_parameter_list,
+    parameter_list_after,
+    read_parameters,
+)
+from repofill_index.syntax.trees import ParsedText, is_name
+
+# From a parameter list up to the node that holds its function's name too.
+_MAX_NESTING = 2
+
+
+def name_at(parsed: ParsedText, offset: int) -> str:
+    """The name that starts there, or nothing if it is a keyword or a part of a syntax error."""
+    node = parsed.node_at(offset, min(offset + 1, len(parsed.text)))
+    is_sound = node.parent is not None and not node.parent.is_error
+    return (
+        parsed.text_of(node)
+        if is_name(node) and is_sound and parsed.span(node)[0] == offset
+        else ""
+    )
+
+
+def parameters_at(parsed: ParsedText, bracket: int) -> ItemList | None:
+    """Those whose list opens at that offset."""
+    listed = parsed.node_at(bracket, bracket + 1).parent
+    if listed is None or not is_parameter_list(listed) or listed.has_error:
+        return None
+    return read_parameters(parsed, listed)
+
+
+def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:
+    """The span of a function's name, if the given one lies within its parameters."""
+    listed: Node | None = parsed.node_at(max(0, start - 1), min(end + 1, len(parsed.text)))
+    while listed and not is_parameter_list(listed):
+        listed = listed.parent
+    node = listed
+    for _ in range(_MAX_NESTING):
+        if node is None or listed is None:
+            break
+        name = node.prev_named_sibling
+        while name:
+            last = name
+            while last.named_child_count:
+                last = last.named_children[-1]
+            if is_name(last) and parameter_list_after(last) == listed:
+                return parsed.span(last)
+            name = name.prev_named_sibling
+        node = node.parent
+    return None

@@ -1,0 +1,35 @@
+"""Questions about one place in a tree. Offsets count characters."""
+
+from repofill_index.languages.functions import FUNCTIONS
+from repofill_index.syntax.trees import ParsedText, is_comment
+
+_SCOPES = (*FUNCTIONS, "lambda", "closure_expression", "anonymous_method_expression")
+
+
+def is_commented_out(parsed: ParsedText, offset: int) -> bool:
+    return is_comment(parsed.node_at(offset, min(offset + 1, len(parsed.text))))
+
+
+def is_in_string(parsed: ParsedText, start: int, end: int) -> bool:
+    """In its text, and not in code that it embeds."""
+    return "string" in parsed.node_at(start, end).type
+
+
+def may_await(parsed: ParsedText, offset: int) -> bool:
+    """Grammars accept `await` anywhere, so no syntax error tells."""
+    node = parsed.node_at(offset, offset).parent
+    while node and node.type not in _SCOPES:
+        node = node.parent
+    return node is None or any(b"async" in (c.text or b"").split()[:3] for c in node.children[:3])
+
+
+def top_level_span(parsed: ParsedText, start: int, end: int) -> tuple[int, int]:
+    """Of the statements at the file's top level that a span touches, or that stand beside it."""
+    first, last = parsed.position(max(0, start - 1)), parsed.position(end) + 1
+    nodes = parsed.root.children
+    touched = [
+        n for n, node in enumerate(nodes) if node.end_byte >= first and node.start_byte <= last
+    ]
+    if not touched:
+        return start, end
+    return parsed.span(nodes[max(0, touched[0] - 1)])[0], parsed.span(nodes[touched[-1]])[1]

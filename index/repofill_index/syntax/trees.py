@@ -1,0 +1,126 @@
+"""Parsing the versions of a file, each from the tree of the one before."""
+
+import threading
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Postfix, Prefix
+from tree_sitter import Node, Parser, Point, Tree
+
+from repofill_index.languages.language import Language
+from repofill_index.languages.registry import detect_language
+from repofill_index.languages.syntax_errors import syntax_errors
+
+# A few versions each, of the file being edited and of those that a change reaches next.
+_KEPT_TREES = 12
+
+
+class ParsedText:
+    """Offsets count the text's characters, and positions the bytes of what was parsed."""
+
+    def __init__(self, path: str, text: str, source: bytes, tree: Tree) -> None:
+        self.path = path
+        self.text = text
+        self.source = source
+        self.tree = tree
+        self.root = tree.root_node
+        self._is_plain = len(source) == len(text) and text.isascii()
+
+    @property
+    def language(self) -> Language:
+        return detect_language(self.path)
+
+    @cached_property
+    def error_count(self) -> int:
+        return len(syntax_errors(self.root))
+
+    def position(self, offset: int) -> int:
+        if self._is_plain:
+            return offset
+        row = int(self._text_starts.searchsorted(offset, "right")) - 1
+        head = self.text[self._text_starts[row] : offset]
+        return int(self._source_starts[row]) + len(head.encode(errors="replace"))
+
+    def offset(self, position: int) -> int:
+        if self._is_plain:
+            return position
+        row = int(self._source_starts.searchsorted(position, "right")) - 1
+        start, size = int(self._text_starts[row]), position - int(self._source_starts[row])
+        head = self.text[start : start + size].encode(errors="replace")[:size]
+        return start + len(head.decode(errors="ignore"))
+
+    def node_at(self, start: int, end: int) -> Node:
+        """The smallest one that covers these offsets."""
+        found = self.root.descendant_for_byte_range(self.position(start), self.position(end))
+        return found or self.root
+
+    def span(self, node: Node) -> tuple[int, int]:
+        return self.offset(node.start_byte), self.offset(node.end_byte)
+
+    def text_of(self, node: Node) -> str:
+        return self.text[slice(*self.span(node))]
+
+    @cached_property
+    def _text_starts(self) -> NDArray[np.int64]:
+        return np.cumsum([0, *(len(line) + 1 for line in self.text.split("\n")[:-1])])
+
+    @cached_property
+    def _source_starts(self) -> NDArray[np.int64]:
+        """A language's `rewrite` may move text within a line, and never to another."""
+        return np.cumsum([0, *(len(line) + 1 for line in self.source.split(b"\n")[:-1])])
+
+
+class TreeCache:
+    """Safe to share between threads."""
+
+    def __init__(self) -> None:
+        self._kept: list[ParsedText] = []
+        """The last used comes last."""
+        self._lock = threading.Lock()
+
+    def parse(self, path: str, text: str) -> ParsedText:
+        """The file's language must have a grammar."""
+        with self._lock:
+            versions = [each for each in reversed(self._kept) if each.path == path]
+        parsed = next((each for each in versions if each.text == text), None)
+        if parsed is None:
+            language = detect_language(path)
+            source = language.parsable(text)
+            if versions:
+                parsed = reparse(versions[0], text, source)
+            else:
+                parsed = ParsedText(path, text, source, language.parse(source))
+        with self._lock:
+            others = [each for each in self._kept if each is not parsed]
+            self._kept = [*others[1 - _KEPT_TREES :], parsed]
+        return parsed
+
+
+def reparse(known: ParsedText, text: str, source: bytes) -> ParsedText:
+    """Only what differs from the known version is parsed again."""
+    old, tree = known.source, known.tree.copy()
+    start = Prefix.similarity(old, source)
+    same_end = Postfix.similarity(old[start:], source[start:])
+    old_end, new_end = len(old) - same_end, len(source) - same_end
+    points = _point(old, start), _point(old, old_end), _point(source, new_end)
+    tree.edit(start, old_end, new_end, *points)
+    parser = Parser(known.language.grammar)
+    return ParsedText(known.path, text, source, parser.parse(source, tree))
+
+
+def is_name(node: Node) -> bool:
+    """By the names that the grammars give to such a leaf."""
+    is_leaf = node.is_named and not node.child_count
+    return is_leaf and ("identifier" in node.type or node.type in ("name", "constant"))
+
+
+def is_comment(node: Node | None) -> bool:
+    """Or a part of one."""
+    return node is not None and any(
+        each is not None and "comment" in each.type for each in (node, node.parent)
+    )
+
+
+def _point(source: bytes, position: int) -> Point:
+    return Point(source.count(b"\n", 0, position), position - source.rfind(b"\n", 0, position) - 1)

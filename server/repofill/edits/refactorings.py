@@ -1,0 +1,152 @@
+"""The renames and changes of parameters that are under way in one folder."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+from weakref import WeakSet
+
+from repofill.context.cursor import Cursor
+from repofill.edits.offer import NEVER_AGAIN, SKIPPED, NextEdit
+from repofill.edits.refactoring import Refactoring
+from repofill.rewrite.replacement import line_span, words_in
+from repofill.rewrite.understand import edited_declarations
+from repofill.workspace.recent_edits import RecentEdit
+from repofill_index.api.files import Use
+from repofill_index.api.repository import Repository
+
+# So many are followed at once, each until so many edits of another kind have come.
+_MAX_REFACTORINGS = 4
+_MAX_EDITS_BETWEEN = 4
+# A request waits for the files that don't name the definition's owner only if they are this few.
+_FEW_FILES = 12
+
+
+class Refactorings:
+    """For the predictor's thread."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._open: list[Refactoring] = []
+        """The oldest first."""
+        self._at_sites: WeakSet[RecentEdit] = WeakSet()
+        """The edits that were made at one of their places."""
+
+    def note_edit(
+        self, edit: RecentEdit, recent: Sequence[RecentEdit]
+    ) -> Literal["follows", "declares", "relates", ""]:
+        """What the edit has to do with the changes, if anything.
+
+        One that "follows" was due, or only tells a copy from its original, and so teaches nothing.
+        One that "relates" was made by hand at a place that the user was to be taken to.
+        """
+        done = {each: each.note_edit(edit) for each in self._open}
+        changed = [each for each in self._open if each.is_changed_by(edit)]
+        for each in self._open:
+            each.edits_since = 0 if done[each] or each in changed else each.edits_since + 1
+            each.is_dismissed &= each not in changed
+        self._open = [each for each in self._open if each in changed or not each.is_void]
+        if sites := [site for site in done.values() if site]:
+            self._at_sites.add(edit)
+            return "follows" if any(site.replacement for site in sites) else "relates"
+        # A change that has reached none of its places yet is simply compared with the start again.
+        parts = {e.edited.part for e in changed if not e.has_progress or e.edited.text is edit.old}
+        names = self._repository.graph.names
+        before = [each for each in recent[: recent.index(edit)] if each not in self._at_sites]
+        for edited in edited_declarations(names, edit.path, edit.old, edit.new, but=parts):
+            if edited.declared.is_copy:
+                return "follows"
+            by_hand = _reordered_lines(before) if edited.part == "parameters" else frozenset()
+            changed.append(Refactoring(self._repository, edited, edit.new, by_hand))
+            self._open = [*self._open[1 - _MAX_REFACTORINGS :], changed[-1]]
+        return "declares" if changed else ""
+
+    def first_edit(self, cursor: Cursor) -> NextEdit | None:
+        """Reads as few files as it takes to find one."""
+        while True:
+            edits = [each for each in self.offers(cursor) if not each.reason]
+            is_fresh = edits and not self._declined(edits[0])
+            if is_fresh or not self.read_next(cursor, waits=True):
+                return next(iter(edits), None)
+
+    def offers(self, cursor: Cursor, *, most_declined: int = NEVER_AGAIN - 1) -> list[NextEdit]:
+        """In the files read so far: edits before jumps, new before passed over, and near first."""
+        found: dict[object, NextEdit] = {}
+        for each in self._due(cursor):
+            for path in (path for path in _paths(each, cursor) if each.search.is_read(path)):
+                text, earlier = each.text_now(path, cursor), self._open[: self._open.index(each)]
+                taken = [s for e in earlier if e.is_like(each) for s in e.spans(path, text)]
+                offers = each.offers(path, text, taken) if self._may_edit(path) else []
+                origin = cursor.line - 1 if path == cursor.path else 0
+                for offer in sorted(offers, key=lambda offer: abs(offer.edit.start - origin)):
+                    found.setdefault((path, offer.name), offer)
+        wanted = (each for each in found.values() if self._declined(each) <= most_declined)
+        return sorted(wanted, key=lambda each: (bool(each.reason), self._declined(each)))
+
+    def all_offers(self, cursor: Cursor) -> list[NextEdit]:
+        """Also those that were passed over, though not those that the user chose to skip."""
+        return self.offers(cursor, most_declined=SKIPPED - 1)
+
+    def unread(self, cursor: Cursor, *, waits: bool = False) -> list[tuple[Refactoring, str]]:
+        """With `waits`, only the files that a request should wait for."""
+        return [
+            (each, path)
+            for each in self._due(cursor)
+            for path in _paths(each, cursor, waits=waits)
+            if not each.search.is_read(path)
+        ]
+
+    def read_next(self, cursor: Cursor, *, waits: bool = False) -> bool:
+        """Returns whether there was a file left to read."""
+        for each, path in self.unread(cursor, waits=waits)[:1]:
+            each.spans(path, each.text_now(path, cursor))
+            return True
+        return False
+
+    def decline(self, offer: NextEdit, times: int) -> None:
+        if isinstance(offer.gist, Refactoring):
+            offer.gist.declined[offer.site] += times
+
+    def dismiss(self) -> None:
+        for each in self._open:
+            each.is_dismissed = True
+
+    def bring_back(self) -> None:
+        for each in self._open:
+            each.is_dismissed, each.edits_since = False, 0
+            each.declined.clear()
+
+    def _due(self, cursor: Cursor) -> Iterator[Refactoring]:
+        for each in reversed(self._open):
+            is_recent = each.edits_since <= _MAX_EDITS_BETWEEN and not each.is_dismissed
+            if (
+                is_recent
+                and self._repository.allows(Use.INDEX, each.edited.path)
+                and each.is_due(cursor)
+            ):
+                yield each
+
+    def _declined(self, offer: NextEdit) -> int:
+        return offer.gist.declined[offer.site] if isinstance(offer.gist, Refactoring) else 0
+
+    def _may_edit(self, path: str) -> bool:
+        return self._repository.allows(Use.SUGGEST, path)
+
+
+def _paths(refactoring: Refactoring, cursor: Cursor, *, waits: bool = False) -> list[str]:
+    """The cursor's file first, then those that were edited since, and then the nearest."""
+    search = refactoring.search
+    near, far = search.paths(near=True), search.paths(near=False)
+    if waits and len(far) > _FEW_FILES:
+        far = [path for path in far if path == cursor.path]
+    return sorted(near + far, key=lambda path: (path != cursor.path, path not in search.earlier))
+
+
+def _reordered_lines(edits: Sequence[RecentEdit]) -> frozenset[str]:
+    """Those in which one of the last few edits has only moved words about."""
+    lines = (
+        (
+            e.old[slice(*line_span(e.old, e.start, e.old_end))],
+            e.new[slice(*line_span(e.new, e.start, e.end))],
+        )
+        for e in edits[-_MAX_EDITS_BETWEEN:]
+    )
+    return frozenset(new for old, new in lines if sorted(words_in(old)) == sorted(words_in(new)))

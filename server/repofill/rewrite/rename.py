@@ -1,0 +1,73 @@
+"""Giving the uses of a renamed definition its new name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import ClassVar, Literal
+
+from repofill.rewrite.replacement import Replacement, Span
+from repofill.rewrite.sites import UsageSite, judge
+from repofill.rewrite.validator import Intent
+from repofill_index.api.syntax import Declared, Match, NameUse, UseKind
+
+_BLANKS = re.compile(r"\s*")
+
+
+@dataclass(frozen=True, slots=True)
+class Rename:
+    kind: ClassVar[Literal["rename"]] = "rename"
+    definition: NameUse
+    declared: Declared
+    new: str
+
+    @property
+    def old(self) -> str:
+        return self.definition.name
+
+    @property
+    def new_text(self) -> str:
+        """Of the part of the declaration that has changed."""
+        return self.new
+
+    @property
+    def intent(self) -> Intent:
+        return Intent(is_rename=True)
+
+    def sites(self, text: str, uses: Sequence[NameUse], *, is_near: bool) -> Iterator[UsageSite]:
+        for _, group in groupby(uses, key=lambda use: use.start):
+            matches = {use: self._match(use, is_near) for use in group}
+            use, meant = next(iter(matches)), [u for u, m in matches.items() if m is Match.SURE]
+            name = guard = use.start, use.end
+            new = self.new
+            if use.is_shorthand and len(meant) == 1:
+                # The key and the variable part, and the one that isn't meant keeps its name.
+                is_key = meant[0].kind is UseKind.KEY
+                new = f"{self.new}: {self.old}" if is_key else f"{self.old}: {self.new}"
+                guard = _with_neighbours(text, name)
+            site = UsageSite(
+                name, guard, Replacement(*name, new), "", use.kind is UseKind.DOCUMENTATION
+            )
+            if meant and use.is_shorthand and not _stands_alone(text, name):
+                yield site.left_to_the_user(f"`{self.old}` is both a field and a variable here")
+            elif meant:
+                yield site
+            elif set(matches.values()) != {Match.OTHER}:
+                yield site.left_to_the_user(f"this `{self.old}` may or may not be the renamed one")
+
+    def _match(self, use: NameUse, is_near: bool) -> Match:
+        symbols = self.definition.meaning.symbols
+        if use.declared and use.binding in symbols:
+            return Match.SURE
+        return judge(use.meaning.match(symbols), use, self.declared, is_near=is_near)
+
+
+def _with_neighbours(text: str, span: Span) -> Span:
+    blanks = _BLANKS.match(text, span[1])
+    assert blanks is not None
+    return len(text[: span[0]].rstrip()) - 1, blanks.end() + 1
+
+
+def _stands_alone(text: str, span: Span) -> bool:
+    """As opposed to `ref mut name` in a pattern, where a key would have to come first."""
+    return not text[_with_neighbours(text, span)[0]].isalpha()

@@ -1,0 +1,155 @@
+"""Whether an edit has renamed a definition, or changed its parameters."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from rapidfuzz import fuzz
+
+from repofill.rewrite.rename import Rename
+from repofill.rewrite.replacement import Alignment, Span, line_span, words_in
+from repofill.rewrite.signature import NewSignature
+from repofill_index.api.syntax import (
+    Declared,
+    Form,
+    ItemKind,
+    NameQueries,
+    NameUse,
+    ParsedText,
+    UseKind,
+    function_around_parameter,
+    name_at,
+    parameters_at,
+)
+
+# More at once is a formatter's work, or a replacement that has been made everywhere already.
+_MAX_CHANGES = 8
+# With much else changed in its line, a new name is as often that of a new thing. Of 100.
+_MIN_LINE_LIKENESS = 60
+# A shorter name is still being typed, if it takes the place of a longer one.
+_MIN_SETTLED_CHARS = 3
+_NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
+_PART_BOUNDARY = re.compile(r"(?<=_)|(?=_)|(?<=[a-z0-9])(?=[A-Z])|(?=s\Z)|\A|\Z")
+
+Change = Rename | NewSignature
+Part = Literal["name", "parameters"]
+
+
+@dataclass(frozen=True, slots=True)
+class EditedDeclaration:
+    """As it was before the user began to change it."""
+
+    path: str
+    text: str
+    use: NameUse
+    declared: Declared
+    part: Part
+
+    @property
+    def span(self) -> Span:
+        """Of the part that is being changed."""
+        listed = self.declared.parameters
+        if self.part == "parameters" and listed:
+            return listed.start, listed.end
+        return self.use.start, self.use.end
+
+    def change_in(self, now: ParsedText) -> tuple[Change, Span] | None:
+        """What has become of that part, and where it is now. None if nothing has, or it is gone."""
+        alignment, listed = Alignment(self.text, now.text), self.declared.parameters
+        if self.part == "name":
+            start = _new_name_at(alignment, self.text, self.span, now)
+            new = "" if start is None else name_at(now, start)
+            if start is None or new in ("", "_", *self.declared.siblings):
+                return None
+            return Rename(self.use, self.declared, new), (start, start + len(new))
+        assert listed is not None
+        bracket = alignment.moved(listed.start - 1, listed.start)
+        if (parameters := None if bracket is None else parameters_at(now, bracket)) is None:
+            return None
+        if [each.name for each in listed.items[:1] if each.kind is ItemKind.RECEIVER] == [
+            each.name for each in parameters.items[:1]
+        ]:
+            parameters = parameters.with_receiver()
+        signature = NewSignature.between(self.use, listed, parameters, now.text)
+        return (signature, (parameters.start, parameters.end)) if signature else None
+
+
+def edited_declarations(
+    names: NameQueries, path: str, old: str, new: str, but: Collection[Part] = ()
+) -> Iterator[EditedDeclaration]:
+    """Those whose name or parameters are different in the new text."""
+    alignment = Alignment(old, new)
+    changes = [span for span, _ in alignment.changes]
+    if len(changes) > _MAX_CHANGES or (before := names.parse(path, old)) is None:
+        return
+    after = names.parse(path, new)
+    assert after is not None
+    parts: dict[tuple[Span, Part], None] = {}
+    for start, end in changes:
+        word = _NAME.search(old, start, end)
+        if word and _looks_renamed(alignment, before, word.span(), after):
+            parts[word.span(), "name"] = None
+        if function := function_around_parameter(before, start, end):
+            parts[function, "parameters"] = None
+    for (start, end), part in (each for each in parts if each[1] not in but):
+        use = names.declaration_at(path, old, start, old[start:end])
+        if use is None or (declared := use.declared) is None:
+            continue
+        is_meant = declared.parameters if part == "parameters" else _is_original(use, declared)
+        edited = EditedDeclaration(path, old, use, declared, part)
+        if (is_meant or declared.is_copy) and edited.change_in(after):
+            yield edited
+
+
+def renames_between(names: NameQueries, path: str, old: str, new: str) -> list[Rename]:
+    found = edited_declarations(names, path, old, new, but=["parameters"])
+    edited = [each for each in found if not each.declared.is_copy]
+    after = names.parse(path, new) if edited else None
+    changes = (each.change_in(after) for each in edited) if after else ()
+    return [each[0] for each in changes if each and isinstance(each[0], Rename)]
+
+
+def is_half_typed(old: str, new: str, cursor: int) -> bool:
+    """Whether a name is on its way to another. `cursor` counts from its start."""
+    if not 0 <= cursor <= len(new):
+        return False
+    if (new.endswith("_") and not old.endswith("_")) or len(new) < _MIN_SETTLED_CHARS < len(old):
+        return True
+    head, tail = new[:cursor], new[cursor:]
+    is_cut = len(new) < len(old) and old.startswith(head) and old.endswith(tail)
+    ends = (len(head), len(old) - len(tail))
+    return is_cut and not all(_PART_BOUNDARY.match(old, end) for end in ends)
+
+
+def _is_original(use: NameUse, declared: Declared) -> bool:
+    """A later assignment that gets a new name makes a new variable.
+
+    A field may be declared in its class, and then once more where the constructor sets it.
+    """
+    if declared.form in (Form.VARIABLE, Form.PARAMETER):
+        return declared.repeats <= (use.kind is UseKind.MEMBER)
+    return declared.form is not Form.CONSTRUCTOR
+
+
+def _looks_renamed(alignment: Alignment, before: ParsedText, span: Span, after: ParsedText) -> bool:
+    start = _new_name_at(alignment, before.text, span, after)
+    if start is None or not name_at(before, span[0]) or not (new := name_at(after, start)):
+        return False
+    first, last = line_span(before.text, *span)
+    old_line = before.text[first : span[0]] + new + before.text[span[1] : last]
+    new_line = after.text[slice(*line_span(after.text, start, start))]
+    return fuzz.ratio(words_in(old_line), words_in(new_line)) >= _MIN_LINE_LIKENESS
+
+
+def _new_name_at(alignment: Alignment, old: str, span: Span, now: ParsedText) -> int | None:
+    """Where another word has taken the place of this one, which has not just moved in its line."""
+    for (start, end), new_span in alignment.changes:
+        if start <= span[0] < end:
+            place = sum(1 for _ in _NAME.finditer(old, start, span[0]))
+            for word in list(_NAME.finditer(now.text, *new_span))[place : place + 1]:
+                was = words_in(old[slice(*line_span(old, *span))])
+                line = words_in(now.text[slice(*line_span(now.text, *word.span()))])
+                name = old[slice(*span)]
+                return word.start() if line.count(name) < was.count(name) else None
+    return None

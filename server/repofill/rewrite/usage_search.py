@@ -1,0 +1,148 @@
+"""The uses of one edited declaration, found file by file as the repository was before the edit."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from repofill.rewrite.replacement import Replacement
+from repofill.rewrite.signature import NewSignature
+from repofill.rewrite.sites import UsageSite
+from repofill.rewrite.understand import Change, EditedDeclaration
+from repofill.rewrite.validator import Validator
+from repofill_index.api.files import Use
+from repofill_index.api.languages import detect_language
+from repofill_index.api.repository import Repository
+from repofill_index.api.syntax import Form, NameUse, UseKind, word_pattern
+
+# The words by which a class's own code, or a subclass's, calls its constructor.
+_CONSTRUCTING = ("this", "super", "base", "cls", "self", "static", "parent")
+
+
+class UsageSearch:
+    """For one thread. What it has found holds however the declaration changes from here on."""
+
+    def __init__(self, repository: Repository, edited: EditedDeclaration) -> None:
+        self._repository, self._edited = repository, edited
+        self._queries, self._language = repository.graph.names, detect_language(edited.path)
+        self.earlier = {edited.path: edited.text}
+        """The files that have changed since, as they were."""
+        self._found: dict[str, tuple[str, list[NameUse], int]] = {}
+        """By path: its text, its uses, and how many of the words those are for."""
+        self._is_near: dict[str, bool] = {}
+        self._words: list[str] = []
+        self._owners = {name for each in edited.use.meaning.symbols for name in each.names[-2:-1]}
+        declared, names = edited.declared, edited.declared.id.names
+        self._is_constructor = edited.part == "parameters" and declared.form is Form.CONSTRUCTOR
+        is_named_outside = (
+            declared.form is Form.PARAMETER and self._language.name_rules.named_argument
+        )
+        self._is_private = edited.use.is_local and not (is_named_outside and all(names))
+        # A parameter's name is everywhere, and counts only beside its function's or its class's.
+        self._needs = list(names[-3:-1]) if declared.form is Form.PARAMETER else []
+        self._add_word(names[-2] if self._is_constructor else edited.use.name)
+
+    def paths(self, *, near: bool) -> list[str]:
+        """Those that name the definition's class or module, or the others. The nearest first."""
+        return [path for path, is_near in self._is_near.items() if is_near == near]
+
+    def is_read(self, path: str) -> bool:
+        return path in self._found and self._found[path][2] == len(self._words)
+
+    def text(self, path: str) -> str:
+        """As it was before the edit."""
+        if path in self._found:
+            return self._found[path][0]
+        return self.earlier.get(path) or self._repository.text(path) or ""
+
+    def sites(self, path: str, change: Change) -> list[UsageSite]:
+        """In the order of the text. Each replacement has passed the validator."""
+        text, edited, is_own = self.text(path), self._edited, path == self._edited.path
+        uses = [u for u in self._uses(path) if not (is_own and u.start == edited.use.start)]
+        sites = list(change.sites(text, uses, is_near=self._is_near.get(path, False)))
+        if isinstance(change, NewSignature):
+            sites = list(self._with_removed_parameters(path, change, sites))
+        # The user's own edit is judged along with the rest, since they may depend on it.
+        own = [Replacement(*edited.span, change.new_text)] if is_own else []
+        edits = sorted([*own, *(site.replacement for site in sites if site.replacement)])
+        reasons = {}
+        if len(edits) > len(own):
+            validator = Validator(self._queries, path, text, edits, self.earlier)
+            reasons = {edits[n]: why for n, why in validator.objections(change.intent).items()}
+        judged = (
+            site.left_to_the_user(reasons[site.replacement])
+            if site.replacement in reasons
+            else site
+            for site in sites
+        )
+        return sorted(judged, key=lambda site: site.guard)
+
+    def _uses(self, path: str) -> list[NameUse]:
+        while not self.is_read(path):
+            text, count, words = self.text(path), len(self._words), {*self._words}
+            if self._is_constructor:
+                words |= {self._edited.use.name, *_CONSTRUCTING}
+            uses = self._queries.uses(path, text, words, earlier=self.earlier)
+            self._found[path] = text, uses, count
+            for use in uses if self._edited.part == "parameters" else ():
+                is_ours = use.meaning.symbols & self._edited.use.meaning.symbols
+                for name in use.other_names if is_ours or self._is_constructor else ():
+                    self._add_word(name)
+        return self._found[path][1]
+
+    def _with_removed_parameters(
+        self, path: str, change: NewSignature, sites: list[UsageSite]
+    ) -> Iterator[UsageSite]:
+        """A body that uses a parameter which is gone has to be changed by hand."""
+        text, edited = self.text(path), self._edited
+        heads = {use.start: use.declared for use in self._uses(path) if use.declared}
+        changed = [
+            heads[site.name[0]] for site in sites if site.replacement and site.name[0] in heads
+        ]
+        for declared in [edited.declared] * (path == edited.path) + changed:
+            own = declared.parameters.items if declared.parameters else ()
+            gone = [p for n, p in enumerate(own[: len(change.old)]) if n not in change.sources]
+            uses = self._queries.uses(path, text, [p.name for p in gone], earlier=self.earlier)
+            symbols = {
+                u.binding for u in uses for p in gone if p.start <= u.start < p.end and u.declared
+            }
+            replaced = [site.guard for site in sites if site.replacement]
+            for use in uses:
+                is_used = (
+                    use.binding in symbols and use.kind is UseKind.VARIABLE and not use.declared
+                )
+                if is_used and not any(start < use.start < end for start, end in replaced):
+                    span = use.start, use.end
+                    yield UsageSite(span, span, None, f"`{use.name}` is no longer a parameter")
+        yield from sites
+
+    def _add_word(self, word: str) -> None:
+        if word in self._words:
+            return
+        self._words.append(word)
+        own = self._edited.path
+        self._is_near[own] = True
+        if self._is_private:
+            return
+        texts = self._repository.files_containing(self._needs or [word], own) | self.earlier
+        patterns = [
+            re.compile(word_pattern(word)),
+            re.compile("|".join(map(word_pattern, self._needs))),
+        ]
+        for path, text in texts.items():
+            is_kin = detect_language(path).family == self._language.family
+            if (
+                is_kin
+                and all(p.search(text) for p in patterns)
+                and self._repository.allows(Use.INDEX, path)
+            ):
+                self._is_near.setdefault(path, self._names_owner(path, text))
+
+    def _names_owner(self, path: str, text: str) -> bool:
+        """Whether a file names the definition's class, module or package, or is in that one."""
+        own = PurePosixPath(self._edited.path)
+        if self._language.has_folder_packages and PurePosixPath(path).parent == own.parent:
+            return True
+        is_package = self._language.has_folder_packages or own.stem == self._language.package_file
+        words = [*self._owners, *self._words[1:], own.parent.name if is_package else own.stem]
+        words += self._words[:1] * self._is_constructor
+        return any(re.search(word_pattern(word), text) for word in words if word)

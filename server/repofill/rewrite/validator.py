@@ -1,0 +1,332 @@
+"""The one test that every offered edit passes, whatever its source.
+
+The edited file parses. Each name that the edit writes stands for something, and for what was
+meant. No other name comes to stand for something else. A call still fits its function.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from repofill.rewrite.replacement import (
+    Alignment,
+    Replacement,
+    Span,
+    line_span,
+    replaced,
+    spans_after,
+    words_in,
+)
+from repofill_index.api.syntax import (
+    IMPORTED,
+    NameQueries,
+    NameUse,
+    ParsedText,
+    SymbolId,
+    UseKind,
+    is_in_string,
+    may_await,
+    top_level_span,
+    word_pattern,
+)
+
+# In a longer replacement, only the names that come or go are looked up.
+_MAX_WHOLLY_READ_CHARS = 600
+# Compiling holds up every other thread, for a fiftieth of a second at this size.
+_MAX_COMPILED_CHARS = 30_000
+_NAME = re.compile(r"(?!\d)[\w$]+")
+
+
+class Sense(NamedTuple):
+    """What a name stood for in an example, in a form that holds in other files and versions."""
+
+    kind: UseKind
+    symbols: frozenset[SymbolId]
+    """Empty for something outside the repository, or unknown."""
+    is_known: bool
+
+    @staticmethod
+    def of(use: NameUse) -> "Sense":
+        own = (s._replace(position=-1) for s in use.meaning.symbols if s.variant != IMPORTED)
+        kind = UseKind.VARIABLE if use.kind is UseKind.IMPORT else use.kind
+        return Sense(kind, frozenset(own), use.meaning.is_exact and not use.is_missing)
+
+    def may_be(self, other: "Sense") -> bool:
+        if self.symbols & other.symbols:
+            return True
+        differs = self.is_known and other.is_known and bool(self.symbols or other.symbols)
+        return self.kind is other.kind and not differs
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """What an edit is meant to do. By default, every name that it writes has to exist."""
+
+    is_rename: bool = False
+    """The names that it writes must stay apart from all that have that spelling already."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Names that must be local variables, each with its written type if that is known."""
+    senses: Mapping[str, Sequence[Sense]] = field(default_factory=dict)
+    """Of the names that the examples took out, put in, or gave other arguments."""
+    may_lack: frozenset[str] = frozenset()
+    """Names that didn't exist at the examples either, as before their import is added."""
+    may_misfit: bool = False
+
+    @staticmethod
+    def of_all(examples: Sequence["Intent"]) -> "Intent":
+        """What several examples of one change have in common, or any of them allows."""
+        names = {name for each in examples for name in each.senses}
+        return Intent(
+            False,
+            {n: "" for n in examples[0].variables if all(n in e.variables for e in examples)},
+            {name: [s for each in examples for s in each.senses.get(name, ())] for name in names},
+            frozenset().union(*(each.may_lack for each in examples)),
+            any(each.may_misfit for each in examples),
+        )
+
+
+class Validator:
+    """For some replacements in one version of one file."""
+
+    def __init__(
+        self,
+        names: NameQueries,
+        path: str,
+        text: str,
+        replacements: Sequence[Replacement],
+        earlier: Mapping[str, str] | None = None,
+    ) -> None:
+        """The replacements come in order. `earlier` is as in `NameQueries.uses`."""
+        self._names, self._path, self._earlier = names, path, earlier
+        self._replacements = replacements
+        self._old, self._new = text, replaced(text, replacements)
+        self._old_spans = [(each.start, each.end) for each in replacements]
+        self._new_spans = spans_after(replacements)
+
+    def objections(self, intent: Intent) -> dict[int, str]:
+        """By the index of each replacement that must not be made, the reason in a user's words."""
+        if not self._replacements or (before := self._names.parse(self._path, self._old)) is None:
+            return {}
+        if intent.is_rename:
+            return dict(self._clashes())
+        if self._breaks_syntax(before):
+            return self._each_alone(intent) or {0: "the result would not parse"}
+        found = (
+            (number, next(self._objections_to(number, intent, before), ""))
+            for number in range(len(self._replacements))
+        )
+        return {number: reason for number, reason in found if reason}
+
+    def intent(self) -> Intent:
+        """Takes the replacements as the user's own example, and gives what its repeats may do."""
+        senses: dict[str, list[Sense]] = {}
+        lacking, variables, may_misfit = set[str](), dict[str, str](), False
+        for number in range(len(self._replacements)):
+            for use in self._touched(number):
+                senses.setdefault(use.name, []).append(Sense.of(use))
+            lacking |= {use.name for use in self._after(number) if use.is_missing}
+            variables |= {use.name: "" for use in self._written(number) if use.is_local}
+            may_misfit |= any(use.call and use.call.fits is False for use in self._after(number))
+        return Intent(False, variables, senses, frozenset(lacking), may_misfit)
+
+    def _each_alone(self, intent: Intent) -> dict[int, str]:
+        found = {}
+        for number, each in enumerate(self._replacements if self._replacements[1:] else ()):
+            alone = Validator(self._names, self._path, self._old, [each], self._earlier)
+            if reasons := alone.objections(intent):
+                found[number] = reasons[0]
+        return found
+
+    def _breaks_syntax(self, before: ParsedText) -> bool:
+        after = self._names.parse(self._path, self._new)
+        if after is None or after.error_count > before.error_count:
+            return True
+        for old, new in zip(self._old_spans, self._new_spans, strict=True):
+            old_code, new_code = self._old[slice(*old)], self._new[slice(*new)]
+            if words_in(new_code).count("await") > words_in(old_code).count("await"):
+                awaits = re.compile(word_pattern("await")).finditer(self._new, *new)
+                if not all(may_await(after, found.start()) for found in awaits):
+                    return True
+        if (compiles := before.language.compiles) is None:
+            return False
+        first, last = self._new_spans[0][0], self._new_spans[-1][1]
+        start, end = top_level_span(after, first, last)
+        start, end = line_span(self._new, min(start, first), max(end, last))
+        if end - start > _MAX_COMPILED_CHARS or compiles(self._new[start:end]):
+            return False
+        return compiles(self._old[start : end + len(self._old) - len(self._new)])
+
+    def _objections_to(self, number: int, intent: Intent, before: ParsedText) -> Iterator[str]:
+        old, written = self._before(number), self._written(number)
+        for use in self._after(number):
+            was = [each for each in old if (each.name, each.kind) == (use.name, use.kind)]
+            if use in written and use.name in intent.variables and not use.declared:
+                yield from _unlike_variable(use, intent.variables[use.name])
+            if self._is_lost(use, was, old, intent) and use.name not in intent.may_lack:
+                yield f"`{use.name}` doesn't exist here"
+            had_fit = any(each.call and each.call.fits for each in was)
+            if use.call and use.call.fits is False and had_fit and not intent.may_misfit:
+                yield f"the arguments would not fit `{use.name}`"
+        for use in self._touched(number):
+            senses = intent.senses.get(use.name, ())
+            # Whoever changes several namesakes means the word, and not one definition.
+            is_one = all(a.may_be(b) for a in senses for b in senses if a.kind is b.kind)
+            sense = Sense.of(use)
+            is_bound = is_one or sense.kind not in {each.kind for each in senses}
+            if senses and is_bound and not any(map(sense.may_be, senses)):
+                yield f"this `{use.name}` is another one"
+        yield from self._quoted_namesakes(number, intent, before)
+        yield from self._strandings(number)
+
+    def _is_lost(
+        self, use: NameUse, was: Sequence[NameUse], old: Sequence[NameUse], intent: Intent
+    ) -> bool:
+        """Whether the edit leaves a name that stands for nothing."""
+        if not use.is_missing or any(each.is_missing for each in was):
+            return False
+        if use.kind is UseKind.VARIABLE:
+            # Where names also come from headers or the like, only a variable is sure to be seen.
+            parsed = self._names.parse(self._path, self._new)
+            is_variable = use.call is None and use.name.islower() and not use.meaning.options
+            return bool(parsed and parsed.language.import_style) or is_variable
+        # A class may have members that its source doesn't show, but not if it shows the old one.
+        return use.kind is UseKind.IMPORT or any(
+            each.owner == use.owner and each.kind is use.kind and each.binding for each in old
+        )
+
+    def _quoted_namesakes(self, number: int, intent: Intent, before: ParsedText) -> Iterator[str]:
+        """The examples changed a name in code, and here it is a word in a string."""
+        span, new = self._old_spans[number], self._replacements[number].text
+        alignment = Alignment(self._old[slice(*span)], new)
+        in_code = {use.start for use in self._before(number)}
+        for name in intent.senses:
+            for word in re.compile(word_pattern(name)).finditer(self._old, *span):
+                is_changed = alignment.moved(word.start() - span[0], word.end() - span[0]) is None
+                if (
+                    is_changed
+                    and word.start() not in in_code
+                    and is_in_string(before, *word.span())
+                ):
+                    yield f"this `{name}` is a word in a string"
+
+    def _strandings(self, number: int) -> Iterator[str]:
+        """What the edit does to the rest of the file, by taking a declaration or a use away."""
+        parsed = self._names.parse(self._path, self._new)
+        assert parsed is not None
+        removed, written = self._removed(number), self._written(number)
+        # A declaration that gets another name starts a rename, which goes on to its uses.
+        gone = {
+            use.name for use in removed if use.declared and not any(w.declared for w in written)
+        }
+        unused = {use.name for use in removed if parsed.language.name_rules.rejects_unused}
+        for name in gone | unused:
+            uses = self._names.uses(self._path, self._new, [name], earlier=self._earlier)
+            if name in gone and any(
+                use.is_missing and use.kind is UseKind.VARIABLE for use in uses
+            ):
+                yield f"`{name}` is still used"
+            counts = Counter(use.binding for use in uses)
+            scopes = {use.binding.names for use in removed if use.binding}
+            for use in uses if name in unused else ():
+                needs_use = use.kind is UseKind.IMPORT or (
+                    use.is_local and use.declared and use.declared.id.position >= 0
+                )
+                if (
+                    needs_use
+                    and use.binding
+                    and counts[use.binding] == 1
+                    and use.binding.names in scopes
+                ):
+                    yield f"nothing would use `{name}` any more"
+
+    def _clashes(self) -> Iterator[tuple[int, str]]:
+        """For a rename. One name in the place of another changes nothing in the syntax."""
+        new_names = {
+            name
+            for start, end, text in self._replacements
+            for name in set(_NAME.findall(text)) - {self._old[start:end]}
+        }
+        known = self._names.uses(self._path, self._old, new_names, earlier=self._earlier)
+        if not known:
+            return
+        uses = self._names.uses(self._path, self._new, new_names, earlier=self._earlier)
+        numbers = {use: _index_at(self._new_spans, use.start) for use in uses}
+        kept = [use for use in uses if numbers[use] is None]
+        # A use that the user has renamed ahead of its definition stood for nothing until now.
+        were_missing = [use.is_missing for use in known] if len(known) == len(kept) else []
+        others = {
+            u.binding
+            for u, missing in zip(kept, were_missing or [False] * len(kept), strict=True)
+            if not missing
+        }
+        for use, number in numbers.items():
+            if number is not None and use.binding and use.binding in others:
+                yield number, f"`{use.name}` means something else here already"
+
+    def _before(self, number: int) -> list[NameUse]:
+        return _within(self._uses[0], self._old_spans[number])
+
+    def _after(self, number: int) -> list[NameUse]:
+        return _within(self._uses[1], self._new_spans[number])
+
+    def _written(self, number: int) -> list[NameUse]:
+        return _more_often(self._after(number), self._before(number))
+
+    def _removed(self, number: int) -> list[NameUse]:
+        return _more_often(self._before(number), self._after(number))
+
+    def _touched(self, number: int) -> list[NameUse]:
+        """The names that go or come, and those that are called with other arguments."""
+        now = {(use.name, _arguments_of(use)) for use in self._after(number) if use.call}
+        called = [
+            u for u in self._before(number) if u.call and (u.name, _arguments_of(u)) not in now
+        ]
+        return [*self._removed(number), *self._written(number), *called]
+
+    @cached_property
+    def _uses(self) -> tuple[list[NameUse], list[NameUse]]:
+        """Within the replacements, before and after."""
+        wanted: set[str] = set()
+        for start, end, text in self._replacements:
+            old, new = (Counter(_NAME.findall(code)) for code in (self._old[start:end], text))
+            is_short = max(end - start, len(text)) <= _MAX_WHOLLY_READ_CHARS
+            wanted |= set(old + new if is_short else (old - new) + (new - old))
+        before, after = (
+            self._names.uses(
+                self._path, text, wanted, within=spans, earlier=self._earlier, checks_fit=True
+            )
+            for text, spans in ((self._old, self._old_spans), (self._new, self._new_spans))
+        )
+        return before, after
+
+
+def _unlike_variable(use: NameUse, written_type: str) -> Iterator[str]:
+    types = (
+        re.sub(r"\b(?:final|mut|readonly) |^[?:\s]+", "", t)
+        for t in (use.binding_type, written_type)
+    )
+    own, wanted = types
+    if use.kind is UseKind.VARIABLE and not use.is_local:
+        yield f"it needs a value for `{use.name}`"
+    elif own and wanted and own != wanted:
+        yield f"`{use.name}` has another type here"
+
+
+def _arguments_of(use: NameUse) -> tuple[str, ...]:
+    return tuple(item.text for item in use.call.arguments.items) if use.call else ()
+
+
+def _within(uses: Sequence[NameUse], span: Span) -> list[NameUse]:
+    return [u for u in uses if span[0] <= u.start < span[1] and u.kind is not UseKind.DOCUMENTATION]
+
+
+def _index_at(spans: Sequence[Span], offset: int) -> int | None:
+    return next((number for number, span in enumerate(spans) if offset in range(*span)), None)
+
+
+def _more_often(uses: Sequence[NameUse], others: Sequence[NameUse]) -> list[NameUse]:
+    surplus = Counter((u.name, u.kind) for u in uses) - Counter((u.name, u.kind) for u in others)
+    return [use for use in uses if (use.name, use.kind) in surplus]
