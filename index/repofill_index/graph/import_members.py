@@ -34,8 +34,11 @@ class MemberCheck:
             return False
         if found or self._language.objects_are_maps:
             return None
+        # A decorator may add members, but the standard library's stubs would show them.
+        is_standard = self._view.is_standard(target.file.path)
         is_function = all(
-            each and each.form is Form.FUNCTION and not each.is_open for each in owners
+            each and each.form is Form.FUNCTION and (is_standard or not each.is_open)
+            for each in owners
         )
         is_listed = is_installed(target.file.path) and (is_function or target.form is Form.CLASS)
         return False if is_listed or modules == owners else None

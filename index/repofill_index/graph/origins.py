@@ -253,7 +253,7 @@ class Origins:
         if members and vote.target:
             return self._speller.members.has_members(vote.target, members)
         listed = self._style.standard_members.get(vote.imported.module)
-        return members <= listed if members and listed else None
+        return members <= listed if members and listed and not vote.imported.member else None
 
 
 def _is_test_or_example(path: str) -> bool:

@@ -666,6 +666,8 @@ def test_a_go_library_on_disk_is_asked_for_the_member(check, tmp_path, use, is_a
         ("from os import path", "path.read_text()", None),
         ("", "os.getcwd(os.nothing)", None),
         ("", "email.mime.text.MIMEText(x)", "import email.mime.text"),
+        ("import abc", "abc.Sequence", None),
+        ("", "urlparse.urlparse(x)", None),
         ("", "collections.abc.Sized", "import collections.abc"),
         ("import app.crud", "app.mail.send()", "import app.mail"),
         ("from app.crud import send", "send()", "from app.mail import send"),

@@ -1,11 +1,13 @@
 """How Python writes its imports."""
 
+import abc
 import builtins
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from posixpath import commonpath, dirname, join, relpath, splitext
+from types import MappingProxyType
 from typing import Any
 
 from tree_sitter import Node
@@ -61,6 +63,8 @@ _LISTED = re.compile(r"\s*(?:from \S+ )?import (?:\((?s:(.*))\)|([\w., ]*\w)(?=\
 class PythonImports(ImportStyle):
     builtins = frozenset({*dir(builtins), "self", "cls", "_"})
     standard = table_of(_STANDARD)
+    # Its stub is never read, and `collections.abc` goes by the same name.
+    standard_members = MappingProxyType({"abc": frozenset(dir(abc))})
 
     def must_come_first(self, node: Node) -> bool:
         if node.type == "comment":
