@@ -1,4 +1,4 @@
-"""How many suggestions were shown and accepted, and how soon. Counts only, on this machine."""
+"""How many suggestions and next edits were shown and accepted. Counts only, on this machine."""
 
 import logging
 import threading
@@ -52,6 +52,11 @@ class SuggestionCounts(BaseModel):
         return None
 
 
+class NextEditCounts(BaseModel):
+    offered: NonNegativeInt = 0
+    accepted: NonNegativeInt = 0
+
+
 class _Versioned(BaseModel):
     version: int = _VERSION
 
@@ -61,41 +66,53 @@ class Stats(_Versioned):
 
     since: date = Field(default_factory=date.today)
     sources: dict[str, SuggestionCounts] = {}
+    next_edits: NextEditCounts = Field(default_factory=NextEditCounts)
+
+    def add(self, other: "Stats") -> None:
+        for source, counts in other.sources.items():
+            self.sources[source] = self.sources.get(source, SuggestionCounts()) + counts
+        self.next_edits.offered += other.next_edits.offered
+        self.next_edits.accepted += other.next_edits.accepted
 
 
 class Recorder:
     """Safe from any thread. Counting never waits for the disk."""
 
     def __init__(self) -> None:
-        self._unsaved: dict[str, SuggestionCounts] = {}
+        self._unsaved: Stats | None = None
         self._counting = threading.Lock()
         self._saving = threading.Lock()
 
     def count_shown(self, source: str, milliseconds: float) -> None:
         band = bisect_left(_BANDS_MILLISECONDS, min(milliseconds, _BANDS_MILLISECONDS[-1]))
-        self._count(source, SuggestionCounts(shown=1, waits={_BANDS_MILLISECONDS[band]: 1}))
+        counts = SuggestionCounts(shown=1, waits={_BANDS_MILLISECONDS[band]: 1})
+        self._count(Stats(sources={source: counts}))
 
     def count_accepted(self, source: str, keys_saved: int) -> None:
-        self._count(source, SuggestionCounts(accepted=1, keys_saved=keys_saved))
+        self._count(Stats(sources={source: SuggestionCounts(accepted=1, keys_saved=keys_saved)}))
+
+    def count_next_edits(self, *, offered: int = 0, accepted: int = 0) -> None:
+        self._count(Stats(next_edits=NextEditCounts(offered=offered, accepted=accepted)))
 
     def save(self) -> None:
         """Blocks, also until a save on another thread is done."""
         with self._saving:
             with self._counting:
-                unsaved, self._unsaved = self._unsaved, {}
+                unsaved, self._unsaved = self._unsaved, None
             try:
                 if unsaved:
                     _add_to_file(unsaved)
             except UserError as error:
                 logger.warning("Counts were not saved. %s", error)
 
-    def _count(self, source: str, counts: SuggestionCounts) -> None:
+    def _count(self, counts: Stats) -> None:
         with self._counting:
-            if not self._unsaved:
+            if self._unsaved is None:
+                self._unsaved = Stats()
                 timer = threading.Timer(_SAVE_SECONDS, self.save)
                 timer.daemon = True
                 timer.start()
-            self._unsaved[source] = self._unsaved.get(source, SuggestionCounts()) + counts
+            self._unsaved.add(counts)
 
 
 def stats_file() -> Path:
@@ -126,11 +143,10 @@ def reset_stats() -> None:
         file.unlink(missing_ok=True)
 
 
-def _add_to_file(unsaved: dict[str, SuggestionCounts]) -> None:
+def _add_to_file(unsaved: Stats) -> None:
     with _locked_file() as file:
         stats = load_stats()
-        for source, counts in unsaved.items():
-            stats.sources[source] = stats.sources.get(source, SuggestionCounts()) + counts
+        stats.add(unsaved)
         # Readers take no lock, so the file is replaced whole.
         draft = file.with_suffix(".new")
         draft.touch(0o600)

@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.editor import Editor
 from repofill.stats import Recorder, load_stats, stats_file
+from tests.support.editing import editing
 from tests.support.processes import repofill
 from tests.support.projects import write_files
 
@@ -56,6 +57,24 @@ def test_a_suggestion_typed_along_and_accepted_counts_once(tmp_path, inline, pol
     assert stat.S_IMODE(stats_file().stat().st_mode) == 0o600
 
 
+def test_each_place_of_a_next_edit_counts_once(tmp_path):
+    project = "--- tax.py\ndef levy(net, rate): ...\n\nlevy(1, 2)\nlevy(3, 4)\nlevy(*pair)\n"
+    with editing(tmp_path, project, abilities={"experimental": {"repofillJumps": True}}) as user:
+        user.change("tax.py", "net, rate", "rate, net")
+        first, *_ = [user.offer() for _ in range(20)]
+        user.accept(first)
+        user.editor.call("workspace/executeCommand", first["command"])
+        skip = user.offer()["command"] | {"command": "repofill.nextEditSkipped"}
+        user.editor.call("workspace/executeCommand", skip)
+        assert user.offer()["reason"]
+        user.accept(user.offer())
+        user.editor.call("shutdown", None)
+        user.editor.notify("exit", None)
+        user.editor.process.wait(10)
+    assert "Next edits: 2 offered, 1 accepted (50%)." in repofill("stats").stdout
+    assert not any(word in stats_file().read_text() for word in ("tax", "levy"))
+
+
 def test_servers_at_once_lose_nothing_and_the_file_stays_small():
     def serve(number):
         recorder = Recorder()
@@ -73,9 +92,16 @@ def test_servers_at_once_lose_nothing_and_the_file_stays_small():
 def test_the_first_format_opens_and_is_reset():
     store(FIRST_FORMAT)
     counts = {"shown": 20, "accepted": 5, "keys_saved": 0, "p50_ms": 100, "p95_ms": 300}
-    assert reported() == {"since": "2026-01-02", **counts, "sources": {"model": counts}}
+    stored = {"since": "2026-01-02", **counts, "sources": {"model": counts}}
+    assert reported() == stored | {"next_edits": {"offered": 0, "accepted": 0}}
+    recorder = Recorder()
+    recorder.count_next_edits(offered=2, accepted=1)
+    recorder.save()
+    assert reported() == stored | {"next_edits": {"offered": 2, "accepted": 1}}
+    assert json.loads(stats_file().read_text())["version"] == 1
     assert "25%" in repofill("stats").stdout
-    assert reported("--reset")["shown"] == 0
+    afresh = reported("--reset")
+    assert (afresh["shown"], afresh["next_edits"]["offered"]) == (0, 0)
 
 
 @pytest.mark.parametrize(

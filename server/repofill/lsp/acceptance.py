@@ -3,18 +3,21 @@
 import re
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from lsprotocol import types
 
 from repofill.context.cursor import Cursor
+from repofill.edits.offer import NextEdit
 from repofill.stats import Recorder
 from repofill.suggest.suggestion import Suggestion, keys_saved_by
 
 ACCEPTED = "repofill.accepted"
 # An editor may ask again, and be answered, before it reports what was accepted.
 _REMEMBERED = 16
+# The places of so many changes are remembered. Each may hold the texts of many files.
+_REMEMBERED_CHANGES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +95,34 @@ class AcceptanceTracker:
                 self.recorder.count_accepted(showing.first.source, showing.keys_saved)
                 return Accepted(showing.uri, showing.cursor, showing.texts)
         return None
+
+
+class NextEditCounter:
+    """Counts each place of a change once. A place to change by hand is no edit, and is left out."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._changes: dict[Hashable, dict[Hashable, bool]] = {}
+        """For each change, the latest last: the places offered, and whether each was accepted."""
+
+    def note_offered(self, offers: Sequence[NextEdit]) -> None:
+        for offer in offers:
+            if not offer.reason and offer.site not in (places := self._places(offer)):
+                places[offer.site] = False
+                self._recorder.count_next_edits(offered=1)
+
+    def note_accepted(self, offers: Sequence[NextEdit]) -> None:
+        self.note_offered(offers)
+        for offer in offers:
+            if not offer.reason and not (places := self._places(offer)).get(offer.site):
+                places[offer.site] = True
+                self._recorder.count_next_edits(accepted=1)
+
+    def _places(self, offer: NextEdit) -> dict[Hashable, bool]:
+        places = self._changes[offer.gist] = self._changes.pop(offer.gist, {})
+        if len(self._changes) > _REMEMBERED_CHANGES:
+            del self._changes[next(iter(self._changes))]
+        return places
 
 
 def _whole_words(text: str, suggestion: Suggestion) -> str:

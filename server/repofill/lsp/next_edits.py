@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types
@@ -13,6 +13,7 @@ from pygls.lsp.server import LanguageServer
 from repofill.context.cursor import Cursor
 from repofill.edits.offer import NextEdit
 from repofill.edits.predictor import EditPrediction, EditPredictor, Moment
+from repofill.lsp.acceptance import NextEditCounter
 from repofill.lsp.actions import (
     RecentOffers,
     applies_edits,
@@ -21,6 +22,7 @@ from repofill.lsp.actions import (
     stale,
     wants_quick_fixes,
 )
+from repofill.lsp.edit_parts import edit_parts
 from repofill.lsp.edited_files import EditedFiles, has_next_edits
 from repofill.lsp.protocol import position_params
 from repofill.lsp.session import Session
@@ -56,6 +58,8 @@ class NextEdits:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="edits")
         self._predictors: WeakKeyDictionary[Project, EditPredictor] = WeakKeyDictionary()
         self._offers = RecentOffers[_Offered](_REMEMBERED_OFFERS)
+        self._last_offer: tuple[_Offered, int] | None = None
+        self._counter = NextEditCounter(session.acceptance.recorder)
         self._reading_on: asyncio.Task[None] | None = None
 
     async def request(self, params: Any) -> dict[str, Any]:
@@ -69,21 +73,24 @@ class NextEdits:
         if params.get("bringBack") is True:
             self._thread.submit(self._predictor(project).bring_back)
         jumps = isinstance(experimental, dict) and bool(experimental.get("repofillJumps"))
-        prediction = await self._predict(document, cursor, jumps=jumps)
-        if prediction is None or texts != self._files.open_texts():
+        prediction, has_unread = await self._predict(document, cursor, jumps=jumps)
+        if texts != self._files.open_texts() or (prediction is None and has_unread):
+            return {"edits": [], "searching": True}
+        if prediction is None:
             return {"edits": []}
         offer = prediction.offer
         if (change := self._files.change_for(project, [offer])) is None:
             return {"edits": []}
+        self._counter.note_offered([offer])
+        edit, target = cast("types.TextEdit", change.edits[0]), change.text_document
+        buffer, unstructure = self._session.buffers.get(target.uri), self._converter.unstructure
         item = {
-            "text": change.edits[0].new_text,  # type: ignore[union-attr]
-            "range": self._converter.unstructure(change.edits[0].range),
-            "textDocument": {
-                "uri": change.text_document.uri,
-                "version": change.text_document.version,
-            },
-            "command": self._converter.unstructure(self._accepted(_Offered(project, [offer]))),
-            "reason": offer.reason or None,
+            "text": edit.new_text,
+            "range": unstructure(edit.range),
+            "parts": [unstructure(part) for part in (edit_parts(buffer, edit) if buffer else [])],
+            "textDocument": {"uri": target.uri, "version": target.version},
+            "command": unstructure(self._accepted(_Offered(project, [offer]))),
+            "reason": " ".join(offer.reason.split()) or None,
             "remaining": prediction.remaining,
             "searching": prediction.is_searching,
         }
@@ -95,7 +102,7 @@ class NextEdits:
         if found is None or not wants_quick_fixes(params.context):
             return []
         (document, cursor), texts = found, self._files.open_texts()
-        prediction = await self._predict(document, cursor, jumps=False)
+        prediction, _ = await self._predict(document, cursor, jumps=False)
         every = await self._all_offers(document, cursor) if is_invoked(params.context) else []
         if texts != self._files.open_texts():
             return []
@@ -111,6 +118,8 @@ class NextEdits:
             title = f"Apply at all {len(edits)} places" if edits[1:] else "Apply at 1 place"
             title += f", leaving {len(by_hand)} to do by hand" * bool(by_hand)
             actions.append(self._action(title, _Offered(project, edits, by_hand)))
+        if is_invoked(params.context):
+            self._counter.note_offered([prediction.offer, *edits] if prediction else edits)
         return [action for action in actions if action]
 
     def resolve(self, action: types.CodeAction) -> types.CodeAction:
@@ -129,6 +138,7 @@ class NextEdits:
     def note_accepted(self, *arguments: object) -> None:
         if (offered := self._offers.get(*arguments)) is None:
             return
+        self._counter.note_accepted(offered.edits)
         if offered.edits[1:] or offered.edits[0].reason:
             self.note_skipped(*arguments)
         if places := [f"{e.path}:{e.edit.start + 1}" for e in offered.by_hand]:
@@ -149,13 +159,19 @@ class NextEdits:
 
     async def _predict(
         self, document: Document, cursor: Cursor, *, jumps: bool
-    ) -> EditPrediction | None:
+    ) -> tuple[EditPrediction | None, bool]:
+        """Also gives whether files are yet to be read."""
         if self._reading_on:
             self._reading_on.cancel()
         predictor, moment = self._predictor(document.project), await _moment(document, cursor)
-        prediction = await self._on_thread(lambda: predictor.predict(moment, jumps=jumps))
+        prediction, unread = await self._on_thread(
+            lambda: (
+                predictor.predict(moment, jumps=jumps),
+                predictor.refactorings.unread(moment.cursor),
+            )
+        )
         self._reading_on = asyncio.create_task(self._read_on(predictor, moment.cursor))
-        return prediction
+        return prediction, bool(unread)
 
     async def _read_on(self, predictor: EditPredictor, cursor: Cursor) -> None:
         await asyncio.sleep(_IDLE_SECONDS)
@@ -214,7 +230,10 @@ class NextEdits:
         return types.WorkspaceEdit(document_changes=changes)
 
     def _accepted(self, offered: _Offered) -> types.Command:
-        return types.Command("Accepted", EDIT_ACCEPTED, arguments=[self._offers.add(offered)])
+        # Editors ask at every move of the cursor, which must not push out the offer on screen.
+        if self._last_offer is None or self._last_offer[0] != offered:
+            self._last_offer = offered, self._offers.add(offered)
+        return types.Command("Accepted", EDIT_ACCEPTED, arguments=[self._last_offer[1]])
 
 
 async def _moment(document: Document, cursor: Cursor) -> Moment:

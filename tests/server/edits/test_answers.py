@@ -1,0 +1,47 @@
+"""What an answer tells an editor, beyond the edit itself."""
+
+import time
+
+import pytest
+from lsprotocol import types
+
+from repofill.lsp.buffer import Buffer
+from repofill.lsp.edit_parts import edit_parts
+from tests.editors.machine import wait_for
+from tests.support.editing import editing
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("net + '😀' + net", "sum + '😀' + sum", [("net", "sum"), ("net", "sum")]),
+        ("a, b", "b, a", [("a", "b"), ("b", "a")]),
+        ("a) + f(b", "to=a) + f(to=b", [("", "to="), ("", "to=")]),
+        ("is not", "was never", [("is not", "was never")]),
+        ("5,\r\n  6", "6,\r\n  5,\r\n  7", [("", "6,\r\n  "), ("6", "7")]),
+        ("same", "same", []),
+    ],
+)
+def test_each_change_in_an_edit_is_a_part(old, new, expected):
+    buffer = Buffer(f"x = 1\r\né = {old}", "utf-16")
+    whole = types.Range(types.Position(1, 4), types.Position(9, 0))
+    parts = edit_parts(buffer, types.TextEdit(whole, new))
+    spans = [slice(buffer.offset(p.range.start), buffer.offset(p.range.end)) for p in parts]
+    assert [(buffer.text[s], p.new_text) for s, p in zip(spans, parts, strict=True)] == expected
+    for part in reversed(parts):
+        buffer.apply(types.TextDocumentContentChangePartial(part.range, part.new_text))
+    assert buffer.raw == f"x = 1\r\né = {new}"
+
+
+def test_no_edit_yet_is_told_apart_from_none(tmp_path):
+    others = "".join(f"--- other_{n}.py\ndef levy(): ...\n\nlevy()\n" for n in range(20))
+    project = f"--- tax.py\nclass Tax:\n    def levy(self): ...\n{others}"
+    with editing(tmp_path, project) as user:
+        user.change("tax.py", "levy", "charge")
+
+        def answer():
+            return user.editor.call("repofill/nextEdit", user.editor.place(user.uri, user.offset))
+
+        assert answer() == {"edits": [], "searching": True}
+        # The server reads on only between requests.
+        wait_for(lambda: time.sleep(0.5) or answer() == {"edits": []})
