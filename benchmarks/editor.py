@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 Json = dict[str, Any]
+THIS_PROGRAM = (sys.executable, "-P", "-m", "repofill")
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _PATIENCE_SECONDS = 120.0
@@ -42,10 +43,11 @@ class Editor:
         process_id: int | None = None,
         environment: Mapping[str, str] | None = None,
         log: IO[bytes] | None = None,
-        program: Sequence[str] = (sys.executable, "-P", "-m", "repofill"),
+        program: Sequence[str] = THIS_PROGRAM,
+        arguments: Sequence[str] = ("serve", "--stdio"),
     ) -> None:
         self.process = subprocess.Popen(
-            [*program, "serve", "--stdio"],
+            [*program, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -133,10 +135,16 @@ class Editor:
         self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
 
     def replace(self, uri: str, start: int, end: int, text: str) -> None:
-        span = {"start": self.position(uri, start), "end": self.position(uri, end)}
-        self.texts[uri] = self.texts[uri][:start] + text + self.texts[uri][end:]
+        self.replace_all(uri, [(start, end, text)])
+
+    def replace_all(self, uri: str, replacements: Sequence[tuple[int, int, str]]) -> None:
+        """In one message, as from several cursors. Each counts offsets after those before it."""
+        changes = []
+        for start, end, text in replacements:
+            span = {"start": self.position(uri, start), "end": self.position(uri, end)}
+            self.texts[uri] = self.texts[uri][:start] + text + self.texts[uri][end:]
+            changes.append({"range": span, "text": text})
         document = {"uri": uri, "version": next(self._numbers)}
-        changes = [{"range": span, "text": text}]
         self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
 
     def place(self, uri: str, offset: int, *, manual: bool = False) -> Json:

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
+from benchmarks.editor import THIS_PROGRAM
+
 EXISTING = click.Path(exists=True, path_type=Path, resolve_path=True)
+
+server_program = click.option(
+    "--program",
+    callback=lambda _context, _option, path: (path,) if path else THIS_PROGRAM,
+    help="Another release's `repofill` to measure.",
+)
 
 
 def over_cases(command: Callable[..., None]) -> Callable[..., None]:
