@@ -112,8 +112,10 @@ class Refactoring:
 
     def note_edit(self, edit: RecentEdit) -> UsageSite | None:
         """Returns the place that the edit has dealt with, if there is one."""
+        if not self._is_searched(edit.path):
+            return None
         self.search.earlier.setdefault(edit.path, edit.old)
-        before = self.pending(edit.path, edit.old) if self._is_searched(edit.path) else []
+        before = self.pending(edit.path, edit.old)
         if edit.path == self.edited.path:
             self._read_declaration(edit.new)
             self._stop_if_declared_again(edit)

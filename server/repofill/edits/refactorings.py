@@ -16,6 +16,8 @@ from repofill_index.api.repository import Repository
 # So many are followed at once, each until so many edits of another kind have come.
 _MAX_REFACTORINGS = 4
 _MAX_EDITS_BETWEEN = 4
+# Until this many, the user can still ask for it back.
+_MAX_EDITS_KEPT = 12
 # A request waits for the files that don't name the definition's owner only if they are this few.
 _FEW_FILES = 12
 
@@ -38,6 +40,10 @@ class Refactorings:
         One that "follows" was due, or only tells a copy from its original, and so teaches nothing.
         One that "relates" was made by hand at a place that the user was to be taken to.
         """
+        # A file that was closed unsaved, or reloaded, has no recent edits any more.
+        paths = {each.path for each in recent}
+        kept = (each for each in self._open if each.edits_since <= _MAX_EDITS_KEPT)
+        self._open = [each for each in kept if each.edited.path in paths]
         done = {each: each.note_edit(edit) for each in self._open}
         changed = [each for each in self._open if each.is_changed_by(edit)]
         for each in self._open:
