@@ -8,9 +8,10 @@ from tree_sitter import Node
 from repofill_index.graph.arguments import construction_of
 from repofill_index.graph.declarations import name_span
 from repofill_index.graph.meanings import OUTSIDE, Meaning
+from repofill_index.graph.overloads import best_overloads
 from repofill_index.graph.resolver import Resolver
-from repofill_index.graph.symbols import family_of, has_distinct_overloads, id_of
-from repofill_index.graph.values import Value
+from repofill_index.graph.symbols import family_of, has_distinct_overloads, has_same_shape
+from repofill_index.graph.values import Value, Values
 from repofill_index.languages.expressions import This
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.syntax.lists import (
@@ -42,9 +43,15 @@ class Callees:
         self._has_overloads = has_distinct_overloads(resolver.view.language)
 
     def call_site(
-        self, callees: Sequence[Value], arguments: ItemList, *, is_exact: bool, checks_fit: bool
+        self,
+        callees: Sequence[Value],
+        functions: Sequence[Definition],
+        arguments: ItemList,
+        *,
+        is_exact: bool,
+        checks_fit: bool,
     ) -> CallSite:
-        functions = self.chosen(callees, arguments)
+        """`functions` are those that have been `chosen`."""
         is_exact &= all(each.is_exact for each in callees)
         if not functions:
             return CallSite(arguments, OUTSIDE if is_exact else Meaning())
@@ -56,8 +63,10 @@ class Callees:
         verdict = any(fits) if fits and is_exact and None not in fits else None
         return CallSite(arguments, Meaning(options, is_exact), gives_receiver, verdict)
 
-    def chosen(self, callees: Sequence[Value], arguments: ItemList) -> list[Definition]:
-        """The functions that may run. The arguments' number and names tell overloads apart."""
+    def chosen(
+        self, callees: Sequence[Value], arguments: ItemList, types: Callable[[], list[Values]]
+    ) -> list[Definition]:
+        """The functions that may run. The arguments' number, names and types tell which."""
         functions: dict[Definition, None] = {}
         for callee in callees:
             definition = callee.definition
@@ -68,6 +77,8 @@ class Callees:
         if len(functions) < 2 or not self._has_overloads:
             return list(functions)
         fitting = [each for each in functions if self._fits(each, arguments, False) is not False]
+        if len(fitting) > 1 and all(each.kind is ItemKind.PLAIN for each in arguments.items):
+            return best_overloads(fitting, types(), self._resolver)
         return fitting or list(functions)
 
     def parameters(self, function: Definition, name: Node | None = None) -> ItemList | None:
@@ -91,7 +102,7 @@ class Callees:
         for each in (
             named for holder in holders if holder for named in holder.named(function.name)
         ):
-            is_overridden = any(id_of(each) in family_of(own, self._resolver) for own in found)
+            is_overridden = any(has_same_shape(own, each) for own in found)
             found += [each] if each.form is function.form and not is_overridden else []
         return found or [function]
 

@@ -66,9 +66,11 @@ def expression_for(reader: Reader, name: Node, accessors: tuple[str, ...]) -> e.
     """For a name that is no key. `NOTHING` if it refers to nothing."""
     text, parent, start = reader.text(name), name.parent, name.start_byte
     if parent and label_of(parent) == name and (listed := parent.parent) and listed.parent:
-        is_call = listed.parent.type in reader.calls
-        callee = reader.callee(listed.parent) if is_call else None
-        return e.Argument(callee, keyword=text) if "arg" in listed.type else e.Attribute(None, text)
+        if "arg" in listed.type:
+            is_call = listed.parent.type in reader.calls
+            return e.Argument(reader.callee(listed.parent) if is_call else None, keyword=text)
+        # A dictionary's key is an expression, unless the grammar has a node for such labels.
+        return e.Name(text) if name.type == "identifier" else e.Attribute(None, text)
     previous = reader.source[max(0, start - 80) : start].rstrip().decode(errors="ignore")
     # The full stop may also end a range, or a comment above.
     is_member = previous.endswith((*accessors, "::")) and not previous.endswith("..")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from repofill_index.graph.arguments import given_parameters
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.summary import SummaryTable
-from repofill_index.graph.values import Value
+from repofill_index.graph.values import Environment, Value
 from repofill_index.languages.expressions import Instance, last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 from repofill_index.languages.language import Language
@@ -75,6 +75,8 @@ def family_of(definition: Definition, resolver: Resolver) -> frozenset[SymbolId]
     if owner and definition.form is Form.PARAMETER and language.has_keywords:
         functions = _overridden(owner, resolver)
         related = [each for function in functions for each in function.named(definition.name)[:1]]
+        place = Environment(owner, definition.start)
+        related += [f.definition for each in definition.bases for f in resolver.find(each, place)]
     elif owner and definition.form is Form.VARIABLE and definition.value in owner.bases:
         # An embedded field is named after its type.
         types = resolver.names.bases(Value(owner))
@@ -140,6 +142,8 @@ def _overridden(member: Definition, resolver: Resolver) -> Iterator[Definition]:
     )
     if owner is None or not (can_override or owner.form is Form.EXTENSION):
         return
+    if has_distinct_overloads(language) and "static" in member.head.partition("(")[0].split():
+        return
     if language.name_rules.overriding == "structure":
         yield from _interface_methods(member, owner, resolver)
         return
@@ -152,10 +156,10 @@ def _overridden(member: Definition, resolver: Resolver) -> Iterator[Definition]:
         namesakes = holder.definition.named(member.name) if holder.definition else []
         is_inherited = holder.definition not in (owner, *(each.definition for each in starts))
         if holder.definition is not owner and (can_override or not is_inherited):
-            yield from (each for each in namesakes if _has_same_shape(member, each))
+            yield from (each for each in namesakes if has_same_shape(member, each))
 
 
-def _has_same_shape(member: Definition, other: Definition) -> bool:
+def has_same_shape(member: Definition, other: Definition) -> bool:
     language = detect_language(member.file.path)
     if language.is_dynamic:
         return True

@@ -29,9 +29,10 @@ from repofill_index.graph.symbols import (
     id_of,
     whole_family,
 )
-from repofill_index.graph.values import Environment, Found, Value
+from repofill_index.graph.values import Environment, Found, Value, Values
 from repofill_index.languages import expressions as e
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
+from repofill_index.languages.reader import parts
 from repofill_index.syntax.lists import argument_list_after, is_parameter_list, read_arguments
 from repofill_index.syntax.trees import ParsedText, is_name
 
@@ -93,7 +94,11 @@ class UseFinder:
         if use is None or use.declared is None:
             return None
         symbols = use.meaning.symbols
-        if use.kind in (UseKind.IMPORT, UseKind.KEY):
+        # A test that asks for another fixture doesn't rename the one that it had.
+        is_fixture = any(
+            d.form is Form.PARAMETER and d.bases for d in self._declared_at(name, start)
+        )
+        if is_fixture or use.kind in (UseKind.IMPORT, UseKind.KEY):
             symbols = frozenset({use.declared.id})
         for definition in self._declared_at(name, start)[:1] if use.kind is UseKind.MEMBER else ():
             symbols |= whole_family(definition, self._resolver)
@@ -107,7 +112,9 @@ class UseFinder:
         if is_whole and node.type in _DELEGATING and (listed := argument_list_after(node)):
             made = self._resolver.evaluate(_DELEGATING[node.type], place)[:1]
             classes = [each._replace(is_instance=False, is_exact=True) for each in made]
-            yield NameUse(name, start, UseKind.VARIABLE, OUTSIDE, call=self._call(classes, listed))
+            yield NameUse(
+                name, start, UseKind.VARIABLE, OUTSIDE, call=self._call(classes, listed, place)[0]
+            )
         elif not (is_whole and is_name(node)):
             string = self._plain.node_at(start, end)
             if quoted := self._rules.quoted(reader, string, position, self._parsed.position(end)):
@@ -165,6 +172,8 @@ class UseFinder:
             modules = [each.definition for each in resolver.evaluate(value.base, place)]
             is_missing = not is_found and all(m and not (m.is_open or m.bases) for m in modules)
         meaning = meaning_of(Lookup(([Found(imported)],), True), name, resolver)
+        if has_distinct_overloads(self._language) and resolver.follow(Found(imported))[1:]:
+            meaning = Meaning((*meaning.options, frozenset()))
         use = NameUse(name, start, UseKind.IMPORT, meaning, id_of(imported), is_missing=is_missing)
         return replace(use, declared=self._describe(imported, None))
 
@@ -223,7 +232,11 @@ class UseFinder:
             id_of(found[0]),
             is_local=definition.is_local,
             declared=self._describe(definition, node),
-            call=self._call([Value(owner)], listed) if listed else None,
+            call=self._call(
+                [Value(owner)], listed, Environment(owner or definition, node.start_byte)
+            )[0]
+            if listed
+            else None,
             other_names=tuple(each[0].name for each in members if each[0].head == each[0].name),
         )
 
@@ -248,7 +261,7 @@ class UseFinder:
     def _use(
         self, name: str, start: int, expression: e.Expression, place: Environment, node: Node | None
     ) -> NameUse:
-        listed, scope = argument_list_after(node) if node else None, place.scope
+        listed, scope, written_at = argument_list_after(node) if node else None, place.scope, place
         starts_path = node is not None and self._file.source.startswith(b"::", node.end_byte)
         as_type = (node is not None and node.type == "type_identifier") or (
             starts_path
@@ -258,7 +271,7 @@ class UseFinder:
         if listed and isinstance(expression, e.Name) and self._rules.has_separate_methods:
             place = place._replace(scope=scope.enclosing(CLASS_FORMS) or scope)
         lookup = look_up(expression, place, as_type, self._resolver)
-        lookup, call = self._narrowed(lookup, listed)
+        lookup, call = self._narrowed(lookup, listed, written_at)
         style = self._language.import_style
         is_built_in = name in self._rules.predeclared or (style and name in style.builtins)
         if isinstance(expression, e.Name) and lookup.is_missing and is_built_in:
@@ -287,7 +300,9 @@ class UseFinder:
         )
         return next((p.type for p in listed.items if p.name == variable.name), "") if listed else ""
 
-    def _narrowed(self, lookup: Lookup, listed: Node | None) -> tuple[Lookup, CallSite | None]:
+    def _narrowed(
+        self, lookup: Lookup, listed: Node | None, place: Environment
+    ) -> tuple[Lookup, CallSite | None]:
         """To the field or the method, where both have the name, and to the overloads that fit."""
         resolver = self._resolver
         if not self._language.is_dynamic:
@@ -304,18 +319,31 @@ class UseFinder:
             is_exact = lookup.is_exact and not (has_overloads and len(functions) > 1)
             return lookup._replace(is_exact=is_exact), None
         callees = resolver.values_of(found) if found else ()
-        call = self._call(callees, listed, is_exact=lookup.is_exact)
+        call, chosen = self._call(callees, listed, place, is_exact=lookup.is_exact)
         if has_overloads:
-            chosen = self._callees.chosen(callees, call.arguments)
             imports = [f for option in lookup.options for f in option if f not in found]
-            lookup = lookup._replace(options=tuple([Found(each), *imports] for each in chosen))
+            # An import that other overloads need too can't follow one of them to a new name.
+            is_shared = imports and len(functions) > 1
+            overloads = ([Found(each), *([] if is_shared else imports)] for each in chosen)
+            lookup = lookup._replace(options=(*overloads, *([()] if is_shared else [])))
         return lookup, call
 
-    def _call(self, callees: Sequence[Value], listed: Node, *, is_exact: bool = True) -> CallSite:
+    def _call(
+        self, callees: Sequence[Value], listed: Node, place: Environment, *, is_exact: bool = True
+    ) -> tuple[CallSite, list[Definition]]:
+        """With the functions that may run."""
+
+        def types() -> list[Values]:
+            reader = expression_reader(place.scope)
+            values = (self._rules.argument(reader, each) for each in parts(listed))
+            return [self._resolver.evaluate(each, place) for each in values]
+
         arguments = read_arguments(self._parsed, listed)
-        return self._callees.call_site(
-            callees, arguments, is_exact=is_exact, checks_fit=self._checks_fit
+        chosen = self._callees.chosen(callees, arguments, types)
+        call = self._callees.call_site(
+            callees, chosen, arguments, is_exact=is_exact, checks_fit=self._checks_fit
         )
+        return call, chosen
 
 
 def _is_member(definition: Definition) -> bool:

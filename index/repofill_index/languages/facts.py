@@ -58,7 +58,7 @@ class Definition:
     members: dict[str, list[Definition]] | None = None
     """For a function, its parameters and locals."""
     bases: tuple[Expression, ...] = ()
-    """For a module, what its wildcard imports name."""
+    """For a module, what its wildcard imports name. For a test's parameter, its fixture."""
     parameters: tuple[Definition, ...] = ()
     type_parameters: tuple[str, ...] = ()
     namespace: str | None = None

@@ -1,6 +1,6 @@
 """What a name stands for in one language, where looking it up in its scope doesn't tell."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, Literal
 
 from tree_sitter import Node
@@ -25,6 +25,12 @@ class NameRules:
     """A call may leave out parameters that have no default, and an override may too."""
     has_separate_methods: ClassVar[bool] = False
     """A name that is called is never a variable's."""
+    conversions: ClassVar[Mapping[str, Collection[str]]] = {}
+    """For each type that nothing derives from, the others whose values it takes.
+
+    It is empty where a program can define conversions of its own.
+    """
+    names_file_after_class: ClassVar[bool] = False
 
     def key(self, reader: Reader, name: Node) -> Expression:
         """What a key stands for: an `Attribute` of its literal's type. None if it is no key.
@@ -36,6 +42,10 @@ class NameRules:
     def quoted(self, reader: Reader, string: Node, start: int, end: int) -> Expression:
         """What the word between two positions stands for, where a string holds code."""
         return None
+
+    def argument(self, reader: Reader, node: Node) -> Expression:
+        """Its value, as far as that tells overloads apart."""
+        return reader.expression(node)
 
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
         """A text of the same length in which the code at those positions can be parsed."""

@@ -68,7 +68,7 @@ class NewSignature:
     def intent(self) -> Intent:
         pairs = zip(self.new, self.sources, strict=True)
         added = {each.name: each.type for each, source in pairs if source is None}
-        return Intent(variables=added, may_misfit=True)
+        return Intent(variables=added, may_misfit=True, may_strand=True)
 
     def sites(self, text: str, uses: Sequence[NameUse], *, is_near: bool) -> Iterator[UsageSite]:
         """The last first, so that a call within another's arguments is rewritten with it."""

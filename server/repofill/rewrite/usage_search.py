@@ -61,6 +61,8 @@ class UsageSearch:
         sites = list(change.sites(text, uses, is_near=self._is_near.get(path, False)))
         if isinstance(change, NewSignature):
             sites = list(self._with_removed_parameters(path, change, sites))
+        elif is_own:
+            sites += self._file_name()
         # The user's own edit is judged along with the rest, since they may depend on it.
         own = [Replacement(*edited.span, change.new_text)] if is_own else []
         edits = sorted([*own, *(site.replacement for site in sites if site.replacement)])
@@ -88,6 +90,17 @@ class UsageSearch:
                 for name in use.other_names if is_ours or self._is_constructor else ():
                     self._add_word(name)
         return self._found[path][1]
+
+    def _file_name(self) -> Iterator[UsageSite]:
+        """Where a file has to be named after its class, the user is taken to that."""
+        edited, file = self._edited, PurePosixPath(self._edited.path)
+        is_its_class = edited.declared.form is Form.CLASS and edited.declared.id.names == (
+            file.stem,
+        )
+        if is_its_class and self._language.name_rules.names_file_after_class:
+            before = edited.text[: edited.use.start].rstrip()
+            span = len(before) - len(before.rsplit(None, 1)[-1]), len(before)
+            yield UsageSite(span, span, None, f"the file `{file.name}` has to be renamed too")
 
     def _with_removed_parameters(
         self, path: str, change: NewSignature, sites: list[UsageSite]

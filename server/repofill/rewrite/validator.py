@@ -74,6 +74,8 @@ class Intent:
     may_lack: frozenset[str] = frozenset()
     """Names that didn't exist at the examples either, as before their import is added."""
     may_misfit: bool = False
+    may_strand: bool = False
+    """It may remove a declaration that is still used, since the user is taken to those uses."""
 
     @staticmethod
     def of_all(examples: Sequence["Intent"]) -> "Intent":
@@ -179,7 +181,7 @@ class Validator:
             if senses and is_bound and not any(map(sense.may_be, senses)):
                 yield f"this `{use.name}` is another one"
         yield from self._quoted_namesakes(number, intent, before)
-        yield from self._strandings(number)
+        yield from self._strandings(number, intent)
 
     def _is_lost(
         self, use: NameUse, was: Sequence[NameUse], old: Sequence[NameUse], intent: Intent
@@ -212,15 +214,14 @@ class Validator:
                 ):
                     yield f"this `{name}` is a word in a string"
 
-    def _strandings(self, number: int) -> Iterator[str]:
+    def _strandings(self, number: int, intent: Intent) -> Iterator[str]:
         """What the edit does to the rest of the file, by taking a declaration or a use away."""
         parsed = self._names.parse(self._path, self._new)
         assert parsed is not None
         removed, written = self._removed(number), self._written(number)
         # A declaration that gets another name starts a rename, which goes on to its uses.
-        gone = {
-            use.name for use in removed if use.declared and not any(w.declared for w in written)
-        }
+        is_harmless = intent.may_strand or any(use.declared for use in written)
+        gone = {use.name for use in removed if use.declared and not is_harmless}
         unused = {use.name for use in removed if parsed.language.name_rules.rejects_unused}
         for name in gone | unused:
             uses = self._names.uses(self._path, self._new, [name], earlier=self._earlier)

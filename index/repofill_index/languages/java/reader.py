@@ -150,6 +150,11 @@ class JavaReader(Reader):
     type_wildcard = type_annotated_type = Reader.last_instance
     type_generic_type = Reader.generic_instance
 
+    def type_integral_type(self, node: Node) -> Expression:
+        return Instance(self.name(node))
+
+    type_floating_point_type = type_boolean_type = type_integral_type
+
     def type_type_identifier(self, node: Node) -> Expression:
         return None if self.text(node) == "var" else self.named_instance(node)
 

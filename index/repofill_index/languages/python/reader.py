@@ -259,6 +259,18 @@ class PythonReader(PythonExpressions):
         self._assign(first(last(node)) or last(node), node, value)
         self.search_if_wanted(node)
 
+    def visit_case_pattern(self, node: Node) -> None:
+        """A name alone captures, unless it is a keyword pattern's key."""
+        captured = last(node)
+        if captured and captured.type == "dotted_name":
+            captured = first(captured) if captured.named_child_count == 1 else None
+        elif node.type != "splat_pattern":
+            captured = None
+        self._assign(captured, captured or node, None)
+        self.search(node)
+
+    visit_keyword_pattern = visit_splat_pattern = visit_case_pattern
+
     def visit_return_statement(self, node: Node) -> None:
         if self.scope.form in CALLABLE_FORMS and node.named_child_count:
             self.bind(RETURNED, node, self.expression(first(node)))
@@ -299,6 +311,7 @@ class PythonReader(PythonExpressions):
             name = parameter.name
             is_own = name in self._own_fixtures and name != function.name
             holder = Either(around) if is_own else Imported(CONFTEST_PREFIX + name)
+            parameter.bases = (Attribute(holder, name),)
             parameter.value = parameter.value or Call(Attribute(holder, name))
 
     def _define_manager(self, model: Definition) -> Definition:
