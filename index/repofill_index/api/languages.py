@@ -10,7 +10,15 @@ from repofill_index.languages.registry import (
     parsed_language,
     suffix_of,
 )
-from repofill_index.languages.scanner import Frame, Mark, Scanner, Stack, literal_in, opens_block
+from repofill_index.languages.scanner import (
+    Frame,
+    Mark,
+    Scanner,
+    Stack,
+    comments,
+    literal_in,
+    opens_block,
+)
 from repofill_index.languages.scopes import Scopes
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import count_syntax_errors, whole_definitions

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from repofill.edits.offer import Search
 from repofill.edits.proposals import LessonGroup, Proposal, Site, names_in
-from repofill_index.api.history import is_name
 
 _HABIT_LESSONS = 12
 # About as long as the work on one commit, which the weights were fitted on.
@@ -141,7 +141,7 @@ def features_of(
         is_found_twice=min(proposal.votes, proposal.support) > 0,
         support=math.log(proposal.support or 1),
         is_unsupported=len(lessons) > 1 and max(proposal.votes, proposal.support) < 2,
-        shared_words=math.log1p(sum(map(is_name, proposal.shared.left + proposal.shared.right))),
+        shared_words=math.log1p(len(names_in(" ".join(chain(*proposal.shared))))),
         lacking=math.log1p(proposal.lacking),
         likeness=site.likeness,
         has_same_margin=site.margin in examples.margins,

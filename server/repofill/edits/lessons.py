@@ -1,6 +1,5 @@
 """What a recent edit teaches: the same kind of example as a past commit's hunk."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,22 +8,15 @@ from weakref import WeakKeyDictionary
 
 from repofill.edits.excerpts import excerpt_around
 from repofill.edits.substitutions import Neighbours, Substitution, substitutions_in
-from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.files import has_filler, redact
-from repofill_index.api.history import (
-    PastFix,
-    changed_runs,
-    fixes_between,
-    is_name,
-    is_variable,
-    tokenize,
-    without_layout,
-)
+from repofill.rewrite.replacement import Span, line_span, words_in
+from repofill.rewrite.settled import added_errors, changes_comment, toggles_comment
+from repofill.workspace.recent_edits import MAX_WHOLE_CHARS, RecentEdit
+from repofill_index.api.files import changed_span, has_filler, redact
+from repofill_index.api.history import PastFix, changed_runs, fixes_between, without_layout
+from repofill_index.api.syntax import NameQueries, NameUse, UseKind
 
 # More at once is a formatter's work, or a replacement that has been made everywhere already.
 _MAX_HUNKS = 4
-_MAX_CHANGED_CHARS = 2_000
-_TOKEN = re.compile(r"\w+|\S")
 
 Gist = tuple[frozenset[str], frozenset[str]]
 """The tokens that a change removes, and those that it adds. Like changes have the same."""
@@ -33,12 +25,13 @@ Gist = tuple[frozenset[str], frozenset[str]]
 class LineChange(NamedTuple):
     """Of neighbouring lines, none of which has a secret."""
 
-    line: int
-    """Its first in the new text, counted from 1."""
     before: tuple[str, ...]
     after: tuple[str, ...]
     gist: Gist
     substitutions: Mapping[Substitution, Neighbours]
+    subject: NameUse | None
+    """The name that it replaces, or else the function whose arguments it changes."""
+    is_comment: bool
     fix: PastFix | None
     """If it is of the kind that is mined from commits."""
 
@@ -56,51 +49,86 @@ class Lesson:
 class Lessons:
     """For one thread. Each edit is read once."""
 
-    def __init__(self) -> None:
+    def __init__(self, names: NameQueries) -> None:
+        self._names = names
         self._known: WeakKeyDictionary[RecentEdit, list[LineChange]] = WeakKeyDictionary()
 
     def of(self, edits: Sequence[RecentEdit]) -> list[Lesson]:
+        """Without changes to lines that one of these edits has added, as when a copy is renamed."""
+        lessons, added = [], set[tuple[str, str]]()
         for edit in edits:
             if edit not in self._known:
-                self._known[edit] = list(_changes_in(edit))
-        return [Lesson(edit, change) for edit in edits for change in self._known[edit]]
+                self._known[edit] = list(_changes_in(self._names, edit))
+            for change in self._known[edit]:
+                old, new = (
+                    {(edit.path, e) for e in each} for each in (change.before, change.after)
+                )
+                is_rework = bool(old) and old <= added
+                if not is_rework:
+                    lessons.append(Lesson(edit, change))
+                if is_rework or not old:
+                    added |= new
+        return lessons
 
 
-def _changes_in(edit: RecentEdit) -> Iterator[LineChange]:
-    if max(edit.end, edit.old_end) - edit.start > _MAX_CHANGED_CHARS:
+def _changes_in(names: NameQueries, edit: RecentEdit) -> Iterator[LineChange]:
+    if max(edit.end, edit.old_end) - edit.start > MAX_WHOLE_CHARS:
         return
-    start, end, lines_above = excerpt_around(edit.new, edit.start, edit.end)
+    versions = names, edit.path, edit.old, edit.new
+    if added_errors(*versions) or toggles_comment(*versions):
+        return
+    start, end, _ = excerpt_around(edit.new, edit.start, edit.end)
     old, new = edit.old[start : end + len(edit.old) - len(edit.new)], edit.new[start:end]
     old_lines, new_lines = (redact(text, edit.path).split("\n") for text in (old, new))
     runs = list(changed_runs(old_lines, new_lines))
     if len(runs) > _MAX_HUNKS:
         return
-    fixes, growth = fixes_between(edit.path, old, new, "", "your recent edit"), 0
+    fixes = fixes_between(edit.path, old, new, "", "your recent edit")
     for row, before, after in runs:
         last = row + len(before)
         above, below = "".join(old_lines[row - 1 : row]), "".join(old_lines[last : last + 1])
         is_secret = has_filler("".join([above, *before, *after, below]))
         if without_layout(before) != without_layout(after) and not is_secret:
+            first = start + sum(len(line) + 1 for line in old_lines[:row])
+            lines = line_span(
+                edit.old, max(0, first - (not before)), first + len("\n".join(before))
+            )
+            uses = uses_in(names, edit.path, edit.old, lines)
             yield LineChange(
-                lines_above + row + growth + 1,
                 before,
                 after,
-                _gist_of(before, after, f"{above}\n{below}"),
+                _gist_of(before, after, uses),
                 substitutions_in(above, before, after, below),
+                subject_of(uses, first, before, after),
+                changes_comment(*versions),
                 next((fix for fix in fixes if row - (not before) <= fix.hunk.line <= last), None),
             )
-        growth += len(after) - len(before)
 
 
-def _gist_of(before: Sequence[str], after: Sequence[str], neighbours: str) -> Gist:
+def uses_in(names: NameQueries, path: str, text: str, span: Span) -> list[NameUse]:
+    words = filter(str.isidentifier, words_in(text[slice(*span)]))
+    return names.uses(path, text, set(words), within=[span])
+
+
+def subject_of(
+    uses: Sequence[NameUse], offset: int, before: Sequence[str], after: Sequence[str]
+) -> NameUse | None:
+    """Of a change to lines that start at that offset."""
+    start, _, end = (offset + n for n in changed_span("\n".join(before), "\n".join(after)))
+    renamed = [use for use in uses if use.start <= start and end <= use.end]
+    calls = [u for u in uses if u.call and u.call.arguments.start <= start <= u.call.arguments.end]
+    is_swap = len(words_in("".join(before))) == len(words_in("".join(after)))
+    return next(reversed(renamed if renamed and is_swap else calls), None) if before else None
+
+
+def _gist_of(before: Sequence[str], after: Sequence[str], uses: Sequence[NameUse]) -> Gist:
     """Without the variables that are the place's own, as long as another word is left."""
-    old, new = (Counter(_TOKEN.findall("\n".join(lines))) for lines in (before, after))
-    texts = tokenize(before or neighbours.split("\n")).texts
-    own = {text for at, text in enumerate(texts) if is_variable(texts, at)}
+    old, new = (Counter(words_in("\n".join(lines))) for lines in (before, after))
+    variables = (use for use in uses if use.kind is UseKind.VARIABLE and not use.call)
+    own = {use.name for use in variables if use.is_local or use.name.islower()}
     removed, added = frozenset(old - new), frozenset(new - old)
-    if any(token.isidentifier() for token in added - own):
+    if any(map(str.isidentifier, added - own)):
         added -= own
-    is_removed_call = not after and "(" in removed
-    if is_removed_call and any(map(is_name, removed - own)):
+    if not after and any(use.call for use in uses):
         removed -= own
     return removed, added

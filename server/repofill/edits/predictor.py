@@ -11,7 +11,8 @@ from repofill.edits.lessons import Lessons
 from repofill.edits.offer import SKIPPED, NextEdit, Search
 from repofill.edits.refactorings import Refactorings
 from repofill.edits.repeats import sure_repeats
-from repofill.rewrite.replacement import line_span
+from repofill.rewrite.replacement import line_span, word_spans
+from repofill.rewrite.settled import added_errors
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import Use, has_filler, redact
 from repofill_index.api.repository import Repository
@@ -44,7 +45,7 @@ class EditPredictor:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self.refactorings = Refactorings(repository)
-        self._lessons = Lessons()
+        self._lessons = Lessons(repository.graph.names)
         self._dismissed: dict[Hashable, int] = {}
         """Repeats, by the number of the last edit before that. Making one again enables it."""
         self._passed_over: dict[Hashable, Hashable] = {}
@@ -59,6 +60,9 @@ class EditPredictor:
         """With `jumps`, a place that has to be changed by hand is offered after all the edits."""
         started, cursor, refactorings = time.monotonic(), moment.cursor, self.refactorings
         self.catch_up(moment)
+        if (edit := _edit_at_cursor(moment)) and self._breaks_syntax(edit):
+            self._last_offer = None
+            return None
         offer = refactorings.first_edit(cursor) or next(self._repeats(moment), None)
         if offer and offer.kind == "repeat":
             self._last_offer = offer
@@ -103,6 +107,7 @@ class EditPredictor:
         edits = [e for e in moment.edits if e.path in paths and self._effects.get(e) != "follows"]
         lessons = self._lessons.of(edits)
         counts = Counter(lesson.gist for lesson in lessons)
+        typed = _edit_at_cursor(moment, at_word=True)
         # One changed definition is followed by its bindings, and is no pattern yet.
         awake = {
             each.gist
@@ -110,6 +115,8 @@ class EditPredictor:
             if each.edit.number > self._dismissed.get(each.gist, 0)
             and (counts[each.gist] > 1 or self._effects.get(each.edit) != "declares")
         }
+        # A word that the cursor is still at may be half typed, unless an earlier edit wrote it too.
+        awake &= {each.gist for each in lessons if each.edit is not typed}
         lessons = [lesson for lesson in lessons if lesson.gist in awake]
         return Search(self._repository, moment.cursor, lessons, self._passed_over)
 
@@ -130,6 +137,9 @@ class EditPredictor:
         self._accepted.clear()
         self.refactorings.bring_back()
 
+    def _breaks_syntax(self, edit: RecentEdit) -> bool:
+        return added_errors(self._repository.graph.names, edit.path, edit.old, edit.new) > 0
+
     def _decline(self, offer: NextEdit, times: int) -> None:
         if offer.kind != "repeat":
             self.refactorings.decline(offer, times)
@@ -147,3 +157,21 @@ class EditPredictor:
             is_done = not done.isdisjoint(offer.old_lines)
             if not (is_secret or is_done) and self._repository.allows(Use.SUGGEST, offer.path):
                 yield offer
+
+
+def _edit_at_cursor(moment: Moment, *, at_word: bool = False) -> RecentEdit | None:
+    """The last edit, if the cursor is still in its lines, or at a word that it changed."""
+    cursor = moment.cursor
+    for edit in (each for each in moment.edits[-1:] if each.path == cursor.path):
+        lines = line_span(edit.new, edit.start, edit.end)
+        words = word_spans(edit.new, cursor.line_start, cursor.line_end)
+        changed = [
+            (start, end)
+            for start, end in words
+            if start <= edit.end
+            and edit.start <= end
+            and edit.new[start:end].replace("_", "a").isalnum()
+        ]
+        if any(start <= cursor.offset <= end for start, end in (changed if at_word else [lines])):
+            return edit
+    return None

@@ -6,11 +6,12 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from repofill.edits.calls import ChangedCall
 from repofill.edits.features import FileSites, RepeatFeatures, chance_of, features_of
+from repofill.edits.lessons import subject_of, uses_in
 from repofill.edits.offer import NextEdit, Search
 from repofill.edits.proposals import LessonGroup, Site
 from repofill.rewrite.replacement import Replacement, line_span
+from repofill.rewrite.settled import changes_comment, is_commented_out_code
 from repofill.rewrite.validator import Intent, Validator
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.syntax import NameQueries
@@ -34,38 +35,60 @@ _LIKENESS_STEP = 0.2
 class Repeat(NamedTuple):
     offer: NextEdit
     features: RepeatFeatures
-    call: ChangedCall
+    examples: LessonGroup
 
     @property
     def chance(self) -> float:
         return chance_of(self.features)
 
-    @property
-    def is_sure(self) -> bool:
-        """Some cases need no score, since anyone who has made them would expect the offer."""
-        call, known, is_likely = self.call, self.features, self.chance >= MIN_CHANCE
-        is_next = not (known.is_unsupported or known.age or known.is_skipped or known.passed_over)
-        if not call.name:
-            is_all_they_did = 0 < known.examples == known.lessons <= math.log(_FIRST_EXAMPLES)
-            is_alike = not (known.is_unvisited or known.is_above or known.missing_names)
-            return is_likely or (is_next and is_all_they_did and is_alike)
-        if not call.is_called_in(self.offer):
-            return self.chance >= _MIN_CHANCE_IN_OTHER_CALLS
-        if not (is_likely or is_next):
-            return False
-        if (is_same := call.is_same_function(self.offer)) is not None:
-            return is_same
-        is_rare = known.files < math.log(_FEW_FILES + 1) and known.examples > math.log(2)
-        return is_likely or not known.is_unvisited or is_rare
+
+def is_sure(search: Search, repeat: Repeat) -> bool:
+    """Some cases need no score, since anyone who has made them would expect the offer."""
+    (offer, known, examples), is_likely = repeat, repeat.chance >= MIN_CHANCE
+    is_next = not (known.is_unsupported or known.age or known.is_skipped or known.passed_over)
+    subjects = [each.change.subject for each in examples.lessons]
+    if not subjects[1:] and ((known.only_drops and known.moves_lines) or changes_value(examples)):
+        return False
+    own = subjects[-1]
+    if not (own and subjects[1:] and all(each and each.name == own.name for each in subjects)):
+        is_all_they_did = 0 < known.examples == known.lessons <= math.log(_FIRST_EXAMPLES)
+        is_alike = not (known.is_unvisited or known.is_above or known.missing_names)
+        return is_likely or (is_next and is_all_they_did and is_alike)
+    if not (is_likely or is_next):
+        return False
+    start, end, _ = offer.edit.spliced_into(offer.text)
+    uses = uses_in(search.repository.graph.names, offer.path, offer.text, (start, end))
+    theirs = subject_of(uses, start, offer.old_lines, offer.edit.lines)
+    if theirs is None or theirs.name != own.name:
+        return repeat.chance >= _MIN_CHANCE_IN_OTHER_CALLS
+    # The validator refuses a namesake, where the graph can tell.
+    is_same = theirs.meaning.is_exact or theirs.owner in {each.owner for each in subjects if each}
+    is_rare = known.files < math.log(_FEW_FILES + 1) and known.examples > math.log(2)
+    return is_same or is_likely or not known.is_unvisited or is_rare
+
+
+def changes_value(examples: LessonGroup) -> bool:
+    return not any(map(str.isidentifier, chain(*examples.last.gist))) and any(
+        word[0].isdigit() for word in chain(*examples.last.gist)
+    )
 
 
 def sure_repeats(search: Search) -> Iterator[NextEdit]:
-    return (each.offer for each in repeats(search) if each.is_sure and is_valid(search, each.offer))
+    return (
+        each.offer
+        for each in repeats(search)
+        if is_sure(search, each) and is_valid(search, each.offer)
+    )
 
 
 def is_valid(search: Search, offer: NextEdit) -> bool:
     names = search.repository.graph.names
     lessons = [each for each in search.lessons if each.gist == offer.gist][-_JUDGING_EXAMPLES:]
+    is_comment = changes_comment(names, offer.path, offer.text, offer.edit.applied_to(offer.text))
+    if is_comment not in {each.change.is_comment for each in lessons}:
+        return False
+    if any(map(is_commented_out_code, offer.old_lines)):
+        return False
     intent = Intent.of_all([_intent_of(names, lesson.edit) for lesson in lessons])
     replacement = Replacement.of(offer.edit, offer.text)
     return not Validator(names, offer.path, offer.text, [replacement]).objections(intent)
@@ -84,11 +107,10 @@ def repeats(search: Search) -> Iterator[Repeat]:
     latest = (lesson.gist for lesson in reversed(search.lessons) if lesson.edit.number in recent)
     for gist in islice(dict.fromkeys(latest), _RECENT_EDITS):
         examples = LessonGroup(gist, search.lessons)
-        call = ChangedCall(examples, search.repository.graph)
         for file in _files(search, examples):
             room = _SITES_HERE if file.path == search.cursor.path else _SITES_ELSEWHERE
             for site in _worth_trying(file, room):
-                found = _repeats_at(search, examples, call, file, site)
+                found = _repeats_at(search, examples, file, site)
                 yield from sorted(found, key=lambda each: -each.chance)
 
 
@@ -126,9 +148,9 @@ def _worth_trying(file: FileSites, room: int) -> list[Site]:
 
 
 def _repeats_at(
-    search: Search, examples: LessonGroup, call: ChangedCall, file: FileSites, site: Site
+    search: Search, examples: LessonGroup, file: FileSites, site: Site
 ) -> Iterator[Repeat]:
     for proposal in examples.proposals_at(file.path, file.text, site):
         offer = NextEdit(file.path, file.text, proposal.edit, examples.last.gist, "repeat")
         if offer.site not in search.passed_over:
-            yield Repeat(offer, features_of(search, examples, file, site, proposal), call)
+            yield Repeat(offer, features_of(search, examples, file, site, proposal), examples)

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
-_TOKEN = re.compile(r"\w+|\s+|\S")
+from repofill.rewrite.replacement import words_in
+
 _WORD = re.compile(r"\w")
 # Signs alone are everywhere, so a change of them takes in a word that is this near.
 _MAX_TOKENS_TO_A_WORD = 4
@@ -40,8 +41,7 @@ class Neighbours(NamedTuple):
     def at(text: str, start: int, end: int) -> "Neighbours":
         head = text[max(0, start - _CONTEXT_CHARS) : start].rpartition("\n")[2]
         tail = text[end : end + _CONTEXT_CHARS].partition("\n")[0]
-        left, right = ([*filter(str.strip, _TOKEN.findall(side))] for side in (head, tail))
-        return Neighbours((*reversed(left), "\n"), (*right, "\n"))
+        return Neighbours((*reversed(words_in(head)), "\n"), (*words_in(tail), "\n"))
 
     @property
     def size(self) -> int:
@@ -62,7 +62,7 @@ def substitutions_in(
         return {Substitution(*pair): Neighbours((), ()) for pair in both if _WORD.search(pair[0])}
     if not after:
         return {Substitution(old, new): Neighbours((), ())} if _WORD.search(old) else {}
-    was, now = _TOKEN.findall(old), _TOKEN.findall(new)
+    was, now = words_in(old, with_blanks=True), words_in(new, with_blanks=True)
     found = {}
     for start, end, new_start, new_end in _readings(was, now):
         change = Substitution("".join(was[start:end]), "".join(now[new_start:new_end]))

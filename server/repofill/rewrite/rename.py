@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import ClassVar, Literal
 
-from repofill.rewrite.replacement import Replacement, Span
+from repofill.rewrite.replacement import Replacement, Span, line_span
+from repofill.rewrite.settled import is_commented_out_code
 from repofill.rewrite.sites import UsageSite, judge
 from repofill.rewrite.validator import Intent
 from repofill_index.api.syntax import Declared, Match, NameUse, UseKind
@@ -39,6 +40,9 @@ class Rename:
             matches = {use: self._match(use, is_near) for use in group}
             use, meant = next(iter(matches)), [u for u, m in matches.items() if m is Match.SURE]
             name = guard = use.start, use.end
+            line = text[slice(*line_span(text, *name))]
+            if use.kind is UseKind.DOCUMENTATION and is_commented_out_code(line):
+                continue
             new = self.new
             if use.is_shorthand and len(meant) == 1:
                 # The key and the variable part, and the one that isn't meant keeps its name.

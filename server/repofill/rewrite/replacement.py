@@ -13,6 +13,7 @@ from repofill_index.api.files import LineEdit
 Span = tuple[int, int]
 
 _WORD_OR_SIGN = re.compile(r"[\w$]+|\S")
+_WORD_SIGN_OR_BLANKS = re.compile(rf"{_WORD_OR_SIGN.pattern}|\s+")
 # Comparing takes time and memory by the product of the two versions' differing parts.
 _MAX_COMPARED = 12_000
 
@@ -59,9 +60,14 @@ def as_line_edit(text: str, replacements: Sequence[Replacement]) -> LineEdit:
     return LineEdit(row, count, tuple(new.split("\n")))
 
 
-def words_in(text: str) -> list[str]:
-    """And the signs between them."""
-    return _WORD_OR_SIGN.findall(text)
+def words_in(text: str, *, with_blanks: bool = False) -> list[str]:
+    """And the signs between them. With the blanks, they make up the whole text."""
+    return (_WORD_SIGN_OR_BLANKS if with_blanks else _WORD_OR_SIGN).findall(text)
+
+
+def word_spans(text: str, start: int, end: int) -> list[Span]:
+    """Of the words and signs in a part of a text."""
+    return [found.span() for found in _WORD_OR_SIGN.finditer(text, start, end)]
 
 
 class _Block(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Literal
 from rapidfuzz import fuzz
 
 from repofill.rewrite.rename import Rename
-from repofill.rewrite.replacement import Alignment, Span, line_span, words_in
+from repofill.rewrite.replacement import Alignment, Span, line_span, word_spans, words_in
 from repofill.rewrite.signature import NewSignature
 from repofill_index.api.syntax import (
     Declared,
@@ -27,6 +27,8 @@ from repofill_index.api.syntax import (
 _MAX_CHANGES = 8
 # With much else changed in its line, a new name is as often that of a new thing. Of 100.
 _MIN_LINE_LIKENESS = 60
+# A local variable that gets another value along with its name is another variable.
+_MIN_VARIABLE_LIKENESS = 85
 # A shorter name is still being typed, if it takes the place of a longer one.
 _MIN_SETTLED_CHARS = 3
 _NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
@@ -61,6 +63,10 @@ class EditedDeclaration:
             start = _new_name_at(alignment, self.text, self.span, now)
             new = "" if start is None else name_at(now, start)
             if start is None or new in ("", "_", *self.declared.siblings):
+                return None
+            is_variable = self.use.is_local and self.declared.form is Form.VARIABLE
+            likeness = _line_likeness(self.text, self.span, now.text, (start, start + len(new)))
+            if is_variable and likeness < _MIN_VARIABLE_LIKENESS:
                 return None
             return Rename(self.use, self.declared, new), (start, start + len(new))
         assert listed is not None
@@ -136,20 +142,25 @@ def _looks_renamed(alignment: Alignment, before: ParsedText, span: Span, after: 
     start = _new_name_at(alignment, before.text, span, after)
     if start is None or not name_at(before, span[0]) or not (new := name_at(after, start)):
         return False
-    first, last = line_span(before.text, *span)
-    old_line = before.text[first : span[0]] + new + before.text[span[1] : last]
-    new_line = after.text[slice(*line_span(after.text, start, start))]
-    return fuzz.ratio(words_in(old_line), words_in(new_line)) >= _MIN_LINE_LIKENESS
+    likeness = _line_likeness(before.text, span, after.text, (start, start + len(new)))
+    return likeness >= _MIN_LINE_LIKENESS
+
+
+def _line_likeness(old: str, name: Span, new: str, new_name: Span) -> float:
+    """Of the lines that hold the two names, apart from those. Of 100."""
+    first, last = line_span(old, *name)
+    old_line = old[first : name[0]] + new[slice(*new_name)] + old[name[1] : last]
+    return fuzz.ratio(words_in(old_line), words_in(new[slice(*line_span(new, *new_name))]))
 
 
 def _new_name_at(alignment: Alignment, old: str, span: Span, now: ParsedText) -> int | None:
     """Where another word has taken the place of this one, which has not just moved in its line."""
     for (start, end), new_span in alignment.changes:
         if start <= span[0] < end:
-            place = sum(1 for _ in _NAME.finditer(old, start, span[0]))
-            for word in list(_NAME.finditer(now.text, *new_span))[place : place + 1]:
+            place = len(word_spans(old, start, span[0]))
+            for word in word_spans(now.text, *new_span)[place : place + 1]:
                 was = words_in(old[slice(*line_span(old, *span))])
-                line = words_in(now.text[slice(*line_span(now.text, *word.span()))])
+                line = words_in(now.text[slice(*line_span(now.text, *word))])
                 name = old[slice(*span)]
-                return word.start() if line.count(name) < was.count(name) else None
+                return word[0] if line.count(name) < was.count(name) else None
     return None

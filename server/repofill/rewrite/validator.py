@@ -47,12 +47,14 @@ class Sense(NamedTuple):
     symbols: frozenset[SymbolId]
     """Empty for something outside the repository, or unknown."""
     is_known: bool
+    declares: bool
 
     @staticmethod
     def of(use: NameUse) -> "Sense":
         own = (s._replace(position=-1) for s in use.meaning.symbols if s.variant != IMPORTED)
         kind = UseKind.VARIABLE if use.kind is UseKind.IMPORT else use.kind
-        return Sense(kind, frozenset(own), use.meaning.is_exact and not use.is_missing)
+        is_known = use.meaning.is_exact and not use.is_missing
+        return Sense(kind, frozenset(own), is_known, use.declared is not None)
 
     def may_be(self, other: "Sense") -> bool:
         if self.symbols & other.symbols:
@@ -180,6 +182,8 @@ class Validator:
             is_bound = is_one or sense.kind not in {each.kind for each in senses}
             if senses and is_bound and not any(map(sense.may_be, senses)):
                 yield f"this `{use.name}` is another one"
+            if senses and sense.declares and not any(each.declares for each in senses):
+                yield f"this `{use.name}` is a declaration"
         yield from self._quoted_namesakes(number, intent, before)
         yield from self._strandings(number, intent)
 

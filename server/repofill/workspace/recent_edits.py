@@ -8,6 +8,8 @@ from repofill_index.api.files import changed_span
 
 _MAX_EDITS = 40
 _MAX_UNDONE = 4
+# A larger edit is a paste, and what is changed inside it later is an edit of its own.
+MAX_WHOLE_CHARS = 2_000
 # Each edit holds its file's text before and after.
 _MAX_HELD_CHARS = 8_000_000
 
@@ -77,6 +79,9 @@ class RecentEdits:
 
 
 def _touches(edit: RecentEdit, start: int, end: int) -> bool:
-    """Whether a span of the edit's new text shares a line with it."""
+    """Whether a span of the edit's new text shares a line with it, or with a large one's ends."""
+    inner = edit.new.find("\n", edit.start), edit.new.rfind("\n", 0, edit.end)
+    if edit.end - edit.start > MAX_WHOLE_CHARS and inner[0] < start and end <= inner[1]:
+        return False
     first, last = min(edit.end, end), max(edit.start, start)
     return edit.new.find("\n", first, last) < 0

@@ -78,6 +78,25 @@ def test_changes_of_each_shape_are_repeated(tmp_path, path, old, new):
         assert user.open(path).rstrip() == text(new).rstrip()
 
 
+def test_copies_that_are_renamed_leave_their_originals_alone(tmp_path):
+    lines = [f"wait(job_{n}, 'old/queue')\n" for n in range(3)]
+    with editing(tmp_path, f"--- a.py\n# One\n\n# Two\n\n{''.join(lines)}") as user:
+        user.change("a.py", "# One\n", f"# One\n{lines[0]}")
+        user.change("a.py", "# Two\n", f"# Two\n{lines[1]}")
+        for _ in range(2):
+            user.change("a.py", "old/queue')", "new/queue')")
+        assert user.offer() is None
+
+
+def test_edits_inside_a_large_paste_are_repeated(tmp_path):
+    calls = "".join(f"wait(job_{n}, 'old/queue')\n" for n in range(100))
+    with editing(tmp_path, "--- a.py\n# Jobs\n") as user:
+        user.change("a.py", "# Jobs\n", f"# Jobs\n{calls}")
+        for n in (5, 6):
+            user.change("a.py", f"job_{n}, 'old/", f"job_{n}, 'new/")
+        assert user.offer()["range"]["start"]["line"] == 8
+
+
 def test_no_offer_adds_a_syntax_error(tmp_path):
     imports = "".join(f"import {{ Builder }} from './part{n}';\n" for n in range(4))
     with editing(tmp_path, f"--- a.ts\n{imports}let part = {{ Builder }};\n") as user:
