@@ -1,6 +1,7 @@
 """Replays commits over LSP: `python -m benchmarks.edits REPOSITORY...`."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,14 +15,16 @@ from benchmarks.commits import (
 from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
-from benchmarks.options import EXISTING
+from benchmarks.options import EXISTING, server_program
 from benchmarks.quality.statistics import ratio
 
 
 @click.command(help=__doc__)
 @click.argument("repositories", type=EXISTING, nargs=-1, required=True)
 @click.option("--commits", default=60, help="From each repository.")
-def main(repositories: tuple[Path, ...], commits: int) -> None:
+@click.option("--show", is_flag=True, help="Print each offer that is none of the commit's edits.")
+@server_program
+def main(repositories: tuple[Path, ...], commits: int, show: bool, program: Sequence[str]) -> None:
     results: dict[str, list[Outcomes]] = defaultdict(list)
     for repository in repositories:
         with TemporaryDirectory() as scratch:
@@ -30,9 +33,10 @@ def main(repositories: tuple[Path, ...], commits: int) -> None:
             for commit in draw_commits(repository, commits):
                 write_changes(root, files, commit)
                 files = parent_files(commit)
-                with Editor([root], {"model": "none"}, environment=home) as editor:
+                with Editor([root], {"model": "none"}, environment=home, program=program) as editor:
                     editor.settle()
-                    results["repofill"].append(replay(commit, server_asker(editor, root, commit)))
+                    ask = server_asker(editor, root, commit)
+                    results["repofill"].append(replay(commit, ask, shows_wrong=show))
                 results["A simple matcher"].append(replay(commit, ask_baseline))
     _print_table(results)
     print(f"Those with up to {SMALL_EDITS} edits:", end=" ")
@@ -44,18 +48,28 @@ def main(repositories: tuple[Path, ...], commits: int) -> None:
 def _print_table(results: dict[str, list[Outcomes]]) -> None:
     edits = sum(each.edits.total() for each in results["repofill"])
     print(f"{len(results['repofill'])} commits, {edits:,} edits\n")
-    print("| | Predicted | Offers right | Of renames | Of signatures | Of the rest | Time, p95 |")
-    print("| --- " * 7 + "|")
+    kinds = "Of renames | Of signatures | Of the rest"
+    print(f"| | Predicted | Offers right | Or a step | {kinds} | Time, p95 |")
+    print("| --- " * 8 + "|")
     for name, found in results.items():
         print(f"| {name} | {' | '.join(_cells(found))} |")
+    print()
+    for is_repeat, title in ((True, "Repeats"), (False, "After a changed definition")):
+        offers = [
+            o for each in results["repofill"] for o in each.offers if o.is_repeat == is_repeat
+        ]
+        exact, steps = sum(o.is_exact for o in offers), sum(o.is_step for o in offers)
+        print(f"{title}: {len(offers)} offers, {exact} right, {steps} right or a step.")
     print()
 
 
 def _cells(found: list[Outcomes]) -> list[str]:
     right = [each.predicted.total() for each in found]
+    offers = [len(each.offers) for each in found]
     shares = [
         ratio(right, [each.edits.total() for each in found]),
-        ratio(right, [each.offers for each in found]),
+        ratio(right, offers),
+        ratio([sum(o.is_step for o in each.offers) for each in found], offers),
         *(
             ratio([each.predicted[kind] for each in found], [each.edits[kind] for each in found])
             for kind in ("rename", "signature", "other")

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Indel
 
 from benchmarks.commits import hunks, modified_paths, newest_commits, old_and_new
-from repofill_index.history.tokens import is_name, tokenize
+from repofill.rewrite.replacement import words_in
 from repofill_index.languages.registry import parsed_language
 from repofill_index.workspace.policy import Policy, Use
 
@@ -30,9 +31,9 @@ class TrueEdit(NamedTuple):
     @property
     def kind(self) -> str:
         """By its looks: one name for another, arguments of a call, or anything else."""
-        old, new = tokenize(self.before).texts, tokenize(self.after).texts
+        old, new = (words_in("\n".join(lines)) for lines in (self.before, self.after))
         swaps = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
-        if len(old) == len(new) and len(swaps) == 1 and all(map(is_name, *swaps)):
+        if len(old) == len(new) and len(swaps) == 1 and all(map(str.isidentifier, *swaps)):
             return "rename"
         has_same_callee = "(" in old and old[: old.index("(") + 1] == new[: old.index("(") + 1]
         return "signature" if has_same_callee and old.count(",") != new.count(",") else "other"
@@ -79,6 +80,18 @@ class Replay:
                 if text[:start] + new + text[end:] == wanted:
                     return edit
         return None
+
+    def is_step(self, path: str, text: str) -> bool:
+        """Whether each word that this text removes or adds is removed or added by the commit."""
+        if path not in self.texts:
+            return False
+        final = self.texts[path]
+        for edit in sorted((each for each in self.pending if each.path == path), reverse=True):
+            start, end, new = self.change_for(edit)
+            final = final[:start] + new + final[end:]
+        now, offered, last = map(words_in, (self.texts[path], text, final))
+        size = Indel.distance(now, offered)
+        return size > 0 and size + Indel.distance(offered, last) == Indel.distance(now, last)
 
 
 def draw_commits(repository: Path, count: int, max_edits: int = _MAX_EDITS) -> list[Commit]:

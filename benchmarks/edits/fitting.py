@@ -16,7 +16,7 @@ from benchmarks.commits import (
     write_changes,
 )
 from benchmarks.edits.commits import SMALL_EDITS, Commit, Replay, TrueEdit, draw_commits
-from benchmarks.edits.replaying import replay
+from benchmarks.edits.replaying import ReplayOffer, replay
 from benchmarks.options import EXISTING
 from repofill.context.cursor import Cursor
 from repofill.edits.features import RepeatFeatures
@@ -66,7 +66,7 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
 
     def ask(
         state: Replay, made: list[TrueEdit], change: tuple[int, int, str]
-    ) -> tuple[str, str] | None:
+    ) -> ReplayOffer | None:
         path = made[-1].path
         if path not in workspace.documents:
             workspace.open(path, root / path, editor_id_of(path), commit.texts[path])
@@ -81,7 +81,7 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
                 continue
             is_right = state.giving(*_applied(each.offer, state)) is not None
             rows.append((each.features, is_right, len(found) ** -0.5))
-        return _applied(prediction.offer, state) if prediction else None
+        return ReplayOffer(*_applied(prediction.offer, state)) if prediction else None
 
     replay(commit, ask)
     return rows

@@ -4,15 +4,38 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from difflib import unified_diff
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from benchmarks.editor import Editor
 from benchmarks.edits.baseline import repeat_last
 from benchmarks.edits.commits import Commit, Replay, TrueEdit
 from repofill_index.languages.registry import editor_id_of
 
-Ask = Callable[[Replay, list[TrueEdit], tuple[int, int, str]], tuple[str, str] | None]
-"""Given the edits so far and the last one's change: a path, and its text with the offer applied."""
+
+class ReplayOffer(NamedTuple):
+    path: str
+    text: str
+    """Of that file, with the offer applied. Empty for a file that the commit leaves alone."""
+    is_repeat: bool = True
+    """Rather than a consequence of a rename or a change of parameters."""
+    accept: Callable[[], object] = lambda: None
+
+
+class Verdict(NamedTuple):
+    is_repeat: bool
+    is_exact: bool
+    """It is one of the commit's remaining edits."""
+    is_step: bool
+    """The commit makes all of its change, and perhaps more in the same lines."""
+
+
+Ask = Callable[[Replay, list[TrueEdit], tuple[int, int, str]], ReplayOffer | None]
+"""Given the edits so far, and the last one's change."""
 
 
 @dataclass(slots=True)
@@ -20,11 +43,11 @@ class Outcomes:
     edits: Counter[str] = field(default_factory=Counter)
     predicted: Counter[str] = field(default_factory=Counter)
     """Both by kind."""
-    offers: int = 0
+    offers: list[Verdict] = field(default_factory=list)
     milliseconds: list[float] = field(default_factory=list)
 
 
-def replay(commit: Commit, ask: Ask) -> Outcomes:
+def replay(commit: Commit, ask: Ask, *, shows_wrong: bool = False) -> Outcomes:
     state, outcomes = Replay(commit), Outcomes(Counter(edit.kind for edit in commit.edits))
     made: list[TrueEdit] = []
     foreseen = None
@@ -33,26 +56,41 @@ def replay(commit: Commit, ask: Ask) -> Outcomes:
         change, started = state.make(made[-1]), time.perf_counter()
         offer = ask(state, made, change)
         outcomes.milliseconds.append(1000 * (time.perf_counter() - started))
-        outcomes.offers += offer is not None
-        foreseen = state.giving(*offer) if offer else None
-        outcomes.predicted.update([foreseen.kind] if foreseen else [])
+        foreseen = state.giving(offer.path, offer.text) if offer else None
+        if offer is None:
+            continue
+        is_step = foreseen is not None or state.is_step(offer.path, offer.text)
+        outcomes.offers.append(Verdict(offer.is_repeat, foreseen is not None, is_step))
+        if foreseen:
+            offer.accept()
+            outcomes.predicted[foreseen.kind] += 1
+        elif shows_wrong:
+            _print_wrong(commit, state, made[-1], offer, is_step)
     return outcomes
+
+
+def _print_wrong(
+    commit: Commit, state: Replay, last: TrueEdit, offer: ReplayOffer, is_step: bool
+) -> None:
+    kind = ("repeat" if offer.is_repeat else "definition") + ", a step" * is_step
+    print(f"{commit.repository.name} {commit.commit[:8]} {last.path}:{last.start + 1}: {kind}")
+    print(*(f"  - {e}" for e in last.before), *(f"  + {e}" for e in last.after), sep="\n")
+    lines = (text.split("\n") for text in (state.texts.get(offer.path, ""), offer.text))
+    print(offer.path, *list(unified_diff(*lines, n=0, lineterm=""))[2:], sep="\n")
 
 
 def ask_baseline(
     state: Replay, made: list[TrueEdit], change: tuple[int, int, str]
-) -> tuple[str, str] | None:
+) -> ReplayOffer | None:
     path = made[-1].path
     text = repeat_last(made, state.texts[path], change[0] + len(change[2]))
-    return None if text is None else (path, text)
+    return None if text is None else ReplayOffer(path, text)
 
 
 def server_asker(editor: Editor, root: Path, commit: Commit) -> Ask:
     """A file is opened only for its first edit."""
 
-    def ask(
-        _: Replay, made: list[TrueEdit], change: tuple[int, int, str]
-    ) -> tuple[str, str] | None:
+    def ask(_: Replay, made: list[TrueEdit], change: tuple[int, int, str]) -> ReplayOffer | None:
         path, (start, end, new) = made[-1].path, change
         uri = (root / path).as_uri()
         if uri not in editor.texts:
@@ -60,16 +98,17 @@ def server_asker(editor: Editor, root: Path, commit: Commit) -> Ask:
         editor.replace(uri, start, end, new)
         place = editor.place(uri, max(start, start + len(new) - 1))
         for offer in editor.call("repofill/nextEdit", place)["edits"]:
-            uri = offer["textDocument"]["uri"]
-            known = (each for each in commit.texts if (root / each).as_uri() == uri)
-            if (target := next(known, None)) is None:
-                return "", ""
+            uri, is_repeat = offer["textDocument"]["uri"], offer.get("remaining") is None
+            target = Path(url2pathname(urlsplit(uri).path)).relative_to(root).as_posix()
+            if target not in commit.texts:
+                return ReplayOffer(target, "", is_repeat)
             is_open = uri in editor.texts
             editor.texts.setdefault(uri, commit.texts[target])
             edited = editor.with_item(uri, {"range": offer["range"], "insertText": offer["text"]})
             if not is_open:
                 del editor.texts[uri]
-            return target, edited
+            accept = partial(editor.call, "workspace/executeCommand", offer["command"])
+            return ReplayOffer(target, edited, is_repeat, accept)
         return None
 
     return ask

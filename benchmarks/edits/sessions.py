@@ -1,0 +1,159 @@
+"""Plays recorded typing over LSP: `python -m benchmarks.edits.sessions FILE...`.
+
+The files are `rustcode.json.gz` and `sveltecomponent.json.gz` of josephg/editing-traces, recorded
+in VS Code by Joseph Gentle (CC BY 4.0). A next edit is asked for in each pause, and never taken.
+It is right if the user goes on to make that edit: in a pause within the next ten minutes of work,
+its lines read as offered, apart from blanks. An offer that stays from one pause to the next counts
+once.
+"""
+
+import gzip
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import click
+
+from benchmarks.editor import Editor, private_folders
+from benchmarks.options import EXISTING, server_program
+from repofill.rewrite.replacement import Replacement, Span, line_span, replaced
+from repofill_index.api.files import changed_span
+from repofill_index.languages.registry import editor_id_of
+
+_PATHS = {"rustcode": "src/skiplist.rs", "sveltecomponent": "src/App.svelte"}
+_HORIZON_SECONDS = 600
+# A longer pause is a break, and counts as only this much work.
+_MAX_PAUSE_SECONDS = 60
+
+
+class RecordedChange(NamedTuple):
+    replacements: list[Replacement]
+    """One for each cursor, the last in the text first."""
+    rest: float
+    """Seconds until the next change. The recordings have whole seconds."""
+
+
+@dataclass(slots=True)
+class ShownOffer:
+    change: int
+    """The number of the change that it followed."""
+    span: Span
+    """Of its lines, in the text as it is now."""
+    old: list[str]
+    new: list[str]
+    seconds: float = 0
+    """Of work since then."""
+    is_right: bool = False
+
+    def follow(self, change: Replacement) -> None:
+        (start, end), growth = self.span, len(change.text) - (change.end - change.start)
+        if change.end < start:
+            self.span = start + growth, end + growth
+        elif change.start <= end:
+            self.span = min(start, change.start), max(end, change.end) + growth
+
+    def is_made_in(self, text: str) -> bool:
+        now = _squeezed(text[slice(*line_span(text, *self.span))].split("\n"))
+        old, new = _squeezed(self.old), _squeezed(self.new)
+        if added := new - old:
+            return all(now[line] >= new[line] for line in added)
+        return all(now[line] <= new[line] for line in old - new) and old != new
+
+
+@click.command(help=__doc__)
+@click.argument("files", type=EXISTING, nargs=-1, required=True)
+@click.option("--changes", type=int, help="Play only so many of each file's first changes.")
+@click.option("--pause", default=2, help="The least seconds between two changes that make one.")
+@click.option("--show", is_flag=True, help="Print each offer.")
+@server_program
+def main(
+    files: tuple[Path, ...], changes: int | None, pause: int, show: bool, program: Sequence[str]
+) -> None:
+    rows = []
+    for file in files:
+        name, recorded = file.name.partition(".")[0], read_session(file)[:changes]
+        if name not in _PATHS:
+            raise click.UsageError(f"{file.name} is none of {', '.join(_PATHS)}.")
+        offers = play(recorded, _PATHS[name], pause, program)
+        for offer in offers if show else ():
+            print(f"{name} {offer.change}: {'right' if offer.is_right else 'wrong'}")
+            print(*(f"- {e}" for e in offer.old), *(f"+ {e}" for e in offer.new), sep="\n")
+        pauses, right = sum(e.rest >= pause for e in recorded), sum(e.is_right for e in offers)
+        share = f"{right} ({right / max(1, len(offers)):.0%})"
+        rows.append(f"| {name} | {len(recorded):,} | {pauses:,} | {len(offers)} | {share} |")
+    print("| | Changes | Pauses | Offers | Right |", "| --- " * 5 + "|", *rows, sep="\n")
+
+
+def read_session(file: Path) -> list[RecordedChange]:
+    """It starts from an empty text."""
+    changes = json.loads(gzip.decompress(file.read_bytes()))["txns"]
+    times = [datetime.fromisoformat(each["time"]).timestamp() for each in changes]
+    return [
+        RecordedChange(
+            [Replacement(start, start + size, text) for start, size, text in each["patches"]],
+            min(later - time, _MAX_PAUSE_SECONDS),
+        )
+        for each, time, later in zip(changes, times, [*times[1:], float("inf")], strict=True)
+    ]
+
+
+def play(
+    changes: Sequence[RecordedChange], path: str, pause: int, program: Sequence[str]
+) -> list[ShownOffer]:
+    """The first change is the file as it was when the recording began."""
+    offers: list[ShownOffer] = []
+    text = replaced("", changes[0].replacements)
+    with TemporaryDirectory() as scratch:
+        root, home = Path(scratch, "tree").resolve(), private_folders(scratch)
+        (root / path).parent.mkdir(parents=True)
+        (root / path).write_text(text, "utf-8")
+        with Editor([root], {"model": "none"}, environment=home, program=program) as editor:
+            editor.settle()
+            uri, shown = editor.open(root / path, text, editor_id_of(path)), None
+            for number, (replacements, rest) in enumerate(changes[1:], 1):
+                undecided = [e for e in offers if e.seconds <= _HORIZON_SECONDS and not e.is_right]
+                for change in _as_one_change(editor, uri, replacements):
+                    for offer in undecided:
+                        offer.follow(change)
+                for offer in undecided:
+                    offer.is_right = rest >= pause and offer.is_made_in(editor.texts[uri])
+                    offer.seconds += rest
+                if rest >= pause:
+                    cursor = replacements[-1].start + len(replacements[-1].text)
+                    last, shown = shown, _ask(editor, uri, cursor, number)
+                    if shown and not (last and (last.old, last.new) == (shown.old, shown.new)):
+                        offers.append(shown)
+    return offers
+
+
+def _as_one_change(
+    editor: Editor, uri: str, replacements: Sequence[Replacement]
+) -> Iterator[Replacement]:
+    """Sends them in one message, as VS Code does. Yields each, cut down to what differs."""
+    for start, end, text in replacements:
+        first, last, old_last = changed_span(editor.texts[uri][start:end], text)
+        yield Replacement(start + first, start + old_last, text[first:last])
+    editor.replace_all(uri, replacements)
+
+
+def _ask(editor: Editor, uri: str, cursor: int, number: int) -> ShownOffer | None:
+    text = editor.texts[uri]
+    for item in editor.call("repofill/nextEdit", editor.place(uri, cursor))["edits"]:
+        start, end = (editor.offset(uri, item["range"][side]) for side in ("start", "end"))
+        first, last = line_span(text, start, end)
+        new = replaced(text[first:last], [Replacement(start, end, item["text"]).shifted(-first)])
+        return ShownOffer(number, (first, last), text[first:last].split("\n"), new.split("\n"))
+    return None
+
+
+def _squeezed(lines: Sequence[str]) -> Counter[str]:
+    return Counter("".join(line.split()) for line in lines if line.strip())
+
+
+if __name__ == "__main__":
+    main()
