@@ -27,7 +27,10 @@ _HEADER = re.compile(
 )
 # Underlines and numbers look like these two headers, so the next line must agree.
 _SECOND_LINES = {"context": re.compile(r"\*\*\* \d"), "normal": re.compile(r"[<>](?: |$)")}
-_NORMAL_HUNK = re.compile(r"\n(?<=\d\n)[<>] ")
+# A text with none of these is not read line by line. A row of stars alone is a comment's banner.
+_SIGNS = tuple(
+    map(re.compile, ("@@ -", r"\*\*\* \d", "GIT binary patch", " >8 ", r"\n(?<=\d\n)[<>] "))
+)
 # Git and Mercurial, and then Jujutsu, end a commit message with such a line.
 _END_OF_MESSAGE = re.compile(r"\S+ -{24} >8 -{24}$|JJ: ignore-rest$")
 _NEXT_COMMIT = re.compile(r"(?:From|commit) [0-9a-f]{7,64}\b|# HG changeset patch")
@@ -64,8 +67,7 @@ class FileDiff:
 
 def find_diffs(path: str, text: str) -> list[FileDiff]:
     is_diff = path.lower().endswith(_DIFF_SUFFIXES)
-    signs = ("@@ -", "*" * 15, "GIT binary patch", " >8 ")
-    if not (is_diff or any(sign in text for sign in signs) or _NORMAL_HUNK.search(text)):
+    if not (is_diff or any(sign.search(text) for sign in _SIGNS)):
         return []
     return [diff for diff in _DiffParser(text, is_diff).parse() if diff.lines]
 
