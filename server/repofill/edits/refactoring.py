@@ -106,6 +106,10 @@ class Refactoring:
         scopes = [{(symbol.path, symbol.names) for symbol in symbols} for symbols in names]
         return self.edited.part == other.edited.part == "parameters" and bool(scopes[0] & scopes[1])
 
+    def may_have_places(self, path: str) -> bool:
+        """False for a file that has not been read, or in which nothing was found."""
+        return self.search.is_read(path) and self._sites.get(path) != []
+
     def spans(self, path: str, text: str) -> list[Span]:
         """Of the places that are left, in that version of a file."""
         return [_shifted(site, shift).guard for site, shift in self.pending(path, text)]

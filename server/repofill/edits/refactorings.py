@@ -18,8 +18,9 @@ _MAX_REFACTORINGS = 4
 _MAX_EDITS_BETWEEN = 4
 # Until this many, the user can still ask for it back.
 _MAX_EDITS_KEPT = 12
-# A request waits for the files that don't name the definition's owner only if they are this few.
-_FEW_FILES = 12
+# A request waits for the files that don't name the definition's owner only if they are this few,
+# or if nothing else has the definition's name. The others are read when the user pauses.
+_FEW_FILES = 4
 
 
 class Refactorings:
@@ -67,17 +68,19 @@ class Refactorings:
 
     def first_edit(self, cursor: Cursor) -> NextEdit | None:
         """Reads as few files as it takes to find one."""
-        while True:
-            edits = [each for each in self.offers(cursor) if not each.reason]
-            is_fresh = edits and not self._declined(edits[0])
-            if is_fresh or not self.read_next(cursor, waits=True):
-                return next(iter(edits), None)
+        edits = [each for each in self.offers(cursor) if not each.reason]
+        while (not edits or self._declined(edits[0])) and (
+            unread := self.unread(cursor, waits=True)
+        ):
+            if any(each.spans(path, each.text_now(path, cursor)) for each, path in unread):
+                edits = [each for each in self.offers(cursor) if not each.reason]
+        return next(iter(edits), None)
 
     def offers(self, cursor: Cursor, *, most_declined: int = NEVER_AGAIN - 1) -> list[NextEdit]:
         """In the files read so far: edits before jumps, new before passed over, and near first."""
         found: dict[object, NextEdit] = {}
         for each in self._due(cursor):
-            for path in (path for path in _paths(each, cursor) if each.search.is_read(path)):
+            for path in filter(each.may_have_places, _paths(each, cursor)):
                 text, earlier = each.text_now(path, cursor), self._open[: self._open.index(each)]
                 taken = [s for e in earlier if e.is_like(each) for s in e.spans(path, text)]
                 offers = each.offers(path, text, taken) if self._may_edit(path) else []
@@ -141,7 +144,7 @@ def _paths(refactoring: Refactoring, cursor: Cursor, *, waits: bool = False) -> 
     """The cursor's file first, then those that were edited since, and then the nearest."""
     search = refactoring.search
     near, far = search.paths(near=True), search.paths(near=False)
-    if waits and len(far) > _FEW_FILES:
+    if waits and len(far) > _FEW_FILES and not refactoring.edited.declared.is_unique:
         far = [path for path in far if path == cursor.path]
     return sorted(near + far, key=lambda path: (path != cursor.path, path not in search.earlier))
 

@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from repofill.rewrite.replacement import Replacement
+from repofill.rewrite.replacement import Replacement, line_span
 from repofill.rewrite.signature import NewSignature
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.understand import Change, EditedDeclaration
 from repofill.rewrite.validator import Validator
-from repofill_index.api.files import Use
 from repofill_index.api.languages import detect_language
 from repofill_index.api.repository import Repository
 from repofill_index.api.syntax import Form, NameUse, UseKind, word_pattern
 
 # The words by which a class's own code, or a subclass's, calls its constructor.
 _CONSTRUCTING = ("this", "super", "base", "cls", "self", "static", "parent")
+# Found in a line up to just after a module's name, if that is imported or starts a path.
+_IMPORT_LINE = re.compile(r"""\b(?:import|from|use|using|require|include)\b|::|:\Z|/\w+"\Z""")
 
 
 class UsageSearch:
@@ -143,19 +144,21 @@ class UsageSearch:
         ]
         for path, text in texts.items():
             is_kin = detect_language(path).family == self._language.family
-            if (
-                is_kin
-                and all(p.search(text) for p in patterns)
-                and self._repository.allows(Use.INDEX, path)
-            ):
+            if is_kin and all(pattern.search(text) for pattern in patterns):
                 self._is_near.setdefault(path, self._names_owner(path, text))
 
     def _names_owner(self, path: str, text: str) -> bool:
         """Whether a file names the definition's class, module or package, or is in that one."""
         own = PurePosixPath(self._edited.path)
-        if self._language.has_folder_packages and PurePosixPath(path).parent == own.parent:
+        is_beside = self._language.has_folder_packages and PurePosixPath(path).parent == own.parent
+        if is_beside or self._is_constructor:
+            return True
+        if any(re.search(word_pattern(word), text) for word in self._owners | {*self._words[1:]}):
             return True
         is_package = self._language.has_folder_packages or own.stem == self._language.package_file
-        words = [*self._owners, *self._words[1:], own.parent.name if is_package else own.stem]
-        words += self._words[:1] * self._is_constructor
-        return any(re.search(word_pattern(word), text) for word in words if word)
+        module = word_pattern(own.parent.name if is_package else own.stem)
+        heads = (
+            text[line_span(text, *found.span())[0] : found.end() + 1]
+            for found in re.finditer(module, text)
+        )
+        return any(map(_IMPORT_LINE.search, heads))
