@@ -18,8 +18,9 @@ _MAX_REFACTORINGS = 4
 _MAX_EDITS_BETWEEN = 4
 # Until this many, the user can still ask for it back.
 _MAX_EDITS_KEPT = 12
-# A request waits for the files that don't name the definition's owner only if they are this few,
-# or if nothing else has the definition's name. The others are read when the user pauses.
+# Of the files that don't name the definition's owner, a request waits for so many of the nearest.
+# It waits for all at the end of a chain, and if nothing else has the definition's name. The others
+# are read when the user pauses.
 _FEW_FILES = 4
 
 
@@ -144,8 +145,10 @@ def _paths(refactoring: Refactoring, cursor: Cursor, *, waits: bool = False) -> 
     """The cursor's file first, then those that were edited since, and then the nearest."""
     search = refactoring.search
     near, far = search.paths(near=True), search.paths(near=False)
-    if waits and len(far) > _FEW_FILES and not refactoring.edited.declared.is_unique:
-        far = [path for path in far if path == cursor.path]
+    if waits and not (refactoring.has_progress or refactoring.edited.declared.is_unique):
+        far = [
+            path for number, path in enumerate(far) if number < _FEW_FILES or path == cursor.path
+        ]
     return sorted(near + far, key=lambda path: (path != cursor.path, path not in search.earlier))
 
 

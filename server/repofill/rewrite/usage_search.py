@@ -156,7 +156,11 @@ class UsageSearch:
         if any(re.search(word_pattern(word), text) for word in self._owners | {*self._words[1:]}):
             return True
         is_package = self._language.has_folder_packages or own.stem == self._language.package_file
-        module = word_pattern(own.parent.name if is_package else own.stem)
+        # A package may pass on the names of its modules.
+        modules = [own.stem] * (not is_package) + [own.parent.name] * (
+            is_package or not self._owners
+        )
+        module = "|".join(map(word_pattern, filter(None, modules))) or "(?!)"
         heads = (
             text[line_span(text, *found.span())[0] : found.end() + 1]
             for found in re.finditer(module, text)
