@@ -49,8 +49,10 @@ class NameUse:
     binding: SymbolId | None = None
     """What it is surely looked up to, before any import is followed."""
     binding_type: str = ""
-    """As it is written, if that is a parameter."""
+    """A parameter's as it is written, or the name of a local's. Empty if any type may do."""
     is_local: bool = False
+    is_early: bool = False
+    """It stands before the end of its declaration."""
     is_missing: bool = False
     """Its scope, its owner or the module that it is imported from has no such name."""
     is_shorthand: bool = False

@@ -79,6 +79,8 @@ class Names:
             members = (
                 self._own_members(holder.definition, name, as_type) if holder.definition else []
             )
+            if self._language.name_rules.has_explicit_exports:
+                members = [m for m in members if not (m.form is Form.IMPORT and m.is_private)]
             found += [Found(each, holder, value, value.is_exact) for each in members]
             # A field does not hide a method, nor what other classes in the line assign to it.
             if any(each.form is not Form.VARIABLE for each in members):

@@ -29,7 +29,7 @@ from repofill_index.graph.symbols import (
     id_of,
     whole_family,
 )
-from repofill_index.graph.values import Environment, Found, Value, Values
+from repofill_index.graph.values import UNKNOWN, Environment, Found, Value, Values
 from repofill_index.languages import expressions as e
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 from repofill_index.languages.reader import parts
@@ -285,20 +285,26 @@ class UseFinder:
             _KINDS.get(type(expression), UseKind.MEMBER),
             meaning_of(lookup, name, self._resolver),
             id_of(bound) if bound else None,
-            self._written_type(bound) if bound and isinstance(expression, e.Name) else "",
+            self._type_of(bound) if bound and isinstance(expression, e.Name) else "",
             is_local=bound is not None and bound.is_local,
+            is_early=bound is not None and bound.file is self._file and place.position < bound.end,
             is_missing=lookup.is_missing,
             owner=e.last_name(getattr(expression, "base", getattr(expression, "callee", None))),
             call=call,
             other_names=(scope.name,) if is_base else (),
         )
 
-    def _written_type(self, variable: Definition) -> str:
-        is_parameter = variable.form is Form.PARAMETER and self._checks_fit
-        listed = (
-            self._callees.parameters(variable.parent) if is_parameter and variable.parent else None
-        )
-        return next((p.type for p in listed.items if p.name == variable.name), "") if listed else ""
+    def _type_of(self, variable: Definition) -> str:
+        if not (self._checks_fit and variable.is_local and variable.parent):
+            return ""
+        listed = variable.form is Form.PARAMETER and self._callees.parameters(variable.parent)
+        for parameter in listed.items if listed else ():
+            if parameter.name == variable.name and parameter.type:
+                return parameter.type
+        value, *others = self._resolver.value_of(Found(variable)) or UNKNOWN
+        name = value.definition.name if value.definition else value.label
+        is_known = value.is_exact and not others and name.isidentifier()
+        return name if is_known else "" if self._language.is_dynamic else "<unknown>"
 
     def _narrowed(
         self, lookup: Lookup, listed: Node | None, place: Environment

@@ -30,6 +30,8 @@ class NameRules:
 
     It is empty where a program can define conversions of its own.
     """
+    has_explicit_exports: ClassVar[bool] = False
+    """A wildcard doesn't pass on what a module merely imports."""
     names_file_after_class: ClassVar[bool] = False
 
     def key(self, reader: Reader, name: Node) -> Expression:

@@ -47,7 +47,8 @@ def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple
             last = name
             while last.named_child_count:
                 last = last.named_children[-1]
-            if is_name(last) and parameter_list_after(last) == listed:
+            is_own = is_name(last) and "type_parameter" not in name.type
+            if is_own and parameter_list_after(last) == listed:
                 return parsed.span(last)
             name = name.prev_named_sibling
         node = node.parent

@@ -11,6 +11,7 @@ from repofill_index.syntax.trees import ParsedText, is_comment, is_name
 
 # The grammars' names for nodes, or parts of them.
 _ARGUMENT_LISTS = ("arguments", "argument_list", "value_arguments", "generator_expression")
+_TOKENS = "token_tree"
 _PARAMETER_LIST = re.compile(r"(?<!type_)(?<!template_)(?:parameters|parameter_list)$")
 _LABELLED = ("keyword_argument", "argument", "value_argument", "pair")
 _KEYWORD_REST = re.compile("dictionary_splat|hash_splat|^block_(?:argument|parameter)")
@@ -56,6 +57,7 @@ class ItemList:
     """Without the brackets."""
     items: tuple[ListItem, ...]
     has_error: bool = False
+    """Or it is not parsed at all, so that a comma may lie within an item."""
 
     def with_receiver(self) -> "ItemList":
         """Where the first parameter is the receiver by its place alone."""
@@ -65,7 +67,10 @@ class ItemList:
 
 def argument_list_after(name: Node) -> Node | None:
     """If the name is the last one of what a call calls."""
-    node = name
+    node, tokens = name, name.next_sibling
+    # In a macro, whatever looks like a call may be one.
+    if tokens and tokens.type == _TOKENS and tokens.children[0].type == "(":
+        return tokens if name.parent and name.parent.type == _TOKENS else None
     for _ in range(_MAX_NESTING):
         following = node.next_named_sibling
         while following and (following.is_extra or "type_argument" in following.type):
@@ -115,7 +120,7 @@ def read_arguments(parsed: ParsedText, listed: Node) -> ItemList:
         label = label_of(nodes[0])
         kind = ItemKind.KEYWORD if label else _kind_of(nodes)
         items.append(replace(item, kind=kind, name=parsed.text_of(label) if label else ""))
-    return ItemList(start, end, tuple(items), listed.has_error)
+    return ItemList(start, end, tuple(items), listed.has_error or listed.type == _TOKENS)
 
 
 def read_parameters(parsed: ParsedText, listed: Node) -> ItemList:

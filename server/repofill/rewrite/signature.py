@@ -131,7 +131,9 @@ class NewSignature:
             return None
         if match is not Match.SURE:
             raise _Unsafe(f"this may or may not be the `{self.definition.name}` that has changed")
-        if listed.has_error or not all(each.replacement for each in inner):
+        if listed.has_error:
+            raise _Unsafe("the code between its brackets can't be parsed")
+        if not all(each.replacement for each in inner):
             raise _Unsafe("a call among the arguments has to be changed by hand")
         if (replacement := with_items(text, listed, wanted)) is None:
             raise _Unsafe("a comment stands among the arguments")

@@ -314,10 +314,10 @@ def _unlike_variable(use: NameUse, written_type: str) -> Iterator[str]:
         for t in (use.binding_type, written_type)
     )
     own, wanted = types
-    if use.kind is UseKind.VARIABLE and not use.is_local:
+    if use.kind is UseKind.VARIABLE and (use.is_early or not use.is_local):
         yield f"it needs a value for `{use.name}`"
     elif own and wanted and own != wanted:
-        yield f"`{use.name}` has another type here"
+        yield f"`{use.name}` may have another type here"
 
 
 def _arguments_of(use: NameUse) -> tuple[str, ...]:

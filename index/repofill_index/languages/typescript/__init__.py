@@ -30,7 +30,7 @@ TYPESCRIPT = Language(
     wrappers=frozenset(
         {"Promise", "PromiseLike", "Readonly", "Partial", "Required", "NonNullable", "Awaited"}
         | {"Omit", "Pick", "DeepPartial", "DeepReadonly", "PropsWithChildren", "FC"}
-        | {"FunctionComponent", "ComponentType"}
+        | {"FunctionComponent", "ComponentType", "Exclude", "Extract"}
     ),
     module_members=frozenset(),
 )

@@ -21,7 +21,7 @@ class TypeScriptNames(NameRules):
     shorthands = frozenset(
         {"shorthand_property_identifier", "shorthand_property_identifier_pattern"}
     )
-    allows_fewer_arguments = True
+    allows_fewer_arguments = has_explicit_exports = True
 
     def key(self, reader: Reader, name: Node) -> Expression:
         entry, text = name.parent, reader.text(name)
