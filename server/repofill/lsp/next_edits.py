@@ -18,7 +18,6 @@ from repofill.lsp.actions import (
     RecentOffers,
     applies_edits,
     is_invoked,
-    resolves_edits,
     stale,
     wants_quick_fixes,
 )
@@ -59,6 +58,8 @@ class NextEdits:
         self._predictors: WeakKeyDictionary[Project, EditPredictor] = WeakKeyDictionary()
         self._offers = RecentOffers[_Offered](_REMEMBERED_OFFERS)
         self._last_offer: tuple[_Offered, int] | None = None
+        self._resolved: object = None
+        """The number of the offer whose edits an editor has just fetched."""
         self._counter = NextEditCounter(session.acceptance.recorder)
         self._reading_on: asyncio.Task[None] | None = None
 
@@ -125,15 +126,21 @@ class NextEdits:
     def resolve(self, action: types.CodeAction) -> types.CodeAction:
         """Closed files have no version, so their edits are made only now, if they still fit."""
         number = action.data.get("nextEdit") if action.data else None
+        self._resolved = None
         action.edit = self._workspace_edit(self._offers.get(number))
+        self._resolved = number
         action.command = types.Command("Accepted", EDIT_ACCEPTED, arguments=[number])
         return action
 
     async def apply(self, *arguments: object) -> None:
-        edit = self._workspace_edit(self._offers.get(*arguments))
-        result = await self._server.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
-        if result.applied:
-            self.note_accepted(*arguments)
+        """Helix makes a resolved action's edits, and then runs the command that it had before."""
+        if self._resolved is None or arguments != (self._resolved,):
+            params = types.ApplyWorkspaceEditParams(
+                self._workspace_edit(self._offers.get(*arguments))
+            )
+            if not (await self._server.workspace_apply_edit_async(params)).applied:
+                return
+        self.note_accepted(*arguments)
 
     def note_accepted(self, *arguments: object) -> None:
         if (offered := self._offers.get(*arguments)) is None:
@@ -208,8 +215,9 @@ class NextEdits:
             return None
         document = self._session.workspace.document(uri)
         cursor = Cursor(document.path, document.text, self._session.buffers[uri].offset(position))
-        is_wanted = document.project.edits.edits and has_next_edits(document, cursor)
-        return (document, cursor) if is_wanted else None
+        # A rename goes on after the edit that began it has been forgotten.
+        has_begun = document.project.edits.edits or document.project in self._predictors
+        return (document, cursor) if has_begun and has_next_edits(document, cursor) else None
 
     def _action(self, title: str, offered: _Offered) -> types.CodeAction | None:
         if (changes := self._files.changes_for(offered.project, offered.edits)) is None:
@@ -219,7 +227,7 @@ class NextEdits:
         action.data = {"nextEdit": (command.arguments or [])[0]}
         if all(change.text_document.version is not None for change in changes):
             action.edit, action.command = types.WorkspaceEdit(document_changes=changes), command
-        elif applies_edits(abilities) and not resolves_edits(abilities):
+        elif applies_edits(abilities):
             action.command = types.Command(title, APPLY_EDITS, arguments=command.arguments)
         return action
 

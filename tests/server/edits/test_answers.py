@@ -45,3 +45,13 @@ def test_no_edit_yet_is_told_apart_from_none(tmp_path):
         assert answer() == {"edits": [], "searching": True}
         # The server reads on only between requests.
         wait_for(lambda: time.sleep(0.5) or answer() == {"edits": []})
+
+
+def test_an_undo_back_to_the_text_just_saved_keeps_the_rest(tmp_path):
+    with editing(tmp_path, "--- tax.py\ndef levy(): ...\n\nlevy()\n\nlevy()\n") as user:
+        user.change("tax.py", "levy", "charge")
+        offer, saved = user.offer(), user.open("tax.py")
+        (tmp_path / "tax.py").write_text(saved)
+        user.accept(offer)
+        user.editor.replace(user.uri, 0, len(user.open("tax.py")), saved)
+        assert user.offer()
