@@ -12,6 +12,7 @@ from repofill.rewrite.sites import UsageSite, judge
 from repofill.rewrite.validator import Intent
 from repofill_index.api.syntax import Declared, Match, NameUse, UseKind
 
+_MODIFIERS = re.compile(r"\b(?:\w+ )+\Z")
 _BLANKS = re.compile(r"\s*")
 
 
@@ -43,21 +44,23 @@ class Rename:
             line = text[slice(*line_span(text, *name))]
             if use.kind is UseKind.DOCUMENTATION and is_commented_out_code(line):
                 continue
-            new = self.new
+            edit = Replacement(*name, self.new)
             if use.is_shorthand and len(meant) == 1:
-                # The key and the variable part, and the one that isn't meant keeps its name.
-                is_key = meant[0].kind is UseKind.KEY
-                new = f"{self.new}: {self.old}" if is_key else f"{self.old}: {self.new}"
-                guard = _with_neighbours(text, name)
-            site = UsageSite(
-                name, guard, Replacement(*name, new), "", use.kind is UseKind.DOCUMENTATION
-            )
-            if meant and use.is_shorthand and not _stands_alone(text, name):
-                yield site.left_to_the_user(f"`{self.old}` is both a field and a variable here")
-            elif meant:
+                edit = self._spelled_out(text, use, is_key=meant[0].kind is UseKind.KEY)
+                guard = _with_neighbours(text, (edit.start, edit.end))
+            site = UsageSite(name, guard, edit, "", use.kind is UseKind.DOCUMENTATION)
+            if meant:
                 yield site
             elif set(matches.values()) != {Match.OTHER}:
                 yield site.left_to_the_user(f"this `{self.old}` may or may not be the renamed one")
+
+    def _spelled_out(self, text: str, use: NameUse, *, is_key: bool) -> Replacement:
+        """A shorthand's key and variable part, and the one that isn't meant keeps its name."""
+        key, variable = (self.new, self.old) if is_key else (self.old, self.new)
+        # As in `ref mut name`, where the key comes before those words.
+        found = _MODIFIERS.search(text, line_span(text, use.start, use.end)[0], use.start)
+        modifiers = found[0] if found else ""
+        return Replacement(use.start - len(modifiers), use.end, f"{key}: {modifiers}{variable}")
 
     def _match(self, use: NameUse, is_near: bool) -> Match:
         symbols = self.definition.meaning.symbols
@@ -70,8 +73,3 @@ def _with_neighbours(text: str, span: Span) -> Span:
     blanks = _BLANKS.match(text, span[1])
     assert blanks is not None
     return len(text[: span[0]].rstrip()) - 1, blanks.end() + 1
-
-
-def _stands_alone(text: str, span: Span) -> bool:
-    """As opposed to `ref mut name` in a pattern, where a key would have to come first."""
-    return not text[_with_neighbours(text, span)[0]].isalpha()

@@ -127,7 +127,7 @@ class NewSignature:
             wanted = self._arguments(items, gives_receiver=use.call.gives_receiver, match=match)
         else:
             wanted = self._parameters(items)
-        if wanted is None or wanted == items:
+        if wanted is None or [each.text for each in wanted] == [each.text for each in items]:
             return None
         if match is not Match.SURE:
             raise _Unsafe(f"this may or may not be the `{self.definition.name}` that has changed")

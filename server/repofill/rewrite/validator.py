@@ -252,7 +252,7 @@ class Validator:
         new_names = {
             name
             for start, end, text in self._replacements
-            for name in set(_NAME.findall(text)) - {self._old[start:end]}
+            for name in set(_NAME.findall(text)) - set(_NAME.findall(self._old, start, end))
         }
         known = self._names.uses(self._path, self._old, new_names, earlier=self._earlier)
         if not known:
