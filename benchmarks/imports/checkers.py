@@ -16,6 +16,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 CHECKED_LANGUAGES = ("python", "typescript", "go", "java")
+MYPY_OPTIONS = ("--check-untyped-defs", "--ignore-missing-imports", "--config-file=")
+# Without `should-stop`, a missing library ends the run before any body is checked.
+JAVAC_OPTIONS = (
+    *("-proc:none", "-implicit:none", "-XDshould-stop.ifError=FLOW"),
+    *("-Xmaxerrs", "100000", "-encoding", "UTF-8"),
+)
 
 _TIMEOUT_SECONDS = 300
 _GO_OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
@@ -63,13 +69,12 @@ class Checkers:
 
     def _in_python(self, path: str) -> list[str]:
         """mypy sees a missing member. Only loading sees a wrong order or a cycle."""
-        options = ["--check-untyped-defs", "--ignore-missing-imports", "--follow-imports=silent"]
-        options += ["--config-file=", "--python-executable", self._python]
+        options = [*MYPY_OPTIONS, "--follow-imports=silent", "--python-executable", self._python]
         # mypy trusts its cache for a file of the same size and second.
         os.utime(self._root / path, (0, hash((self._root / path).read_bytes()) % 2**30))
-        typed = self._run(sys.executable, "-m", "mypy", *options, path, MYPYPATH="src")
+        typed = output_of(self._root, sys.executable, "-m", "mypy", *options, path, MYPYPATH="src")
         loader = str(Path(__file__).with_name("load_module.py"))
-        loaded = self._run(self._python, "-I", "-B", loader, path, has_stderr=False)
+        loaded = output_of(self._root, self._python, "-I", "-B", loader, path, has_stderr=False)
         return [line for line in typed if ": error:" in line] + list(set(loaded))
 
     def _in_typescript(self, path: str) -> list[str]:
@@ -80,24 +85,29 @@ class Checkers:
         """`go list` sees cycles and `internal`. gotype, unlike the compiler, needs no modules."""
         folder = (self._root / path).parent
         template = "{{with .Error}}{{.Err}}\n{{end}}{{range .DepsErrors}}{{.Err}}\n{{end}}"
-        listed = self._run("go", "list", "-C", str(folder), "-e", "-test", "-f", template, ".")
+        listed = output_of(
+            self._root, "go", "list", "-C", str(folder), "-e", "-test", "-f", template, "."
+        )
         is_external = re.search(r"(?m)^package \w+_test\b", (self._root / path).read_text("utf-8"))
-        typed = self._run(self._gotype, "-e", "-x" if is_external else "-t", str(folder))
+        typed = output_of(
+            self._root, self._gotype, "-e", "-x" if is_external else "-t", str(folder)
+        )
         errors = {line for line in listed if not line.startswith("go: downloading")}
         return list(errors) + [line for line in typed if path in line]
 
     def _in_java(self, path: str) -> list[str]:
-        # Without `should-stop`, a missing library ends the run before any body is checked.
-        options = ["-proc:none", "-implicit:none", "-XDshould-stop.ifError=FLOW"]
-        options += ["-XDrawDiagnostics", "-Xmaxerrs", "100000", "-encoding", "UTF-8"]
+        options = [*JAVAC_OPTIONS, "-XDrawDiagnostics"]
         options += ["-d", str(self._scratch / "classes"), "-sourcepath", self._java_roots]
-        lines = self._run("javac", *options, path)
+        lines = output_of(self._root, "javac", *options, path)
         return [e for e in lines if e.startswith(f"{Path(path).name}:") and "compiler.err" in e]
 
     @cached_property
     def _gotype(self) -> str:
-        [home], program = self._run("go", "env", "GOROOT"), str(self._scratch / "gotype")
-        self._run("go", "build", "-C", home, "-o", program, "src/go/types/gotype.go")
+        [home], program = (
+            output_of(self._root, "go", "env", "GOROOT"),
+            str(self._scratch / "gotype"),
+        )
+        output_of(self._root, "go", "build", "-C", home, "-o", program, "src/go/types/gotype.go")
         return program
 
     @cached_property
@@ -107,18 +117,19 @@ class Checkers:
             declaration.unlink()
         return os.pathsep.join(map(str, [self._root, *sorted(self._root.glob("**/src/*/java"))]))
 
-    def _run(self, *command: str, has_stderr: bool = True, **variables: str) -> list[str]:
-        done = subprocess.run(
-            command,
-            cwd=self._root,
-            env=os.environ | _GO_OFFLINE | variables,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT if has_stderr else subprocess.DEVNULL,
-            text=True,
-            timeout=_TIMEOUT_SECONDS,
-        )
-        return list(filter(None, done.stdout.splitlines()))
+
+def output_of(folder: Path, *command: str, has_stderr: bool = True, **variables: str) -> list[str]:
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | _GO_OFFLINE | variables,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT if has_stderr else subprocess.DEVNULL,
+        text=True,
+        timeout=_TIMEOUT_SECONDS,
+    )
+    return list(filter(None, done.stdout.splitlines()))
 
 
 class TsServer:
@@ -128,7 +139,7 @@ class TsServer:
         command = ["tsserver", "--disableAutomaticTypingAcquisition", "--suppressDiagnosticEvents"]
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         options = {"module": "esnext", "moduleResolution": "bundler", "target": "esnext"}
-        self._request("compilerOptionsForInferredProjects", options=options | {"jsx": "preserve"})
+        self.request("compilerOptionsForInferredProjects", options=options | {"jsx": "preserve"})
 
     def close(self) -> None:
         self._process.communicate()
@@ -138,13 +149,17 @@ class TsServer:
         # Such a comment stays behind when its import is taken out, and then hides other errors.
         text = re.sub("@ts-(?:ignore|expect-error)", "", file.read_text("utf-8"))
         opened = {"file": name, "fileContent": text}
-        self._request("updateOpen", openFiles=[opened])
-        kinds = ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
-        found = [each for kind in kinds for each in self._request(kind, file=name)]
-        self._request("updateOpen", closedFiles=[name])
+        self.request("updateOpen", openFiles=[opened])
+        found = self.diagnostics(file)
+        self.request("updateOpen", closedFiles=[name])
         return [f"TS{each['code']}: {each['text']}".partition("\n")[0] for each in found]
 
-    def _request(self, command: str, **arguments: object) -> Any:
+    def diagnostics(self, file: Path) -> list[Any]:
+        """Of a file that is open."""
+        kinds = ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
+        return [each for kind in kinds for each in self.request(kind, file=str(file))]
+
+    def request(self, command: str, **arguments: object) -> Any:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
         request = {"seq": 0, "type": "request", "command": command, "arguments": arguments}

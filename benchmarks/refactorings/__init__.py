@@ -1,0 +1,1 @@
+"""Renames and changes of parameters at real definitions, judged by each language's compiler."""
