@@ -33,7 +33,7 @@ class Declared:
     repeats: int
     """How many declarations or assignments of the same symbol come before it."""
     is_copy: bool
-    """Another of those starts with just the same line."""
+    """Another of those starts with just the same line and parameters."""
     is_unique: bool
     """No other scope of the repository declares this name, outside functions."""
     scope_lines: tuple[int, int]

@@ -158,7 +158,9 @@ class UseFinder:
         around = [each for each in self._imports if each.start <= start < each.end]
         aliases = [each for each in around if each.name != name == e.last_name(each.value)]
         own = [each for each in around if each.name == name]
-        return next(iter(aliases if _ALIAS_FOLLOWS.match(source, end) else own + aliases), None)
+        return next(
+            iter(aliases + own if _ALIAS_FOLLOWS.match(source, end) else own + aliases), None
+        )
 
     def _import(self, name: str, start: int, imported: Definition) -> NameUse:
         resolver, value = self._resolver, imported.value
@@ -252,7 +254,7 @@ class UseFinder:
             definition.form,
             frozenset(siblings) - {definition.name},
             sum(each.start < definition.start for each in others),
-            _first_line(definition) in map(_first_line, others),
+            _heading(definition) in map(_heading, others),
             len(scopes) <= 1,
             owner.lines,
             self._callees.parameters(definition, node),
@@ -356,5 +358,8 @@ def _is_member(definition: Definition) -> bool:
     return definition.parent is not None and definition.parent.form in CLASS_FORMS
 
 
-def _first_line(definition: Definition) -> bytes:
-    return definition.file.source[definition.start : definition.end].partition(b"\n")[0]
+def _heading(definition: Definition) -> bytes:
+    """Its first line, and any others that its parameters take."""
+    source = definition.file.source
+    last = max((each.end for each in definition.parameters), default=definition.start)
+    return source[definition.start : last] + source[last : definition.end].partition(b"\n")[0]

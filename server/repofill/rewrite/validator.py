@@ -22,6 +22,8 @@ from repofill.rewrite.replacement import (
 )
 from repofill_index.api.syntax import (
     IMPORTED,
+    Declared,
+    Form,
     NameQueries,
     NameUse,
     ParsedText,
@@ -167,8 +169,11 @@ class Validator:
         old, written = self._before(number), self._written(number)
         for use in self._after(number):
             was = [each for each in old if (each.name, each.kind) == (use.name, use.kind)]
-            if use in written and use.name in intent.variables and not use.declared:
-                yield from _unlike_variable(use, intent.variables[use.name])
+            if use in written and use.name in intent.variables:
+                if not use.declared:
+                    yield from _unlike_variable(use, intent.variables[use.name])
+                elif use.declared.form is Form.PARAMETER and self._is_taken(use.name, use.declared):
+                    yield f"`{use.name}` means something else here already"
             if self._is_lost(use, was, old, intent) and use.name not in intent.may_lack:
                 yield f"`{use.name}` doesn't exist here"
             had_fit = any(each.call and each.call.fits for each in was)
@@ -186,6 +191,16 @@ class Validator:
                 yield f"this `{use.name}` is a declaration"
         yield from self._quoted_namesakes(number, intent, before)
         yield from self._strandings(number, intent)
+
+    def _is_taken(self, name: str, parameter: Declared) -> bool:
+        """Whether the function of a new parameter has a variable of that name already."""
+        first, last = parameter.scope_lines
+        lines = self._new.split("\n")
+        span = len("\n".join(lines[: first - 1])), len("\n".join(lines[:last]))
+        uses = self._names.uses(self._path, self._new, [name], within=[span], earlier=self._earlier)
+        # An argument that this very change hands on doesn't count.
+        counted = (u for u in uses if u.declared or _index_at(self._new_spans, u.start) is None)
+        return sum(use.kind is UseKind.VARIABLE for use in counted) > 1
 
     def _is_lost(
         self, use: NameUse, was: Sequence[NameUse], old: Sequence[NameUse], intent: Intent
