@@ -1,5 +1,6 @@
 """Each language's own compiler or type checker, kept running over a copy of a whole repository."""
 
+import ast
 import json
 import os
 import re
@@ -21,7 +22,7 @@ _TS_OPTIONS = {
     **dict.fromkeys(("strict", "noEmit", "allowImportingTsExtensions", "skipLibCheck"), True),
 }
 _ERROR = re.compile(r"(?P<path>[^:\s]+):(?P<line>\d+):(?:\d+:)? (?:error\S*: )?(?P<message>.*)")
-_MYPY_ERROR = re.compile(r"([^:]+):(\d+):\d+:(\d+):\d+: error: (.*)")
+_MYPY_ERROR = re.compile(r"([^:]+):(\d+)(?::\d+)?(?::(\d+):\d+)?: error: (.*)")
 # mypy puts these at the start of a chain of calls, though they are about its end.
 _ABOUT_THE_END = ("[call-arg]", "[attr-defined]", "[union-attr]", "[call-overload]")
 
@@ -77,12 +78,21 @@ class Compiler:
         output_of(self._root, *daemon, "start", "--", *options, MYPYPATH="src")
 
         def check() -> Iterator[Error]:
+            # mypy's parser lets some things pass that Python's doesn't.
+            for path in (path for path, text in self._written.items() if text != self.texts[path]):
+                try:
+                    ast.parse(self._written[path])
+                except SyntaxError as error:
+                    yield Error(path, error.lineno or 1, error.msg)
             lines = output_of(self._root, *daemon, "check", *self.texts)
-            if not lines[-1].startswith(("Found", "Success")):
+            is_blocked = "prevented" in lines[-1] and self._written == self.texts
+            if is_blocked or not lines[-1].startswith(("Found", "Success")):
                 raise RuntimeError(f"mypy failed: {lines[-5:]}")
             for found in filter(None, map(_MYPY_ERROR.fullmatch, lines)):
                 path, first, last, message = found.groups()
-                yield Error(path, int(last if message.endswith(_ABOUT_THE_END) else first), message)
+                yield Error(
+                    path, int(last if last and message.endswith(_ABOUT_THE_END) else first), message
+                )
 
         return check
 

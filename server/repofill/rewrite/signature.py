@@ -231,7 +231,10 @@ class NewSignature:
             _in_style(parameter, has_names) if source is None else own[source]
             for parameter, source in zip(self.new, self.sources, strict=True)
         ]
-        return [*wanted, *own[len(self.old) :]]
+        wanted += own[len(self.old) :]
+        if _has_early_default(wanted) and not _has_early_default(self.new):
+            raise _Unsafe("a parameter with a default would come before one without")
+        return wanted
 
 
 def _sources(old: Sequence[ListItem], new: Sequence[ListItem]) -> tuple[int | None, ...]:
@@ -256,6 +259,11 @@ def _sources(old: Sequence[ListItem], new: Sequence[ListItem]) -> tuple[int | No
 
 def _is_required(parameter: ListItem) -> bool:
     return parameter.kind in _SINGLE and not parameter.has_default
+
+
+def _has_early_default(parameters: Sequence[ListItem]) -> bool:
+    defaults = [each.has_default for each in parameters if each.kind is ItemKind.PLAIN]
+    return defaults != sorted(defaults)
 
 
 def _in_style(parameter: ListItem, has_names: bool | None) -> ListItem:
