@@ -81,12 +81,12 @@ class Machine:
         (folder / "dunning.py").write_text(IMPORTED.replace("# 😀\n", "").removeprefix("import os"))
 
     def install_scripted_server(
-        self, answers=None, status=scripted_server.READY, searches=None, edits=()
+        self, answers=None, status=scripted_server.READY, searches=None, edits=(), searching=False
     ):
         """Calling it again changes what a running server says."""
         unfinished = self._script.with_suffix(".new")
         script = {"answers": answers or {}, "status": status, "searches": searches or {}}
-        unfinished.write_text(json.dumps(script | {"edits": edits}))
+        unfinished.write_text(json.dumps(script | {"edits": edits, "searching": searching}))
         unfinished.replace(self._script)
         self.add_program("repofill", sys.executable, scripted_server.__file__, self._script)
 

@@ -31,10 +31,15 @@ return table.concat(lines, "\\n")
 """
 _NEXT_EDIT = """
 local parts = {}
-local namespace = vim.api.nvim_create_namespace("repofill.diff")
-for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(0, namespace, 0, -1, { details = true })) do
+local marks = {}
+for _, name in ipairs({ "repofill.diff", "repofill.reason" }) do
+  local namespace = vim.api.nvim_create_namespace(name)
+  vim.list_extend(marks, vim.api.nvim_buf_get_extmarks(0, namespace, 0, -1, { details = true }))
+end
+for _, mark in ipairs(marks) do
   local _, row, column, details = unpack(mark)
-  if details.end_row then
+  -- A mark's ends cross when its text is replaced, until the plugin draws again.
+  if details.end_row and (details.end_row > row or details.end_col >= column) then
     local old = vim.api.nvim_buf_get_text(0, row, column, details.end_row, details.end_col, {})
     table.insert(parts, "-" .. table.concat(old, "\\n"))
   end
@@ -55,6 +60,7 @@ MENU_THAT_WAITS = """
 vim.ui.select = function(items, options, choose)
   local titles = vim.tbl_map(options.format_item, items)
   _G.menu = { titles = titles, choose_first = function() choose(items[1], 1) end }
+  _G.menu.choose_last = function() choose(items[#items], #items) end
 end
 """
 
@@ -112,11 +118,11 @@ class Neovim:
         wait_for(lambda: part in self.ghost_text(), lambda: (self.ghost_text(), self.messages()))
 
     def next_edit(self):
-        """What is drawn: the label, struck text after a `-`, and new text after a `+`."""
+        """What is drawn: the label, a reason, struck text after a `-`, and new text after a `+`."""
         return set(self.api.exec_lua(_NEXT_EDIT))
 
     def wait_for_next_edit(self, *parts):
-        wait_for(lambda: self.next_edit() == set(parts), self.next_edit)
+        wait_for(lambda: self.next_edit() == set(parts), lambda: (self.next_edit(), parts))
 
     def quickfix_list(self):
         entries = self.api.call("getqflist")

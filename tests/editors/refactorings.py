@@ -113,6 +113,31 @@ def ask(post: Mailer, author):
     },
     line_end="\r\n",
 )
+# Two calls share a line, and the calls that spread their arguments are left to the user.
+SWAP = Refactoring(
+    {
+        "levies.py": """\
+def levy(«net, rate→rate, net»): ...
+
+
+first = levy(«1, 2→2, 1») + levy(«3, 4→4, 3»)
+second = levy(«5, 6→6, 5»)
+third = levy(*pair)
+""",
+        "tolls.py": """\
+from shop.levies import levy
+
+fourth = levy(«7, 8→8, 7»)
+fifth = levy(*pair)
+""",
+    }
+)
+FIRST_SWAP = ("-1", "+2", "-2", "+1", "-3", "+4", "-4", "+3")
+SECOND_SWAP = ("-5", "+6", "-6", "+5")
+SPREAD = "By hand: its arguments are spread from a value"
+APPLY_SWAP = "Apply at all 3 places, leaving 2 to do by hand"
+SEARCHING = "Looking for more places…"
+THE_END = "No more places"
 
 
 def tab_through(editor, press_tab, edits):
@@ -129,6 +154,6 @@ def tab_through(editor, press_tab, edits):
 
     while edits:
         shown = wait_for(new_offer, lambda left=edits: (left, editor.next_edit()))
-        if "Tab accepts" in shown:
+        if any(part.startswith("Tab accepts") for part in shown):
             edits -= 1
         press_tab()

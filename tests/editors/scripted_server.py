@@ -6,7 +6,7 @@ and then any other candidates.
 Its "searches" map a query to results, or to an error's message; any other query is answered when
 a later message finds it in the script.
 Its "edits" are a file's name, an old text and a new one. The first whose old text is in that file,
-which is beside the one asked about, is the next edit.
+which is beside the one asked about, is the next edit. With "searching", one may yet be found.
 Every message received is added to SCRIPT.log.
 """
 
@@ -70,6 +70,7 @@ def main(script_file):
             case "repofill/nextEdit":
                 edits = _edits(script["edits"], params["textDocument"], texts, versions)
                 result = {"edits": list(edits)[:1]}
+                result["searching"] = script["searching"] and not result["edits"]
             case "textDocument/inlineCompletion":
                 text = texts[params["textDocument"]["uri"]]
                 result = {"items": _items(script["answers"], text, params["position"])}

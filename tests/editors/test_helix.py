@@ -21,6 +21,7 @@ from tests.editors.machine import (
     printed_configuration,
     wait_for,
 )
+from tests.editors.refactorings import APPLY_SWAP, SWAP
 from tests.editors.terminal import Terminal
 
 
@@ -30,6 +31,14 @@ def helix(machine):
     folder.mkdir(parents=True)
     (folder / "languages.toml").write_text(printed_configuration("helix"))
     return find_editor("hx")
+
+
+def list_actions(terminal, answer):
+    """Gives the screen once it shows the answer, or that the server has not started yet."""
+    terminal.type(" ")
+    terminal.wait_for_text("Space")
+    terminal.type("a")
+    return wait_for(lambda: re.search(f"{answer}|No configured", terminal.screen())).string
 
 
 def test_a_menu_item_that_only_another_file_explains(machine, helix, test_model):
@@ -60,21 +69,29 @@ def test_a_mistake_that_a_commit_fixed_in_another_file(machine, helix):
     place = f"shop/checkout.py:{MISTAKEN_LINE}"
     with contextlib.closing(Terminal(machine, helix, place)) as terminal:
         terminal.wait_for_text("amount_due")
-
-        def is_offered():
-            """Helix refuses until the server has started."""
-            terminal.type(" ")
-            terminal.wait_for_text("Space")
-            terminal.type("a")
-            answer = wait_for(lambda: re.search(f"{FIX_SUBJECT}|No configured", terminal.screen()))
-            return answer[0] == FIX_SUBJECT
-
-        wait_for(is_offered, terminal.screen)
+        wait_for(lambda: FIX_SUBJECT in list_actions(terminal, FIX_SUBJECT), terminal.screen)
         terminal.press("Enter")
         terminal.wait_for_text("destination.country_code")
         terminal.type(":write\r")
         terminal.wait_for_text("written")
     assert machine.checkout.read_text() == FIXED
+
+
+def test_applying_at_all_places_reaches_a_closed_file(machine, helix):
+    machine.install_server()
+    SWAP.write(machine)
+    with contextlib.closing(Terminal(machine, helix, "shop/levies.py:1:10")) as terminal:
+        terminal.wait_for_text("def levy")
+        wait_for(lambda: "No code actions" in list_actions(terminal, "No code"), terminal.screen)
+        terminal.type("mi(crate, net")
+        terminal.wait_for_text("rate, net")
+        terminal.press("Escape")
+        terminal.wait_for_text("NOR")
+        wait_for(lambda: APPLY_SWAP in list_actions(terminal, "Next edit|No code"), terminal.screen)
+        terminal.press("Down", "Enter")
+        terminal.wait_for_text("Left to do by hand: shop/levies.py:6, shop/tolls.py:4")
+        terminal.type(":write-all\r")
+        wait_for(lambda: SWAP.on_disk(machine) == SWAP.finished(), terminal.screen)
 
 
 @pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault != "no server"])

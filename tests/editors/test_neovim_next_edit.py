@@ -6,8 +6,19 @@ import random
 import pytest
 
 from tests.editors.machine import wait_for
-from tests.editors.neovim import Neovim, plugin_configuration
-from tests.editors.refactorings import CALL_SHAPE, RENAME, tab_through
+from tests.editors.neovim import MENU_THAT_WAITS, Neovim, plugin_configuration
+from tests.editors.refactorings import (
+    APPLY_SWAP,
+    CALL_SHAPE,
+    FIRST_SWAP,
+    RENAME,
+    SEARCHING,
+    SECOND_SWAP,
+    SPREAD,
+    SWAP,
+    THE_END,
+    tab_through,
+)
 from tests.editors.scripted_server import EDIT_ACCEPTED, EDIT_DISMISSED
 
 TEXT = 'a = 1\nb = "😀" + old\n'
@@ -47,10 +58,24 @@ def test_a_rename_is_finished_with_tab_alone(machine, start, leave):
     neovim.wait_until_ready("index")
     neovim.type(f"5Gf(i_cents{leave}")
     tab_through(neovim, lambda: neovim.type("<Tab>"), edits=5)
-    neovim.lua(LINGER)
-    assert neovim.next_edit() == set()
+    neovim.wait_for_next_edit(THE_END)
+    neovim.type("<Tab><Tab>")
+    neovim.wait_for_next_edit()
     neovim.api.command("wall")
     assert RENAME.on_disk(machine) == RENAME.finished()
+
+
+def test_a_name_that_looks_half_typed_is_offered_once_the_cursor_has_left(machine, start):
+    machine.install_server(shows_every_guess=False)
+    machine.checkout.write_text("game_state = 1\nprint(game_state)\n")
+    neovim = start(machine.checkout)
+    neovim.wait_until_ready("index")
+    neovim.type("fscw")
+    neovim.lua(LINGER)
+    neovim.lua(LINGER)
+    assert neovim.next_edit() == set()
+    neovim.type("<Down>")
+    neovim.wait_for_next_edit("-game_state", "+game_", "Tab accepts (1 left)")
 
 
 def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(machine, start):
@@ -62,10 +87,83 @@ def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(machine, start):
         neovim.type(f"{line}G$T ito=<Esc>")
         neovim.lua(LINGER)
     tab_through(neovim, lambda: neovim.type("<Tab>"), edits=5)
-    neovim.lua(LINGER)
-    assert neovim.next_edit() == set()
+    neovim.wait_for_next_edit(THE_END)
     neovim.api.command("wall")
     assert CALL_SHAPE.on_disk(machine) == CALL_SHAPE.finished()
+
+
+@pytest.fixture
+def swapped(machine, start):
+    machine.install_server(shows_every_guess=False)
+    SWAP.write(machine)
+    neovim = start(machine.checkout.with_name("levies.py"), MENU_THAT_WAITS)
+    neovim.wait_until_ready("index")
+    neovim.type("f(ci(rate, net<Esc>")
+    neovim.wait_for_next_edit(*FIRST_SWAP, "Tab goes here (5 left)")
+    return neovim
+
+
+def test_leaving_the_line_undoing_skipping_and_dismissing_lose_nothing(swapped):
+    for keys, *drawn in [
+        ("j", *FIRST_SWAP, "Tab goes here (5 left)"),
+        ("5G", *SECOND_SWAP, "Tab accepts (5 left)"),
+        ("<Tab>", *FIRST_SWAP, "Tab goes here (4 left)"),
+        ("u", *FIRST_SWAP, "Tab goes here (4 left)"),
+        ("<M-m>", "Tab goes to tolls.py:3 (3 left)"),
+        ("<Esc>",),
+        ("<M-r>", *SECOND_SWAP, "Tab accepts (5 left)"),
+        (":Repofill skip<CR>", *FIRST_SWAP, "Tab goes here (4 left)"),
+    ]:
+        swapped.type(keys)
+        swapped.lua(LINGER)
+        swapped.wait_for_next_edit(*drawn)
+
+
+def test_applying_at_all_places_leads_on_to_those_left_to_the_user(machine, swapped):
+    swapped.type("gra")
+    assert wait_for(lambda: swapped.lua("_G.menu and _G.menu.titles"))[-1] == APPLY_SWAP
+    swapped.lua("_G.menu.choose_last()")
+    swapped.wait_for_next_edit("Tab goes here to edit by hand (2 left)")
+    swapped.api.command("wall")
+    assert SWAP.on_disk(machine) == SWAP.finished()
+
+    onwards = "Tab goes to tolls.py:4 to edit by hand (1 left)"
+    swapped.type("<Tab><Tab>")
+    swapped.wait_for_next_edit(SPREAD, onwards)
+    assert swapped.api.current.window.cursor == (6, len("third = "))
+    swapped.type("$i[::-1]")
+    swapped.lua(LINGER)
+    swapped.type("<Esc>")
+    swapped.wait_for_next_edit(SPREAD, onwards)
+    swapped.type("<Tab>")
+    swapped.wait_for_next_edit(SPREAD, THE_END)
+    swapped.wait_for_next_edit(SPREAD)
+    assert swapped.api.current.line == "fifth = levy(*pair)"
+    swapped.type("<Esc>")
+    swapped.wait_for_next_edit()
+
+
+def test_tab_indents_in_the_indentation_unless_it_has_led_there(machine, scripted):
+    neovim = scripted("a = 1\nold = 2\n")
+    neovim.type("I")
+    for _ in range(3):
+        neovim.type("<Tab>")
+        neovim.lua(LINGER)
+        neovim.wait_for_next_edit(*DIFF)
+    for key, label in [("<End>", "Tab goes here"), ("<Tab>", "Tab accepts")]:
+        neovim.type(key)
+        neovim.lua(LINGER)
+        neovim.wait_for_next_edit(*DIFF, label)
+    machine.install_scripted_server(searching=True)
+    # The second comes before the server's answer.
+    neovim.type("<Tab><Tab>")
+    neovim.wait_for_next_edit(SEARCHING)
+    machine.install_scripted_server()
+    neovim.wait_for_next_edit(THE_END)
+    neovim.wait_for_next_edit()
+    assert neovim.saved() == f"{' ' * 12}a = 1\nnew = 2\n"
+    neovim.type("<Tab>")
+    assert neovim.saved().endswith("new  = 2\n")
 
 
 def test_tab_goes_there_and_accepts_and_one_undo_takes_back_only_that(machine, scripted):
@@ -119,7 +217,7 @@ def test_a_file_that_is_not_open_is_shown_before_it_is_changed(machine, scripted
     other.write_text("x = 1\ny =  old\n")
     neovim = scripted("if a:\n", " old", "new", file=other.name, more="vim.o.hidden = false")
     # The automatic indent must not cost the other file its spaces.
-    neovim.type("o")
+    neovim.type("o<M-r>")
     neovim.wait_for_next_edit("Tab goes to other.py:2")
     neovim.type("<Tab><Tab>")
     neovim.wait_for_next_edit("- old", "+new", "Tab accepts")
@@ -153,10 +251,13 @@ def test_only_dismissing_tells_the_server(machine, scripted, keys, executed):
 def test_ghost_text_has_the_first_tab_and_does_not_interrupt_the_rest(scripted):
     neovim = scripted(answers={"a = 12": ["34", 0], 'b = "😀" + ': ["ghost", 0]})
     neovim.type("A2")
-    neovim.wait_for_next_edit(*DIFF, "Tab goes here")
-    for _ in range(3):
+    neovim.wait_for_ghost_text("34")
+    neovim.wait_for_next_edit(*DIFF)
+    for label in ("Tab goes here", "Tab accepts"):
         neovim.type("<Tab>")
         neovim.lua(LINGER)
+        neovim.wait_for_next_edit(*DIFF, label)
+    neovim.type("<Tab>")
     assert neovim.saved() == 'a = 1234\nb = "😀" + new\n'
 
 
@@ -198,7 +299,7 @@ def test_whatever_is_typed_before_accepting_the_edit_is_right_or_not_made(script
     neovim, chance, outcomes = scripted(), random.Random(0), set()
     for _ in range(20):
         neovim.api.current.buffer[:] = TEXT.splitlines()
-        neovim.type("2GI")
+        neovim.type("2G0a")
         neovim.wait_for_next_edit(*DIFF, "Tab accepts")
         typed = "".join(chance.choices(keys, k=chance.randint(1, 5)))
         neovim.type(f"{typed}{remember}<Plug>(repofill-accept)<Plug>(repofill-accept)<Esc>")

@@ -23,7 +23,18 @@ from tests.editors.machine import (
     TYPED,
     wait_for,
 )
-from tests.editors.refactorings import CALL_SHAPE, RENAME, tab_through
+from tests.editors.refactorings import (
+    APPLY_SWAP,
+    CALL_SHAPE,
+    FIRST_SWAP,
+    RENAME,
+    SEARCHING,
+    SECOND_SWAP,
+    SPREAD,
+    SWAP,
+    THE_END,
+    tab_through,
+)
 from tests.editors.scripted_server import EDIT_ACCEPTED, EDIT_DISMISSED, READY, found
 from tests.editors.vscode import start_real, start_scripted
 
@@ -466,8 +477,13 @@ def refactoring(vscode, request):
 
 
 def check_finished(vscode, refactoring):
-    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
-    assert vscode.next_edit() == set()
+    vscode.wait_for_next_edit(THE_END)
+    vscode.press("Tab", "Tab")
+    vscode.wait_for_next_edit()
+    check_saved(vscode, refactoring)
+
+
+def check_saved(vscode, refactoring):
     vscode.run("File: Save All Files")
     on_disk = partial(refactoring.on_disk, vscode.machine)
     wait_for(lambda: on_disk() == refactoring.finished(), on_disk)
@@ -483,8 +499,12 @@ def test_a_rename_is_finished_with_tab_alone(vscode, refactoring):
     if vscode.menu.is_visible():
         vscode.press("Tab")
         vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
-    wait_for(lambda: "Tab goes here" in vscode.next_edit(), vscode.next_edit)
+    wait_for(lambda: "Tab goes here (5 left)" in vscode.next_edit(), vscode.next_edit)
+    vscode.press("Control+b")
+    expect(vscode.page.locator(".part.sidebar")).to_be_hidden()
     vscode.screenshot("next-edit")
+    vscode.press("Control+b")
+    vscode.run("View: Focus First Editor Group")
     tab_through(vscode, partial(vscode.press, "Tab"), edits=5)
     check_finished(vscode, refactoring)
 
@@ -498,6 +518,73 @@ def test_a_change_of_a_call_is_repeated_with_crlf_and_emoji(vscode, refactoring)
         vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     tab_through(vscode, partial(vscode.press, "Tab"), edits=5)
     check_finished(vscode, refactoring)
+
+
+@pytest.mark.parametrize("refactoring", [SWAP], indirect=True, ids=["swap"])
+def test_no_place_of_a_swap_is_lost(vscode, refactoring):
+    vscode.open("levies.py", 1, len("def levy(") + 1)
+    vscode.press(*["Shift+ArrowRight"] * len("net, rate"))
+    vscode.page.evaluate("navigator.clipboard.writeText('rate, net')")
+    for keys, *drawn in [
+        (["Control+v"], *FIRST_SWAP, "Tab goes here (5 left)"),
+        (["ArrowDown"] * 4, *SECOND_SWAP, "Tab accepts (5 left)"),
+        (["Tab"], *FIRST_SWAP, "Tab goes here (4 left)"),
+        (["Control+z"], *FIRST_SWAP, "Tab goes here (4 left)"),
+        (["Alt+BracketRight"], "Tab goes to tolls.py:3 (3 left)"),
+        (["Escape"],),
+        (["Alt+BracketLeft"], *SECOND_SWAP, "Tab accepts (5 left)"),
+        (["ArrowUp"], *FIRST_SWAP, "Tab accepts (5 left)"),
+    ]:
+        vscode.press(*keys)
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+        vscode.wait_for_next_edit(*drawn)
+    vscode.screenshot("next-edit-of-two-calls")
+
+    vscode.press("Control+.")
+    expect(vscode.page.locator(".action-widget", has_text=APPLY_SWAP)).to_be_visible()
+    vscode.press("ArrowDown", "Enter")
+    expect(vscode.messages).to_contain_text("Left to do by hand: shop/levies.py:6, shop/tolls.py:4")
+    vscode.wait_for_next_edit("Tab goes here to edit by hand (2 left)")
+    vscode.run("Notifications: Clear All Notifications")
+    check_saved(vscode, refactoring)
+
+    onwards = "Tab goes to tolls.py:4 to edit by hand (1 left)"
+    vscode.wait_for_next_edit("Tab goes here to edit by hand (2 left)")
+    vscode.press("Tab", "Tab")
+    vscode.wait_for_next_edit(SPREAD, onwards)
+    expect(vscode.position).to_have_text("Ln 6, Col 9")
+    vscode.press("End", "ArrowLeft")
+    vscode.type("[::-1]")
+    vscode.wait_for_next_edit(SPREAD, onwards)
+    expect(vscode.page.locator('[id="repofill.repofill.reason"]')).to_contain_text(SPREAD)
+    vscode.screenshot("next-edit-by-hand")
+    vscode.press("Tab")
+    vscode.wait_for_next_edit(SPREAD, THE_END)
+    expect(vscode.tab).to_contain_text("tolls.py")
+    vscode.press("Escape")
+    vscode.wait_for_next_edit()
+
+
+def test_tab_indents_in_the_indentation_unless_it_has_led_there(vscode):
+    start_scripted(vscode, edits=OLD_TO_NEW)
+    vscode.fill_editor("‸a = 1\nold = 2")
+    for column in (5, 9, 13):
+        vscode.press("Tab")
+        expect(vscode.position).to_have_text(f"Ln 1, Col {column}")
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+        vscode.wait_for_next_edit(*DIFF)
+    for key, label in [("End", "Tab goes here"), ("Tab", "Tab accepts")]:
+        vscode.press(key)
+        vscode.wait_for_next_edit(*DIFF, label)
+    vscode.machine.install_scripted_server(edits=OLD_TO_NEW, searching=True)
+    vscode.press("Tab", "Tab")
+    vscode.wait_for_next_edit(SEARCHING)
+    vscode.machine.install_scripted_server(edits=OLD_TO_NEW)
+    vscode.wait_for_next_edit(THE_END)
+    vscode.wait_for_next_edit()
+    assert vscode.saved() == f"{' ' * 12}a = 1\nnew = 2"
+    vscode.press("Tab")
+    expect(vscode.position).to_have_text("Ln 2, Col 5")
 
 
 def test_a_next_edit_is_reached_accepted_undone_and_dismissed(vscode):
@@ -553,16 +640,35 @@ def test_tab_keeps_its_other_jobs_beside_a_next_edit(vscode):
     start_scripted(vscode, {"1": ["23", 0]}, edits=OLD_TO_NEW)
     vscode.fill_editor("‸\nx = old\n")
     type_in_new_editor(vscode, "1", until="23")
-    vscode.wait_for_next_edit(*DIFF, "Tab goes here")
+    vscode.wait_for_next_edit(*DIFF)
     vscode.press("Tab")
-    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     vscode.wait_for_next_edit(*DIFF, "Tab goes here")
-    vscode.press("Shift+Home", "Tab", "End")
+    vscode.press("Shift+Home")
+    vscode.wait_for_next_edit(*DIFF)
+    vscode.press("Tab", "End")
     vscode.press("Space", "Control+Space")
     word = vscode.menu.locator(".focused .label-name").text_content()
-    vscode.wait_for_next_edit(*DIFF, "Tab goes here")
+    vscode.wait_for_next_edit(*DIFF)
     vscode.press("Tab")
+    vscode.wait_for_next_edit(*DIFF, "Tab goes here")
     assert vscode.saved() == f"    123 {word}\nx = old\n"
+
+    snippets = vscode.machine.project / ".vscode" / "sum.code-snippets"
+    snippets.parent.mkdir(exist_ok=True)
+    snippets.write_text('{"Sum": {"prefix": "sum", "body": " + $1 + $2;"}}')
+
+    def is_listed():
+        vscode.run("Snippets: Insert Snippet")
+        vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+        return "sum" in "".join(vscode.rows())
+
+    wait_for(is_listed, vscode.rows)
+    vscode.pick("sum")
+    for _ in range(2):
+        vscode.wait_for_next_edit(*DIFF)
+        vscode.press("Tab")
+    vscode.wait_for_next_edit(*DIFF, "Tab goes here")
+    snippets.unlink()
 
     vscode.set_user_settings({"nextEdits": False})
     changes = partial(vscode.machine.received, "workspace/didChangeConfiguration")

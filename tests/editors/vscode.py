@@ -21,7 +21,10 @@ _ROWS = """rows => rows.map(row => [
     [...row.querySelectorAll(".label-name, .label-description")].map(e => e.textContent).join(" "),
 ])"""
 _DECORATIONS = """spans => spans.flatMap(span => {
-    const added = side => getComputedStyle(span, side).content.match(/^"(.+)"$/)?.[1];
+    const added = side => {
+        const { content, display } = getComputedStyle(span, side);
+        return display !== "none" && content.match(/^"(.+)"$/)?.[1];
+    };
     const isStruck = getComputedStyle(span).textDecorationLine === "line-through";
     return [
         isStruck && span.textContent && "-" + span.textContent,
@@ -200,12 +203,12 @@ class VSCode:
         wait_for(lambda: part in self.ghost_text(), self.ghost_text)
 
     def next_edit(self):
-        """What is drawn: the label, struck text after a `-`, and new text after a `+`."""
+        """What is drawn: the label, a reason, struck text after a `-`, and new text after a `+`."""
         spans = self.page.locator('.view-line [class*="TextEditorDecorationType"]')
         return {part.replace("\xa0", " ") for part in spans.evaluate_all(_DECORATIONS)}
 
     def wait_for_next_edit(self, *parts):
-        wait_for(lambda: self.next_edit() == set(parts), self.next_edit)
+        wait_for(lambda: self.next_edit() == set(parts), lambda: (self.next_edit(), parts))
 
     def open(self, name, line, column):
         def is_listed():

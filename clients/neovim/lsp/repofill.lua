@@ -3,6 +3,7 @@ local server = require("repofill.server")
 ---@type vim.lsp.Config
 return {
   cmd = { "repofill", "serve" },
+  capabilities = { experimental = { repofillJumps = true } },
   root_dir = function(buffer, on_dir)
     on_dir(server.root_of(buffer))
   end,

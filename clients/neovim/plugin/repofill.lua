@@ -42,9 +42,15 @@ for name, action in pairs({
   end)
 end
 
-vim.keymap.set({ "i", "n" }, "<Plug>(repofill-dismiss)", function()
-  require("repofill").dismiss()
-end)
+for name, action in pairs({
+  ["dismiss"] = "dismiss",
+  ["skip"] = "skip",
+  ["bring-back"] = "bring_back",
+}) do
+  vim.keymap.set({ "i", "n" }, ("<Plug>(repofill-%s)"):format(name), function()
+    require("repofill")[action]()
+  end)
+end
 
 vim.keymap.set({ "i", "n" }, "<Plug>(repofill-accept)", function()
   local accept = "<Cmd>lua require('repofill').accept()<CR>"
@@ -52,7 +58,7 @@ vim.keymap.set({ "i", "n" }, "<Plug>(repofill-accept)", function()
   -- white space at the new place when it ends.
   local may_jump = vim.fn.mode() == "i"
     and not require("repofill.ghost").is_visible()
-    and require("repofill.next_edit").wants_tab()
+    and require("repofill.next_edit").is_active()
   return may_jump and "<C-\\><C-o>" .. accept or accept
 end, { expr = true })
 
@@ -62,6 +68,7 @@ local function define_highlights()
     RepofillStruck = { strikethrough = true },
     RepofillNew = { link = "DiffAdd" },
     RepofillHint = { link = "Comment" },
+    RepofillReason = { link = "DiagnosticWarn" },
   }) do
     vim.api.nvim_set_hl(0, name, vim.tbl_extend("error", look, { default = true }))
   end
@@ -81,9 +88,11 @@ local function search(words, command)
 end
 
 local subcommands = {
+  ["bring-back"] = "bring_back",
   ["context"] = "show_context",
   ["model"] = "choose_model",
   ["restart"] = "restart",
+  ["skip"] = "skip",
   ["toggle"] = "toggle",
   ["toggle-filetype"] = "toggle_filetype",
 }

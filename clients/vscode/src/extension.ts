@@ -6,7 +6,7 @@ import { checkInstallation } from "./doctor";
 import { FileStatus } from "./fileStatus";
 import { Installer } from "./install/installer";
 import { chooseModel } from "./models";
-import { NextEdits } from "./nextEdit";
+import { NextEdits } from "./nextEdit/chain";
 import { locateServer } from "./programs";
 import { search, searchLikeSelection } from "./search";
 import { Server } from "./server";
@@ -34,6 +34,8 @@ export function activate(extension: vscode.ExtensionContext): void {
     suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
     advanceNextEdit: () => nextEdits.advance(),
     dismissNextEdit: () => nextEdits.dismiss(),
+    skipNextEdit: () => nextEdits.skip(),
+    bringBackNextEdit: () => nextEdits.bringBack(),
     showContext: () => context.show(),
     search: () => search(running),
     searchLikeSelection: () => searchLikeSelection(running),

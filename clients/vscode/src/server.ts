@@ -8,6 +8,7 @@ import {
   CloseAction,
   DidChangeConfigurationNotification,
   ErrorAction,
+  type InitializeParams,
   LanguageClient,
   MessageType,
   RevealOutputChannelOn,
@@ -124,7 +125,7 @@ export class Server {
   }
 
   private createClient(command: string): LanguageClient {
-    const client: LanguageClient = new QuietClient(
+    const client: LanguageClient = new Client(
       "repofill",
       async () => {
         // Away from the workspace, so that no relative path means one of its files.
@@ -220,10 +221,15 @@ export class Server {
   }
 }
 
-/** Errors go to the log only. The library would show up to four messages for one failed start. */
-class QuietClient extends LanguageClient {
+class Client extends LanguageClient {
+  /** Errors go to the log only. The library would show up to four messages for one failed start. */
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { repofillJumps: true };
   }
 }
 

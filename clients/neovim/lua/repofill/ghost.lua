@@ -26,6 +26,7 @@ local visit
 --- Where nothing is to be asked for.
 ---@type repofill.Place?
 local skipped
+local on_draw = function() end
 
 local function cursor_place()
   local row, column = unpack(vim.api.nvim_win_get_cursor(0))
@@ -40,6 +41,7 @@ local function offer_at_cursor()
 end
 
 local function draw()
+  on_draw()
   vim.api.nvim_buf_clear_namespace(visit.buffer, NAMESPACE, 0, -1)
   local offer = offer_at_cursor()
   if not offer then
@@ -139,6 +141,11 @@ function M.attach(buffer)
       leave()
     end
   end)
+end
+
+--- The listener is called when ghost text may have come or gone.
+function M.on_draw(listener)
+  on_draw = listener
 end
 
 function M.is_visible()

@@ -17,6 +17,8 @@ local M = {
   search = search.for_words,
   search_like = search.like_lines,
   restart = server.restart,
+  skip = next_edit.skip,
+  bring_back = next_edit.bring_back,
 }
 
 ---@param options? { keys?: boolean, settings?: table }

@@ -1,23 +1,33 @@
 --- The keys that `setup()` maps. None takes a job away from a mapping that is there already.
 
+local next_edit = require("repofill.next_edit")
+
 local M = {}
 
 local DESCRIPTION = "repofill, while it shows something"
 
--- These act only while a suggestion or a next edit is shown.
+local function is_visible()
+  return require("repofill").is_visible()
+end
+
+-- These act only while their condition holds.
 local SHARED = {
-  { "i", "<Tab>", "accept" },
-  { "n", "<Tab>", "accept" },
-  { "n", "<Esc>", "dismiss" },
+  { "i", "<Tab>", "accept", is_visible },
+  { "n", "<Tab>", "accept", is_visible },
+  { "n", "<Esc>", "dismiss", next_edit.can_dismiss },
 }
 -- These are mapped where they are free.
 local OWN = {
-  ["<M-l>"] = "accept-line",
-  ["<M-w>"] = "accept-word",
-  ["<M-e>"] = "dismiss",
-  ["<M-s>"] = "suggest",
-  ["<M-n>"] = "next",
-  ["<M-p>"] = "previous",
+  { "i", "<M-l>", "accept-line" },
+  { "i", "<M-w>", "accept-word" },
+  { "i", "<M-e>", "dismiss" },
+  { "i", "<M-s>", "suggest" },
+  { "i", "<M-n>", "next" },
+  { "i", "<M-p>", "previous" },
+  { "i", "<M-m>", "skip" },
+  { "n", "<M-m>", "skip" },
+  { "i", "<M-r>", "bring-back" },
+  { "n", "<M-r>", "bring-back" },
 }
 
 local function plug(name)
@@ -30,7 +40,7 @@ local function global_mapping(mode, key)
   end)
 end
 
-local function share(mode, key, action)
+local function share(mode, key, action, is_wanted)
   local earlier, otherwise = global_mapping(mode, key), key
   if earlier and earlier.desc == DESCRIPTION then
     return
@@ -42,7 +52,7 @@ local function share(mode, key, action)
     vim.fn.mapset(mode, false, vim.tbl_extend("force", earlier, moved))
   end
   vim.keymap.set(mode, key, function()
-    return require("repofill").is_visible() and plug(action) or otherwise
+    return is_wanted() and plug(action) or otherwise
   end, { expr = true, desc = DESCRIPTION })
 end
 
@@ -54,9 +64,10 @@ function M.map()
   for _, mapping in ipairs(SHARED) do
     share(unpack(mapping))
   end
-  for key, action in pairs(OWN) do
-    if not global_mapping("i", key) then
-      vim.keymap.set("i", key, plug(action))
+  for _, mapping in ipairs(OWN) do
+    local mode, key, action = unpack(mapping)
+    if not global_mapping(mode, key) then
+      vim.keymap.set(mode, key, plug(action))
     end
   end
 end

@@ -3,6 +3,12 @@
 import * as vscode from "vscode";
 
 const NO_BREAK_SPACE = "\u00a0";
+// An extension can't ask whether the menu, ghost text or a snippet has Tab. A style can, by what
+// the editor shows. Should VS Code rename these classes, the label just stays up.
+const TAB_IS_TAKEN = `.monaco-editor:is(:not(.focused), :has(
+  .suggest-widget.visible, .ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text,
+  .snippet-placeholder
+))`;
 
 export class DiffView implements vscode.Disposable {
   // A background would run on under the new text.
@@ -19,8 +25,11 @@ export class DiffView implements vscode.Disposable {
       margin: "0 0 0 2px",
     },
   });
+  // `textDecoration` goes into a CSS rule as it is. A rule nested there has to name its parent, `&`.
   private readonly hint = vscode.window.createTextEditorDecorationType({
+    textDecoration: `none; ${TAB_IS_TAKEN}:not(&) { --repofill-label: none }`,
     after: {
+      textDecoration: "none; display: var(--repofill-label, inline)",
       color: new vscode.ThemeColor("editorCodeLens.foreground"),
       fontStyle: "italic",
       margin: "0 0 0 3ch",
@@ -29,15 +38,19 @@ export class DiffView implements vscode.Disposable {
   private readonly types = [this.oldText, this.newText, this.hint];
   private readonly decorated = new Set<vscode.TextEditor>();
 
-  draw(editor: vscode.TextEditor, range: vscode.Range, text: string): void {
+  draw(editor: vscode.TextEditor, parts: { range: vscode.Range; newText: string }[]): void {
     this.decorated.add(editor);
-    editor.setDecorations(this.oldText, [range]);
-    editor.setDecorations(this.newText, [
-      {
+    editor.setDecorations(
+      this.oldText,
+      parts.map(({ range }) => range),
+    );
+    editor.setDecorations(
+      this.newText,
+      parts.map(({ range, newText }) => ({
         range: new vscode.Range(range.end, range.end),
-        renderOptions: { before: { contentText: onOneLine(text) } },
-      },
-    ]);
+        renderOptions: { before: { contentText: onOneLine(newText) } },
+      })),
+    );
   }
 
   label(editor: vscode.TextEditor, line: number, text: string): void {

@@ -70,20 +70,28 @@ function M.locate(buffer, position, encoding)
   }
 end
 
----@param range lsp.Range
----@param text string With `\n` for line breaks
-function M.draw(buffer, range, text, encoding)
-  local start = M.locate(buffer, range.start, encoding)
-  local stop = M.locate(buffer, range["end"], encoding)
-  if text:find("\n") then
-    draw_below(buffer, start, stop, vim.split(text, "\n"))
-  else
-    draw_beside(buffer, start, stop, text)
+---@param edit repofill.Edit
+function M.draw(edit)
+  local buffer = edit.buffer
+  local function ends_of(range)
+    local encoding = edit.client.offset_encoding
+    return M.locate(buffer, range.start, encoding), M.locate(buffer, range["end"], encoding)
+  end
+  local adds_lines = vim.iter(edit.parts):any(function(part)
+    return part.newText:find("[\r\n]") ~= nil
+  end)
+  if adds_lines then
+    local start, stop = ends_of(edit.range)
+    return draw_below(buffer, start, stop, vim.split(edit.text, "\n"))
+  end
+  for _, part in ipairs(edit.parts) do
+    local start, stop = ends_of(part.range)
+    draw_beside(buffer, start, stop, part.newText)
   end
 end
 
-function M.label(buffer, row, text)
-  mark(buffer, row, 0, { virt_text = { { " " .. text, "RepofillHint" } } })
+function M.label(row, text)
+  mark(vim.api.nvim_get_current_buf(), row, 0, { virt_text = { { " " .. text, "RepofillHint" } } })
 end
 
 function M.clear()

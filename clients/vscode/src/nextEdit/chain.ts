@@ -1,0 +1,263 @@
+/** Asking for next edits, and what the keys do from one to the next. */
+
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { DOCUMENTS, type Server } from "../server";
+import { wantsNextEdits } from "../settings";
+import { Edit, type Item } from "./edit";
+import { Reason } from "./reason";
+import { TabGuard } from "./tabGuard";
+import { DiffView } from "./view";
+
+const PAUSE_MILLISECONDS = 250;
+// The server reads further files only between requests.
+const SEARCH_MILLISECONDS = 1000;
+
+interface Question {
+  /** A name may be half typed, and get its offer only once the cursor has left it. */
+  isAfterChange?: boolean;
+  /** The user has just been taken to a place that has to be changed by hand. */
+  isAtReason?: boolean;
+  bringBack?: boolean;
+}
+
+/** With the cursor's place at the time. */
+interface Request extends Question {
+  editor: vscode.TextEditor;
+  version: number;
+  line: number;
+  edit?: Edit;
+}
+
+export class NextEdits implements vscode.Disposable {
+  private readonly view = new DiffView();
+  private readonly reason = new Reason();
+  private readonly guard = new TabGuard(() => this.draw());
+  private readonly listeners: vscode.Disposable[];
+  private readonly contextKeys = new Map<string, boolean>();
+  private request: Request | undefined;
+  private pause: NodeJS.Timeout | undefined;
+
+  constructor(private readonly server: Server) {
+    this.listeners = [
+      vscode.workspace.onDidChangeTextDocument((change) => this.onChange(change)),
+      vscode.window.onDidChangeActiveTextEditor(() => this.onMove()),
+      vscode.window.onDidChangeTextEditorSelection(() => this.onMove()),
+      ...[
+        server.onDidChange,
+        vscode.window.onDidChangeTextEditorVisibleRanges,
+        vscode.workspace.onDidChangeConfiguration,
+      ].map((event) => event(() => this.draw())),
+    ];
+  }
+
+  /** Accepts the edit if the cursor is at it, and otherwise goes there. */
+  async advance(): Promise<void> {
+    const [editor, edit] = [vscode.window.activeTextEditor, this.currentEdit()];
+    if (this.guard.holdsTab()) {
+      this.guard.noteIgnoredTab();
+    } else if (editor === undefined || edit === undefined || !this.isTabFree(editor)) {
+      // The key was pressed before VS Code heard that the offer had lapsed.
+      await vscode.commands.executeCommand("tab");
+    } else if (edit.isAcceptedByTab(editor)) {
+      await this.step({}, async () => {
+        if (await edit.apply(editor)) {
+          void edit.report();
+        }
+      });
+    } else {
+      await this.step({ isAtReason: edit.reason !== undefined }, async () => {
+        const there = await edit.goThere(editor);
+        if (edit.reason !== undefined) {
+          this.request = undefined;
+          this.reason.show(there, edit.range.start, edit.reason);
+          void edit.report();
+        }
+      });
+    }
+  }
+
+  async skip(): Promise<void> {
+    const edit = this.currentEdit();
+    if (edit !== undefined) {
+      this.request = undefined;
+      await this.step({}, () => edit.report("repofill.nextEditSkipped"));
+    }
+  }
+
+  async bringBack(): Promise<void> {
+    await this.step({ bringBack: true }, async () => {
+      this.request = undefined;
+      await vscode.commands.executeCommand("hideSuggestWidget");
+    });
+  }
+
+  async dismiss(): Promise<void> {
+    const edit = this.currentEdit();
+    clearTimeout(this.pause);
+    this.request = undefined;
+    this.guard.release();
+    this.reason.clear();
+    this.draw();
+    await edit?.report("repofill.nextEditDismissed");
+  }
+
+  dispose(): void {
+    clearTimeout(this.pause);
+    vscode.Disposable.from(this.view, this.reason, this.guard, ...this.listeners).dispose();
+  }
+
+  private async step(question: Question, action: () => Promise<void>): Promise<void> {
+    this.reason.clear();
+    await this.guard.during(action);
+    await this.ask(question);
+  }
+
+  private onChange(change: vscode.TextDocumentChangeEvent): void {
+    const { document, contentChanges } = change;
+    const matters =
+      document === vscode.window.activeTextEditor?.document ||
+      this.request?.edit?.concerns(document);
+    if (contentChanges.length > 0 && matters) {
+      this.request = undefined;
+      this.askSoon({ isAfterChange: true });
+    }
+    this.reason.follow(change);
+    this.draw();
+  }
+
+  /** A rename or a change of parameters follows the cursor, with the place nearest to it. */
+  private onMove(): void {
+    const { request } = this;
+    const editor = vscode.window.activeTextEditor;
+    const hasLeft = editor !== request?.editor || editor?.selection.active.line !== request?.line;
+    if (hasLeft && (request?.edit ? request.edit.placesLeft : request?.isAfterChange)) {
+      this.askSoon({});
+    }
+    this.draw();
+  }
+
+  private askSoon(question: Question, milliseconds = PAUSE_MILLISECONDS): void {
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => this.ask(question), milliseconds);
+  }
+
+  private async ask(question: Question): Promise<void> {
+    clearTimeout(this.pause);
+    const editor = vscode.window.activeTextEditor;
+    const client = this.server.client;
+    if (editor === undefined || !client?.isRunning() || !isServed(editor.document)) {
+      this.guard.release();
+      this.draw();
+      return;
+    }
+    const { document, selection } = editor;
+    const request: Request = {
+      ...question,
+      editor,
+      version: document.version,
+      line: selection.active.line,
+      // After a move within the file, the offer stays up meanwhile.
+      edit: this.currentEdit(),
+    };
+    this.request = request;
+    if (request.edit !== undefined && this.guard.isWaiting()) {
+      this.guard.release();
+    }
+    this.draw();
+    const answer = await client
+      .sendRequest<{ edits: Item[]; searching?: boolean }>("repofill/nextEdit", {
+        textDocument: client.code2ProtocolConverter.asVersionedTextDocumentIdentifier(document),
+        position: client.code2ProtocolConverter.asPosition(selection.active),
+        bringBack: question.bringBack,
+      })
+      .catch((error) => client.error("Asking for the next edit failed.", error));
+    if (request !== this.request) {
+      return;
+    }
+    const item = answer?.edits[0];
+    request.edit = item && new Edit(item, client);
+    if (answer?.searching || item?.searching) {
+      this.askSoon({ ...question, bringBack: undefined }, SEARCH_MILLISECONDS);
+    }
+    if (this.guard.isWaiting()) {
+      if (answer?.searching) {
+        this.guard.wait("Looking for more places…");
+      } else if (answer && item === undefined) {
+        this.guard.stop("No more places");
+      } else if (question.isAtReason) {
+        this.guard.stop();
+      } else {
+        this.guard.release();
+      }
+    }
+    this.draw();
+  }
+
+  /** A repeat is a guess, and so holds only on the line where it was offered, and at its own. */
+  private currentEdit(): Edit | undefined {
+    if (this.request?.edit === undefined) {
+      return undefined;
+    }
+    const { editor, version, line, edit } = this.request;
+    const holds =
+      editor === vscode.window.activeTextEditor &&
+      editor.document.version === version &&
+      (edit.placesLeft || editor.selection.active.line === line || edit.isAtCursor(editor)) &&
+      !edit.isStale() &&
+      isServed(editor.document);
+    return holds ? edit : undefined;
+  }
+
+  /** Tab indents a selection, and in a line's indentation, unless Tab itself has led there. */
+  private isTabFree({ document, selection, selections }: vscode.TextEditor): boolean {
+    const { firstNonWhitespaceCharacterIndex } = document.lineAt(selection.active);
+    const isInIndentation = selection.active.character <= firstNonWhitespaceCharacterIndex;
+    return (
+      selection.isEmpty && selections.length === 1 && (!isInIndentation || this.guard.isAtLanding())
+    );
+  }
+
+  private draw(): void {
+    const [editor, edit] = [vscode.window.activeTextEditor, this.currentEdit()];
+    const isHeld = this.guard.holdsTab();
+    const hasLabel = editor !== undefined && edit !== undefined && this.isTabFree(editor);
+    this.view.clear();
+    this.reason.draw();
+    for (const other of vscode.window.visibleTextEditors) {
+      if (edit?.isIn(other.document)) {
+        this.view.draw(other, edit.parts);
+      }
+    }
+    if (editor && isHeld && this.guard.message) {
+      const { line } = editor.selection.active;
+      this.view.label(editor, this.reason.freeLineAt(line), this.guard.message);
+    } else if (hasLabel && !isHeld) {
+      const { line } = edit.isInView(editor) ? edit.range.start : editor.selection.active;
+      this.view.label(editor, this.reason.freeLineAt(line), labelFor(edit, editor));
+    }
+    const isSeen = hasLabel || (editor && edit?.isInView(editor)) || this.reason.isShown();
+    this.setContext("repofill.nextEditVisible", isSeen);
+    this.setContext("repofill.nextEditHasTab", hasLabel || isHeld);
+  }
+
+  /** The bindings in package.json hold under these context keys. */
+  private setContext(key: string, value: boolean): void {
+    if (value !== this.contextKeys.get(key)) {
+      this.contextKeys.set(key, value);
+      void vscode.commands.executeCommand("setContext", key, value);
+    }
+  }
+}
+
+function isServed(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(DOCUMENTS, document) > 0 && wantsNextEdits(document);
+}
+
+function labelFor(edit: Edit, editor: vscode.TextEditor): string {
+  const file = edit.isIn(editor.document) ? "line " : `${path.posix.basename(edit.uri.path)}:`;
+  const where = edit.isInView(editor) ? "here" : `to ${file}${edit.range.start.line + 1}`;
+  const action = edit.isAcceptedByTab(editor) ? "accepts" : `goes ${where}`;
+  const count = edit.placesLeft ? ` (${edit.placesLeft} left)` : "";
+  return `Tab ${action}${edit.reason ? " to edit by hand" : ""}${count}`;
+}
