@@ -27,6 +27,7 @@ def main() -> None:
 @click.option("--model", default="none", help="As the setting.")
 @click.option("--threads", type=int)
 @click.option("--share", default=1.0, help="Of the cases, for a model that is slow.")
+@click.option("--compare", is_flag=True, help="Also retrieve in other ways, which takes longer.")
 def run(
     repositories: Sequence[Path],
     out: IO[str],
@@ -34,6 +35,7 @@ def run(
     model: str,
     threads: int | None,
     share: float,
+    compare: bool,
 ) -> None:
     """Run the cases of git repositories, which may be bare."""
 
@@ -45,7 +47,7 @@ def run(
         for repository in repositories:
             for case in draw_cases(repository, load_encoder("auto"), commits):
                 if is_sampled(case, share):
-                    result = await run_case(case, host.engine)
+                    result = await run_case(case, host.engine, compare)
                     print(
                         json.dumps({"repository": str(repository), **result}), file=out, flush=True
                     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from repofill.fix.target import Target
+from repofill.rewrite.patterns.target import Target
 from repofill_index.cache import Cache
 from repofill_index.history.comments import code_lines, without_comments
 from repofill_index.history.fix_table import FixTable
@@ -40,8 +40,9 @@ class Case:
 
     def is_fixed_by(self, edit: LineEdit) -> bool:
         """Exactly, but for comments, blank lines and white space at the ends of lines."""
-        ours = without_comments(self.target.path, edit.applied_to(self.target.text)).split("\n")
-        real = self.real.applied_to(self.target.code).split("\n")
+        path, text = self.target.path, self.target.text
+        ours = without_comments(path, edit.applied_to(text)).split("\n")
+        real = self.real.applied_to(without_comments(path, text)).split("\n")
         return list(filter(None, ours)) == list(filter(None, real))
 
 
@@ -55,14 +56,14 @@ def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Cas
     def is_wanted(path: str, text: str | None = None) -> bool:
         return not policy.reason_against(Use.INDEX, path, text=text)
 
-    miner = Miner("", is_wanted, Cache())
+    miner, is_path_wanted = Miner("", is_wanted, Cache()), cache(is_wanted)
     memory = None
     with Objects(tip, low_priority=False) as objects:
         mined = list(miner.mine(objects, tip.commit))
         for commit in reversed(mined[: min(commits, len(mined) // 2)]):
             chosen = [fix for fix in commit.fixes if parsed_language(fix.path)]
             ancestors = list(miner.mine(objects, f"{commit.name}^")) if chosen else []
-            if not (fixes := standing_fixes(ancestors, cache(is_wanted))):
+            if not (fixes := standing_fixes(ancestors, is_path_wanted)):
                 continue
             memory = FixTable.of(fixes, encoder, memory)
             few = _few(chosen)

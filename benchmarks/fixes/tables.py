@@ -27,9 +27,10 @@ def tables(results: Sequence[Result]) -> str:
     offers = [[name, *_offers(group, MIN_SCORE)] for name, group in groups.items()]
     offers += [[f"all, from {least}", *_offers(results, least)] for least in _OTHER_THRESHOLDS]
     gain = difference(*(_hits(results, row, MAX_PATCHES) for row in ("hybrid", rows[0])))
+    versus = f"Hybrid over {rows[0]}, at 5: {gain.value:+.1%} [{gain.low:.1%}, {gain.high:.1%}]"
     return "\n\n".join([
         _table(["Exact match at 1 / 5, %", "Cases", *rows], matches),
-        f"Hybrid over {rows[0]}, at 5: {gain.value:+.1%} [{gain.low:.1%}, {gain.high:.1%}]",
+        *[versus] * (len(rows) > 1),
         _table([f"From a score of {MIN_SCORE}", "Offered", "First is right", "Left alone"], offers),
     ])  # fmt: skip
 

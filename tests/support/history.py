@@ -3,10 +3,14 @@
 import os
 import subprocess
 
+from repofill_index.graph.graph import Graph
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
-from repofill_index.workspace.policy import UserRules
+from repofill_index.workspace.policy import Policy, UserRules
 from tests.support.projects import split_files
+
+# Knows only the file that it is asked about.
+NAMES = Graph(Policy(None), lambda path: None).names
 
 USERS = """\
 async def greet(api, user_id):

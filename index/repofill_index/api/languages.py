@@ -1,6 +1,5 @@
 """What is known of each language, and the scanner for its strings, comments and brackets."""
 
-from repofill_index.languages.functions import functions_in
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import RegionKind
 from repofill_index.languages.registry import (
@@ -19,13 +18,11 @@ from repofill_index.languages.scanner import (
     literal_in,
     opens_block,
 )
-from repofill_index.languages.scopes import Scopes
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import count_syntax_errors, whole_definitions
 from repofill_index.languages.vocabulary import (
     AWAITING,
     CONTINUING,
-    RESERVED,
     STARTING,
     UNSPACED,
     splits_word,

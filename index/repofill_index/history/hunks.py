@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
 from repofill_index.history.comments import code_lines
+from repofill_index.languages.scanner import literal_in
+from repofill_index.languages.syntax import SyntaxSnapshot
+from repofill_index.syntax.excerpts import heads_above
 from repofill_index.workspace.rules import reason_from_text
 from repofill_index.workspace.secrets import FILLER, redact
 
@@ -43,6 +46,8 @@ class Hunk:
     before: Lines
     after: Lines
     below: Lines
+    heads: Lines = ()
+    """The lines further up that open its blocks, or the string that `above` starts in."""
 
 
 def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
@@ -71,6 +76,15 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
     def context(lines: Sequence[str]) -> Lines:
         return tuple("" if line in secret or len(line) > MAX_LINE_CHARS else line for line in lines)
 
+    syntax = SyntaxSnapshot(path, "\n".join(old_code))
+
+    def heads(row: int) -> Lines:
+        string = literal_in(syntax.open_at(sum(map(len, old_code[:row])) + row))
+        if string is None:
+            return context(heads_above(old_code, row))
+        row = syntax.text.count("\n", 0, string.start)
+        return context([*heads_above(old_code, row), old_code[row]])
+
     return [
         Hunk(
             old_lines[start].start if before else old_lines[start - 1].end if start else 0,
@@ -78,6 +92,7 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
             before,
             after,
             context(old_code[start + len(before) :][:CONTEXT_LINES]),
+            heads(max(0, start - CONTEXT_LINES)),
         )
         for start, before, after in runs[:MAX_HUNKS_A_FILE]
         if secret.isdisjoint(before + after)

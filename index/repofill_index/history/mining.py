@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice, pairwise
 from typing import Any, Protocol
 
 from repofill_index.cache import Cache
+from repofill_index.history.file_names import file_names
 from repofill_index.history.git import Change, Objects
 from repofill_index.history.hunks import Hunk, small_hunks
-from repofill_index.history.needs import halves_among, imported_names, names_needed
-from repofill_index.history.tokens import indentation_step
 from repofill_index.languages.registry import is_code
+from repofill_index.syntax.words import WORD_OR_SIGN, indentation_step
 from repofill_index.workspace.secret_files import holds_private_key
 from repofill_index.workspace.secrets import redact
 from repofill_index.workspace.text import decode
@@ -27,6 +27,9 @@ MAX_SUBJECT_CHARS = 72
 BATCH_COMMITS = 200
 
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+_ASSIGNED = re.compile(r"(\w+)\s*=(?!=)")
+# A function's head and its first statement, with a docstring between them.
+_MAX_LINES_BETWEEN_HALVES = 40
 
 
 class IsWanted(Protocol):
@@ -42,10 +45,8 @@ class PastFix:
     hunk: Hunk
     step: str
     """What its file indents by."""
-    needs: tuple[str, ...]
-    """The names that it brings in, and that a file has to supply."""
-    imported: tuple[str, ...] = ()
-    """The names in it that its file imports."""
+    file_names: tuple[str, ...]
+    """The names in it that its file imports or defines."""
     is_half: bool = False
     """Whether it is wrong without another change nearby."""
 
@@ -117,16 +118,9 @@ class Miner:
         )
         fixes = tuple(
             PastFix(
-                name,
-                subject,
-                fit[file].path,
-                Hunk(line, *map(tuple, parts)),
-                step,
-                tuple(needs),
-                tuple(imported),
-                is_half,
+                name, subject, fit[at].path, Hunk(line, *map(tuple, parts)), step, (*own,), half
             )
-            for file, line, parts, step, needs, imported, is_half in rows
+            for at, line, parts, step, own, half in rows
         )
         return MinedCommit(name, fixes, moves, tuple(reverts))
 
@@ -136,15 +130,26 @@ def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> l
     hunks = small_hunks(path, old, new)
     if not hunks:
         return []
-    step, imports, halves = indentation_step(new), imported_names(old), halves_among(hunks)
+    step, names, halves = indentation_step(new), file_names(new), _halves_among(hunks)
     fixes = []
     for hunk in hunks:
-        words = re.findall(r"\w+", " ".join(chain(hunk.above, hunk.before, hunk.after, hunk.below)))
-        needs, imported = names_needed(path, hunk, new), sorted(imports.intersection(words))
-        fixes.append(
-            PastFix(commit, subject, path, hunk, step, (*needs,), (*imported,), hunk in halves)
-        )
+        words = WORD_OR_SIGN.findall(" ".join(hunk.above + hunk.before + hunk.after + hunk.below))
+        own = tuple(sorted(names.intersection(words)))
+        fixes.append(PastFix(commit, subject, path, hunk, step, own, hunk in halves))
     return fixes
+
+
+def _halves_among(hunks: Sequence[Hunk]) -> set[Hunk]:
+    """Pairs of which one changes a variable's first value, and the next adds lines that set it."""
+    return {
+        hunk
+        for first, second in pairwise(hunks)
+        if not second.before
+        and second.line - first.line <= _MAX_LINES_BETWEEN_HALVES
+        and {*_ASSIGNED.findall(" ".join(first.before))}
+        & {*_ASSIGNED.findall(" ".join(second.after))}
+        for hunk in (first, second)
+    }
 
 
 def is_at_hand(objects: Objects, name: str) -> bool:
@@ -164,8 +169,8 @@ def _read_plainly(
             continue
         for fix in fixes_between(change.path, old, new, name, ""):
             hunk = fix.hunk
-            parts = hunk.above, hunk.before, hunk.after, hunk.below
-            rows.append((file, hunk.line, parts, fix.step, fix.needs, fix.imported, fix.is_half))
+            parts = hunk.above, hunk.before, hunk.after, hunk.below, hunk.heads
+            rows.append((file, hunk.line, parts, fix.step, fix.file_names, fix.is_half))
     commit = objects.content(name) if is_at_hand(objects, name) else b""
     message = decode(commit.partition(b"\n\n")[2]).text
     return _subject(message), _REVERTS.findall(message), rows

@@ -2,7 +2,7 @@
 
 import re
 
-# The keywords and ever-present names of the common languages.
+# The keywords and ever-present names of the common languages, for text that has no tree.
 RESERVED = frozenset(
     """
     False NULL None True and as assert async auto await bool boolean break byte case catch char
@@ -17,8 +17,6 @@ RESERVED = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# A variable's name follows these where it is declared.
-DECLARING = frozenset({"as", "catch", "const", "for", "lambda", "let", "mut", "var"})
 # An expression or a clause has to follow these.
 AWAITING = frozenset(
     "and as await elif else for from if import in is lambda new not or while with".split()  # noqa: SIM905

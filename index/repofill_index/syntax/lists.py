@@ -10,7 +10,7 @@ from tree_sitter import Node
 from repofill_index.syntax.trees import ParsedText, is_comment, is_name
 
 # The grammars' names for nodes, or parts of them.
-_ARGUMENT_LISTS = ("arguments", "argument_list", "value_arguments", "generator_expression")
+ARGUMENT_LISTS = ("arguments", "argument_list", "value_arguments", "generator_expression")
 _TOKENS = "token_tree"
 _PARAMETER_LIST = re.compile(r"(?<!type_)(?<!template_)(?:parameters|parameter_list)$")
 _LABELLED = ("keyword_argument", "argument", "value_argument", "pair")
@@ -78,7 +78,7 @@ def argument_list_after(name: Node) -> Node | None:
         if following or node.parent is None:
             break
         node = node.parent
-    is_list = following is not None and following.type in _ARGUMENT_LISTS
+    is_list = following is not None and following.type in ARGUMENT_LISTS
     # A generator may also be the next item of a list.
     is_item = following is not None and (following.prev_sibling or node).type == ","
     return following if is_list and not is_item else None

@@ -17,7 +17,7 @@ from repofill.fix.finding import ask_model, find_fixes, may_ask
 from repofill.fix.patches import Patch, best_patches
 from repofill.fix.precedents import Example
 from repofill.fix.rewriting import highest_score
-from repofill.fix.target import Target
+from repofill.rewrite.patterns.target import Target
 from repofill.suggest.completer import Completer
 from repofill_index.api.files import UnreadableFile, UnwritableFile, edit_file
 
@@ -61,11 +61,13 @@ def _find(file: OpenedFile, target: Target) -> list[Patch]:
     status = history.status
     if status.state == "failed":
         raise UserError(f"{status.detail.removesuffix('.')}.")
-    found = find_fixes(history, target)
+    names = file.document.project.repository.graph.names
+    found = find_fixes(history, names, target)
     patches = list(found.patches)
     # The model may take long to load, so it is asked only if its patch could come first.
     if found.example and highest_score(found.example) > max((p.score for p in patches), default=0):
-        patches = best_patches(target, patches + asyncio.run(_ask(file, target, found.example)))
+        patches += asyncio.run(_ask(file, target, found.example))
+        patches = best_patches(names, target, patches)
     if not patches:
         searched = f"none of the {status.fixes:,} small changes in the history fits this line"
         cause = searched if status.fixes else "the history has no small change to learn from"
@@ -81,7 +83,8 @@ async def _ask(file: OpenedFile, target: Target, example: Example) -> list[Patch
         engine = host.engine
         if engine is None or not await may_ask(engine, file.document, example):
             return []
-        return await ask_model(Completer(lambda: engine), engine, target, example)
+        names = file.document.project.repository.graph.names
+        return await ask_model(Completer(lambda: engine), engine, names, target, example)
 
 
 def _as_json(path: str, saved: str, patch: Patch) -> Mapping[str, Any]:

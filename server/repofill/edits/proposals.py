@@ -13,13 +13,11 @@ from rapidfuzz import fuzz
 from repofill.edits.excerpts import excerpt_around
 from repofill.edits.lessons import Gist, Lesson
 from repofill.edits.substitutions import Neighbours, Substitution
-from repofill.fix.evidence import log_odds
-from repofill.fix.patches import edits_like
-from repofill.fix.pattern import EditPattern, pattern_of
-from repofill.fix.precedents import RetrievedFix
-from repofill.fix.target import MAX_MATCHED_LINE_CHARS, Target
+from repofill.rewrite.patterns.apply_pattern import edits_like
+from repofill.rewrite.patterns.pattern import EditPattern, pattern_of
+from repofill.rewrite.patterns.target import MAX_MATCHED_LINE_CHARS, Target
 from repofill_index.api.files import LineEdit
-from repofill_index.api.history import LINE_BREAK, is_literal, is_name, margin_of
+from repofill_index.api.syntax import TokenRole, margin_of
 
 _MAX_SITES_A_FILE = 200
 _TRIED_EXAMPLES, _COMPARED_EXAMPLES = 3, 8
@@ -71,7 +69,7 @@ class LessonGroup:
         """Those that all the examples' lines had."""
         self._lines = {line.strip() for each in compared for line in _old_lines(each)}
         self._fixes = [e.change.fix for e in reversed(lessons) if e.change.fix][:_TRIED_EXAMPLES]
-        self._anchor = _anchor(pattern_of(self._fixes[0])) if self._fixes else ""
+        self._anchor = next(map(_anchor, filter(None, map(pattern_of, self._fixes))), "")
         # What the user has written since the first example is as they want it.
         since = every_lesson[every_lesson.index(lessons[0]) :]
         self._written = {line.strip() for each in since for line in each.change.after}
@@ -120,13 +118,9 @@ class LessonGroup:
             ]
         target = Target(path, "\n".join(lines), row + 1, row + 1)
         for fix in self._fixes if target.is_fixable else ():
-            precedent = RetrievedFix(fix, rank=0, age=0, is_focused=False, is_among_few=False)
-            found = {
-                edit: log_odds(m, edit, precedent, target) for m, edit in edits_like(fix, target)
-            }
+            found = {edit: match.weight for match, edit in edits_like(fix, target)}
             for edit in sorted(found, key=found.__getitem__)[-1:]:
-                placed = target.in_file(edit)
-                yield replace(placed, start=placed.start + above)
+                yield replace(edit, start=edit.start + above)
 
     def _anchored_in(self, text: str) -> Iterator[int]:
         """The starts of lines that have the anchor and lack the change."""
@@ -135,7 +129,7 @@ class LessonGroup:
         for found in islice(starts, _MAX_SITES_A_FILE):
             start = text.rfind("\n", 0, found) + 1
             line = text[start : found + MAX_MATCHED_LINE_CHARS].partition("\n")[0]
-            is_done = any(map(is_name, added)) and all(token in line for token in added)
+            is_done = any(map(str.isidentifier, added)) and all(token in line for token in added)
             if not is_done or anchor in removed:
                 yield start
 
@@ -168,7 +162,7 @@ class LessonGroup:
 
 
 def names_in(line: str) -> frozenset[str]:
-    return frozenset(filter(is_name, re.findall(r"\w+", line)))
+    return frozenset(filter(str.isidentifier, re.findall(r"\w+", line)))
 
 
 def _old_lines(lesson: Lesson) -> Sequence[str]:
@@ -181,18 +175,16 @@ def _old_lines(lesson: Lesson) -> Sequence[str]:
 
 def _anchor(pattern: EditPattern) -> str:
     """A word that a like place has too: one that goes, or else the nearest to the change."""
-    old = pattern.old
-    if dropped := [text for text in pattern.dropped if text != LINE_BREAK and len(text) > 2]:
+    if dropped := [text for text in pattern.dropped if len(text) > 2]:
         return max(sorted(dropped), key=len)
-    if pattern.swaps_variable:
-        return pattern.old_core[0]
+    if pattern.swaps(TokenRole.VARIABLE):
+        return pattern.old_texts[0]
+    roles = pattern.old.roles
 
     def rank(at: int) -> tuple[bool, int]:
-        is_free = at in old.variables or is_literal(old.texts[at])
-        return is_free, pattern.distance_from_core(at)
+        is_free = roles[at] in (TokenRole.VARIABLE, TokenRole.LITERAL)
+        return is_free, pattern.distance_from_change(at)
 
-    words = (
-        at for at in range(*pattern.own) if is_name(old.texts[at]) or is_literal(old.texts[at])
-    )
+    words = (at for at in pattern.own if roles[at] not in (TokenRole.KEYWORD, TokenRole.SIGN))
     nearest = min(words, key=rank, default=None)
-    return "" if nearest is None else old.texts[nearest]
+    return "" if nearest is None else pattern.old.texts[nearest]

@@ -4,12 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from repofill.fix.anchors import anchors_of
-from repofill.fix.matching import MatchStep, PatternMatch
 from repofill.fix.precedents import RetrievedFix
-from repofill.fix.target import Target
+from repofill.rewrite.patterns.conditions import anchors_of
+from repofill.rewrite.patterns.matching import MatchStep, PatternMatch
 from repofill_index.api.files import LineEdit
-from repofill_index.api.history import MAX_REMOVED_LINES, is_literal, squeezed
+from repofill_index.api.history import MAX_REMOVED_LINES, squeezed
+from repofill_index.api.syntax import TokenRole
 
 
 class MatchFeatures(NamedTuple):
@@ -58,12 +58,12 @@ STOCK_LINE, YOUNG_HISTORY, UNANCHORED = 1.0, 1.4, -0.5
 DELIBERATE, MAX_DELIBERATE_AGE = 0.3, 300
 
 
-def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, target: Target) -> float:
-    features = _features_of(match, edit, precedent, target)
-    is_unanchored = anchors_of(match) is None
+def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> float:
+    features = features_of(match, edit, precedent)
+    is_unanchored = not anchors_of(match)
     is_sound = not (is_unanchored or features.swaps_variable)
     is_young = is_sound and precedent.is_among_few
-    is_deliberate = is_sound and not is_young and _is_deliberate(match, precedent, target)
+    is_deliberate = is_sound and not is_young and _is_deliberate(match, precedent)
     if is_young or is_deliberate:
         features = features._replace(age=0, misses_selection=0)
     return (
@@ -75,23 +75,18 @@ def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, targe
     )
 
 
-def _features_of(
-    match: PatternMatch, edit: LineEdit, precedent: RetrievedFix, target: Target
-) -> MatchFeatures:
-    pattern, before = match.pattern, match.pattern.fix.hunk.before
-    old, new, selected = pattern.old_core, pattern.new_core, len(target.selected)
-    left, right = _sides(match)
-    added = 0 if _adds_stock_line(match) else sum(text not in old for text in new)
+def features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> MatchFeatures:
+    pattern, target, before = match.pattern, match.target, match.pattern.fix.hunk.before
     return MatchFeatures(
-        agreement=_agreement([*match.core, *left, *right]),
-        lesser_side=min(_agreement(left), _agreement(right)),
+        agreement=_agreement([step for step in match.steps if step.past[0] in pattern.own]),
+        lesser_side=min(map(_agreement, match.sides)),
         is_same_line=bool(before) and squeezed(before) == squeezed(target.selected),
         rank=math.log1p(precedent.rank),
-        added_tokens=math.log1p(added),
+        added_tokens=0 if _adds_stock_line(match) else math.log1p(len(pattern.added)),
         adds_lines=pattern.adds_lines,
-        drops_literal=pattern.drops_literal,
-        swaps_variable=pattern.swaps_variable,
-        misses_selection=0 < edit.removed != selected <= MAX_REMOVED_LINES,
+        drops_literal=TokenRole.LITERAL in pattern.dropped.values(),
+        swaps_variable=pattern.swaps(TokenRole.VARIABLE),
+        misses_selection=0 < edit.removed != len(target.selected) <= MAX_REMOVED_LINES,
         is_focused=precedent.is_focused,
         age=math.log1p(precedent.age),
     )
@@ -108,37 +103,31 @@ def chances(patches: Sequence[Sequence[float]]) -> list[float]:
     return [each / (1 + each) for each in odds]
 
 
-def _is_deliberate(match: PatternMatch, precedent: RetrievedFix, target: Target) -> bool:
-    pattern, (left, right) = match.pattern, _sides(match)
-    is_clean = all(step.weight > 0 for step in (*match.core, *left, *right))
+def _is_deliberate(match: PatternMatch, precedent: RetrievedFix) -> bool:
+    pattern = match.pattern
+    is_clean = all(step.weight > 0 for step in match.steps if step.past[0] in pattern.own)
     # A new name, or something more in a line, is due whatever the arguments around it are.
-    is_general = pattern.is_plain_replacement or not (pattern.old_core or pattern.adds_lines)
+    is_general = pattern.replaces_name or not (pattern.change or pattern.adds_lines)
     return (
         precedent.is_focused
         and precedent.rank <= 1
         and precedent.age <= MAX_DELIBERATE_AGE
-        and pattern.fix.path != target.path
-        and (is_clean or is_general or pattern.adds_guard)
-        and not (pattern.removes_lines or pattern.drops_literal)
+        and pattern.fix.path != match.target.path
+        and (is_clean or is_general or _adds_stock_line(match))
+        and bool(pattern.fix.hunk.after)
+        and TokenRole.LITERAL not in pattern.dropped.values()
     )
 
 
 def _adds_stock_line(match: PatternMatch) -> bool:
     """A check, or one call on nothing but what the match has found, such as `free(text)`."""
-    pattern, new = match.pattern, match.pattern.new
+    pattern = match.pattern
     if not pattern.adds_lines or pattern.adds_guard:
-        return pattern.adds_guard
-    used = {new.texts[at] for at in range(pattern.start, pattern.new_end) if at in new.variables}
-    is_one_call = len(pattern.fix.hunk.after) == 1 and "(" in pattern.new_core
+        return pattern.adds_lines
+    used = [text for text, role in pattern.added.items() if role is TokenRole.VARIABLE]
+    is_one_call = len(pattern.fix.hunk.after) == 1 and "(" in pattern.new_texts
     is_bound = bool(used) and all(("", name) in match.bindings for name in used)
-    return is_one_call and is_bound and not any(map(is_literal, pattern.new_core))
-
-
-def _sides(match: PatternMatch) -> tuple[list[MatchStep], list[MatchStep]]:
-    """As far as the past fix's own lines go."""
-    own = range(*match.pattern.own)
-    left, right = ([s for s in side if s.past[0] in own] for side in (match.left, match.right))
-    return left, right
+    return is_one_call and is_bound and TokenRole.LITERAL not in pattern.added.values()
 
 
 def _agreement(steps: Sequence[MatchStep]) -> float:

@@ -8,11 +8,12 @@ from repofill.context.cursor import Cursor
 from repofill.fix.patches import Patch, best_patches, carried_patches
 from repofill.fix.precedents import MIN_LIKENESS, Example, best_example, retrieve
 from repofill.fix.rewriting import can_rewrite, model_patches
-from repofill.fix.target import Target
 from repofill.model.engine import Engine, EngineError
+from repofill.rewrite.patterns.target import Target
 from repofill.suggest.completer import Completer
 from repofill.workspace.document import Document
 from repofill_index.api.history import History
+from repofill_index.api.syntax import NameQueries
 
 # Whoever picks the model's action wants its guess, but not a wild one.
 MIN_ASKED_SCORE = 0.05
@@ -26,7 +27,7 @@ class Findings:
     """A pair that is close enough to show to the model."""
 
 
-def find_fixes(history: History, target: Target) -> Findings:
+def find_fixes(history: History, names: NameQueries, target: Target) -> Findings:
     """Needs no model. Blocks for some hundredths of a second."""
     table = history.fix_table
     if table is None or not target.is_fixable:
@@ -35,7 +36,8 @@ def find_fixes(history: History, target: Target) -> Findings:
     precedents = [each for each in retrieve(table, target) if history.is_wanted(each.fix.path)]
     example = best_example(target, precedents) if can_rewrite(target) else None
     is_close = example is not None and example.likeness >= MIN_LIKENESS
-    return Findings(tuple(carried_patches(target, precedents)), example if is_close else None)
+    patches = best_patches(names, target, carried_patches(target, precedents))
+    return Findings(tuple(patches), example if is_close else None)
 
 
 async def may_ask(engine: Engine, document: Document, example: Example) -> bool:
@@ -49,11 +51,11 @@ async def may_ask(engine: Engine, document: Document, example: Example) -> bool:
 
 
 async def ask_model(
-    completer: Completer, engine: Engine, target: Target, example: Example
+    completer: Completer, engine: Engine, names: NameQueries, target: Target, example: Example
 ) -> list[Patch]:
     """Best first. Nothing if a keystroke takes the model away."""
     # The model's host reports its own failures.
     with suppress(EngineError):
         patches = await completer.run_alone(model_patches(engine, target, example))
-        return await asyncio.to_thread(best_patches, target, patches or [], MIN_ASKED_SCORE)
+        return await asyncio.to_thread(best_patches, names, target, patches or [], MIN_ASKED_SCORE)
     return []

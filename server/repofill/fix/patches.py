@@ -1,31 +1,28 @@
 """Patches, from either source, in one order."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from operator import itemgetter
 from typing import Literal
 
-from repofill.fix.anchors import is_plausible
-from repofill.fix.carrying import carry
 from repofill.fix.evidence import chances, log_odds
-from repofill.fix.fitting import fits
-from repofill.fix.matching import PatternMatch, find_matches
-from repofill.fix.pattern import pattern_of
 from repofill.fix.precedents import RetrievedFix
-from repofill.fix.target import Target
+from repofill.rewrite.patterns.apply_pattern import edits_like
+from repofill.rewrite.patterns.matching import PatternMatch
+from repofill.rewrite.patterns.target import Target
+from repofill.rewrite.replacement import Replacement
+from repofill.rewrite.validator import Intent, Validator
 from repofill_index.api.files import LineEdit
 from repofill_index.api.history import MAX_REMOVED_LINES, PastFix
+from repofill_index.api.syntax import NameQueries, TokenRole
 
 # The default threshold. A score estimates the chance that the patch is the fix that will be made.
-# From here on, three in five were right in the repositories that the scores were fitted on.
 MIN_SCORE = 0.5
 MAX_PATCHES = 5
-# With its surroundings. Matching recurses for each token, and more than this is data.
-MAX_PATTERN_TOKENS = 200
 
-_Votes = dict[LineEdit, list[tuple[float, PastFix]]]
+_Votes = dict[LineEdit, list[tuple[float, PatternMatch]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,51 +32,44 @@ class Patch:
     """What it was learned from."""
     score: float
     source: Literal["history", "model"]
+    intent: Intent = field(compare=False)
 
 
-def carried_patches(
-    target: Target, precedents: Sequence[RetrievedFix], least: float = MIN_SCORE
-) -> list[Patch]:
-    """The past edits that apply here, best first."""
+def carried_patches(target: Target, precedents: Sequence[RetrievedFix]) -> Iterator[Patch]:
+    """The past edits that apply here, not yet validated."""
     # A long selection may hold several mistakes, whose patches are no rivals.
-    is_one_place = len(target.selected) <= MAX_REMOVED_LINES
+    is_one_place = len(target.lines) <= MAX_REMOVED_LINES
     places: dict[int, _Votes] = defaultdict(lambda: defaultdict(list))
     for precedent in precedents:
         for match, edit in edits_like(precedent.fix, target):
-            vote = log_odds(match, edit, precedent, target), precedent.fix
+            vote = log_odds(match, edit, precedent), match
             places[0 if is_one_place else edit.start][edit].append(vote)
-    patches = (patch for votes in places.values() for patch in _scored(target, votes))
-    return best_patches(target, patches, least)
+    for votes in places.values():
+        scores = chances([[vote for vote, _ in some] for some in votes.values()])
+        for (edit, some), score in zip(votes.items(), scores, strict=True):
+            pattern = max(some, key=itemgetter(0))[1].pattern
+            intent = intent_of(pattern.added, pattern.fix.file_names)
+            yield Patch(edit, pattern.fix, score, "history", intent)
 
 
-def best_patches(target: Target, patches: Iterable[Patch], least: float = MIN_SCORE) -> list[Patch]:
-    """Each edit once, and only those that leave the file sound."""
+def intent_of(written: Mapping[str, TokenRole], file_names: Sequence[str]) -> Intent:
+    """A name that the example's file neither imports nor defines comes from where none can see."""
+    free = {name for name, role in written.items() if role in (TokenRole.VARIABLE, TokenRole.NAME)}
+    unseen = {name for name in free if written[name] is TokenRole.NAME} - {*file_names}
+    return Intent(may_lack=frozenset(unseen), needs=frozenset(free - unseen))
+
+
+def best_patches(
+    names: NameQueries, target: Target, patches: Iterable[Patch], least: float = MIN_SCORE
+) -> list[Patch]:
+    """Best first, each edit once, and only those that the validator passes."""
+
+    def is_valid(patch: Patch) -> bool:
+        replacements = [Replacement.of(patch.edit, target.text)]
+        return not Validator(names, target.path, target.text, replacements).objections(patch.intent)
+
     distinct: dict[LineEdit, Patch] = {}
     for patch in sorted(patches, key=lambda patch: -patch.score):
         if patch.score >= least:
             distinct.setdefault(patch.edit, patch)
-    if not distinct or target.is_prose:
-        return []
-    sound = (patch for patch in distinct.values() if target.stays_sound(patch.edit))
-    return list(islice(sound, MAX_PATCHES))
-
-
-def _scored(target: Target, votes: _Votes) -> Iterator[Patch]:
-    scores = chances([[vote for vote, _ in some] for some in votes.values()])
-    for (edit, some), score in zip(votes.items(), scores, strict=True):
-        yield Patch(target.in_file(edit), max(some, key=itemgetter(0))[1], score, "history")
-
-
-def edits_like(fix: PastFix, target: Target) -> Iterator[tuple[PatternMatch, LineEdit]]:
-    if not target.span:
-        return
-    pattern, code, offset = pattern_of(fix), target.window, target.window_start
-    if len(pattern.old.texts) > MAX_PATTERN_TOKENS or pattern.old.texts == pattern.new.texts:
-        return
-    if not (pattern.dropped.issubset(code.texts) and pattern.is_complete):
-        return
-    found = find_matches(pattern, code, target.span.start - offset, target.span[-1] - offset)
-    matches = [match for match in found if is_plausible(match) and fits(match, target)]
-    for match in matches:
-        if edit := carry(matches if pattern.is_plain_replacement else [match], target):
-            yield match, edit
+    return list(islice(filter(is_valid, distinct.values()), MAX_PATCHES))

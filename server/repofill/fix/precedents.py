@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
-from repofill.fix.target import Target
-from repofill_index.api.history import FixTable, PastFix, is_name, is_variable, tokenize
+from repofill.rewrite.patterns.target import Target
+from repofill_index.api.history import FixTable, PastFix
+from repofill_index.api.syntax import NAME_ROLES, CodeTokens, TokenRole, read_tokens
 
 # Retrieval sees words and no punctuation, so the fix that applies is often not the first.
 RETRIEVED = 100
@@ -83,30 +84,34 @@ def _best_rows(rows: NDArray[np.intp], scores: NDArray[np.float64]) -> list[int]
 
 def _examples(target: Target, fix: PastFix) -> list[Example]:
     """Added lines are shown with either neighbour."""
-    hunk = fix.hunk
+    hunk, code, alike = fix.hunk, target.code, Indel.normalized_similarity
     above, below = hunk.above[-1:], hunk.below[:1]
-    own = _shape(target.selected)
+    places = range(target.lines[0].first, target.lines[-1].last)
+    own, names = (
+        _shape(code, places),
+        {code.texts[at] for at in places if code.roles[at] in NAME_ROLES},
+    )
+
+    def shape(lines: Sequence[str]) -> list[str]:
+        past = read_tokens(fix.path, "\n".join(lines))
+        return _shape(past, range(len(past.texts)))
+
     if hunk.before:
         sides = [(hunk.before, hunk.after)]
-        is_fixed = _alike(own, _shape(hunk.after)) >= _alike(own, _shape(hunk.before))
+        is_fixed = alike(own, shape(hunk.after)) >= alike(own, shape(hunk.before))
     else:
         sides = [(above, above + hunk.after), (below, hunk.after + below)]
-        added = _shape([next(filter(str.strip, hunk.after))])
-        lines = target.window.tokens.source.split("\n")
-        is_fixed = any(_alike(added, _shape([line])) >= MIN_LIKENESS for line in lines)
+        added = shape([next(filter(str.strip, hunk.after))])
+        lines = (_shape(code, range(line.first, line.last)) for line in code.lines)
+        is_fixed = any(alike(added, line) >= MIN_LIKENESS for line in lines)
 
-    def likeness(before: Sequence[str]) -> float:
-        past = _shape(before)
-        shares_name = any(is_name(text) for text in set(own) & set(past))
-        return _alike(own, past) if shares_name and not is_fixed else 0.0
+    def likeness(past: list[str]) -> float:
+        return 0.0 if is_fixed or names.isdisjoint(past) else alike(own, past)
 
-    return [Example(fix, before, after, likeness(before)) for before, after in sides if after]
-
-
-def _shape(lines: Sequence[str]) -> list[str]:
-    texts = tokenize(lines).texts
-    return ["" if is_variable(texts, place) else texts[place] for place in range(1, len(texts) - 1)]
+    return [
+        Example(fix, before, after, likeness(shape(before))) for before, after in sides if after
+    ]
 
 
-def _alike(first: list[str], second: list[str]) -> float:
-    return Indel.normalized_similarity(first, second)
+def _shape(code: CodeTokens, places: range) -> list[str]:
+    return ["" if code.roles[at] is TokenRole.VARIABLE else code.texts[at] for at in places]

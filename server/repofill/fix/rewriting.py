@@ -4,24 +4,22 @@ import asyncio
 import math
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from difflib import SequenceMatcher
 from textwrap import dedent
 
-from repofill.fix.layout import in_layout_of, least_margin, lines_lost, only_drops_text
-from repofill.fix.patches import Patch
+from repofill.fix.patches import Patch, intent_of
 from repofill.fix.precedents import Example
-from repofill.fix.target import Target
 from repofill.model.engine import Engine, Generation, Piece
 from repofill.model.formats import Layout
+from repofill.rewrite.patterns.comments import SpacedToken, with_comments
+from repofill.rewrite.patterns.target import Target
+from repofill.rewrite.replacement import words_in
+from repofill.rewrite.validator import Intent
 from repofill_index.api.files import LineEdit, has_filler, redact
-from repofill_index.api.history import (
-    MAX_REMOVED_LINES,
-    is_declared,
-    is_variable,
-    tokenize,
-    without_comments,
-)
+from repofill_index.api.history import MAX_REMOVED_LINES, without_comments, without_layout
 from repofill_index.api.languages import detect_language
+from repofill_index.api.syntax import CodeTokens, margin_of, read_tokens
 
 # The likeliest answer is often a copy, so the model also tries where it was least sure.
 TRIES = 4
@@ -38,10 +36,11 @@ _CACHE = "\0fix"
 class Rewrite:
     edit: LineEdit
     probability: float
+    intent: Intent
 
 
 def can_rewrite(target: Target) -> bool:
-    return len(target.selected) <= MAX_REMOVED_LINES
+    return target.is_fixable and len(target.selected) <= MAX_REMOVED_LINES
 
 
 def highest_score(example: Example) -> float:
@@ -50,17 +49,20 @@ def highest_score(example: Example) -> float:
 
 async def model_patches(engine: Engine, target: Target, example: Example) -> list[Patch]:
     return [
-        Patch(rewrite.edit, example.fix, highest_score(example) * rewrite.probability, "model")
-        for rewrite in await rewrites(engine, target, example, TRIES)
+        Patch(
+            each.edit, example.fix, highest_score(example) * each.probability, "model", each.intent
+        )
+        for each in await rewrites(engine, target, example, TRIES)
     ]
 
 
 async def rewrites(
     engine: Engine, target: Target, example: Example | None, tries: int
 ) -> list[Rewrite]:
-    """Those that write new code, hold no secret, and use no variable that isn't there."""
+    """Those that write new code and hold no secret, not yet validated."""
     blanked = await asyncio.to_thread(redact, target.text, target.path)
-    if await asyncio.to_thread(lambda: replace(target, text=blanked).selected != target.selected):
+    start, end = target.lines[0].start, target.lines[-1].end
+    if has_filler(await asyncio.to_thread(without_comments, target.path, blanked[start:end])):
         return []
     # A diagnostic may quote a secret without what marks it as one.
     message = redact(target.message, target.path) if blanked == target.text else ""
@@ -84,16 +86,16 @@ class _Rewriter:
     ) -> None:
         self._engine = engine
         self._target = target
+        self._file_names = example.fix.file_names if example else ()
         self._comment = comment = detect_language(target.path).line_comment
         growth = len(example.after) - len(example.before) if example else 0
         self._lines = max(1, len(target.selected) + growth)
         self._removed_lines = max(0, -growth)
         parts = []
         if example:
-            margin = least_margin(example.before + example.after)
-            before, after = (
-                "\n".join(line.removeprefix(margin) for line in lines)
-                for lines in (example.before, example.after)
+            both = dedent("\n".join(example.before + example.after)).split("\n")
+            before, after = map(
+                "\n".join, (both[: len(example.before)], both[len(example.before) :])
             )
             parts += [f"{comment} Before:", before, f"{comment} After:", after, ""]
         if message:
@@ -117,16 +119,24 @@ class _Rewriter:
         return pieces
 
     def checked(self, pieces: Sequence[Piece]) -> Rewrite | None:
-        target, old, answer = self._target, self._target.selected, self._answer(pieces)
-        if not answer or lines_lost(old, answer) > self._removed_lines:
+        target, old = self._target, list(filter(None, self._target.selected))
+        new = list(filter(None, self._answer(pieces) or ()))
+        keys, new_keys = ([without_layout([line]) for line in lines] for lines in (old, new))
+        lost = 0
+        for kind, start, end, first, last in SequenceMatcher(None, keys, new_keys).get_opcodes():
+            lost += max(0, (end - start) - (last - first))
+            # A line that the model only reformats stays as it is.
+            for row in range(first, last) if kind == "equal" else ():
+                new[row] = margin_of(new[row]) + old[start + row - first].lstrip()
+        text = "\n".join(new)
+        if lost > self._removed_lines or _only_drops_text(old, new):
             return None
-        new = in_layout_of(old, answer, target.step or "    ")
-        if only_drops_text(old, new) or has_filler(redact("\n".join(new), target.path)):
+        if has_filler(redact(text, target.path)):
             return None
-        edit = target.edit_from(target.span.start, old, new)
-        if edit is None or not all(map(self._exists, self._unknown_variables(new))):
-            return None
-        return Rewrite(target.in_file(edit), _probability(pieces))
+        answer = read_tokens(target.path, text)
+        edit = with_comments(target.code, target.lines, _in_layout_of(target, answer))
+        intent = intent_of(dict(zip(answer.texts, answer.roles, strict=True)), self._file_names)
+        return Rewrite(edit, _probability(pieces), intent)
 
     def _answer(self, pieces: Sequence[Piece]) -> list[str] | None:
         """The lines of code, without the model's own comments. None while there are too few."""
@@ -137,15 +147,30 @@ class _Rewriter:
         lines = without_comments(self._target.path, whole).split("\n")
         return lines[: self._lines] if next_pair or len(lines) > self._lines else None
 
-    def _unknown_variables(self, lines: Sequence[str]) -> set[str]:
-        texts = tokenize(lines).texts
-        places = [place for place in range(len(texts)) if is_variable(texts, place)]
-        declared = {texts[place] for place in places if is_declared(texts, place)}
-        known = tokenize(self._target.selected).texts
-        return {texts[place] for place in places} - declared.union(known)
 
-    def _exists(self, name: str) -> bool:
-        return self._target.sees(name, self._target.span.stop)
+def _in_layout_of(target: Target, answer: CodeTokens) -> list[SpacedToken]:
+    """With the file's margins, level for level, and its quotes."""
+    margins = sorted({target.code.margins[line.first] for line in target.lines}, key=len)
+    levels = sorted(set(answer.margins.values()), key=len)
+    margins += [margins[-1] + (target.step or "    ") * n for n in range(1, len(levels))]
+    own = target.code.texts[target.lines[0].first : target.lines[-1].last]
+    spellings = {text.replace("'", '"'): text for text in own}
+    return [
+        SpacedToken(
+            "\n" + margins[levels.index(answer.margins[place])]
+            if place in answer.margins
+            else answer.gap_before(place),
+            text if text in own else spellings.get(text.replace("'", '"'), text),
+        )
+        for place, text in enumerate(answer.texts)
+    ]
+
+
+def _only_drops_text(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Also true if nothing but the layout differs."""
+    remaining = iter(words_in(" ".join(old)))
+    is_less = all(word in remaining for word in words_in(" ".join(new)))
+    return is_less or without_layout(old) == without_layout(new)
 
 
 def _text(pieces: Sequence[Piece]) -> str:

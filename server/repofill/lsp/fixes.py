@@ -11,7 +11,6 @@ from pygls.lsp.server import LanguageServer
 from repofill.fix.finding import ask_model, find_fixes, may_ask
 from repofill.fix.patches import Patch
 from repofill.fix.precedents import Example
-from repofill.fix.target import Target
 from repofill.lsp.actions import (
     RecentOffers,
     applies_edits,
@@ -24,6 +23,7 @@ from repofill.lsp.actions import (
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill.model.engine import Engine
+from repofill.rewrite.patterns.target import Target
 from repofill.workspace.document import Document
 from repofill_index.api.files import LineEdit
 from repofill_index.api.history import History, PastFix
@@ -74,8 +74,8 @@ class Fixes:
             await asyncio.wait([caught_up], timeout=_UNASKED_SECONDS)
         if not self._is_current(uri, target):
             return []
-        loop = asyncio.get_running_loop()
-        found = await loop.run_in_executor(self._thread, find_fixes, project.history, target)
+        loop, names = asyncio.get_running_loop(), project.repository.graph.names
+        found = await loop.run_in_executor(self._thread, find_fixes, project.history, names, target)
         bases: list[Patch | Example] = list(found.patches)
         has_cause = is_invoked(context) or bool(context.diagnostics)
         if found.example and has_cause and await self._engine_for(document, found.example):
@@ -137,8 +137,10 @@ class Fixes:
             return self._versioned(offer.uri, offer.basis.edit)
         session, patches = self._session, []
         session.need_model()
-        if engine := await self._engine_for(session.workspace.documents[offer.uri], offer.basis):
-            patches = await ask_model(session.completer, engine, offer.target, offer.basis)
+        document = session.workspace.documents[offer.uri]
+        if engine := await self._engine_for(document, offer.basis):
+            names = document.project.repository.graph.names
+            patches = await ask_model(session.completer, engine, names, offer.target, offer.basis)
         if not self._is_current(offer.uri, offer.target):
             raise stale(_CHANGED)
         if not patches:

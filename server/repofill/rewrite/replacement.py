@@ -9,11 +9,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
 from repofill_index.api.files import LineEdit
+from repofill_index.api.syntax import WORD_OR_SIGN
 
 Span = tuple[int, int]
 
-_WORD_OR_SIGN = re.compile(r"[\w$]+|\S")
-_WORD_SIGN_OR_BLANKS = re.compile(rf"{_WORD_OR_SIGN.pattern}|\s+")
+_WORD_SIGN_OR_BLANKS = re.compile(rf"{WORD_OR_SIGN.pattern}|\s+")
 # Comparing takes time and memory by the product of the two versions' differing parts.
 _MAX_COMPARED = 12_000
 
@@ -62,12 +62,12 @@ def as_line_edit(text: str, replacements: Sequence[Replacement]) -> LineEdit:
 
 def words_in(text: str, *, with_blanks: bool = False) -> list[str]:
     """And the signs between them. With the blanks, they make up the whole text."""
-    return (_WORD_SIGN_OR_BLANKS if with_blanks else _WORD_OR_SIGN).findall(text)
+    return (_WORD_SIGN_OR_BLANKS if with_blanks else WORD_OR_SIGN).findall(text)
 
 
 def word_spans(text: str, start: int, end: int) -> list[Span]:
     """Of the words and signs in a part of a text."""
-    return [found.span() for found in _WORD_OR_SIGN.finditer(text, start, end)]
+    return [found.span() for found in WORD_OR_SIGN.finditer(text, start, end)]
 
 
 class _Block(NamedTuple):
@@ -125,7 +125,7 @@ def _same_blocks(old: str, new: str) -> Iterator[_Block]:
 
 
 def _same_words(old: str, span: Span, new: str, new_span: Span) -> Iterator[_Block]:
-    before, after = [*_WORD_OR_SIGN.finditer(old, *span)], [*_WORD_OR_SIGN.finditer(new, *new_span)]
+    before, after = [*WORD_OR_SIGN.finditer(old, *span)], [*WORD_OR_SIGN.finditer(new, *new_span)]
     for start, new_start, count in _matches([w[0] for w in before], [w[0] for w in after]):
         for word, same in zip(before[start : start + count], after[new_start:], strict=False):
             yield _Block(word.start(), same.start(), len(word[0]))

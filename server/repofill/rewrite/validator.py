@@ -80,6 +80,8 @@ class Intent:
     may_misfit: bool = False
     may_strand: bool = False
     """It may remove a declaration that is still used, since the user is taken to those uses."""
+    needs: frozenset[str] = frozenset()
+    """Names that the file itself has to supply, also where others may come from a header."""
 
     @staticmethod
     def of_all(examples: Sequence["Intent"]) -> "Intent":
@@ -114,8 +116,10 @@ class Validator:
 
     def objections(self, intent: Intent) -> dict[int, str]:
         """By the index of each replacement that must not be made, the reason in a user's words."""
-        if not self._replacements or (before := self._names.parse(self._path, self._old)) is None:
+        if not self._replacements:
             return {}
+        if (before := self._names.parse(self._path, self._old)) is None:
+            return dict(self._unknown_words(intent))
         if intent.is_rename:
             return dict(self._clashes())
         if self._breaks_syntax(before):
@@ -137,6 +141,14 @@ class Validator:
             variables |= {use.name: "" for use in self._written(number) if use.is_local}
             may_misfit |= any(use.call and use.call.fits is False for use in self._after(number))
         return Intent(False, variables, senses, frozenset(lacking), may_misfit)
+
+    def _unknown_words(self, intent: Intent) -> Iterator[tuple[int, str]]:
+        """Without a grammar, a name exists if the file has that word or the edit assigns it."""
+        for number, each in enumerate(self._replacements):
+            for name in intent.needs.intersection(words_in(each.text)):
+                word = word_pattern(name)
+                if not (re.search(word, self._old) or re.search(rf"{word}\s*:?=(?!=)", each.text)):
+                    yield number, f"`{name}` doesn't exist here"
 
     def _each_alone(self, intent: Intent) -> dict[int, str]:
         found = {}
@@ -212,7 +224,8 @@ class Validator:
             # Where names also come from headers or the like, only a variable is sure to be seen.
             parsed = self._names.parse(self._path, self._new)
             is_variable = use.call is None and use.name.islower() and not use.meaning.options
-            return bool(parsed and parsed.language.import_style) or is_variable
+            is_seen = is_variable or use.name in intent.needs
+            return bool(parsed and parsed.language.import_style) or is_seen
         # A class may have members that its source doesn't show, but not if it shows the old one.
         return use.kind is UseKind.IMPORT or any(
             each.owner == use.owner and each.kind is use.kind and each.binding for each in old

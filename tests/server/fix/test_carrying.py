@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from repofill.fix.finding import find_fixes
 from repofill.fix.patches import MAX_PATCHES, carried_patches
 from repofill.fix.precedents import RETRIEVED, RetrievedFix, best_example
-from repofill.fix.target import Target
+from repofill.rewrite.patterns.target import Target
 from repofill_index.history.comments import without_comments
 from repofill_index.history.hunks import small_hunks
 from repofill_index.history.mining import PastFix
-from tests.support.history import FIXED_ORDERS, ORDERS, commit, commit_missing_await, mined
+from tests.support.history import FIXED_ORDERS, NAMES, ORDERS, commit, commit_missing_await, mined
 
 
 def learn(root, past, suffix):
@@ -28,7 +28,7 @@ def learn(root, past, suffix):
 def fixed(history, code, suffix="py"):
     """The code after the first patch, or None if there is none."""
     line, text = code[: code.index("‸")].count("\n") + 1, code.replace("‸", "")
-    patches = find_fixes(history, Target(f"new.{suffix}", text, line, line)).patches
+    patches = find_fixes(history, NAMES, Target(f"new.{suffix}", text, line, line)).patches
     return patches[0].edit.applied_to(text) if patches else None
 
 
@@ -45,6 +45,7 @@ TIMEOUT = """
     -    return connect(host)
     +    return connect(host, timeout=limit)
 """
+HAS_KEY = "-found = table.has_key(key)\n+found = key in table"
 
 # The past commit, a file type, the code at hand, and what it becomes.
 FIXES = {
@@ -232,7 +233,62 @@ FIXES = {
         "SELECT ifnull(title, '-- none') FROM books;‸\n",
         "SELECT coalesce(title, '-- none') FROM books;\n",
     ),
+    "brackets around an operand that binds more loosely": (
+        HAS_KEY,
+        "py",
+        "hit = cache.has_key(a or b)‸\n",
+        "hit = (a or b) in cache\n",
+    ),
+    "brackets around a result that binds more loosely": (
+        HAS_KEY,
+        "py",
+        "miss = cache.has_key(n) == False‸\n",
+        "miss = (n in cache) == False\n",
+    ),
+    "no brackets where precedence needs none": (
+        HAS_KEY,
+        "py",
+        "miss = ready and not cache.has_key(n + 1)‸\n",
+        "miss = ready and not n + 1 in cache\n",
+    ),
+    "brackets around a new receiver": (
+        " function a(x) {\n-  return lengthOf(x);\n+  return x.length;\n }",
+        "js",
+        "function b(p, q) {\n  return lengthOf(p + q);‸\n}\n",
+        "function b(p, q) {\n  return (p + q).length;\n}\n",
+    ),
+    "a call on one line, where the example's had several": (
+        " def a(app):\n-    raise RuntimeError(\n+    raise ContextError(\n"
+        '         "No application."\n     )',
+        "py",
+        'def b():\n    raise RuntimeError("Too late.")‸\n',
+        'def b():\n    raise ContextError("Too late.")\n',
+    ),
+    "a variable that is another language's keyword": (
+        " def a(path):\n-    return load(path)\n+    return load(path, str(path))",
+        "py",
+        "def b(default):\n    return load(default)‸\n",
+        "def b(default):\n    return load(default, str(default))\n",
+    ),
+    "the line below a docstring": (
+        ' def a(db):\n     """Reads.\n \n     All.\n     """\n-    db.read(1)\n+    db.read(1, 2)',
+        "py",
+        "def b(link):\n    link.read(1)‸\n",
+        "def b(link):\n    link.read(1, 2)\n",
+    ),
+    "a macro's arguments": (
+        " fn a() {\n-    assert_eq!(rows.len(), 0);\n+    assert!(rows.is_empty());\n }",
+        "rs",
+        "fn b() {\n    assert_eq!(shop.items(3).len(), 0);‸\n}\n",
+        "fn b() {\n    assert!(shop.items(3).is_empty());\n}\n",
+    ),
     "a language without a grammar": (
+        " function a(rows)\n-  return table.getn(rows)\n+  return rawlen(rows)\n end",
+        "lua",
+        "function b(shop)\n  local n = table.getn(shop.items[1])‸\nend\n",
+        "function b(shop)\n  local n = rawlen(shop.items[1])\nend\n",
+    ),
+    "a predicate in Ruby": (
         " def a(path)\n-  File.exists?(path)\n+  File.exist?(path)\n end",
         "rb",
         "def b(name)\n  File.exists?(name)‸\nend\n",
@@ -373,7 +429,7 @@ def test_a_fix_is_carried_over_once(tmp_path, name):
 def commented(code, suffix, seed):
     """The code with comments wherever its language allows them, and those comments."""
     draw, comments = random.Random(seed), []
-    mark = {"py": "#", "rb": "#", "sql": "--"}.get(suffix, "//")
+    mark = {"py": "#", "rb": "#", "sql": "--", "lua": "--"}.get(suffix, "//")
 
     def comment(is_block):
         words = draw.choice(["noqa", "it's (so", 'say "await', "x = fetch_user(x);", "async {"])
@@ -382,7 +438,7 @@ def commented(code, suffix, seed):
         return comments[-1]
 
     def maybe(is_block, before="", after=""):
-        is_allowed = mark != "#" or not is_block
+        is_allowed = suffix not in ("py", "rb", "lua") or not is_block
         return before + comment(is_block) + after if is_allowed and draw.random() < 0.4 else ""
 
     lines = []
@@ -500,6 +556,19 @@ def test_nothing_is_offered_for(tmp_path, name):
     assert fixed(history, code) is None
 
 
+@pytest.mark.parametrize(
+    ("suffix", "past", "name"),
+    [
+        ("lua", " local limit = 3\n\n\n-connect(host)\n+connect(host, limit)", "local limit = 9"),
+        ("c", " #define MAX 3\n-int a = connect(0);\n+int a = connect(0, MAX);", "#define MAX 9"),
+    ],
+)
+def test_a_name_of_the_past_file_has_to_be_in_this_one(tmp_path, suffix, past, name):
+    history, line = learn(tmp_path, past, suffix), past.split("\n")[-2][1:]
+    assert fixed(history, f"{name}\n{line}‸\n", suffix)
+    assert fixed(history, f"{line}‸\n", suffix) is None
+
+
 def test_a_fix_is_found_behind_many_later_changes(tmp_path):
     commit_missing_await(tmp_path)
     for name in ("warn", "warning"):
@@ -530,7 +599,7 @@ def test_a_diagnostic_chooses_between_two_fixes_for_the_same_code(tmp_path):
     history = mined(tmp_path)
     for message, subject in [("missing timeout", "Add"), ("certificate not verified", "Verify")]:
         target = Target("c.py", "data = download(link)\n", 1, 1, message)
-        assert find_fixes(history, target).patches[0].fix.subject.startswith(subject)
+        assert find_fixes(history, NAMES, target).patches[0].fix.subject.startswith(subject)
 
 
 def test_await_goes_only_into_an_async_function(tmp_path):
@@ -543,7 +612,7 @@ def test_each_mistake_in_a_long_selection_gets_its_patch(tmp_path):
     commit_missing_await(tmp_path)
     lines = "".join(f"    order{n} = client.fetch_record(number)\n" for n in range(19))
     target = Target("new.py", f"async def total(client, number):\n{lines}", 1, 20)
-    assert len(find_fixes(mined(tmp_path), target).patches) == MAX_PATCHES
+    assert len(find_fixes(mined(tmp_path), NAMES, target).patches) == MAX_PATCHES
 
 
 def test_a_fix_stays_within_its_language(tmp_path):
@@ -573,15 +642,15 @@ PIECES = [
 SOUP = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 
-@settings(max_examples=400)
-@given(SOUP, SOUP, SOUP, SOUP, SOUP)
-def test_any_text_can_be_matched_against_any_fix(head, before, after, tail, other):
+@settings(max_examples=400, deadline=None)
+@given(st.sampled_from(["a.txt", "a.py", "a.rs"]), SOUP, SOUP, SOUP, SOUP, SOUP)
+def test_any_text_can_be_matched_against_any_fix(path, head, before, after, tail, other):
     old, new = head + before + tail, head + after + tail
-    for hunk in small_hunks("a.txt", old, new):
-        precedents = [RetrievedFix(PastFix("0" * 40, "", "a.txt", hunk, "", ()), 0, 0, True, True)]
+    for hunk in small_hunks(path, old, new):
+        precedents = [RetrievedFix(PastFix("0" * 40, "", path, hunk, "", ()), 0, 0, True, True)]
         for text in (old, other + before, before + other):
-            for line in range(1, text.count("\n") + 2):
-                target = Target("a.txt", text, line, line)
+            targets = (Target(path, text, line, line) for line in range(1, text.count("\n") + 2))
+            for target in (each for each in targets if each.is_fixable):
                 best_example(target, precedents)
-                for patch in carried_patches(target, precedents, least=0):
+                for patch in carried_patches(target, precedents):
                     assert patch.edit.applied_to(text).split() != text.split()

@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 
 from repofill.fix.finding import ask_model, find_fixes
-from repofill.fix.target import Target
 from repofill.model.formats import Marker
+from repofill.rewrite.patterns.target import Target
 from repofill.suggest.completer import Completer
-from tests.support.history import ORDERS, commit_missing_await, mined
+from tests.support.history import NAMES, ORDERS, commit_missing_await, mined
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 
@@ -17,7 +17,7 @@ TARGET = Target("orders.py", ORDERS, 2, 2, "never awaited <|fim_middle|>")
 @pytest.fixture
 def example(tmp_path):
     commit_missing_await(tmp_path)
-    return find_fixes(mined(tmp_path), TARGET).example
+    return find_fixes(mined(tmp_path), NAMES, TARGET).example
 
 
 def saying(text):
@@ -26,7 +26,7 @@ def saying(text):
 
 
 def lines_from(engine, example, target=TARGET):
-    patches = asyncio.run(ask_model(Completer(lambda: engine), engine, target, example))
+    patches = asyncio.run(ask_model(Completer(lambda: engine), engine, NAMES, target, example))
     return [patch.edit.lines for patch in patches]
 
 
@@ -110,7 +110,7 @@ def test_the_model_changes_only_code(example, name):
     head = "async def total(api, number):\n"
     target = Target("a.py", f"{head}{lines}\n", 2, 2 + lines.count("\n"))
     engine = saying(f"{says}\n")
-    patches = asyncio.run(ask_model(Completer(lambda: engine), engine, target, example))
+    patches = asyncio.run(ask_model(Completer(lambda: engine), engine, NAMES, target, example))
     results = [patch.edit.applied_to(target.text) for patch in patches]
     assert results == ([f"{head}{becomes}\n"] if becomes else [])
 
@@ -133,7 +133,7 @@ def test_a_keystroke_takes_the_model_back(tmp_path, example):
     completer = Completer(lambda: engine)
 
     async def type_meanwhile():
-        asking = asyncio.create_task(ask_model(completer, engine, TARGET, example))
+        asking = asyncio.create_task(ask_model(completer, engine, NAMES, TARGET, example))
         while not engine.said:
             await asyncio.sleep(0.001)
         engine.says = "5\n"

@@ -1,0 +1,35 @@
+"""What has to stand around a few lines of a file for them to parse as they do in it."""
+
+from collections.abc import Sequence
+
+from repofill_index.languages.language import Language
+from repofill_index.languages.scanner import Scanner
+from repofill_index.languages.vocabulary import CONTINUING
+from repofill_index.syntax.words import WORD_OR_SIGN, margin_of
+
+_MAX_HEADS = 8
+
+
+def heads_above(lines: Sequence[str], row: int) -> list[str]:
+    """The lines that open the blocks around a row, by indentation. The lines have no comments."""
+    heads: list[str] = []
+    limit = _limit_of(next(filter(None, lines[row:]), ""))
+    for line in reversed(lines[:row]):
+        if not limit or len(heads) == _MAX_HEADS:
+            break
+        if line[:limit].strip():
+            heads.append(line)
+            limit = _limit_of(line)
+    return heads[::-1]
+
+
+def closers_after(language: Language, text: str) -> str:
+    """Those of the strings and brackets that it leaves open."""
+    stack = Scanner(language).advance(text)
+    return " ".join(frame.closer for frame in reversed(stack) if not frame.region.is_optional)
+
+
+def _limit_of(line: str) -> int:
+    """A line's head is indented by less than this. A closer or an `else` has one beside it."""
+    first = "".join(WORD_OR_SIGN.findall(line)[:1])
+    return len(margin_of(line)) + (first in CONTINUING or first in (")", "]", "}", "{"))
