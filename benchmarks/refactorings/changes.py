@@ -160,6 +160,10 @@ class _Choices:
             *(("removal", *edit) for edit in _removals(head)),
             ("addition", *_addition(head, self._new_parameter(path, callees[0], body))),
         ]
+        # In Rust, a borrowed result takes its lifetime from the one borrowed parameter.
+        result = head.brackets.parent and head.brackets.parent.child_by_field_name("return_type")
+        if self._language == "rust" and result and "&" in text_of(result) and not head.has_receiver:
+            edits = [each for each in edits if each[0] == "swap"]
         overloads = [n for n in lists_after([name], self._trees[path]) if not n.is_call]
         counts = {len(each.parameters) - len(head.parameters) for each in overloads}
         for kind, span, new in edits:

@@ -263,6 +263,9 @@ class Validator:
                 yield f"`{name}` is still used"
             counts = Counter(use.binding for use in uses)
             scopes = {use.binding.names for use in removed if use.binding}
+            imports = {u.binding for u in removed if u.name == name and u.binding}
+            if name in unused and any(s.variant == IMPORTED and not counts[s] for s in imports):
+                yield f"nothing would use the import of `{name}` any more"
             for use in uses if name in unused else ():
                 needs_use = use.kind is UseKind.IMPORT or (
                     use.is_local and use.declared and use.declared.id.position >= 0
