@@ -100,6 +100,11 @@ class Refactoring:
         """The declaration is as it was, or is gone, and so is all that followed from it."""
         return not (self._is_changed or self.has_progress)
 
+    def is_in_force(self) -> bool:
+        """Whether the declaration still shows the change, in its file as the index has it."""
+        self._read_declaration(self._repository.text(self.edited.path) or "")
+        return self._is_changed
+
     def is_like(self, other: "Refactoring") -> bool:
         """Whether both change the parameters of one function."""
         names = (each.edited.use.meaning.symbols for each in (self, other))

@@ -42,10 +42,10 @@ class Refactorings:
         One that "follows" was due, or only tells a copy from its original, and so teaches nothing.
         One that "relates" was made by hand at a place that the user was to be taken to.
         """
-        # A file that was closed unsaved, or reloaded, has no recent edits any more.
+        # A file has no recent edits once it was closed unsaved, and after a long chain elsewhere.
         paths = {each.path for each in recent}
         kept = (each for each in self._open if each.edits_since <= _MAX_EDITS_KEPT)
-        self._open = [each for each in kept if each.edited.path in paths]
+        self._open = [each for each in kept if each.edited.path in paths or each.is_in_force()]
         done = {each: each.note_edit(edit) for each in self._open}
         changed = [each for each in self._open if each.is_changed_by(edit)]
         for each in self._open:

@@ -168,3 +168,13 @@ def test_a_closed_file_that_has_changed_since_is_not_edited(tmp_path, abilities)
                 user.editor.call("codeAction/resolve", every)
             else:
                 user.editor.call("workspace/executeCommand", every["command"])
+
+
+def test_a_chain_outlasts_the_recent_edits(tmp_path):
+    calls = "levy(1)\n\n" * 50
+    project = f"--- tax.py\ndef levy(net): ...\n--- pay.py\nfrom tax import levy\n\n{calls}"
+    with editing(tmp_path, project) as user:
+        user.change("tax.py", "levy", "charge")
+        for _ in range(51):
+            user.accept(user.offer())
+        assert "levy" not in user.open("pay.py")
