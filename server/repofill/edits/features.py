@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from repofill.edits.examples import names_in
 from repofill.edits.offer import Search
-from repofill.edits.proposals import LessonGroup, Proposal, Site, names_in
+from repofill.edits.proposals import ExampleGroup, Proposal, Site
 
-_HABIT_LESSONS = 12
+_HABIT_EXAMPLES = 12
 # About as long as the work on one commit, which the weights were fitted on.
 _LATELY_SECONDS = 600
 _CLOSE_LIKENESS = 0.05
@@ -30,8 +31,8 @@ class RepeatFeatures(NamedTuple):
     added_tokens: float
     old_size: float
     passed_over: float
-    lessons: float
-    """Of any kind, lately."""
+    all_lately: float
+    """How many examples of any change there have been lately."""
     repetitive: float
     """The share of the user's last edits that were repeats."""
     is_found_twice: float
@@ -87,7 +88,7 @@ WEIGHTS = RepeatFeatures(
     added_tokens=-0.52,
     old_size=0.14,
     passed_over=-0.36,
-    lessons=-0.30,
+    all_lately=-0.30,
     repetitive=1.40,
     is_found_twice=0.64,
     support=-0.56,
@@ -117,44 +118,44 @@ def chance_of(features: RepeatFeatures) -> float:
 
 
 def features_of(
-    search: Search, examples: LessonGroup, file: FileSites, site: Site, proposal: Proposal
+    search: Search, group: ExampleGroup, file: FileSites, site: Site, proposal: Proposal
 ) -> RepeatFeatures:
-    lessons, last, habit = examples.lessons, examples.last, search.lessons[-_HABIT_LESSONS:]
-    (removed, added), is_elsewhere = last.gist, file.path != last.edit.path
-    first_in = {lesson.edit.path: lesson.edit.start for lesson in reversed(lessons)}
+    examples, last, habit = group.examples, group.last, search.examples[-_HABIT_EXAMPLES:]
+    (removed, added), is_elsewhere = last.diff, file.path != last.edit.path
+    first_in = {example.edit.path: example.edit.start for example in reversed(examples)}
     first = first_in.get(file.path, file.origin)
-    lines = [" ".join(lesson.change.before).strip() for lesson in lessons[-2:]]
-    later = {each.edit.number for each in search.lessons if each.edit.number > last.edit.number}
-    lately = search.lessons[-1].edit.time - _LATELY_SECONDS
+    lines = [" ".join(example.before).strip() for example in examples[-2:]]
+    later = {each.edit.number for each in search.examples if each.edit.number > last.edit.number}
+    lately = search.examples[-1].edit.time - _LATELY_SECONDS
     return RepeatFeatures(
         prior=1,
-        examples=math.log(len(lessons)),
-        examples_agree=fuzz.ratio(lines[0], lines[-1]) / 100 * (len(lessons) > 1),
+        examples=math.log(len(examples)),
+        examples_agree=fuzz.ratio(lines[0], lines[-1]) / 100 * (len(examples) > 1),
         age=len(later),
         only_adds=not removed,
         only_drops=not added,
         added_tokens=math.log1p(len(added)),
-        old_size=math.log1p(max((len(c.old.strip()) for c in examples.contexts), default=0)),
-        passed_over=min(3, sum(each == last.gist for each in search.passed_over.values())),
-        lessons=math.log(sum(each.edit.time >= lately for each in search.lessons)),
-        repetitive=1 - (len({each.gist for each in habit}) + 1) / (len(habit) + 1),
+        old_size=math.log1p(max((len(c.old.strip()) for c in group.contexts), default=0)),
+        passed_over=min(3, sum(each == last.diff for each in search.passed_over.values())),
+        all_lately=math.log(sum(each.edit.time >= lately for each in search.examples)),
+        repetitive=1 - (len({each.diff for each in habit}) + 1) / (len(habit) + 1),
         is_found_twice=min(proposal.votes, proposal.support) > 0,
         support=math.log(proposal.support or 1),
-        is_unsupported=len(lessons) > 1 and max(proposal.votes, proposal.support) < 2,
+        is_unsupported=len(examples) > 1 and max(proposal.votes, proposal.support) < 2,
         shared_words=math.log1p(len(names_in(" ".join(chain(*proposal.shared))))),
         lacking=math.log1p(proposal.lacking),
         likeness=site.likeness,
-        has_same_margin=site.margin in examples.margins,
+        has_same_margin=site.margin in group.margins,
         equals=math.log(sum(s.likeness >= site.likeness - _CLOSE_LIKENESS for s in file.sites)),
         sites_between=math.log1p(file.sites.index(site)),
         distance=math.log1p(abs(site.start - file.origin) / 200) * (not is_elsewhere),
         is_skipped=first < site.start < file.origin,
         is_above=site.start < min(first, file.origin),
-        is_unvisited=all(lesson.edit.path != file.path for lesson in search.lessons),
+        is_unvisited=all(example.edit.path != file.path for example in search.examples),
         has_spread=is_elsewhere and len(first_in) > 1,
         files=math.log(file.rivals),
         is_carried=proposal.votes > 1 and proposal.support < 2,
-        missing_names=math.log1p(len(examples.names - names_in(site.line))) * (len(lessons) > 1),
-        moves_lines=not (last.change.before and last.change.after),
-        rewritten=1 - fuzz.ratio(lines[-1], " ".join(last.change.after).strip()) / 100,
+        missing_names=math.log1p(len(group.names - names_in(site.line))) * (len(examples) > 1),
+        moves_lines=not (last.before and last.after),
+        rewritten=1 - fuzz.ratio(lines[-1], " ".join(last.after).strip()) / 100,
     )

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Literal
 
 from repofill.context.cursor import Cursor
-from repofill.edits.lessons import Lesson
+from repofill.edits.examples import EditExample
 from repofill.rewrite.replacement import Span
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import LineEdit
@@ -67,7 +67,7 @@ class Search:
     repository: Repository
     cursor: Cursor
     """Redacted."""
-    lessons: Sequence[Lesson]
+    examples: Sequence[EditExample]
     """The oldest first."""
     passed_over: Mapping[Hashable, Hashable]
     """By `NextEdit.site`, the change that was offered there. None if only the place was skipped."""
@@ -78,7 +78,7 @@ class Search:
         if _family(cursor.path) == family and any(word in cursor.text for word in words):
             yield cursor.path, cursor.text
         found = self.repository.files_containing(words, cursor.path)
-        edited = (lesson.edit.path for lesson in reversed(self.lessons))
+        edited = (example.edit.path for example in reversed(self.examples))
         for path in dict.fromkeys(chain(edited, found)):
             is_other = path in found and path != cursor.path and _family(path) == family
             if is_other and any(word in found[path] for word in words):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from repofill.context.cursor import Cursor
-from repofill.edits.lessons import Lessons
+from repofill.edits.examples import EditExample, examples_in, without_rework
 from repofill.edits.offer import SKIPPED, NextEdit, Search
 from repofill.edits.refactorings import Refactorings
 from repofill.edits.repeats import sure_repeats
@@ -45,7 +45,8 @@ class EditPredictor:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self.refactorings = Refactorings(repository)
-        self._lessons = Lessons(repository.graph.names)
+        self._examples: dict[RecentEdit, list[EditExample]] = {}
+        """Each edit is read once."""
         self._dismissed: dict[Hashable, int] = {}
         """Repeats, by the number of the last edit before that. Making one again enables it."""
         self._passed_over: dict[Hashable, Hashable] = {}
@@ -97,28 +98,30 @@ class EditPredictor:
             self._last_edit, self._last_offer = edit, offer if goes_on else None
 
     def search(self, moment: Moment) -> Search:
-        for lesson in self._lessons.of(moment.undone):
-            if offer := self._accepted.get(lesson.edit):
+        kept = {*moment.edits, *moment.undone}
+        self._examples = {edit: each for edit, each in self._examples.items() if edit in kept}
+        for example in self._examples_in(moment.undone):
+            if offer := self._accepted.get(example.edit):
                 self._decline(offer, SKIPPED)
             else:
-                number = max(lesson.edit.number, self._dismissed.get(lesson.gist, 0))
-                self._dismissed[lesson.gist] = number
+                number = max(example.edit.number, self._dismissed.get(example.diff, 0))
+                self._dismissed[example.diff] = number
         paths = {e.path for e in moment.edits if self._repository.allows(Use.INDEX, e.path)}
         edits = [e for e in moment.edits if e.path in paths and self._effects.get(e) != "follows"]
-        lessons = self._lessons.of(edits)
-        counts = Counter(lesson.gist for lesson in lessons)
+        examples = list(without_rework(self._examples_in(edits)))
+        counts = Counter(example.diff for example in examples)
         typed = _edit_at_cursor(moment, at_word=True)
         # One changed definition is followed by its bindings, and is no pattern yet.
         awake = {
-            each.gist
-            for each in lessons
-            if each.edit.number > self._dismissed.get(each.gist, 0)
-            and (counts[each.gist] > 1 or self._effects.get(each.edit) != "declares")
+            each.diff
+            for each in examples
+            if each.edit.number > self._dismissed.get(each.diff, 0)
+            and (counts[each.diff] > 1 or self._effects.get(each.edit) != "declares")
         }
         # A word that the cursor is still at may be half typed, unless an earlier edit wrote it too.
-        awake &= {each.gist for each in lessons if each.edit is not typed}
-        lessons = [lesson for lesson in lessons if lesson.gist in awake]
-        return Search(self._repository, moment.cursor, lessons, self._passed_over)
+        awake &= {each.diff for each in examples if each.edit is not typed}
+        examples = [example for example in examples if example.diff in awake]
+        return Search(self._repository, moment.cursor, examples, self._passed_over)
 
     def note_skipped(self, offer: NextEdit) -> None:
         """Or made, where that may not show in the text at once, or ever."""
@@ -137,6 +140,12 @@ class EditPredictor:
         self._accepted.clear()
         self.refactorings.bring_back()
 
+    def _examples_in(self, edits: Sequence[RecentEdit]) -> list[EditExample]:
+        for edit in edits:
+            if edit not in self._examples:
+                self._examples[edit] = list(examples_in(self._repository.graph.names, edit))
+        return [example for edit in edits for example in self._examples[edit]]
+
     def _breaks_syntax(self, edit: RecentEdit) -> bool:
         return added_errors(self._repository.graph.names, edit.path, edit.old, edit.new) > 0
 
@@ -149,12 +158,13 @@ class EditPredictor:
 
     def _repeats(self, moment: Moment) -> Iterator[NextEdit]:
         """A line with a secret in it is known only with that blanked."""
-        followed = (each for each in moment.edits if self._effects.get(each) == "follows")
-        done = {e.new[slice(*line_span(e.new, e.start, e.end))] for e in followed}
+        done = {each.lines[1] for each in moment.edits if self._effects.get(each) == "follows"}
+        made = {each.lines for each in moment.edits}
         for offer in sure_repeats(self.search(moment)):
-            new = redact("\n".join(offer.edit.lines), offer.path)
-            is_secret = has_filler("".join(offer.old_lines) + new)
-            is_done = not done.isdisjoint(offer.old_lines)
+            old, new = "\n".join(offer.old_lines), "\n".join(offer.edit.lines)
+            is_secret = has_filler(old + redact(new, offer.path))
+            # Nor is one of the user's own edits taken back.
+            is_done = not done.isdisjoint(offer.old_lines) or (new, old) in made
             if not (is_secret or is_done) and self._repository.allows(Use.SUGGEST, offer.path):
                 yield offer
 

@@ -1,6 +1,5 @@
 """The places in one file that are like those of some examples, and the edit at each."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +9,8 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from repofill.edits.examples import EditExample, TokenDiff, names_in
 from repofill.edits.excerpts import excerpt_around
-from repofill.edits.lessons import Gist, Lesson
 from repofill.edits.substitutions import Neighbours, Substitution
 from repofill.rewrite.patterns.apply_pattern import edits_like
 from repofill.rewrite.patterns.pattern import EditPattern, pattern_of
@@ -47,33 +46,31 @@ class Proposal:
     """Tokens that all of them have around them, and it has not."""
 
 
-class LessonGroup:
-    """Lessons with one gist, which are examples of one change."""
+class ExampleGroup:
+    """The examples of one change, which have the same diff."""
 
-    def __init__(self, gist: Gist, every_lesson: Sequence[Lesson]) -> None:
-        self.lessons = lessons = [each for each in every_lesson if each.gist == gist]
+    def __init__(self, diff: TokenDiff, every_example: Sequence[EditExample]) -> None:
+        self.examples = examples = [each for each in every_example if each.diff == diff]
         """The oldest first."""
-        self.last = lessons[-1]
-        tried, compared = lessons[-_TRIED_EXAMPLES:], lessons[-_COMPARED_EXAMPLES:]
-        made = [each.change.substitutions for each in every_lesson]
+        self.last = examples[-1]
+        tried, compared = examples[-_TRIED_EXAMPLES:], examples[-_COMPARED_EXAMPLES:]
+        made = [each.substitutions for each in every_example]
         self.contexts = {
             substitution: [each[substitution] for each in made if substitution in each]
-            for lesson in reversed(tried)
-            for substitution in lesson.change.substitutions
+            for example in reversed(tried)
+            for substitution in example.substitutions
         }
         """For each substitution to try, what stood around it each time that it was made."""
-        self.margins = {margin_of((e.change.before or e.change.after)[0]) for e in tried}
-        self.names = frozenset.intersection(
-            *(names_in(" ".join(e.change.before)) for e in compared)
-        )
+        self.margins = {margin_of((e.before or e.after)[0]) for e in tried}
+        self.names = frozenset.intersection(*(names_in(" ".join(e.before)) for e in compared))
         """Those that all the examples' lines had."""
         self._lines = {line.strip() for each in compared for line in _old_lines(each)}
-        self._fixes = [e.change.fix for e in reversed(lessons) if e.change.fix][:_TRIED_EXAMPLES]
+        self._fixes = [e.fix for e in reversed(examples) if e.fix][:_TRIED_EXAMPLES]
         self._anchor = next(map(_anchor, filter(None, map(pattern_of, self._fixes))), "")
         # What the user has written since the first example is as they want it.
-        since = every_lesson[every_lesson.index(lessons[0]) :]
-        self._written = {line.strip() for each in since for line in each.change.after}
-        self._written -= {line.strip() for line in self.last.change.before}
+        since = every_example[every_example.index(examples[0]) :]
+        self._written = {line.strip() for each in since for line in each.after}
+        self._written -= {line.strip() for line in self.last.before}
 
     @property
     def clues(self) -> list[str]:
@@ -109,9 +106,9 @@ class LessonGroup:
         """The best edit that each example gives, by the matcher behind quick fixes."""
         first, end, above = excerpt_around(text, start, start)
         row, lines = text.count("\n", first, start), text[first:end].split("\n")
-        if not self.last.change.before:
+        if not self.last.before:
             # The matcher would take an example nearby for this place's own added line.
-            added = self.last.change.after
+            added = self.last.after
             lines = [
                 "" if line in added and abs(number - row) > len(added) else line
                 for number, line in enumerate(lines)
@@ -124,7 +121,7 @@ class LessonGroup:
 
     def _anchored_in(self, text: str) -> Iterator[int]:
         """The starts of lines that have the anchor and lack the change."""
-        anchor, (removed, added) = self._anchor, self.last.gist
+        anchor, (removed, added) = self._anchor, self.last.diff
         starts = Substitution(anchor, "").starts_in(text) if anchor else iter(())
         for found in islice(starts, _MAX_SITES_A_FILE):
             start = text.rfind("\n", 0, found) + 1
@@ -161,16 +158,11 @@ class LessonGroup:
         return Proposal(edit, 0, len(known), shared, lacking)
 
 
-def names_in(line: str) -> frozenset[str]:
-    return frozenset(filter(str.isidentifier, re.findall(r"\w+", line)))
-
-
-def _old_lines(lesson: Lesson) -> Sequence[str]:
+def _old_lines(example: EditExample) -> Sequence[str]:
     """Added lines are known by their neighbours."""
-    change = lesson.change
-    if change.before or not change.fix:
-        return change.before or [each.old for each in change.substitutions]
-    return *change.fix.hunk.above[-1:], *change.fix.hunk.below[:1]
+    if example.before or not example.fix:
+        return example.before or [each.old for each in example.substitutions]
+    return *example.fix.hunk.above[-1:], *example.fix.hunk.below[:1]
 
 
 def _anchor(pattern: EditPattern) -> str:

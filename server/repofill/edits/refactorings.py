@@ -7,7 +7,7 @@ from weakref import WeakSet
 from repofill.context.cursor import Cursor
 from repofill.edits.offer import NEVER_AGAIN, SKIPPED, NextEdit
 from repofill.edits.refactoring import Refactoring
-from repofill.rewrite.replacement import line_span, words_in
+from repofill.rewrite.replacement import words_in
 from repofill.rewrite.understand import edited_declarations
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import Use
@@ -154,11 +154,5 @@ def _paths(refactoring: Refactoring, cursor: Cursor, *, waits: bool = False) -> 
 
 def _reordered_lines(edits: Sequence[RecentEdit]) -> frozenset[str]:
     """Those in which one of the last few edits has only moved words about."""
-    lines = (
-        (
-            e.old[slice(*line_span(e.old, e.start, e.old_end))],
-            e.new[slice(*line_span(e.new, e.start, e.end))],
-        )
-        for e in edits[-_MAX_EDITS_BETWEEN:]
-    )
+    lines = (each.lines for each in edits[-_MAX_EDITS_BETWEEN:])
     return frozenset(new for old, new in lines if sorted(words_in(old)) == sorted(words_in(new)))

@@ -27,7 +27,6 @@ from repofill_index.api.syntax import (
 _MAX_CHANGES = 8
 # With much else changed in its line, a new name is as often that of a new thing. Of 100.
 _MIN_LINE_LIKENESS = 60
-# A local variable that gets another value along with its name is another variable.
 _MIN_VARIABLE_LIKENESS = 85
 # A shorter name is still being typed, if it takes the place of a longer one.
 _MIN_SETTLED_CHARS = 3
@@ -64,11 +63,9 @@ class EditedDeclaration:
             new = "" if start is None else name_at(now, start)
             if start is None or new in ("", "_", *self.declared.siblings):
                 return None
-            is_variable = self.use.is_local and self.declared.form is Form.VARIABLE
-            likeness = _line_likeness(self.text, self.span, now.text, (start, start + len(new)))
-            if is_variable and likeness < _MIN_VARIABLE_LIKENESS:
-                return None
-            return Rename(self.use, self.declared, new), (start, start + len(new))
+            span = start, start + len(new)
+            is_another = self.use.is_local and self._is_another_variable(now.text, span)
+            return None if is_another else (Rename(self.use, self.declared, new), span)
         assert listed is not None
         bracket = alignment.moved(listed.start - 1, listed.start)
         if (parameters := None if bracket is None else parameters_at(now, bracket)) is None:
@@ -79,6 +76,14 @@ class EditedDeclaration:
             parameters = parameters.with_receiver()
         signature = NewSignature.between(self.use, listed, parameters, now.text)
         return (signature, (parameters.start, parameters.end)) if signature else None
+
+    def _is_another_variable(self, now: str, name: Span) -> bool:
+        """Whether it has been given another value or another type along with the new name."""
+        if self.declared.form is Form.VARIABLE:
+            return _line_likeness(self.text, self.span, now, name) < _MIN_VARIABLE_LIKENESS
+        old = self.text[slice(*line_span(self.text, *self.span))]
+        new, written_type = now[slice(*line_span(now, *name))], self.use.binding_type
+        return bool(written_type) and new.count(written_type) < old.count(written_type)
 
 
 def edited_declarations(

@@ -30,6 +30,14 @@ class RecentEdit:
     def old_end(self) -> int:
         return self.end + len(self.old) - len(self.new)
 
+    @property
+    def lines(self) -> tuple[str, str]:
+        """All that it touches, before and after."""
+        first = self.old.rfind("\n", 0, self.start) + 1
+        head, tail = self.old[first : self.start], self.new[self.end :].partition("\n")[0]
+        old, new = self.old[self.start : self.old_end], self.new[self.start : self.end]
+        return head + old + tail, head + new + tail
+
 
 class RecentEdits:
     """Belongs to the event loop. Keys, pastes and undos on the same lines are one edit."""

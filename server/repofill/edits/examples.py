@@ -1,10 +1,9 @@
-"""What a recent edit teaches: the same kind of example as a past commit's hunk."""
+"""What the user's settled edits teach: the same kind of example as a past commit's hunk."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from repofill.edits.excerpts import excerpt_around
 from repofill.edits.substitutions import Neighbours, Substitution, substitutions_in
@@ -18,16 +17,22 @@ from repofill_index.api.syntax import NameQueries, NameUse, UseKind
 # More at once is a formatter's work, or a replacement that has been made everywhere already.
 _MAX_HUNKS = 4
 
-Gist = tuple[frozenset[str], frozenset[str]]
-"""The tokens that a change removes, and those that it adds. Like changes have the same."""
+
+class TokenDiff(NamedTuple):
+    """The words and signs that a change removes and adds. Like changes have the same."""
+
+    removed: frozenset[str]
+    added: frozenset[str]
 
 
-class LineChange(NamedTuple):
-    """Of neighbouring lines, none of which has a secret."""
+@dataclass(frozen=True, slots=True, eq=False)
+class EditExample:
+    """A change to neighbouring lines, none of which has a secret."""
 
+    edit: RecentEdit
     before: tuple[str, ...]
     after: tuple[str, ...]
-    gist: Gist
+    diff: TokenDiff
     substitutions: Mapping[Substitution, Neighbours]
     subject: NameUse | None
     """The name that it replaces, or else the function whose arguments it changes."""
@@ -36,46 +41,22 @@ class LineChange(NamedTuple):
     """If it is of the kind that is mined from commits."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Lesson:
-    edit: RecentEdit
-    change: LineChange
-
-    @property
-    def gist(self) -> Gist:
-        return self.change.gist
-
-
-class Lessons:
-    """For one thread. Each edit is read once."""
-
-    def __init__(self, names: NameQueries) -> None:
-        self._names = names
-        self._known: WeakKeyDictionary[RecentEdit, list[LineChange]] = WeakKeyDictionary()
-
-    def of(self, edits: Sequence[RecentEdit]) -> list[Lesson]:
-        """Without changes to lines that one of these edits has added, as when a copy is renamed."""
-        lessons, added = [], set[tuple[str, str]]()
-        for edit in edits:
-            if edit not in self._known:
-                self._known[edit] = list(_changes_in(self._names, edit))
-            for change in self._known[edit]:
-                old, new = (
-                    {(edit.path, e) for e in each} for each in (change.before, change.after)
-                )
-                is_rework = bool(old) and old <= added
-                if not is_rework:
-                    lessons.append(Lesson(edit, change))
-                if is_rework or not old:
-                    added |= new
-        return lessons
+def without_rework(examples: Sequence[EditExample]) -> Iterator[EditExample]:
+    """Changing lines that an earlier example added, such as a copy, is part of writing them."""
+    added = set[tuple[str, str]]()
+    for each in examples:
+        old = {(each.edit.path, line) for line in each.before}
+        if old <= added:
+            added |= {(each.edit.path, line) for line in each.after}
+            if old:
+                continue
+        yield each
 
 
-def _changes_in(names: NameQueries, edit: RecentEdit) -> Iterator[LineChange]:
-    if max(edit.end, edit.old_end) - edit.start > MAX_WHOLE_CHARS:
-        return
+def examples_in(names: NameQueries, edit: RecentEdit) -> Iterator[EditExample]:
     versions = names, edit.path, edit.old, edit.new
-    if added_errors(*versions) or toggles_comment(*versions):
+    is_large = max(edit.end, edit.old_end) - edit.start > MAX_WHOLE_CHARS
+    if is_large or added_errors(*versions) or toggles_comment(*versions):
         return
     start, end, _ = excerpt_around(edit.new, edit.start, edit.end)
     old, new = edit.old[start : end + len(edit.old) - len(edit.new)], edit.new[start:end]
@@ -90,14 +71,14 @@ def _changes_in(names: NameQueries, edit: RecentEdit) -> Iterator[LineChange]:
         is_secret = has_filler("".join([above, *before, *after, below]))
         if without_layout(before) != without_layout(after) and not is_secret:
             first = start + sum(len(line) + 1 for line in old_lines[:row])
-            lines = line_span(
-                edit.old, max(0, first - (not before)), first + len("\n".join(before))
-            )
-            uses = uses_in(names, edit.path, edit.old, lines)
-            yield LineChange(
+            # Added lines are known by their neighbours.
+            span = max(0, first - (not before)), first + len("\n".join(before))
+            uses = uses_in(names, edit.path, edit.old, line_span(edit.old, *span))
+            yield EditExample(
+                edit,
                 before,
                 after,
-                _gist_of(before, after, uses),
+                _diff_of(before, after, uses),
                 substitutions_in(above, before, after, below),
                 subject_of(uses, first, before, after),
                 changes_comment(*versions),
@@ -105,15 +86,18 @@ def _changes_in(names: NameQueries, edit: RecentEdit) -> Iterator[LineChange]:
             )
 
 
+def names_in(line: str) -> frozenset[str]:
+    return frozenset(filter(str.isidentifier, words_in(line)))
+
+
 def uses_in(names: NameQueries, path: str, text: str, span: Span) -> list[NameUse]:
-    words = filter(str.isidentifier, words_in(text[slice(*span)]))
-    return names.uses(path, text, set(words), within=[span])
+    return names.uses(path, text, names_in(text[slice(*span)]), within=[span])
 
 
 def subject_of(
     uses: Sequence[NameUse], offset: int, before: Sequence[str], after: Sequence[str]
 ) -> NameUse | None:
-    """Of a change to lines that start at that offset."""
+    """As in `EditExample`, for a change to lines that start at that offset."""
     start, _, end = (offset + n for n in changed_span("\n".join(before), "\n".join(after)))
     renamed = [use for use in uses if use.start <= start and end <= use.end]
     calls = [u for u in uses if u.call and u.call.arguments.start <= start <= u.call.arguments.end]
@@ -121,7 +105,7 @@ def subject_of(
     return next(reversed(renamed if renamed and is_swap else calls), None) if before else None
 
 
-def _gist_of(before: Sequence[str], after: Sequence[str], uses: Sequence[NameUse]) -> Gist:
+def _diff_of(before: Sequence[str], after: Sequence[str], uses: Sequence[NameUse]) -> TokenDiff:
     """Without the variables that are the place's own, as long as another word is left."""
     old, new = (Counter(words_in("\n".join(lines))) for lines in (before, after))
     variables = (use for use in uses if use.kind is UseKind.VARIABLE and not use.call)
@@ -131,4 +115,4 @@ def _gist_of(before: Sequence[str], after: Sequence[str], uses: Sequence[NameUse
         added -= own
     if not after and any(use.call for use in uses):
         removed -= own
-    return removed, added
+    return TokenDiff(removed, added)
