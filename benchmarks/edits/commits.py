@@ -82,16 +82,21 @@ class Replay:
         return None
 
     def is_step(self, path: str, text: str) -> bool:
-        """Whether each word that this text removes or adds is removed or added by the commit."""
+        """Whether that text lies on the way to the commit's."""
         if path not in self.texts:
             return False
         final = self.texts[path]
         for edit in sorted((each for each in self.pending if each.path == path), reverse=True):
             start, end, new = self.change_for(edit)
             final = final[:start] + new + final[end:]
-        now, offered, last = map(words_in, (self.texts[path], text, final))
-        size = Indel.distance(now, offered)
-        return size > 0 and size + Indel.distance(offered, last) == Indel.distance(now, last)
+        return is_on_the_way(self.texts[path], text, final)
+
+
+def is_on_the_way(old: str, offered: str, final: str) -> bool:
+    """Whether each word that an offer removes or adds is removed or added in the final text too."""
+    first, middle, last = map(words_in, (old, offered, final))
+    size = Indel.distance(first, middle)
+    return size > 0 and size + Indel.distance(middle, last) == Indel.distance(first, last)
 
 
 def draw_commits(repository: Path, count: int, max_edits: int = _MAX_EDITS) -> list[Commit]:

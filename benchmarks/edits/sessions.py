@@ -2,9 +2,10 @@
 
 The files are `rustcode.json.gz` and `sveltecomponent.json.gz` of josephg/editing-traces, recorded
 in VS Code by Joseph Gentle (CC BY 4.0). A next edit is asked for in each pause, and never taken.
-It is right if the user goes on to make that edit: in a pause within the next ten minutes of work,
-its lines read as offered, apart from blanks. An offer that stays from one pause to the next counts
-once.
+It is right if the user goes on to make that edit: at a pause within the next ten minutes of work,
+each word that it removes or adds has been removed or added in its lines. It is exact if those then
+read as offered, apart from blanks. An offer that stays from one pause to the next counts once.
+After a break of an hour the file is opened afresh.
 """
 
 import gzip
@@ -18,8 +19,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import click
+from rapidfuzz import fuzz
 
 from benchmarks.editor import Editor, private_folders
+from benchmarks.edits.commits import is_on_the_way
 from benchmarks.options import EXISTING, server_program
 from repofill.rewrite.replacement import Replacement, Span, line_span, replaced
 from repofill_index.api.files import changed_span
@@ -27,8 +30,11 @@ from repofill_index.languages.registry import editor_id_of
 
 _PATHS = {"rustcode": "src/skiplist.rs", "sveltecomponent": "src/App.svelte"}
 _HORIZON_SECONDS = 600
-# A longer pause is a break, and counts as only this much work.
+_BREAK_SECONDS = 3_600
+# A longer pause counts as only this much work.
 _MAX_PAUSE_SECONDS = 60
+# Lines that are less like the offer were deleted or rewritten, and not edited. Of 100.
+_MIN_LIKENESS = 60
 
 
 class RecordedChange(NamedTuple):
@@ -49,6 +55,7 @@ class ShownOffer:
     seconds: float = 0
     """Of work since then."""
     is_right: bool = False
+    is_exact: bool = False
 
     def follow(self, change: Replacement) -> None:
         (start, end), growth = self.span, len(change.text) - (change.end - change.start)
@@ -57,12 +64,16 @@ class ShownOffer:
         elif change.start <= end:
             self.span = min(start, change.start), max(end, change.end) + growth
 
-    def is_made_in(self, text: str) -> bool:
-        now = _squeezed(text[slice(*line_span(text, *self.span))].split("\n"))
-        old, new = _squeezed(self.old), _squeezed(self.new)
+    def judge(self, text: str) -> None:
+        lines = text[slice(*line_span(text, *self.span))]
+        now, old, new = map(_squeezed, (lines.split("\n"), self.old, self.new))
         if added := new - old:
-            return all(now[line] >= new[line] for line in added)
-        return all(now[line] <= new[line] for line in old - new) and old != new
+            self.is_exact = all(now[line] >= new[line] for line in added)
+        else:
+            self.is_exact = old != new and all(now[line] <= new[line] for line in old - new)
+        before, offered = "\n".join(self.old), "\n".join(self.new)
+        is_kept = fuzz.ratio(offered, lines) >= _MIN_LIKENESS
+        self.is_right |= self.is_exact or (is_kept and is_on_the_way(before, offered, lines))
 
 
 @click.command(help=__doc__)
@@ -83,10 +94,11 @@ def main(
         for offer in offers if show else ():
             print(f"{name} {offer.change}: {'right' if offer.is_right else 'wrong'}")
             print(*(f"- {e}" for e in offer.old), *(f"+ {e}" for e in offer.new), sep="\n")
-        pauses, right = sum(e.rest >= pause for e in recorded), sum(e.is_right for e in offers)
-        share = f"{right} ({right / max(1, len(offers)):.0%})"
-        rows.append(f"| {name} | {len(recorded):,} | {pauses:,} | {len(offers)} | {share} |")
-    print("| | Changes | Pauses | Offers | Right |", "| --- " * 5 + "|", *rows, sep="\n")
+        pauses = sum(each.rest >= pause for each in recorded)
+        counts = sum(each.is_right for each in offers), sum(each.is_exact for each in offers)
+        shares = " | ".join(f"{count} ({count / max(1, len(offers)):.0%})" for count in counts)
+        rows.append(f"| {name} | {len(recorded):,} | {pauses:,} | {len(offers)} | {shares} |")
+    print("| | Changes | Pauses | Offers | Right | Exact |", "| --- " * 6 + "|", *rows, sep="\n")
 
 
 def read_session(file: Path) -> list[RecordedChange]:
@@ -96,7 +108,7 @@ def read_session(file: Path) -> list[RecordedChange]:
     return [
         RecordedChange(
             [Replacement(start, start + size, text) for start, size, text in each["patches"]],
-            min(later - time, _MAX_PAUSE_SECONDS),
+            later - time,
         )
         for each, time, later in zip(changes, times, [*times[1:], float("inf")], strict=True)
     ]
@@ -105,30 +117,40 @@ def read_session(file: Path) -> list[RecordedChange]:
 def play(
     changes: Sequence[RecordedChange], path: str, pause: int, program: Sequence[str]
 ) -> list[ShownOffer]:
-    """The first change is the file as it was when the recording began."""
     offers: list[ShownOffer] = []
-    text = replaced("", changes[0].replacements)
     with TemporaryDirectory() as scratch:
         root, home = Path(scratch, "tree").resolve(), private_folders(scratch)
         (root / path).parent.mkdir(parents=True)
-        (root / path).write_text(text, "utf-8")
+        (root / path).touch()
         with Editor([root], {"model": "none"}, environment=home, program=program) as editor:
             editor.settle()
-            uri, shown = editor.open(root / path, text, editor_id_of(path)), None
-            for number, (replacements, rest) in enumerate(changes[1:], 1):
-                undecided = [e for e in offers if e.seconds <= _HORIZON_SECONDS and not e.is_right]
+            uri, shown = editor.open(root / path, "", editor_id_of(path)), None
+            for number, (replacements, rest) in enumerate(changes):
+                undecided = [e for e in offers if e.seconds <= _HORIZON_SECONDS and not e.is_exact]
                 for change in _as_one_change(editor, uri, replacements):
                     for offer in undecided:
                         offer.follow(change)
                 for offer in undecided:
-                    offer.is_right = rest >= pause and offer.is_made_in(editor.texts[uri])
-                    offer.seconds += rest
+                    if rest >= pause:
+                        offer.judge(editor.texts[uri])
+                    offer.seconds += min(rest, _MAX_PAUSE_SECONDS)
                 if rest >= pause:
                     cursor = replacements[-1].start + len(replacements[-1].text)
                     last, shown = shown, _ask(editor, uri, cursor, number)
                     if shown and not (last and (last.old, last.new) == (shown.old, shown.new)):
                         offers.append(shown)
+                if rest >= _BREAK_SECONDS:
+                    _reopen(editor, root / path)
     return offers
+
+
+def _reopen(editor: Editor, file: Path) -> None:
+    """It is closed before it is saved, so that the server forgets its edits."""
+    text = editor.texts[file.as_uri()]
+    editor.close(file.as_uri())
+    editor.status()
+    file.write_text(text, "utf-8")
+    editor.open(file, text, editor_id_of(file.name))
 
 
 def _as_one_change(
