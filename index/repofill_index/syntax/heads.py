@@ -33,6 +33,15 @@ def parameters_at(parsed: ParsedText, bracket: int) -> ItemList | None:
     return read_parameters(parsed, listed)
 
 
+def parameter_type_at(parsed: ParsedText, offset: int) -> str:
+    """As it is written, of the parameter at that offset."""
+    listed: Node | None = parsed.node_at(offset, offset + 1)
+    while listed and not is_parameter_list(listed):
+        listed = listed.parent
+    items = read_parameters(parsed, listed).items if listed else ()
+    return next((item.type for item in items if item.start <= offset < item.end), "")
+
+
 def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:
     """The span of a function's name, if the given one lies within its parameters."""
     listed: Node | None = parsed.node_at(max(0, start - 1), min(end + 1, len(parsed.text)))

@@ -16,8 +16,10 @@ from repofill.rewrite.validator import Intent, Validator
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.syntax import NameQueries
 
-# With this least chance, about three offers in four are right.
-MIN_CHANCE = 0.55
+# With this least chance, about six repeats in seven are right.
+MIN_CHANCE = 0.6
+# Where a name is replaced, a place that is less likely uses it for something else.
+_MIN_CHANCE_FOR_A_NAME = 0.3
 # Where all examples changed one name or its calls, and a place has another.
 _MIN_CHANCE_FOR_ANOTHER_NAME = 0.8
 # After three examples, a method that no more files call is taken to be the same one.
@@ -59,7 +61,8 @@ def is_sure(search: Search, repeat: Repeat) -> bool:
         is_all_they_did = 0 < known.examples == known.all_lately <= math.log(_FIRST_EXAMPLES)
         is_alike = not (known.is_unvisited or known.is_above or known.missing_names)
         return is_likely or (is_next and is_all_they_did and is_alike)
-    if not (is_likely or is_next):
+    least = _MIN_CHANCE_FOR_A_NAME if subjects[0].name in group.last.diff.removed else 0
+    if not (is_likely or (is_next and repeat.chance >= least)):
         return False
     start, end, _ = offer.edit.spliced_into(offer.text)
     uses = uses_in(search.repository.graph.names, offer.path, offer.text, (start, end))

@@ -1,6 +1,7 @@
 """Whether an edit has renamed a definition, or changed its parameters."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -20,6 +21,7 @@ from repofill_index.api.syntax import (
     UseKind,
     function_around_parameter,
     name_at,
+    parameter_type_at,
     parameters_at,
 )
 
@@ -28,9 +30,11 @@ _MAX_CHANGES = 8
 # With much else changed in its line, a new name is as often that of a new thing. Of 100.
 _MIN_LINE_LIKENESS = 60
 _MIN_VARIABLE_LIKENESS = 85
+_MIN_NAME_LIKENESS = 50
 # A shorter name is still being typed, if it takes the place of a longer one.
 _MIN_SETTLED_CHARS = 3
 _NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
+_BEFORE_ALIAS = re.compile(r"(?:.*\bas|import)?\s*")
 _PART_BOUNDARY = re.compile(r"(?<=_)|(?=_)|(?<=[a-z0-9])(?=[A-Z])|(?=s\Z)|\A|\Z")
 
 Change = Rename | NewSignature
@@ -64,8 +68,8 @@ class EditedDeclaration:
             if start is None or new in ("", "_", *self.declared.siblings):
                 return None
             span = start, start + len(new)
-            is_another = self.use.is_local and self._is_another_variable(now.text, span)
-            return None if is_another else (Rename(self.use, self.declared, new), span)
+            rename = Rename(self.use, self.declared, new)
+            return None if self._is_another_thing(now, span) else (rename, span)
         assert listed is not None
         bracket = alignment.moved(listed.start - 1, listed.start)
         if (parameters := None if bracket is None else parameters_at(now, bracket)) is None:
@@ -77,13 +81,21 @@ class EditedDeclaration:
         signature = NewSignature.between(self.use, listed, parameters, now.text)
         return (signature, (parameters.start, parameters.end)) if signature else None
 
-    def _is_another_variable(self, now: str, name: Span) -> bool:
-        """Whether it has been given another value or another type along with the new name."""
-        if self.declared.form is Form.VARIABLE:
-            return _line_likeness(self.text, self.span, now, name) < _MIN_VARIABLE_LIKENESS
-        old = self.text[slice(*line_span(self.text, *self.span))]
-        new, written_type = now[slice(*line_span(now, *name))], self.use.binding_type
-        return bool(written_type) and new.count(written_type) < old.count(written_type)
+    def _is_another_thing(self, now: ParsedText, name: Span) -> bool:
+        """Whether an unrelated name is imported, or a variable has another value or type too."""
+        form, old, new = self.declared.form, self.use.name, now.text[slice(*name)]
+        first, last = line_span(now.text, *name)
+        if form is Form.IMPORT:
+            is_alias = _BEFORE_ALIAS.fullmatch(now.text, first, name[0])
+            return not is_alias and fuzz.ratio(old, new) < _MIN_NAME_LIKENESS
+        if form is Form.PARAMETER:
+            was = Counter(_NAME.findall(self.text, *line_span(self.text, *self.span)))
+            lost = set(was - Counter(_NAME.findall(now.text, first, last))) - {old}
+            written_type = set(_NAME.findall(parameter_type_at(now, name[0])))
+            return bool(lost and written_type) and written_type.isdisjoint(was)
+        is_variable = form is Form.VARIABLE and self.use.is_local
+        likeness = _line_likeness(self.text, self.span, now.text, name)
+        return is_variable and likeness < _MIN_VARIABLE_LIKENESS
 
 
 def edited_declarations(
