@@ -1,6 +1,7 @@
 """Changes real definitions, and takes every offer: `python -m benchmarks.refactorings FOLDER...`.
 
 Each repository is tested in its main language, whose compiler or type checker judges the result.
+For Java, put JUnit on `CLASSPATH`: javac doesn't check the arguments of a method that it lacks.
 """
 
 import re

@@ -46,6 +46,8 @@ _FIXED_NAMES = {
     "java": r"main|toString|equals|hashCode|clone|compareTo|iterator|hasNext|next|close",
     "rust": r"main",
 }
+# A type parameter, a lifetime, or a constructor's way to declare a field.
+_NOT_PORTABLE = re.compile(r"\b([A-Z]\d?|Self)\b|'|^(readonly|public|protected|private) ")
 _WORD = re.compile(r"[\w$#]+")
 
 
@@ -179,8 +181,7 @@ class _Choices:
             for each in Listed(brackets, brackets).parameters if brackets else ():
                 code = self._texts[path][slice(*each.span)]
                 is_free = each.name not in ("", "_", *taken) and code != each.name
-                is_generic = re.search(r"\b([A-Z]\d?|Self)\b|'", code)
-                if is_free and not (each.is_optional or is_generic):
+                if is_free and not (each.is_optional or _NOT_PORTABLE.search(code)):
                     return code
         return integer_parameter(self._language, "quota")
 

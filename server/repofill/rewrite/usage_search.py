@@ -37,7 +37,9 @@ class UsageSearch:
         is_named_outside = (
             declared.form is Form.PARAMETER and self._language.name_rules.named_argument
         )
-        self._is_private = edited.use.is_local and not (is_named_outside and all(names))
+        # A local class's method may override one that any file can call.
+        is_local = edited.use.is_local and edited.use.kind is not UseKind.MEMBER
+        self._is_private = is_local and not (is_named_outside and all(names))
         # A parameter's name is everywhere, and counts only beside its function's or its class's.
         self._needs = list(names[-3:-1]) if declared.form is Form.PARAMETER else []
         self._add_word(names[-2] if self._is_constructor else edited.use.name)
