@@ -196,6 +196,10 @@ def _swaps(text: str, parameters: list[Parameter]) -> Iterator[tuple[Span, str]]
 
 def _removals(head: Listed) -> Iterator[tuple[Span, str]]:
     parameters, items = head.parameters, head.items
+    # Whoever removes a parameter that a type is inferred from has more than calls to change.
+    generics = head.brackets.parent and head.brackets.parent.child_by_field_name("type_parameters")
+    if generics and re.search(r"\b[A-Z]", text_of(generics)):
+        return
     for each, following in pairwise(parameters):
         if each.name and each.group in (None, following.group):
             yield (each.span[0], following.span[0]), ""
@@ -231,7 +235,7 @@ def _bases_overridden_by(name: Node) -> list[str]:
                 ["trait"] if owner.type == "impl_item" else ["type", "superclass", "interfaces"]
             )
             clauses = map(owner.child_by_field_name, fields)
-            written = (re.sub("<.*>", "", text_of(each)) for each in clauses if each)
+            written = (re.sub("<.*>|::.*", "", text_of(each)) for each in clauses if each)
             return _WORD.findall(" ".join(written))
     return []
 

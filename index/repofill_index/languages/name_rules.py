@@ -49,6 +49,10 @@ class NameRules:
         """Its value, as far as that tells overloads apart."""
         return reader.expression(node)
 
+    def is_moved(self, written_type: str) -> bool:
+        """Whether a variable of that type may be unusable once it has been passed on."""
+        return False
+
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
         """A text of the same length in which the code at those positions can be parsed."""
         return source

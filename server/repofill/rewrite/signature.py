@@ -1,11 +1,13 @@
 """Making the calls and the overrides of a function follow a change of its parameters."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import ClassVar, Literal
 
 from repofill.rewrite.layout import with_items
-from repofill.rewrite.replacement import Replacement, replaced
+from repofill.rewrite.replacement import Replacement, replaced, words_in
 from repofill.rewrite.sites import UsageSite, judge
 from repofill.rewrite.validator import Intent
 from repofill_index.api.languages import detect_language
@@ -22,6 +24,7 @@ from repofill_index.api.syntax import (
     bind_arguments,
 )
 
+_RECEIVER = re.compile(r"(?<![\w.])([a-z_]\w*)\.\w+\(")
 _SINGLE = (ItemKind.PLAIN, ItemKind.KEYWORD, ItemKind.RECEIVER)
 
 
@@ -135,6 +138,8 @@ class NewSignature:
             raise _Unsafe("the code between its brackets can't be parsed")
         if not all(each.replacement for each in inner):
             raise _Unsafe("a call among the arguments has to be changed by hand")
+        if use.call and _depends_on_order(items, wanted):
+            raise _Unsafe("one argument may change what another one reads")
         if (replacement := with_items(text, listed, wanted)) is None:
             raise _Unsafe("a comment stands among the arguments")
         return replacement
@@ -202,6 +207,8 @@ class NewSignature:
         """A variable of its own name. The validator sees to it that there is one."""
         if parameter.name in ("", "_"):
             raise _Unsafe(f"it needs a value of the type `{parameter.type}`")
+        if detect_language(self.declared.id.path).name_rules.is_moved(parameter.type):
+            raise _Unsafe(f"it needs a value for `{parameter.name}`, which the call takes away")
         return ListItem(0, 0, parameter.name)
 
     def _with_name(self, item: ListItem, parameter: ListItem) -> ListItem:
@@ -259,6 +266,18 @@ def _sources(old: Sequence[ListItem], new: Sequence[ListItem]) -> tuple[int | No
 
 def _is_required(parameter: ListItem) -> bool:
     return parameter.kind in _SINGLE and not parameter.has_default
+
+
+def _depends_on_order(old: Sequence[ListItem], new: Sequence[ListItem]) -> bool:
+    """Whether an argument that calls a variable's method changes places with a use of that."""
+    places = {item.start: at for at, item in enumerate(new)}
+    return any(
+        receiver in words_in(other.text)
+        for a, b in combinations((item for item in old if item.start in places), 2)
+        if places[a.start] > places[b.start]
+        for one, other in ((a, b), (b, a))
+        for receiver in _RECEIVER.findall(one.text)
+    )
 
 
 def _has_early_default(parameters: Sequence[ListItem]) -> bool:

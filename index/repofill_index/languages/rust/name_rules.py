@@ -9,6 +9,7 @@ from repofill_index.languages.expressions import NOTHING, Attribute, Expression,
 from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.reader import Reader, first
 
+_COPIED = re.compile(r"[&*]|(?:[iuf](?:\d+|size)|bool|char)$")
 # By the end of a macro's name, how many arguments come before any format string.
 _ARGUMENTS_BEFORE_FORMAT = {"assert_eq": 2, "assert_ne": 2, "assert": 1, "vec": 99, "concat": 99}
 
@@ -52,6 +53,9 @@ class RustNames(NameRules):
         commas = sum(c.type == "," and c.end_byte < start for c in tokens.children)
         is_format = _follows_macro(tokens) and commas >= least
         return Name(reader.between(start, end)) if is_format and (opens_field or is_width) else None
+
+    def is_moved(self, written_type: str) -> bool:
+        return not _COPIED.match(written_type.partition(":")[2].strip())
 
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
         """A macro whose arguments are expressions is spelled as a call, `name_(...)`."""
