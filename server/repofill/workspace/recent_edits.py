@@ -55,9 +55,9 @@ class RecentEdits:
         start, end, old_end = changed_span(old, new)
         if old_end > start:
             self._note_removal(RecentEdit(0, path, old, new, start, end))
-        last = next((edit for edit in reversed(self.edits) if edit.path == path), None)
+        last = self._last_in(path)
         others = tuple(edit for edit in self.edits if edit is not last)
-        if last and last.old == new:
+        if last and self.undone_by(path, new):
             self.edits, self.undone = others, (*self.undone, last)[-_MAX_UNDONE:]
             return
         if last and last is self.edits[-1] and last.new == old and _touches(last, start, old_end):
@@ -71,11 +71,19 @@ class RecentEdits:
             del edits[0]
         self.edits = tuple(edits)
 
+    def undone_by(self, path: str, text: str) -> bool:
+        """Whether this text takes back the file's last edit."""
+        last = self._last_in(path)
+        return last is not None and last.old == text
+
     def forget(self, path: str) -> None:
         """For a file whose text has come from elsewhere, or may no longer be read."""
         self.edits = tuple(edit for edit in self.edits if edit.path != path)
         self.undone = tuple(edit for edit in self.undone if edit.path != path)
         self.removal = None
+
+    def _last_in(self, path: str) -> RecentEdit | None:
+        return next((edit for edit in reversed(self.edits) if edit.path == path), None)
 
     def _note_removal(self, edit: RecentEdit) -> None:
         last = self.removal

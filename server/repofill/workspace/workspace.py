@@ -130,11 +130,13 @@ class Workspace:
         old, document.text = document.text, text
         if self._offer_to_index(document) and old != text:
             # A text that the disk has just been given came from there, as after a switch of
-            # branches. One key is not worth a look at the disk.
-            if abs(len(old) - len(text)) != 1 and _is_saved(document, _RELOAD_SECONDS):
-                document.project.edits.forget(document.path)
+            # branches. An undo returns to a saved text too, and one key is not worth a look.
+            edits = document.project.edits
+            is_by_hand = abs(len(old) - len(text)) == 1 or edits.undone_by(document.path, text)
+            if not is_by_hand and _is_saved(document, _RELOAD_SECONDS):
+                edits.forget(document.path)
             else:
-                document.project.edits.note(document.path, old, text)
+                edits.note(document.path, old, text)
         return document
 
     def unopened(self, project: Project, path: str) -> Document | None:

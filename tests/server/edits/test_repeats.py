@@ -145,13 +145,16 @@ def test_a_dismissed_pattern_is_silent_until_it_is_made_again(tmp_path):
         assert user.offer()["textDocument"]["uri"].endswith("b.py")
 
 
-def test_undoing_a_repeat_leaves_that_place_and_keeps_the_rest(tmp_path):
+@pytest.mark.parametrize("saves", [False, True])
+def test_undoing_a_repeat_leaves_that_place_and_keeps_the_rest(tmp_path, saves):
     calls = "".join(f"wait(job_{n}, 'old/queue')\n" for n in range(5))
     with editing(tmp_path, f"--- a.py\n{calls}") as user:
         for _ in range(2):
             user.change("a.py", "old/", "new/")
-        before = user.open("a.py")
-        user.accept(user.offer())
+        before, offer = user.open("a.py"), user.offer()
+        if saves:
+            (tmp_path / "a.py").write_text(before)
+        user.accept(offer)
         assert user.offer()
         user.editor.replace(user.uri, 0, len(user.open("a.py")), before)
         assert user.accept_all() == 2
