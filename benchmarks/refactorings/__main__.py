@@ -158,7 +158,8 @@ def _sources(root: Path) -> tuple[str, dict[str, str]]:
     paths = [p for p in paths if language_of(p) in LANGUAGES and not _NOT_BUILT.search(p)]
     [(language, _)] = Counter(map(language_of, paths)).most_common(1)
     own = (path for path in paths if language_of(path) == language and (root / path).is_file())
-    return language, {path: (root / path).read_bytes().decode() for path in own}
+    texts = {path: (root / path).read_bytes().decode() for path in own}
+    return language, {p: text for p, text in texts.items() if "//go:build ignore" not in text}
 
 
 def _copy(repository: Path, folder: Path) -> Path:

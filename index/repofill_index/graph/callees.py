@@ -102,7 +102,9 @@ class Callees:
         for each in (
             named for holder in holders if holder for named in holder.named(function.name)
         ):
-            is_overridden = any(has_same_shape(own, each) for own in found)
+            is_overridden = any(
+                o.parent is not each.parent and has_same_shape(o, each) for o in found
+            )
             found += [each] if each.form is function.form and not is_overridden else []
         return found or [function]
 

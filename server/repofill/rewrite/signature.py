@@ -208,7 +208,9 @@ class NewSignature:
         if parameter.name in ("", "_"):
             raise _Unsafe(f"it needs a value of the type `{parameter.type}`")
         if detect_language(self.declared.id.path).name_rules.is_moved(parameter.type):
-            raise _Unsafe(f"it needs a value for `{parameter.name}`, which the call takes away")
+            raise _Unsafe(
+                f"it needs a value for `{parameter.name}`, and the one here may be in use"
+            )
         return ListItem(0, 0, parameter.name)
 
     def _with_name(self, item: ListItem, parameter: ListItem) -> ListItem:

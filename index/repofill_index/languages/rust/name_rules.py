@@ -9,7 +9,7 @@ from repofill_index.languages.expressions import NOTHING, Attribute, Expression,
 from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.reader import Reader, first
 
-_COPIED = re.compile(r"[&*]|(?:[iuf](?:\d+|size)|bool|char)$")
+_COPIED = re.compile(r"&(?!.*\bmut\b)|\*|(?:[iuf](?:\d+|size)|bool|char)$")
 # By the end of a macro's name, how many arguments come before any format string.
 _ARGUMENTS_BEFORE_FORMAT = {"assert_eq": 2, "assert_ne": 2, "assert": 1, "vec": 99, "concat": 99}
 
@@ -55,6 +55,7 @@ class RustNames(NameRules):
         return Name(reader.between(start, end)) if is_format and (opens_field or is_width) else None
 
     def is_moved(self, written_type: str) -> bool:
+        """A mutable reference counts too, since another borrow of it may be alive."""
         return not _COPIED.match(written_type.partition(":")[2].strip())
 
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
