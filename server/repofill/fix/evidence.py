@@ -49,10 +49,9 @@ WEIGHTS = MatchFeatures(
 )
 # Further matches that give the same patch, those that give others, and the intercept.
 SUPPORT, RIVALS, PRIOR = 0.65, -0.6, -0.5
-# These are set and not fitted. The replayed commits have too few added checks and releases, and no
-# young history, in which a match has had few chances to be a coincidence. And all their lines need
-# a change, whereas a match without an anchor is often at one that doesn't.
-STOCK_LINE, YOUNG_HISTORY, UNANCHORED = 1.0, 1.4, -0.5
+# These are set and not fitted. The replayed commits have no young history, in which a match has had
+# few chances to be a coincidence.
+YOUNG_HISTORY = 1.4
 # A fix that was made for its own sake counts more, for this many commits with fixes.
 # Most others belong to some work that is soon over.
 DELIBERATE, MAX_DELIBERATE_AGE = 0.3, 300
@@ -60,18 +59,15 @@ DELIBERATE, MAX_DELIBERATE_AGE = 0.3, 300
 
 def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> float:
     features = features_of(match, edit, precedent)
-    is_unanchored = not anchors_of(match)
-    is_sound = not (is_unanchored or features.swaps_variable)
+    is_sound = bool(anchors_of(match)) and not features.swaps_variable
     is_young = is_sound and precedent.is_among_few
     is_deliberate = is_sound and not is_young and _is_deliberate(match, precedent)
     if is_young or is_deliberate:
         features = features._replace(age=0, misses_selection=0)
     return (
         sum(feature * weight for feature, weight in zip(features, WEIGHTS, strict=True))
-        + STOCK_LINE * _adds_stock_line(match)
         + YOUNG_HISTORY * is_young
         + DELIBERATE * is_deliberate
-        + UNANCHORED * is_unanchored
     )
 
 

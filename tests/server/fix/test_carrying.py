@@ -276,6 +276,12 @@ FIXES = {
         "def b(link):\n    link.read(1)‸\n",
         "def b(link):\n    link.read(1, 2)\n",
     ),
+    "a modifier at the start of a line": (
+        " class A {\n-  static Log log = Logs.open();\n+  final static Log log = Logs.open();\n }",
+        "java",
+        "class B {\n  static Log out = Logs.open();‸\n}\n",
+        "class B {\n  final static Log out = Logs.open();\n}\n",
+    ),
     "a macro's arguments": (
         " fn a() {\n-    assert_eq!(rows.len(), 0);\n+    assert!(rows.is_empty());\n }",
         "rs",

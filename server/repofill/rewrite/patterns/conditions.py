@@ -114,7 +114,7 @@ def _is_not_made_yet(match: PatternMatch) -> bool:
     pattern, code, (start, end) = match.pattern, match.target.code, match.site
     if code.texts[start:end] == pattern.new_texts:
         return False
-    if pattern.dropped:
+    if not set(pattern.dropped).issubset(pattern.new_texts):
         return True
     bound = (span for key, span in match.bindings.items() if key[-1] in pattern.new_texts)
     names = {code.texts[last - 1] for _, last in bound}
