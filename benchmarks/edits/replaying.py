@@ -75,8 +75,8 @@ def _print_wrong(
     kind = ("repeat" if offer.is_repeat else "definition") + ", a step" * is_step
     print(f"{commit.repository.name} {commit.commit[:8]} {last.path}:{last.start + 1}: {kind}")
     print(*(f"  - {e}" for e in last.before), *(f"  + {e}" for e in last.after), sep="\n")
-    lines = (text.split("\n") for text in (state.texts.get(offer.path, ""), offer.text))
-    print(offer.path, *list(unified_diff(*lines, n=0, lineterm=""))[2:], sep="\n")
+    old, new = (text.split("\n") for text in (state.texts.get(offer.path, ""), offer.text))
+    print(offer.path, *list(unified_diff(old, new, n=0, lineterm=""))[2:], sep="\n")
 
 
 def ask_baseline(
