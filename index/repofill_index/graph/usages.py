@@ -273,6 +273,11 @@ class UseFinder:
         if listed and isinstance(expression, e.Name) and self._rules.has_separate_methods:
             place = place._replace(scope=scope.enclosing(CLASS_FORMS) or scope)
         lookup = look_up(expression, place, as_type, self._resolver)
+        if not listed and isinstance(expression, e.Name) and self._rules.has_separate_methods:
+            forms = {each.definition.form for option in lookup.options for each in option}
+            if forms == {Form.FUNCTION} and (owner := scope.enclosing(CLASS_FORMS)):
+                outside = place._replace(scope=owner.parent or owner)
+                lookup = look_up(expression, outside, as_type, self._resolver)
         lookup, call = self._narrowed(lookup, listed, written_at)
         style = self._language.import_style
         is_built_in = name in self._rules.predeclared or (style and name in style.builtins)
