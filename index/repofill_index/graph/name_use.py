@@ -34,6 +34,8 @@ class Declared:
     """How many declarations or assignments of the same symbol come before it."""
     is_copy: bool
     """Another of those starts with just the same line and parameters."""
+    other_lines: tuple[tuple[int, int], ...]
+    """The first and last of each of the symbol's other declarations."""
     is_unique: bool
     """No other scope of the repository declares this name, outside functions."""
     scope_lines: tuple[int, int]

@@ -255,6 +255,7 @@ class UseFinder:
             frozenset(siblings) - {definition.name},
             sum(each.start < definition.start for each in others),
             _heading(definition) in map(_heading, others),
+            tuple(each.lines for each in others),
             len(scopes) <= 1,
             owner.lines,
             self._callees.parameters(definition, node),

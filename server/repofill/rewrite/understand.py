@@ -23,6 +23,7 @@ from repofill_index.api.syntax import (
     name_at,
     parameter_type_at,
     parameters_at,
+    word_pattern,
 )
 
 # More at once is a formatter's work, or a replacement that has been made everywhere already.
@@ -82,9 +83,17 @@ class EditedDeclaration:
         return (signature, (parameters.start, parameters.end)) if signature else None
 
     def _is_another_thing(self, now: ParsedText, name: Span) -> bool:
-        """Whether an unrelated name is imported, or a variable has another value or type too."""
+        """Whether the old name's uses should keep it.
+
+        So it is where a wrapper has taken that name over, an unrelated name is imported, or a
+        variable has another value or type too.
+        """
         form, old, new = self.declared.form, self.use.name, now.text[slice(*name)]
         first, last = line_span(now.text, *name)
+        if form is Form.FUNCTION and self.declared.other_lines:
+            lines, call = self.text.split("\n"), re.compile(rf"{word_pattern(new)}\(")
+            others = (lines[top - 1 : bottom] for top, bottom in self.declared.other_lines)
+            return any(call.search(line) for other in others for line in other)
         if form is Form.IMPORT:
             is_alias = _BEFORE_ALIAS.fullmatch(now.text, first, name[0])
             return not is_alias and fuzz.ratio(old, new) < _MIN_NAME_LIKENESS

@@ -30,6 +30,9 @@ class RustNames(NameRules):
                 each.head.startswith("macro") for each in reader.scope.file.module.named(text)
             )
             return None if is_own else NOTHING
+        # The `Item` of `Iterator<Item = T>` is the trait's.
+        if entry.type == "type_binding" and name == entry.child_by_field_name("name"):
+            return Attribute(None, text)
         if entry.type == "token_tree":
             return Attribute(None, text) if following and following.type == ":" else None
         is_field = name.type.endswith("field_identifier") or entry.type in self.shorthands
