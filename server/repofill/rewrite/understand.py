@@ -120,8 +120,9 @@ def edited_declarations(
     parts: dict[tuple[Span, Part], None] = {}
     for start, end in changes:
         word = _NAME.search(old, start, end)
-        if word and _looks_renamed(alignment, before, word.span(), after):
-            parts[word.span(), "name"] = None
+        name = word and (_with_sign(before, word.start()), word.end())
+        if name and _looks_renamed(alignment, before, name, after):
+            parts[name, "name"] = None
         if function := function_around_parameter(before, start, end):
             parts[function, "parameters"] = None
     for (start, end), part in (each for each in parts if each[1] not in but):
@@ -181,12 +182,18 @@ def _line_likeness(old: str, name: Span, new: str, new_name: Span) -> float:
 
 def _new_name_at(alignment: Alignment, old: str, span: Span, now: ParsedText) -> int | None:
     """Where another word has taken the place of this one, which has not just moved in its line."""
+    own = word_spans(old, *span)[-1]
     for (start, end), new_span in alignment.changes:
-        if start <= span[0] < end:
-            place = len(word_spans(old, start, span[0]))
+        if start <= own[0] < end:
+            place = len(word_spans(old, start, own[0]))
             for word in word_spans(now.text, *new_span)[place : place + 1]:
                 was = words_in(old[slice(*line_span(old, *span))])
                 line = words_in(now.text[slice(*line_span(now.text, *word))])
-                name = old[slice(*span)]
-                return word[0] if line.count(name) < was.count(name) else None
+                name = old[slice(*own)]
+                return _with_sign(now, word[0]) if line.count(name) < was.count(name) else None
     return None
+
+
+def _with_sign(parsed: ParsedText, start: int) -> int:
+    """Where a word's name starts: JavaScript's `#private` ones start with that sign."""
+    return start - 1 if start and name_at(parsed, start - 1).startswith("#") else start
