@@ -1,11 +1,11 @@
 """The semantic graph of one repository."""
 
-import re
-from collections.abc import Callable, Collection
-from posixpath import dirname, splitext
+from collections.abc import Callable
+from posixpath import splitext
 
 from repofill_index.cache import Cache
 from repofill_index.graph.candidates import outlines_for
+from repofill_index.graph.catching_up import catch_up
 from repofill_index.graph.cursor import LiveBuffer, follows_access, typed_key, typed_name
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.expected import Expected
@@ -29,9 +29,6 @@ from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.workspace.policy import Policy
 from repofill_index.workspace.text import LineEdit
 
-# A query first parses what has changed, if that is little; more is left to `build`.
-MAX_CATCH_UP_FILES = 24
-
 
 class Graph:
     """Safe to share between threads. A query never waits for more than one file of a build."""
@@ -43,7 +40,7 @@ class Graph:
         self._store = Store(read, cache or Cache())
         self._installed = Installed(policy)
         self._buffer = LiveBuffer()
-        self.names = NameQueries(self._store, self._installed, self._catch_up)
+        self.names = NameQueries(self._store, self._installed)
 
     def add(self, path: str) -> None:
         """Notes that a file of any type is new or has changed."""
@@ -158,21 +155,8 @@ class Graph:
 
     def _resolver_for(self, live: FileFacts) -> Resolver:
         view = View(self._store, self._installed, live)
-        self._catch_up(view, {live.path})
+        catch_up(self._store, view, {live.path})
         return Resolver(view)
-
-    def _catch_up(self, view: View, replaced: Collection[str]) -> None:
-        store, live = self._store, view.live
-        if len(store.pending) <= MAX_CATCH_UP_FILES:
-            store.parse_now(path for path in store.pending if path not in replaced)
-        elif live.module.namespace is not None:
-            # No import leads to the files that share a namespace, so the likely ones are parsed.
-            view.parse_folder(dirname(live.path))
-            suffix = splitext(live.path)[1]
-            words = dict.fromkeys(re.findall(rb"\b[A-Z]\w+", live.source))
-            paths = [path for word in words for path in view.files_named(word.decode() + suffix)]
-            waiting = [path for path in paths if path in store.pending and path != live.path]
-            store.parse_now(waiting[:MAX_CATCH_UP_FILES])
 
 
 def _language_to_read(path: str, text: str) -> Language | None:

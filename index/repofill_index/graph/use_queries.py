@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TypeVar
 
 from repofill_index.graph.callees import Callees
+from repofill_index.graph.catching_up import catch_up
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.name_use import NameUse, word_pattern
 from repofill_index.graph.reading import read_around
@@ -30,17 +31,11 @@ Span = tuple[int, int]
 class NameQueries:
     """Safe to share between threads. Only the repository's own files are read."""
 
-    def __init__(
-        self,
-        store: Store,
-        installed: Installed,
-        catch_up: Callable[[View, Collection[str]], None],
-    ) -> None:
-        """`catch_up` parses the files that have changed, but for those that it is given."""
-        self._store, self._installed, self._catch_up = store, installed, catch_up
-        self._trees = TreeCache()
-        self._read = lru_cache(_READ_FILES)(self._read_around)
-        self._overlay = lru_cache(_EARLIER_FILES)(self._read_overlay)
+    def __init__(self, store: Store, installed: Installed) -> None:
+        self._store, self._installed, self._trees = store, installed, TreeCache()
+        # A cached method would make a cycle, which keeps a closed folder's store in memory.
+        self._read = lru_cache(_READ_FILES)(_read_around)
+        self._overlay = lru_cache(_EARLIER_FILES)(partial(_read_overlay, self._trees))
 
     def parse(self, path: str, text: str) -> ParsedText | None:
         """None if its language has no grammar, or it is too large."""
@@ -96,21 +91,21 @@ class NameQueries:
         with self._store.lock:
             view = View(self._store, self._installed, file, others)
             view.sees_installed = view.sees_standard = False
-            self._catch_up(view, {path, *earlier})
+            catch_up(self._store, view, {path, *earlier})
             resolver = Resolver(view)
             callees = Callees(resolver, parse)
             return ask(UseFinder(plain, expanded, resolver, callees, checks_fit=checks_fit))
 
-    def _read_around(
-        self, plain: ParsedText, positions: tuple[int, ...]
-    ) -> tuple[FileFacts, ParsedText]:
-        source = plain.language.name_rules.expand_macros(plain.source, plain.root, positions)
-        expanded = plain if source == plain.source else reparse(plain, plain.text, source)
-        return read_around(FileFacts(plain.path, source), expanded.root, positions), expanded
 
-    def _read_overlay(self, path: str, text: str) -> Overlay:
-        parsed = self._trees.parse(path, text)
-        return Overlay.of(read_around(FileFacts(path, parsed.source), parsed.root, ()))
+def _read_around(plain: ParsedText, positions: tuple[int, ...]) -> tuple[FileFacts, ParsedText]:
+    source = plain.language.name_rules.expand_macros(plain.source, plain.root, positions)
+    expanded = plain if source == plain.source else reparse(plain, plain.text, source)
+    return read_around(FileFacts(plain.path, source), expanded.root, positions), expanded
+
+
+def _read_overlay(trees: TreeCache, path: str, text: str) -> Overlay:
+    parsed = trees.parse(path, text)
+    return Overlay.of(read_around(FileFacts(path, parsed.source), parsed.root, ()))
 
 
 def _words(text: str, names: Collection[str], spans: Sequence[Span]) -> list[tuple[str, int]]:
