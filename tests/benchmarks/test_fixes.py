@@ -14,6 +14,7 @@ def test_only_earlier_commits_can_be_learned_from(tmp_path):
     commit(tmp_path, {"b.py": "new_one(y)\n" + "pass\n" * 9})
     cases = list(draw_cases(tmp_path, load_encoder("auto"), 2))
     assert [[fix.commit for fix in case.memory.fixes] for case in cases] == [[earlier]] * 3
-    results = [{"repository": "shop", **asyncio.run(run_case(case, None))} for case in cases]
+    runs = [asyncio.run(run_case(case, None, compares=True)) for case in cases]
+    results = [{"repository": "shop", **run} for run in runs]
     assert [result["places"]["hybrid"] for result in results] == [0, 0, 1]
     assert "| shop | 33.3% (1) | 100% " in tables(results)
