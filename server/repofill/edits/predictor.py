@@ -110,7 +110,8 @@ class EditPredictor:
         edits = [e for e in moment.edits if e.path in paths and self._effects.get(e) != "follows"]
         examples = list(without_rework(self._examples_in(edits)))
         counts = Counter(example.diff for example in examples)
-        typed = _edit_at_cursor(moment, at_word=True)
+        last = _edit_at_cursor(moment)
+        typed = last if last and _is_at_changed_word(moment.cursor, last) else None
         # One changed definition is followed by its bindings, and is no pattern yet.
         awake = {
             each.diff
@@ -169,19 +170,20 @@ class EditPredictor:
                 yield offer
 
 
-def _edit_at_cursor(moment: Moment, *, at_word: bool = False) -> RecentEdit | None:
-    """The last edit, if the cursor is still in its lines, or at a word that it changed."""
-    cursor = moment.cursor
-    for edit in (each for each in moment.edits[-1:] if each.path == cursor.path):
-        lines = line_span(edit.new, edit.start, edit.end)
-        words = word_spans(edit.new, cursor.line_start, cursor.line_end)
-        changed = [
-            (start, end)
-            for start, end in words
-            if start <= edit.end
-            and edit.start <= end
-            and edit.new[start:end].replace("_", "a").isalnum()
-        ]
-        if any(start <= cursor.offset <= end for start, end in (changed if at_word else [lines])):
-            return edit
-    return None
+def _edit_at_cursor(moment: Moment) -> RecentEdit | None:
+    """The last edit, if the cursor is still in its lines."""
+    if not moment.edits:
+        return None
+    edit, cursor = moment.edits[-1], moment.cursor
+    first, last = line_span(edit.new, edit.start, edit.end)
+    return edit if edit.path == cursor.path and first <= cursor.offset <= last else None
+
+
+def _is_at_changed_word(cursor: Cursor, edit: RecentEdit) -> bool:
+    return any(
+        start <= cursor.offset <= end
+        and start <= edit.end
+        and edit.start <= end
+        and edit.new[start:end].replace("_", "a").isalnum()
+        for start, end in word_spans(edit.new, cursor.line_start, cursor.line_end)
+    )
