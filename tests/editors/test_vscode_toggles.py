@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors.machine import wait_for
-from tests.editors.vscode import start_real
+from tests.editors.vscode import TOGGLE_KEY, start_real
 from tests.support.vllm import MockVllm
 
 
@@ -48,6 +48,15 @@ def test_toggle_everywhere_switches_off_where_the_file_is_off_already(vscode, co
     toggle(vscode, "Everywhere", {"enabled": False})
     # VS Code may miss a change to its settings file just after it has written it.
     toggle(vscode, "Everywhere", {})
+
+
+def test_two_toggles_at_once_switch_off_and_on_again(vscode):
+    start_real(vscode)
+    bar = vscode.page.locator(".statusbar")
+    expect(bar).not_to_contain_text("switched")
+    vscode.press(TOGGLE_KEY, TOGGLE_KEY)
+    expect(bar).to_contain_text("switched on everywhere")
+    assert vscode.user_settings() == {}
 
 
 def test_the_log_is_no_language(vscode):

@@ -14,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.editors.machine import CLONE, PATIENCE_SECONDS, find_editor, missing, wait_for
 
+TOGGLE_KEY = "F6"
+
 _PACKAGE = CLONE / "clients" / "vscode" / "dist" / "repofill.vsix"
 _SCREENSHOTS = CLONE / ".cache" / "screenshots"
 _ROWS = """rows => rows.map(row => [
@@ -241,6 +243,8 @@ def _code_server(machine):
     if not _PACKAGE.exists():
         missing("The packaged extension")
     _write_user_settings(machine, {})
+    keys = [{"key": TOGGLE_KEY.lower(), "command": "repofill.toggle"}]
+    (_data(machine) / "User" / "keybindings.json").write_text(json.dumps(keys))
     # conda-forge's launcher runs whichever `node` comes first.
     path = machine.environment["PATH"].split(os.pathsep)
     path.insert(1, str(Path(program).parent))
@@ -285,5 +289,8 @@ def _without_prefix(settings):
 def _write_user_settings(machine, settings):
     # To a browser, the machine that code-server runs on is a remote one with settings of its own.
     for folder, content in [("User", _EDITOR_SETTINGS), ("Machine", _own(settings))]:
-        (_data(machine) / folder).mkdir(parents=True, exist_ok=True)
-        (_data(machine) / folder / "settings.json").write_text(json.dumps(content))
+        file = _data(machine) / folder / "settings.json"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        # VS Code refuses to write to a file that has changed since it last read it.
+        if not file.exists() or json.loads(file.read_text() or "{}") != content:
+            file.write_text(json.dumps(content))

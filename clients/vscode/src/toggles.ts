@@ -10,14 +10,40 @@ const NOTE_MILLISECONDS = 4000;
 
 export class Toggles implements vscode.Disposable {
   private waiting: vscode.Disposable | undefined;
+  private latest: Promise<void> = Promise.resolve();
 
   constructor(
     private readonly server: Server,
     private readonly file: FileStatus,
   ) {}
 
+  everywhere(): Promise<void> {
+    return this.inTurn(() => this.toggleEverywhere());
+  }
+
+  language(): Promise<void> {
+    return this.inTurn(() => this.toggleLanguage());
+  }
+
+  switchOnHere(): Promise<void> {
+    return this.inTurn(async () => {
+      await switchOn(everywhere(here()));
+      await this.switchOn(here());
+    });
+  }
+
+  dispose(): void {
+    this.waiting?.dispose();
+  }
+
+  /** Settings take a moment to write, and a toggle must read what the one before it wrote. */
+  private inTurn(toggle: () => Promise<void>): Promise<void> {
+    this.latest = this.latest.then(toggle, toggle);
+    return this.latest;
+  }
+
   /** It flips the switch for all files, whatever holds for the active file or its language. */
-  async everywhere(): Promise<void> {
+  private async toggleEverywhere(): Promise<void> {
     const scope = everywhere(here());
     if (switchedOffIn(scope)) {
       return this.switchOn(scope);
@@ -35,25 +61,17 @@ export class Toggles implements vscode.Disposable {
     return this.switchOff(scope);
   }
 
-  async language(): Promise<void> {
+  private async toggleLanguage(): Promise<void> {
     const document = activeDocument();
     if (document === undefined) {
-      return tell("repofill: click in a file first, to toggle its language.", {}, true);
+      void tell("repofill: click in a file first, to toggle its language.", {}, true);
+      return;
     }
     if (switchedOffIn(document)) {
       return this.switchOn(document);
     }
     await this.file.ask();
     return this.offOutsideEditor() ? this.leadToSource() : this.switchOff(document);
-  }
-
-  async switchOnHere(): Promise<void> {
-    await switchOn(everywhere(here()));
-    await this.switchOn(here());
-  }
-
-  dispose(): void {
-    this.waiting?.dispose();
   }
 
   private async switchOff(scope: Scope): Promise<void> {
