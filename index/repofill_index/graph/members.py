@@ -8,7 +8,8 @@ from repofill_index.graph.names import MAX_LINEAGE
 from repofill_index.graph.outline import Members
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
-from repofill_index.graph.summary import Stub, SummaryTable
+from repofill_index.graph.subclasses import MAX_SUBCLASSES, subclasses_of
+from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Value
 from repofill_index.languages.expressions import last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
@@ -16,7 +17,6 @@ from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
 
 # With more subclasses than this, their members are too many to say anything.
-MAX_SUBCLASSES = 40
 
 
 def members_for(cursor: CursorContext, resolver: Resolver, typed: str) -> Members | None:
@@ -90,7 +90,7 @@ def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set
         return names
     # The object may be of any subclass, and anyone who holds it may assign to it.
     family = _owners(value, resolver)
-    stubs = _subclasses(definition, resolver)
+    stubs = subclasses_of(definition, resolver.view)
     if len(stubs) > MAX_SUBCLASSES:
         return None
     subclasses = list(map(resolver.view.definition, stubs))
@@ -119,21 +119,3 @@ def _is_closed(value: Value, resolver: Resolver) -> bool:
         return False
     spans_folder = resolver.view.language.has_package_privacy or owners[0].form in MODULE_FORMS
     return not (spans_folder and resolver.view.has_skipped_neighbours(owners[0].file))
-
-
-def _subclasses(definition: Definition, resolver: Resolver) -> list[Stub]:
-    """Matched by name alone, since one too many only lengthens the list."""
-    view, itself = resolver.view, (definition.file.path, definition.start, definition.name)
-    subclasses: dict[Stub, None] = {}
-    ancestors = [definition.name]
-    for ancestor in ancestors:
-        if len(subclasses) > MAX_SUBCLASSES:
-            break
-        renames = view.stubs(SummaryTable.RENAMES, ancestor)
-        for name in {ancestor, *(rename.name for rename in renames)}:
-            for subclass in view.stubs(SummaryTable.SUBCLASSES, name):
-                is_itself = (subclass.file.path, subclass.start, subclass.name) == itself
-                if subclass not in subclasses and not is_itself:
-                    subclasses[subclass] = None
-                    ancestors.append(subclass.name)
-    return list(subclasses)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from repofill_index.graph.arguments import given_parameters
 from repofill_index.graph.resolver import Resolver
+from repofill_index.graph.subclasses import subclasses_of
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Environment, Value
 from repofill_index.languages.expressions import Instance, last_name
@@ -176,14 +177,22 @@ def has_same_shape(member: Definition, other: Definition) -> bool:
 def _interface_methods(
     method: Definition, owner: Definition, resolver: Resolver
 ) -> Iterator[Definition]:
-    """Those of its name, in the interfaces whose methods its type has all of."""
+    """Those of its name, in the interfaces that its type, or one that embeds it, implements."""
     view, names = resolver.view, resolver.names
     stubs = view.stubs(SummaryTable.BY_NAME, method.name)
     declared = [each for each in stubs if each.parent and each.parent.form is Form.CLASS]
+    types = list(names.instance_of(owner)) if declared else []
+    for own in [each.definition for each in types if each.definition]:
+        outer = (Value(view.definition(stub), True) for stub in subclasses_of(own, view))
+        types += [
+            each
+            for each in outer
+            if any(found.definition is method for found in names.member(each, method.name))
+        ]
     for other in view.nearest(declared, method.file.path, _MAX_NAMESAKES):
         if other.form is not Form.FUNCTION or other.parent in (None, owner):
             continue
         holders = (holder.definition for holder, _ in names.lineage(Value(other.parent, True)))
         needed = [name for holder in holders if holder for name in holder.members or ()]
-        if any(all(names.member(own, name) for name in needed) for own in names.instance_of(owner)):
+        if any(all(names.member(own, name) for name in needed) for own in types):
             yield other

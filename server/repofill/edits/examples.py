@@ -115,4 +115,4 @@ def _diff_of(before: Sequence[str], after: Sequence[str], uses: Sequence[NameUse
         added -= own
     if not after and any(use.call for use in uses):
         removed -= own
-    return TokenDiff(removed, added)
+    return TokenDiff(removed - own.intersection(new), added)

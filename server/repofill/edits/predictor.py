@@ -1,6 +1,6 @@
 """One folder's next edit. All of this runs on one thread of its own."""
 
-import time
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,8 +18,9 @@ from repofill_index.api.files import Use, has_filler, redact
 from repofill_index.api.repository import Repository
 
 _MAX_REMEMBERED = 64
-# With an offer in hand, further files are read for this long, to count the places in them.
-_COUNTING_SECONDS = 0.015
+# Files of this size in all take about a fiftieth of a second to search. So many are searched in one
+# step, and with an offer in hand, to count the places that are left.
+_STEP_CHARS = 30_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,22 +58,26 @@ class EditPredictor:
         self._last_offer: NextEdit | None = None
         self._last_edit: RecentEdit | None = None
 
-    def predict(self, moment: Moment, *, jumps: bool) -> EditPrediction | None:
-        """With `jumps`, a place that has to be changed by hand is offered after all the edits."""
-        started, cursor, refactorings = time.monotonic(), moment.cursor, self.refactorings
+    def predict(
+        self, moment: Moment, *, jumps: bool, in_steps: bool = False
+    ) -> EditPrediction | None:
+        """With `jumps`, a place that has to be changed by hand is offered after all the edits.
+
+        With `in_steps` it reads few files, so that there may be no offer until it is asked again.
+        """
+        cursor, refactorings = moment.cursor, self.refactorings
         self.catch_up(moment)
+        self._last_offer, step_end = None, refactorings.chars_read + _STEP_CHARS
         if (edit := _edit_at_cursor(moment)) and self._breaks_syntax(edit):
-            self._last_offer = None
             return None
-        offer = refactorings.first_edit(cursor) or next(self._repeats(moment), None)
-        if offer and offer.kind == "repeat":
-            self._last_offer = offer
-            return EditPrediction(offer)
-        while (
-            offer
-            and time.monotonic() < started + _COUNTING_SECONDS
-            and refactorings.read_next(cursor)
-        ):
+        offer = refactorings.first_edit(cursor, step_end if in_steps else math.inf)
+        if offer is None and refactorings.unread(cursor, waits=True):
+            return None
+        if offer is None and (repeat := next(self._repeats(moment), None)):
+            self._last_offer = repeat
+            return EditPrediction(repeat)
+        # Understanding the edit has taken a reading of the cursor's file.
+        while offer and refactorings.read_next(cursor, step_end - len(cursor.text)):
             pass
         left = [e for e in refactorings.offers(cursor) if jumps or not e.reason]
         self._last_offer = offer = offer or next(iter(left), None)

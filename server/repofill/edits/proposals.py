@@ -130,8 +130,16 @@ class ExampleGroup:
             if not is_done or anchor in removed:
                 yield start
 
+    def _is_selective(self, change: Substitution) -> bool:
+        """Whether a line may have its old text in places that are to stay as they are."""
+        before, after = (
+            len(list(change.starts_in("\n".join(lines))))
+            for lines in (self.last.before, self.last.after)
+        )
+        return after > 0 or (before < 2 and not change.old.isidentifier())
+
     def _substituted(self, change: Substitution, text: str, line_start: int) -> Proposal | None:
-        """Everywhere in the line. A change of whole lines starts at the break before them."""
+        """In one line. A change of whole lines starts at the break before them."""
         first = max(0, line_start - change.old.startswith("\n"))
         line_end = len(text) if (end := text.find("\n", line_start)) < 0 else end
         found = change.starts_in(text, first, line_end + len(change.old))
@@ -144,7 +152,7 @@ class ExampleGroup:
         # Of several in a line, those that have the examples' own neighbours.
         nearest = Neighbours(common.left[:1], common.right[:1])
         agreement = {start: nearest.shared_with(here).size for start, here in around.items()}
-        if not change.old.isidentifier():
+        if self._is_selective(change):
             starts = [start for start in starts if agreement[start] == max(agreement.values())]
         last = text.find("\n", starts[-1] + len(change.old) - change.old.endswith("\n"))
         old = new = text[first : len(text) if last < 0 else last + 1]

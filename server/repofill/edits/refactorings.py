@@ -1,5 +1,6 @@
 """The renames and changes of parameters that are under way in one folder."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 from weakref import WeakSet
@@ -29,6 +30,8 @@ class Refactorings:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self.chars_read = 0
+        """The size of all the files that have been searched, by which a request limits its work."""
         self._open: list[Refactoring] = []
         """The oldest first."""
         self._at_sites: WeakSet[RecentEdit] = WeakSet()
@@ -67,14 +70,16 @@ class Refactorings:
             self._open = [*self._open[1 - _MAX_REFACTORINGS :], changed[-1]]
         return "declares" if changed else ""
 
-    def first_edit(self, cursor: Cursor) -> NextEdit | None:
-        """Reads as few files as it takes to find one."""
-        edits = [each for each in self.offers(cursor) if not each.reason]
+    def first_edit(self, cursor: Cursor, until: float) -> NextEdit | None:
+        """Reads as few files as it takes to find one, and stops once `chars_read` is `until`."""
+        edits = self._edits(cursor)
         while (not edits or self._declined(edits[0])) and (
             unread := self.unread(cursor, waits=True)
         ):
-            if any(each.spans(path, each.text_now(path, cursor)) for each, path in unread):
-                edits = [each for each in self.offers(cursor) if not each.reason]
+            if self.chars_read >= until:
+                return None
+            if self._read(*unread[0], cursor):
+                edits = self._edits(cursor)
         return next(iter(edits), None)
 
     def offers(self, cursor: Cursor, *, most_declined: int = NEVER_AGAIN - 1) -> list[NextEdit]:
@@ -104,11 +109,12 @@ class Refactorings:
             if not each.search.is_read(path)
         ]
 
-    def read_next(self, cursor: Cursor, *, waits: bool = False) -> bool:
-        """Returns whether there was a file left to read."""
-        for each, path in self.unread(cursor, waits=waits)[:1]:
-            each.spans(path, each.text_now(path, cursor))
-            return True
+    def read_next(self, cursor: Cursor, until: float = math.inf) -> bool:
+        """Returns whether a file was left whose size keeps `chars_read` below `until`."""
+        for each, path in self.unread(cursor)[:1]:
+            if self.chars_read + len(each.text_now(path, cursor)) < until:
+                self._read(each, path, cursor)
+                return True
         return False
 
     def decline(self, offer: NextEdit, times: int) -> None:
@@ -123,6 +129,15 @@ class Refactorings:
         for each in self._open:
             each.is_dismissed, each.edits_since = False, 0
             each.declined.clear()
+
+    def _edits(self, cursor: Cursor) -> list[NextEdit]:
+        return [each for each in self.offers(cursor) if not each.reason]
+
+    def _read(self, refactoring: Refactoring, path: str, cursor: Cursor) -> bool:
+        """Returns whether the file has a place."""
+        text = refactoring.text_now(path, cursor)
+        self.chars_read += len(text)
+        return bool(refactoring.spans(path, text))
 
     def _due(self, cursor: Cursor) -> Iterator[Refactoring]:
         for each in reversed(self._open):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
@@ -74,11 +75,13 @@ class NextEdits:
         if params.get("bringBack") is True:
             self._thread.submit(self._predictor(project).bring_back)
         jumps = isinstance(experimental, dict) and bool(experimental.get("repofillJumps"))
-        prediction, has_unread = await self._predict(document, cursor, jumps=jumps)
-        if texts != self._files.open_texts() or (prediction is None and has_unread):
+        prediction, progress = await self._predict(
+            document, cursor, jumps=jumps, in_steps=params.get("inSteps") is True
+        )
+        if texts != self._files.open_texts():
             return {"edits": [], "searching": True}
         if prediction is None:
-            return {"edits": []}
+            return {"edits": [], **progress}
         offer = prediction.offer
         if (change := self._files.change_for(project, [offer])) is None:
             return {"edits": []}
@@ -165,20 +168,21 @@ class NextEdits:
             self._thread.submit(self._predictor(offered.project).note_dismissed, offered.edits[0])
 
     async def _predict(
-        self, document: Document, cursor: Cursor, *, jumps: bool
-    ) -> tuple[EditPrediction | None, bool]:
-        """Also gives whether files are yet to be read."""
+        self, document: Document, cursor: Cursor, *, jumps: bool, in_steps: bool = False
+    ) -> tuple[EditPrediction | None, dict[str, bool]]:
+        """Also gives the keys by which an answer without an edit says that one may yet come."""
         if self._reading_on:
             self._reading_on.cancel()
         predictor, moment = self._predictor(document.project), await _moment(document, cursor)
-        prediction, unread = await self._on_thread(
+        unread = partial(predictor.refactorings.unread, moment.cursor)
+        prediction, left = await self._on_thread(
             lambda: (
-                predictor.predict(moment, jumps=jumps),
-                predictor.refactorings.unread(moment.cursor),
+                predictor.predict(moment, jumps=jumps, in_steps=in_steps),
+                {"searching": unread(), "inSteps": in_steps and unread(waits=True)},
             )
         )
         self._reading_on = asyncio.create_task(self._read_on(predictor, moment.cursor))
-        return prediction, bool(unread)
+        return prediction, {key: True for key, files in left.items() if files}
 
     async def _read_on(self, predictor: EditPredictor, cursor: Cursor) -> None:
         await asyncio.sleep(_IDLE_SECONDS)

@@ -94,8 +94,10 @@ class EditedDeclaration:
             lines, call = self.text.split("\n"), re.compile(rf"{word_pattern(new)}\(")
             others = (lines[top - 1 : bottom] for top, bottom in self.declared.other_lines)
             return any(call.search(line) for other in others for line in other)
+        likeness = _line_likeness(self.text, self.span, now.text, name)
         if form is Form.IMPORT:
-            is_alias = _BEFORE_ALIAS.fullmatch(now.text, first, name[0])
+            has_same_source = likeness >= _MIN_VARIABLE_LIKENESS
+            is_alias = has_same_source and _BEFORE_ALIAS.fullmatch(now.text, first, name[0])
             return not is_alias and fuzz.ratio(old, new) < _MIN_NAME_LIKENESS
         if form is Form.PARAMETER:
             was = Counter(_NAME.findall(self.text, *line_span(self.text, *self.span)))
@@ -103,7 +105,6 @@ class EditedDeclaration:
             written_type = set(_NAME.findall(parameter_type_at(now, name[0])))
             return bool(lost and written_type) and written_type.isdisjoint(was)
         is_variable = form is Form.VARIABLE and self.use.is_local
-        likeness = _line_likeness(self.text, self.span, now.text, name)
         return is_variable and likeness < _MIN_VARIABLE_LIKENESS
 
 

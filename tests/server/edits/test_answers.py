@@ -47,6 +47,18 @@ def test_no_edit_yet_is_told_apart_from_none(tmp_path):
         wait_for(lambda: time.sleep(0.5) or answer() == {"edits": []})
 
 
+def test_a_search_in_steps_reads_on_at_each_request_until_it_has_an_edit(tmp_path):
+    padding = "# Nothing to see here.\n" * 1500
+    others = "".join(f"--- other_{n}.py\nimport tax\n{padding}levy = 1\n" for n in range(3))
+    project = f"--- tax.py\ndef levy(): ...\n{others}--- z/use.py\nimport tax\ntax.levy()\n"
+    with editing(tmp_path, project) as user:
+        user.change("tax.py", "levy", "charge")
+        params = user.editor.place(user.uri, user.offset) | {"inSteps": True}
+        first, *_, last = (user.editor.call("repofill/nextEdit", params) for _ in range(4))
+        assert first == {"edits": [], "searching": True, "inSteps": True}
+        assert last["edits"][0]["text"] == "charge"
+
+
 def test_an_undo_back_to_the_text_just_saved_keeps_the_rest(tmp_path):
     with editing(tmp_path, "--- tax.py\ndef levy(): ...\n\nlevy()\n\nlevy()\n") as user:
         user.change("tax.py", "levy", "charge")

@@ -10,8 +10,15 @@ import { TabGuard } from "./tabGuard";
 import { DiffView } from "./view";
 
 const PAUSE_MILLISECONDS = 250;
-// The server reads further files only between requests.
+// The server reads the likeliest files in steps, a few for each request, and the rest between them.
+const STEP_MILLISECONDS = 0;
 const SEARCH_MILLISECONDS = 1000;
+
+interface Answer {
+  edits: Item[];
+  searching?: boolean;
+  inSteps?: boolean;
+}
 
 interface Question {
   /** A name may be half typed, and get its offer only once the cursor has left it. */
@@ -166,10 +173,11 @@ export class NextEdits implements vscode.Disposable {
     }
     this.draw();
     const answer = await client
-      .sendRequest<{ edits: Item[]; searching?: boolean }>("repofill/nextEdit", {
+      .sendRequest<Answer>("repofill/nextEdit", {
         textDocument: client.code2ProtocolConverter.asVersionedTextDocumentIdentifier(document),
         position: client.code2ProtocolConverter.asPosition(selection.active),
         bringBack: question.bringBack,
+        inSteps: true,
       })
       .catch((error) => client.error("Asking for the next edit failed.", error));
     if (request !== this.request) {
@@ -178,7 +186,8 @@ export class NextEdits implements vscode.Disposable {
     const item = answer?.edits[0];
     request.edit = item && new Edit(item, client);
     if (answer?.searching || item?.searching) {
-      this.askSoon({ ...question, bringBack: undefined }, SEARCH_MILLISECONDS);
+      const delay = answer?.inSteps ? STEP_MILLISECONDS : SEARCH_MILLISECONDS;
+      this.askSoon({ ...question, bringBack: undefined }, delay);
     }
     if (this.guard.isWaiting()) {
       if (answer?.searching) {

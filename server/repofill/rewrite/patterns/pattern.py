@@ -155,7 +155,13 @@ def _core(old: CodeTokens, new: CodeTokens, own: range, change: range) -> tuple[
     if nodes:
         return min(nodes, key=lambda node: (len(node[0]), node[0].start))
     has_same_lines = [*old.margins.values()] == [*new.margins.values()]
-    return (change, Shape.TOKENS) if has_same_lines else (own, Shape.LINES)
+    return (_closed(old, own, change), Shape.TOKENS) if has_same_lines else (own, Shape.LINES)
+
+
+def _closed(code: CodeTokens, own: range, change: range) -> range:
+    """Up to the end of the calls that it starts, since other arguments may not fit the new one."""
+    ends = (end for start, end in code.lists if start in change and end <= own.stop)
+    return range(change.start, max([change.stop, *ends]))
 
 
 def _within(code: CodeTokens, places: range) -> list[Span]:

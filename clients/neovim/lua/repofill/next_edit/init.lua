@@ -12,7 +12,8 @@ local switch = require("repofill.switch")
 local M = {}
 
 local PAUSE_MILLISECONDS = 250
--- The server reads further files only between requests.
+-- The server reads the likeliest files in steps, a few for each request, and the rest between them.
+local STEP_MILLISECONDS = 0
 local SEARCH_MILLISECONDS = 1000
 
 ---@class repofill.Question
@@ -119,7 +120,7 @@ local function on_answer(own, client, answer)
   own.edit = item and Edit.from_item(item, client)
   if is_searching or item and item.searching then
     local question = { is_after_change = own.is_after_change, is_at_reason = own.is_at_reason }
-    ask_soon(question, SEARCH_MILLISECONDS)
+    ask_soon(question, answer.inSteps and STEP_MILLISECONDS or SEARCH_MILLISECONDS)
   end
   if guard.is_waiting() then
     if is_searching then
@@ -147,6 +148,7 @@ local function send()
   own.sent = true
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   params.textDocument.version, params.bringBack = own.version, own.bring_back
+  params.inSteps = true
   client:request("repofill/nextEdit", params, function(_, answer)
     if own == request then
       on_answer(own, client, answer)

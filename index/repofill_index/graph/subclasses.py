@@ -1,0 +1,26 @@
+"""The classes that extend or embed a class, at any depth."""
+
+from repofill_index.graph.summary import Stub, SummaryTable
+from repofill_index.graph.view import View
+from repofill_index.languages.facts import Definition
+
+# With more than this, a class is the root of too much to look through.
+MAX_SUBCLASSES = 40
+
+
+def subclasses_of(definition: Definition, view: View) -> list[Stub]:
+    """Matched by name alone, so some may extend a namesake. It stops soon after the limit."""
+    itself = definition.file.path, definition.start, definition.name
+    subclasses: dict[Stub, None] = {}
+    ancestors = [definition.name]
+    for ancestor in ancestors:
+        if len(subclasses) > MAX_SUBCLASSES:
+            break
+        renames = view.stubs(SummaryTable.RENAMES, ancestor)
+        for name in {ancestor, *(rename.name for rename in renames)}:
+            for subclass in view.stubs(SummaryTable.SUBCLASSES, name):
+                is_itself = (subclass.file.path, subclass.start, subclass.name) == itself
+                if subclass not in subclasses and not is_itself:
+                    subclasses[subclass] = None
+                    ancestors.append(subclass.name)
+    return list(subclasses)
