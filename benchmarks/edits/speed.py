@@ -3,15 +3,16 @@
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import click
 import numpy as np
 
 from benchmarks.editor import Editor
-from benchmarks.options import EXISTING
+from benchmarks.options import EXISTING, server_program
 
 # Each is made at the first few matches of one name.
 _CHANGES = {
@@ -23,13 +24,23 @@ _CHANGES = {
 _TAKEN_OFFERS = 3
 
 
+class Wait(NamedTuple):
+    """In milliseconds, from the first request after an edit."""
+
+    first_answer: float
+    last_answer: float
+    """The editors ask again at once, while the server searches in steps."""
+    has_offer: bool
+
+
 @click.command(help=__doc__)
 @click.argument("folder", type=EXISTING)
 @click.option("--files", default=60, help="For each kind of change.")
-def main(folder: Path, files: int) -> None:
+@server_program
+def main(folder: Path, files: int, program: Sequence[str]) -> None:
     chance, sources = Random(0), sorted(folder.resolve().rglob("*.py"))
-    waits: dict[str, list[float]] = defaultdict(list)
-    with Editor([folder], {"model": "none"}) as editor:
+    waits: dict[str, list[Wait]] = defaultdict(list)
+    with Editor([folder], {"model": "none"}, program=program) as editor:
         editor.settle()
         for kind, (pattern, added, times) in _CHANGES.items():
             for file in chance.sample(sources, files):
@@ -40,14 +51,23 @@ def main(folder: Path, files: int) -> None:
                     waits[kind] += _waits(editor, editor.open(file, text), offsets, added)
                     editor.close(file.as_uri())
     waits["all"] = [wait for each in waits.values() for wait in each]
-    print("| Change | Answers | Median | p95 |\n" + "| --- " * 4 + "|")
+    print("| Change | Edits | First answer | Until an offer | Until there is none |")
+    print("| --- " * 5 + "|")
     for kind, each in waits.items():
-        median, slow = np.percentile(each, [50, 95])
-        print(f"| {kind} | {len(each)} | {median:.0f} ms | {slow:.0f} ms |")
+        columns = (
+            [wait.first_answer for wait in each],
+            [wait.last_answer for wait in each if wait.has_offer],
+            [wait.last_answer for wait in each if not wait.has_offer],
+        )
+        print(f"| {kind} | {len(each)} | {' | '.join(map(_spread, columns))} |")
 
 
-def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator[float]:
-    """In milliseconds. It then takes a few offers in the same file."""
+def _spread(times: list[float]) -> str:
+    return "{:.0f} ms, p95 {:.0f}".format(*np.percentile(times, [50, 95])) if times else ""
+
+
+def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator[Wait]:
+    """After the changes at those offsets, it takes a few offers in the same file."""
     edits = [(at + n * len(added), at + n * len(added), added) for n, at in enumerate(offsets)]
     command = None
     for _ in range(len(edits) + _TAKEN_OFFERS):
@@ -57,9 +77,12 @@ def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator
         editor.replace(uri, start, end, text)
         if command:
             editor.call("workspace/executeCommand", command)
-        started = time.perf_counter()
-        offers = editor.call("repofill/nextEdit", editor.place(uri, start + len(text)))["edits"]
-        yield 1000 * (time.perf_counter() - started)
+        params, times = editor.place(uri, start + len(text)) | {"inSteps": True}, []
+        started, answer = time.perf_counter(), {"inSteps": True}
+        while answer.get("inSteps"):
+            answer = editor.call("repofill/nextEdit", params)
+            times.append(1000 * (time.perf_counter() - started))
+        yield Wait(times[0], times[-1], bool(offers := answer["edits"]))
         for offer in offers if not edits else ():
             if offer["textDocument"]["uri"] == uri:
                 start, end = (editor.offset(uri, offer["range"][at]) for at in ("start", "end"))
