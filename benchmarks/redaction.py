@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from benchmarks.options import EXISTING
-from repofill_index.workspace.rules import reason_from_file_name, reason_from_text
-from repofill_index.workspace.secret_files import is_secret
-from repofill_index.workspace.secrets import FILLER, redact
+from repofill_index.files.rules import reason_from_file_name, reason_from_text
+from repofill_index.files.secret_files import is_secret
+from repofill_index.redaction.secrets import FILLER, redact
 
 _TEST_PATH = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures|e2e|cypress)/"

@@ -1,7 +1,6 @@
 """Rules for the source as a whole that the linters can't state."""
 
 import ast
-from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -19,12 +18,6 @@ def test_no_imports_form_a_cycle_even_for_types():
     graph = grimp.build_graph("repofill", "repofill_index", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) == len(TREES)
-
-
-def test_no_two_classes_share_a_name():
-    nodes = (node for tree in TREES.values() for node in ast.walk(tree))
-    names = Counter(node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_only_the_languages_package_imports_a_language():

@@ -11,8 +11,8 @@ from rapidfuzz.distance import Indel
 
 from benchmarks.commits import hunks, modified_paths, newest_commits, old_and_new
 from repofill.rewrite.replacement import words_in
+from repofill_index.files.policy import Policy, Use
 from repofill_index.languages.registry import parsed_language
-from repofill_index.workspace.policy import Policy, Use
 
 # A larger commit was made by a tool, and would outweigh all the others.
 _MAX_FILES, _MAX_EDITS = 100, 300

@@ -18,11 +18,11 @@ from benchmarks.commits import (
 from benchmarks.edits.commits import SMALL_EDITS, Commit, Replay, TrueEdit, draw_commits
 from benchmarks.edits.replaying import ReplayOffer, replay
 from benchmarks.options import EXISTING
-from repofill.context.cursor import Cursor
-from repofill.edits.features import RepeatFeatures
-from repofill.edits.offer import NextEdit
-from repofill.edits.predictor import EditPredictor, Moment
-from repofill.edits.repeats import is_valid, repeats
+from repofill.next_edit.features import RepeatFeatures
+from repofill.next_edit.offer import NextEdit
+from repofill.next_edit.predictor import EditPredictor, Moment
+from repofill.next_edit.repeats import is_valid, repeats
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdits
 from repofill.workspace.workspace import Workspace
 from repofill_index.languages.registry import editor_id_of

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 import numpy as np
@@ -78,7 +78,7 @@ def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator
         if command:
             editor.call("workspace/executeCommand", command)
         params, times = editor.place(uri, start + len(text)) | {"inSteps": True}, []
-        started, answer = time.perf_counter(), {"inSteps": True}
+        started, answer = time.perf_counter(), dict[str, Any](inSteps=True)
         while answer.get("inSteps"):
             answer = editor.call("repofill/nextEdit", params)
             times.append(1000 * (time.perf_counter() - started))

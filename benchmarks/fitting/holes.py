@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from repofill.context.cursor import Cursor
+from repofill.workspace.cursor import Cursor
 
 KINDS = ("line end", "brackets", "mid-line")
 

@@ -6,12 +6,12 @@ from contextlib import closing
 from typing import Literal
 
 from benchmarks.fitting.holes import Hole
-from repofill.context.budget import estimate_tokens
-from repofill.context.window import closers_after
+from repofill.completion.completer import Completer
 from repofill.model.engine import Generation, ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, Prompt, spell
+from repofill.prompt.budget import estimate_tokens
+from repofill.prompt.window import closers_after
 from repofill.settings import Settings
-from repofill.suggest.completer import Completer
 from repofill.workspace.document import Document, Project
 from repofill_index.repository import Repository
 

@@ -12,7 +12,7 @@ from benchmarks.fixes.cases import draw_cases
 from benchmarks.fixes.running import is_sampled, run_case
 from benchmarks.fixes.tables import tables
 from repofill.model.host import ModelHost
-from repofill_index.similar.encoder import load_encoder
+from repofill_index.search.encoder import load_encoder
 
 
 @click.group()

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from repofill.rewrite.patterns.target import Target
 from repofill_index.cache import Cache
+from repofill_index.files.policy import Policy, Use
+from repofill_index.files.text import LineEdit, decode
 from repofill_index.history.comments import code_lines, without_comments
 from repofill_index.history.fix_table import FixTable
 from repofill_index.history.git import Objects, read_tip
 from repofill_index.history.hunks import squeezed
 from repofill_index.history.mining import Miner, PastFix
-from repofill_index.history.standing import standing_fixes
+from repofill_index.history.reverts import standing_fixes
 from repofill_index.languages.registry import parsed_language
-from repofill_index.similar.encoder import Encoder
-from repofill_index.workspace.policy import Policy, Use
-from repofill_index.workspace.text import LineEdit, decode
+from repofill_index.search.encoder import Encoder
 
 # For a second view of the results, in which no sweeping commit weighs much.
 CASES_A_COMMIT = 5

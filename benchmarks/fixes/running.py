@@ -6,8 +6,9 @@ from functools import cache
 from typing import Any
 
 from benchmarks.fixes.cases import Case
-from repofill.fix.patches import MAX_PATCHES, Patch, best_patches, carried_patches
-from repofill.fix.precedents import (
+from repofill.model.engine import Engine
+from repofill.quick_fix.patches import MAX_PATCHES, Patch, best_patches, carried_patches
+from repofill.quick_fix.precedents import (
     MIN_LIKENESS,
     Example,
     RetrievedFix,
@@ -15,11 +16,10 @@ from repofill.fix.precedents import (
     nearest,
     retrieve,
 )
-from repofill.fix.rewriting import can_rewrite, model_patches, rewrites
-from repofill.model.engine import Engine
+from repofill.quick_fix.rewriting import can_rewrite, model_patches, rewrites
 from repofill.rewrite.patterns.target import Target
+from repofill_index.files.policy import Policy
 from repofill_index.graph.graph import Graph
-from repofill_index.workspace.policy import Policy
 
 
 def is_sampled(case: Case, share: float) -> bool:

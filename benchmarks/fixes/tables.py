@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from benchmarks.quality.statistics import difference, mean
-from repofill.fix.patches import MAX_PATCHES, MIN_SCORE
+from repofill.quick_fix.patches import MAX_PATCHES, MIN_SCORE
 
 _ROWS = ("no retrieval", "random pair", "BM25", "dense", "hybrid", "hybrid, no model")
 _OTHER_THRESHOLDS = (0.1, 0.15, 0.2, 0.3, 0.4)

@@ -19,8 +19,8 @@ from benchmarks.imports.bindings import Binding, bindings_in
 from benchmarks.imports.checkers import CHECKED_LANGUAGES, Checkers
 from benchmarks.options import EXISTING
 from benchmarks.quality.sources import Source, read_sources, source_of
-from repofill.context.cursor import Cursor
-from repofill.suggest.imports import imports_needed
+from repofill.completion.imports import imports_needed
+from repofill.workspace.cursor import Cursor
 from repofill_index.repository import Repository
 
 _FAMILIES = ("python", "script", "java", "go", "rust")

@@ -14,12 +14,12 @@ from benchmarks.commits import (
     old_and_new,
     parent_files,
 )
-from repofill.suggest.suggestion import keys_for
+from repofill.completion.suggestion import keys_for
+from repofill_index.files.policy import Policy, Use
+from repofill_index.files.text import decode
 from repofill_index.languages.registry import parsed_language
 from repofill_index.ngram.index import NgramIndex, NgramView
-from repofill_index.workspace.policy import Policy, Use
-from repofill_index.workspace.secrets import redact
-from repofill_index.workspace.text import decode
+from repofill_index.redaction.secrets import redact
 
 # A passage ends with the line that takes it past the second figure.
 _MIN_KEYS, _MAX_KEYS = 40, 120

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.editor import Editor, Json
 from benchmarks.keys.passages import Passage
-from repofill.suggest.suggestion import keys_for
+from repofill.completion.suggestion import keys_for
 from repofill_index.languages.registry import editor_id_of
 
 KEY_SECONDS, PAUSE_SECONDS = 0.18, 0.9

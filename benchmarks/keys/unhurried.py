@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from unittest.mock import patch
 
 from repofill.cli.main import main
-from repofill.suggest.deadline import KeyTimer
+from repofill.completion.deadline import KeyTimer
 from repofill_index.ngram.predictor import Predictor
 
 UNHURRIED = (sys.executable, "-m", "benchmarks.keys.unhurried")

@@ -20,7 +20,7 @@ from benchmarks.keys.passages import Passage, passages_of
 from benchmarks.quality.grammars import grammar_for
 from benchmarks.quality.sources import parse, source_of
 from benchmarks.quality.standard_names import is_standard_name
-from repofill_index.workspace.text import decode
+from repofill_index.files.text import decode
 
 # Keeps one large commit from standing in for the repository.
 _MAX_PER_COMMIT = 16

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from repofill_index.workspace.text import UnreadableFile, normalise_line_ends, read_text
+from repofill_index.files.text import UnreadableFile, normalise_line_ends, read_text
 
 Record = dict[str, Any]
 

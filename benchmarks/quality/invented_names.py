@@ -14,7 +14,7 @@ from benchmarks.quality.grammars import grammar_for
 from benchmarks.quality.metrics import first_identifier
 from benchmarks.quality.sources import Source, read_sources
 from benchmarks.quality.standard_names import is_standard_name
-from repofill_index.workspace.text import UnreadableFile, read_text
+from repofill_index.files.text import UnreadableFile, read_text
 
 _PYTHON_DEFINITION = re.compile(
     r"\b(?:def|class)[ \t]+(\w+)|^[ \t]*(?:self\.)?(\w+)[ \t]*(?:=(?!=)|:[ \t]*\w)", re.MULTILINE

@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from repofill_index.repository import Repository
-from repofill_index.similar.encoder import Passage, load_encoder
-from repofill_index.similar.fragments import Fragment, ScoredWindow, best_fragments
-from repofill_index.similar.index import FOCUS_EXPONENT, OpenFile, nearness_of_terms
-from repofill_index.similar.table import PassageTable
-from repofill_index.similar.windows import STRIDE, WINDOW_LINES, WindowedText
+from repofill_index.retrieval.fragments import Fragment, ScoredWindow, best_fragments
+from repofill_index.retrieval.index import FOCUS_EXPONENT, OpenFile, nearness_of_terms
+from repofill_index.retrieval.windows import STRIDE, WINDOW_LINES, WindowedText
+from repofill_index.search.encoder import Passage, load_encoder
+from repofill_index.search.table import PassageTable
 
 # BM25's share, with its scores as shares of the best. ReACC has 0.9 parts to 1.
 _LEXICAL_WEIGHT = 0.9 / 1.9

@@ -8,16 +8,16 @@ from rapidfuzz import fuzz
 
 from benchmarks.quality.cases import Case
 from benchmarks.quality.retrievers import Retriever, dense, hybrid, similarities, unaligned
-from repofill.context.budget import estimate_tokens
-from repofill.context.candidate import Candidate, Part
-from repofill.context.gathering import gather
-from repofill.context.query import Query
-from repofill.context.similar import similar_candidates
-from repofill.context.window import Window
-from repofill.suggest.prompt.selector import Gather
+from repofill.prompt.budget import estimate_tokens
+from repofill.prompt.candidate import Candidate, Part
+from repofill.prompt.gathering import gather
+from repofill.prompt.query import Query
+from repofill.prompt.selector import Gather
+from repofill.prompt.similar import similar_candidates
+from repofill.prompt.window import Window
 from repofill_index.repository import Repository
-from repofill_index.similar.index import OpenFile
-from repofill_index.similar.tokens import terms
+from repofill_index.retrieval.index import OpenFile
+from repofill_index.retrieval.tokens import terms
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,11 @@ from benchmarks.quality.cases import Case, Kind
 from benchmarks.quality.invented_names import is_invented
 from benchmarks.quality.metrics import has_needed_name, score, stands_verbatim
 from benchmarks.quality.rows import ROWS
-from repofill.context.cursor import Cursor
+from repofill.completion.completer import Completer
 from repofill.model.engine import Engine, Generation, Step
 from repofill.model.formats import Prompt
 from repofill.settings import Settings
-from repofill.suggest.completer import Completer
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, Project
 from repofill_index.graph.graph import Graph
 from repofill_index.languages.registry import editor_id_of

@@ -11,9 +11,9 @@ from rich.progress import track
 
 from benchmarks.quality.cases import BadCases, Case, read_cases
 from benchmarks.quality.running import answer_hidden
-from repofill.context.cursor import Cursor
 from repofill.model.engine import Engine
 from repofill.model.host import ModelHost
+from repofill.workspace.cursor import Cursor
 from repofill_index.repository import Repository
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from benchmarks.quality.grammars import COMPONENTS, Grammar, grammar_for
-from repofill_index.workspace.discovery import walk
-from repofill_index.workspace.policy import Policy
-from repofill_index.workspace.rules import reason_from_text
-from repofill_index.workspace.text import UnreadableFile, read_text
+from repofill_index.files.discovery import walk
+from repofill_index.files.policy import Policy
+from repofill_index.files.rules import reason_from_text
+from repofill_index.files.text import UnreadableFile, read_text
 
 # Start and end, in characters.
 Span = tuple[int, int]

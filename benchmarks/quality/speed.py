@@ -7,10 +7,10 @@ from contextlib import suppress
 import jedi
 
 from benchmarks.quality.cases import Case
-from repofill.context.cursor import Cursor
+from repofill.completion.completer import Completer
 from repofill.model.engine import Engine
 from repofill.settings import Settings
-from repofill.suggest.completer import Completer
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, Project
 from repofill_index.languages.registry import editor_id_of
 from repofill_index.repository import Repository

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from repofill_index.files.discovery import walk
+from repofill_index.files.policy import Policy
+from repofill_index.files.rules import reason_from_text
+from repofill_index.files.text import UnreadableFile, read_text
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import parsed_language
-from repofill_index.workspace.discovery import walk
-from repofill_index.workspace.policy import Policy
-from repofill_index.workspace.rules import reason_from_text
-from repofill_index.workspace.text import UnreadableFile, read_text
 
 _MEMBER_ACCESS = re.compile(r"(?m)^[ \t]+[\w =(]*[a-z]\.(?=[a-z_])")
 

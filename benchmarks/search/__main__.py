@@ -12,7 +12,7 @@ from benchmarks.search.pools import pools_of
 from benchmarks.search.recipes import RECIPES, Recipe
 from benchmarks.search.samples import distinct
 from benchmarks.search.tables import report
-from repofill_index.similar.encoder import PACKAGED_MODEL, EncoderError, load_encoder
+from repofill_index.search.encoder import PACKAGED_MODEL, EncoderError, load_encoder
 
 _CORPUS_FILE = "corpus.tsv"
 _MODEL_FILES = ("config.json", "model.safetensors", "tokenizer.json")

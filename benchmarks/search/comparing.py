@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from benchmarks.search.pools import Pool
 from benchmarks.search.recipes import Recipe
-from repofill_index.similar.encoder import Encoder
-from repofill_index.similar.table import PassageTable
+from repofill_index.search.encoder import Encoder
+from repofill_index.search.table import PassageTable
 
 Matrix = NDArray[np.floating]
 

@@ -12,10 +12,10 @@ from debian.copyright import Copyright
 from debian.debfile import DebFile
 
 from benchmarks.search.samples import Sample, distinct, is_own_code, samples_in
-from repofill_index.workspace.rules import MAX_FILE_BYTES, reason_from_text
-from repofill_index.workspace.secret_files import is_secret
-from repofill_index.workspace.secrets import redact
-from repofill_index.workspace.text import normalise_line_ends
+from repofill_index.files.rules import MAX_FILE_BYTES, reason_from_text
+from repofill_index.files.secret_files import is_secret
+from repofill_index.files.text import normalise_line_ends
+from repofill_index.redaction.secrets import redact
 
 # So that no one project's habits dominate.
 MAX_SAMPLES_A_PACKAGE = 4_000

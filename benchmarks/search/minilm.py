@@ -7,7 +7,7 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from repofill_index.similar.encoder import Vectors
+from repofill_index.search.encoder import Vectors
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 # Its own limit in sentence-transformers.

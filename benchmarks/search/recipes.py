@@ -9,8 +9,8 @@ from itertools import pairwise
 from benchmarks.search.samples import Sample
 from benchmarks.search.transforms import renamed, truncated, with_dead_code
 from benchmarks.search.trees import FORMS, ngrams
-from repofill_index.similar.encoder import Passage
-from repofill_index.similar.functions import passage_of
+from repofill_index.search.encoder import Passage
+from repofill_index.search.functions import passage_of
 
 _CALL = re.compile(r"\b(\w+)!?\(")
 

@@ -10,7 +10,7 @@ from benchmarks.search.trees import Tree, simplified
 from repofill_index.languages.functions import Function, functions_in
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import parsed_language
-from repofill_index.similar.functions import comment_above
+from repofill_index.search.functions import comment_above
 
 # As in CodeSearchNet: shorter functions and descriptions say too little.
 MIN_LINES = 3

@@ -14,7 +14,7 @@ from benchmarks.editor import Editor
 from benchmarks.options import EXISTING
 from benchmarks.typing.peer import infill_request, llama_server
 from benchmarks.typing.typist import Typist
-from repofill_index.workspace.text import read_text
+from repofill_index.files.text import read_text
 
 _ANSWER_TOKENS = 10
 _FAST_TYPING_SECONDS = 0.1

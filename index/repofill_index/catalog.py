@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from repofill_index.cache import Cache
+from repofill_index.files.policy import Policy
+from repofill_index.files.rules import SkipReason
 from repofill_index.graph.graph import Graph
 from repofill_index.ngram.index import NgramIndex
-from repofill_index.similar.index import SimilarIndex
-from repofill_index.workspace.policy import Policy
-from repofill_index.workspace.rules import SkipReason
+from repofill_index.retrieval.index import SimilarIndex
 
 
 @dataclass(frozen=True, slots=True)

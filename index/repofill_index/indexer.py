@@ -7,14 +7,14 @@ from posixpath import dirname
 from repofill_index.buffers import OpenBuffers
 from repofill_index.cache import Cache
 from repofill_index.catalog import Catalog, Generated
+from repofill_index.files.diff_filter import DiffFilter
+from repofill_index.files.disk import Disk
+from repofill_index.files.policy import Policy, Use
+from repofill_index.files.rules import SkipReason
+from repofill_index.files.text import UnreadableFile, read_source
 from repofill_index.languages.registry import parsed_language
-from repofill_index.similar.index import TERMS
-from repofill_index.workspace.diff_filter import DiffFilter
-from repofill_index.workspace.disk import Disk
-from repofill_index.workspace.policy import Policy, Use
-from repofill_index.workspace.rules import SkipReason
-from repofill_index.workspace.secrets import redact
-from repofill_index.workspace.text import UnreadableFile, read_source
+from repofill_index.redaction.secrets import redact
+from repofill_index.retrieval.index import TERMS
 
 # During a scan, how long a file that was read may wait to become searchable.
 COMMIT_SECONDS = 0.4

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from repofill_index.similar.fragments import Fragment
-from repofill_index.similar.functions import Hit
-from repofill_index.workspace.rules import SkipReason
+from repofill_index.files.rules import SkipReason
+from repofill_index.retrieval.fragments import Fragment
+from repofill_index.search.functions import Hit
 
 _NOT_ITS_OWN = (SkipReason.IGNORED, SkipReason.DEPENDENCY)
 _Found = TypeVar("_Found", Fragment, Hit)

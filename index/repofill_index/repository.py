@@ -7,24 +7,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from posixpath import dirname
 
+from repofill_index.files.diff_filter import DiffFilter
+from repofill_index.files.discovery import MAX_FILES
+from repofill_index.files.disk import MAX_TOTAL_BYTES
+from repofill_index.files.policy import Policy, Refusal, Use, UserRules, withheld_because
+from repofill_index.files.projects import why_no_project
+from repofill_index.files.rules import SkipReason
+from repofill_index.files.text import NOT_UNICODE
 from repofill_index.graph.graph import Graph
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.languages.locating import is_installed, nearest_first
 from repofill_index.ngram.predictor import Predictor
 from repofill_index.ngram.surroundings import Surroundings, choose_files, surroundings_at
 from repofill_index.references import ReferencePaths
-from repofill_index.similar.encoder import Encoder
-from repofill_index.similar.fragments import Fragment
-from repofill_index.similar.functions import FunctionIndex, Hit
-from repofill_index.similar.index import OpenFile, SimilarIndex
+from repofill_index.retrieval.fragments import Fragment
+from repofill_index.retrieval.index import OpenFile, SimilarIndex
+from repofill_index.search.encoder import Encoder
+from repofill_index.search.functions import FunctionIndex, Hit
 from repofill_index.worker import IndexWorker
-from repofill_index.workspace.diff_filter import DiffFilter
-from repofill_index.workspace.discovery import MAX_FILES
-from repofill_index.workspace.disk import MAX_TOTAL_BYTES
-from repofill_index.workspace.policy import Policy, Refusal, Use, UserRules, withheld_because
-from repofill_index.workspace.projects import why_no_project
-from repofill_index.workspace.rules import SkipReason
-from repofill_index.workspace.text import NOT_UNICODE
 
 _EXAMPLES = 3
 # From each reference, the n-gram model is given the files that are most like the last few lines.

@@ -8,9 +8,9 @@ from concurrent.futures import Future
 from contextlib import closing
 from queue import Empty, Queue
 
+from repofill_index.files.disk import Disk
+from repofill_index.files.watcher import Watcher
 from repofill_index.indexer import Indexer, Progress
-from repofill_index.workspace.disk import Disk
-from repofill_index.workspace.watcher import Watcher
 
 # A save is several events; this lets them gather, so that half a file is seldom read.
 SETTLE_SECONDS = 0.05

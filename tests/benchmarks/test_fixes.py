@@ -3,7 +3,7 @@ import asyncio
 from benchmarks.fixes.cases import draw_cases
 from benchmarks.fixes.running import run_case
 from benchmarks.fixes.tables import tables
-from repofill_index.similar.encoder import load_encoder
+from repofill_index.search.encoder import load_encoder
 from tests.support.history import FIXED_ORDERS, commit, commit_missing_await
 
 

@@ -2,7 +2,7 @@ import sys
 
 from benchmarks.keys.passages import draw_passages
 from benchmarks.keys.running import Contender, run
-from repofill.suggest.suggestion import keys_for
+from repofill.completion.suggestion import keys_for
 from tests.support.history import commit
 
 OLD = "def ship(order):\n    carrier = choose_carrier(order.weight, order.country)\n"

@@ -9,7 +9,7 @@ from benchmarks.search.recipes import Recipe
 from benchmarks.search.samples import is_own_code, samples_in
 from benchmarks.search.transforms import renamed, truncated, with_dead_code
 from benchmarks.search.trees import FORMS, Tree, coverage, ngrams
-from repofill_index.similar.encoder import load_encoder
+from repofill_index.search.encoder import load_encoder
 
 SAME_FUNCTION = {
     "a.py": 'def f(xs):\n  """Shows every item. More."""\n  for x in xs:  # note\n    g(x, 1)\n',

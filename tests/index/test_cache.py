@@ -8,7 +8,7 @@ import pytest
 from repofill_index import cache
 from repofill_index.plain_data import from_bytes
 from repofill_index.repository import Repository
-from repofill_index.similar.encoder import load_encoder
+from repofill_index.search.encoder import load_encoder
 from tests.index.graph.project import CURSOR, split_files
 from tests.index.graph.samples import SHOPS, shop
 

@@ -1,9 +1,9 @@
 import pytest
 
+from repofill_index.files.policy import UserRules
 from repofill_index.repository import Repository
-from repofill_index.similar.encoder import load_encoder
-from repofill_index.similar.index import OpenFile
-from repofill_index.workspace.policy import UserRules
+from repofill_index.retrieval.index import OpenFile
+from repofill_index.search.encoder import load_encoder
 from tests.support.projects import write_files
 
 PATHS = [

@@ -9,13 +9,13 @@ import psutil
 import pytest
 
 from repofill_index.catalog import Catalog
+from repofill_index.files import discovery, disk
+from repofill_index.files.policy import Use, UserRules
+from repofill_index.files.rules import MAX_FILE_BYTES, SkipReason
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
-from repofill_index.similar.encoder import load_encoder
-from repofill_index.similar.index import OpenFile
-from repofill_index.workspace import discovery, disk
-from repofill_index.workspace.policy import Use, UserRules
-from repofill_index.workspace.rules import MAX_FILE_BYTES, SkipReason
+from repofill_index.retrieval.index import OpenFile
+from repofill_index.search.encoder import load_encoder
 from tests.support.history import commit_missing_await
 
 

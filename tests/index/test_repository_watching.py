@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from repofill_index.files import discovery
+from repofill_index.files.text import read_source
+from repofill_index.files.watcher import Watcher
 from repofill_index.repository import Repository
-from repofill_index.workspace import discovery
-from repofill_index.workspace.text import read_source
-from repofill_index.workspace.watcher import Watcher
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about inotify")
 PATIENCE_SECONDS = 20
@@ -75,7 +75,7 @@ def test_a_file_saved_by_another_program_is_found(root, watch):
 
 @pytest.mark.parametrize("max_watches", [0, 10], ids=["one watch", "a watch a folder"])
 def test_a_renamed_or_replaced_folder_is_still_followed(root, watch, monkeypatch, max_watches):
-    monkeypatch.setattr("repofill_index.workspace.watcher.MAX_WATCHES", max_watches)
+    monkeypatch.setattr("repofill_index.files.watcher.MAX_WATCHES", max_watches)
     repository = watch()
     (root / "src").rename(root / "lib")
     write(root / "src/b.py", "original")
@@ -116,7 +116,7 @@ def test_reading_logging_and_idling_are_no_work(root, watch, monkeypatch):
     time.sleep(0.5)
     walks = []
     monkeypatch.setattr(
-        "repofill_index.workspace.disk.walk", lambda *arguments: walks.append(arguments)
+        "repofill_index.files.disk.walk", lambda *arguments: walks.append(arguments)
     )
     (root / "src/a.py").read_text()
     write(root / "server.log", "one more line")
@@ -208,8 +208,8 @@ def test_an_event_may_spell_the_root_in_another_case(root, watch, monkeypatch):
 @pytest.mark.parametrize(
     "broken",
     [
-        "repofill_index.workspace.watcher.Watcher._relative",
-        "repofill_index.workspace.watcher.Watcher.dispatch",
+        "repofill_index.files.watcher.Watcher._relative",
+        "repofill_index.files.watcher.Watcher.dispatch",
         "watchdog.observers.api.EventEmitter.queue_event",
     ],
 )

@@ -2,7 +2,7 @@ import pytest
 
 from repofill.model.source import without_secrets
 from repofill.settings import Settings, SettingSources, load_settings, user_file
-from repofill_index.workspace.policy import Policy, Use
+from repofill_index.files.policy import Policy, Use
 
 
 def load(root, *, user="", repository="", given=None):

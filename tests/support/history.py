@@ -3,10 +3,10 @@
 import os
 import subprocess
 
+from repofill_index.files.policy import Policy, UserRules
 from repofill_index.graph.graph import Graph
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
-from repofill_index.workspace.policy import Policy, UserRules
 from tests.support.projects import split_files
 
 # Knows only the file that it is asked about.

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from textwrap import dedent
 
-from repofill.context.cursor import Cursor
 from repofill.settings import SettingSources
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, Project
 from repofill_index.repository import Repository
 

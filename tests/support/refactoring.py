@@ -9,8 +9,8 @@ import os
 import re
 from contextlib import closing
 
-from repofill.context.cursor import Cursor
-from repofill.edits.predictor import EditPredictor, Moment
+from repofill.next_edit.predictor import EditPredictor, Moment
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.workspace import Workspace
 from repofill_index.languages.registry import editor_id_of
 from tests.support.projects import split_files

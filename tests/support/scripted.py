@@ -4,10 +4,10 @@ import asyncio
 import re
 import time
 
-from repofill.context.budget import estimate_tokens
+from repofill.completion.deadline import KeyTimer
 from repofill.model.engine import ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, spell
-from repofill.suggest.deadline import KeyTimer
+from repofill.prompt.budget import estimate_tokens
 
 
 class ScriptedEngine:

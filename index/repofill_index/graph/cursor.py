@@ -16,7 +16,7 @@ from repofill_index.languages.reader import Reader
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import strip_comments
 from repofill_index.languages.syntax import SyntaxSnapshot
-from repofill_index.workspace.secrets import redact_edited
+from repofill_index.redaction.secrets import redact_edited
 
 # No name is longer, and no receiver that is worth following.
 MAX_NAME_CHARS = 200

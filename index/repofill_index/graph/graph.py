@@ -1,33 +1,30 @@
 """The semantic graph of one repository."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from posixpath import splitext
 
 from repofill_index.cache import Cache
+from repofill_index.files.policy import Policy
 from repofill_index.graph.candidates import outlines_for
 from repofill_index.graph.catching_up import catch_up
 from repofill_index.graph.cursor import LiveBuffer, follows_access, typed_key, typed_name
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.expected import Expected
-from repofill_index.graph.import_spelling import ImportSpeller
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.linking import edges_in, is_node, symbol_of
 from repofill_index.graph.members import members_for
-from repofill_index.graph.origins import Origins
 from repofill_index.graph.outline import Members, Outline
 from repofill_index.graph.parsed import ParsedFile
 from repofill_index.graph.reading import read_bodies
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
-from repofill_index.graph.unbound import need_for, read_repaired, unbound_names, words_in_code
 from repofill_index.graph.use_queries import MAX_BUFFER_CHARS, NameQueries
 from repofill_index.graph.view import View
 from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language, parsed_language
-from repofill_index.workspace.policy import Policy
-from repofill_index.workspace.text import LineEdit
 
 
 class Graph:
@@ -55,7 +52,7 @@ class Graph:
 
     def outlines_at(self, path: str, text: str, offset: int) -> list[Outline]:
         """The definitions that bear on the cursor. `text` replaces the stored copy of `path`."""
-        language = _language_to_read(path, text)
+        language = language_to_read(path, text)
         if language is None:
             return []
         with self._store.lock:
@@ -64,7 +61,7 @@ class Graph:
 
     def members_at(self, path: str, text: str, offset: int) -> Members | None:
         """None unless the cursor follows a member access on something that is known."""
-        language = _language_to_read(path, text)
+        language = language_to_read(path, text)
         if language is None or not follows_access(language, text, offset):
             return None
         with self._store.lock:
@@ -75,7 +72,7 @@ class Graph:
 
     def expected_at(self, path: str, text: str, offset: int) -> Members | None:
         """The keys, keywords or strings that belong at the cursor, where little else can."""
-        language = _language_to_read(path, text)
+        language = language_to_read(path, text)
         if language is None or (typed := typed_key(text, offset)) is None:
             return None
         with self._store.lock:
@@ -84,32 +81,11 @@ class Graph:
             names = expected.names(text.endswith(('"', "'"), 0, offset - len(typed)))
         return Members(frozenset(names), False, typed) if names else None
 
-    def unimported(self, path: str, text: str, start: int, end: int) -> list[str]:
-        """The names that the span uses, and that nothing binds when the program runs."""
-        language = _language_to_read(path, text)
-        if language is None or language.import_style is None:
-            return []
-        file, root = read_repaired(path, text, end)
-        offsets = words_in_code(path, text, start, end)
+    @contextmanager
+    def resolving(self, live: FileFacts) -> Iterator[Resolver]:
+        """Locks the graph for one query. `live` replaces the stored copy of its file."""
         with self._store.lock:
-            return unbound_names(file, root, self._resolver_for(file), offsets)
-
-    def import_for(self, path: str, text: str, offset: int, name: str) -> LineEdit | None:
-        """For one of those names, used just before the offset.
-
-        None without one clear source, or if no import of it would work.
-        """
-        file, root = read_repaired(path, text, offset)
-        style, position = (
-            detect_language(path).import_style,
-            len(text[:offset].encode(errors="replace")),
-        )
-        assert style is not None
-        with self._store.lock:
-            need = need_for(name, file, root, self._resolver_for(file), position)
-            speller = ImportSpeller(self._resolver_for(file), style, need, text, root)
-            new = Origins(speller).clear_import()
-            return speller.section.with_import(new) if new else None
+            yield self._resolver_for(live)
 
     def symbols(self, name: str) -> list[Symbol]:
         """By plain name, by dotted name (which may start with the module's), or by path."""
@@ -159,7 +135,7 @@ class Graph:
         return Resolver(view)
 
 
-def _language_to_read(path: str, text: str) -> Language | None:
+def language_to_read(path: str, text: str) -> Language | None:
     return parsed_language(path) if len(text) <= MAX_BUFFER_CHARS else None
 
 

@@ -9,15 +9,15 @@ from glob import escape, glob
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from repofill_index.files.policy import Policy, Use
+from repofill_index.files.text import UnreadableFile, read_text
 from repofill_index.graph.reading import read_file
 from repofill_index.graph.summary import Summary, listed_definitions, summary_columns
 from repofill_index.graph.summary_index import SummaryIndex
 from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.locating import Libraries, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
-from repofill_index.workspace.policy import Policy, Use
-from repofill_index.workspace.secrets import redact
-from repofill_index.workspace.text import UnreadableFile, read_text
+from repofill_index.redaction.secrets import redact
 
 # A larger file is a bundle or a table, and parsing it would hold up a keystroke.
 MAX_FILE_BYTES = 600_000

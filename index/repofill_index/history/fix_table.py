@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from repofill_index.history.mining import PastFix
 from repofill_index.languages.registry import parsed_language
-from repofill_index.similar.encoder import Encoder, Passage
-from repofill_index.similar.table import PassageTable, Scores
+from repofill_index.search.encoder import Encoder, Passage
+from repofill_index.search.table import PassageTable, Scores
 
 # The encoder's working memory grows with the passages that it is given at once.
 _ENCODED_AT_ONCE = 500

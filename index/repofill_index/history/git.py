@@ -18,7 +18,7 @@ from typing import IO
 
 import psutil
 
-from repofill_index.workspace.git import GitError, ask_git, find_git, git_environment
+from repofill_index.files.git import GitError, ask_git, find_git, git_environment
 
 # Some 200,000 changed files. What one command prints beyond this is not read.
 MAX_OUTPUT_BYTES = 32_000_000

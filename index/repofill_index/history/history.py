@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import Literal
 
 from repofill_index.cache import Cache
+from repofill_index.files.git import GitError, enclosing_checkout
+from repofill_index.files.policy import Use
+from repofill_index.files.rules import SkipReason
 from repofill_index.history.fix_table import FixTable
 from repofill_index.history.git import Objects, Tip, read_tip
 from repofill_index.history.mining import MinedCommit, Miner, PastFix
-from repofill_index.history.standing import standing_fixes, standing_uncommitted
+from repofill_index.history.reverts import standing_fixes, standing_uncommitted
 from repofill_index.history.uncommitted import Uncommitted
 from repofill_index.repository import Repository
-from repofill_index.similar.encoder import EncoderError, load_encoder
-from repofill_index.workspace.git import GitError, enclosing_checkout
-from repofill_index.workspace.policy import Use
-from repofill_index.workspace.rules import SkipReason
+from repofill_index.search.encoder import EncoderError, load_encoder
 
 # Some 30 MB. A history that is this rich is not read further back.
 MAX_FIXES = 20_000

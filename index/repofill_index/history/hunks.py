@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
+from repofill_index.files.rules import reason_from_text
 from repofill_index.history.comments import code_lines
 from repofill_index.languages.scanner import literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
+from repofill_index.redaction.secrets import FILLER, redact
 from repofill_index.syntax.excerpts import heads_above
-from repofill_index.workspace.rules import reason_from_text
-from repofill_index.workspace.secrets import FILLER, redact
 
 # A larger change is a piece of new work, which nobody will need again elsewhere.
 MAX_REMOVED_LINES = 3

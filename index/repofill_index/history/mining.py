@@ -7,14 +7,14 @@ from itertools import islice, pairwise
 from typing import Any, Protocol
 
 from repofill_index.cache import Cache
+from repofill_index.files.secret_files import holds_private_key
+from repofill_index.files.text import decode
 from repofill_index.history.file_names import file_names
 from repofill_index.history.git import Change, Objects
 from repofill_index.history.hunks import Hunk, small_hunks
 from repofill_index.languages.registry import is_code
+from repofill_index.redaction.secrets import redact
 from repofill_index.syntax.words import WORD_OR_SIGN, indentation_step
-from repofill_index.workspace.secret_files import holds_private_key
-from repofill_index.workspace.secrets import redact
-from repofill_index.workspace.text import decode
 
 # Years of most projects. Older fixes are for code that is mostly gone.
 MAX_COMMITS = 3_000

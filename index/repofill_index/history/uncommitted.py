@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from repofill_index.files.text import UnreadableFile, decode, read_bytes
 from repofill_index.history.git import Objects
 from repofill_index.history.mining import (
     MAX_BLOB_BYTES,
@@ -16,7 +17,6 @@ from repofill_index.history.mining import (
 )
 from repofill_index.languages.registry import is_code
 from repofill_index.repository import Repository
-from repofill_index.workspace.text import UnreadableFile, decode, read_bytes
 
 _SUBJECT = "your uncommitted change"
 _SHA1_CHARS = 40

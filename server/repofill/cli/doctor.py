@@ -28,9 +28,9 @@ from repofill.model.offload import is_intel_mac
 from repofill.model.process import WorkerProcess
 from repofill.model.self_test import Score, self_test
 from repofill.model.source import HubModel, is_remote, without_secrets
+from repofill.prompt.prompter import full_budget, slow_reason
 from repofill.remedies import command, engine_remedy
 from repofill.settings import LoadedSettings, Settings, load_settings
-from repofill.suggest.prompt.prompter import full_budget, slow_reason
 from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk, why_no_project
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "pygls")

@@ -13,12 +13,11 @@ from repofill.cli.opening import OpenedFile, note_withheld, open_file, running_m
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
-from repofill.fix.finding import ask_model, find_fixes, may_ask
-from repofill.fix.patches import Patch, best_patches
-from repofill.fix.precedents import Example
-from repofill.fix.rewriting import highest_score
+from repofill.quick_fix.finding import ask_model, find_fixes, may_ask
+from repofill.quick_fix.patches import Patch, best_patches
+from repofill.quick_fix.precedents import Example
+from repofill.quick_fix.rewriting import highest_score
 from repofill.rewrite.patterns.target import Target
-from repofill.suggest.completer import Completer
 from repofill_index.api.files import UnreadableFile, UnwritableFile, edit_file
 
 
@@ -84,7 +83,7 @@ async def _ask(file: OpenedFile, target: Target, example: Example) -> list[Patch
         if engine is None or not await may_ask(engine, file.document, example):
             return []
         names = file.document.project.repository.graph.names
-        return await ask_model(Completer(lambda: engine), engine, names, target, example)
+        return await ask_model(engine, names, target, example)
 
 
 def _as_json(path: str, saved: str, patch: Patch) -> Mapping[str, Any]:

@@ -11,11 +11,11 @@ from typing import Any
 from repofill.cli.options import Location, enclosing_root
 from repofill.cli.scanning import open_workspace, scan_with_references
 from repofill.cli.terminal import ShowProgress, note, progress_bar
-from repofill.context.cursor import Cursor
+from repofill.completion.completer import Completer
 from repofill.errors import UserError
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.settings import LoadedSettings, Settings
-from repofill.suggest.completer import Completer
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, withheld_sentence
 from repofill.workspace.workspace import Workspace
 from repofill_index.api.files import NOT_UNICODE, Refusal, UnreadableFile, read_source

@@ -12,7 +12,13 @@ import click
 from repofill.cli.options import common_flags, root_or_enclosing, setting_flags
 from repofill.cli.scanning import open_workspace, scan_with_references
 from repofill.cli.terminal import note, progress_bar, show, show_code, show_json
-from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions, has_words
+from repofill.search.functions import (
+    DEFAULT_LIMIT,
+    MAX_LIMIT,
+    SearchResult,
+    find_functions,
+    has_words,
+)
 from repofill_index.api.files import decode
 from repofill_index.api.languages import PARSED_LANGUAGES, parsed_language
 from repofill_index.api.repository import Repository

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from lsprotocol import types
 
-from repofill.context.cursor import Cursor
-from repofill.edits.offer import NextEdit
+from repofill.completion.suggestion import Suggestion, keys_saved_by
+from repofill.next_edit.offer import NextEdit
 from repofill.stats import Recorder
-from repofill.suggest.suggestion import Suggestion, keys_saved_by
+from repofill.workspace.cursor import Cursor
 
 ACCEPTED = "repofill.accepted"
 # An editor may ask again, and be answered, before it reports what was accepted.

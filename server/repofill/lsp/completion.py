@@ -9,10 +9,10 @@ from typing import Any
 
 from lsprotocol import types
 
-from repofill.context.cursor import Cursor
+from repofill.completion.suggestion import Suggestion
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
-from repofill.suggest.suggestion import Suggestion
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document
 
 # An editor's menu waits for every server, so this one must answer within 150 ms.

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from repofill.context.cursor import Cursor
-from repofill.edits.offer import NextEdit
 from repofill.lsp.actions import document_edit
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.session import Session
+from repofill.next_edit.offer import NextEdit
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, Project
 from repofill_index.api.files import UnreadableFile, has_filler, read_as_saved
 

@@ -8,9 +8,6 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from repofill.fix.finding import ask_model, find_fixes, may_ask
-from repofill.fix.patches import Patch
-from repofill.fix.precedents import Example
 from repofill.lsp.actions import (
     RecentOffers,
     applies_edits,
@@ -23,6 +20,9 @@ from repofill.lsp.actions import (
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
 from repofill.model.engine import Engine
+from repofill.quick_fix.finding import ask_model, find_fixes, may_ask
+from repofill.quick_fix.patches import Patch
+from repofill.quick_fix.precedents import Example
 from repofill.rewrite.patterns.target import Target
 from repofill.workspace.document import Document
 from repofill_index.api.files import LineEdit
@@ -140,7 +140,8 @@ class Fixes:
         document = session.workspace.documents[offer.uri]
         if engine := await self._engine_for(document, offer.basis):
             names = document.project.repository.graph.names
-            patches = await ask_model(session.completer, engine, names, offer.target, offer.basis)
+            asking = ask_model(engine, names, offer.target, offer.basis)
+            patches = await session.completer.run_alone(asking) or []
         if not self._is_current(offer.uri, offer.target):
             raise stale(_CHANGED)
         if not patches:

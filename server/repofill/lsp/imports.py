@@ -5,10 +5,10 @@ import asyncio
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from repofill.completion.imports import imports_needed
 from repofill.lsp.acceptance import Accepted
 from repofill.lsp.actions import document_edit
 from repofill.lsp.session import Session
-from repofill.suggest.imports import imports_needed
 
 # The user may type on meanwhile, and the edit is then worked out again.
 _TRIES = 3

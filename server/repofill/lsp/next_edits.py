@@ -11,9 +11,6 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from repofill.context.cursor import Cursor
-from repofill.edits.offer import NextEdit
-from repofill.edits.predictor import EditPrediction, EditPredictor, Moment
 from repofill.lsp.acceptance import NextEditCounter
 from repofill.lsp.actions import (
     RecentOffers,
@@ -26,6 +23,9 @@ from repofill.lsp.edit_parts import edit_parts
 from repofill.lsp.edited_files import EditedFiles, has_next_edits
 from repofill.lsp.protocol import position_params
 from repofill.lsp.session import Session
+from repofill.next_edit.offer import NextEdit
+from repofill.next_edit.predictor import EditPrediction, EditPredictor, Moment
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, Project
 
 NEXT_EDIT_METHODS = ("repofill/nextEdit", "textDocument/copilotInlineEdit")

@@ -11,8 +11,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
+from repofill.completion.suggestion import Usage
 from repofill.model.host import ModelStatus
-from repofill.suggest.suggestion import Usage
 from repofill_index.api.history import HistoryStatus
 from repofill_index.api.repository import IndexStatus
 

@@ -9,7 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from repofill.errors import UserError
-from repofill.search import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions
+from repofill.search.functions import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions
 from repofill.workspace.workspace import Workspace
 
 SEARCH = "repofill/search"

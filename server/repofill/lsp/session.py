@@ -7,7 +7,9 @@ from typing import Any
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from repofill.context.cursor import Cursor
+from repofill.completion.completer import Completer
+from repofill.completion.confidence.calibration import load_calibration, save_calibration
+from repofill.completion.suggestion import Suggestion
 from repofill.lsp.acceptance import AcceptanceTracker
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.reporting import STATUS, Reporter, history_json, status_json
@@ -15,11 +17,9 @@ from repofill.lsp.uris import file_of, locate
 from repofill.model.host import ModelHost, ModelStatus
 from repofill.model.local import LocalEngine
 from repofill.model.source import is_remote
+from repofill.prompt.prompter import slow_reason
 from repofill.settings import Settings
-from repofill.suggest.completer import Completer
-from repofill.suggest.confidence.calibration import load_calibration, save_calibration
-from repofill.suggest.prompt.prompter import slow_reason
-from repofill.suggest.suggestion import Suggestion
+from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, withheld_sentence
 from repofill.workspace.workspace import Workspace
 from repofill_index.api.files import Refusal, SkipReason

@@ -5,12 +5,11 @@ from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from repofill.context.cursor import Cursor
-from repofill.context.gathering import Visit
 from repofill.model.source import is_remote
 from repofill.settings import Settings
+from repofill.workspace.cursor import Cursor, Visit
 from repofill.workspace.recent_edits import RecentEdits
-from repofill.workspace.redaction import Redactor, is_at_secret
+from repofill.workspace.redactor import Redactor, is_at_secret
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.files import DiffFilter, Refusal, SkipReason, TextKind, Use
 from repofill_index.api.history import History

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from repofill.context.cursor import Cursor
-from repofill.context.gathering import Visit
 from repofill.model.engine import Engine
 from repofill.settings import Settings
+from repofill.workspace.cursor import Cursor, Visit
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import DiffFilter, Refusal, TextKind, Use
 from repofill_index.api.languages import SyntaxSnapshot, editor_id_of

@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from repofill.context.gathering import Visit
 from repofill.settings import LoadedSettings, Restriction, SettingSources
+from repofill.workspace.cursor import Visit
 from repofill.workspace.document import Document, Project
 from repofill_index.api.files import (
     Policy,

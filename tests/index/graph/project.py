@@ -3,9 +3,9 @@
 import re
 from textwrap import dedent
 
+from repofill_index.files.policy import Policy
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Role
-from repofill_index.workspace.policy import Policy
 
 CURSOR = "‸"
 

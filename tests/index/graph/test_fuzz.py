@@ -5,9 +5,10 @@ import re
 
 import pytest
 
+from repofill_index.files.policy import Policy
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.repair import PLACEHOLDER
-from repofill_index.workspace.policy import Policy
+from repofill_index.imports.finder import import_for, unimported_names
 from tests.index.graph.project import split_files
 from tests.index.graph.samples import SHOPS, shop
 
@@ -43,8 +44,8 @@ def check_well_formed(files, path, chance):
         offset = chance.randint(0, len(files[path]))
         cursor = path, files[path][:offset] + typed + files[path][offset:], offset + len(typed)
         members = graph.members_at(*cursor) or graph.expected_at(*cursor)
-        for name in graph.unimported(*cursor[:2], 0, cursor[2])[:2]:
-            edit = graph.import_for(*cursor, name)
+        for name in unimported_names(graph, *cursor[:2], 0, cursor[2])[:2]:
+            edit = import_for(graph, *cursor, name)
             assert edit is None or name in "".join(edit.lines)
         outlines = graph.outlines_at(*cursor)
         assert all(1 <= outline.start_line <= outline.end_line for outline in outlines)

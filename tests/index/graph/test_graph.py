@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from repofill_index.files.policy import Policy
 from repofill_index.graph.candidates import MAX_VARIABLES, MENTION_BYTES
 from repofill_index.graph.edges import EdgeKind, SymbolKind
 from repofill_index.graph.graph import Graph
 from repofill_index.graph.outline import Role
 from repofill_index.languages.registry import parsed_language
 from repofill_index.languages.syntax_errors import count_syntax_errors
-from repofill_index.workspace.policy import Policy
 from tests.index.graph.project import Project
 from tests.index.graph.samples import SHOPS, shop, spelled
 

@@ -1,5 +1,6 @@
 import pytest
 
+from repofill_index.imports.finder import import_for
 from tests.index.graph.project import Project, check_receiver, check_rendering
 
 MODEL = """
@@ -79,5 +80,5 @@ def test_a_private_module_is_named_only_inside_its_parent(path, is_imported):
         --- {path}
         fn f(x: Cable‸) {{}}
         """)
-    edit = project.graph.import_for(*project.cursor, "Cable")
+    edit = import_for(project.graph, *project.cursor, "Cable")
     assert (edit and edit.lines[0]) == ("use crate::net::wire::Cable;" if is_imported else None)

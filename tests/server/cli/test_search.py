@@ -9,7 +9,7 @@ import pytest
 from model2vec import StaticModel
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from repofill.search import MAX_QUERY_CHARS
+from repofill.search.functions import MAX_QUERY_CHARS
 from repofill.settings import user_file
 from tests.support.library import LIBRARY
 from tests.support.processes import repofill

@@ -8,7 +8,7 @@ import string
 import pytest
 
 from benchmarks.editor import Editor
-from repofill_index.workspace.secrets import FILLER
+from repofill_index.redaction.secrets import FILLER
 from tests.support.servers import EXAMPLE, TYPED, answers, patched, start, visit
 from tests.support.vllm import received
 
@@ -133,8 +133,8 @@ def test_a_failure_is_logged_without_the_text_that_caused_it(shop, tmp_path):
         tmp_path / "patch",
         """
         import logging, threading
-        from repofill.suggest import pipeline
-        from repofill.suggest.prompt import selector
+        from repofill.completion import pipeline
+        from repofill.completion.prompt import selector
 
         def fail(*arguments):
             logging.getLogger("asyncio").error("%r", arguments)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from repofill_index.workspace.secrets import FILLER
+from repofill_index.redaction.secrets import FILLER
 from tests.support.servers import EXAMPLE, TYPED, answers, start
 from tests.support.vllm import PIECES
 

@@ -1,0 +1,65 @@
+"""Which files are secrets as a whole, by their path or by their text."""
+
+import re
+
+from repofill_index.files.data import has_source_name
+
+
+def is_secret(path: str) -> bool:
+    """Whether a relative or absolute POSIX path is one that keys or passwords are kept under."""
+    lowered = f"/{path.lower()}"
+    folder, _, name = lowered.rpartition("/")
+    name = _BACKUP_MARKS.sub("", name)
+    if _KEY_FILE.fullmatch(name) or _KEY_PLACE.search(lowered):
+        return True
+    if not (_NAMED_FOR_CREDENTIALS.fullmatch(name) or _SECRETS_FOLDER.search(folder)):
+        return False
+    # Such a name says what a program or a text is about, and what any other file holds.
+    is_program = has_source_name(path.rpartition("/")[2]) and not name.endswith(_SETTINGS)
+    return not is_program and not _ABOUT_CREDENTIALS.search(lowered)
+
+
+def holds_private_key(text: str) -> bool:
+    return "PRIVATE KEY" in text and bool(_PRIVATE_KEY.search(text))
+
+
+_SETTINGS = (".toml", ".ini", ".cfg", ".conf", ".properties")
+# Editors, tools and people leave copies such as `.env~` and `id_rsa.bak` next to the real thing.
+_BACKUP_MARKS = re.compile(r"^#|(?:[~#]|\.(?:bak|backup|old|orig|save|tmp|\d[\d_-]*+)){1,4}$")
+_KEY_FILE = re.compile(
+    r"""
+      \.env(?:rc)?(?:[._-].*)? | .*\.env | .*\.env\.(?:local|dev|development|prod|production)
+    | \.flaskenv | \.dev\.vars
+    | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^.]*)?
+    | .*\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|ovpn|tfvars|tfvars\.json|tfstate)
+    | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf)
+    | \.vault[-_](?:token|pass.*) | kubeconfig | \.\w+_history
+    | service[-_]?account.*\.json
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_KEY_PLACE = re.compile(
+    r"/\.(?:ssh|gnupg|aws|azure|kube|secrets|password-store|config/gcloud)/"
+    r"|/\.docker/config\.json$|/\.config/gh/hosts\.yml$"
+)
+# In a structured file a value is blanked by the name beside it. In plain text nothing names it.
+_NAMED_FOR_CREDENTIALS = re.compile(
+    r"""
+      (?:.*[._\ -])?(?:secrets?|credentials?|passwords|cookies)(?:[._\ -].*)?
+      \.(?:json|ya?ml|toml|ini|cfg|conf|properties|xml|txt|csv)
+    | (?:.*[._\ -])?
+      (?:secret|credential|cred|password|passwd|passphrase|cookie|token|(?:api|secret)[_-]?key)s?
+      (?:\.txt)?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_SECRETS_FOLDER = re.compile(r"/secrets(?:/[^/]+)?$")
+# Translations, templates and scripts, and the manifest of a package that is called `secrets`.
+_ABOUT_CREDENTIALS = re.compile(
+    r"/(?:_?locales?|i18n|l10n|langs?|translations?|templates|bin)/(?:[^/]+/){0,2}[^/]+$"
+    r"|/(?:package|tsconfig)\.json$|/(?:cargo|pyproject)\.toml$|/go\.mod$"
+)
+# The armour line and then key material: code that merely names the armour line is no secret.
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{40}", re.DOTALL
+)

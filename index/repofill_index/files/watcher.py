@@ -1,0 +1,237 @@
+"""Says where in a folder something happened, from watchdog's events or else by polling."""
+
+import errno
+import logging
+import os
+import sys
+import threading
+import unicodedata
+import warnings
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from posixpath import dirname
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+from repofill_index.files.folders import leading_folders
+from repofill_index.files.ignore import GIT_EXCLUDE_FILE
+
+# Each watched folder costs a thread. Past this many, skipped trees are watched with the rest.
+MAX_WATCHES = 128
+
+# Opening and closing are left out, so that reading a file is no change.
+_CHANGES: tuple[type[events.FileSystemEvent], ...] = (
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileAttribEvent,
+    events.FileMovedEvent,
+    events.FileDeletedEvent,
+    events.DirCreatedEvent,
+    events.DirAttribEvent,
+    events.DirMovedEvent,
+    events.DirDeletedEvent,
+    events.EventsLostEvent,
+)
+_FOLDER_IS_GONE = (errno.ENOENT, errno.ENOTDIR, errno.EACCES)
+
+logger = logging.getLogger(__name__)
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Collects touched paths, relative to the root.
+
+    watchdog's thread calls `on_any_event`. The other methods are for one thread of the owner's.
+    """
+
+    def __init__(
+        self,
+        root: Path,
+        on_touch: Callable[[], None],
+        is_affected_by_writing: Callable[[str], bool],
+    ) -> None:
+        self._root = root
+        self._is_affected_by_writing = is_affected_by_writing
+        self._on_touch = on_touch
+        self._lock = threading.Lock()
+        self._touched: set[str] = set()
+        self._displaced: set[str] = set()
+        """Folders that have been moved or deleted."""
+        self._created: set[str] = set()
+        self._watches: dict[tuple[str, bool], ObservedWatch] = {}
+        """By the folder, and whether all below it is watched too."""
+        # watchdog warns that its map of a tree has gone wrong, which `_drop_displaced` puts right.
+        warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning, "watchdog")
+        self.failure = ""
+        """Why watching has stopped. From then on the root must be polled."""
+        self._observer = Observer()
+        with self._noting_failure():
+            self._observer.start()
+
+    @property
+    def needs_polling(self) -> bool:
+        """Also true while the root is missing, since nothing would announce its return."""
+        return bool(self.failure) or not any(folder == "" for folder, _ in self._watches)
+
+    def check_threads(self) -> None:
+        """watchdog's threads die of any error, and tell nobody."""
+        threads = [self._observer, *self._observer.emitters.copy()]
+        if not self.failure and any(t.should_keep_running() and not t.is_alive() for t in threads):
+            self.failure = "the watcher has stopped"
+
+    def take_touched(self) -> set[str]:
+        with self._lock:
+            touched, self._touched = self._touched, set()
+        return touched
+
+    def follow_tree(
+        self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
+    ) -> None:
+        """Watches the indexed `folders`, and as few of the skipped `trees` as is cheap."""
+        with self._noting_failure():
+            self._follow_tree(folders, new_folders, trees)
+
+    def _follow_tree(
+        self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
+    ) -> None:
+        # Only inotify needs a watch for every folder below a watched one.
+        if sys.platform != "linux":
+            self._drop_displaced(())
+            self._follow({"": True})
+            return
+        self._drop_displaced(folders)
+        covered = [folder for folder in new_folders if self._watch_above(folder)]
+        self._follow(_plan(folders, trees))
+        # When inotify runs out of watches below a live one, watchdog only logs it. Asking for the
+        # new folder by name raises instead, and is free if it did get its watch.
+        for folder in covered:
+            if (folder, False) not in self._watches and (watch := self._schedule(folder)):
+                self._observer.unschedule(watch)
+
+    def follow_only(self, folders: Collection[str]) -> None:
+        """Watches the root and a few folders, with nothing below them: for a tree too large."""
+        with self._noting_failure():
+            self._drop_displaced(())
+            self._follow(dict.fromkeys(["", *sorted(folders)[:MAX_WATCHES]], False))
+
+    def close(self) -> None:
+        self._observer.stop()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        with self._noting_failure():
+            self._note(event)
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            logger.exception("Watching failed")
+            self.failure = getattr(error, "strerror", None) or type(error).__name__
+            self._on_touch()
+
+    def _relative(self, path: str | bytes) -> str:
+        """macOS spells the root as it is on disk, however it was opened."""
+        names, depth = Path(os.fsdecode(path)).parts, len(self._root.parts)
+        if _folded(names[:depth]) != _folded(self._root.parts):
+            raise ValueError("an event came from outside the folder")
+        return "/".join(names[depth:])
+
+    def _note(self, event: events.FileSystemEvent) -> None:
+        paths = {self._relative(path) for path in (event.src_path, event.dest_path) if path}
+        is_write = isinstance(event, events.FileModifiedEvent)
+        if is_write and not any(map(self._is_affected_by_writing, paths)):
+            return
+        lost = isinstance(event, events.EventsLostEvent)
+        with self._lock:
+            self._touched |= {""} if lost else paths
+            if lost or isinstance(event, events.DirMovedEvent | events.DirDeletedEvent):
+                self._displaced |= {""} if lost else paths
+            elif isinstance(event, events.DirCreatedEvent):
+                self._created |= paths
+        self._on_touch()
+
+    def _drop_displaced(self, indexed_folders: Collection[str]) -> None:
+        """Ends the watches that may no longer see what their name says, to be set up afresh.
+
+        A watch stays with its folder when another takes the name. And when folders move faster
+        than watchdog reads the events, its map of the tree below a watch can end up wrong.
+        """
+        with self._lock:
+            displaced, self._displaced = self._displaced, set()
+            renewed, self._created = self._created | displaced, set()
+        confused = {
+            self._watch_above(path) for path in displaced if dirname(path) in indexed_folders
+        }
+        for key in list(self._watches):
+            if "" in displaced or key in confused or not renewed.isdisjoint(_lineage(key[0])):
+                self._observer.unschedule(self._watches.pop(key))
+
+    def _watch_above(self, path: str) -> tuple[str, bool] | None:
+        """The key of the recursive watch that has `path` somewhere below it."""
+        keys = [(folder, True) for folder in ("", *_lineage(path)) if folder != path]
+        return next((key for key in keys if key in self._watches), None)
+
+    def _follow(self, wanted: Mapping[str, bool]) -> None:
+        """`wanted` maps a folder to whether all below it is watched too."""
+        for key in self._watches.keys() - wanted.items():
+            self._observer.unschedule(self._watches.pop(key))
+        for folder, recursive in wanted.items():
+            if (folder, recursive) in self._watches:
+                continue
+            if watch := self._schedule(folder, recursive=recursive):
+                self._watches[folder, recursive] = watch
+                # It may have changed between being walked and being watched.
+                with self._lock:
+                    self._touched.add(folder)
+                self._on_touch()
+
+    def _schedule(self, folder: str, *, recursive: bool = False) -> ObservedWatch | None:
+        path = self._root / folder
+        if self.failure:
+            return None
+        try:
+            if not path.is_dir():
+                return None
+            return self._observer.schedule(
+                self, path, recursive=recursive, event_filter=list(_CHANGES)
+            )
+        except OSError as error:
+            if error.errno not in _FOLDER_IS_GONE:
+                self.failure = error.strerror or str(error)
+                # Polling covers everything, and other programs are short of watches too.
+                self._observer.unschedule_all()
+                self._watches.clear()
+            return None
+
+
+def _plan(folders: Collection[str], trees: Mapping[str, bool]) -> dict[str, bool]:
+    """The folders to watch, each with whether all below it is watched too.
+
+    A folder above a skipped tree is watched alone, and each folder in it has a watch of its own.
+    """
+    children = Counter(dirname(folder) for folder in folders if folder)
+    if children[""] > MAX_WATCHES:
+        return {"": True}
+    alone, room = {""}, MAX_WATCHES - children[""]
+    for tree in sorted(trees, key=lambda tree: (tree.count("/"), tree)):
+        # A tree that is skipped for a file in it comes back when that file goes.
+        added = set(_lineage(tree if trees[tree] else dirname(tree))) - alone
+        cost = sum(children[folder] for folder in added) + trees[tree]
+        if cost <= room:
+            alone |= added
+            room -= cost
+    whole = {folder: True for folder in folders if dirname(folder) in alone}
+    return whole | dict.fromkeys([*sorted(alone), dirname(GIT_EXCLUDE_FILE)], False)
+
+
+def _folded(names: Collection[str]) -> list[str]:
+    return [unicodedata.normalize("NFC", name).casefold() for name in names]
+
+
+def _lineage(path: str) -> list[str]:
+    """`a`, `a/b` and `a/b/c` for `a/b/c`."""
+    return [*leading_folders(path), path]

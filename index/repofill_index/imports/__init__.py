@@ -1,0 +1,1 @@
+"""Finds the import that an unbound name needs, and writes it where it works."""

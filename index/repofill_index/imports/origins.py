@@ -1,0 +1,266 @@
+"""Where a name that isn't imported yet comes from, by how other files import it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from posixpath import dirname
+
+from rapidfuzz.distance import Prefix
+
+from repofill_index.graph.name_use import word_pattern
+from repofill_index.graph.summary import SummaryTable
+from repofill_index.graph.values import Environment, Found
+from repofill_index.imports.section import import_of
+from repofill_index.imports.spelling import ImportSpeller, Vote, nearness
+from repofill_index.languages.expressions import Attribute, Imported
+from repofill_index.languages.facts import DEFAULT_EXPORT, MODULE_FORMS, Definition, Form
+from repofill_index.languages.import_style import Import
+from repofill_index.languages.locating import is_installed
+from repofill_index.paths import is_test_path
+
+# The nearest files that import a name are evidence enough.
+MAX_VOTERS = 24
+# A source is clear if it has this share of the evidence.
+CLEAR_SHARE = 0.8
+# A definition counts for this much, beside a file that imports it.
+_DEFINITION_WEIGHT = 0.2
+# A file that uses the name just as this one does counts so many times more, and so does a module
+# that has all the members that this file uses on the name.
+_SAME_USE_FACTOR, _HAS_MEMBERS_FACTOR = 8, 40
+# A standard module's later version, such as `rand/v2`, counts for this much beside the first.
+_LATER_VERSION_FACTOR = 0.1
+# A library's module that this file imports from already counts so many times more.
+_IN_USE_FACTOR = 8
+_EXAMPLE_PATH = re.compile(r"(?:^|[/_.-])(?:examples?|benches|docs?)[/_.-]")
+_USE = rb"((?:\.|::)\w+|[(!<])"
+
+
+class Origins:
+    def __init__(self, speller: ImportSpeller) -> None:
+        self._speller, self._need, self._name = speller, speller.need, speller.need.name
+        self._resolver, self._view = speller.resolver, speller.resolver.view
+        self._style, self._path = speller.style, self._view.live.path
+        self._uses = _uses_of(self._name, self._view.live.source)
+
+    def clear_import(self) -> Import | None:
+        """None unless the file names the source itself, or one has `CLEAR_SHARE` of the votes."""
+        if self._need.type_import:
+            own = self._vote_of(self._need.type_import)
+            return self._speller.spelled([own]) if own else None
+        importers = list(self._imports_elsewhere())
+        votes = list(filter(self._fits, importers))
+        votes = self._without_unproven(votes) if self._style.imports_modules_alone else votes
+        votes += filter(self._fits, [*self._definitions(), *(() if votes else self._standard())])
+        totals: defaultdict[object, float] = defaultdict(float)
+        for vote in votes:
+            totals[self._source_of(vote)] += vote.weight
+        best = max(totals, key=totals.__getitem__, default=None)
+        if best is None or totals[best] < CLEAR_SHARE * sum(totals.values()):
+            return None
+        modules = {vote.imported.module for vote in votes}
+        if self._is_global(len(importers)) or any(map(self._speller.may_be_in_a_wildcard, modules)):
+            return None
+        return self._speller.spelled([vote for vote in votes if self._source_of(vote) == best])
+
+    def _source_of(self, vote: Vote) -> object:
+        """Equal for the votes that are for one thing, however each of them spells it."""
+        if vote.holder is None:
+            return self._style.canonical(vote.imported.module), vote.imported.member
+        # A function's overloads are one thing.
+        target = vote.target or vote.holder
+        return (target.parent, target.name) if target.parent else target
+
+    def _is_global(self, importers: int) -> bool:
+        """A test runner or a framework may provide it, and most files then use it as it is."""
+        if not self._view.language.objects_are_maps:
+            return False
+        word = word_pattern(self._name)
+        use = re.compile(rf"{word}(?<![.'\"/`]{re.escape(self._name)})[(<.]")
+        binding = re.compile(
+            rf"(?:\b(?:const|let|var|as|import|enum)|[(,{{])\s*{word}(?![(<.])"
+            rf"|(?:function|class|type|interface) {word}|{word}(?: =>|\([\w, ]*\) \{{)"
+        )
+        texts = (each.text for each in self._view.other_files() if self._name in each.text)
+        bare = (text for text in texts if use.search(text) and not binding.search(text))
+        return sum(1 for _ in islice(bare, MAX_VOTERS + 2)) > max(1, importers)
+
+    def _imports_elsewhere(self) -> Iterator[Vote]:
+        view, name = self._view, self._name
+        stubs = [s for s in view.stubs(SummaryTable.IMPORTS, name) if s.file.path != self._path]
+        for each in view.nearest(stubs, self._path, MAX_VOTERS):
+            if each.head.startswith("mod "):
+                yield from self._definition(each)
+            elif (vote := self._vote_of(each)) and not self._is_from_a_rival(vote):
+                yield vote
+
+    def _is_from_a_rival(self, vote: Vote) -> bool:
+        """The voter has from that library what this file has from another, or another version."""
+        if vote.holder or vote.target:
+            return False
+        own, theirs = (self._modules_by_name(path) for path in (self._path, vote.voter))
+        wanted = self._steps(vote.imported.module)
+        nearest = max((Prefix.similarity(wanted, each) for each in own.values()), default=0)
+        return any(
+            Prefix.similarity(wanted, theirs[name]) > nearest for name in own.keys() & theirs.keys()
+        )
+
+    def _modules_by_name(self, path: str) -> dict[str, list[str]]:
+        imports = (each for each in self._view.file(path).definitions if each.form is Form.IMPORT)
+        written = filter(None, (import_of(each, self._style) for each in imports))
+        return {
+            e.name: self._steps(e.module) for e in written if not self._style.is_relative(e.module)
+        }
+
+    def _steps(self, module: str) -> list[str]:
+        return re.split(r"[./]|::", self._style.canonical(module))
+
+    def _vote_of(self, imported: Definition) -> Vote | None:
+        written, file = import_of(imported, self._style), imported.file
+        if written is None:
+            return None
+        holder = self._speller.source_of(imported)
+        self._resolver.reset_steps()
+        target = next((each.definition for each in self._resolver.follow(Found(imported))), None)
+        is_guess = (
+            holder is None and target and not is_installed(target.namespace or target.file.path)
+        )
+        shared = self._uses & _uses_of(self._name, file.source)
+        likeness = 1 + _SAME_USE_FACTOR * len(shared) / max(1, len(self._uses))
+        is_alike = holder is None and (shared or not self._need.members)
+        is_in_use = is_alike and written.module in self._speller.modules_in_use
+        weight = likeness * nearness(file.path, self._path) * (_IN_USE_FACTOR if is_in_use else 1)
+        return self._refined(Vote(written, weight, holder, None if is_guess else target, file.path))
+
+    def _refined(self, vote: Vote) -> Vote | None:
+        """Importing a package loads none of its modules, so the one in use is named."""
+        written, package, chains = vote.imported, vote.target, self._need.chains
+        is_whole = written.module == written.name and not written.member
+        if not (self._view.language.package_file and is_whole and package):
+            refined = self._style.refined(written, chains)
+            return vote._replace(imported=refined) if refined else None
+        inner = (self._innermost_module(package, chain) for chain in chains)
+        name, module = next((e for e in inner if e[0] != written.name), (written.name, package))
+        return vote._replace(imported=replace(written, module=name), holder=vote.holder and module)
+
+    def _innermost_module(self, package: Definition, chain: str) -> tuple[str, Definition | None]:
+        """The start of a dotted chain that has to be imported, and that module."""
+        module: Definition | None = package
+        dotted, *names = chain.split(".")
+        for name in names:
+            inner = self._view.language.submodules(module.file.path, self._view) if module else ()
+            if module is None or name not in inner:
+                break
+            if module.named(name) or Imported(f".{name}") in module.bases:
+                break
+            dotted, module = f"{dotted}.{name}", self._resolver.names.submodule(module, name)
+        return dotted, module
+
+    def _without_unproven(self, votes: list[Vote]) -> list[Vote]:
+        """A package that can't be read gives way to a namesake that surely has the members."""
+        used: defaultdict[str, set[bytes]] = defaultdict(set)
+        for vote in votes:
+            used[vote.imported.module] |= _uses_of(self._name, self._view.file(vote.voter).source)
+        wanted = {f".{member}".encode() for member in self._need.members}
+        proven = [
+            vote
+            for vote in votes
+            if wanted <= used[vote.imported.module] or self._has_members(vote)
+        ]
+        return proven if proven or any(map(self._has_members, self._standard())) else votes
+
+    def _definitions(self) -> Iterator[Vote]:
+        view, path, name, language = self._view, self._path, self._name, self._view.language
+        if self._style.imports_modules_alone:
+            for folder in view.folders_named(name):
+                if package := view.namespace(folder):
+                    yield self._vote(Import("", "", name), package, package, f"{folder}/")
+            return
+        defaults = [s for s in view.stubs(SummaryTable.RENAMES, name) if s.name == DEFAULT_EXPORT]
+        for each in view.nearest(defaults, path, MAX_VOTERS):
+            yield from self._definition(each)
+        named = view.stubs(SummaryTable.BY_NAME, name)
+        stubs = [each for each in named if each.parent and not each.parent.parent]
+        for each in view.nearest(stubs, path, MAX_VOTERS):
+            # In Python, a module's own variables look the same as those that it means to share.
+            is_own = each.form is Form.VARIABLE and name.islower() and language.package_file
+            if not (is_own or any(stub.file.path == each.file.path for stub in defaults)):
+                yield from self._definition(each)
+        for file in view.files_named(name + language.suffixes[0]) if language.package_file else ():
+            module = view.module_at(file) if dirname(file) and file != path else None
+            if module and (package := view.module(".", module.file)):
+                yield self._vote(Import("", name, name), package, module, file)
+
+    def _definition(self, each: Definition) -> Iterator[Vote]:
+        owner = each.parent
+        if owner and (each.name == DEFAULT_EXPORT or self._style.is_exported(each)):
+            holder = owner if owner.namespace is None else self._view.namespace(owner.namespace)
+            target = next((found.definition for found in self._resolver.follow(Found(each))), each)
+            yield self._vote(Import("", each.name, self._name), holder, target, each.file.path)
+
+    def _vote(self, new: Import, holder: Definition | None, target: Definition, path: str) -> Vote:
+        vote = Vote(new, _DEFINITION_WEIGHT * nearness(path, self._path), holder, target)
+        has_all = target.form in MODULE_FORMS and self._has_members(vote)
+        return vote._replace(weight=vote.weight * _HAS_MEMBERS_FACTOR) if has_all else vote
+
+    def _standard(self) -> Iterator[Vote]:
+        style, name, scope, chains = self._style, self._name, self._speller.scope, self._need.chains
+        found = [Import(each, "", name) for each in style.standard_modules(name) if chains]
+        found += [Import(style.standard[name], name, name)] if name in style.standard else []
+        for each in found:
+            named = style.module_named(each.module, scope)
+            named = Attribute(named, name) if each.member else named
+            targets = self._resolver.find(named, Environment(scope, 0))
+            is_later = not (each.member or each.module.endswith(name))
+            weight = _DEFINITION_WEIGHT * (_LATER_VERSION_FACTOR if is_later else 1)
+            if vote := self._refined(
+                Vote(each, weight, None, targets[0].definition if targets else None)
+            ):
+                yield vote
+
+    def _fits(self, vote: Vote) -> bool:
+        """Not if the file calls a module, uses a type as a value, or a member that isn't there."""
+        target, style, view = vote.target, self._style, self._view
+        if vote.holder is None and style.is_relative(vote.imported.module):
+            return dirname(vote.voter) == dirname(self._path) and target is None
+        if not style.may_see(vote.imported, vote.holder, self._path, view):
+            return False
+        holder, member = vote.holder, vote.imported.member
+        if holder is view.live.module:
+            return False
+        if holder and member and not self._speller.members.gives(holder, member, as_value=False):
+            return False
+        if target is not None:
+            path = target.file.path if target.namespace is None else f"{target.namespace}/"
+            is_for_tests = _is_test_or_example(path) and not is_installed(path)
+            is_itself = path in (self._path, f"{view.live.module.namespace}/")
+            if is_itself or (is_for_tests and not _is_test_or_example(self._path)):
+                return False
+            if self._need.is_value and style.is_only_a_type(target):
+                return False
+            if target.form in MODULE_FORMS and view.language.package_file and b"(" in self._uses:
+                return False
+        return self._has_members(vote) is not False
+
+    def _has_members(self, vote: Vote) -> bool | None:
+        """All those that this file uses on the name. None if that can't be told."""
+        members = self._need.members
+        if vote.voter and self._view.language.is_dynamic:
+            # A member that no source shows may be added at run time, if the voter uses it too.
+            shared = _uses_of(self._name, self._view.file(vote.voter).source)
+            members = {each for each in members if f".{each}".encode() not in shared}
+        if members and vote.target:
+            return self._speller.members.has_members(vote.target, members)
+        listed = self._style.standard_members.get(vote.imported.module)
+        return members <= listed if members and listed and not vote.imported.member else None
+
+
+def _is_test_or_example(path: str) -> bool:
+    return is_test_path(path) or bool(_EXAMPLE_PATH.search(path))
+
+
+def _uses_of(name: str, source: bytes) -> set[bytes]:
+    """What follows the name: a member, or the start of a call."""
+    found = re.finditer(word_pattern(name).encode() + _USE, source)
+    return {use[1] for use in found if not source.endswith((b".", b"::", b"/"), 0, use.start())}

@@ -1,0 +1,168 @@
+"""Which names speak of a credential, and how surely."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from repofill_index.redaction.values import Likeness, words_of
+
+Span = tuple[int, int]
+
+# How far a name is read on either side of the word that marks it.
+NAME_CHARS = 60
+# Several times the distinct names of a large file, so that each key finds them all again.
+CACHED_NAMES = 4096
+
+
+def candidate_names(lowered: bytes) -> Iterator[Span]:
+    """The names that hold a credential's word. `lowered` has one byte for each character."""
+    end = 0
+    for start in _possible_marks(lowered):
+        if start >= end and (found := _MARKED_NAME.match(lowered, start)):
+            before, end = lowered[max(0, start - NAME_CHARS) : start], found.end()
+            yield start - len(before) + len(before.rstrip(_NAME_BYTES)), end
+
+
+@lru_cache(CACHED_NAMES)
+def least_likeness(name: str) -> Likeness | None:
+    """What a value given to this name must look like to be a secret. `None` if it never is."""
+    words = [word for word in words_of(name) if not word.isdigit()]
+    while len(words) > 1 and words[-1] in _QUALIFIERS and words[-2] != "secure":
+        words.pop()
+    joined = "_".join(words)
+    if _PASSWORD.search(joined):
+        is_action = not _ACTIONS.isdisjoint(words_of(name.rpartition(".")[2]))
+        return Likeness.OPAQUE if is_action else Likeness.LABEL
+    if _TOKEN.search(joined) or password_place(name) is not None:
+        return Likeness.OPAQUE
+    if not words or words[-1] in _PROPERTIES:
+        return None
+    if _PASSWORD_INSIDE.search(joined):
+        return Likeness.OPAQUE
+    return Likeness.KEY if _KEY.search(joined) else None
+
+
+@lru_cache(CACHED_NAMES)
+def password_place(name: str) -> int | None:
+    """Which argument, counted from 0, is by custom the password or the key of such a call."""
+    joined = "_".join(words_of(name))
+    return next((place for place, calls in enumerate(_CALLS) if calls.search(joined)), None)
+
+
+def is_variable(name: str) -> bool:
+    """Whether it is spelt as a variable of the environment, which no label is."""
+    last = name.rpartition(".")[2]
+    return last.isupper() and "_" in last
+
+
+def is_issued_token(name: str) -> bool:
+    """Whether it may hold a token itself, and is not a call that gets one."""
+    last = name.rpartition(".")[2].lower()
+    return last.endswith(("token", "mnemonic", "cookie")) and not last.startswith("get")
+
+
+def is_collection(name: str) -> bool:
+    """Whether every entry below the name is a credential, whatever its own key."""
+    return name.lower().endswith(("passwords", "secrets", "tokens", "keys", "stringdata"))
+
+
+def _possible_marks(lowered: bytes) -> list[int]:
+    """Where the first letters of a mark stand. One pass is far quicker than a search for each."""
+    starts: list[int] = np.flatnonzero(_STARTS_A_MARK.take(_four_grams(lowered + b"  "))).tolist()
+    return starts
+
+
+def _four_grams(lowered: bytes) -> NDArray[np.uint32]:
+    """A 20-bit number for the four characters at each place, with all but letters alike."""
+    codes = np.frombuffer(lowered.translate(_LETTER_CODES), np.uint8).astype(np.uint32)
+    pairs = codes[:-1] << 5 | codes[1:]
+    return (pairs[:-2] << 10 | pairs[2:]).astype(np.uint32, copy=False)
+
+
+def _mark_table() -> NDArray[np.bool_]:
+    table = np.zeros(1 << 20, np.bool_)
+    for mark in (*_MARKS, *_ACCOUNTS):
+        first = int(_four_grams(mark.ljust(4).encode())[0])
+        table[first : first + 32 ** max(0, 4 - len(mark))] = True
+    return table
+
+
+# Every name that `least_likeness` accepts holds one of these.
+_MARKS = (
+    "pass", "pw", "psk", "secret", "securestring", "token", "key", "cred", "auth", "login", "jwt",
+    "salt", "pepper", "hmac", "crypt", "connect", "pdo", "identified", "stringdata", "mnemonic",
+    "add_user", "cookie", "community", "bind", "mysqli", "wifi", "signwith",
+)  # fmt: skip
+# The usual accounts count only where a password may follow.
+_ACCOUNTS = ("root", "admin")
+_MARKED_NAME = re.compile(
+    rf"""(?:{"|".join(_MARKS)})(?:[\w-]|\.(?=\w)){{0,{NAME_CHARS}}}+
+    | (?:{"|".join(_ACCOUNTS)})(?=["'][,:][ ]*["']|:[^\s:]|[ ]/[ ])""".encode(),
+    re.VERBOSE,
+)
+_NAME_BYTES = bytes(byte for byte in range(128) if re.match(rb"[\w.-]", bytes([byte])))
+_LETTER_CODES = bytes(byte & 31 if bytes([byte]).islower() else 0 for byte in range(256))
+_STARTS_A_MARK = _mark_table()
+# Hardly anything but a credential is given to these.
+_PASSWORD = re.compile(
+    r"""(?: pass_?word | passwd | pass_?phrase | pass_?code | secret | (?:^|_)(?:pwd?|psk)
+      | (?:db|user|admin|root|require|store|key|ssh|smtp)(?:pass|pwd?)
+      | (?<!first)(?<!second)(?<!render)(?<!multi)(?<!low)(?<!high)(?<!proxy)(?<!gi)_pass
+      | (?:api|app|secret|access|private|signing|encryption|account|master|auth|licen[cs]e|shared
+          |jwt|hmac)_?key
+      | (?:api|auth|access|refresh|bearer|bot|secret|admin|private)_?token
+      | pepper | (?:auth|nonce|logged_in|hash|password)_salt | security_credentials
+      | to_secure_string | ^masterauth | ^identified | ^pass
+    )$""",
+    re.VERBOSE,
+)
+# These name other things too, such as a lexer's tokens.
+_TOKEN = re.compile(
+    r"(?:token|(?:^|_)(?:salt|mnemonic|community|erlang_cookie|add_user|jwt|authorization|(?<!gi_)(?<!proxy_)pass)"
+    r"|string_data)s?$|^(?:root|admin)$"
+)
+# Calls, by the place of their password.
+_CALLS = tuple(
+    re.compile(rf"(?:^|_)(?:{names})(?:_new|_create)?$")
+    for names in (
+        # The password or the key comes first.
+        r"(?:generate_password|password|bcrypt)_hash(?:_sync)?|hashpw|crypt"
+        r"|cookie_(?:parser|store)"
+        r"|(?:hash|make)_password|password_encoder_encode|security_key|secret_key_spec",
+        # After a user or a message.
+        r"(?<!plain_)o?auth|authenticat(?:e|or)|(?<!ftp_)login|cred(?:ential)?s?(?:_basic)?|create_hmac"
+        r"|(?:password|basic)_authentication(?:_token)?|jwt_(?:sign|verify|encode|decode)"
+        r"|aes_(?:en|de)crypt|simple_bind(?:_s)?|key_?store_load"
+        r"|url_user_password|wi_fi_begin|sign_with",
+        # After an address and a user.
+        r"p?connect|connection|pdo|mysqli|ftp_login|(?<=plain_)auth",
+    )
+)
+_PASSWORD_INSIDE = re.compile(
+    r"password|passwd|secret|api_?key|hmac|(?:en|de|b)crypt|auth_|sign_with"
+)
+# These name far more look-ups than secrets.
+_KEY = re.compile(r"(?:^|_)(?:token|jwt)_|keys?(?:_|$)")
+# After a credential's name, these still speak of its value.
+_QUALIFIERS = frozenset({
+    "value", "val", "default", "fallback", "str", "string", "text", "plain", "raw", "bytes", "base",
+    "b", "hex", "dev", "prod", "production", "staging", "test", "local", "equals", "is", "set",
+    "stdin", "config", "confirm", "confirmation",
+})  # fmt: skip
+# These speak of something else about it.
+_PROPERTIES = frozenset({
+    "name", "id", "ref", "file", "path", "dir", "url", "uri", "endpoint", "type", "field", "header",
+    "label", "hint", "help", "message", "error", "length", "size", "regex", "pattern", "policy",
+    "algorithm", "format", "prefix", "chars", "alphabet", "version", "hash", "digest", "arn",
+    "fingerprint", "env", "var", "param",
+})  # fmt: skip
+# Before it, these make the name of a page, a message or a switch.
+_ACTIONS = frozenset({
+    "forgot", "reset", "change", "show", "hide", "invalid", "wrong", "incorrect", "missing",
+    "enter", "repeat", "update", "check", "validate", "is", "has", "use", "no", "ask", "prompt",
+    "label", "error", "existing", "generate", "require", "toggle", "edit", "delete",
+    "disabled",
+})  # fmt: skip

@@ -1,0 +1,222 @@
+"""Finds the literals that a record gives to a credential's name.
+
+A record is a statement, a command, or a small object, block or element. Each literal in it belongs
+to the nearest key before it, and a key such as `value` or `default` stands for the record's name.
+The surer the name and the closer the tie, the less a literal must look like a secret to be one.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from repofill_index.redaction.commands import option_values
+from repofill_index.redaction.logins import login_passwords
+from repofill_index.redaction.mentions import (
+    RECORD_CHARS,
+    VALUE_CHARS,
+    Mention,
+    Syntax,
+    mention_at,
+    syntax_of,
+)
+from repofill_index.redaction.names import (
+    Span,
+    candidate_names,
+    is_issued_token,
+    is_variable,
+    least_likeness,
+    password_place,
+)
+from repofill_index.redaction.statements import (
+    VALUE_KEY,
+    Link,
+    Value,
+    nth_string,
+    quoted_values,
+)
+from repofill_index.redaction.unquoted import (
+    EXPANSION,
+    bare_value,
+    block_lines,
+    element_text,
+    next_words,
+)
+from repofill_index.redaction.values import Likeness
+
+
+class NamedLiteral(NamedTuple):
+    """A value that is a secret if it has the `least` likeness."""
+
+    start: int
+    end: int
+    name: str
+    least: Likeness
+
+
+def named_literals(text: str, path: str) -> Iterator[NamedLiteral]:
+    syntax, lowered = syntax_of(path), text.encode("ascii", "replace").lower()
+    for start, end in candidate_names(lowered):
+        name = text[start:end]
+        least = least_likeness(name)
+        if least is None or not _may_have_value(text, (start, end), least, syntax):
+            continue
+        for span, link in _values(mention_at(text, (start, end), syntax, name)):
+            default = EXPANSION.fullmatch(text, *span)
+            needed = _needed_likeness(name, least, link, syntax)
+            yield NamedLiteral(*(default.span(1) if default else span), name, needed)
+    for span in (*option_values(text, lowered), *login_passwords(lowered)):
+        yield NamedLiteral(*span, "", Likeness.LABEL)
+
+
+def _needed_likeness(name: str, least: Likeness, link: Link, syntax: Syntax) -> Likeness:
+    """What a literal must look like, given what its name alone asks for."""
+    is_country = link is Link.LISTED and "PW" in name.split("-")  # Palau
+    if link is Link.NEARBY or syntax is Syntax.TRANSLATIONS or is_country:
+        return max(least, Likeness.OPAQUE)
+    if link is Link.PLACED:
+        return Likeness.LABEL
+    is_setting = is_variable(name) or syntax is Syntax.SETTINGS
+    if least is Likeness.OPAQUE and is_issued_token(name):
+        if syntax is not Syntax.CODE and is_variable(name):
+            return Likeness.WORD
+        return Likeness.LONG if is_setting or (link is Link.ASSIGNED and name != "token") else least
+    if least is Likeness.LABEL and syntax is not Syntax.CODE and is_variable(name):
+        return Likeness.NAME
+    return max(least, Likeness.WORD) if link is Link.LISTED and not is_setting else least
+
+
+def _may_have_value(text: str, span: Span, least: Likeness, syntax: Syntax) -> bool:
+    """A quick look, which saves reading the records of nine names in ten."""
+    start, end = span
+    limit = end + RECORD_CHARS
+    if least is Likeness.KEY:
+        return _KEY_AHEAD.match(text, end, limit) is not None
+    if syntax is Syntax.TRANSLATIONS:
+        return _MIXED_WORD_AHEAD.match(text, end, limit) is not None
+    if least is Likeness.OPAQUE:
+        is_given = syntax is not Syntax.CODE and text.startswith((":", "=", " ="), end)
+        return is_given or _TOKEN_AHEAD.match(text, end, limit) is not None
+    if syntax is not Syntax.CODE or _PASSWORD_AHEAD.match(text, end, limit):
+        return True
+    head = text[max(0, start - RECORD_CHARS) : start].rpartition("\n")[2]
+    return '"' in head or "'" in head
+
+
+def _values(mention: Mention) -> Iterator[Value]:
+    if parallel := _parallel_value(mention):
+        yield parallel, Link.ASSIGNED
+        return
+    if argument := _customary_argument(mention):
+        yield argument, Link.PLACED
+    yield from _own_values(mention)
+    if key := _value_key(mention):
+        yield from _own_values(mention_at(mention.text, key, mention.syntax, mention.name))
+    yield from _neighbours(mention)
+
+
+def _own_values(mention: Mention) -> Iterator[Value]:
+    """What follows a key."""
+    if element := element_text(mention):
+        yield element
+        return
+    if mention.syntax is not Syntax.CODE:
+        yield from block_lines(mention)
+    yield from next_words(mention)
+    if bare := bare_value(mention):
+        yield bare
+        if bare[1] is not Link.NEARBY and not _EXPRESSION.match(mention.text, *bare[0]):
+            return
+    yield from quoted_values(mention)
+
+
+def _parallel_value(mention: Mention) -> Span | None:
+    """In a list of variables or columns, the value at the same place of the list that follows."""
+    sign = mention.followed_by(_AFTER_TARGETS)
+    targets = sign and _TARGETS.fullmatch(mention.head)
+    if not sign or not targets or "," not in targets[1] + sign[0]:
+        return None
+    return nth_string(mention.text, (sign.end(), mention.limit), targets[1].count(","))
+
+
+def _customary_argument(mention: Mention) -> Span | None:
+    place = password_place(mention.name)
+    if place is None or not (opening := mention.followed_by(_OPENS_ARGUMENTS)):
+        return None
+    return nth_string(mention.text, (opening.end(), mention.limit), place)
+
+
+def _value_key(mention: Mention) -> Span | None:
+    """The `value` or `default` of the record that the name heads, or is the `name` of."""
+    text, start, end, head = mention.text, mention.start, mention.end, mention.head
+    is_head = _OPENS_RECORD.match(text, end, end + RECORD_CHARS) is not None
+    if not is_head and not _NAME_KEY.search(head):
+        return None
+    least_indent = len(head) - len(head.lstrip()) + is_head
+    for part in _RECORD_PART.finditer(text, end, end + RECORD_CHARS):
+        if part.lastgroup == "value":
+            return part.span("value")
+        is_outdented = part.lastgroup == "indent" and len(part["indent"]) < least_indent
+        if is_outdented or part.lastgroup in ("name", "edge"):
+            break
+    key = None
+    for part in () if is_head else _RECORD_PART.finditer(text, max(0, start - RECORD_CHARS), start):
+        if part.lastgroup in ("value", "edge"):
+            key = part.span("value") if part.lastgroup == "value" else None
+    return key
+
+
+def _neighbours(mention: Mention) -> Iterator[Value]:
+    """The string just before the name, and the one just after a longer string that holds it."""
+    if before := _STRING_BEFORE.search(mention.head):
+        start, end = (mention.start - len(mention.head) + place for place in before.span(2))
+        yield (start, end), Link.LISTED if before["pipe"] else Link.NEARBY
+    after = _STRING_AFTER.match(mention.text, mention.limit, mention.end + VALUE_CHARS)
+    if after and mention.in_string:
+        yield after.span(2), Link.NEARBY
+
+
+# Three digits close together, on this line or the next, or a key that says what it is.
+_KEY_AHEAD = re.compile(
+    r"(?:[^\n0-9]*+\n)?(?:[^\n0-9]*+[0-9])+?(?:[A-Za-z+/-]{0,9}+[0-9]){2}"
+    r"|[\"'\] :=?]{3,9}+(?i:this|my|super)"
+)
+_MIXED_WORD_AHEAD = re.compile(r"[^\n0-9]*+(?:[0-9]++[A-Za-z]|(?<=[A-Za-z])[0-9])")
+# A quote or a digit on this line, or on the next if this one is unfinished.
+_LITERAL_AHEAD = r"""(?:[^\r\n"'`0-9]*+(?<=[(\[{=,:|>])\r?\n)?[^\n"'`0-9]*+["'`0-9]"""
+_TOKEN_AHEAD = re.compile(
+    rf"""["'\]]*+[ ]*+(?:[:=,(\[<]|\|\||\)[ ]*+[|?o.]){_LITERAL_AHEAD}
+    | [ ]["'-] | [^\n0-9]*+[0-9]  # an argument
+    | ["']?[ ]*+(?:\{{|\r?\n[ ]*+[a-z]++[ ]*+[:=])  # more keys of its record""",
+    re.VERBOSE,
+)
+_PASSWORD_AHEAD = re.compile(rf"{_LITERAL_AHEAD}|[=<>]|:-| BY |[ )]*+\s*+(?:\|\||[?.'])")
+_EXPRESSION = re.compile(r"[$<{\[]|[\w.]++[(\[]")
+_TARGETS = re.compile(
+    r"""(?:(?i:.*\binto [^(]++)\(|\s*+(?:var |let |local )?)((?:[\w.`"]++, ?)*+)[`"]?"""
+)
+_AFTER_TARGETS = re.compile(r"""(?:, ?[\w.`"]++)*+(?: :?= |\)\s*+(?i:values)\s*+\()""")
+_OPENS_ARGUMENTS = re.compile(r"(?:::new)?[ =:>]*+[(\[]| (?=[\"'])")
+_OPENS_RECORD = re.compile(r"[ :=]*+\{|:[ \r]*+\n")
+_NAME_KEY = re.compile(
+    r"(?:(?i:name|key|env|variable|id)[\"']?\s*+(?:=>|[:=>])|--name|secret set)\s*+[\"']?[\w/:]*+$"
+)
+# The keys of a record that matter, its edges, and the indentation of its lines.
+_RECORD_PART = re.compile(
+    rf"""(?<![\w/.-])(?<!\s:)  # Vue's `:value` holds code.
+      (?: (?P<value> {VALUE_KEY.pattern}(?=["']?[ ]*+[:=>]) | --{VALUE_KEY.pattern}(?=[ =])
+                   | (?<=<)string(?=>) )
+        | (?P<name> (?i:name|key) ) (?=["']?[ ]*+[:=>]) )
+    | \$\{{[^}}\n]*+\}}  # A variable's brace closes no record.
+    | (?P<edge> \}} | /> | \n[ \t\r]*+(?:\n|-[ ]) )
+    | \n(?P<indent>[ \t]*+)""",
+    re.VERBOSE,
+)
+# Compared with the name, in its annotation, before a comment that holds it, or piped to a command.
+_STRING_BEFORE = re.compile(
+    r"""(["'])([^"'\s]++)\1
+    (?: [ ]?[=!]==?[ ]? | \.equals\( | \)\]?[ ][\w ]++
+      | [,;)]*+[ ]++(?:\#|//)[\w ]{0,30} | (?P<pipe>[ ]\|[\w -]*+) )$
+    """,
+    re.VERBOSE,
+)
+_STRING_AFTER = re.compile(r"""["'](?:, ?|\)\)?\.\w+\()(["'])([^"'\s]++)\1""")

@@ -1,0 +1,251 @@
+"""Reads a statement from a name onwards, and tells which of its strings are given to that name."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from repofill_index.redaction.mentions import RECORD_CHARS, Mention, Syntax
+from repofill_index.redaction.names import Span, is_collection, is_variable
+from repofill_index.redaction.values import words_of
+
+# A value stands within a call or two of its name. This also bounds the work for each name.
+MAX_TOKENS = 40
+
+
+class Link(Enum):
+    """How a literal is tied to a name."""
+
+    ASSIGNED = auto()  # `password = "…"`, and fallbacks and defaults
+    LISTED = auto()  # `"password": "…"`, which is also how labels are written
+    PLACED = auto()  # `auth=("me", "…")`, where the place in a list tells
+    NEARBY = auto()  # `password = decode("…")`, where it may be any argument
+
+
+Value = tuple[Span, Link]
+
+
+@dataclass(slots=True)
+class _Bracket:
+    """`link` is that of the current item, and `None` if the item is another name's."""
+
+    link: Link | None
+    later_items: Link | None
+
+
+def quoted_values(mention: Mention) -> Iterator[Value]:
+    # A variant of an enum, a template's binding and a branch of a conditional get no literal.
+    is_variant = mention.head.endswith("::") and mention.followed_by(_MATCH_ARM)
+    is_binding = mention.head.endswith(" :") and mention.text.startswith("=", mention.end)
+    if not is_variant and not is_binding and not mention.head.endswith(('? "', "? '")):
+        yield from _Statement(mention).read(mention.end, mention.limit)
+
+
+def nth_string(text: str, span: Span, place: int) -> Span | None:
+    """The item at a place, counted from 0, of the list that starts the span, if it is a string."""
+    position, end = span
+    for _ in range(place):
+        if not (item := _ITEM.match(text, position, end)):
+            return None
+        position = item.end()
+    found = _STRING_ITEM.match(text, position, end)
+    return found.span(2) if found else None
+
+
+def _next_item_link(mention: Mention) -> Link | None:
+    """If a comma follows the name, how the next item is tied to it."""
+    if not mention.text.startswith(",", mention.end):
+        return None
+    before = mention.text[max(0, mention.start - RECORD_CHARS) : mention.start]
+    is_key = mention.name.startswith(("--", "X-", "x-")) or is_variable(mention.name)
+    if is_key or before.endswith(("{", "set :")):
+        return Link.LISTED
+    call, bracket, arguments = before.rpartition("(")
+    callee = re.split(r"[\s.(]", call.rstrip())[-1]
+    is_argument = bracket and ")" not in arguments and "[" not in arguments
+    return Link.LISTED if is_argument and _ACCESSORS.intersection(words_of(callee)) else Link.NEARBY
+
+
+class _Statement:
+    def __init__(self, mention: Mention) -> None:
+        self._text, self._name, self._is_quoted = mention.text, mention.name, mention.is_quoted
+        self._is_prose = mention.in_comment or mention.syntax is not Syntax.CODE
+        next_item = _next_item_link(mention)
+        self._brackets = [_Bracket(Link.ASSIGNED, next_item)]
+        self._is_argument = next_item is not None
+        self._is_assigned = False
+        # The two tokens before the current one. The name is empty, and a string starts with `"`.
+        self._previous = self._earlier = ""
+
+    def read(self, position: int, end: int) -> Iterator[Value]:
+        for _ in range(MAX_TOKENS):
+            token = _TOKEN.match(self._text, position, end)
+            if token is None or (kind := token.lastgroup) is None:
+                return
+            position, spelling = token.end(), token[kind]
+            if kind == "newline":
+                if not self._continues(position, end):
+                    return
+                continue
+            if kind in _STRING_KINDS:
+                is_key = self._previous != "?" and _AFTER_KEY.match(self._text, position, end)
+                if not is_key and (link := self._string_link(kind)):
+                    yield token.span(kind), link
+                spelling = spelling if is_key and spelling else '"' + spelling
+            elif kind == "word":
+                if spelling in _CONDITIONS and not self._is_assigned:
+                    return
+            elif not self._take_sign(spelling, position, end):
+                return
+            self._earlier, self._previous = self._previous, spelling
+
+    def _string_link(self, kind: str) -> Link | None:
+        bracket, previous = self._brackets[-1], self._previous
+        if bracket.link is None:
+            return None
+        is_markup = kind == "back" and self._is_prose and previous not in ("is", ":")
+        if is_markup or (previous == "+" and not self._earlier.startswith('"')):
+            return Link.NEARBY
+        is_closure = previous == "|" and len(self._brackets) > 1
+        is_given = previous in _GIVERS or previous[0] == '"' or is_closure
+        return bracket.link if is_given else Link.NEARBY
+
+    def _continues(self, position: int, end: int) -> bool:
+        """Whether the statement goes on after a line break."""
+        if self._previous in _UNFINISHED or len(self._brackets) > 1:
+            return True
+        follows_name = not self._earlier and self._previous in ("", ":")
+        if follows_name and _STRING_NEXT.match(self._text, position, end):
+            return self._previous == ":" or not self._is_quoted
+        return _CONTINUATION.match(self._text, position, end) is not None
+
+    def _take_sign(self, sign: str, position: int, end: int) -> bool:
+        """Gives whether the name's part of the statement goes on."""
+        bracket, is_outermost = self._brackets[-1], len(self._brackets) == 1
+        if is_outermost and _ENDS_STATEMENT.match(self._text, position - 1, end):
+            return False
+        if sign in "([{":
+            if sign == "{" and self._previous == "$ENV":
+                sign = "["  # Perl's `$ENV{NAME}`
+            is_body = sign == "{" and (self._previous == ")" or self._previous.isidentifier())
+            if is_body and not _SHORT_BODY.match(self._text, position, end):
+                return False
+            self._brackets.append(self._opened(sign))
+        elif sign in ")]}":
+            if is_outermost:
+                bracket.later_items = None
+                return sign == "]" or (sign == ")" and self._is_quoted)
+            self._brackets.pop()
+        elif sign == ",":
+            bracket.link = bracket.later_items
+            if is_outermost:
+                # Only the very next item is a value. Later ones must say so by their key.
+                bracket.later_items = None
+                self._is_assigned = True
+                return self._is_argument
+        elif sign in _ASSIGNMENTS:
+            self._take_assignment(sign, position - len(sign))
+        elif sign in (";", "&&") or (sign == "?" and not self._is_assigned):
+            is_optional_type = sign == "?" and self._text.startswith((" =", "."), position)
+            return is_optional_type or not is_outermost
+        elif sign == "?" and is_outermost:
+            bracket.link = Link.LISTED
+        return True
+
+    def _take_assignment(self, sign: str, start: int) -> None:
+        bracket = self._brackets[-1]
+        if len(self._brackets) == 1 and not self._is_assigned and not self._is_key(sign, start):
+            # A colon may only bring a type, with the assignment still to come.
+            self._is_assigned = sign != ":"
+            bracket.link = Link.ASSIGNED if sign in ("=", ":=") else Link.LISTED
+        elif sign == ":" and not self._previous.isidentifier() and self._previous[:1] == '"':
+            return  # The second branch of a conditional.
+        elif sign == "=>" and self._previous == ")":
+            return  # What a function gives.
+        elif VALUE_KEY.fullmatch(self._previous):
+            bracket.link = Link.ASSIGNED
+        elif not (sign == ":" and self._earlier == "?"):
+            bracket.link = Link.NEARBY if is_collection(self._name) else None
+
+    def _is_key(self, sign: str, start: int) -> bool:
+        """Whether the word before a first sign is a key of its own, and not the name's type."""
+        if not self._previous.isidentifier() or self._earlier == ":":
+            return False
+        return self._is_quoted or sign not in ("=", ":=") or self._text[start - 1] != " "
+
+    def _opened(self, sign: str) -> _Bracket:
+        link, callee = self._brackets[-1].link, self._previous or self._name
+        is_applied = not self._previous or callee.replace("$", "_").isidentifier() or callee in ")]"
+        if link is None or (sign == "[" and is_applied and callee not in _GIVERS):
+            return _Bracket(None, None)
+        if sign == "{" and is_applied:
+            return _Bracket(Link.LISTED, Link.NEARBY)
+        is_getter = not self._previous and _GETTER.search(callee)
+        if sign != "(" or is_getter:
+            return _Bracket(Link.NEARBY, Link.NEARBY)
+        if not self._previous or not is_applied or callee in _GIVERS or _WRAPPER.fullmatch(callee):
+            return _Bracket(link, Link.NEARBY)
+        later_items = link if _LOOK_UP.search(callee) else Link.NEARBY
+        return _Bracket(Link.NEARBY, later_items)
+
+
+# The key under which a record keeps the value of what it names.
+VALUE_KEY = re.compile(
+    r"(?i:(?:param(?:eter)?|env|string|secret|default|env-entry)?[_-]?(?:value|default|fallback)"
+    r"|default_va[lr]"
+    r"|secret[_-]?(?:string|data)|(?<=--)body)"
+)
+_TOKEN = re.compile(
+    r"""[ \t\r]*+(?:
+      (?:[bruBRUfLNE@]|br|rb|r\#)?
+      (?: (?:\"\"\"|''')\s*+(?P<long>(?s:.)*?)\s*(?:\"\"\"|'''|\Z)
+        | \\"(?P<escaped>[^"\\\n]*+)(?:\\")?
+        | "(?P<double>(?:[^"\\\n]|\\.)*+)"?
+        | (?<![&<])'(?P<single>(?:[^'\\\n]|\\.|'')*+)'?
+        | (?<!`)`(?!`)(?P<back>[^`\n]*+)`? )
+    | (?P<word>[\w$]++)
+    | (?P<newline>(?:(?:\#|//)[ ](?!["'])[^\n]*+)?\n\s*+)
+    | (?P<sign>[=!]==?|=>|:=|::|<-|->|\?[?:]|\|\||//|&&|\S)
+    )""",
+    re.VERBOSE,
+)
+_ITEM = re.compile(
+    r"""(?: "[^"\n]*+" | '[^'\n]*+' | \([^()]*+\) | \[[^\[\]]*+\] | \{[^{}]*+\}
+          | [^,;"'()\[\]{}] )++ ,""",
+    re.VERBOSE,
+)
+_STRING_ITEM = re.compile(r"""\s*+(?:[\w.\[\]]++\()?[bN]?(["'])((?:\\.|(?!\1).)*+)\1(?!:| =>)""")
+_STRING_KINDS = frozenset({"long", "escaped", "double", "single", "back"})
+_MATCH_ARM = re.compile(r" (?:=>|\|) ")
+# The end of a sentence, or a template's next attribute.
+_ENDS_STATEMENT = re.compile(r"\.(?<=\w\.) |(?<= )[:@][\w.-]++=")
+_AFTER_KEY = re.compile(r":(?!:)| *=>")
+_STRING_NEXT = re.compile(r"[\"'](?![\"'])")
+_CONTINUATION = re.compile(r"\|\||\?|\.\w|\+ |or ")
+# A getter, or an array's items.
+_SHORT_BODY = re.compile(r"\s*+(?:return\b|get\b|[\"'])")
+_ASSIGNMENTS = frozenset({"=", ":=", ":", "=>", "<-", "==", "===", "!=", "!=="})
+_CONDITIONS = frozenset({"and", "in", "not", "if", "then"})
+_FALLBACKS = frozenset({"||", "??", "?:", "//", "or"})
+_UNFINISHED = frozenset({"=", ":=", "=>", "\\", "+", ",", "?", *_FALLBACKS})
+# A string after one of these is the value itself, and not an operand of something else.
+_GIVERS = frozenset({
+    "", "(", "[", "{", ",", "?", "\\", "+", "->", "else", "is", "return", "by", "BY", "TO",
+    "default", "DEFAULT", *_ASSIGNMENTS, *_FALLBACKS,
+})  # fmt: skip
+# Calls whose first argument comes out as the value.
+_WRAPPER = re.compile(
+    r"(?:str|string|from|some|of|new|bytes?|text|f|_t|password|encode|get_?bytes|secure_?string"
+    r"|(?:(?:get)?or_?else|unwrap_or|value_or|secret|hash)\w*|\w*(?:default|plain_?text))",
+    re.IGNORECASE,
+)
+# Calls that give a credential, and so are not given one.
+_GETTER = re.compile(r"(?i:(?:^|[._])(?:get|make|create|build|find|read|load|fetch|parse)\w*$)")
+# Calls that take a key, and then what to give if it is missing.
+_LOOK_UP = re.compile(r"(?i:^(?:get|fetch|config|coalesce|or$)|env)")
+# Calls that take a setting's name and then its value.
+_ACCESSORS = frozenset({
+    "get", "set", "put", "add", "env", "getenv", "setenv", "putenv", "define", "default",
+    "setdefault", "strcpy", "strncpy", "fetch", "config", "property", "option", "string", "str",
+    "insert", "of",
+})  # fmt: skip

@@ -1,0 +1,118 @@
+"""BM25 over an inverted index in numpy arrays. A row is what is ranked: a window or a passage."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from repofill_index.retrieval.tokens import Hashes
+
+K1 = 1.2
+B = 0.75
+# Counts are kept as bytes. BM25 has levelled off long before this.
+MAX_COUNT = 255
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
+
+
+def inverse_document_frequency(rows_with_term: ArrayLike, rows: int) -> Floats:
+    return np.log((rows + 1) / (np.asarray(rows_with_term, np.float64) + 0.5))
+
+
+def positions_in(vocabulary: Hashes, terms: Hashes) -> tuple[Integers, Integers]:
+    """Each term's start and end in a sorted array. They are equal for a term that it lacks."""
+    return vocabulary.searchsorted(terms), vocabulary.searchsorted(terms, "right")
+
+
+class Postings(NamedTuple):
+    """Never changes, so any thread may read it."""
+
+    terms: Hashes
+    """Sorted and distinct."""
+    starts: Integers
+    """Where each term's part of `rows` and `counts` starts, and then where the last one ends."""
+    rows: Integers
+    counts: NDArray[np.uint8]
+    lengths: Integers
+    """For each row, how many terms it has."""
+
+    @staticmethod
+    def of(terms: Hashes, rows: Integers, lengths: Integers) -> "Postings":
+        """`terms` and `rows` have an entry for each occurrence, in any order."""
+        keys, counts = np.unique(terms.astype(np.int64) << 31 | rows, return_counts=True)
+        small_counts = counts.clip(max=MAX_COUNT).astype(np.uint8)
+        return _grouped((keys >> 31).astype(np.uint32), keys & 2**31 - 1, small_counts, lengths)
+
+    @staticmethod
+    def joined(parts: Sequence["Postings"]) -> "Postings":
+        """The rows of one or more parts, one part after another."""
+        firsts = np.cumsum([0, *(len(part.lengths) for part in parts[:-1])], dtype=np.uint32)
+        # Adding an array, unlike a scalar, widens the narrow type that a part's rows have.
+        rows = np.concatenate(
+            [p.rows + first for p, first in zip(parts, firsts[:, None], strict=True)]
+        )
+        terms = np.concatenate([part.terms.repeat(np.diff(part.starts)) for part in parts])
+        order = terms.argsort(kind="stable")
+        counts = np.concatenate([part.counts for part in parts])
+        lengths = np.concatenate([part.lengths for part in parts])
+        return _grouped(terms[order], rows[order], counts[order], lengths)
+
+    def take(self, rows: Integers) -> "Postings":
+        """Of these distinct rows, in this order."""
+        new_numbers = np.full(len(self.lengths), -1, np.int32)
+        new_numbers[rows] = np.arange(len(rows))
+        moved = new_numbers[self.rows]
+        kept = moved >= 0
+        terms = self.terms.repeat(np.diff(self.starts))
+        return _grouped(terms[kept], moved[kept], self.counts[kept], self.lengths[rows])
+
+    def rows_with(self, terms: Hashes, among: range) -> Integers:
+        """For each term, how many of those rows have it."""
+        cells, sizes = self._cells(terms)
+        rows = self.rows[cells]
+        is_among = (rows >= among.start) & (rows < among.stop)
+        return np.bincount(np.arange(len(terms)).repeat(sizes)[is_among], minlength=len(terms))
+
+    def rows_with_all(self, terms: Hashes) -> Integers:
+        """The terms are distinct."""
+        return np.flatnonzero(np.bincount(self.rows[self._cells(terms)[0]]) == len(terms))
+
+    def frequencies(self, terms: Hashes) -> Integers:
+        """For each term, how many rows have it."""
+        first, end = positions_in(self.terms, terms)
+        sizes: Integers = self.starts[end] - self.starts[first]
+        return sizes
+
+    def scores(self, terms: Hashes, weights: Floats, relative_lengths: Floats) -> Floats:
+        """Each row's score. `weights` include the IDF, and lengths are shares of the mean.
+
+        A row's gains are added in the order of `terms`, so equal rows tie exactly.
+        """
+        cells, sizes = self._cells(terms)
+        rows, counts = self.rows[cells].astype(np.intp), self.counts[cells]
+        damping = K1 * (1 - B + B * relative_lengths)
+        gains = (weights * (K1 + 1)).repeat(sizes) * counts / (counts + damping[rows])
+        return np.bincount(rows, gains, len(self.lengths)).astype(np.float64, copy=False)
+
+    def _cells(self, terms: Hashes) -> tuple[Integers, Integers]:
+        sizes = self.frequencies(terms)
+        return concatenated_ranges(self.starts[self.terms.searchsorted(terms)], sizes), sizes
+
+
+def concatenated_ranges(starts: Integers, sizes: Integers) -> Integers:
+    numbers: Integers = (starts - sizes.cumsum() + sizes).repeat(sizes)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def _grouped(
+    terms: Hashes, rows: Integers, counts: NDArray[np.uint8], lengths: Integers
+) -> Postings:
+    """From an entry for each posting, sorted by term."""
+    is_edge = np.ones(len(terms) + 1, np.bool_)
+    is_edge[1:-1] = terms[1:] != terms[:-1]
+    starts = np.flatnonzero(is_edge).astype(np.int32)
+    narrow_rows = rows.astype(np.min_scalar_type(len(lengths)))
+    return Postings(terms[starts[:-1]], starts, narrow_rows, counts, lengths)

@@ -1,1 +1,0 @@
-"""Finds code: like that before the cursor in `index.py`, and by meaning in `functions.py`."""

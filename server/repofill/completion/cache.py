@@ -1,0 +1,86 @@
+"""Answers that are kept, so that typing along one, or asking again, needs no new work."""
+
+from dataclasses import dataclass
+
+from repofill.completion.postprocess.edit import fit_to_line
+from repofill.completion.postprocess.position import Position
+from repofill.completion.suggestion import Answer, Suggestion
+from repofill.prompt.candidate import Snippet
+from repofill.workspace.cursor import Cursor
+
+
+@dataclass(frozen=True, slots=True)
+class CachedCompletion:
+    cursor: Cursor
+    answer: Answer
+    basis: object
+    """All that it depends on outside its own file. Once that differs, the completion is stale."""
+    snippets: tuple[Snippet, ...] = ()
+
+    def at(self, position: Position) -> Suggestion | None:
+        """The rest of the answer, if all that has happened since is typing its start."""
+        edit = fit_to_line(position, self.rest_at(position.cursor) or "")
+        answer = self.answer
+        return (
+            Suggestion(edit, answer.source, answer.confidence, answer.ends_word)
+            if edit.text.strip()
+            else None
+        )
+
+    def rest_at(self, now: Cursor) -> str | None:
+        then = self.cursor
+        typed = now.text[then.offset : now.offset]
+        unchanged = (
+            now.offset >= then.offset
+            and now.text.startswith(then.text[: then.offset])
+            and now.text[now.line_end :] == then.text[then.line_end :]
+            # The editor adds closers as brackets are typed, and the user types over them.
+            and (now.tail == then.tail or (now.tail_only_closes and then.tail_only_closes))
+        )
+        text = self.answer.text
+        return text[len(typed) :] if unchanged and text.startswith(typed) else None
+
+    def is_spent_at(self, cursor: Cursor) -> bool:
+        """Whether the user has all of it, and with it a finished line."""
+        return self.answer.ends_line and self.rest_at(cursor) == "" and not cursor.tail.strip()
+
+
+class CompletionCache:
+    """For one document: the completion that was shown last, and then those prepared since."""
+
+    def __init__(self) -> None:
+        self._entries: list[CachedCompletion] = []
+        self._last_shown: CachedCompletion | None = None
+        """Unlike the first entry, it is never an empty answer."""
+
+    def find(self, position: Position, basis: object) -> CachedCompletion | None:
+        """One that answers here with no model work."""
+        cursor = position.cursor
+        current = [each for each in self._entries if each.basis == basis]
+        here = [each for each in reversed(current) if each.cursor == cursor]
+        along = [each for each in current if each.at(position) or each.is_spent_at(cursor)]
+        return next(iter(here + along), None)
+
+    def show(self, completion: CachedCompletion) -> None:
+        """Those that were prepared stay only if this one came from the cache."""
+        prepared = self._entries[1:] if any(each is completion for each in self._entries) else []
+        self._entries = [completion, *(each for each in prepared if each is not completion)]
+        if completion.answer.text:
+            self._last_shown = completion
+
+    def is_showing(self, completion: CachedCompletion) -> bool:
+        return self._last_shown is completion
+
+    def passed_over(self, cursor: Cursor) -> str:
+        """The rest of the last text that was shown, if the user is typing it by hand."""
+        shown = self._last_shown
+        return (shown and shown.cursor != cursor and shown.rest_at(cursor)) or ""
+
+    def prepare(self, completion: CachedCompletion) -> None:
+        """Keeps one that nobody has asked for yet, and at most one other such."""
+        others = [each for each in self._entries[1:] if each.cursor != completion.cursor]
+        self._entries[1:] = [*others[-1:], completion]
+
+    def draft(self, cursor: Cursor) -> str:
+        """What the model has said follows the cursor."""
+        return next((rest for each in self._entries if (rest := each.rest_at(cursor))), "")

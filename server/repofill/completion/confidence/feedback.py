@@ -1,0 +1,90 @@
+"""Comparing what was predicted, shown or not, with what the user goes on to type."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Prefix
+
+from repofill.completion.confidence.gate import MIN_CHARS, Gate
+from repofill.completion.continuation import Continuation
+from repofill.workspace.cursor import Cursor
+
+# A typo is mended, and a suggestion undone, within about this many more characters.
+_SETTLING_CHARS = 4
+# So much text before a place shows that it is still the same place.
+_LANDMARK_CHARS = 40
+_MAX_WATCHED = 200
+
+
+@dataclass(slots=True)
+class _Watched:
+    text: str
+    path: str
+    offset: int
+    landmark: str
+    chars_below: int
+    """After its line, which typing at the cursor leaves as they are."""
+    on_outcome: "Callable[[_Watched], None]"
+    typed: str = ""
+    was_passed_over: bool = False
+    """The user typed its first character by hand."""
+
+    @property
+    def agreed(self) -> int:
+        return Prefix.similarity(self.typed, self.text)
+
+    @property
+    def diverged(self) -> bool:
+        return self.agreed < min(len(self.typed), len(self.text))
+
+    def follow(self, cursor: Cursor) -> bool:
+        """Returns whether the outcome is still open."""
+        text = cursor.text
+        if not (
+            cursor.path == self.path
+            and self.offset <= cursor.offset
+            and text.endswith(self.landmark, 0, self.offset)
+            and len(text) - cursor.line_end >= self.chars_below
+        ):
+            return False
+        self.typed = text[self.offset : cursor.offset][: len(self.text) + _SETTLING_CHARS]
+        self.was_passed_over |= len(self.typed) == self.agreed == 1
+        return len(self.typed) < self.agreed + _SETTLING_CHARS
+
+
+class Feedback:
+    """Belongs to the event loop. The texts are held in memory, for a few keys."""
+
+    def __init__(self, on_learned: Callable[[], None]) -> None:
+        self._on_learned = on_learned
+        self._watched: list[_Watched] = []
+
+    def note_cursor(self, cursor: Cursor) -> None:
+        watched, self._watched = self._watched, []
+        for each in watched:
+            if each.follow(cursor):
+                self._watched.append(each)
+            elif each.typed:
+                each.on_outcome(each)
+                self._on_learned()
+
+    def note_predicted(self, gate: Gate, cursor: Cursor, continuation: Continuation) -> None:
+        def learn(seen: _Watched) -> None:
+            gate.learn_from(continuation, seen.agreed, diverged=seen.diverged)
+
+        self._watch(cursor, continuation.text, learn)
+
+    def note_shown(self, gate: Gate, cursor: Cursor, text: str) -> None:
+        def learn(seen: _Watched) -> None:
+            if seen.diverged or seen.agreed == len(text):
+                was_right, passed = not seen.diverged, seen.was_passed_over
+                gate.learn_from_shown(was_right=was_right, was_passed_over=passed)
+
+        if len(text) >= MIN_CHARS:
+            self._watch(cursor, text, learn)
+
+    def _watch(self, cursor: Cursor, text: str, learn: Callable[[_Watched], None]) -> None:
+        landmark = cursor.text[max(0, cursor.offset - _LANDMARK_CHARS) : cursor.offset]
+        below = len(cursor.text) - cursor.line_end
+        watched = _Watched(text, cursor.path, cursor.offset, landmark, below, learn)
+        self._watched = [*self._watched[-_MAX_WATCHED:], watched]

@@ -1,0 +1,78 @@
+"""How far in a new line may stand, judging by the lines around it."""
+
+import re
+
+from repofill.completion.postprocess.position import Position, indent_of
+from repofill_index.api.languages import CONTINUING, Stack, opens_block
+
+_CLOSER = re.compile(r"[)\]}]|</|/?>")
+# Closers, directives, comments, decorators and the items of a YAML list.
+_MAY_STAND_OUT = re.compile(rf"{_CLOSER.pattern}|[#@-]|/[/*]|<!--")
+# A line that starts with anything else, such as an operator, goes on with the one above.
+_STARTS_STATEMENT = re.compile(r"""[\w#/@$<{}\["'`]""")
+
+
+def doubled_indent(position: Position, text: str) -> str:
+    """A filter for a model that writes the indentation which the editor has put in already."""
+    head, code = position.cursor.head, text.lstrip(" \t")
+    margin = text.removesuffix(code)
+    if not (margin and head.isspace() and _is_code(position) and _STARTS_STATEMENT.match(code)):
+        return text
+    deepest = _deepest(position, is_repeated=margin == head)
+    if deepest is None or indent_of(head + margin) <= deepest:
+        return text
+    if indent_of(head) >= deepest or margin == head:
+        return code
+    # The model has counted from the line's start.
+    return text.removeprefix(head) if indent_of(margin) == deepest else text
+
+
+def is_too_shallow(position: Position, text: str) -> bool:
+    """Whether the text starts a line that would stand outside the block that it is in."""
+    head, above, below = position.cursor.head, position.code_above, position.line_below
+    line, language = head + text.partition("\n")[0], position.language
+    code = line.strip()
+    if head.strip() or not (code and above and _is_code(position)) or _MAY_STAND_OUT.match(code):
+        return False
+    is_closed_below = _starts_with_closer(below)
+    if opens_block(language, above):
+        if language.has_offside_rule:
+            return indent_of(line) <= indent_of(above)
+        # Some styles leave the body of a namespace or a page unindented.
+        is_indented = is_closed_below or indent_of(below) > indent_of(above)
+        least = indent_of(above) + is_indented
+    else:
+        least = min(indent_of(above), indent_of(below) + is_closed_below)
+    # A further branch or a label stands further out than the lines around it.
+    is_branch = re.split(r"\W", code)[0] in CONTINUING or opens_block(language, line)
+    return indent_of(line) < least and not is_branch
+
+
+def is_in_list(stack: Stack) -> bool:
+    """In round or square brackets, or in a tag, any indentation is allowed."""
+    return bool(stack) and stack[-1].closer in (")", "]", ">")
+
+
+def _deepest(position: Position, *, is_repeated: bool) -> int | None:
+    """None where the new line may continue the one above, and so stand anywhere."""
+    above, stack, language = position.code_above, position.open_above, position.language
+    opened = position.cursor.text[stack[-1].start : position.cursor.line_start] if stack else ""
+    is_in_markup = bool(stack) and stack[-1].closer.endswith(">")
+    # The items of a list, a tag's attributes and an element's children line up with each other.
+    if (above.endswith(",") or is_in_markup) and above in opened.partition("\n")[2]:
+        return indent_of(above)
+    if above.endswith(","):
+        return None
+    if opens_block(language, above) or is_in_markup:
+        is_free = is_in_list(stack) and not is_repeated
+        return None if is_free else indent_of(above) + (indent_of(position.indent_unit) or 4)
+    is_finished = re.search(language.finished_line, above) and not is_in_list(stack)
+    return indent_of(above) if is_finished else None
+
+
+def _is_code(position: Position) -> bool:
+    return not (position.literal or position.language.is_prose)
+
+
+def _starts_with_closer(line: str) -> bool:
+    return bool(_CLOSER.match(line.lstrip())) or re.split(r"\W", line.strip())[0] in CONTINUING

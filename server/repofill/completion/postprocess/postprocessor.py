@@ -1,0 +1,107 @@
+"""From a continuation to the answer that is shown. All of this blocks, for milliseconds."""
+
+import re
+from dataclasses import dataclass
+
+from repofill.completion.confidence.gate import MIN_CHARS, Gate
+from repofill.completion.continuation import Continuation
+from repofill.completion.outdated import Outdated
+from repofill.completion.postprocess.brackets import ScannedText
+from repofill.completion.postprocess.edit import fit_to_line
+from repofill.completion.postprocess.filters import apply_filters
+from repofill.completion.postprocess.position import Position
+from repofill.completion.postprocess.syntax_check import adds_syntax_error
+from repofill.completion.postprocess.trimming import finish, finish_start, showable, without_markers
+from repofill.completion.steering import Steerer
+from repofill.completion.suggestion import NO_ANSWER, Answer
+from repofill.workspace.redactor import spells_secret
+
+# Where the best cut doesn't fit the code, the next best are tried.
+_TRIED_CUTS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Postprocessor:
+    """For one cursor, and the text of either source."""
+
+    position: Position
+    steerer: Steerer
+    outdated: Outdated
+    gate: Gate | None
+    """Without one, nothing is withheld for being unlikely."""
+    ruled_out: str = ""
+    """The rest of a suggestion that the user has passed over, which shows that it is wrong."""
+
+    def answer(self, continuation: Continuation) -> Answer:
+        return self._answer(self.outdated.mend(continuation))
+
+    def is_hopeless(self, continuation: Continuation) -> bool:
+        """Whether a source may stop, since more text could hardly pass the gate."""
+        return self.gate is not None and self.gate.is_hopeless(continuation)
+
+    def adds_nothing(self, continuation: Continuation) -> bool:
+        """Whether the source has ended its text before it began, as where nothing is missing."""
+        rest = showable(self.position, continuation)
+        return rest.is_whole and not rest.text.strip()
+
+    def ends_in_marker(self, continuation: Continuation) -> bool:
+        """Or in what may be the start of one. No other source may go on from there."""
+        return without_markers(self.position, continuation).text != continuation.text
+
+    def _answer(self, continuation: Continuation) -> Answer:
+        continuation = showable(self.position, continuation)
+        answer = self._likely(continuation, self.gate) if self.gate else self._all(continuation)
+        # The model's members were checked as it wrote them, and with no gate that is enough.
+        is_reviewed = self.gate is None and continuation.model_chars
+        start = None if is_reviewed else self.steerer.invented_member(answer.text)
+        if start is not None:
+            return self._answer(continuation.up_to(min(start, len(continuation.text) - 1)))
+        # An editor shows this character for what it could not decode.
+        if "\ufffd" in answer.text or spells_secret(self.position.cursor, answer.text):
+            return NO_ANSWER
+        return NO_ANSWER if self.gate and self._breaks_syntax(answer) else answer
+
+    def _all(self, continuation: Continuation) -> Answer:
+        text = finish(self.position, continuation.text, whole=continuation.is_whole)
+        return _answer_with(continuation, text, None)
+
+    def _likely(self, continuation: Continuation, gate: Gate) -> Answer:
+        raw = continuation.text
+        filtered = apply_filters(self.position, raw)
+        for end, chance, _ in gate.cuts(continuation, self.ruled_out)[:_TRIED_CUTS]:
+            if continuation.is_whole and not raw[end:].strip():
+                text = finish(self.position, raw, whole=True)
+            else:
+                text = finish_start(self.position, raw[:end], raw[end:])
+            answer = _answer_with(continuation, text, chance)
+            is_complete = answer.ends_line or len(text) < end
+            # A filter may need more than a cut to see that the text starts wrongly.
+            is_start = filtered.startswith(text)
+            if text.strip() and is_start and (len(text) >= MIN_CHARS or is_complete):
+                return answer
+        return NO_ANSWER
+
+    def _breaks_syntax(self, answer: Answer) -> bool:
+        """Of a part of a line, only the brackets can be judged."""
+        position, text = self.position, answer.text
+        scanned = ScannedText(position, text)
+        if any(not c.frame and text[c.start] in ")]" for c in scanned.outer_closers):
+            return not position.language.is_prose
+        if not (text and answer.ends_line) or scanned.left_open():
+            return False
+        return adds_syntax_error(position, fit_to_line(position, text))
+
+
+def _answer_with(continuation: Continuation, text: str, chance: float | None) -> Answer:
+    """`text` is a filtered start of the continuation. With no `chance`, the source's own counts."""
+    if not text.strip():
+        return NO_ANSWER
+    end = continuation.end_of(text)
+    rest = continuation.text[end:] + "\n" * continuation.is_whole
+    return Answer(
+        text,
+        continuation.chances[end - 1] if chance is None else chance,
+        "model" if continuation.model_chars else "repository",
+        rest.lstrip(" \t\r").startswith("\n"),
+        bool(re.match(r"\W", rest)),
+    )

@@ -1,0 +1,118 @@
+"""From a source's raw text to what may be shown: filtered, and cut back to where it should end."""
+
+import re
+
+from repofill.completion.continuation import Continuation
+from repofill.completion.postprocess.brackets import ScannedText
+from repofill.completion.postprocess.edit import errors_with
+from repofill.completion.postprocess.endings import find_end, find_loop
+from repofill.completion.postprocess.filters import apply_filters
+from repofill.completion.postprocess.indentation import is_too_shallow
+from repofill.completion.postprocess.markers import find_begun_marker, find_marker
+from repofill.completion.postprocess.position import Position, indent_of
+from repofill_index.api.languages import (
+    AWAITING,
+    UNSPACED,
+    RegionKind,
+    opens_block,
+)
+
+# After a name, a number, a string or a bracket, and not in the middle of a name.
+_UNIT_END = re.compile(
+    rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$|(?<={UNSPACED})|(?<=[\w"'/]>)(?!\S)"""
+)
+
+
+def has_ended(position: Position, raw: str) -> bool:
+    """Whether more text from the model could add nothing."""
+    text = apply_filters(position, raw)
+    return find_end(position, text) is not None or find_loop(text) is not None
+
+
+def showable(position: Position, continuation: Continuation) -> Continuation:
+    """Without all that must never be shown. The gate could otherwise cut inside that."""
+    continuation = without_markers(position, continuation)
+    text = apply_filters(position, continuation.text)
+    if is_too_shallow(position, text):
+        return continuation.up_to(0)
+    loop, end = find_loop(text), find_end(position, text + "\n" * continuation.is_whole)
+    if loop is not None and (end is None or loop < end):
+        end = len(_complete_part(position, text[: loop + 1]))
+    if end is None or end >= len(text):
+        return continuation
+    return continuation.up_to(continuation.end_of(text[:end]), is_whole=True)
+
+
+def without_markers(position: Position, continuation: Continuation) -> Continuation:
+    """A model that writes a marker has nothing more to say."""
+    text = continuation.text
+    if (start := find_marker(position, text)) is not None:
+        return continuation.up_to(start, is_whole=True)
+    if not continuation.is_whole and (start := find_begun_marker(position, text)) is not None:
+        return continuation.up_to(start)
+    return continuation
+
+
+def finish(position: Position, raw: str, *, whole: bool) -> str:
+    """`whole` says that the model ended the text itself, and was not cut short."""
+    text = filtered = apply_filters(position, raw)
+    loop = find_loop(text)
+    end = find_end(position, text + "\n" if whole else text)
+    if loop is not None and (end is None or loop < end):
+        return _complete_part(position, text[: loop + 1])
+    if end is None and not whole:
+        return _complete_part(position, text)
+    text = text[:end]
+    # A space that ends an infill parts it from the code that follows.
+    if text != filtered or not position.cursor.tail[:1].strip():
+        text = text.rstrip()
+    return _complete_part(position, text + " ") if _is_left_open(position, text) else text
+
+
+def finish_start(position: Position, raw: str, rest: str) -> str:
+    """For the likely start of a longer text. At a line's end it may stop inside a bracket."""
+    if not rest.partition("\n")[0].strip() and "\n" in rest:
+        lines = finish(position, raw, whole=True)
+        if position.cursor.tail.strip() or not _is_left_open(
+            position, apply_filters(position, raw)
+        ):
+            return lines
+    text = apply_filters(position, raw)
+    end = find_end(position, text + "\n")
+    if position.cursor.tail.strip() or find_loop(text) is not None:
+        return finish(position, raw + " " * (not rest[:1].isalnum()), whole=False)
+    lines, _, last = text[:end].rstrip().rpartition("\n")
+    # It may be about to repeat the line below.
+    if lines and position.line_below.strip().startswith(last.strip()):
+        return lines.rstrip()
+    return text[:end].rstrip()
+
+
+def _complete_part(position: Position, text: str) -> str:
+    """Whole statements if there are any, and else as much of the first as stands by itself."""
+    scanned = ScannedText(position, text)
+    for end in reversed(scanned.statement_ends):
+        lines = text[:end].rstrip()
+        last = lines.rpartition("\n")[2]
+        if lines and not ("\n" in lines and opens_block(position.language, last)):
+            return lines
+    for found in reversed(
+        list(_UNIT_END.finditer(text.partition("\n")[0] + "\n" * ("\n" in text)))
+    ):
+        unit = text[: found.start()]
+        # A header stands without its block, as `if (x)` does without its brace.
+        is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
+        if is_closed and (position.literal or re.split(r"\W", unit)[-1] not in AWAITING):
+            return unit
+    return ""
+
+
+def _is_left_open(position: Position, text: str) -> bool:
+    """Whether the text opens something that neither it nor the file closes."""
+    if position.language.is_prose or not ScannedText(position, text).left_open():
+        return False
+    last = (position.cursor.head + text).rpartition("\n")[2]
+    # A body that follows may be too long for its closer to be seen.
+    if not position.cursor.tail.strip() and indent_of(position.line_below) > indent_of(last):
+        return False
+    return errors_with(position, text) > errors_with(position, "")

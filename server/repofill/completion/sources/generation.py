@@ -1,0 +1,147 @@
+"""Having the model write one continuation, and stopping it as soon as that is complete."""
+
+import asyncio
+import math
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from repofill.completion.continuation import Continuation
+from repofill.completion.postprocess.postprocessor import Postprocessor
+from repofill.completion.postprocess.trimming import has_ended
+from repofill.completion.steering import Correction
+from repofill.completion.suggestion import Usage
+from repofill.model.engine import Engine, Generation, Hint, Piece, Steering
+from repofill.model.formats import Prompt
+
+# An alternative is worth its time only if the model gives it at least this chance.
+_MIN_ALTERNATIVE_CHANCE = 0.05
+
+
+@dataclass(frozen=True, slots=True)
+class GenerationRequest:
+    engine: Engine
+    postprocessor: Postprocessor
+    prompt: Callable[[str], Prompt]
+    hint: Callable[[str], Awaitable[Hint]]
+    """Both are given the start of the answer."""
+    max_tokens: int
+    block_seconds: float
+    """After writing for this long, the lines that are complete will do."""
+    usage: Usage
+    expected: str = ""
+    """What the repository is sure of. Once the model has begun the same, it is stopped."""
+
+
+async def prefill(engine: Engine, prompt: Prompt, cache: str) -> None:
+    """Has the model read a prompt, ready for later."""
+    async with aclosing(engine.generate(Generation(prompt, 0, cache))) as steps:
+        async for _ in steps:
+            pass
+
+
+class Generator:
+    """Where the model uses a name that doesn't exist, it goes back and is steered."""
+
+    def __init__(self, request: GenerationRequest, start: Sequence[Piece] = ()) -> None:
+        self.pieces = list(start)
+        self._request = request
+        self._position = request.postprocessor.position
+        self._steerer = request.postprocessor.steerer.afresh()
+        self._whole = False
+        self._deadline: float | None = None
+
+    @property
+    def continuation(self) -> Continuation:
+        return Continuation.of(self.pieces, is_whole=self._whole)
+
+    @property
+    def confirms_expected(self) -> bool:
+        text, request = self._text, self._request
+        is_begun = text.strip() and request.expected.startswith(text) and not self._whole
+        return bool(is_begun) and not request.postprocessor.ends_in_marker(self.continuation)
+
+    @property
+    def _text(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+    async def run(self, avoid: str | None = None) -> Continuation:
+        steers = self._request.engine.info.steers
+        steering = None
+        if steers and not self._text:
+            steering = await asyncio.to_thread(self._steerer.at_cursor)
+        while correction := await self._generate(steering, avoid):
+            self._take_back(correction.offset)
+            if not steers:
+                break
+            steering, avoid = correction.steering, None
+        return self.continuation
+
+    async def alternatives(self, count: int, however_unlikely: bool) -> list[Continuation]:
+        """After `run`: up to `count` that leave its text where it is least sure."""
+        pieces = self.pieces
+        chances = [
+            (math.prod(p.probability for p in pieces[:place]) * (1 - piece.probability), place)
+            for place, piece in enumerate(pieces)
+            if piece.text or place == len(pieces) - 1
+        ]
+        return [
+            await Generator(self._request, pieces[:place]).run(pieces[place].text)
+            for chance, place in sorted(chances, reverse=True)[:count]
+            if chance >= _MIN_ALTERNATIVE_CHANCE or however_unlikely
+        ]
+
+    async def _generate(self, steering: Steering | None, avoid: str | None) -> Correction | None:
+        """Writes to the answer's end, or until it uses a member that doesn't exist."""
+        request, steerer, start = self._request, self._steerer, self._text
+        engine, usage = request.engine, request.usage
+        generation = Generation(
+            request.prompt(start),
+            max(1, request.max_tokens - sum(bool(piece.text) for piece in self.pieces)),
+            self._position.cursor.path,
+            steering,
+            avoid,
+            lambda written: request.hint(start + written),
+        )
+        async with aclosing(engine.generate(generation)) as steps:
+            async for step in steps:
+                usage.prompt_tokens = usage.prompt_tokens or step.prompt_tokens
+                usage.evaluated_tokens += step.evaluated
+                if step.piece is None:
+                    continue
+                usage.generated_tokens += bool(step.piece.text)
+                self.pieces.append(step.piece)
+                self._whole = step.ended
+                so_far = self._text + "\n" * step.ended
+                if steerer.needs_review(so_far):
+                    correction = await asyncio.to_thread(steerer.review, so_far)
+                    # An engine that can't be steered can only lose a name that is surely wrong.
+                    if correction and (engine.info.steers or correction.steering.strict):
+                        return correction
+                if self._is_done():
+                    break
+        return None
+
+    def _take_back(self, offset: int) -> None:
+        kept: list[Piece] = []
+        for piece in self.pieces:
+            if len(piece.text) > offset:
+                # Its probability was that of the wrong name.
+                starts = piece.starts[:offset]
+                kept.append(Piece(piece.text[:offset], starts[-1] if starts else 1.0, starts))
+                break
+            kept.append(piece)
+            offset -= len(piece.text)
+        self.pieces, self._whole = kept, False
+
+    def _is_done(self) -> bool:
+        request, text = self._request, self._text
+        if self._deadline is None:
+            self._deadline = time.monotonic() + request.block_seconds
+        return (
+            self.confirms_expected
+            or request.postprocessor.is_hopeless(self.continuation)
+            or has_ended(self._position, text)
+            or ("\n" in text.strip() and time.monotonic() > self._deadline)
+        )

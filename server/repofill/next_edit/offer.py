@@ -1,0 +1,90 @@
+"""A next edit, and what it is looked for in."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Literal
+
+from repofill.next_edit.examples import EditExample
+from repofill.rewrite.replacement import Span
+from repofill.workspace.cursor import Cursor
+from repofill.workspace.recent_edits import RecentEdit
+from repofill_index.api.files import LineEdit
+from repofill_index.api.languages import detect_language
+from repofill_index.api.repository import Repository
+
+Kind = Literal["rename", "signature", "repeat"]
+
+NEVER_AGAIN = 2
+"""A place that has been passed over so often is offered only if the user asks for it back."""
+SKIPPED = 100
+"""A place that the user has chosen to leave counts as passed over so often."""
+
+
+@dataclass(frozen=True, slots=True)
+class NextEdit:
+    path: str
+    text: str = field(repr=False)
+    """Of the file that it applies to, redacted."""
+    edit: LineEdit
+    gist: Hashable
+    """The change that it follows from."""
+    kind: Kind
+    place: Hashable = None
+    """What the place is known by while its file changes, where its lines don't tell."""
+    reason: str = ""
+    """Why the user has to edit the place by hand. The edit then changes nothing."""
+    name: Span = (0, 0)
+    """Of the name that a changed definition reaches there."""
+
+    @property
+    def old_lines(self) -> list[str]:
+        end = self.edit.start + self.edit.removed
+        return self.text.split("\n", end)[self.edit.start : end]
+
+    @property
+    def site(self) -> Hashable:
+        """It stays the same while lines above come and go."""
+        start = self.edit.start
+        if self.place is not None:
+            return self.place
+        above = self.text.split("\n", start + 1)[max(0, start - 1) : start + 1]
+        return self.path, (*above, *self.edit.lines)
+
+    def is_made_by(self, recent: RecentEdit) -> bool:
+        has_lines = self.edit.start + self.edit.removed <= recent.old.count("\n") + 1
+        return (
+            recent.path == self.path
+            and has_lines
+            and recent.new == self.edit.applied_to(recent.old)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """All that one request may read, on the predictor's thread."""
+
+    repository: Repository
+    cursor: Cursor
+    """Redacted."""
+    examples: Sequence[EditExample]
+    """The oldest first."""
+    passed_over: Mapping[Hashable, Hashable]
+    """By `NextEdit.site`, the change that was offered there. None if only the place was skipped."""
+
+    def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
+        """Each path and text with any of them: the cursor's, those edited last, and the nearest."""
+        cursor, family = self.cursor, _family(language_of)
+        if _family(cursor.path) == family and any(word in cursor.text for word in words):
+            yield cursor.path, cursor.text
+        found = self.repository.files_containing(words, cursor.path)
+        edited = (example.edit.path for example in reversed(self.examples))
+        for path in dict.fromkeys(chain(edited, found)):
+            is_other = path in found and path != cursor.path and _family(path) == family
+            if is_other and any(word in found[path] for word in words):
+                yield path, found[path]
+
+
+def _family(path: str) -> str:
+    language = detect_language(path)
+    return language.family or language.name

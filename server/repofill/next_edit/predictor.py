@@ -1,0 +1,194 @@
+"""One folder's next edit. All of this runs on one thread of its own."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from repofill.next_edit.examples import EditExample, examples_in, without_rework
+from repofill.next_edit.offer import SKIPPED, NextEdit, Search
+from repofill.next_edit.refactorings import Refactorings
+from repofill.next_edit.repeats import sure_repeats
+from repofill.rewrite.replacement import line_span, word_spans
+from repofill.rewrite.settled import added_errors
+from repofill.workspace.cursor import Cursor
+from repofill.workspace.recent_edits import RecentEdit
+from repofill_index.api.files import Use, has_filler, redact
+from repofill_index.api.repository import Repository
+
+_MAX_REMEMBERED = 64
+# Files of this size in all take about a fiftieth of a second to search. So many are searched in one
+# step, and with an offer in hand, to count the places that are left.
+_STEP_CHARS = 30_000
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """What the user has done, up to one request."""
+
+    cursor: Cursor
+    """Redacted."""
+    edits: Sequence[RecentEdit]
+    undone: Sequence[RecentEdit]
+
+
+@dataclass(frozen=True, slots=True)
+class EditPrediction:
+    offer: NextEdit
+    remaining: int | None = None
+    """Places that a rename or a change of parameters has left, with this one."""
+    is_searching: bool = False
+    """Some files have not been read yet, so there may be more."""
+
+
+class EditPredictor:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.refactorings = Refactorings(repository)
+        self._examples: dict[RecentEdit, list[EditExample]] = {}
+        """Each edit is read once."""
+        self._dismissed: dict[Hashable, int] = {}
+        """Repeats, by the number of the last edit before that. Making one again enables it."""
+        self._passed_over: dict[Hashable, Hashable] = {}
+        """As in `Search`."""
+        self._accepted: WeakKeyDictionary[RecentEdit, NextEdit] = WeakKeyDictionary()
+        self._effects: WeakKeyDictionary[RecentEdit, str] = WeakKeyDictionary()
+        """As `Refactorings.note_edit` gives them."""
+        self._last_offer: NextEdit | None = None
+        self._last_edit: RecentEdit | None = None
+
+    def predict(
+        self, moment: Moment, *, jumps: bool, in_steps: bool = False
+    ) -> EditPrediction | None:
+        """With `jumps`, a place that has to be changed by hand is offered after all the edits.
+
+        With `in_steps` it reads few files, so that there may be no offer until it is asked again.
+        """
+        cursor, refactorings = moment.cursor, self.refactorings
+        self.catch_up(moment)
+        self._last_offer, step_end = None, refactorings.chars_read + _STEP_CHARS
+        if (edit := _edit_at_cursor(moment)) and self._breaks_syntax(edit):
+            return None
+        offer = refactorings.first_edit(cursor, step_end if in_steps else math.inf)
+        if offer is None and refactorings.unread(cursor, waits=True):
+            return None
+        if offer is None and (repeat := next(self._repeats(moment), None)):
+            self._last_offer = repeat
+            return EditPrediction(repeat)
+        # Understanding the edit has taken a reading of the cursor's file.
+        while offer and refactorings.read_next(cursor, step_end - len(cursor.text)):
+            pass
+        left = [e for e in refactorings.offers(cursor) if jumps or not e.reason]
+        self._last_offer = offer = offer or next(iter(left), None)
+        return (
+            EditPrediction(offer, len(left), bool(refactorings.unread(cursor))) if offer else None
+        )
+
+    def catch_up(self, moment: Moment) -> None:
+        for edit in moment.edits:
+            last = self._last_edit
+            if (last and edit.number <= last.number) or not self._repository.allows(
+                Use.INDEX, edit.path
+            ):
+                continue
+            # Typing on where the last edit was is not yet a choice against the offer.
+            goes_on = last is not None and edit.old is last.old
+            effect, offer = self.refactorings.note_edit(edit, moment.edits), self._last_offer
+            self._effects[edit] = effect
+            if offer and offer.is_made_by(edit):
+                self._accepted[edit] = offer
+            elif offer and not goes_on and (offer.kind == "repeat" or not effect):
+                self._decline(offer, 1)
+            self._last_edit, self._last_offer = edit, offer if goes_on else None
+
+    def search(self, moment: Moment) -> Search:
+        kept = {*moment.edits, *moment.undone}
+        self._examples = {edit: each for edit, each in self._examples.items() if edit in kept}
+        for example in self._examples_in(moment.undone):
+            if offer := self._accepted.get(example.edit):
+                self._decline(offer, SKIPPED)
+            else:
+                number = max(example.edit.number, self._dismissed.get(example.diff, 0))
+                self._dismissed[example.diff] = number
+        paths = {e.path for e in moment.edits if self._repository.allows(Use.INDEX, e.path)}
+        edits = [e for e in moment.edits if e.path in paths and self._effects.get(e) != "follows"]
+        examples = list(without_rework(self._examples_in(edits)))
+        counts = Counter(example.diff for example in examples)
+        last = _edit_at_cursor(moment)
+        typed = last if last and _is_at_changed_word(moment.cursor, last) else None
+        # One changed definition is followed by its bindings, and is no pattern yet.
+        awake = {
+            each.diff
+            for each in examples
+            if each.edit.number > self._dismissed.get(each.diff, 0)
+            and (counts[each.diff] > 1 or self._effects.get(each.edit) != "declares")
+        }
+        # A word that the cursor is still at may be half typed, unless an earlier edit wrote it too.
+        awake &= {each.diff for each in examples if each.edit is not typed}
+        examples = [example for example in examples if example.diff in awake]
+        return Search(self._repository, moment.cursor, examples, self._passed_over)
+
+    def note_skipped(self, offer: NextEdit) -> None:
+        """Or made, where that may not show in the text at once, or ever."""
+        self._decline(offer, SKIPPED)
+
+    def note_dismissed(self, offer: NextEdit) -> None:
+        if offer.kind == "repeat":
+            self._dismissed = dict([*self._dismissed.items()][-_MAX_REMEMBERED:])
+            self._dismissed[offer.gist] = self._last_edit.number if self._last_edit else 0
+        else:
+            self.refactorings.dismiss()
+
+    def bring_back(self) -> None:
+        """All that was dismissed, skipped or passed over may be offered again."""
+        self._dismissed, self._passed_over = {}, {}
+        self._accepted.clear()
+        self.refactorings.bring_back()
+
+    def _examples_in(self, edits: Sequence[RecentEdit]) -> list[EditExample]:
+        for edit in edits:
+            if edit not in self._examples:
+                self._examples[edit] = list(examples_in(self._repository.graph.names, edit))
+        return [example for edit in edits for example in self._examples[edit]]
+
+    def _breaks_syntax(self, edit: RecentEdit) -> bool:
+        return added_errors(self._repository.graph.names, edit.path, edit.old, edit.new) > 0
+
+    def _decline(self, offer: NextEdit, times: int) -> None:
+        if offer.kind != "repeat":
+            self.refactorings.decline(offer, times)
+        elif offer.site not in self._passed_over:
+            self._passed_over = dict([*self._passed_over.items()][-_MAX_REMEMBERED:])
+            self._passed_over[offer.site] = None if times == SKIPPED else offer.gist
+
+    def _repeats(self, moment: Moment) -> Iterator[NextEdit]:
+        """A line with a secret in it is known only with that blanked."""
+        done = {each.lines[1] for each in moment.edits if self._effects.get(each) == "follows"}
+        made = {each.lines for each in moment.edits}
+        for offer in sure_repeats(self.search(moment)):
+            old, new = "\n".join(offer.old_lines), "\n".join(offer.edit.lines)
+            is_secret = has_filler(old + redact(new, offer.path))
+            # Nor is one of the user's own edits taken back.
+            is_done = not done.isdisjoint(offer.old_lines) or (new, old) in made
+            if not (is_secret or is_done) and self._repository.allows(Use.SUGGEST, offer.path):
+                yield offer
+
+
+def _edit_at_cursor(moment: Moment) -> RecentEdit | None:
+    """The last edit, if the cursor is still in its lines."""
+    if not moment.edits:
+        return None
+    edit, cursor = moment.edits[-1], moment.cursor
+    first, last = line_span(edit.new, edit.start, edit.end)
+    return edit if edit.path == cursor.path and first <= cursor.offset <= last else None
+
+
+def _is_at_changed_word(cursor: Cursor, edit: RecentEdit) -> bool:
+    return any(
+        start <= cursor.offset <= end
+        and start <= edit.end
+        and edit.start <= end
+        and edit.new[start:end].replace("_", "a").isalnum()
+        for start, end in word_spans(edit.new, cursor.line_start, cursor.line_end)
+    )

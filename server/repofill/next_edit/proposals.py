@@ -1,0 +1,190 @@
+"""The places in one file that are like those of some examples, and the edit at each."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import islice
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from repofill.next_edit.examples import EditExample, TokenDiff, names_in
+from repofill.next_edit.excerpts import excerpt_around
+from repofill.next_edit.substitutions import Neighbours, Substitution
+from repofill.rewrite.patterns.apply_pattern import edits_like
+from repofill.rewrite.patterns.pattern import EditPattern, pattern_of
+from repofill.rewrite.patterns.target import MAX_MATCHED_LINE_CHARS, Target
+from repofill_index.api.files import LineEdit
+from repofill_index.api.syntax import TokenRole, margin_of
+
+_MAX_SITES_A_FILE = 200
+_TRIED_EXAMPLES, _COMPARED_EXAMPLES = 3, 8
+
+
+class Site(NamedTuple):
+    start: int
+    """Of its line."""
+    margin: str
+    line: str
+    likeness: float
+    """With the likest example's."""
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    """By its syntax, by its text, or both."""
+
+    edit: LineEdit
+    votes: int = 0
+    """How many of the last examples give it, by the matcher behind quick fixes."""
+    support: int = 0
+    """How many examples made just this substitution."""
+    shared: Neighbours = Neighbours((), ())  # noqa: RUF009
+    """The most that it has around it in common with one of them."""
+    lacking: int = 0
+    """Tokens that all of them have around them, and it has not."""
+
+
+class ExampleGroup:
+    """The examples of one change, which have the same diff."""
+
+    def __init__(self, diff: TokenDiff, every_example: Sequence[EditExample]) -> None:
+        self.examples = examples = [each for each in every_example if each.diff == diff]
+        """The oldest first."""
+        self.last = examples[-1]
+        tried, compared = examples[-_TRIED_EXAMPLES:], examples[-_COMPARED_EXAMPLES:]
+        made = [each.substitutions for each in every_example]
+        self.contexts = {
+            substitution: [each[substitution] for each in made if substitution in each]
+            for example in reversed(tried)
+            for substitution in example.substitutions
+        }
+        """For each substitution to try, what stood around it each time that it was made."""
+        self.margins = {margin_of((e.before or e.after)[0]) for e in tried}
+        self.names = frozenset.intersection(*(names_in(" ".join(e.before)) for e in compared))
+        """Those that all the examples' lines had."""
+        self._lines = {line.strip() for each in compared for line in _old_lines(each)}
+        self._fixes = [e.fix for e in reversed(examples) if e.fix][:_TRIED_EXAMPLES]
+        self._anchor = next(map(_anchor, filter(None, map(pattern_of, self._fixes))), "")
+        # What the user has written since the first example is as they want it.
+        since = every_example[every_example.index(examples[0]) :]
+        self._written = {line.strip() for each in since for line in each.after}
+        self._written -= {line.strip() for line in self.last.before}
+
+    @property
+    def clues(self) -> list[str]:
+        """A file with none of these has no like place."""
+        texts = {self._anchor, *(change.old for change in self.contexts)} - {""}
+        return [text for text in texts if not any(other in text for other in texts - {text})]
+
+    def sites_in(self, text: str) -> list[Site]:
+        starts = {
+            text.rfind("\n", 0, start + 1) + 1
+            for change in self.contexts
+            for start in islice(change.starts_in(text), _MAX_SITES_A_FILE)
+        }
+        sites = []
+        for start in sorted(starts.union(self._anchored_in(text))):
+            whole = text[start : start + MAX_MATCHED_LINE_CHARS].partition("\n")[0]
+            if (line := whole.strip()) not in self._written and len(whole) < MAX_MATCHED_LINE_CHARS:
+                likeness = max((fuzz.ratio(line, other) for other in self._lines), default=0)
+                sites.append(Site(start, margin_of(whole), line, likeness / 100))
+        return sites
+
+    def proposals_at(self, path: str, text: str, site: Site) -> list[Proposal]:
+        found: dict[LineEdit, Proposal] = {}
+        for change in sorted(self.contexts, key=lambda change: -len(self.contexts[change])):
+            if proposal := self._substituted(change, text, site.start):
+                found.setdefault(proposal.edit, proposal)
+        if self._anchor and self._anchor in site.line:
+            for edit, votes in Counter(self._carried(path, text, site.start)).most_common(1):
+                found[edit] = replace(found.get(edit, Proposal(edit)), votes=votes)
+        return list(found.values())
+
+    def _carried(self, path: str, text: str, start: int) -> Iterator[LineEdit]:
+        """The best edit that each example gives, by the matcher behind quick fixes."""
+        first, end, above = excerpt_around(text, start, start)
+        row, lines = text.count("\n", first, start), text[first:end].split("\n")
+        if not self.last.before:
+            # The matcher would take an example nearby for this place's own added line.
+            added = self.last.after
+            lines = [
+                "" if line in added and abs(number - row) > len(added) else line
+                for number, line in enumerate(lines)
+            ]
+        target = Target(path, "\n".join(lines), row + 1, row + 1)
+        for fix in self._fixes if target.is_fixable else ():
+            found = {edit: match.weight for match, edit in edits_like(fix, target)}
+            for edit in sorted(found, key=found.__getitem__)[-1:]:
+                yield replace(edit, start=edit.start + above)
+
+    def _anchored_in(self, text: str) -> Iterator[int]:
+        """The starts of lines that have the anchor and lack the change."""
+        anchor, (removed, added) = self._anchor, self.last.diff
+        starts = Substitution(anchor, "").starts_in(text) if anchor else iter(())
+        for found in islice(starts, _MAX_SITES_A_FILE):
+            start = text.rfind("\n", 0, found) + 1
+            line = text[start : found + MAX_MATCHED_LINE_CHARS].partition("\n")[0]
+            is_done = any(map(str.isidentifier, added)) and all(token in line for token in added)
+            if not is_done or anchor in removed:
+                yield start
+
+    def _is_selective(self, change: Substitution) -> bool:
+        """Whether a line may have its old text in places that are to stay as they are."""
+        before, after = (
+            len(list(change.starts_in("\n".join(lines))))
+            for lines in (self.last.before, self.last.after)
+        )
+        return after > 0 or (before < 2 and not change.old.isidentifier())
+
+    def _substituted(self, change: Substitution, text: str, line_start: int) -> Proposal | None:
+        """In one line. A change of whole lines starts at the break before them."""
+        first = max(0, line_start - change.old.startswith("\n"))
+        line_end = len(text) if (end := text.find("\n", line_start)) < 0 else end
+        found = change.starts_in(text, first, line_end + len(change.old))
+        starts = [start for start in found if start < line_end]
+        if not starts:
+            return None
+        known = self.contexts[change]
+        common = reduce(Neighbours.shared_with, known)
+        around = {start: Neighbours.at(text, start, start + len(change.old)) for start in starts}
+        # Of several in a line, those that have the examples' own neighbours.
+        nearest = Neighbours(common.left[:1], common.right[:1])
+        agreement = {start: nearest.shared_with(here).size for start, here in around.items()}
+        if self._is_selective(change):
+            starts = [start for start in starts if agreement[start] == max(agreement.values())]
+        last = text.find("\n", starts[-1] + len(change.old) - change.old.endswith("\n"))
+        old = new = text[first : len(text) if last < 0 else last + 1]
+        for start in reversed(starts):
+            if new.startswith(change.old, start - first):
+                new = new[: start - first] + change.new + new[start - first + len(change.old) :]
+        edit = LineEdit.between(text.count("\n", 0, first), old.split("\n"), new.split("\n"))
+        here = around[starts[0]]
+        lacking = common.size - common.shared_with(here).size if len(known) > 1 else 0
+        shared = max(map(here.shared_with, known), key=lambda each: each.size)
+        return Proposal(edit, 0, len(known), shared, lacking)
+
+
+def _old_lines(example: EditExample) -> Sequence[str]:
+    """Added lines are known by their neighbours."""
+    if example.before or not example.fix:
+        return example.before or [each.old for each in example.substitutions]
+    return *example.fix.hunk.above[-1:], *example.fix.hunk.below[:1]
+
+
+def _anchor(pattern: EditPattern) -> str:
+    """A word that a like place has too: one that goes, or else the nearest to the change."""
+    if dropped := [text for text in pattern.dropped if len(text) > 2]:
+        return max(sorted(dropped), key=len)
+    if pattern.swaps(TokenRole.VARIABLE):
+        return pattern.old_texts[0]
+    roles = pattern.old.roles
+
+    def rank(at: int) -> tuple[bool, int]:
+        is_free = roles[at] in (TokenRole.VARIABLE, TokenRole.LITERAL)
+        return is_free, pattern.distance_from_change(at)
+
+    words = (at for at in pattern.own if roles[at] not in (TokenRole.KEYWORD, TokenRole.SIGN))
+    nearest = min(words, key=rank, default=None)
+    return "" if nearest is None else pattern.old.texts[nearest]

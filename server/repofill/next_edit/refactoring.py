@@ -1,0 +1,248 @@
+"""A rename or a change of parameters under way, and the places that it has yet to reach."""
+
+from collections import Counter, deque
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+
+from repofill.next_edit.offer import SKIPPED, NextEdit
+from repofill.rewrite.rename import Rename
+from repofill.rewrite.replacement import (
+    Alignment,
+    Replacement,
+    Span,
+    as_line_edit,
+    line_span,
+    words_in,
+)
+from repofill.rewrite.signature import NewSignature
+from repofill.rewrite.sites import UsageSite
+from repofill.rewrite.understand import Change, EditedDeclaration, is_half_typed
+from repofill.rewrite.usage_search import UsageSearch
+from repofill.workspace.cursor import Cursor
+from repofill.workspace.recent_edits import RecentEdit
+from repofill_index.api.files import has_filler, redact
+from repofill_index.api.repository import Repository
+from repofill_index.api.syntax import is_commented_out
+
+# So many versions of a file are remembered, so that an undo brings its places back.
+_REMEMBERED_VERSIONS = 8
+
+
+@dataclass(slots=True)
+class _TrackedFile:
+    """Where the spans of a file's earlier text are now. One that has been edited is nowhere."""
+
+    path: str
+    base: str
+    text: str
+    starts: dict[Span, int | None] = field(default_factory=dict)
+    versions: deque[tuple[str, dict[Span, int | None]]] = field(
+        default_factory=lambda: deque(maxlen=_REMEMBERED_VERSIONS)
+    )
+
+    def follow(self, spans: Sequence[Span]) -> None:
+        if new := [span for span in spans if span not in self.starts]:
+            alignment = self._aligned(self.base, self.text)
+            self.starts |= {span: alignment.moved(*span) for span in new}
+
+    def advance(self, text: str) -> list[Span]:
+        """Returns the spans that an undo has brought back."""
+        if text == self.text:
+            return []
+        old, starts = self.text, self.starts
+        known = next((each for version, each in self.versions if version == text), {})
+        self.versions.appendleft((old, starts))
+        alignment = self._aligned(old, text)
+        self.text, self.starts = text, {
+            span: None if start is None else alignment.moved(start, start + span[1] - span[0])
+            for span, start in starts.items()
+        } | known  # fmt: skip
+        return [span for span, start in known.items() if start is not None and starts[span] is None]
+
+    def _aligned(self, old: str, new: str) -> Alignment:
+        """The index's texts have their secrets blanked, and those of recent edits don't."""
+        if has_filler(old) != has_filler(new):
+            old, new = redact(old, self.path), redact(new, self.path)
+        return Alignment(old, new)
+
+
+class Refactoring:
+    """For the predictor's thread. It compares the declaration now with how it was at the start."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        edited: EditedDeclaration,
+        text: str,
+        done_by_hand: frozenset[str],
+    ) -> None:
+        """`text` is its file now. In the lines `done_by_hand`, the arguments are in order."""
+        self.edited, self.search = edited, UsageSearch(repository, edited)
+        self.has_progress = False
+        """Whether any of its places has been edited."""
+        self.edits_since = 0
+        """How many edits have had nothing to do with it, since the last that had."""
+        self.is_dismissed = False
+        self.declined: Counter[Hashable] = Counter()
+        """How often the user has passed over each place."""
+        self._repository, self._done_by_hand = repository, done_by_hand
+        self._own_text = edited.text
+        self._change: Change | None = None
+        """The last that the declaration has shown."""
+        self._is_changed = False
+        self._span = edited.span
+        self._files: dict[str, _TrackedFile] = {}
+        self._sites: dict[str, list[UsageSite]] = {}
+        self._read_declaration(text)
+
+    @property
+    def is_void(self) -> bool:
+        """The declaration is as it was, or is gone, and so is all that followed from it."""
+        return not (self._is_changed or self.has_progress)
+
+    def is_in_force(self) -> bool:
+        """Whether the declaration still shows the change, in its file as the index has it."""
+        self._read_declaration(self._repository.text(self.edited.path) or "")
+        return self._is_changed
+
+    def is_like(self, other: "Refactoring") -> bool:
+        """Whether both change the parameters of one function."""
+        names = (each.edited.use.meaning.symbols for each in (self, other))
+        scopes = [{(symbol.path, symbol.names) for symbol in symbols} for symbols in names]
+        return self.edited.part == other.edited.part == "parameters" and bool(scopes[0] & scopes[1])
+
+    def may_have_places(self, path: str) -> bool:
+        """False for a file that has not been read, or in which nothing was found."""
+        return self.search.is_read(path) and self._sites.get(path) != []
+
+    def spans(self, path: str, text: str) -> list[Span]:
+        """Of the places that are left, in that version of a file."""
+        return [_shifted(site, shift).guard for site, shift in self.pending(path, text)]
+
+    def note_edit(self, edit: RecentEdit) -> UsageSite | None:
+        """Returns the place that the edit has dealt with, if there is one."""
+        if not self._is_searched(edit.path):
+            return None
+        self.search.earlier.setdefault(edit.path, edit.old)
+        before = self.pending(edit.path, edit.old)
+        if edit.path == self.edited.path:
+            self._read_declaration(edit.new)
+            self._stop_if_declared_again(edit)
+        if not before:
+            return None
+        file = self._files[edit.path]
+        file.advance(edit.new)
+        done = next((site for site, _ in before if file.starts[site.guard] is None), None)
+        self.has_progress |= done is not None
+        return done
+
+    def is_changed_by(self, edit: RecentEdit) -> bool:
+        """Whether the edit, which has been noted, lies in the part of the declaration."""
+        start, end = self._span
+        return edit.path == self.edited.path and edit.start <= end and start <= edit.end
+
+    def is_due(self, cursor: Cursor) -> bool:
+        """Whether there is a change, and the user has finished making it."""
+        path = self.edited.path
+        self._read_declaration(self.text_now(path, cursor))
+        change, offset = self._change, cursor.offset - self._span[0]
+        is_typing = (
+            isinstance(change, Rename)
+            and path == cursor.path
+            and is_half_typed(change.old, change.new, offset)
+        )
+        return self._is_changed and not is_typing
+
+    def text_now(self, path: str, cursor: Cursor) -> str:
+        return cursor.text if path == cursor.path else self._repository.text(path) or ""
+
+    def pending(self, path: str, text: str) -> list[tuple[UsageSite, int]]:
+        """The places that are left in that version of a file, each with how far it has moved."""
+        if (change := self._change) is None:
+            return []
+        if path not in self._sites or not self.search.is_read(path):
+            self._sites[path] = self.search.sites(path, change)
+        base, sites = self.search.text(path), self._sites[path]
+        file = self._files.setdefault(path, _TrackedFile(path, base, base))
+        file.follow([site.guard for site in sites])
+        # Any other change shows in a call's arguments, whether or not it has been made.
+        is_reorder = isinstance(change, NewSignature) and change.only_reorders
+        done = self._done_by_hand if is_reorder else ()
+        for span in file.advance(text):
+            self.declined[path, span] = SKIPPED
+        return [
+            (site, start - site.guard[0])
+            for site in sites
+            if (start := file.starts[site.guard]) is not None
+            if base[slice(*line_span(base, *site.name))] not in done
+        ]
+
+    def offers(self, path: str, text: str, taken: Sequence[Span] = ()) -> list[NextEdit]:
+        """One for each line that is left. `taken` are places that an earlier change answers for."""
+        groups: list[list[UsageSite]] = []
+        found = self.pending(path, text)
+        parsed = (
+            self._repository.graph.names.parse(path, text)
+            if found and text != self.search.text(path)
+            else None
+        )
+        keys: dict[Span, Span] = {}
+        for site, shift in found:
+            moved = _shifted(site, shift)
+            keys[moved.guard] = site.guard
+            if moved.guard in taken or (
+                parsed and not site.is_prose and is_commented_out(parsed, moved.name[0])
+            ):
+                continue
+            new = moved.replacement.text if moved.replacement else ""
+            if new and has_filler(text[slice(*line_span(text, *moved.guard))] + redact(new, path)):
+                moved = moved.left_to_the_user("the line holds a secret")
+            last = groups[-1][-1].replacement if groups else None
+            if last and moved.replacement and "\n" not in text[last.end : moved.replacement.start]:
+                groups[-1].append(moved)
+            else:
+                groups.append([moved])
+        return [self._offer(path, text, group, keys[group[0].guard]) for group in groups]
+
+    def _offer(self, path: str, text: str, sites: Sequence[UsageSite], key: Span) -> NextEdit:
+        assert self._change is not None
+        replacements = [site.replacement for site in sites if site.replacement]
+        name = sites[0].name
+        same = Replacement(*name, text[slice(*name)])
+        edit = as_line_edit(text, replacements or [same])
+        return NextEdit(
+            path, text, edit, self, self._change.kind, (path, key), sites[0].reason, name
+        )
+
+    def _is_searched(self, path: str) -> bool:
+        return path in self.search.paths(near=True) or path in self.search.paths(near=False)
+
+    def _read_declaration(self, text: str) -> None:
+        if text == self._own_text:
+            return
+        parsed = self._repository.graph.names.parse(self.edited.path, text)
+        found = parsed and self.edited.change_in(parsed)
+        self._own_text, self._is_changed = text, found is not None
+        if found:
+            if self._change is None or found[0].new_text != self._change.new_text:
+                self._sites = {}
+            self._change, self._span = found
+
+    def _stop_if_declared_again(self, edit: RecentEdit) -> None:
+        """The old name's uses then mean the new declaration."""
+        change, span = self._change, line_span(edit.new, edit.start, edit.end)
+        if not isinstance(change, Rename) or self.is_changed_by(edit):
+            return
+        old = edit.old[slice(*line_span(edit.old, edit.start, edit.old_end))]
+        if words_in(edit.new[slice(*span)]).count(change.old) > words_in(old).count(change.old):
+            uses = self._repository.graph.names.uses(
+                edit.path, edit.new, [change.old], within=[span]
+            )
+            declared = (use.declared.id.names for use in uses if use.declared)
+            self.is_dismissed |= change.declared.id.names in declared
+
+
+def _shifted(site: UsageSite, distance: int) -> UsageSite:
+    name, guard = ((start + distance, end + distance) for start, end in (site.name, site.guard))
+    replacement = site.replacement and site.replacement.shifted(distance)
+    return replace(site, name=name, guard=guard, replacement=replacement)

@@ -1,0 +1,212 @@
+"""Candidates from the graph's outlines: how likely each is to be needed, and each member."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from repofill.prompt.candidate import Candidate, Part
+from repofill.prompt.query import Query
+from repofill.prompt.window import Window
+from repofill_index.api.languages import detect_language
+from repofill_index.api.repository import Entry, Fragment, Outline, Role
+
+# These follow from where the cursor stands. A long list shares its score among many names.
+_DIRECT_SCORES = {
+    Role.RECEIVER: 2.5,
+    Role.EXPECTED: 0.9,
+    Role.CALLEE: 0.6,
+    Role.OWN: 0.3,
+    Role.FITTING: 0.25,
+    Role.OVERRIDDEN: 0.25,
+}
+# The others compete for one score, by a weight for when nothing nearby mentions them and one for
+# when the cursor's line does.
+_RIVAL_WEIGHTS = {
+    Role.IN_SCOPE: (0.15, 0.5),
+    Role.IMPORTED: (0.06, 0.3),
+    Role.NEARBY: (0.04, 0.04),
+    Role.RELATED: (0.02, 0.1),
+}
+_RIVALS_SCORE = 1.2
+_RIVALS_SCORE_BESIDE_RECEIVER = 0.6
+# The weight of the chance that the user wants none of them.
+_NO_RIVAL_WEIGHT = 0.2
+# An import that nothing uses yet is about to be used.
+_UNUSED_IMPORT_FACTOR = 3
+# A class with more members is needed more often, though far from in proportion.
+_SIZE_EXPONENT = 0.2
+# Inherited members are used less than a class's own.
+_DEPTH_DECAY = 0.8
+# The model knows nothing of the project, something of a package, and most of the standard library.
+_ORIGIN_FACTORS = {"project": 1.0, "package": 0.3, "standard library": 0.05}
+
+# How many times likelier a member is if the lines above hold all the words of its name, if the
+# best similar code uses it, if it is a method, and if the user has typed its start.
+_WORDS_FACTOR = 10
+_SIMILAR_CODE_FACTOR = 4
+_METHOD_FACTOR = 2
+_TYPED_FACTOR = 20
+# Away from a dot, a name is the likelier the more often the file has it.
+_IN_FILE_FACTOR, _UNUSED_COUNT, _COUNT_EXPONENT = 2, 0.3, 0.8
+# It is worth less if it is private or special, or if the model can already see it in use.
+_PRIVATE_FACTOR = 0.4
+_SPECIAL_FACTOR = 0.05
+_SHOWN_FACTOR = 0.3
+# The share of a member's worth that lies in its types, defaults and documentation.
+_DETAIL_SHARE = 0.1
+# Of a type with more members than this, a list of names has room for several times as many.
+_FEW_MEMBERS, _NAME_SHARE = 8, 0.7
+# How far from the prompt's part of the file the uses of a name are counted.
+_NEARBY_CHARS = 15_000
+# Of the names that the prompt lacks, most are elsewhere in the same file.
+_OWN_NAMES_FACTOR = 4
+_MARGIN = "    "
+
+_WORD = re.compile(r"\w+")
+
+
+def definition_candidates(
+    outlines: Sequence[Outline], window: Window, query: Query, matches: Sequence[Fragment]
+) -> Iterator[Candidate]:
+    clues = _Clues(window, query, matches)
+    groups: defaultdict[object, list[Outline]] = defaultdict(list)
+    for number, outline in enumerate(outlines):
+        groups[(outline.role, outline.via[:1]) if outline.entries else number].append(outline)
+    scores = _scores(list(groups.values()), window, query)
+    for group, score in zip(groups.values(), scores, strict=True):
+        yield from _group_candidates(group, score, window, clues)
+
+
+def _group_candidates(
+    group: list[Outline], score: float, window: Window, clues: "_Clues"
+) -> Iterator[Candidate]:
+    """A type's outlines, and those of its bases, share one score by their members' weights."""
+    seen: set[str] = set()
+    weighed: list[dict[Entry, float]] = []
+    for outline in group:
+        is_own = outline.path == window.cursor.path
+        entries = (e for e in outline.entries if not (is_own and e.name in clues.shown))
+        factor = _DEPTH_DECAY**outline.depth
+        weights = {e: factor * clues.weigh(e, outline.role) for e in entries if e.name not in seen}
+        seen.update(entry.name for entry in weights)
+        weighed.append(weights)
+    totals: defaultdict[str, float] = defaultdict(float)
+    for outline, weights in zip(group, weighed, strict=True):
+        totals[outline.origin] += sum(weights.values())
+    for outline, weights in zip(group, weighed, strict=True):
+        is_shown = outline.path == window.cursor.path and outline.start_line in clues.shown_lines
+        if not weights and (outline.entries or not outline.head or is_shown):
+            continue
+        # However many members a library has, they take nothing from the project's own.
+        share = _ORIGIN_FACTORS[outline.origin]
+        share *= (
+            sum(weights.values()) / totals[outline.origin]
+            if weights
+            else _DEPTH_DECAY**outline.depth
+        )
+        frame = _frame(outline, share=0.0 if weights else 1.0)
+        margin = _MARGIN if outline.head else ""
+        yield Candidate(
+            outline.path,
+            "definition",
+            outline.start_line,
+            outline.end_line,
+            outline.reason,
+            score * share,
+            (*frame, *_members(weights, _OWN_NAMES_FACTOR if outline.role is Role.OWN else 1)),
+            fewest=len(frame) + bool(weights),
+            source=outline.source,
+            names_lead=f"{margin}{detect_language(outline.source).line_comment} also: ",
+        )
+
+
+def _scores(groups: Sequence[Sequence[Outline]], window: Window, query: Query) -> list[float]:
+    weights = [_rival_weight(group, window, query) for group in groups]
+    has_receiver = any(group[0].role is Role.RECEIVER for group in groups)
+    shared = _RIVALS_SCORE_BESIDE_RECEIVER if has_receiver else _RIVALS_SCORE
+    total = sum(weights) + _NO_RIVAL_WEIGHT
+    return [
+        _DIRECT_SCORES.get(group[0].role, min(1.0, shared * weight / total))
+        for group, weight in zip(groups, weights, strict=True)
+    ]
+
+
+def _rival_weight(group: Sequence[Outline], window: Window, query: Query) -> float:
+    outline = group[0]
+    if outline.role not in _RIVAL_WEIGHTS:
+        return 0.0
+    unmentioned, mentioned = _RIVAL_WEIGHTS[outline.role]
+    mention = max(map(query.mentions, outline.via), default=0.0)
+    weight = unmentioned + (mentioned - unmentioned) * mention
+    text = window.cursor.text
+    if outline.role is Role.IMPORTED and all(text.count(name) <= 1 for name in outline.via):
+        weight *= _UNUSED_IMPORT_FACTOR
+    return weight * math.pow(1 + sum(len(each.entries) for each in group), _SIZE_EXPONENT)
+
+
+class _Clues:
+    """What tells which member comes next."""
+
+    def __init__(self, window: Window, query: Query, matches: Sequence[Fragment]) -> None:
+        self.query = query
+        self.shown = set(_WORD.findall(window.text))
+        text = window.cursor.text
+        around = text[max(0, window.start - _NEARBY_CHARS) : window.end + _NEARBY_CHARS]
+        self.in_file = Counter(_WORD.findall(around))
+        self.shown_lines = window.lines
+        self.drafted = set(_WORD.findall(query.draft))
+        typed = re.search(r"\w*$", query.head)
+        self.typed = typed[0] if typed else ""
+        self.in_similar_code: dict[str, float] = {}
+        best = max((match.score for match in matches), default=0.0)
+        for match in matches:
+            strength = match.score / best if best else 0.0
+            for word in _WORD.findall(match.text):
+                self.in_similar_code.setdefault(word, strength)
+
+    def weigh(self, entry: Entry, role: Role) -> float:
+        name = entry.name
+        by_words = 1 + _WORDS_FACTOR * self.query.explains(name)
+        in_similar_code = self.in_similar_code.get(name, 0.0)
+        if role is Role.OWN:
+            weight = by_words * (1 + _SIMILAR_CODE_FACTOR / 2 * in_similar_code)
+            return weight * math.pow(_UNUSED_COUNT + self.in_file[name], _COUNT_EXPONENT)
+        weight = (1 + math.log1p(entry.uses)) * by_words
+        weight *= 1 + _SIMILAR_CODE_FACTOR * in_similar_code
+        if role is not Role.RECEIVER:
+            weight *= 1 + _IN_FILE_FACTOR * math.log1p(self.in_file[name])
+        weight *= _METHOD_FACTOR if "(" in entry.brief else 1
+        if name.startswith("__") and name.endswith("__"):
+            weight *= 1 if name == "__init__" and role is Role.IMPORTED else _SPECIAL_FACTOR
+        elif name.startswith("_"):
+            weight *= _PRIVATE_FACTOR
+        if name in self.drafted or (self.typed and name.startswith(self.typed)):
+            return weight * _TYPED_FACTOR
+        return weight * _SHOWN_FACTOR if name in self.shown else weight
+
+
+def _frame(outline: Outline, share: float) -> list[Part]:
+    frame = [Part(-1, outline.head, share), Part(len(outline.entries), outline.tail, 0.0)]
+    return [part for part in frame if part.text]
+
+
+def _members(weights: dict[Entry, float], names_factor: float) -> list[Part]:
+    """A member comes in brief, and later in full. One of many comes first by its name alone."""
+    total, has_names = sum(weights.values()), len(weights) > _FEW_MEMBERS
+    ranked: list[tuple[float, Part]] = []
+    for place, (entry, weight) in enumerate(weights.items()):
+        name_share = 1.0 if not entry.brief else _NAME_SHARE if has_names else 0.0
+        detail_share = _DETAIL_SHARE if entry.text != entry.brief else 0.0
+        forms = (
+            (entry.name, name_share * names_factor, True),
+            (entry.brief, 1 - name_share - detail_share, False),
+            (entry.text, detail_share, False),
+        )
+        # A form ranks by its share for each character that it adds, and never above a shorter one.
+        density, length = math.inf, -len(", ")
+        for text, portion, is_name in forms:
+            if share := portion * weight / total:
+                density, length = min(density, share / max(1, len(text) - length)), len(text)
+                ranked.append((density, Part(place, text, share, is_name)))
+    return [part for _, part in sorted(ranked, key=lambda pair: -pair[0])]

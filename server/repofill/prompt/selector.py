@@ -1,0 +1,137 @@
+"""Choosing context: from a snapshot and the old state to the new. All of this blocks."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+from repofill.model.formats import Prompt
+from repofill.prompt.budget import Budget
+from repofill.prompt.candidate import Candidate
+from repofill.prompt.prompter import Prompter, full_budget
+from repofill.prompt.sticky import Chooser, Context
+from repofill.prompt.window import Window
+from repofill.workspace.cursor import Visit
+from repofill.workspace.snapshot import Snapshot
+from repofill_index.api.repository import Repository
+
+# A prompt that takes longer than this to read would come after the next key, even in a pause. So a
+# short one answers first, then one of middle size, and then the full one, each read in the pauses.
+_MAX_READING_SECONDS = 0.75
+_SHORT_READING_SECONDS = 0.45
+_MIDDLE_READING_SECONDS = 1.8
+
+Gather = Callable[[Repository, Window, Iterable[Visit], str], list[Candidate]]
+
+
+@dataclass(frozen=True, slots=True)
+class ContextState:
+    """For one document and one engine."""
+
+    prompter: Prompter
+    current: Context | None = None
+    """What the model answers from."""
+    cached: Context | None = None
+    """The last one that it read to the end, for as long as it is likely to keep it."""
+    pending: Context | None = None
+    """A better one, which takes over once the model has read it in the pauses."""
+    full_budget: Budget | None = None
+    """The budget of `current` once it has grown to its full size."""
+    size: Literal["short", "middle", "full"] = "full"
+    last_full: Context | None = None
+    """The engine may still hold it, while a short one stands in."""
+
+    @property
+    def is_growing(self) -> bool:
+        return self.size != "full"
+
+    def prompt(self, written: str = "") -> Prompt:
+        """Of the current context, with the start of the answer."""
+        assert self.current is not None
+        return self.prompter.prompt(self.current, written)
+
+
+class ContextSelector:
+    def __init__(
+        self, snapshot: Snapshot, state: ContextState, gather: Gather, draft: str = ""
+    ) -> None:
+        """`draft` is a first answer at the cursor, which then guides the choice of snippets."""
+        self.state = state
+        self._cursor = snapshot.cursor
+        engine = state.prompter.engine
+        self._budget = full_budget(engine.info if engine else None, snapshot.settings)
+        self._chooser = Chooser(
+            snapshot.repository,
+            state.prompter,
+            lambda window: gather(snapshot.repository, window, snapshot.visits, draft),
+            partial(snapshot.may_quote, engine),
+        )
+
+    def fresh(self, previous: Context | None = None) -> Context:
+        return self._chooser.fresh(self._cursor, self._budget, previous)
+
+    def for_request(self, *, manual: bool = False, patient: bool = False) -> ContextState:
+        """The context in use, or a fresh one, or a short one if those are too slow to read."""
+        state, chooser, cursor = self.state, self._chooser, self._cursor
+        context = self._followed() if state.full_budget == self._budget and not manual else None
+        if context and (patient or self._is_quick(context)):
+            return replace(state, current=context)
+        state = replace(state, pending=None, full_budget=self._budget)
+        has_time = manual or patient
+        # If even the window is slow to read, nothing need wait for snippets to be chosen.
+        if has_time or self._is_quick(chooser.bare(cursor, self._budget, state.current)):
+            context = self.fresh(state.current)
+            if has_time or self._is_quick(context):
+                return replace(state, current=context, size="full")
+        bare = replace(self._budget, snippets=0)
+        short = chooser.fresh(cursor, state.prompter.budget_for(_SHORT_READING_SECONDS, bare))
+        last_full = state.last_full if state.is_growing else state.current
+        return replace(state, current=self._with_room(short), size="short", last_full=last_full)
+
+    def for_warming(self) -> ContextState:
+        """For where the user may start. Their first request looks for clearly better snippets."""
+        state = self.for_request()
+        return replace(state, current=state.current and replace(state.current, generation=-1))
+
+    def to_read_ahead(self) -> Context | None:
+        """The next larger context after a short one, or one clearly better than that in use."""
+        state = self.state
+        if state.pending and (followed := self._chooser.follow(state.pending, self._cursor)):
+            return followed
+        if state.size == "short":
+            if last := state.last_full:
+                full = self._chooser.follow(last, self._cursor)
+                if full and full.budget == self._budget and self._is_soon_read(full, last):
+                    return full
+            budget = state.prompter.budget_for(_MIDDLE_READING_SECONDS, self._budget)
+            return self._chooser.fresh(self._cursor, budget)
+        if state.size == "middle":
+            return self.fresh()
+        current = self._followed()
+        return current and self._chooser.better(current)
+
+    def after_reading(self, context: Context) -> ContextState:
+        """The state once the model has read what `to_read_ahead` gave."""
+        state = replace(self.state, pending=None)
+        if context.budget == self._budget:
+            return replace(state, current=context, size="full")
+        return replace(state, current=self._with_room(context), size="middle")
+
+    def _followed(self) -> Context | None:
+        """The context in use, at this cursor. None after a jump."""
+        context = self.state.current
+        return context and self._chooser.follow(context, self._cursor)
+
+    def _with_room(self, context: Context) -> Context:
+        """It grows as the user types, since moving its start would mean reading it all again."""
+        return replace(context, budget=replace(context.budget, prefix=self._budget.prefix))
+
+    def _is_soon_read(self, context: Context, after: Context) -> bool:
+        return self.state.prompter.seconds_to_read(context, after) <= _MIDDLE_READING_SECONDS
+
+    def _is_quick(self, context: Context) -> bool:
+        state = self.state
+        # What a cancelled job was reading is not read from its start again.
+        known = state.cached, state.current if state.size == "short" else None
+        seconds = min(state.prompter.seconds_to_read(context, each) for each in known)
+        return seconds <= _MAX_READING_SECONDS

@@ -1,0 +1,85 @@
+"""How the files beside a new one start: their header, package line and usual imports."""
+
+import re
+from collections import Counter
+from posixpath import basename, splitext
+
+from repofill.workspace.cursor import Cursor
+from repofill_index.api.files import Use, has_filler, is_test_path
+from repofill_index.api.languages import detect_language
+from repofill_index.api.repository import Repository
+
+# A file with more text than this has been started.
+_MAX_NEW_CHARS = 3_000
+_SIBLINGS = 8
+# A line is usual if this share of the siblings has it, and at least two do.
+_USUAL_SHARE = 2 / 3
+
+_PACKAGE = re.compile(r"(?:package|namespace) [\w.\\]+;?\n|<\?php.*\n")
+# A comment, a docstring, a directive or an import, with all its lines.
+_PREAMBLE = re.compile(
+    r"""/\*(?s:.*?)\*/\n | \"\"\"(?s:.*?)\"\"\"\n | (?://|\#|--).*\n | \n
+    | import\ \(\n | \t(?:\w+\ )?".*"\n | \)\n
+    | (?: import|from|use|using|require|declare|package|namespace|<\?php|["']use
+        | (?:const|var)\ .*=\ require ) \b (?:\([^)]*\)|\{[^}]*\}|[^\n{(])*+ \n""",
+    re.VERBOSE,
+)
+
+
+def is_new_file(cursor: Cursor) -> bool:
+    is_new = len(cursor.text) <= _MAX_NEW_CHARS and not cursor.text[cursor.offset :].strip()
+    return is_new and detect_language(cursor.path).is_code
+
+
+def siblings_of(repository: Repository, cursor: Cursor) -> dict[str, str]:
+    """A few files of the same kind in its folder, by path."""
+    alike = [
+        p for p in repository.paths_beside(cursor.path) if _kind_of(p) == _kind_of(cursor.path)
+    ]
+    allowed = (path for path in alike[:_SIBLINGS] if repository.allows(Use.INDEX, path))
+    return {path: text for path in allowed if (text := repository.text(path))}
+
+
+def rest_of_opening(cursor: Cursor, siblings: dict[str, str]) -> str:
+    """While the file agrees with what they share: on to the package line, or a paragraph's end."""
+    opening, written = _shared_opening(list(siblings.values())), cursor.text[: cursor.offset]
+    if not opening.startswith(written) or has_filler(opening):
+        return ""
+    packages = [
+        found.end() for found in _PACKAGE.finditer(opening) if found.end() > len(written) + 1
+    ]
+    ends = (found.start() for found in re.finditer(r"\n\n(?!\t)|\Z", opening))
+    end = max(packages, default=0) or next(
+        (e for e in ends if opening[len(written) : e].strip()), 0
+    )
+    return opening[len(written) : end].rstrip()
+
+
+def _shared_opening(texts: list[str]) -> str:
+    preambles = list(map(_preamble_of, texts))
+    counts = Counter(unit for units in preambles for unit in set(units))
+
+    def is_usual(unit: str) -> bool:
+        if _PACKAGE.fullmatch(unit):
+            return counts[unit] > len(texts) / 2
+        return counts[unit] >= max(2, _USUAL_SHARE * len(texts))
+
+    kept = ([u for u in units if u == "\n" or is_usual(u)] for units in preambles)
+    opening = "".join(max(kept, key=lambda units: len(set(units)), default=[]))
+    opening = re.sub(r"import \(\s*\)|(?<=\(\n)\n+|(?<=\n)\n+(?=\))", "", opening)
+    return re.sub(r"\n{3,}", "\n\n", opening).lstrip("\n") if re.search(r"\w", opening) else ""
+
+
+def _preamble_of(text: str) -> list[str]:
+    units, offset = list[str](), 0
+    while offset < _MAX_NEW_CHARS and (found := _PREAMBLE.match(text, offset)):
+        units.append(found[0])
+        offset = found.end()
+    return units
+
+
+def _kind_of(path: str) -> tuple[str, bool, bool]:
+    """By its name alone, so that a folder of tests has its helpers as a kind of their own."""
+    name = basename(path)
+    stem, suffix = splitext(name)
+    return suffix, is_test_path(name), stem in ("__init__", "index", "mod")

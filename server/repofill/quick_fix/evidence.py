@@ -1,0 +1,130 @@
+"""How likely a match's patch is to be the right one."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from repofill.quick_fix.precedents import RetrievedFix
+from repofill.rewrite.patterns.conditions import anchors_of
+from repofill.rewrite.patterns.matching import MatchStep, PatternMatch
+from repofill_index.api.files import LineEdit
+from repofill_index.api.history import MAX_REMOVED_LINES, squeezed
+from repofill_index.api.syntax import TokenRole
+
+
+class MatchFeatures(NamedTuple):
+    """What is known of a match, or how much each of those things counts."""
+
+    agreement: float
+    """Of the changed lines with those here."""
+    lesser_side: float
+    """The same, before or after the change, whichever is less."""
+    is_same_line: float
+    rank: float
+    added_tokens: float
+    """Small edits come again, and what brings much that is new belongs to its own place."""
+    adds_lines: float
+    drops_literal: float
+    swaps_variable: float
+    """One for another, which is seldom right in a second place."""
+    misses_selection: float
+    """Changes fewer lines than the few that were selected, or more."""
+    is_focused: float
+    age: float
+
+
+# In log-odds, from a logistic regression on other repositories than the benchmark reports.
+WEIGHTS = MatchFeatures(
+    agreement=0.8,
+    lesser_side=0.45,
+    is_same_line=0.7,
+    rank=-0.3,
+    added_tokens=-0.8,
+    adds_lines=-1.9,
+    drops_literal=1.15,
+    swaps_variable=-1.1,
+    misses_selection=-1.85,
+    is_focused=0.3,
+    age=-0.43,
+)
+# Further matches that give the same patch, those that give others, and the intercept.
+SUPPORT, RIVALS, PRIOR = 0.65, -0.6, -0.5
+# These are set and not fitted. The replayed commits have no young history, in which a match has had
+# few chances to be a coincidence.
+YOUNG_HISTORY = 1.4
+# A fix that was made for its own sake counts more, for this many commits with fixes.
+# Most others belong to some work that is soon over.
+DELIBERATE, MAX_DELIBERATE_AGE = 0.3, 300
+
+
+def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> float:
+    features = features_of(match, edit, precedent)
+    is_sound = bool(anchors_of(match)) and not features.swaps_variable
+    is_young = is_sound and precedent.is_among_few
+    is_deliberate = is_sound and not is_young and _is_deliberate(match, precedent)
+    if is_young or is_deliberate:
+        features = features._replace(age=0, misses_selection=0)
+    return (
+        sum(feature * weight for feature, weight in zip(features, WEIGHTS, strict=True))
+        + YOUNG_HISTORY * is_young
+        + DELIBERATE * is_deliberate
+    )
+
+
+def features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> MatchFeatures:
+    pattern, target, before = match.pattern, match.target, match.pattern.fix.hunk.before
+    return MatchFeatures(
+        agreement=_agreement([step for step in match.steps if step.past[0] in pattern.own]),
+        lesser_side=min(map(_agreement, match.sides)),
+        is_same_line=bool(before) and squeezed(before) == squeezed(target.selected),
+        rank=math.log1p(precedent.rank),
+        added_tokens=0 if _adds_stock_line(match) else math.log1p(len(pattern.added)),
+        adds_lines=pattern.adds_lines,
+        drops_literal=TokenRole.LITERAL in pattern.dropped.values(),
+        swaps_variable=pattern.swaps(TokenRole.VARIABLE),
+        misses_selection=0 < edit.removed != len(target.selected) <= MAX_REMOVED_LINES,
+        is_focused=precedent.is_focused,
+        age=math.log1p(precedent.age),
+    )
+
+
+def chances(patches: Sequence[Sequence[float]]) -> list[float]:
+    """For each of the patches for one place, from the log-odds of the matches that give it."""
+    masses = [sum(map(math.exp, votes)) for votes in patches]
+    total = sum(masses)
+    odds = (
+        math.exp(PRIOR + (1 - SUPPORT) * max(votes)) * mass**SUPPORT * (total / mass) ** RIVALS
+        for votes, mass in zip(patches, masses, strict=True)
+    )
+    return [each / (1 + each) for each in odds]
+
+
+def _is_deliberate(match: PatternMatch, precedent: RetrievedFix) -> bool:
+    pattern = match.pattern
+    is_clean = all(step.weight > 0 for step in match.steps if step.past[0] in pattern.own)
+    # A new name, or something more in a line, is due whatever the arguments around it are.
+    is_general = pattern.replaces_name or not (pattern.change or pattern.adds_lines)
+    return (
+        precedent.is_focused
+        and precedent.rank <= 1
+        and precedent.age <= MAX_DELIBERATE_AGE
+        and pattern.fix.path != match.target.path
+        and (is_clean or is_general or _adds_stock_line(match))
+        and bool(pattern.fix.hunk.after)
+        and TokenRole.LITERAL not in pattern.dropped.values()
+    )
+
+
+def _adds_stock_line(match: PatternMatch) -> bool:
+    """A check, or one call on nothing but what the match has found, such as `free(text)`."""
+    pattern = match.pattern
+    if not pattern.adds_lines or pattern.adds_guard:
+        return pattern.adds_lines
+    used = [text for text, role in pattern.added.items() if role is TokenRole.VARIABLE]
+    is_one_call = len(pattern.fix.hunk.after) == 1 and "(" in pattern.new_texts
+    is_bound = bool(used) and all(("", name) in match.bindings for name in used)
+    return is_one_call and is_bound and TokenRole.LITERAL not in pattern.added.values()
+
+
+def _agreement(steps: Sequence[MatchStep]) -> float:
+    return math.log1p(sum(step.weight for step in steps if step.is_same))

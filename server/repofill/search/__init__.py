@@ -1,0 +1,1 @@
+"""Search over the open folders, for a command or an editor."""
