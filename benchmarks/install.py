@@ -109,7 +109,3 @@ def _run(route: str, index: str, model: Path, folder: Path) -> str:
 def _cpu_seconds() -> float:
     times = os.times()
     return times.children_user + times.children_system
-
-
-if __name__ == "__main__":
-    main()

@@ -83,7 +83,3 @@ def source_files(folder: Path) -> Iterator[tuple[str, str]]:
             continue
         if reason_from_text(text) is None:
             yield path, text
-
-
-if __name__ == "__main__":
-    main()

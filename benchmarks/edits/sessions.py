@@ -1,4 +1,4 @@
-"""Plays recorded typing over LSP: `python -m benchmarks.edits.sessions FILE...`.
+"""Plays recorded typing over LSP.
 
 The files are `rustcode.json.gz` and `sveltecomponent.json.gz` of josephg/editing-traces, recorded
 in VS Code by Joseph Gentle (CC BY 4.0). A next edit is asked for in each pause, and never taken.
@@ -175,7 +175,3 @@ def _ask(editor: Editor, uri: str, cursor: int, number: int) -> ShownOffer | Non
 
 def _squeezed(lines: Sequence[str]) -> Counter[str]:
     return Counter("".join(line.split()) for line in lines if line.strip())
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Times next edits in a large folder of Python: `python -m benchmarks.edits.speed FOLDER`."""
+"""Times next edits in a large folder of Python."""
 
 import re
 import time
@@ -87,7 +87,3 @@ def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator
             if offer["textDocument"]["uri"] == uri:
                 start, end = (editor.offset(uri, offer["range"][at]) for at in ("start", "end"))
                 edits, command = [(start, end, offer["text"])], offer["command"]
-
-
-if __name__ == "__main__":
-    main()

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from benchmarks.quality.statistics import difference, mean
+from benchmarks.report import difference, mean
 from repofill.quick_fix.patches import MAX_PATCHES, MIN_SCORE
 
 _ROWS = ("no retrieval", "random pair", "BM25", "dense", "hybrid", "hybrid, no model")

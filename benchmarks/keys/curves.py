@@ -1,4 +1,4 @@
-"""Plots keys saved against precision: `python -m benchmarks.keys.curves REPOSITORY... --help`."""
+"""Plots keys saved against precision."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -49,7 +49,3 @@ def main(repositories: tuple[Path, ...], model: Path, passages: int, out: Path) 
     axes.margins(0.12)
     axes.legend()
     figure.savefig(out, dpi=110)
-
-
-if __name__ == "__main__":
-    main()

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from benchmarks.keys.typist import EARLY_SECONDS, Tally
-from benchmarks.quality.statistics import Estimate, ratio
+from benchmarks.report import Estimate, ratio
 
 
 def saved(tallies: Sequence[Tally]) -> Estimate:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.quality.rows import ROWS
 from benchmarks.quality.running import Result
-from benchmarks.quality.statistics import Estimate, difference, mean, ratio
+from benchmarks.report import Estimate, difference, mean, ratio
 
 BASELINE = "bm25"
 _TITLES = {

@@ -1,4 +1,4 @@
-"""What tables and a growing log cost: `python -m benchmarks.scale.data FOLDER`."""
+"""What tables and a growing log cost."""
 
 import shutil
 import time
@@ -50,7 +50,3 @@ def _serve(title: str, root: Path, cache: Path, log: Path) -> None:
         resting = sum(process.cpu_times()[:2]) - before
         peak = peak_bytes(process.pid) / 1e6
     print(f"{title}: {peak:.0f} MB at most, {resting:.2f} s of CPU in {_REST_SECONDS} s at rest")
-
-
-if __name__ == "__main__":
-    main()

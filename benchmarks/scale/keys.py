@@ -1,4 +1,4 @@
-"""What a key costs in files of growing length: `python -m benchmarks.scale.keys FOLDER`."""
+"""What a key costs in files of growing length."""
 
 import statistics
 from pathlib import Path
@@ -47,7 +47,3 @@ def _seconds_a_key(above: str, below: str) -> float:
                 editor.replace(uri, offset, offset, key)
                 editor.suggest(uri, offset + 1)
             return (sum(server.cpu_times()[:2]) - before) / len(_TYPED)
-
-
-if __name__ == "__main__":
-    main()

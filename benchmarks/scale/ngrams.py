@@ -1,4 +1,4 @@
-"""An n-gram query in a folder and in ten times that: `python -m benchmarks.scale.ngrams FOLDER`."""
+"""An n-gram query in a folder and in ten times that."""
 
 import random
 import statistics
@@ -48,7 +48,3 @@ def _seconds_a_query(texts: Mapping[str, str], paths: list[str]) -> float:
             Predictor(around, text[:offset], offset).predict()
         means.append((time.perf_counter() - started) / _KEYS)
     return statistics.median(means)
-
-
-if __name__ == "__main__":
-    main()

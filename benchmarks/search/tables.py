@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from benchmarks.quality.statistics import difference
+from benchmarks.report import difference
 from benchmarks.search.comparing import Row
 from benchmarks.search.pools import POOL, Pool
 from benchmarks.search.trees import FORMS, coverage

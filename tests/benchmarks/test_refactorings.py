@@ -6,8 +6,8 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.refactorings.__main__ import main
 from benchmarks.refactorings.changes import seeded_changes
+from benchmarks.refactorings.command import main
 from benchmarks.refactorings.compilers import Compiler
 from benchmarks.refactorings.judge import judge
 from benchmarks.refactorings.offers import Jump, Taken

@@ -96,7 +96,8 @@ def test_an_interrupted_run_goes_on_where_it_stopped(case, test_model, tmp_path_
         command = [
             sys.executable,
             "-m",
-            "benchmarks.quality",
+            "benchmarks",
+            "quality",
             "run",
             folder / "cases.jsonl",
             folder,

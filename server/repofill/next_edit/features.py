@@ -77,7 +77,7 @@ class FileSites(NamedTuple):
     """Other files with as good a site, and itself."""
 
 
-# In log-odds, fitted by `benchmarks.edits.fitting`.
+# In log-odds, fitted by `python -m benchmarks train repeats`.
 WEIGHTS = RepeatFeatures(
     prior=-1.53,
     examples=0.87,

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.fitting.holes import KINDS, cut_hole
-from benchmarks.fitting.running import MODES, fill, judge
+from benchmarks.holes.cases import KINDS, cut_hole
+from benchmarks.holes.running import MODES, fill, judge
 from tests.support.projects import SAMPLES
 
 DRAWS = 30

@@ -16,7 +16,7 @@ from repofill.model.worker.vocabulary import Vocabulary
 
 Chances = NDArray[np.float32]
 
-# Fitted by `benchmarks.keys.mixing`.
+# Fitted by `python -m benchmarks train mixing`.
 WEIGHTS = (1.25, 0.65, 0.72)
 
 

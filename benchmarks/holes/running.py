@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import closing
 from typing import Literal
 
-from benchmarks.fitting.holes import Hole
+from benchmarks.holes.cases import Hole
 from repofill.completion.completer import Completer
 from repofill.model.engine import Generation, ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, Prompt, spell

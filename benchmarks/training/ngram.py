@@ -1,4 +1,4 @@
-"""Fits the n-gram model's scorer: `python -m benchmarks.keys.training REPOSITORY...`."""
+"""Fits the n-gram model's scorer."""
 
 import random
 from collections.abc import Iterator
@@ -115,7 +115,3 @@ def _gradients(
         gradients.append(layer.T @ slope)
         slope = (slope @ weight.T) * (layer > 0)
     return loss, gradients[::-1]
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Retypes what recent commits added: `python -m benchmarks.keys REPOSITORY... --model MODEL`."""
+"""Retypes what recent commits added."""
 
 import json
 import shlex
@@ -58,7 +58,3 @@ def main(
         if out:
             print(json.dumps({"contender": contender.name, **asdict(tally)}), file=out, flush=True)
     print_table(results)
-
-
-if __name__ == "__main__":
-    main()

@@ -4,8 +4,8 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from benchmarks.editor import Editor, Json
-from benchmarks.typing.script import Reply
-from benchmarks.typing.typist import Edit
+from benchmarks.latency.script import Reply
+from benchmarks.latency.typist import Edit
 
 
 class Ours:

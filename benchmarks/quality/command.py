@@ -120,7 +120,3 @@ async def _run(
                     names = defined(case.root) if trial.generates else frozenset[str]()
                     result = await run_trial(engine, repository, case, cursor, trial, names)
                     print("\n" + json.dumps(asdict(result)), end="", file=results, flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -11,12 +11,12 @@ import numpy as np
 import psutil
 
 from benchmarks.editor import Editor
+from benchmarks.latency.llama_vim import LlamaVim
+from benchmarks.latency.ours import Ours
+from benchmarks.latency.peer import llama_server
+from benchmarks.latency.script import MISSED_SECONDS, Moment, Pause, choose_passages, replay
 from benchmarks.options import EXISTING
 from benchmarks.quality.cases import Case
-from benchmarks.typing.llama_vim import LlamaVim
-from benchmarks.typing.ours import Ours
-from benchmarks.typing.peer import llama_server
-from benchmarks.typing.script import MISSED_SECONDS, Moment, Pause, choose_passages, replay
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +124,3 @@ def _outcome(pause: Pause) -> str:
     if pause.seconds > MISSED_SECONDS:
         return "missed"
     return pause.reply.source if pause.reply.text else "withheld"
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from benchmarks.quality.statistics import Estimate, difference, mean, ratio
+from benchmarks.report import Estimate, difference, mean, ratio
 
 
 def test_the_interval_of_a_share_is_the_textbook_one():

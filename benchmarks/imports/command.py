@@ -1,4 +1,4 @@
-"""Takes imports out of real files, one at a time: `python -m benchmarks.imports REPOSITORY...`.
+"""Takes imports out of real files, one at a time.
 
 The line of a name's first use then counts, from that name on, as a suggestion that has just been
 accepted. The language's own checker judges the result. Python's runs the repository's modules.
@@ -99,7 +99,3 @@ def _trial(
     note = f"{source.path}: {binding[:2]} -> {new - old or (edit and edit.lines)}"
     errors = checkers.new_errors(language, source.path, edited) if edit and checkers else []
     return Trial(language, outcome, edited == source.text, errors, note)
-
-
-if __name__ == "__main__":
-    main()

@@ -11,9 +11,9 @@ import httpx2
 import numpy as np
 
 from benchmarks.editor import Editor
+from benchmarks.latency.peer import infill_request, llama_server
+from benchmarks.latency.typist import Typist
 from benchmarks.options import EXISTING
-from benchmarks.typing.peer import infill_request, llama_server
-from benchmarks.typing.typist import Typist
 from repofill_index.files.text import read_text
 
 _ANSWER_TOKENS = 10
@@ -129,7 +129,3 @@ def _seconds_to_first_answer_while_typing(
             editor.replace(uri, edit.start, edit.end, edit.text)
         editor.suggest(uri, typist.cursor)
         return time.perf_counter() - started
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Replays commits over LSP: `python -m benchmarks.edits REPOSITORY...`."""
+"""Replays commits over LSP."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
 from benchmarks.options import EXISTING, server_program
-from benchmarks.quality.statistics import ratio
+from benchmarks.report import ratio
 
 
 @click.command(help=__doc__)
@@ -78,7 +78,3 @@ def _cells(found: list[Outcomes]) -> list[str]:
     slow = np.percentile([wait for each in found for wait in each.milliseconds], 95)
     cells = [f"{s.value:.1%} ({100 * s.low:.0f} to {100 * s.high:.0f})" for s in shares]
     return [*cells, f"{slow:.0f} ms"]
-
-
-if __name__ == "__main__":
-    main()

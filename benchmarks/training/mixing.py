@@ -1,4 +1,4 @@
-"""Fits the mix of the two sources: `python -m benchmarks.keys.mixing REPOSITORY... --model GGUF`.
+"""Fits the mix of the two sources.
 
 The model reads each true passage, so a whole one takes a single batch.
 """
@@ -90,7 +90,3 @@ def _trials(
                 guesses.append((probability, mass, any(s.start <= place < s.stop for s in spans)))
             yield TokenTrial(float(chances[place]), guesses)
         text += vocabulary.pieces[token].decode(errors="ignore")
-
-
-if __name__ == "__main__":
-    main()

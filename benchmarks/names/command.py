@@ -1,4 +1,4 @@
-"""Recall of names that follow no dot: `python -m benchmarks.names REPOSITORY... --model MODEL`."""
+"""Recall of names that follow no dot."""
 
 import os
 import re
@@ -21,7 +21,7 @@ from benchmarks.editor import Editor, Json, private_folders
 from benchmarks.names.cases import NameCase, draw_cases
 from benchmarks.names.silent_server import SilentServer
 from benchmarks.options import EXISTING
-from benchmarks.quality.statistics import mean
+from benchmarks.report import mean
 from repofill_index.languages.registry import editor_id_of
 
 _DEPENDENCIES = (".venv", "node_modules", "*/.venv", "*/node_modules")
@@ -102,7 +102,3 @@ def _outcome(editor: Editor, root: Path, case: NameCase) -> Outcome:
     headers = [each["path"] for each in context["snippets"]]
     in_window = count(context["prompt"]) - count(*fresh, *headers, passage.path)
     return Outcome(in_window > 0, count(*in_use) > 0, count(*fresh) > 0)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.fixes`"""
+"""Replays later commits as quick fixes, with only earlier ones to learn from."""
 
 import asyncio
 import json
@@ -61,6 +61,3 @@ def run(
 def report(results: IO[str]) -> None:
     """Print the tables for what `run` wrote."""
     click.echo(tables([json.loads(line) for line in results]))
-
-
-main()

@@ -14,9 +14,9 @@ from typing import Any
 
 import httpx2
 
-from benchmarks.typing.peer import infill_request
-from benchmarks.typing.script import Reply
-from benchmarks.typing.typist import Edit
+from benchmarks.latency.peer import infill_request
+from benchmarks.latency.script import Reply
+from benchmarks.latency.typist import Edit
 
 _RING_CHUNKS = 16
 _CHUNK_LINES = 32

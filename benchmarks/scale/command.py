@@ -1,4 +1,4 @@
-"""python -m benchmarks.scale FOLDER...: a first index and a restart of each, on Linux."""
+"""Times a first index and a restart of each folder, on Linux."""
 
 import tempfile
 from pathlib import Path
@@ -63,7 +63,3 @@ def _milliseconds(seconds: list[float], percentile: int) -> float:
 
 def _show(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-
-if __name__ == "__main__":
-    main()

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
+from benchmarks.latency.typist import Edit, Typist
 from benchmarks.quality.cases import Case, Kind
 from benchmarks.quality.making import make_cases
-from benchmarks.typing.typist import Edit, Typist
 
 # About 70 words a minute while the fingers move.
 _MEDIAN_GAP_SECONDS = 0.15

@@ -1,4 +1,4 @@
-"""A table for each language: `python -m benchmarks.fitting CHECKOUT...`."""
+"""A table for each language."""
 
 import asyncio
 import random
@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from benchmarks.fitting.holes import KINDS, Hole, cut_hole
-from benchmarks.fitting.running import MODES, fill, judge
+from benchmarks.holes.cases import KINDS, Hole, cut_hole
+from benchmarks.holes.running import MODES, fill, judge
 from benchmarks.options import EXISTING
 from repofill_index.languages.registry import detect_language
 from repofill_index.repository import Repository
@@ -78,7 +78,3 @@ def _print_row(name: str, files: int, counts: Counter[tuple[str, str]]) -> None:
     shares = " | ".join(f"{counts[mode, 'whole'] / max(1, holes):.1%}" for mode in MODES)
     spoiled = sum(counts[mode, "spoiled"] for mode in MODES)
     print(f"| {name} | {files} | {holes} | {shares} | {spoiled} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Fits the weights that score a repeat: `python -m benchmarks.edits.fitting REPOSITORY...`."""
+"""Fits the weights that score a repeat."""
 
 import asyncio
 from collections.abc import Iterator
@@ -101,7 +101,3 @@ def fit(rows: list[Row]) -> list[float]:
         curvature = features.T * (shares * chances * (1 - chances)) @ features
         weights += np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), slope)
     return [float(weight) for weight in weights]
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,4 @@
-"""Changes real definitions, and takes every offer: `python -m benchmarks.refactorings FOLDER...`.
+"""Changes real definitions, and takes every offer.
 
 Each repository is tested in its main language, whose compiler or type checker judges the result.
 For Java, put JUnit on `CLASSPATH`: javac doesn't check the arguments of a method that it lacks.
@@ -165,7 +165,3 @@ def _sources(root: Path) -> tuple[str, dict[str, str]]:
 def _copy(repository: Path, folder: Path) -> Path:
     ignored = shutil.ignore_patterns(".git", "node_modules")
     return Path(shutil.copytree(repository, folder / repository.name, True, ignored))
-
-
-if __name__ == "__main__":
-    main()

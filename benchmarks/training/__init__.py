@@ -1,0 +1,1 @@
+"""Fits the weights that the product is packaged with."""

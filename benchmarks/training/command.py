@@ -1,0 +1,12 @@
+"""Fits a packaged set of weights again."""
+
+from benchmarks.groups import LazyGroup
+
+WEIGHTS = {
+    "ngram": ("training.ngram", "The network that scores the n-gram model's candidates."),
+    "mixing": ("training.mixing", "The mix of the n-gram model with the language model."),
+    "repeats": ("training.repeats", "The score of a repeated edit."),
+    "encoder": ("training.encoder", "The word vectors of code search."),
+}
+
+main = LazyGroup(__doc__, WEIGHTS)
