@@ -45,8 +45,9 @@ class Editor:
         log: IO[bytes] | None = None,
         program: Sequence[str] = THIS_PROGRAM,
         arguments: Sequence[str] = ("serve", "--stdio"),
+        launch: Callable[..., "subprocess.Popen[bytes]"] = subprocess.Popen,
     ) -> None:
-        self.process = subprocess.Popen(
+        self.process = launch(
             [*program, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.editor import Editor
 from repofill.stats import Recorder, load_stats, stats_file
 from tests.support.editing import editing
 from tests.support.processes import repofill
 from tests.support.projects import write_files
+from tests.support.servers import Editor
 
 START = "def amount_due(cart, discount, region):\n    rate = rate_for(region)\n    amount = cart"
 PROJECT = f"--- invoice.py\n{START}.total(rate) - discount\n"

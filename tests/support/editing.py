@@ -4,9 +4,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
-from benchmarks.editor import Editor
 from repofill_index.languages.registry import editor_id_of
 from tests.support.projects import split_files
+from tests.support.servers import Editor
 
 
 class User:

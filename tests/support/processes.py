@@ -1,8 +1,11 @@
+import os
 import subprocess
-import sys
+import tempfile
 import time
 
 import psutil
+
+from tests.support.forking import PROGRAM, launch
 
 
 def wait_until_gone(processes, seconds=2):
@@ -15,8 +18,22 @@ def wait_until_gone(processes, seconds=2):
 
 
 def repofill(*arguments, cwd=None):
-    command = [sys.executable, "-P", "-m", "repofill", *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", check=False)
+    """Runs a command to its end."""
+    command = [*PROGRAM, *map(str, arguments)]
+    with _text_file() as output, _text_file() as errors:
+        streams = {"stdin": subprocess.PIPE, "stdout": output, "stderr": errors}
+        process = launch(command, **streams, env=dict(os.environ), cwd=cwd)
+        process.stdin.close()
+        process.wait()
+        output.seek(0)
+        errors.seek(0)
+        return subprocess.CompletedProcess(
+            command, process.returncode, output.read(), errors.read()
+        )
+
+
+def _text_file():
+    return tempfile.TemporaryFile("w+", encoding="utf-8")
 
 
 def _is_alive(process):

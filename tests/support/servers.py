@@ -2,14 +2,16 @@
 
 import json
 import os
-import subprocess
-import sys
 import time
+from functools import partial
 from textwrap import dedent, indent
 
 import psutil
 
-from benchmarks.editor import Editor
+from benchmarks import editor as plain_editor
+from tests.support.forking import launch
+
+Editor = partial(plain_editor.Editor, launch=launch)
 
 EXAMPLE = "relay = connect_relay(RELAY_HOST, RELAY_PORT, retries=3)\n"
 TYPED = "relay = connect_relay(RELAY_HOST, RELAY_PORT, ret"
@@ -44,11 +46,6 @@ def visit(editor, file, text, offset=None):
     offset = len(text) if offset is None else offset
     replies = [editor.suggest(uri, offset, manual=manual) for manual in (False, True)]
     return json.dumps([replies, editor.call("repofill/context", editor.place(uri, offset))])
-
-
-def command(*arguments, cwd):
-    line = [sys.executable, "-P", "-m", "repofill", *arguments]
-    return subprocess.run(line, cwd=cwd, capture_output=True, text=True)
 
 
 def worker_of(editor):

@@ -7,7 +7,7 @@ import pytest
 
 import repofill_index
 from tests.support.history import commit
-from tests.support.servers import command
+from tests.support.processes import repofill
 
 # It borrows a grammar, since none can be compiled here, but has comments and imports of its own.
 TOY = """
@@ -69,7 +69,7 @@ def project(tmp_path, monkeypatch):
 
 
 def run(project, *arguments):
-    done = command(*arguments, cwd=project)
+    done = repofill(*arguments, cwd=project)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.editor import Editor
-from tests.support.servers import answers, patched, start
+from tests.support.servers import Editor, answers, patched, start
 
 USE = "from cart import Cart\nCart()."
 

@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 from tests.support.history import commit, commit_missing_await, git
+from tests.support.processes import repofill
 from tests.support.sending import BAIT, CANARY, file_status, sent_for, write
-from tests.support.servers import EXAMPLE, TYPED, answers, command, start, visit
+from tests.support.servers import EXAMPLE, TYPED, answers, start, visit
 from tests.support.vllm import received
 
 KEY = "-----BEGIN " + "PRIVATE KEY-----\n" + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" * 2
@@ -87,7 +88,7 @@ def test_a_patch_is_sent_without_the_private_hunks(shop, remote):
             sent = sent_around(remote, editor, file, text, "markdown")
             assert "welcome" in sent and CANARY not in sent
     write(shop, {"fix.patch": text})
-    done = command("context", "fix.patch:1", "--prompt", "--model", remote.url, cwd=shop)
+    done = repofill("context", "fix.patch:1", "--prompt", "--model", remote.url, cwd=shop)
     assert "diff --git" in done.stdout and CANARY not in done.stdout
 
 
@@ -119,7 +120,7 @@ def test_a_quick_fix_does_not_send_a_private_hunk(tmp_path, remote):
     for source in (".env", "users.py"):
         diff = f"--- a/{source}\n+++ b/{source}\n@@ -1 +1 @@\n"
         write(tmp_path, {"orders.py": f"{diff}{line}"})
-        command("fix", "orders.py:4", "--model", remote.url, cwd=tmp_path)
+        repofill("fix", "orders.py:4", "--model", remote.url, cwd=tmp_path)
         assert (CANARY in received(remote)) == (source == "users.py")
 
 

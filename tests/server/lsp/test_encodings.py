@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support.history import ORDERS, commit, git
-from tests.support.servers import answers, command, start
+from tests.support.processes import repofill
+from tests.support.servers import answers, start
 
 LINE = 'label = translate_button(WINDOW_MAIN, BUTTON_SHOW, "{}")\n'
 TYPED = LINE.partition('"')[0]
@@ -35,8 +36,8 @@ def test_other_encodings_give_their_ascii_alone_and_are_named(tmp_path, saved):
     with start(tmp_path) as editor:
         assert answers(editor, tmp_path / "a.py", TYPED, manual=True) == []
         assert answers(editor, tmp_path / "b.py") == ["ries=3)"]
-    assert "not UTF-8" in command("index", cwd=tmp_path).stdout
-    assert json.loads(command("index", "--json", cwd=tmp_path).stdout)["not_unicode_paths"] == [
+    assert "not UTF-8" in repofill("index", cwd=tmp_path).stdout
+    assert json.loads(repofill("index", "--json", cwd=tmp_path).stdout)["not_unicode_paths"] == [
         "old.py"
     ]
 
@@ -55,7 +56,7 @@ def test_a_fix_writes_only_ascii_into_a_file_of_unknown_encoding(tmp_path, unit,
         commit(tmp_path, f"--- {path}\n{ORDERS.replace('(number)', f'(number, {unit!r})')}", "Fix")
     saved = f"{ORDERS}# 显示\n".encode("gbk")
     (tmp_path / "c.py").write_bytes(saved)
-    done = command("fix", "c.py:2", "--apply", "--model", "none", cwd=tmp_path)
+    done = repofill("fix", "c.py:2", "--apply", "--model", "none", cwd=tmp_path)
     fixed = saved.replace(b"(number)", b"(number, 'degC')")
     assert (tmp_path / "c.py").read_bytes() == (fixed if is_written else saved)
     assert ("only ASCII text can be changed" in done.stderr) == (not is_written)

@@ -7,10 +7,9 @@ import time
 import psutil
 import pytest
 
-from benchmarks.editor import Editor
 from repofill.model.process import WorkerProcess
 from tests.support.processes import wait_until_gone
-from tests.support.servers import TYPED, answers, patched, start, wait_for_model, worker_of
+from tests.support.servers import TYPED, Editor, answers, patched, start, wait_for_model, worker_of
 
 WORKER = "repofill.model.worker"
 QUICK_WATCHDOG = "from repofill.model import watchdog; watchdog.TICK_SECONDS = 0.1"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.editor import Editor
 from tests.support.history import FIXED_ORDERS, ORDERS, USERS, commit, commit_missing_await
+from tests.support.servers import Editor
 from tests.support.vllm import PIECES
 
 RESOLVES = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}

@@ -7,9 +7,8 @@ import string
 
 import pytest
 
-from benchmarks.editor import Editor
 from repofill_index.redaction.secrets import FILLER
-from tests.support.servers import EXAMPLE, TYPED, answers, patched, start, visit
+from tests.support.servers import EXAMPLE, TYPED, Editor, answers, patched, start, visit
 from tests.support.vllm import received
 
 PEM = "-----BEGIN {0} KEY-----\n{1}\n-----END {0} KEY-----\n"

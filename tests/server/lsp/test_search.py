@@ -1,9 +1,8 @@
 import pytest
 
-from benchmarks.editor import Editor
 from tests.support.library import LIBRARY
 from tests.support.projects import write_files
-from tests.support.servers import EXAMPLE, TYPED
+from tests.support.servers import EXAMPLE, TYPED, Editor
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import sys
 
 import pytest
 
-from benchmarks.editor import Editor
 from repofill.settings import user_file
 from tests.support.history import commit, commit_missing_await, git
+from tests.support.processes import repofill
 from tests.support.sending import BAIT, CANARY, file_status, reaches, write
-from tests.support.servers import EXAMPLE, TYPED, answers, command, start
+from tests.support.servers import EXAMPLE, TYPED, Editor, answers, start
 from tests.support.vllm import received
 
 
@@ -111,7 +111,7 @@ def test_a_folder_inside_the_home_folder_is_a_project(home, remote):
     write(home, {"code/a.py": ""})
     with start(home / "code", remote.url) as editor:
         assert reaches(remote, editor, home / "code/a.py")
-    done = command("index", "--json", cwd=home / "code")
+    done = repofill("index", "--json", cwd=home / "code")
     assert json.loads(done.stdout)["files"] == 1
 
 
@@ -145,11 +145,11 @@ def test_commands_go_by_the_same_rule(shop, home, remote):
         ("complete", shop / "a.py", shop, True),
     ]:
         remote.requests.clear()
-        done = command(name, f"{file}:2", "--model", remote.url, cwd=cwd)
+        done = repofill(name, f"{file}:2", "--model", remote.url, cwd=cwd)
         assert done.returncode == 0, done.stderr
         assert (CANARY in received(remote)) == is_sent
         assert done.stderr.count("is not sent to the model's server") == (not is_sent)
-    report = json.loads(command("index", "--json", cwd=home).stdout)
+    report = json.loads(repofill("index", "--json", cwd=home).stdout)
     assert report["files"] == 0 and "is the home folder" in report["detail"]
 
 
@@ -158,7 +158,7 @@ def test_the_fix_command_says_why_it_does_not_ask_the_model(tmp_path, remote):
     git(tmp_path, "config", "core.excludesFile", ".git/ignored")
     unlike = "async def total(api, number):\n    order = api.fetch_record(number).copy\n"
     write(tmp_path, {".git/ignored": "local.py", "local.py": unlike})
-    done = command("fix", "local.py:2", "--model", remote.url, cwd=tmp_path)
+    done = repofill("fix", "local.py:2", "--model", remote.url, cwd=tmp_path)
     assert "local.py is not sent" in done.stderr and "fetch_record" not in received(remote)
 
 

@@ -3,9 +3,9 @@
 import psutil
 import pytest
 
-from benchmarks.editor import Editor
 from tests.support.processes import wait_until_gone
 from tests.support.projects import write_files
+from tests.support.servers import Editor
 
 OTHERS = '''
     --- billing/ledger.py

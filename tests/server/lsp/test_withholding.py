@@ -6,8 +6,9 @@ import pytest
 
 from repofill.settings import user_file
 from tests.support.history import git
+from tests.support.processes import repofill
 from tests.support.sending import BAIT, CANARY, write
-from tests.support.servers import EXAMPLE, TYPED, answers, command, start, visit
+from tests.support.servers import EXAMPLE, TYPED, answers, start, visit
 from tests.support.vllm import received
 
 
@@ -149,7 +150,7 @@ def test_the_server_and_the_commands_refuse_an_excluded_link(shop, remote):
     with start(shop, remote.url) as editor:
         for path in ("alias.py", "aliases/a.py"):
             assert answers(editor, shop / path, BAIT + TYPED) == []
-            done = command("complete", f"{path}:2", "--model", remote.url, cwd=shop)
+            done = repofill("complete", f"{path}:2", "--model", remote.url, cwd=shop)
             assert done.returncode == 1 and "`exclude`" in done.stderr
     assert CANARY not in received(remote)
 
@@ -181,7 +182,7 @@ def test_data_and_stored_credentials_are_neither_read_nor_sent(shop, remote):
     write(shop, files | dict.fromkeys(secrets, BAIT))
     with start(shop, remote.url) as editor:
         assert not any(is_sent(editor, remote, shop, path) for path in [*files, *secrets])
-    report = command("index", cwd=shop).stdout
+    report = repofill("index", cwd=shop).stdout
     assert "Skipped 4 as data" in report and "Skipped 4 as secret" in report
 
 

@@ -7,8 +7,8 @@ import time
 import psutil
 import pytest
 
-from benchmarks.editor import Editor
 from tests.support.processes import wait_until_gone
+from tests.support.servers import Editor
 
 EXAMPLE = 'log("🦊é", connect_relay(RELAY_HOST), retries=3) or fail()\n'
 TYPED = 'log("🦊é", connect_relay(RELAY_HOST), ret'

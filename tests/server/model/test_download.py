@@ -7,12 +7,11 @@ import filelock
 import huggingface_hub
 import pytest
 
-from benchmarks.editor import Editor
 from repofill.model.process import WorkerProcess
 from repofill.model.source import HubModel
 from repofill.model.worker.download import cached_file
 from tests.support.processes import wait_until_gone
-from tests.support.servers import worker_of
+from tests.support.servers import Editor, worker_of
 
 
 def test_the_default_model_is_downloaded_once_with_progress(hub):

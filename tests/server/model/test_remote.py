@@ -8,12 +8,12 @@ import httpx2
 import psutil
 import pytest
 
-from benchmarks.editor import Editor
 from repofill.model.engine import EngineError, Generation
 from repofill.model.formats import Marker
 from repofill.model.host import ModelHost
 from repofill.model.remote import connection
 from tests.support.projects import write_files
+from tests.support.servers import Editor
 from tests.support.vllm import ADDED, BEGINNING, PIECES, MockVllm, tokenize
 
 KEY = "sk-not-for-eyes"
