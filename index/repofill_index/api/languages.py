@@ -1,5 +1,6 @@
 """What is known of each language, and the scanner for its strings, comments and brackets."""
 
+from repofill_index.languages import code_patterns, vocabulary
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import RegionKind
 from repofill_index.languages.registry import (

@@ -4,8 +4,15 @@ from collections.abc import Iterator
 
 from repofill_index.graph.evaluator import Evaluator
 from repofill_index.graph.values import UNKNOWN, Environment, Found, Value, Values, union
+from repofill_index.languages import library_names
 from repofill_index.languages.expressions import LIST, MAP, Argument, This, last_name
-from repofill_index.languages.facts import CALLABLE_FORMS, DEFAULT_EXPORT, Definition, Form
+from repofill_index.languages.facts import (
+    CALL_METHOD,
+    CALLABLE_FORMS,
+    DEFAULT_EXPORT,
+    Definition,
+    Form,
+)
 from repofill_index.languages.locating import is_installed
 
 
@@ -46,7 +53,7 @@ def signatures_of(callee: Value, resolver: Evaluator) -> Iterator[list[Found]]:
 def functions_behind(callee: Value, resolver: Evaluator) -> list[Value]:
     """What runs when a module or an object is called."""
     is_module = callee.definition is not None and callee.definition.form is Form.MODULE
-    found = resolver.members((callee,), DEFAULT_EXPORT if is_module else "__call__")
+    found = resolver.members((callee,), DEFAULT_EXPORT if is_module else CALL_METHOD)
     values = resolver.values_of(found)
     return [each for each in values if each.definition and each.definition.form in CALLABLE_FORMS]
 
@@ -91,7 +98,8 @@ def fits(function: Definition, position: int, keywords: frozenset[str]) -> bool:
 
 
 def _is_field(member: Definition) -> bool:
-    is_setting = member.name in ("model_config", "objects") or "ClassVar" in member.head
+    is_setting = member.name in library_names.MODEL_SETTINGS
+    is_setting |= library_names.CLASS_VARIABLE_TYPE in member.head
     return not (is_setting or member.written_in or member.name.startswith("_"))
 
 

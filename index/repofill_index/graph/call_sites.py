@@ -8,6 +8,7 @@ from repofill_index.graph.arguments import given_parameters
 from repofill_index.graph.reading import read_skipped_body
 from repofill_index.graph.values import Environment
 from repofill_index.graph.view import View
+from repofill_index.languages import code_patterns
 from repofill_index.languages.expressions import Call, Expression
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.locating import distance, is_installed
@@ -17,6 +18,8 @@ from repofill_index.languages.registry import detect_language
 MAX_SITES = 4
 # Enough text for the arguments of one call.
 MAX_CALL_BYTES = 1_000
+# Enough text before a name to hold the keyword that defines it.
+_KEYWORD_BYTES = 10
 
 
 def arguments_passed_to(
@@ -51,14 +54,16 @@ def _sites(name: str, function: Definition, view: View) -> Iterator[tuple[FileFa
             continue
         file = view.file(path)
         for match in pattern.finditer(file.source):
-            before = file.source[max(0, match.start() - len("function ")) : match.start()]
-            if not re.search(rb"(?:\w|def |class |function )\Z", before):
+            before = file.source[max(0, match.start() - _KEYWORD_BYTES) : match.start()]
+            if not (
+                re.match(rb"\w", before[-1:]) or code_patterns.BEFORE_DEFINED_NAME.search(before)
+            ):
                 yield file, match.start()
 
 
 def _is_called(name: str, text: str) -> bool:
     """Spares unpacking the files that only define the name, or use it without a call."""
-    return text.count(f"{name}(") > text.count(f"def {name}(")
+    return text.count(f"{name}(") > text.count(code_patterns.FUNCTION_START.format(name))
 
 
 def _call_at(file: FileFacts, start: int) -> Call | None:

@@ -15,6 +15,7 @@ from repofill_index.graph.values import (
     is_telling,
     union,
 )
+from repofill_index.languages import library_names
 from repofill_index.languages.expressions import (
     Attribute,
     Call,
@@ -24,11 +25,6 @@ from repofill_index.languages.expressions import (
     last_name,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
-
-# Library types of functions, whose last argument is the result.
-_FUNCTION_TYPES = ("Callable", "Func")
-# The endings of those whose first arguments are the parameters.
-_CALLBACK_TYPES = ("Func", "Action", "Function", "Consumer", "Predicate", "Operator", "Comparator")
 
 
 def result_of_call(call: Call, place: Environment, resolver: Evaluator) -> Values:
@@ -82,7 +78,7 @@ def _argument_of(kind: Value, index: int, callee: Value, resolver: Evaluator) ->
     """What a function of type `kind` takes, if it is a type of functions."""
     function, holder = kind.definition, callee.holder
     if function is None:
-        is_function = kind.label.endswith(_CALLBACK_TYPES) and kind.arguments[index:]
+        is_function = kind.label.endswith(library_names.CALLBACK_TYPES) and kind.arguments[index:]
         return kind.arguments[index] if is_function else ()
     if function.form is Form.CLASS:
         # An interface with one method is a type of functions too.
@@ -125,7 +121,7 @@ def _call_method(
 def _apply(callee: Value, call: Call, place: Environment, resolver: Evaluator) -> Values:
     definition = callee.definition
     if definition is None:
-        is_function = callee.label in _FUNCTION_TYPES and callee.arguments
+        is_function = callee.label in library_names.FUNCTION_TYPES and callee.arguments
         return callee.arguments[-1] if is_function else UNKNOWN
     if definition.form in CALLABLE_FORMS:
         return resolver.result_of(callee, _infer_bindings(definition, call, place, resolver))

@@ -15,6 +15,7 @@ from repofill_index.graph.outlining import outline_of
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found, Value, Values
+from repofill_index.languages import code_patterns
 from repofill_index.languages.expressions import (
     Attribute,
     Expression,
@@ -338,7 +339,7 @@ def _is_abstract(method: Definition) -> bool:
     source = method.file.source
     above = source[source.rfind(b"\n", 0, source.rfind(b"\n", 0, method.start)) + 1 : method.start]
     has_no_body = method.end - method.start <= len(method.head.encode())
-    return has_no_body or b"abstractmethod" in above
+    return has_no_body or code_patterns.ABSTRACT_DECORATOR in above
 
 
 def _with_elements(values: Values) -> Iterator[Value]:

@@ -1,35 +1,8 @@
-"""What the standard libraries' containers hand out.
-
-Their sources say it through layers of iterators and traits, if they are on disk at all. Across
-languages the same few method names give an element, so one table serves, with names in lower case
-and without underscores.
-"""
+"""The types that the methods of library containers return, inferred from the methods' names."""
 
 from repofill_index.graph.values import UNKNOWN, Value, Values, guessed, outside, union
+from repofill_index.languages import library_names
 from repofill_index.languages.expressions import LIST, TUPLE
-
-_GIVES_ELEMENT = frozenset(
-    """get getmut getordefault getvalueordefault getvalue at pop popleft popfront popback poll peek
-    take shift dequeue remove first last front back top next find findlast findfirst findany single
-    firstordefault lastordefault singleordefault firstasync firstordefaultasync elementat getfirst
-    getlast setdefault computeifabsent unwrap expect unwrapor unwraporelse unwrapordefault orelse
-    orelsethrow orelseget result value current second lock read write borrow borrowmut load upgrade
-    join begin end orinsert orinsertwith ordefault getnowait
-    one oneornone scalar scalarone scalaroneornone create aget afirst latest earliest findby
-    firstornull lastornull singleornull getornull fetch sample detect""".split()  # noqa: SIM905
-)
-_KEEPS_ELEMENTS = frozenset(
-    """iter itermut intoiter iterator stream filter where slice concat sort sorted orderby thenby
-    orderbydescending reverse rev reversed copy clone cloned copied toowned tolist toarray tovec
-    tolistasync asref asmut asderef asslice asenumerable asqueryable skip limit distinct collect
-    drain ok okor okorelse maperr context withcontext configureawait peekable entry
-    sublist all exclude selectrelated prefetchrelated annotate offset scalars unique options
-    filterby select reject compact uniq sortby each eachwithindex toa sortedby tomutablelist
-    assequence""".split()  # noqa: SIM905
-)
-# Unwrapping what is already unwrapped, and the chained calls of PyTorch modules.
-_PASSES_THROUGH = frozenset({"unwrap", "expect", "second", "value", "to", "cuda", "cpu", "eval"})
-_PAIR_LABELS = (TUPLE, "pair", "tuple", "Entry", "KeyValuePair", "Tuple")
 
 
 def member_of(container: Value, name: str) -> Values | None:
@@ -39,21 +12,24 @@ def member_of(container: Value, name: str) -> Values | None:
     if name.isdecimal():
         return item_of(container, int(name[:3]))
     name = name.lower().replace("_", "")
-    if name in ("key", "getkey") or (name == "first" and container.label in _PAIR_LABELS):
+    is_first = (
+        name == library_names.PAIR_FIRST_MEMBER and container.label in library_names.PAIR_TYPES
+    )
+    if is_first or name in library_names.ENTRY_KEY_METHODS:
         return container.arguments[0]
-    if name in _GIVES_ELEMENT:
+    if name in library_names.ELEMENT_METHODS:
         return guessed(_element(container))
-    if name in _KEEPS_ELEMENTS:
+    if name in library_names.SAME_ELEMENTS_METHODS:
         return (container,)
-    if name in ("values", "valuesmut"):
+    if name in library_names.MAP_VALUES_METHODS:
         return outside(LIST, container.arguments[-1])
-    if name in ("keys", "keyset"):
+    if name in library_names.MAP_KEYS_METHODS:
         return outside(LIST, container.arguments[0])
-    if name in ("items", "entries", "entryset"):
+    if name in library_names.MAP_ENTRIES_METHODS:
         return outside(LIST, outside(TUPLE, *container.arguments))
-    if name in ("getorcreate", "updateorcreate"):
+    if name in library_names.ELEMENT_AND_FLAG_METHODS:
         return outside(TUPLE, _element(container), UNKNOWN)
-    if name == "enumerate":
+    if name == library_names.ENUMERATE_METHOD:
         return outside(LIST, outside(TUPLE, UNKNOWN, _element(container)))
     return None
 
@@ -61,13 +37,13 @@ def member_of(container: Value, name: str) -> Values | None:
 def keeps_value(name: str) -> bool:
     """Whether a library's member of this name, used on a class of ours, gives it again."""
     name = name.lower().replace("_", "")
-    return name in _KEEPS_ELEMENTS or name in _PASSES_THROUGH
+    return name in library_names.SAME_ELEMENTS_METHODS or name in library_names.IDENTITY_METHODS
 
 
 def item_of(container: Value, position: int | None) -> Values:
     if not container.arguments:
         return UNKNOWN
-    if container.label not in _PAIR_LABELS:
+    if container.label not in library_names.PAIR_TYPES:
         return _element(container)
     if position is None:
         return union(container.arguments)
@@ -77,7 +53,7 @@ def item_of(container: Value, position: int | None) -> Values:
 def each_of(container: Value, maps_give_keys: bool) -> Values:
     if not container.arguments:
         return UNKNOWN
-    if container.label in _PAIR_LABELS:
+    if container.label in library_names.PAIR_TYPES:
         return union(container.arguments)
     if _is_map(container) and not maps_give_keys:
         return outside(TUPLE, *container.arguments)
@@ -85,12 +61,11 @@ def each_of(container: Value, maps_give_keys: bool) -> Values:
 
 
 def _element(container: Value) -> Values:
-    is_keyed = _is_map(container) or container.label in _PAIR_LABELS
+    is_keyed = _is_map(container) or container.label in library_names.PAIR_TYPES
     return (
         container.arguments[1] if is_keyed and container.arguments[1:] else container.arguments[0]
     )
 
 
 def _is_map(container: Value) -> bool:
-    label = container.label.lower()
-    return "map" in label or "dict" in label or label == "record"
+    return bool(library_names.MAP_TYPE.search(container.label))

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from repofill_index.graph.reading import expression_reader, read_tree
 from repofill_index.graph.repair import PLACEHOLDER, Parse, Split, parse_repaired, split_code
 from repofill_index.graph.values import Environment
+from repofill_index.languages import code_patterns, node_types
 from repofill_index.languages.expectations import Expectation, expectation_at
 from repofill_index.languages.expressions import Attribute, Call, Expression, Item, Name, This
 from repofill_index.languages.facts import FileFacts
@@ -27,10 +28,6 @@ MAX_ACCESS_NESTING = 5
 MAX_CALL_NESTING = 10
 
 _NAME_CHARACTERS = re.compile(r"[\w$]*")
-_KEY_START = re.compile(
-    r"""(?:[=:,(\[{|]\s*|\b(?:case|return) )["']([\w ./:+-]*)\Z"""
-    r"""|(?:[{,]\s+|[{,](?=\w)|\(\s*|\b(?:import|case) |(?:<[A-Z][\w.]*|["}])\s+)([\w$]*)\Z"""
-)
 _REVERSED_STEP = re.compile(r"\s*(?:\.[?!]?|>-|::)\s*")
 
 
@@ -88,7 +85,7 @@ def typed_name(text: str, offset: int) -> str:
 
 def typed_key(text: str, offset: int) -> str | None:
     """What stands before the cursor of an entry's key or of a string. None where neither starts."""
-    found = _KEY_START.search(text, max(0, offset - MAX_NAME_CHARS), offset)
+    found = code_patterns.KEY_START.search(text, max(0, offset - MAX_NAME_CHARS), offset)
     return None if found is None else found[1] if found[1] is not None else found[2]
 
 
@@ -180,7 +177,7 @@ def _enclosing_callee(reader: Reader, node: Node | None, cursor: int) -> Express
         if node is None or parent is None or node.type in reader.blocks:
             break
         is_argument = parent.start_byte < node.start_byte < cursor
-        is_attribute = node.type == "jsx_attribute"
+        is_attribute = node.type == node_types.JSX_ATTRIBUTE
         if parent.type in reader.calls and (is_argument or is_attribute):
             return reader.callee(parent)
         node = parent

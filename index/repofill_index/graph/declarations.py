@@ -5,17 +5,11 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from repofill_index.languages import code_patterns, node_types
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.language import Language
 from repofill_index.languages.reader import first
 
-_NAMING_FIELDS = ("name", "pattern", "left", "declarator", "alias", "key", "property")
-_SOURCE_FIELDS = ("right", "value")
-# How documentation marks a word as code: what stands before it, or after it.
-_CODE_BEFORE = re.compile(
-    rb"""(?:`[\w.:]*|[@\\:](?:param|arg|type|property)(?: +\{.*\}| +\w+)? +[\[$]?|\{@\w+ +[\w.#]*"""
-    rb"""|\b(?:name|cref)=")\Z"""
-)
 _LINE_START = re.compile(rb"""(?m)^[\s/*#!"'-]*\Z""")
 _COMPOUND = re.compile(rb"\w+_\w+|\w*[a-z][A-Z]\w*")
 
@@ -37,7 +31,7 @@ def name_span(definition: Definition, root: Node) -> tuple[int, int]:
     # A loop's variable is defined at what it runs over, since it is not visible there.
     holder = node.parent if node.parent and _is_loop_source(node, definition) else node
     word = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(definition.name.encode()))
-    for field in _NAMING_FIELDS:
+    for field in node_types.DECLARED_NAME_FIELDS:
         for part in holder.children_by_field_name(field):
             if found := word.search(definition.file.source, *part.byte_range):
                 return part.byte_range if "pattern" in part.type + field else found.span()
@@ -64,14 +58,20 @@ def documented_at(definition: Definition, root: Node, language: Language) -> Ite
                 is_subject = (
                     not re.search(rb"\w", source[start : found.start()]) or after[:1] == b"("
                 )
-            if is_subject or _CODE_BEFORE.search(line) or _COMPOUND.fullmatch(name):
+            if (
+                is_subject
+                or code_patterns.BEFORE_DOCUMENTED_NAME.search(line)
+                or _COMPOUND.fullmatch(name)
+            ):
                 yield found.start()
 
 
 def _is_loop_source(node: Node, definition: Definition) -> bool:
     holder = node.parent
-    is_source = holder is not None and node in map(holder.child_by_field_name, _SOURCE_FIELDS)
-    is_loop = holder is not None and re.search("for_|type_switch", holder.type)
+    is_source = holder is not None and node in map(
+        holder.child_by_field_name, node_types.VALUE_FIELDS
+    )
+    is_loop = holder is not None and node_types.BINDS_FROM_VALUE.search(holder.type)
     return definition.form is Form.VARIABLE and is_source and bool(is_loop)
 
 

@@ -10,7 +10,7 @@ from repofill_index.graph.values import MAX_ALTERNATIVES, Found, Value, Values, 
 def item(base: Value, position: int | None, resolver: Evaluator) -> Values:
     if base.definition is None or base.is_opaque:
         return containers.item_of(base, position)
-    if own := _result_of_first(base, resolver, "__getitem__", "operator[]", "this[]"):
+    if own := _result_of_first(base, resolver, resolver.view.language.index_methods):
         return own
     container, language = as_container(base, resolver), resolver.view.language
     if container.arguments:
@@ -26,21 +26,21 @@ def item(base: Value, position: int | None, resolver: Evaluator) -> Values:
 def each(base: Value, resolver: Evaluator) -> Values:
     if base.definition and not base.is_instance:
         return guessed((base._replace(is_instance=True),))
-    if own := _result_of_first(base, resolver, "__next__", "__anext__"):
+    language = resolver.view.language
+    if own := _result_of_first(base, resolver, language.next_methods):
         return own
-    iterators = _result_of_first(base, resolver, "__iter__", "__aiter__")
-    maps_give_keys = resolver.view.language.maps_iterate_keys
+    iterators = _result_of_first(base, resolver, language.iterator_methods)
     sources = iterators or (as_container(base, resolver),)
-    return union(containers.each_of(source, maps_give_keys) for source in sources)
+    return union(containers.each_of(source, language.maps_iterate_keys) for source in sources)
 
 
-def unwrapped(base: Value, method: str, resolver: Evaluator) -> Values:
+def unwrapped(base: Value, methods: tuple[str, ...], resolver: Evaluator) -> Values:
     if base.is_opaque:
-        is_wrapper = method or base.label in resolver.view.language.wrappers
+        is_wrapper = methods or base.label in resolver.view.language.wrappers
         return base.arguments[0] if is_wrapper and base.arguments else (base,)
-    if not method:
+    if not methods:
         return (base,)
-    entered = _result_of_first(base, resolver, method, method.replace("__", "__a", 1))
+    entered = _result_of_first(base, resolver, methods)
     return entered if any(value.definition for value in entered) else guessed((base,))
 
 
@@ -50,7 +50,7 @@ def as_container(value: Value, resolver: Evaluator) -> Value:
     return next((base for base, _ in line if base.is_opaque and base.arguments), value)
 
 
-def _result_of_first(base: Value, resolver: Evaluator, *methods: str) -> Values:
+def _result_of_first(base: Value, resolver: Evaluator, methods: tuple[str, ...]) -> Values:
     """The result of the first of these methods that the value's class has."""
     for method in () if base.is_opaque else methods:
         if found := resolver.members((base,), method):

@@ -1,6 +1,5 @@
 """What may be written at the cursor, by what the code around it expects."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -8,12 +7,9 @@ from repofill_index.graph.arguments import construction_of, fields_of, signature
 from repofill_index.graph.cursor import CursorContext
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Value, Values
+from repofill_index.languages import code_patterns, library_names
 from repofill_index.languages.expressions import LITERAL, Attribute, Instance, last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
-
-_ENUM = re.compile(r"\benum\b|\w*(?:Enum|Flag|Choices)\b[^(]*\)")
-# Django's managers take their model's fields as keywords.
-_TAKES_FIELDS = frozenset({"create", "filter", "exclude", "get", "get_or_create", "update"})
 
 
 class Expected:
@@ -53,7 +49,7 @@ class Expected:
         """The classes whose fields are the keywords of the call around the cursor."""
         resolver, callee, place = self._resolver, self._cursor.callee, self._cursor.place
         made = [v for v in resolver.evaluate(callee, place) if not v.is_instance]
-        if isinstance(callee, Attribute) and callee.name in _TAKES_FIELDS:
+        if isinstance(callee, Attribute) and callee.name in library_names.MANAGER_METHODS:
             managers = (v for v in resolver.evaluate(callee.base, place) if v.arguments)
             made = [v for each in managers for v in each.arguments[0] if _has_manager(v)]
         return [holder for value in made for holder in construction_of(value, resolver)[1]]
@@ -98,13 +94,15 @@ class Expected:
         for slots in (s for callee in callees for s in signatures_of(callee, self._resolver)):
             function = slots[0].definition.parent if slots else None
             head = function.head if function else ""
-            is_keyword_only = re.search(r"\(\s*(?:(?:self|cls),\s*)?\*\s*,", head)
+            is_keyword_only = code_patterns.KEYWORD_ONLY_HEAD.search(head)
             if (expectation.written or is_keyword_only) and "**" not in head:
                 yield from (slot.definition.name for slot in slots)
 
 
 def is_enum(value: Value) -> bool:
-    return value.definition is not None and bool(_ENUM.search(value.definition.head))
+    return value.definition is not None and bool(
+        code_patterns.ENUM_HEAD.search(value.definition.head)
+    )
 
 
 def constants_of(kind: Definition) -> list[Definition]:
@@ -115,4 +113,6 @@ def constants_of(kind: Definition) -> list[Definition]:
 
 
 def _has_manager(value: Value) -> bool:
-    return value.definition is not None and bool(value.definition.named("objects"))
+    return value.definition is not None and bool(
+        value.definition.named(library_names.MODEL_MANAGER)
+    )

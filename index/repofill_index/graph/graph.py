@@ -22,7 +22,7 @@ from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.use_queries import MAX_BUFFER_CHARS, NameQueries
 from repofill_index.graph.view import View
-from repofill_index.languages.facts import FileFacts
+from repofill_index.languages.facts import DEFAULT_EXPORT, FileFacts
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language, parsed_language
 
@@ -126,7 +126,7 @@ class Graph:
         renames = [
             r for i in self._store.indexes.values() for r in i.get(SummaryTable.RENAMES, name)
         ]
-        spellings = {name, "default", *(rename.name for rename in renames)}
+        spellings = {name, DEFAULT_EXPORT, *(rename.name for rename in renames)}
         return [file for file in files if any(word in file.text for word in spellings)]
 
     def _resolver_for(self, live: FileFacts) -> Resolver:

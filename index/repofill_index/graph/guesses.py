@@ -8,6 +8,7 @@ from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.summary import Stub, SummaryTable, last_word
 from repofill_index.graph.values import Environment, Value, Values
+from repofill_index.languages import library_names
 from repofill_index.languages.expressions import Attribute, Expression, Name
 from repofill_index.languages.facts import CLASS_FORMS, Definition, Form
 from repofill_index.languages.locating import distance
@@ -29,8 +30,6 @@ MIN_SCORE = 0.5
 # A likeness of names gets a class looked at before all but the best matches by members.
 NAME_VOTES = 4
 
-_VAGUE_TYPES = ("", "Any", "object", "Object")
-
 
 def receiver_values(cursor: CursorContext, resolver: Resolver) -> Values:
     values = resolver.unwrap(resolver.evaluate(cursor.receiver, cursor.place))
@@ -43,7 +42,9 @@ def needs_guess(
     expression: Expression, values: Values, place: Environment, resolver: Resolver
 ) -> bool:
     """Whether nothing is known of it, not even that it comes from outside the repository."""
-    if any(value.definition or value.label not in _VAGUE_TYPES for value in values):
+    if any(
+        value.definition or value.label not in ("", *library_names.TOP_TYPES) for value in values
+    ):
         return False
     while isinstance(expression, Attribute):
         expression = expression.base

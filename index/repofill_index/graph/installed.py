@@ -1,7 +1,6 @@
 """The files of libraries, which are read on demand and never run."""
 
 import os
-import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -14,6 +13,7 @@ from repofill_index.files.text import UnreadableFile, read_text
 from repofill_index.graph.reading import read_file
 from repofill_index.graph.summary import Summary, listed_definitions, summary_columns
 from repofill_index.graph.summary_index import SummaryIndex
+from repofill_index.languages import library_names
 from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.locating import Libraries, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
@@ -27,10 +27,6 @@ MAX_KEPT_FILES = 400
 # shows after this long.
 FRESH_SECONDS = 10
 
-_PACKAGE_FOLDERS = ("/site-packages/", "/node_modules/", "/vendor/")
-_LIBRARY_ROOT = re.compile(
-    r".*/(?:site-packages|node_modules|vendor|typeshed|pkg/mod|registry/src/[^/]+|rust/library)/"
-)
 _SHOWN_PARTS = 3
 
 _T = TypeVar("_T")
@@ -136,7 +132,7 @@ class Installed:
         real, root = _real(path), f"{self._root.as_posix()}/" if self._root else None
         is_inside = root is not None and real.startswith(root)
         is_in_package = is_inside and any(
-            f in real[len(root or "") - 1 :] for f in _PACKAGE_FOLDERS
+            f in real[len(root or "") - 1 :] for f in library_names.PACKAGE_FOLDERS
         )
         found = (self._remembered(find, find) for find in self._finders)
         is_allowed = is_in_package or any(_is_below(real, [*s, *p]) for s, p in found)
@@ -147,7 +143,7 @@ def readable_path(path: str) -> str:
     """`requests/sessions.py` for that file of a library. It never shows where the library is."""
     if not is_installed(path):
         return path
-    root = _LIBRARY_ROOT.match(path)
+    root = library_names.LIBRARY_ROOT.match(path)
     return path[root.end() :] if root else "/".join(path.split("/")[-_SHOWN_PARTS:])
 
 

@@ -11,6 +11,7 @@ from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.symbols import names_of
 from repofill_index.graph.values import Environment, Found, Value
+from repofill_index.languages import node_types
 from repofill_index.languages.expressions import Instance
 from repofill_index.languages.facts import (
     CALLABLE_FORMS,
@@ -125,7 +126,7 @@ def _references(file: FileFacts, root: Node, resolver: Resolver) -> Iterator[Lin
                 if found.is_exact and not is_declaration and (source, target, line) not in called:
                     yield source, EdgeKind.USES, target, node.start_byte
         # The name after a member access, or of a declaration or keyword, refers to nothing alone.
-        labels = [node.child_by_field_name(field) for field in ("attribute", "name", "field")]
+        labels = [node.child_by_field_name(field) for field in node_types.LABEL_FIELDS]
         children = [c for c in node.named_children if c.named_child_count or c not in labels]
         pending += [(child, scope) for child in reversed(children)]
 

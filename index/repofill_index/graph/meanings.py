@@ -1,6 +1,5 @@
 """What one name in a file stands for, and how sure that is."""
 
-import re
 from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
@@ -12,17 +11,13 @@ from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.symbols import SymbolId, family_of
 from repofill_index.graph.values import Environment, Found
 from repofill_index.languages import expressions as e
+from repofill_index.languages import node_types
 from repofill_index.languages.facts import CALLABLE_FORMS, Form
 from repofill_index.languages.reader import Reader
 from repofill_index.syntax.lists import label_of
 
 # From a member's name up to the node that holds its receiver too.
 _MAX_ACCESS_NESTING = 3
-# In these nodes, the field `name` declares something.
-_DECLARING = re.compile(
-    r"param|declar|definition|signature|_item$|_spec$|_elem$|label|pattern|variant|constant"
-    r"|^function|^method$|^class|lifetime"
-)
 
 
 class Match(Enum):
@@ -81,10 +76,12 @@ def expression_for(reader: Reader, name: Node, accessors: tuple[str, ...]) -> e.
                 return named
             parent = parent and parent.parent
         return e.Attribute(None, text)
-    is_label = name.type.endswith(
-        ("statement_identifier", "property_identifier", "field_identifier")
-    )
-    if parent and parent.child_by_field_name("name") == name and _DECLARING.search(parent.type):
+    is_label = name.type.endswith(node_types.LABEL_NAMES)
+    if (
+        parent
+        and parent.child_by_field_name("name") == name
+        and node_types.DECLARES_NAME_FIELD.search(parent.type)
+    ):
         return e.NOTHING
     return e.NOTHING if is_label else e.Name(text)
 

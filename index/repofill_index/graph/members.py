@@ -11,12 +11,11 @@ from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.subclasses import MAX_SUBCLASSES, subclasses_of
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Value
+from repofill_index.languages import code_patterns, vocabulary
 from repofill_index.languages.expressions import last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
 from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
-
-# With more subclasses than this, their members are too many to say anything.
 
 
 def members_for(cursor: CursorContext, resolver: Resolver, typed: str) -> Members | None:
@@ -40,9 +39,9 @@ def _may_be_new_field(cursor: CursorContext) -> bool:
     """In an untyped language, a statement that starts with `self.` often makes a new member."""
     source, position = cursor.file.source, cursor.place.position
     line = source[source.rfind(b"\n", 0, position) + 1 : position]
-    is_target = re.fullmatch(rb"[\s(]*(?:[\w.]+, *)*\w+\.", line) or line.endswith(b"as self.")
+    is_target = code_patterns.BEFORE_ASSIGNED_ATTRIBUTE.fullmatch(line)
     language = detect_language(cursor.file.path)
-    is_own = cursor.receiver_text in (language.this, "cls")
+    is_own = cursor.receiver_text in (language.this, vocabulary.CLASS_RECEIVER)
     return language.is_dynamic and is_own and bool(is_target)
 
 
@@ -100,7 +99,7 @@ def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set
         names |= _names_of(Value(subclass, True), resolver)
     marks = {owner.name for owner in family + subclasses}
     marks.add(last_name(cursor.receiver) + ".")
-    marks -= {".", "self.", "cls.", ""}
+    marks -= {".", "", *(f"{name}." for name in vocabulary.RECEIVER_PARAMETERS)}
     names |= cursor.file.patches
     for file in resolver.view.other_files():
         if file.summary.patches and any(mark in file.text for mark in marks):

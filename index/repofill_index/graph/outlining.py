@@ -85,9 +85,10 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
     entries += [Entry(name, "", "", view.uses(name)) for name in choice.names if name not in uses]
     if owner is owner.file.module and choice.role not in (Role.RELATED, Role.OWN):
         listed = {entry.name for entry in entries}
-        for name in detect_language(owner.file.path).submodules(owner.file.path, view):
+        language = detect_language(owner.file.path)
+        for name in language.submodules(owner.file.path, view):
             if name not in listed:
-                line = f"from . import {name}"
+                line = language.submodule_declaration.format(name)
                 entries.append(Entry(name, line, line, view.uses(name)))
     return tuple(entries)
 

@@ -3,6 +3,7 @@
 import re
 
 from repofill_index.graph.repair import PLACEHOLDER
+from repofill_index.languages import code_patterns
 from repofill_index.languages.declarations import fewer_parameters
 from repofill_index.languages.facts import CALLABLE_FORMS, MODULE_FORMS, Definition, Form
 from repofill_index.languages.lexicon import Region, RegionKind
@@ -21,11 +22,8 @@ MAX_LIBRARY_CHARS = 280
 _HARMLESS_STRING = re.compile(r"""(["'`])(?:[A-Za-z_ ./,:-]{0,16}|utf-?8)\1""")
 # A value that a type lists is no secret.
 _PLAIN_STRING = re.compile(r"""(["'])[\w ./:+-]{0,32}\1""")
-_IN_TYPE = re.compile(r"(?:Literal\[[^\]]*|\w\??:[^=(),{}]*\|\s*|\w\?:\s*)\Z")
 _SECRET_NAME = re.compile(r"(?i)pass|pwd|secret|token|key|credential|auth|salt|dsn")
 _QUOTED_TYPE_POSITION = re.compile(r"(?:->|[:\[|,])\s*\Z")
-_QUOTED_TYPE = re.compile(r"""(["'])[A-Z][a-z][A-Za-z]*(?:\[[\w, .\[\]|]*\])?(?: \| None)?\1""")
-_PADDING = re.compile(r"(?<=[(\[]) |(?<=\w<) |,? (?=[)\]]|>(?:[(,]| ?$| extends))")
 
 
 def declaration(definition: Definition) -> tuple[str, str]:
@@ -49,7 +47,7 @@ def frame(owner: Definition) -> tuple[str, str]:
 
 def with_strings(definition: Definition) -> str:
     """The declaration of a type that lists its values, with as many of them as fit."""
-    head = _tidy(definition).removeprefix("export ")
+    head = _tidy(definition).removeprefix(code_patterns.EXPORT_PREFIX)
     cut = max(head.rfind(mark, 0, MAX_DECLARATION_CHARS) for mark in "|,")
     return head if len(head) <= MAX_DECLARATION_CHARS else f"{head[: cut + 1]} ..."
 
@@ -78,15 +76,17 @@ def _tidy(definition: Definition) -> str:
             return literal
         if _PLAIN_STRING.fullmatch(literal) and _is_in_type(definition, head[:start]):
             return literal
-        is_type = _QUOTED_TYPE.fullmatch(literal) and (is_signature or "=" not in head[:start])
+        is_type = code_patterns.QUOTED_TYPE.fullmatch(literal) and (
+            is_signature or "=" not in head[:start]
+        )
         return literal if is_type and _QUOTED_TYPE_POSITION.search(head, 0, start) else '"..."'
 
     flat = " ".join(replace_literals(language.script or language, head, shown).split())
-    return _PADDING.sub("", flat) if "\n" in head else flat
+    return code_patterns.BRACKET_PADDING.sub("", flat) if "\n" in head else flat
 
 
 def _is_in_type(definition: Definition, before: str) -> bool:
-    return definition.form is Form.ALIAS or bool(_IN_TYPE.search(before))
+    return definition.form is Form.ALIAS or bool(code_patterns.BEFORE_LITERAL_TYPE.search(before))
 
 
 def _documentation(definition: Definition) -> str:

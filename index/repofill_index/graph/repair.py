@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from tree_sitter import Node, Parser, Tree
+from tree_sitter import Node, Tree
 
-from repofill_index.changes import changed_span
 from repofill_index.languages.language import Language
 from repofill_index.languages.scanner import Scanner, literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import syntax_errors
+from repofill_index.syntax.trees import parse_changed
 
 # Stands for the name that is being typed.
 PLACEHOLDER = "__cursor__"
@@ -145,16 +145,6 @@ def _unmatched(language: Language, split: Split) -> tuple[list[str], list[str]]:
 
 
 def _parse(language: Language, source: bytes, cursor: int, earlier: Parse | None) -> Parse:
-    parser = Parser(language.grammar)
     if earlier is None:
-        return Parse(source, parser.parse(source), cursor)
-    old = earlier.source
-    start, new_end, old_end = changed_span(old, source)
-    tree = earlier.tree.copy()
-    points = _point(old, start), _point(old, old_end), _point(source, new_end)
-    tree.edit(start, old_end, new_end, *points)
-    return Parse(source, parser.parse(source, tree), cursor)
-
-
-def _point(source: bytes, position: int) -> tuple[int, int]:
-    return source.count(b"\n", 0, position), position - source.rfind(b"\n", 0, position) - 1
+        return Parse(source, language.parse(source), cursor)
+    return Parse(source, parse_changed(language, earlier.tree, earlier.source, source), cursor)

@@ -153,8 +153,8 @@ class Resolver:
                 return union(elements.item(v, position, self) for v in self._some(base, place))
             case e.Each(base):
                 return union(elements.each(v, self) for v in self.unwrap(self._some(base, place)))
-            case e.Unwrapped(base, method):
-                return union(elements.unwrapped(v, method, self) for v in self._some(base, place))
+            case e.Unwrapped(base, methods):
+                return union(elements.unwrapped(v, methods, self) for v in self._some(base, place))
             case Inline(definition):
                 return (Value(definition, definition.form is Form.CLASS),)
             case e.Fields(path):

@@ -8,6 +8,7 @@ from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.subclasses import subclasses_of
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Environment, Value
+from repofill_index.languages import code_patterns
 from repofill_index.languages.expressions import Instance, last_name
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 from repofill_index.languages.language import Language
@@ -143,7 +144,7 @@ def _overridden(member: Definition, resolver: Resolver) -> Iterator[Definition]:
     )
     if owner is None or not (can_override or owner.form is Form.EXTENSION):
         return
-    if has_distinct_overloads(language) and "static" in member.head.partition("(")[0].split():
+    if has_distinct_overloads(language) and code_patterns.STATIC_HEAD.match(member.head):
         return
     if language.name_rules.overriding == "structure":
         yield from _interface_methods(member, owner, resolver)

@@ -1,6 +1,5 @@
 """Finding what each of some words in one file stands for."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,16 +29,14 @@ from repofill_index.graph.symbols import (
     whole_family,
 )
 from repofill_index.graph.values import UNKNOWN, Environment, Found, Value, Values
+from repofill_index.languages import code_patterns, node_types
 from repofill_index.languages import expressions as e
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 from repofill_index.languages.reader import parts
 from repofill_index.syntax.lists import argument_list_after, is_parameter_list, read_arguments
 from repofill_index.syntax.trees import ParsedText, is_name
 
-# The keywords by which a constructor calls another, each with the class that it stands for.
-_DELEGATING = {"this": e.This(), "super": e.Super(), "base": e.Super()}
 _KINDS: dict[type, UseKind] = {e.Name: UseKind.VARIABLE, e.Argument: UseKind.KEY}
-_ALIAS_FOLLOWS = re.compile(rb"\s+as\b|\s*:(?!:)")
 
 
 class UseFinder:
@@ -109,8 +106,12 @@ class UseFinder:
         node, position = self._parsed.node_at(start, end), self._parsed.position(start)
         place = Environment(self._scope_at(node, position), position)
         reader, is_whole = expression_reader(place.scope), self._parsed.span(node) == (start, end)
-        if is_whole and node.type in _DELEGATING and (listed := argument_list_after(node)):
-            made = self._resolver.evaluate(_DELEGATING[node.type], place)[:1]
+        if (
+            is_whole
+            and node.type in node_types.CONSTRUCTOR_DELEGATES
+            and (listed := argument_list_after(node))
+        ):
+            made = self._resolver.evaluate(node_types.CONSTRUCTOR_DELEGATES[node.type], place)[:1]
             classes = [each._replace(is_instance=False, is_exact=True) for each in made]
             yield NameUse(
                 name, start, UseKind.VARIABLE, OUTSIDE, call=self._call(classes, listed, place)[0]
@@ -126,7 +127,9 @@ class UseFinder:
             return
         elif imported := self._import_at(name, node):
             yield self._import(name, start, imported)
-        elif isinstance(key, e.Name) or (node.parent or node).type.startswith("export_"):
+        elif isinstance(key, e.Name) or (node.parent or node).type.startswith(
+            node_types.EXPORT_PREFIX
+        ):
             yield replace(self._use(name, start, e.Name(name), place, None), kind=UseKind.IMPORT)
         elif self._rules.shorthands.isdisjoint({node.type, (node.parent or node).type}):
             expression = key or expression_for(reader, node, self._language.accessors)
@@ -141,7 +144,9 @@ class UseFinder:
         """Where types are values, a function's annotations and defaults belong outside it."""
         scope, part = self._file.scope_at(position), node
         while self._language.types_are_values and part.parent and part.start_byte > scope.start:
-            if is_parameter_list(part) or part == part.parent.child_by_field_name("return_type"):
+            if is_parameter_list(part) or part == part.parent.child_by_field_name(
+                node_types.RETURN_TYPE_FIELD
+            ):
                 return scope.parent or scope
             part = part.parent
         return scope
@@ -159,7 +164,12 @@ class UseFinder:
         aliases = [each for each in around if each.name != name == e.last_name(each.value)]
         own = [each for each in around if each.name == name]
         return next(
-            iter(aliases + own if _ALIAS_FOLLOWS.match(source, end) else own + aliases), None
+            iter(
+                aliases + own
+                if code_patterns.AFTER_ALIASED_NAME.match(source, end)
+                else own + aliases
+            ),
+            None,
         )
 
     def _import(self, name: str, start: int, imported: Definition) -> NameUse:
@@ -266,7 +276,7 @@ class UseFinder:
     ) -> NameUse:
         listed, scope, written_at = argument_list_after(node) if node else None, place.scope, place
         starts_path = node is not None and self._file.source.startswith(b"::", node.end_byte)
-        as_type = (node is not None and node.type == "type_identifier") or (
+        as_type = (node is not None and node.type == node_types.TYPE_NAME) or (
             starts_path
             and "::" in self._language.accessors
             and not self._language.has_implicit_this

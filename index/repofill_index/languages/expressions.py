@@ -62,10 +62,10 @@ class Each(Term):
 
 @dataclass(frozen=True, slots=True)
 class Unwrapped(Term):
-    """What a promise, an option or a context manager holds; `method` gives it, if there is one."""
+    """What a promise, an option or a context manager holds, or the first of `methods` returns."""
 
     base: Expression
-    method: str = ""
+    methods: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

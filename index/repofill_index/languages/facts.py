@@ -17,6 +17,8 @@ RETURNED, YIELDED = "<return>", "<yield>"
 FRIEND = "<friend>"
 # The member that stands for a module's default export.
 DEFAULT_EXPORT = "default"
+# The member that runs when an object is called.
+CALL_METHOD = "__call__"
 
 
 class Form(Enum):

@@ -88,6 +88,8 @@ class Language:
     """That of the code which `rewrite` leaves, where the file is a page around it."""
     submodules: Callable[[str, ImportContext], Iterable[str]] = no_submodules
     """The modules that are members of a package by their place alone; `.name` locates one."""
+    submodule_declaration: str = "{}"
+    """The line that shows one of the `submodules` in its package's outline."""
     accessors: tuple[str, ...] = (".",)
     """What stands between a value and its member."""
     statement_ends: tuple[str, ...] = ("", ";", "();", " {}")
@@ -106,6 +108,12 @@ class Language:
     objects_are_maps: bool = False
     """Indexing an object gives one of its members."""
     maps_iterate_keys: bool = False
+    index_methods: tuple[str, ...] = ()
+    """The methods that `x[i]` calls."""
+    iterator_methods: tuple[str, ...] = ()
+    """The methods that a loop calls to get an iterator."""
+    next_methods: tuple[str, ...] = ()
+    """The methods that a loop calls on an iterator to get each element."""
     package_file: str = ""
     """The stem of the file that stands for its folder, where each file is a module by its name."""
     binary_suffixes: tuple[str, ...] = ()

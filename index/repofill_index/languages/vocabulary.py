@@ -34,6 +34,11 @@ CONTINUING = frozenset(
     catch done elif else elseif elsif end ensure esac except fi finally rescue until when
     """.split()  # noqa: SIM905
 )
+# Python's names for the first parameter of a class method, and of any method.
+CLASS_RECEIVER = "cls"
+RECEIVER_PARAMETERS = ("self", CLASS_RECEIVER)
+# The start and end of the name of one of Python's special methods, and its constructor.
+SPECIAL_AFFIX, INITIALIZER = "__", "__init__"
 
 # A character of a script that has no spaces between words: Thai, Lao, Burmese, Khmer, kana or Han.
 UNSPACED = (

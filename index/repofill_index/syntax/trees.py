@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Postfix, Prefix
 from tree_sitter import Node, Parser, Point, Tree
 
+from repofill_index.changes import changed_span
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.syntax_errors import syntax_errors
@@ -99,14 +99,18 @@ class TreeCache:
 
 def reparse(known: ParsedText, text: str, source: bytes) -> ParsedText:
     """Only what differs from the known version is parsed again."""
-    old, tree = known.source, known.tree.copy()
-    start = Prefix.similarity(old, source)
-    same_end = Postfix.similarity(old[start:], source[start:])
-    old_end, new_end = len(old) - same_end, len(source) - same_end
-    points = _point(old, start), _point(old, old_end), _point(source, new_end)
-    tree.edit(start, old_end, new_end, *points)
-    parser = Parser(known.language.grammar)
-    return ParsedText(known.path, text, source, parser.parse(source, tree))
+    tree = parse_changed(known.language, known.tree, known.source, source)
+    return ParsedText(known.path, text, source, tree)
+
+
+def parse_changed(language: Language, old_tree: Tree, old: bytes, new: bytes) -> Tree:
+    """Parses `new` incrementally from the tree of `old`, which is left unchanged."""
+    start, new_end, old_end = changed_span(old, new)
+    tree = old_tree.copy()
+    tree.edit(
+        start, old_end, new_end, _point(old, start), _point(old, old_end), _point(new, new_end)
+    )
+    return Parser(language.grammar).parse(new, tree)
 
 
 def is_name(node: Node) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from repofill.prompt.candidate import Candidate, Part
 from repofill.prompt.query import Query
 from repofill.prompt.window import Window
-from repofill_index.api.languages import detect_language
+from repofill_index.api.languages import detect_language, vocabulary
 from repofill_index.api.repository import Entry, Fragment, Outline, Role
 
 # These follow from where the cursor stands. A long list shares its score among many names.
@@ -177,8 +177,9 @@ class _Clues:
         if role is not Role.RECEIVER:
             weight *= 1 + _IN_FILE_FACTOR * math.log1p(self.in_file[name])
         weight *= _METHOD_FACTOR if "(" in entry.brief else 1
-        if name.startswith("__") and name.endswith("__"):
-            weight *= 1 if name == "__init__" and role is Role.IMPORTED else _SPECIAL_FACTOR
+        if name.startswith(vocabulary.SPECIAL_AFFIX) and name.endswith(vocabulary.SPECIAL_AFFIX):
+            is_constructor = name == vocabulary.INITIALIZER and role is Role.IMPORTED
+            weight *= 1 if is_constructor else _SPECIAL_FACTOR
         elif name.startswith("_"):
             weight *= _PRIVATE_FACTOR
         if name in self.drafted or (self.typed and name.startswith(self.typed)):

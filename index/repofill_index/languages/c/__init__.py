@@ -61,6 +61,7 @@ C = Language(
     lexicon=code(*_LITERALS),
     rewrite=without_macros,
     accessors=(".", "->"),
+    index_methods=("operator[]",),
     statement_ends=("", ";", " {}", ",", ":", " x;"),
     object_members=frozenset(),
 )

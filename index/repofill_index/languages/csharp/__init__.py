@@ -59,6 +59,7 @@ CSHARP = Language(
     lexicon=_LEXICON,
     statement_ends=("", ";", "();", " {}", ",", " x;", ":"),
     has_implicit_this=True,
+    index_methods=("this[]",),
     has_bare_modules=True,
     wrappers=frozenset({"Task", "ValueTask", "Nullable", "Expression"}),
     # Any package may add extension methods to an object, so only a class's own list is closed.

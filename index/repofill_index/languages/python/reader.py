@@ -255,7 +255,7 @@ class PythonReader(PythonExpressions):
         if holder is not None and holder.type.startswith("except"):
             value = self.instance(source)
         else:
-            value = Unwrapped(self.expression(source), "__enter__")
+            value = Unwrapped(self.expression(source), ("__enter__", "__aenter__"))
         self._assign(first(last(node)) or last(node), node, value)
         self.search_if_wanted(node)
 

@@ -20,6 +20,7 @@ from repofill_index.languages.expressions import (
     with_arguments,
 )
 from repofill_index.languages.facts import (
+    CALL_METHOD,
     CALLABLE_FORMS,
     RETURNED,
     Definition,
@@ -158,7 +159,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
     visit_variable_declaration = visit_lexical_declaration
 
     def visit_call_signature(self, node: Node) -> None:
-        self.read_function(node, "__call__").head = ""
+        self.read_function(node, CALL_METHOD).head = ""
 
     def visit_for_in_statement(self, node: Node) -> None:
         right = node.child_by_field_name("right")
