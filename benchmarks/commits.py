@@ -3,7 +3,7 @@
 import re
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -52,30 +52,34 @@ def hunks(repository: Path, commit: str, path: str, *options: str) -> Iterator[H
         yield Hunk(slice(old, old + removed), slice(new, new + added))
 
 
-def write_changes(root: Path, old: Mapping[str, str], change: Committed) -> None:
-    """Turns a folder that holds the old files into the tree of this commit's parent."""
-    for path, content in changes_between(old, change):
-        file = root / path
-        if content is None:
-            file.unlink()
-            continue
-        shutil.rmtree(file, ignore_errors=True)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
+class ParentTree:
+    """The files of one commit's parent after another. Only those that differ are read."""
 
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._blobs: dict[str, str] = {}
 
-def changes_between(
-    old: Mapping[str, str], change: Committed
-) -> Iterator[tuple[str, bytes | None]]:
-    """From the old files to those of this commit's parent. None for one that is gone."""
-    new = parent_files(change)
-    yield from ((path, None) for path in old.keys() - new.keys())
-    paths = [path for path, blob in new.items() if old.get(path) != blob]
-    yield from zip(paths, read_blobs(change.repository, [new[path] for path in paths]), strict=True)
+    def check_out(self, change: Committed) -> None:
+        for path, content in self.changes_to(change):
+            file = self.root / path
+            if content is None:
+                file.unlink()
+                continue
+            shutil.rmtree(file, ignore_errors=True)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+
+    def changes_to(self, change: Committed) -> Iterator[tuple[str, bytes | None]]:
+        """Moves on without writing to the disk. The content of a deleted file is None."""
+        old, new = self._blobs, parent_files(change)
+        self._blobs = new
+        yield from ((path, None) for path in old.keys() - new.keys())
+        paths = [path for path, blob in new.items() if old.get(path) != blob]
+        yield from zip(paths, read_blobs(change.repository, [new[p] for p in paths]), strict=True)
 
 
 def parent_files(change: Committed) -> dict[str, str]:
-    """The blob of each regular file."""
+    """The blob id of each regular file in the commit's parent."""
     tree = _git(change.repository, "ls-tree", "-rz", f"{change.commit}^")
     listing = tree.decode(errors="replace")
     entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry.startswith("100"))

@@ -8,6 +8,7 @@ import click
 from benchmarks.editor import THIS_PROGRAM
 
 EXISTING = click.Path(exists=True, path_type=Path, resolve_path=True)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 server_program = click.option(

@@ -8,10 +8,7 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from benchmarks.commits import (
-    parent_files,
-    write_changes,
-)
+from benchmarks.commits import ParentTree
 from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
@@ -28,11 +25,10 @@ def main(repositories: tuple[Path, ...], commits: int, show: bool, program: Sequ
     results: dict[str, list[Outcomes]] = defaultdict(list)
     for repository in repositories:
         with TemporaryDirectory() as scratch:
-            root, files = Path(scratch, "tree").resolve(), dict[str, str]()
-            home = private_folders(scratch)
+            root, home = Path(scratch, "tree").resolve(), private_folders(scratch)
+            tree = ParentTree(root)
             for commit in draw_commits(repository, commits):
-                write_changes(root, files, commit)
-                files = parent_files(commit)
+                tree.check_out(commit)
                 with Editor([root], {"model": "none"}, environment=home, program=program) as editor:
                     editor.settle()
                     ask = server_asker(editor, root, commit)

@@ -6,14 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice, zip_longest
 from pathlib import Path
 
-from benchmarks.commits import (
-    changes_between,
-    hunks,
-    modified_paths,
-    newest_commits,
-    old_and_new,
-    parent_files,
-)
+from benchmarks.commits import ParentTree, hunks, modified_paths, newest_commits, old_and_new
 from repofill.completion.suggestion import keys_for
 from repofill_index.files.policy import Policy, Use
 from repofill_index.files.text import decode
@@ -69,14 +62,12 @@ def indexed_passages(
     repository: Path, count: int, *, per_commit: int
 ) -> Iterator[tuple[NgramView, Passage]]:
     """Each with the n-gram model of its parent tree."""
-    index, policy = NgramIndex(), Policy(None)
-    files: dict[str, str] = {}
+    index, policy, tree = NgramIndex(), Policy(None), ParentTree(repository)
     for _, group in groupby(draw_passages(repository, count, per_commit), lambda p: p.commit):
         passages = list(group)
-        for path, content in changes_between(files, passages[0]):
+        for path, content in tree.changes_to(passages[0]):
             text = None if content is None or b"\0" in content else decode(content).text
             index.put(path, None if policy.reason_against(Use.INDEX, path, text=text) else text)
-        files = parent_files(passages[0])
         index.commit()
         index.rebuild()
         yield from ((index.view, passage) for passage in passages)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.commits import parent_files, write_changes
+from benchmarks.commits import ParentTree
 from benchmarks.editor import Editor, Json, private_folders
 from benchmarks.keys.earlier_edits import after_earlier_edits
 from benchmarks.keys.passages import Passage
@@ -25,16 +25,17 @@ def run(
 ) -> Iterator[tuple[Contender, Tally]]:
     """The user's own settings, counts and calibration are neither read nor changed."""
     with TemporaryDirectory() as scratch:
-        trees: dict[Path, dict[str, str]] = {}
+        trees = {
+            p.repository: ParentTree(Path(scratch, "trees", p.repository.name)) for p in passages
+        }
         for passage in passages:
-            root = Path(scratch, "trees", passage.repository.name)
-            write_changes(root, trees.get(passage.repository, {}), passage)
-            trees[passage.repository] = parent_files(passage)
+            tree = trees[passage.repository]
+            tree.check_out(passage)
             for number, contender in enumerate(contenders):
                 home = Path(scratch, str(number))
                 if not learning:
                     (home / "repofill" / "calibration.json").unlink(missing_ok=True)
-                yield contender, _trial(contender, home, root, passage, real_time)
+                yield contender, _trial(contender, home, tree.root, passage, real_time)
 
 
 def _trial(

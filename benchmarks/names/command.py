@@ -13,10 +13,7 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.commits import (
-    parent_files,
-    write_changes,
-)
+from benchmarks.commits import ParentTree
 from benchmarks.editor import Editor, Json, private_folders
 from benchmarks.names.cases import NameCase, draw_cases
 from benchmarks.names.silent_server import SilentServer
@@ -64,16 +61,16 @@ def _replay(
 ) -> Iterator[tuple[Outcome, ...]]:
     """In each commit's parent tree, with the dependencies that the checkout has installed."""
     with TemporaryDirectory(dir=repository.parent) as scratch:
-        root, files = Path(scratch, repository.name), dict[str, str]()
+        root = Path(scratch, repository.name)
         for folder in (found for pattern in _DEPENDENCIES for found in repository.glob(pattern)):
             target = root / folder.relative_to(repository)
             shutil.copytree(
                 folder, target, symlinks=True, copy_function=os.link, dirs_exist_ok=True
             )
-        homes = private_folders(scratch)
+        homes, tree = private_folders(scratch), ParentTree(root)
         for cases in draw_cases(repository, commits):
-            write_changes(root, files, cases[0].passage)
-            files, columns = parent_files(cases[0].passage), []
+            tree.check_out(cases[0].passage)
+            columns = []
             for program in programs:
                 with Editor([root], settings, environment=homes, program=program) as editor:
                     editor.settle()

@@ -1,4 +1,4 @@
-"""Fits the weights that score a repeat."""
+"""Fits the weights that score a repeated edit, for `WEIGHTS` in `next_edit/features.py`."""
 
 import asyncio
 from collections.abc import Iterator
@@ -9,16 +9,13 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import click
-import numpy as np
 
-from benchmarks.commits import (
-    parent_files,
-    write_changes,
-)
+from benchmarks.commits import ParentTree
 from benchmarks.edits.commits import SMALL_EDITS, Commit, Replay, TrueEdit, draw_commits
 from benchmarks.edits.replaying import ReplayOffer, replay
 from benchmarks.options import EXISTING
-from repofill.next_edit.features import RepeatFeatures
+from benchmarks.training.regression import Row, comparison, fit, log_loss
+from repofill.next_edit.features import WEIGHTS, RepeatFeatures
 from repofill.next_edit.offer import NextEdit
 from repofill.next_edit.predictor import EditPredictor, Moment
 from repofill.next_edit.repeats import is_valid, repeats
@@ -27,12 +24,8 @@ from repofill.workspace.recent_edits import RecentEdits
 from repofill.workspace.workspace import Workspace
 from repofill_index.languages.registry import editor_id_of
 
-_RIDGE = 10.0
 # Parsing is the slow part, and an unlikelier proposal is never offered.
 _MIN_CHECKED_CHANCE = 0.2
-
-Row = tuple[RepeatFeatures, bool, float]
-"""Whether the match was right, and its weight: one question's matches are far from independent."""
 
 
 @click.command(help=__doc__)
@@ -40,20 +33,22 @@ Row = tuple[RepeatFeatures, bool, float]
 @click.option("--commits", default=100, help="From each repository.")
 def main(repositories: tuple[Path, ...], commits: int) -> None:
     rows = [row for repository in repositories for row in rows_from(repository, commits)]
-    print(RepeatFeatures(*(round(weight, 2) for weight in fit(rows))))
+    weights = fit(rows)
+    losses = log_loss(rows, WEIGHTS), log_loss(rows, weights)
+    print(comparison(rows, RepeatFeatures._fields, WEIGHTS, weights, losses))
 
 
 def rows_from(repository: Path, count: int) -> Iterator[Row]:
     with TemporaryDirectory() as scratch:
-        root, files = Path(scratch).resolve(), dict[str, str]()
-        workspace = Workspace("the benchmark", print)
+        root = Path(scratch).resolve()
+        tree, workspace = ParentTree(root), Workspace("the benchmark", print)
         with closing(workspace.add_folder(root)) as project:
             for number, commit in enumerate(draw_commits(repository, count, SMALL_EDITS)):
                 # People don't always start at the top, as a diff does.
                 first = Random(number).randrange(len(commit.edits)) * (number % 3 == 0)
                 edits = commit.edits[first:] + commit.edits[:first]
-                write_changes(root, files, commit)
-                files, project.edits = parent_files(commit), RecentEdits()
+                tree.check_out(commit)
+                project.edits = RecentEdits()
                 project.repository.scan(graph=False)
                 yield from _rows(workspace, root, replace(commit, edits=edits))
                 for path in commit.texts:
@@ -80,7 +75,8 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
             if each.chance > _MIN_CHECKED_CHANCE and not is_valid(search, each.offer):
                 continue
             is_right = state.giving(*_applied(each.offer, state)) is not None
-            rows.append((each.features, is_right, len(found) ** -0.5))
+            # The proposals after one edit are far from independent, so each counts less.
+            rows.append(Row(each.features, is_right, weight=len(found) ** -0.5))
         return ReplayOffer(*_applied(prediction.offer, state)) if prediction else None
 
     replay(commit, ask)
@@ -89,15 +85,3 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
 
 def _applied(offer: NextEdit, state: Replay) -> tuple[str, str]:
     return offer.path, offer.edit.applied_to(state.texts.get(offer.path, offer.text))
-
-
-def fit(rows: list[Row]) -> list[float]:
-    """Logistic regression, by Newton's method."""
-    features, labels, shares = (np.array(column, float) for column in zip(*rows, strict=True))
-    weights = np.zeros(features.shape[1])
-    for _ in range(20):
-        chances = 1 / (1 + np.exp(-features @ weights))
-        slope = features.T @ (shares * (labels - chances)) - _RIDGE * weights
-        curvature = features.T * (shares * chances * (1 - chances)) @ features
-        weights += np.linalg.solve(curvature + _RIDGE * np.eye(len(weights)), slope)
-    return [float(weight) for weight in weights]

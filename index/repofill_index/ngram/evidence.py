@@ -10,8 +10,7 @@ from repofill_index.ngram.word_parts import BLANK_LINE, FORM_BITS, FORM_MASK, NO
 
 Floats = NDArray[np.float32]
 
-# The open file, nearby files, and the whole repository.
-SOURCES = 3
+SOURCES = ("open_file", "nearby_files", "repository")
 CANDIDATES = 10
 _LOOKED_BACK = np.arange(CONTEXT, 0, -1)
 # A place's likeness is the sum of these, over the words before it that agree with the cursor's.
@@ -24,6 +23,16 @@ _RARITY_SLOTS = 4096
 _ABSTENTIONS = 80
 # Even a long exact match may go on otherwise.
 _MAX_VOTES = 0.985
+# The scorer's inputs, each once for every source: first of a candidate, then of all its places.
+_OF_A_CANDIDATE = (
+    *("copy_share", "rename_share", "ngram_chance"),
+    *("log_copy_share", "log_rename_share", "log_ngram_chance"),
+    *("places", "longest_match", "best_similarity", "nearness"),
+)
+_OF_A_SOURCE = ("overall_longest_match", "overall_best_similarity", "total_votes", "candidates")
+PLACE_FEATURES = [f"{at}.{name}" for name in _OF_A_CANDIDATE + _OF_A_SOURCE for at in SOURCES]
+# All places in the repository at large are equally far away.
+PLACE_FEATURES.remove("repository.nearness")
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,12 +79,12 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
     cells = examples.sources * size + columns[:count]
 
     def by_source(weights: NDArray[np.floating] | None, at: NDArray[np.int64]) -> Floats:
-        return np.bincount(at, weights, SOURCES * size).reshape(SOURCES, size).astype(np.float32)
+        return np.bincount(at, weights, len(SOURCES) * size).reshape(-1, size).astype(np.float32)
 
     def most(values: NDArray[np.number]) -> Floats:
-        table = np.zeros(SOURCES * size, np.float32)
+        table = np.zeros(len(SOURCES) * size, np.float32)
         np.maximum.at(table, cells, values.astype(np.float32))
-        return table.reshape(SOURCES, size)
+        return table.reshape(-1, size)
 
     votes = np.exp(likeness)
     copies, renames = (
@@ -87,25 +96,26 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
     shares = np.concatenate([copies / totals, renames / totals, smoothed])
     best = np.argsort(-(shares.sum(axis=0) + 2 * copies.sum(axis=0) / totals.sum()))[:CANDIDATES]
     longest, likest, nearest = most(lengths + 1), most(likeness + 3), most(12 - examples.distances)
-    own_features = [
-        shares,
-        np.log(shares + 1e-3) / 4,
-        np.log1p(by_source(None, cells)) / 2,
-        np.log1p(longest) / 2,
-        likest / 8,
-        nearest[:2] / 8,
-    ]
-    overall = [
-        np.log1p(longest.max(axis=1)) / 2,
-        likest.max(axis=1) / 8,
-        np.log(totals[:, 0]) / 8,
-        np.log1p(np.count_nonzero(longest, axis=1)) / 3,
-    ]
-    features = np.concatenate(
-        [np.concatenate(own_features)[:, best].T, np.tile(np.concatenate(overall), (len(best), 1))],
-        axis=1,
-        dtype=np.float32,
-    )
+    logs = np.log(shares + 1e-3) / 4
+    rows = {
+        "copy_share": shares[:3],
+        "rename_share": shares[3:6],
+        "ngram_chance": shares[6:],
+        "log_copy_share": logs[:3],
+        "log_rename_share": logs[3:6],
+        "log_ngram_chance": logs[6:],
+        "places": np.log1p(by_source(None, cells)) / 2,
+        "longest_match": np.log1p(longest) / 2,
+        "best_similarity": likest / 8,
+        "nearness": nearest[:2] / 8,
+        "overall_longest_match": np.log1p(longest.max(axis=1)) / 2,
+        "overall_best_similarity": likest.max(axis=1) / 8,
+        "total_votes": np.log(totals[:, 0]) / 8,
+        "candidates": np.log1p(np.count_nonzero(longest, axis=1)) / 3,
+    }
+    separate = np.concatenate([rows[name] for name in _OF_A_CANDIDATE])[:, best].T
+    common = np.tile(np.concatenate([rows[name] for name in _OF_A_SOURCE]), (len(best), 1))
+    features = np.concatenate([separate, common], axis=1, dtype=np.float32)
     pooled = _MAX_VOTES * copies.sum(axis=0)[best] / (copies.sum() + _ABSTENTIONS)
     speaks_for = (columns.reshape(2, count)[:, :, None] == best).any(axis=0)
     return Evidence(tokens[best], features, pooled, (speaks_for * votes[:, None]).argmax(axis=0))
@@ -121,12 +131,12 @@ def _renamed(copied: Tokens, words: Tokens, agrees: NDArray[np.bool_], own: Toke
 
 def _witten_bell(cells: NDArray[np.int64], lengths: NDArray[np.int64], size: int) -> Floats:
     """Each source's n-gram probabilities, with longer matches backing off to shorter ones."""
-    shape = (_BAND_COUNT, SOURCES, size)
-    longest_first = (_BAND_COUNT - 1 - _BANDS[lengths]) * (SOURCES * size) + cells
+    shape = (_BAND_COUNT, len(SOURCES), size)
+    longest_first = (_BAND_COUNT - 1 - _BANDS[lengths]) * (len(SOURCES) * size) + cells
     counts = np.bincount(longest_first, minlength=int(np.prod(shape))).reshape(shape).cumsum(axis=0)
     seen, kinds = counts.sum(axis=2), np.count_nonzero(counts, axis=2)
     total = np.maximum(seen + kinds, 1)
     left = np.cumprod(1 - seen / total, axis=0)
-    weights = np.concatenate([np.ones((1, SOURCES)), left[:-1]]) / total
+    weights = np.concatenate([np.ones_like(left[:1]), left[:-1]]) / total
     probabilities: Floats = np.einsum("bs,bst->st", weights, counts).astype(np.float32)
     return probabilities

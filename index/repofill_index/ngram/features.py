@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from repofill_index.ngram.evidence import Floats
+from repofill_index.ngram.evidence import PLACE_FEATURES, Floats
 from repofill_index.ngram.word_parts import FORM_BITS, Tokens
 
 # A word that was used further up than this many tokens is no likelier for it.
@@ -30,37 +30,76 @@ class WordCounts:
         return (np.maximum(np.log(self._total / seen) - _COMMON, 0) / 2).astype(np.float32)
 
 
+def feature_names() -> list[str]:
+    """The scorer's inputs, in order. Running the functions below on a dummy gives their keys."""
+    token, once = np.zeros(1, np.int32), np.ones(1, np.int64)
+    usage = _usage_features(token, token, WordCounts(once, once, 1))
+    return [*PLACE_FEATURES, *_text_features(" ", "", "", ""), *_line_features("", "", ""), *usage]
+
+
 def token_features(
     tokens: Tokens, texts: Sequence[str], line: str, typed: str, recent: Tokens, counts: WordCounts
 ) -> Floats:
     """`line` is the cursor's, up to the word of which `typed` is the start."""
-    words, code = tokens >> FORM_BITS, line.lstrip()
+    code = line.lstrip()
+    owed = _owed(code)
+    shared = _line_features(line, typed, owed).values()
+    own = [[*_text_features(text, code, typed, owed).values(), *shared] for text in texts]
+    usage = _usage_features(tokens, recent, counts).values()
+    return np.column_stack([np.array(own, np.float32), *usage]).astype(np.float32)
+
+
+def _text_features(text: str, code: str, typed: str, owed: str) -> dict[str, float]:
+    first, last = text[0], text[-1]
+    return {
+        "is_typed_already": text == typed,
+        "ends_in_letter": last.isalpha(),
+        "ends_in_digit": last.isdigit(),
+        "is_line_break": first == "\n",
+        "starts_with_space": first == " ",
+        "is_closing_bracket": last in ")]}",
+        "is_quote": last in "\"'",
+        "is_separator": last in ",;",
+        "is_expected_closer": last == owed[-1:],
+        "is_opener_or_dot": last in "([.",
+        "starts_like_name": first.isalpha() or first == "_",
+        "is_capitalized": text.lstrip(" _")[:1].isupper(),
+        "runs_into_last_word": last.isalpha() and code[-1:].isalpha() and first.islower(),
+        "text_length": math.log1p(len(text)) / 2,
+    }
+
+
+def _line_features(line: str, typed: str, owed: str) -> dict[str, float]:
+    code = line.lstrip()
+    return {
+        "bias": 1,
+        "is_in_word": bool(typed),
+        "typed_length": math.log1p(len(typed.strip(" _"))),
+        "follows_letter": code[-1:].isalpha(),
+        "follows_dot": code[-1:] == ".",
+        "is_line_start": not code,
+        "code_length": math.log1p(len(code)) / 4,
+        "column": len(line) / 80,
+        "is_enclosed": bool(owed),
+        "is_nested": len(owed) > 1,
+        "is_in_string": owed[-1:] in ('"', "'"),
+        "is_in_comment": code.startswith(_COMMENT_STARTS),
+        "follows_opener": code[-1:] in "([",
+        "follows_comma_or_equals": code[-1:] in ",=",
+        "follows_brace_or_colon": code[-1:] in "{:",
+    }
+
+
+def _usage_features(tokens: Tokens, recent: Tokens, counts: WordCounts) -> dict[str, Floats]:
+    words = tokens >> FORM_BITS
     uses = (recent >> FORM_BITS)[::-1] == words[:, None]
     back = np.where(uses.any(axis=1), uses.argmax(axis=1), 2 * RECENT_TOKENS)
-    owed = _owed(code)
-    in_string = owed[-1:] in ('"', "'")
-    shared = [
-        1, bool(typed), math.log1p(len(typed.strip(" _"))), code[-1:].isalpha(), code[-1:] == ".",
-        not code, math.log1p(len(code)) / 4, len(line) / 80, bool(owed), len(owed) > 1, in_string,
-        code.startswith(_COMMENT_STARTS), code[-1:] in "([", code[-1:] in ",=", code[-1:] in "{:",
-    ]  # fmt: skip
-    own = [
-        [
-            text == typed, text[-1].isalpha(), text[-1].isdigit(), text[0] == "\n", text[0] == " ",
-            text[-1] in ")]}", text[-1] in "\"'", text[-1] in ",;", text[-1] == owed[-1:],
-            text[-1] in "([.", text[0].isalpha() or text[0] == "_", text.lstrip(" _")[:1].isupper(),
-            text[-1].isalpha() and code[-1:].isalpha() and text[0].islower(),
-            math.log1p(len(text)) / 2, *shared,
-        ]
-        for text in texts
-    ]  # fmt: skip
-    counted = [
-        np.log1p(back) / 4,
-        np.log1p(uses[:, :_JUST_USED_TOKENS].sum(axis=1)) / 2,
-        np.log1p(counts.in_file(words)) / 4,
-        counts.rarities(words) / 2,
-    ]
-    return np.column_stack([np.array(own, np.float32), *counted]).astype(np.float32)
+    return {
+        "tokens_since_last_use": np.log1p(back) / 4,
+        "recent_uses": np.log1p(uses[:, :_JUST_USED_TOKENS].sum(axis=1)) / 2,
+        "uses_in_file": np.log1p(counts.in_file(words)) / 4,
+        "rarity": counts.rarities(words) / 2,
+    }
 
 
 def _owed(code: str) -> str:

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from repofill_index.ngram.evidence import Floats
+from repofill_index.ngram.features import feature_names
 
+# Fitted by `python -m benchmarks train ngram`.
 WEIGHTS_FILE = Path(__file__).with_name("scorer.npz")
 
 
@@ -28,6 +30,8 @@ class Scorer:
 
 
 @cache
-def load_scorer() -> Scorer:
-    with np.load(WEIGHTS_FILE) as weights:
+def load_scorer(file: Path = WEIGHTS_FILE) -> Scorer:
+    with np.load(file) as weights:
+        if weights["features"].tolist() != feature_names():
+            raise ValueError(f"{file} was fitted on other features than are computed now")
         return Scorer(weights["first"], weights["second"], weights["out"])

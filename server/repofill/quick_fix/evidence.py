@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import mul
 from typing import NamedTuple
 
 from repofill.quick_fix.precedents import RetrievedFix
@@ -33,7 +34,17 @@ class MatchFeatures(NamedTuple):
     age: float
 
 
-# In log-odds, from a logistic regression on other repositories than the benchmark reports.
+class PatchFeatures(NamedTuple):
+    """A patch's features beyond those of its best match, or their weights."""
+
+    prior: float
+    support: float
+    """Log of how much its other matches add to the odds of its best one."""
+    rivals: float
+    """Log of how much the matches of other patches add to the odds of its own."""
+
+
+# In log-odds, fitted by `python -m benchmarks train fixes`.
 WEIGHTS = MatchFeatures(
     agreement=0.8,
     lesser_side=0.45,
@@ -47,8 +58,7 @@ WEIGHTS = MatchFeatures(
     is_focused=0.3,
     age=-0.43,
 )
-# Further matches that give the same patch, those that give others, and the intercept.
-SUPPORT, RIVALS, PRIOR = 0.65, -0.6, -0.5
+PATCH_WEIGHTS = PatchFeatures(prior=-0.5, support=0.65, rivals=-0.6)
 # These are set and not fitted. The replayed commits have no young history, in which a match has had
 # few chances to be a coincidence.
 YOUNG_HISTORY = 1.4
@@ -58,20 +68,24 @@ DELIBERATE, MAX_DELIBERATE_AGE = 0.3, 300
 
 
 def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> float:
-    features = features_of(match, edit, precedent)
+    features, bonus = features_and_bonus(match, edit, precedent)
+    return sum(map(mul, features, WEIGHTS)) + bonus
+
+
+def features_and_bonus(
+    match: PatternMatch, edit: LineEdit, precedent: RetrievedFix
+) -> tuple[MatchFeatures, float]:
+    """The bonus is the part of a match's log-odds that is set by hand."""
+    features = _features_of(match, edit, precedent)
     is_sound = bool(anchors_of(match)) and not features.swaps_variable
     is_young = is_sound and precedent.is_among_few
     is_deliberate = is_sound and not is_young and _is_deliberate(match, precedent)
     if is_young or is_deliberate:
         features = features._replace(age=0, misses_selection=0)
-    return (
-        sum(feature * weight for feature, weight in zip(features, WEIGHTS, strict=True))
-        + YOUNG_HISTORY * is_young
-        + DELIBERATE * is_deliberate
-    )
+    return features, YOUNG_HISTORY * is_young + DELIBERATE * is_deliberate
 
 
-def features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> MatchFeatures:
+def _features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> MatchFeatures:
     pattern, target, before = match.pattern, match.target, match.pattern.fix.hunk.before
     return MatchFeatures(
         agreement=_agreement([step for step in match.steps if step.past[0] in pattern.own]),
@@ -90,13 +104,20 @@ def features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) ->
 
 def chances(patches: Sequence[Sequence[float]]) -> list[float]:
     """For each of the patches for one place, from the log-odds of the matches that give it."""
-    masses = [sum(map(math.exp, votes)) for votes in patches]
-    total = sum(masses)
     odds = (
-        math.exp(PRIOR + (1 - SUPPORT) * max(votes)) * mass**SUPPORT * (total / mass) ** RIVALS
-        for votes, mass in zip(patches, masses, strict=True)
+        math.exp(max(votes) + sum(map(mul, features, PATCH_WEIGHTS)))
+        for votes, features in zip(patches, patch_features(patches), strict=True)
     )
     return [each / (1 + each) for each in odds]
+
+
+def patch_features(patches: Sequence[Sequence[float]]) -> list[PatchFeatures]:
+    masses = [sum(map(math.exp, votes)) for votes in patches]
+    total = sum(masses)
+    return [
+        PatchFeatures(prior=1, support=math.log(mass) - max(votes), rivals=math.log(total / mass))
+        for votes, mass in zip(patches, masses, strict=True)
+    ]
 
 
 def _is_deliberate(match: PatternMatch, precedent: RetrievedFix) -> bool:

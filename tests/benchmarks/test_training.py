@@ -1,0 +1,53 @@
+import math
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from benchmarks.fixes.cases import draw_cases
+from benchmarks.training import fixes, ngram
+from benchmarks.training.regression import Row, fit
+from repofill.quick_fix.evidence import PATCH_WEIGHTS, WEIGHTS
+from repofill.quick_fix.patches import carried_patches
+from repofill.quick_fix.precedents import retrieve
+from repofill_index.ngram.features import feature_names
+from repofill_index.ngram.scorer import WEIGHTS_FILE, load_scorer
+from repofill_index.search.encoder import load_encoder
+from tests.support.history import FIXED_ORDERS, commit, commit_missing_await
+
+
+def test_the_regression_finds_the_weights_that_made_the_labels():
+    rng, truth = np.random.default_rng(0), np.array([1.5, -0.7, 0.0])
+    features, offsets = rng.normal(size=(20_000, 3)), rng.normal(size=20_000)
+    labels = rng.random(20_000) < 1 / (1 + np.exp(-features @ truth - offsets))
+    rows = [Row(x, y, offset=z) for x, y, z in zip(features, labels, offsets, strict=True)]
+    assert fit(rows) == pytest.approx(truth, abs=0.06)
+
+
+def test_a_fix_is_fitted_by_the_formula_that_scores_it(tmp_path):
+    commit_missing_await(tmp_path)
+    commit(tmp_path, {"orders.py": FIXED_ORDERS})
+    [case] = draw_cases(tmp_path, load_encoder("auto"), 1)
+    weights = (*WEIGHTS, *PATCH_WEIGHTS)
+    [row] = fixes.rows_of([fixes.candidates_for(case)], weights)
+    [patch] = carried_patches(case.target, retrieve(case.memory, case.target))
+    assert row.is_right
+    log_odds = np.dot(row.features, weights) + row.offset
+    assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(patch.score)
+
+
+def test_a_refitted_ngram_scorer_loads(tmp_path):
+    lines = [f"total_{n} = add(total_{n - 1}, price_of(item_{n}))\n" for n in range(1, 40)]
+    for count in range(3, 40, 3):
+        commit(tmp_path, {"sums.py": "".join(lines[:count])})
+    out = tmp_path / "scorer.npz"
+    result = CliRunner().invoke(ngram.main, [str(tmp_path), f"--out={out}"], catch_exceptions=False)
+    assert "Packaged: " in result.output
+    assert len(load_scorer(out).first) == len(set(feature_names())) == len(load_scorer().first)
+
+
+def test_an_ngram_scorer_for_other_features_is_refused(tmp_path):
+    with np.load(WEIGHTS_FILE) as weights:
+        np.savez(tmp_path / "other.npz", **{**weights, "features": feature_names()[::-1]})
+    with pytest.raises(ValueError, match="other features"):
+        load_scorer(tmp_path / "other.npz")
