@@ -42,11 +42,11 @@ class Cache:
         self._may_keep = may_keep
         self._folder: Path | None = None
         self._is_writing = False
-        self._troubles: dict[str, None] = {}
+        self._errors: dict[str, None] = {}
 
     @property
-    def trouble(self) -> str:
-        return "; ".join(self._troubles.copy())
+    def error(self) -> str:
+        return "; ".join(self._errors.copy())
 
     def open(self) -> None:
         folder = platformdirs.user_cache_path("repofill", appauthor=False) / "index"
@@ -118,10 +118,10 @@ class Cache:
             f"{error.strerror}"
         )
 
-    def _report(self, trouble: str) -> None:
-        if trouble not in self._troubles:
-            self._troubles[trouble] = None
-            logger.warning("%s", trouble)
+    def _report(self, error: str) -> None:
+        if error not in self._errors:
+            self._errors[error] = None
+            logger.warning("%s", error)
 
 
 def _key(kind: str, path: str, text: str) -> str:

@@ -37,16 +37,16 @@ class IndexStatus:
     ready: bool
     files: int
     skipped: Mapping[SkipReason, int]
-    troubles: tuple[str, ...]
+    errors: tuple[str, ...]
     """Which limit was hit, or what has failed."""
-    doubts: tuple[str, ...]
+    withheld_reasons: tuple[str, ...]
     """Why files are withheld."""
     notes: tuple[str, ...]
     """What is no fault, such as why nothing was found."""
 
     @property
     def detail(self) -> str:
-        return "; ".join((*self.troubles, *self.doubts, *self.notes))
+        return "; ".join((*self.errors, *self.withheld_reasons, *self.notes))
 
 
 class Repository:
@@ -237,19 +237,21 @@ class Repository:
         ready = self._worker.has_scanned and not self._worker.is_catching_up
         files = len(self._catalog.files)
         skipped = dict(Counter(self.skipped().values()))
-        troubles = [self._worker.trouble, self._indexer.cache.trouble]
+        errors = [self._worker.error, self._indexer.cache.error]
         if self._indexer.disk and self._indexer.disk.over_limit:
-            troubles.append(
+            errors.append(
                 f"the folder is too large to index in full (the limits are {MAX_FILES:,} files and "
                 f"{MAX_TOTAL_BYTES // 10**6} MB): open a smaller one, or set `exclude`"
             )
         problems = {r.detail for r in self._refusals().values() if r.reason is SkipReason.WITHHELD}
-        doubts = tuple(map(withheld_because, sorted(problems)))
+        withheld_reasons = tuple(map(withheld_because, sorted(problems)))
         notes = [_why_nothing_was_found(self.folder, skipped)] if ready and not files else []
         if paths := self.not_unicode():
             shown = ", ".join(paths[:_EXAMPLES]) + ", …" * (len(paths) > _EXAMPLES)
             notes.append(f"only ASCII words are used from files that are {NOT_UNICODE}: {shown}")
-        return IndexStatus(ready, files, skipped, tuple(filter(None, troubles)), doubts, (*notes,))
+        return IndexStatus(
+            ready, files, skipped, tuple(filter(None, errors)), withheld_reasons, (*notes,)
+        )
 
     def _refusals(self) -> dict[str, Refusal]:
         return self._indexer.disk.skipped.copy() if self._indexer.disk else {}

@@ -52,7 +52,7 @@ class IndexWorker:
         self.has_scanned = indexer.disk is None
         self.is_catching_up = False
         """With new rules, since they were set."""
-        self.trouble = ""
+        self.error = ""
 
     def scan(self, on_progress: Progress | None, *, cached: bool, graph: bool) -> None:
         with self._writing:
@@ -198,15 +198,15 @@ class IndexWorker:
     def _watch(self, disk: Disk, watcher: Watcher, new_folders: list[str]) -> None:
         watcher.check_threads()
         if disk.over_limit:
-            watcher.follow_only(self._indexer.buffers.folders() & disk.folders)
+            watcher.watch_only(self._indexer.buffers.folders() & disk.folders)
         else:
-            watcher.follow_tree(disk.folders, new_folders, disk.trees)
+            watcher.watch_tree(disk.folders, new_folders, disk.trees)
         if watcher.failure:
             self._report(f"polling for changes, as files can't be watched: {watcher.failure}")
 
-    def _report(self, trouble: str) -> None:
-        if trouble != self.trouble:
-            self.trouble = trouble
+    def _report(self, error: str) -> None:
+        if error != self.error:
+            self.error = error
             self._on_status()
 
     def _catch_up(self, watcher: Watcher, on_progress: Progress) -> bool:

@@ -15,14 +15,14 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from repofill.model.source import is_path
 from repofill_index.api.files import (
-    LIMITS,
+    RESTRICTION_KEYS,
     ConfigFile,
     Policy,
     UserRules,
     as_list,
     is_covered,
-    problem_with_limits,
     read_config,
+    restriction_problem,
     split_patterns,
     why_no_project,
     withheld_because,
@@ -37,7 +37,7 @@ _USER_ONLY = frozenset({"model", "threads", "offload", "embedding_model", "refer
 COMMAND_LINE = "The command line"
 LISTS = ("exclude", "reference_roots")
 # One for each set of settings files that an open file lies below.
-_REMEMBERED_MERGES = 64
+_CACHED_MERGES = 64
 # Flags and variables give text.
 _FALSE_FROM_TEXT = BeforeValidator(lambda value: False if value == "false" else value)
 
@@ -120,7 +120,7 @@ class Restriction:
 @dataclass(frozen=True, slots=True)
 class _Layer:
     origin: SettingOrigin
-    limits_problem: str
+    problem: str
     """Why its `exclude` or `enabled` can't be read, if that is so."""
     exclude: tuple[str, ...]
     """Only the patterns that it adds."""
@@ -151,8 +151,8 @@ class LoadedSettings:
                 return Restriction("exclude", origin)
         return None
 
-    def withheld_by(self, limits_problem: str) -> Restriction | None:
-        origins = (layer.origin for layer in self.layers if layer.limits_problem == limits_problem)
+    def withheld_by(self, problem: str) -> Restriction | None:
+        origins = (layer.origin for layer in self.layers if layer.problem == problem)
         return next((Restriction(None, origin) for origin in origins), None)
 
 
@@ -177,7 +177,7 @@ class SettingSources:
         if flags:
             self._later[SettingOrigin("editor", COMMAND_LINE)] = flags
         self._later[SettingOrigin("editor", given_by)] = given
-        self._merged = lru_cache(_REMEMBERED_MERGES)(self._merge)
+        self._merged = lru_cache(_CACHED_MERGES)(self._merge)
 
     def reread(self, given: Mapping[str, Any] | None = None) -> "SettingSources":
         return SettingSources(self._given if given is None else given, self._given_by, self._flags)
@@ -192,7 +192,7 @@ class SettingSources:
     def user_rules(self, folders: tuple[Path, ...] = ()) -> UserRules:
         settings = self.load().settings
         problems = [self._file.problem] if self._file else []
-        problems += [_limits_problem(origin, values) for origin, values in self._later.items()]
+        problems += [_restriction_problem(origin, values) for origin, values in self._later.items()]
         problem = next(filter(None, problems), "")
         references = tuple(settings.reference_folders())
         return UserRules(settings.exclude, problem, self._disabled_by, folders, references)
@@ -209,7 +209,7 @@ class SettingSources:
         for config in configs:
             merge.add_repository(config)
         for origin, values in self._later.items():
-            merge.add(origin, values, _limits_problem(origin, values))
+            merge.add(origin, values, _restriction_problem(origin, values))
         for name in merge.settings.reference_roots:
             place = f"{merge.origins['reference_roots']}: {name!r:.200} in `reference_roots`"
             if (folder := _folder(name)) is None:
@@ -260,11 +260,11 @@ class _Merge:
         allowed = {key: values[key] for key in values if key not in _USER_ONLY}
         self.add(SettingOrigin("repository", str(path)), allowed, config.problem)
 
-    def add(self, origin: SettingOrigin, values: Mapping[str, Any], limits_problem: str) -> None:
+    def add(self, origin: SettingOrigin, values: Mapping[str, Any], problem: str) -> None:
         before = self.settings
-        if limits_problem:
-            self.problems.append(withheld_because(limits_problem))
-            known = Settings.model_fields.keys() - LIMITS
+        if problem:
+            self.problems.append(withheld_because(problem))
+            known = Settings.model_fields.keys() - RESTRICTION_KEYS
             values = {key: value for key, value in values.items() if key in known}
         for key, value in values.items():
             if key not in Settings.model_fields:
@@ -272,7 +272,7 @@ class _Merge:
             elif value is not None:
                 self._add_one(origin, key, value)
         added = self.settings.exclude[len(before.exclude) :]
-        self.layers.append(_Layer(origin, limits_problem, added, self.settings))
+        self.layers.append(_Layer(origin, problem, added, self.settings))
 
     def _add_one(self, origin: SettingOrigin, key: str, value: Any) -> None:
         try:
@@ -284,32 +284,32 @@ class _Merge:
         if key == "exclude":
             checked = self.settings.exclude + checked
         elif key == "enabled":
-            checked = _both(self.settings, Settings(enabled=checked))
+            checked = _intersect_enabled(self.settings, Settings(enabled=checked))
             if checked == self.settings.enabled and key in self.origins:
                 return
         self.settings = self.settings.model_copy(update={key: checked})
         self.origins[key] = origin.name
 
 
-def _limits_problem(origin: SettingOrigin, values: Mapping[str, Any]) -> str:
-    problem = problem_with_limits(values)
+def _restriction_problem(origin: SettingOrigin, values: Mapping[str, Any]) -> str:
+    problem = restriction_problem(values)
     return problem and f"{origin.name}: {problem}"
 
 
 def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     """The user's file is not relative to the current folder, which is a repository."""
 
-    def placed(name: Any) -> Any:
+    def resolved(name: Any) -> Any:
         return str(folder / _expanded(name)) if name and isinstance(name, str) else name
 
     changed = dict(values)
     if isinstance(name := values.get("model"), str) and is_path(name):
-        changed["model"] = placed(name)
+        changed["model"] = resolved(name)
     if isinstance(name := values.get("embedding_model"), str) and not _NOT_A_PATH.match(name):
-        is_on_hub = HUB_NAME.fullmatch(name) and not _folder(placed(name))
-        changed["embedding_model"] = f"hf:{name}" if is_on_hub else placed(name)
+        is_on_hub = HUB_NAME.fullmatch(name) and not _folder(resolved(name))
+        changed["embedding_model"] = f"hf:{name}" if is_on_hub else resolved(name)
     if isinstance(roots := values.get("reference_roots"), list):
-        changed["reference_roots"] = list(map(placed, roots))
+        changed["reference_roots"] = list(map(resolved, roots))
     return changed
 
 
@@ -324,7 +324,7 @@ def _expanded(name: str) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
-def _both(earlier: Settings, later: Settings) -> bool | dict[str, bool]:
+def _intersect_enabled(earlier: Settings, later: Settings) -> bool | dict[str, bool]:
     """A language is on only if it is on in both."""
     tables = [s.enabled for s in (earlier, later) if isinstance(s.enabled, dict)]
     languages = {"*"}.union(*tables)

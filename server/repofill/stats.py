@@ -18,7 +18,7 @@ from repofill.remedies import command
 
 _VERSION = 1
 # Waits are counted in these bands, so the file never grows. A longer one counts as the last.
-_BANDS_MILLISECONDS = (10, 25, 50, 100, 150, 200, 300, 500, 750, 1_000, 1_500, 2_500, 5_000, 30_000)
+_BUCKETS_MS = (10, 25, 50, 100, 150, 200, 300, 500, 750, 1_000, 1_500, 2_500, 5_000, 30_000)
 # A server that is killed loses at most this much.
 _SAVE_SECONDS = 60.0
 # Another server holds the lock for a millisecond, and an editor gives this one 2 s to end.
@@ -45,10 +45,10 @@ class SuggestionCounts(BaseModel):
     def milliseconds_for(self, share: float) -> int | None:
         """That share of the suggestions came within this time."""
         left = share * sum(self.waits.values())
-        for band, count in sorted(self.waits.items()):
+        for bucket, count in sorted(self.waits.items()):
             left -= count
             if left <= 0:
-                return band
+                return bucket
         return None
 
 
@@ -84,8 +84,8 @@ class Recorder:
         self._saving = threading.Lock()
 
     def count_shown(self, source: str, milliseconds: float) -> None:
-        band = bisect_left(_BANDS_MILLISECONDS, min(milliseconds, _BANDS_MILLISECONDS[-1]))
-        counts = SuggestionCounts(shown=1, waits={_BANDS_MILLISECONDS[band]: 1})
+        bucket = bisect_left(_BUCKETS_MS, min(milliseconds, _BUCKETS_MS[-1]))
+        counts = SuggestionCounts(shown=1, waits={_BUCKETS_MS[bucket]: 1})
         self._count(Stats(sources={source: counts}))
 
     def count_accepted(self, source: str, keys_saved: int) -> None:

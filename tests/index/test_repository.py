@@ -82,7 +82,7 @@ def test_every_skipped_file_has_its_reason(tmp_path):
         os.fsdecode(b"caf\xe9.py"): "unreadable",
     }
     status = repository.status()
-    assert (status.ready, status.files, status.troubles) == (True, 2, ())
+    assert (status.ready, status.files, status.errors) == (True, 2, ())
     assert "unsure/.repofill.toml can't be read" in status.detail
     assert (set(status.skipped), status.skipped[SkipReason.SECRET]) == (set(SkipReason), 2)
     for path in [*files, "outside.py", "loop/main.py", "../outside.py", "pipe"]:
@@ -265,7 +265,7 @@ def test_while_the_one_writer_is_busy_nothing_waits_and_no_closed_buffer_shows(
     may_write.set()
     repository.sync()
     assert (quoted("saved"), quoted("slow"), writers) == (["a.py"], ["slow.py"], {"indexer"})
-    assert repository.allows(Use.SUGGEST, "a.py") and not repository.status().troubles
+    assert repository.allows(Use.SUGGEST, "a.py") and not repository.status().errors
     repository.close()
 
 

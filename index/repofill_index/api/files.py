@@ -2,13 +2,13 @@
 
 from repofill_index.changes import changed_span
 from repofill_index.files.config import (
-    LIMITS,
     REPOSITORY_FILE,
+    RESTRICTION_KEYS,
     ConfigFile,
     as_list,
     is_covered,
-    problem_with_limits,
     read_config,
+    restriction_problem,
     split_patterns,
 )
 from repofill_index.files.diff_filter import DiffFilter

@@ -19,7 +19,7 @@ from repofill_index.files.patterns import Pattern, PatternList, compile_pattern,
 from repofill_index.files.text import UnreadableFile, read_source
 
 REPOSITORY_FILE = ".repofill.toml"
-LIMITS = ("exclude", "enabled")
+RESTRICTION_KEYS = ("exclude", "enabled")
 # Settings files are read afresh whenever they are needed, so only parsing them is worth saving.
 CACHED_FILES = 256
 
@@ -49,12 +49,16 @@ def read_config(path: Path) -> ConfigFile | None:
     return _parse(path, source.text, source.is_unicode)
 
 
-def problem_with_limits(values: Mapping[str, Any]) -> str:
+def restriction_problem(values: Mapping[str, Any]) -> str:
     """Why these settings may have been meant to rule out more than they do. Empty if they can't."""
     for key, value in values.items():
-        if key not in LIMITS and (close := difflib.get_close_matches(key.lower(), LIMITS, n=1)):
+        if key not in RESTRICTION_KEYS and (
+            close := difflib.get_close_matches(key.lower(), RESTRICTION_KEYS, n=1)
+        ):
             return f"there is no setting `{key:.60}`. Did you mean `{close[0]}`?"
-        if misplaced := next((inner for inner in _keys_in(value) if inner in LIMITS), None):
+        if misplaced := next(
+            (inner for inner in _keys_in(value) if inner in RESTRICTION_KEYS), None
+        ):
             return f"`{misplaced}` is inside `{key:.60}`. Move it to the top, above every table."
     try:
         if values.get("enabled") is not None:
@@ -64,7 +68,7 @@ def problem_with_limits(values: Mapping[str, Any]) -> str:
     patterns = as_list(values.get("exclude"))
     if not all(isinstance(pattern, str) for pattern in patterns):
         return "`exclude` should be a list of gitignore patterns."
-    for pattern in _with_listed(patterns):
+    for pattern in _with_split_patterns(patterns):
         is_blank = not pattern.strip() or pattern.startswith("#")
         if not is_blank and (".." in re.split(r"[/\\]", pattern) or not _compile(pattern, "/")):
             return f"{pattern!r:.60} in `exclude` is not a gitignore pattern."
@@ -92,7 +96,7 @@ def split_patterns(text: str) -> list[str]:
 @lru_cache(maxsize=CACHED_FILES)
 def exclusions(patterns: Sequence[str], folder: str) -> PatternList:
     """They match paths in Unicode's composed form."""
-    compiled = (_compile(pattern, folder) for pattern in _with_listed(patterns))
+    compiled = (_compile(pattern, folder) for pattern in _with_split_patterns(patterns))
     return PatternList(unicodedata.normalize("NFC", folder), tuple(filter(None, compiled)))
 
 
@@ -112,13 +116,13 @@ def _parse(path: Path, text: str, is_unicode: bool) -> ConfigFile:
         values = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         return ConfigFile(path, text, f"{path} can't be read: {error}")
-    problem = problem_with_limits(values)
+    problem = restriction_problem(values)
     if not is_unicode and not str(values.get("exclude")).isascii():
         problem = "`exclude` has characters that can't be read. Save the file as UTF-8."
     return ConfigFile(path, text, problem and f"{path}: {problem}", values)
 
 
-def _with_listed(patterns: Sequence[str]) -> Iterator[str]:
+def _with_split_patterns(patterns: Sequence[str]) -> Iterator[str]:
     """A name may hold a comma, so a string counts both as one pattern and as a list of them."""
     for pattern in patterns:
         listed = split_patterns(pattern)

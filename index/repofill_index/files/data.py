@@ -25,14 +25,14 @@ MIN_SQL_ROWS = 20
 MIN_RECORD_FIELDS = 300
 MIN_FIELD_REPEATS = 30
 # Records of people have an address among every so many fields.
-MAX_FIELDS_AN_ADDRESS = 30
+MAX_FIELDS_PER_EMAIL = 30
 
 
 def has_data_name(name: str) -> bool:
     return bool(_DATA_NAME.search(name)) and not has_source_name(name)
 
 
-def holds_data(name: str, text: str) -> bool:
+def contains_data(name: str, text: str) -> bool:
     """For formats that can hold either, and unknown ones."""
     if has_source_name(name):
         return False
@@ -98,8 +98,8 @@ def _is_list_of_records(sample: str) -> bool:
     """In JSON, YAML or XML: a few fields, over and over."""
     fields = _FIELD.findall(sample)
     repeats = len(fields) / max(1, len(set(fields)))
-    addresses = len(set(_ADDRESS.findall(sample)))
-    if addresses >= 2 and repeats >= 2 and addresses * MAX_FIELDS_AN_ADDRESS >= len(fields):
+    emails = len(set(_EMAIL.findall(sample)))
+    if emails >= 2 and repeats >= 2 and emails * MAX_FIELDS_PER_EMAIL >= len(fields):
         return True
     is_long = len(fields) >= MIN_RECORD_FIELDS and repeats >= MIN_FIELD_REPEATS
     return is_long and bool(_LIST_START.match(sample))
@@ -114,7 +114,7 @@ def _is_dump(text: str) -> bool:
         return False
     inserts = text[start.start() : start.start() + SAMPLE_CHARS]
     rows = _ROW.findall(inserts)
-    is_personal = any(_ADDRESS.search(row) for row in rows)
+    is_personal = any(_EMAIL.search(row) for row in rows)
     is_exported = bool(rows and _DUMP_HEADER.search(text, 0, SAMPLE_CHARS))
     return len(rows) >= MIN_SQL_ROWS or is_personal or is_exported
 
@@ -138,7 +138,7 @@ _MAIL_START = re.compile(r"From \S+ |[A-Z][\w-]+: ")
 _SENDER = re.compile(r"^From: .*@", re.MULTILINE)
 _RECIPIENT = re.compile(r"^(?:To|Received|Date|Message-I[Dd]|Subject): ", re.MULTILINE)
 _FIELD = re.compile(r'(?<=")\w++(?="\s?:)|(?<=<)\w++|(?<=[ \n])\w++(?=: |=")')
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@(?:[A-Za-z][\w-]*+\.)+[A-Za-z]{2,}\b(?!:)")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@(?:[A-Za-z][\w-]*+\.)+[A-Za-z]{2,}\b(?!:)")
 _LIST_START = re.compile(r"\s*(?:\{[^\[{]{0,500})?\[\s*\{|(?:---\s*)?- \w+:")
 _INSERT = re.compile(r"^(?:INSERT|REPLACE) (?:\w+ ){0,2}INTO ", re.MULTILINE | re.IGNORECASE)
 # Two values or more, one of them a string: a list of applied migrations has one to a row.

@@ -19,7 +19,7 @@ MAX_NESTING = 2
 # Both sides of each file of a large commit, which stay the same while its message is typed.
 CACHED_SIDES = 1_024
 
-_BLANKED = re.compile(f"{FILLER}+")
+_REDACTED = re.compile(f"{FILLER}+")
 _UNIDENTIFIED = Refusal(SkipReason.WITHHELD, "it has a diff of a file that can't be identified")
 
 
@@ -35,11 +35,11 @@ class DiffFilter:
     def blanked(self, text: str) -> str:
         """With `FILLER` for the hunks that are refused, and for the keys in the others."""
         spans: list[Span] = []
-        for diff, sources, refusal in self._judged(self._path, text, 1):
+        for diff, sources, refusal in self._checked(self._path, text, 1):
             if refusal:
                 spans += [(n.start, n.start + len(n.marker + n.text)) for n in diff.lines]
             elif sources:
-                spans += [span for side in diff.sides() for span in _keys(side, sources[0])]
+                spans += [span for side in diff.sides() for span in _secret_spans(side, sources[0])]
         return blank(text, sorted(spans))
 
     def reason_against(self, text: str) -> Refusal | None:
@@ -47,9 +47,9 @@ class DiffFilter:
         return self._first_refusal(self._path, text, 1)
 
     def _first_refusal(self, path: str, text: str, depth: int) -> Refusal | None:
-        return next((refusal for *_, refusal in self._judged(path, text, depth) if refusal), None)
+        return next((refusal for *_, refusal in self._checked(path, text, depth) if refusal), None)
 
-    def _judged(
+    def _checked(
         self, path: str, text: str, depth: int
     ) -> Iterator[tuple[FileDiff, list[Path], Refusal | None]]:
         diffs = [diff for diff in find_diffs(path, text) if _shows_text(diff)]
@@ -95,12 +95,12 @@ def _joined(lines: Iterable[DiffLine]) -> str:
     return "\n".join(line.text for line in lines)
 
 
-def _keys(side: list[DiffLine], source: Path) -> Iterator[Span]:
+def _secret_spans(side: list[DiffLine], source: Path) -> Iterator[Span]:
     """Only the source's name tells whether `password: word` holds a password."""
     redacted = _redacted(_joined(side), source.as_posix())
     for line, text in zip(side, redacted.split("\n"), strict=False) if FILLER in redacted else ():
         start = line.start + len(line.marker)
-        yield from ((start + key.start(), start + key.end()) for key in _BLANKED.finditer(text))
+        yield from ((start + run.start(), start + run.end()) for run in _REDACTED.finditer(text))
 
 
 _redacted = lru_cache(CACHED_SIDES)(redact)

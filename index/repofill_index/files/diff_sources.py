@@ -16,8 +16,8 @@ def possible_sources(diff: FileDiff, tops: Sequence[Path], nearby: Sequence[Path
 
     Names count from each of `tops`, and from a `nearby` folder that has such a file.
     """
-    found = [file for top in tops for file in _readings(diff, top)]
-    found += filter(os.path.isfile, (file for each in nearby for file in _readings(diff, each)))
+    found = [file for top in tops for file in _paths_in(diff, top)]
+    found += filter(os.path.isfile, (file for each in nearby for file in _paths_in(diff, each)))
     for prefix, _, rest in (name.partition("/") for name in diff.names):
         # `git diff --no-index /etc/hosts …` writes `a/etc/hosts`.
         is_here = any(os.path.lexists(top / rest) for top in tops)
@@ -35,7 +35,7 @@ def is_identified(diff: FileDiff, sources: Sequence[Path]) -> bool:
     return bool(sources) and (is_from_top or any(map(os.path.isfile, sources)))
 
 
-def _readings(diff: FileDiff, folder: Path) -> Iterator[Path]:
+def _paths_in(diff: FileDiff, folder: Path) -> Iterator[Path]:
     """Each name without its first folder and with it, unless the disk rules one of these out."""
     for name in reversed(diff.names):
         name = name.replace("\0", "")

@@ -28,7 +28,7 @@ _HEADER = re.compile(
 # Underlines and numbers look like these two headers, so the next line must agree.
 _SECOND_LINES = {"context": re.compile(r"\*\*\* \d"), "normal": re.compile(r"[<>](?: |$)")}
 # A text with none of these is not read line by line. A row of stars alone is a comment's banner.
-_SIGNS = tuple(
+_DIFF_HINTS = tuple(
     map(re.compile, ("@@ -", r"\*\*\* \d", "GIT binary patch", " >8 ", r"\n(?<=\d\n)[<>] "))
 )
 # Git and Mercurial, and then Jujutsu, end a commit message with such a line.
@@ -67,7 +67,7 @@ class FileDiff:
 
 def find_diffs(path: str, text: str) -> list[FileDiff]:
     is_diff = path.lower().endswith(_DIFF_SUFFIXES)
-    if not (is_diff or any(sign.search(text) for sign in _SIGNS)):
+    if not (is_diff or any(hint.search(text) for hint in _DIFF_HINTS)):
         return []
     return [diff for diff in _DiffParser(text, is_diff).parse() if diff.lines]
 
@@ -208,9 +208,9 @@ def _hunk_after(header: re.Match[str]) -> _OpenHunk:
     return _OpenHunk(prefix, width=width, old_left=old, new_left=int(header["new"] or 1))
 
 
-def _file_name(spelled: str) -> str:
+def _file_name(raw: str) -> str:
     """Git quotes an unusual name as C does. Other programs put a time after it."""
-    if quoted := _QUOTED_NAME.match(spelled):
+    if quoted := _QUOTED_NAME.match(raw):
         unescaped = codecs.decode(quoted[1].encode(errors="replace"), "unicode_escape")
         return os.fsdecode(unescaped.encode("latin-1"))
-    return _AFTER_NAME.split(spelled)[0].rstrip().replace("\\", "/")
+    return _AFTER_NAME.split(raw)[0].rstrip().replace("\\", "/")

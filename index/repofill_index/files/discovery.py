@@ -30,7 +30,7 @@ class Listing:
     trees: dict[str, bool] = field(default_factory=dict)
     """Skipped folders that the watcher should keep out of. True for one that is skipped for a
     marker file in it, such as `pyvenv.cfg`, whose removal must still be noticed."""
-    cut_short: bool = False
+    is_truncated: bool = False
 
 
 def walk(
@@ -55,7 +55,7 @@ def walk(
     while pending:
         entries = len(listing.files) + len(listing.folders) + len(listing.skipped)
         if len(listing.files) >= MAX_FILES or entries >= MAX_ENTRIES or should_stop():
-            listing.cut_short = True
+            listing.is_truncated = True
             break
         path, is_folder = pending.popleft()
         if path and (refusal := policy.reason_against(Use.INDEX, path, is_folder=is_folder)):
@@ -68,7 +68,7 @@ def walk(
             elif len(pending) < MAX_ENTRIES:
                 pending.extend(children)
             else:
-                listing.cut_short = True
+                listing.is_truncated = True
     return listing
 
 

@@ -74,7 +74,7 @@ class Disk:
         self.trees.update(listing.trees)
         new_folders = [folder for folder in listing.folders if folder not in self.folders]
         self.folders = (self.folders - within(self.folders)).union(listing.folders)
-        self.over_limit = listing.cut_short or (self.over_limit and "" not in scopes)
+        self.over_limit = listing.is_truncated or (self.over_limit and "" not in scopes)
         to_read, gone = self._restamp(within(self.files), listing)
         return Changes(to_read, gone, new_folders)
 

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 _State = TypeVar("_State")
 
 
-class Inherited(Generic[_State]):
+class PerFolderState(Generic[_State]):
     """What holds in each folder, worked out from what holds in the one above. Thread-safe."""
 
     def __init__(self, initial: _State, enter: Callable[[_State, str], _State]) -> None:
@@ -69,7 +69,7 @@ def is_link(path: str) -> bool:
     return True
 
 
-def names_of(path: str) -> list[str]:
+def path_aliases(path: str) -> list[str]:
     """The path as it is spelled, and after each link in it has been followed."""
     if (real := real_path(path).as_posix()) == path:
         return [path]

@@ -10,7 +10,7 @@ from pathlib import Path
 from repofill_index.files.folders import real_path
 
 # Far more than a question needs. A damaged repository can make git wait for ever.
-MAX_QUESTION_SECONDS = 10
+GIT_TIMEOUT_SECONDS = 10
 
 
 class GitError(Exception):
@@ -50,7 +50,7 @@ def ask_git(program: str, checkout: Path, arguments: Sequence[str]) -> bytes | N
             stdin=subprocess.DEVNULL,
             capture_output=True,
             env=git_environment(own),
-            timeout=MAX_QUESTION_SECONDS,
+            timeout=GIT_TIMEOUT_SECONDS,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitError(f"git can't read {checkout}: {type(error).__name__}") from error

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from repofill_index.files.checkout import Checkout, GitConfig, is_tracked
-from repofill_index.files.folders import FolderEntries, Inherited, folder_of, folder_prefix
+from repofill_index.files.folders import FolderEntries, PerFolderState, folder_of, folder_prefix
 from repofill_index.files.git import GitMissingError, enclosing_checkout
 from repofill_index.files.patterns import PatternList, last_match, parse_patterns
 from repofill_index.files.text import UnreadableFile, read_bytes
@@ -43,14 +43,14 @@ class Ignores:
         self._prefix = folder_prefix(root) if root else ""
         self._checkouts = checkouts
         self._strict = strict
-        self._folders = Inherited(FolderIgnores(), self._enter)
+        self._folders = PerFolderState(FolderIgnores(), self._enter)
         self._tracked: dict[str, list[bytes]] = {}
 
     def at(self, folder: str) -> FolderIgnores:
         return self._folders.at(folder)
 
     def covers(self, file: str) -> bool:
-        return self._judge(self.at(folder_of(file)), file, is_folder=False)[1]
+        return self._match(self.at(folder_of(file)), file, is_folder=False)[1]
 
     def tracked(self, top: str) -> list[bytes]:
         known = self._tracked
@@ -62,21 +62,21 @@ class Ignores:
         self._folders.forget()
         self._tracked = {}
 
-    def _judge(self, above: FolderIgnores, path: str, *, is_folder: bool) -> tuple[bool, bool]:
+    def _match(self, above: FolderIgnores, path: str, *, is_folder: bool) -> tuple[bool, bool]:
         """Whether git's patterns match the path, and whether it is ignored."""
         if above.is_ignored:
             return True, True
-        path = _as_git_spells(above, path)
+        path = _as_git_path(above, path)
         own = last_match(above.own_lists, path, is_folder=is_folder)
         if own or (own is False and not self._strict):
             return own, own
         if not (above.is_matched or last_match(above.git_lists, path, is_folder=is_folder)):
             return False, False
-        relative = os.fsencode(path[len(_as_git_spells(above, above.top)) :])
+        relative = os.fsencode(path[len(_as_git_path(above, above.top)) :])
         return True, not is_tracked(self.tracked(above.top), relative)
 
     def _enter(self, above: FolderIgnores, folder: str) -> FolderIgnores:
-        is_matched, is_ignored = self._judge(above, folder[:-1], is_folder=True)
+        is_matched, is_ignored = self._match(above, folder[:-1], is_folder=True)
         here = replace(above, is_matched=is_matched, is_ignored=is_ignored)
         is_inside = bool(self._prefix) and folder.startswith(self._prefix)
         is_below_root = is_inside and folder != self._prefix
@@ -115,8 +115,8 @@ class Ignores:
             return outer
         config = checkout.config()
         # Without git, the ignore files still say what to index. A config that git rejects doesn't.
-        is_excused = isinstance(config.error, GitMissingError) and not self._strict
-        problem = str(config.error) if config.error and not is_excused else ""
+        can_skip_git = isinstance(config.error, GitMissingError) and not self._strict
+        problem = str(config.error) if config.error and not can_skip_git else ""
         here = replace(outer, top=top, config=config, problem=problem)
         lists = [each for file in config.exclude_files for each in self._read(here, top, file)]
         return replace(here, git_lists=(*here.git_lists, *lists))
@@ -125,10 +125,10 @@ class Ignores:
         if not os.path.isfile(file):  # noqa: PTH113
             return ()
         patterns = parse_patterns(read_bytes(file), bool(here.config and here.config.ignore_case))
-        return (PatternList(_as_git_spells(here, folder), patterns),) if patterns else ()
+        return (PatternList(_as_git_path(here, folder), patterns),) if patterns else ()
 
 
-def _as_git_spells(here: FolderIgnores, path: str) -> str:
+def _as_git_path(here: FolderIgnores, path: str) -> str:
     """On macOS, git composes the letters and accents that the file system keeps apart."""
     is_composed = here.config and here.config.precompose_unicode
     return unicodedata.normalize("NFC", path) if is_composed else path

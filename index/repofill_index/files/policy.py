@@ -16,14 +16,14 @@ from repofill_index.files.config import (
     exclusions,
     read_config,
 )
-from repofill_index.files.data import has_data_name, holds_data
+from repofill_index.files.data import contains_data, has_data_name
 from repofill_index.files.folders import (
     FolderEntries,
-    Inherited,
+    PerFolderState,
     folder_of,
     folder_prefix,
     is_link,
-    names_of,
+    path_aliases,
     real_path,
 )
 from repofill_index.files.git import enclosing_checkout
@@ -31,7 +31,7 @@ from repofill_index.files.ignore import Ignores
 from repofill_index.files.patterns import PatternList, last_match
 from repofill_index.files.projects import why_no_project
 from repofill_index.files.rules import MAX_FILE_BYTES, SkipReason
-from repofill_index.files.secret_files import holds_private_key, is_secret
+from repofill_index.files.secret_files import contains_private_key, is_secret
 from repofill_index.files.secret_links import SecretLinks
 
 
@@ -75,7 +75,7 @@ class UserRules:
 
 
 @dataclass(frozen=True, slots=True)
-class _FolderLimits:
+class _FolderSettings:
     configs: tuple[ConfigFile, ...] = ()
     excludes: tuple[PatternList, ...] = ()
     is_excluded: bool = False
@@ -92,8 +92,8 @@ class Policy:
         checkouts: dict[str, Checkout] = {}
         self._ignores = Ignores(root, checkouts, strict=False)
         self._git_ignores = Ignores(root, checkouts, strict=True)
-        self._limits = Inherited(_FolderLimits(), self._enter_limits)
-        self._skipped_folders = Inherited[Refusal | None](None, self._enter_skipped)
+        self._settings = PerFolderState(_FolderSettings(), self._enter_settings)
+        self._skipped_folders = PerFolderState[Refusal | None](None, self._enter_skipped)
         self._secret_links = SecretLinks()
         self.projects = self._find_projects()
         """The open folders that can be projects."""
@@ -119,11 +119,11 @@ class Policy:
             if is_folder:
                 return self._against_folder(file + "/")
             return self._against_any_use(file) or self._against_indexing(file, text)
-        names = names_of(file)
+        names = path_aliases(file)
         self._look_for_secret_links(folder_of(names[-1]))
         real = Path(names[-1])
         # A commit message may lie outside its projects, whose settings still hold for it.
-        owners = self._folders_of_message(real)
+        owners = self._commit_message_owners(real)
         names += [(folder / real.name).as_posix() for folder in owners]
         refusal = next(filter(None, map(self._against_any_use, names)), None)
         refusal = refusal or self._against_suggesting(names, text, language)
@@ -133,7 +133,7 @@ class Policy:
 
     def configs_for(self, path: str) -> tuple[ConfigFile, ...]:
         """The settings files that hold for a file, the outermost first."""
-        return self._limits.at(folder_of(self._absolute(path))).configs
+        return self._settings.at(folder_of(self._absolute(path))).configs
 
     def diff_folders(self, path: str, kind: TextKind) -> tuple[list[Path], list[Path]]:
         """For a text with diffs: where their names start from, and where else they might."""
@@ -151,7 +151,7 @@ class Policy:
         self.refresh()
 
     def refresh(self) -> None:
-        for remembered in (self._ignores, self._git_ignores, self._limits, self._skipped_folders):
+        for remembered in (self._ignores, self._git_ignores, self._settings, self._skipped_folders):
             remembered.forget()
 
     def note_link(self, path: str) -> None:
@@ -161,18 +161,18 @@ class Policy:
     def root_rules(self) -> object:
         """Differs whenever a rule that may hold anywhere in the root has changed. May run git."""
         ignores = self._ignores.at(self._prefix)
-        limits = self._limits.at(self._prefix), self.user.problem
-        return limits, ignores, self._ignores.tracked(ignores.top), self._secret_links.targets()
+        settings = self._settings.at(self._prefix), self.user.problem
+        return (settings, ignores, self._ignores.tracked(ignores.top), self._secret_links.targets())
 
     def _against_any_use(self, file: str) -> Refusal | None:
         if is_secret(file):
             return Refusal(SkipReason.SECRET, "files like this one hold secrets", is_expected=True)
         if link := self._secret_links.link_to(file):
             return Refusal(SkipReason.SECRET, f"the link {link} leads to it")
-        limits = self._limits.at(folder_of(file))
-        if _is_excluded(limits, file, is_folder=False):
+        settings = self._settings.at(folder_of(file))
+        if _is_excluded(settings, file, is_folder=False):
             return _EXCLUDED
-        problems = (self.user.problem, *(config.problem for config in limits.configs))
+        problems = (self.user.problem, *(config.problem for config in settings.configs))
         if problem := next(filter(None, problems), None):
             return Refusal(SkipReason.WITHHELD, problem)
         return None
@@ -180,7 +180,7 @@ class Policy:
     def _against_folder(self, folder: str) -> Refusal | None:
         """One whose files are withheld is still walked, so that a mended file in it is noticed."""
         return (
-            _EXCLUDED if self._limits.at(folder).is_excluded else self._skipped_folders.at(folder)
+            _EXCLUDED if self._settings.at(folder).is_excluded else self._skipped_folders.at(folder)
         )
 
     def _against_indexing(self, file: str, text: str | None) -> Refusal | None:
@@ -207,7 +207,7 @@ class Policy:
                     return Refusal(SkipReason.EXCLUDED, detail, is_expected=True)
         if text is not None and len(text) > MAX_FILE_BYTES:
             return Refusal(SkipReason.TOO_LARGE, f"it has more than {MAX_FILE_BYTES:,} characters")
-        if text is not None and holds_private_key(text):
+        if text is not None and contains_private_key(text):
             return Refusal(SkipReason.SECRET, "it holds a private key")
         return None
 
@@ -224,7 +224,7 @@ class Policy:
             return None
         if inside := [file.relative_to(p) for p in self.projects if p in file.parents]:
             is_internal = any(rules.is_in_version_control_folder(p.as_posix()) for p in inside)
-            if is_internal and not rules.is_message_name(file.name):
+            if is_internal and not rules.is_commit_message_name(file.name):
                 detail = "it belongs to version control, and is none of the project's own files"
                 return Refusal(SkipReason.VERSION_CONTROL, detail)
             return None
@@ -232,9 +232,9 @@ class Policy:
             return Refusal(SkipReason.WITHHELD, f"{why_no_project(around)}, and so no project")
         return Refusal(SkipReason.WITHHELD, "it is outside the folders that are open as projects")
 
-    def _folders_of_message(self, file: Path) -> list[Path]:
+    def _commit_message_owners(self, file: Path) -> list[Path]:
         """For a message of git's: its checkout, and the projects that are open in it."""
-        top = self._work_tree_of(file) if rules.is_message_name(file.name) else None
+        top = self._work_tree_of(file) if rules.is_commit_message_name(file.name) else None
         if top is None or why_no_project(top):
             return []
         return [top, *(project for project in self.projects if top in project.parents)]
@@ -259,11 +259,11 @@ class Policy:
                 return refusal
             base = name.rpartition("/")[2]
             # Below a commit message stand other files' lines, which are judged file by file.
-            if not rules.is_message_name(base) and _is_data(base, text):
+            if not rules.is_commit_message_name(base) and _is_data(base, text):
                 return Refusal(SkipReason.DATA, "it holds data, not code")
         return None
 
-    def _enter_limits(self, above: _FolderLimits, folder: str) -> _FolderLimits:
+    def _enter_settings(self, above: _FolderSettings, folder: str) -> _FolderSettings:
         configs, excludes = above.configs, above.excludes
         is_excluded = _is_excluded(above, folder[:-1], is_folder=True)
         place = Path(folder)
@@ -275,7 +275,7 @@ class Policy:
             patterns = [] if config.problem else as_list(config.values.get("exclude"))
             configs += (config,)
             excludes += (exclusions(tuple(patterns), folder),)
-        return _FolderLimits(configs, excludes, is_excluded)
+        return _FolderSettings(configs, excludes, is_excluded)
 
     def _enter_skipped(self, above: Refusal | None, folder: str) -> Refusal | None:
         """The root is never skipped for its own name or contents."""
@@ -319,7 +319,7 @@ def _skipped(reason: SkipReason) -> Refusal:
     return Refusal(reason, f"it is skipped as {reason}")
 
 
-def _is_excluded(above: _FolderLimits, path: str, *, is_folder: bool) -> bool:
+def _is_excluded(above: _FolderSettings, path: str, *, is_folder: bool) -> bool:
     """Each list stands alone, so a `!` pattern in one can't undo another's."""
     path = unicodedata.normalize("NFC", path)
     matches = (last_match([each], path, is_folder=is_folder) for each in above.excludes)
@@ -335,7 +335,7 @@ def _if_ignored(ignores: Ignores, file: str) -> Refusal | None:
 
 
 def _is_data(name: str, text: str | None) -> bool:
-    return has_data_name(name) or (text is not None and holds_data(name, text))
+    return has_data_name(name) or (text is not None and contains_data(name, text))
 
 
 def _reason_from_entry(path: str) -> SkipReason | None:

@@ -8,11 +8,11 @@ from pathlib import Path
 from repofill_index.files.config import REPOSITORY_FILE
 from repofill_index.files.folders import real_path
 
-_REPOSITORY_MARKS = (".git", ".hg", ".jj", REPOSITORY_FILE)
+_REPOSITORY_MARKERS = (".git", ".hg", ".jj", REPOSITORY_FILE)
 _TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/usr/tmp", "/dev/shm", "/run/shm")
 _TEMPORARY_VARIABLES = ("TMPDIR", "TEMP", "TMP", "XDG_RUNTIME_DIR")
 # Where Linux, WSL and macOS mount drives. A mount elsewhere is often a container's project.
-_DRIVE_PLACE = re.compile(r"/mnt/[a-z]|/Volumes/[^/]+|(?:/run)?/media(?:/[^/]+){1,2}")
+_DRIVE_MOUNT_POINT = re.compile(r"/mnt/[a-z]|/Volumes/[^/]+|(?:/run)?/media(?:/[^/]+){1,2}")
 
 
 def why_no_project(folder: Path) -> str:
@@ -21,21 +21,23 @@ def why_no_project(folder: Path) -> str:
     Such folders hold whatever a person or a program keeps, so opening one chooses no files.
     `folder` has its links resolved.
     """
-    is_mounted_drive = _DRIVE_PLACE.fullmatch(folder.as_posix()) and os.path.ismount(folder)
+    is_mounted_drive = _DRIVE_MOUNT_POINT.fullmatch(folder.as_posix()) and os.path.ismount(folder)
     if folder == folder.parent or is_mounted_drive:
         return f"{folder} is the root of a drive"
-    return next((f"{folder} {what}" for place, what in _places() if _is_same(folder, place)), "")
+    return next(
+        (f"{folder} {what}" for place, what in _special_folders() if _is_same(folder, place)), ""
+    )
 
 
 def enclosing_repository(start: Path) -> Path | None:
     """The nearest that can be a project, so never a repository of dotfiles in the home folder."""
     for folder in (start, *start.parents):
-        if any(os.path.lexists(folder / mark) for mark in _REPOSITORY_MARKS):
+        if any(os.path.lexists(folder / mark) for mark in _REPOSITORY_MARKERS):
             return None if why_no_project(folder) else folder
     return None
 
 
-def _places() -> Iterator[tuple[Path, str]]:
+def _special_folders() -> Iterator[tuple[Path, str]]:
     # Under sudo, `~` is root's, and the editor still runs among the user's own files.
     names = {"~", "~" + os.environ.get("SUDO_USER", "")}
     homes = [real_path(home) for home in map(os.path.expanduser, names) if Path(home).is_absolute()]

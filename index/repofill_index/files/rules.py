@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from enum import StrEnum
 
-from repofill_index.files.secret_files import holds_private_key
+from repofill_index.files.secret_files import contains_private_key
 
 # Some 50,000 lines of code. Larger files are nearly always data.
 MAX_FILE_BYTES = 2_000_000
@@ -62,7 +62,7 @@ def is_in_version_control_folder(relative_path: str) -> bool:
     return not _VERSION_CONTROL.isdisjoint(relative_path.split("/"))
 
 
-def is_message_name(name: str) -> bool:
+def is_commit_message_name(name: str) -> bool:
     """Whether version control opens such a file for the user to write in, as for a commit."""
     return bool(_MESSAGE_NAME.fullmatch(name))
 
@@ -81,7 +81,7 @@ def reason_from_text(text: str, name: str = "") -> SkipReason | None:
         return SkipReason.TOO_LARGE
     if "\0" in text:
         return SkipReason.BINARY
-    if holds_private_key(text):
+    if contains_private_key(text):
         return SkipReason.SECRET
     if name.lower().endswith(_GENERATED_CODE_ENDINGS):
         return SkipReason.GENERATED

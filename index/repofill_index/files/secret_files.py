@@ -9,8 +9,8 @@ def is_secret(path: str) -> bool:
     """Whether a relative or absolute POSIX path is one that keys or passwords are kept under."""
     lowered = f"/{path.lower()}"
     folder, _, name = lowered.rpartition("/")
-    name = _BACKUP_MARKS.sub("", name)
-    if _KEY_FILE.fullmatch(name) or _KEY_PLACE.search(lowered):
+    name = _BACKUP_AFFIXES.sub("", name)
+    if _KEY_FILE.fullmatch(name) or _KEY_LOCATION.search(lowered):
         return True
     if not (_NAMED_FOR_CREDENTIALS.fullmatch(name) or _SECRETS_FOLDER.search(folder)):
         return False
@@ -19,13 +19,13 @@ def is_secret(path: str) -> bool:
     return not is_program and not _ABOUT_CREDENTIALS.search(lowered)
 
 
-def holds_private_key(text: str) -> bool:
+def contains_private_key(text: str) -> bool:
     return "PRIVATE KEY" in text and bool(_PRIVATE_KEY.search(text))
 
 
 _SETTINGS = (".toml", ".ini", ".cfg", ".conf", ".properties")
 # Editors, tools and people leave copies such as `.env~` and `id_rsa.bak` next to the real thing.
-_BACKUP_MARKS = re.compile(r"^#|(?:[~#]|\.(?:bak|backup|old|orig|save|tmp|\d[\d_-]*+)){1,4}$")
+_BACKUP_AFFIXES = re.compile(r"^#|(?:[~#]|\.(?:bak|backup|old|orig|save|tmp|\d[\d_-]*+)){1,4}$")
 _KEY_FILE = re.compile(
     r"""
       \.env(?:rc)?(?:[._-].*)? | .*\.env | .*\.env\.(?:local|dev|development|prod|production)
@@ -38,7 +38,7 @@ _KEY_FILE = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_KEY_PLACE = re.compile(
+_KEY_LOCATION = re.compile(
     r"/\.(?:ssh|gnupg|aws|azure|kube|secrets|password-store|config/gcloud)/"
     r"|/\.docker/config\.json$|/\.config/gh/hosts\.yml$"
 )

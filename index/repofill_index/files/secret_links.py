@@ -33,18 +33,18 @@ class SecretLinks:
     def targets(self) -> set[str]:
         found: set[str] = set()
         for link, target in self._targets.copy().items():
-            if target not in found and _leads(link, target):
+            if target not in found and _still_points_to(link, target):
                 found.add(target)
         return found
 
     def link_to(self, file: str) -> str | None:
         """One that leads to the file, or to a folder that it is in."""
         for link, target in self._targets.copy().items():
-            if (file == target or file.startswith(f"{target}/")) and _leads(link, target):
+            if (file == target or file.startswith(f"{target}/")) and _still_points_to(link, target):
                 return link
         return None
 
 
-def _leads(link: str, target: str) -> bool:
+def _still_points_to(link: str, target: str) -> bool:
     """It may have been removed or pointed elsewhere since it was seen."""
     return real_path(link).as_posix() == target

@@ -99,7 +99,7 @@ def read_source(path: Path) -> Source:
 
 def read_as_saved(path: Path) -> str:
     """With its own line ends, and without a BOM. Raises `UnreadableFile`."""
-    raw, encoding = _as_saved(read_bytes(path))
+    raw, encoding = _decode_raw(read_bytes(path))
     return raw if encoding else _blanked(raw)
 
 
@@ -108,7 +108,7 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes) -> Source:
-    raw, encoding = _as_saved(data)
+    raw, encoding = _decode_raw(data)
     is_unicode = encoding is not None
     return Source(normalise_line_ends(raw if is_unicode else _blanked(raw)), is_unicode)
 
@@ -121,10 +121,10 @@ def edit_file(path: Path, text: str, edit: LineEdit) -> None:
     data = read_bytes(path)
     if decode(data).text != text:
         raise UnwritableFile(f"{path} has changed meanwhile, so it was left alone")
-    raw, encoding = _as_saved(data)
+    raw, encoding = _decode_raw(data)
     start, end, new = edit.spliced_into(raw)
     if encoding is None:
-        new = _with_own_bytes(path, raw[start:end], new)
+        new = _with_original_bytes(path, raw[start:end], new)
     codec = encoding or "latin-1"
     mark = data[: len(data) - len(raw.encode(codec))]
     try:
@@ -164,7 +164,7 @@ def _replace(path: Path, data: bytes) -> None:
             draft.replace(path)
 
 
-def _as_saved(data: bytes) -> tuple[str, str | None]:
+def _decode_raw(data: bytes) -> tuple[str, str | None]:
     """Without its BOM, and its encoding. If it isn't Unicode, one character for each byte."""
     try:
         text, encoding = webencodings.decode(data, "utf-8", errors="strict")
@@ -178,7 +178,7 @@ def _blanked(raw: str) -> str:
     return _WORD.sub(lambda word: word[0] if word[0].isascii() else FILLER * len(word[0]), raw)
 
 
-def _with_own_bytes(path: Path, old: str, new: str) -> str:
+def _with_original_bytes(path: Path, old: str, new: str) -> str:
     """`new`, with the bytes of `old` wherever it has kept what was blanked there."""
     pieces = []
     matcher = SequenceMatcher(None, _blanked(old), new, autojunk=False)

@@ -68,7 +68,7 @@ class Watcher(events.FileSystemEventHandler):
         self.failure = ""
         """Why watching has stopped. From then on the root must be polled."""
         self._observer = Observer()
-        with self._noting_failure():
+        with self._recording_failure():
             self._observer.start()
 
     @property
@@ -87,45 +87,45 @@ class Watcher(events.FileSystemEventHandler):
             touched, self._touched = self._touched, set()
         return touched
 
-    def follow_tree(
+    def watch_tree(
         self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
     ) -> None:
         """Watches the indexed `folders`, and as few of the skipped `trees` as is cheap."""
-        with self._noting_failure():
-            self._follow_tree(folders, new_folders, trees)
+        with self._recording_failure():
+            self._watch_tree(folders, new_folders, trees)
 
-    def _follow_tree(
+    def _watch_tree(
         self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
     ) -> None:
         # Only inotify needs a watch for every folder below a watched one.
         if sys.platform != "linux":
             self._drop_displaced(())
-            self._follow({"": True})
+            self._set_watches({"": True})
             return
         self._drop_displaced(folders)
         covered = [folder for folder in new_folders if self._watch_above(folder)]
-        self._follow(_plan(folders, trees))
+        self._set_watches(_plan_watches(folders, trees))
         # When inotify runs out of watches below a live one, watchdog only logs it. Asking for the
         # new folder by name raises instead, and is free if it did get its watch.
         for folder in covered:
             if (folder, False) not in self._watches and (watch := self._schedule(folder)):
                 self._observer.unschedule(watch)
 
-    def follow_only(self, folders: Collection[str]) -> None:
+    def watch_only(self, folders: Collection[str]) -> None:
         """Watches the root and a few folders, with nothing below them: for a tree too large."""
-        with self._noting_failure():
+        with self._recording_failure():
             self._drop_displaced(())
-            self._follow(dict.fromkeys(["", *sorted(folders)[:MAX_WATCHES]], False))
+            self._set_watches(dict.fromkeys(["", *sorted(folders)[:MAX_WATCHES]], False))
 
     def close(self) -> None:
         self._observer.stop()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        with self._noting_failure():
-            self._note(event)
+        with self._recording_failure():
+            self._record(event)
 
     @contextmanager
-    def _noting_failure(self) -> Iterator[None]:
+    def _recording_failure(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -140,7 +140,7 @@ class Watcher(events.FileSystemEventHandler):
             raise ValueError("an event came from outside the folder")
         return "/".join(names[depth:])
 
-    def _note(self, event: events.FileSystemEvent) -> None:
+    def _record(self, event: events.FileSystemEvent) -> None:
         paths = {self._relative(path) for path in (event.src_path, event.dest_path) if path}
         is_write = isinstance(event, events.FileModifiedEvent)
         if is_write and not any(map(self._is_affected_by_writing, paths)):
@@ -163,19 +163,19 @@ class Watcher(events.FileSystemEventHandler):
         with self._lock:
             displaced, self._displaced = self._displaced, set()
             renewed, self._created = self._created | displaced, set()
-        confused = {
+        unreliable = {
             self._watch_above(path) for path in displaced if dirname(path) in indexed_folders
         }
         for key in list(self._watches):
-            if "" in displaced or key in confused or not renewed.isdisjoint(_lineage(key[0])):
+            if "" in displaced or key in unreliable or not renewed.isdisjoint(_prefixes(key[0])):
                 self._observer.unschedule(self._watches.pop(key))
 
     def _watch_above(self, path: str) -> tuple[str, bool] | None:
         """The key of the recursive watch that has `path` somewhere below it."""
-        keys = [(folder, True) for folder in ("", *_lineage(path)) if folder != path]
+        keys = [(folder, True) for folder in ("", *_prefixes(path)) if folder != path]
         return next((key for key in keys if key in self._watches), None)
 
-    def _follow(self, wanted: Mapping[str, bool]) -> None:
+    def _set_watches(self, wanted: Mapping[str, bool]) -> None:
         """`wanted` maps a folder to whether all below it is watched too."""
         for key in self._watches.keys() - wanted.items():
             self._observer.unschedule(self._watches.pop(key))
@@ -208,7 +208,7 @@ class Watcher(events.FileSystemEventHandler):
             return None
 
 
-def _plan(folders: Collection[str], trees: Mapping[str, bool]) -> dict[str, bool]:
+def _plan_watches(folders: Collection[str], trees: Mapping[str, bool]) -> dict[str, bool]:
     """The folders to watch, each with whether all below it is watched too.
 
     A folder above a skipped tree is watched alone, and each folder in it has a watch of its own.
@@ -219,7 +219,7 @@ def _plan(folders: Collection[str], trees: Mapping[str, bool]) -> dict[str, bool
     alone, room = {""}, MAX_WATCHES - children[""]
     for tree in sorted(trees, key=lambda tree: (tree.count("/"), tree)):
         # A tree that is skipped for a file in it comes back when that file goes.
-        added = set(_lineage(tree if trees[tree] else dirname(tree))) - alone
+        added = set(_prefixes(tree if trees[tree] else dirname(tree))) - alone
         cost = sum(children[folder] for folder in added) + trees[tree]
         if cost <= room:
             alone |= added
@@ -232,6 +232,6 @@ def _folded(names: Collection[str]) -> list[str]:
     return [unicodedata.normalize("NFC", name).casefold() for name in names]
 
 
-def _lineage(path: str) -> list[str]:
+def _prefixes(path: str) -> list[str]:
     """`a`, `a/b` and `a/b/c` for `a/b/c`."""
     return [*leading_folders(path), path]

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from typing import Any, Protocol
 
 from repofill_index.cache import Cache
-from repofill_index.files.secret_files import holds_private_key
+from repofill_index.files.secret_files import contains_private_key
 from repofill_index.files.text import decode
 from repofill_index.history.file_names import file_names
 from repofill_index.history.git import Change, Objects
@@ -177,7 +177,7 @@ def _read_plainly(
 
 
 def _subject(message: str) -> str:
-    if holds_private_key(message):
+    if contains_private_key(message):
         return ""
     # As in a settings file, a bare word after `password:` is taken for one.
     line = redact(message, "message.ini").strip().partition("\n")[0]

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from repofill_index.redaction.values import Likeness, words_of
+from repofill_index.redaction.values import Likelihood, words_of
 
 Span = tuple[int, int]
 
@@ -20,14 +20,14 @@ CACHED_NAMES = 4096
 def candidate_names(lowered: bytes) -> Iterator[Span]:
     """The names that hold a credential's word. `lowered` has one byte for each character."""
     end = 0
-    for start in _possible_marks(lowered):
-        if start >= end and (found := _MARKED_NAME.match(lowered, start)):
+    for start in _possible_keyword_starts(lowered):
+        if start >= end and (found := _NAME_WITH_KEYWORD.match(lowered, start)):
             before, end = lowered[max(0, start - NAME_CHARS) : start], found.end()
             yield start - len(before) + len(before.rstrip(_NAME_BYTES)), end
 
 
 @lru_cache(CACHED_NAMES)
-def least_likeness(name: str) -> Likeness | None:
+def min_likelihood(name: str) -> Likelihood | None:
     """What a value given to this name must look like to be a secret. `None` if it never is."""
     words = [word for word in words_of(name) if not word.isdigit()]
     while len(words) > 1 and words[-1] in _QUALIFIERS and words[-2] != "secure":
@@ -35,24 +35,24 @@ def least_likeness(name: str) -> Likeness | None:
     joined = "_".join(words)
     if _PASSWORD.search(joined):
         is_action = not _ACTIONS.isdisjoint(words_of(name.rpartition(".")[2]))
-        return Likeness.OPAQUE if is_action else Likeness.LABEL
-    if _TOKEN.search(joined) or password_place(name) is not None:
-        return Likeness.OPAQUE
+        return Likelihood.OPAQUE if is_action else Likelihood.LABEL
+    if _TOKEN.search(joined) or password_argument_index(name) is not None:
+        return Likelihood.OPAQUE
     if not words or words[-1] in _PROPERTIES:
         return None
     if _PASSWORD_INSIDE.search(joined):
-        return Likeness.OPAQUE
-    return Likeness.KEY if _KEY.search(joined) else None
+        return Likelihood.OPAQUE
+    return Likelihood.KEY if _KEY.search(joined) else None
 
 
 @lru_cache(CACHED_NAMES)
-def password_place(name: str) -> int | None:
+def password_argument_index(name: str) -> int | None:
     """Which argument, counted from 0, is by custom the password or the key of such a call."""
     joined = "_".join(words_of(name))
     return next((place for place, calls in enumerate(_CALLS) if calls.search(joined)), None)
 
 
-def is_variable(name: str) -> bool:
+def is_env_variable(name: str) -> bool:
     """Whether it is spelt as a variable of the environment, which no label is."""
     last = name.rpartition(".")[2]
     return last.isupper() and "_" in last
@@ -69,9 +69,9 @@ def is_collection(name: str) -> bool:
     return name.lower().endswith(("passwords", "secrets", "tokens", "keys", "stringdata"))
 
 
-def _possible_marks(lowered: bytes) -> list[int]:
+def _possible_keyword_starts(lowered: bytes) -> list[int]:
     """Where the first letters of a mark stand. One pass is far quicker than a search for each."""
-    starts: list[int] = np.flatnonzero(_STARTS_A_MARK.take(_four_grams(lowered + b"  "))).tolist()
+    starts: list[int] = np.flatnonzero(_STARTS_KEYWORD.take(_four_grams(lowered + b"  "))).tolist()
     return starts
 
 
@@ -82,30 +82,30 @@ def _four_grams(lowered: bytes) -> NDArray[np.uint32]:
     return (pairs[:-2] << 10 | pairs[2:]).astype(np.uint32, copy=False)
 
 
-def _mark_table() -> NDArray[np.bool_]:
+def _keyword_table() -> NDArray[np.bool_]:
     table = np.zeros(1 << 20, np.bool_)
-    for mark in (*_MARKS, *_ACCOUNTS):
-        first = int(_four_grams(mark.ljust(4).encode())[0])
-        table[first : first + 32 ** max(0, 4 - len(mark))] = True
+    for word in (*_KEYWORDS, *_ACCOUNTS):
+        first = int(_four_grams(word.ljust(4).encode())[0])
+        table[first : first + 32 ** max(0, 4 - len(word))] = True
     return table
 
 
-# Every name that `least_likeness` accepts holds one of these.
-_MARKS = (
+# Every name that `min_likelihood` accepts holds one of these.
+_KEYWORDS = (
     "pass", "pw", "psk", "secret", "securestring", "token", "key", "cred", "auth", "login", "jwt",
     "salt", "pepper", "hmac", "crypt", "connect", "pdo", "identified", "stringdata", "mnemonic",
     "add_user", "cookie", "community", "bind", "mysqli", "wifi", "signwith",
 )  # fmt: skip
 # The usual accounts count only where a password may follow.
 _ACCOUNTS = ("root", "admin")
-_MARKED_NAME = re.compile(
-    rf"""(?:{"|".join(_MARKS)})(?:[\w-]|\.(?=\w)){{0,{NAME_CHARS}}}+
+_NAME_WITH_KEYWORD = re.compile(
+    rf"""(?:{"|".join(_KEYWORDS)})(?:[\w-]|\.(?=\w)){{0,{NAME_CHARS}}}+
     | (?:{"|".join(_ACCOUNTS)})(?=["'][,:][ ]*["']|:[^\s:]|[ ]/[ ])""".encode(),
     re.VERBOSE,
 )
 _NAME_BYTES = bytes(byte for byte in range(128) if re.match(rb"[\w.-]", bytes([byte])))
 _LETTER_CODES = bytes(byte & 31 if bytes([byte]).islower() else 0 for byte in range(256))
-_STARTS_A_MARK = _mark_table()
+_STARTS_KEYWORD = _keyword_table()
 # Hardly anything but a credential is given to these.
 _PASSWORD = re.compile(
     r"""(?: pass_?word | passwd | pass_?phrase | pass_?code | secret | (?:^|_)(?:pwd?|psk)

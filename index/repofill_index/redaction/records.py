@@ -22,14 +22,14 @@ from repofill_index.redaction.mentions import (
 from repofill_index.redaction.names import (
     Span,
     candidate_names,
+    is_env_variable,
     is_issued_token,
-    is_variable,
-    least_likeness,
-    password_place,
+    min_likelihood,
+    password_argument_index,
 )
 from repofill_index.redaction.statements import (
     VALUE_KEY,
-    Link,
+    Relation,
     Value,
     nth_string,
     quoted_values,
@@ -41,59 +41,65 @@ from repofill_index.redaction.unquoted import (
     element_text,
     next_words,
 )
-from repofill_index.redaction.values import Likeness
+from repofill_index.redaction.values import Likelihood
 
 
 class NamedLiteral(NamedTuple):
-    """A value that is a secret if it has the `least` likeness."""
+    """A value that is a secret if it has the `minimum` likeness."""
 
     start: int
     end: int
     name: str
-    least: Likeness
+    minimum: Likelihood
 
 
 def named_literals(text: str, path: str) -> Iterator[NamedLiteral]:
     syntax, lowered = syntax_of(path), text.encode("ascii", "replace").lower()
     for start, end in candidate_names(lowered):
         name = text[start:end]
-        least = least_likeness(name)
-        if least is None or not _may_have_value(text, (start, end), least, syntax):
+        minimum = min_likelihood(name)
+        if minimum is None or not _may_have_value(text, (start, end), minimum, syntax):
             continue
-        for span, link in _values(mention_at(text, (start, end), syntax, name)):
+        for span, relation in _values(mention_at(text, (start, end), syntax, name)):
             default = EXPANSION.fullmatch(text, *span)
-            needed = _needed_likeness(name, least, link, syntax)
+            needed = _threshold(name, minimum, relation, syntax)
             yield NamedLiteral(*(default.span(1) if default else span), name, needed)
     for span in (*option_values(text, lowered), *login_passwords(lowered)):
-        yield NamedLiteral(*span, "", Likeness.LABEL)
+        yield NamedLiteral(*span, "", Likelihood.LABEL)
 
 
-def _needed_likeness(name: str, least: Likeness, link: Link, syntax: Syntax) -> Likeness:
+def _threshold(name: str, minimum: Likelihood, relation: Relation, syntax: Syntax) -> Likelihood:
     """What a literal must look like, given what its name alone asks for."""
-    is_country = link is Link.LISTED and "PW" in name.split("-")  # Palau
-    if link is Link.NEARBY or syntax is Syntax.TRANSLATIONS or is_country:
-        return max(least, Likeness.OPAQUE)
-    if link is Link.PLACED:
-        return Likeness.LABEL
-    is_setting = is_variable(name) or syntax is Syntax.SETTINGS
-    if least is Likeness.OPAQUE and is_issued_token(name):
-        if syntax is not Syntax.CODE and is_variable(name):
-            return Likeness.WORD
-        return Likeness.LONG if is_setting or (link is Link.ASSIGNED and name != "token") else least
-    if least is Likeness.LABEL and syntax is not Syntax.CODE and is_variable(name):
-        return Likeness.NAME
-    return max(least, Likeness.WORD) if link is Link.LISTED and not is_setting else least
+    is_country = relation is Relation.LISTED and "PW" in name.split("-")  # Palau
+    if relation is Relation.NEARBY or syntax is Syntax.TRANSLATIONS or is_country:
+        return max(minimum, Likelihood.OPAQUE)
+    if relation is Relation.POSITIONAL:
+        return Likelihood.LABEL
+    is_setting = is_env_variable(name) or syntax is Syntax.SETTINGS
+    if minimum is Likelihood.OPAQUE and is_issued_token(name):
+        if syntax is not Syntax.CODE and is_env_variable(name):
+            return Likelihood.WORD
+        return (
+            Likelihood.LONG
+            if is_setting or (relation is Relation.ASSIGNED and name != "token")
+            else minimum
+        )
+    if minimum is Likelihood.LABEL and syntax is not Syntax.CODE and is_env_variable(name):
+        return Likelihood.NAME
+    return (
+        max(minimum, Likelihood.WORD) if relation is Relation.LISTED and not is_setting else minimum
+    )
 
 
-def _may_have_value(text: str, span: Span, least: Likeness, syntax: Syntax) -> bool:
+def _may_have_value(text: str, span: Span, minimum: Likelihood, syntax: Syntax) -> bool:
     """A quick look, which saves reading the records of nine names in ten."""
     start, end = span
     limit = end + RECORD_CHARS
-    if least is Likeness.KEY:
+    if minimum is Likelihood.KEY:
         return _KEY_AHEAD.match(text, end, limit) is not None
     if syntax is Syntax.TRANSLATIONS:
         return _MIXED_WORD_AHEAD.match(text, end, limit) is not None
-    if least is Likeness.OPAQUE:
+    if minimum is Likelihood.OPAQUE:
         is_given = syntax is not Syntax.CODE and text.startswith((":", "=", " ="), end)
         return is_given or _TOKEN_AHEAD.match(text, end, limit) is not None
     if syntax is not Syntax.CODE or _PASSWORD_AHEAD.match(text, end, limit):
@@ -104,10 +110,10 @@ def _may_have_value(text: str, span: Span, least: Likeness, syntax: Syntax) -> b
 
 def _values(mention: Mention) -> Iterator[Value]:
     if parallel := _parallel_value(mention):
-        yield parallel, Link.ASSIGNED
+        yield parallel, Relation.ASSIGNED
         return
-    if argument := _customary_argument(mention):
-        yield argument, Link.PLACED
+    if argument := _password_argument(mention):
+        yield argument, Relation.POSITIONAL
     yield from _own_values(mention)
     if key := _value_key(mention):
         yield from _own_values(mention_at(mention.text, key, mention.syntax, mention.name))
@@ -124,7 +130,7 @@ def _own_values(mention: Mention) -> Iterator[Value]:
     yield from next_words(mention)
     if bare := bare_value(mention):
         yield bare
-        if bare[1] is not Link.NEARBY and not _EXPRESSION.match(mention.text, *bare[0]):
+        if bare[1] is not Relation.NEARBY and not _EXPRESSION.match(mention.text, *bare[0]):
             return
     yield from quoted_values(mention)
 
@@ -138,8 +144,8 @@ def _parallel_value(mention: Mention) -> Span | None:
     return nth_string(mention.text, (sign.end(), mention.limit), targets[1].count(","))
 
 
-def _customary_argument(mention: Mention) -> Span | None:
-    place = password_place(mention.name)
+def _password_argument(mention: Mention) -> Span | None:
+    place = password_argument_index(mention.name)
     if place is None or not (opening := mention.followed_by(_OPENS_ARGUMENTS)):
         return None
     return nth_string(mention.text, (opening.end(), mention.limit), place)
@@ -169,10 +175,10 @@ def _neighbours(mention: Mention) -> Iterator[Value]:
     """The string just before the name, and the one just after a longer string that holds it."""
     if before := _STRING_BEFORE.search(mention.head):
         start, end = (mention.start - len(mention.head) + place for place in before.span(2))
-        yield (start, end), Link.LISTED if before["pipe"] else Link.NEARBY
+        yield (start, end), Relation.LISTED if before["pipe"] else Relation.NEARBY
     after = _STRING_AFTER.match(mention.text, mention.limit, mention.end + VALUE_CHARS)
     if after and mention.in_string:
-        yield after.span(2), Link.NEARBY
+        yield after.span(2), Relation.NEARBY
 
 
 # Three digits close together, on this line or the next, or a key that says what it is.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from repofill_index.changes import changed_span
 from repofill_index.redaction.names import Span
 from repofill_index.redaction.records import named_literals
-from repofill_index.redaction.shapes import shaped_secrets
-from repofill_index.redaction.values import likeness, may_become
+from repofill_index.redaction.shapes import secrets_by_format
+from repofill_index.redaction.values import likelihood, may_become
 
 # Takes one byte in a `str`, makes no search term, and means nothing in any language.
 FILLER = "¤"
@@ -58,16 +58,16 @@ def has_filler(text: str) -> bool:
 
 def unfinished_credential(text: str, path: str, offset: int) -> Span | None:
     """The literal being typed at the offset, if it will be a credential once it is whole."""
-    for start, end, _, least in named_literals(text, path):
-        if start < offset <= end and may_become(text[start:end], least):
+    for start, end, _, minimum in named_literals(text, path):
+        if start < offset <= end and may_become(text[start:end], minimum):
             return start, end
     return None
 
 
 def _secrets(text: str, path: str) -> Iterator[Span]:
-    yield from shaped_secrets(text)
-    for start, end, name, least in named_literals(text, path):
-        if likeness(text[start:end], name) >= least:
+    yield from secrets_by_format(text)
+    for start, end, name, minimum in named_literals(text, path):
+        if likelihood(text[start:end], name) >= minimum:
             yield start, end
 
 

@@ -17,9 +17,9 @@ MIN_RANDOM_CHARS = 20
 # Random text changes between letters, capitals and digits every two characters; names, every four.
 MAX_RANDOM_PIECE_CHARS = 2.6
 # In base 64 one character in 32 is a separator; in names and paths, one in six.
-CHARS_A_SEPARATOR = 9
+MIN_CHARS_PER_SEPARATOR = 9
 # The longest issued tokens have a few hundred characters, and this much of a blob shows its kind.
-JUDGED_CHARS = 400
+SAMPLED_CHARS = 400
 # Password rules ask for 8 characters, and few people type more than 40.
 MIN_TYPED_CHARS, MAX_TYPED_CHARS = 8, 40
 # The password in an address.
@@ -28,10 +28,10 @@ MAX_LOGIN_CHARS = 100
 DATA_URL_CHARS = 60
 
 
-def shaped_secrets(text: str) -> Iterator[Span]:
+def secrets_by_format(text: str) -> Iterator[Span]:
     # One byte for each character, so that offsets hold.
     source = text.encode("ascii", "replace")
-    return chain(_tokens(source), _strong_passwords(source), _framed(source, source.lower()))
+    return chain(_tokens(source), _strong_passwords(source), _by_context(source, source.lower()))
 
 
 def _tokens(source: bytes) -> Iterator[Span]:
@@ -43,7 +43,7 @@ def _tokens(source: bytes) -> Iterator[Span]:
         if issued := _ISSUED.search(source, *run.span()):
             end = _end_of_token(source, issued.end())
             yield issued.start(), end
-        if _looks_random(source[run.start() : run.end()][:JUDGED_CHARS]) and not _is_media(
+        if _looks_random(source[run.start() : run.end()][:SAMPLED_CHARS]) and not _is_media(
             source, *run.span()
         ):
             end = _end_of_token(source, run.end())
@@ -71,7 +71,7 @@ def _is_media(source: bytes, start: int, end: int) -> bool:
     """Whether a word is an embedded image or font, a drawing's path, or such a file's name."""
     return bool(
         _DATA_URL.search(source, max(0, start - DATA_URL_CHARS), start)
-        or _DRAWING.fullmatch(source, start, end)
+        or _SVG_PATH.fullmatch(source, start, end)
         or _MEDIA_SUFFIX.match(source, end)
     )
 
@@ -90,7 +90,7 @@ def _looks_random(word: bytes) -> bool:
 def _is_jumbled(word: bytes) -> bool:
     separators = len(word) - len(word.translate(None, b"_-/+"))
     if separators and (
-        word.islower() or word.isupper() or separators * CHARS_A_SEPARATOR > len(word)
+        word.islower() or word.isupper() or separators * MIN_CHARS_PER_SEPARATOR > len(word)
     ):
         return False
     pieces = _WORD_PIECE.findall(word)
@@ -101,7 +101,7 @@ def _is_jumbled(word: bytes) -> bool:
     return not without_technical_terms(word.decode()).replace("-", "").isalpha()
 
 
-def _framed(source: bytes, lowered: bytes) -> Iterator[Span]:
+def _by_context(source: bytes, lowered: bytes) -> Iterator[Span]:
     """What the text around it marks as a secret."""
     for block in _PEM_BLOCK.finditer(source):
         yield from (line.span() for line in _PEM_LINE.finditer(source, *block.span(1)))
@@ -109,7 +109,7 @@ def _framed(source: bytes, lowered: bytes) -> Iterator[Span]:
         start = max(0, address.start() - MAX_LOGIN_CHARS)
         if login := _GO_LOGIN.search(lowered, start, address.start() + 1):
             yield login.span(1)
-    for pattern in _FRAMES:
+    for pattern in _CONTEXT_PATTERNS:
         yield from (found.span(found.lastindex or 0) for found in pattern.finditer(lowered))
 
 
@@ -130,7 +130,7 @@ _DIGIT_AMONG_LETTERS = re.compile(rb"[0-9](?:[A-Za-z]|(?<=[A-Za-z][0-9]))")
 _HEXADECIMAL = re.compile(rb"(?:0x|[uU])?[0-9a-fA-F_+/-]+[uUlL]*")
 _DIGEST = re.compile(rb"^sha\d+-|^_Z|[0-9a-f]{20}|[0-9A-F]{20}|-[0-9a-f]{4}-[0-9a-f]{12}")
 _DATA_URL = re.compile(rb"data:(?:image|audio|video|(?:application/(?:x-)?)?font)\S*,$")
-_DRAWING = re.compile(rb"[0-9MmLlHhVvCcSsQqTtAaZz-]++")
+_SVG_PATH = re.compile(rb"[0-9MmLlHhVvCcSsQqTtAaZz-]++")
 _MEDIA_SUFFIX = re.compile(
     rb"\.(?:png|jpe?g|gif|svg|webp|ico|pdf|woff2?|ttf|mp[34]|html?|css|js)\b"
 )
@@ -157,7 +157,7 @@ _PASSWORD = (
 # Go's MySQL driver takes `user:password@tcp(host)/name`, with no scheme to search for.
 _GO_ADDRESS = re.compile(rb"@(?<=[^\s\"']@)(?:(?:tcp|unix)?\(|/\w)")
 _GO_LOGIN = re.compile(rb":(?<=\w:)(?!//)" + _PASSWORD + rb"@$")
-_FRAMES = (
+_CONTEXT_PATTERNS = (
     # A password or a token in a URL, and a password in Oracle's form of one.
     re.compile(
         rb"://(?:[^\s:/\"']{0,100}+:" + _PASSWORD + rb"@(?<!\}@)(?=[\w\[$%{/])"

@@ -6,31 +6,31 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from repofill_index.redaction.mentions import RECORD_CHARS, Mention, Syntax
-from repofill_index.redaction.names import Span, is_collection, is_variable
+from repofill_index.redaction.names import Span, is_collection, is_env_variable
 from repofill_index.redaction.values import words_of
 
 # A value stands within a call or two of its name. This also bounds the work for each name.
 MAX_TOKENS = 40
 
 
-class Link(Enum):
+class Relation(Enum):
     """How a literal is tied to a name."""
 
     ASSIGNED = auto()  # `password = "…"`, and fallbacks and defaults
     LISTED = auto()  # `"password": "…"`, which is also how labels are written
-    PLACED = auto()  # `auth=("me", "…")`, where the place in a list tells
+    POSITIONAL = auto()  # `auth=("me", "…")`, where the place in a list tells
     NEARBY = auto()  # `password = decode("…")`, where it may be any argument
 
 
-Value = tuple[Span, Link]
+Value = tuple[Span, Relation]
 
 
 @dataclass(slots=True)
 class _Bracket:
-    """`link` is that of the current item, and `None` if the item is another name's."""
+    """`relation` is that of the current item, and `None` if the item is another name's."""
 
-    link: Link | None
-    later_items: Link | None
+    relation: Relation | None
+    later_items: Relation | None
 
 
 def quoted_values(mention: Mention) -> Iterator[Value]:
@@ -52,26 +52,30 @@ def nth_string(text: str, span: Span, place: int) -> Span | None:
     return found.span(2) if found else None
 
 
-def _next_item_link(mention: Mention) -> Link | None:
+def _next_item_relation(mention: Mention) -> Relation | None:
     """If a comma follows the name, how the next item is tied to it."""
     if not mention.text.startswith(",", mention.end):
         return None
     before = mention.text[max(0, mention.start - RECORD_CHARS) : mention.start]
-    is_key = mention.name.startswith(("--", "X-", "x-")) or is_variable(mention.name)
+    is_key = mention.name.startswith(("--", "X-", "x-")) or is_env_variable(mention.name)
     if is_key or before.endswith(("{", "set :")):
-        return Link.LISTED
+        return Relation.LISTED
     call, bracket, arguments = before.rpartition("(")
     callee = re.split(r"[\s.(]", call.rstrip())[-1]
     is_argument = bracket and ")" not in arguments and "[" not in arguments
-    return Link.LISTED if is_argument and _ACCESSORS.intersection(words_of(callee)) else Link.NEARBY
+    return (
+        Relation.LISTED
+        if is_argument and _ACCESSORS.intersection(words_of(callee))
+        else Relation.NEARBY
+    )
 
 
 class _Statement:
     def __init__(self, mention: Mention) -> None:
         self._text, self._name, self._is_quoted = mention.text, mention.name, mention.is_quoted
         self._is_prose = mention.in_comment or mention.syntax is not Syntax.CODE
-        next_item = _next_item_link(mention)
-        self._brackets = [_Bracket(Link.ASSIGNED, next_item)]
+        next_item = _next_item_relation(mention)
+        self._brackets = [_Bracket(Relation.ASSIGNED, next_item)]
         self._is_argument = next_item is not None
         self._is_assigned = False
         # The two tokens before the current one. The name is empty, and a string starts with `"`.
@@ -89,26 +93,26 @@ class _Statement:
                 continue
             if kind in _STRING_KINDS:
                 is_key = self._previous != "?" and _AFTER_KEY.match(self._text, position, end)
-                if not is_key and (link := self._string_link(kind)):
-                    yield token.span(kind), link
+                if not is_key and (relation := self._string_relation(kind)):
+                    yield token.span(kind), relation
                 spelling = spelling if is_key and spelling else '"' + spelling
             elif kind == "word":
                 if spelling in _CONDITIONS and not self._is_assigned:
                     return
-            elif not self._take_sign(spelling, position, end):
+            elif not self._read_operator(spelling, position, end):
                 return
             self._earlier, self._previous = self._previous, spelling
 
-    def _string_link(self, kind: str) -> Link | None:
+    def _string_relation(self, kind: str) -> Relation | None:
         bracket, previous = self._brackets[-1], self._previous
-        if bracket.link is None:
+        if bracket.relation is None:
             return None
         is_markup = kind == "back" and self._is_prose and previous not in ("is", ":")
         if is_markup or (previous == "+" and not self._earlier.startswith('"')):
-            return Link.NEARBY
+            return Relation.NEARBY
         is_closure = previous == "|" and len(self._brackets) > 1
-        is_given = previous in _GIVERS or previous[0] == '"' or is_closure
-        return bracket.link if is_given else Link.NEARBY
+        is_given = previous in _VALUE_PREFIXES or previous[0] == '"' or is_closure
+        return bracket.relation if is_given else Relation.NEARBY
 
     def _continues(self, position: int, end: int) -> bool:
         """Whether the statement goes on after a line break."""
@@ -119,7 +123,7 @@ class _Statement:
             return self._previous == ":" or not self._is_quoted
         return _CONTINUATION.match(self._text, position, end) is not None
 
-    def _take_sign(self, sign: str, position: int, end: int) -> bool:
+    def _read_operator(self, sign: str, position: int, end: int) -> bool:
         """Gives whether the name's part of the statement goes on."""
         bracket, is_outermost = self._brackets[-1], len(self._brackets) == 1
         if is_outermost and _ENDS_STATEMENT.match(self._text, position - 1, end):
@@ -137,35 +141,35 @@ class _Statement:
                 return sign == "]" or (sign == ")" and self._is_quoted)
             self._brackets.pop()
         elif sign == ",":
-            bracket.link = bracket.later_items
+            bracket.relation = bracket.later_items
             if is_outermost:
                 # Only the very next item is a value. Later ones must say so by their key.
                 bracket.later_items = None
                 self._is_assigned = True
                 return self._is_argument
         elif sign in _ASSIGNMENTS:
-            self._take_assignment(sign, position - len(sign))
+            self._read_assignment(sign, position - len(sign))
         elif sign in (";", "&&") or (sign == "?" and not self._is_assigned):
             is_optional_type = sign == "?" and self._text.startswith((" =", "."), position)
             return is_optional_type or not is_outermost
         elif sign == "?" and is_outermost:
-            bracket.link = Link.LISTED
+            bracket.relation = Relation.LISTED
         return True
 
-    def _take_assignment(self, sign: str, start: int) -> None:
+    def _read_assignment(self, sign: str, start: int) -> None:
         bracket = self._brackets[-1]
         if len(self._brackets) == 1 and not self._is_assigned and not self._is_key(sign, start):
             # A colon may only bring a type, with the assignment still to come.
             self._is_assigned = sign != ":"
-            bracket.link = Link.ASSIGNED if sign in ("=", ":=") else Link.LISTED
+            bracket.relation = Relation.ASSIGNED if sign in ("=", ":=") else Relation.LISTED
         elif sign == ":" and not self._previous.isidentifier() and self._previous[:1] == '"':
             return  # The second branch of a conditional.
         elif sign == "=>" and self._previous == ")":
             return  # What a function gives.
         elif VALUE_KEY.fullmatch(self._previous):
-            bracket.link = Link.ASSIGNED
+            bracket.relation = Relation.ASSIGNED
         elif not (sign == ":" and self._earlier == "?"):
-            bracket.link = Link.NEARBY if is_collection(self._name) else None
+            bracket.relation = Relation.NEARBY if is_collection(self._name) else None
 
     def _is_key(self, sign: str, start: int) -> bool:
         """Whether the word before a first sign is a key of its own, and not the name's type."""
@@ -174,19 +178,24 @@ class _Statement:
         return self._is_quoted or sign not in ("=", ":=") or self._text[start - 1] != " "
 
     def _opened(self, sign: str) -> _Bracket:
-        link, callee = self._brackets[-1].link, self._previous or self._name
+        relation, callee = self._brackets[-1].relation, self._previous or self._name
         is_applied = not self._previous or callee.replace("$", "_").isidentifier() or callee in ")]"
-        if link is None or (sign == "[" and is_applied and callee not in _GIVERS):
+        if relation is None or (sign == "[" and is_applied and callee not in _VALUE_PREFIXES):
             return _Bracket(None, None)
         if sign == "{" and is_applied:
-            return _Bracket(Link.LISTED, Link.NEARBY)
+            return _Bracket(Relation.LISTED, Relation.NEARBY)
         is_getter = not self._previous and _GETTER.search(callee)
         if sign != "(" or is_getter:
-            return _Bracket(Link.NEARBY, Link.NEARBY)
-        if not self._previous or not is_applied or callee in _GIVERS or _WRAPPER.fullmatch(callee):
-            return _Bracket(link, Link.NEARBY)
-        later_items = link if _LOOK_UP.search(callee) else Link.NEARBY
-        return _Bracket(Link.NEARBY, later_items)
+            return _Bracket(Relation.NEARBY, Relation.NEARBY)
+        if (
+            not self._previous
+            or not is_applied
+            or callee in _VALUE_PREFIXES
+            or _WRAPPER.fullmatch(callee)
+        ):
+            return _Bracket(relation, Relation.NEARBY)
+        later_items = relation if _LOOK_UP.search(callee) else Relation.NEARBY
+        return _Bracket(Relation.NEARBY, later_items)
 
 
 # The key under which a record keeps the value of what it names.
@@ -229,7 +238,7 @@ _CONDITIONS = frozenset({"and", "in", "not", "if", "then"})
 _FALLBACKS = frozenset({"||", "??", "?:", "//", "or"})
 _UNFINISHED = frozenset({"=", ":=", "=>", "\\", "+", ",", "?", *_FALLBACKS})
 # A string after one of these is the value itself, and not an operand of something else.
-_GIVERS = frozenset({
+_VALUE_PREFIXES = frozenset({
     "", "(", "[", "{", ",", "?", "\\", "+", "->", "else", "is", "return", "by", "BY", "TO",
     "default", "DEFAULT", *_ASSIGNMENTS, *_FALLBACKS,
 })  # fmt: skip

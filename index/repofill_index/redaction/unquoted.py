@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from repofill_index.redaction.mentions import Mention, Syntax
-from repofill_index.redaction.names import Span, is_collection, is_variable
-from repofill_index.redaction.statements import Link, Value
+from repofill_index.redaction.names import Span, is_collection, is_env_variable
+from repofill_index.redaction.statements import Relation, Value
 
 # "The password for the demo is …"
 SENTENCE_WORDS = 6
@@ -17,7 +17,7 @@ EXPANSION = re.compile(r"\$\{(?:[A-Z0-9_]++-|[\w.-]++(?::[-=]?+|=))(?![?+])([^}\
 def element_text(mention: Mention) -> Value | None:
     """The text of the element that has the name as its tag, or as its `name` or `key`."""
     if _IN_TAG.search(mention.head) and (found := mention.followed_by(_ELEMENT_TEXT)):
-        return found.span(1), Link.LISTED if mention.is_quoted else Link.ASSIGNED
+        return found.span(1), Relation.LISTED if mention.is_quoted else Relation.ASSIGNED
     return None
 
 
@@ -33,7 +33,10 @@ def block_lines(mention: Mention) -> Iterator[Value]:
         if not is_below or (line["key"] and not is_scalar and not is_collection(mention.name)):
             return
         position = line.end()
-        yield line.span("value"), Link.ASSIGNED if is_scalar and not line["key"] else Link.NEARBY
+        yield (
+            line.span("value"),
+            Relation.ASSIGNED if is_scalar and not line["key"] else Relation.NEARBY,
+        )
 
 
 def next_words(mention: Mention) -> Iterator[Value]:
@@ -47,14 +50,14 @@ def next_words(mention: Mention) -> Iterator[Value]:
             return
         position = word.end()
         if not _CODE.search(word[1]):
-            yield word.span(1), Link.NEARBY
+            yield word.span(1), Relation.NEARBY
 
 
 def bare_value(mention: Mention) -> Value | None:
     """What follows the name and a sign or a space, if it is a literal."""
     if mention.head.endswith("${"):
         default = EXPANSION.match(mention.text, mention.start - len("${"), mention.limit)
-        return (default.span(1), Link.ASSIGNED) if default else None
+        return (default.span(1), Relation.ASSIGNED) if default else None
     found = mention.followed_by(_BARE_VALUE)
     if found is None:
         return None
@@ -69,12 +72,12 @@ def bare_value(mention: Mention) -> Value | None:
     if rest and _starts_line(mention) and not mention.in_comment:
         if mention.syntax is Syntax.SETTINGS:
             is_command = sign == "=" and _MORE_ARGUMENTS.search(rest[0])
-            return span if is_command else rest.span(), Link.ASSIGNED
+            return span if is_command else rest.span(), Relation.ASSIGNED
         is_example = mention.syntax is Syntax.WORDS and sign in (": ", " = ")
         if is_example and _PASSPHRASE.fullmatch(rest[0]) and mention.name.islower():
-            return rest.span(), Link.LISTED
+            return rest.span(), Relation.LISTED
     read = _in_code if mention.syntax is Syntax.CODE else _in_words
-    return (span, link) if (link := read(mention, span, sign)) else None
+    return (span, relation) if (relation := read(mention, span, sign)) else None
 
 
 def _argument(mention: Mention, span: Span, gap: str) -> Value | None:
@@ -82,49 +85,49 @@ def _argument(mention: Mention, span: Span, gap: str) -> Value | None:
     is_option = mention.text.startswith("-", mention.start)
     if gap:
         is_value = is_option if gap == "-" else mention.name.isupper()
-        return (span, Link.LISTED) if is_value else None
+        return (span, Relation.LISTED) if is_value else None
     ends_line = _ends_line(mention, span)
     if is_option or _DECLARATION.search(mention.head):
         is_help = mention.in_comment or _BEFORE_OPTION_IN_PROSE.search(mention.head)
-        return span, Link.NEARBY if is_help and not ends_line else Link.LISTED
+        return span, Relation.NEARBY if is_help and not ends_line else Relation.LISTED
     is_directive = mention.syntax is Syntax.SETTINGS and not mention.in_comment and ends_line
-    return (span, Link.LISTED) if is_directive and _starts_line(mention) else None
+    return (span, Relation.LISTED) if is_directive and _starts_line(mention) else None
 
 
 def _in_string(mention: Mention, span: Span, sign: str) -> Value:
     """A field of a connection string, a query, a variable's setting or a header."""
     text, (start, end), limit = mention.text, span, mention.limit
     if sign != "=":
-        return span, Link.LISTED if "-" in mention.name and end == limit else Link.NEARBY
+        return span, Relation.LISTED if "-" in mention.name and end == limit else Relation.NEARBY
     if ";" in mention.head and (field := _FIELD.match(text, start, limit)):
         end = max(end, field.end())
-    is_whole_string = mention.head.endswith(('"', "'")) and is_variable(mention.name)
+    is_whole_string = mention.head.endswith(('"', "'")) and is_env_variable(mention.name)
     if is_whole_string and not _MORE_ARGUMENTS.search(text, start, limit):
         end = limit
-    return (start, end), Link.ASSIGNED
+    return (start, end), Relation.ASSIGNED
 
 
-def _in_code(mention: Mention, span: Span, sign: str) -> Link | None:
+def _in_code(mention: Mention, span: Span, sign: str) -> Relation | None:
     """Code has such literals only in comments, and in the scripts and settings that it embeds."""
     value, head = mention.text[slice(*span)], mention.head
     is_command = not head or mention.in_comment or _DECLARATION.search(head)
     if is_command and _sets_variable(mention, value, sign):
-        return Link.ASSIGNED
+        return Relation.ASSIGNED
     is_text = mention.in_comment or (_ends_line(mention, span) and not _NAME.fullmatch(value))
-    return Link.NEARBY if is_text and not _CODE.search(value) else None
+    return Relation.NEARBY if is_text and not _CODE.search(value) else None
 
 
-def _in_words(mention: Mention, span: Span, sign: str) -> Link | None:
+def _in_words(mention: Mention, span: Span, sign: str) -> Relation | None:
     value = mention.text[slice(*span)]
     if _sets_variable(mention, value, sign) or (sign == "=" and mention.name.startswith("-")):
-        return Link.ASSIGNED
+        return Relation.ASSIGNED
     if _CODE.search(value):
         return None
     is_whole_line = _starts_line(mention) and _ends_line(mention, span)
     is_entry = sign in ("=", ":") or is_whole_line or mention.head.endswith(("{", "{ ", ", "))
     is_argument = mention.text.startswith((", ", ",\n", ")"), span[1])
     is_example_code = is_argument and mention.syntax is Syntax.WORDS
-    return Link.LISTED if is_entry and not is_example_code else Link.NEARBY
+    return Relation.LISTED if is_entry and not is_example_code else Relation.NEARBY
 
 
 def _sets_variable(mention: Mention, value: str, sign: str) -> bool:

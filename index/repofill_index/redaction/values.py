@@ -12,12 +12,12 @@ MIN_LONG_CHARS = 10
 # 96 bits in base 64. Hardly any word is this long, either.
 MIN_KEY_CHARS = 16
 # Frameworks generate keys and salts of 50 to 64 characters, with symbols and even spaces.
-MIN_NOISE_CHARS = 32
+MIN_RANDOM_KEY_CHARS = 32
 # This much of a value shows its kind, and bounds the work for each.
-MAX_JUDGED_CHARS = 120
+MAX_SAMPLED_CHARS = 120
 
 
-class Likeness(IntEnum):
+class Likelihood(IntEnum):
     """Rises with the evidence. The vaguer a name is, the more it asks of its value."""
 
     NONE = 0  # `${DB_PASSWORD}`, `Enter your password`
@@ -39,22 +39,22 @@ def without_technical_terms(word: str) -> str:
     return _TECHNICAL_TERM.sub("-", word)
 
 
-def likeness(value: str, name: str) -> Likeness:
+def likelihood(value: str, name: str) -> Likelihood:
     """`name` is what the value is given to."""
-    value = value[:MAX_JUDGED_CHARS].rstrip()
-    if _is_noise(value):
-        return Likeness.OPAQUE
-    if len(value) < MIN_PASSWORD_CHARS or _STANDS_FOR_SOMETHING.search(value):
-        return Likeness.NONE
-    if _BOAST.search(value):
-        return Likeness.KEY
+    value = value[:MAX_SAMPLED_CHARS].rstrip()
+    if _is_random_symbols(value):
+        return Likelihood.OPAQUE
+    if len(value) < MIN_PASSWORD_CHARS or _PLACEHOLDER_OR_SYNTAX.search(value):
+        return Likelihood.NONE
+    if _CALLS_ITSELF_SECRET.search(value):
+        return Likelihood.KEY
     if " " in value or "\n" in value:
-        return _phrase_likeness(value, name)
+        return _phrase_likelihood(value, name)
     if _is_identifier(value, name):
-        return Likeness.NONE if value.istitle() else Likeness.NAME
+        return Likelihood.NONE if value.istitle() else Likelihood.NAME
     if _is_opaque(value):
-        return Likeness.KEY if _KEY_MATERIAL.fullmatch(value) else Likeness.OPAQUE
-    return Likeness.LABEL if _is_translated(value) else _word_likeness(value)
+        return Likelihood.KEY if _KEY_MATERIAL.fullmatch(value) else Likelihood.OPAQUE
+    return Likelihood.LABEL if _is_translated(value) else _word_likelihood(value)
 
 
 def _is_translated(value: str) -> bool:
@@ -65,52 +65,52 @@ def _is_translated(value: str) -> bool:
     return is_label_case and not value.isascii() and not any(map(str.isdigit, value))
 
 
-def _word_likeness(value: str) -> Likeness:
-    return Likeness.LONG if len(value) >= MIN_LONG_CHARS else Likeness.WORD
+def _word_likelihood(value: str) -> Likelihood:
+    return Likelihood.LONG if len(value) >= MIN_LONG_CHARS else Likelihood.WORD
 
 
 def is_strong_password(word: str) -> bool:
     """Whether a word is what password rules ask for, which little else is."""
     is_varied = all(re.search(kind, word) for kind in ("[A-Z]", "[a-z]{2}", "[0-9]"))
-    return is_varied and likeness(word, "") >= Likeness.OPAQUE and not _FORMAT.search(word)
+    return is_varied and likelihood(word, "") >= Likelihood.OPAQUE and not _FORMAT.search(word)
 
 
-def may_become(start: str, least: Likeness) -> bool:
-    """Whether a half-typed value is on its way to the `least` likeness."""
+def may_become(start: str, minimum: Likelihood) -> bool:
+    """Whether a half-typed value is on its way to the `minimum` likeness."""
     if _TEMPLATE_START.match(start):
         return False
-    if least <= Likeness.WORD:
+    if minimum <= Likelihood.WORD:
         return True
-    is_word = " " not in start and not _STANDS_FOR_SOMETHING.search(start)
-    return least <= Likeness.OPAQUE and is_word and _MIXED_WORD.search(start) is not None
+    is_word = " " not in start and not _PLACEHOLDER_OR_SYNTAX.search(start)
+    return minimum <= Likelihood.OPAQUE and is_word and _MIXED_WORD.search(start) is not None
 
 
-def _is_noise(value: str) -> bool:
+def _is_random_symbols(value: str) -> bool:
     """Whether it is drawn from the whole keyboard, and so may look like a template by chance."""
-    if len(value) < MIN_NOISE_CHARS or _READABLE.search(value):
+    if len(value) < MIN_RANDOM_KEY_CHARS or _READABLE.search(value):
         return False
-    kinds = set(value[: 2 * MIN_NOISE_CHARS])
-    return len(kinds) > MIN_NOISE_CHARS * 3 // 4 and len(kinds & _SYMBOLS) > 3
+    kinds = set(value[: 2 * MIN_RANDOM_KEY_CHARS])
+    return len(kinds) > MIN_RANDOM_KEY_CHARS * 3 // 4 and len(kinds & _SYMBOLS) > 3
 
 
-def _phrase_likeness(value: str, name: str) -> Likeness:
+def _phrase_likelihood(value: str, name: str) -> Likelihood:
     if value.startswith(" ") or value.endswith((":", "?", "…", "...")):
-        return Likeness.NONE
+        return Likelihood.NONE
     words = set(words_of(value))
-    speaks_of_name = not words.isdisjoint(words_of(name.rstrip("12"))[-1:]) and words.isdisjoint(
+    mentions_name = not words.isdisjoint(words_of(name.rstrip("12"))[-1:]) and words.isdisjoint(
         _PASSWORD_WORDS
     )
     is_capitalised, is_mixed = not value[0].islower(), _MIXED_WORD.search(value) is not None
     # Each is a sign of a message, and one alone may be chance.
-    if len(words & _MESSAGE_WORDS) + speaks_of_name + is_capitalised - is_mixed > 1:
-        return Likeness.NONE
+    if len(words & _MESSAGE_WORDS) + mentions_name + is_capitalised - is_mixed > 1:
+        return Likelihood.NONE
     if is_mixed or _ENDS_IN_NUMBER.search(value):
-        return _word_likeness(value)
+        return _word_likelihood(value)
     is_sentence = is_capitalised and value.count(" ") > 2 and value[1:] == value[1:].lower()
-    describes_name = speaks_of_name and not words.isdisjoint(("password", "the", "a", "for"))
+    describes_name = mentions_name and not words.isdisjoint(("password", "the", "a", "for"))
     is_message = is_sentence or describes_name or value.endswith(".")
     is_label = is_message or words & _MESSAGE_WORDS or _is_translated(value)
-    return Likeness.LABEL if is_label else _word_likeness(value)
+    return Likelihood.LABEL if is_label else _word_likelihood(value)
 
 
 def _is_identifier(value: str, name: str) -> bool:
@@ -148,7 +148,7 @@ _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _IDENTIFIER = re.compile(r"[_:]*+[A-Za-z][A-Za-z0-9_.:\[\]-]*+")
 _TEMPLATE_START = re.compile(r"[$#%]?\{|\$(?:\(|[A-Z_]*$)|<[%?]")
 # A made-up key often says what it is.
-_BOAST = re.compile(
+_CALLS_ITSELF_SECRET = re.compile(
     r"^(?:this.?is.?)?(?:a.?)?(?:(?:my|super|very|top).?){1,3}(?:[a-z]+ )?secret[\w !-]*$", re.I
 )
 # "Password" as a form in another language labels it.
@@ -202,7 +202,7 @@ _NOTATION = re.compile(
     """,
     re.VERBOSE,
 )
-_STANDS_FOR_SOMETHING = re.compile(
+_PLACEHOLDER_OR_SYNTAX = re.compile(
     r"""
     # A reference or a template.
       ^\$(?:[A-Za-z_]+|[A-Z_][A-Z0-9_]+|\d|env:\w+)$ | ^[$#%]\{ | ^\$\( | ^\{[{%] | ^<[%?] | ^\(\(

@@ -38,7 +38,7 @@ _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _CPU_INFO = Path("/proc/cpuinfo")
 # The limit is shared by all of a user's programs, and the editor watches the same folders.
 _WATCHERS = 2
-_ROOMY_WATCH_LIMIT = 524_288
+_RECOMMENDED_WATCH_LIMIT = 524_288
 _ON_GPU = "to the GPU"
 _GPU_FAILED = "none: the GPU failed"
 
@@ -76,7 +76,7 @@ def check_watches(root: Path, settings: Settings, limit: int) -> Check:
     needed = 1 + sum(1 for _ in islice((f for top in tops for f in os.walk(top)), MAX_ENTRIES))
     problem = (
         "Changes on disk may be noticed late. Raise the limit: `sudo sysctl "
-        f"fs.inotify.max_user_watches={max(_ROOMY_WATCH_LIMIT, _WATCHERS * needed)}`."
+        f"fs.inotify.max_user_watches={max(_RECOMMENDED_WATCH_LIMIT, _WATCHERS * needed)}`."
     )
     value = f"{needed:,} for {root}, of a limit of {limit:,}"
     return Check("folder watches", value, problem if _WATCHERS * needed > limit else None)
@@ -178,7 +178,7 @@ async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[C
         if host.engine is None:
             return [Check("model", f"{status.name} can't be used", status.detail)]
         fallback = [Check("offload", _GPU_FAILED, status.warning)] if status.warning else []
-        return fallback + _describe(host.engine, status, settings) + await _prove(host.engine)
+        return fallback + _describe(host.engine, status, settings) + await _self_test(host.engine)
     finally:
         await host.close()
 
@@ -186,11 +186,11 @@ async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[C
 def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[Check]:
     info = engine.info
     budget = full_budget(info, settings)
-    blind = "" if info.format.reads_suffix else "; it can't see the code below the cursor"
+    no_infill = "" if info.format.reads_suffix else "; it can't see the code below the cursor"
     slow = slow_reason(info, settings)
     return [
         Check("model", f"{status.name}, with a window of {info.window:,} tokens"),
-        Check("format", status.detail + blind),
+        Check("format", status.detail + no_infill),
         Check("speed", f"reads {1 / info.seconds_per_token:,.0f} tokens a second", slow),
         Check(
             "budget",
@@ -200,7 +200,7 @@ def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[C
     ]
 
 
-async def _prove(engine: Engine) -> list[Check]:
+async def _self_test(engine: Engine) -> list[Check]:
     try:
         result = await self_test(engine)
     except EngineError as error:

@@ -19,7 +19,7 @@ from repofill.remedies import command, engine_remedy, is_platform_package
 PACKAGE = "llama-cpp-python"
 INDEX_VARIABLE = "REPOFILL_WHEEL_INDEX"
 
-_MAKERS_INDEXES = "https://abetlen.github.io/llama-cpp-python/whl"
+_UPSTREAM_INDEXES = "https://abetlen.github.io/llama-cpp-python/whl"
 _JOBS = "CMAKE_BUILD_PARALLEL_LEVEL"
 _SOCKET_SECONDS = 6
 # pip's timeout holds for each of a host's addresses in turn, and not for looking them up.
@@ -35,12 +35,12 @@ class _NoWheelError(Exception):
     """Its text says why llama.cpp has to be compiled."""
 
 
-def makers_index(system: str, machine: str) -> str:
-    return f"{_MAKERS_INDEXES}/{'metal' if (system, machine) == ('darwin', 'arm64') else 'cpu'}"
+def upstream_index(system: str, machine: str) -> str:
+    return f"{_UPSTREAM_INDEXES}/{'metal' if (system, machine) == ('darwin', 'arm64') else 'cpu'}"
 
 
 def chosen_index() -> str:
-    return os.environ.get(INDEX_VARIABLE) or makers_index(sys.platform, platform.machine())
+    return os.environ.get(INDEX_VARIABLE) or upstream_index(sys.platform, platform.machine())
 
 
 def index_options(index: str) -> list[str]:

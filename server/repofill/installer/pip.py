@@ -13,10 +13,10 @@ from pathlib import Path
 from repofill.errors import UserError
 
 _POLL_SECONDS = 1
-_SIGN_OF_LIFE_SECONDS = 15
+_PROGRESS_SECONDS = 15
 _SHOWN_LINES = 40
 
-Watcher = Callable[[str, float], str]
+ProgressWatcher = Callable[[str, float], str]
 """From pip's output and the seconds so far to a word on its progress. Raising stops pip."""
 
 
@@ -52,7 +52,7 @@ def pip(
     *arguments: str,
     python: str = sys.executable,
     variables: Mapping[str, str] | None = None,
-    watch: Watcher = lambda _output, _seconds: "",
+    watch: ProgressWatcher = lambda _output, _seconds: "",
 ) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         output = Path(folder, "output")
@@ -86,17 +86,17 @@ def pip_install(*arguments: str, python: str = sys.executable) -> None:
     pip("install", "--no-compile", *arguments, python=python)
 
 
-def _wait(process: subprocess.Popen[bytes], output: Path, watch: Watcher) -> None:
+def _wait(process: subprocess.Popen[bytes], output: Path, watch: ProgressWatcher) -> None:
     start = time.monotonic()
-    last_sign = 0.0
+    last_report = 0.0
     while True:
         with suppress(subprocess.TimeoutExpired):
             process.wait(_POLL_SECONDS)
             return
         seconds = time.monotonic() - start
         progress = watch(_read(output), seconds)
-        if seconds - last_sign >= _SIGN_OF_LIFE_SECONDS:
-            last_sign = seconds
+        if seconds - last_report >= _PROGRESS_SECONDS:
+            last_report = seconds
             say(f"  {progress or 'still at work'} after {seconds:.0f} s")
 
 

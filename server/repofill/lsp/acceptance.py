@@ -40,7 +40,7 @@ class Accepted:
 
 
 @dataclass(slots=True)
-class _Showing:
+class _ShownSuggestion:
     number: int
     cursor: Cursor
     first: Suggestion
@@ -50,7 +50,7 @@ class _Showing:
     keys_saved: int = 0
     """By what is left of it."""
 
-    def goes_on_as(self, cursor: Cursor, suggestion: Suggestion) -> bool:
+    def is_continued_by(self, cursor: Cursor, suggestion: Suggestion) -> bool:
         then, text, now = self.cursor, self.first.edit.text, suggestion.edit.text
         typed = cursor.text[then.offset : cursor.offset]
         rest = text[len(typed) :]
@@ -68,8 +68,8 @@ class _Showing:
 class AcceptanceTracker:
     def __init__(self) -> None:
         self.recorder = Recorder()
-        self._latest: _Showing | None = None
-        self._unaccepted: deque[_Showing] = deque(maxlen=_REMEMBERED)
+        self._latest: _ShownSuggestion | None = None
+        self._unaccepted: deque[_ShownSuggestion] = deque(maxlen=_REMEMBERED)
 
     def note(
         self, uri: str, cursor: Cursor, suggestions: Sequence[Suggestion], asked_at: float
@@ -77,23 +77,23 @@ class AcceptanceTracker:
         """Gives the command for the items of a reply. Its candidates count as one showing."""
         if not suggestions:
             return None
-        showing, first = self._latest, suggestions[0]
-        if showing is None or not showing.goes_on_as(cursor, first):
-            number = showing.number + 1 if showing else 1
-            showing = self._latest = _Showing(number, cursor, first, uri)
-            self._unaccepted.append(showing)
+        shown, first = self._latest, suggestions[0]
+        if shown is None or not shown.is_continued_by(cursor, first):
+            number = shown.number + 1 if shown else 1
+            shown = self._latest = _ShownSuggestion(number, cursor, first, uri)
+            self._unaccepted.append(shown)
             self.recorder.count_shown(first.source, 1000 * (time.monotonic() - asked_at))
-        typed = cursor.text[showing.cursor.offset : cursor.offset]
-        showing.texts = tuple(_whole_words(typed + each.edit.text, each) for each in suggestions)
-        showing.keys_saved = keys_saved_by(first.edit.text)
-        return types.Command(title="Accepted", command=ACCEPTED, arguments=[showing.number])
+        typed = cursor.text[shown.cursor.offset : cursor.offset]
+        shown.texts = tuple(_whole_words(typed + each.edit.text, each) for each in suggestions)
+        shown.keys_saved = keys_saved_by(first.edit.text)
+        return types.Command(title="Accepted", command=ACCEPTED, arguments=[shown.number])
 
     def accept(self, *arguments: object) -> Accepted | None:
-        for showing in self._unaccepted:
-            if arguments == (showing.number,):
-                self._unaccepted.remove(showing)
-                self.recorder.count_accepted(showing.first.source, showing.keys_saved)
-                return Accepted(showing.uri, showing.cursor, showing.texts)
+        for shown in self._unaccepted:
+            if arguments == (shown.number,):
+                self._unaccepted.remove(shown)
+                self.recorder.count_accepted(shown.first.source, shown.keys_saved)
+                return Accepted(shown.uri, shown.cursor, shown.texts)
         return None
 
 

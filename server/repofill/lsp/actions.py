@@ -38,15 +38,15 @@ def is_invoked(context: types.CodeActionContext) -> bool:
     return context.trigger_kind != types.CodeActionTriggerKind.Automatic
 
 
-def resolves_edits(abilities: types.ClientCapabilities) -> bool:
+def resolves_edits(capabilities: types.ClientCapabilities) -> bool:
     """Whether the editor asks for an action's edit once the user has picked it."""
-    actions = abilities.text_document and abilities.text_document.code_action
+    actions = capabilities.text_document and capabilities.text_document.code_action
     support = actions and actions.resolve_support
     return bool(support and "edit" in support.properties)
 
 
-def applies_edits(abilities: types.ClientCapabilities) -> bool:
-    return bool(abilities.workspace and abilities.workspace.apply_edit)
+def applies_edits(capabilities: types.ClientCapabilities) -> bool:
+    return bool(capabilities.workspace and capabilities.workspace.apply_edit)
 
 
 def stale(message: str) -> JsonRpcException:

@@ -48,7 +48,7 @@ class Buffer:
         # Two emoji may differ in only one half of their surrogate pairs, and an editor's diff
         # then replaces that half. So pairs are taken apart here, and joined by decoding below.
         if self._codec == "utf-16-le":
-            top, bottom = (_TWO_UNITS.sub(_halves, line) for line in (top, bottom))
+            top, bottom = (_TWO_UNITS.sub(_surrogate_pair, line) for line in (top, bottom))
         edited = top[: self._column(start, top)] + change.text + bottom[self._column(end, bottom) :]
         edited = self._encode(edited).decode(self._codec, "surrogatepass")
         # A CR that ends the line above may gain an LF.
@@ -145,7 +145,7 @@ class Buffer:
         return text.encode(self._codec, "surrogatepass")
 
 
-def _halves(character: re.Match[str]) -> str:
+def _surrogate_pair(character: re.Match[str]) -> str:
     return "".join(map(chr, struct.unpack("<2H", character[0].encode("utf-16-le"))))
 
 

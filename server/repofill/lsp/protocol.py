@@ -32,23 +32,23 @@ class Protocol(LanguageServerProtocol):
         try:
             data = json.loads(body.decode(errors="replace"))
         except (ValueError, RecursionError):
-            self._refuse(None, JsonRpcParseError("The message is not JSON"))
+            self._reply_error(None, JsonRpcParseError("The message is not JSON"))
             return
-        number = data.get("id") if isinstance(data, dict) else None
-        if not isinstance(number, int | str | None) or not isinstance(data, dict):
-            self._refuse(None, JsonRpcInvalidRequest("Expected an object with a plain id"))
+        request_id = data.get("id") if isinstance(data, dict) else None
+        if not isinstance(request_id, int | str | None) or not isinstance(data, dict):
+            self._reply_error(None, JsonRpcInvalidRequest("Expected an object with a plain id"))
             return
         is_reply = "method" not in data and ("result" in data or "error" in data)
         try:
             if not is_reply:
-                self._admit(data)
+                self._check_lifecycle(data)
             self.handle_message(self._structure(data))
             self._has_shut_down |= data.get("method") == types.SHUTDOWN
         except JsonRpcException as error:
-            if is_reply or number is None:
+            if is_reply or request_id is None:
                 logger.warning("A message was ignored: %s", type(error).__name__)
             else:
-                self._refuse(number, error)
+                self._reply_error(request_id, error)
 
     @lsp_method(types.EXIT)
     def lsp_exit(self, *_: Any) -> Any:
@@ -78,7 +78,7 @@ class Protocol(LanguageServerProtocol):
     def lsp_notebook_document__did_close(self, params: Any) -> None:
         self.fm.features[types.NOTEBOOK_DOCUMENT_DID_CLOSE](params)
 
-    def _admit(self, data: dict[str, Any]) -> None:
+    def _check_lifecycle(self, data: dict[str, Any]) -> None:
         """Raises unless this is the time for such a message."""
         method = data.get("method")
         if data.get("jsonrpc") != self.VERSION or not isinstance(method, str):
@@ -116,9 +116,9 @@ class Protocol(LanguageServerProtocol):
         except JsonRpcException:
             raise JsonRpcInvalidParams("The parameters don't fit the method") from None
 
-    def _refuse(self, number: int | str | None, error: JsonRpcException) -> None:
+    def _reply_error(self, request_id: int | str | None, error: JsonRpcException) -> None:
         problem = {"code": error.code, "message": error.message}
-        reply = {"jsonrpc": self.VERSION, "id": number, "error": problem}
+        reply = {"jsonrpc": self.VERSION, "id": request_id, "error": problem}
         self.writer.write(json.dumps(reply).encode())
 
 

@@ -60,8 +60,8 @@ def history_json(histories: list[HistoryStatus]) -> dict[str, Any]:
 class Reporter:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
-        self._told: set[str] = set()
-        self._told_at: defaultdict[str, list[float]] = defaultdict(list)
+        self._shown_topics: set[str] = set()
+        self._shown_at: defaultdict[str, list[float]] = defaultdict(list)
         self._tokens = itertools.count()
         self._updates: dict[str, asyncio.Queue[tuple[str, int | None] | None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -71,20 +71,20 @@ class Reporter:
     ) -> None:
         """Nothing more is said on a topic, which by default is the message itself."""
         topic = topic or message
-        if topic in self._told:
+        if topic in self._shown_topics:
             return
-        self._told.add(topic)
+        self._shown_topics.add(topic)
         now = time.monotonic()
-        recent = [then for then in self._told_at[topic] if now - then < _REPEAT_SECONDS]
+        recent = [then for then in self._shown_at[topic] if now - then < _REPEAT_SECONDS]
         if len(recent) >= _MAX_REPEATS:
             return
-        self._told_at[topic] = [*recent, now]
+        self._shown_at[topic] = [*recent, now]
         shown = types.ShowMessageParams(kind, f"repofill: {message}")
         self._server.window_show_message(shown)
 
     def forget(self, topic: str) -> None:
         """Its fault has passed, so the next one is news."""
-        self._told.discard(topic)
+        self._shown_topics.discard(topic)
 
     def progress(self, title: str, message: str, percent: int | None) -> None:
         window = self._server.client_capabilities.window

@@ -83,7 +83,7 @@ class _Server(LanguageServer):
             types.INITIALIZE: self._initialize,
             types.INITIALIZED: lambda _: session.start(self._initialize_params),
             types.SHUTDOWN: session.shut_down,
-            types.EXIT: self._end,
+            types.EXIT: self._exit,
             types.TEXT_DOCUMENT_DID_OPEN: session.did_open,
             types.TEXT_DOCUMENT_DID_CHANGE: session.did_change,
             # A saved settings file is noticed before any message, so this need only arrive.
@@ -128,7 +128,7 @@ class _Server(LanguageServer):
                 break
             except Exception:
                 logger.exception("A message could not be handled")
-        self._end(0)
+        self._exit(0)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
         # pygls passes a wrapper, while it is handling the exception that has the traceback.
@@ -136,7 +136,7 @@ class _Server(LanguageServer):
         if not isinstance(cause, JsonRpcException) or isinstance(cause, JsonRpcInternalError):
             logger.error("A message could not be handled", exc_info=cause)
 
-    def _end(self, code: int) -> NoReturn:
+    def _exit(self, code: int) -> NoReturn:
         """Threads may be blocked on input or deep in a scan, so nothing is waited for."""
         # A worker ends when its pipe closes, but not one that is frozen.
         with suppress(psutil.Error):
@@ -150,10 +150,10 @@ class _Server(LanguageServer):
     def _initialize(self, params: types.InitializeParams) -> None:
         self._initialize_params = params
         if params.process_id is not None:
-            threading.Thread(target=self._end_with, args=(params.process_id,), daemon=True).start()
-        abilities = params.capabilities.text_document
+            threading.Thread(target=self._exit_with, args=(params.process_id,), daemon=True).start()
+        capabilities = params.capabilities.text_document
         # A menu would hide the ghost text.
-        if abilities is None or abilities.inline_completion is None:
+        if capabilities is None or capabilities.inline_completion is None:
             menu = _as_function(partial(completion.menu_completion, self._session))
             self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["."]))(menu)
 
@@ -175,11 +175,11 @@ class _Server(LanguageServer):
         if accepted := self._session.acceptance.accept(*arguments):
             await add_imports(self, self._session, accepted)
 
-    def _end_with(self, editor: int) -> None:
+    def _exit_with(self, editor: int) -> None:
         # An editor outside this container has a number that means nothing here.
         with suppress(psutil.Error, ValueError):
             psutil.Process(editor).wait()
-            self._end(0)
+            self._exit(0)
 
 
 def _as_function(handler: _Handler) -> _Handler:

@@ -42,7 +42,7 @@ class Session:
         self._saving: asyncio.TimerHandle | None = None
         self.completer = Completer(
             lambda: self.host.engine,
-            self._tell_withheld,
+            self._show_withheld,
             calibration=self._calibration,
             on_learned=self._save_soon,
         )
@@ -78,7 +78,7 @@ class Session:
     def refresh(self) -> None:
         """Before each message, so that a rule holds from the moment it is on disk."""
         if self._has_started and self.workspace.refresh():
-            self._follow_workspace()
+            self._on_workspace_changed()
 
     def status(self) -> dict[str, Any]:
         indexes = [repository.status() for repository in self.workspace.repositories()]
@@ -116,7 +116,7 @@ class Session:
         # An empty section resets the settings. Other servers' sections leave them as they are.
         is_for_us = changed or params.settings == {"repofill": {}}
         self.workspace.configure(self._first_settings | changed if is_for_us else None)
-        self._follow_workspace()
+        self._on_workspace_changed()
 
     def did_change_folders(self, params: types.DidChangeWorkspaceFoldersParams) -> None:
         for removed in params.event.removed:
@@ -125,7 +125,7 @@ class Session:
         for added in params.event.added:
             if folder := file_of(added.uri):
                 self.workspace.add_folder(folder)
-        self._follow_workspace()
+        self._on_workspace_changed()
 
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         self.open(params.text_document)
@@ -175,7 +175,7 @@ class Session:
         if self._saving:
             save_calibration(self._calibration.model_dump_json())
 
-    def _follow_workspace(self) -> None:
+    def _on_workspace_changed(self) -> None:
         """After a change of its folders or settings."""
         # The file that is being worked on may now be ruled out.
         self.completer.stop()
@@ -198,7 +198,7 @@ class Session:
 
         self._saving = self._saving or loop.call_later(_SAVE_SECONDS, save)
 
-    def _tell_withheld(self, path: str, refusal: Refusal) -> None:
+    def _show_withheld(self, path: str, refusal: Refusal) -> None:
         message = withheld_sentence(path, refusal)
         self.reporter.tell_once(message, refusal.detail, types.MessageType.Info)
 
@@ -225,10 +225,10 @@ class Session:
 
         def report() -> None:
             status = repository.status()
-            for trouble in status.troubles:
-                self.reporter.tell_once(f"{repository.name}: {trouble}.")
-            for doubt in status.doubts:
-                self.reporter.tell_once(doubt)
+            for error in status.errors:
+                self.reporter.tell_once(f"{repository.name}: {error}.")
+            for reason in status.withheld_reasons:
+                self.reporter.tell_once(reason)
             self._send_status()
 
         def on_progress(done: int, total: int) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 # Version 1 had shorter lengths, and llama.cpp no longer loads it.
-_STARTS = (b"GGUF\2\0\0\0", b"GGUF\3\0\0\0")
+_SIGNATURES = (b"GGUF\2\0\0\0", b"GGUF\3\0\0\0")
 _STRING, _ARRAY = 8, 9
 _NUMBERS = {
     kind: struct.Struct(f"<{code}")
@@ -22,7 +22,7 @@ def read_metadata(path: Path) -> dict[str, Any]:
     """Empty if the file is unreadable or not a GGUF. Texts are bytes; lists of numbers are None."""
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            if data.read(len(_STARTS[0])) not in _STARTS:
+            if data.read(len(_SIGNATURES[0])) not in _SIGNATURES:
                 return {}
             _tensors, entries = _number(data, _LENGTH), _number(data, _LENGTH)
             return dict(_entry(data) for _ in range(entries))

@@ -16,9 +16,9 @@ from repofill.model.source import server_url, without_secrets
 _FIRST_RETRY_SECONDS = 0.5
 # A file that didn't load, or a download that was refused, rarely mends itself at once.
 _FIRST_LOAD_RETRY_SECONDS = 30.0
-_LAST_RETRY_SECONDS = 900.0
+_MAX_RETRY_SECONDS = 900.0
 # Asking a server again costs next to nothing, and it is often only restarting.
-_LAST_REMOTE_RETRY_SECONDS = 16.0
+_MAX_REMOTE_RETRY_SECONDS = 16.0
 # Past this delay, a model that keeps crashing is started again only when it is needed.
 _UNATTENDED_RETRY_SECONDS = 4.0
 # A model that has run for this long is not in a loop of crashes.
@@ -98,7 +98,7 @@ class ModelHost:
         gpu_error: EngineError | None = None
         url = server_url(model)
         remote = url is not None
-        last = _LAST_REMOTE_RETRY_SECONDS if remote else _LAST_RETRY_SECONDS
+        last = _MAX_REMOTE_RETRY_SECONDS if remote else _MAX_RETRY_SECONDS
         while True:
             started = time.monotonic()
             if url is not None:

@@ -14,7 +14,7 @@ from repofill.model.worker.download import cached_file
 # How llama.cpp finds a model's infill tokens: by a key, or else by their spelling.
 _INFILL_KEYS = {"tokenizer.ggml.fim_pre_token_id", "tokenizer.ggml.prefix_token_id"}
 _INFILL_SPELLINGS = {"<|fim_prefix|>", "<fim_prefix>", "<fim-prefix>", "<PRE>", "▁<PRE>"}
-_BLIND = "It has no infill tokens, so it can't see below the cursor."
+_NO_INFILL = "It has no infill tokens, so it can't see below the cursor."
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,9 @@ class ListedModel:
 
 def list_models() -> list[ListedModel]:
     """Infill models come first, and of those the ones that need no download."""
-    return sorted([*_held(), *_presets()], key=lambda each: (not each.infill, not each.downloaded))
+    return sorted(
+        [*_installed(), *_presets()], key=lambda each: (not each.infill, not each.downloaded)
+    )
 
 
 def _presets() -> Iterator[ListedModel]:
@@ -44,7 +46,7 @@ def _presets() -> Iterator[ListedModel]:
         )
 
 
-def _held() -> Iterator[ListedModel]:
+def _installed() -> Iterator[ListedModel]:
     for name, blob in ollama.pulled_models().items():
         yield from _described(ollama.PREFIX + name, name, "Ollama", [blob])
     for name, files in lm_studio.downloaded_models():
@@ -57,7 +59,7 @@ def _described(setting: str, label: str, source: str, files: list[Path]) -> Iter
     embeds = any(value for key, value in metadata.items() if key.endswith(".pooling_type"))
     if isinstance(metadata.get("tokenizer.ggml.tokens"), list) and not embeds:
         infill, size = _has_infill(metadata), sum(file.stat().st_size for file in files)
-        yield ListedModel(setting, label, source, infill, size, True, "" if infill else _BLIND)
+        yield ListedModel(setting, label, source, infill, size, True, "" if infill else _NO_INFILL)
 
 
 def _has_infill(metadata: Mapping[str, Any]) -> bool:

@@ -42,17 +42,17 @@ class LocalEngine:
         number = next(self._numbers)
         # A function can't be sent to the worker, so each call brings its hint.
         hint_for, generation, written = generation.hint_for, replace(generation, hint_for=None), ""
-        self._process.call("make_way_for", number, generation)
+        self._process.call("preempt", number, generation)
         if time.monotonic() > self._speed_checked + _SPEED_CHECK_SECONDS:
             self._speed_checked = time.monotonic()
-            self._follow_speed(await self._call("seconds_per_token"))
+            self._update_speed(await self._call("seconds_per_token"))
         step = await self._call("start", number, generation, hint_for and await hint_for(written))
         while step is not None:
             yield step
             written += step.piece.text if step.piece else ""
             step = await self._call("step", hint_for and await hint_for(written))
 
-    def _follow_speed(self, measured: float) -> None:
+    def _update_speed(self, measured: float) -> None:
         if not 1 / _SPEED_CHANGE < measured / self.info.seconds_per_token < _SPEED_CHANGE:
             self.info = replace(self.info, seconds_per_token=measured)
             self._on_change()

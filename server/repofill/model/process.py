@@ -30,7 +30,7 @@ _ENVIRONMENT = {
     # Otherwise a crash in llama.cpp starts a debugger, which prints what was in memory.
     "GGML_NO_BACKTRACE": "1",
 }
-_SMALLER = "If this goes on, close other programs or choose a smaller `model`."
+_MEMORY_ADVICE = "If this goes on, close other programs or choose a smaller `model`."
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,7 +146,7 @@ class WorkerProcess:
                 if isinstance(message, Reply):
                     with self._changed:
                         _, future = self._waiting.pop(message.number)
-                    _settle(future, message.result)
+                    _resolve(future, message.result)
                 else:
                     self._watchdog.note_progress()
                 if isinstance(message, Progress):
@@ -157,7 +157,7 @@ class WorkerProcess:
         with self._changed:
             self.ended.set_result(error)
             for _, future in self._waiting.values():
-                _settle(future, error)
+                _resolve(future, error)
             self._changed.notify()
 
     def _watch(self) -> None:
@@ -180,10 +180,10 @@ def _explain(code: int) -> EngineError:
             f"This build of llama.cpp uses instructions that this CPU lacks. {engine_remedy()}"
         )
     if code == OUT_OF_MEMORY_CODE:
-        return WorkerEnded(f"The model ran out of memory. {_SMALLER}")
+        return WorkerEnded(f"The model ran out of memory. {_MEMORY_ADVICE}")
     if sys.platform != "win32" and code == -signal.SIGKILL:
         return WorkerEnded(
-            f"The model's process was killed, perhaps for lack of memory. {_SMALLER}"
+            f"The model's process was killed, perhaps for lack of memory. {_MEMORY_ADVICE}"
         )
     return WorkerEnded(f"The model's process stopped (exit code {code}). {_doctor_advice()}")
 
@@ -192,7 +192,7 @@ def _doctor_advice() -> str:
     return f"If this goes on, run {command('doctor')}."
 
 
-def _settle(future: Future[Any], result: Any) -> None:
+def _resolve(future: Future[Any], result: Any) -> None:
     # The caller may have cancelled it.
     with suppress(InvalidStateError):
         if isinstance(result, EngineError):

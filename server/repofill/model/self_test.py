@@ -10,7 +10,7 @@ from repofill.model.formats import LEFT_TO_RIGHT, Format, Layout, Prompt
 
 
 @dataclass(frozen=True, slots=True)
-class KnownCompletion:
+class SelfTestCase:
     above: str
     answer: str
     below: str = ""
@@ -53,28 +53,28 @@ class SelfTestResult:
     """The model can write code, but not from prompts in its format."""
 
 
-_LayOut = Callable[[KnownCompletion], Layout]
+_LayOut = Callable[[SelfTestCase], Layout]
 
 AT_END = (
-    KnownCompletion("import os\nimport sys\nimport numpy as", " np"),
-    KnownCompletion('def main():\n    print("Hello")\n\n\nif __name__ ==', ' "__main__"'),
-    KnownCompletion(
+    SelfTestCase("import os\nimport sys\nimport numpy as", " np"),
+    SelfTestCase('def main():\n    print("Hello")\n\n\nif __name__ ==', ' "__main__"'),
+    SelfTestCase(
         "class Point:\n    def __init__(self, east, north):\n"
         "        self.east = east\n        self.north =",
         " north",
     ),
-    KnownCompletion('DAYS = ["Monday", "Tuesday", "Wednesday",', ' "Thursday"'),
+    SelfTestCase('DAYS = ["Monday", "Tuesday", "Wednesday",', ' "Thursday"'),
 )
 # Only the text below the cursor gives these away.
 IN_MIDDLE = (
-    KnownCompletion("import", " textwrap", '\n\nprint(textwrap.fill("Hello, world", 5))\n'),
-    KnownCompletion(
+    SelfTestCase("import", " textwrap", '\n\nprint(textwrap.fill("Hello, world", 5))\n'),
+    SelfTestCase(
         "import math\n\n\ndef",
         " pond_area",
         "(radius):\n    return math.pi * radius**2\n\n\nprint(pond_area(3))\n",
     ),
-    KnownCompletion("def greet(greeting,", " visitor", "):\n    print(greeting, visitor)\n"),
-    KnownCompletion(
+    SelfTestCase("def greet(greeting,", " visitor", "):\n    print(greeting, visitor)\n"),
+    SelfTestCase(
         "def show(names):\n    for", " guest", " in names:\n        print(guest.upper())\n"
     ),
 )
@@ -93,11 +93,11 @@ async def self_test(engine: Engine) -> SelfTestResult:
     return SelfTestResult(plain, anchored, format_is_wrong=writes_code)
 
 
-def _plain(case: KnownCompletion) -> Layout:
+def _plain(case: SelfTestCase) -> Layout:
     return Layout("example", (), "example.py", "#", case.above, "", case.below)
 
 
-def _anchored(case: KnownCompletion) -> Layout:
+def _anchored(case: SelfTestCase) -> Layout:
     anchor = case.above.rfind("\n") + 1
     return replace(_plain(case), prefix=case.above[:anchor], middle=case.above[anchor:])
 
@@ -109,7 +109,7 @@ async def _scores(engine: Engine, prompt_format: Format, lay_out: _LayOut) -> La
 
 
 async def _score(
-    engine: Engine, prompt_format: Format, lay_out: _LayOut, cases: Sequence[KnownCompletion]
+    engine: Engine, prompt_format: Format, lay_out: _LayOut, cases: Sequence[SelfTestCase]
 ) -> Score:
     misses = []
     for case in cases:

@@ -10,7 +10,7 @@ import pytest
 from repofill.completion.completer import Completer
 from repofill.model.engine import Hint, NextWord
 from repofill.model.worker.constraint import Constraint
-from repofill.model.worker.stopping import END_PLACE, softmax
+from repofill.model.worker.stopping import END_INDEX, softmax
 from repofill.settings import Settings
 from tests.support.editing import editing
 from tests.support.infill import SURE, UNSURE, InfillEngine, qwen
@@ -140,7 +140,7 @@ def test_mixing_leaves_the_sum_of_all_end_tokens_as_it_is():
         logits = logits.astype(np.float32)
         hint = Hint((NextWord("encoding", rng.uniform(0.5, 0.999)),))
         _, chances = Constraint(words, [], None, None).choose(logits, hint, None)
-        assert chances[END_PLACE] == pytest.approx(
+        assert chances[END_INDEX] == pytest.approx(
             softmax(logits)[words.end_tokens].sum(), rel=1e-3
         )
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from benchmarks.install import wheel_index
-from repofill.installer.engine import INDEX_VARIABLE, PACKAGE, makers_index
+from repofill.installer.engine import INDEX_VARIABLE, PACKAGE, upstream_index
 from repofill.installer.lock import install_lock
 from repofill.remedies import PLATFORM_PACKAGE
 from tests.server.installer.environments import (
@@ -119,5 +119,5 @@ def test_a_platform_package_is_not_told_to_use_pip(environment):
 
 def test_only_apple_silicon_gets_metal():
     machines = [("darwin", "arm64"), ("darwin", "x86_64"), ("linux", "aarch64"), ("win32", "AMD64")]
-    names = [makers_index(*machine).rpartition("/")[2] for machine in machines]
+    names = [upstream_index(*machine).rpartition("/")[2] for machine in machines]
     assert names == ["metal", "cpu", "cpu", "cpu"]

@@ -140,7 +140,7 @@ def test_a_broken_download_is_tried_again(shop, tmp_path, hub, fault, said):
 
 @pytest.mark.parametrize(("fault", "said"), [(500, "HTTP 500"), ("stall", "in time")])
 def test_a_remote_engine_that_errs_or_stalls(shop, tmp_path, remote, fault, said):
-    code = "from repofill.model.remote import connection; connection.PATIENCE_SECONDS = 2"
+    code = "from repofill.model.remote import connection; connection.RESPONSE_TIMEOUT_SECONDS = 2"
     with start(shop, remote.url, environment=patched(tmp_path / "patch", code)) as editor:
         remote.fault = fault
         assert answers(editor, shop / "a.py") == ["ries=3)"]

@@ -121,7 +121,7 @@ def test_a_waiting_request_aborts_only_reading_that_it_has_no_use_for(decoder, u
     with ThreadPoolExecutor() as pool:
         step = pool.submit(next, decoder.run(reading))
         while not step.done():
-            decoder.make_way_for(waiting)
+            decoder.preempt(waiting)
             time.sleep(0.001)
     assert bool(step.result().evaluated) == useful
     assert run(decoder, CODE)[0].startswith("listdir")

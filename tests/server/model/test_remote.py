@@ -171,7 +171,7 @@ def test_cancelling_closes_the_connection(server):
 )
 def test_a_fault_is_named(server, monkeypatch, fault, at, said):
     monkeypatch.setenv("REPOFILL_API_KEY", KEY)
-    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 1.5)
+    monkeypatch.setattr(connection, "RESPONSE_TIMEOUT_SECONDS", 1.5)
 
     async def work(engine):
         server.believes, server.fault, server.fault_at = {"x = 123456": 1}, fault, at

@@ -17,13 +17,13 @@ from repofill.model.source import without_secrets
 
 KEY_VARIABLE = "REPOFILL_API_KEY"
 # For anything but reading a prompt. A shared server may have others in its queue.
-PATIENCE_SECONDS = 8.0
+RESPONSE_TIMEOUT_SECONDS = 8.0
 _CONNECT_SECONDS = 3.0
 # Both servers drop an idle connection after 5 s, and llama-server keeps a thread for each.
 _IDLE = httpx2.Limits(max_keepalive_connections=2, keepalive_expiry=3.0)
 _REASON_CHARS = 200
 # What these programs answer at the top of their address. Neither server takes token numbers.
-_GREETINGS = {"Ollama is running": "Ollama", "Unexpected endpoint or method": "LM Studio"}
+_ROOT_PAGE_TEXTS = {"Ollama is running": "Ollama", "Unexpected endpoint or method": "LM Studio"}
 
 
 class UnknownServer(EngineError):
@@ -57,10 +57,10 @@ class Connection:
             "limits": _IDLE,
             "trust_env": _may_use_proxy(url),
         }
-        with self.faults():
+        with self.translating_errors():
             # Certificates that the environment names count with or without a proxy.
             options["verify"] = httpx2.create_ssl_context()
-            timeout = httpx2.Timeout(PATIENCE_SECONDS, connect=_CONNECT_SECONDS)
+            timeout = httpx2.Timeout(RESPONSE_TIMEOUT_SECONDS, connect=_CONNECT_SECONDS)
             self._blocking = httpx2.Client(timeout=timeout, **options)
             timeout = httpx2.Timeout(None, connect=_CONNECT_SECONDS)
             self._streaming = httpx2.AsyncClient(timeout=timeout, **options)
@@ -78,7 +78,7 @@ class Connection:
         """Leaving early closes the connection, which tells the server to stop."""
         self._check_alive()
         loop = asyncio.get_running_loop()
-        deadline = loop.time() + PATIENCE_SECONDS + reading_seconds
+        deadline = loop.time() + RESPONSE_TIMEOUT_SECONDS + reading_seconds
         # llama-server may drop a connection after a stream, just as the next request takes it up.
         once = {"Connection": "close"}
         request = self._streaming.build_request("POST", path, json=body, headers=once)
@@ -86,7 +86,7 @@ class Connection:
             response = await self._streaming.send(request, stream=True)
         try:
             if not response.is_success:
-                await asyncio.wait_for(response.aread(), PATIENCE_SECONDS)
+                await asyncio.wait_for(response.aread(), RESPONSE_TIMEOUT_SECONDS)
                 self._check(response)
             source = aiter(httpx2.EventSource(response))
             while True:
@@ -98,25 +98,25 @@ class Connection:
                     continue
                 event = json.loads(sent.data)
                 if "error" in event:
-                    raise self._fault(f"failed{self._reason(event)}. Its log says more.")
+                    raise self._fail(f"failed{self._reason(event)}. Its log says more.")
                 yield event
-                deadline = loop.time() + PATIENCE_SECONDS
+                deadline = loop.time() + RESPONSE_TIMEOUT_SECONDS
         finally:
             await response.aclose()
 
     @contextmanager
-    def faults(self) -> Iterator[None]:
+    def translating_errors(self) -> Iterator[None]:
         """Goes around a request and the reading of its reply. Only `EngineError` comes out."""
         try:
             yield
         except (httpx2.TimeoutException, TimeoutError):
-            raise self._fault("did not answer in time. Check that it isn't overloaded.") from None
+            raise self._fail("did not answer in time. Check that it isn't overloaded.") from None
         except (httpx2.ConnectError, httpx2.UnsupportedProtocol, OSError) as error:
             cause = self._cleaned(str(error))
-            raise self._fault(f"can't be reached ({cause}). Check that it is running.") from None
+            raise self._fail(f"can't be reached ({cause}). Check that it is running.") from None
         except (httpx2.SSEError, LookupError, TypeError, ValueError, AttributeError):
             what = "doesn't answer as a recent llama-server or vLLM does. Check `model`."
-            raise self._fault(what, UnknownServer) from None
+            raise self._fail(what, UnknownServer) from None
         except (httpx2.HTTPError, RuntimeError):
             raise self.cut_off() from None
 
@@ -126,17 +126,17 @@ class Connection:
             page = self._blocking.get(self._top).text
         except (httpx2.HTTPError, OSError, RuntimeError):
             return None
-        return next((name for greeting, name in _GREETINGS.items() if greeting in page), None)
+        return next((name for text, name in _ROOT_PAGE_TEXTS.items() if text in page), None)
 
     def cut_off(self) -> EngineError:
-        return self._fault("broke off its answer. Check that it is running.")
+        return self._fail("broke off its answer. Check that it is running.")
 
     async def close(self) -> None:
-        self._fault("is no longer in use.")
+        self._fail("is no longer in use.")
         self._blocking.close()
         await self._streaming.aclose()
 
-    def _fault(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
+    def _fail(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
         error = kind(f"The model's server at {self.address} {what}")
         with suppress(InvalidStateError):
             self.failed.set_result(error)
@@ -151,15 +151,15 @@ class Connection:
         if response.is_success:
             return
         if status in (401, 403):
-            raise self._fault(f"refused access (HTTP {status}). Set {KEY_VARIABLE} to its key.")
+            raise self._fail(f"refused access (HTTP {status}). Set {KEY_VARIABLE} to its key.")
         if response.has_redirect_location:
             target = self._cleaned(without_secrets(response.headers["location"]))
-            raise self._fault(f"redirects to {target}. If you trust that, set `model` to it.")
+            raise self._fail(f"redirects to {target}. If you trust that, set `model` to it.")
         reason = ""
         with suppress(ValueError, AttributeError):
             reason = self._reason(response.json())
         kind = UnknownServer if status == 404 else EngineError
-        raise self._fault(f"answered HTTP {status}{reason}. Check it, and `model`.", kind)
+        raise self._fail(f"answered HTTP {status}{reason}. Check it, and `model`.", kind)
 
     def _reason(self, reply: Any) -> str:
         error = reply.get("error", reply)

@@ -12,7 +12,7 @@ from repofill.model.engine import EngineError, Generation, ModelInfo, Piece, Ste
 from repofill.model.formats import Prompt
 from repofill.model.remote.api import Api, Chunk
 from repofill.model.remote.connection import Connection, UnknownServer
-from repofill.model.remote.healing import choose, heal, still_owed
+from repofill.model.remote.healing import choose, heal, still_pending
 from repofill.model.remote.llama_server import LlamaServer
 from repofill.model.remote.tokenizer import Tokenizer
 from repofill.model.remote.vllm import Vllm
@@ -20,7 +20,7 @@ from repofill.remedies import command
 
 # Reading is timed on the short prompt, or on the long one where that is too quick to tell.
 _CALIBRATION_TOKENS = (64, 1_024)
-_TELLING_SECONDS = 0.1
+_MIN_MEASURABLE_SECONDS = 0.1
 _CALIBRATION_SECONDS = 30.0
 # Timing over a network can't tell anything quicker than this from noise.
 _MIN_SECONDS_PER_TOKEN = 1e-5
@@ -37,7 +37,7 @@ async def connect(connection: Connection) -> "RemoteEngine":
         tokenizer.format,
         api.window,
         offloaded=False,
-        seconds_per_token=await _time_reading(api, tokenizer),
+        seconds_per_token=await _measure_prompt_speed(api, tokenizer),
         steers=False,
         remote=True,
     )
@@ -61,7 +61,7 @@ class RemoteEngine:
     async def generate(self, generation: Generation) -> AsyncGenerator[Step, None]:
         tokens = await asyncio.to_thread(self._tokenizer.tokenize, generation.prompt)
         size = len(self._tokenizer.bos_tokens) + len(tokens)
-        kept, owed = heal(tokens)
+        kept, pending = heal(tokens)
         prompt = self._tokenizer.bos_tokens + kept
         if size >= self.info.window:
             return
@@ -71,16 +71,16 @@ class RemoteEngine:
             return
 
         avoid, left = generation.avoid, generation.max_tokens
-        while owed or avoid is not None:
+        while pending or avoid is not None:
             chunk = await self._next_token(prompt, self._api.max_top_tokens)
-            choice = choose(chunk.top_tokens, owed, avoid)
+            choice = choose(chunk.top_tokens, pending, avoid)
             if choice is None:
                 return
-            added = choice.text[len("".join(owed)) :]
+            added = choice.text[len("".join(pending)) :]
             yield Step(size, chunk.evaluated, Piece(added, choice.probability))
             chosen = await asyncio.to_thread(self._tokenizer.tokenize, (choice.text,))
             prompt = prompt + [token.number for token in chosen]
-            owed = still_owed(owed, choice.text)
+            pending = still_pending(pending, choice.text)
             if added:
                 avoid, left = None, left - 1
 
@@ -117,7 +117,7 @@ class RemoteEngine:
 def _identify(connection: Connection) -> tuple[Api, Tokenizer]:
     """Of several models on one server, the first is used."""
     try:
-        with connection.faults():
+        with connection.translating_errors():
             model = connection.request_json("/v1/models")["data"][0]
             kind = LlamaServer if model["owned_by"] == "llamacpp" else Vllm
             api: Api = kind(connection, model)
@@ -133,7 +133,7 @@ def _identify(connection: Connection) -> tuple[Api, Tokenizer]:
     )
 
 
-async def _time_reading(api: Api, tokenizer: Tokenizer) -> float:
+async def _measure_prompt_speed(api: Api, tokenizer: Tokenizer) -> float:
     """Seconds for each token of a prompt."""
     sample = await asyncio.to_thread(tokenizer.tokenize, ("for x in range(10): y = f(x) + 2\n",))
 
@@ -150,6 +150,6 @@ async def _time_reading(api: Api, tokenizer: Tokenizer) -> float:
     for most in _CALIBRATION_TOKENS:
         count = min(most, max(1, api.window // 2))
         seconds = await seconds_for(count) - round_trip
-        if seconds > _TELLING_SECONDS:
+        if seconds > _MIN_MEASURABLE_SECONDS:
             break
     return max(_MIN_SECONDS_PER_TOKEN, seconds / count)

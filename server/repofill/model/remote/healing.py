@@ -38,12 +38,12 @@ def heal(tokens: Sequence[Token]) -> tuple[list[int], list[str]]:
 
 
 def choose(
-    top_tokens: Mapping[str, float], owed: Sequence[str], avoid: str | None
+    top_tokens: Mapping[str, float], pending: Sequence[str], avoid: str | None
 ) -> Choice | None:
     """The likeliest token that agrees with what is typed, or else the tokenizer's own."""
-    typed = "".join(owed)
+    typed = "".join(pending)
     # The model has seen no other shorter ways to spell this.
-    shorter = {*owed[:1], without_last_blank(typed.encode()).decode()} - {""}
+    shorter = {*pending[:1], without_last_blank(typed.encode()).decode()} - {""}
     fitting = {
         text: probability
         for text, probability in top_tokens.items()
@@ -55,13 +55,13 @@ def choose(
         if text and not ends_answer(text) and not (avoid and text.startswith(typed + avoid))
     ]
     if not allowed:
-        return Choice(owed[0], 1.0) if owed else None
+        return Choice(pending[0], 1.0) if pending else None
     best = max(allowed, key=fitting.__getitem__)
-    return Choice(best, fitting[best] / ((sum(fitting.values()) or 1.0) if owed else 1.0))
+    return Choice(best, fitting[best] / ((sum(fitting.values()) or 1.0) if pending else 1.0))
 
 
-def still_owed(owed: Sequence[str], chosen: str) -> list[str]:
-    if owed and chosen == owed[0]:
-        return list(owed[1:])
-    rest = "".join(owed)[len(chosen) :]
+def still_pending(pending: Sequence[str], chosen: str) -> list[str]:
+    if pending and chosen == pending[0]:
+        return list(pending[1:])
+    rest = "".join(pending)[len(chosen) :]
     return [rest] if rest else []

@@ -31,7 +31,7 @@ class LlamaServer:
     ) -> list[Token]:
         body = {"model": self._model, "content": text, "with_pieces": True}
         body |= {"parse_special": parse_special, "add_special": add_special}
-        with self._connection.faults():
+        with self._connection.translating_errors():
             reply = self._connection.request_json("/tokenize", body)
             return [Token(token["id"], _bytes_of(token["piece"])) for token in reply["tokens"]]
 
@@ -51,7 +51,7 @@ class LlamaServer:
         }
         if not self._may_draft:
             body["speculative.n_max"] = 0
-        with self._connection.faults():
+        with self._connection.translating_errors():
             events = self._connection.events("/completion", body, reading_seconds)
             async with aclosing(events):
                 async for event in events:

@@ -21,7 +21,7 @@ _INFILL = (
 # Enough for the snippets of a few files, which are the same from one keystroke to the next.
 _CACHED_TEXTS = 128
 # A request takes one text, and a fresh prompt has a dozen or two.
-_AT_ONCE = 8
+_PARALLEL_REQUESTS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ class Tokenizer:
         with self._lock:
             found = {text: self._cache[text] for text in wanted if text in self._cache}
         unknown = list(wanted - found.keys())
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
+        with ThreadPoolExecutor(_PARALLEL_REQUESTS) as pool:
             for text, tokens in zip(unknown, pool.map(self._as_text, unknown), strict=True):
                 pieces = [token.piece for token in tokens]
                 ends = tuple(accumulate(map(len, pieces)))

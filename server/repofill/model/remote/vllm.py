@@ -35,7 +35,7 @@ class Vllm:
     def tokenize(
         self, text: str, *, parse_special: bool = False, add_special: bool = False
     ) -> list[Token]:
-        with self._connection.faults():
+        with self._connection.translating_errors():
             reply = self._spell(text, add_special)
             pairs = zip(reply["tokens"], reply["token_strs"], strict=True)
             return [Token(number, self._bytes_of(spelling)) for number, spelling in pairs]
@@ -55,7 +55,7 @@ class Vllm:
         # vLLM reports what it had cached only after an answer's end, which is rarely waited for.
         evaluated = len(prompt) - Prefix.similarity(prompt, self._previous)
         self._previous = prompt
-        with self._connection.faults():
+        with self._connection.translating_errors():
             events = self._connection.events("/v1/completions", body, reading_seconds)
             async with aclosing(events):
                 async for event in events:

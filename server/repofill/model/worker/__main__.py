@@ -13,14 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 
 from repofill.errors import UserError
 from repofill.logs import start_logging
-from repofill.model.engine import (
-    EngineError,
-    EngineUnavailable,
-    Generation,
-    Hint,
-    ModelInfo,
-    Step,
-)
+from repofill.model.engine import EngineError, EngineUnavailable, Generation, Hint, ModelInfo, Step
 from repofill.model.formats import Prompt
 from repofill.model.process import (
     ILLEGAL_INSTRUCTION_CODE,
@@ -40,7 +33,7 @@ if TYPE_CHECKING:
     from repofill.model.worker.decoding import Decoder
     from repofill.model.worker.vocabulary import Vocabulary
 
-_WITHOUT_WAITING = ("count_tokens", "make_way_for")
+_IMMEDIATE_CALLS = ("count_tokens", "preempt")
 _REASON_CHARS = 200
 
 
@@ -127,9 +120,9 @@ class Worker:
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:
         return [len(self._vocabulary.tokenize(prompt)) for prompt in prompts]
 
-    def make_way_for(self, number: int, generation: Generation) -> None:
+    def preempt(self, number: int, generation: Generation) -> None:
         self._newest = number
-        self._decoder.make_way_for(generation)
+        self._decoder.preempt(generation)
 
     def start(self, number: int, generation: Generation, hint: Hint | None) -> Step | None:
         """Keys that come faster than steps must not queue up, so only the newest starts."""
@@ -188,7 +181,7 @@ def _listen(
     try:
         while True:
             call: WorkerCall = pickle.load(calls)
-            (now if call.method in _WITHOUT_WAITING else later)(call)
+            (now if call.method in _IMMEDIATE_CALLS else later)(call)
     except (EOFError, pickle.UnpicklingError):
         # The server is gone. Don't wait for a download or a batch to finish.
         os._exit(0)

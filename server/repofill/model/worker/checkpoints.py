@@ -23,7 +23,7 @@ class Checkpoint:
     """For the next token. They can't be worked out from the state."""
 
 
-def thinned(checkpoints: list[Checkpoint]) -> list[Checkpoint]:
+def prune_checkpoints(checkpoints: list[Checkpoint]) -> list[Checkpoint]:
     """As many as the limits allow: close together near the newest, where most edits happen."""
     kept = list(checkpoints)
 

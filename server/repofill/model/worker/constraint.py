@@ -7,13 +7,13 @@ import numpy as np
 
 from repofill.model.engine import Hint, Steering
 from repofill.model.tokenizing import BLANKS, without_last_blank
-from repofill.model.worker.mixing import Chances, mix
+from repofill.model.worker.mixing import Probabilities, mix
 from repofill.model.worker.stopping import (
-    END_PLACE,
+    END_INDEX,
     Logits,
     pool_end_tokens,
     softmax,
-    stop_chances,
+    stop_probs,
     with_at_least,
 )
 from repofill.model.worker.vocabulary import WORD_BYTE, Vocabulary
@@ -21,7 +21,7 @@ from repofill.model.worker.vocabulary import WORD_BYTE, Vocabulary
 # A name that is being typed breaks into at most about this many tokens before it is one again.
 _MAX_HEALED_TOKENS = 6
 # Where other names may exist, one of them still wins if the model finds it this much likelier.
-_FAVOUR = math.log(30)
+_STEERING_BONUS = math.log(30)
 # Finding the chance of stopping at the cursor costs a step. Below this, its upper bound serves.
 _MIN_MEASURED_STOP = 0.05
 # A model that is surer than this that the text ends is not steered to a name.
@@ -60,34 +60,34 @@ class Constraint:
         self._vocabulary = vocabulary
         self._healed = healed
         self._strict = steering is not None and steering.strict
-        owed = vocabulary.detokenize(healed)
-        self._avoided = None if avoid is None else owed + avoid.encode(errors="replace")
+        pending = vocabulary.detokenize(healed)
+        self._avoided = None if avoid is None else pending + avoid.encode(errors="replace")
         endings = steering.endings if steering else ()
-        self._targets = {owed + ending.encode(errors="replace") for ending in endings}
+        self._targets = {pending + ending.encode(errors="replace") for ending in endings}
         resorts = steering.last_resorts if steering else ()
-        self._last_resorts = {owed + ending.encode(errors="replace") for ending in resorts}
+        self._last_resorts = {pending + ending.encode(errors="replace") for ending in resorts}
 
     @property
-    def owed(self) -> bytes:
+    def pending(self) -> bytes:
         """What is typed already, and has yet to be spelled again."""
         return self._vocabulary.detokenize(self._healed)
 
     def choose(
         self, logits: Logits, hint: Hint | None, read_healed: Callable[[], Logits]
-    ) -> tuple[int, Chances]:
+    ) -> tuple[int, Probabilities]:
         """The best token that is allowed, and the chances of all, given only what is typed.
 
         `read_healed` gives the logits after the prompt with its healed tokens put back.
         """
         vocabulary = self._vocabulary
         ordered = self._healing(pool_end_tokens(vocabulary, logits))
-        chances = softmax(ordered)
+        probs = softmax(ordered)
         if hint and hint.next_words:
-            chances = self._mixed(chances, hint, read_healed)
-        if self._avoided is None and (not self._targets or chances[END_PLACE] > _SURE_STOP):
-            return int(vocabulary.order[chances.argmax()]), chances
+            probs = self._mixed(probs, hint, read_healed)
+        if self._avoided is None and (not self._targets or probs[END_INDEX] > _SURE_STOP):
+            return int(vocabulary.order[probs.argmax()]), probs
         if hint and hint.next_words:
-            ordered = np.where(ordered > -np.inf, np.log(chances + 1e-30), ordered)
+            ordered = np.where(ordered > -np.inf, np.log(probs + 1e-30), ordered)
         scores = ordered.take(vocabulary.places)
         if self._avoided is not None:
             scores = self._without_avoided(scores, self._avoided)
@@ -96,21 +96,21 @@ class Constraint:
         if steered and token not in self._steered_tokens(scores, self._last_resorts):
             best = steered[int(scores[steered].argmax())]
             if np.isfinite(scores[best]) and (
-                self._strict or scores[best] + _FAVOUR >= scores[token]
+                self._strict or scores[best] + _STEERING_BONUS >= scores[token]
             ):
                 token = best
-        return token, chances
+        return token, probs
 
     def accept(self, token: int) -> bytes:
         """Moves past a chosen token, and returns the bytes that it adds beyond the cursor."""
         piece = self._vocabulary.pieces[token]
-        owed = self.owed
-        if len(piece) >= len(owed):
+        pending = self.pending
+        if len(piece) >= len(pending):
             self._healed = []
         elif token == self._healed[0]:
             self._healed = self._healed[1:]
         else:
-            self._healed = self._vocabulary.tokenize((owed[len(piece) :].decode(),))
+            self._healed = self._vocabulary.tokenize((pending[len(piece) :].decode(),))
         if any(_ends(target, piece) for target in self._targets):
             self._targets = self._last_resorts = set()
         self._targets, self._last_resorts = (
@@ -118,13 +118,15 @@ class Constraint:
             for targets in (self._targets, self._last_resorts)
         )
         if self._avoided is not None:
-            self._avoided = self._avoided[len(piece) :] if len(piece) <= len(owed) else None
-        return piece[len(owed) :]
+            self._avoided = self._avoided[len(piece) :] if len(piece) <= len(pending) else None
+        return piece[len(pending) :]
 
-    def _mixed(self, own: Chances, hint: Hint, read_healed: Callable[[], Logits]) -> Chances:
+    def _mixed(
+        self, own: Probabilities, hint: Hint, read_healed: Callable[[], Logits]
+    ) -> Probabilities:
         vocabulary = self._vocabulary
-        mixed = mix(vocabulary, own, self.owed, hint)
-        least = stop_chances(vocabulary, own, self.owed)
+        mixed = mix(vocabulary, own, self.pending, hint)
+        least = stop_probs(vocabulary, own, self.pending)
         if self._healed and vocabulary.format.reads_suffix:
             # To add nothing, the model must first spell the healed tokens just as they are.
             place = int(vocabulary.places[self._healed[0]])
@@ -132,14 +134,14 @@ class Constraint:
                 least[place] = float(own[place])
                 if own[place] > _MIN_MEASURED_STOP:
                     after = softmax(pool_end_tokens(vocabulary, read_healed()))
-                    least[place] *= sum(stop_chances(vocabulary, after, b"").values())
+                    least[place] *= sum(stop_probs(vocabulary, after, b"").values())
         return with_at_least(mixed, least)
 
     def _without_avoided(self, scores: Logits, avoided: bytes) -> Logits:
         scores = scores.copy()
         # Ending the text is no alternative, and nor is a longer way to say the same.
         scores[self._vocabulary.end_tokens] = -np.inf
-        if len(avoided) > len(self.owed):
+        if len(avoided) > len(self.pending):
             scores[[token for _, token in self._vocabulary.starting_with(avoided)]] = -np.inf
         return scores
 
@@ -147,13 +149,13 @@ class Constraint:
         """Rules out what doesn't spell the healed text. The logits are in byte order."""
         if not self._healed:
             return ordered
-        vocabulary, owed = self._vocabulary, self.owed
+        vocabulary, pending = self._vocabulary, self.pending
         # Of the shorter tokens only the tokenizer's own choice: the model has seen no other
         # way to spell this text, and could not go on well from one.
-        shorter = self._healed[0], vocabulary.token_for(without_last_blank(owed))
+        shorter = self._healed[0], vocabulary.token_for(without_last_blank(pending))
         places = vocabulary.places[[token for token in shorter if token is not None]]
         allowed = np.full_like(ordered, -np.inf)
-        for part in (places, vocabulary.span(owed)):
+        for part in (places, vocabulary.span(pending)):
             allowed[part] = ordered[part]
         return allowed
 

@@ -52,7 +52,7 @@ class Decoder:
         best = min(self._timings)
         self._timings.extend([best] * (_TIMED_SLICES // 2))
 
-    def make_way_for(self, generation: Generation) -> None:
+    def preempt(self, generation: Generation) -> None:
         """Call from another thread, when a generation is waiting for its turn."""
         self._cache.abort_unless_part_of(self._tokens_of(generation))
 
@@ -66,25 +66,23 @@ class Decoder:
         left = generation.max_tokens
         while cache.logits_after(tokens) is None:
             if left and len(tokens) - cache.rewind_for(tokens, outputs=1) <= _MAX_TYPED_TOKENS:
-                evaluated = self._read_with_draft(tokens, left, constraint.owed)
+                evaluated = self._read_with_draft(tokens, left, constraint.pending)
                 cache.checkpoint()
             else:
                 evaluated = self._read_slice(tokens)
             yield Step(len(prompt), evaluated=evaluated)
 
         while left and len(tokens) < cache.window:
-            owed = constraint.owed
+            pending = constraint.pending
             while (logits := cache.logits_after(tokens)) is None:
-                self._read_with_draft(tokens, left, owed)
-            token, chances = constraint.choose(
-                logits, self.hint, partial(self._logits_after, prompt)
-            )
-            self._drafter.observe_token(tokens, owed, self.hint, token)
+                self._read_with_draft(tokens, left, pending)
+            token, probs = constraint.choose(logits, self.hint, partial(self._logits_after, prompt))
+            self._drafter.observe_token(tokens, pending, self.hint, token)
             added = constraint.accept(token)
             text, ended = characters.decode(added), not vocabulary.pieces[token]
             sizes = range(1, len(added) + 1) if added.isascii() and len(added) == len(text) else ()
-            starts = (float(chances[vocabulary.span(owed + added[:n])].sum()) for n in sizes)
-            piece = Piece(text, float(chances[vocabulary.places[token]]), tuple(starts))
+            starts = (float(probs[vocabulary.span(pending + added[:n])].sum()) for n in sizes)
+            piece = Piece(text, float(probs[vocabulary.places[token]]), tuple(starts))
             yield Step(len(prompt), piece=piece, ended=ended)
             if ended:
                 return
@@ -99,12 +97,12 @@ class Decoder:
             self._cache.read(tokens, most=MAX_BATCH_TOKENS, outputs=1)
         return logits
 
-    def _read_with_draft(self, tokens: list[int], left: int, owed: bytes) -> int:
+    def _read_with_draft(self, tokens: list[int], left: int, pending: bytes) -> int:
         """The logits after each drafted token are kept, so the right ones cost nothing later."""
         cache = self._cache
         # Going back to a checkpoint after a wrong draft costs more than drafts save.
         room = max(0, min(left - 1, cache.window - len(tokens))) if cache.drops_tokens else 0
-        draft = self._drafter.draft(tokens, room, owed, self.hint)
+        draft = self._drafter.draft(tokens, room, pending, self.hint)
         started = time.perf_counter()
         count = cache.read(tokens + draft, most=MAX_BATCH_TOKENS, outputs=1 + len(draft))
         if count == 1 + len(draft):

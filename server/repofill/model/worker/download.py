@@ -50,7 +50,7 @@ def download(model: HubModel, on_progress: Callable[[int, int], None]) -> Path:
     raise UserError(f"{model.repository} has no single-file {kind} model. Choose another `model`.")
 
 
-class _Meter:
+class _ProgressThrottle:
     """Passes progress on, but not for every few kilobytes, and never backwards."""
 
     def __init__(self, total: int, on_progress: Callable[[int, int], None]) -> None:
@@ -80,16 +80,16 @@ def _download_file(
         raise ValueError("the server doesn't answer as the Hugging Face hub does")
     part = folder / "blobs" / f"{etag}.incomplete"
     part.parent.mkdir(parents=True, exist_ok=True)
-    meter = _Meter(size, on_progress)
-    with _wait_for_turn(part, meter):
+    throttle = _ProgressThrottle(size, on_progress)
+    with _acquire_lock(part, throttle):
         if target.is_file():
             return target
         _remove_abandoned_parts(part)
-        meter.update(transfer.size_of(part))
+        throttle.update(transfer.size_of(part))
         url = huggingface_hub.hf_hub_url(repository, file.path, revision=commit)
-        transfer.resume(url, part, size, meter.update)
+        transfer.resume(url, part, size, throttle.update)
         if transfer.size_of(part) != size or (
-            file.lfs and file.lfs.sha256 != transfer.sha256_of(part, lambda: meter.update(size))
+            file.lfs and file.lfs.sha256 != transfer.sha256_of(part, lambda: throttle.update(size))
         ):
             part.unlink()
             raise ValueError("the file arrived damaged")
@@ -100,7 +100,7 @@ def _download_file(
         return part.replace(target)
 
 
-def _wait_for_turn(part: Path, meter: _Meter) -> AbstractContextManager[object]:
+def _acquire_lock(part: Path, throttle: _ProgressThrottle) -> AbstractContextManager[object]:
     """While another editor downloads the same file, its progress is shown."""
     lock, seen = _lock_of(part), 0
     while True:
@@ -109,7 +109,7 @@ def _wait_for_turn(part: Path, meter: _Meter) -> AbstractContextManager[object]:
         done = max(map(transfer.size_of, part.parent.glob(f"{part.stem}.*")), default=0)
         if done != seen:
             seen = done
-            meter.update(done)
+            throttle.update(done)
 
 
 def _remove_abandoned_parts(own: Path) -> None:

@@ -16,12 +16,12 @@ _MAX_DRAFT_TOKENS = 7
 _MAX_MATCH_TOKENS = 8
 # What is assumed until it has been measured: each further token in a batch costs this share of
 # one alone, and a guess after a match of n tokens is right n times in n + 2.
-_FIRST_EXTRA_COST = 0.35
-_FIRST_MISSES = 2
+_PRIOR_EXTRA_COST = 0.35
+_PRIOR_MISSES = 2
 # The repository's chances are taken at face value, as if so many had come true.
-_FIRST_HINTS = 2.0
+_PRIOR_HINTS = 2.0
 # Older observations fade by this much with each new one.
-_MEMORY = 0.95
+_DECAY = 0.95
 # After the first few, one timing moves an estimate this far, since timings are noisy.
 _TIMING_WEIGHT = 0.2
 # A draft must promise this much, since the estimates are rough and a miss costs time.
@@ -35,18 +35,18 @@ class Drafter:
         self._vocabulary = vocabulary
         lengths = range(_MAX_MATCH_TOKENS + 1)
         self._hits = [float(length) for length in lengths]
-        self._tries = [float(length + _FIRST_MISSES) for length in lengths]
-        self._costs = [1 + _FIRST_EXTRA_COST * extra for extra in range(_MAX_DRAFT_TOKENS + 1)]
+        self._tries = [float(length + _PRIOR_MISSES) for length in lengths]
+        self._costs = [1 + _PRIOR_EXTRA_COST * extra for extra in range(_MAX_DRAFT_TOKENS + 1)]
         """By the draft's length, against a batch with no draft."""
         self._plain_seconds = 0.0
         self._timings = [0] * len(self._costs)
-        self._hint_hits = self._hint_promises = _FIRST_HINTS
+        self._hint_hits = self._hint_expected_hits = _PRIOR_HINTS
 
-    def draft(self, tokens: list[int], most: int, owed: bytes, hint: Hint | None) -> list[int]:
-        """As much of a guess as gives the most tokens a second. It starts by spelling `owed`."""
-        guess = self._from_hint(owed, hint.draft) if hint else self._from_prompt(tokens)
+    def draft(self, tokens: list[int], most: int, pending: bytes, hint: Hint | None) -> list[int]:
+        """As much of a guess as gives the most tokens a second. It starts by spelling `pending`."""
+        guess = self._from_hint(pending, hint.draft) if hint else self._from_prompt(tokens)
         guessed = list(islice(guess, min(most, _MAX_DRAFT_TOKENS)))
-        trust = min(1.0, self._hint_hits / self._hint_promises) if hint else 1.0
+        trust = min(1.0, self._hint_hits / self._hint_expected_hits) if hint else 1.0
         best, best_gain, expected = 0, _MIN_GAIN, 1.0
         for size, (_, all_right) in enumerate(guessed, 1):
             expected += all_right * trust**size
@@ -54,17 +54,19 @@ class Drafter:
                 best, best_gain = size, gain
         return [token for token, _ in guessed[:best]]
 
-    def observe_token(self, tokens: list[int], owed: bytes, hint: Hint | None, chosen: int) -> None:
+    def observe_token(
+        self, tokens: list[int], pending: bytes, hint: Hint | None, chosen: int
+    ) -> None:
         """Every token shows whether a guess would have been right, drafted or not."""
         if hint:
-            for token, chance in islice(self._from_hint(owed, hint.draft), 1):
-                self._hint_hits = self._hint_hits * _MEMORY + (token == chosen)
-                self._hint_promises = self._hint_promises * _MEMORY + chance
+            for token, chance in islice(self._from_hint(pending, hint.draft), 1):
+                self._hint_hits = self._hint_hits * _DECAY + (token == chosen)
+                self._hint_expected_hits = self._hint_expected_hits * _DECAY + chance
             return
         matched, start = _longest_match(tokens)
         if matched:
-            self._hits[matched] = self._hits[matched] * _MEMORY + (tokens[start] == chosen)
-            self._tries[matched] = self._tries[matched] * _MEMORY + 1
+            self._hits[matched] = self._hits[matched] * _DECAY + (tokens[start] == chosen)
+            self._tries[matched] = self._tries[matched] * _DECAY + 1
 
     def observe_batch(self, drafted: int, seconds: float) -> None:
         if not drafted:
@@ -77,17 +79,17 @@ class Drafter:
             weight = max(_TIMING_WEIGHT, 1 / (1 + self._timings[drafted]))
             self._costs[drafted] += weight * (cost - self._costs[drafted])
 
-    def _from_hint(self, owed: bytes, words: Sequence[NextWord]) -> Iterator[tuple[int, float]]:
+    def _from_hint(self, pending: bytes, words: Sequence[NextWord]) -> Iterator[tuple[int, float]]:
         """Each token, and the chance that all are right up to there."""
-        chances = [1.0] * len(owed)
+        probs = [1.0] * len(pending)
         for word, chance in zip(
             words, accumulate((w.probability for w in words), mul), strict=True
         ):
-            chances += [chance] * len(word.text.encode(errors="replace"))
-        text, end = owed.decode(errors="ignore") + "".join(word.text for word in words), 0
+            probs += [chance] * len(word.text.encode(errors="replace"))
+        text, end = pending.decode(errors="ignore") + "".join(word.text for word in words), 0
         for token in self._vocabulary.tokenize((text,)) if words else ():
             end += len(self._vocabulary.pieces[token])
-            yield token, chances[min(end, len(chances)) - 1]
+            yield token, probs[min(end, len(probs)) - 1]
 
     def _from_prompt(self, tokens: list[int]) -> Iterator[tuple[int, float]]:
         """Most answers end with their line, and nothing is needed after its last token."""

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from repofill.model.engine import KEPT_SLOTS, EngineError
-from repofill.model.worker.checkpoints import MAX_CHECKPOINT_BYTES, Checkpoint, thinned
+from repofill.model.worker.checkpoints import MAX_CHECKPOINT_BYTES, Checkpoint, prune_checkpoints
 from repofill.model.worker.native import NativeModel
 from repofill.model.worker.stopping import Logits
 
@@ -25,7 +25,7 @@ _MAX_SAVED_BYTES = 256 * 2**20
 _SAVED_CHECKPOINTS = 2
 # Only the layers that can't drop tokens: the recurrent and the sliding-window ones.
 _PARTIAL = llama_cpp.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
-_shared = Prefix.similarity
+_overlap = Prefix.similarity
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ class KVCache:
     @property
     def drops_tokens(self) -> bool:
         """Whether any number of tokens can be taken back, with no need for a checkpoint."""
-        return self._holds_context_of(0)
+        return self._has_context_for(0)
 
     @property
     def is_reusable(self) -> bool:
@@ -87,10 +87,10 @@ class KVCache:
         """Saves the cache under its old slot, and restores whichever best fits the prompt."""
         if slot == self._slot:
             return
-        best = max(self._saved.values(), key=lambda s: _shared(s.tokens, prompt), default=None)
+        best = max(self._saved.values(), key=lambda s: _overlap(s.tokens, prompt), default=None)
         self._save_slot()
         self._slot = slot
-        if best is None or _shared(best.tokens, prompt) <= _shared(self._tokens, prompt):
+        if best is None or _overlap(best.tokens, prompt) <= _overlap(self._tokens, prompt):
             return
         self._clear()
         if llama_cpp.llama_state_set_data(self._context, best.state, len(best.state)):
@@ -101,14 +101,14 @@ class KVCache:
 
     def logits_after(self, tokens: list[int]) -> Logits | None:
         count = len(tokens)
-        if _shared(self._tokens, tokens) < count:
+        if _overlap(self._tokens, tokens) < count:
             return None
         saved = next((each.logits for each in self._checkpoints if each.position == count), None)
         return self._logits.get(count, saved)
 
     def rewind_for(self, tokens: list[int], *, outputs: int) -> int:
         """Forgets what is of no use to `read`, and returns how many tokens are left."""
-        self._rewind(min(_shared(self._tokens, tokens), len(tokens) - outputs))
+        self._rewind(min(_overlap(self._tokens, tokens), len(tokens) - outputs))
         return len(self._tokens)
 
     def read(self, tokens: list[int], *, most: int, outputs: int) -> int:
@@ -151,7 +151,7 @@ class KVCache:
     def abort_unless_part_of(self, prompt: list[int]) -> None:
         """Ends a `read` on another thread, which then has read nothing. A GPU finishes it."""
         reading = self._reading
-        if len(reading) - _shared(reading, prompt) >= _MIN_ABORTED_TOKENS:
+        if len(reading) - _overlap(reading, prompt) >= _MIN_ABORTED_TOKENS:
             self._aborting = True
 
     def checkpoint(self) -> None:
@@ -165,14 +165,14 @@ class KVCache:
         state = (ctypes.c_uint8 * size)()
         if llama_cpp.llama_state_seq_get_data_ext(self._context, state, size, 0, _PARTIAL):
             newest = Checkpoint(position, state, self._logits.get(position))
-            self._checkpoints = thinned([*self._checkpoints, newest])
+            self._checkpoints = prune_checkpoints([*self._checkpoints, newest])
 
     def _rewind(self, position: int) -> None:
         """To the position if it can, or else to the last checkpoint before it, or to the start."""
         if position >= len(self._tokens):
             return
         self._checkpoints = [each for each in self._checkpoints if each.position <= position]
-        if self._holds_context_of(position) and self._remove_from(position):
+        if self._has_context_for(position) and self._remove_from(position):
             return
         if not (self._checkpoints and self._restore(self._checkpoints[-1])):
             self._clear()
@@ -186,7 +186,7 @@ class KVCache:
         # The layers that a checkpoint leaves out still hold the later tokens.
         return self._remove_from(checkpoint.position)
 
-    def _holds_context_of(self, position: int) -> bool:
+    def _has_context_for(self, position: int) -> bool:
         """Whether every layer still has what a token at the position would look back at.
 
         llama.cpp doesn't check this when it removes tokens, and then gives wrong logits.

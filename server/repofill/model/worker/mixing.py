@@ -14,31 +14,31 @@ from numpy.typing import NDArray
 from repofill.model.engine import Hint, NextWord
 from repofill.model.worker.vocabulary import Vocabulary
 
-Chances = NDArray[np.float32]
+Probabilities = NDArray[np.float32]
 
 # Fitted by `python -m benchmarks train mixing`.
 WEIGHTS = (1.25, 0.65, 0.72)
 
 
-def mix(vocabulary: Vocabulary, chances: Chances, typed: bytes, hint: Hint) -> Chances:
+def mix(vocabulary: Vocabulary, probs: Probabilities, typed: bytes, hint: Hint) -> Probabilities:
     """`typed` is what every token has to spell before it adds anything."""
-    mixed = chances.copy()
+    mixed = probs.copy()
     for text, probability in hint.next_words:
         spans = spans_of(vocabulary, typed + text.encode(errors="replace"))
-        gain = gain_for(probability, mass_of(chances, spans))
+        gain = gain_for(probability, mass_of(probs, spans))
         for span in spans:
-            mixed[span] += gain * chances[span]
+            mixed[span] += gain * probs[span]
     _favour_joined_words(vocabulary, mixed, typed, hint.draft)
     mixed /= mixed.sum()
     return mixed
 
 
-def mass_of(chances: Chances, spans: Sequence[slice]) -> float:
-    return sum(float(chances[span].sum()) for span in spans)
+def mass_of(probs: Probabilities, spans: Sequence[slice]) -> float:
+    return sum(float(probs[span].sum()) for span in spans)
 
 
 def _favour_joined_words(
-    vocabulary: Vocabulary, chances: Chances, typed: bytes, draft: Sequence[NextWord]
+    vocabulary: Vocabulary, probs: Probabilities, typed: bytes, draft: Sequence[NextWord]
 ) -> None:
     """A token such as `()` or `.total` spans words, and after `(` alone it would be too late."""
     texts = accumulate(word.text.encode(errors="replace") for word in draft)
@@ -47,13 +47,13 @@ def _favour_joined_words(
         # The first place is that of the token which spells the start alone, if there is one.
         first = outer.start + (vocabulary.token_for(typed + start) is not None)
         inner = [span for span in inner if first <= span.start < span.stop <= outer.stop]
-        whole, part = mass_of(chances, [outer]), mass_of(chances, inner)
+        whole, part = mass_of(probs, [outer]), mass_of(probs, inner)
         if not part:
             return
         gain = gain_for(word.probability, part / whole)
         for span in inner:
-            chances[span] *= 1 + gain
-        chances[outer] *= whole / (whole + gain * part)
+            probs[span] *= 1 + gain
+        probs[outer] *= whole / (whole + gain * part)
 
 
 def gain_for(repository: float, model: float, weights: Sequence[float] = WEIGHTS) -> float:

@@ -46,7 +46,7 @@ class NativeModel:
         vocabulary_only: bool = False,
         on_progress: Callable[[], None] = lambda: None,
     ) -> None:
-        def go_on_loading(_share: float, _: ctypes.c_void_p) -> bool:
+        def keep_loading(_share: float, _: ctypes.c_void_p) -> bool:
             on_progress()
             return True
 
@@ -58,7 +58,7 @@ class NativeModel:
         if not offload:
             # With no layers on it, a GPU would still be given the large batches.
             parameters.devices = ctypes.addressof(_NO_DEVICES)
-        parameters.progress_callback = llama_cpp.llama_progress_callback(go_on_loading)
+        parameters.progress_callback = llama_cpp.llama_progress_callback(keep_loading)
         pointer = llama_cpp.llama_model_load_from_file(bytes(path), parameters)
         if not pointer:
             cause = _errors.first or "unknown cause"

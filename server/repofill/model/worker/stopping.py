@@ -9,12 +9,12 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from repofill.model.worker.mixing import Chances
+from repofill.model.worker.mixing import Probabilities
 from repofill.model.worker.vocabulary import Vocabulary
 
 Logits = NDArray[np.float32]
 
-END_PLACE = 0
+END_INDEX = 0
 """Of the token that stands for all end tokens, after `pool_end_tokens`."""
 
 
@@ -22,34 +22,34 @@ def pool_end_tokens(vocabulary: Vocabulary, logits: Logits) -> Logits:
     """Puts the logits in byte order, and gives one end token the chance of them all."""
     ordered = logits.take(vocabulary.order)
     ends = ordered[: len(vocabulary.end_tokens)]
-    ends[END_PLACE], ends[END_PLACE + 1 :] = np.logaddexp.reduce(ends), -np.inf
+    ends[END_INDEX], ends[END_INDEX + 1 :] = np.logaddexp.reduce(ends), -np.inf
     return ordered
 
 
-def softmax(logits: Logits) -> Chances:
-    chances: Chances = np.exp(logits - logits.max())
-    chances /= chances.sum()
-    return chances
+def softmax(logits: Logits) -> Probabilities:
+    probs: Probabilities = np.exp(logits - logits.max())
+    probs /= probs.sum()
+    return probs
 
 
-def stop_chances(vocabulary: Vocabulary, chances: Chances, typed: bytes) -> dict[int, float]:
+def stop_probs(vocabulary: Vocabulary, probs: Probabilities, typed: bytes) -> dict[int, float]:
     """By their place, those of the tokens that add nothing after spelling what is typed.
 
     An infill model may also say so with a marker in plain text, such as Qwen's `<|cursor|>`.
     """
-    places = [END_PLACE]
+    places = [END_INDEX]
     if vocabulary.format.reads_suffix:
         marker = vocabulary.span(typed + b"<|")
         places += range(marker.start, marker.stop)
         if (token := vocabulary.token_for(typed + b"<")) is not None:
             places.append(int(vocabulary.places[token]))
-    return {place: float(chances[place]) for place in places}
+    return {place: float(probs[place]) for place in places}
 
 
-def with_at_least(chances: Chances, least: Mapping[int, float]) -> Chances:
+def with_at_least(probs: Probabilities, least: Mapping[int, float]) -> Probabilities:
     """Raises the chances at some places, at the cost of all the others."""
     places = list(least)
-    kept, others = np.maximum(chances[places], list(least.values())), chances.copy()
+    kept, others = np.maximum(probs[places], list(least.values())), probs.copy()
     others[places] = 0
     if total := others.sum():
         others *= max(0.0, 1 - kept.sum()) / total

@@ -61,7 +61,7 @@ class Vocabulary:
             self.pieces[self._special[spelling]] = b""
         self._inside_special = cuts_inside(always_parsed)
         self._adds_space = self.detokenize(self._tokenize_natively("a")) == b" a"
-        self._tokenize_text = lru_cache(_CACHED_TEXTS)(self._tokenize_text_afresh)
+        self._tokenize_text = lru_cache(_CACHED_TEXTS)(self._tokenize_text_uncached)
         self._sorted = sorted((piece, token) for token, piece in enumerate(self.pieces))
         self.order = np.array([token for _, token in self._sorted])
         """The tokens, in the byte order of their pieces."""
@@ -104,7 +104,7 @@ class Vocabulary:
             return self._sorted[place][1]
         return None
 
-    def _tokenize_text_afresh(self, text: str) -> tuple[int, ...]:
+    def _tokenize_text_uncached(self, text: str) -> tuple[int, ...]:
         tokens: list[int] = []
         for part in self._inside_special.split(text):
             if not self._adds_space:
