@@ -37,7 +37,7 @@ from repofill_index.files.text import (
     read_as_saved,
     read_source,
 )
-from repofill_index.paths import is_test_path
+from repofill_index.languages.file_roles import is_test_path
 from repofill_index.redaction.mentions import RECORD_CHARS
 from repofill_index.redaction.secrets import (
     FILLER,

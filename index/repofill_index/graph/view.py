@@ -18,10 +18,10 @@ from repofill_index.graph.summary import (
 )
 from repofill_index.graph.summary_index import SummaryIndex
 from repofill_index.languages.facts import Definition, FileFacts, Form
+from repofill_index.languages.file_roles import is_test_path
 from repofill_index.languages.import_style import Load
 from repofill_index.languages.locating import Guess, Libraries, Namespace, distance, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
-from repofill_index.paths import is_test_path
 
 # A package's `__init__` can pull in hundreds of modules; a query stops parsing after this much.
 MAX_INSTALLED_BYTES = 300_000

@@ -8,6 +8,7 @@ from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
 from repofill_index.files.rules import reason_from_text
 from repofill_index.history.comments import code_lines
+from repofill_index.languages import code_patterns
 from repofill_index.languages.scanner import literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.redaction.secrets import FILLER, redact
@@ -26,11 +27,6 @@ MAX_COMPARED_LINES = 12_000
 # Lines that are this alike are one line edited, rather than one removed and another added.
 _MIN_EDITED_LIKENESS = 0.5
 
-IMPORT = re.compile(
-    r"""\s*(?: (?:import|from|use|using|\#\s*include)\s+[^\s(=] | .*=\s*require\(
-    | (?:\w+\ )?"[\w./-]+"$ )""",
-    re.VERBOSE,
-)
 _LAYOUT = re.compile(r"\s+|[,;](?=\s*(?:[)\]}]|$))", re.MULTILINE)
 
 Lines = tuple[str, ...]
@@ -139,7 +135,9 @@ def _is_small(before: Lines, after: Lines) -> bool:
 
 def _follows_other_changes(before: Lines, after: Lines) -> bool:
     """An import comes or goes for the sake of code that is elsewhere."""
-    return not (before and after) and all(map(IMPORT.match, filter(str.strip, before + after)))
+    return not (before and after) and all(
+        map(code_patterns.IMPORT_LINE.match, filter(str.strip, before + after))
+    )
 
 
 def _secret_lines(path: str, text: str) -> set[str]:

@@ -9,9 +9,9 @@ from typing import Any, Protocol
 from repofill_index.cache import Cache
 from repofill_index.files.secret_files import contains_private_key
 from repofill_index.files.text import decode
-from repofill_index.history.file_names import file_names
 from repofill_index.history.git import Change, Objects
 from repofill_index.history.hunks import Hunk, small_hunks
+from repofill_index.languages.file_names import file_names
 from repofill_index.languages.registry import is_code
 from repofill_index.redaction.secrets import redact
 from repofill_index.syntax.words import WORD_OR_SIGN, indentation_step

@@ -14,11 +14,12 @@ from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Environment, Found
 from repofill_index.imports.section import import_of
 from repofill_index.imports.spelling import ImportSpeller, Vote, nearness
+from repofill_index.languages import code_patterns
 from repofill_index.languages.expressions import Attribute, Imported
 from repofill_index.languages.facts import DEFAULT_EXPORT, MODULE_FORMS, Definition, Form
+from repofill_index.languages.file_roles import is_test_or_example
 from repofill_index.languages.import_style import Import
 from repofill_index.languages.locating import is_installed
-from repofill_index.paths import is_test_path
 
 # The nearest files that import a name are evidence enough.
 MAX_VOTERS = 24
@@ -33,7 +34,6 @@ _SAME_USE_FACTOR, _HAS_MEMBERS_FACTOR = 8, 40
 _LATER_VERSION_FACTOR = 0.1
 # A library's module that this file imports from already counts so many times more.
 _IN_USE_FACTOR = 8
-_EXAMPLE_PATH = re.compile(r"(?:^|[/_.-])(?:examples?|benches|docs?)[/_.-]")
 _USE = rb"((?:\.|::)\w+|[(!<])"
 
 
@@ -78,10 +78,7 @@ class Origins:
             return False
         word = word_pattern(self._name)
         use = re.compile(rf"{word}(?<![.'\"/`]{re.escape(self._name)})[(<.]")
-        binding = re.compile(
-            rf"(?:\b(?:const|let|var|as|import|enum)|[(,{{])\s*{word}(?![(<.])"
-            rf"|(?:function|class|type|interface) {word}|{word}(?: =>|\([\w, ]*\) \{{)"
-        )
+        binding = code_patterns.javascript_binding(word)
         texts = (each.text for each in self._view.other_files() if self._name in each.text)
         bare = (text for text in texts if use.search(text) and not binding.search(text))
         return sum(1 for _ in islice(bare, MAX_VOTERS + 2)) > max(1, importers)
@@ -90,7 +87,7 @@ class Origins:
         view, name = self._view, self._name
         stubs = [s for s in view.stubs(SummaryTable.IMPORTS, name) if s.file.path != self._path]
         for each in view.nearest(stubs, self._path, MAX_VOTERS):
-            if each.head.startswith("mod "):
+            if self._style.declares_module(each):
                 yield from self._definition(each)
             elif (vote := self._vote_of(each)) and not self._is_from_a_rival(vote):
                 yield vote
@@ -233,9 +230,9 @@ class Origins:
             return False
         if target is not None:
             path = target.file.path if target.namespace is None else f"{target.namespace}/"
-            is_for_tests = _is_test_or_example(path) and not is_installed(path)
+            is_for_tests = is_test_or_example(path) and not is_installed(path)
             is_itself = path in (self._path, f"{view.live.module.namespace}/")
-            if is_itself or (is_for_tests and not _is_test_or_example(self._path)):
+            if is_itself or (is_for_tests and not is_test_or_example(self._path)):
                 return False
             if self._need.is_value and style.is_only_a_type(target):
                 return False
@@ -254,10 +251,6 @@ class Origins:
             return self._speller.members.has_members(vote.target, members)
         listed = self._style.standard_members.get(vote.imported.module)
         return members <= listed if members and listed and not vote.imported.member else None
-
-
-def _is_test_or_example(path: str) -> bool:
-    return is_test_path(path) or bool(_EXAMPLE_PATH.search(path))
 
 
 def _uses_of(name: str, source: bytes) -> set[bytes]:

@@ -1,15 +1,13 @@
 """What stands above a module's imports, and has to stay there."""
 
-import re
 from itertools import pairwise
 
 from tree_sitter import Node
 
+from repofill_index.languages import code_patterns
 from repofill_index.languages.facts import Definition
 from repofill_index.languages.import_style import Import, ImportStyle, TreeOf
 from repofill_index.languages.registry import detect_language
-
-_SCRIPT = re.compile(r"""<script\b(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 
 
 class Prelude:
@@ -22,7 +20,9 @@ class Prelude:
         self._style, self._tree_of = style, tree_of
         self.opening_row = scope.lines[0] if scope.parent else 0
         """The one below the line that opens an inner module, or a component's script."""
-        if detect_language(scope.file.path).script and (scripts := list(_SCRIPT.finditer(above))):
+        if detect_language(scope.file.path).script and (
+            scripts := list(code_patterns.SCRIPT_TAG.finditer(above))
+        ):
             self.opening_row = above.count("\n", 0, scripts[-1].end()) + 1
         inner = root.descendant_for_byte_range(scope.start, scope.end) if scope.parent else None
         body = (inner and inner.child_by_field_name("body")) or root

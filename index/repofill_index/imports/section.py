@@ -1,6 +1,5 @@
 """A file's import statements, and where a new one goes among them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,12 +11,11 @@ from tree_sitter import Node
 from repofill_index.files.text import LineEdit
 from repofill_index.imports.prelude import Prelude, rows_of
 from repofill_index.imports.unbound import Need
+from repofill_index.languages import code_patterns
 from repofill_index.languages.expressions import Attribute, Expression, Imported, Name
 from repofill_index.languages.facts import Definition, Form, Inline
 from repofill_index.languages.import_style import Import, ImportStyle
 from repofill_index.languages.registry import detect_language
-
-_PASSES_ON = re.compile(r"\s*(?:export|pub|mod|extern|module|exports)\b")
 
 
 class Placed(NamedTuple):
@@ -141,7 +139,7 @@ def statements_in(scope: Definition, style: ImportStyle, text: str, row: int) ->
         for each in filter(None, (placed(definition, style, lines) for definition in imports))
         if each.rows.stop <= row
         and each.imported.module not in style.fixed_modules
-        and not _PASSES_ON.match(each.imported.text)
+        and not code_patterns.REEXPORT_START.match(each.imported.text)
     ]
     margins = [_margin(each.imported.text) for each in found]
     is_indented = scope.parent or not detect_language(scope.file.path).has_offside_rule
@@ -161,7 +159,7 @@ def import_of(definition: Definition, style: ImportStyle) -> Import | None:
     names, target = list[str](), definition.value
     while isinstance(target, Attribute):
         names, target = [target.name, *names], target.base
-    top = _spelled(target, definition)
+    top = _spelled(target, definition, style)
     if top is None:
         return None
     source = definition.file.source
@@ -170,9 +168,9 @@ def import_of(definition: Definition, style: ImportStyle) -> Import | None:
     return Import(module, "".join(names[-1:]), definition.name, text.decode(errors="ignore"))
 
 
-def _spelled(top: Expression, definition: Definition) -> str | None:
+def _spelled(top: Expression, definition: Definition, style: ImportStyle) -> str | None:
     if isinstance(top, Inline):
-        return "self" if top.definition is definition.parent else "super"
+        return style.own_module if top.definition is definition.parent else style.parent_module
     if isinstance(top, Name) and isinstance(definition.value, Attribute):
         return top.name
     return top.specifier if isinstance(top, Imported) else None

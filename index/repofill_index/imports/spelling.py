@@ -1,6 +1,5 @@
 """How one file would write an import: from which module, and by which of its names."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -137,7 +136,7 @@ class ImportSpeller:
     def _is_type(self, new: Import, target: Definition | None) -> bool:
         if target is not None:
             return self.style.is_only_a_type(target)
-        return bool(re.search(rf"import type |\btype {re.escape(new.member)}\b", new.text))
+        return self.style.is_marked_as_type(new)
 
     def _load_of(self, new: Import) -> Load:
         """A module that is imported whole must have the members that are used on it at once."""

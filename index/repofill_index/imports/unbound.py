@@ -12,7 +12,9 @@ from repofill_index.graph.reading import read_tree
 from repofill_index.graph.repair import PLACEHOLDER, Split, damage_of, parse_repaired
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment
+from repofill_index.languages import code_patterns
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts
+from repofill_index.languages.identifiers import declares_variable, is_reference
 from repofill_index.languages.reader import nodes_spelling, text_of
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import Scanner, literal_in
@@ -26,17 +28,6 @@ _MAX_CHAIN_CHARS = 200
 _WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
 _CHAIN = re.compile(rb"\w+(?:(?:\.|::)(?!%s)\w+)+" % PLACEHOLDER.encode())
 _CHAIN_START = re.compile(r"[\w$.:]*\Z")
-_IMPORT = re.compile(r"\s*(?:import|from|(?:pub )?use|package|export (?=[{*])) ")
-_USES = ("identifier", "type_identifier", "package_identifier", "shorthand_property_identifier")
-_DECLARING_FIELDS = ("name", "key", "pattern", "alias", "label", "parameter", "field", "attribute")
-# In these, the field `name` refers to something.
-_NAMING = re.compile(
-    r"jsx_\w+_element|method_invocation|\w*annotation|struct_expression|generic_type$"
-)
-_DECLARING = re.compile(
-    r"import|use_|package_(?:declaration|clause)|global_|nonlocal_|parameters$|splat_pattern"
-    r"|as_pattern_target|lifetime|_label$|label\w*_statement|^attribute_item"
-)
 
 
 class Need(NamedTuple):
@@ -84,7 +75,7 @@ def words_in_code(path: str, text: str, start: int, end: int) -> list[int]:
     offsets, scanned = [], line_start
     for word in islice(_WORD.finditer(text, lead.start() if lead else start, end), MAX_NAMES):
         stack, scanned = scanner.advance(text, scanned, word.start()), word.start()
-        is_import = _IMPORT.match(text, text.rfind("\n", 0, word.start()) + 1)
+        is_import = code_patterns.IMPORT_START.match(text, text.rfind("\n", 0, word.start()) + 1)
         if not (literal_in(stack) or is_import):
             offsets.append(len(text[: word.start()].encode(errors="replace")))
     return offsets
@@ -126,7 +117,7 @@ def _needing_imports(
     resolver.view.sees_installed = resolver.view.sees_standard = False
     for node in nodes:
         name = text_of(node)
-        if style is None or name in style.builtins or not _is_use(file, node):
+        if style is None or name in style.builtins or not is_reference(file, node):
             continue
         if style.imports_modules_alone and not file.source.startswith(b".", node.end_byte):
             continue
@@ -146,39 +137,6 @@ def _type_import(file: FileFacts, name: str) -> Definition | None:
     return named[0] if is_only_type else None
 
 
-def _is_use(file: FileFacts, node: Node) -> bool:
-    parent = node.parent
-    if node.type not in _USES or parent is None or _is_declared(node):
-        return False
-    before = file.source[max(0, node.start_byte - 80) : node.start_byte].rstrip()
-    if before.endswith((b".", b"::")) and not before.endswith(b".."):
-        return False
-    if parent.child_by_field_name("object") and parent.child_by_field_name("name") == node:
-        return False
-    is_lower, outer = (node.text or b"")[:1].islower(), parent
-    while outer.type.startswith("token_") and outer.parent:
-        outer = outer.parent
-    # A macro's names are looked up where it is used.
-    if outer.type == "macro_rule":
-        return False
-    if parent.type == "token_tree" and is_lower:
-        # Nothing tells what a macro makes of a plain word.
-        return file.source.startswith((b"(", b"::"), node.end_byte)
-    return not (is_lower and parent.type.startswith("jsx_") and parent.type.endswith("_element"))
-
-
-def _is_declared(node: Node) -> bool:
-    parent = node.parent
-    if parent is None:
-        return False
-    if any(parent.child_by_field_name(field) == node for field in _DECLARING_FIELDS):
-        return not _NAMING.match(parent.type)
-    is_lower = (node.text or b"")[:1].islower()
-    holder = parent.parent if parent.type == "dotted_name" and parent.parent else parent
-    is_captured = is_lower and "pattern" in holder.type and holder.type != "as_pattern"
-    return is_captured or bool(_DECLARING.search(holder.type))
-
-
 def _may_be_local(file: FileFacts, root: Node, name: str, place: Environment) -> bool:
     """The readers keep only the bindings that give a type, so the function is searched for more."""
     function, scope = None, place.scope.enclosing(CALLABLE_FORMS)
@@ -189,10 +147,5 @@ def _may_be_local(file: FileFacts, root: Node, name: str, place: Environment) ->
     words = re.compile(word_pattern(name).encode()).finditer(
         file.source, function.start, function.end
     )
-    for node in (root.descendant_for_byte_range(*word.span()) for word in words):
-        parent = node.parent if node and node.type == "identifier" else None
-        is_label = parent is not None and re.search("argument|attribute|field|access", parent.type)
-        is_member = file.source.endswith((b".", b"::"), 0, node.start_byte if node else 0)
-        if node and parent and not (is_label or is_member) and _is_declared(node):
-            return True
-    return False
+    nodes = (root.descendant_for_byte_range(*word.span()) for word in words)
+    return any(node and declares_variable(file, node) for node in nodes)

@@ -8,6 +8,7 @@ from functools import cache
 import tree_sitter
 from tree_sitter import Node
 
+from repofill_index.languages import node_types
 from repofill_index.languages.language import Language
 from repofill_index.languages.reader import child_of_type
 
@@ -17,15 +18,7 @@ MAX_NESTING = 6
 MIN_UNNAMED_LINES = 3
 MAX_NAME_CHARS = 120
 
-# tree-sitter's grammars share these names, and each has some of them.
-FUNCTIONS = (
-    "function_definition", "function_declaration", "function_item", "function_expression",
-    "generator_function_declaration", "generator_function", "arrow_function", "func_literal",
-    "method_definition", "method_declaration", "constructor_declaration",
-    "compact_constructor_declaration", "local_function_statement", "lambda_expression",
-    "accessor_declaration", "operator_declaration", "destructor_declaration",
-    "method", "singleton_method", "anonymous_function", "secondary_constructor",
-)  # fmt: skip
+# The node types whose names qualify the functions inside them.
 _OWNERS = (
     "class_definition", "class_declaration", "abstract_class_declaration", "class_specifier",
     "struct_specifier", "struct_declaration", "record_declaration", "interface_declaration",
@@ -72,7 +65,9 @@ def functions_under(language: Language, root: Node) -> Iterator[Function]:
         name = _own_name(node) or _given_name(node, steps=1)
         is_long = node.end_point.row - node.start_point.row + 1 >= MIN_UNNAMED_LINES
         # Inside a named function, an unnamed one is only a part of it.
-        if not name and (not is_long or any(n and f.type in FUNCTIONS for f, n in around)):
+        if not name and (
+            not is_long or any(n and f.type in node_types.FUNCTIONS for f, n in around)
+        ):
             continue
         name = name or _given_name(node, steps=_WRAPPING_STEPS)
         owner, _, last = name.replace("::", ".").rpartition(".")
@@ -91,7 +86,9 @@ def name_of(node: Node) -> str:
 @cache
 def _query(language: Language) -> tree_sitter.Query:
     grammar = language.grammar
-    kinds = [kind for kind in FUNCTIONS + _OWNERS if grammar.id_for_node_kind(kind, True)]
+    kinds = [
+        kind for kind in node_types.FUNCTIONS + _OWNERS if grammar.id_for_node_kind(kind, True)
+    ]
     return tree_sitter.Query(grammar, f"[{' '.join(f'({kind})' for kind in kinds)}] @found")
 
 

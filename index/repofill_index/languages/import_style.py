@@ -75,6 +75,9 @@ class ImportStyle(ABC):
     fixed_modules: ClassVar[frozenset[str]] = frozenset()
     """Their imports stand alone, and no other is put with them."""
     separator: ClassVar[str] = "."
+    own_module: ClassVar[str] = "self"
+    parent_module: ClassVar[str] = "super"
+    """How a path names the module that it is written in, and the module around that one."""
     separates_groups: ClassVar[bool] = True
     imports_modules_alone: ClassVar[bool] = False
     nests_statements: ClassVar[bool] = False
@@ -132,6 +135,14 @@ class ImportStyle(ABC):
         return True
 
     def is_only_a_type(self, definition: Definition) -> bool:
+        return False
+
+    def is_marked_as_type(self, found: Import) -> bool:
+        """Whether the import's statement says that the name is only a type."""
+        return False
+
+    def declares_module(self, imported: Definition) -> bool:
+        """Whether the import also defines the module that it binds, as Rust's `mod a;` does."""
         return False
 
     def must_mark_types(self, importer: str, project: ImportContext) -> bool:

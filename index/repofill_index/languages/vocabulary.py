@@ -34,6 +34,14 @@ CONTINUING = frozenset(
     catch done elif else elseif elsif end ensure esac except fi finally rescue until when
     """.split()  # noqa: SIM905
 )
+FUNCTION_KEYWORDS = ("def", "fn", "func", "function")
+# Keywords that start a check of a condition.
+GUARD_KEYWORDS = ("if", "unless", "assert")
+SELF_KEYWORDS = ("self", "this")
+# The words by which a class's own code, or a subclass's, calls its constructor.
+CONSTRUCTOR_KEYWORDS = (*SELF_KEYWORDS, "super", "base", "cls", "static", "parent")
+AWAIT, ASYNC = "await", b"async"
+VARIADIC_MODIFIER = b"vararg"
 # Python's names for the first parameter of a class method, and of any method.
 CLASS_RECEIVER = "cls"
 RECEIVER_PARAMETERS = ("self", CLASS_RECEIVER)

@@ -1,6 +1,5 @@
 """Ranks tests beneath the code. Their titles say in plain words what it does, and would win."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,9 +13,6 @@ TEST_WEIGHT = 0.6
 # A test is also held just beneath any of this many best functions that it names.
 _BEST_FUNCTIONS = 20
 _JUST_BENEATH = 0.99
-
-# Such as `#[test]` or `@Test`, for the tests that share a file with the code.
-TEST_MARK = re.compile(r"^\s*(?:#?\[|@)[\w:]*[tT]est\b", re.MULTILINE)
 
 
 def asks_for_tests(query: Passage) -> bool:

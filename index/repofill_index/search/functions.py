@@ -13,12 +13,12 @@ import numpy as np
 
 from repofill_index.cache import Cache
 from repofill_index.catalog import IndexedFile
+from repofill_index.languages.file_roles import TEST_MARK, is_test_path
 from repofill_index.languages.functions import Function, functions_under
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import parsed_language
 from repofill_index.languages.statements import last_row, paragraphs_outside
-from repofill_index.paths import is_test_path
-from repofill_index.search.demotion import TEST_MARK, asks_for_tests, with_tests_demoted
+from repofill_index.search.demotion import asks_for_tests, with_tests_demoted
 from repofill_index.search.encoder import Encoder, Passage
 from repofill_index.search.table import PassageTable
 

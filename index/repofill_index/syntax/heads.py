@@ -2,6 +2,7 @@
 
 from tree_sitter import Node
 
+from repofill_index.languages import node_types
 from repofill_index.syntax.lists import (
     ItemList,
     is_parameter_list,
@@ -56,7 +57,7 @@ def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple
             last = name
             while last.named_child_count:
                 last = last.named_children[-1]
-            is_own = is_name(last) and "type_parameter" not in name.type
+            is_own = is_name(last) and node_types.TYPE_PARAMETER not in name.type
             if is_own and parameter_list_after(last) == listed:
                 return parsed.span(last)
             name = name.prev_named_sibling

@@ -1,22 +1,14 @@
 """A call's arguments and a function's parameters, read from the tree in the same form."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from tree_sitter import Node
 
+from repofill_index.languages import code_patterns, node_types, vocabulary
 from repofill_index.syntax.trees import ParsedText, is_comment, is_name
 
-# The grammars' names for nodes, or parts of them.
-ARGUMENT_LISTS = ("arguments", "argument_list", "value_arguments", "generator_expression")
-_TOKENS = "token_tree"
-_PARAMETER_LIST = re.compile(r"(?<!type_)(?<!template_)(?:parameters|parameter_list)$")
-_LABELLED = ("keyword_argument", "argument", "value_argument", "pair")
-_KEYWORD_REST = re.compile("dictionary_splat|hash_splat|^block_(?:argument|parameter)")
-_REST = re.compile(r"splat|spread|variadic|^rest_pattern|^params$|^vararg$|^\.\.\.$")
-_NAME_FIELDS = ("name", "pattern", "left", "declarator")
 # From a callee's name up to the node that holds its arguments, or a function's to its parameters.
 _MAX_NESTING = 4
 
@@ -69,16 +61,16 @@ def argument_list_after(name: Node) -> Node | None:
     """If the name is the last one of what a call calls."""
     node, tokens = name, name.next_sibling
     # In a macro, whatever looks like a call may be one.
-    if tokens and tokens.type == _TOKENS and tokens.children[0].type == "(":
-        return tokens if name.parent and name.parent.type == _TOKENS else None
+    if tokens and tokens.type == node_types.MACRO_TOKENS and tokens.children[0].type == "(":
+        return tokens if name.parent and name.parent.type == node_types.MACRO_TOKENS else None
     for _ in range(_MAX_NESTING):
         following = node.next_named_sibling
-        while following and (following.is_extra or "type_argument" in following.type):
+        while following and (following.is_extra or node_types.TYPE_ARGUMENT in following.type):
             following = following.next_named_sibling
         if following or node.parent is None:
             break
         node = node.parent
-    is_list = following is not None and following.type in ARGUMENT_LISTS
+    is_list = following is not None and following.type in node_types.ARGUMENT_LISTS
     # A generator may also be the next item of a list.
     is_item = following is not None and (following.prev_sibling or node).type == ","
     return following if is_list and not is_item else None
@@ -90,7 +82,7 @@ def parameter_list_after(name: Node) -> Node | None:
     for _ in range(_MAX_NESTING):
         if (holder := node.parent) is None:
             break
-        value = holder.child_by_field_name("value") or holder.child_by_field_name("right")
+        value = next(filter(None, map(holder.child_by_field_name, node_types.VALUE_FIELDS)), None)
         later = [child for child in holder.named_children if child.start_byte >= name.end_byte]
         inner = value.named_children if value and "function" in value.type else []
         if found := next((each for each in later + inner if is_parameter_list(each)), None):
@@ -102,25 +94,27 @@ def parameter_list_after(name: Node) -> Node | None:
 
 
 def is_parameter_list(node: Node) -> bool:
-    return bool(_PARAMETER_LIST.search(node.type))
+    return bool(node_types.PARAMETER_LIST.search(node.type))
 
 
 def label_of(argument: Node) -> Node | None:
     """The name of the parameter that an argument says it is for."""
-    children = argument.children if argument.type in _LABELLED else []
+    children = argument.children if argument.type in node_types.LABELLED_ARGUMENTS else []
     return children[0] if len(children) > 2 and children[1].type in ("=", ":") else None
 
 
 def read_arguments(parsed: ParsedText, listed: Node) -> ItemList:
     start, end = _inside(parsed, listed)
-    if listed.type == "generator_expression":
+    if listed.type == node_types.GENERATOR:
         return ItemList(start, end, (ListItem(start, end, parsed.text_of(listed)),))
     items = []
     for item, nodes in _items(parsed, listed):
         label = label_of(nodes[0])
         kind = ItemKind.KEYWORD if label else _kind_of(nodes)
         items.append(replace(item, kind=kind, name=parsed.text_of(label) if label else ""))
-    return ItemList(start, end, tuple(items), listed.has_error or listed.type == _TOKENS)
+    return ItemList(
+        start, end, tuple(items), listed.has_error or listed.type == node_types.MACRO_TOKENS
+    )
 
 
 def read_parameters(parsed: ParsedText, listed: Node) -> ItemList:
@@ -128,17 +122,21 @@ def read_parameters(parsed: ParsedText, listed: Node) -> ItemList:
     are_named = False
     for item, nodes in _items(parsed, listed):
         kind, names = _kind_of(nodes), _names_in(nodes)
-        if nodes[0].type.endswith("_separator"):
+        if nodes[0].type.endswith(node_types.SEPARATOR_SUFFIX):
             kind = ItemKind.SEPARATOR
-        elif nodes[0].type == "self_parameter" or re.match(r"(?:mut )?(?:self|this):", item.text):
+        elif nodes[0].type == node_types.SELF_PARAMETER or code_patterns.RECEIVER_PARAMETER.match(
+            item.text
+        ):
             kind = ItemKind.RECEIVER
-        elif kind is ItemKind.PLAIN and (are_named or nodes[0].type == "keyword_parameter"):
+        elif kind is ItemKind.PLAIN and (
+            are_named or nodes[0].type == node_types.KEYWORD_PARAMETER
+        ):
             kind = ItemKind.KEYWORD
         are_named |= parsed.language.has_keywords and (kind is ItemKind.REST or item.text == "*")
         signs = [each for node in nodes for each in (node, *node.children) if each.type == "="]
         end = parsed.offset(signs[0].start_byte) if signs else parsed.span(nodes[-1])[1]
         has_default = bool(signs) or nodes[0].type.startswith("optional")
-        if nodes[0].type == "keyword_parameter":
+        if nodes[0].type == node_types.KEYWORD_PARAMETER:
             has_default = nodes[0].child_by_field_name("value") is not None
         item = replace(item, kind=kind, has_default=has_default)
         items += _by_name(parsed, item, names, parsed.span(nodes[0])[0], end)
@@ -212,11 +210,11 @@ def _kind_of(nodes: Sequence[Node]) -> ItemKind:
     # A grammar may wrap each item in a node of its own.
     if "argument" in types[0] or "parameter" in types[0]:
         types += [child.type for child in nodes[0].children]
-    if "modifiers" in types[0] and nodes[0].text == b"vararg":
+    if "modifiers" in types[0] and nodes[0].text == vocabulary.VARIADIC_MODIFIER:
         return ItemKind.REST
-    if any(map(_KEYWORD_REST.search, types)):
+    if any(map(node_types.KEYWORD_REST.search, types)):
         return ItemKind.KEYWORD_REST
-    return ItemKind.REST if any(map(_REST.search, types)) else ItemKind.PLAIN
+    return ItemKind.REST if any(map(node_types.REST.search, types)) else ItemKind.PLAIN
 
 
 def _names_in(nodes: Sequence[Node]) -> list[Node]:
@@ -224,14 +222,18 @@ def _names_in(nodes: Sequence[Node]) -> list[Node]:
     is_bare = is_name(nodes[-1]) and all(each.type != "=" for each in nodes)
     node = nodes[-1] if is_bare else next((n for n in nodes if "modif" not in n.type), nodes[0])
     while not is_name(node):
-        named = next(filter(None, map(node.children_by_field_name, _NAME_FIELDS)), [])
+        named = next(
+            filter(None, map(node.children_by_field_name, node_types.PARAMETER_NAME_FIELDS)), []
+        )
         if len(named := [each for each in named if each.is_named]) > 1:
             return named
         typed = node.child_by_field_name("type")
         inner = [
-            c for c in node.named_children if c != typed and not re.search("type|modif", c.type)
+            c
+            for c in node.named_children
+            if c != typed and not node_types.TYPE_OR_MODIFIER.search(c.type)
         ]
-        if re.search("(?:object|array|tuple|struct)_pattern", node.type) or not (named or inner):
+        if node_types.DESTRUCTURING.search(node.type) or not (named or inner):
             return []
         node = (named or inner)[0]
     return [node]

@@ -1,9 +1,7 @@
 """Questions about one place in a tree. Offsets count characters."""
 
-from repofill_index.languages.functions import FUNCTIONS
+from repofill_index.languages import node_types, vocabulary
 from repofill_index.syntax.trees import ParsedText, is_comment
-
-_SCOPES = (*FUNCTIONS, "lambda", "closure_expression", "anonymous_method_expression")
 
 
 def is_commented_out(parsed: ParsedText, offset: int) -> bool:
@@ -18,9 +16,11 @@ def is_in_string(parsed: ParsedText, start: int, end: int) -> bool:
 def may_await(parsed: ParsedText, offset: int) -> bool:
     """Grammars accept `await` anywhere, so no syntax error tells."""
     node = parsed.node_at(offset, offset).parent
-    while node and node.type not in _SCOPES:
+    while node and node.type not in node_types.FUNCTION_SCOPES:
         node = node.parent
-    return node is None or any(b"async" in (c.text or b"").split()[:3] for c in node.children[:3])
+    return node is None or any(
+        vocabulary.ASYNC in (c.text or b"").split()[:3] for c in node.children[:3]
+    )
 
 
 def top_level_span(parsed: ParsedText, start: int, end: int) -> tuple[int, int]:

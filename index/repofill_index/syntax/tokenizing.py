@@ -1,28 +1,22 @@
 """Reading tokens from a tree or, for a language without a grammar, with its scanner."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from repofill_index.languages import node_types
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import RegionKind
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import literals
 from repofill_index.languages.vocabulary import RESERVED
-from repofill_index.syntax.lists import ARGUMENT_LISTS, label_of
+from repofill_index.syntax.lists import label_of
 from repofill_index.syntax.tokens import NAME_ROLES, CodeTokens, Slot, Span, TokenLine, TokenRole
 from repofill_index.syntax.trees import ParsedText, is_name, reparse
 from repofill_index.syntax.words import WORD_OR_SIGN
 
-# The grammars' names for nodes, or parts of them.
-_LITERAL = re.compile(r"(?<!concatenated_)string|char|regex|heredoc|jsx_text")
-_NO_OPERAND = re.compile(
-    r"statement|declara|definition|block|body|clause|_item$|parameter|argument|_list$|assignment"
-    r"|pair|pattern|splat|spread|modifier|_spec|suffix|initializer$|_tree$|^ERROR$|^keyed_"
-)
 _ACCESSORS = (".", "->", "::")
 _BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
@@ -63,9 +57,9 @@ def read_tokens(
             places = firsts[start], lasts[end]
             if _is_operand(kind):
                 operands.setdefault(places, slot)
-            elif kind in ARGUMENT_LISTS:
+            elif kind in node_types.ARGUMENT_LISTS:
                 lists.add(places)
-            elif kind == "token_tree":
+            elif kind == node_types.MACRO_TOKENS:
                 unparsed.append(places)
     for places in unparsed:
         _add_by_brackets(texts, roles, range(*places), operands, lists)
@@ -78,7 +72,7 @@ def needs_brackets(parsed: ParsedText | None, text: str, start: int, end: int) -
     """Whether the operators around an operand tear it apart. `parsed` is an earlier version."""
     if parsed is not None:
         edited = reparse(parsed, text, text.encode(errors="replace"))
-        if (node := edited.node_at(start, end)).type != "token_tree":
+        if (node := edited.node_at(start, end)).type != node_types.MACRO_TOKENS:
             return edited.span(node) != (start, end) and not node.has_error
     alone = read_tokens("", text[start:end])
     return (0, len(alone.texts)) not in alone.operands
@@ -111,12 +105,12 @@ def _walk(parsed: ParsedText, span: Span) -> tuple[list[_Leaf], list[tuple[Span,
 
 @cache
 def _is_one_token(kind: str) -> bool:
-    return "comment" in kind or kind == "variable_name" or bool(_LITERAL.search(kind))
+    return bool(node_types.SINGLE_TOKEN.search(kind))
 
 
 @cache
 def _is_operand(kind: str) -> bool:
-    return not _NO_OPERAND.search(kind)
+    return not node_types.NOT_OPERAND.search(kind)
 
 
 def _role_of(node: Node, parent: Node, word: str) -> TokenRole | None:
@@ -128,9 +122,9 @@ def _role_of(node: Node, parent: Node, word: str) -> TokenRole | None:
     if not (is_named and (is_name(node) or "variable" in kind)):
         return TokenRole.KEYWORD if word[-1].isalnum() else TokenRole.SIGN
     is_key = node in (label_of(parent), parent.child_by_field_name("key"))
-    if is_key or kind in ("property_identifier", "field_identifier"):
+    if is_key or kind in node_types.MEMBER_NAMES:
         return TokenRole.KEY
-    return TokenRole.NAME if kind == "type_identifier" else TokenRole.VARIABLE
+    return TokenRole.NAME if kind == node_types.TYPE_NAME else TokenRole.VARIABLE
 
 
 def _role_at(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tree_sitter import Node, Parser, Point, Tree
 
 from repofill_index.changes import changed_span
+from repofill_index.languages import node_types
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.syntax_errors import syntax_errors
@@ -116,7 +117,7 @@ def parse_changed(language: Language, old_tree: Tree, old: bytes, new: bytes) ->
 def is_name(node: Node) -> bool:
     """By the names that the grammars give to such a leaf."""
     is_leaf = node.is_named and not node.child_count
-    return is_leaf and ("identifier" in node.type or node.type in ("name", "constant"))
+    return is_leaf and ("identifier" in node.type or node.type in node_types.OTHER_NAMES)
 
 
 def is_comment(node: Node | None) -> bool:

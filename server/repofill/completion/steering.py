@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from repofill.model.engine import Steering
 from repofill.workspace.cursor import Cursor
+from repofill_index.api.languages import code_patterns
 from repofill_index.api.repository import Graph
 
 # A member's name, once enough follows it to show that nothing is being assigned to it.
@@ -17,7 +18,6 @@ _USED_NAME = re.compile(
 )
 _RECEIVER = re.compile(r"\w*[)\]?!]*(?:\.|->|::)$")
 _MAX_RECEIVER_CHARS = 80
-_SPECIAL = re.compile(r"__\w+|getClass|notify|notifyAll|wait|finalize|constructor")
 # Here the member may be a new one, about to get its first value.
 _MAY_BE_ASSIGNED = re.compile(r"\s*[\w.]+\.\w*")
 
@@ -97,7 +97,11 @@ def _steering_after(graph: Graph, start: Cursor, answer: str) -> Steering | None
     typed = members.typed
     names = members.names if members.complete else members.names | _in_use(cursor, typed)
     endings = frozenset(name[len(typed) :] for name in names if name.startswith(typed))
-    special = frozenset(name for name in endings if _SPECIAL.fullmatch(name)) if not typed else ()
+    special = (
+        frozenset(name for name in endings if code_patterns.UNIVERSAL_MEMBER.fullmatch(name))
+        if not typed
+        else ()
+    )
     # A name that matches nothing is one that the user has yet to define.
     return Steering(endings, members.complete, frozenset(special)) if endings else None
 

@@ -6,7 +6,7 @@ from posixpath import basename, splitext
 
 from repofill.workspace.cursor import Cursor
 from repofill_index.api.files import Use, has_filler, is_test_path
-from repofill_index.api.languages import detect_language
+from repofill_index.api.languages import PACKAGE_FILE_STEMS, code_patterns, detect_language
 from repofill_index.api.repository import Repository
 
 # A file with more text than this has been started.
@@ -14,16 +14,6 @@ _MAX_NEW_CHARS = 3_000
 _SIBLINGS = 8
 # A line is usual if this share of the siblings has it, and at least two do.
 _USUAL_SHARE = 2 / 3
-
-_PACKAGE = re.compile(r"(?:package|namespace) [\w.\\]+;?\n|<\?php.*\n")
-# A comment, a docstring, a directive or an import, with all its lines.
-_PREAMBLE = re.compile(
-    r"""/\*(?s:.*?)\*/\n | \"\"\"(?s:.*?)\"\"\"\n | (?://|\#|--).*\n | \n
-    | import\ \(\n | \t(?:\w+\ )?".*"\n | \)\n
-    | (?: import|from|use|using|require|declare|package|namespace|<\?php|["']use
-        | (?:const|var)\ .*=\ require ) \b (?:\([^)]*\)|\{[^}]*\}|[^\n{(])*+ \n""",
-    re.VERBOSE,
-)
 
 
 def is_new_file(cursor: Cursor) -> bool:
@@ -46,7 +36,9 @@ def rest_of_opening(cursor: Cursor, siblings: dict[str, str]) -> str:
     if not opening.startswith(written) or has_filler(opening):
         return ""
     packages = [
-        found.end() for found in _PACKAGE.finditer(opening) if found.end() > len(written) + 1
+        found.end()
+        for found in code_patterns.PACKAGE_LINE.finditer(opening)
+        if found.end() > len(written) + 1
     ]
     ends = (found.start() for found in re.finditer(r"\n\n(?!\t)|\Z", opening))
     end = max(packages, default=0) or next(
@@ -60,19 +52,19 @@ def _shared_opening(texts: list[str]) -> str:
     counts = Counter(unit for units in preambles for unit in set(units))
 
     def is_usual(unit: str) -> bool:
-        if _PACKAGE.fullmatch(unit):
+        if code_patterns.PACKAGE_LINE.fullmatch(unit):
             return counts[unit] > len(texts) / 2
         return counts[unit] >= max(2, _USUAL_SHARE * len(texts))
 
     kept = ([u for u in units if u == "\n" or is_usual(u)] for units in preambles)
     opening = "".join(max(kept, key=lambda units: len(set(units)), default=[]))
-    opening = re.sub(r"import \(\s*\)|(?<=\(\n)\n+|(?<=\n)\n+(?=\))", "", opening)
+    opening = code_patterns.IMPORT_GROUP_GAPS.sub("", opening)
     return re.sub(r"\n{3,}", "\n\n", opening).lstrip("\n") if re.search(r"\w", opening) else ""
 
 
 def _preamble_of(text: str) -> list[str]:
     units, offset = list[str](), 0
-    while offset < _MAX_NEW_CHARS and (found := _PREAMBLE.match(text, offset)):
+    while offset < _MAX_NEW_CHARS and (found := code_patterns.PREAMBLE_UNIT.match(text, offset)):
         units.append(found[0])
         offset = found.end()
     return units
@@ -82,4 +74,4 @@ def _kind_of(path: str) -> tuple[str, bool, bool]:
     """By its name alone, so that a folder of tests has its helpers as a kind of their own."""
     name = basename(path)
     stem, suffix = splitext(name)
-    return suffix, is_test_path(name), stem in ("__init__", "index", "mod")
+    return suffix, is_test_path(name), stem in PACKAGE_FILE_STEMS

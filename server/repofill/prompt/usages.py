@@ -7,7 +7,7 @@ from itertools import islice
 
 from repofill.prompt.candidate import Candidate, Part
 from repofill.prompt.query import Query
-from repofill_index.api.languages import detect_language
+from repofill_index.api.languages import detect_language, vocabulary
 from repofill_index.api.repository import Repository
 from repofill_index.api.syntax import word_pattern
 
@@ -20,7 +20,7 @@ _RECEIVER = re.compile(r"(\$?[A-Za-z_]\w+)(?:\(\))?(?:[?!&]?\.|->|::)\w*$")
 
 def usage_candidates(repository: Repository, path: str, query: Query) -> Iterator[Candidate]:
     receiver, family = _RECEIVER.search(query.head), detect_language(path).family
-    if receiver is None or receiver[1].lstrip("$") in ("self", "this") or not family:
+    if receiver is None or receiver[1].lstrip("$") in vocabulary.SELF_KEYWORDS or not family:
         return
     use = re.compile(word_pattern(receiver[1]) + r"(?:\(\))?(?:[?!&]?\.|->|::)([A-Za-z_]\w*)")
     texts = repository.files_containing([receiver[1]], path)

@@ -11,6 +11,7 @@ from rapidfuzz import fuzz
 from repofill.rewrite.rename import Rename
 from repofill.rewrite.replacement import Alignment, Span, line_span, word_spans, words_in
 from repofill.rewrite.signature import NewSignature
+from repofill_index.api.languages import code_patterns
 from repofill_index.api.syntax import (
     Declared,
     Form,
@@ -35,7 +36,6 @@ _MIN_NAME_LIKENESS = 50
 # A shorter name is still being typed, if it takes the place of a longer one.
 _MIN_SETTLED_CHARS = 3
 _NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
-_BEFORE_ALIAS = re.compile(r"(?:.*\bas|import)?\s*")
 _PART_BOUNDARY = re.compile(r"(?<=_)|(?=_)|(?<=[a-z0-9])(?=[A-Z])|(?=s\Z)|\A|\Z")
 
 Change = Rename | NewSignature
@@ -97,7 +97,9 @@ class EditedDeclaration:
         likeness = _line_likeness(self.text, self.span, now.text, name)
         if form is Form.IMPORT:
             has_same_source = likeness >= _MIN_VARIABLE_LIKENESS
-            is_alias = has_same_source and _BEFORE_ALIAS.fullmatch(now.text, first, name[0])
+            is_alias = has_same_source and code_patterns.BEFORE_ALIAS.fullmatch(
+                now.text, first, name[0]
+            )
             return not is_alias and fuzz.ratio(old, new) < _MIN_NAME_LIKENESS
         if form is Form.PARAMETER:
             was = Counter(_NAME.findall(self.text, *line_span(self.text, *self.span)))

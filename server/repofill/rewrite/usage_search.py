@@ -9,14 +9,9 @@ from repofill.rewrite.signature import NewSignature
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.understand import Change, EditedDeclaration
 from repofill.rewrite.validator import Validator
-from repofill_index.api.languages import detect_language
+from repofill_index.api.languages import code_patterns, detect_language, vocabulary
 from repofill_index.api.repository import Repository
 from repofill_index.api.syntax import Form, NameUse, UseKind, word_pattern
-
-# The words by which a class's own code, or a subclass's, calls its constructor.
-_CONSTRUCTING = ("this", "super", "base", "cls", "self", "static", "parent")
-# Found in a line up to just after a module's name, if that is imported or starts a path.
-_IMPORT_LINE = re.compile(r"""\b(?:import|from|use|using|require|include)\b|::|:\Z|/\w+"\Z""")
 
 
 class UsageSearch:
@@ -85,7 +80,7 @@ class UsageSearch:
         while not self.is_read(path):
             text, count, words = self.text(path), len(self._words), {*self._words}
             if self._is_constructor:
-                words |= {self._edited.use.name, *_CONSTRUCTING}
+                words |= {self._edited.use.name, *vocabulary.CONSTRUCTOR_KEYWORDS}
             uses = self._queries.uses(path, text, words, earlier=self.earlier)
             self._found[path] = text, uses, count
             for use in uses if self._edited.part == "parameters" else ():
@@ -167,4 +162,4 @@ class UsageSearch:
             text[line_span(text, *found.span())[0] : found.end() + 1]
             for found in re.finditer(module, text)
         )
-        return any(map(_IMPORT_LINE.search, heads))
+        return any(map(code_patterns.UP_TO_MODULE_NAME.search, heads))

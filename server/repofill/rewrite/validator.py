@@ -20,6 +20,7 @@ from repofill.rewrite.replacement import (
     spans_after,
     words_in,
 )
+from repofill_index.api.languages import code_patterns, vocabulary
 from repofill_index.api.syntax import (
     IMPORTED,
     Declared,
@@ -164,8 +165,10 @@ class Validator:
             return True
         for old, new in zip(self._old_spans, self._new_spans, strict=True):
             old_code, new_code = self._old[slice(*old)], self._new[slice(*new)]
-            if words_in(new_code).count("await") > words_in(old_code).count("await"):
-                awaits = re.compile(word_pattern("await")).finditer(self._new, *new)
+            if words_in(new_code).count(vocabulary.AWAIT) > words_in(old_code).count(
+                vocabulary.AWAIT
+            ):
+                awaits = re.compile(word_pattern(vocabulary.AWAIT)).finditer(self._new, *new)
                 if not all(may_await(after, found.start()) for found in awaits):
                     return True
         if (compiles := before.language.compiles) is None:
@@ -340,10 +343,7 @@ class Validator:
 
 
 def _unlike_variable(use: NameUse, written_type: str) -> Iterator[str]:
-    types = (
-        re.sub(r"\b(?:final|mut|readonly) |^[?:\s]+", "", t)
-        for t in (use.binding_type, written_type)
-    )
+    types = (code_patterns.TYPE_QUALIFIERS.sub("", t) for t in (use.binding_type, written_type))
     own, wanted = types
     if use.kind is UseKind.VARIABLE and (use.is_early or not use.is_local):
         yield f"it needs a value for `{use.name}`"

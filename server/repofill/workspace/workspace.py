@@ -22,7 +22,7 @@ from repofill_index.api.files import (
     read_source,
     real_path,
 )
-from repofill_index.api.languages import editor_id_of
+from repofill_index.api.languages import NOTEBOOK_SUFFIX, editor_id_of
 from repofill_index.api.repository import Repository
 
 # An editor reloads a file within this time of another program writing it.
@@ -214,7 +214,7 @@ class Workspace:
         return True
 
     def _cells_above(self, cell: Document) -> str:
-        if cell.file is None or cell.file.parent.suffix != ".ipynb":
+        if cell.file is None or cell.file.parent.suffix != NOTEBOOK_SUFFIX:
             return ""
         above = takewhile(lambda other: other is not cell, self.documents.values())
         texts = [

@@ -125,6 +125,9 @@ class RustImports(ImportStyle):
             return dotted(Inline(outer if top == "super" and outer else scope), rest)
         return dotted(Imported(top) if top in _OWN else Name(top), rest)
 
+    def declares_module(self, imported: Definition) -> bool:
+        return imported.head.startswith("mod ")
+
     def is_exported(self, definition: Definition) -> bool:
         return definition.file.source.startswith((b"pub", b"mod "), definition.start)
 

@@ -92,6 +92,9 @@ class TypeScriptImports(ImportStyle):
         heads = (each.head for each in namesakes or [definition])
         return all(re.match(r"(?:declare )?(?:interface|type) ", head) for head in heads)
 
+    def is_marked_as_type(self, found: Import) -> bool:
+        return bool(re.search(rf"import type |\btype {re.escape(found.member)}\b", found.text))
+
     def must_mark_types(self, importer: str, project: ImportContext) -> bool:
         return keeps_imports(importer, project)
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from repofill.rewrite.patterns.matching import PatternMatch
-from repofill.rewrite.patterns.pattern import GUARDS, EditPattern, Shape
+from repofill.rewrite.patterns.pattern import EditPattern, Shape
 from repofill.rewrite.replacement import words_in
 from repofill_index.api.history import without_comments
+from repofill_index.api.languages import vocabulary
 from repofill_index.api.syntax import NAME_ROLES, CodeTokens, TokenRole, margin_of
 
 # With its quotes. `3`, `200` and `"w"` mean something else in each place.
 _MIN_TELLING_LITERAL_CHARS = 10
 # Few functions are longer.
 _MAX_BLOCK_CHARS = 3_000
-_DEFINERS = ("def", "fn", "func", "function")
 
 
 def anchors_of(match: PatternMatch) -> list[int]:
@@ -46,7 +46,7 @@ def _is_word(pattern: EditPattern, place: int, is_same: bool) -> bool:
     """A field that is only read, or a function that is being defined, may be any other."""
     old, role = pattern.old, pattern.old.roles[place]
     is_field = role is TokenRole.MEMBER and old.text_at(place + 1) != "("
-    if is_field or old.text_at(place - 1) in _DEFINERS:
+    if is_field or old.text_at(place - 1) in vocabulary.FUNCTION_KEYWORDS:
         return is_same or place == pattern.change.stop
     return role is TokenRole.KEYWORD or role in NAME_ROLES - {TokenRole.VARIABLE}
 
@@ -123,7 +123,9 @@ def _is_not_made_yet(match: PatternMatch) -> bool:
         near = (
             code.texts[line.first : line.last] for line in code.lines[max(0, row - 3) : row + 1]
         )
-        return not any(line[0] in GUARDS and names.intersection(line) for line in near)
+        return not any(
+            line[0] in vocabulary.GUARD_KEYWORDS and names.intersection(line) for line in near
+        )
     own = pattern.old.texts[pattern.own.start : pattern.own.stop]
     words = (text for text, role in pattern.added.items() if role is not TokenRole.VARIABLE)
     word = next((text for text in words if text.isidentifier() and text not in own), None)

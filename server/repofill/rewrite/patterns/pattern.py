@@ -8,15 +8,13 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from repofill.rewrite.replacement import Span
 from repofill_index.api.history import PastFix
-from repofill_index.api.languages import detect_language
+from repofill_index.api.languages import detect_language, vocabulary
 from repofill_index.api.syntax import CodeTokens, TokenRole, closers_after, read_tokens
 
 # The same few fixes are retrieved as the cursor moves about a file.
 _CACHED_PATTERNS = 500
 # With its surroundings. Matching recurses for each token, and more than this is data.
 _MAX_TOKENS = 200
-
-GUARDS = ("if", "unless", "assert")
 
 OperandKey = tuple[str, ...]
 
@@ -87,7 +85,7 @@ class EditPattern:
 
     @property
     def adds_guard(self) -> bool:
-        return self.adds_lines and self.new_texts[0] in GUARDS
+        return self.adds_lines and self.new_texts[0] in vocabulary.GUARD_KEYWORDS
 
     @property
     def is_reordering(self) -> bool:

@@ -2,8 +2,10 @@
 
 import re
 
-from repofill_index.history.hunks import IMPORT, MAX_LINE_CHARS
+from repofill_index.languages.code_patterns import IMPORT_LINE
 
+# A longer line is data, and not an import.
+_MAX_LINE_CHARS = 240
 _IMPORT_SOURCE = re.compile(r"\bfrom\s+\S+|require\(.*|(?:#|//|/\*).*")
 # The end of a path, or the start of one in Python's `import os.path`.
 _IMPORTED = re.compile(r"\b\w+\b(?![./:-])|(?<=^import )\w+(?=[\w.]*$)")
@@ -16,7 +18,7 @@ _DEFINED = re.compile(
 
 
 def file_names(text: str) -> frozenset[str]:
-    lines = [line for line in text.split("\n") if len(line) <= MAX_LINE_CHARS]
-    imports = [*filter(IMPORT.match, lines), *_IMPORT_LIST.findall(text)]
+    lines = [line for line in text.split("\n") if len(line) <= _MAX_LINE_CHARS]
+    imports = [*filter(IMPORT_LINE.match, lines), *_IMPORT_LIST.findall(text)]
     imported = (_IMPORTED.findall(_IMPORT_SOURCE.sub("", line).strip()) for line in imports)
     return frozenset[str]().union(*imported, map("".join, _DEFINED.findall(f"\n{text}")))

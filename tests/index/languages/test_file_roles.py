@@ -1,6 +1,6 @@
 import pytest
 
-from repofill_index.paths import is_test_path
+from repofill_index.languages.file_roles import is_test_path
 
 
 @pytest.mark.parametrize(
