@@ -16,7 +16,7 @@ from repofill_index.languages.facts import (
 from repofill_index.languages.locating import is_installed
 
 
-def taken_by(argument: Argument, place: Environment, resolver: Evaluator) -> Values:
+def expected_argument_types(argument: Argument, place: Environment, resolver: Evaluator) -> Values:
     found: list[Values] = []
     for callee in resolver.evaluate(argument.callee, place):
         if callee.definition is None:
@@ -38,19 +38,19 @@ def signatures_of(callee: Value, resolver: Evaluator) -> Iterator[list[Found]]:
     if definition is None:
         return
     if definition.form in CALLABLE_FORMS:
-        yield [Found(each, callee.holder) for each in given_parameters(definition)]
+        yield [Found(each, callee.holder) for each in explicit_parameters(definition)]
     elif definition.form is Form.CLASS and not callee.is_instance:
-        constructors, holders = construction_of(callee, resolver)
+        constructors, holders = constructors_or_field_owners(callee, resolver)
         for each in constructors:
-            yield [Found(parameter) for parameter in given_parameters(each)]
+            yield [Found(parameter) for parameter in explicit_parameters(each)]
         if holders:
             yield [Found(field, owner) for owner in reversed(holders) for field in fields_of(owner)]
     else:
-        for function in functions_behind(callee, resolver):
+        for function in call_targets(callee, resolver):
             yield from signatures_of(function, resolver)
 
 
-def functions_behind(callee: Value, resolver: Evaluator) -> list[Value]:
+def call_targets(callee: Value, resolver: Evaluator) -> list[Value]:
     """What runs when a module or an object is called."""
     is_module = callee.definition is not None and callee.definition.form is Form.MODULE
     found = resolver.members((callee,), DEFAULT_EXPORT if is_module else CALL_METHOD)
@@ -58,7 +58,9 @@ def functions_behind(callee: Value, resolver: Evaluator) -> list[Value]:
     return [each for each in values if each.definition and each.definition.form in CALLABLE_FORMS]
 
 
-def construction_of(made: Value, resolver: Evaluator) -> tuple[list[Definition], list[Value]]:
+def constructors_or_field_owners(
+    made: Value, resolver: Evaluator
+) -> tuple[list[Definition], list[Value]]:
     """Its constructors, or else the classes whose fields it takes, the nearest first.
 
     A library's base class, such as a model's, takes the fields that its subclasses declare.
@@ -84,14 +86,14 @@ def fields_of(holder: Value) -> list[Definition]:
     return [each for each in declared if each.form is Form.VARIABLE and _is_field(each)]
 
 
-def given_parameters(function: Definition) -> list[Definition]:
+def explicit_parameters(function: Definition) -> list[Definition]:
     """Those that a call gives, and so not `self`."""
     return [each for each in function.parameters if not isinstance(each.value, This)]
 
 
-def fits(function: Definition, position: int, keywords: frozenset[str]) -> bool:
+def accepts_arguments(function: Definition, position: int, keywords: frozenset[str]) -> bool:
     """Whether this overload takes the arguments so far."""
-    parameters = given_parameters(function)
+    parameters = explicit_parameters(function)
     has_rest = any(map(_is_variadic, parameters))
     names = {each.name for each in parameters}
     return has_rest or (keywords <= names and position < max(1, len(parameters)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from repofill_index.graph.arguments import given_parameters
+from repofill_index.graph.arguments import explicit_parameters
 from repofill_index.graph.reading import read_skipped_body
 from repofill_index.graph.values import Environment
 from repofill_index.graph.view import View
@@ -31,7 +31,7 @@ def arguments_passed_to(
         return
     owner = function.parent
     name = owner.name if owner and function.form is Form.CONSTRUCTOR else function.name
-    explicit = given_parameters(function)
+    explicit = explicit_parameters(function)
     for file, start in islice(_sites(name, function, view), MAX_SITES):
         call = _call_at(file, start)
         if call is None:

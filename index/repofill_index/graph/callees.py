@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from repofill_index.graph.arguments import construction_of
+from repofill_index.graph.arguments import constructors_or_field_owners
 from repofill_index.graph.declarations import name_span
 from repofill_index.graph.meanings import OUTSIDE, Meaning
 from repofill_index.graph.overloads import best_overloads
@@ -73,7 +73,7 @@ class Callees:
             if definition and definition.form in (Form.FUNCTION, Form.CONSTRUCTOR):
                 functions |= dict.fromkeys(self._overloads(callee, definition))
             elif definition and definition.form is Form.CLASS and not callee.is_instance:
-                functions |= dict.fromkeys(construction_of(callee, self._resolver)[0])
+                functions |= dict.fromkeys(constructors_or_field_owners(callee, self._resolver)[0])
         if len(functions) < 2 or not self._has_overloads:
             return list(functions)
         fitting = [each for each in functions if self._fits(each, arguments, False) is not False]

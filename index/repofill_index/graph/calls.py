@@ -1,7 +1,7 @@
 """What a call gives, and what it hands to a callback."""
 
 from repofill_index.graph import containers
-from repofill_index.graph.arguments import functions_behind
+from repofill_index.graph.arguments import call_targets
 from repofill_index.graph.elements import as_container
 from repofill_index.graph.evaluator import Evaluator
 from repofill_index.graph.values import (
@@ -12,7 +12,7 @@ from repofill_index.graph.values import (
     Value,
     Values,
     guessed,
-    is_telling,
+    leads_to_definition,
     union,
 )
 from repofill_index.languages import library_names
@@ -35,7 +35,7 @@ def result_of_call(call: Call, place: Environment, resolver: Evaluator) -> Value
     else:
         callees = resolver.evaluate(callee, place) or UNKNOWN
         results = union(_apply(value, call, place, resolver) for value in callees)
-    if call.type_arguments and not is_telling(results):
+    if call.type_arguments and not leads_to_definition(results):
         # `GetComponent<T>()`, `make_shared<T>()` and their like give what they are asked for.
         return guessed(resolver.evaluate(call.type_arguments[0], place))
     if call.arguments and not any(v.definition or v.label or v.arguments for v in results):
@@ -128,7 +128,7 @@ def _apply(callee: Value, call: Call, place: Environment, resolver: Evaluator) -
     if definition.form is Form.CLASS and not callee.is_instance:
         arguments = tuple(resolver.evaluate(each, place) for each in call.type_arguments)
         return (callee._replace(is_instance=True, arguments=arguments),)
-    functions = functions_behind(callee, resolver)
+    functions = call_targets(callee, resolver)
     return union(_apply(each, call, place, resolver) for each in functions) or UNKNOWN
 
 
@@ -150,6 +150,6 @@ def _infer_bindings(
         values = resolver.evaluate(argument, place)
         if kind.arguments:
             values = union(value.arguments[0] if value.arguments else (value,) for value in values)
-        if is_telling(values):
+        if leads_to_definition(values):
             bound[name] = tuple(v._replace(is_instance=True, is_exact=False) for v in values)
     return tuple(bound.items())

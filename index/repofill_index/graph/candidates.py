@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from repofill_index.graph.arguments import construction_of, fits
+from repofill_index.graph.arguments import accepts_arguments, constructors_or_field_owners
 from repofill_index.graph.choices import Choices
 from repofill_index.graph.cursor import CursorContext
 from repofill_index.graph.expected import Expected, constants_of, is_enum
 from repofill_index.graph.guesses import guess_classes, needs_guess, receiver_values
 from repofill_index.graph.outline import Outline, Role
-from repofill_index.graph.outlining import outline_of
+from repofill_index.graph.outline_builder import outline_of
 from repofill_index.graph.repair import PLACEHOLDER
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found, Value, Values
@@ -48,8 +48,8 @@ MENTION_BYTES = 2_500
 USED_BYTES = 15_000
 
 _WORD = re.compile(rb"(?<![\w.$])[A-Za-z_$][\w$]+")
-_FREE_WORD = re.compile(rb"(?<![\w.$>])[A-Za-z_$][\w$]{2,}")
-_PROSE = re.compile(rb'//.*|# .*|\n[ \t]*/?\*.*|"[^"\n]*"')
+_UNQUALIFIED_WORD = re.compile(rb"(?<![\w.$>])[A-Za-z_$][\w$]{2,}")
+_COMMENT_OR_STRING = re.compile(rb'//.*|# .*|\n[ \t]*/?\*.*|"[^"\n]*"')
 _CHAIN = re.compile(rb"(?<![\w.$])[A-Za-z_$]\w*+(?:(?:\.|->)[A-Za-z_]\w*+){1,3}(?=\.|->)")
 
 
@@ -101,7 +101,7 @@ class _Candidates:
             self.choices.add_value(value, Role.RECEIVER, written)
         if self._view.language.has_implicit_this and all(value.is_opaque for value in values):
             for extension in self._view.extensions_of_libraries(MAX_EXTENSIONS):
-                self.choices.add(extension, Role.FITTING, f"it may extend `{written}`", written)
+                self.choices.add(extension, Role.COMPATIBLE, f"it may extend `{written}`", written)
 
     def add_expected(self) -> None:
         expected, choices = Expected(self._cursor, self._resolver), self.choices
@@ -113,8 +113,10 @@ class _Candidates:
                     owner, expected.keys_in(holder), Role.EXPECTED, "its fields go here"
                 )
         for value in expected.values:
-            lister = value.holder.definition if value.strings and value.holder else None
-            if lister and (choice := choices.add(lister, Role.EXPECTED, "its values go here", "")):
+            declaring_type = value.holder.definition if value.strings and value.holder else None
+            if declaring_type and (
+                choice := choices.add(declaring_type, Role.EXPECTED, "its values go here", "")
+            ):
                 choice.lists_strings = True
             if (kind := value.definition) is None or self._view.is_standard(kind.file.path):
                 continue
@@ -123,12 +125,12 @@ class _Candidates:
             if is_enum(value):
                 choices.add(kind, Role.EXPECTED, "the type that is expected here", kind.name)
             elif kind.name and kind.form is Form.CLASS:
-                choices.add(kind, Role.FITTING, "the type that is expected here", kind.name)
+                choices.add(kind, Role.COMPATIBLE, "the type that is expected here", kind.name)
 
     def add_callee(self) -> None:
         found = [each.definition for each in self._resolver.find(self._cursor.callee, self._place)]
         for made in (each for each in found if each.form in CLASS_FORMS):
-            constructors, holders = construction_of(Value(made), self._resolver)
+            constructors, holders = constructors_or_field_owners(Value(made), self._resolver)
             self._add_overloads(constructors, f"the constructor of `{made.name}`", made.name)
             if not constructors and not holders:
                 self.choices.add(made, Role.CALLEE, "the type being constructed", made.name)
@@ -242,7 +244,9 @@ class _Candidates:
         """Those that fit the arguments so far. Of a library's, only the first."""
         expectation = self._cursor.expectation
         fitting = [
-            each for each in overloads if fits(each, expectation.position, expectation.written)
+            each
+            for each in overloads
+            if accepts_arguments(each, expectation.position, expectation.written)
         ]
         for function in fitting or overloads:
             self.choices.add(function, Role.CALLEE, reason, via)
@@ -256,9 +260,11 @@ class _Candidates:
             if not depth or (holder := base.definition) is None:
                 continue
             methods = [m[0] for m in (holder.members or {}).values() if m[0].form is Form.FUNCTION]
-            due = {each.name for each in methods if _is_abstract(each)} - written
+            unimplemented = {each.name for each in methods if _is_abstract(each)} - written
             names, role = (
-                (due, Role.EXPECTED) if due else ({m.name for m in methods}, Role.OVERRIDDEN)
+                (unimplemented, Role.EXPECTED)
+                if unimplemented
+                else ({m.name for m in methods}, Role.OVERRIDDEN)
             )
             self.choices.add_some(holder, names - written, role, "it has methods to override")
             written.update(each.name for each in methods)
@@ -321,7 +327,10 @@ class _Candidates:
         """Those of the code around that follow no dot, and that this file or another defines."""
         position, file = self._place.position, self._cursor.file
         source = file.source[max(0, position - USED_BYTES) : position + USED_BYTES]
-        found = map(bytes.decode, dict.fromkeys(_FREE_WORD.findall(_PROSE.sub(b"", source))))
+        found = map(
+            bytes.decode,
+            dict.fromkeys(_UNQUALIFIED_WORD.findall(_COMMENT_OR_STRING.sub(b"", source))),
+        )
         words = (word for word in found if PLACEHOLDER not in word and word not in RESERVED)
         has_this = self._view.language.has_implicit_this
         own = {each.name for each in file.definitions if has_this or each.parent is file.module}

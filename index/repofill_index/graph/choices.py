@@ -16,7 +16,7 @@ MAX_PER_ROLE = {
     Role.RECEIVER: 100,
     Role.EXPECTED: 40,
     Role.CALLEE: 4,
-    Role.FITTING: 30,
+    Role.COMPATIBLE: 30,
     Role.OVERRIDDEN: 6,
     Role.IN_SCOPE: 36,
     Role.OWN: 3,
@@ -122,7 +122,7 @@ class Choices:
 
 
 def _reason(value: Value, role: Role, via: str) -> str:
-    if role in (Role.EXPECTED, Role.FITTING):
+    if role in (Role.EXPECTED, Role.COMPATIBLE):
         return "the type that is expected here"
     if not via:
         return "an imported module"

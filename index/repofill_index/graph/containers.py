@@ -1,6 +1,6 @@
 """The types that the methods of library containers return, inferred from the methods' names."""
 
-from repofill_index.graph.values import UNKNOWN, Value, Values, guessed, outside, union
+from repofill_index.graph.values import UNKNOWN, Value, Values, external_instance, guessed, union
 from repofill_index.languages import library_names
 from repofill_index.languages.expressions import LIST, TUPLE
 
@@ -22,15 +22,15 @@ def member_of(container: Value, name: str) -> Values | None:
     if name in library_names.SAME_ELEMENTS_METHODS:
         return (container,)
     if name in library_names.MAP_VALUES_METHODS:
-        return outside(LIST, container.arguments[-1])
+        return external_instance(LIST, container.arguments[-1])
     if name in library_names.MAP_KEYS_METHODS:
-        return outside(LIST, container.arguments[0])
+        return external_instance(LIST, container.arguments[0])
     if name in library_names.MAP_ENTRIES_METHODS:
-        return outside(LIST, outside(TUPLE, *container.arguments))
+        return external_instance(LIST, external_instance(TUPLE, *container.arguments))
     if name in library_names.ELEMENT_AND_FLAG_METHODS:
-        return outside(TUPLE, _element(container), UNKNOWN)
+        return external_instance(TUPLE, _element(container), UNKNOWN)
     if name == library_names.ENUMERATE_METHOD:
-        return outside(LIST, outside(TUPLE, UNKNOWN, _element(container)))
+        return external_instance(LIST, external_instance(TUPLE, UNKNOWN, _element(container)))
     return None
 
 
@@ -56,7 +56,7 @@ def each_of(container: Value, maps_give_keys: bool) -> Values:
     if container.label in library_names.PAIR_TYPES:
         return union(container.arguments)
     if _is_map(container) and not maps_give_keys:
-        return outside(TUPLE, *container.arguments)
+        return external_instance(TUPLE, *container.arguments)
     return container.arguments[0]
 
 

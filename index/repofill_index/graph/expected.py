@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from repofill_index.graph.arguments import construction_of, fields_of, signatures_of
+from repofill_index.graph.arguments import constructors_or_field_owners, fields_of, signatures_of
 from repofill_index.graph.cursor import CursorContext
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Value, Values
@@ -52,7 +52,9 @@ class Expected:
         if isinstance(callee, Attribute) and callee.name in library_names.MANAGER_METHODS:
             managers = (v for v in resolver.evaluate(callee.base, place) if v.arguments)
             made = [v for each in managers for v in each.arguments[0] if _has_manager(v)]
-        return [holder for value in made for holder in construction_of(value, resolver)[1]]
+        return [
+            holder for value in made for holder in constructors_or_field_owners(value, resolver)[1]
+        ]
 
     def keys_in(self, holder: Value) -> set[str]:
         """Without those that are written already."""

@@ -7,12 +7,12 @@ from posixpath import splitext
 from repofill_index.cache import Cache
 from repofill_index.files.policy import Policy
 from repofill_index.graph.candidates import outlines_for
-from repofill_index.graph.catching_up import catch_up
+from repofill_index.graph.catch_up import catch_up
 from repofill_index.graph.cursor import LiveBuffer, follows_access, typed_key, typed_name
+from repofill_index.graph.edge_finder import edges_in, is_node, symbol_of
 from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.expected import Expected
 from repofill_index.graph.installed import Installed
-from repofill_index.graph.linking import edges_in, is_node, symbol_of
 from repofill_index.graph.members import members_for
 from repofill_index.graph.outline import Members, Outline
 from repofill_index.graph.parsed import ParsedFile

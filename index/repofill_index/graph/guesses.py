@@ -70,7 +70,7 @@ def guess_classes(written: str, cursor: CursorContext, resolver: Resolver) -> Va
         if len(owners) <= MAX_OWNERS:
             votes.update(owner for owner in owners if owner.form in CLASS_FORMS)
     for owner in view.stubs(SummaryTable.CLASS_ENDINGS, last_word(name)):
-        votes[owner] += round(NAME_VOTES * _likeness(name, owner.name))
+        votes[owner] += round(NAME_VOTES * _name_similarity(name, owner.name))
 
     def order(owner: Definition | Stub, score: float) -> tuple[float, tuple[int, int], str, int]:
         return -score, distance(owner.file.path, view.live.path), owner.file.path, owner.start
@@ -81,8 +81,8 @@ def guess_classes(written: str, cursor: CursorContext, resolver: Resolver) -> Va
             if value.definition is None or value.definition.form is not Form.CLASS:
                 continue
             held = sum(bool(resolver.names.member(value, member)) for member in used)
-            likeness = _likeness(name, value.definition.name)
-            if (score := likeness + held - MISSING_WEIGHT * (len(used) - held)) > MIN_SCORE:
+            similarity = _name_similarity(name, value.definition.name)
+            if (score := similarity + held - MISSING_WEIGHT * (len(used) - held)) > MIN_SCORE:
                 scores[value.definition] = score
     best = sorted(scores, key=lambda owner: order(owner, scores[owner]))[:MAX_GUESSES]
     return tuple(Value(owner, True, is_exact=False) for owner in best)
@@ -101,7 +101,7 @@ def members_used_on(written: str, cursor: CursorContext) -> list[str]:
     return [name for name in dict.fromkeys(u[1].decode() for u in uses) if PLACEHOLDER not in name]
 
 
-def _likeness(variable: str, class_name: str) -> float:
+def _name_similarity(variable: str, class_name: str) -> float:
     variable, class_name = variable.replace("_", "").lower(), class_name.lower()
     if class_name in (variable, f"i{variable}"):
         return SAME_NAME_WEIGHT

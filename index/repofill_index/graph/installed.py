@@ -139,7 +139,7 @@ class Installed:
         return is_allowed and not self._policy.reason_against(Use.SUGGEST, path)
 
 
-def readable_path(path: str) -> str:
+def display_path(path: str) -> str:
     """`requests/sessions.py` for that file of a library. It never shows where the library is."""
     if not is_installed(path):
         return path

@@ -69,7 +69,7 @@ def expression_for(reader: Reader, name: Node, accessors: tuple[str, ...]) -> e.
     previous = reader.source[max(0, start - 80) : start].rstrip().decode(errors="ignore")
     # The full stop may also end a range, or a comment above.
     is_member = previous.endswith((*accessors, "::")) and not previous.endswith("..")
-    if is_member and _follows_sign(name):
+    if is_member and _follows_operator(name):
         for _ in range(_MAX_ACCESS_NESTING):
             named = _named(reader.expression(parent) or reader.instance(parent))
             if isinstance(named, e.Attribute) and named.name == text:
@@ -171,7 +171,7 @@ def _parameter(
     return Lookup(tuple(options), bool(options) and is_exact)
 
 
-def _follows_sign(name: Node) -> bool:
+def _follows_operator(name: Node) -> bool:
     """Whether a sign stands before it in the expression that it is a part of."""
     node = name
     while node.prev_sibling is None and node.parent:

@@ -100,10 +100,10 @@ def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set
     marks = {owner.name for owner in family + subclasses}
     marks.add(last_name(cursor.receiver) + ".")
     marks -= {".", "", *(f"{name}." for name in vocabulary.RECEIVER_PARAMETERS)}
-    names |= cursor.file.patches
+    names |= cursor.file.patched_attributes
     for file in resolver.view.other_files():
-        if file.summary.patches and any(mark in file.text for mark in marks):
-            names.update(file.summary.patches)
+        if file.summary.patched_attributes and any(mark in file.text for mark in marks):
+            names.update(file.summary.patched_attributes)
     return None if "*" in names else names
 
 
@@ -117,4 +117,4 @@ def _is_closed(value: Value, resolver: Resolver) -> bool:
     if not owners or any(owner.is_open or is_installed(owner.file.path) for owner in owners):
         return False
     spans_folder = resolver.view.language.has_package_privacy or owners[0].form in MODULE_FORMS
-    return not (spans_folder and resolver.view.has_skipped_neighbours(owners[0].file))
+    return not (spans_folder and resolver.view.has_unindexed_siblings(owners[0].file))

@@ -21,7 +21,7 @@ from repofill_index.languages.registry import detect_language
 # More bases, or more wildcard imports behind one module, than real code has in use.
 MAX_LINEAGE = 80
 # A name with more definitions than this, such as `main`, is settled among the nearest.
-MAX_NAMESAKES = 8
+MAX_SAME_NAME = 8
 
 Named = TypeVar("Named", Definition, Stub)
 
@@ -168,7 +168,7 @@ class Names:
 
     def _extensions_of_outside_type(self, name: str) -> list[Definition]:
         extensions = self._view.stubs(SummaryTable.EXTENSIONS, name) if name else []
-        nearest = self._view.nearest(extensions, self._view.live.path, MAX_NAMESAKES)
+        nearest = self._view.nearest(extensions, self._view.live.path, MAX_SAME_NAME)
         return [each for each in nearest if self.instance_of(each)[0].definition is each]
 
     def _in_scope(
@@ -217,8 +217,8 @@ class Names:
             ordered = visible[::-1]
             if not ordered or ordered[0].form is not Form.IMPORT:
                 ordered += [each for each in alive if each.visible_from > at]
-            return [e for e in ordered if e.visible_to == ordered[0].visible_to][:MAX_NAMESAKES]
-        return visible[-1:] if scope.form in CALLABLE_FORMS else visible[:MAX_NAMESAKES]
+            return [e for e in ordered if e.visible_to == ordered[0].visible_to][:MAX_SAME_NAME]
+        return visible[-1:] if scope.form in CALLABLE_FORMS else visible[:MAX_SAME_NAME]
 
     def _from_other_files(self, scope: Definition, name: str, as_type: bool) -> list[Found]:
         if scope.namespace is not None and (own := self._own_members(scope, name, as_type)):
@@ -229,7 +229,7 @@ class Names:
         return []
 
     def _own_members(
-        self, owner: Definition, name: str, as_type: bool, limit: int = MAX_NAMESAKES
+        self, owner: Definition, name: str, as_type: bool, limit: int = MAX_SAME_NAME
     ) -> list[Definition]:
         if owner.namespace is None:
             return self._filter(owner.named(name), as_type)[:limit]
@@ -254,7 +254,7 @@ class Names:
             return [Found(module)]
         if is_installed(file.path):
             return []
-        found = self.namesakes(name, file.path)
+        found = self.classes_named(name, file.path)
         return found or (self._unimported(name) if file is self._view.live else [])
 
     def _unimported(self, name: str) -> list[Found]:
@@ -271,7 +271,7 @@ class Names:
         modules = (view.module(each, view.live) for each in style.standard_modules(name))
         return [Found(module, is_exact=False) for module in modules if module][:1]
 
-    def namesakes(self, name: str, path: str) -> list[Found]:
+    def classes_named(self, name: str, path: str) -> list[Found]:
         classes = [
             each
             for each in self._view.stubs(SummaryTable.BY_NAME, name)

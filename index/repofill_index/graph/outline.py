@@ -14,7 +14,7 @@ class Role(Enum):
     EXPECTED = "expected"
     """It lists what can be written here: fields, an enum's members, strings or exported names."""
     CALLEE = "callee"
-    FITTING = "fitting"
+    COMPATIBLE = "compatible"
     """A value of this type belongs here, or it may extend the receiver."""
     OVERRIDDEN = "overridden"
     IN_SCOPE = "in scope"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from repofill_index.graph.arguments import given_parameters
+from repofill_index.graph.arguments import explicit_parameters
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Found, Value, Values
 from repofill_index.languages.expressions import LIST
@@ -21,22 +21,22 @@ def best_overloads(
 ) -> list[Definition]:
     """Those that the types leave possible. All of them can take so many arguments."""
     wanted = {
-        function: [resolver.value_of(Found(each)) for each in given_parameters(function)]
+        function: [resolver.value_of(Found(each)) for each in explicit_parameters(function)]
         for function in functions
-        if len(given_parameters(function)) == len(arguments) and "..." not in function.head
+        if len(explicit_parameters(function)) == len(arguments) and "..." not in function.head
     }
     fits = {
         function: [_fit(*pair, resolver) for pair in zip(arguments, types, strict=True)]
         for function, types in wanted.items()
     }
     possible = [each for each in functions if _Fit.NEVER not in fits.get(each, ())]
-    rivals = [each for each in possible if each in wanted]
-    for function in rivals:
+    comparable = [each for each in possible if each in wanted]
+    for function in comparable:
         # It has the argument's very type wherever another differs from it.
         if all(
-            fit is _Fit.SAME or (len(rivals) == len(possible) and _is_shared(types, others))
+            fit is _Fit.SAME or (len(comparable) == len(possible) and _is_shared(types, others))
             for fit, types, *others in zip(
-                fits[function], wanted[function], *map(wanted.__getitem__, rivals), strict=True
+                fits[function], wanted[function], *map(wanted.__getitem__, comparable), strict=True
             )
         ):
             return [function]
@@ -44,11 +44,11 @@ def best_overloads(
 
 
 def _is_shared(types: Values, others: Sequence[Values]) -> bool:
-    return _only(types) is not None and all(each == types for each in others)
+    return _exact_type(types) is not None and all(each == types for each in others)
 
 
 def _fit(given: Values, wanted: Values, resolver: Resolver) -> _Fit:
-    argument, parameter = _only(given), _only(wanted)
+    argument, parameter = _exact_type(given), _exact_type(wanted)
     if argument is None or parameter is None:
         return _Fit.POSSIBLE
     if (argument.definition, argument.label) == (parameter.definition, parameter.label):
@@ -64,7 +64,7 @@ def _fit(given: Values, wanted: Values, resolver: Resolver) -> _Fit:
     return _Fit.NEVER if is_refused else _Fit.POSSIBLE
 
 
-def _only(values: Values) -> Value | None:
+def _exact_type(values: Values) -> Value | None:
     """The type, if it is known for sure."""
     is_known = len(set(values)) == 1 and values[0].is_exact and values[0].is_instance
     return values[0] if is_known else None

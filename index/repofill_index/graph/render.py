@@ -41,29 +41,29 @@ def frame(owner: Definition) -> tuple[str, str]:
     """The head and the tail that go around the members of a class or module."""
     if owner.form is Form.MODULE or not owner.head:
         return "", ""
-    head = _tidy(owner) if owner.form in MODULE_FORMS else _declare(owner)[0]
+    head = _one_line_head(owner) if owner.form in MODULE_FORMS else _declare(owner)[0]
     return detect_language(owner.file.path).outline_style.frame(head, _documentation(owner))
 
 
 def with_strings(definition: Definition) -> str:
     """The declaration of a type that lists its values, with as many of them as fit."""
-    head = _tidy(definition).removeprefix(code_patterns.EXPORT_PREFIX)
+    head = _one_line_head(definition).removeprefix(code_patterns.EXPORT_PREFIX)
     cut = max(head.rfind(mark, 0, MAX_DECLARATION_CHARS) for mark in "|,")
     return head if len(head) <= MAX_DECLARATION_CHARS else f"{head[: cut + 1]} ..."
 
 
 def _declare(definition: Definition) -> tuple[str, str]:
     if definition.form is Form.IMPORT:
-        return _tidy(definition), _tidy(definition)
+        return _one_line_head(definition), _one_line_head(definition)
     path = definition.file.path
-    whole, brief = detect_language(path).declare(definition, _tidy(definition))
+    whole, brief = detect_language(path).declare(definition, _one_line_head(definition))
     limit = MAX_LIBRARY_CHARS if is_installed(path) else MAX_DECLARATION_CHARS
     if len(brief) > limit:
         brief = fewer_parameters(brief, limit)
     return whole if len(whole) <= limit else brief, brief
 
 
-def _tidy(definition: Definition) -> str:
+def _one_line_head(definition: Definition) -> str:
     """The head on one line, without comments and without strings that could be secrets."""
     head, language = definition.head.replace(PLACEHOLDER, ""), detect_language(definition.file.path)
     is_signature = definition.form in CALLABLE_FORMS and language.types_are_values

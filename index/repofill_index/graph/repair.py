@@ -75,13 +75,13 @@ def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> P
             if not earlier.tree.root_node.has_error:
                 return earlier
     best: tuple[int, Parse] | None = None
-    for filling in _fillings(language, split):
-        cursor = len(before) + max(0, filling.find(PLACEHOLDER))
-        earlier = _parse(language, before + filling.encode() + after, cursor, earlier)
+    for insertion in _candidate_insertions(language, split):
+        cursor = len(before) + max(0, insertion.find(PLACEHOLDER))
+        earlier = _parse(language, before + insertion.encode() + after, cursor, earlier)
         errors = syntax_errors(earlier.tree.root_node)
-        damage = damage_of(errors)
-        if best is None or damage < best[0]:
-            best = damage, earlier
+        error_size = syntax_error_size(errors)
+        if best is None or error_size < best[0]:
+            best = error_size, earlier
         if not any(
             e.start_byte - NEAR_BYTES <= len(before) <= e.end_byte + NEAR_BYTES for e in errors
         ):
@@ -90,7 +90,7 @@ def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> P
     return best[1]
 
 
-def damage_of(errors: list[Node]) -> int:
+def syntax_error_size(errors: list[Node]) -> int:
     return sum(1 + error.end_byte - error.start_byte for error in errors)
 
 
@@ -103,7 +103,7 @@ def _indented(language: Language, split: Split) -> str:
     return split.before + (following[1] if following else "")
 
 
-def _fillings(language: Language, split: Split) -> list[str]:
+def _candidate_insertions(language: Language, split: Split) -> list[str]:
     opened, closed = _unmatched(language, split)
     shared = 0
     while shared < min(len(opened), len(closed)) and opened[shared] == closed[shared]:
@@ -112,22 +112,22 @@ def _fillings(language: Language, split: Split) -> list[str]:
     openers = "".join(_OPENERS[closer] for closer in closed[shared:])
     inner, block, outer = closers.partition("}")
     ends = language.statement_ends
-    fillings = [f"{PLACEHOLDER}{inner}{end}{block}{outer}{openers}" for end in ends]
+    insertions = [f"{PLACEHOLDER}{inner}{end}{block}{outer}{openers}" for end in ends]
     if openers:
-        fillings += [f"{PLACEHOLDER}{closers};if(x){openers}", f"{PLACEHOLDER}(x=>{openers[1:]}"]
+        insertions += [f"{PLACEHOLDER}{closers};if(x){openers}", f"{PLACEHOLDER}(x=>{openers[1:]}"]
     if block:
-        fillings += [f"{PLACEHOLDER}{closers}{end}{openers}" for end in ends[1:2]]
+        insertions += [f"{PLACEHOLDER}{closers}{end}{openers}" for end in ends[1:2]]
     if inner:
-        fillings += [f"{PLACEHOLDER}{end}{closers}{openers}" for end in (":0", ";;")]
+        insertions += [f"{PLACEHOLDER}{end}{closers}{openers}" for end in (":0", ";;")]
     if closers or openers:
         # Brackets in a regular expression or in markup can make balanced code look unbalanced.
-        fillings.append(PLACEHOLDER)
+        insertions.append(PLACEHOLDER)
     if split.before.endswith("=") and language.objects_are_maps:
         # A JSX attribute takes no bare name.
-        fillings.insert(1, f"{{{PLACEHOLDER}}}{closers}{openers}")
+        insertions.insert(1, f"{{{PLACEHOLDER}}}{closers}{openers}")
     if not split.before.endswith(language.accessors):
-        fillings.append(closers + openers)
-    return list(dict.fromkeys(fillings))
+        insertions.append(closers + openers)
+    return list(dict.fromkeys(insertions))
 
 
 def _unmatched(language: Language, split: Split) -> tuple[list[str], list[str]]:

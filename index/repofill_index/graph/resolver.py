@@ -1,7 +1,7 @@
 """What is this expression? Follows the facts lazily, within a fixed amount of work."""
 
 from repofill_index.graph import calls, containers, elements
-from repofill_index.graph.arguments import taken_by
+from repofill_index.graph.arguments import expected_argument_types
 from repofill_index.graph.call_sites import arguments_passed_to
 from repofill_index.graph.names import Names, bindings_of
 from repofill_index.graph.reading import read_skipped_body
@@ -12,9 +12,9 @@ from repofill_index.graph.values import (
     Found,
     Value,
     Values,
+    external_instance,
     guessed,
-    is_telling,
-    outside,
+    leads_to_definition,
     union,
 )
 from repofill_index.graph.view import View
@@ -49,7 +49,7 @@ class Resolver:
         self.steps_left = MAX_STEPS
         self._language = view.language
         self._depth = 0
-        self._held: dict[tuple[Found, Bindings], Values] = {}
+        self._values: dict[tuple[Found, Bindings], Values] = {}
         self._imports: dict[tuple[Definition, bool], list[Found]] = {}
 
     def reset_steps(self) -> None:
@@ -108,7 +108,7 @@ class Resolver:
             return (Value(definition, is_exact=found.is_exact),)
         if form is Form.FUNCTION or form is Form.CONSTRUCTOR:
             return (Value(definition, False, (), "", found.is_exact, found.holder, found.receiver),)
-        return self._held_by(found, bindings)
+        return self._cached_value(found, bindings)
 
     def values_of(self, found: list[Found]) -> Values:
         return union(self.value_of(each) for each in found) if found else UNKNOWN
@@ -117,7 +117,7 @@ class Resolver:
         if function.definition is None:
             return UNKNOWN
         found = Found(function.definition, function.holder, function.receiver, function.is_exact)
-        return self._held_by(found, bindings)
+        return self._cached_value(found, bindings)
 
     def unwrap(self, values: Values) -> Values:
         """Looks through smart pointers and the like, to what gives them their members."""
@@ -137,7 +137,9 @@ class Resolver:
             case e.Name() | e.Imported():
                 return self.values_of(self.find(expression, place))
             case e.Attribute(base, name):
-                return union(self._attribute(value, name) for value in self._some(base, place))
+                return union(
+                    self._attribute(value, name) for value in self._evaluate_or_unknown(base, place)
+                )
             case e.Call():
                 return calls.result_of_call(expression, place, self)
             case e.This(is_instance):
@@ -150,25 +152,33 @@ class Resolver:
             case e.Either(options):
                 return union(self.evaluate(option, place) for option in options)
             case e.Item(base, position):
-                return union(elements.item(v, position, self) for v in self._some(base, place))
+                return union(
+                    elements.item(v, position, self) for v in self._evaluate_or_unknown(base, place)
+                )
             case e.Each(base):
-                return union(elements.each(v, self) for v in self.unwrap(self._some(base, place)))
+                return union(
+                    elements.each(v, self)
+                    for v in self.unwrap(self._evaluate_or_unknown(base, place))
+                )
             case e.Unwrapped(base, methods):
-                return union(elements.unwrapped(v, methods, self) for v in self._some(base, place))
+                return union(
+                    elements.unwrapped(v, methods, self)
+                    for v in self._evaluate_or_unknown(base, place)
+                )
             case Inline(definition):
                 return (Value(definition, definition.form is Form.CLASS),)
             case e.Fields(path):
                 named = self.find(path, place)
                 return tuple(Value(each.definition, True) for each in named) or UNKNOWN
             case e.Argument():
-                return taken_by(expression, place, self)
+                return expected_argument_types(expression, place, self)
             case e.OneOf(strings):
                 return (Value(None, True, label=e.last_name(e.LITERAL), strings=strings),)
             case e.CallbackParameter():
                 return guessed(calls.callback_argument(expression, place, self)) or UNKNOWN
         return UNKNOWN
 
-    def _some(self, expression: e.Expression, place: Environment) -> Values:
+    def _evaluate_or_unknown(self, expression: e.Expression, place: Environment) -> Values:
         return self.evaluate(expression, place) or UNKNOWN
 
     def _attribute(self, base: Value, name: str) -> Values:
@@ -188,26 +198,26 @@ class Resolver:
     def _instance(self, written: e.Instance, place: Environment) -> Values:
         label = e.last_name(written.type)
         for name, bound in place.bindings:
-            if name == label and is_telling(bound):
+            if name == label and leads_to_definition(bound):
                 return bound
         if isinstance(written.type, e.This):
             return self.evaluate(e.This(), place)
         arguments = tuple(self.evaluate(argument, place) for argument in written.arguments)
         if label.startswith("<") or (arguments and label in self._language.wrappers):
-            return outside(label, *arguments)
+            return external_instance(label, *arguments)
         found = self.find(written.type, place, as_type=True)
         if len(found) > 1 and not self._language.is_dynamic:
             # Namesakes differ in their number of type parameters, are a struct and its typedef,
             # or belong to other programs.
-            def misfit(each: Found) -> tuple[bool, bool]:
+            def mismatch(each: Found) -> tuple[bool, bool]:
                 named = each.definition
                 return len(named.type_parameters) != len(arguments), named.form is not Form.CLASS
 
-            found = [min(found, key=misfit)]
+            found = [min(found, key=mismatch)]
         instances = union(self._instantiate(each, arguments) for each in found)
         if arguments and found and self.view.is_standard(found[0].definition.file.path):
             instances = tuple(value._replace(label=label) for value in instances)
-        return instances or outside(label, *arguments)
+        return instances or external_instance(label, *arguments)
 
     def _instantiate(self, found: Found, arguments: tuple[Values, ...]) -> Values:
         named = found.definition
@@ -238,19 +248,19 @@ class Resolver:
         packages = [value.definition for value in self.evaluate(target.base, place)]
         modules = [self.names.submodule(package, target.name) for package in packages if package]
         if any(packages) and not any(modules):
-            return self.names.namesakes(target.name, imported.file.path)
+            return self.names.classes_named(target.name, imported.file.path)
         return [Found(module) for module in modules if module]
 
-    def _held_by(self, found: Found, bindings: Bindings) -> Values:
+    def _cached_value(self, found: Found, bindings: Bindings) -> Values:
         """The value of a variable, or the result of a function."""
         key = found, bindings
-        if key not in self._held:
+        if key not in self._values:
             # A cycle, as in `node = node.next`, adds nothing to what the other assignments give.
-            self._held[key] = ()
-            self._held[key] = self._work_out(found, bindings + bindings_of(found.holder))
-        return self._held[key]
+            self._values[key] = ()
+            self._values[key] = self._compute_value(found, bindings + bindings_of(found.holder))
+        return self._values[key]
 
-    def _work_out(self, found: Found, bindings: Bindings) -> Values:
+    def _compute_value(self, found: Found, bindings: Bindings) -> Values:
         definition = found.definition
         is_function = definition.form in CALLABLE_FORMS
         opens_scope = definition.type_parameters or (
@@ -275,7 +285,9 @@ class Resolver:
     def _returned_by(self, function: Definition, receiver: Value | None) -> Values:
         read_skipped_body(function)
         if yielded := function.named(YIELDED):
-            return outside(e.LIST, self.values_of([Found(y, None, receiver) for y in yielded]))
+            return external_instance(
+                e.LIST, self.values_of([Found(y, None, receiver) for y in yielded])
+            )
         returned = self.values_of([Found(r, None, receiver) for r in function.named(RETURNED)])
         # An override may return something else.
         return guessed(returned) if receiver else returned
@@ -285,7 +297,7 @@ class Resolver:
             return UNKNOWN
         self.traces_left -= 1
         for argument, place in arguments_passed_to(parameter, self.view):
-            if is_telling(values := self.evaluate(argument, place)):
+            if leads_to_definition(values := self.evaluate(argument, place)):
                 return values
         return UNKNOWN
 

@@ -50,11 +50,22 @@ class Summary:
     namespaces: Sequence[str]
     """`a` and `a.b` too, for each part of `a.b.c`."""
     uses: dict[str, int]
-    patches: Sequence[str]
+    patched_attributes: Sequence[str]
 
     @staticmethod
     def of(path: str, columns: Sequence[Any]) -> "Summary":
-        names, forms, starts, parents, tables, keys, numbers, namespaces, uses, patches = columns
+        (
+            names,
+            forms,
+            starts,
+            parents,
+            tables,
+            keys,
+            numbers,
+            namespaces,
+            uses,
+            patched_attributes,
+        ) = columns
         return Summary(
             path,
             tuple(map(sys.intern, names)),
@@ -66,7 +77,7 @@ class Summary:
             array("i", numbers),
             tuple(namespaces),
             uses,
-            tuple(patches),
+            tuple(patched_attributes),
         )
 
 
@@ -115,7 +126,7 @@ def summary_columns(file: FileFacts, listed: Sequence[Definition]) -> Sequence[A
         [numbers[definition] for _, _, definition in rows],
         list(_namespaces(file)),
         file.uses,
-        sorted(file.patches),
+        sorted(file.patched_attributes),
     )
 
 

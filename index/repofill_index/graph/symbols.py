@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from repofill_index.graph.arguments import given_parameters
+from repofill_index.graph.arguments import explicit_parameters
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.subclasses import subclasses_of
 from repofill_index.graph.summary import SummaryTable
@@ -15,7 +15,7 @@ from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language
 
 # A method that more types have is compared with the nearest ones.
-_MAX_NAMESAKES = 60
+_MAX_SAME_NAME = 60
 IMPORTED = "import"
 """The variant of a name that an import binds."""
 
@@ -98,9 +98,9 @@ def whole_family(definition: Definition, resolver: Resolver) -> frozenset[Symbol
         return found
     stubs = view.stubs(SummaryTable.BY_NAME, definition.name)
     families = []
-    for namesake in view.nearest(stubs, definition.file.path, _MAX_NAMESAKES):
+    for other in view.nearest(stubs, definition.file.path, _MAX_SAME_NAME):
         resolver.reset_steps()
-        families.append(family_of(namesake, resolver))
+        families.append(family_of(other, resolver))
     while joined := [each for each in families if each & found and not each <= found]:
         found = found.union(*joined)
     return found
@@ -125,7 +125,7 @@ def _variant(definition: Definition) -> str:
 def _types_of(function: Definition) -> list[str]:
     """Of its parameters, without what stands before a type's name and its type arguments."""
     found = []
-    for parameter in given_parameters(function):
+    for parameter in explicit_parameters(function):
         written = parameter.file.source[parameter.start : parameter.end].decode(errors="replace")
         words = written.partition("=")[0].rstrip().removesuffix(parameter.name).split()
         is_named = isinstance(parameter.value, Instance) and last_name(parameter.value)[:1] != "<"
@@ -155,10 +155,10 @@ def _overridden(member: Definition, resolver: Resolver) -> Iterator[Definition]:
     elif owner.form is not Form.EXTENSION:
         return
     for holder, _ in (entry for start in starts for entry in resolver.names.lineage(start)):
-        namesakes = holder.definition.named(member.name) if holder.definition else []
+        same_name = holder.definition.named(member.name) if holder.definition else []
         is_inherited = holder.definition not in (owner, *(each.definition for each in starts))
         if holder.definition is not owner and (can_override or not is_inherited):
-            yield from (each for each in namesakes if has_same_shape(member, each))
+            yield from (each for each in same_name if has_same_shape(member, each))
 
 
 def has_same_shape(member: Definition, other: Definition) -> bool:
@@ -190,7 +190,7 @@ def _interface_methods(
             for each in outer
             if any(found.definition is method for found in names.member(each, method.name))
         ]
-    for other in view.nearest(declared, method.file.path, _MAX_NAMESAKES):
+    for other in view.nearest(declared, method.file.path, _MAX_SAME_NAME):
         if other.form is not Form.FUNCTION or other.parent in (None, owner):
             continue
         holders = (holder.definition for holder, _ in names.lineage(Value(other.parent, True)))

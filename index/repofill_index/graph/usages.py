@@ -78,8 +78,8 @@ class UseFinder:
                     documented |= dict.fromkeys(map(self._parsed.offset, positions), use.meaning)
         in_code = {use.start for use in found}
         for name, start in words:
-            is_prose = start in documented and start not in in_code
-            if is_prose and not is_name(self._parsed.node_at(start, start + len(name))):
+            is_documentation = start in documented and start not in in_code
+            if is_documentation and not is_name(self._parsed.node_at(start, start + len(name))):
                 found.append(NameUse(name, start, UseKind.DOCUMENTATION, documented[start]))
         return sorted(found, key=lambda use: use.start)
 
@@ -264,7 +264,7 @@ class UseFinder:
             definition.form,
             frozenset(siblings) - {definition.name},
             sum(each.start < definition.start for each in others),
-            _heading(definition) in map(_heading, others),
+            _declaration_header(definition) in map(_declaration_header, others),
             tuple(each.lines for each in others),
             len(scopes) <= 1,
             owner.lines,
@@ -289,7 +289,7 @@ class UseFinder:
             if forms == {Form.FUNCTION} and (owner := scope.enclosing(CLASS_FORMS)):
                 outside = place._replace(scope=owner.parent or owner)
                 lookup = look_up(expression, outside, as_type, self._resolver)
-        lookup, call = self._narrowed(lookup, listed, written_at)
+        lookup, call = self._narrow_by_call(lookup, listed, written_at)
         style = self._language.import_style
         is_built_in = name in self._rules.predeclared or (style and name in style.builtins)
         if isinstance(expression, e.Name) and lookup.is_missing and is_built_in:
@@ -324,7 +324,7 @@ class UseFinder:
         is_known = value.is_exact and not others and name.isidentifier()
         return name if is_known else "" if self._language.is_dynamic else "<unknown>"
 
-    def _narrowed(
+    def _narrow_by_call(
         self, lookup: Lookup, listed: Node | None, place: Environment
     ) -> tuple[Lookup, CallSite | None]:
         """To the field or the method, where both have the name, and to the overloads that fit."""
@@ -374,7 +374,7 @@ def _is_member(definition: Definition) -> bool:
     return definition.parent is not None and definition.parent.form in CLASS_FORMS
 
 
-def _heading(definition: Definition) -> bytes:
+def _declaration_header(definition: Definition) -> bytes:
     """Its first line, and any others that its parameters take."""
     source = definition.file.source
     last = max((each.end for each in definition.parameters), default=definition.start)

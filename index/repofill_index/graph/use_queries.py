@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import TypeVar
 
 from repofill_index.graph.callees import Callees
-from repofill_index.graph.catching_up import catch_up
+from repofill_index.graph.catch_up import catch_up
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.name_use import NameUse, word_pattern
 from repofill_index.graph.reading import read_around

@@ -60,7 +60,7 @@ class Environment(NamedTuple):
     bindings: Bindings = ()
 
 
-def outside(label: str, *arguments: Values) -> Values:
+def external_instance(label: str, *arguments: Values) -> Values:
     return (Value(None, True, arguments, label),)
 
 
@@ -68,11 +68,11 @@ def union(groups: Iterable[Values]) -> Values:
     values = tuple(dict.fromkeys(value for group in groups for value in group))
     if len(values) <= MAX_ALTERNATIVES:
         return values
-    telling = [value for value in values if value.definition or value.arguments or value.strings]
-    return (*telling[: MAX_ALTERNATIVES - 1], *UNKNOWN)
+    resolvable = [value for value in values if value.definition or value.arguments or value.strings]
+    return (*resolvable[: MAX_ALTERNATIVES - 1], *UNKNOWN)
 
 
-def is_telling(values: Values) -> bool:
+def leads_to_definition(values: Values) -> bool:
     """Whether any of them can lead to a definition."""
     return any(value.definition or value.arguments for value in values)
 

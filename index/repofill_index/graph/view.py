@@ -143,7 +143,7 @@ class View:
             return is_installed(target.name)
         return isinstance(target, str) and is_installed(target)
 
-    def is_wholly_read(self, package: str) -> bool:
+    def is_fully_indexed(self, package: str) -> bool:
         """Whether the graph has every source file of a package's folder, but for its tests."""
         on_disk = self._installed.folder_entries(package)
         names = [n for n in on_disk if n.endswith(self.language.suffixes) and not is_test_path(n)]
@@ -195,7 +195,7 @@ class View:
             waiting = [path for path in paths if path in self._store.pending]
             self._store.parse_now(p for p in waiting[:MAX_FOLDER_PARSES] if p != self.live.path)
 
-    def has_skipped_neighbours(self, file: FileFacts) -> bool:
+    def has_unindexed_siblings(self, file: FileFacts) -> bool:
         """Whether its folder holds source that is not indexed, such as generated code."""
         folder = dirname(file.path)
         unseen = set(self._installed.folder_entries(folder)) - set(self.folder_entries(folder))

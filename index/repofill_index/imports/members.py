@@ -91,11 +91,11 @@ class MemberCheck:
         if self._language.module_members is None:
             return False
         if module.namespace is not None:
-            return view.is_wholly_read(module.namespace)
+            return view.is_fully_indexed(module.namespace)
         owners = [holder.definition for holder, _ in self._resolver.names.lineage(Value(module))]
         if not all(owner and not owner.is_open for owner in owners):
             return False
         path = module.file.path
         return is_installed(path) or (
-            view.has_file(path) and not view.has_skipped_neighbours(module.file)
+            view.has_file(path) and not view.has_unindexed_siblings(module.file)
         )

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from repofill_index.graph.name_use import word_pattern
 from repofill_index.graph.reading import read_tree
-from repofill_index.graph.repair import PLACEHOLDER, Split, damage_of, parse_repaired
+from repofill_index.graph.repair import PLACEHOLDER, Split, parse_repaired, syntax_error_size
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment
 from repofill_index.languages import code_patterns
@@ -59,7 +59,9 @@ def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
     root = language.parse(source).root_node
     if root.has_error:
         parse = parse_repaired(language, Split(f"{text[:offset]} ", text[offset:]), None)
-        if damage_of(syntax_errors(parse.tree.root_node)) < damage_of(syntax_errors(root)):
+        if syntax_error_size(syntax_errors(parse.tree.root_node)) < syntax_error_size(
+            syntax_errors(root)
+        ):
             source, root = parse.source, parse.tree.root_node
     return read_tree(FileFacts(path, source), root, word=""), root
 

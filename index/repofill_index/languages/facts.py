@@ -130,7 +130,7 @@ class FileFacts:
     """Imports that bind no name."""
     uses: dict[str, int] = field(default_factory=dict)
     """How often each name is called, or follows a member access."""
-    patches: frozenset[str] = frozenset()
+    patched_attributes: frozenset[str] = frozenset()
     """Attributes that it assigns to objects from outside their classes; `*` for computed ones."""
     _line_ends: array[int] | None = None
 

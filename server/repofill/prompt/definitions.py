@@ -17,21 +17,21 @@ _DIRECT_SCORES = {
     Role.EXPECTED: 0.9,
     Role.CALLEE: 0.6,
     Role.OWN: 0.3,
-    Role.FITTING: 0.25,
+    Role.COMPATIBLE: 0.25,
     Role.OVERRIDDEN: 0.25,
 }
 # The others compete for one score, by a weight for when nothing nearby mentions them and one for
 # when the cursor's line does.
-_RIVAL_WEIGHTS = {
+_COMPETING_WEIGHTS = {
     Role.IN_SCOPE: (0.15, 0.5),
     Role.IMPORTED: (0.06, 0.3),
     Role.NEARBY: (0.04, 0.04),
     Role.RELATED: (0.02, 0.1),
 }
-_RIVALS_SCORE = 1.2
-_RIVALS_SCORE_BESIDE_RECEIVER = 0.6
+_SHARED_SCORE = 1.2
+_SHARED_SCORE_WITH_RECEIVER = 0.6
 # The weight of the chance that the user wants none of them.
-_NO_RIVAL_WEIGHT = 0.2
+_NONE_NEEDED_WEIGHT = 0.2
 # An import that nothing uses yet is about to be used.
 _UNUSED_IMPORT_FACTOR = 3
 # A class with more members is needed more often, though far from in proportion.
@@ -69,33 +69,35 @@ _WORD = re.compile(r"\w+")
 def definition_candidates(
     outlines: Sequence[Outline], window: Window, query: Query, matches: Sequence[Fragment]
 ) -> Iterator[Candidate]:
-    clues = _Clues(window, query, matches)
+    signals = _MemberSignals(window, query, matches)
     groups: defaultdict[object, list[Outline]] = defaultdict(list)
     for number, outline in enumerate(outlines):
         groups[(outline.role, outline.via[:1]) if outline.entries else number].append(outline)
     scores = _scores(list(groups.values()), window, query)
     for group, score in zip(groups.values(), scores, strict=True):
-        yield from _group_candidates(group, score, window, clues)
+        yield from _group_candidates(group, score, window, signals)
 
 
 def _group_candidates(
-    group: list[Outline], score: float, window: Window, clues: "_Clues"
+    group: list[Outline], score: float, window: Window, signals: "_MemberSignals"
 ) -> Iterator[Candidate]:
     """A type's outlines, and those of its bases, share one score by their members' weights."""
     seen: set[str] = set()
     weighed: list[dict[Entry, float]] = []
     for outline in group:
         is_own = outline.path == window.cursor.path
-        entries = (e for e in outline.entries if not (is_own and e.name in clues.shown))
+        entries = (e for e in outline.entries if not (is_own and e.name in signals.shown))
         factor = _DEPTH_DECAY**outline.depth
-        weights = {e: factor * clues.weigh(e, outline.role) for e in entries if e.name not in seen}
+        weights = {
+            e: factor * signals.weigh(e, outline.role) for e in entries if e.name not in seen
+        }
         seen.update(entry.name for entry in weights)
         weighed.append(weights)
     totals: defaultdict[str, float] = defaultdict(float)
     for outline, weights in zip(group, weighed, strict=True):
         totals[outline.origin] += sum(weights.values())
     for outline, weights in zip(group, weighed, strict=True):
-        is_shown = outline.path == window.cursor.path and outline.start_line in clues.shown_lines
+        is_shown = outline.path == window.cursor.path and outline.start_line in signals.shown_lines
         if not weights and (outline.entries or not outline.head or is_shown):
             continue
         # However many members a library has, they take nothing from the project's own.
@@ -122,21 +124,21 @@ def _group_candidates(
 
 
 def _scores(groups: Sequence[Sequence[Outline]], window: Window, query: Query) -> list[float]:
-    weights = [_rival_weight(group, window, query) for group in groups]
+    weights = [_competing_weight(group, window, query) for group in groups]
     has_receiver = any(group[0].role is Role.RECEIVER for group in groups)
-    shared = _RIVALS_SCORE_BESIDE_RECEIVER if has_receiver else _RIVALS_SCORE
-    total = sum(weights) + _NO_RIVAL_WEIGHT
+    shared = _SHARED_SCORE_WITH_RECEIVER if has_receiver else _SHARED_SCORE
+    total = sum(weights) + _NONE_NEEDED_WEIGHT
     return [
         _DIRECT_SCORES.get(group[0].role, min(1.0, shared * weight / total))
         for group, weight in zip(groups, weights, strict=True)
     ]
 
 
-def _rival_weight(group: Sequence[Outline], window: Window, query: Query) -> float:
+def _competing_weight(group: Sequence[Outline], window: Window, query: Query) -> float:
     outline = group[0]
-    if outline.role not in _RIVAL_WEIGHTS:
+    if outline.role not in _COMPETING_WEIGHTS:
         return 0.0
-    unmentioned, mentioned = _RIVAL_WEIGHTS[outline.role]
+    unmentioned, mentioned = _COMPETING_WEIGHTS[outline.role]
     mention = max(map(query.mentions, outline.via), default=0.0)
     weight = unmentioned + (mentioned - unmentioned) * mention
     text = window.cursor.text
@@ -145,7 +147,7 @@ def _rival_weight(group: Sequence[Outline], window: Window, query: Query) -> flo
     return weight * math.pow(1 + sum(len(each.entries) for each in group), _SIZE_EXPONENT)
 
 
-class _Clues:
+class _MemberSignals:
     """What tells which member comes next."""
 
     def __init__(self, window: Window, query: Query, matches: Sequence[Fragment]) -> None:

@@ -85,4 +85,4 @@ def test_an_extension_block_and_an_extension_of_a_librarys_type():
         class Main { void Run(Pot x, string[] y) { {line} } }
     """
     check_receiver(project.replace("{line}", "x.‸"), "Glaze")
-    assert Project(project.replace("{line}", "y.‸")).names(Role.FITTING) == {"Joined"}
+    assert Project(project.replace("{line}", "y.‸")).names(Role.COMPATIBLE) == {"Joined"}

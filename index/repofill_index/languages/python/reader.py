@@ -89,8 +89,8 @@ class PythonReader(PythonExpressions):
             self.file.includes.append(Imported(CONFTEST_PREFIX))
         module.is_open = root.has_error or self._holds(_DYNAMIC_MODULE)
         computed = ["*"] if self._holds(_COMPUTED_PATCH) else []
-        patches = [name.decode() for name in _PATCH.findall(self.source)]
-        self.file.patches = frozenset(patches + computed)
+        patched_attributes = [name.decode() for name in _PATCH.findall(self.source)]
+        self.file.patched_attributes = frozenset(patched_attributes + computed)
 
     def read_skipped_body(self, function: Definition, root: Node) -> None:
         self.scope, self.is_late = function, True

@@ -3,7 +3,7 @@
 from heapq import nlargest
 
 from repofill_index.graph.choices import OutlineChoice
-from repofill_index.graph.installed import readable_path
+from repofill_index.graph.installed import display_path
 from repofill_index.graph.outline import Entry, Origin, Outline, Role
 from repofill_index.graph.render import declaration, frame, with_strings
 from repofill_index.graph.repair import PLACEHOLDER
@@ -45,7 +45,7 @@ def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
         return None
     return Outline(
         definition.name,
-        readable_path(path),
+        display_path(path),
         path,
         *definition.lines,
         head,
@@ -78,7 +78,9 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
     for name, count in uses.items():
         if choice.role is Role.OWN and members[name][0].form is Form.IMPORT:
             entries.append(Entry(name, "", "", count))
-        elif name in kept and (shown := _shown(members[name], shows_private, resolver)):
+        elif name in kept and (
+            shown := _visible_declarations(members[name], shows_private, resolver)
+        ):
             whole, brief = _declaration_as(name, shown, view)
             whole = margin + whole.replace("\n", f"\n{margin}")
             entries.append(Entry(name, whole, margin + brief, count))
@@ -105,7 +107,9 @@ def _declaration_as(name: str, shown: list[Definition], view: View) -> tuple[str
     return whole.replace(first.name, name, 1), brief.replace(first.name, name, 1)
 
 
-def _shown(named: list[Definition], shows_private: bool, resolver: Resolver) -> list[Definition]:
+def _visible_declarations(
+    named: list[Definition], shows_private: bool, resolver: Resolver
+) -> list[Definition]:
     """A re-export is shown as the declaration behind it, if it has one."""
     if named[0].form is not Form.IMPORT or named[0].is_private:
         visible = [each for each in named if each.head and (shows_private or not each.is_private)]

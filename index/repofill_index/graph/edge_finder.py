@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from repofill_index.graph.edges import Edge, EdgeKind, Symbol, SymbolKind
-from repofill_index.graph.installed import readable_path
+from repofill_index.graph.installed import display_path
 from repofill_index.graph.reading import expression_reader
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.summary import SummaryTable
@@ -33,8 +33,8 @@ def is_node(definition: Definition) -> bool:
     if definition.form is Form.NAMESPACE and definition.parent is None:
         return False
     # A variable that is assigned several times is one node, at its first assignment.
-    namesakes = definition.parent.named(definition.name) if definition.parent else []
-    return definition.form is not Form.VARIABLE or namesakes[:1] == [definition]
+    same_name = definition.parent.named(definition.name) if definition.parent else []
+    return definition.form is not Form.VARIABLE or same_name[:1] == [definition]
 
 
 def symbol_of(definition: Definition) -> Symbol:
@@ -45,7 +45,7 @@ def symbol_of(definition: Definition) -> Symbol:
         kind = SymbolKind.CLASS
     else:
         kind = SymbolKind.FUNCTION if form in CALLABLE_FORMS else SymbolKind.VARIABLE
-    path = readable_path(definition.file.path)
+    path = display_path(definition.file.path)
     name = ".".join(filter(None, names_of(definition)))
     return Symbol(name or path, kind, path, *definition.lines)
 
