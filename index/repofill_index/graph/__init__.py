@@ -1,1 +1,1 @@
-"""Definitions, the edges between them, and what the expression at a cursor is."""
+"""The semantic graph: definitions, the edges between them, and type inference at a cursor."""

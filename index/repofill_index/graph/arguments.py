@@ -1,4 +1,4 @@
-"""What a function or a class takes when it is called."""
+"""Finds the parameters that a function or a class takes when it is called."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ def expected_argument_types(argument: Argument, place: Environment, resolver: Ev
     found: list[Values] = []
     for callee in resolver.evaluate(argument.callee, place):
         if callee.definition is None:
-            # A component's type names its props.
+            # A React component's type, such as `FC<Props>`, has its props as its type argument.
             is_component = callee.label in resolver.view.language.wrappers and callee.arguments
             found.append(callee.arguments[0] if is_component else UNKNOWN)
         for slots in signatures_of(callee, resolver):
@@ -33,7 +33,7 @@ def expected_argument_types(argument: Argument, place: Environment, resolver: Ev
 
 
 def signatures_of(callee: Value, resolver: Evaluator) -> Iterator[list[Found]]:
-    """The parameters of each overload, or the fields of a class that is filled in by them."""
+    """The parameters of each overload of the callee. A data class's fields count as one."""
     definition = callee.definition
     if definition is None:
         return
@@ -51,7 +51,7 @@ def signatures_of(callee: Value, resolver: Evaluator) -> Iterator[list[Found]]:
 
 
 def call_targets(callee: Value, resolver: Evaluator) -> list[Value]:
-    """What runs when a module or an object is called."""
+    """The functions that run when a module or an object is called."""
     is_module = callee.definition is not None and callee.definition.form is Form.MODULE
     found = resolver.members((callee,), DEFAULT_EXPORT if is_module else CALL_METHOD)
     values = resolver.values_of(found)
@@ -61,9 +61,10 @@ def call_targets(callee: Value, resolver: Evaluator) -> list[Value]:
 def constructors_or_field_owners(
     made: Value, resolver: Evaluator
 ) -> tuple[list[Definition], list[Value]]:
-    """Its constructors, or else the classes whose fields it takes, the nearest first.
+    """A class's constructors or, if it has none, the classes whose fields it takes as arguments.
 
-    A library's base class, such as a model's, takes the fields that its subclasses declare.
+    The classes come nearest first. The search stops at a library's base class, such as an ORM's
+    model, because its constructor takes the fields that the subclasses declare.
     """
     holders: list[Value] = []
     for holder, _ in resolver.names.lineage(made):
@@ -87,12 +88,12 @@ def fields_of(holder: Value) -> list[Definition]:
 
 
 def explicit_parameters(function: Definition) -> list[Definition]:
-    """Those that a call gives, and so not `self`."""
+    """The function's parameters without the receiver, such as `self`."""
     return [each for each in function.parameters if not isinstance(each.value, This)]
 
 
 def accepts_arguments(function: Definition, position: int, keywords: frozenset[str]) -> bool:
-    """Whether this overload takes the arguments so far."""
+    """Whether the function can take an argument at this position, with these keywords."""
     parameters = explicit_parameters(function)
     has_rest = any(map(_is_variadic, parameters))
     names = {each.name for each in parameters}

@@ -1,4 +1,4 @@
-"""The arguments that the repository passes for an untyped parameter."""
+"""Finds the arguments that the repository's calls pass for a parameter that has no type."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.locating import distance, is_installed
 from repofill_index.languages.registry import detect_language
 
-# Each site costs a parse of the function around it.
+# How many call sites are read. Each one costs a parse of the function around it.
 MAX_SITES = 4
 # Enough text for the arguments of one call.
 MAX_CALL_BYTES = 1_000
@@ -25,7 +25,7 @@ _KEYWORD_BYTES = 10
 def arguments_passed_to(
     parameter: Definition, view: View
 ) -> Iterator[tuple[Expression, Environment]]:
-    """Calls are matched by name alone, so what this gives is a guess."""
+    """The arguments passed for a parameter. Calls are matched by name, so these are guesses."""
     function = parameter.parent
     if function is None or parameter not in function.parameters or is_installed(function.file.path):
         return
@@ -62,7 +62,7 @@ def _sites(name: str, function: Definition, view: View) -> Iterator[tuple[FileFa
 
 
 def _is_called(name: str, text: str) -> bool:
-    """Spares unpacking the files that only define the name, or use it without a call."""
+    """A quick test for a call, so that files that only define the name need not be unpacked."""
     return text.count(f"{name}(") > text.count(code_patterns.FUNCTION_START.format(name))
 
 

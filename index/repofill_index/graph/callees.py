@@ -32,12 +32,12 @@ class CallSite:
     gives_receiver: bool = False
     """The first argument is the object that a method runs on, as in `Dial.turn(dial, 1)`."""
     fits: bool | None = None
-    """None if the parameters are unknown, or were not asked about."""
+    """Whether the arguments fit the parameters. None if unknown or not checked."""
 
 
 class Callees:
     def __init__(self, resolver: Resolver, parse: Callable[[Definition], ParsedText]) -> None:
-        """`parse` gives the tree of a definition's file."""
+        """`parse` returns the syntax tree of a definition's file."""
         self._resolver = resolver
         self._parse = parse
         self._has_overloads = has_distinct_overloads(resolver.view.language)
@@ -51,7 +51,7 @@ class Callees:
         is_exact: bool,
         checks_fit: bool,
     ) -> CallSite:
-        """`functions` are those that have been `chosen`."""
+        """Describes a call. `functions` is the result of `chosen` for the same call."""
         is_exact &= all(each.is_exact for each in callees)
         if not functions:
             return CallSite(arguments, OUTSIDE if is_exact else Meaning())
@@ -66,7 +66,7 @@ class Callees:
     def chosen(
         self, callees: Sequence[Value], arguments: ItemList, types: Callable[[], list[Values]]
     ) -> list[Definition]:
-        """The functions that may run. The arguments' number, names and types tell which."""
+        """The functions that a call may run, judged by its arguments' count, names and types."""
         functions: dict[Definition, None] = {}
         for callee in callees:
             definition = callee.definition
@@ -82,7 +82,7 @@ class Callees:
         return fitting or list(functions)
 
     def parameters(self, function: Definition, name: Node | None = None) -> ItemList | None:
-        """`name` is the function's own in its declaration, if that is at hand."""
+        """A function's parameter list. Passing its name's node saves a search for it."""
         if function.form not in CALLABLE_FORMS:
             return None
         parsed = self._parse(function)
@@ -94,7 +94,7 @@ class Callees:
         return parameters.with_receiver() if is_method else parameters
 
     def _overloads(self, callee: Value, function: Definition) -> list[Definition]:
-        """A class's own overloads don't hide those of its bases."""
+        """All overloads of a method, including those inherited and not overridden."""
         if not (callee.receiver and self._has_overloads):
             return [function]
         holders = (holder.definition for holder, _ in self._resolver.names.lineage(callee.receiver))

@@ -1,4 +1,4 @@
-"""What a call gives, and what it hands to a callback."""
+"""Infers the type that a call returns, and the types that it passes to a callback."""
 
 from repofill_index.graph import containers
 from repofill_index.graph.arguments import call_targets
@@ -36,16 +36,16 @@ def result_of_call(call: Call, place: Environment, resolver: Evaluator) -> Value
         callees = resolver.evaluate(callee, place) or UNKNOWN
         results = union(_apply(value, call, place, resolver) for value in callees)
     if call.type_arguments and not leads_to_definition(results):
-        # `GetComponent<T>()`, `make_shared<T>()` and their like give what they are asked for.
+        # Calls such as `GetComponent<T>()` and `make_shared<T>()` usually return a `T`.
         return guessed(resolver.evaluate(call.type_arguments[0], place))
     if call.arguments and not any(v.definition or v.label or v.arguments for v in results):
-        # So do `session.get(Item, 1)`, `mock(Item.class)` and `inject(Item)`.
+        # `session.get(Item, 1)`, `mock(Item.class)` and `inject(Item)` usually return an `Item`.
         return guessed(_classes_named(call.arguments[0], place, resolver)) or results
     return results
 
 
 def _classes_named(argument: Expression, place: Environment, resolver: Evaluator) -> Values:
-    """An instance of each."""
+    """An instance of each class that the argument names, as `Item` or `Item.class` does."""
     if isinstance(argument, Instance) and last_name(argument) == "<class>":
         return resolver.evaluate(argument.arguments[0], place)
     if isinstance(argument, Instance | Call) or not last_name(argument)[:1].isupper():
@@ -69,19 +69,19 @@ def callback_argument(
                 return given
     if callees or not isinstance(parameter.callee, Attribute):
         return ()
-    # The callbacks of `map`, `forEach`, `then` and the rest are given the elements.
+    # Library methods such as `map`, `forEach` and `then` pass the elements to their callback.
     bases = resolver.evaluate(parameter.callee.base, outer)
     return union(containers.item_of(as_container(base, resolver), None) for base in bases)
 
 
 def _argument_of(kind: Value, index: int, callee: Value, resolver: Evaluator) -> Values:
-    """What a function of type `kind` takes, if it is a type of functions."""
+    """The type of parameter `index` of the function type `kind`. Empty for any other type."""
     function, holder = kind.definition, callee.holder
     if function is None:
         is_function = kind.label.endswith(library_names.CALLBACK_TYPES) and kind.arguments[index:]
         return kind.arguments[index] if is_function else ()
     if function.form is Form.CLASS:
-        # An interface with one method is a type of functions too.
+        # An interface with a single method counts as a function type.
         members = (named[0] for named in (function.members or {}).values())
         methods = [each for each in members if each.form is Form.FUNCTION]
         function, holder = methods[0] if len(methods) == 1 else function, kind
@@ -93,7 +93,7 @@ def _parameter_type(callee: Value, position: int, resolver: Evaluator) -> Values
     function, holder = callee.definition, callee.holder
     if function is None:
         return ()
-    # A C# extension method is listed away from its own class, and takes the receiver first.
+    # A C# extension method takes the receiver as its first parameter, which shifts the others.
     listed_in = holder.definition if holder else None
     if listed_in and listed_in.form is Form.EXTENSION and function.parent is not listed_in:
         position += 1
@@ -107,13 +107,13 @@ def _call_method(
     if base.is_opaque and (known := containers.member_of(base, name)):
         return known
     if found := resolver.members(resolver.unwrap((base,)), name):
-        # A builder has a field and a method of each name.
+        # Prefer the method where a field has the same name, as is common in builders.
         methods = [each for each in found if each.definition.form is Form.FUNCTION] or found
         return union(_apply(each, call, place, resolver) for each in resolver.values_of(methods))
     if base.definition is None or base.definition.form is not Form.CLASS:
         return UNKNOWN
     if not base.is_instance or containers.keeps_value(name):
-        # An inherited or derived class method is most often a constructor.
+        # Assume that an unknown class method is a constructor, and so returns an instance.
         return guessed((base._replace(is_instance=True),))
     return containers.member_of(as_container(base, resolver), name) or UNKNOWN
 
@@ -135,7 +135,7 @@ def _apply(callee: Value, call: Call, place: Environment, resolver: Evaluator) -
 def _infer_bindings(
     function: Definition, call: Call, place: Environment, resolver: Evaluator
 ) -> Bindings:
-    """Type parameters that the call spells out, or that are the type of an argument."""
+    """Binds a function's type parameters, from the call's type arguments or its arguments."""
     if not function.type_parameters:
         return ()
     written = zip(function.type_parameters, call.type_arguments, strict=False)

@@ -1,4 +1,4 @@
-"""The definitions that bear on a cursor, each under its most direct role."""
+"""Collects the definitions that are relevant at a cursor, each under its most direct role."""
 
 import math
 import re
@@ -34,17 +34,17 @@ from repofill_index.languages.facts import (
 from repofill_index.languages.locating import is_installed
 from repofill_index.languages.vocabulary import RESERVED
 
-# The locals, fields and mentioned names that are looked at, nearest the cursor first.
+# How many variables, mentioned names and dotted chains are resolved, nearest the cursor first.
 MAX_VARIABLES = 40
 MAX_MENTIONS = 60
 MAX_CHAINS = 16
-# What a library's type derives from is unknown, so any extension of such a type may apply.
+# How many extensions are offered for a library's type. Its bases are unknown, so any may apply.
 MAX_EXTENSIONS = 30
-# Guessing searches the buffer and the index, so only the nearest untyped variables get it.
+# How many untyped variables have their class guessed. Each guess searches the buffer and index.
 MAX_GUESSED_VARIABLES = 6
-# The text around the cursor whose names count as mentioned: a screen or two each way.
+# A name counts as mentioned if it is within this distance of the cursor: a screen or two.
 MENTION_BYTES = 2_500
-# The names that are used within this distance may well be used again.
+# Names used within this distance of the cursor are listed, since they may well be used again.
 USED_BYTES = 15_000
 
 _WORD = re.compile(rb"(?<![\w.$])[A-Za-z_$][\w$]+")
@@ -88,7 +88,7 @@ class _Candidates:
         self._this = resolver.names.enclosing_class(cursor.place.scope)
         self.choices = Choices(resolver, self._this)
         self._mentions = {name: n for n, name in enumerate([typed, *self._near_cursor(_WORD)])}
-        """The names around the cursor, ranked from the nearest."""
+        """The rank of each name around the cursor, 0 for the nearest."""
 
     def add_receiver(self) -> None:
         if not self._cursor.is_access:
@@ -152,7 +152,7 @@ class _Candidates:
                 )
 
     def add_in_scope(self) -> None:
-        # The model knows the standard library, so it is shown only where the cursor is at it.
+        # The model knows the standard library, so its types are shown only for the direct roles.
         self._view.sees_standard = False
         self._resolver.traces_left += 1
         this = self._view.language.this
@@ -241,7 +241,7 @@ class _Candidates:
                     self.choices.add_value(value, Role.RELATED, via)
 
     def _add_overloads(self, overloads: list[Definition], reason: str, via: str) -> None:
-        """Those that fit the arguments so far. Of a library's, only the first."""
+        """Adds the overloads that accept the arguments so far; for a library, only the first."""
         expectation = self._cursor.expectation
         fitting = [
             each
@@ -254,7 +254,7 @@ class _Candidates:
                 return
 
     def _add_overridable(self, owner: Definition) -> None:
-        """The inherited methods that it lacks. Those without a body have to be written."""
+        """Adds inherited methods that the class has not overridden, abstract ones first."""
         written = set(owner.members or ())
         for base, depth in self._resolver.names.lineage(Value(owner, True)):
             if not depth or (holder := base.definition) is None:
@@ -293,13 +293,13 @@ class _Candidates:
                 self.choices.add_value(value, Role.IMPORTED, name)
 
     def _add_classes_of(self, module: Definition) -> None:
-        """A module's outline only names its classes, so those that are used get their own."""
+        """Adds the module's classes that this file uses. A module's outline omits their members."""
         for each in module.file.definitions:
             if each.form is Form.CLASS and each.name in self._cursor.file.uses:
                 self.choices.add_value(Value(each), Role.IMPORTED, each.name)
 
     def _variables(self) -> Iterator[str]:
-        """Locals, and the module's mentioned variables: the innermost and nearest first."""
+        """The names of locals and of mentioned module variables, innermost and nearest first."""
         scope: Definition | None = self._place.scope
         while scope:
             names = [
@@ -324,7 +324,7 @@ class _Candidates:
                         yield name
 
     def _used_names(self) -> list[str]:
-        """Those of the code around that follow no dot, and that this file or another defines."""
+        """The unqualified names near the cursor that this file or another one defines."""
         position, file = self._place.position, self._cursor.file
         source = file.source[max(0, position - USED_BYTES) : position + USED_BYTES]
         found = map(

@@ -1,4 +1,4 @@
-"""Parsing the changed files that a query needs, ahead of the next build."""
+"""Parses the changed files that a query needs, without waiting for the next build."""
 
 import re
 from collections.abc import Collection
@@ -7,17 +7,17 @@ from posixpath import dirname, splitext
 from repofill_index.graph.store import Store
 from repofill_index.graph.view import View
 
-# A query first parses what has changed, if that is little; more is left to the build.
+# A query first parses all changed files if there are at most this many.
 MAX_CATCH_UP_FILES = 24
 
 
 def catch_up(store: Store, view: View, replaced: Collection[str]) -> None:
-    """The view has its own texts of the files in `replaced`."""
+    """Parses changed files now, except those in `replaced`, for which the view has its own text."""
     live = view.live
     if len(store.pending) <= MAX_CATCH_UP_FILES:
         store.parse_now(path for path in store.pending if path not in replaced)
     elif live.module.namespace is not None:
-        # No import leads to the files that share a namespace, so the likely ones are parsed.
+        # Files in one namespace don't import each other, so guess them by folder and by class name.
         view.parse_folder(dirname(live.path))
         suffix = splitext(live.path)[1]
         words = dict.fromkeys(re.findall(rb"\b[A-Z]\w+", live.source))

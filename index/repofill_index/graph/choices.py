@@ -1,4 +1,4 @@
-"""The definitions chosen for one cursor. The first role that a definition is given stays."""
+"""The definitions chosen for one cursor. A definition keeps the first role that it is given."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.values import Value, Values
 from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, MODULE_FORMS, Definition, Form
 
-# Each role has its own allowance, so that a long list of locals leaves room for the imports.
+# Each role has its own limit, so that a long list of locals leaves room for the imports.
 MAX_PER_ROLE = {
     Role.RECEIVER: 100,
     Role.EXPECTED: 40,
@@ -24,9 +24,9 @@ MAX_PER_ROLE = {
     Role.NEARBY: 8,
     Role.RELATED: 12,
 }
-# Bases farther up than this are shown only for the receiver.
+# Base classes farther up than this are shown only for the receiver.
 MAX_BASE_DEPTH = 3
-# A namespace may have hundreds of files; away from the receiver only its most used are shown.
+# How many of a namespace's files are shown, the most used first, unless it is the receiver.
 MAX_NAMESPACE_PARTS = 4
 
 
@@ -39,9 +39,9 @@ class OutlineChoice:
     via: list[str] = field(default_factory=list)
     shows_private: bool = False
     only: set[str] | None = None
-    """The members that are shown, if not all."""
+    """The names of the members to show. None shows all."""
     names: Sequence[str] = ()
-    """Further entries, which have no declaration here."""
+    """Extra names to list in the outline, without declarations."""
     lists_strings: bool = False
     is_certain: bool = True
 
@@ -50,7 +50,7 @@ class Choices:
     def __init__(self, resolver: Resolver, this: Values) -> None:
         self.chosen: dict[Definition, OutlineChoice] = {}
         self.values: list[tuple[Value, str]] = []
-        """What was added as a value, with the expression that reaches it."""
+        """Each value passed to `add_value`, with the expression that reaches it."""
         self.guesses: set[Value] = set()
         self._resolver = resolver
         self._view = resolver.view
@@ -78,12 +78,12 @@ class Choices:
         return choice
 
     def add_some(self, owner: Definition, names: set[str], role: Role, reason: str) -> None:
-        """Only these of its members."""
+        """Adds a class or module, showing only the named members."""
         if names and owner not in self.chosen and (choice := self.add(owner, role, reason, "")):
             choice.only = names
 
     def add_value(self, value: Value, role: Role, via: str) -> None:
-        """Adds a function, or a class or module with all that gives it members."""
+        """Adds a function, or a class or module with its bases, extensions and other parts."""
         definition, reason = value.definition, _reason(value, role, via)
         if definition and role is not Role.RELATED and definition not in self.chosen:
             self.values.append((value, via))
@@ -106,7 +106,7 @@ class Choices:
     def _parts(self, definition: Definition, role: Role) -> list[Definition]:
         if definition.form is not Form.NAMESPACE or definition.namespace is None:
             return [definition]
-        # Elsewhere a namespace's name is mostly the start of an import or of a class's name.
+        # Outside Go, a namespace that is not the receiver is mostly just a prefix of another name.
         if role is not Role.RECEIVER and not self._view.language.has_package_privacy:
             return []
 

@@ -6,7 +6,7 @@ from repofill_index.languages.expressions import LIST, TUPLE
 
 
 def member_of(container: Value, name: str) -> Values | None:
-    """What a method or property of an outside generic type gives; None if it is not known."""
+    """The type that a library container's method or property returns; None if it is not known."""
     if not container.arguments:
         return None
     if name.isdecimal():
@@ -35,7 +35,7 @@ def member_of(container: Value, name: str) -> Values | None:
 
 
 def keeps_value(name: str) -> bool:
-    """Whether a library's member of this name, used on a class of ours, gives it again."""
+    """Whether an inherited library member of this name returns its own receiver."""
     name = name.lower().replace("_", "")
     return name in library_names.SAME_ELEMENTS_METHODS or name in library_names.IDENTITY_METHODS
 

@@ -1,4 +1,4 @@
-"""Reading the live buffer, and what is being written at the cursor."""
+"""Parses the edited buffer, and finds the receiver, callee and expected type at the cursor."""
 
 import re
 from dataclasses import dataclass
@@ -19,12 +19,12 @@ from repofill_index.languages.scanner import strip_comments
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.redaction.secrets import redact_edited
 
-# No name is longer, and no receiver that is worth following.
+# How far back from the cursor the typed name and the receiver are looked for.
 MAX_NAME_CHARS = 200
 MAX_RECEIVER_CHARS = 400
-# From the placeholder up to its member access; qualified names nest once for each part.
+# How many tree levels above the placeholder its member access may be. Each dotted part adds one.
 MAX_ACCESS_NESTING = 5
-# From the cursor up to the call that it is an argument of.
+# How many tree levels above the cursor the enclosing call may be.
 MAX_CALL_NESTING = 10
 
 _NAME_CHARACTERS = re.compile(r"[\w$]*")
@@ -50,7 +50,7 @@ class _LastReading:
 
 
 class LiveBuffer:
-    """Keeps the last reading, which serves for as long as only the typed name changes."""
+    """Reads the cursor's context, and reuses it for as long as only the typed name changes."""
 
     def __init__(self) -> None:
         self._path = self._text = self._redacted = ""
@@ -84,7 +84,7 @@ def typed_name(text: str, offset: int) -> str:
 
 
 def typed_key(text: str, offset: int) -> str | None:
-    """What stands before the cursor of an entry's key or of a string. None where neither starts."""
+    """The typed part of the key or string at the cursor. None if the cursor is in neither."""
     found = code_patterns.KEY_START.search(text, max(0, offset - MAX_NAME_CHARS), offset)
     return None if found is None else found[1] if found[1] is not None else found[2]
 
@@ -133,7 +133,7 @@ def _receiver(reader: Reader, node: Node | None) -> Expression:
 
 
 def _chain_before(before: str, language: Language) -> tuple[Expression, str]:
-    """The receiver, from the text alone: for macro arguments and code that does not parse."""
+    """The receiver and its text, read without a tree: for macro arguments and broken code."""
     lines = before[before.rfind("\n", 0, max(0, len(before) - MAX_RECEIVER_CHARS)) + 1 :]
     text = strip_comments(language, lines)[-MAX_RECEIVER_CHARS:][::-1]
     steps: list[str] = []

@@ -1,4 +1,4 @@
-"""Where a definition's name is written: in its declaration, and in its documentation."""
+"""Finds where a definition's name is written, in its declaration and in its documentation."""
 
 import re
 from collections.abc import Iterator
@@ -22,13 +22,13 @@ def declarations_in(file: FileFacts) -> list[Definition]:
 
 
 def name_span(definition: Definition, root: Node) -> tuple[int, int]:
-    """The positions between which its name is written, perhaps among others of one pattern."""
+    """The byte span of a definition's name, or of the destructuring pattern that contains it."""
     node = root.descendant_for_byte_range(definition.start, definition.end) or root
     while node.parent and node.parent.byte_range == node.byte_range and not node.child_count:
         if _is_loop_source(node, definition):
             break
         node = node.parent
-    # A loop's variable is defined at what it runs over, since it is not visible there.
+    # A loop variable's definition spans the iterated value, so its name is in the parent node.
     holder = node.parent if node.parent and _is_loop_source(node, definition) else node
     word = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(definition.name.encode()))
     for field in node_types.DECLARED_NAME_FIELDS:
@@ -40,7 +40,7 @@ def name_span(definition: Definition, root: Node) -> tuple[int, int]:
 
 
 def documented_at(definition: Definition, root: Node, language: Language) -> Iterator[int]:
-    """The positions at which its own documentation, or its function's, has its name as code."""
+    """The byte positions at which a definition's documentation mentions its name as code."""
     is_parameter = definition.form is Form.PARAMETER
     described = definition.parent if is_parameter and definition.parent else definition
     if described.is_local and described.form is Form.VARIABLE:
@@ -78,7 +78,7 @@ def _is_loop_source(node: Node, definition: Definition) -> bool:
 def _documentation(
     definition: Definition, root: Node, language: Language
 ) -> Iterator[tuple[int, int]]:
-    """The comments right above it, and its docstring."""
+    """The byte spans of the comments just above a definition, and of its docstring."""
     source = definition.file.source
     start = end = source.rfind(b"\n", 0, definition.start) + 1
     while start:

@@ -1,4 +1,4 @@
-"""Finding the edges that one file's code makes. They are derived on demand, and so never stale."""
+"""Finds the graph's edges in one file. They are computed on demand, and so are never stale."""
 
 from collections.abc import Iterator
 
@@ -51,7 +51,7 @@ def symbol_of(definition: Definition) -> Symbol:
 
 
 def edges_in(file: FileFacts, root: Node, resolver: Resolver) -> list[Edge]:
-    """`file` must have been read whole from `root`, and be the resolver's live file."""
+    """All edges in a file, which must be fully read from `root` and be the resolver's live file."""
     links = (*_structure(file, resolver), *_references(file, root, resolver))
     edges = (
         Edge(symbol_of(source), kind, symbol_of(target), file.path, file.line_at(position))
@@ -125,7 +125,7 @@ def _references(file: FileFacts, root: Node, resolver: Resolver) -> Iterator[Lin
                 is_declaration = target.file is file and file.line_at(target.start) == line
                 if found.is_exact and not is_declaration and (source, target, line) not in called:
                     yield source, EdgeKind.USES, target, node.start_byte
-        # The name after a member access, or of a declaration or keyword, refers to nothing alone.
+        # Skip member names, declared names and argument labels: they can't be looked up in scope.
         labels = [node.child_by_field_name(field) for field in node_types.LABEL_FIELDS]
         children = [c for c in node.named_children if c.named_child_count or c not in labels]
         pending += [(child, scope) for child in reversed(children)]
@@ -138,7 +138,7 @@ def _first_assignment(definition: Definition) -> Definition:
 
 
 def _files_of(definition: Definition, resolver: Resolver) -> list[Definition]:
-    """A namespace is no node, so an import of one leads to each of its parts."""
+    """The targets of an import edge: the definition itself, or each part of a namespace."""
     if definition.form is not Form.NAMESPACE or definition.namespace is None:
         return [definition]
     parts = resolver.view.stubs(SummaryTable.NAMESPACE_PARTS, definition.namespace)

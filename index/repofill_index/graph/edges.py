@@ -1,4 +1,4 @@
-"""The graph as plain data: four kinds of node, and seven kinds of edge."""
+"""The graph as plain data: the kinds of node and of edge."""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -12,7 +12,7 @@ class SymbolKind(Enum):
 
 
 class EdgeKind(Enum):
-    """Each reads from source to target: a base class is the source of `BASE_CLASS_OF`."""
+    """Each kind reads from source to target: a base class is the source of `BASE_CLASS_OF`."""
 
     CONTAINS = "contains"
     IMPORTS = "imports"
@@ -26,7 +26,7 @@ class EdgeKind(Enum):
 @dataclass(frozen=True, slots=True)
 class Symbol:
     name: str
-    """Dotted within its file, as in `Cart.total`. A module's is its path."""
+    """The dotted name within its file, as in `Cart.total`. A module's name is its path."""
     kind: SymbolKind
     path: str
     start_line: int
@@ -39,5 +39,5 @@ class Edge:
     kind: EdgeKind
     target: Symbol
     path: str
-    """With `line`, the site: where the code that makes this edge is written."""
+    """`path` and `line` say where the code that makes this edge is written."""
     line: int

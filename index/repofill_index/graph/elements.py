@@ -1,4 +1,4 @@
-"""What indexing, looping over and unwrapping a value give."""
+"""Infers the types that result from indexing a value, looping over it and unwrapping it."""
 
 from itertools import islice
 
@@ -19,7 +19,7 @@ def item(base: Value, position: int | None, resolver: Evaluator) -> Values:
         members = islice((base.definition.members or {}).values(), MAX_ALTERNATIVES)
         found = [Found(named[0], base, base) for named in members]
         return guessed(resolver.values_of([each for f in found for each in resolver.follow(f)]))
-    # A pointer used as an array, or a generic class given its arguments.
+    # Assume a pointer used as an array, or a generic class with arguments: the type stays.
     return guessed((base,))
 
 
@@ -51,7 +51,7 @@ def as_container(value: Value, resolver: Evaluator) -> Value:
 
 
 def _result_of_first(base: Value, resolver: Evaluator, methods: tuple[str, ...]) -> Values:
-    """The result of the first of these methods that the value's class has."""
+    """The return type of the first of these methods that the value's class has."""
     for method in () if base.is_opaque else methods:
         if found := resolver.members((base,), method):
             return union(resolver.result_of(each) for each in resolver.values_of(found[:1]))

@@ -1,4 +1,4 @@
-"""What the rules for calls and containers ask of the `Resolver` that applies them."""
+"""The part of `Resolver` that the rules for calls and containers use, without importing it."""
 
 from typing import Protocol
 

@@ -1,4 +1,4 @@
-"""What may be written at the cursor, by what the code around it expects."""
+"""Infers what may be written at the cursor from what the surrounding code expects."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -20,13 +20,13 @@ class Expected:
 
     @cached_property
     def values(self) -> Values:
-        """Of the types that belong here."""
+        """An instance of each type that is expected at the cursor."""
         values = self._resolver.evaluate(self._expectation.value, self._cursor.place)
         return tuple(v for v in self._resolver.unwrap(values) if v.is_instance)
 
     @cached_property
     def key_holders(self) -> list[Value]:
-        """The classes and modules whose members' names belong here, with their bases."""
+        """The classes and modules, with their bases, whose member names are expected as keys."""
         return [
             v for v in self._key_lineage if v.definition and v.definition.form not in CALLABLE_FORMS
         ]
@@ -38,7 +38,7 @@ class Expected:
         return [holder for owner in owners for holder, _ in resolver.names.lineage(owner)]
 
     def _keys(self) -> set[str]:
-        """Empty where a type that can't be read may add more, as a library's props do."""
+        """The expected keys. Empty if an unreadable type, such as a library's, may add more."""
         is_open = self._resolver.view.language.objects_are_maps and any(
             v.definition is None and v.label != last_name(LITERAL) for v in self._key_lineage
         )
@@ -57,7 +57,7 @@ class Expected:
         ]
 
     def keys_in(self, holder: Value) -> set[str]:
-        """Without those that are written already."""
+        """The keys that a class or module offers, except those that are already written."""
         owner = holder.definition
         if owner is None:
             return set()
@@ -72,7 +72,7 @@ class Expected:
         return names - self._expectation.written
 
     def names(self, is_in_string: bool) -> set[str]:
-        """The keys, keywords or strings that belong here. Empty where much else could come."""
+        """The keys, keywords or strings expected at the cursor. Empty if others could come too."""
         if is_in_string:
             return self._keys() | {string for value in self.values for string in value.strings}
         if self._expectation.is_case_label:
@@ -84,7 +84,7 @@ class Expected:
         return set(self._keywords()) - self._expectation.written
 
     def _keywords(self) -> Iterator[str]:
-        """After one keyword, only others can follow. A model takes nothing else."""
+        """The callee's keyword names, where only a keyword argument can come next."""
         cursor, expectation = self._cursor, self._expectation
         if not (expectation.is_argument and self._resolver.view.language.has_keywords):
             return
@@ -108,7 +108,7 @@ def is_enum(value: Value) -> bool:
 
 
 def constants_of(kind: Definition) -> list[Definition]:
-    """Those of that type beside it, which is how Go writes an enum."""
+    """The module-level constants of this type, which is how Go writes an enum."""
     beside = (named[0] for named in (kind.file.module.members or {}).values())
     typed = (each for each in beside if isinstance(each.value, Instance))
     return [e for e in typed if e.form is Form.VARIABLE and last_name(e.value) == kind.name]

@@ -28,7 +28,7 @@ from repofill_index.languages.registry import detect_language, parsed_language
 
 
 class Graph:
-    """Safe to share between threads. A query never waits for more than one file of a build."""
+    """Safe to share between threads. During a build, a query waits for one file at most."""
 
     def __init__(
         self, policy: Policy, read: Callable[[str], str | None], cache: Cache | None = None
@@ -51,7 +51,7 @@ class Graph:
         self._store.build(should_stop)
 
     def outlines_at(self, path: str, text: str, offset: int) -> list[Outline]:
-        """The definitions that bear on the cursor. `text` replaces the stored copy of `path`."""
+        """The definitions relevant at the cursor. `text` replaces the stored copy of `path`."""
         language = language_to_read(path, text)
         if language is None:
             return []
@@ -60,7 +60,7 @@ class Graph:
             return outlines_for(cursor, self._resolver_for(cursor.file), typed_name(text, offset))
 
     def members_at(self, path: str, text: str, offset: int) -> Members | None:
-        """None unless the cursor follows a member access on something that is known."""
+        """The members that may follow the access at the cursor. None if its type is unknown."""
         language = language_to_read(path, text)
         if language is None or not follows_access(language, text, offset):
             return None
@@ -71,7 +71,7 @@ class Graph:
             return members_for(cursor, self._resolver_for(cursor.file), typed_name(text, offset))
 
     def expected_at(self, path: str, text: str, offset: int) -> Members | None:
-        """The keys, keywords or strings that belong at the cursor, where little else can."""
+        """The keys, keywords or strings expected at the cursor. None if others could come too."""
         language = language_to_read(path, text)
         if language is None or (typed := typed_key(text, offset)) is None:
             return None
@@ -88,7 +88,7 @@ class Graph:
             yield self._resolver_for(live)
 
     def symbols(self, name: str) -> list[Symbol]:
-        """By plain name, by dotted name (which may start with the module's), or by path."""
+        """Finds symbols by plain name, by dotted name (optionally with the module) or by path."""
         self.build(lambda: False)
         with self._store.lock:
             if file := self._store.file(name):

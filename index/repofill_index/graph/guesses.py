@@ -1,4 +1,4 @@
-"""Classes that an unresolved receiver may be, judged by its name and the members used on it."""
+"""Guesses the class of an unresolved receiver, from its name and the members used on it."""
 
 import re
 from collections import Counter
@@ -14,20 +14,20 @@ from repofill_index.languages.facts import CLASS_FORMS, Definition, Form
 from repofill_index.languages.locating import distance
 
 MAX_GUESSES = 2
-# A member that more classes have, such as `name`, points to none of them.
+# A member that more classes than this have, such as `name`, is no evidence for any of them.
 MAX_OWNERS = 40
-# The members used nearest the cursor are evidence enough.
+# How many of the members used on the receiver are compared, nearest the cursor first.
 MAX_EVIDENCE = 12
-# Each candidate costs a walk over its bases.
+# How many candidate classes are scored. Each costs a walk over its bases.
 MAX_CANDIDATES = 12
-# A class named like the variable counts for as much as this many matching members.
+# A class with the variable's name, or a similar one, scores like this many matching members.
 SAME_NAME_WEIGHT = 2.0
 SIMILAR_NAME_WEIGHT = 1.0
-# A member that the class lacks counts against it only in part, as it may be patched in.
+# The penalty for each used member that the class lacks. It is small, as members can be patched in.
 MISSING_WEIGHT = 0.6
-# A similar name alone is enough, but not once a member speaks against it.
+# The score that a guess must exceed. A similar name is enough, unless a member is missing.
 MIN_SCORE = 0.5
-# A likeness of names gets a class looked at before all but the best matches by members.
+# When candidates are shortlisted, a similar name counts as this many matching members.
 NAME_VOTES = 4
 
 
@@ -41,7 +41,7 @@ def receiver_values(cursor: CursorContext, resolver: Resolver) -> Values:
 def needs_guess(
     expression: Expression, values: Values, place: Environment, resolver: Resolver
 ) -> bool:
-    """Whether nothing is known of it, not even that it comes from outside the repository."""
+    """Whether an expression's type is unknown, and it is not known to come from a library."""
     if any(
         value.definition or value.label not in ("", *library_names.TOP_TYPES) for value in values
     ):
@@ -55,7 +55,7 @@ def needs_guess(
 
 
 def guess_classes(written: str, cursor: CursorContext, resolver: Resolver) -> Values:
-    """`written` is the receiver as it stands in the buffer."""
+    """The likeliest classes for a receiver, whose text in the buffer is `written`."""
     view = resolver.view
     words = re.findall(r"[A-Za-z]\w*", re.sub(r"\(.*\)|\[.*\]", "", written))
     if not words:

@@ -1,4 +1,4 @@
-"""The files of libraries, which are read on demand and never run."""
+"""The files of installed libraries, which are read on demand and never run."""
 
 import os
 import time
@@ -19,12 +19,12 @@ from repofill_index.languages.locating import Libraries, is_installed
 from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.redaction.secrets import redact
 
-# A larger file is a bundle or a table, and parsing it would hold up a keystroke.
+# A larger library file is a bundle or a data table, and parsing it would delay a keystroke.
 MAX_FILE_BYTES = 600_000
-# Several libraries' public modules; beyond it the least recently used are dropped.
+# How many parsed library files are cached. The least recently used are dropped.
 MAX_KEPT_FILES = 400
-# Resolving one import asks the disk dozens of questions. A package that is installed meanwhile
-# shows after this long.
+# How long answers from the disk are cached, since one import takes dozens of look-ups. A newly
+# installed package is seen after this long.
 FRESH_SECONDS = 10
 
 _SHOWN_PARTS = 3
@@ -41,7 +41,7 @@ class LibraryFile(NamedTuple):
 class Installed:
     def __init__(self, policy: Policy) -> None:
         self.indexes: defaultdict[str, SummaryIndex] = defaultdict(SummaryIndex)
-        """Of the files that have been read, by family."""
+        """An index of the library files read so far, for each language family."""
         self._policy = policy
         self._root = policy.root
         self._files: dict[str, LibraryFile] = {}
@@ -50,7 +50,7 @@ class Installed:
         self._finders: set[Callable[[], Libraries]] = set()
 
     def trim(self) -> None:
-        """Definitions are compared by identity, so this must not be called during a query."""
+        """Drops old and changed files. Never call it during a query: it replaces definitions."""
         for path in list(self._files)[:-MAX_KEPT_FILES]:
             self._drop(path)
         if time.monotonic() - self._answered_at > FRESH_SECONDS:
@@ -59,7 +59,7 @@ class Installed:
                 self._drop(path)
 
     def libraries(self, path: str) -> Libraries:
-        """For that file's language."""
+        """The library folders for the language of the file at `path`."""
         find = detect_language(path).find_libraries
         self._finders.add(find)
         return self._remembered(find, find)
@@ -68,7 +68,7 @@ class Installed:
         return is_installed(path) and _is_below(path, self.libraries(path).standard)
 
     def folders(self, folder: str, patterns: tuple[str, ...]) -> list[str]:
-        """Behind any links, which is where a package's own dependencies are beside it."""
+        """The folders that match the globs, with links resolved so that siblings can be found."""
 
         def find() -> list[str]:
             if self._root is None and not is_installed(folder):
@@ -83,7 +83,7 @@ class Installed:
         return self._remembered(("file", path), lambda: self._is_in_a_library(path))
 
     def folder_entries(self, folder: str) -> list[str]:
-        """What is on disk in an absolute folder, or in one of the repository."""
+        """The names on disk in a folder, whose path is absolute or relative to the root."""
         try:
             return os.listdir((self._root or Path("/")) / folder)  # noqa: PTH208
         except (OSError, ValueError):
@@ -126,7 +126,7 @@ class Installed:
         return answer
 
     def _is_in_a_library(self, path: str) -> bool:
-        """A repository chooses its links and its imports, and they could point anywhere."""
+        """Whether a file is really in a library. A repository's links and imports can lie."""
         if not os.path.isfile(path):  # noqa: PTH113
             return False
         real, root = _real(path), f"{self._root.as_posix()}/" if self._root else None
@@ -140,7 +140,7 @@ class Installed:
 
 
 def display_path(path: str) -> str:
-    """`requests/sessions.py` for that file of a library. It never shows where the library is."""
+    """A library file's path without where it is installed, such as `requests/sessions.py`."""
     if not is_installed(path):
         return path
     root = library_names.LIBRARY_ROOT.match(path)

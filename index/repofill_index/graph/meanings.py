@@ -1,4 +1,4 @@
-"""What one name in a file stands for, and how sure that is."""
+"""Resolves a name in a file to the symbols that it may refer to, and says how certain that is."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -16,23 +16,23 @@ from repofill_index.languages.facts import CALLABLE_FORMS, Form
 from repofill_index.languages.reader import Reader
 from repofill_index.syntax.lists import label_of
 
-# From a member's name up to the node that holds its receiver too.
+# How many tree levels above a member's name its access expression may be.
 _MAX_ACCESS_NESTING = 3
 
 
 class Match(Enum):
     SURE = auto()
     LIKELY = auto()
-    """By a guess at a type, or for only one of the types that a value may have."""
+    """The match relies on a guessed type, or holds for only some of a value's types."""
     UNKNOWN = auto()
     OTHER = auto()
 
 
 class Meaning(NamedTuple):
     options: tuple[frozenset[SymbolId], ...] = ()
-    """What it may be, each with its family. An empty one is outside the repository."""
+    """The symbols of each possible target, with overrides. An empty set is a library's symbol."""
     is_exact: bool = False
-    """It can be nothing else."""
+    """Whether `options` is certain to hold every possible target."""
 
     @property
     def symbols(self) -> frozenset[SymbolId]:
@@ -49,16 +49,16 @@ OUTSIDE = Meaning((frozenset(),), is_exact=True)
 
 
 class Lookup(NamedTuple):
-    """What the graph found for a name, before imports are followed."""
+    """The definitions that the graph found for a name, before imports are followed."""
 
     options: tuple[Sequence[Found], ...] = ()
     is_exact: bool = False
     is_missing: bool = False
-    """Its scope or its owner is known, and has no such name."""
+    """The name's scope or owner is known, and does not define the name."""
 
 
 def expression_for(reader: Reader, name: Node, accessors: tuple[str, ...]) -> e.Expression:
-    """For a name that is no key. `NOTHING` if it refers to nothing."""
+    """The expression that resolves a name other than a key. `NOTHING` if it is no reference."""
     text, parent, start = reader.text(name), name.parent, name.start_byte
     if parent and label_of(parent) == name and (listed := parent.parent) and listed.parent:
         if "arg" in listed.type:
@@ -67,7 +67,7 @@ def expression_for(reader: Reader, name: Node, accessors: tuple[str, ...]) -> e.
         # A dictionary's key is an expression, unless the grammar has a node for such labels.
         return e.Name(text) if name.type == "identifier" else e.Attribute(None, text)
     previous = reader.source[max(0, start - 80) : start].rstrip().decode(errors="ignore")
-    # The full stop may also end a range, or a comment above.
+    # A dot before the name may also end a range or a comment, and then is no member access.
     is_member = previous.endswith((*accessors, "::")) and not previous.endswith("..")
     if is_member and _follows_operator(name):
         for _ in range(_MAX_ACCESS_NESTING):
@@ -118,7 +118,7 @@ def meaning_of(lookup: Lookup, name: str, resolver: Resolver) -> Meaning:
 
 
 def through_import(found: Found, resolver: Resolver) -> list[Found]:
-    """A key that is written as a shorthand keeps its name when its variable gets another."""
+    """The definitions behind an import. Empty for a shorthand key, which is renamed separately."""
     owner = found.definition.parent
     if found.definition.form is not Form.IMPORT or (owner and owner.form is Form.CLASS):
         return []
@@ -132,7 +132,7 @@ def _member(
     if _is_outside_module(base, place, resolver):
         return Lookup(((),), is_exact=True)
     options: list[Sequence[Found]] = []
-    # Which base `super` leads to is a guess, but each is of the family.
+    # `super` counts as exact: whichever base it reaches, the method is in the same override family.
     is_exact = bool(values) and all(v.is_exact or isinstance(base, e.Super) for v in values)
     is_missing = is_exact
     for value in values:
@@ -147,7 +147,7 @@ def _member(
 
 
 def _is_outside_module(base: e.Expression, place: Environment, resolver: Resolver) -> bool:
-    """Whether it is a dotted name that starts with an import from outside the repository."""
+    """Whether `base` is a dotted name that starts with an import from outside the repository."""
     while isinstance(base, e.Attribute):
         base = base.base
     if not isinstance(base, e.Name):
@@ -172,7 +172,7 @@ def _parameter(
 
 
 def _follows_operator(name: Node) -> bool:
-    """Whether a sign stands before it in the expression that it is a part of."""
+    """Whether an operator or other punctuation precedes the name within its expression."""
     node = name
     while node.prev_sibling is None and node.parent:
         node = node.parent

@@ -1,4 +1,4 @@
-"""The names that may follow a member access, and whether there can be others."""
+"""Lists the names that may follow a member access, and says whether the list is complete."""
 
 import re
 
@@ -29,14 +29,14 @@ def members_for(cursor: CursorContext, resolver: Resolver, typed: str) -> Member
     complete = resolver.view.is_built and resolver.steps_left > 0 and None not in others
     if complete and not _may_be_new_field(cursor):
         names.update(*(more for more in others if more))
-        # A name already in use that is not listed shows that the receiver is not what it seems.
+        # If the file already uses a member that is not listed, the inferred type is incomplete.
         complete = names.issuperset(members_used_on(cursor.receiver_text, cursor))
         return Members(frozenset(names), complete, typed)
     return Members(frozenset(names), False, typed)
 
 
 def _may_be_new_field(cursor: CursorContext) -> bool:
-    """In an untyped language, a statement that starts with `self.` often makes a new member."""
+    """Whether the statement may assign a new attribute, as `self.x = 1` does in Python."""
     source, position = cursor.file.source, cursor.place.position
     line = source[source.rfind(b"\n", 0, position) + 1 : position]
     is_target = code_patterns.BEFORE_ASSIGNED_ATTRIBUTE.fullmatch(line)
@@ -74,7 +74,7 @@ def _owners(value: Value, resolver: Resolver) -> list[Definition]:
 
 
 def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set[str] | None:
-    """What the value may have besides its declared members; None if that cannot be known."""
+    """The names that a value may have besides its declared members. None if they are unknown."""
     definition, language = value.definition, resolver.view.language
     if definition is None or not _is_closed(value, resolver):
         return None
@@ -87,7 +87,7 @@ def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set
     names = set(built_in)
     if not language.is_dynamic:
         return names
-    # The object may be of any subclass, and anyone who holds it may assign to it.
+    # In a dynamic language, add the subclasses' members and any attributes assigned from outside.
     family = _owners(value, resolver)
     stubs = subclasses_of(definition, resolver.view)
     if len(stubs) > MAX_SUBCLASSES:

@@ -1,4 +1,4 @@
-"""One place where a name is written, and what it stands for there."""
+"""One occurrence of a name in a file, and what it refers to."""
 
 import re
 from dataclasses import dataclass
@@ -13,29 +13,29 @@ from repofill_index.syntax.lists import ItemList
 
 class UseKind(Enum):
     VARIABLE = auto()
-    """Any name that is looked up in its scope, a function's or a type's too."""
+    """Any name that is looked up in its scope, including a function's or a type's."""
     MEMBER = auto()
     KEY = auto()
-    """Of a literal or a pattern, or the name of an argument."""
+    """A key in a literal or a pattern, or the name of a keyword argument."""
     IMPORT = auto()
-    """Or an export."""
+    """A name in an import or an export."""
     DOCUMENTATION = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Declared:
-    """What a name declares."""
+    """Details of the declaration that a name makes."""
 
     id: SymbolId
     form: Form
     siblings: frozenset[str]
-    """The other names that its scope declares. In a function, only the parameters."""
+    """The other names declared in the same scope. In a function, only the parameters."""
     repeats: int
-    """How many declarations or assignments of the same symbol come before it."""
+    """How many declarations or assignments of the same symbol come before this one."""
     is_copy: bool
-    """Another of those starts with just the same line and parameters."""
+    """Another declaration of the symbol has the same first line and parameters."""
     other_lines: tuple[tuple[int, int], ...]
-    """The first and last of each of the symbol's other declarations."""
+    """The first and last line of each of the symbol's other declarations."""
     is_unique: bool
     """No other scope of the repository declares this name, outside functions."""
     scope_lines: tuple[int, int]
@@ -49,22 +49,22 @@ class NameUse:
     kind: UseKind
     meaning: Meaning
     binding: SymbolId | None = None
-    """What it is surely looked up to, before any import is followed."""
+    """The symbol that the name is certainly bound to, before any import is followed."""
     binding_type: str = ""
-    """A parameter's as it is written, or the name of a local's. Empty if any type may do."""
+    """The variable's type: as written for a parameter, inferred for a local. Empty for any type."""
     is_local: bool = False
     is_early: bool = False
-    """It stands before the end of its declaration."""
+    """The use comes before the end of the name's declaration."""
     is_missing: bool = False
-    """Its scope, its owner or the module that it is imported from has no such name."""
+    """The name is not defined in its scope, its owner or the module that it is imported from."""
     is_shorthand: bool = False
-    """It is both a key and a variable, and each of the two is a use of its own."""
+    """The name is both a key and a variable, as in `{a}`. Each role has its own `NameUse`."""
     owner: str = ""
-    """The last name of what a member is taken from, or an argument given to."""
+    """The last name of a member's receiver, or of a keyword argument's callee."""
     declared: Declared | None = None
     call: CallSite | None = None
     other_names: tuple[str, ...] = ()
-    """Those by which it is called from here on: an alias, a subclass, or an enum's constants."""
+    """More names that lead to the same symbol: an alias, a subclass, or an enum's constants."""
 
     @property
     def end(self) -> int:
@@ -72,5 +72,5 @@ class NameUse:
 
 
 def word_pattern(name: str) -> str:
-    """It starts with the name itself, which makes a search many times quicker."""
+    """A pattern for the name as a whole word. It starts with a literal, which `re` finds fast."""
     return rf"{re.escape(name)}(?![\w$])(?<![\w$]{re.escape(name)})"

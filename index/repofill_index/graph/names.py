@@ -1,4 +1,4 @@
-"""Which definition a name stands for: scopes, imports, members and base classes."""
+"""Name resolution through scopes, imports, members and base classes."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -18,9 +18,9 @@ from repofill_index.languages.facts import (
 from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
 
-# More bases, or more wildcard imports behind one module, than real code has in use.
+# A limit on a class's bases, or on a module's wildcard imports, that real code doesn't reach.
 MAX_LINEAGE = 80
-# A name with more definitions than this, such as `main`, is settled among the nearest.
+# For a name with more definitions than this, such as `main`, only the nearest are considered.
 MAX_SAME_NAME = 8
 
 Named = TypeVar("Named", Definition, Stub)
@@ -37,13 +37,13 @@ class Names:
         self._outer: dict[tuple[Definition, str, bool], list[Found]] = {}
 
     def look_up(self, name: str, place: Environment, as_type: bool) -> list[Found]:
-        """Imports are returned as they are, not followed."""
+        """The definitions that a name refers to at a place. Imports are not followed."""
         return self._bound(name, place, as_type) or self._unbound(name, place.scope, as_type)
 
     def is_bound(self, name: str, place: Environment) -> bool:
-        """Whether it needs no import."""
+        """Whether the name is in scope at that place, and so needs no new import."""
         found = self._bound(name, place, as_type=False)
-        # A module inside a file sees none of the file's names.
+        # A module nested in a file, as in Rust, sees none of the file's names.
         module = place.scope.enclosing((Form.MODULE,))
         if module and module.parent and self._language.has_bare_modules:
             inside = [each for each in found if module.start <= each.definition.start <= module.end]
@@ -82,7 +82,8 @@ class Names:
             if self._language.name_rules.has_explicit_exports:
                 members = [m for m in members if not (m.form is Form.IMPORT and m.is_private)]
             found += [Found(each, holder, value, value.is_exact) for each in members]
-            # A field does not hide a method, nor what other classes in the line assign to it.
+            # Stop at the first method. A field hides neither a base's method nor a base's
+            # assignments.
             if any(each.form is not Form.VARIABLE for each in members):
                 break
         if not found and name == DEFAULT_EXPORT and owner and owner.form is Form.MODULE:
@@ -98,13 +99,13 @@ class Names:
         return None
 
     def lineage(self, value: Value) -> list[tuple[Value, int]]:
-        """The value and all that gives it members, nearest first, each with its distance.
+        """The value with its bases, extensions and other parts, each with its inheritance depth.
 
-        A base that could not be resolved is there as a value without a definition.
+        The nearest come first. A base that could not be resolved is a value without a definition.
         """
         if value in self._lineages:
             return self._lineages[value]
-        # Resolving a base can ask for this lineage again, and then gets the part found so far.
+        # Cache the list before filling it, because resolving a base can ask for this lineage again.
         line = self._lineages[value] = [(value, 0)]
         seen = {value.definition}
         for holder, depth in line:
@@ -126,7 +127,7 @@ class Names:
         scope = (owner.parent or owner) if is_class else owner
         place = Environment(scope, owner.start, None, bindings_of(value))
         bases = [base for written in owner.bases for base in self._evaluate(written, place)]
-        # As in `extends Omit<Props, "id">`.
+        # Look through wrapper types, so that `extends Omit<Props, "id">` inherits from `Props`.
         wrappers = self._language.wrappers if self._language.objects_are_maps else ()
         inner = (b.arguments[0] if b.label in wrappers and b.arguments else (b,) for b in bases)
         return tuple(base for each in inner for base in each)
@@ -137,7 +138,7 @@ class Names:
         return self.instance_of(owner) if owner else ()
 
     def instance_of(self, owner: Definition) -> Values:
-        """For an extension that is of a class of ours, an instance of that class."""
+        """An instance of a class, or of the repository's class that an extension extends."""
         if owner.form is Form.CLASS:
             return (Value(owner, True),)
         # The bounds of an `impl` block's type parameters hold for the fields of its type.
@@ -195,7 +196,7 @@ class Names:
         if own and own[0].form is Form.TYPE_PARAMETER:
             return [Found(own[0])]
         if not self._language.has_implicit_this:
-            # Python evaluates a class's body, and its methods' annotations, among its members.
+            # In Python, a class's members are in scope in its body and its methods' annotations.
             is_direct = place.scope is scope and self._language.types_are_values
             return [Found(each) for each in own if is_direct and each.end <= place.position]
         for this in self.instance_of(scope):
@@ -241,14 +242,14 @@ class Names:
         return [inner] if inner else []
 
     def _filter(self, definitions: list[Named], as_type: bool) -> list[Named]:
-        """Where types have names of their own, `Color Color` declares a variable of that type."""
+        """For a type, keeps only types: in `Color Color`, the first name is not the variable."""
         if not as_type or not definitions:
             return definitions
         types = [each for each in definitions if each.form not in _VALUE_FORMS]
         return types or (definitions if self._language.types_are_values else [])
 
     def _unbound(self, name: str, scope: Definition, as_type: bool) -> list[Found]:
-        """A module named without an import, or else a guess at what is yet to be imported."""
+        """Resolves a name that no scope binds: to a bare module, or to a guess at its import."""
         file = scope.file
         if module := self._bare_module(name, scope):
             return [Found(module)]
@@ -258,7 +259,7 @@ class Names:
         return found or (self._unimported(name) if file is self._view.live else [])
 
     def _unimported(self, name: str) -> list[Found]:
-        """As another file imports it, or else the nearest definition, or a standard module."""
+        """Guesses a missing import: from other files, the nearest definition or the stdlib."""
         view, style = self._view, self._language.import_style
         if style is None or name in style.builtins:
             return []

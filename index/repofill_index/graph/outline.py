@@ -8,14 +8,14 @@ Origin = Literal["project", "package", "standard library"]
 
 
 class Role(Enum):
-    """How a definition bears on the cursor, the most direct first."""
+    """How a definition relates to the cursor, from the most direct relation to the least."""
 
     RECEIVER = "receiver"
     EXPECTED = "expected"
-    """It lists what can be written here: fields, an enum's members, strings or exported names."""
+    """Lists what can be written at the cursor: fields, enum members, strings or exports."""
     CALLEE = "callee"
     COMPATIBLE = "compatible"
-    """A value of this type belongs here, or it may extend the receiver."""
+    """A type whose value is expected here, or an extension that may apply to the receiver."""
     OVERRIDDEN = "overridden"
     IN_SCOPE = "in scope"
     OWN = "own"
@@ -34,7 +34,7 @@ class Entry:
     text: str
     """The whole signature, and the first line of its documentation."""
     brief: str
-    """The shortest form that is still a declaration. An imported name has neither of the two."""
+    """The shortest form that is still a declaration. For an import, this and `text` are empty."""
     uses: int
     """How often the repository refers to a member of this name."""
 
@@ -49,7 +49,7 @@ class Outline:
     name: str
     path: str
     source: str
-    """The same, but for an installed package: its absolute path, which is not for showing."""
+    """The file's real path. For an installed package it is absolute, and must not be shown."""
     start_line: int
     end_line: int
     head: str
@@ -57,14 +57,14 @@ class Outline:
     tail: str
     role: Role
     reason: str
-    """Why it is here, for people: "the type of `cart`"."""
+    """Why the outline was chosen, in words for the user, such as "the type of `cart`"."""
     via: tuple[str, ...]
-    """The expressions by which the code at the cursor can reach it: `cart`, `self.cart`, `Cart`."""
+    """The expressions that reach the definition from the cursor: `cart`, `self.cart`, `Cart`."""
     origin: Origin = "project"
     is_certain: bool = True
     """False where the type was guessed from a name."""
     depth: int = 0
-    """Steps from the type that the role names: 1 for its base class, and so on."""
+    """Inheritance steps from the type that the role refers to: 1 for its base class, and so on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +73,6 @@ class Members:
 
     names: frozenset[str]
     complete: bool
-    """True only where no other name can exist."""
+    """True only if no name outside `names` can be valid here."""
     typed: str
     """The part of the name that stands before the cursor."""

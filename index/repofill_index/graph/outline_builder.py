@@ -1,4 +1,4 @@
-"""Turning chosen definitions into outlines."""
+"""Builds outlines from the definitions that were chosen for a cursor."""
 
 from heapq import nlargest
 
@@ -21,15 +21,15 @@ from repofill_index.languages.locating import is_installed
 from repofill_index.languages.outline_style import INDENT
 from repofill_index.languages.registry import detect_language
 
-# No budget holds more than a fraction of these, and each costs time to render and to rank.
+# The most members in one outline. No prompt holds nearly so many, and each takes time to render.
 MAX_RECEIVER_ENTRIES = 600
 MAX_ENTRIES = 150
-# Overloads beyond these mostly repeat the first.
+# How many overloads of a function are shown. Further ones mostly repeat the first.
 MAX_OVERLOADS = 3
 
 
 def outline_of(choice: OutlineChoice, resolver: Resolver) -> Outline | None:
-    """None where there is nothing to show."""
+    """The outline of a chosen definition. None if it has nothing to show."""
     definition, path = choice.definition, choice.definition.file.path
     entries: tuple[Entry, ...] = ()
     if definition.form in CLASS_FORMS or definition.form in MODULE_FORMS:
@@ -96,7 +96,7 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
 
 
 def _declaration_as(name: str, shown: list[Definition], view: View) -> tuple[str, str]:
-    """Whole and brief, with its overloads, and under the name that a re-export may give it."""
+    """A member's full and brief declaration, with its overloads, under its exported name."""
     first = shown[0]
     whole, brief = declaration(first)
     has_overloads = view.language.has_overloads and not is_installed(first.file.path)
@@ -110,7 +110,7 @@ def _declaration_as(name: str, shown: list[Definition], view: View) -> tuple[str
 def _visible_declarations(
     named: list[Definition], shows_private: bool, resolver: Resolver
 ) -> list[Definition]:
-    """A re-export is shown as the declaration behind it, if it has one."""
+    """The declarations to show for a member. A re-export is replaced by its target."""
     if named[0].form is not Form.IMPORT or named[0].is_private:
         visible = [each for each in named if each.head and (shows_private or not each.is_private)]
         return [each for each in visible if each.form is not Form.MODULE]

@@ -1,4 +1,4 @@
-"""Telling overloads apart by the types of a call's arguments."""
+"""Chooses among overloads by the types of a call's arguments."""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -19,7 +19,7 @@ class _Fit(Enum):
 def best_overloads(
     functions: Sequence[Definition], arguments: Sequence[Values], resolver: Resolver
 ) -> list[Definition]:
-    """Those that the types leave possible. All of them can take so many arguments."""
+    """The overloads that the argument types allow. All `functions` accept this many arguments."""
     wanted = {
         function: [resolver.value_of(Found(each)) for each in explicit_parameters(function)]
         for function in functions
@@ -32,7 +32,7 @@ def best_overloads(
     possible = [each for each in functions if _Fit.NEVER not in fits.get(each, ())]
     comparable = [each for each in possible if each in wanted]
     for function in comparable:
-        # It has the argument's very type wherever another differs from it.
+        # An overload wins if it has the argument's exact type wherever the overloads differ.
         if all(
             fit is _Fit.SAME or (len(comparable) == len(possible) and _is_shared(types, others))
             for fit, types, *others in zip(
@@ -65,6 +65,6 @@ def _fit(given: Values, wanted: Values, resolver: Resolver) -> _Fit:
 
 
 def _exact_type(values: Values) -> Value | None:
-    """The type, if it is known for sure."""
+    """The one type that the values have, or None if it is not certain."""
     is_known = len(set(values)) == 1 and values[0].is_exact and values[0].is_instance
     return values[0] if is_known else None

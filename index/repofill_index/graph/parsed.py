@@ -1,4 +1,4 @@
-"""The facts of the parsed files: all of them packed, and those in use unpacked."""
+"""Holds the facts of all parsed files as packed bytes, and unpacks those in use."""
 
 import logging
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from repofill_index.languages.import_style import Load
 from repofill_index.languages.language import Language
 from repofill_index.plain_data import from_bytes, to_bytes
 
-# The source of some 100,000 lines, whose facts take about 30 MB. Few queries touch a tenth of it.
+# How much source has its facts kept unpacked: some 100,000 lines, whose facts take about 30 MB.
 MAX_UNPACKED_CHARS = 4_000_000
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class ParsedFile:
 class Unpacked:
     file: FileFacts
     listed: Sequence[Definition]
-    """By the numbers that stubs have."""
+    """The file's definitions, indexed by `Stub.number`."""
 
 
 class ParsedFiles:
@@ -70,7 +70,7 @@ class ParsedFiles:
         self._unpacked.pop(path, None)
 
     def trim(self) -> None:
-        """Drops the unpacked facts that were used longest ago."""
+        """Drops the least recently used unpacked facts, down to `MAX_UNPACKED_CHARS`."""
         total = 0
         for path in list(reversed(self._unpacked)):
             total += len(self.by_path[path].text)

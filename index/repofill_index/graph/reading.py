@@ -1,4 +1,4 @@
-"""From a file's text to its facts."""
+"""Reads a file's text into facts, with as few of its function bodies as are needed."""
 
 import re
 import sys
@@ -13,26 +13,27 @@ from repofill_index.languages.reader import Reader
 from repofill_index.languages.registry import detect_language
 
 _MEMBER_USE = re.compile(rb"(?:\.|->|::)([A-Za-z_]\w*)")
-# Matched on the reversed text, where it starts with a literal and so is several times quicker.
+# Matches `name(` in the reversed text. There it starts with a literal, which is several times
+# faster.
 _REVERSED_PLAIN_CALL = re.compile(rb"\((\w++)(?![.>:])")
 
 
 def read_file(path: str, language: Language, text: str) -> FileFacts:
-    """Without the bodies of its functions, which `read_skipped_body` adds on demand."""
+    """A file's facts without its function bodies, which `read_skipped_body` adds on demand."""
     return read_bodies(path, language, text, None)[0]
 
 
 def read_bodies(
     path: str, language: Language, text: str, word: str | None
 ) -> tuple[FileFacts, Node]:
-    """The facts, with the bodies that hold the word, and the syntax tree."""
+    """A file's facts and syntax tree. Only the function bodies that contain `word` are read."""
     source = language.parsable(text)
     root = language.parse(source).root_node
     return read_tree(FileFacts(path, source), root, word=word), root
 
 
 def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = None) -> FileFacts:
-    """Only the bodies that hold `focus` or `word` are read. All hold the empty word."""
+    """Fills `file` from its tree, with the bodies that contain `focus` or `word` ("" for all)."""
     detect_language(file.path).reader(file, focus, word).read(root)
     uses = Counter(_MEMBER_USE.findall(file.source))
     for name, count in Counter(_REVERSED_PLAIN_CALL.findall(file.source[::-1])).items():
@@ -42,7 +43,7 @@ def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = N
 
 
 def read_around(file: FileFacts, root: Node, positions: Sequence[int]) -> FileFacts:
-    """With the bodies that hold those positions, which come in order."""
+    """Fills `file` from its tree, with the bodies that contain any of the sorted positions."""
     reader = detect_language(file.path).reader(file)
     reader.positions = positions
     reader.read(root)
@@ -50,7 +51,7 @@ def read_around(file: FileFacts, root: Node, positions: Sequence[int]) -> FileFa
 
 
 def expression_reader(scope: Definition) -> Reader:
-    """For nodes of a file that has been read. Their literals don't add to its definitions again."""
+    """A reader that converts nodes of a file to expressions, without changing the file's facts."""
     file = scope.file
     reader = detect_language(file.path).reader(FileFacts(file.path, file.source))
     reader.scope = scope
@@ -58,7 +59,7 @@ def expression_reader(scope: Definition) -> Reader:
 
 
 def read_skipped_body(function: Definition) -> None:
-    """Adds the function's locals to it, if they were left out."""
+    """Reads a function's body for its locals, if it was skipped when the file was read."""
     span, function.unread_body = function.unread_body, None
     if span:
         file = function.file

@@ -1,4 +1,4 @@
-"""Definitions as dense source: declarations without bodies."""
+"""Renders definitions as compact source: declarations without bodies."""
 
 import re
 
@@ -11,23 +11,23 @@ from repofill_index.languages.locating import is_installed
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import replace_literals
 
-# One line of documentation says what a member is for; more costs other members their place.
+# How much of a member's documentation is shown. More would crowd out other members.
 MAX_DOC_CHARS = 80
-# Longer than the signatures that people write; the rest is cut.
+# The longest declaration that is shown. Hand-written signatures are shorter.
 MAX_DECLARATION_CHARS = 500
-# A library's function may have forty keywords, which would crowd out the project's own code.
+# A lower limit for libraries, whose forty-keyword functions would crowd out the project's code.
 MAX_LIBRARY_CHARS = 280
 
-# A short plain word, such as a mode or an encoding. Any other string could be a secret.
+# A string that is safe to show: a short plain word, such as a mode. Any other could be a secret.
 _HARMLESS_STRING = re.compile(r"""(["'`])(?:[A-Za-z_ ./,:-]{0,16}|utf-?8)\1""")
-# A value that a type lists is no secret.
+# A string that is safe to show where it is a value of a literal type.
 _PLAIN_STRING = re.compile(r"""(["'])[\w ./:+-]{0,32}\1""")
 _SECRET_NAME = re.compile(r"(?i)pass|pwd|secret|token|key|credential|auth|salt|dsn")
 _QUOTED_TYPE_POSITION = re.compile(r"(?:->|[:\[|,])\s*\Z")
 
 
 def declaration(definition: Definition) -> tuple[str, str]:
-    """The whole declaration with its documentation, and the brief one; neither is indented."""
+    """A definition's full declaration with documentation, and its brief one, both unindented."""
     if definition.rendering is None:
         if definition.form is Form.NAMESPACE:
             return definition.head, definition.head
@@ -64,7 +64,7 @@ def _declare(definition: Definition) -> tuple[str, str]:
 
 
 def _one_line_head(definition: Definition) -> str:
-    """The head on one line, without comments and without strings that could be secrets."""
+    """A definition's head on one line, without comments or strings that could be secrets."""
     head, language = definition.head.replace(PLACEHOLDER, ""), detect_language(definition.file.path)
     is_signature = definition.form in CALLABLE_FORMS and language.types_are_values
 

@@ -1,4 +1,4 @@
-"""Making half-written code parse, by supplying what is missing at the cursor."""
+"""Makes half-written code parse, by inserting what is missing at the cursor."""
 
 import re
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import syntax_errors
 from repofill_index.syntax.trees import parse_changed
 
-# Stands for the name that is being typed.
+# The identifier that replaces the name being typed.
 PLACEHOLDER = "__cursor__"
-# Errors farther from the cursor than this are not the half-written line's doing.
+# Syntax errors farther from the cursor than this are not blamed on the half-written line.
 NEAR_BYTES = 600
 
 _OPENERS = {")": "(", "]": "[", "}": "{"}
@@ -37,9 +37,9 @@ class Parse:
 
 
 def split_code(syntax: SyntaxSnapshot, offset: int) -> tuple[Split, bool]:
-    """The two sides, and whether the cursor is in code rather than in a comment or a string.
+    """Splits the text at the cursor, and says whether that is in code, not a comment or string.
 
-    Code that a string embeds is lifted out of it. Any other literal at the cursor is left out.
+    Code embedded in a string is lifted out of it. Any other literal at the cursor is removed.
     """
     text = syntax.text
     line_start = text.rfind("\n", 0, offset) + 1
@@ -63,10 +63,10 @@ def split_code(syntax: SyntaxSnapshot, offset: int) -> tuple[Split, bool]:
 
 
 def parse_repaired(language: Language, split: Split, earlier: Parse | None) -> Parse:
-    """The parse with the least damage, among a few ways to finish the line."""
+    """Tries a few ways to finish the line, and returns the parse with the smallest errors."""
     before = language.parsable(_indented(language, split))
     after = language.parsable(split.after)
-    # Finding what is unmatched means scanning the whole file, and mostly nothing is.
+    # If the line's brackets balance, first try without `_unmatched`, which scans the whole file.
     line = split.before.rpartition("\n")[2] + split.after.partition("\n")[0]
     if all(line.count(opener) == line.count(closer) for closer, opener in _OPENERS.items()):
         for end in language.statement_ends[:2]:
@@ -95,7 +95,7 @@ def syntax_error_size(errors: list[Node]) -> int:
 
 
 def _indented(language: Language, split: Split) -> str:
-    """On a wholly empty line, indentation has yet to say which block the cursor is in."""
+    """The text before the cursor. An empty line gets the indentation of the next line."""
     is_empty = split.before.endswith("\n") and split.after[:1] in "\n"
     if not (language.has_offside_rule and is_empty):
         return split.before
@@ -123,7 +123,7 @@ def _candidate_insertions(language: Language, split: Split) -> list[str]:
         # Brackets in a regular expression or in markup can make balanced code look unbalanced.
         insertions.append(PLACEHOLDER)
     if split.before.endswith("=") and language.objects_are_maps:
-        # A JSX attribute takes no bare name.
+        # A JSX attribute's value has to be in braces.
         insertions.insert(1, f"{{{PLACEHOLDER}}}{closers}{openers}")
     if not split.before.endswith(language.accessors):
         insertions.append(closers + openers)
@@ -131,13 +131,13 @@ def _candidate_insertions(language: Language, split: Split) -> list[str]:
 
 
 def _unmatched(language: Language, split: Split) -> tuple[list[str], list[str]]:
-    """The closers that are due at the cursor, and those that follow it. Outermost first."""
+    """The closers needed at the cursor, and the unmatched closers after it. Outermost first."""
     scanner = Scanner(language)
     around = scanner.advance(split.before)
     opened = [
         frame for frame in around if frame.closer in _OPENERS and not frame.region.is_optional
     ]
-    # They still set the rules for the text after, but nothing there is to close them.
+    # Keep the open brackets' lexical rules, but let their closers be reported as unmatched.
     scanner.stack = [frame._replace(closer="") if frame in opened else frame for frame in around]
     strays = (m for m in scanner.scan(split.after) if m.kind == "close" and m.frame is None)
     closed = [split.after[mark.start : mark.end] for mark in strays]

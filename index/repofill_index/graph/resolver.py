@@ -1,4 +1,4 @@
-"""What is this expression? Follows the facts lazily, within a fixed amount of work."""
+"""Type inference: evaluates expressions lazily over the facts, within a fixed amount of work."""
 
 from repofill_index.graph import calls, containers, elements
 from repofill_index.graph.arguments import expected_argument_types
@@ -31,16 +31,16 @@ from repofill_index.languages.facts import (
     Inline,
 )
 
-# Each level takes about ten Python frames, and no real chain of definitions is this long.
+# The recursion limit. Each level takes about ten Python frames; real code needs far fewer levels.
 MAX_DEPTH = 40
-# Some tens of milliseconds; a query that needs more gets what was found by then.
+# The work limit, some tens of milliseconds. A query that needs more gets what was found by then.
 MAX_STEPS = 4_000
-# Reading a call site means parsing the function around it, so few parameters get that.
+# How many untyped parameters one query infers from call sites. Each site costs a parse.
 MAX_TRACED_PARAMETERS = 3
 
 
 class Resolver:
-    """Serves one query, and remembers its answers for that long."""
+    """Evaluates the expressions of one query, and caches the results for that query."""
 
     def __init__(self, view: View) -> None:
         self.view = view
@@ -53,11 +53,11 @@ class Resolver:
         self._imports: dict[tuple[Definition, bool], list[Found]] = {}
 
     def reset_steps(self) -> None:
-        """Starts a stage of the query, which gets `MAX_STEPS` of its own."""
+        """Gives the next stage of the query a new budget of `MAX_STEPS`."""
         self.steps_left = MAX_STEPS
 
     def evaluate(self, expression: e.Expression, place: Environment) -> Values:
-        """Every value that it may have; `UNKNOWN` is among them if there may be others."""
+        """All values that an expression may have. `UNKNOWN` is included if there may be others."""
         if expression is None or self._depth >= MAX_DEPTH or self.steps_left <= 0:
             return UNKNOWN
         self.steps_left -= 1
@@ -69,7 +69,7 @@ class Resolver:
     def find(
         self, expression: e.Expression, place: Environment, as_type: bool = False
     ) -> list[Found]:
-        """The definitions that a name or a dotted name stands for, behind any imports."""
+        """The definitions that a name or a dotted name refers to, with imports followed."""
         match expression:
             case e.Name(name):
                 found = self.names.look_up(name, place, as_type)
@@ -89,7 +89,7 @@ class Resolver:
         return [target for each in found for target in self.follow(each, as_type)]
 
     def follow(self, found: Found, as_type: bool = False) -> list[Found]:
-        """What an import names; anything else is returned as it is."""
+        """The targets of an import. Any other definition is returned as it is."""
         imported = found.definition
         if imported.form is not Form.IMPORT:
             return [found]
@@ -120,7 +120,7 @@ class Resolver:
         return self._cached_value(found, bindings)
 
     def unwrap(self, values: Values) -> Values:
-        """Looks through smart pointers and the like, to what gives them their members."""
+        """Replaces smart pointers and similar wrappers with the types that they hold."""
         if not any(value.label in self._language.wrappers for value in values):
             return values
         return union(
@@ -207,8 +207,8 @@ class Resolver:
             return external_instance(label, *arguments)
         found = self.find(written.type, place, as_type=True)
         if len(found) > 1 and not self._language.is_dynamic:
-            # Namesakes differ in their number of type parameters, are a struct and its typedef,
-            # or belong to other programs.
+            # Among types of one name, prefer the one with the right number of type parameters, and
+            # a struct over its typedef.
             def mismatch(each: Found) -> tuple[bool, bool]:
                 named = each.definition
                 return len(named.type_parameters) != len(arguments), named.form is not Form.CLASS
@@ -234,17 +234,17 @@ class Resolver:
 
     def _import_targets(self, imported: Definition, as_type: bool) -> list[Found]:
         parent = imported.parent or imported
-        # A shorthand property names what is outside its object, not itself.
+        # A shorthand property, as in `{a}`, is looked up outside its own object.
         scope = (parent.parent or parent) if parent.form is Form.CLASS else parent
         target, place = imported.value, Environment(scope, imported.start)
         found = self.find(target, place, as_type)
-        # In `from . import path as _path`, it can't be a `path` that is bound further down.
+        # `from . import path as _path` can't refer to a `path` that is bound further down the file.
         is_from_package = isinstance(target, e.Attribute) and target.base == e.Imported(".")
         if is_from_package and self._language.package_file:
             found = [each for each in found if not _is_below(each.definition, imported)]
         if found or not isinstance(target, e.Attribute):
             return found
-        # `from . import name` in a package's own file finds itself before it finds the submodule.
+        # In a package's own file, `from . import name` resolves to itself, so try the submodule.
         packages = [value.definition for value in self.evaluate(target.base, place)]
         modules = [self.names.submodule(package, target.name) for package in packages if package]
         if any(packages) and not any(modules):
@@ -255,7 +255,7 @@ class Resolver:
         """The value of a variable, or the result of a function."""
         key = found, bindings
         if key not in self._values:
-            # A cycle, as in `node = node.next`, adds nothing to what the other assignments give.
+            # An empty entry ends a cycle such as `node = node.next`, which then adds no value.
             self._values[key] = ()
             self._values[key] = self._compute_value(found, bindings + bindings_of(found.holder))
         return self._values[key]
@@ -289,7 +289,7 @@ class Resolver:
                 e.LIST, self.values_of([Found(y, None, receiver) for y in yielded])
             )
         returned = self.values_of([Found(r, None, receiver) for r in function.named(RETURNED)])
-        # An override may return something else.
+        # A method's result is only a guess, because an override may return something else.
         return guessed(returned) if receiver else returned
 
     def _passed_to(self, parameter: Definition) -> Values:
@@ -307,6 +307,6 @@ def _is_below(definition: Definition, other: Definition) -> bool:
 
 
 def _is_object(value: Value | None) -> bool:
-    """Whether `this` in its members means that value. In a literal's fields it does not."""
+    """Whether `this` in the value's members refers to it. In an object literal it does not."""
     owner = value.definition if value else None
     return owner is not None and owner.form in CLASS_FORMS and not owner.borrows_this

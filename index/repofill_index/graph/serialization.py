@@ -1,4 +1,4 @@
-"""A file's facts as bytes, which take a fraction of the memory and need no garbage collection."""
+"""Packs a file's facts into bytes, which take less memory and need no garbage collection."""
 
 import zlib
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from repofill_index.languages.expressions import Term
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.plain_data import from_bytes, to_bytes
 
-# `dataclass` makes a second class to give it slots, and only that one is in use.
+# `dataclass(slots=True)` replaces a class with a copy. Both are subclasses; only the copy is used.
 _TERMS = [kind for kind in Term.__subclasses__() if "__slots__" in vars(kind)]
 _KINDS: tuple[Any, ...] = (Definition, *sorted(_TERMS, key=attrgetter("__name__")))
 _FIELDS = {kind: tuple(field.name for field in fields(kind)) for kind in _KINDS}
@@ -22,9 +22,9 @@ _REFERENCE_BYTES = 4
 
 
 def pack(file: FileFacts, listed: Sequence[Definition]) -> bytes:
-    """`listed` starts with the module, and `unpack` gives it back in the same order.
+    """Serializes a file's facts. `listed` starts with the module; `unpack` keeps its order.
 
-    Objects refer to each other by number, so cycles, sharing and depth all cost nothing.
+    Objects refer to each other by number, so cycles, sharing and deep nesting are all cheap.
     """
     given = [file, *Form]
     objects: list[Any] = []
@@ -53,7 +53,7 @@ def pack(file: FileFacts, listed: Sequence[Definition]) -> bytes:
 
 
 def unpack(packed: bytes, file: FileFacts) -> Sequence[Definition]:
-    """Fills an empty `file`."""
+    """Fills an empty `file` from packed facts, and returns the listed definitions."""
     kinds, (top, *batches) = from_bytes(zlib.decompress(packed))
     blanks = [object.__new__(_KINDS[kind]) for kind in kinds]
     objects = [file, *Form, *blanks]
@@ -73,5 +73,5 @@ def unpack(packed: bytes, file: FileFacts) -> Sequence[Definition]:
 
 
 def _reference(number: int) -> Any:
-    # The constructor's checks of its arguments would take a third of the time.
+    # Bypass `ExtType`'s constructor, whose argument checks would take a third of the time.
     return tuple.__new__(ExtType, (0, number.to_bytes(_REFERENCE_BYTES)))

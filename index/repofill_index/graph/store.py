@@ -15,7 +15,7 @@ from repofill_index.languages.registry import parsed_language
 
 
 class Store:
-    """`add`, `remove` and `build` take the lock themselves; all else needs it held."""
+    """`add`, `remove` and `build` take `lock` themselves. Hold it for everything else."""
 
     def __init__(self, read: Callable[[str], str | None], cache: Cache) -> None:
         self.read = read
@@ -28,7 +28,7 @@ class Store:
         self.indexes: defaultdict[str, SummaryIndex] = defaultdict(SummaryIndex)
         self.configs: dict[str, dict[Callable[[str], Any], Any]] = {}
         self.pending: dict[str, int] = {}
-        """Paths to parse, each with a ticket that tells a parse whether it is still current."""
+        """Paths to parse. A path's number changes with the file, to detect stale parses."""
         self._tickets = count()
         self._cache = cache
 
@@ -81,7 +81,7 @@ class Store:
         return self.parsed.unpacked(path).file if path in self.parsed.by_path else None
 
     def _parse(self, path: str) -> None:
-        """Takes the lock only to enter the result, so a build holds up no query."""
+        """Parses a pending file. It locks only to store the result, so queries don't wait."""
         ticket = self.pending.get(path)
         if ticket is None or (language := parsed_language(path)) is None:
             return

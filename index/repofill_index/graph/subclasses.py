@@ -1,15 +1,15 @@
-"""The classes that extend or embed a class, at any depth."""
+"""Finds the classes that extend or embed a class, at any depth."""
 
 from repofill_index.graph.summary import Stub, SummaryTable
 from repofill_index.graph.view import View
 from repofill_index.languages.facts import Definition
 
-# With more than this, a class is the root of too much to look through.
+# The search for subclasses stops once it has found more than this.
 MAX_SUBCLASSES = 40
 
 
 def subclasses_of(definition: Definition, view: View) -> list[Stub]:
-    """Matched by name alone, so some may extend a namesake. It stops soon after the limit."""
+    """A class's subclasses. Bases are matched by name, so some may extend a different class."""
     itself = definition.file.path, definition.start, definition.name
     subclasses: dict[Stub, None] = {}
     ancestors = [definition.name]

@@ -1,4 +1,4 @@
-"""What other files can find of a file, without its facts being unpacked."""
+"""A compact summary of a file's definitions, searchable without unpacking its facts."""
 
 import re
 import sys
@@ -17,38 +17,38 @@ _FORMS = tuple(Form)
 class SummaryTable(IntEnum):
     BY_NAME = auto()
     BY_QUALIFIED_NAME = auto()
-    """The members of shared namespaces."""
+    """The members of shared namespaces, by their dotted names."""
     NAMESPACE_PARTS = auto()
-    """The scopes that add to a namespace."""
+    """The scopes that add to a namespace, by the namespace's name."""
     EXTENSIONS = auto()
-    """By the last name of the type that they extend."""
+    """Extensions, by the last name of the type that they extend."""
     SUBCLASSES = auto()
     """Classes, by the last name of each base."""
     CLASS_ENDINGS = auto()
     """Classes, by the last word of their names in lower case."""
     RENAMES = auto()
-    """Imports that bind a name other than the imported one, by the imported one."""
+    """Aliased imports, by the original name."""
     IMPORTS = auto()
-    """By the name that they bind."""
+    """Module-level imports, by the name that they bind."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Summary:
-    """Columns, not objects: a large repository has millions of definitions."""
+    """A file's definitions, stored in columns because a large repository has millions."""
 
     path: str
     names: Sequence[str]
-    """Like the next three, by a definition's place in `listed_definitions`."""
+    """`names`, `forms`, `starts` and `parents` are indexed like `listed_definitions`."""
     forms: bytes
     starts: Sequence[int]
     parents: Sequence[int]
-    """-1 for none."""
+    """The index of each definition's parent, or -1 for none."""
     tables: bytes
-    """With the next two, the rows that the file adds to the look-up tables."""
+    """`tables`, `keys` and `numbers` are the rows that the file adds to the look-up tables."""
     keys: Sequence[str]
     numbers: Sequence[int]
     namespaces: Sequence[str]
-    """`a` and `a.b` too, for each part of `a.b.c`."""
+    """The namespaces that the file adds to, with their prefixes: `a`, `a.b` and `a.b.c`."""
     uses: dict[str, int]
     patched_attributes: Sequence[str]
 
@@ -83,7 +83,7 @@ class Summary:
 
 @dataclass(frozen=True, slots=True)
 class Stub:
-    """Enough of a definition to choose among many, so that only the chosen are unpacked."""
+    """A reference to a definition in a summary, for choosing among many without unpacking."""
 
     file: Summary
     number: int
@@ -107,13 +107,13 @@ class Stub:
 
 
 def listed_definitions(file: FileFacts) -> list[Definition]:
-    """The module, all that is not local, and what holds those."""
+    """The file's module, its non-local definitions, and their parents."""
     own = [file.module, *file.definitions]
     return list(dict.fromkeys([*own, *(each.parent for each in own if each.parent)]))
 
 
 def summary_columns(file: FileFacts, listed: Sequence[Definition]) -> Sequence[Any]:
-    """Plain data, for `Summary.of`."""
+    """A file's summary as plain data, which `Summary.of` loads."""
     numbers: dict[Definition | None, int] = {each: number for number, each in enumerate(listed)}
     rows = list(_rows(file))
     return (

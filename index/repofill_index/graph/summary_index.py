@@ -12,7 +12,7 @@ class SummaryIndex:
         self.files: dict[str, Summary] = {}
         self.uses: Counter[str] = Counter()
         self.namespaces: Counter[str] = Counter()
-        # Paths and numbers in turn, which takes a third of the memory of a list of pairs.
+        # Each list alternates paths and numbers, which takes a third of the memory of pairs.
         self._tables: dict[int, dict[str, list[Any]]] = {table: {} for table in SummaryTable}
 
     def get(self, table: SummaryTable, key: str) -> list[Stub]:
@@ -45,7 +45,7 @@ class SummaryIndex:
         _subtract(self.namespaces, Counter(file.namespaces))
         for (table, key), count in Counter(zip(file.tables, file.keys, strict=True)).items():
             rows = self._tables[table][key]
-            # A file's rows were added together, so they are side by side.
+            # A file's rows were added together, so they are adjacent.
             first = rows.index(path)
             del rows[first : first + 2 * count]
             if not rows:

@@ -1,4 +1,4 @@
-"""What makes two declarations one symbol, and which symbols change together."""
+"""Identifies symbols across declarations, and finds the symbols that must be renamed together."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,20 +14,20 @@ from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definiti
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language
 
-# A method that more types have is compared with the nearest ones.
+# How many methods of the same name are checked for being related, the nearest first.
 _MAX_SAME_NAME = 60
 IMPORTED = "import"
-"""The variant of a name that an import binds."""
+"""The `SymbolId.variant` of a name that an import binds."""
 
 
 class SymbolId(NamedTuple):
     path: str
     names: tuple[str, ...]
-    """Of the scopes around it, and last its own."""
+    """The names of the enclosing scopes, and then the symbol's own name."""
     variant: str = ""
-    """What tells it from a namesake in that scope, such as an overload's types."""
+    """Distinguishes symbols of one name in one scope, such as overloads by their types."""
     position: int = -1
-    """Where names don't tell, as for a local. It holds only for one version of the file."""
+    """A byte position where names aren't unique, as for a local. Valid for one file version."""
 
 
 def names_of(definition: Definition) -> tuple[str, ...]:
@@ -48,7 +48,7 @@ def id_of(definition: Definition) -> SymbolId:
 
 
 def declarations_of(definition: Definition) -> list[Definition]:
-    """All in its scope that declare or assign the same symbol, the first one first."""
+    """All declarations and assignments of a definition's symbol in its scope, in order."""
     owner, language = definition.parent, detect_language(definition.file.path)
     named = owner.named(definition.name) if owner else []
     if owner is None or len(named) < 2 or definition not in named:
@@ -58,7 +58,7 @@ def declarations_of(definition: Definition) -> list[Definition]:
     if language.has_offside_rule:
         return named
     if definition.written_in:
-        # An assignment or a check of its type, which declares nothing.
+        # An assignment or a type check declares nothing, so use the declaration visible there.
         around = (e for e in named if e.visible_from <= definition.start <= e.visible_to)
         declared = [each for each in around if not each.written_in]
         return declarations_of(declared[-1]) if declared else [definition]
@@ -71,7 +71,7 @@ def declarations_of(definition: Definition) -> list[Definition]:
 
 
 def family_of(definition: Definition, resolver: Resolver) -> frozenset[SymbolId]:
-    """Its own symbol, and those that it has to keep the name of, such as what it overrides."""
+    """A definition's symbol and those that must share its name, such as overridden methods."""
     owner, language = definition.parent, resolver.view.language
     related: list[Definition] = []
     if owner and definition.form is Form.PARAMETER and language.has_keywords:
@@ -80,7 +80,7 @@ def family_of(definition: Definition, resolver: Resolver) -> frozenset[SymbolId]
         place = Environment(owner, definition.start)
         related += [f.definition for each in definition.bases for f in resolver.find(each, place)]
     elif owner and definition.form is Form.VARIABLE and definition.value in owner.bases:
-        # An embedded field is named after its type.
+        # In Go, an embedded field is named after its type.
         types = resolver.names.bases(Value(owner))
         related = [
             t.definition for t in types if t.definition and t.definition.name == definition.name
@@ -91,7 +91,7 @@ def family_of(definition: Definition, resolver: Resolver) -> frozenset[SymbolId]
 
 
 def whole_family(definition: Definition, resolver: Resolver) -> frozenset[SymbolId]:
-    """Also what an override has to keep the name of, where it serves two interfaces."""
+    """`family_of`, plus the families joined to it by methods that implement two interfaces."""
     found, view = family_of(definition, resolver), resolver.view
     is_method = definition.form is Form.FUNCTION and _class_of(definition)
     if not is_method or view.language.is_dynamic:
@@ -107,7 +107,7 @@ def whole_family(definition: Definition, resolver: Resolver) -> frozenset[Symbol
 
 
 def has_distinct_overloads(language: Language) -> bool:
-    """Elsewhere, several signatures of one name describe one function."""
+    """Whether overloads are separate functions, and not signatures of one as in TypeScript."""
     return language.has_overloads and language.has_implicit_this
 
 
@@ -117,13 +117,14 @@ def _variant(definition: Definition) -> str:
         return ""
     if has_distinct_overloads(language):
         return f"({','.join(_types_of(definition))})"
-    # A type may implement two traits that have a method of one name.
+    # A Rust type may implement two traits with a method of one name, so the `impl` tells them
+    # apart.
     is_of_trait = owner and owner.form is Form.EXTENSION and owner.bases
     return owner.head if owner and is_of_trait else "()"
 
 
 def _types_of(function: Definition) -> list[str]:
-    """Of its parameters, without what stands before a type's name and its type arguments."""
+    """The type name of each parameter, without qualifiers and type arguments."""
     found = []
     for parameter in explicit_parameters(function):
         written = parameter.file.source[parameter.start : parameter.end].decode(errors="replace")
@@ -178,7 +179,7 @@ def has_same_shape(member: Definition, other: Definition) -> bool:
 def _interface_methods(
     method: Definition, owner: Definition, resolver: Resolver
 ) -> Iterator[Definition]:
-    """Those of its name, in the interfaces that its type, or one that embeds it, implements."""
+    """The Go interface methods that a method implements, for its type or one that embeds it."""
     view, names = resolver.view, resolver.names
     stubs = view.stubs(SummaryTable.BY_NAME, method.name)
     declared = [each for each in stubs if each.parent and each.parent.form is Form.CLASS]

@@ -1,4 +1,4 @@
-"""Finding what each of some words in one file stands for."""
+"""Finds what each of the given words in one file refers to."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,7 +40,7 @@ _KINDS: dict[type, UseKind] = {e.Name: UseKind.VARIABLE, e.Argument: UseKind.KEY
 
 
 class UseFinder:
-    """For one query. The resolver's live file has been read around the words."""
+    """Serves one query. The bodies around the words must be read in the resolver's live file."""
 
     def __init__(
         self,
@@ -51,7 +51,7 @@ class UseFinder:
         *,
         checks_fit: bool = False,
     ) -> None:
-        """`expanded` is the same text with its macros spelled as calls."""
+        """`expanded` is the same text as `plain`, with its macros rewritten as calls."""
         self._plain, self._parsed = plain, expanded
         self._resolver, self._callees, self._checks_fit = resolver, callees, checks_fit
         self._file, self._language = resolver.view.live, resolver.view.language
@@ -66,7 +66,7 @@ class UseFinder:
                 self._by_name[each.name].append(each)
 
     def uses(self, words: Sequence[tuple[str, int]]) -> list[NameUse]:
-        """For each word at its offset: none, one, or two for a shorthand."""
+        """The uses at the (word, offset) pairs. A word has none, one, or two for a shorthand."""
         found: list[NameUse] = []
         documented: dict[int, Meaning] = {}
         for name, start in words:
@@ -84,14 +84,14 @@ class UseFinder:
         return sorted(found, key=lambda use: use.start)
 
     def declaration(self, name: str, start: int) -> NameUse | None:
-        """Its meaning is all that has to change with it, and nothing that it merely imports."""
+        """The declaration at an offset. Its `meaning` holds the symbols to rename with it."""
         use = next(
             (each for each in reversed([*self._uses_at(name, start)]) if each.declared), None
         )
         if use is None or use.declared is None:
             return None
         symbols = use.meaning.symbols
-        # A test that asks for another fixture doesn't rename the one that it had.
+        # Changing a test's parameter asks for another fixture, and doesn't rename the old one.
         is_fixture = any(
             d.form is Form.PARAMETER and d.bases for d in self._declared_at(name, start)
         )
@@ -120,7 +120,7 @@ class UseFinder:
             string = self._plain.node_at(start, end)
             if quoted := self._rules.quoted(reader, string, position, self._parsed.position(end)):
                 use = self._use(name, start, quoted, place, None)
-                # Outside any function, a string that is just the name lists an export.
+                # At module level, a string that is exactly the name is an export, as in `__all__`.
                 is_export = place.scope.form is Form.MODULE and is_whole
                 yield replace(use, kind=UseKind.IMPORT) if is_export else use
         elif (key := self._rules.key(reader, node)) == e.NOTHING:
@@ -141,7 +141,7 @@ class UseFinder:
             yield from (replace(use, is_shorthand=True) for use in (as_key, as_variable) if use)
 
     def _scope_at(self, node: Node, position: int) -> Definition:
-        """Where types are values, a function's annotations and defaults belong outside it."""
+        """The scope of a node. In Python, annotations and defaults are outside their function."""
         scope, part = self._file.scope_at(position), node
         while self._language.types_are_values and part.parent and part.start_byte > scope.start:
             if is_parameter_list(part) or part == part.parent.child_by_field_name(
@@ -156,7 +156,7 @@ class UseFinder:
         return [each for each in self._by_name[name] if position in range(*self._name_span(each))]
 
     def _import_at(self, name: str, node: Node) -> Definition | None:
-        """The one that binds this name, or that gives it an alias."""
+        """The import around a node that binds this name, or that gives it an alias."""
         source, (start, end) = self._file.source, node.byte_range
         if source.startswith((b".", b"::"), end):
             return None
@@ -233,7 +233,7 @@ class UseFinder:
         # A constructor that is named after its class has to keep that name.
         if owner and definition.form is Form.CONSTRUCTOR and owner.name == name:
             found = [owner]
-        # An enum's constant calls the constructor.
+        # An enum constant with arguments calls the enum's constructor.
         listed = argument_list_after(node) if definition.form is Form.VARIABLE else None
         members = (definition.members or {}).values() if definition.form is Form.CLASS else ()
         return NameUse(
@@ -327,7 +327,7 @@ class UseFinder:
     def _narrow_by_call(
         self, lookup: Lookup, listed: Node | None, place: Environment
     ) -> tuple[Lookup, CallSite | None]:
-        """To the field or the method, where both have the name, and to the overloads that fit."""
+        """Narrows a look-up to the field or the method, and to the overloads that fit the call."""
         resolver = self._resolver
         if not self._language.is_dynamic:
             options = (
@@ -346,7 +346,7 @@ class UseFinder:
         call, chosen = self._call(callees, listed, place, is_exact=lookup.is_exact)
         if has_overloads:
             imports = [f for option in lookup.options for f in option if f not in found]
-            # An import that other overloads need too can't follow one of them to a new name.
+            # An import that other overloads also need can't be renamed with just one of them.
             is_shared = imports and len(functions) > 1
             overloads = ([Found(each), *([] if is_shared else imports)] for each in chosen)
             lookup = lookup._replace(options=(*overloads, *([()] if is_shared else [])))
@@ -355,7 +355,7 @@ class UseFinder:
     def _call(
         self, callees: Sequence[Value], listed: Node, place: Environment, *, is_exact: bool = True
     ) -> tuple[CallSite, list[Definition]]:
-        """With the functions that may run."""
+        """Describes a call, and also returns the functions that it may run."""
 
         def types() -> list[Values]:
             reader = expression_reader(place.scope)
@@ -375,7 +375,7 @@ def _is_member(definition: Definition) -> bool:
 
 
 def _declaration_header(definition: Definition) -> bytes:
-    """Its first line, and any others that its parameters take."""
+    """A definition's first line, and any further lines that its parameters take."""
     source = definition.file.source
     last = max((each.end for each in definition.parameters), default=definition.start)
     return source[definition.start : last] + source[last : definition.end].partition(b"\n")[0]

@@ -1,4 +1,4 @@
-"""The graph's answers about the names in any version of a file, which edits are made from."""
+"""Queries about the names in any version of a file. Renames and other edits are built on them."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -18,9 +18,9 @@ from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.registry import detect_language, parsed_language
 from repofill_index.syntax.trees import ParsedText, TreeCache, reparse
 
-# Reading a larger buffer at a keystroke would be felt.
+# A larger buffer is not parsed, because that would visibly delay a keystroke.
 MAX_BUFFER_CHARS = 1_000_000
-# So many files stay read, for the next question about a changed definition.
+# How many files' facts are cached between queries: queried files, and earlier versions of others.
 _READ_FILES = 4
 _EARLIER_FILES = 16
 
@@ -33,12 +33,12 @@ class NameQueries:
 
     def __init__(self, store: Store, installed: Installed) -> None:
         self._store, self._installed, self._trees = store, installed, TreeCache()
-        # A cached method would make a cycle, which keeps a closed folder's store in memory.
+        # Caching a bound method would make a cycle that keeps a closed folder's store in memory.
         self._read = lru_cache(_READ_FILES)(_read_around)
         self._overlay = lru_cache(_EARLIER_FILES)(partial(_read_overlay, self._trees))
 
     def parse(self, path: str, text: str) -> ParsedText | None:
-        """None if its language has no grammar, or it is too large."""
+        """The text's syntax tree. None if its language has no grammar, or it is too large."""
         can_parse = parsed_language(path) is not None and len(text) <= MAX_BUFFER_CHARS
         return self._trees.parse(path, text) if can_parse else None
 
@@ -52,14 +52,14 @@ class NameQueries:
         earlier: Mapping[str, str] | None = None,
         checks_fit: bool = False,
     ) -> list[NameUse]:
-        """In the order of the text. `earlier` has other files' texts, in place of the indexed."""
+        """The uses of the names, in text order. `earlier` overrides other files' indexed texts."""
         words = _words(text, names, [(0, len(text))] if within is None else within)
         ask = lambda finder: finder.uses(words)  # noqa: E731
         return self._ask(path, text, words, earlier or {}, ask, checks_fit) or []
 
     def declaration_at(self, path: str, text: str, start: int, name: str) -> NameUse | None:
-        """The use of that name at that offset, if it declares something."""
-        # All its places are read, since the uses of what it declares are asked for next.
+        """The use of a name at an offset, if it is a declaration there."""
+        # Read around all occurrences of the name, so that the next query, for its uses, is cached.
         words = _words(text, [name], [(0, len(text))])
         return self._ask(path, text, words, {}, lambda f: f.declaration(name, start), False)
 

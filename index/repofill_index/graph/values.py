@@ -1,4 +1,4 @@
-"""What an expression may be. These are tuples because the resolver hashes them at every step."""
+"""The values that expressions evaluate to. They are tuples, as the resolver hashes them often."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from repofill_index.languages.facts import Definition
 
-# A wider union says little about any of its members, and multiplies the work.
+# The most values in a union. A wider one says little about any of them, and multiplies the work.
 MAX_ALTERNATIVES = 6
 
 
 class Value(NamedTuple):
     """A module, class or function, or an instance of a class.
 
-    Without a definition it is an instance of an outside type, known only by its `label`. A
-    standard library's container has both.
+    Without a definition it is an instance of an external type, known only by its `label`. A
+    standard library's container has both a definition and a label.
     """
 
     definition: Definition | None
@@ -23,27 +23,27 @@ class Value(NamedTuple):
     arguments: tuple[Values, ...] = ()
     label: str = ""
     is_exact: bool = True
-    """False for a guess."""
+    """False if the value is a guess."""
     holder: Value | None = None
     """For a method, the class that declares it, with its type arguments."""
     receiver: Value | None = None
     strings: tuple[str, ...] = ()
-    """All that it can be. `holder` is then the definition that lists them."""
+    """The values of a string literal type. `holder` is then the definition that lists them."""
 
     @property
     def is_opaque(self) -> bool:
-        """What it holds is told by its label and its arguments, and not by any source."""
+        """Whether its contents are inferred from its label and arguments, and not from source."""
         return self.definition is None or bool(self.label)
 
 
 Values = tuple[Value, ...]
 Bindings = tuple[tuple[str, Values], ...]
-"""Type parameters, each with what it stands for."""
+"""Pairs of a type parameter's name and the values that it is bound to."""
 UNKNOWN: Values = (Value(None, is_exact=False),)
 
 
 class Found(NamedTuple):
-    """A definition that a name stands for, with the object that it was reached through."""
+    """A definition that a name refers to, with the object that it was reached through."""
 
     definition: Definition
     holder: Value | None = None
@@ -73,7 +73,7 @@ def union(groups: Iterable[Values]) -> Values:
 
 
 def leads_to_definition(values: Values) -> bool:
-    """Whether any of them can lead to a definition."""
+    """Whether any of the values has a definition, or type arguments that may have one."""
     return any(value.definition or value.arguments for value in values)
 
 

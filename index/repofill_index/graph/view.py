@@ -25,7 +25,7 @@ from repofill_index.languages.registry import detect_language, parsed_language
 
 # A package's `__init__` can pull in hundreds of modules; a query stops parsing after this much.
 MAX_INSTALLED_BYTES = 300_000
-# Go's `net/http` has about 30. A larger package is generated.
+# The most files read of one library package. Go's `net/http` has about 30; more means generated.
 MAX_PACKAGE_FILES = 80
 # While a large build is under way, a query parses at most this many files of one folder, and
 # as many to follow their imports.
@@ -35,7 +35,7 @@ Parsed = TypeVar("Parsed")
 
 
 class Overlay(NamedTuple):
-    """A version of a file that the store doesn't have."""
+    """A version of a file that replaces the stored one during a query."""
 
     file: FileFacts
     listed: list[Definition]
@@ -48,12 +48,12 @@ class Overlay(NamedTuple):
 
 
 class View:
-    """Also the `ImportContext` of import rules. Use one at a time, holding the store's lock."""
+    """Implements `ImportContext`. Use one view at a time, while holding the store's lock."""
 
     def __init__(
         self, store: Store, installed: Installed, live: FileFacts, earlier: Sequence[Overlay] = ()
     ) -> None:
-        """`earlier` are other files as they once were, in place of their stored copies."""
+        """`earlier` holds old versions of other files, which replace their stored copies."""
         store.parsed.trim()
         installed.trim()
         self.live = live
@@ -61,7 +61,7 @@ class View:
         self.sees_installed = self.sees_standard = True
         """Whether the files of packages, and of the standard library, may be read."""
         self.guessed_imports: set[tuple[str, str]] = set()
-        """The specifiers, each with its importer, for which `module` gave a guess."""
+        """The (specifier, importer) pairs for which `module` returned a guess."""
         self._store = store
         self._installed = installed
         self._installed_bytes = 0
@@ -89,7 +89,7 @@ class View:
         return self._installed.is_standard(path)
 
     def stubs(self, table: SummaryTable, key: str, near: str = "") -> list[Stub]:
-        """In no particular order. Libraries count where the key or `near` is a path in one."""
+        """A table's rows for a key, unordered. Libraries count if `key` or `near` is in one."""
         if is_installed(key) or is_installed(near):
             own = [] if is_installed(key) else self.stubs(table, key)
             return own + self._library_index.get(table, key)
@@ -104,17 +104,17 @@ class View:
         return self._store.parsed.unpacked(stub.file.path).listed[stub.number]
 
     def get(self, table: SummaryTable, key: str) -> list[Definition]:
-        """In no particular order. Where only a few are wanted, choose among `stubs` first."""
+        """The unpacked definitions for a key, unordered. To unpack only a few, use `stubs`."""
         return list(map(self.definition, self.stubs(table, key)))
 
     def nearest(self, stubs: list[Stub], path: str, limit: int | None = None) -> list[Definition]:
-        """The nearest to `path` first."""
+        """Unpacks at most `limit` stubs, those nearest to `path` first."""
         if len(stubs) > 1:
             stubs = sorted(stubs, key=lambda s: (distance(s.file.path, path), s.file.path, s.start))
         return list(map(self.definition, stubs[:limit]))
 
     def extensions_of_libraries(self, limit: int) -> list[Definition]:
-        """The repository's nearest, of types that it doesn't define."""
+        """The repository's extensions of types that it doesn't define, the nearest first."""
         names = self._stored.keys_in(SummaryTable.EXTENSIONS)
         outside = (name for name in names if not self.is_defined_elsewhere(name))
         stubs = [stub for name in outside for stub in self.stubs(SummaryTable.EXTENSIONS, name)]
@@ -125,7 +125,7 @@ class View:
         return (parsed[path] for path in self._stored.files if path != self.live.path)
 
     def file(self, path: str) -> FileFacts:
-        """The live file, or one of the `other_files`."""
+        """The facts of the live file, or of one of the `other_files`."""
         return self.live if path == self.live.path else self._store.parsed.unpacked(path).file
 
     def loads_of(self, path: str) -> list[Load]:
@@ -137,14 +137,14 @@ class View:
         return parsed.loads if parsed else []
 
     def is_library(self, specifier: str, importer: str) -> bool:
-        """Found out without reading the module."""
+        """Whether an import refers to an installed library. The module is not read."""
         target = detect_language(importer).locate(specifier, importer, self)
         if isinstance(target, Namespace):
             return is_installed(target.name)
         return isinstance(target, str) and is_installed(target)
 
     def is_fully_indexed(self, package: str) -> bool:
-        """Whether the graph has every source file of a package's folder, but for its tests."""
+        """Whether the graph has every source file in a package's folder, apart from tests."""
         on_disk = self._installed.folder_entries(package)
         names = [n for n in on_disk if n.endswith(self.language.suffixes) and not is_test_path(n)]
         is_read = self._installed.is_parsed if is_installed(package) else self.has_file
@@ -159,7 +159,7 @@ class View:
         return self._stored.has_outside(SummaryTable.BY_NAME, name, self.live.path)
 
     def is_shared_elsewhere(self, name: str) -> bool:
-        """Whether another file seems to have it at its top level."""
+        """Whether another file seems to define the name at its top level."""
         if name[0].isupper():
             return self.is_defined_elsewhere(name)
         key = qualified(self.live.module.namespace or "", name)
@@ -178,7 +178,7 @@ class View:
         return file.module if file else None
 
     def namespace(self, name: str) -> Definition | None:
-        """One definition that stands for all the parts of a namespace."""
+        """A single definition that represents all the parts of a namespace."""
         indexes = self._stored, self._overlay, self._library_index
         if name and not any(name in index.namespaces for index in indexes):
             return None
@@ -196,7 +196,7 @@ class View:
             self._store.parse_now(p for p in waiting[:MAX_FOLDER_PARSES] if p != self.live.path)
 
     def has_unindexed_siblings(self, file: FileFacts) -> bool:
-        """Whether its folder holds source that is not indexed, such as generated code."""
+        """Whether a file's folder has source that is not indexed, such as generated code."""
         folder = dirname(file.path)
         unseen = set(self._installed.folder_entries(folder)) - set(self.folder_entries(folder))
         language = detect_language(file.path)
@@ -255,7 +255,7 @@ class View:
         return self._read_installed(path) if self._may_read(path) else None
 
     def _read_package(self, folder: str) -> None:
-        """The byte limit never stops it halfway, since that would hide members."""
+        """Reads all of a library's package or none of it, since a part would hide members."""
         names = filter(self.language.is_in_package, sorted(self.folder_entries(folder)))
         paths = [join(folder, name) for name in names][:MAX_PACKAGE_FILES]
         for path in paths if paths and self._may_read(paths[0]) else ():

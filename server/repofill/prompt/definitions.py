@@ -1,4 +1,4 @@
-"""Candidates from the graph's outlines: how likely each is to be needed, and each member."""
+"""Turns the graph's outlines into prompt candidates, scoring each outline and each member."""
 
 import math
 import re
@@ -11,7 +11,7 @@ from repofill.prompt.window import Window
 from repofill_index.api.languages import detect_language, vocabulary
 from repofill_index.api.repository import Entry, Fragment, Outline, Role
 
-# These follow from where the cursor stands. A long list shares its score among many names.
+# Fixed scores for the roles that follow from the cursor's place. Members share their role's score.
 _DIRECT_SCORES = {
     Role.RECEIVER: 2.5,
     Role.EXPECTED: 0.9,
@@ -20,8 +20,8 @@ _DIRECT_SCORES = {
     Role.COMPATIBLE: 0.25,
     Role.OVERRIDDEN: 0.25,
 }
-# The others compete for one score, by a weight for when nothing nearby mentions them and one for
-# when the cursor's line does.
+# Outlines in the other roles share one score. Each role has two weights: when nothing nearby
+# mentions the definition, and when the cursor's line does.
 _COMPETING_WEIGHTS = {
     Role.IN_SCOPE: (0.15, 0.5),
     Role.IMPORTED: (0.06, 0.3),
@@ -30,36 +30,37 @@ _COMPETING_WEIGHTS = {
 }
 _SHARED_SCORE = 1.2
 _SHARED_SCORE_WITH_RECEIVER = 0.6
-# The weight of the chance that the user wants none of them.
+# The weight of the case that the user needs none of the competing outlines.
 _NONE_NEEDED_WEIGHT = 0.2
-# An import that nothing uses yet is about to be used.
+# An import that nothing uses yet is probably about to be used, so its weight is multiplied.
 _UNUSED_IMPORT_FACTOR = 3
-# A class with more members is needed more often, though far from in proportion.
+# An outline's weight grows with its member count to this power: large classes are needed more
+# often.
 _SIZE_EXPONENT = 0.2
-# Inherited members are used less than a class's own.
+# The weight of inherited members for each step of inheritance. They are used less than own ones.
 _DEPTH_DECAY = 0.8
 # The model knows nothing of the project, something of a package, and most of the standard library.
 _ORIGIN_FACTORS = {"project": 1.0, "package": 0.3, "standard library": 0.05}
 
-# How many times likelier a member is if the lines above hold all the words of its name, if the
-# best similar code uses it, if it is a method, and if the user has typed its start.
+# Factors for a member's weight: if the lines above contain all the words of its name, if the best
+# similar code uses it, if it is a method, and if the user has typed its start.
 _WORDS_FACTOR = 10
 _SIMILAR_CODE_FACTOR = 4
 _METHOD_FACTOR = 2
 _TYPED_FACTOR = 20
-# Away from a dot, a name is the likelier the more often the file has it.
+# Except after a dot, a name's weight grows with how often the file uses it.
 _IN_FILE_FACTOR, _UNUSED_COUNT, _COUNT_EXPONENT = 2, 0.3, 0.8
-# It is worth less if it is private or special, or if the model can already see it in use.
+# Factors that lower a member's weight: if it is private, special, or already visible in the prompt.
 _PRIVATE_FACTOR = 0.4
 _SPECIAL_FACTOR = 0.05
 _SHOWN_FACTOR = 0.3
-# The share of a member's worth that lies in its types, defaults and documentation.
+# The share of a member's score that goes to its types, defaults and documentation.
 _DETAIL_SHARE = 0.1
-# Of a type with more members than this, a list of names has room for several times as many.
+# In a type with more members than this, each bare name gets this share of its member's score.
 _FEW_MEMBERS, _NAME_SHARE = 8, 0.7
 # How far from the prompt's part of the file the uses of a name are counted.
 _NEARBY_CHARS = 15_000
-# Of the names that the prompt lacks, most are elsewhere in the same file.
+# Boosts the current file's own names: most names that the prompt lacks are elsewhere in that file.
 _OWN_NAMES_FACTOR = 4
 _MARGIN = "    "
 
@@ -81,7 +82,7 @@ def definition_candidates(
 def _group_candidates(
     group: list[Outline], score: float, window: Window, signals: "_MemberSignals"
 ) -> Iterator[Candidate]:
-    """A type's outlines, and those of its bases, share one score by their members' weights."""
+    """The candidates for a type and its bases, which divide one score by their members' weights."""
     seen: set[str] = set()
     weighed: list[dict[Entry, float]] = []
     for outline in group:
@@ -100,7 +101,8 @@ def _group_candidates(
         is_shown = outline.path == window.cursor.path and outline.start_line in signals.shown_lines
         if not weights and (outline.entries or not outline.head or is_shown):
             continue
-        # However many members a library has, they take nothing from the project's own.
+        # Shares are computed per origin, so a library's many members take nothing from the
+        # project's.
         share = _ORIGIN_FACTORS[outline.origin]
         share *= (
             sum(weights.values()) / totals[outline.origin]
@@ -148,7 +150,7 @@ def _competing_weight(group: Sequence[Outline], window: Window, query: Query) ->
 
 
 class _MemberSignals:
-    """What tells which member comes next."""
+    """The evidence around the cursor for which member is written next."""
 
     def __init__(self, window: Window, query: Query, matches: Sequence[Fragment]) -> None:
         self.query = query
@@ -195,7 +197,7 @@ def _frame(outline: Outline, share: float) -> list[Part]:
 
 
 def _members(weights: dict[Entry, float], names_factor: float) -> list[Part]:
-    """A member comes in brief, and later in full. One of many comes first by its name alone."""
+    """The members' forms, best value first: bare name in a large type, then brief, then full."""
     total, has_names = sum(weights.values()), len(weights) > _FEW_MEMBERS
     ranked: list[tuple[float, Part]] = []
     for place, (entry, weight) in enumerate(weights.items()):
@@ -206,7 +208,7 @@ def _members(weights: dict[Entry, float], names_factor: float) -> list[Part]:
             (entry.brief, 1 - name_share - detail_share, False),
             (entry.text, detail_share, False),
         )
-        # A form ranks by its share for each character that it adds, and never above a shorter one.
+        # Rank each form by its score per added character, but never above a shorter form.
         density, length = math.inf, -len(", ")
         for text, portion, is_name in forms:
             if share := portion * weight / total:
