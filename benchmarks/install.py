@@ -17,6 +17,7 @@ from typing import Any
 import click
 
 from benchmarks.options import EXISTING
+from benchmarks.report import table
 from repofill.installer.engine import INDEX_VARIABLE, PACKAGE
 
 _CLONE = Path(__file__).resolve().parents[1]
@@ -65,12 +66,10 @@ def main(wheel: Path, model: Path, routes: tuple[str, ...]) -> None:
         for route in routes:
             with tempfile.TemporaryDirectory() as folder:
                 rows.append(_run(route, indexes[route], model, Path(folder)))
-    click.echo("| Route | Seconds | CPU seconds | Compile starts at | Compile takes |")
-    click.echo("| --- | --- | --- | --- | --- |")
-    click.echo("\n".join(rows))
+    print(table(["Route", "Seconds", "CPU seconds", "Compile starts at", "Compile takes"], rows))
 
 
-def _run(route: str, index: str, model: Path, folder: Path) -> str:
+def _run(route: str, index: str, model: Path, folder: Path) -> list[str]:
     subprocess.run(["git", "clone", "--quiet", _CLONE, folder / "clone"], check=True)
     environment = os.environ | {
         INDEX_VARIABLE: index,
@@ -102,8 +101,8 @@ def _run(route: str, index: str, model: Path, folder: Path) -> str:
         next((at for at, line in lines if words in line), None)
         for words in ("Compiling llama.cpp", "Installing the other libraries")
     )
-    compiling = f"{began:.0f} | {ended - began:.0f}" if began and ended else " | "
-    return f"| {route} | {lines[-1][0]:.0f} | {_cpu_seconds() - cpu_before:.0f} | {compiling} |"
+    compiling = [f"{began:.0f}", f"{ended - began:.0f}"] if began and ended else ["", ""]
+    return [route, f"{lines[-1][0]:.0f}", f"{_cpu_seconds() - cpu_before:.0f}", *compiling]
 
 
 def _cpu_seconds() -> float:

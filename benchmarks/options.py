@@ -1,6 +1,7 @@
 """What the benchmarks' command lines share."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -15,6 +16,16 @@ server_program = click.option(
     "--program",
     callback=lambda _context, _option, path: (path,) if path else THIS_PROGRAM,
     help="Another release's `repofill` to measure.",
+)
+
+Programs = Mapping[str, Sequence[str]]
+with_peer = click.option(
+    "--peer",
+    "programs",
+    callback=lambda _context, _option, command: (
+        {"repofill": THIS_PROGRAM} | ({"peer": shlex.split(command)} if command else {})
+    ),
+    help="The command of another repofill.",
 )
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from benchmarks.options import EXISTING
+from benchmarks.report import share, table
 from repofill_index.files.rules import reason_from_file_name, reason_from_text
 from repofill_index.files.secret_files import is_secret
 from repofill_index.redaction.secrets import FILLER, redact
@@ -19,9 +20,7 @@ _TEST_PATH = re.compile(
 )
 
 
-@click.group()
-def main() -> None:
-    """Measures what redaction blanks."""
+main = click.Group(help=__doc__)
 
 
 @main.command()
@@ -29,7 +28,7 @@ def main() -> None:
 @click.option("--show", is_flag=True, help="Print each touched line, as it is after redaction.")
 def lines(folders: tuple[Path, ...], show: bool) -> None:
     """Counts the lines that are touched outside tests, in clean checkouts."""
-    click.echo("| Folder | Lines | Touched | In 5,000 | MB/s |\n| --- | --- | --- | --- | --- |")
+    rows = []
     for folder in folders:
         total = touched = size = 0
         seconds = 0.0
@@ -45,7 +44,8 @@ def lines(folders: tuple[Path, ...], show: bool) -> None:
             for line in changed if show else []:
                 click.echo(f"{path}: {line.strip()}", err=True)
         rate, speed = 5000 * touched / max(total, 1), size / 1e6 / max(seconds, 1e-9)
-        click.echo(f"| {folder.name} | {total:,} | {touched} | {rate:.2f} | {speed:.0f} |")
+        rows.append([folder.name, f"{total:,}", touched, f"{rate:.2f}", f"{speed:.0f}"])
+    print(table(["Folder", "Lines", "Touched", "In 5,000", "MB/s"], rows))
 
 
 @main.command()
@@ -57,7 +57,7 @@ def credentials(cases: Path) -> None:
     for row in missed:
         click.echo(f"missed in {row['path']}: {row['text']!r}")
     blanked = len(rows) - len(missed)
-    click.echo(f"{blanked} of {len(rows)} blanked whole ({blanked / max(len(rows), 1):.0%})")
+    click.echo(f"{blanked} of {len(rows)} blanked whole ({share(blanked, len(rows))})")
 
 
 def is_blanked(path: str, text: str, secret: str) -> bool:

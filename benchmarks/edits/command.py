@@ -6,14 +6,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-import numpy as np
 
 from benchmarks.commits import ParentTree
 from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
 from benchmarks.options import EXISTING, server_program
-from benchmarks.report import ratio
+from benchmarks.report import percentile, ratio, table_of_rows
 
 
 @click.command(help=__doc__)
@@ -44,12 +43,7 @@ def main(repositories: tuple[Path, ...], commits: int, show: bool, program: Sequ
 def _print_table(results: dict[str, list[Outcomes]]) -> None:
     edits = sum(each.edits.total() for each in results["repofill"])
     print(f"{len(results['repofill'])} commits, {edits:,} edits\n")
-    kinds = "Of renames | Of signatures | Of the rest"
-    print(f"| | Predicted | Offers right | Or a step | {kinds} | Time, p95 |")
-    print("| --- " * 8 + "|")
-    for name, found in results.items():
-        print(f"| {name} | {' | '.join(_cells(found))} |")
-    print()
+    print(table_of_rows("", {name: _cells(found) for name, found in results.items()}) + "\n")
     for is_repeat, title in ((True, "Repeats"), (False, "After a changed definition")):
         offers = [
             o for each in results["repofill"] for o in each.offers if o.is_repeat == is_repeat
@@ -59,18 +53,16 @@ def _print_table(results: dict[str, list[Outcomes]]) -> None:
     print()
 
 
-def _cells(found: list[Outcomes]) -> list[str]:
+def _cells(found: list[Outcomes]) -> dict[str, str]:
     right = [each.predicted.total() for each in found]
     offers = [len(each.offers) for each in found]
-    shares = [
-        ratio(right, [each.edits.total() for each in found]),
-        ratio(right, offers),
-        ratio([sum(o.is_step for o in each.offers) for each in found], offers),
-        *(
-            ratio([each.predicted[kind] for each in found], [each.edits[kind] for each in found])
-            for kind in ("rename", "signature", "other")
-        ),
-    ]
-    slow = np.percentile([wait for each in found for wait in each.milliseconds], 95)
-    cells = [f"{s.value:.1%} ({100 * s.low:.0f} to {100 * s.high:.0f})" for s in shares]
-    return [*cells, f"{slow:.0f} ms"]
+    shares = {
+        "Predicted": ratio(right, [each.edits.total() for each in found]),
+        "Offers right": ratio(right, offers),
+        "Or a step": ratio([sum(o.is_step for o in each.offers) for each in found], offers),
+    }
+    for kind, title in (("rename", "renames"), ("signature", "signatures"), ("other", "the rest")):
+        predicted = [each.predicted[kind] for each in found]
+        shares[f"Of {title}"] = ratio(predicted, [each.edits[kind] for each in found])
+    slow = percentile([wait for each in found for wait in each.milliseconds], 95)
+    return {title: f"{each:.1%}" for title, each in shares.items()} | {"p95": f"{slow:.0f} ms"}

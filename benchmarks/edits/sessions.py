@@ -24,6 +24,7 @@ from rapidfuzz import fuzz
 from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import is_on_the_way
 from benchmarks.options import EXISTING, server_program
+from benchmarks.report import count_and_share, table
 from repofill.rewrite.replacement import Replacement, Span, line_span, replaced
 from repofill_index.api.files import changed_span
 from repofill_index.languages.registry import editor_id_of
@@ -96,9 +97,9 @@ def main(
             print(*(f"- {e}" for e in offer.old), *(f"+ {e}" for e in offer.new), sep="\n")
         pauses = sum(each.rest >= pause for each in recorded)
         counts = sum(each.is_right for each in offers), sum(each.is_exact for each in offers)
-        shares = " | ".join(f"{count} ({count / max(1, len(offers)):.0%})" for count in counts)
-        rows.append(f"| {name} | {len(recorded):,} | {pauses:,} | {len(offers)} | {shares} |")
-    print("| | Changes | Pauses | Offers | Right | Exact |", "| --- " * 6 + "|", *rows, sep="\n")
+        shares = (count_and_share(count, len(offers)) for count in counts)
+        rows.append([name, f"{len(recorded):,}", f"{pauses:,}", len(offers), *shares])
+    print(table(["", "Changes", "Pauses", "Offers", "Right", "Exact"], rows))
 
 
 def read_session(file: Path) -> list[RecordedChange]:

@@ -9,10 +9,10 @@ from random import Random
 from typing import Any, NamedTuple
 
 import click
-import numpy as np
 
 from benchmarks.editor import Editor
 from benchmarks.options import EXISTING, server_program
+from benchmarks.report import median_and_p95, table_of_rows
 
 # Each is made at the first few matches of one name.
 _CHANGES = {
@@ -51,19 +51,16 @@ def main(folder: Path, files: int, program: Sequence[str]) -> None:
                     waits[kind] += _waits(editor, editor.open(file, text), offsets, added)
                     editor.close(file.as_uri())
     waits["all"] = [wait for each in waits.values() for wait in each]
-    print("| Change | Edits | First answer | Until an offer | Until there is none |")
-    print("| --- " * 5 + "|")
-    for kind, each in waits.items():
-        columns = (
-            [wait.first_answer for wait in each],
-            [wait.last_answer for wait in each if wait.has_offer],
-            [wait.last_answer for wait in each if not wait.has_offer],
-        )
-        print(f"| {kind} | {len(each)} | {' | '.join(map(_spread, columns))} |")
+    print(table_of_rows("Median, p95", {kind: _cells(each) for kind, each in waits.items()}))
 
 
-def _spread(times: list[float]) -> str:
-    return "{:.0f} ms, p95 {:.0f}".format(*np.percentile(times, [50, 95])) if times else ""
+def _cells(waits: list[Wait]) -> dict[str, object]:
+    columns = {
+        "First answer": [wait.first_answer for wait in waits],
+        "Until an offer": [wait.last_answer for wait in waits if wait.has_offer],
+        "Until there is none": [wait.last_answer for wait in waits if not wait.has_offer],
+    }
+    return {"Edits": len(waits), **{name: median_and_p95(ms, "ms") for name, ms in columns.items()}}
 
 
 def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator[Wait]:

@@ -14,10 +14,7 @@ from benchmarks.fixes.tables import tables
 from repofill.model.host import ModelHost
 from repofill_index.search.encoder import load_encoder
 
-
-@click.group()
-def main() -> None:
-    """Replays later commits, with only earlier ones to learn from."""
+main = click.Group(help=__doc__)
 
 
 @main.command()
@@ -48,9 +45,8 @@ def run(
             for case in draw_cases(repository, load_encoder("auto"), commits):
                 if is_sampled(case, share):
                     result = await run_case(case, host.engine, compare)
-                    print(
-                        json.dumps({"repository": str(repository), **result}), file=out, flush=True
-                    )
+                    result["repository"] = str(repository)
+                    print(json.dumps(result), file=out, flush=True)
         await host.close()
 
     asyncio.run(run_all())

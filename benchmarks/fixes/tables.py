@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from benchmarks.report import difference, mean
+from benchmarks.report import difference, mean, share, table
 from repofill.quick_fix.patches import MAX_PATCHES, MIN_SCORE
 
 _ROWS = ("no retrieval", "random pair", "BM25", "dense", "hybrid", "hybrid, no model")
@@ -21,17 +21,17 @@ def tables(results: Sequence[Result]) -> str:
     groups = {name: group for name, group in groups.items() if group}
     rows = [row for row in _ROWS if row in results[0]["places"]]
     matches = [
-        [name, str(len(group)), *(_exact_matches(group, row) for row in rows)]
+        [name, len(group), *(_exact_matches(group, row) for row in rows)]
         for name, group in groups.items()
     ]
     offers = [[name, *_offers(group, MIN_SCORE)] for name, group in groups.items()]
     offers += [[f"all, from {least}", *_offers(results, least)] for least in _OTHER_THRESHOLDS]
     gain = difference(*(_hits(results, row, MAX_PATCHES) for row in ("hybrid", rows[0])))
-    versus = f"Hybrid over {rows[0]}, at 5: {gain.value:+.1%} [{gain.low:.1%}, {gain.high:.1%}]"
+    versus = f"Hybrid over {rows[0]}, at 5: {gain:+.1%}"
     return "\n\n".join([
-        _table(["Exact match at 1 / 5, %", "Cases", *rows], matches),
+        table(["Exact match at 1 / 5", "Cases", *rows], matches),
         *[versus] * (len(rows) > 1),
-        _table([f"From a score of {MIN_SCORE}", "Offered", "First is right", "Left alone"], offers),
+        table([f"From a score of {MIN_SCORE}", "Offered", "First is right", "Left alone"], offers),
     ])  # fmt: skip
 
 
@@ -40,20 +40,15 @@ def _hits(results: Sequence[Result], row: str, among: int) -> list[float]:
 
 
 def _exact_matches(results: Sequence[Result], row: str) -> str:
-    shares = (sum(_hits(results, row, among)) / len(results) for among in (1, MAX_PATCHES))
-    return " / ".join(f"{100 * share:.1f}" for share in shares)
+    shares = (share(sum(_hits(results, row, among)), len(results)) for among in (1, MAX_PATCHES))
+    return " / ".join(shares)
 
 
 def _offers(results: Sequence[Result], least: float) -> list[str]:
     right = [is_right for each in results for score, is_right in each["first"] if score >= least]
     untouched = [each["untouched"] >= least for each in results if "untouched" in each]
-    precision = mean(right) if right else None
     return [
-        f"{len(right) / len(results):.1%} ({len(right)})",
-        f"{precision.value:.0%} [{precision.low:.0%}, {precision.high:.0%}]" if precision else "",
-        f"{sum(untouched) / len(untouched):.1%} of {len(untouched)}" if untouched else "",
+        f"{share(len(right), len(results))} ({len(right)})",
+        f"{mean(right):.0%}" if right else "",
+        f"{share(sum(untouched), len(untouched))} of {len(untouched)}" if untouched else "",
     ]
-
-
-def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [head, ["---"] * len(head), *rows])

@@ -1,4 +1,4 @@
-"""A table for each language."""
+"""Gives the share of true texts that come back whole from a perfect model, by language."""
 
 import asyncio
 import random
@@ -12,6 +12,7 @@ import click
 from benchmarks.holes.cases import KINDS, Hole, cut_hole
 from benchmarks.holes.running import MODES, fill, judge
 from benchmarks.options import EXISTING
+from benchmarks.report import share, table
 from repofill_index.languages.registry import detect_language
 from repofill_index.repository import Repository
 
@@ -22,7 +23,7 @@ _LANGUAGES = (
 _MAX_DRAWS = 500
 
 
-@click.command()
+@click.command(help=__doc__)
 @click.argument("checkouts", type=EXISTING, nargs=-1, required=True)
 @click.option("--holes", default=50, help="Of each kind, in each language.")
 @click.option("--languages", default=_LANGUAGES)
@@ -31,12 +32,10 @@ _MAX_DRAWS = 500
 def main(
     checkouts: tuple[Path, ...], holes: int, languages: str, seed: int, show: tuple[str, ...]
 ) -> None:
-    """Gives the share of true texts that come back whole, and how many are spoiled."""
     files: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for path, text in _files(checkouts):
         files[detect_language(path).name].append((path, text))
-    print("| Language | Files | Holes |", " | ".join(MODES), "| Spoiled |")
-    print("| --- " * (len(MODES) + 4) + "|")
+    rows = []
     total: Counter[tuple[str, str]] = Counter()
     names = [name for name in languages.split(",") if files[name]]
     for name in names:
@@ -46,9 +45,10 @@ def main(
             draws = (cut_hole(*rng.choice(files[name]), kind, rng) for _ in count())
             for hole in islice(filter(None, islice(draws, holes * _MAX_DRAWS)), holes):
                 counts.update((mode, _outcome(hole, mode, show)) for mode in MODES)
-        _print_row(name, len(files[name]), counts)
+        rows.append(_row(name, len(files[name]), counts))
         total += counts
-    _print_row("all", sum(len(files[name]) for name in names), total)
+    rows.append(_row("all", sum(len(files[name]) for name in names), total))
+    print(table(["Language", "Files", "Holes", *MODES, "Spoiled"], rows))
 
 
 def _files(checkouts: tuple[Path, ...]) -> Iterator[tuple[str, str]]:
@@ -73,8 +73,7 @@ def _outcome(hole: Hole, mode: str, show: tuple[str, ...]) -> str:
     return outcome
 
 
-def _print_row(name: str, files: int, counts: Counter[tuple[str, str]]) -> None:
+def _row(name: str, files: int, counts: Counter[tuple[str, str]]) -> list[object]:
     holes = counts.total() // len(MODES)
-    shares = " | ".join(f"{counts[mode, 'whole'] / max(1, holes):.1%}" for mode in MODES)
-    spoiled = sum(counts[mode, "spoiled"] for mode in MODES)
-    print(f"| {name} | {files} | {holes} | {shares} | {spoiled} |", flush=True)
+    whole = (share(counts[mode, "whole"], holes) for mode in MODES)
+    return [name, files, holes, *whole, sum(counts[mode, "spoiled"] for mode in MODES)]

@@ -10,6 +10,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from benchmarks.imports.bindings import Binding, bindings_in
 from benchmarks.imports.checkers import CHECKED_LANGUAGES, Checkers
 from benchmarks.options import EXISTING
 from benchmarks.quality.sources import Source, read_sources, source_of
+from benchmarks.report import count_and_share, share, table
 from repofill.completion.imports import imports_needed
 from repofill.workspace.cursor import Cursor
 from repofill_index.repository import Repository
@@ -55,17 +57,16 @@ def main(
                 if trial.outcome in show or trial.new_errors:
                     print(root.name, trial.note, *trial.new_errors, flush=True)
     rows["all"] = [trial for each in rows.values() for trial in each]
-    print(f"| {' | '.join(_COLUMNS)} |\n" + "| --- " * len(_COLUMNS) + "|")
-    for language, trials in rows.items():
-        tally = Counter(trial.outcome for trial in trials)
-        added, identical = len(trials) - tally["none"], sum(t.is_identical for t in trials)
-        shares = " | ".join(f"{each / max(1, added):.1%}" for each in (tally["same"], identical))
-        is_checked = check and language in (*CHECKED_LANGUAGES, "all")
-        broken = sum(bool(trial.new_errors) for trial in trials) if is_checked else "not checked"
-        print(
-            f"| {language} | {len(trials)} | {added} ({added / len(trials):.1%}) "
-            f"| {shares} | {broken} |"
-        )
+    print(table(_COLUMNS, (_row(language, trials, check) for language, trials in rows.items())))
+
+
+def _row(language: str, trials: list[Trial], check: bool) -> list[object]:
+    tally = Counter(trial.outcome for trial in trials)
+    added, identical = len(trials) - tally["none"], sum(trial.is_identical for trial in trials)
+    is_checked = check and language in (*CHECKED_LANGUAGES, "all")
+    broken = sum(bool(trial.new_errors) for trial in trials) if is_checked else "not checked"
+    shares = share(tally["same"], added), share(identical, added)
+    return [language, len(trials), count_and_share(added, len(trials)), *shares, broken]
 
 
 def _trials(root: Path, count: int, checkers: Checkers | None) -> Iterator[Trial]:
@@ -75,8 +76,7 @@ def _trials(root: Path, count: int, checkers: Checkers | None) -> Iterator[Trial
         repository.scan()
         shuffled = random.Random(0).sample(found, len(found))
         trials = (_trial(repository, *each, checkers) for each in shuffled)
-        for _, trial in zip(range(count), filter(None, trials), strict=False):
-            yield trial
+        yield from islice(filter(None, trials), count)
 
 
 def _trial(

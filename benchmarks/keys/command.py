@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import sys
 from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
@@ -10,10 +9,11 @@ from typing import TextIO
 
 import click
 
+from benchmarks.editor import THIS_PROGRAM
+from benchmarks.keys.figures import print_table
 from benchmarks.keys.passages import draw_in_turn
-from benchmarks.keys.report import print_table
+from benchmarks.keys.retyping import Tally
 from benchmarks.keys.running import Contender, run
-from benchmarks.keys.typist import Tally
 from benchmarks.keys.unhurried import UNHURRIED
 from benchmarks.options import EXISTING
 
@@ -41,7 +41,7 @@ def main(
     learning: bool,
     out: TextIO | None,
 ) -> None:
-    ours = UNHURRIED if simulated else (sys.executable, "-P", "-m", "repofill")
+    ours = UNHURRIED if simulated else THIS_PROGRAM
     paths = [str(Path(model).resolve()) if Path(model).is_file() else model for model in models]
     shared = {"threads": threads, "min_confidence": min_confidence}
     contenders = [

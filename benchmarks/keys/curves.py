@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 from matplotlib.figure import Figure
 
+from benchmarks.keys.figures import precision, saved
 from benchmarks.keys.passages import draw_in_turn
-from benchmarks.keys.report import precision, saved
+from benchmarks.keys.retyping import Tally
 from benchmarks.keys.running import Contender, run
-from benchmarks.keys.typist import Tally
 from benchmarks.keys.unhurried import MODEL_ALONE, UNHURRIED
 from benchmarks.options import EXISTING
 

@@ -9,7 +9,8 @@ from benchmarks.commits import ParentTree
 from benchmarks.editor import Editor, Json, private_folders
 from benchmarks.keys.earlier_edits import after_earlier_edits
 from benchmarks.keys.passages import Passage
-from benchmarks.keys.typist import Tally, retype
+from benchmarks.keys.retyping import Tally, retype
+from benchmarks.tools import Repofill
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,9 +26,8 @@ def run(
 ) -> Iterator[tuple[Contender, Tally]]:
     """The user's own settings, counts and calibration are neither read nor changed."""
     with TemporaryDirectory() as scratch:
-        trees = {
-            p.repository: ParentTree(Path(scratch, "trees", p.repository.name)) for p in passages
-        }
+        repositories = {passage.repository for passage in passages}
+        trees = {each: ParentTree(Path(scratch, "trees", each.name)) for each in repositories}
         for passage in passages:
             tree = trees[passage.repository]
             tree.check_out(passage)
@@ -50,6 +50,7 @@ def _trial(
             raise RuntimeError(model["detail"])
         if contender.after_edits:
             passage = after_earlier_edits(editor, root, passage)
-        tally = retype(editor, root, passage, real_time=real_time)
+        tally = retype(Repofill(editor), root, passage, real_time=real_time)
+        editor.close((root / passage.path).as_uri())
         editor.call("shutdown", None)
         return tally

@@ -1,33 +1,35 @@
-"""Real typing in real time: how long each pause waits for its suggestion."""
+"""Retypes functions of the repositories at ROOTS in real time, and times each pause's wait."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import closing
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import click
-import numpy as np
-import psutil
 
-from benchmarks.editor import Editor
+from benchmarks.editor import Editor, Json
+from benchmarks.latency.llama_server import llama_server
 from benchmarks.latency.llama_vim import LlamaVim
-from benchmarks.latency.ours import Ours
-from benchmarks.latency.peer import llama_server
-from benchmarks.latency.script import MISSED_SECONDS, Moment, Pause, choose_passages, replay
+from benchmarks.latency.retyping import Moment, Pause, choose_tasks, retype
 from benchmarks.options import EXISTING
-from benchmarks.quality.cases import Case
+from benchmarks.processes import cpu_seconds
+from benchmarks.report import median_and_p95, percentile, share, table_of_rows
+from benchmarks.tools import Repofill
+
+# A suggestion that takes longer than this has missed its pause, though it is still waited for.
+_MISSED_SECONDS = 2.0
+_OUTCOMES = ("model", "repository", "withheld", "missed")
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
-    name: str
-    pauses: list[Pause]
+class Run(NamedTuple):
+    pauses: list[tuple[Pause, Json]]
+    """Each with the tool's account of its suggestion."""
     evaluated_tokens: int
     cpu_seconds: float
 
 
-@click.command()
+@click.command(help=__doc__)
 @click.argument("roots", nargs=-1, required=True, type=EXISTING)
 @click.option("--model", type=EXISTING, required=True)
 @click.option("--peer", type=EXISTING, help="The llama-server program. It needs a FIM model.")
@@ -48,79 +50,57 @@ def main(
     threads: int,
     seed: int,
 ) -> None:
-    """Retype functions of the repositories at ROOTS."""
-    passages = choose_passages(roots, functions, characters, seed)
+    tasks = choose_tasks(roots, functions, characters, seed)
     settings = {"model": str(model), "threads": threads, "context_tokens": 512}
     settings |= {"max_tokens": answer_tokens, "min_confidence": min_confidence}
     with Editor(roots, settings) as editor:
         editor.settle()
-        idle = _cpu_seconds(editor.process.pid)
-        ours = Ours(editor)
-        pauses = [pause for passage in passages for pause in replay(ours, passage, seed)]
-        used = _cpu_seconds(editor.process.pid) - idle
-        runs = [Run("repofill", pauses, ours.evaluated_tokens, used)]
+        idle = cpu_seconds(editor.process.pid, with_children=True)
+        ours = [(each, editor.status()["last"]) for each in retype(Repofill(editor), tasks, seed)]
+        used = cpu_seconds(editor.process.pid, with_children=True) - idle
+        runs = {"repofill": Run(ours, editor.status()["model"]["evaluated_tokens"], used)}
     if peer is not None:
-        runs.append(_run_peer(peer, model, threads, answer_tokens, passages, seed))
-    typed = sum(len(passage.answer) for passage in passages)
-    print(f"{len(passages)} functions, {typed} characters, {model.name}, {threads} threads\n")
-    _print_times(runs)
-    _print_outcomes(runs)
-    if full := [pause.seconds for pause in pauses if pause.reply.tokens == answer_tokens]:
-        print(f"\nrepofill wrote all {answer_tokens} tokens in {len(full)} pauses,", end=" ")
-        print(f"which waited {np.median(full):.2f} s at the median.")
+        with (
+            llama_server(peer, model, threads) as server,
+            closing(LlamaVim(server.http, answer_tokens)) as tool,
+        ):
+            idle = cpu_seconds(server.process_id)
+            theirs = [(each, {"source": "model"}) for each in retype(tool, tasks, seed)]
+            used = cpu_seconds(server.process_id) - idle
+        runs["llama.vim"] = Run(theirs, tool.evaluated_tokens, used)
+    typed = sum(len(task.text) for task in tasks.values())
+    print(f"{len(tasks)} functions, {typed} characters, {model.name}, {threads} threads\n")
+    print(table_of_rows("Pause", {kind: _times(runs, kind) for kind in ("all", *get_args(Moment))}))
+    print("\n" + table_of_rows("", {name: _outcomes(run) for name, run in runs.items()}))
+    if full := [pause.seconds for pause, last in ours if last["generated_tokens"] == answer_tokens]:
+        print(f"\nrepofill generated all {answer_tokens} tokens in {len(full)} pauses,", end=" ")
+        print(f"which waited {percentile(full, 50):.2f} s at the median.")
 
 
-def _run_peer(
-    program: Path,
-    model: Path,
-    threads: int,
-    answer_tokens: int | None,
-    passages: list[Case],
-    seed: int,
-) -> Run:
-    with llama_server(program, model, threads) as peer:
-        idle = _cpu_seconds(peer.process.pid)
-        tool = LlamaVim(peer.url, answer_tokens)
-        try:
-            pauses = [pause for passage in passages for pause in replay(tool, passage, seed)]
-            used = _cpu_seconds(peer.process.pid) - idle
-        finally:
-            tool.close()
-        return Run("llama.vim", pauses, tool.evaluated_tokens, used)
+def _times(runs: dict[str, Run], moment: str) -> dict[str, object]:
+    waits = [[p.seconds for p, _ in r.pauses if moment in ("all", p.moment)] for r in runs.values()]
+    cells: dict[str, object] = {"Count": len(waits[0])}
+    for name, seconds in zip(runs, waits, strict=True):
+        cells[f"{name}: median, p95"] = median_and_p95(seconds, "s", digits=2)
+    if len(waits) > 1 and all(waits):
+        ratios = (percentile(waits[1], rank) / percentile(waits[0], rank) for rank in (50, 95))
+        cells["Ratio"] = "{:.1f}, {:.1f}".format(*ratios)
+    return cells
 
 
-def _cpu_seconds(pid: int) -> float:
-    process = psutil.Process(pid)
-    return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children(recursive=True)))
+def _outcomes(run: Run) -> dict[str, object]:
+    counts = Counter(_outcome(pause, last["source"]) for pause, last in run.pauses)
+    shown = [pause for pause, _ in run.pauses if pause.suggestion]
+    return {
+        **{outcome: share(counts[outcome], len(run.pauses)) for outcome in _OUTCOMES},
+        "prompt tokens": f"{run.evaluated_tokens:,}",
+        "CPU time": f"{run.cpu_seconds:.0f} s",
+        "precision": f"{sum(pause.is_right for pause in shown)} of {len(shown)}",
+        "characters saved": sum(len(pause.suggestion) for pause in shown if pause.is_right),
+    }
 
 
-def _print_times(runs: list[Run]) -> None:
-    print("| Pause | Count | " + " | ".join(f"{run.name}: p50, p95" for run in runs) + " | Ratio |")
-    print("| --- " * (len(runs) + 3) + "|")
-    for moment in ("all", *get_args(Moment)):
-        groups = [[p.seconds for p in run.pauses if moment in ("all", p.moment)] for run in runs]
-        if all(groups):
-            times = [np.percentile(group, [50, 95]) for group in groups]
-            cells = [f"{p50:.2f} s, {p95:.2f} s" for p50, p95 in times]
-            ratios = "{:.1f}, {:.1f}".format(*times[1] / times[0]) if len(runs) > 1 else ""
-            print(f"| {moment} | {len(groups[0])} | {' | '.join(cells)} | {ratios} |")
-
-
-def _print_outcomes(runs: list[Run]) -> None:
-    outcomes = ("model", "repository", "withheld", "missed")
-    titles = [*outcomes, "prompt tokens", "CPU time", "precision", "characters saved"]
-    print(f"\n| | {' | '.join(titles)} |\n" + "| --- " * (len(titles) + 1) + "|")
-    for run in runs:
-        counts = Counter(map(_outcome, run.pauses))
-        shown = [pause for pause in run.pauses if pause.reply.text]
-        cells = [f"{counts[outcome] / len(run.pauses):.0%}" for outcome in outcomes]
-        cells += [f"{run.evaluated_tokens:,}", f"{run.cpu_seconds:.0f} s"]
-        cells.append(f"{sum(pause.right for pause in shown)} of {len(shown)}")
-        cells.append(str(sum(len(pause.reply.text) for pause in shown if pause.right)))
-        print(f"| {run.name} | {' | '.join(cells)} |")
-
-
-def _outcome(pause: Pause) -> str:
-    if pause.seconds > MISSED_SECONDS:
+def _outcome(pause: Pause, source: str) -> str:
+    if pause.seconds > _MISSED_SECONDS:
         return "missed"
-    return pause.reply.source if pause.reply.text else "withheld"
+    return source if pause.suggestion else "withheld"

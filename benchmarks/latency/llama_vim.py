@@ -14,9 +14,7 @@ from typing import Any
 
 import httpx2
 
-from benchmarks.latency.peer import infill_request
-from benchmarks.latency.script import Reply
-from benchmarks.latency.typist import Edit
+from benchmarks.latency.llama_server import infill_request
 
 _RING_CHUNKS = 16
 _CHUNK_LINES = 32
@@ -25,10 +23,10 @@ _MAX_TYPED_ALONG = 128
 
 
 class LlamaVim:
-    def __init__(self, url: str, answer_tokens: int | None) -> None:
+    def __init__(self, http: httpx2.Client, answer_tokens: int | None) -> None:
         """With `answer_tokens`, every answer has just that length."""
         self.evaluated_tokens = 0
-        self._client = httpx2.Client(base_url=url, timeout=None, trust_env=False)
+        self._client = http
         self._length: dict[str, Any] = {"n_predict": 128, "t_max_predict_ms": 250}
         if answer_tokens is not None:
             self._length = {"n_predict": answer_tokens, "ignore_eos": True}
@@ -45,21 +43,20 @@ class LlamaVim:
         self._thread = threading.Thread(target=self._serve)
         self._thread.start()
 
-    def jump(self, file: Path, text: str, cursor: int) -> None:
+    def open(self, file: Path, text: str, cursor: int) -> None:
         lines = text.split("\n")
         start = max(0, text.count("\n", 0, cursor) - self._random.randint(0, _CHUNK_LINES))
         chunk = "\n".join(lines[start : start + _CHUNK_LINES]) + "\n"
         self._queued.append({"filename": file.name, "text": chunk})
-        self._move(text, cursor)
 
-    def edit(self, edit: Edit, text: str, cursor: int) -> None:
-        self._move(text, cursor)
+    def replace(self, start: int, end: int, text: str) -> None:
+        """Each request carries the text."""
 
-    def wait(self, seconds: float) -> Reply:
+    def suggestion(self, timeout: float | None) -> str:
         with self._changed:
-            if not self._changed.wait_for(lambda: self._shown is not None, seconds):
+            if not self._changed.wait_for(lambda: self._shown is not None, timeout):
                 raise TimeoutError("llama-server did not answer")
-            return Reply((self._shown or "").rstrip(), "model")
+            return (self._shown or "").rstrip()
 
     def close(self) -> None:
         with self._changed:
@@ -67,7 +64,7 @@ class LlamaVim:
             self._changed.notify_all()
         self._thread.join()
 
-    def _move(self, text: str, cursor: int) -> None:
+    def ask(self, text: str, cursor: int) -> None:
         with self._changed:
             self._place = self._wanted = (text, cursor)
             self._moved = time.monotonic()

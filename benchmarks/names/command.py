@@ -2,9 +2,7 @@
 
 import os
 import re
-import shlex
 import shutil
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,8 +15,8 @@ from benchmarks.commits import ParentTree
 from benchmarks.editor import Editor, Json, private_folders
 from benchmarks.names.cases import NameCase, draw_cases
 from benchmarks.names.silent_server import SilentServer
-from benchmarks.options import EXISTING
-from benchmarks.report import mean
+from benchmarks.options import EXISTING, Programs, with_peer
+from benchmarks.report import mean, table
 from repofill_index.languages.registry import editor_id_of
 
 _DEPENDENCIES = (".venv", "node_modules", "*/.venv", "*/node_modules")
@@ -35,10 +33,8 @@ class Outcome(NamedTuple):
 @click.argument("repositories", type=EXISTING, nargs=-1, required=True)
 @click.option("--model", type=EXISTING, required=True, help="A GGUF file, for its tokenizer.")
 @click.option("--commits", default=5, help="From each repository.")
-@click.option("--peer", help="The command of another repofill.")
-def main(repositories: tuple[Path, ...], model: Path, commits: int, peer: str | None) -> None:
-    programs = {"repofill": [sys.executable, "-P", "-m", "repofill"]}
-    programs |= {"peer": shlex.split(peer)} if peer else {}
+@with_peer
+def main(repositories: tuple[Path, ...], model: Path, commits: int, programs: Programs) -> None:
     settings = {"model": SilentServer(model).url, "context_tokens": 512}
     rows: dict[str, list[tuple[Outcome, ...]]] = defaultdict(list)
     for repository in repositories:
@@ -47,13 +43,14 @@ def main(repositories: tuple[Path, ...], model: Path, commits: int, peer: str | 
                 rows[repository.name].append(outcomes)
     rows["all"] = [row for each in rows.values() for row in each]
     titles = [f"{name}: {kind}" for name in programs for kind in ("in use", "fresh")]
-    print(f"| Repository | Names | {' | '.join(titles)} |\n" + "| --- " * (2 + len(titles)) + "|")
-    for name, each in rows.items():
-        columns = zip(
-            *([found for outcome in row for found in outcome[1:]] for row in each), strict=True
-        )
-        cells = (f"{m.value:.2f} ({m.low:.2f} to {m.high:.2f})" for m in map(mean, columns))
-        print(f"| {name} | {len(each)} | {' | '.join(cells)} |")
+    lines = ([name, len(each), *_recalls(each)] for name, each in rows.items())
+    print(table(["Repository", "Names", *titles], lines))
+
+
+def _recalls(rows: list[tuple[Outcome, ...]]) -> Iterator[str]:
+    for outcomes in zip(*rows, strict=True):
+        yield f"{mean([each.is_in_use for each in outcomes]):.2f}"
+        yield f"{mean([each.is_in_fresh for each in outcomes]):.2f}"
 
 
 def _replay(

@@ -1,4 +1,4 @@
-"""The quality benchmark's commands."""
+"""Measures the context and the suggestions, on cases cut from real repositories."""
 
 import asyncio
 import json
@@ -8,9 +8,8 @@ from functools import cache
 from pathlib import Path
 
 import click
-import numpy as np
 
-from benchmarks.options import EXISTING, over_cases
+from benchmarks.options import EXISTING, NEW_FILE, over_cases
 from benchmarks.quality.cases import Case, Kind, write_cases
 from benchmarks.quality.invented_names import defined_names
 from benchmarks.quality.making import checkout_commit, make_cases
@@ -19,18 +18,14 @@ from benchmarks.quality.running import Trial, run_trial
 from benchmarks.quality.setting_up import loaded_engine, prepared_cases, sampled_cases
 from benchmarks.quality.speed import time_both
 from benchmarks.quality.tables import plot_recall, read_results, report
+from benchmarks.report import percentile
 
-_NEW = click.Path(dir_okay=False, path_type=Path)
-
-
-@click.group()
-def main() -> None:
-    """Measure how good repofill's context and suggestions are."""
+main = click.Group(help=__doc__)
 
 
 @main.command()
 @click.argument("repositories", nargs=-1, required=True, type=EXISTING)
-@click.option("--out", type=_NEW, required=True)
+@click.option("--out", type=NEW_FILE, required=True)
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), default="cross-file")
 @click.option("--count", default=60, help="For each repository.")
 @click.option("--language", default="")
@@ -51,7 +46,7 @@ def make(
 
 @main.command()
 @over_cases
-@click.option("--out", type=_NEW, required=True, help="What it holds already is not run again.")
+@click.option("--out", type=NEW_FILE, required=True, help="What it holds already is not run again.")
 @click.option("--rows", default="in-file,bm25,graph,both,steered,oracle", help=", ".join(ROWS))
 @click.option("--tokens", default=[512], multiple=True, help="A snippet budget; may be repeated.")
 @click.option("--generate/--recall-only", default=True)
@@ -76,7 +71,7 @@ def run(
 
 @main.command()
 @click.argument("results", nargs=-1, required=True, type=EXISTING)
-@click.option("--plot", type=_NEW, help="Also draw recall against the budget.")
+@click.option("--plot", type=NEW_FILE, help="Also draw recall against the budget.")
 def show(results: Sequence[Path], plot: Path | None) -> None:
     """Print the tables of earlier runs."""
     found = [result for file in results for result in read_results(file)]
@@ -97,8 +92,9 @@ def speed(
             prepared = prepared_cases(sampled_cases(cases, checkouts, sample))
             return [await time_both(engine, *each) for each in prepared]
 
-    times = np.percentile(asyncio.run(measure()), [50, 95], axis=0) * 1000
-    for name, (ours, theirs) in zip(("Median", "p95"), times, strict=True):
+    times = list(zip(*asyncio.run(measure()), strict=True))
+    for name, rank in (("Median", 50), ("p95", 95)):
+        ours, theirs = (1000 * percentile(seconds, rank) for seconds in times)
         click.echo(f"{name}: {ours:.0f} ms against jedi's {theirs:.0f} ms: {ours / theirs:.2f}")
 
 

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.quality.rows import ROWS
 from benchmarks.quality.running import Result
-from benchmarks.report import Estimate, difference, mean, ratio
+from benchmarks.report import difference, mean, ratio, table, table_of_rows
 
 BASELINE = "bm25"
 _TITLES = {
@@ -18,6 +19,12 @@ _TITLES = {
     "first_name": "First name right",
     "recall": "Needed-name recall",
     "invented": "Invented names",
+}
+# Against the baseline's row.
+_COMPARISONS = {
+    "EM gain": (difference, "exact_match"),
+    "ES gain": (difference, "edit_similarity"),
+    "First name ratio": (ratio, "first_name"),
 }
 
 # By row and budget, then by case.
@@ -37,15 +44,15 @@ def read_results(file: Path) -> list[Result]:
 def report(results: Sequence[Result]) -> Iterator[str]:
     for model in dict.fromkeys(result.model for result in results):
         own = [result for result in results if result.model == model]
-        yield from _recall_table(model, _paired(own))
+        yield _recall_table(model, _paired(own))
         generated = _paired([result for result in own if result.prediction is not None])
         if generated:
-            yield from _answer_table("All cases", generated)
+            yield _answer_table("All cases", generated)
         baseline = next((cases for key, cases in generated.items() if key[0] == BASELINE), {})
         verbatim = {case for case, result in baseline.items() if result.measures["verbatim"]}
         if 0 < len(verbatim) < len(baseline):
-            yield from _answer_table("Verbatim in BM25's snippets", _only(generated, verbatim))
-            yield from _answer_table("The others", _only(generated, baseline.keys() - verbatim))
+            yield _answer_table("Verbatim in BM25's snippets", _only(generated, verbatim))
+            yield _answer_table("The others", _only(generated, baseline.keys() - verbatim))
 
 
 def plot_recall(results: Sequence[Result], file: Path) -> None:
@@ -56,7 +63,7 @@ def plot_recall(results: Sequence[Result], file: Path) -> None:
     axes = figure.subplots()
     for row in dict.fromkeys(row for row, _ in runs):
         budgets = [tokens for name, tokens in runs if name == row]
-        recall = [mean(_values(runs[row, tokens], "recall")).value for tokens in budgets]
+        recall = [fmean(_values(runs[row, tokens], "recall")) for tokens in budgets]
         if len(budgets) > 1:
             axes.plot(budgets, recall, marker="o", label=row)
     budgets = sorted({tokens for _, tokens in runs})
@@ -83,44 +90,26 @@ def _values(run: dict[str, Result], measure: str) -> list[float]:
     return [result.measures[measure] for result in run.values()]
 
 
-def _recall_table(model: str, runs: _Runs) -> Iterator[str]:
+def _recall_table(model: str, runs: _Runs) -> str:
     budgets = sorted({tokens for _, tokens in runs})
-    yield f"\nNeeded-name recall, {len(next(iter(runs.values())))} cases, {model}\n"
-    yield from _heading(["Row", *map(str, budgets)])
-    for row in dict.fromkeys(row for row, _ in runs):
-        found = [runs.get((row, tokens)) for tokens in budgets]
-        yield _line([row, *(_shown(mean(_values(run, "recall"))) if run else "" for run in found)])
-
-
-def _answer_table(title: str, runs: _Runs) -> Iterator[str]:
-    yield f"\n{title}: {len(next(iter(runs.values())))} cases\n"
-    compared = ["EM gain", "ES gain", "First name ratio"]
-    yield from _heading(["Row", "Tokens", *_TITLES.values(), *compared])
+    rows = {row: dict.fromkeys(map(str, budgets), "") for row, _ in runs}
     for (row, tokens), run in runs.items():
-        cells = [_number(mean(_values(run, measure)).value, measure) for measure in _TITLES]
-        if row != BASELINE and (baseline := runs.get((BASELINE, tokens))):
-            for compare, measure in (
-                (difference, "exact_match"),
-                (difference, "edit_similarity"),
-                (ratio, "first_name"),
-            ):
-                estimate = compare(_values(run, measure), _values(baseline, measure))
-                cells.append(_shown(estimate, measure))
-        yield _line([row, str(tokens), *cells, *[""] * (len(_TITLES) + len(compared) - len(cells))])
+        rows[row][str(tokens)] = f"{mean(_values(run, 'recall')):.2f}"
+    return f"\nNeeded-name recall, {len(run)} cases, {model}\n\n{table_of_rows('Row', rows)}"
 
 
-def _shown(estimate: Estimate, measure: str = "") -> str:
-    value, low, high = (_number(n, measure) for n in (estimate.value, estimate.low, estimate.high))
-    return f"{value} ({low} to {high})"
+def _answer_table(title: str, runs: _Runs) -> str:
+    rows = []
+    for (row, tokens), run in runs.items():
+        cells = [format(fmean(_values(run, each)), _format_of(each)) for each in _TITLES]
+        baseline = runs.get((BASELINE, tokens)) if row != BASELINE else None
+        for compare, each in _COMPARISONS.values():
+            found = baseline and compare(_values(run, each), _values(baseline, each))
+            cells.append(format(found, _format_of(each)) if found else "")
+        rows.append([row, tokens, *cells])
+    titles = ["Row", "Tokens", *_TITLES.values(), *_COMPARISONS]
+    return f"\n{title}: {len(run)} cases\n\n{table(titles, rows)}"
 
 
-def _number(value: float, measure: str) -> str:
-    return f"{value:.1f}" if measure == "edit_similarity" else f"{value:.2f}"
-
-
-def _heading(titles: list[str]) -> list[str]:
-    return [_line(titles), _line(["---"] * len(titles))]
-
-
-def _line(cells: list[str]) -> str:
-    return f"| {' | '.join(cells)} |"
+def _format_of(measure: str) -> str:
+    return ".1f" if measure == "edit_similarity" else ".2f"

@@ -19,13 +19,14 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.editor import THIS_PROGRAM, Editor, private_folders
-from benchmarks.options import EXISTING
+from benchmarks.editor import Editor, private_folders
+from benchmarks.options import EXISTING, Programs, with_peer
 from benchmarks.refactorings.changes import KINDS, Change, seeded_changes
 from benchmarks.refactorings.compilers import Compiler
 from benchmarks.refactorings.definitions import LANGUAGES, language_of
 from benchmarks.refactorings.judge import Verdict, judge
 from benchmarks.refactorings.offers import Jump, Taken, take_offers, take_rename
+from benchmarks.report import count_and_share, table
 
 _JUMPS = {"experimental": {"repofillJumps": True}}
 # These aren't part of the program that the compiler is given.
@@ -51,7 +52,7 @@ class Trial(NamedTuple):
 @click.argument("repositories", type=EXISTING, nargs=-1, required=True)
 @click.option("--count", default=60, help="Changes in each repository.")
 @click.option("--seed", default=0)
-@click.option("--peer", help="The command of another repofill.")
+@with_peer
 @click.option(
     "--renamer",
     type=(click.Choice(LANGUAGES), str),
@@ -64,26 +65,25 @@ def main(
     repositories: tuple[Path, ...],
     count: int,
     seed: int,
-    peer: str | None,
+    programs: Programs,
     renamer: tuple[tuple[str, str], ...],
     show: bool,
     show_jumps: bool,
 ) -> None:
-    programs = {"repofill": THIS_PROGRAM, **({"peer": shlex.split(peer)} if peer else {})}
     trials = []
     with suppress(KeyboardInterrupt):
         for root in repositories:
             for trial, taken in run(root, count, seed, programs, dict(renamer)):
                 trials.append(trial)
                 _show(root, trial, taken.jumps if show_jumps else (), failures=show)
-    print(*table(trials), sep="\n")
+    print(table(_COLUMNS, _rows(trials)))
 
 
 def run(
     repository: Path,
     count: int,
     seed: int,
-    programs: Mapping[str, Sequence[str]],
+    programs: Programs,
     renamers: Mapping[str, str],
 ) -> Iterator[tuple[Trial, Taken]]:
     def is_for(server: str, change: Change) -> bool:
@@ -116,13 +116,12 @@ def run(
                 yield Trial(name, language, change, judge(compiler, change, taken)), taken
 
 
-def table(trials: Sequence[Trial]) -> Iterator[str]:
+def _rows(trials: Sequence[Trial]) -> Iterator[list[object]]:
     rows: dict[tuple[str, str], list[Verdict]] = defaultdict(list)
     for server, language, change, verdict in trials:
         for group in ("all", language, change.kind, f"{language}, {change.kind}"):
             rows[server, group].append(verdict)
     pairs = (f"{language}, {kind}" for language in LANGUAGES for kind in KINDS)
-    yield f"| {' | '.join(_COLUMNS)} |\n" + "| --- " * len(_COLUMNS) + "|"
     for group in ("all", *LANGUAGES, *KINDS, *pairs):
         for server in dict.fromkeys(trial.server for trial in trials):
             if not (verdicts := rows[server, group]):
@@ -133,10 +132,10 @@ def table(trials: Sequence[Trial]) -> Iterator[str]:
                 sum(each.is_finished for each in verdicts),
             )
             size = len(verdicts)
-            cells = [f"{each} ({each / size:.1%})" for each in counts]
+            cells = [count_and_share(each, size) for each in counts]
             cells.append(f"{sum(each.edits for each in verdicts) / size:.1f}")
             cells.append(f"{sum(each.jumps for each in verdicts) / size:.1f}")
-            yield f"| {server} | {group} | {size} | {' | '.join(cells)} |"
+            yield [server, group, size, *cells]
 
 
 def _show(root: Path, trial: Trial, jumps: Sequence[Jump], *, failures: bool) -> None:

@@ -4,8 +4,8 @@ import tempfile
 from pathlib import Path
 
 import click
-import numpy as np
 
+from benchmarks.report import percentile, table_of_columns
 from benchmarks.scale.corpus import Corpus, cursors, parse_once
 from benchmarks.scale.serving import Life, Moment, serve
 
@@ -15,19 +15,16 @@ from benchmarks.scale.serving import Life, Moment, serve
 @click.option("--cursors", "cursor_count", default=60, help="How many times to choose context.")
 def main(folders: tuple[str, ...], cursor_count: int) -> None:
     corpora = [parse_once(Path(folder).resolve()) for folder in folders]
-    columns = []
-    for corpus in corpora:
+    columns = {}
+    for folder, corpus in zip(folders, corpora, strict=True):
         with tempfile.TemporaryDirectory() as scratch:
             cache = Path(scratch)
             first = serve(corpus.root, cache, cursors(corpus, corpora, cursor_count))
             restart = serve(corpus.root, cache, ())
             cache_bytes = sum(entry.stat().st_size for entry in cache.rglob("*"))
-        columns.append(_figures(corpus, first, restart) | {"Cache, MB": cache_bytes / 1e6})
-    click.echo(f"| | {' | '.join(corpus.root.name for corpus in corpora)} |")
-    click.echo("| --- " * (len(columns) + 1) + "|")
-    for name, base in columns[0].items():
-        grown = [f"{_show(each[name])} (×{each[name] / base:.1f})" for each in columns[1:]]
-        click.echo(f"| {' | '.join([name, _show(base), *grown])} |")
+        columns[folder] = _figures(corpus, first, restart) | {"Cache, MB": cache_bytes / 1e6}
+    base = columns[folders[0]]
+    print(table_of_columns({folder: _cells(each, base) for folder, each in columns.items()}))
 
 
 def _figures(corpus: Corpus, first: Life, restart: Life) -> dict[str, float]:
@@ -46,20 +43,21 @@ def _figures(corpus: Corpus, first: Life, restart: Life) -> dict[str, float]:
         **times("Graph ready", first.ready),
         **times("Restart", restart.ready),
         "Peak memory, MB": max(first.peak_bytes, restart.peak_bytes) / 1e6,
-        "Status while indexing, p95, ms": _milliseconds(first.status_seconds, 95),
-        "Status while indexing, slowest, ms": _milliseconds(first.status_seconds, 100),
-        "Context, median, ms": _milliseconds(first.context_seconds, 50),
-        "Context, p95, ms": _milliseconds(first.context_seconds, 95),
+        "Status while indexing, p95, ms": 1000 * percentile(first.status_seconds, 95),
+        "Status while indexing, slowest, ms": 1000 * percentile(first.status_seconds, 100),
+        "Context, median, ms": 1000 * percentile(first.context_seconds, 50),
+        "Context, p95, ms": 1000 * percentile(first.context_seconds, 95),
         "First search, s": first.search_seconds[0],
         "First search after a restart, s": restart.search_seconds[0],
-        "Later searches, median, ms": _milliseconds(first.search_seconds[1:], 50),
+        "Later searches, median, ms": 1000 * percentile(first.search_seconds[1:], 50),
         "Peak memory with search, MB": first.peak_bytes_with_search / 1e6,
     }
 
 
-def _milliseconds(seconds: list[float], percentile: int) -> float:
-    return float(np.percentile(seconds, percentile)) * 1_000
-
-
-def _show(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+def _cells(figures: dict[str, float], base: dict[str, float]) -> dict[str, str]:
+    """Each figure, and how many times that of the first folder it is."""
+    return {
+        name: format(value, ",.0f" if value >= 100 else ".3g")
+        + ("" if figures is base else f" (×{value / base[name]:.1f})")
+        for name, value in figures.items()
+    }

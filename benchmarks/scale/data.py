@@ -6,11 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-import psutil
 
 from benchmarks.editor import Editor, private_folders
 from benchmarks.options import EXISTING
-from benchmarks.scale.serving import peak_bytes
+from benchmarks.processes import cpu_seconds, peak_bytes
 
 _TABLES, _TABLE_BYTES = 100, 1_000_000
 _REST_SECONDS = 30
@@ -30,9 +29,8 @@ def main(folder: Path) -> None:
         )
         for number in range(_TABLES):
             # Every tenth has a name that says nothing, so it must be told by its text.
-            (root / f"table{number}.{'csv' if number % 10 else 'txt'}").write_text(
-                rows[:_TABLE_BYTES]
-            )
+            file = root / f"table{number}.{'csv' if number % 10 else 'txt'}"
+            file.write_text(rows[:_TABLE_BYTES])
         (root / "server.log").write_text(_LOG_LINE * (_TABLE_BYTES // len(_LOG_LINE)))
         _serve("with data", root, Path(scratch, "second"), root / "server.log")
 
@@ -41,12 +39,11 @@ def _serve(title: str, root: Path, cache: Path, log: Path) -> None:
     with Editor([root], {"model": "none"}, environment=private_folders(cache)) as editor:
         editor.settle()
         time.sleep(3)
-        process = psutil.Process(editor.process.pid)
-        before = sum(process.cpu_times()[:2])
+        before = cpu_seconds(editor.process.pid)
         for _ in range(_REST_SECONDS):
             with log.open("a") as file:
                 file.write(_LOG_LINE)
             time.sleep(1)
-        resting = sum(process.cpu_times()[:2]) - before
-        peak = peak_bytes(process.pid) / 1e6
+        resting = cpu_seconds(editor.process.pid) - before
+        peak = peak_bytes(editor.process.pid) / 1e6
     print(f"{title}: {peak:.0f} MB at most, {resting:.2f} s of CPU in {_REST_SECONDS} s at rest")

@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-import psutil
 
 from benchmarks.editor import Editor
 from benchmarks.options import EXISTING
+from benchmarks.processes import cpu_seconds
 
 _LENGTHS = (500, 5_000, 30_000)
 _TYPED = "result = self.parser.parse_args(arguments, namespace=None)\n" * 3
@@ -41,9 +41,8 @@ def _seconds_a_key(above: str, below: str) -> float:
             uri = editor.open(file, above + below)
             editor.settle()
             editor.suggest(uri, len(above))
-            server = psutil.Process(editor.process.pid)
-            before = sum(server.cpu_times()[:2])
+            before = cpu_seconds(editor.process.pid)
             for offset, key in enumerate(_TYPED, len(above)):
                 editor.replace(uri, offset, offset, key)
                 editor.suggest(uri, offset + 1)
-            return (sum(server.cpu_times()[:2]) - before) / len(_TYPED)
+            return (cpu_seconds(editor.process.pid) - before) / len(_TYPED)

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from benchmarks.editor import Editor, private_folders
+from benchmarks.processes import cpu_seconds, peak_bytes
 from benchmarks.scale.corpus import Cursor
 
 # Far more often than an editor asks, yet seldom enough not to slow the indexing.
@@ -40,24 +39,21 @@ class Life:
 def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> Life:
     launched = time.perf_counter()
     with Editor([root], {"model": "none"}, environment=private_folders(cache)) as editor:
-        process = psutil.Process(editor.process.pid)
-        searchable, waits = None, []
+        pid, searchable, waits = editor.process.pid, None, []
         while True:
             asked = time.perf_counter()
             is_ready = editor.status()["index"]["state"] == "ready"
             waits.append(time.perf_counter() - asked)
-            now = Moment(time.perf_counter() - launched, sum(process.cpu_times()[:2]))
+            now = Moment(time.perf_counter() - launched, cpu_seconds(pid))
             if searchable is None and _has_read_all(editor):
                 searchable = now
             if is_ready:
                 break
             time.sleep(_STATUS_SECONDS)
         contexts = [_time_context(editor, cursor) for cursor in cursors]
-        peak = peak_bytes(process.pid)
+        peak = peak_bytes(pid)
         searches = [_time_search(editor, query) for query in _QUERIES]
-        return Life(
-            searchable or now, now, waits, contexts, peak, searches, peak_bytes(process.pid)
-        )
+        return Life(searchable or now, now, waits, contexts, peak, searches, peak_bytes(pid))
 
 
 def _time_search(editor: Editor, query: str) -> float:
@@ -82,8 +78,3 @@ def _time_context(editor: Editor, cursor: Cursor) -> float:
     editor.close(uri)
     editor.status()
     return seconds
-
-
-def peak_bytes(process_id: int) -> int:
-    status = Path(f"/proc/{process_id}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) * 1_024

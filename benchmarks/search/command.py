@@ -40,4 +40,4 @@ def main(
         rows["all-MiniLM-L6-v2"] = minilm_row(pools)
     for pool in pools:
         click.echo(f"{pool.language}: {', '.join(dict.fromkeys(s.project for s in pool.samples))}")
-    click.echo("\n".join(report(rows, pools)))
+    print("", *report(rows, pools), sep="\n\n")

@@ -5,9 +5,8 @@ import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -16,14 +15,35 @@ _LINES_AFTER = 64
 _START_SECONDS = 120
 
 
-@dataclass(frozen=True, slots=True)
-class Peer:
-    url: str
-    process: subprocess.Popen[bytes]
+class Server(NamedTuple):
+    http: httpx2.Client
+    process_id: int
+
+
+class InfillClient:
+    """A tool that sends one plain request for each key, for an answer of a fixed length."""
+
+    def __init__(self, http: httpx2.Client, answer_tokens: int) -> None:
+        self._http, self._request = http, {"n_predict": answer_tokens, "ignore_eos": True}
+        self.timings: dict[str, int] = {}
+
+    def open(self, file: Path, text: str, cursor: int) -> None:
+        """Each request carries the text."""
+
+    def replace(self, start: int, end: int, text: str) -> None:
+        """Each request carries the text."""
+
+    def ask(self, text: str, cursor: int) -> None:
+        self._request |= infill_request(text, cursor)
+
+    def suggestion(self, timeout: float | None) -> str:
+        reply = self._http.post("/infill", json=self._request, timeout=timeout).raise_for_status()
+        self.timings = reply.json()["timings"]
+        return str(reply.json()["content"])
 
 
 @contextmanager
-def llama_server(program: Path, model: Path, threads: int) -> Iterator[Peer]:
+def llama_server(program: Path, model: Path, threads: int) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", port, "-t", threads]
@@ -33,8 +53,9 @@ def llama_server(program: Path, model: Path, threads: int) -> Iterator[Peer]:
     )
     try:
         url = f"http://127.0.0.1:{port}"
-        _wait_until_healthy(url, process)
-        yield Peer(url, process)
+        with httpx2.Client(base_url=url, timeout=None, trust_env=False) as http:
+            _wait_until_healthy(http, process)
+            yield Server(http, process.pid)
     finally:
         process.kill()
         process.wait()
@@ -53,11 +74,11 @@ def infill_request(text: str, offset: int) -> dict[str, Any]:
     }
 
 
-def _wait_until_healthy(url: str, process: subprocess.Popen[bytes]) -> None:
+def _wait_until_healthy(http: httpx2.Client, process: subprocess.Popen[bytes]) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(httpx2.TransportError):
-            if httpx2.get(f"{url}/health", trust_env=False).is_success:
+            if http.get("/health", timeout=5).is_success:
                 return
         time.sleep(0.1)
     raise RuntimeError("llama-server did not start")
