@@ -21,14 +21,14 @@ class Committed(Protocol):
 
 
 class Hunk(NamedTuple):
-    """Each side's lines, counted from 0."""
+    """The lines that a hunk covers in the old and the new file, counted from 0."""
 
     old: slice
     new: slice
 
 
 def newest_commits(repository: Path) -> list[str]:
-    """Those with one parent."""
+    """The commits with exactly one parent, newest first."""
     return _git(repository, "rev-list", "--no-merges", "--min-parents=1", "HEAD").decode().split()
 
 
@@ -47,7 +47,7 @@ def hunks(repository: Path, commit: str, path: str, *options: str) -> Iterator[H
     diff = _git(repository, "diff-tree", "-p", "-U0", *options, f"{commit}^", commit, "--", path)
     for header in _HUNK.finditer(diff.decode(errors="replace")):
         old, removed, new, added = (int(number or 1) for number in header.groups())
-        # An empty side names the line before it.
+        # For a side with no lines, the header gives the number of the line before the hunk.
         old, new = old - bool(removed), new - bool(added)
         yield Hunk(slice(old, old + removed), slice(new, new + added))
 
@@ -87,7 +87,7 @@ def parent_files(change: Committed) -> dict[str, str]:
 
 
 def read_blobs(repository: Path, names: list[str]) -> Iterator[bytes]:
-    """Empty for one that a partial clone lacks."""
+    """The content of each blob. It is empty if a partial clone lacks the blob."""
     output, offset = _git(repository, "cat-file", "--batch", given="\n".join(names).encode()), 0
     for _ in names:
         end = output.index(b"\n", offset)

@@ -17,7 +17,7 @@ Json = dict[str, Any]
 THIS_PROGRAM = (sys.executable, "-P", "-m", "repofill")
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_PATIENCE_SECONDS = 120.0
+_TIMEOUT_SECONDS = 120.0
 
 
 def private_folders(home: Path | str) -> dict[str, str]:
@@ -87,14 +87,14 @@ class Editor:
         self.process.wait()
 
     def ask(self, method: str, params: Any) -> tuple[int, Future[Json]]:
-        """The request's number, and its whole reply."""
+        """Sends a request. Returns its id, and a future of the whole reply message."""
         number = next(self._numbers)
         reply = self._waiting[number] = Future()
         self._send({"id": number, "method": method, "params": params})
         return number, reply
 
     def call(self, method: str, params: Any) -> Any:
-        reply = self.ask(method, params)[1].result(_PATIENCE_SECONDS)
+        reply = self.ask(method, params)[1].result(_TIMEOUT_SECONDS)
         if "error" in reply:
             raise RuntimeError(f"{method} failed: {reply['error']}")
         return reply["result"]
@@ -106,8 +106,8 @@ class Editor:
         return self.call("repofill/status", {})
 
     def wait_until(self, holds: Callable[[Json], bool]) -> Json:
-        """Polls the status."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        """Polls the server's status until the condition holds, and returns that status."""
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while not holds(status := self.status()):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"The server is stuck at {status}")
@@ -139,7 +139,7 @@ class Editor:
         self.replace_all(uri, [(start, end, text)])
 
     def replace_all(self, uri: str, replacements: Sequence[tuple[int, int, str]]) -> None:
-        """In one message, as from several cursors. Each counts offsets after those before it."""
+        """Sends one message, as for several cursors. Each offset follows the earlier changes."""
         changes = []
         for start, end, text in replacements:
             span = {"start": self.position(uri, start), "end": self.position(uri, end)}

@@ -28,7 +28,7 @@ _SUGGESTED = "address.country_code"
 
 @contextmanager
 def wheel_index(*wheels: Path) -> Iterator[tuple[str, list[str]]]:
-    """Stands in for the makers' index. Gives its URL, and the paths that it is asked for."""
+    """Serves wheels in place of llama-cpp-python's index. Gives its URL and requested paths."""
     asked: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
 

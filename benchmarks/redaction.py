@@ -61,7 +61,7 @@ def credentials(cases: Path) -> None:
 
 
 def is_blanked(path: str, text: str, secret: str) -> bool:
-    """Whether filler stands for all of the secret. A user of the same spelling may stay."""
+    """Whether one occurrence of the secret is wholly blanked. An equal user name may stay."""
     if secret not in text:
         raise click.ClickException(f"The text of a case for {path} does not hold its secret.")
     blanked, filler = redact(text, path), re.sub(r"[^\r\n]", FILLER, secret)

@@ -2,12 +2,12 @@
 
 import re
 
-from benchmarks.edits.commits import TrueEdit
+from benchmarks.edits.commits import CommitEdit
 
 _TOKEN = re.compile(r"\w+|\s+|\S")
 
 
-def repeat_last(made: list[TrueEdit], text: str, cursor: int) -> str | None:
+def repeat_last(made: list[CommitEdit], text: str, cursor: int) -> str | None:
     """The file's text with the offer applied."""
     change = _change(made[-1])
     if change is None or sum(_change(edit) == change for edit in made) < 2:
@@ -23,8 +23,8 @@ def repeat_last(made: list[TrueEdit], text: str, cursor: int) -> str | None:
     return None
 
 
-def _change(edit: TrueEdit) -> tuple[str, str] | None:
-    """What differs, with a token on each side unless a word is replaced."""
+def _change(edit: CommitEdit) -> tuple[str, str] | None:
+    """The old and new text of an edit, with a token of context unless a word is replaced."""
     old, new = (_TOKEN.findall("\n".join(lines)) for lines in (edit.before, edit.after))
     size = min(len(old), len(new))
     head = next((at for at in range(size) if old[at] != new[at]), size)

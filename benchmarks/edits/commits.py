@@ -16,12 +16,12 @@ from repofill_index.languages.registry import parsed_language
 
 # A larger commit was made by a tool, and would outweigh all the others.
 _MAX_FILES, _MAX_EDITS = 100, 300
-# Larger ones are few, but have a third of the edits and are the most repetitive.
+# Commits with more edits than this are few and repetitive, but have a third of all edits.
 SMALL_EDITS = 80
-_MIN_LIKENESS = 75
+_MIN_SIMILARITY = 75
 
 
-class TrueEdit(NamedTuple):
+class CommitEdit(NamedTuple):
     path: str
     start: int
     """How many of the parent's lines come before it."""
@@ -30,7 +30,7 @@ class TrueEdit(NamedTuple):
 
     @property
     def kind(self) -> str:
-        """By its looks: one name for another, arguments of a call, or anything else."""
+        """Judged by the text: one name replaced, a call's arguments changed, or anything else."""
         old, new = (words_in("\n".join(lines)) for lines in (self.before, self.after))
         swaps = {pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]}
         if len(old) == len(new) and len(swaps) == 1 and all(map(str.isidentifier, *swaps)):
@@ -44,8 +44,8 @@ class Commit:
     repository: Path
     commit: str
     texts: dict[str, str]
-    """The parent's, of the files that change."""
-    edits: list[TrueEdit]
+    """The text of each changed file in the parent commit."""
+    edits: list[CommitEdit]
 
 
 class Replay:
@@ -54,9 +54,9 @@ class Replay:
     def __init__(self, commit: Commit) -> None:
         self.pending = list(commit.edits)
         self.texts = dict(commit.texts)
-        self._made: list[TrueEdit] = []
+        self._made: list[CommitEdit] = []
 
-    def change_for(self, edit: TrueEdit) -> tuple[int, int, str]:
+    def change_for(self, edit: CommitEdit) -> tuple[int, int, str]:
         """The offsets in the file's present text, and what goes there."""
         order = edit.start, len(edit.before)
         made = (e for e in self._made if e.path == edit.path and (e.start, len(e.before)) < order)
@@ -65,14 +65,14 @@ class Replay:
         old, new = ("".join(f"{line}\n" for line in lines) for lines in (edit.before, edit.after))
         return start, start + len(old), new
 
-    def make(self, edit: TrueEdit) -> tuple[int, int, str]:
+    def make(self, edit: CommitEdit) -> tuple[int, int, str]:
         change, text = self.change_for(edit), self.texts[edit.path]
         self.texts[edit.path] = text[: change[0]] + change[2] + text[change[1] :]
         self.pending.remove(edit)
         self._made.append(edit)
         return change
 
-    def giving(self, path: str, wanted: str) -> TrueEdit | None:
+    def pending_edit_giving(self, path: str, wanted: str) -> CommitEdit | None:
         """The pending edit that leaves the file with exactly that text."""
         for edit in self.pending:
             if edit.path == path:
@@ -100,7 +100,7 @@ def is_on_the_way(old: str, offered: str, final: str) -> bool:
 
 
 def draw_commits(repository: Path, count: int, max_edits: int = _MAX_EDITS) -> list[Commit]:
-    """The newest that change source."""
+    """The newest commits that change source files."""
     commits = (read_commit(repository, name) for name in newest_commits(repository))
     return list(islice((each for each in commits if 0 < len(each.edits) <= max_edits), count))
 
@@ -114,31 +114,31 @@ def read_commit(repository: Path, name: str) -> Commit:
             commit.texts[path] = old
             old_lines, new_lines = tuple(old.split("\n")), tuple(new.split("\n"))
             for hunk in hunks(repository, name, path):
-                whole = TrueEdit(path, hunk.old.start, old_lines[hunk.old], new_lines[hunk.new])
+                whole = CommitEdit(path, hunk.old.start, old_lines[hunk.old], new_lines[hunk.new])
                 commit.edits.extend(_split(whole))
     return commit
 
 
-def _split(hunk: TrueEdit) -> Iterator[TrueEdit]:
+def _split(hunk: CommitEdit) -> Iterator[CommitEdit]:
     """A line that is changed in place is one edit, and so is a run that comes or goes beside it."""
     path, start, before, after = hunk
     if len(before) == len(after):
         rows = enumerate(zip(before, after, strict=True), start)
-        yield from (TrueEdit(path, row, (old,), (new,)) for row, (old, new) in rows if old != new)
+        yield from (CommitEdit(path, row, (old,), (new,)) for row, (old, new) in rows if old != new)
         return
     size, last = min(len(before), len(after)), start + len(before) - 1
     if size and _is_edited(before[0], after[0], before[1:] + after[1:]):
-        yield TrueEdit(path, start, before[:1], after[:1])
-        yield from _split(TrueEdit(path, start + 1, before[1:], after[1:]))
+        yield CommitEdit(path, start, before[:1], after[:1])
+        yield from _split(CommitEdit(path, start + 1, before[1:], after[1:]))
     elif size and _is_edited(before[-1], after[-1], before[:-1] + after[:-1]):
-        yield from _split(TrueEdit(path, start, before[:-1], after[:-1]))
-        yield TrueEdit(path, last, before[-1:], after[-1:])
+        yield from _split(CommitEdit(path, start, before[:-1], after[:-1]))
+        yield CommitEdit(path, last, before[-1:], after[-1:])
     else:
         yield hunk
 
 
 def _is_edited(old: str, new: str, others: tuple[str, ...]) -> bool:
-    """Rather than rewritten, wrapped or moved."""
+    """Whether the new line is the old one edited, rather than rewritten, wrapped or moved."""
     depth = [line.count("(") - line.count(")") for line in (old, new)]
-    is_alike = old != new and fuzz.ratio(old.strip(), new.strip()) >= _MIN_LIKENESS
+    is_alike = old != new and fuzz.ratio(old.strip(), new.strip()) >= _MIN_SIMILARITY
     return is_alike and depth[0] == depth[1] and not {old, new} & set(others)

@@ -13,64 +13,64 @@ from urllib.request import url2pathname
 
 from benchmarks.editor import Editor
 from benchmarks.edits.baseline import repeat_last
-from benchmarks.edits.commits import Commit, Replay, TrueEdit
+from benchmarks.edits.commits import Commit, CommitEdit, Replay
 from repofill_index.languages.registry import editor_id_of
 
 
 class ReplayOffer(NamedTuple):
     path: str
     text: str
-    """Of that file, with the offer applied. Empty for a file that the commit leaves alone."""
+    """The file's text with the offer applied. Empty if the commit doesn't change the file."""
     is_repeat: bool = True
-    """Rather than a consequence of a rename or a change of parameters."""
+    """False for an offer that follows from a rename or a change of parameters."""
     accept: Callable[[], object] = lambda: None
 
 
 class Verdict(NamedTuple):
     is_repeat: bool
     is_exact: bool
-    """It is one of the commit's remaining edits."""
+    """The offer is one of the commit's remaining edits."""
     is_step: bool
-    """The commit makes all of its change, and perhaps more in the same lines."""
+    """The commit makes all of the offer's change, and perhaps more in the same lines."""
 
 
-Ask = Callable[[Replay, list[TrueEdit], tuple[int, int, str]], ReplayOffer | None]
-"""Given the edits so far, and the last one's change."""
+Ask = Callable[[Replay, list[CommitEdit], tuple[int, int, str]], ReplayOffer | None]
+"""Asks for an offer, given the edits so far and the last one's offsets and text."""
 
 
 @dataclass(slots=True)
 class Outcomes:
     edits: Counter[str] = field(default_factory=Counter)
     predicted: Counter[str] = field(default_factory=Counter)
-    """Both by kind."""
+    """Both counters are by the kind of edit."""
     offers: list[Verdict] = field(default_factory=list)
     milliseconds: list[float] = field(default_factory=list)
 
 
 def replay(commit: Commit, ask: Ask, *, shows_wrong: bool = False) -> Outcomes:
     state, outcomes = Replay(commit), Outcomes(Counter(edit.kind for edit in commit.edits))
-    made: list[TrueEdit] = []
-    foreseen = None
+    made: list[CommitEdit] = []
+    predicted = None
     while state.pending:
-        made.append(foreseen or state.pending[0])
+        made.append(predicted or state.pending[0])
         change, started = state.make(made[-1]), time.perf_counter()
         offer = ask(state, made, change)
         outcomes.milliseconds.append(1000 * (time.perf_counter() - started))
-        foreseen = state.giving(offer.path, offer.text) if offer else None
+        predicted = state.pending_edit_giving(offer.path, offer.text) if offer else None
         if offer is None:
             continue
-        is_step = foreseen is not None or state.is_step(offer.path, offer.text)
-        outcomes.offers.append(Verdict(offer.is_repeat, foreseen is not None, is_step))
-        if foreseen:
+        is_step = predicted is not None or state.is_step(offer.path, offer.text)
+        outcomes.offers.append(Verdict(offer.is_repeat, predicted is not None, is_step))
+        if predicted:
             offer.accept()
-            outcomes.predicted[foreseen.kind] += 1
+            outcomes.predicted[predicted.kind] += 1
         elif shows_wrong:
             _print_wrong(commit, state, made[-1], offer, is_step)
     return outcomes
 
 
 def _print_wrong(
-    commit: Commit, state: Replay, last: TrueEdit, offer: ReplayOffer, is_step: bool
+    commit: Commit, state: Replay, last: CommitEdit, offer: ReplayOffer, is_step: bool
 ) -> None:
     kind = ("repeat" if offer.is_repeat else "definition") + ", a step" * is_step
     print(f"{commit.repository.name} {commit.commit[:8]} {last.path}:{last.start + 1}: {kind}")
@@ -80,7 +80,7 @@ def _print_wrong(
 
 
 def ask_baseline(
-    state: Replay, made: list[TrueEdit], change: tuple[int, int, str]
+    state: Replay, made: list[CommitEdit], change: tuple[int, int, str]
 ) -> ReplayOffer | None:
     path = made[-1].path
     text = repeat_last(made, state.texts[path], change[0] + len(change[2]))
@@ -90,7 +90,7 @@ def ask_baseline(
 def server_asker(editor: Editor, root: Path, commit: Commit) -> Ask:
     """A file is opened only for its first edit."""
 
-    def ask(_: Replay, made: list[TrueEdit], change: tuple[int, int, str]) -> ReplayOffer | None:
+    def ask(_: Replay, made: list[CommitEdit], change: tuple[int, int, str]) -> ReplayOffer | None:
         path, (start, end, new) = made[-1].path, change
         uri = (root / path).as_uri()
         if uri not in editor.texts:

@@ -34,8 +34,8 @@ _HORIZON_SECONDS = 600
 _BREAK_SECONDS = 3_600
 # A longer pause counts as only this much work.
 _MAX_PAUSE_SECONDS = 60
-# Lines that are less like the offer were deleted or rewritten, and not edited. Of 100.
-_MIN_LIKENESS = 60
+# Lines less similar to the offer than this, out of 100, were deleted or rewritten and not edited.
+_MIN_SIMILARITY = 60
 
 
 class RecordedChange(NamedTuple):
@@ -50,11 +50,11 @@ class ShownOffer:
     change: int
     """The number of the change that it followed."""
     span: Span
-    """Of its lines, in the text as it is now."""
+    """The span of the offer's lines in the current text."""
     old: list[str]
     new: list[str]
     seconds: float = 0
-    """Of work since then."""
+    """Seconds of work since the offer was shown."""
     is_right: bool = False
     is_exact: bool = False
 
@@ -73,7 +73,7 @@ class ShownOffer:
         else:
             self.is_exact = old != new and all(now[line] <= new[line] for line in old - new)
         before, offered = "\n".join(self.old), "\n".join(self.new)
-        is_kept = fuzz.ratio(offered, lines) >= _MIN_LIKENESS
+        is_kept = fuzz.ratio(offered, lines) >= _MIN_SIMILARITY
         self.is_right |= self.is_exact or (is_kept and is_on_the_way(before, offered, lines))
 
 
@@ -103,7 +103,7 @@ def main(
 
 
 def read_session(file: Path) -> list[RecordedChange]:
-    """It starts from an empty text."""
+    """The recorded changes, which start from an empty text."""
     changes = json.loads(gzip.decompress(file.read_bytes()))["txns"]
     times = [datetime.fromisoformat(each["time"]).timestamp() for each in changes]
     return [
@@ -146,7 +146,7 @@ def play(
 
 
 def _reopen(editor: Editor, file: Path) -> None:
-    """It is closed before it is saved, so that the server forgets its edits."""
+    """The file is closed before it is saved, so that the server forgets its edits."""
     text = editor.texts[file.as_uri()]
     editor.close(file.as_uri())
     editor.status()
@@ -157,7 +157,7 @@ def _reopen(editor: Editor, file: Path) -> None:
 def _as_one_change(
     editor: Editor, uri: str, replacements: Sequence[Replacement]
 ) -> Iterator[Replacement]:
-    """Sends them in one message, as VS Code does. Yields each, cut down to what differs."""
+    """Sends the replacements in one message, as VS Code does. Yields each, trimmed."""
     for start, end, text in replacements:
         first, last, old_last = changed_span(editor.texts[uri][start:end], text)
         yield Replacement(start + first, start + old_last, text[first:last])

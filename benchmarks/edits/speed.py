@@ -14,7 +14,7 @@ from benchmarks.editor import Editor
 from benchmarks.options import EXISTING, server_program
 from benchmarks.report import median_and_p95, table_of_rows
 
-# Each is made at the first few matches of one name.
+# For each kind of change: where to make it, the text to insert, and at how many matches of a name.
 _CHANGES = {
     "rename": (r"(?<=def )([a-z]\w+)()\(", "_now", 1),
     "signature": (r"(?<=def )([a-z]\w+)\(\w+()[,)]", ", extra", 1),
@@ -29,7 +29,7 @@ class Wait(NamedTuple):
 
     first_answer: float
     last_answer: float
-    """The editors ask again at once, while the server searches in steps."""
+    """The final answer. While the server searches in steps, the editors ask again at once."""
     has_offer: bool
 
 
@@ -38,15 +38,15 @@ class Wait(NamedTuple):
 @click.option("--files", default=60, help="For each kind of change.")
 @server_program
 def main(folder: Path, files: int, program: Sequence[str]) -> None:
-    chance, sources = Random(0), sorted(folder.resolve().rglob("*.py"))
+    rng, sources = Random(0), sorted(folder.resolve().rglob("*.py"))
     waits: dict[str, list[Wait]] = defaultdict(list)
     with Editor([folder], {"model": "none"}, program=program) as editor:
         editor.settle()
         for kind, (pattern, added, times) in _CHANGES.items():
-            for file in chance.sample(sources, files):
+            for file in rng.sample(sources, files):
                 text = file.read_text(errors="replace")
                 if found := list(re.finditer(pattern, text)):
-                    name = chance.choice(found)[1]
+                    name = rng.choice(found)[1]
                     offsets = [each.start(2) for each in found if each[1] == name][:times]
                     waits[kind] += _waits(editor, editor.open(file, text), offsets, added)
                     editor.close(file.as_uri())
@@ -64,7 +64,7 @@ def _cells(waits: list[Wait]) -> dict[str, object]:
 
 
 def _waits(editor: Editor, uri: str, offsets: list[int], added: str) -> Iterator[Wait]:
-    """After the changes at those offsets, it takes a few offers in the same file."""
+    """Inserts the text at each offset, and then accepts a few offers in the same file."""
     edits = [(at + n * len(added), at + n * len(added), added) for n, at in enumerate(offsets)]
     command = None
     for _ in range(len(edits) + _TAKEN_OFFERS):

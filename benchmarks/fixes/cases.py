@@ -19,7 +19,7 @@ from repofill_index.history.reverts import standing_fixes
 from repofill_index.languages.registry import parsed_language
 from repofill_index.search.encoder import Encoder
 
-# For a second view of the results, in which no sweeping commit weighs much.
+# Results are also reported for only this many cases a commit, so that no large commit dominates.
 CASES_A_COMMIT = 5
 # A line is left alone if it and this many on each side are still there after the commit.
 _UNTOUCHED_MARGIN = 2
@@ -32,14 +32,14 @@ class Case:
     target: Target
     """The changed lines or, for added ones, the first line of code below them."""
     real: LineEdit
-    """Of the target's code, which has no comments."""
+    """The commit's own edit, to the target's text without comments."""
     untouched: Target | None
     """A line of the same file that the commit left alone."""
     is_among_few: bool
     """Whether it is one of `CASES_A_COMMIT` distinct changes, drawn from its commit."""
 
     def is_fixed_by(self, edit: LineEdit) -> bool:
-        """Exactly, but for comments, blank lines and white space at the ends of lines."""
+        """Whether the edit equals the real one, ignoring comments and trailing or blank space."""
         path, text = self.target.path, self.target.text
         ours = without_comments(path, edit.applied_to(text)).split("\n")
         real = self.real.applied_to(without_comments(path, text)).split("\n")

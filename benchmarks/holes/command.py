@@ -52,7 +52,7 @@ def main(
 
 
 def _files(checkouts: tuple[Path, ...]) -> Iterator[tuple[str, str]]:
-    """Those that the index would read, with any secrets blanked."""
+    """The path and text of each file that the index would read, with secrets blanked."""
     for checkout in checkouts:
         repository = Repository(checkout)
         for file in sorted(checkout.rglob("*")):

@@ -13,12 +13,12 @@ _KEYWORDS = {"import", "from", "use", "const", "let", "var", "require", "static"
 class Binding(NamedTuple):
     name: str
     origin: str
-    """Its module and member, as they are spelled."""
+    """The module and member that the name comes from, as they are spelled."""
     removed: tuple[int, int]
 
 
 def bindings_in(source: Source) -> Iterator[Binding]:
-    """Of the statements at the top level that import, and pass nothing on."""
+    """The names bound by top-level imports, without re-exports."""
     text = source.text
     for start, end in source.spans("import"):
         first, last = text.rfind("\n", 0, start) + 1, text.find("\n", end) + 1 or len(text)

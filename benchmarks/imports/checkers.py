@@ -29,7 +29,7 @@ _POSITION = re.compile(r"(?::\d+)+|, line \d+| on line \d+")
 
 
 class Checkers:
-    """They work in a copy of the repository."""
+    """Runs each language's checker in a copy of the repository."""
 
     def __init__(self, repository: Path, python: str = sys.executable) -> None:
         self._repository, self._python = repository, python
@@ -44,7 +44,7 @@ class Checkers:
         self._temporary.cleanup()
 
     def new_errors(self, language: str, path: str, text: str) -> list[str]:
-        """Those that the file has with that text, and not with its own."""
+        """The errors that the file has with that text, and not with its original one."""
         original = (self._repository / path).read_bytes()
         if language not in CHECKED_LANGUAGES or text.encode() == original:
             return []
@@ -112,7 +112,7 @@ class Checkers:
 
     @cached_property
     def _java_roots(self) -> str:
-        """Without those that declare a module, which would need its dependencies."""
+        """Java's source path. Module declarations are deleted, as they need dependencies."""
         for declaration in list(self._root.rglob("module-info.java")):
             declaration.unlink()
         return os.pathsep.join(map(str, [self._root, *sorted(self._root.glob("**/src/*/java"))]))
@@ -155,7 +155,7 @@ class TsServer:
         return [f"TS{each['code']}: {each['text']}".partition("\n")[0] for each in found]
 
     def diagnostics(self, file: Path) -> list[Any]:
-        """Of a file that is open."""
+        """The syntax and type errors of an open file."""
         kinds = ("syntacticDiagnosticsSync", "semanticDiagnosticsSync")
         return [each for kind in kinds for each in self.request(kind, file=str(file))]
 

@@ -36,7 +36,7 @@ class Trial(NamedTuple):
     is_identical: bool
     """The file is again what it was, to the byte."""
     new_errors: list[str]
-    """Those that the original file doesn't have."""
+    """The checker's errors that the original file doesn't have."""
     note: str
 
 

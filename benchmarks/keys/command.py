@@ -14,7 +14,7 @@ from benchmarks.keys.figures import print_table
 from benchmarks.keys.passages import draw_in_turn
 from benchmarks.keys.retyping import Tally
 from benchmarks.keys.running import Contender, run
-from benchmarks.keys.unhurried import UNHURRIED
+from benchmarks.keys.unhurried import NO_DEADLINE
 from benchmarks.options import EXISTING
 
 
@@ -41,7 +41,7 @@ def main(
     learning: bool,
     out: TextIO | None,
 ) -> None:
-    ours = UNHURRIED if simulated else THIS_PROGRAM
+    ours = NO_DEADLINE if simulated else THIS_PROGRAM
     paths = [str(Path(model).resolve()) if Path(model).is_file() else model for model in models]
     shared = {"threads": threads, "min_confidence": min_confidence}
     contenders = [

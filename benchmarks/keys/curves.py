@@ -10,7 +10,7 @@ from benchmarks.keys.figures import precision, saved
 from benchmarks.keys.passages import draw_in_turn
 from benchmarks.keys.retyping import Tally
 from benchmarks.keys.running import Contender, run
-from benchmarks.keys.unhurried import MODEL_ALONE, UNHURRIED
+from benchmarks.keys.unhurried import MODEL_ALONE, NO_DEADLINE
 from benchmarks.options import EXISTING
 
 _CONFIDENCES = (0.7, 0.82, 0.92)
@@ -23,9 +23,9 @@ _CONFIDENCES = (0.7, 0.82, 0.92)
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="A PNG file.")
 def main(repositories: tuple[Path, ...], model: Path, passages: int, out: Path) -> None:
     sources = {
-        "Mixed": (UNHURRIED, str(model)),
+        "Mixed": (NO_DEADLINE, str(model)),
         "The model alone": (MODEL_ALONE, str(model)),
-        "The repository alone": (UNHURRIED, "none"),
+        "The repository alone": (NO_DEADLINE, "none"),
     }
     contenders = [
         Contender(name, program, {"model": setting, "min_confidence": confidence})

@@ -12,7 +12,7 @@ _EDITS = 5
 
 
 def after_earlier_edits(editor: Editor, root: Path, passage: Passage) -> Passage:
-    """The passage in the file as that then is."""
+    """Returns the passage, with the text before it as those edits leave it."""
     commit, row = read_commit(passage.repository, passage.commit), passage.before.count("\n")
     earlier = [e for e in commit.edits if (e.path, e.start + len(e.before)) < (passage.path, row)]
     state = Replay(commit)

@@ -14,7 +14,7 @@ from repofill_index.languages.registry import parsed_language
 from repofill_index.ngram.index import NgramIndex, NgramView
 from repofill_index.redaction.secrets import redact
 
-# A passage ends with the line that takes it past the second figure.
+# A passage has at least the minimum, and ends with the line that takes it past the maximum.
 _MIN_KEYS, _MAX_KEYS = 40, 120
 _MAX_LINE_CHARS = 160
 # A commit that touches more files was made by a tool.
@@ -45,15 +45,15 @@ def draw_passages(
 
     def drawn() -> Iterator[Passage]:
         for commit in newest_commits(repository):
-            chance = random.Random(f"{seed} {commit}")
+            rng = random.Random(f"{seed} {commit}")
             passages = list(passages_of(repository, commit))
-            yield from chance.sample(passages, min(per_commit, len(passages)))
+            yield from rng.sample(passages, min(per_commit, len(passages)))
 
     return list(islice(drawn(), count))
 
 
 def draw_in_turn(repositories: Sequence[Path], count: int) -> list[Passage]:
-    """So many from each, one from each after another."""
+    """`count` passages from each repository, interleaved."""
     drawn = [draw_passages(repository, count) for repository in repositories]
     return list(filter(None, chain.from_iterable(zip_longest(*drawn))))
 
@@ -61,7 +61,7 @@ def draw_in_turn(repositories: Sequence[Path], count: int) -> list[Passage]:
 def indexed_passages(
     repository: Path, count: int, *, per_commit: int
 ) -> Iterator[tuple[NgramView, Passage]]:
-    """Each with the n-gram model of its parent tree."""
+    """Passages, each with the n-gram model of its commit's parent tree."""
     index, policy, tree = NgramIndex(), Policy(None), ParentTree(repository)
     for _, group in groupby(draw_passages(repository, count, per_commit), lambda p: p.commit):
         passages = list(group)

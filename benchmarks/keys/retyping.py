@@ -12,7 +12,7 @@ from benchmarks.typist import Task, Typist
 from repofill.completion.suggestion import keys_for
 
 KEY_SECONDS, PAUSE_SECONDS = 0.18, 0.9
-# People stop to think after so many of the dots and opening brackets.
+# People stop to think after this share of the dots and opening brackets.
 _PAUSE_SHARE = 0.3
 _OPEN_SECONDS = 1.0
 EARLY_SECONDS = 3.0
@@ -23,17 +23,17 @@ _MIN_CHARS = 3
 class Tally:
     passage: str
     keys: int = 0
-    """That typing it all by hand would take."""
+    """How many keys it would take to type the passage by hand."""
     pressed: int = 0
     early_keys: int = 0
     early_pressed: int = 0
-    """Within the first seconds."""
+    """Both `early_` counts cover the first `EARLY_SECONDS`."""
     shown: int = 0
     right: int = 0
     shown_again: int = 0
-    """The rest of a wrong suggestion, whose start was then typed by hand."""
+    """Replies that were the rest of a wrong suggestion whose start had been typed by hand."""
     milliseconds: list[float] = field(default_factory=list)
-    """Of each reply that came in time."""
+    """The wait for each reply that came before the next key."""
 
 
 def retype(tool: Tool, root: Path, passage: Passage, *, real_time: bool) -> Tally:
@@ -65,7 +65,7 @@ def retype(tool: Tool, root: Path, passage: Passage, *, real_time: bool) -> Tall
 
 
 def _gap_at(passage: Passage, done: int) -> float:
-    """The same for every server, whatever it suggests."""
+    """Seconds until the next key. They are the same for every server, whatever it suggests."""
     head = passage.text[:done].rpartition("\n")[2].strip()
     may_think = random.Random(f"{passage.name} {done}").random() < _PAUSE_SHARE
     is_pause = not head or (passage.text[done - 1] in ".([" and may_think)

@@ -9,8 +9,8 @@ from repofill.cli.main import main
 from repofill.completion.deadline import KeyTimer
 from repofill_index.ngram.predictor import Predictor
 
-UNHURRIED = (sys.executable, "-m", "benchmarks.keys.unhurried")
-MODEL_ALONE = (*UNHURRIED, "alone")
+NO_DEADLINE = (sys.executable, "-m", "benchmarks.keys.unhurried")
+MODEL_ALONE = (*NO_DEADLINE, "alone")
 
 if __name__ == "__main__":
     with ExitStack() as patches:

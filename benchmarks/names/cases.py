@@ -37,7 +37,7 @@ class NameCase:
 
 
 def draw_cases(repository: Path, commits: int) -> list[list[NameCase]]:
-    """For each of the newest commits that have enough."""
+    """The cases of each of the newest commits that have enough of them."""
     found = (_cases_of(repository, commit) for commit in newest_commits(repository))
     return list(islice((cases for cases in found if len(cases) >= _MIN_PER_COMMIT), commits))
 
@@ -60,7 +60,7 @@ def _cases_of(repository: Path, commit: str) -> list[NameCase]:
 
 
 def _names_in(passage: Passage) -> Iterator[NameCase]:
-    """The first use of each. One that the commit declares in this file is new."""
+    """The first use of each name, except those that the commit declares in this file."""
     grammar, old = grammar_for(passage.path), passage.before + passage.after
     assert grammar is not None
     [blob] = read_blobs(passage.repository, [f"{passage.commit}:{passage.path}"])

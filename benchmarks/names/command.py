@@ -25,7 +25,7 @@ _DEPENDENCIES = (".venv", "node_modules", "*/.venv", "*/node_modules")
 class Outcome(NamedTuple):
     is_in_window: bool
     is_in_use: bool
-    """In the snippets that were chosen at its line's start, or have taken their place since."""
+    """The name is in the snippets in use, which may date from the start of its line."""
     is_in_fresh: bool
 
 

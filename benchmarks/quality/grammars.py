@@ -269,7 +269,7 @@ _KOTLIN = """
 [(line_comment) (block_comment) (string_literal) (multiline_string_literal)] @prose
 """
 
-# Only their scripts are read.
+# In the files of these languages, only the `<script>` elements are parsed.
 COMPONENTS = ("vue", "svelte")
 
 GRAMMARS = (

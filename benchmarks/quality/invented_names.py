@@ -41,7 +41,7 @@ def defined_names(root: Path) -> frozenset[str]:
     names: set[str] = set()
     for source in sources:
         names.update(re.findall(r"\w+", f"{source.path} {source.code(without=('prose',))}"))
-        # Those in interpolated strings too.
+        # This adds the members that are accessed inside interpolated strings.
         names.update(map(source.at, source.spans("access")))
     python = [source for source in sources if source.grammar.family == "python"]
     for module in set().union(*map(_imported_modules, python)):

@@ -96,7 +96,7 @@ class _Names:
 def _find_places(
     sources: list[Source], repository: str, kind: Kind, language: str
 ) -> list[list[_Place]]:
-    """The places of each file that has some."""
+    """The possible cases, grouped by file."""
     find = {
         Kind.LINE: _lines,
         Kind.API: _api_calls,
@@ -122,9 +122,9 @@ def _gather_names(sources: list[Source], repository: str) -> _Names:
     return _Names(declared, set().union(*outside))
 
 
-def _choose(by_file: list[list[_Place]], count: int, chance: random.Random) -> list[_Place]:
-    shuffled = [chance.sample(places, len(places)) for places in by_file]
-    chance.shuffle(shuffled)
+def _choose(by_file: list[list[_Place]], count: int, rng: random.Random) -> list[_Place]:
+    shuffled = [rng.sample(places, len(places)) for places in by_file]
+    rng.shuffle(shuffled)
     chosen: list[_Place] = []
     answers: set[str] = set()
     line_ends: set[tuple[str, int]] = set()

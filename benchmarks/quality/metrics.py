@@ -105,7 +105,7 @@ def _has_error_node(node: Node) -> bool:
 
 
 def _without_comments(code: str, grammar: Grammar | None) -> str:
-    """CrossCodeEval cuts at any `#` or `//`, which would maim `a // b` and `this.#size`."""
+    """CrossCodeEval cuts at any `#` or `//`, which would cut `a // b` and `this.#size`."""
     marker = "#" if grammar and grammar.family == "python" else "//"
     return re.sub(rf"({_STRING})|{marker}.*", lambda found: found[1] or "", code)
 

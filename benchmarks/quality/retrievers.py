@@ -15,7 +15,7 @@ from repofill_index.search.table import PassageTable
 
 # BM25's share, with its scores as shares of the best. ReACC has 0.9 parts to 1.
 _LEXICAL_WEIGHT = 0.9 / 1.9
-# Each retriever puts up this many times as many fragments as are wanted from both.
+# Each retriever proposes this many times as many fragments as are wanted from both.
 _DEPTH = 3
 
 Retriever = Callable[[Repository, str, int, OpenFile], list[Fragment]]
@@ -36,7 +36,7 @@ def dense(repository: Repository, query: str, limit: int, current: OpenFile) -> 
 
 
 def hybrid(repository: Repository, query: str, limit: int, current: OpenFile) -> list[Fragment]:
-    """What BM25 ranks too low to put up gets the score of the last that it does."""
+    """Both retrievers' matches. One that BM25 missed gets the score of BM25's last match."""
     lexical = repository.fragments_like(query, _DEPTH * limit, current)
     if not lexical:
         return dense(repository, query, limit, current)
@@ -53,7 +53,7 @@ def hybrid(repository: Repository, query: str, limit: int, current: OpenFile) ->
 
 
 def unaligned(retrieve: Retriever) -> Retriever:
-    """Gives the windows that matched, in place of what follows their likest lines."""
+    """Gives the windows that matched, in place of what follows their most similar lines."""
     return lambda *given: [replace(match, text=match.matched) for match in retrieve(*given)]
 
 

@@ -74,7 +74,7 @@ def _ranked_by(scorer: Callable[[str, str], float]) -> Gather:
 
 
 def _in_strict_order(candidates: list[Candidate]) -> list[Candidate]:
-    """Every token of one is made worth more than any token of the next."""
+    """Rescores candidates so that each token of one is worth more than any of the next."""
     return [
         replace(
             candidate,

@@ -15,14 +15,14 @@ from repofill.workspace.document import Document, Project
 from repofill_index.languages.registry import editor_id_of
 from repofill_index.repository import Repository
 
-# jedi takes a minute over some cases, and the median needs none of that.
+# jedi takes a minute over some cases, and cutting those short leaves the median as it is.
 _MAX_JEDI_SECONDS = 2
 
 
 async def time_both(
     engine: Engine, repository: Repository, case: Case, cursor: Cursor
 ) -> tuple[float, float]:
-    """Seconds for each, in a file just opened. Each keeps what it has learnt from earlier cases."""
+    """Our seconds and jedi's, in a file just opened. Both keep caches from earlier cases."""
     settings, language = Settings(context_tokens=512), editor_id_of(case.path)
     document = Document(Project(repository), case.path, language, cursor.text, settings)
     completer, project = Completer(lambda: engine), jedi.Project(case.root)

@@ -20,14 +20,14 @@ _TITLES = {
     "recall": "Needed-name recall",
     "invented": "Invented names",
 }
-# Against the baseline's row.
+# The columns that compare a row with the baseline: each one's statistic and measure.
 _COMPARISONS = {
     "EM gain": (difference, "exact_match"),
     "ES gain": (difference, "edit_similarity"),
     "First name ratio": (ratio, "first_name"),
 }
 
-# By row and budget, then by case.
+# Results by row and token budget, and then by case.
 _Runs = dict[tuple[str, int], dict[str, Result]]
 
 

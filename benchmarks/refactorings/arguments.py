@@ -4,18 +4,18 @@ import re
 
 from tree_sitter import Node
 
-from benchmarks.refactorings.definitions import Listed, text_of
+from benchmarks.refactorings.definitions import CallOrHead, text_of
 
 _SPREAD = ("list_splat", "spread_element", "variadic_argument")
 
 
-def spelling(listed: Listed) -> list[list[str]]:
+def spelling(listed: CallOrHead) -> list[list[str]]:
     """Each item's words, sorted, so that a swap in a call within it makes no difference."""
     return [_words(*item) for item in listed.items]
 
 
-def bound_arguments(call: Listed, head: Listed) -> dict[str, list[str]] | None:
-    """By the parameter's name. None if the call has too few or too many for that function."""
+def bound_arguments(call: CallOrHead, head: CallOrHead) -> dict[str, list[str]] | None:
+    """The call's arguments by parameter name. None if it has too few or too many."""
     parameters, items = head.parameters, call.items
     if head.has_receiver and _gives_receiver(call):
         items = items[1:]
@@ -25,7 +25,7 @@ def bound_arguments(call: Listed, head: Listed) -> dict[str, list[str]] | None:
         if item[0].type == "keyword_argument" and name and value:
             found[text_of(name)] = found.get(text_of(name), []) + _words(value)
         elif item[0].type in _SPREAD:
-            # What it holds fills the parameters that are left, in their order.
+            # A spread argument fills the parameters that are left, in their order.
             return found | {"*": [each.name for each in parameters[place:]]}
         elif item[0].type == "dictionary_splat":
             return found
@@ -39,8 +39,8 @@ def bound_arguments(call: Listed, head: Listed) -> dict[str, list[str]] | None:
     return found if is_complete else None
 
 
-def _gives_receiver(call: Listed) -> bool:
-    """As in Rust's `Stack::push(stack, 1)` and Python's `Stack.push(self, 1)`."""
+def _gives_receiver(call: CallOrHead) -> bool:
+    """Whether the receiver is an argument, as in `Stack::push(stack, 1)` in Rust."""
     before = call.name.prev_sibling
     if before is None or not call.items:
         return False

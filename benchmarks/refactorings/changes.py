@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from benchmarks.quality.sources import Span
 from benchmarks.refactorings.definitions import (
-    Listed,
+    CallOrHead,
     Parameter,
     ancestors,
     definitions_in,
@@ -75,14 +75,14 @@ def integer_parameter(language: str, name: str) -> str:
 
 def seeded_changes(texts: Mapping[str, str], seed: int) -> Iterator[Change]:
     """The kinds take turns. No definition is changed twice, nor one that nothing else names."""
-    choices, chance = _Choices(texts), random.Random(seed)
+    choices, rng = _Choices(texts), random.Random(seed)
     pools: dict[str, list[Change]] = defaultdict(list)
     for change in choices.all():
         pools[change.subject if change.kind == "rename" else change.kind].append(change)
     for pool in pools.values():
-        chance.shuffle(pool)
+        rng.shuffle(pool)
     used = set()
-    for turn in cycle(chance.sample(_TURNS, len(_TURNS))):
+    for turn in cycle(rng.sample(_TURNS, len(_TURNS))):
         if not any(pools.values()):
             return
         while pools[turn]:
@@ -102,7 +102,7 @@ class _Choices:
         names = [name for found in self._definitions.values() for _, name in found]
         self._declared = Counter(map(text_of, names))
         self._original = {text_of(name) for name in names if not _is_marked_override(name)}
-        self._calls: dict[str, list[tuple[str, Listed]]] = defaultdict(list)
+        self._calls: dict[str, list[tuple[str, CallOrHead]]] = defaultdict(list)
         for path, tree in self._trees.items():
             for listed in lists_after(self._declared, tree):
                 if listed.is_call:
@@ -120,7 +120,7 @@ class _Choices:
                     yield from self._at_head("constructor" if is_constructor else kind, path, head)
 
     def _is_fixed(self, name: Node) -> bool:
-        """Whether something outside the repository prescribes it."""
+        """Whether something outside the repository prescribes the name."""
         word = text_of(name)
         bases = _bases_overridden_by(name)
         is_foreign = word not in self._original or not _WORD.fullmatch(word)
@@ -144,7 +144,7 @@ class _Choices:
         suffix = "_ALT" if old.isupper() else "_alt" if is_snake else "Alt"
         return Change("rename", subject, path, span, old.rstrip("_") + suffix, old, span[0])
 
-    def _at_head(self, subject: str, path: str, head: Listed) -> Iterator[Change]:
+    def _at_head(self, subject: str, path: str, head: CallOrHead) -> Iterator[Change]:
         name, text = text_of(head.name), self._texts[path]
         body = _WORD.findall(text_of(head.brackets.parent or head.brackets))
         for each in head.parameters:
@@ -174,11 +174,11 @@ class _Choices:
                 yield Change(kind, subject, path, span, new, name, head.name.start_byte, callees)
 
     def _new_parameter(self, path: str, callee: str, taken: list[str]) -> str:
-        """One that a caller in the same file has, as when a value is handed down. Else a number."""
+        """A parameter of a caller in the same file, as when passing it down. Else an integer."""
         for call in (call for where, call in self._calls[callee] if where == path):
             caller = _function_around(call.name)
             brackets = caller and caller.child_by_field_name("parameters")
-            for each in Listed(brackets, brackets).parameters if brackets else ():
+            for each in CallOrHead(brackets, brackets).parameters if brackets else ():
                 code = self._texts[path][slice(*each.span)]
                 is_free = each.name not in ("", "_", *taken) and code != each.name
                 if is_free and not (each.is_optional or _NOT_PORTABLE.search(code)):
@@ -194,7 +194,7 @@ def _swaps(text: str, parameters: list[Parameter]) -> Iterator[tuple[Span, str]]
             yield (a.span[0], b.span[1]), swapped
 
 
-def _removals(head: Listed) -> Iterator[tuple[Span, str]]:
+def _removals(head: CallOrHead) -> Iterator[tuple[Span, str]]:
     parameters, items = head.parameters, head.items
     # Whoever removes a parameter that a type is inferred from has more than calls to change.
     generics = head.brackets.parent and head.brackets.parent.child_by_field_name("type_parameters")
@@ -210,8 +210,8 @@ def _removals(head: Listed) -> Iterator[tuple[Span, str]]:
             yield (items[-2][-1].end_byte, parameters[-1].span[1]), ""
 
 
-def _addition(head: Listed, parameter: str) -> tuple[Span, str]:
-    """After the last parameter that every call has to give."""
+def _addition(head: CallOrHead, parameter: str) -> tuple[Span, str]:
+    """The edit that adds a parameter after the last required one."""
     for each in head.parameters:
         if each.is_optional or not each.name:
             return (each.span[0], each.span[0]), f"{parameter}, "
@@ -228,7 +228,7 @@ def _is_marked_override(name: Node) -> bool:
 
 
 def _bases_overridden_by(name: Node) -> list[str]:
-    """Those of its class, if that has no name or the method says that it overrides."""
+    """The bases of the method's class, if that is anonymous or the method is an override."""
     for owner in list(ancestors(name))[2:3]:
         if owner.type == "object_creation_expression" or _is_marked_override(name):
             fields = (

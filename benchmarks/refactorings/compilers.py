@@ -55,7 +55,7 @@ class Compiler:
         self._exit.close()
 
     def errors(self, texts: Mapping[str, str]) -> list[Error]:
-        """With those texts in the place of the repository's own."""
+        """The compiler's errors, with those texts in place of the repository's own."""
         changed = {path: text for path, text in texts.items() if self.texts.get(path, text) != text}
         key = frozenset(changed.items())
         if key not in self._results:

@@ -82,10 +82,10 @@ class Parameter(NamedTuple):
     span: Span
     is_optional: bool
     group: int | None
-    """In Go's `a, b int`, where that starts. The span is then only the name's."""
+    """The start of a group such as Go's `a, b int`. `span` is then only the name's."""
 
 
-class Listed(NamedTuple):
+class CallOrHead(NamedTuple):
     """A name with the arguments or the parameters that follow it."""
 
     name: Node
@@ -97,7 +97,7 @@ class Listed(NamedTuple):
 
     @property
     def lines(self) -> range:
-        """From 1. A declaration's include its annotations and decorators."""
+        """Line numbers, from 1. A declaration's include its annotations and decorators."""
         first = self.name if self.is_call else self.name.parent or self.name
         if first.parent and first.parent.type == "decorated_definition":
             first = first.parent
@@ -105,7 +105,7 @@ class Listed(NamedTuple):
 
     @property
     def items(self) -> list[list[Node]]:
-        """What stands between the commas."""
+        """The nodes of each argument or parameter."""
         found: list[list[Node]] = [[]]
         for child in self.brackets.children[1:-1]:
             if child.type == ",":
@@ -120,7 +120,7 @@ class Listed(NamedTuple):
 
     @property
     def parameters(self) -> list[Parameter]:
-        """Without the receiver."""
+        """The parameters, without the receiver."""
         found = []
         for *_, node in self.items[self.has_receiver :]:
             names, name = node.children_by_field_name("name"), _name_in(node)
@@ -144,7 +144,7 @@ def language_of(path: str) -> str:
 
 
 def tree_of(path: str, text: str) -> Node:
-    """Its offsets count characters."""
+    """Parses with non-ASCII characters replaced, so that byte offsets count characters."""
     grammar = grammar_for(path)
     assert grammar is not None
     return parse(re.sub(r"[^\0-\x7f]", "x", text), grammar)
@@ -161,7 +161,7 @@ def definitions_in(path: str, tree: Node) -> list[tuple[str, Node]]:
     return sorted(found, key=lambda each: each[1].start_byte)
 
 
-def lists_after(names: Collection[str], tree: Node) -> Iterator[Listed]:
+def lists_after(names: Collection[str], tree: Node) -> Iterator[CallOrHead]:
     """The calls and the declarations of functions with those names."""
     for word in re.finditer(r"[\w$#]+", text_of(tree)):
         if word[0] in names:
@@ -171,7 +171,7 @@ def lists_after(names: Collection[str], tree: Node) -> Iterator[Listed]:
                 yield listed
 
 
-def list_after(name: Node) -> Listed | None:
+def list_after(name: Node) -> CallOrHead | None:
     node = name
     while True:
         while node.next_sibling is None:
@@ -184,7 +184,7 @@ def list_after(name: Node) -> Listed | None:
         node = node.child_by_field_name("parameters") or node
     is_list = node.type in _PARAMETER_LISTS + _ARGUMENT_LISTS and text_of(node).startswith("(")
     is_bases = node.parent is not None and node.parent.type == "class_definition"
-    return Listed(name, node) if is_list and not is_bases else None
+    return CallOrHead(name, node) if is_list and not is_bases else None
 
 
 def ancestors(node: Node) -> Iterator[Node]:

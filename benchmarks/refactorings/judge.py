@@ -10,7 +10,13 @@ from functools import cached_property
 from benchmarks.refactorings.arguments import bound_arguments, spelling
 from benchmarks.refactorings.changes import Change, integer_parameter
 from benchmarks.refactorings.compilers import Compiler, Error
-from benchmarks.refactorings.definitions import Listed, language_of, lists_after, text_of, tree_of
+from benchmarks.refactorings.definitions import (
+    CallOrHead,
+    language_of,
+    lists_after,
+    text_of,
+    tree_of,
+)
 from benchmarks.refactorings.offers import Taken
 
 # No call of a function with this many more parameters can fit it.
@@ -77,15 +83,15 @@ class _File:
         }
 
     @cached_property
-    def lists(self) -> list[Listed]:
+    def lists(self) -> list[CallOrHead]:
         return self.lists_in(self.text)
 
-    def lists_in(self, text: str) -> list[Listed]:
+    def lists_in(self, text: str) -> list[CallOrHead]:
         return list(
             lists_after(self._change.callees or [self._change.name], tree_of(self.path, text))
         )
 
-    def list_at(self, line: int) -> Listed | None:
+    def list_at(self, line: int) -> CallOrHead | None:
         """The innermost call or head of the changed function's name."""
         return next((each for each in reversed(self.lists) if line in each.lines), None)
 
@@ -103,7 +109,7 @@ class _File:
         return "\n".join(result)
 
     def place(self, line: int) -> set[int]:
-        """The lines that a person takes in with that one."""
+        """The lines of the call or head around that line, which a person reads together."""
         listed = self.list_at(line)
         return set(listed.lines) if listed else {line}
 
@@ -115,7 +121,7 @@ class _Result:
         self._old_name = re.compile(rf"(?<![\w$]){re.escape(change.name)}(?![\w$])")
 
     def new_errors(self, texts: Mapping[str, str]) -> list[Error]:
-        """On lines that had fewer before. `texts` keep the lines of the files they stand for.
+        """The errors on lines that had fewer before. `texts` must keep their line numbers.
 
         Whoever removes a parameter is in its function's body already, so that doesn't count.
         """
@@ -130,7 +136,7 @@ class _Result:
         return found
 
     def stray_edits(self) -> Iterator[Error]:
-        """Those of a rename that do more than write the new name."""
+        """The edits of a rename that do more than write the new name."""
         if self._change.kind != "rename":
             return
         old, new = self._change.name, self._change.text
@@ -153,7 +159,7 @@ class _Result:
             errors = self.new_errors({p: self._files[p].renamed_in(done[p]) for p in done})
 
     def misplaced_arguments(self) -> Iterator[tuple[Error, bool]]:
-        """After a swap, each with whether an edit has made it so.
+        """The calls that are wrong after a swap, each with whether an edit made it so.
 
         The compiler says which calls are the function's: they break when it gets more parameters.
         """
@@ -195,7 +201,7 @@ class _Result:
         return not is_use and self._has_pointed_at_a_cause
 
     def is_from_an_edit(self, error: Error) -> bool:
-        """Not if the compiler misses the old name, which is still in that line."""
+        """Whether an edit caused the error, rather than an old name left in that line."""
         file, has_old = self._files[error.path], self._old_name.search
         is_rename = self._change.kind == "rename"
         if is_rename and has_old(error.message) and has_old(file.lines[error.line - 1]):
@@ -217,7 +223,7 @@ class _Result:
                     return True
         return False
 
-    def _own_head(self, text: str) -> Listed:
+    def _own_head(self, text: str) -> CallOrHead:
         heads = self._files[self._change.path].lists_in(text)
         return next(each for each in heads if each.name.start_byte == self._change.name_start)
 

@@ -19,7 +19,7 @@ _SEARCHING_SECONDS = 0.5
 class Jump(NamedTuple):
     path: str
     text: str
-    """The file at that time."""
+    """The file's text when the jump was offered."""
     line: int
     column: int
     reason: str
@@ -63,7 +63,7 @@ def take_offers(editor: Editor, root: Path, change: Change) -> Taken:
 
 
 def take_rename(editor: Editor, root: Path, change: Change) -> Taken:
-    """With a language server's own rename. Where that refuses, only the definition changes."""
+    """Uses a language server's own rename. If that refuses, only the definition changes."""
     with _session(editor, root) as taken:
         uri = _open(editor, root / change.path)
         params = {**editor.place(uri, change.span[0]), "newName": change.text}
@@ -96,7 +96,7 @@ def _next_offer(editor: Editor, uri: str, cursor: int) -> Json | None:
 
 @contextmanager
 def _session(editor: Editor, root: Path) -> Iterator[Taken]:
-    """At its end, all files are closed without saving."""
+    """On leaving, records the open files' texts and closes them without saving."""
     yield (taken := Taken())
     for uri, text in list(editor.texts.items()):
         taken.texts[_file_of(uri).relative_to(root).as_posix()] = text

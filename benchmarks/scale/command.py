@@ -7,7 +7,7 @@ import click
 
 from benchmarks.report import percentile, table_of_columns
 from benchmarks.scale.corpus import Corpus, cursors, parse_once
-from benchmarks.scale.serving import Life, Moment, serve
+from benchmarks.scale.serving import Elapsed, ServerRun, serve
 
 
 @click.command(help=__doc__)
@@ -27,12 +27,12 @@ def main(folders: tuple[str, ...], cursor_count: int) -> None:
     print(table_of_columns({folder: _cells(each, base) for folder, each in columns.items()}))
 
 
-def _figures(corpus: Corpus, first: Life, restart: Life) -> dict[str, float]:
-    def times(name: str, moment: Moment) -> dict[str, float]:
+def _figures(corpus: Corpus, first: ServerRun, restart: ServerRun) -> dict[str, float]:
+    def times(name: str, moment: Elapsed) -> dict[str, float]:
         return {
             f"{name}, s": moment.seconds,
             f"{name}, in bare parses": moment.seconds / corpus.parse_seconds,
-            f"{name}, processor s on all threads": moment.processor_seconds,
+            f"{name}, processor s on all threads": moment.cpu_seconds,
         }
 
     return {

@@ -23,10 +23,10 @@ class Corpus:
     root: Path
     lines: int
     parse_seconds: float
-    """Of the processor, so that a busy machine doesn't flatter the ratios."""
+    """CPU time to parse the files, so that a busy machine doesn't flatter the ratios."""
     files: int
     by_content: dict[bytes, str]
-    """The files that have a place for a cursor."""
+    """The path of each file that has a place for a cursor, by the hash of its content."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def parse_once(root: Path) -> Corpus:
 
 
 def cursors(corpus: Corpus, all_corpora: Sequence[Corpus], count: int) -> list[Cursor]:
-    """After a dot, in files that all the folders have, if they share enough."""
+    """Cursors after a dot. They are in files common to all folders, if there are enough."""
     shared = set.intersection(*(set(each.by_content) for each in all_corpora))
     chosen = []
     for digest in sorted(shared if len(shared) >= count else corpus.by_content)[:count]:

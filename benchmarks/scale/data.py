@@ -28,7 +28,7 @@ def main(folder: Path) -> None:
             f"{n},Customer {n},{n} Elm Road,{n * 7}\n" for n in range(_TABLE_BYTES // 30)
         )
         for number in range(_TABLES):
-            # Every tenth has a name that says nothing, so it must be told by its text.
+            # Every tenth has the suffix `.txt`, so only its text shows that it is a table.
             file = root / f"table{number}.{'csv' if number % 10 else 'txt'}"
             file.write_text(rows[:_TABLE_BYTES])
         (root / "server.log").write_text(_LOG_LINE * (_TABLE_BYTES // len(_LOG_LINE)))

@@ -25,7 +25,7 @@ def main(folder: Path) -> None:
     texts = {f.relative_to(folder).as_posix(): f.read_text("utf-8", "replace") for f in files}
     larger = dict(texts)
     for shift in range(1, _COPIES):
-        # Each copy has words of its own.
+        # Rotating the alphabet gives each copy words of its own.
         letters = str.maketrans(ascii_lowercase, ascii_lowercase[shift:] + ascii_lowercase[:shift])
         larger |= {f"copy{shift}/{path}": text.translate(letters) for path, text in texts.items()}
     paths = random.Random(0).sample([path for path in texts if len(texts[path]) > 2_000], _FILES)
@@ -34,7 +34,7 @@ def main(folder: Path) -> None:
 
 
 def _seconds_a_query(texts: Mapping[str, str], paths: list[str]) -> float:
-    """The mean over a file's keys, the first of which chooses its neighbours; then the median."""
+    """The median over files of the mean over keys, with the choice of nearby files included."""
     index, means = NgramIndex(), []
     for path, text in texts.items():
         index.put(path, text)

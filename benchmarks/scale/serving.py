@@ -1,4 +1,4 @@
-"""One life of a real server, measured from outside as an editor sees it."""
+"""One run of a real server, measured from outside as an editor sees it."""
 
 import re
 import time
@@ -17,26 +17,26 @@ _ALL_READ = re.compile(r"(\d+) of \1 files")
 
 
 @dataclass(frozen=True, slots=True)
-class Moment:
-    """Since the server was launched."""
+class Elapsed:
+    """Time since the server was launched."""
 
     seconds: float
-    processor_seconds: float
+    cpu_seconds: float
 
 
 @dataclass(frozen=True, slots=True)
-class Life:
-    searchable: Moment
-    ready: Moment
+class ServerRun:
+    searchable: Elapsed
+    ready: Elapsed
     status_seconds: list[float]
     context_seconds: list[float]
     peak_bytes: int
-    """Before any search."""
+    """Peak memory before any search."""
     search_seconds: list[float]
     peak_bytes_with_search: int
 
 
-def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> Life:
+def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> ServerRun:
     launched = time.perf_counter()
     with Editor([root], {"model": "none"}, environment=private_folders(cache)) as editor:
         pid, searchable, waits = editor.process.pid, None, []
@@ -44,7 +44,7 @@ def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> Life:
             asked = time.perf_counter()
             is_ready = editor.status()["index"]["state"] == "ready"
             waits.append(time.perf_counter() - asked)
-            now = Moment(time.perf_counter() - launched, cpu_seconds(pid))
+            now = Elapsed(time.perf_counter() - launched, cpu_seconds(pid))
             if searchable is None and _has_read_all(editor):
                 searchable = now
             if is_ready:
@@ -53,7 +53,7 @@ def serve(root: Path, cache: Path, cursors: Sequence[Cursor]) -> Life:
         contexts = [_time_context(editor, cursor) for cursor in cursors]
         peak = peak_bytes(pid)
         searches = [_time_search(editor, query) for query in _QUERIES]
-        return Life(searchable or now, now, waits, contexts, peak, searches, peak_bytes(pid))
+        return ServerRun(searchable or now, now, waits, contexts, peak, searches, peak_bytes(pid))
 
 
 def _time_search(editor: Editor, query: str) -> float:

@@ -22,7 +22,7 @@ class Row:
     described: dict[str, list[int]] = field(default_factory=dict)
     from_fragment: dict[str, list[int]] = field(default_factory=dict)
     embedding_seconds: float = 0.0
-    """Of processor time on all threads, for the functions of all the pools."""
+    """CPU time on all threads, to embed the functions of all the pools."""
 
     def add(self, pool: Pool, by_description: Matrix, by_fragment: Matrix) -> None:
         self.described.setdefault(pool.language, []).extend(_ranks(by_description))
@@ -30,7 +30,7 @@ class Row:
 
 
 def static_rows(encoder: Encoder, recipe: Recipe, pools: Sequence[Pool]) -> dict[str, Row]:
-    """By the field of `Scores` that ranks."""
+    """One row for ranking by each field of `Scores`."""
     rows = {"lexical": Row(), "dense": Row(), "hybrid": Row()}
     for pool in pools:
         started = time.process_time()
@@ -61,5 +61,5 @@ def minilm_row(pools: Sequence[Pool]) -> Row:
 
 
 def _ranks(scores: Matrix) -> list[int]:
-    """Ties count against the right one."""
+    """The rank of each query's own function. Ties count against it."""
     return list(map(int, (scores >= scores.diagonal()[:, None]).sum(axis=1)))

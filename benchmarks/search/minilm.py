@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from repofill_index.search.encoder import Vectors
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-# Its own limit in sentence-transformers.
+# The model's limit in sentence-transformers.
 MAX_TOKENS = 256
 BATCH = 32
 
@@ -26,7 +26,7 @@ class MiniLM:
         self._tokenizer.no_padding()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """Texts of like length share a batch, so that little time goes on padding."""
+        """Texts of similar length share a batch, so that little time goes on padding."""
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch(list(texts))]
         order = np.argsort(list(map(len, tokens)), kind="stable")
         batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]

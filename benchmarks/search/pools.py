@@ -20,7 +20,7 @@ class Pool:
     samples: Sequence[Sample]
     descriptions: Sequence[str]
     fragments: Sequence[str]
-    """Renamed, and then cut short."""
+    """Each function's code, renamed and then cut short."""
 
 
 def pools_of(roots: Sequence[Path], most: int) -> list[Pool]:
@@ -36,7 +36,7 @@ def pools_of(roots: Sequence[Path], most: int) -> list[Pool]:
 
 
 def _samples_of(root: Path) -> list[Sample]:
-    """A seeded choice of a pool's worth at most."""
+    """A seeded sample of the repository's functions, at most one pool of them."""
     repository = Repository(root)
     repository.scan(graph=False)
     texts = [(path, repository.text(path)) for path in repository.paths() if is_own_code(path)]
@@ -45,7 +45,7 @@ def _samples_of(root: Path) -> list[Sample]:
 
 
 def _pool(language: str, samples: Sequence[Sample]) -> Pool:
-    chance = random.Random(0)
+    rng = random.Random(0)
     names = [name for sample in samples for name in sample.variables]
-    fragments = [truncated(renamed(sample, names, chance), chance).code for sample in samples]
+    fragments = [truncated(renamed(sample, names, rng), rng).code for sample in samples]
     return Pool(language, samples, [sample.description for sample in samples], fragments)

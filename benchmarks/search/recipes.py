@@ -17,7 +17,7 @@ _CALL = re.compile(r"\b(\w+)!?\(")
 
 @dataclass(frozen=True)
 class WiderPassage(Passage):
-    """With one more field, whose n-grams have vectors of their own."""
+    """A passage with a field for structure, whose n-grams have vectors of their own."""
 
     WEIGHTS = (*Passage.WEIGHTS, 0.25)
 
@@ -41,16 +41,16 @@ class Recipe:
         return self._passage(plain.text, plain.name, tree)
 
     def query(self, text: str) -> WiderPassage:
-        """Words or unfinished code, which have no tree."""
+        """A query is words or unfinished code, so it has no syntax tree."""
         return self._passage(text, "", [])
 
     def code_pair(
-        self, sample: Sample, names: Sequence[str], chance: random.Random
+        self, sample: Sample, names: Sequence[str], rng: random.Random
     ) -> tuple[WiderPassage, WiderPassage]:
         """The start of a function, and another way of writing all of it."""
-        start = truncated(sample, chance) if self.truncation else sample
-        other = renamed(sample, names, chance) if self.renaming else sample
-        other = with_dead_code(other, names, chance) if self.dead_code else other
+        start = truncated(sample, rng) if self.truncation else sample
+        other = renamed(sample, names, rng) if self.renaming else sample
+        other = with_dead_code(other, names, rng) if self.dead_code else other
         # No tree here either: its leaves have the old names, and would give the answer away.
         return self.query(start.code), self._passage(other.code, other.name, [])
 

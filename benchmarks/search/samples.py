@@ -73,7 +73,7 @@ def samples_in(project: str, path: str, text: str) -> Iterator[Sample]:
 
 
 def distinct(samples: list[Sample]) -> list[Sample]:
-    """The first of those with the same code, and of those with the same description."""
+    """Drops each sample whose code or description is that of an earlier one."""
     seen: set[str] = set()
     kept = []
     for sample in samples:

@@ -24,16 +24,16 @@ def names_by_language(samples: Sequence[Sample]) -> dict[str, list[str]]:
     return names
 
 
-def truncated(sample: Sample, chance: random.Random) -> Sample:
+def truncated(sample: Sample, rng: random.Random) -> Sample:
     """Ends at the end of a word, as code that is being typed does."""
-    cut = int(len(sample.code) * chance.uniform(*KEPT_SHARES))
+    cut = int(len(sample.code) * rng.uniform(*KEPT_SHARES))
     rest_of_word = re.split(r"\W", sample.code[cut:], maxsplit=1)[0]
     return replace(sample, code=sample.code[:cut] + rest_of_word)
 
 
-def renamed(sample: Sample, names: Sequence[str], chance: random.Random) -> Sample:
+def renamed(sample: Sample, names: Sequence[str], rng: random.Random) -> Sample:
     """The function, its parameters and its variables take names from other functions."""
-    new = {old: chance.choice(names) for old in (sample.name, *sample.variables)}
+    new = {old: rng.choice(names) for old in (sample.name, *sample.variables)}
     spans = literals(language_with_id(sample.language), sample.code)
     in_literals = {offset for start, end, _ in spans for offset in range(start, end)}
 
@@ -45,8 +45,8 @@ def renamed(sample: Sample, names: Sequence[str], chance: random.Random) -> Samp
     return replace(sample, name=new[sample.name], code=code)
 
 
-def with_dead_code(sample: Sample, names: Sequence[str], chance: random.Random) -> Sample:
+def with_dead_code(sample: Sample, names: Sequence[str], rng: random.Random) -> Sample:
     lines = sample.code.split("\n")
-    statement = chance.choice(_DEAD_CODE if sample.language == "python" else _BRACED_DEAD_CODE)
-    lines.insert(chance.randrange(1, len(lines)), statement.format(*chance.choices(names, k=3)))
+    statement = rng.choice(_DEAD_CODE if sample.language == "python" else _BRACED_DEAD_CODE)
+    lines.insert(rng.randrange(1, len(lines)), statement.format(*rng.choices(names, k=3)))
     return replace(sample, code="\n".join(lines))

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from tree_sitter import Node
 
-# The paper's number.
+# How many paths are sampled from a tree, as in the paper.
 SAMPLED_PATHS = 20
 # Deeper syntax is a long chain of operators or of `else if`, and is cut off.
 MAX_DEPTH = 60
@@ -48,7 +48,7 @@ class Tree:
 
     labels: Sequence[str]
     parents: Sequence[int]
-    """-1 for the root."""
+    """Each node's parent, and -1 for the root."""
 
     def leaves(self) -> list[int]:
         return sorted(set(range(len(self.labels))) - set(self.parents))
@@ -84,13 +84,13 @@ def simplified(function: Node) -> Tree:
 
 def root_paths(tree: Tree) -> list[list[int]]:
     leaves = tree.leaves()
-    return list(map(tree.path_to, _chance(tree).sample(leaves, min(SAMPLED_PATHS, len(leaves)))))
+    return list(map(tree.path_to, _rng_for(tree).sample(leaves, min(SAMPLED_PATHS, len(leaves)))))
 
 
 def leaf_paths(tree: Tree) -> list[list[int]]:
-    leaves, chance, paths = tree.leaves(), _chance(tree), []
+    leaves, rng, paths = tree.leaves(), _rng_for(tree), []
     for _ in range(SAMPLED_PATHS if len(leaves) > 1 else 0):
-        up, down = map(tree.path_to, sorted(chance.sample(leaves, 2)))
+        up, down = map(tree.path_to, sorted(rng.sample(leaves, 2)))
         shared = len(set(up) & set(down))
         paths.append(up[shared:][::-1] + down[shared - 1 :])
     return paths
@@ -122,7 +122,7 @@ FORMS: dict[str, Serialisation] = {
 
 
 def ngrams(tree: Tree, form: Serialisation) -> list[str]:
-    """The distinct runs of two and three, which are all of its shape that survives pooling."""
+    """The tree's distinct bigrams and trigrams of labels. Pooling loses any longer order."""
     found: dict[str, None] = {}
     for sequence in form(tree):
         labels = [tree.labels[node] if node >= 0 else f"){tree.labels[~node]}" for node in sequence]
@@ -140,7 +140,7 @@ def coverage(tree: Tree, form: Serialisation) -> tuple[float, float]:
 
 
 def _links(tree: Tree, sequences: list[list[int]]) -> Iterator[int]:
-    """Each by its lower end."""
+    """The parent-child links that are adjacent in a sequence, each given as the child."""
     pairs = (sorted(pair) for sequence in sequences for pair in pairwise(sequence))
     return (lower for upper, lower in pairs if tree.parents[lower] == upper)
 
@@ -150,5 +150,5 @@ def _role(node_type: str) -> str | None:
     return next((role for role, pattern in _ROLES.items() if re.search(pattern, node_type)), None)
 
 
-def _chance(tree: Tree) -> random.Random:
+def _rng_for(tree: Tree) -> random.Random:
     return random.Random(len(tree.labels))

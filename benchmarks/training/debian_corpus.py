@@ -31,7 +31,7 @@ class Package:
     name: str
     version: str
     licences: tuple[str, ...]
-    """Of the files that were used."""
+    """The licences of the files that were used."""
     samples: list[Sample]
 
 
@@ -98,7 +98,7 @@ def _source(home: Path) -> tuple[str, bytes, TarFile]:
 
 
 def _licences_of(path: str, rights: Copyright) -> set[str]:
-    """The statement's paths start at the source's root, so each place this may be counts."""
+    """The copyright file's paths are relative to the source, so try each possible one."""
     parts = path.split("/")
     tails = ["/".join(parts[start:]) for start in range(len(parts))]
     places = [top + tail for top in ("", "src/", "lib/") for tail in tails]

@@ -1,4 +1,4 @@
-"""Fits the mix of the two sources.
+"""Fits the mix of n-grams and model, for `WEIGHTS` in `model/worker/mixing.py`.
 
 The model reads each true passage, so a whole one takes a single batch.
 """
@@ -26,9 +26,9 @@ _SCORED_TOKENS = 44
 
 class TokenTrial(NamedTuple):
     chance: float
-    """The model's own, of the true token."""
+    """The model's probability of the true token, before mixing."""
     guesses: list[tuple[float, float, bool]]
-    """For each: the repository's probability, the model's, and whether the true token spells it."""
+    """For each n-gram guess: its probability, the model's, and whether it is the true token."""
 
 
 @click.command(help=__doc__)
@@ -75,7 +75,7 @@ def _trials(
         cache.read(tokens, most=MAX_BATCH_TOKENS, outputs=len(truth) + 1)
     others, around = choose_files(view, passage.path, (), {}, (), None), None
     for count, token in enumerate(truth, len(prompt)):
-        # The passage's indentation is given.
+        # The editor supplies the passage's indentation, so those tokens aren't scored.
         if len(text) >= len(passage.before) - 1:
             logits = cache.logits_after(tokens[:count])
             assert logits is not None

@@ -22,7 +22,7 @@ from repofill_index.ngram.word_parts import can_grow, split
 
 _HIDDEN = (96, 48)
 _BATCH, _EPOCHS, _RATE, _DECAY = 256, 10, 0.003, 0.02
-# So many passages are typed with no other files, or in a nearly empty one, as in a new project.
+# These shares are typed with no other files, or in a nearly empty one, as in a new project.
 _ALONE_SHARE = _SHORT_SHARE = 0.07
 
 Example = tuple[Floats, int]
@@ -47,23 +47,23 @@ def main(repositories: tuple[Path, ...], passages: int, out: Path) -> None:
 
 
 def examples_from(repository: Path, count: int) -> Iterator[Example]:
-    chance = random.Random(0)
+    rng = random.Random(0)
     for view, passage in indexed_passages(repository, count, per_commit=5):
-        is_alone = chance.random() < _ALONE_SHARE
-        yield from _examples(NgramIndex().view if is_alone else view, passage, chance)
+        is_alone = rng.random() < _ALONE_SHARE
+        yield from _examples(NgramIndex().view if is_alone else view, passage, rng)
 
 
-def _examples(view: NgramView, passage: Passage, chance: random.Random) -> Iterator[Example]:
-    """At each token's start, at a place inside it, and at times at its end."""
+def _examples(view: NgramView, passage: Passage, rng: random.Random) -> Iterator[Example]:
+    """An example at each token's start, and one at a random place inside it or at its end."""
     before, after = passage.before, passage.after
-    if chance.random() < _SHORT_SHARE:
+    if rng.random() < _SHORT_SHARE:
         before, after = before[before.find("\n", len(before) - 300) + 1 :], ""
     others, around, done = choose_files(view, passage.path, (), {}, (), None), None, ""
     for part in split(passage.text):
         text = before + done
         around = surroundings_at(others, text + after, len(text), around)
         predictor = Predictor(around, text + after, len(text))
-        sizes = {0, chance.choice([1, chance.randint(1, len(part))])} if can_grow(part) else {0}
+        sizes = {0, rng.choice([1, rng.randint(1, len(part))])} if can_grow(part) else {0}
         for size in sizes:
             options = predictor.options(part[:size], is_whole=not size)
             if options.texts:
@@ -82,18 +82,18 @@ def _bits(scorer: Scorer, examples: list[Example]) -> float:
 
 def fit(examples: list[Example]) -> Scorer:
     """Minimises the log loss with AdamW."""
-    chance, width = np.random.default_rng(0), examples[0][0].shape[1]
+    rng, width = np.random.default_rng(0), examples[0][0].shape[1]
     features = np.zeros((len(examples), CANDIDATES, width), np.float16)
     for row, (found, _) in zip(features, examples, strict=True):
         row[: len(found)] = found
     present = np.arange(CANDIDATES) < np.array([[len(found)] for found, _ in examples])
     labels, size = np.array([label for _, label in examples]), len(examples)
     shapes = zip((width, *_HIDDEN), (*_HIDDEN, 2), strict=True)
-    weights = [chance.normal(0, shape[0] ** -0.5, shape).astype(np.float32) for shape in shapes]
+    weights = [rng.normal(0, shape[0] ** -0.5, shape).astype(np.float32) for shape in shapes]
     means, squares = ([np.zeros_like(each) for each in weights] for _ in range(2))
     step, steps = 0, _EPOCHS * (size // _BATCH)
     for _ in range(_EPOCHS):
-        for rows in np.array_split(chance.permutation(size), size // _BATCH):
+        for rows in np.array_split(rng.permutation(size), size // _BATCH):
             gradients = _gradients(weights, features[rows], present[rows], labels[rows])
             step += 1
             rate = _RATE * min(step / 100, 1 - step / steps)

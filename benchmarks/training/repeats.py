@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks.commits import ParentTree
-from benchmarks.edits.commits import SMALL_EDITS, Commit, Replay, TrueEdit, draw_commits
+from benchmarks.edits.commits import SMALL_EDITS, Commit, CommitEdit, Replay, draw_commits
 from benchmarks.edits.replaying import ReplayOffer, replay
 from benchmarks.options import EXISTING
 from benchmarks.training.regression import Row, comparison, fit, log_loss
@@ -24,7 +24,7 @@ from repofill.workspace.recent_edits import RecentEdits
 from repofill.workspace.workspace import Workspace
 from repofill_index.languages.registry import editor_id_of
 
-# Parsing is the slow part, and an unlikelier proposal is never offered.
+# Validation is slow, so it is skipped for proposals too improbable ever to be offered.
 _MIN_CHECKED_CHANCE = 0.2
 
 
@@ -60,7 +60,7 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
     predictor = EditPredictor(workspace.projects[root].repository)
 
     def ask(
-        state: Replay, made: list[TrueEdit], change: tuple[int, int, str]
+        state: Replay, made: list[CommitEdit], change: tuple[int, int, str]
     ) -> ReplayOffer | None:
         path = made[-1].path
         if path not in workspace.documents:
@@ -74,7 +74,7 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
         for each in found:
             if each.chance > _MIN_CHECKED_CHANCE and not is_valid(search, each.offer):
                 continue
-            is_right = state.giving(*_applied(each.offer, state)) is not None
+            is_right = state.pending_edit_giving(*_applied(each.offer, state)) is not None
             # The proposals after one edit are far from independent, so each counts less.
             rows.append(Row(each.features, is_right, weight=len(found) ** -0.5))
         return ReplayOffer(*_applied(prediction.offer, state)) if prediction else None

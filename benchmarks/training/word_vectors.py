@@ -25,7 +25,7 @@ DIMENSIONS = 256
 STRUCTURE_NGRAMS = 8_000
 # A word that fewer projects use is one project's own, and is left to BM25.
 MIN_PROJECTS = 3
-# These were chosen on packages that were held out for it. More epochs overfit.
+# These settings were tuned on held-out packages. More epochs overfit.
 EPOCHS = 2
 TEMPERATURE = 0.06
 LEARNING_RATE = 0.05
@@ -48,7 +48,7 @@ class Pair:
 def train(samples: Sequence[Sample], recipe: Recipe, threads: int) -> StaticModel:
     """The same samples, recipe and threads give the same model."""
     torch.set_num_threads(threads)
-    chance = random.Random(0)
+    rng = random.Random(0)
     described = [
         Pair(s.project, recipe.query(s.description).fields(), recipe.function(s).fields())
         for s in samples
@@ -57,16 +57,16 @@ def train(samples: Sequence[Sample], recipe: Recipe, threads: int) -> StaticMode
     noise = np.random.default_rng(0).normal(size=(len(ngrams), DIMENSIONS)).astype(np.float32)
     start = np.concatenate([_starting_vectors(tuple(words), threads), noise])
     model = StaticModel(start, _tokenizer([*words, *ngrams]), normalize=True, max_length=None)
-    tasks = [_Task(pairs, model) for pairs in (described, _code_pairs(samples, recipe, chance))]
-    model.embedding = _fit(start, tasks, chance)
+    tasks = [_Task(pairs, model) for pairs in (described, _code_pairs(samples, recipe, rng))]
+    model.embedding = _fit(start, tasks, rng)
     return quantize_model(model, quantize_to="int8")
 
 
-def _code_pairs(samples: Sequence[Sample], recipe: Recipe, chance: random.Random) -> list[Pair]:
+def _code_pairs(samples: Sequence[Sample], recipe: Recipe, rng: random.Random) -> list[Pair]:
     names = names_by_language(samples)
     return [
-        Pair(s.project, *(side.fields() for side in recipe.code_pair(s, names[s.language], chance)))
-        for s in chance.sample(samples, int(len(samples) * CODE_PAIRS_A_FUNCTION))
+        Pair(s.project, *(side.fields() for side in recipe.code_pair(s, names[s.language], rng)))
+        for s in rng.sample(samples, int(len(samples) * CODE_PAIRS_A_FUNCTION))
     ]
 
 
@@ -82,7 +82,7 @@ def _vocabulary(pairs: Sequence[Pair]) -> tuple[list[str], list[str]]:
 
 def _commonest(by_project: dict[str, set[str]], count: int) -> list[str]:
     projects = Counter(chain.from_iterable(by_project.values()))
-    # Numbers mean nothing, and a long run of digits might be somebody's.
+    # Numbers mean nothing, and a long run of digits might be personal data.
     shared = [term for term, n in projects.items() if n >= MIN_PROJECTS and not term[0].isdigit()]
     return sorted(shared, key=lambda term: (-projects[term], len(term), term))[:count]
 
@@ -96,7 +96,7 @@ def _tokenizer(vocabulary: Sequence[str]) -> Tokenizer:
 
 @cache
 def _starting_vectors(words: tuple[str, ...], threads: int) -> Any:
-    """MiniLM's, whitened: it knows English synonyms that the corpus has too seldom to teach."""
+    """MiniLM's word vectors, whitened. They know synonyms that are rare in the corpus."""
     vectors = MiniLM(threads).encode([word.replace("_", " ") for word in words])
     whitened = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)[0][:, :DIMENSIONS]
     return (whitened / whitened.std(axis=1, keepdims=True)).astype(np.float32)
@@ -110,11 +110,11 @@ class _Task:
         self._queries = _Bags([pair.query for pair in pairs], model)
         self._answers = _Bags([pair.answer for pair in pairs], model)
 
-    def batches(self, chance: random.Random) -> Iterator[list[int]]:
-        rows = chance.sample(range(len(self._projects)), len(self._projects))
+    def batches(self, rng: random.Random) -> Iterator[list[int]]:
+        rows = rng.sample(range(len(self._projects)), len(self._projects))
         rows.sort(key=self._projects.__getitem__)
         runs = [rows[start : start + RUN] for start in range(0, len(rows), RUN)]
-        chance.shuffle(runs)
+        rng.shuffle(runs)
         rows = list(chain.from_iterable(runs))
         return (rows[start : start + BATCH] for start in range(0, len(rows), BATCH))
 
@@ -142,11 +142,11 @@ class _Bags:
         return functional.normalize((fields * weights).sum(dim=1))
 
 
-def _fit(start: Any, tasks: Sequence[_Task], chance: random.Random) -> Any:
+def _fit(start: Any, tasks: Sequence[_Task], rng: random.Random) -> Any:
     steps = []
     for _ in range(EPOCHS):
-        epoch = [(task, rows) for task in tasks for rows in task.batches(chance)]
-        steps += chance.sample(epoch, len(epoch))
+        epoch = [(task, rows) for task in tasks for rows in task.batches(rng)]
+        steps += rng.sample(epoch, len(epoch))
     table = torch.tensor(start, requires_grad=True)
     optimiser = torch.optim.Adam([table], LEARNING_RATE, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(steps))

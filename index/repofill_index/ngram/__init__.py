@@ -1,1 +1,1 @@
-"""A language model of the repository: what follows, from where the like was written before."""
+"""An n-gram model of the repository: it predicts tokens from what followed similar text."""

@@ -22,8 +22,8 @@ PADDING = np.zeros(CONTEXT, np.int32)
 _KEY_BITS = (16, 10, 8, 6, 5, 4, 3, 3, 2, 2, 2, 2)
 _KEY_MASKS = np.array([(1 << bits) - 1 for bits in _KEY_BITS])
 _KEY_SHIFTS = sum(_KEY_BITS) - np.cumsum(_KEY_BITS)
-# Only every so many sort keys are kept, as fence posts to search among.
-_FENCE = 32
+# One sort key in this many is kept, as a sparse index for binary search.
+_KEY_STRIDE = 32
 # Places are sorted in parts of about this many, so that sorting takes little memory.
 _SORTED_AT_ONCE = 250_000
 # A half-typed word rules out most places, so this many times as many are looked at.
@@ -46,7 +46,7 @@ class WordStart:
 
 
 class Corpus:
-    """Some files' tokens in one array, which is searched by going through it. Immutable."""
+    """Some files' tokens in one array, which is searched by a linear scan. Immutable."""
 
     def __init__(self, files: Mapping[str, Tokens]) -> None:
         self.paths = list(files)
@@ -70,12 +70,12 @@ class Corpus:
         return np.take(self.tokens, places[:, None] + _WINDOW)
 
     def find(self, context: Tokens, start: WordStart | None, most: int, centre: int = 0) -> Places:
-        """`context` is words. Among places that match alike, those near the centre win."""
+        """`context` holds word numbers. Among equal matches, those nearest to `centre` win."""
         words, size = self.words, len(self.words) - CONTEXT
         if start:
             found = start.begins(start.heads)[words[CONTEXT:size]]
         else:
-            # After a new name, the two words before it still say something.
+            # If the last word is a new name, a match of the two words before it still counts.
             found = words[CONTEXT - 2 : size - 2] == context[-2]
             found &= words[CONTEXT - 3 : size - 3] == context[-3]
             found |= words[CONTEXT - 1 : size - 1] == context[-1]
@@ -89,31 +89,31 @@ class Corpus:
 
 
 class SortedCorpus(Corpus):
-    """With its places sorted by what comes before them, so that size barely slows a search."""
+    """A corpus with its places sorted by the words before them, for binary search."""
 
     def __init__(self, files: Mapping[str, Tokens]) -> None:
         super().__init__(files)
         tokens = self.tokens
         self._order = np.empty(np.count_nonzero(tokens), np.int32)
         self.word_counts = np.zeros(int(tokens.max() >> FORM_BITS) + 1, np.int64)
-        fences, done = [np.empty(0, np.int64)], 0
+        sampled_keys, done = [np.empty(0, np.int64)], 0
         for places in self._by_last_word():
             keys = np.zeros(len(places), np.int64)
             for back, (mask, shift) in enumerate(zip(_KEY_MASKS, _KEY_SHIFTS, strict=True), 1):
                 keys |= ((tokens[places - back] >> FORM_BITS) & mask) << shift
             order = keys.argsort()
             self._order[done : done + len(places)] = places[order]
-            fences.append(keys[order[-done % _FENCE :: _FENCE]])
+            sampled_keys.append(keys[order[-done % _KEY_STRIDE :: _KEY_STRIDE]])
             done += len(places)
-        self._fences = np.concatenate(fences)
+        self._sampled_keys = np.concatenate(sampled_keys)
 
     def find(self, context: Tokens, start: WordStart | None, most: int, centre: int = 0) -> Places:
-        """Those that match furthest back, and a sample of those that share only the last word."""
+        """The places with the longest matches, and a sample of those matching only one word."""
         fields = (context[: -len(_KEY_BITS) - 1 : -1] & _KEY_MASKS) << _KEY_SHIFTS
         bounds = [fields[0], fields.sum(), fields[0] + ((1 << int(_KEY_SHIFTS[0])) - 1)]
-        low, middle, high = (self._fences.searchsorted(bounds) * _FENCE).tolist()
-        low, reach = max(0, low - _FENCE), most // 3 * (_WIDER_FOR_A_PREFIX if start else 1)
-        first, last = max(low, middle - _FENCE // 2 - reach), min(high, middle + reach)
+        low, middle, high = (self._sampled_keys.searchsorted(bounds) * _KEY_STRIDE).tolist()
+        low, reach = max(0, low - _KEY_STRIDE), most // 3 * (_WIDER_FOR_A_PREFIX if start else 1)
+        first, last = max(low, middle - _KEY_STRIDE // 2 - reach), min(high, middle + reach)
         step = (high - low) // reach + 1
         order = self._order
         parts = [order[first:last], order[low:first:step], order[last:high:step]]
@@ -127,7 +127,7 @@ class SortedCorpus(Corpus):
         return found[np.argsort(-lengths, kind="stable")[:most]]
 
     def _by_last_word(self) -> Iterator[Places]:
-        """All the places, in groups that follow each other in the sorted order. Counts words."""
+        """All places, in consecutive groups of the sorted order. Also fills `word_counts`."""
         tokens, first_bits = self.tokens, int(_KEY_MASKS[0])
         last_words = np.empty(len(tokens), np.uint16)
         sizes = np.zeros(first_bits + 1, np.int64)

@@ -1,4 +1,4 @@
-"""From the places that were found to the tokens that may come next, each with its features."""
+"""Turns the places whose context matches the cursor's into candidate tokens with features."""
 
 from dataclasses import dataclass
 
@@ -13,15 +13,15 @@ Floats = NDArray[np.float32]
 SOURCES = ("open_file", "nearby_files", "repository")
 CANDIDATES = 10
 _LOOKED_BACK = np.arange(CONTEXT, 0, -1)
-# A place's likeness is the sum of these, over the words before it that agree with the cursor's.
-_LIKENESS = (2.2 / _LOOKED_BACK**0.75).astype(np.float32)
+# A place's similarity is the sum of these, over the words before it that equal the cursor's.
+_MATCH_WEIGHTS = (2.2 / _LOOKED_BACK**0.75).astype(np.float32)
 # Matches are counted by their length, in these bands.
 _BANDS = np.searchsorted([1, 2, 3, 4, 6, 9, 14], np.arange(CONTEXT + 1), side="right")
 _BAND_COUNT = int(_BANDS[-1]) + 1
 _RARITY_SLOTS = 4096
-# As many votes as one place has that agrees in its last three words.
+# Votes for no candidate: as many as a place gets that matches the last three words.
 _ABSTENTIONS = 80
-# Even a long exact match may go on otherwise.
+# Caps a candidate's share of the votes, since even a long exact match may continue differently.
 _MAX_VOTES = 0.985
 # The scorer's inputs, each once for every source: first of a candidate, then of all its places.
 _OF_A_CANDIDATE = (
@@ -37,7 +37,7 @@ PLACE_FEATURES.remove("repository.nearness")
 
 @dataclass(frozen=True, slots=True)
 class Examples:
-    """A row for each place."""
+    """The matching places, one in each row."""
 
     windows: Tokens
     sources: NDArray[np.int64]
@@ -50,14 +50,14 @@ class Examples:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """A row for each of the likeliest tokens."""
+    """The candidate tokens, one in each row."""
 
     tokens: Tokens
     features: Floats
     votes: Floats
-    """Its share of the places, each weighed by its likeness."""
+    """The candidate's share of the places, each weighted by its similarity."""
     examples: NDArray[np.int64]
-    """The row of the place that speaks most for it."""
+    """The row in `Examples` of the place that supports the candidate most."""
 
 
 def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
@@ -65,12 +65,14 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
     own, words = context >> FORM_BITS, examples.windows[:, :-1] >> FORM_BITS
     agrees = (words == own) & (own != NOTHING)
     lengths = np.where(agrees.all(axis=1), CONTEXT, agrees[:, ::-1].argmin(axis=1))
-    # Rare words that the two share count wherever they stand.
+    # Rare words that a place's context shares with the cursor's count in any position.
     slots = np.zeros(_RARITY_SLOTS, np.float32)
     slots[own % _RARITY_SLOTS] = rarities
     shared = slots[words & (_RARITY_SLOTS - 1)].sum(axis=1)
     same_form = examples.windows[:, -2] == context[-1]
-    likeness = agrees @ _LIKENESS + np.sqrt(shared) * 0.7 + same_form - 0.35 * examples.distances
+    similarity = (
+        agrees @ _MATCH_WEIGHTS + np.sqrt(shared) * 0.7 + same_form - 0.35 * examples.distances
+    )
     copied = examples.windows[:, -1]
     tokens, columns = np.unique(
         np.concatenate([copied, _renamed(copied, words, agrees, own)]), return_inverse=True
@@ -86,7 +88,7 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
         np.maximum.at(table, cells, values.astype(np.float32))
         return table.reshape(-1, size)
 
-    votes = np.exp(likeness)
+    votes = np.exp(similarity)
     copies, renames = (
         by_source(votes, cells),
         by_source(votes, cells + columns[count:] - columns[:count]),
@@ -95,7 +97,11 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
     smoothed = _witten_bell(cells, lengths, size)
     shares = np.concatenate([copies / totals, renames / totals, smoothed])
     best = np.argsort(-(shares.sum(axis=0) + 2 * copies.sum(axis=0) / totals.sum()))[:CANDIDATES]
-    longest, likest, nearest = most(lengths + 1), most(likeness + 3), most(12 - examples.distances)
+    longest, closest, nearest = (
+        most(lengths + 1),
+        most(similarity + 3),
+        most(12 - examples.distances),
+    )
     logs = np.log(shares + 1e-3) / 4
     rows = {
         "copy_share": shares[:3],
@@ -106,10 +112,10 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
         "log_ngram_chance": logs[6:],
         "places": np.log1p(by_source(None, cells)) / 2,
         "longest_match": np.log1p(longest) / 2,
-        "best_similarity": likest / 8,
+        "best_similarity": closest / 8,
         "nearness": nearest[:2] / 8,
         "overall_longest_match": np.log1p(longest.max(axis=1)) / 2,
-        "overall_best_similarity": likest.max(axis=1) / 8,
+        "overall_best_similarity": closest.max(axis=1) / 8,
         "total_votes": np.log(totals[:, 0]) / 8,
         "candidates": np.log1p(np.count_nonzero(longest, axis=1)) / 3,
     }
@@ -117,12 +123,12 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
     common = np.tile(np.concatenate([rows[name] for name in _OF_A_SOURCE]), (len(best), 1))
     features = np.concatenate([separate, common], axis=1, dtype=np.float32)
     pooled = _MAX_VOTES * copies.sum(axis=0)[best] / (copies.sum() + _ABSTENTIONS)
-    speaks_for = (columns.reshape(2, count)[:, :, None] == best).any(axis=0)
-    return Evidence(tokens[best], features, pooled, (speaks_for * votes[:, None]).argmax(axis=0))
+    supports = (columns.reshape(2, count)[:, :, None] == best).any(axis=0)
+    return Evidence(tokens[best], features, pooled, (supports * votes[:, None]).argmax(axis=0))
 
 
 def _renamed(copied: Tokens, words: Tokens, agrees: NDArray[np.bool_], own: Tokens) -> Tokens:
-    """Where a place repeats a word for which the cursor's line has another, that other one."""
+    """Each place's next token, renamed: after `a = a`, the context `b =` predicts `b`."""
     repeats = ((words == (copied >> FORM_BITS)[:, None]) & ~agrees)[:, ::-1]
     theirs = own[::-1][repeats.argmax(axis=1)]
     is_word = (theirs > BLANK_LINE) & (copied >> FORM_BITS > BLANK_LINE)

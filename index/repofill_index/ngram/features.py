@@ -1,4 +1,4 @@
-"""What is known of each candidate token by itself, and of the line that it would join."""
+"""The features of each candidate token by itself, and of the line that it would join."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from repofill_index.ngram.evidence import PLACE_FEATURES, Floats
 from repofill_index.ngram.word_parts import FORM_BITS, Tokens
 
-# A word that was used further up than this many tokens is no likelier for it.
+# A use of a word counts as recent within this many tokens before the cursor.
 RECENT_TOKENS = 1_500
 _JUST_USED_TOKENS = 200
-# A word is rare from about one in e to this power.
+# A word counts as rare if its negative log frequency is above this.
 _COMMON = 4.5
 _COMMENT_STARTS = ("#", "//", "*", "/*", "--")
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
@@ -42,14 +42,14 @@ def token_features(
 ) -> Floats:
     """`line` is the cursor's, up to the word of which `typed` is the start."""
     code = line.lstrip()
-    owed = _owed(code)
-    shared = _line_features(line, typed, owed).values()
-    own = [[*_text_features(text, code, typed, owed).values(), *shared] for text in texts]
+    closers = _missing_closers(code)
+    shared = _line_features(line, typed, closers).values()
+    own = [[*_text_features(text, code, typed, closers).values(), *shared] for text in texts]
     usage = _usage_features(tokens, recent, counts).values()
     return np.column_stack([np.array(own, np.float32), *usage]).astype(np.float32)
 
 
-def _text_features(text: str, code: str, typed: str, owed: str) -> dict[str, float]:
+def _text_features(text: str, code: str, typed: str, closers: str) -> dict[str, float]:
     first, last = text[0], text[-1]
     return {
         "is_typed_already": text == typed,
@@ -60,7 +60,7 @@ def _text_features(text: str, code: str, typed: str, owed: str) -> dict[str, flo
         "is_closing_bracket": last in ")]}",
         "is_quote": last in "\"'",
         "is_separator": last in ",;",
-        "is_expected_closer": last == owed[-1:],
+        "is_expected_closer": last == closers[-1:],
         "is_opener_or_dot": last in "([.",
         "starts_like_name": first.isalpha() or first == "_",
         "is_capitalized": text.lstrip(" _")[:1].isupper(),
@@ -69,7 +69,7 @@ def _text_features(text: str, code: str, typed: str, owed: str) -> dict[str, flo
     }
 
 
-def _line_features(line: str, typed: str, owed: str) -> dict[str, float]:
+def _line_features(line: str, typed: str, closers: str) -> dict[str, float]:
     code = line.lstrip()
     return {
         "bias": 1,
@@ -80,9 +80,9 @@ def _line_features(line: str, typed: str, owed: str) -> dict[str, float]:
         "is_line_start": not code,
         "code_length": math.log1p(len(code)) / 4,
         "column": len(line) / 80,
-        "is_enclosed": bool(owed),
-        "is_nested": len(owed) > 1,
-        "is_in_string": owed[-1:] in ('"', "'"),
+        "is_enclosed": bool(closers),
+        "is_nested": len(closers) > 1,
+        "is_in_string": closers[-1:] in ('"', "'"),
         "is_in_comment": code.startswith(_COMMENT_STARTS),
         "follows_opener": code[-1:] in "([",
         "follows_comma_or_equals": code[-1:] in ",=",
@@ -102,15 +102,15 @@ def _usage_features(tokens: Tokens, recent: Tokens, counts: WordCounts) -> dict[
     }
 
 
-def _owed(code: str) -> str:
-    """The closers that a line lacks, the innermost last. A guess, for any language."""
-    owed = ""
+def _missing_closers(code: str) -> str:
+    """The closing brackets and quotes that a line lacks, the innermost last. A heuristic."""
+    closers = ""
     for character in code[-160:]:
-        if character == owed[-1:]:
-            owed = owed[:-1]
-        elif character in "([{\"'" and owed[-1:] not in ('"', "'"):
-            owed += _CLOSER_OF.get(character, character)
-    return owed
+        if character == closers[-1:]:
+            closers = closers[:-1]
+        elif character in "([{\"'" and closers[-1:] not in ('"', "'"):
+            closers += _CLOSER_OF.get(character, character)
+    return closers
 
 
 def _look_up(counts: NDArray[np.int64], words: Tokens) -> NDArray[np.int64]:

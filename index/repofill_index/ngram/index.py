@@ -15,9 +15,9 @@ from repofill_index.languages.registry import is_code
 from repofill_index.ngram.corpus import SortedCorpus
 from repofill_index.ngram.word_parts import Tokens, WordParts
 
-# About 200,000 lines, in 16 MB and a second. A larger repository's other files count when nearby.
+# About 200,000 lines: 16 MB, and a second to sort. Files beyond this are searched only if nearby.
 MAX_SORTED_TOKENS = 2_000_000
-# Changed files count as nearby, until they would crowd out the others and all is sorted again.
+# Changed files are searched as nearby ones. Above this much of them, the corpus is sorted again.
 _MAX_UNSORTED_CHARS = 200_000
 _NEARBY_FILES = 40
 
@@ -34,22 +34,22 @@ class NgramView:
 
     @cached_property
     def sorted_files(self) -> dict[str, Tokens]:
-        """Those that are as they were."""
+        """The tokens of the files that have not changed since the corpus was sorted."""
         changed = set(self.changed)
         return {path: tokens for path, tokens in self.corpus.files() if path not in changed}
 
     def is_current(self, without: Collection[str]) -> NDArray[np.bool_]:
-        """For each file of the sorted corpus."""
+        """Whether each file of the sorted corpus is unchanged, and is not in `without`."""
         current = self.sorted_files
         return np.array([p in current and p not in without for p in self.corpus.paths], np.bool_)
 
     def nearby(self, path: str, recent: Iterable[str]) -> list[str]:
-        """The files that were used or changed last, and then those with the likest paths."""
+        """The files that were used or changed last, and then those with the most similar paths."""
         suffix = splitext(path)[1]
         same_kind = sorted(other for other in self.texts if other.endswith(suffix))
         scorer = Indel.normalized_similarity
         alike = process.extract(path, same_kind, scorer=scorer, limit=_NEARBY_FILES)
-        # In a first scan every file is new, which says nothing.
+        # In the first scan every file counts as changed, so the list is ignored.
         changed = islice(self.changed, _NEARBY_FILES if self.corpus.paths else 0)
         wanted = [*recent, *changed, *(other for other, _, _ in alike)]
         return [other for other in dict.fromkeys(wanted) if other in self.texts]
@@ -62,10 +62,10 @@ class NgramIndex:
         self.view = NgramView(WordParts(), SortedCorpus({}))
         self._staged: dict[str, str | None] = {}
         self._encoded: dict[str, Tokens] = {}
-        """What a rebuild had done when it was stopped."""
+        """The files that a stopped rebuild had tokenized, kept for the next one."""
 
     def put(self, path: str, text: str | None) -> None:
-        """None for a file that is gone."""
+        """`text` is None for a deleted file."""
         self._staged[path] = text
         self._encoded.pop(path, None)
 
@@ -85,7 +85,7 @@ class NgramIndex:
             self.rebuild(should_stop)
 
     def rebuild(self, should_stop: Callable[[], bool] = lambda: False) -> None:
-        """Code goes in first, in the order of its indexing. `should_stop` may put and commit."""
+        """Sorts the corpus, with room given to code first. `should_stop` may put and commit."""
         view, files, room = self.view, {}, MAX_SORTED_TOKENS
         for path in sorted(view.texts, key=is_code, reverse=True):
             if should_stop():

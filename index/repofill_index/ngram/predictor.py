@@ -1,4 +1,4 @@
-"""What comes next at one cursor."""
+"""Predicts the next tokens at one cursor."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -30,29 +30,29 @@ _MOST_PLACES = (160, 100, 160)
 # What would follow a word is not looked up if the word is less likely than this to have ended.
 _MIN_END_CHANCE = 0.03
 _SAMPLED_CHARS = 2_000
-# The scorer was fitted on real repositories. Below this size, plain votes count for more.
+# The scorer was fitted on real repositories. Below this size, raw votes outweigh it.
 _TINY_PROJECT_TOKENS = 1_000
 
 
 class Prediction(NamedTuple):
     text: str
-    """A word part with the space or underscore before it, a sign, or a line break and indent."""
+    """A word part with its leading space or underscore, a symbol, or a line break and indent."""
     probability: float
     path: str
-    """Of another file that it is copied from, or empty."""
+    """The other file that the text is copied from, or empty."""
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
     texts: list[str]
-    """What each adds. Empty if the word that is being typed ends there."""
+    """The text that each candidate adds. Empty means that the word being typed ends here."""
     paths: list[str]
     features: Floats
     votes: list[float]
 
 
 class Predictor:
-    """For one thread at a time. Each prediction takes under a millisecond, and is remembered."""
+    """For one thread at a time. Each prediction takes under a millisecond, and is cached."""
 
     def __init__(self, surroundings: Surroundings, text: str, offset: int) -> None:
         self.surroundings = around = surroundings
@@ -60,7 +60,7 @@ class Predictor:
         self._vocabulary = vocabulary = around.others.view.vocabulary
         parts = split(("" if around.anchor else "\n") + text[around.anchor : offset])
         line = around.above.text[around.above.text.rfind("\n") + 1 :]
-        # The last part may yet grow, so it is no example of anything.
+        # The last word part may be half typed, so it is kept out of the searched tokens.
         self._typed = parts.pop()
         since_anchor = vocabulary.encode(parts, len(_margin(line)))
         self._line = (line + "".join(parts)).rpartition("\n")[2]
@@ -73,13 +73,13 @@ class Predictor:
         total = len(corpus.tokens) + len(self._file.tokens)
         self._counts = WordCounts(corpus.word_counts, np.bincount(self._file.words), total)
         size = total + len(self._others.nearby.tokens)
-        # Less the padding before each file, and after each of the three corpora.
+        # Don't count the padding before each file, and after each of the three corpora.
         size -= CONTEXT * (len(corpus.paths) + len(self._others.nearby.paths) + 5)
         self._scorer_share = size**2 / (size**2 + _TINY_PROJECT_TOKENS**2)
         self._known: dict[tuple[str, bool], list[Prediction]] = {}
 
     def predict(self, written: str = "", *, is_whole: bool = False) -> list[Prediction]:
-        """The likeliest first, after some more text. With `is_whole`, its last word has ended."""
+        """What follows `written`, most probable first. With `is_whole`, its last word has ended."""
         if (written, is_whole) not in self._known:
             options = self.options(written, is_whole=is_whole)
             scored = load_scorer().probabilities(options.features) if options.texts else []
@@ -109,12 +109,12 @@ class Predictor:
         if start:
             following[:] = _in_form(following, form, len(word))
         elif typed:
-            # White space or an underscore, which only some forms start with.
+            # Only a space or an underscore is typed: keep the tokens that start with it.
             is_led = following & FORM_MASK & ~CASE_MASK == SEPARATORS.get(typed, -1)
             is_word = following >> FORM_BITS > BLANK_LINE
             following *= is_word & (is_led | (following == vocabulary[typed]))
         elif self._left_at_margin and not written:
-            # Lines that went on in their block would be copied here without their indentation.
+            # Keep only lines that dedented. Others would be copied without their indentation.
             breaks = examples.windows[:, -2]
             following *= (breaks >> FORM_BITS <= BLANK_LINE) & (breaks & FORM_MASK < SAME_INDENT)
         kept = np.flatnonzero(following)
@@ -174,7 +174,7 @@ def _margin(line: str) -> str:
 
 
 def _in_form(tokens: Tokens, form: int, letters: int) -> Tokens:
-    """As what has been typed spells them. One capital leaves it open whether more follow."""
+    """The tokens in the typed word's case and separator. One capital may start all capitals."""
     is_open = form & CASE_MASK == TITLE and letters == 1
     upper = is_open & (tokens & CASE_MASK == UPPER)
     spelled: Tokens = tokens & ~FORM_MASK | form + upper.astype(np.int32)

@@ -18,10 +18,10 @@ class Scorer:
     first: Floats
     second: Floats
     out: Floats
-    """Two columns: a candidate's score, and its say in the score of all other tokens."""
+    """Two columns: a candidate's logit, and its part in the logit for "none of these"."""
 
     def probabilities(self, features: Floats) -> list[float]:
-        """What is missing from 1 is the chance of a token that is no candidate."""
+        """One for each candidate. The rest, up to 1, is the chance that none is right."""
         scores = np.maximum(np.maximum(features @ self.first, 0) @ self.second, 0) @ self.out
         logits = np.append(scores[:, 0], scores[:, 1].mean())
         odds = np.exp(logits - logits.max())

@@ -12,9 +12,9 @@ from repofill_index.ngram.word_parts import Tokens, WordParts, split
 
 # About 1,500 lines on each side.
 _REACH_CHARS = 60_000
-# What has been typed since the anchor is tokenized at every key, up to this much.
+# The text after `Surroundings.anchor` is tokenized at every key. Past this much, the anchor moves.
 _MAX_TYPED_CHARS = 2_000
-# As many as can be gone through for each predicted token in a tenth of a millisecond.
+# Nearby files are scanned for each predicted token. This many take a tenth of a millisecond.
 _NEARBY_TOKENS = 100_000
 _NEARBY_TOKENS_A_FILE = _NEARBY_TOKENS // 4
 _CHARS_A_TOKEN = 5
@@ -33,7 +33,7 @@ class OtherFiles:
     chosen_by: object
     nearby: Corpus
     texts: Mapping[str, str]
-    """Of the nearby files."""
+    """The nearby files' texts, by path."""
     is_current: NDArray[np.bool_]
 
 
@@ -41,7 +41,7 @@ class OtherFiles:
 class Surroundings:
     others: OtherFiles
     above: Side
-    """Up to the end of a line, or of a word in a very long line. That is the anchor."""
+    """The text above the cursor. It ends at the anchor: a line's end, or within a long line."""
     below: Side
 
     @property
@@ -57,7 +57,7 @@ def choose_files(
     withheld: Collection[str],
     previous: OtherFiles | None,
 ) -> OtherFiles:
-    """`borrowed` are texts from outside the index. `previous` only saves time."""
+    """`borrowed` are texts from outside the index. `previous` is reused if still valid."""
     chosen_by = (path, recent, borrowed, withheld)
     if previous and previous.view is view and previous.chosen_by == chosen_by:
         return previous
@@ -79,7 +79,7 @@ def choose_files(
 def surroundings_at(
     others: OtherFiles, text: str, offset: int, old: Surroundings | None
 ) -> Surroundings:
-    """`old` only saves time."""
+    """The tokens of `old` are reused where its text is unchanged."""
     vocabulary = others.view.vocabulary
     if old and old.others.view.vocabulary is not vocabulary:
         old = None

@@ -37,7 +37,7 @@ def split(text: str) -> list[str]:
 
 
 def can_grow(part: str) -> bool:
-    """Whether the next character could join it."""
+    """Whether another character could still become part of this word part."""
     return bool(_CAN_GROW.fullmatch(part))
 
 
@@ -54,7 +54,7 @@ def head_of(word: str) -> int:
 
 
 class WordParts(dict[str, int]):
-    """From a word part to its token. Thread-safe, and only grows."""
+    """Maps a word part to its token. Thread-safe, and only grows."""
 
     def __init__(self) -> None:
         self.words = ["", "\n", "\n\n"]
@@ -76,7 +76,7 @@ class WordParts(dict[str, int]):
         return self.setdefault(part, self._numbers[text] << FORM_BITS | form)
 
     def heads(self) -> NDArray[np.int64]:
-        """By word number."""
+        """The first bytes of each word, by word number."""
         with self._lock:
             if len(self._copied_heads) < len(self._heads):
                 self._copied_heads = np.array(self._heads)
@@ -96,7 +96,7 @@ class WordParts(dict[str, int]):
         return self.encode(split("\n" + text)[: -1 if text[-1:].isalpha() else None])
 
     def decode(self, token: int, margin: str = "", unit: str = " ") -> str:
-        """A line break needs the indentation of its line, and the character to deepen it with."""
+        """For a line break, `margin` is the current indentation and `unit` is a space or tab."""
         number, form = token >> FORM_BITS, token & FORM_MASK
         word = self.words[number]
         if number <= BLANK_LINE:

@@ -1,4 +1,4 @@
-"""The chance that a change is wanted at a like place, by logistic regression."""
+"""The chance that a change is wanted at a similar place, by logistic regression."""
 
 import math
 from collections.abc import Sequence
@@ -13,8 +13,8 @@ from repofill.next_edit.proposals import ExampleGroup, Proposal, Site
 
 _HABIT_EXAMPLES = 12
 # About as long as the work on one commit, which the weights were fitted on.
-_LATELY_SECONDS = 600
-_CLOSE_LIKENESS = 0.05
+_RECENT_SECONDS = 600
+_SIMILARITY_MARGIN = 0.05
 
 
 class RepeatFeatures(NamedTuple):
@@ -23,46 +23,46 @@ class RepeatFeatures(NamedTuple):
     prior: float
     examples: float
     examples_agree: float
-    """How alike the lines of the last two were."""
+    """Similarity of the last two examples' lines, 0 to 1."""
     age: float
     """How many edits have come since the last example."""
     only_adds: float
     only_drops: float
     added_tokens: float
-    old_size: float
+    replaced_length: float
     passed_over: float
-    all_lately: float
-    """How many examples of any change there have been lately."""
-    repetitive: float
+    recent_examples: float
+    """How many examples of any change there have been recently."""
+    repeat_share: float
     """The share of the user's last edits that were repeats."""
     is_found_twice: float
-    """By its syntax and by its text."""
+    """Both the syntax matcher and a text substitution give this edit."""
     support: float
     is_unsupported: float
     """There are several examples, and no two give this edit."""
     shared_words: float
-    lacking: float
-    likeness: float
+    missing_context: float
+    similarity: float
     has_same_margin: float
-    equals: float
-    """Sites in its file that are as like the examples."""
+    similar_sites: float
+    """How many sites in the file are at least as similar to the examples."""
     sites_between: float
-    """Sites in its file that are nearer to the user."""
+    """How many sites in the file are nearer to the cursor."""
     distance: float
     is_skipped: float
-    """It lies between two examples."""
+    """The site lies between the first example and the cursor, so the user went past it."""
     is_above: float
     is_unvisited: float
     has_spread: float
-    """It is in another file, and the examples come from several."""
-    files: float
-    """Those with as good a site."""
-    is_carried: float
-    """Two examples give it, but only with this place's own names."""
+    """The site is in another file, and the examples come from several."""
+    rival_files: float
+    """How many files have an equally good site."""
+    needs_renaming: float
+    """Two examples give this edit, but only after mapping their names to this site's."""
     missing_names: float
-    """Those that all the examples' lines have, and this one lacks."""
+    """How many names all the examples' lines have, and the site's line lacks."""
     moves_lines: float
-    rewritten: float
+    changed_share: float
     """The share of the last example's text that it changed."""
 
 
@@ -70,11 +70,11 @@ class FileSites(NamedTuple):
     path: str
     text: str
     origin: int
-    """Where the user is, or last was."""
+    """The offset of the cursor, or of its last position in this file."""
     sites: Sequence[Site]
     """The nearest first, and those ahead before those behind."""
     rivals: int = 1
-    """Other files with as good a site, and itself."""
+    """How many files, this one included, have an equally good site."""
 
 
 # In log-odds, fitted by `python -m benchmarks train repeats`.
@@ -86,29 +86,29 @@ WEIGHTS = RepeatFeatures(
     only_adds=-0.78,
     only_drops=-0.89,
     added_tokens=-0.52,
-    old_size=0.14,
+    replaced_length=0.14,
     passed_over=-0.36,
-    all_lately=-0.30,
-    repetitive=1.40,
+    recent_examples=-0.30,
+    repeat_share=1.40,
     is_found_twice=0.64,
     support=-0.56,
     is_unsupported=-1.19,
     shared_words=0.64,
-    lacking=-0.61,
-    likeness=1.73,
+    missing_context=-0.61,
+    similarity=1.73,
     has_same_margin=0.39,
-    equals=-0.35,
+    similar_sites=-0.35,
     sites_between=-0.18,
     distance=-0.13,
     is_skipped=-1.23,
     is_above=-1.43,
     is_unvisited=-1.69,
     has_spread=0.51,
-    files=-0.36,
-    is_carried=-0.50,
+    rival_files=-0.36,
+    needs_renaming=-0.50,
     missing_names=-0.42,
     moves_lines=-0.12,
-    rewritten=-0.08,
+    changed_share=-0.08,
 )
 
 
@@ -126,7 +126,7 @@ def features_of(
     first = first_in.get(file.path, file.origin)
     lines = [" ".join(example.before).strip() for example in examples[-2:]]
     later = {each.edit.number for each in search.examples if each.edit.number > last.edit.number}
-    lately = search.examples[-1].edit.time - _LATELY_SECONDS
+    recently = search.examples[-1].edit.time - _RECENT_SECONDS
     return RepeatFeatures(
         prior=1,
         examples=math.log(len(examples)),
@@ -135,27 +135,29 @@ def features_of(
         only_adds=not removed,
         only_drops=not added,
         added_tokens=math.log1p(len(added)),
-        old_size=math.log1p(max((len(c.old.strip()) for c in group.contexts), default=0)),
+        replaced_length=math.log1p(max((len(c.old.strip()) for c in group.contexts), default=0)),
         passed_over=min(3, sum(each == last.diff for each in search.passed_over.values())),
-        all_lately=math.log(sum(each.edit.time >= lately for each in search.examples)),
-        repetitive=1 - (len({each.diff for each in habit}) + 1) / (len(habit) + 1),
+        recent_examples=math.log(sum(each.edit.time >= recently for each in search.examples)),
+        repeat_share=1 - (len({each.diff for each in habit}) + 1) / (len(habit) + 1),
         is_found_twice=min(proposal.votes, proposal.support) > 0,
         support=math.log(proposal.support or 1),
         is_unsupported=len(examples) > 1 and max(proposal.votes, proposal.support) < 2,
         shared_words=math.log1p(len(names_in(" ".join(chain(*proposal.shared))))),
-        lacking=math.log1p(proposal.lacking),
-        likeness=site.likeness,
+        missing_context=math.log1p(proposal.lacking),
+        similarity=site.likeness,
         has_same_margin=site.margin in group.margins,
-        equals=math.log(sum(s.likeness >= site.likeness - _CLOSE_LIKENESS for s in file.sites)),
+        similar_sites=math.log(
+            sum(s.likeness >= site.likeness - _SIMILARITY_MARGIN for s in file.sites)
+        ),
         sites_between=math.log1p(file.sites.index(site)),
         distance=math.log1p(abs(site.start - file.origin) / 200) * (not is_elsewhere),
         is_skipped=first < site.start < file.origin,
         is_above=site.start < min(first, file.origin),
         is_unvisited=all(example.edit.path != file.path for example in search.examples),
         has_spread=is_elsewhere and len(first_in) > 1,
-        files=math.log(file.rivals),
-        is_carried=proposal.votes > 1 and proposal.support < 2,
+        rival_files=math.log(file.rivals),
+        needs_renaming=proposal.votes > 1 and proposal.support < 2,
         missing_names=math.log1p(len(group.names - names_in(site.line))) * (len(examples) > 1),
         moves_lines=not (last.before and last.after),
-        rewritten=1 - fuzz.ratio(lines[-1], " ".join(last.after).strip()) / 100,
+        changed_share=1 - fuzz.ratio(lines[-1], " ".join(last.after).strip()) / 100,
     )

@@ -1,4 +1,4 @@
-"""How likely a match's patch is to be the right one."""
+"""The chance that a patch is the right fix, by logistic regression over its matches."""
 
 import math
 from collections.abc import Sequence
@@ -14,22 +14,22 @@ from repofill_index.api.syntax import TokenRole
 
 
 class MatchFeatures(NamedTuple):
-    """What is known of a match, or how much each of those things counts."""
+    """The features of one match of a past fix, or their weights."""
 
     agreement: float
-    """Of the changed lines with those here."""
-    lesser_side: float
-    """The same, before or after the change, whichever is less."""
+    """How well the tokens of the past fix's changed lines agree with those here."""
+    weaker_side: float
+    """The agreement of the tokens before the change or of those after it, whichever is less."""
     is_same_line: float
     rank: float
     added_tokens: float
-    """Small edits come again, and what brings much that is new belongs to its own place."""
+    """Log of the number of new tokens. Small edits recur, and large ones seldom do."""
     adds_lines: float
     drops_literal: float
     swaps_variable: float
-    """One for another, which is seldom right in a second place."""
+    """The fix replaces one variable by another, which is seldom right in a second place."""
     misses_selection: float
-    """Changes fewer lines than the few that were selected, or more."""
+    """A few lines were selected, and the patch changes a different number of lines."""
     is_focused: float
     age: float
 
@@ -47,7 +47,7 @@ class PatchFeatures(NamedTuple):
 # In log-odds, fitted by `python -m benchmarks train fixes`.
 WEIGHTS = MatchFeatures(
     agreement=0.8,
-    lesser_side=0.45,
+    weaker_side=0.45,
     is_same_line=0.7,
     rank=-0.3,
     added_tokens=-0.8,
@@ -59,12 +59,12 @@ WEIGHTS = MatchFeatures(
     age=-0.43,
 )
 PATCH_WEIGHTS = PatchFeatures(prior=-0.5, support=0.65, rivals=-0.6)
-# These are set and not fitted. The replayed commits have no young history, in which a match has had
-# few chances to be a coincidence.
-YOUNG_HISTORY = 1.4
-# A fix that was made for its own sake counts more, for this many commits with fixes.
-# Most others belong to some work that is soon over.
-DELIBERATE, MAX_DELIBERATE_AGE = 0.3, 300
+# These bonuses are set by hand. In a short history a match is less likely to be a coincidence, and
+# the replayed commits have no short history to fit that on.
+SHORT_HISTORY_BONUS = 1.4
+# A fix with a commit of its own gets a bonus, until this many later commits have had fixes.
+# Most other small changes are part of some larger work, and don't recur.
+DELIBERATE_BONUS, MAX_DELIBERATE_AGE = 0.3, 300
 
 
 def log_odds(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> float:
@@ -78,21 +78,21 @@ def features_and_bonus(
     """The bonus is the part of a match's log-odds that is set by hand."""
     features = _features_of(match, edit, precedent)
     is_sound = bool(anchors_of(match)) and not features.swaps_variable
-    is_young = is_sound and precedent.is_among_few
-    is_deliberate = is_sound and not is_young and _is_deliberate(match, precedent)
-    if is_young or is_deliberate:
+    is_short = is_sound and precedent.is_among_few
+    is_deliberate = is_sound and not is_short and _is_deliberate(match, precedent)
+    if is_short or is_deliberate:
         features = features._replace(age=0, misses_selection=0)
-    return features, YOUNG_HISTORY * is_young + DELIBERATE * is_deliberate
+    return features, SHORT_HISTORY_BONUS * is_short + DELIBERATE_BONUS * is_deliberate
 
 
 def _features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -> MatchFeatures:
     pattern, target, before = match.pattern, match.target, match.pattern.fix.hunk.before
     return MatchFeatures(
         agreement=_agreement([step for step in match.steps if step.past[0] in pattern.own]),
-        lesser_side=min(map(_agreement, match.sides)),
+        weaker_side=min(map(_agreement, match.sides)),
         is_same_line=bool(before) and squeezed(before) == squeezed(target.selected),
         rank=math.log1p(precedent.rank),
-        added_tokens=0 if _adds_stock_line(match) else math.log1p(len(pattern.added)),
+        added_tokens=0 if _adds_boilerplate(match) else math.log1p(len(pattern.added)),
         adds_lines=pattern.adds_lines,
         drops_literal=TokenRole.LITERAL in pattern.dropped.values(),
         swaps_variable=pattern.swaps(TokenRole.VARIABLE),
@@ -103,7 +103,7 @@ def _features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -
 
 
 def chances(patches: Sequence[Sequence[float]]) -> list[float]:
-    """For each of the patches for one place, from the log-odds of the matches that give it."""
+    """The chance of each patch for one place, given the log-odds of each one's matches."""
     odds = (
         math.exp(max(votes) + sum(map(mul, features, PATCH_WEIGHTS)))
         for votes, features in zip(patches, patch_features(patches), strict=True)
@@ -123,21 +123,21 @@ def patch_features(patches: Sequence[Sequence[float]]) -> list[PatchFeatures]:
 def _is_deliberate(match: PatternMatch, precedent: RetrievedFix) -> bool:
     pattern = match.pattern
     is_clean = all(step.weight > 0 for step in match.steps if step.past[0] in pattern.own)
-    # A new name, or something more in a line, is due whatever the arguments around it are.
+    # A rename, or an addition within a line, applies whatever the surrounding arguments are.
     is_general = pattern.replaces_name or not (pattern.change or pattern.adds_lines)
     return (
         precedent.is_focused
         and precedent.rank <= 1
         and precedent.age <= MAX_DELIBERATE_AGE
         and pattern.fix.path != match.target.path
-        and (is_clean or is_general or _adds_stock_line(match))
+        and (is_clean or is_general or _adds_boilerplate(match))
         and bool(pattern.fix.hunk.after)
         and TokenRole.LITERAL not in pattern.dropped.values()
     )
 
 
-def _adds_stock_line(match: PatternMatch) -> bool:
-    """A check, or one call on nothing but what the match has found, such as `free(text)`."""
+def _adds_boilerplate(match: PatternMatch) -> bool:
+    """Whether the fix adds a guard, or one call on matched variables, such as `free(text)`."""
     pattern = match.pattern
     if not pattern.adds_lines or pattern.adds_guard:
         return pattern.adds_lines
