@@ -2,7 +2,15 @@ import math
 
 import pytest
 
-from benchmarks.report import Estimate, difference, mean, ratio
+from benchmarks.report import (
+    Estimate,
+    difference,
+    mean,
+    median_and_p95,
+    ratio,
+    share,
+    table_of_rows,
+)
 
 
 def test_the_interval_of_a_share_is_the_textbook_one():
@@ -32,3 +40,17 @@ def test_series_that_cannot_be_compared_are_refused():
         mean([])
     with pytest.raises(ValueError, match="can't be paired"):
         ratio([1, 2], [1])
+
+
+def test_an_estimate_is_formatted_with_its_interval():
+    assert f"{Estimate(0.52, 0.47, 0.56):.0%}" == "52% (47% to 56%)"
+
+
+def test_a_row_that_lacks_a_column_has_an_empty_cell():
+    rows = {"one": {"a": 1}, "two": {"a": share(1, 8), "b": median_and_p95([10, 30], "ms")}}
+    assert table_of_rows("Name", rows).split("\n") == [
+        "| Name | a | b |",
+        "| --- | --- | --- |",
+        "| one | 1 |  |",
+        "| two | 12.5% | 20, 29 ms |",
+    ]
