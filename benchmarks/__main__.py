@@ -3,6 +3,7 @@
 from benchmarks.groups import LazyGroup
 
 BENCHMARKS = {
+    "features": ("features.command", "The speed of every feature, beside a peer."),
     "quality": ("quality.command", "Context and suggestions, on cases cut from files."),
     "names": ("names.command", "Whether the prompt has the names that commits used."),
     "holes": ("holes.command", "Whether a perfect model's text arrives unspoiled."),
