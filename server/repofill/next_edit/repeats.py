@@ -58,7 +58,7 @@ def is_sure(search: Search, repeat: Repeat) -> bool:
     is_next = not (known.is_unsupported or known.age or known.is_skipped or known.passed_over)
     subjects = [each.subject for each in group.examples if each.subject]
     if not (1 < len(subjects) == len(group.examples) and len({e.name for e in subjects}) == 1):
-        is_all_they_did = 0 < known.examples == known.all_lately <= math.log(_FIRST_EXAMPLES)
+        is_all_they_did = 0 < known.examples == known.recent_examples <= math.log(_FIRST_EXAMPLES)
         is_alike = not (known.is_unvisited or known.is_above or known.missing_names)
         return is_likely or (is_next and is_all_they_did and is_alike)
     least = _MIN_CHANCE_FOR_A_NAME if subjects[0].name in group.last.diff.removed else 0
@@ -71,7 +71,7 @@ def is_sure(search: Search, repeat: Repeat) -> bool:
         return repeat.chance >= _MIN_CHANCE_FOR_ANOTHER_NAME
     # The validator refuses a namesake, where the graph can tell.
     is_same = subject.meaning.is_exact or subject.owner in {each.owner for each in subjects}
-    is_rare = known.files < math.log(_FEW_FILES + 1) and known.examples > math.log(2)
+    is_rare = known.rival_files < math.log(_FEW_FILES + 1) and known.examples > math.log(2)
     return is_same or is_likely or not known.is_unvisited or is_rare
 
 
