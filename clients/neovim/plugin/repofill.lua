@@ -30,27 +30,16 @@ vim.api.nvim_create_autocmd("InsertEnter", {
   end,
 })
 
-for name, action in pairs({
-  ["accept-line"] = "accept_line",
-  ["accept-word"] = "accept_word",
-  ["suggest"] = "suggest",
-  ["next"] = "next",
-  ["previous"] = "previous",
-}) do
-  vim.keymap.set("i", ("<Plug>(repofill-%s)"):format(name), function()
-    require("repofill")[action]()
-  end)
+local function define_plugs(modes, names)
+  for _, name in ipairs(names) do
+    vim.keymap.set(modes, ("<Plug>(repofill-%s)"):format(name), function()
+      require("repofill")[name:gsub("%-", "_")]()
+    end)
+  end
 end
 
-for name, action in pairs({
-  ["dismiss"] = "dismiss",
-  ["skip"] = "skip",
-  ["bring-back"] = "bring_back",
-}) do
-  vim.keymap.set({ "i", "n" }, ("<Plug>(repofill-%s)"):format(name), function()
-    require("repofill")[action]()
-  end)
-end
+define_plugs("i", { "accept-line", "accept-word", "suggest", "next", "previous" })
+define_plugs({ "i", "n" }, { "dismiss", "skip", "bring-back" })
 
 vim.keymap.set({ "i", "n" }, "<Plug>(repofill-accept)", function()
   local accept = "<Cmd>lua require('repofill').accept()<CR>"

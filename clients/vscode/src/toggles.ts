@@ -108,20 +108,14 @@ export class Toggles implements vscode.Disposable {
 
   private leadToSource(more: Buttons = {}): void {
     const { reason, source } = this.file.answer() ?? {};
+    const options = { "Options…": "repofill.showMenu" };
     if (!reason || !source) {
-      void tell(`repofill: ${OFF_BY_SETTING}`, { "Options…": "repofill.showMenu" }, true);
+      void tell(`repofill: ${OFF_BY_SETTING}`, options, true);
     } else if (source.kind === "variable") {
-      void tell(
-        `repofill: ${reason} Unset that variable, and start VS Code again.`,
-        { "Options…": "repofill.showMenu" },
-        true,
-      );
+      void tell(`repofill: ${reason} Unset that variable, and start VS Code again.`, options, true);
     } else {
-      void tell(
-        `repofill: ${reason}`,
-        { "Open the Setting": "repofill.openSetting", ...more },
-        true,
-      );
+      const buttons = { "Open the Setting": "repofill.openSetting", ...more };
+      void tell(`repofill: ${reason}`, buttons, true);
     }
   }
 }

@@ -52,13 +52,10 @@ def read_config(path: Path) -> ConfigFile | None:
 def restriction_problem(values: Mapping[str, Any]) -> str:
     """Why these settings may have been meant to rule out more than they do. Empty if they can't."""
     for key, value in values.items():
-        if key not in RESTRICTION_KEYS and (
-            close := difflib.get_close_matches(key.lower(), RESTRICTION_KEYS, n=1)
-        ):
+        close = difflib.get_close_matches(key.lower(), RESTRICTION_KEYS, n=1)
+        if close and key not in RESTRICTION_KEYS:
             return f"there is no setting `{key:.60}`. Did you mean `{close[0]}`?"
-        if misplaced := next(
-            (inner for inner in _keys_in(value) if inner in RESTRICTION_KEYS), None
-        ):
+        if misplaced := next((k for k in _keys_in(value) if k in RESTRICTION_KEYS), None):
             return f"`{misplaced}` is inside `{key:.60}`. Move it to the top, above every table."
     try:
         if values.get("enabled") is not None:

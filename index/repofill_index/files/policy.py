@@ -179,9 +179,8 @@ class Policy:
 
     def _against_folder(self, folder: str) -> Refusal | None:
         """One whose files are withheld is still walked, so that a mended file in it is noticed."""
-        return (
-            _EXCLUDED if self._settings.at(folder).is_excluded else self._skipped_folders.at(folder)
-        )
+        is_excluded = self._settings.at(folder).is_excluded
+        return _EXCLUDED if is_excluded else self._skipped_folders.at(folder)
 
     def _against_indexing(self, file: str, text: str | None) -> Refusal | None:
         folder, name = folder_of(file), file.rpartition("/")[2]

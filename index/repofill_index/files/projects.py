@@ -24,9 +24,8 @@ def why_no_project(folder: Path) -> str:
     is_mounted_drive = _DRIVE_MOUNT_POINT.fullmatch(folder.as_posix()) and os.path.ismount(folder)
     if folder == folder.parent or is_mounted_drive:
         return f"{folder} is the root of a drive"
-    return next(
-        (f"{folder} {what}" for place, what in _special_folders() if _is_same(folder, place)), ""
-    )
+    reasons = (f"{folder} {what}" for place, what in _special_folders() if _is_same(folder, place))
+    return next(reasons, "")
 
 
 def enclosing_repository(start: Path) -> Path | None:

@@ -130,16 +130,8 @@ _GENERATED_CODE_ENDINGS = (
 )  # fmt: skip
 
 _TEMPLATE_ENDINGS = (
-    ".erb",
-    ".hbs",
-    ".in",
-    ".j2",
-    ".jinja",
-    ".mustache",
-    ".template",
-    ".tmpl",
-    ".tpl",
-)
+    ".erb", ".hbs", ".in", ".j2", ".jinja", ".mustache", ".template", ".tmpl", ".tpl",
+)  # fmt: skip
 
 # What stands before the first statement. Further down, a generator prints its own signature.
 _LEADING_COMMENTS = re.compile(

@@ -92,24 +92,19 @@ class Watcher(events.FileSystemEventHandler):
     ) -> None:
         """Watches the indexed `folders`, and as few of the skipped `trees` as is cheap."""
         with self._recording_failure():
-            self._watch_tree(folders, new_folders, trees)
-
-    def _watch_tree(
-        self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
-    ) -> None:
-        # Only inotify needs a watch for every folder below a watched one.
-        if sys.platform != "linux":
-            self._drop_displaced(())
-            self._set_watches({"": True})
-            return
-        self._drop_displaced(folders)
-        covered = [folder for folder in new_folders if self._watch_above(folder)]
-        self._set_watches(_plan_watches(folders, trees))
-        # When inotify runs out of watches below a live one, watchdog only logs it. Asking for the
-        # new folder by name raises instead, and is free if it did get its watch.
-        for folder in covered:
-            if (folder, False) not in self._watches and (watch := self._schedule(folder)):
-                self._observer.unschedule(watch)
+            # Only inotify needs a watch for every folder below a watched one.
+            if sys.platform != "linux":
+                self._drop_displaced(())
+                self._set_watches({"": True})
+                return
+            self._drop_displaced(folders)
+            covered = [folder for folder in new_folders if self._watch_above(folder)]
+            self._set_watches(_plan_watches(folders, trees))
+            # If inotify runs out of watches inside a recursive one, watchdog only logs it. Watching
+            # the new folder directly raises instead, and is free if it has its watch.
+            for folder in covered:
+                if (folder, False) not in self._watches and (watch := self._schedule(folder)):
+                    self._observer.unschedule(watch)
 
     def watch_only(self, folders: Collection[str]) -> None:
         """Watches the root and a few folders, with nothing below them: for a tree too large."""

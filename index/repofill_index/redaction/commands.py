@@ -24,9 +24,7 @@ def option_values(text: str, lowered: bytes) -> Iterator[Span]:
         if letter in "uU":
             if login := _LOGIN.fullmatch(text, *span):
                 yield login.span(1)
-        elif not _PORT.fullmatch(text, *span) and not (
-            argument["gap"] and _PROMPTS.search(command)
-        ):
+        elif not (_PORT.fullmatch(text, *span) or (argument["gap"] and _PROMPTS.search(command))):
             yield span
 
 

@@ -79,16 +79,12 @@ def _threshold(name: str, minimum: Likelihood, relation: Relation, syntax: Synta
     if minimum is Likelihood.OPAQUE and is_issued_token(name):
         if syntax is not Syntax.CODE and is_env_variable(name):
             return Likelihood.WORD
-        return (
-            Likelihood.LONG
-            if is_setting or (relation is Relation.ASSIGNED and name != "token")
-            else minimum
-        )
+        is_assigned = relation is Relation.ASSIGNED and name != "token"
+        return Likelihood.LONG if is_setting or is_assigned else minimum
     if minimum is Likelihood.LABEL and syntax is not Syntax.CODE and is_env_variable(name):
         return Likelihood.NAME
-    return (
-        max(minimum, Likelihood.WORD) if relation is Relation.LISTED and not is_setting else minimum
-    )
+    may_be_label = relation is Relation.LISTED and not is_setting
+    return max(minimum, Likelihood.WORD) if may_be_label else minimum
 
 
 def _may_have_value(text: str, span: Span, minimum: Likelihood, syntax: Syntax) -> bool:

@@ -43,9 +43,8 @@ def _tokens(source: bytes) -> Iterator[Span]:
         if issued := _ISSUED.search(source, *run.span()):
             end = _end_of_token(source, issued.end())
             yield issued.start(), end
-        if _looks_random(source[run.start() : run.end()][:SAMPLED_CHARS]) and not _is_media(
-            source, *run.span()
-        ):
+        sample = source[run.start() : run.end()][:SAMPLED_CHARS]
+        if _looks_random(sample) and not _is_media(source, *run.span()):
             end = _end_of_token(source, run.end())
             yield run.start(), end
 
@@ -89,9 +88,8 @@ def _looks_random(word: bytes) -> bool:
 
 def _is_jumbled(word: bytes) -> bool:
     separators = len(word) - len(word.translate(None, b"_-/+"))
-    if separators and (
-        word.islower() or word.isupper() or separators * MIN_CHARS_PER_SEPARATOR > len(word)
-    ):
+    is_one_case = word.islower() or word.isupper()
+    if separators and (is_one_case or separators * MIN_CHARS_PER_SEPARATOR > len(word)):
         return False
     pieces = _WORD_PIECE.findall(word)
     has_digits = any(map(bytes.isdigit, pieces))

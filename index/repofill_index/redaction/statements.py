@@ -63,11 +63,8 @@ def _next_item_relation(mention: Mention) -> Relation | None:
     call, bracket, arguments = before.rpartition("(")
     callee = re.split(r"[\s.(]", call.rstrip())[-1]
     is_argument = bracket and ")" not in arguments and "[" not in arguments
-    return (
-        Relation.LISTED
-        if is_argument and _ACCESSORS.intersection(words_of(callee))
-        else Relation.NEARBY
-    )
+    is_accessor_key = is_argument and _ACCESSORS.intersection(words_of(callee))
+    return Relation.LISTED if is_accessor_key else Relation.NEARBY
 
 
 class _Statement:
@@ -187,12 +184,8 @@ class _Statement:
         is_getter = not self._previous and _GETTER.search(callee)
         if sign != "(" or is_getter:
             return _Bracket(Relation.NEARBY, Relation.NEARBY)
-        if (
-            not self._previous
-            or not is_applied
-            or callee in _VALUE_PREFIXES
-            or _WRAPPER.fullmatch(callee)
-        ):
+        is_call = self._previous and is_applied and callee not in _VALUE_PREFIXES
+        if not is_call or _WRAPPER.fullmatch(callee):
             return _Bracket(relation, Relation.NEARBY)
         later_items = relation if _LOOK_UP.search(callee) else Relation.NEARBY
         return _Bracket(Relation.NEARBY, later_items)

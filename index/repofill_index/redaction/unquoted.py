@@ -33,10 +33,8 @@ def block_lines(mention: Mention) -> Iterator[Value]:
         if not is_below or (line["key"] and not is_scalar and not is_collection(mention.name)):
             return
         position = line.end()
-        yield (
-            line.span("value"),
-            Relation.ASSIGNED if is_scalar and not line["key"] else Relation.NEARBY,
-        )
+        is_value = is_scalar and not line["key"]
+        yield line.span("value"), Relation.ASSIGNED if is_value else Relation.NEARBY
 
 
 def next_words(mention: Mention) -> Iterator[Value]:

@@ -97,9 +97,8 @@ def _phrase_likelihood(value: str, name: str) -> Likelihood:
     if value.startswith(" ") or value.endswith((":", "?", "…", "...")):
         return Likelihood.NONE
     words = set(words_of(value))
-    mentions_name = not words.isdisjoint(words_of(name.rstrip("12"))[-1:]) and words.isdisjoint(
-        _PASSWORD_WORDS
-    )
+    has_last_word = not words.isdisjoint(words_of(name.rstrip("12"))[-1:])
+    mentions_name = has_last_word and words.isdisjoint(_PASSWORD_WORDS)
     is_capitalised, is_mixed = not value[0].islower(), _MIXED_WORD.search(value) is not None
     # Each is a sign of a message, and one alone may be chance.
     if len(words & _MESSAGE_WORDS) + mentions_name + is_capitalised - is_mixed > 1:
@@ -134,9 +133,7 @@ def _is_identifier(value: str, name: str) -> bool:
 
 
 def _is_opaque(value: str) -> bool:
-    if len(value) < MIN_OPAQUE_CHARS or _NOTATION.search(value):
-        return False
-    if value.isdigit():
+    if len(value) < MIN_OPAQUE_CHARS or value.isdigit() or _NOTATION.search(value):
         return False
     if value.isalpha():
         is_jumbled = len(value) < 3 * len(_WORD.findall(value))

@@ -14,13 +14,7 @@ from typing import Any
 
 import click
 
-from repofill.cli.options import (
-    GIVEN_BY,
-    common_flags,
-    given_settings,
-    root_or_enclosing,
-    setting_flags,
-)
+from repofill.cli.options import common_flags, given_settings, root_or_enclosing, setting_flags
 from repofill.cli.terminal import show, show_json
 from repofill.model.engine import Engine, EngineError
 from repofill.model.host import ModelHost, ModelStatus
@@ -30,7 +24,7 @@ from repofill.model.self_test import Score, self_test
 from repofill.model.source import HubModel, is_remote, without_secrets
 from repofill.prompt.prompter import full_budget, slow_reason
 from repofill.remedies import command, engine_remedy
-from repofill.settings import LoadedSettings, Settings, load_settings
+from repofill.settings import COMMAND_LINE, LoadedSettings, Settings, load_settings
 from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk, why_no_project
 
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "pygls")
@@ -58,7 +52,7 @@ def doctor(root: Path | None, as_json: bool, **flags: Any) -> None:
     """Check the installation and settings, and try the model. Downloads nothing."""
     root = root_or_enclosing(root)
     checks = []
-    for check in _checks(root, load_settings(root, given_settings(flags), GIVEN_BY)):
+    for check in _checks(root, load_settings(root, given_settings(flags), COMMAND_LINE)):
         checks.append(check)
         if not as_json:
             show(f"{'problem' if check.problem else 'ok':<9}{check.name}: {check.value}")

@@ -9,11 +9,10 @@ from typing import Any, TypeVar
 import click
 
 from repofill.errors import UserError
-from repofill.settings import COMMAND_LINE, LISTS, Settings, from_text
+from repofill.settings import LISTS, Settings, from_text
 from repofill_index.api.files import enclosing_repository
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
-GIVEN_BY = COMMAND_LINE
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +44,7 @@ class Location:
         return sum(len(line) + 1 for line in lines[: self.line - 1]) + column - 1
 
 
-def json_flag(command: _Command) -> _Command:
-    return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
 def common_flags(command: _Command) -> _Command:

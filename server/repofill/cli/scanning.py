@@ -5,16 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from repofill.cli.options import GIVEN_BY, given_settings, root_or_enclosing
+from repofill.cli.options import given_settings, root_or_enclosing
 from repofill.cli.terminal import ShowProgress, progress_bar
 from repofill.errors import UserError
+from repofill.settings import COMMAND_LINE
 from repofill.workspace.workspace import Workspace
 from repofill_index.api.repository import Repository
 
 
 def open_workspace(flags: Mapping[str, Any]) -> Workspace:
     """One that stops the command at the first problem with a setting."""
-    workspace = Workspace(GIVEN_BY, _stop)
+    workspace = Workspace(COMMAND_LINE, _stop)
     workspace.configure(given_settings(flags))
     return workspace
 

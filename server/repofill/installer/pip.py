@@ -15,6 +15,7 @@ from repofill.errors import UserError
 _POLL_SECONDS = 1
 _PROGRESS_SECONDS = 15
 _SHOWN_LINES = 40
+_PIP_OPTIONS = ("--no-input", "--disable-pip-version-check")
 
 ProgressWatcher = Callable[[str, float], str]
 """From pip's output and the seconds so far to a word on its progress. Raising stops pip."""
@@ -58,15 +59,7 @@ def pip(
         output = Path(folder, "output")
         with output.open("wb") as sink:
             process = subprocess.Popen(
-                [
-                    python,
-                    "-P",
-                    "-m",
-                    "pip",
-                    "--no-input",
-                    "--disable-pip-version-check",
-                    *arguments,
-                ],
+                [python, "-P", "-m", "pip", *_PIP_OPTIONS, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=sink,
                 stderr=sink,

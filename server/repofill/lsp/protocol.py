@@ -21,11 +21,27 @@ _FIELDS = ("jsonrpc", "id", "method", "params")
 logger = logging.getLogger(__name__)
 
 
+def _bypass_builtin(method: str) -> Any:
+    """Replaces pygls's handler of a notification with one that only calls the server's own."""
+
+    @lsp_method(method)
+    def forward(self: LanguageServerProtocol, params: Any) -> None:
+        self.fm.features[method](params)
+
+    return forward
+
+
 class Protocol(LanguageServerProtocol):
     """pygls keeps no copy of documents here, since it splits their lines in the wrong places."""
 
     _has_started = _has_shut_down = False
     writer: "MessageWriter"
+    lsp_text_document__did_open = _bypass_builtin(types.TEXT_DOCUMENT_DID_OPEN)
+    lsp_text_document__did_change = _bypass_builtin(types.TEXT_DOCUMENT_DID_CHANGE)
+    lsp_text_document__did_close = _bypass_builtin(types.TEXT_DOCUMENT_DID_CLOSE)
+    lsp_notebook_document__did_open = _bypass_builtin(types.NOTEBOOK_DOCUMENT_DID_OPEN)
+    lsp_notebook_document__did_change = _bypass_builtin(types.NOTEBOOK_DOCUMENT_DID_CHANGE)
+    lsp_notebook_document__did_close = _bypass_builtin(types.NOTEBOOK_DOCUMENT_DID_CLOSE)
 
     def receive(self, body: bytes) -> None:
         """Whatever may have been meant as a request gets one reply."""
@@ -53,30 +69,6 @@ class Protocol(LanguageServerProtocol):
     @lsp_method(types.EXIT)
     def lsp_exit(self, *_: Any) -> Any:
         self.fm.features[types.EXIT](0 if self._has_shut_down else 1)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
-    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_OPEN](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
-
-    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
-    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self.fm.features[types.TEXT_DOCUMENT_DID_CLOSE](params)
-
-    @lsp_method(types.NOTEBOOK_DOCUMENT_DID_OPEN)
-    def lsp_notebook_document__did_open(self, params: Any) -> None:
-        self.fm.features[types.NOTEBOOK_DOCUMENT_DID_OPEN](params)
-
-    @lsp_method(types.NOTEBOOK_DOCUMENT_DID_CHANGE)
-    def lsp_notebook_document__did_change(self, params: Any) -> None:
-        self.fm.features[types.NOTEBOOK_DOCUMENT_DID_CHANGE](params)
-
-    @lsp_method(types.NOTEBOOK_DOCUMENT_DID_CLOSE)
-    def lsp_notebook_document__did_close(self, params: Any) -> None:
-        self.fm.features[types.NOTEBOOK_DOCUMENT_DID_CLOSE](params)
 
     def _check_lifecycle(self, data: dict[str, Any]) -> None:
         """Raises unless this is the time for such a message."""

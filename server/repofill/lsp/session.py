@@ -1,7 +1,8 @@
 """One editor's folders, documents and settings, and the model that serves them."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
@@ -206,14 +207,12 @@ class Session:
         if repository.root is None:
             self._send_status()
             return
-        loop = asyncio.get_running_loop()
         title = self._indexing[repository] = f"Indexing {repository.name}"
 
         def show(done: int, total: int) -> None:
             if repository in self._indexing:
-                self.reporter.progress(
-                    title, f"{done} of {total} files", 100 * done // max(1, total)
-                )
+                percent = 100 * done // max(1, total)
+                self.reporter.progress(title, f"{done} of {total} files", percent)
 
         def finish() -> None:
             self._indexing.pop(repository, None)
@@ -231,17 +230,11 @@ class Session:
                 self.reporter.tell_once(reason)
             self._send_status()
 
-        def on_progress(done: int, total: int) -> None:
-            loop.call_soon_threadsafe(show, done, total)
-
-        def on_ready() -> None:
-            loop.call_soon_threadsafe(finish)
-
         self.reporter.progress(title, "Looking for files", 0)
         if history := self._history_of(repository):
-            history.on_status = lambda: loop.call_soon_threadsafe(self._send_status)
+            history.on_status = _on_loop(self._send_status)
         self._send_status()
-        repository.start(on_progress, on_ready, lambda: loop.call_soon_threadsafe(report))
+        repository.start(_on_loop(show), _on_loop(finish), _on_loop(report))
 
     def _history_of(self, repository: Repository) -> History | None:
         """A reference folder has none."""
@@ -273,6 +266,11 @@ class Session:
 
     def _send_status(self) -> None:
         self._server.protocol.notify(STATUS, self.status())
+
+
+def _on_loop(function: Callable[..., None]) -> Callable[..., Any]:
+    """Wraps a function so that a call from any thread runs it on the current event loop."""
+    return partial(asyncio.get_running_loop().call_soon_threadsafe, function)
 
 
 def _own_settings(sent: Any) -> dict[str, Any]:

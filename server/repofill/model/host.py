@@ -223,6 +223,5 @@ def _downloading(progress: Progress) -> ModelStatus:
     if not progress.total:
         return ModelStatus("downloading", progress.name)
     percent = 100 * progress.done // progress.total
-    return ModelStatus(
-        "downloading", progress.name, f"{percent}% of {progress.total / 1e6:.0f} MB", percent
-    )
+    detail = f"{percent}% of {progress.total / 1e6:.0f} MB"
+    return ModelStatus("downloading", progress.name, detail, percent)

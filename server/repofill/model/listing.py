@@ -31,9 +31,8 @@ class ListedModel:
 
 def list_models() -> list[ListedModel]:
     """Infill models come first, and of those the ones that need no download."""
-    return sorted(
-        [*_installed(), *_presets()], key=lambda each: (not each.infill, not each.downloaded)
-    )
+    models = [*_installed(), *_presets()]
+    return sorted(models, key=lambda each: (not each.infill, not each.downloaded))
 
 
 def _presets() -> Iterator[ListedModel]:

@@ -24,7 +24,6 @@ def _models_folder() -> Path:
         home = Path((Path.home() / ".lmstudio-home-pointer").read_text("utf-8").strip() or home)
     folder = home / "models"
     with suppress(OSError, ValueError, LookupError, TypeError):
-        folder = Path(
-            json.loads((home / "settings.json").read_bytes())["downloadsFolder"] or folder
-        )
+        settings = json.loads((home / "settings.json").read_bytes())
+        folder = Path(settings["downloadsFolder"] or folder)
     return folder

@@ -73,16 +73,11 @@ class WorkerProcess:
     def __init__(self, on_progress: Callable[[Progress], None], *, offload: bool = True) -> None:
         """With `offload`, the worker uses a GPU if it finds one that can be trusted."""
         self.may_offload = offload and not is_intel_mac()
+        device = "auto" if self.may_offload else "cpu"
         try:
             self._process = subprocess.Popen(
                 # -P: the current folder may be an untrusted repository, with a `numpy.py`.
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "repofill.model.worker",
-                    "auto" if self.may_offload else "cpu",
-                ],
+                [sys.executable, "-P", "-m", "repofill.model.worker", device],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env={**os.environ, **_ENVIRONMENT, **({} if self.may_offload else HIDDEN_GPUS)},

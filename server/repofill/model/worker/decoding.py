@@ -116,9 +116,8 @@ class Decoder:
         count = self._cache.read(tokens, most=min(most, MAX_BATCH_TOKENS), outputs=1)
         if count >= _MIN_SLICE_TOKENS:
             self._timings.append((time.perf_counter() - started) / count)
-            fitting = (
-                int(_SLICE_SECONDS / self._timings[-1]) // _MIN_SLICE_TOKENS * _MIN_SLICE_TOKENS
-            )
+            fitting = int(_SLICE_SECONDS / self._timings[-1])
+            fitting -= fitting % _MIN_SLICE_TOKENS
             self._slice_tokens = min(MAX_BATCH_TOKENS, max(_MIN_SLICE_TOKENS, fitting))
         self._cache.checkpoint()
         return count

@@ -5,8 +5,7 @@ answer takes, and never its text.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, islice
-from operator import mul
+from itertools import islice
 
 from repofill.model.engine import Hint, NextWord
 from repofill.model.worker.vocabulary import Vocabulary
@@ -82,9 +81,9 @@ class Drafter:
     def _from_hint(self, pending: bytes, words: Sequence[NextWord]) -> Iterator[tuple[int, float]]:
         """Each token, and the chance that all are right up to there."""
         probs = [1.0] * len(pending)
-        for word, chance in zip(
-            words, accumulate((w.probability for w in words), mul), strict=True
-        ):
+        chance = 1.0
+        for word in words:
+            chance *= word.probability
             probs += [chance] * len(word.text.encode(errors="replace"))
         text, end = pending.decode(errors="ignore") + "".join(word.text for word in words), 0
         for token in self._vocabulary.tokenize((text,)) if words else ():

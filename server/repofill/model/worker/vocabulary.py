@@ -52,11 +52,8 @@ class Vocabulary:
         infill = self._declared_infill_tokens()
         self._special.update(infill)
         spellings = list(infill)
-        self.format = choose_format(
-            model.name,
-            self._special,
-            (spellings[0], spellings[1], spellings[2]) if len(spellings) == 3 else None,
-        )
+        declared = (spellings[0], spellings[1], spellings[2]) if len(spellings) == 3 else None
+        self.format = choose_format(model.name, self._special, declared)
         for spelling in self.format.markers:
             self.pieces[self._special[spelling]] = b""
         self._inside_special = cuts_inside(always_parsed)
