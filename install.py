@@ -13,7 +13,7 @@ import venv
 from contextlib import ExitStack
 from pathlib import Path
 
-# macOS's own Python is older, and must get as far as saying so.
+# macOS's own Python is older, so the code above must run on it to print this message.
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("repofill needs Python 3.11 or later. With uv, `uv run install.py` fetches one.")
 
@@ -46,7 +46,7 @@ def main() -> int:
 
 
 def install_beside(root: Path, source: list[str], extras: list[str]) -> int:
-    """The earlier installation is untouched until the new one has run."""
+    """Installs into a new build folder, and switches to it only once it has started."""
     build, pointer = next_build(root), program_in(root, "repofill")
     program = program_in(build, "repofill")
     with ExitStack() as unless_switched:
@@ -72,7 +72,7 @@ def install_in_place(environment: Path, source: list[str], arguments: list[str])
     if not program_in(environment, "repofill").exists():
         pip_install("--no-deps", *source, python=python)
         return subprocess.call(finish)
-    # A repofill that works is replaced last, once all that the new one needs is there.
+    # An existing repofill is replaced last, after the new one's dependencies are installed.
     with tempfile.TemporaryDirectory() as staged:
         pip_install("--no-deps", f"--target={staged}", str(CLONE), python=python)
         search_path = os.pathsep.join(filter(None, [staged, os.environ.get("PYTHONPATH")]))

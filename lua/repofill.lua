@@ -1,5 +1,5 @@
---- Neovim's plugin managers put the repository's root on 'runtimepath'. This leads them on to the
---- plugin, which is in clients/neovim.
+--- Plugin managers put the repository's root on 'runtimepath'. This file loads the real plugin from
+--- clients/neovim.
 
 local root = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h")
 local plugin = vim.fs.joinpath(root, "clients", "neovim")

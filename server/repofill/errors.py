@@ -1,5 +1,5 @@
-"""The one kind of error that reaches people."""
+"""The error type whose message is shown to the user."""
 
 
 class UserError(Exception):
-    """Something that the user can put right. Its text is one line, and says how."""
+    """A problem that the user can fix. The message is one line, and says how."""

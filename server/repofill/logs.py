@@ -1,4 +1,4 @@
-"""The log, on standard error. It says where something failed, and never with what text."""
+"""Logging to standard error. The log says where something failed, but never quotes user code."""
 
 import logging
 import sys
@@ -7,12 +7,12 @@ import traceback
 
 
 def start_logging() -> None:
-    """Also takes over the errors that Python would print by itself."""
+    """Sets up the log, and routes Python's warnings and uncaught exceptions to it."""
     handler = logging.StreamHandler()
     handler.setFormatter(_WithoutSource())
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
-    # Whatever pygls has to say also reaches the server's own error handler.
+    # pygls's errors also reach the server's own error handler, so its logger is silenced.
     logging.getLogger("pygls").setLevel(logging.CRITICAL)
 
     def log(error: BaseException | None) -> None:
@@ -24,7 +24,7 @@ def start_logging() -> None:
 
 
 class _WithoutSource(logging.Formatter):
-    """An exception's text and a library's message may both quote the user's code."""
+    """Omits exception messages and libraries' log messages, which may quote the user's code."""
 
     def format(self, record: logging.LogRecord) -> str:
         is_ours = record.name.startswith("repofill")

@@ -1,4 +1,4 @@
-"""The commands that messages recommend, spelled so that they run as written."""
+"""Formats the commands that error messages recommend, so that they run as written."""
 
 import filecmp
 import importlib.metadata
@@ -17,7 +17,7 @@ _WINDOWS = sys.platform == "win32"
 
 
 def command(*arguments: str) -> str:
-    """In backticks. It runs this installation, which may not be the `repofill` on PATH."""
+    """A shell command in backticks that runs this installation, even if it is not on PATH."""
     words = [*_program(), *arguments]
     if not _WINDOWS:
         return f"`{shlex.join(words)}`"
@@ -27,7 +27,7 @@ def command(*arguments: str) -> str:
 
 
 def engine_remedy(*flags: str) -> str:
-    """A sentence on how to get a llama.cpp that works. The flags are `engine install`'s."""
+    """A sentence on how to get a working llama.cpp. `flags` are passed to `engine install`."""
     if is_platform_package():
         return (
             "The llama.cpp inside this package can't be replaced. "
@@ -44,7 +44,7 @@ def is_platform_package() -> bool:
 
 
 def is_own_launcher(program: str | Path) -> bool:
-    """Whether it is this installation's `repofill`, a link to that, or a copy."""
+    """Whether `program` is this installation's `repofill`, a link to it, or a copy of it."""
     with suppress(OSError):
         return filecmp.cmp(program, _launcher(), shallow=False)
     return False
@@ -54,7 +54,7 @@ def _program() -> list[str]:
     on_path = shutil.which("repofill")
     if on_path and is_own_launcher(on_path):
         return ["repofill"]
-    # -P: the current folder may be a repository that has a `repofill.py`.
+    # -P keeps the current folder off sys.path: it may be a repository with a `repofill.py`.
     return [str(_launcher())] if _launcher().is_file() else [sys.executable, "-P", "-m", "repofill"]
 
 

@@ -1,4 +1,4 @@
-"""The settings, and the places that they come from."""
+"""Defines the settings, and merges them from files, variables, flags and the editor."""
 
 import difflib
 import json
@@ -31,19 +31,19 @@ from repofill_index.api.languages import editor_id_of, suffix_of
 from repofill_index.api.repository import HUB_NAME
 
 _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
-# A repository is untrusted, so it has no say in what runs, how much of the machine that takes, or
-# what else is read.
+# Settings that a repository can't set. It is untrusted, so it must not choose what runs, which
+# resources that uses, or which other folders are read.
 _USER_ONLY = frozenset({"model", "threads", "offload", "embedding_model", "reference_roots"})
 COMMAND_LINE = "The command line"
 LISTS = ("exclude", "reference_roots")
-# One for each set of settings files that an open file lies below.
+# Merged settings to cache: one for each distinct list of `.repofill.toml` files in use.
 _CACHED_MERGES = 64
-# Flags and variables give text.
+# Flags and environment variables give the string "false" rather than a boolean.
 _FALSE_FROM_TEXT = BeforeValidator(lambda value: False if value == "false" else value)
 
 
 class Settings(BaseModel):
-    """Each description finishes the sentence "It should be ..."."""
+    """The settings. Each field's description follows "should be" in error messages."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -80,7 +80,7 @@ class Settings(BaseModel):
     )
 
     def reference_folders(self) -> list[Path]:
-        """Those that exist, with their links resolved."""
+        """The `reference_roots` that exist, with their links resolved."""
         return list(dict.fromkeys(filter(None, map(_folder, self.reference_roots))))
 
     @property
@@ -91,7 +91,7 @@ class Settings(BaseModel):
     def enabled_for(self, language: str) -> bool:
         if isinstance(self.enabled, bool):
             return self.enabled
-        # Editors differ in their names: a closed shell script's is not Neovim's `sh`.
+        # Editors name languages differently, so Neovim's `sh` must also disable `shellscript`.
         off = {editor_id_of("_" + suffix_of(name)) for name, on in self.enabled.items() if not on}
         return self.enabled.get(
             language, self.enabled.get("*", True) and language not in off - {""}
@@ -110,10 +110,10 @@ class SettingOrigin:
 
 @dataclass(frozen=True, slots=True)
 class Restriction:
-    """What keeps suggestions out of a file."""
+    """The setting that disables suggestions in a file, and where it was set."""
 
     setting: Literal["enabled", "exclude"] | None
-    """None if a mistake has made them unreadable."""
+    """None if the cause is a mistake that makes `enabled` or `exclude` unreadable."""
     origin: SettingOrigin
 
 
@@ -121,11 +121,11 @@ class Restriction:
 class _Layer:
     origin: SettingOrigin
     problem: str
-    """Why its `exclude` or `enabled` can't be read, if that is so."""
+    """Why this source's `exclude` or `enabled` can't be read. Empty if both are valid."""
     exclude: tuple[str, ...]
-    """Only the patterns that it adds."""
+    """The `exclude` patterns that this source adds."""
     merged: Settings
-    """With all the layers before it."""
+    """The settings after merging this source with all earlier ones."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,7 +134,7 @@ class LoadedSettings:
     origins: Mapping[str, str]
     """Where each setting that is not the default came from."""
     problems: tuple[str, ...]
-    """One line for each value that was left out. The other values hold."""
+    """One message for each invalid value. Such values are ignored, and the others apply."""
     layers: tuple[_Layer, ...]
 
     def disabled_by(self, language: str) -> Restriction | None:
@@ -143,7 +143,7 @@ class LoadedSettings:
         return next((Restriction("enabled", layer.origin) for layer in off), None)
 
     def excluded_by(self, file: Path, folders: Sequence[Path]) -> Restriction | None:
-        """A repository's patterns start beside its file, and the others from each of `folders`."""
+        """The source that excludes a file. Non-repository patterns are relative to `folders`."""
         for layer in reversed(self.layers):
             origin = layer.origin
             starts = [Path(origin.name).parent] if origin.kind == "repository" else folders
@@ -157,7 +157,7 @@ class LoadedSettings:
 
 
 class SettingSources:
-    """Later over earlier: the user's file, repositories' files, variables, `flags`, then `given`.
+    """Merges the user's file, repositories' files, variables, `flags` and `given`; later wins.
 
     `enabled` and `exclude` are the exceptions: a later source can only narrow them.
     """
@@ -165,7 +165,7 @@ class SettingSources:
     def __init__(
         self, given: Mapping[str, Any], given_by: str, flags: Mapping[str, Any] | None = None
     ) -> None:
-        """`flags` are the server's own, where `given` comes from an editor."""
+        """`given` comes from the source named `given_by`. `flags` are those of `serve`."""
         self._given, self._given_by, self._flags = given, given_by, flags
         self._file = read_config(user_file())
         names = {f"REPOFILL_{key.upper()}": key for key in Settings.model_fields}
@@ -186,7 +186,7 @@ class SettingSources:
         return read_config(user_file()) != self._file
 
     def load(self, configs: Sequence[ConfigFile] = ()) -> LoadedSettings:
-        """`configs` are the repositories' files, the outermost first."""
+        """Merges all sources. `configs` are the repositories' files, the outermost first."""
         return self._merged(tuple(configs))
 
     def user_rules(self, folders: tuple[Path, ...] = ()) -> UserRules:
@@ -222,7 +222,7 @@ class SettingSources:
 
 
 def load_settings(root: Path, given: Mapping[str, Any], given_by: str) -> LoadedSettings:
-    """Those that hold at a folder's top."""
+    """The settings that apply at the root of a folder."""
     return SettingSources(given, given_by).load(Policy(root).configs_for(""))
 
 
@@ -231,13 +231,13 @@ def user_file() -> Path:
 
 
 def from_text(key: str, text: str) -> Any:
-    """A flag's or a variable's value. Lists and tables are JSON; commas also split lists."""
+    """Parses a flag's or variable's value. Lists and tables are JSON; commas also split lists."""
     if key in (*LISTS, "enabled") and text.startswith(("[", "{")):
         try:
             return json.loads(text)
         except ValueError:
             if key == "exclude" and '"' in text:
-                # It was meant as JSON, and its pieces would exclude nothing. This is reported.
+                # Broken JSON split at commas would exclude nothing, so have it reported as invalid.
                 return [None]
     if key == "exclude":
         return split_patterns(text)
@@ -297,7 +297,7 @@ def _restriction_problem(origin: SettingOrigin, values: Mapping[str, Any]) -> st
 
 
 def _with_paths_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
-    """The user's file is not relative to the current folder, which is a repository."""
+    """Resolves relative paths against `folder`, since the current folder may be untrusted."""
 
     def resolved(name: Any) -> Any:
         return str(folder / _expanded(name)) if name and isinstance(name, str) else name
@@ -320,12 +320,12 @@ def _folder(name: str) -> Path | None:
 
 
 def _expanded(name: str) -> Path:
-    """`Path.expanduser` fails on the name of a user who doesn't exist."""
+    """Expands `~`. Unlike `Path.expanduser`, it doesn't fail on an unknown user's name."""
     return Path(os.path.expanduser(name))  # noqa: PTH111
 
 
 def _intersect_enabled(earlier: Settings, later: Settings) -> bool | dict[str, bool]:
-    """A language is on only if it is on in both."""
+    """Merges two `enabled` settings: a language is on only if it is on in both."""
     tables = [s.enabled for s in (earlier, later) if isinstance(s.enabled, dict)]
     languages = {"*"}.union(*tables)
     both = {name: earlier.enabled_for(name) and later.enabled_for(name) for name in languages}

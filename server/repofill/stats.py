@@ -17,11 +17,11 @@ from repofill.errors import UserError
 from repofill.remedies import command
 
 _VERSION = 1
-# Waits are counted in these bands, so the file never grows. A longer one counts as the last.
+# Latency histogram buckets, so that the file never grows. Longer waits count in the last one.
 _BUCKETS_MS = (10, 25, 50, 100, 150, 200, 300, 500, 750, 1_000, 1_500, 2_500, 5_000, 30_000)
-# A server that is killed loses at most this much.
+# Counts are saved this long after the first unsaved one. A killed server loses no more.
 _SAVE_SECONDS = 60.0
-# Another server holds the lock for a millisecond, and an editor gives this one 2 s to end.
+# The wait for the file's lock. Others hold it for a millisecond; editors allow 2 s for an exit.
 _LOCK_SECONDS = 1.0
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class SuggestionCounts(BaseModel):
     accepted: NonNegativeInt = 0
     keys_saved: NonNegativeInt = 0
     waits: dict[int, NonNegativeInt] = {}
-    """Of the shown suggestions, by the milliseconds at which their band ends."""
+    """A latency histogram of the shown suggestions, keyed by each bucket's upper bound in ms."""
 
     def __add__(self, other: "SuggestionCounts") -> "SuggestionCounts":
         return SuggestionCounts(
@@ -43,7 +43,7 @@ class SuggestionCounts(BaseModel):
         )
 
     def milliseconds_for(self, share: float) -> int | None:
-        """That share of the suggestions came within this time."""
+        """The latency percentile: `share` of the suggestions came within this time."""
         left = share * sum(self.waits.values())
         for bucket, count in sorted(self.waits.items()):
             left -= count
@@ -76,7 +76,7 @@ class Stats(_Versioned):
 
 
 class Recorder:
-    """Safe from any thread. Counting never waits for the disk."""
+    """Collects counts in memory and saves them periodically. Thread-safe."""
 
     def __init__(self) -> None:
         self._unsaved: Stats | None = None
@@ -95,7 +95,7 @@ class Recorder:
         self._count(Stats(next_edits=NextEditCounts(offered=offered, accepted=accepted)))
 
     def save(self) -> None:
-        """Blocks, also until a save on another thread is done."""
+        """Writes the unsaved counts to disk. Also waits for a save on another thread."""
         with self._saving:
             with self._counting:
                 unsaved, self._unsaved = self._unsaved, None

@@ -1,11 +1,11 @@
-"""Keeping a protocol's pipes away from native libraries."""
+"""Protects a protocol on standard input and output from native libraries."""
 
 import os
 from typing import BinaryIO
 
 
 def take_stdio() -> tuple[BinaryIO, BinaryIO]:
-    """Returns standard input and output, and leaves the null device and the log in their place.
+    """Returns copies of stdin and stdout, and redirects the originals to null and stderr.
 
     Native code prints to descriptor 1. And on Windows, a library such as numpy's inspects
     descriptor 0 as it loads, which waits for ever while another thread is reading that pipe.

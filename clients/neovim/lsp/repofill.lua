@@ -11,13 +11,13 @@ return {
   reuse_client = function(client, config)
     return client.name == config.name and not client:is_stopped()
   end,
-  -- Settings otherwise arrive after the server has started on the default model.
+  -- Send the settings with `initialize`, or the server would first start on the default model.
   before_init = function(params, config)
     params.initializationOptions = config.settings and config.settings.repofill
       or params.initializationOptions
   end,
   on_init = function(client)
-    -- The plugin draws its own ghost text, also where Neovim's is on for another server.
+    -- The plugin draws its own ghost text, so turn off Neovim's built-in one for this server.
     vim.lsp.inline_completion.enable(false, { client_id = client.id })
   end,
   on_exit = vim.schedule_wrap(function()

@@ -18,7 +18,7 @@ vim.api.nvim_create_autocmd("LspAttach", {
   end,
 })
 
--- Neovim passes over a server that is not installed in silence.
+-- Neovim silently skips a server that is not installed, so warn the user once.
 vim.api.nvim_create_autocmd("InsertEnter", {
   group = group,
   once = true,
@@ -43,8 +43,8 @@ define_plugs({ "i", "n" }, { "dismiss", "skip", "bring-back" })
 
 vim.keymap.set({ "i", "n" }, "<Plug>(repofill-accept)", function()
   local accept = "<Cmd>lua require('repofill').accept()<CR>"
-  -- Insert mode has to be told of a jump. After an automatic indent, it would otherwise delete the
-  -- white space at the new place when it ends.
+  -- Jump through CTRL-O, so that Insert mode knows the cursor moved. After an automatic indent, it
+  -- would otherwise delete the white space at the new place when it ends.
   local may_jump = vim.fn.mode() == "i"
     and not require("repofill.ghost").is_visible()
     and require("repofill.next_edit").is_active()
@@ -99,7 +99,7 @@ vim.api.nvim_create_user_command("Repofill", function(command)
 end, {
   nargs = "?",
   range = true,
-  -- With one argument, this is all that follows the command's name.
+  -- With `nargs = "?"`, `start` is everything typed after the command's name.
   complete = function(start)
     return vim.tbl_filter(function(name)
       return vim.startswith(name, start)

@@ -1,16 +1,16 @@
-/** Why nothing is suggested in the active file, and the way to change that. */
+/** Tracks why nothing is suggested in the active file, and how the user can change that. */
 
 import * as vscode from "vscode";
 import { DOCUMENTS, type Server } from "./server";
 import { usersOwn } from "./settings";
 import { everywhere, type Scope, switchedOffIn } from "./switches";
 
-// Events come in bursts, and the server must first hear of what they announce.
+// The delay before asking the server. Events come in bursts, and the server must get them first.
 const PAUSE_MILLISECONDS = 200;
 
 export const OFF_BY_SETTING = "A setting has switched suggestions off. Open a file to see which.";
 
-/** As `repofill/fileStatus` gives it. */
+/** The reply to `repofill/fileStatus`. */
 interface Answer {
   reason: string | null;
   withheld?: string | null;
@@ -41,11 +41,11 @@ export class FileStatus implements vscode.Disposable {
       this.watcher.onDidCreate,
       this.watcher.onDidDelete,
       vscode.window.onDidChangeActiveTextEditor,
-      // The user's own file may have been changed in another program.
+      // The user's config.toml may have been changed in another program.
       vscode.window.onDidChangeWindowState,
       vscode.workspace.onDidChangeConfiguration,
       vscode.workspace.onDidChangeTextDocument,
-      // Which is also how a change of language is announced.
+      // This event also fires when a document's language changes.
       vscode.workspace.onDidOpenTextDocument,
       vscode.workspace.onDidSaveTextDocument,
     ].map((event) => event(() => this.askSoon()));
@@ -67,7 +67,7 @@ export class FileStatus implements vscode.Disposable {
     return this.answer()?.withheld ?? undefined;
   }
 
-  /** The server's latest, about the active file. */
+  /** The server's latest reply about the active file. */
   answer(): Answer | undefined {
     const document = activeDocument();
     return document && this.server.client && this.answers.get(document);
@@ -95,7 +95,7 @@ export class FileStatus implements vscode.Disposable {
   }
 
   private askSoon(): void {
-    // What an earlier server said may not hold for the next.
+    // A restarted server may answer differently, so drop the cached replies.
     if (this.server.state === "starting") {
       this.answers = new WeakMap();
     }
@@ -112,14 +112,14 @@ export class FileStatus implements vscode.Disposable {
     if (document && client?.isRunning()) {
       const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
       const asking = client.sendRequest<Answer>("repofill/fileStatus", { textDocument });
-      // Logging a failure would change the log's document, and so ask again without end.
+      // Don't log a failure: that would change the log's document, and trigger this request again.
       this.answers.set(document, await asking.catch(() => undefined));
       this.changes.fire();
     }
   }
 }
 
-/** The log, a diff's old side and the like are editors too, but get no suggestions. */
+/** The active document, unless it gets no suggestions, like the log or a diff's old side. */
 export function activeDocument(): vscode.TextDocument | undefined {
   const document = vscode.window.activeTextEditor?.document;
   return document && vscode.languages.match(DOCUMENTS, document) > 0 ? document : undefined;

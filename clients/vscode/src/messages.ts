@@ -2,20 +2,20 @@
 
 import * as vscode from "vscode";
 
-/** By label: a command's id, or a function. */
+/** A message's buttons: for each label, a command's id or a function. */
 export type Buttons = Record<string, string | (() => unknown)>;
 
-/** VS Code draws no Markdown in messages but links, and a link can run a command. */
+/** Makes a message plain text. VS Code would render its links, which can run commands. */
 export function plain(message: string): string {
   return message.replace(/`([^`]+)`/g, '"$1"').replaceAll("](", "] (");
 }
 
-/** For a picker or the status bar, which would draw `$(name)` as an icon. */
+/** Escapes `$(name)`, which a picker or the status bar would draw as an icon. */
 export function asText(text: string): string {
   return text.replace(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, "\\$&");
 }
 
-/** Without a button, a message is cut to one line. */
+/** Shows a warning, or information if `calm`. Without a button, VS Code cuts it to one line. */
 export async function tell(message: string, buttons: Buttons, calm = false): Promise<void> {
   const show = calm ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
   await Failure.hiding;
@@ -24,13 +24,13 @@ export async function tell(message: string, buttons: Buttons, calm = false): Pro
 
 /** An error message, which stays on screen until the user closes it or the failure ends. */
 export class Failure {
-  /** Messages wait for it, or they would be hidden too. */
+  /** The pending command that hides all toasts. New messages await it, or it would hide them. */
   static hiding: Thenable<unknown> = Promise.resolve();
   private static readonly onScreen = new Set<Failure>();
   private current: { message: string; buttons: Buttons } | undefined;
   private displays = 0;
 
-  /** A failure that goes on is not told of again. */
+  /** Shows the message, unless it is the one that was last shown for this failure. */
   show(message: string, buttons: Buttons): void {
     if (message !== this.current?.message) {
       this.clear();
@@ -42,7 +42,7 @@ export class Failure {
   clear(): void {
     this.current = undefined;
     if (Failure.onScreen.delete(this)) {
-      // An extension can't close one message. This moves them all to the bell, and takes no focus.
+      // An extension can't close one message, so hide all toasts and show the other failures again.
       Failure.hiding = vscode.commands.executeCommand("notifications.hideToasts");
       for (const other of Failure.onScreen) {
         void other.display();
@@ -58,7 +58,7 @@ export class Failure {
       return;
     }
     const { message, buttons } = this.current;
-    // This closes an earlier message with the same text.
+    // Showing a message closes any earlier one with the same text.
     const chosen = await vscode.window.showErrorMessage(plain(message), ...Object.keys(buttons));
     if (display === this.displays) {
       Failure.onScreen.delete(this);

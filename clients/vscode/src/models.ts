@@ -10,7 +10,7 @@ import { unquote } from "./programs";
 import type { Server } from "./server";
 import { setUsersOwn, usersOwn } from "./settings";
 
-/** As `repofill model list --json` gives it. */
+/** An item in the output of `repofill model list --json`. */
 interface ListedModel {
   model: string;
   label: string;
@@ -37,7 +37,7 @@ export async function chooseModel(server: Server): Promise<void> {
 }
 
 async function choices(server: Server): Promise<Choice[]> {
-  // A server that can't list them is reported by the status item, and the other choices remain.
+  // If listing fails, offer the other choices. The status item reports the broken server.
   const models = server.program ? await listModels(server.program).catch(() => []) : [];
   const all: Choice[] = [
     { label: "Automatic", detail: "The default for this machine", setting: "auto" },
@@ -55,14 +55,14 @@ async function choices(server: Server): Promise<Choice[]> {
     label: asText(current.replace(/(?<=^|\/\/)[^/]*@|\?.*/g, "")),
   };
   const description = ["current", marked.description].filter(Boolean).join(", ");
-  // First, so that Enter changes nothing.
+  // The current model comes first, so that pressing Enter changes nothing.
   return [
     { ...marked, description, iconPath: new vscode.ThemeIcon("check"), setting: undefined },
     ...all.filter((choice) => choice !== marked),
   ];
 }
 
-/** If the editor sets none, the server's own settings choose, and its status gives only a name. */
+/** The `model` setting in use. If VS Code sets none, it is inferred from the server's status. */
 function currentSetting({ state }: Server, models: ListedModel[]): string | undefined {
   const own = usersOwn("model");
   if (typeof own === "string" && own !== "") {

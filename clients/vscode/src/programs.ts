@@ -7,10 +7,10 @@ import * as vscode from "vscode";
 import { fileName, programIn, WINDOWS } from "./install/layout";
 import { setUsersOwn, usersOwn } from "./settings";
 
-/** Only a platform's package has it. This code runs from dist/. */
+/** The server inside a platform-specific package. This code runs from dist/. */
 const BUNDLED = path.join(__dirname, "..", "server", "bin", fileName("repofill"));
 
-/** `root` is the folder that the extension installs into. */
+/** The server's program. `root` is the folder that the extension installs into. */
 export function findServer(root: string): string | undefined {
   const chosen = usersOwn("serverPath");
   if (typeof chosen === "string" && chosen !== "") {
@@ -31,12 +31,12 @@ export async function locateServer(): Promise<void> {
 }
 
 export function findProgram(name: string): string | undefined {
-  // pipx and uv install into the last, which a desktop's PATH often lacks.
+  // pipx and uv install into ~/.local/bin, which a desktop session's PATH often lacks.
   const folders = [...(process.env.PATH ?? "").split(path.delimiter), expandHome("~/.local/bin")];
   return folders.map((folder) => path.join(folder, fileName(name))).find(isProgram);
 }
 
-/** A path that is pasted from a file manager or a terminal comes in quotes, or with escapes. */
+/** Removes the quotes or escapes of a path pasted from a file manager or a terminal. */
 export function unquote(text: string): string {
   const pasted = text.trim();
   const quoted = /^(["'])(.*)\1$/.exec(pasted)?.[2];

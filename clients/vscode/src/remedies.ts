@@ -1,8 +1,8 @@
-/** The commands of the extension that do what a message of the server's recommends. */
+/** Maps the shell commands that the server's messages recommend to the extension's commands. */
 
 import type { Buttons } from "./messages";
 
-// Each matches the end of a command in backticks. The message's own text is never run.
+// Each `ending` matches the end of a command in backticks. The message's own text is never run.
 const REMEDIES = [
   { ending: " engine install`", command: "installEngine", label: "Install llama.cpp" },
   { ending: "`repofill: Install the Server`", command: "install", label: "Install the Server" },

@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 import { asText } from "./messages";
 import type { Server } from "./server";
 
-/** As `repofill/search` gives it. */
+/** An item in the reply to `repofill/search`. */
 interface Result {
   path: string;
   uri?: string;
@@ -15,12 +15,12 @@ interface Result {
   end_line: number;
 }
 
-/** A row with no place is a message. */
+/** A row of the picker: a result, or a message if it has no `place`. */
 interface Row extends vscode.QuickPickItem {
   place?: vscode.Location;
 }
 
-/** Code to find the like of, and where it is. */
+/** Selected code that is used as the query, and its location. */
 interface Example {
   text: string;
   place: vscode.Location;
@@ -28,7 +28,7 @@ interface Example {
 
 // About two screens of the picker. Past that, people change the words rather than scroll.
 const MAX_RESULTS = 30;
-// The picker cuts a row short, and an error's remedy is at its end.
+// Wraps an error into several rows, since the picker would cut off the remedy at its end.
 const ROW_OF_WORDS = /\S.{0,70}(?=\s|$)|\S+/g;
 
 export function searchLikeSelection(server: Server): void {
@@ -41,14 +41,14 @@ export function searchLikeSelection(server: Server): void {
   search(server, { text, place: new vscode.Location(editor.document.uri, editor.selection) });
 }
 
-/** The example is the query for as long as nothing is typed. */
+/** Opens the search picker. `example` is the query for as long as nothing is typed. */
 export function search(server: Server, example?: Example): void {
   const picker = vscode.window.createQuickPick<Row>();
   picker.title = "repofill: search";
   picker.placeholder = example
     ? "Code like the selection. Type to search for something else."
     : "Say what the code does, or paste some";
-  // The server's order is the ranking. VS Code has long had this switch, but not in its types.
+  // Keep the server's ranking. VS Code has long had this option, though its types omit it.
   Object.assign(picker, { sortByLabel: false });
   let request: vscode.CancellationTokenSource | undefined;
   let opensBestResult = false;
@@ -81,7 +81,7 @@ export function search(server: Server, example?: Example): void {
   picker.onDidChangeValue(update);
   picker.onDidAccept(() => {
     const [chosen] = picker.selectedItems;
-    // The rows still answer an earlier query. Only one that the user moved to was meant.
+    // While busy, the rows are stale: wait for the new best result, unless the user chose a row.
     opensBestResult = picker.busy && (chosen === undefined || chosen === picker.items[0]);
     if (!opensBestResult) {
       open(chosen);
@@ -129,7 +129,7 @@ function rowOf(result: Result): Row & { place: vscode.Location } {
   };
 }
 
-/** The server resolves links, and VS Code would take the result for a file outside the folder. */
+/** A result's URI under the folder as it was opened. The server's paths have links resolved. */
 function uriOf(result: Result): vscode.Uri {
   const given = result.uri === undefined ? undefined : vscode.Uri.parse(result.uri);
   for (const { uri: folder } of vscode.workspace.workspaceFolders ?? []) {
@@ -144,13 +144,13 @@ function uriOf(result: Result): vscode.Uri {
   return given ?? vscode.Uri.file(result.path);
 }
 
-/** Ranges that only touch don't: a selection of whole lines ends at the start of the next. */
+/** Whether locations overlap. Touching doesn't count: whole lines end at the next one's start. */
 function overlap(one: vscode.Location, other: vscode.Location): boolean {
   const shared = one.range.intersection(other.range);
   return one.uri.toString() === other.uri.toString() && shared?.isEmpty === false;
 }
 
-/** VS Code would hide a row whose label lacks the typed letters. */
+/** A row that stays visible even if its label doesn't contain the typed letters. */
 function row(label: string): Row {
   return { label: asText(label), alwaysShow: true };
 }

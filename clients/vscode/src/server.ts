@@ -19,7 +19,7 @@ import { findServer } from "./programs";
 import { buttonsFor } from "./remedies";
 import { isEnabled, type ServerSettings, serverSettings, usersOwn } from "./settings";
 
-/** As `repofill/status` gives it. */
+/** The reply to `repofill/status`. */
 export interface Status {
   enabled: boolean;
   index: { state: "indexing" | "ready"; files: number; detail: string };
@@ -36,7 +36,7 @@ export type State = "missing" | "starting" | "stopped" | Status;
 export const MEANWHILE = "Meanwhile, suggestions come from the repository alone.";
 export const DOCUMENTS = ["file", "untitled", "vscode-notebook-cell"].map((scheme) => ({ scheme }));
 
-// A server that ends again this soon after a crash will go on doing so.
+// A server that crashes again within this time is not restarted automatically.
 const STABLE_MILLISECONDS = 60_000;
 
 export class Server {
@@ -71,13 +71,13 @@ export class Server {
     if (client?.isRunning()) {
       await client.dispose().catch((error) => this.log.warn(String(error)));
     }
-    // One that hangs, or is still starting, can't be asked to end.
+    // Kill the process too, since a hung or starting server ignores the shutdown request.
     this.process?.kill();
   }
 
   async applySettings(): Promise<void> {
     const settings = serverSettings();
-    // The server lays changes over what it was started with, so those can't be taken back.
+    // The server merges changes over its initial settings, so unsetting one needs a restart.
     if (Object.keys(this.firstSettings).some((name) => !(name in settings))) {
       await this.restart();
     } else {
@@ -88,7 +88,7 @@ export class Server {
   }
 
   private async start(): Promise<void> {
-    // If it fails again, that is news.
+    // Clear the last failure, so that its message is shown again if this start fails too.
     this.failure.clear();
     this.program = findServer(this.root);
     this.firstSettings = serverSettings();
@@ -128,7 +128,7 @@ export class Server {
     const client: LanguageClient = new Client(
       "repofill",
       async () => {
-        // Away from the workspace, so that no relative path means one of its files.
+        // Start in the home folder, so that no relative path refers to the workspace's files.
         this.process = spawn(command, ["serve"], { cwd: homedir(), windowsHide: true });
         this.process.on("exit", (code, signal) =>
           this.log.info(
@@ -154,7 +154,7 @@ export class Server {
         middleware: {
           sendRequest: (type, params, token, next) =>
             next(type, params, token).catch((error) => {
-              // Commands show it to the user.
+              // Commands show this message to the user, so make it plain text.
               throw Object.assign(error, { message: plain(error.message) });
             }),
           provideInlineCompletionItems: (document, position, context, token, next) =>
@@ -177,7 +177,7 @@ export class Server {
       setTimeout(() => this.restart());
       return;
     }
-    // What never answered may not be the server at all.
+    // A program that never answered may not be the server at all, so offer to locate it.
     const [what, remedies] =
       this.state === "starting"
         ? [
@@ -193,7 +193,7 @@ export class Server {
     });
   }
 
-  /** The server keeps trying a model that has failed, so the failure lasts through "loading". */
+  /** Shows a model's failure. It stays up through "loading", since the server keeps retrying. */
   private reportModel({ state, detail }: Status["model"]): void {
     if (state === "failed") {
       this.failure.show(`repofill: ${detail} ${MEANWHILE}`, {
@@ -208,7 +208,7 @@ export class Server {
 
   private relay(message: string, type: MessageType): void {
     const model = typeof this.state === "string" ? undefined : this.state.model;
-    // The status has brought that news already.
+    // Skip a message about a model failure that `reportModel` has already shown.
     if (model?.state !== "failed" || !message.includes(model.detail)) {
       const buttons = { ...buttonsFor(message), "Options…": "repofill.showMenu" };
       void tell(message, buttons, type === MessageType.Info);
@@ -233,7 +233,7 @@ class Client extends LanguageClient {
   }
 }
 
-/** A model takes seconds over a fix and may find none. VS Code would show neither. */
+/** Shows progress and errors while the model works on a fix. VS Code would show neither. */
 async function whileFixing<T>(resolve: () => Promise<T>): Promise<T | undefined> {
   const progress = { location: vscode.ProgressLocation.Window, title: "repofill: fixing" };
   try {

@@ -6,7 +6,7 @@
 import * as vscode from "vscode";
 import { switchedOffIn, usersSwitches } from "./switches";
 
-/** By the server's names. Only what was really set, so that its own config files hold otherwise. */
+/** Settings under the server's names. Unset ones are left out, so its config files apply. */
 export type ServerSettings = Record<string, unknown>;
 
 export function serverSettings(): ServerSettings {
@@ -16,7 +16,7 @@ export function serverSettings(): ServerSettings {
     reference_roots: usersOwn("referenceRoots"),
     threads: usersOwn("threads"),
     offload: usersOwn("offload"),
-    // A workspace's value would replace the one in the user's config file, so `isEnabled` has it.
+    // Only the user's value is sent. `isEnabled` applies the workspace's within the editor.
     enabled: usersSwitches(),
     exclude: excludes(),
     context_tokens: nearest("contextTokens"),

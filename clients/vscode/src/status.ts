@@ -1,4 +1,4 @@
-/** The item in the status bar: what the server is doing, and the way out of each state. */
+/** The status bar item: what the server is doing, and the remedies for each state. */
 
 import * as vscode from "vscode";
 import { type Disabled, type FileStatus, OFF_BY_SETTING } from "./fileStatus";
@@ -62,7 +62,7 @@ export class StatusItem implements vscode.Disposable {
     this.item.name = "repofill";
     this.item.command = "repofill.showMenu";
     this.listener = vscode.Disposable.from(
-      // It passes on the server's changes too.
+      // This event also fires when the server's state changes.
       file.onDidChange(() => this.draw()),
       installer.onDidChange(() => this.draw()),
     );
@@ -157,7 +157,7 @@ function lookOf(state: State, disabled: Disabled | undefined, withheld: string |
     return { icon: BUSY, label: "loading", detail: `Loading ${model.name}. ${MEANWHILE}` };
   }
   const files = `${index.files.toLocaleString()} files indexed${index.detail && `; ${index.detail}`}.`;
-  // One that has a name was only unloaded, and the next request loads it.
+  // An "off" model that has a name was only unloaded, and the next request loads it.
   if (model.state === "off" && !model.name) {
     const detail = `Suggestions come from the repository alone. ${files}`;
     return { icon: "repo", label: "no model", detail, waysOut: ["chooseModel"] };

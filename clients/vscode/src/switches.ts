@@ -1,11 +1,12 @@
 /**
- * `repofill.enabled`. The user, the workspace and the folder may each set it, plainly or in a
- * block such as `"[python]"`, and suggestions are on only where none of them says off.
+ * Reads and writes `repofill.enabled`. The user, the workspace and the folder may each set it, also
+ * in a language block such as `"[python]"`. Suggestions are on only if none of them sets it to
+ * false.
  */
 
 import * as vscode from "vscode";
 
-/** By language, with `*` for the rest. */
+/** On or off for each language, with `*` for all other languages. */
 type Switches = Record<string, unknown>;
 
 const USER = {
@@ -32,7 +33,7 @@ const LEVELS = [
 
 type Level = (typeof LEVELS)[number];
 
-/** A document is one. The language `*` stands for all that have no switch of their own. */
+/** A language in a folder, such as a document. `*` means all languages not set individually. */
 export interface Scope {
   uri?: vscode.Uri;
   languageId: string;
@@ -42,12 +43,12 @@ export function everywhere(scope?: Scope): Scope {
   return { uri: scope?.uri, languageId: "*" };
 }
 
-/** The name of the settings that say off, if any do. */
+/** Which settings switch suggestions off, as in "the workspace's settings", if any do. */
 export function switchedOffIn(scope: Scope): string | undefined {
   return LEVELS.find((level) => !isOnAt(level, scope))?.name;
 }
 
-/** For the server, which knows nothing of language blocks. */
+/** The user's `enabled` as the server takes it, with language blocks merged into one table. */
 export function usersSwitches(): unknown {
   const values = configuration(everywhere()).inspect("enabled");
   const blocks = (values?.languageIds ?? [])
@@ -57,7 +58,7 @@ export function usersSwitches(): unknown {
   return blocks.length > 0 ? { ...switches(plain), ...Object.fromEntries(blocks) } : plain;
 }
 
-/** In the settings that say off. For `*`, languages that were switched off one by one stay off. */
+/** Switches on at every level that is off. For `*`, individually disabled languages stay off. */
 export async function switchOn(scope: Scope): Promise<void> {
   for (const level of LEVELS) {
     if (!isOnAt(level, scope)) {
@@ -70,7 +71,7 @@ export async function switchOn(scope: Scope): Promise<void> {
   }
 }
 
-/** In the user's settings. For `*`, also the languages that were switched on one by one. */
+/** Switches off in the user's settings. For `*`, that includes individually enabled languages. */
 export async function switchOff(scope: Scope): Promise<void> {
   if (scope.languageId === "*") {
     for (const languageId of configuration(scope).inspect("enabled")?.languageIds ?? []) {
@@ -122,7 +123,7 @@ function isOn(table: Switches, language: string): boolean {
   return (table[language] ?? table["*"]) !== false;
 }
 
-/** For "all on", that is no setting. */
+/** The shortest value equivalent to `table`. If everything is on, that is undefined. */
 function shortest(table: Switches): Switches | false | undefined {
   const usual = isOn(table, "*");
   const entries = Object.entries(table).filter(([, on]) => on === false || !usual);

@@ -36,13 +36,13 @@ export class Toggles implements vscode.Disposable {
     this.waiting?.dispose();
   }
 
-  /** Settings take a moment to write, and a toggle must read what the one before it wrote. */
+  /** Runs toggles one at a time, since each must read the settings that the last one wrote. */
   private inTurn(toggle: () => Promise<void>): Promise<void> {
     this.latest = this.latest.then(toggle, toggle);
     return this.latest;
   }
 
-  /** It flips the switch for all files, whatever holds for the active file or its language. */
+  /** Toggles suggestions for all files, whatever is set for the active file or its language. */
   private async toggleEverywhere(): Promise<void> {
     const scope = everywhere(here());
     if (switchedOffIn(scope)) {
@@ -80,7 +80,7 @@ export class Toggles implements vscode.Disposable {
     note("off", scope);
   }
 
-  /** Off wins, so a file or a variable may keep them off. The server says so once it has heard. */
+  /** Switches on, and tells the user if a config file or a variable still keeps it off. */
   private async switchOn(scope: Scope): Promise<void> {
     this.waiting?.dispose();
     await switchOn(scope);
@@ -100,7 +100,7 @@ export class Toggles implements vscode.Disposable {
     }
   }
 
-  /** The kind of source whose `enabled` is off for the active file, if no toggle can change it. */
+  /** The kind of source outside VS Code that switches off the active file, if there is one. */
   private offOutsideEditor(): string | undefined {
     const source = this.file.answer()?.source;
     return source?.setting === "enabled" && source.kind !== "editor" ? source.kind : undefined;
@@ -120,7 +120,7 @@ export class Toggles implements vscode.Disposable {
   }
 }
 
-/** The status item can't show the change in a file that is off for another reason. */
+/** Confirms a toggle, which the status item can't show if the file is off for another reason. */
 function note(state: "on" | "off", { languageId }: Scope): void {
   const where = languageId === "*" ? "everywhere" : `for ${languageId}`;
   vscode.window.setStatusBarMessage(`Suggestions: switched ${state} ${where}`, NOTE_MILLISECONDS);

@@ -1,1 +1,1 @@
-"""Which files of a folder count, their text, and when they change."""
+"""Finds, reads and watches a folder's files, and decides which of them may be used."""

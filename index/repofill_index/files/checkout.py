@@ -1,4 +1,4 @@
-"""What git knows about a work tree that bears on ignoring: its config, and what it tracks."""
+"""The git state that decides what is ignored: a work tree's config and its tracked files."""
 
 import os
 import re
@@ -21,14 +21,14 @@ _WORK_TREE_SETTING = re.compile(rb'^[ \t]*worktree[ \t]*=[ \t]*"?([^"\r\n\0]+)',
 @dataclass(frozen=True, slots=True)
 class GitConfig:
     exclude_files: tuple[Path, ...]
-    """`info/exclude`, and then the global ignore file."""
+    """The repository's `info/exclude` file, then the user's global ignore file."""
     ignore_case: bool = False
     precompose_unicode: bool = False
     error: GitError | None = None
 
 
 class Checkout:
-    """Thread-safe. git is asked again only when a file that its answer came from has changed."""
+    """One git work tree. Thread-safe. Caches git's answers until the files behind them change."""
 
     def __init__(self, top: Path, untrusted: Sequence[Path]) -> None:
         self._top = top
@@ -40,7 +40,7 @@ class Checkout:
         self._index_stamp: _Stamp = None
 
     def is_repository(self) -> bool:
-        """git passes over a stray folder named `.git`."""
+        """False for a stray folder named `.git`, which git does not treat as a repository."""
         return _stamp(self._git_folder() / "HEAD") is not None
 
     def config(self) -> GitConfig:
@@ -50,7 +50,7 @@ class Checkout:
             return self._config
 
     def tracked(self) -> list[bytes]:
-        """Sorted. Empty if git can't say, so that the patterns alone decide."""
+        """The sorted tracked paths. Empty if git fails, so ignore patterns alone decide."""
         with self._lock:
             if (stamp := _stamp(self._git_folder() / "index")) != self._index_stamp:
                 self._index_stamp, self._tracked = stamp, []
@@ -64,7 +64,7 @@ class Checkout:
         home = Path(os.path.expanduser("~"))  # noqa: PTH111
         users = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
         users_file = Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig")
-        # HEAD, because a config can include another on one branch only.
+        # HEAD counts as a config source, because `includeIf "onbranch:"` depends on it.
         sources = [common / "config", own / "config.worktree", own / "HEAD"]
         self._config_stamps = _stamps([*sources, users_file, users / "config"])
         try:
@@ -92,7 +92,7 @@ class Checkout:
 
 
 def is_tracked(tracked: list[bytes], path: bytes) -> bool:
-    """Whether a sorted list has the path, or something below it."""
+    """Whether the sorted `tracked` paths include `path` or a file below it."""
     at, below = bisect_left(tracked, path), bisect_left(tracked, path + b"/")
     return path in tracked[at : at + 1] or any(
         other.startswith(path + b"/") for other in tracked[below : below + 1]
@@ -100,9 +100,9 @@ def is_tracked(tracked: list[bytes], path: bytes) -> bool:
 
 
 def work_tree_of(git_folder: Path, known: Iterable[Path] = ()) -> Path | None:
-    """The checkout that keeps its state in a folder, if there is one. Links are resolved.
+    """The work tree that a git directory belongs to, with links resolved, or None.
 
-    A linked worktree's folder and a submodule's name theirs. Any other must be among the `known`.
+    Linked worktrees and submodules record their work tree. Others are looked for in `known`.
     """
     if _stamp(git_folder / "HEAD") is None:
         return None
@@ -117,7 +117,7 @@ def work_tree_of(git_folder: Path, known: Iterable[Path] = ()) -> Path | None:
 
 
 def _git_folder_of(top: Path) -> Path:
-    """In a linked worktree or a submodule, `.git` is a file that names it."""
+    """A work tree's git directory. In a linked worktree or submodule, `.git` holds its path."""
     return _folder_named_in(top / ".git") or top / ".git"
 
 

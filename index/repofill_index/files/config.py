@@ -1,4 +1,4 @@
-"""Reading a settings file, and the two settings that limit what may be used."""
+"""Reads settings files, and validates the two that restrict files: `exclude` and `enabled`."""
 
 import difflib
 import os
@@ -20,10 +20,10 @@ from repofill_index.files.text import UnreadableFile, read_source
 
 REPOSITORY_FILE = ".repofill.toml"
 RESTRICTION_KEYS = ("exclude", "enabled")
-# Settings files are read afresh whenever they are needed, so only parsing them is worth saving.
+# Settings files are reread whenever they are needed; only the parsed result is cached.
 CACHED_FILES = 256
 
-# People also write several patterns in one string. A class or braces keep their commas.
+# One pattern of a string that lists several. Commas inside `[]` or `{}` don't separate patterns.
 _LIST_ITEM = re.compile(r"""(?:\\.?|\[[^\]/ "']*\]|\{[^{}]*\}|[^,;\n])+""")
 _PATTERN_LIKE = re.compile(r"[*.!].+|.+/\**")
 _ALTERNATIVES = re.compile(r"(?<!\\)\{[^{}]*,[^{}]*\}")
@@ -35,7 +35,7 @@ class ConfigFile:
     path: Path
     text: str
     problem: str = ""
-    """Why its `exclude` or `enabled` can't be read."""
+    """Why the file's `exclude` or `enabled` setting can't be read. Empty if both are valid."""
     values: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
 
@@ -50,7 +50,7 @@ def read_config(path: Path) -> ConfigFile | None:
 
 
 def restriction_problem(values: Mapping[str, Any]) -> str:
-    """Why these settings may have been meant to rule out more than they do. Empty if they can't."""
+    """Describes a mistake that may make `exclude` or `enabled` restrict too little, or is empty."""
     for key, value in values.items():
         close = difflib.get_close_matches(key.lower(), RESTRICTION_KEYS, n=1)
         if close and key not in RESTRICTION_KEYS:
@@ -75,12 +75,12 @@ def restriction_problem(values: Mapping[str, Any]) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
-    """A single pattern needs no brackets."""
+    """A setting's value as a list, so that users can give a single pattern without brackets."""
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
 def split_patterns(text: str) -> list[str]:
-    """At commas, semicolons and line ends, and at spaces between what are plainly patterns."""
+    """Splits patterns at commas, semicolons and newlines, and at spaces between obvious globs."""
     lines = "\n".join(line for line in text.split("\n") if not line.startswith("#"))
     patterns = []
     for item in _LIST_ITEM.findall(lines):
@@ -92,13 +92,13 @@ def split_patterns(text: str) -> list[str]:
 
 @lru_cache(maxsize=CACHED_FILES)
 def exclusions(patterns: Sequence[str], folder: str) -> PatternList:
-    """They match paths in Unicode's composed form."""
+    """Compiles `exclude` patterns relative to `folder`. They expect NFC-normalized paths."""
     compiled = (_compile(pattern, folder) for pattern in _with_split_patterns(patterns))
     return PatternList(unicodedata.normalize("NFC", folder), tuple(filter(None, compiled)))
 
 
 def is_covered(file: Path, patterns: tuple[str, ...], start: Path) -> bool:
-    """Whether patterns that start from a folder match the file, or a folder that it is in."""
+    """Whether patterns relative to `start` match the file or one of its parent folders."""
     lists = [exclusions(patterns, folder_prefix(start))]
     return any(
         last_match(lists, unicodedata.normalize("NFC", path.as_posix()), is_folder=path != file)
@@ -120,14 +120,14 @@ def _parse(path: Path, text: str, is_unicode: bool) -> ConfigFile:
 
 
 def _with_split_patterns(patterns: Sequence[str]) -> Iterator[str]:
-    """A name may hold a comma, so a string counts both as one pattern and as a list of them."""
+    """Yields each string whole and also split into patterns, since file names may have commas."""
     for pattern in patterns:
         listed = split_patterns(pattern)
         yield from listed if listed == [pattern] else [pattern, *listed]
 
 
 def _compile(pattern: str, folder: str) -> Pattern | None:
-    """Also takes a path as a shell or a file manager spells it, which git would never match."""
+    """Compiles a gitignore pattern. Unlike git, also accepts `~`, `./`, `\\` and absolute paths."""
     sign, path = ("!", pattern[1:]) if pattern.startswith("!") else ("", pattern)
     path = re.sub(r"\\(?=[\w.]|$)", "/", path.strip())
     whole = Path(os.path.expanduser(path)).as_posix()  # noqa: PTH111

@@ -1,6 +1,6 @@
-"""Tells data from code: tables, logs, dumps, mail and histories.
+"""Detects data files: tables, logs, dumps, mail and shell histories.
 
-They teach a model nothing, cost several times their size in memory, and hold people's details.
+They don't help completion, take several times their size in memory, and contain personal data.
 """
 
 import csv
@@ -11,20 +11,20 @@ from posixpath import splitext
 
 from pygments.lexers import get_all_lexers
 
-# Data is the same all through, so its start shows what it is.
+# Data files are uniform, so only their beginning is examined.
 SAMPLE_CHARS = 32_000
 SAMPLE_LINES = 100
-# Fewer lines can be alike by chance.
+# The fewest rows that make a table or a log. Fewer lines can look alike by chance.
 MIN_ROWS = 3
 # The share of lines that must be alike. A table may have a title, and a log has tracebacks.
 MIN_TABLE_SHARE = 0.8
 MIN_LOG_SHARE = 0.4
-# A migration may add a few rows of its own.
+# The fewest inserted rows that make a SQL file a dump. A migration may insert a few.
 MIN_SQL_ROWS = 20
-# Configuration repeats its keys too, but not this often, nor so few of them.
+# A list of records has this many fields, each repeated this often. Configuration has fewer.
 MIN_RECORD_FIELDS = 300
 MIN_FIELD_REPEATS = 30
-# Records of people have an address among every so many fields.
+# Records count as personal data if at least one field in this many is an email address.
 MAX_FIELDS_PER_EMAIL = 30
 
 
@@ -33,7 +33,7 @@ def has_data_name(name: str) -> bool:
 
 
 def contains_data(name: str, text: str) -> bool:
-    """For formats that can hold either, and unknown ones."""
+    """Whether a file's content is data. Files with a source-code name never count as data."""
     if has_source_name(name):
         return False
     sample = text[:SAMPLE_CHARS]
@@ -59,14 +59,14 @@ def has_source_name(name: str) -> bool:
 
 @cache
 def _source_names() -> frozenset[str]:
-    """Whole names, and patterns such as `*.py`."""
+    """The file names, and patterns such as `*.py`, that Pygments knows as source code."""
     known = {name for _, _, names, _ in get_all_lexers(plugins=False) for name in names}
     ambiguous = {f"*.{suffix}" for suffix in _CODE_OR_DATA.split()}
     return frozenset((known - ambiguous) | {"*.m4", "*.mdx"})
 
 
 def _is_table(lines: list[str]) -> bool:
-    """Rows have the same number of cells, which are short, and are no statements."""
+    """Whether most lines have the same number of delimited cells, and don't look like code."""
     rows = [line for line in lines if not _STATEMENT.search(line)]
     for delimiter in ",;\t|" if len(rows) >= MIN_ROWS else "":
         try:
@@ -95,7 +95,7 @@ def _is_mail(sample: str) -> bool:
 
 
 def _is_list_of_records(sample: str) -> bool:
-    """In JSON, YAML or XML: a few fields, over and over."""
+    """Whether JSON, YAML or XML text repeats a few field names many times, as records do."""
     fields = _FIELD.findall(sample)
     repeats = len(fields) / max(1, len(set(fields)))
     emails = len(set(_EMAIL.findall(sample)))
@@ -106,7 +106,7 @@ def _is_list_of_records(sample: str) -> bool:
 
 
 def _is_dump(text: str) -> bool:
-    """A schema is code, until rows come with it."""
+    """Whether SQL text is a database dump. A schema with no inserted rows counts as code."""
     if " FROM stdin;\n" in text:
         return True
     start = _INSERT.search(text) if "VALUES" in text or "values" in text else None
@@ -123,7 +123,7 @@ _CODE_OR_DATA = """
     txt json jsonl ndjson geojson yaml yml xml sql log out data dat db ldif rss ttl pytb py3tb
     ipynb module lock man 1 2 3 4 5 6 7 8 9 sh-session shell-session weechatlog kmsg dmesg
 """
-# With what follows when they are rotated or kept, as in `app.log.1` and `users.csv.bak`.
+# Names of data files, also with rotation or backup suffixes, as in `app.log.1`, `users.csv.bak`.
 _DATA_NAME = re.compile(
     r"""(?i: \.(?: [cpt]sv | tab | jsonl | ndjson | geojson | arff | dat | ldif | vcf | ics | har
                  | log | dump | dmp | db | sqlite3? | parquet | feather | avro | xlsx? | ods
@@ -141,6 +141,6 @@ _FIELD = re.compile(r'(?<=")\w++(?="\s?:)|(?<=<)\w++|(?<=[ \n])\w++(?=: |=")')
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@(?:[A-Za-z][\w-]*+\.)+[A-Za-z]{2,}\b(?!:)")
 _LIST_START = re.compile(r"\s*(?:\{[^\[{]{0,500})?\[\s*\{|(?:---\s*)?- \w+:")
 _INSERT = re.compile(r"^(?:INSERT|REPLACE) (?:\w+ ){0,2}INTO ", re.MULTILINE | re.IGNORECASE)
-# Two values or more, one of them a string: a list of applied migrations has one to a row.
+# A SQL row of two or more values, one a string. Lists of applied migrations have one per row.
 _ROW = re.compile(r"\((?=[^()\n]{0,200}')\s*(?:-?[\d.]+|N?'[^'\n]{0,200}'|NULL)\s*,[^\n)]{0,2000}")
 _DUMP_HEADER = re.compile(r"^-- .{0,40}\bdump\b|^PRAGMA foreign_keys=OFF;", re.M | re.I)

@@ -14,9 +14,9 @@ from repofill_index.languages.registry import editor_id_of
 from repofill_index.redaction.names import Span
 from repofill_index.redaction.secrets import FILLER, blank, redact
 
-# A commit may change a patch, which is a diff within a diff. Deeper ones count as unidentified.
+# A diff of a patch file contains a diff. Diffs nested deeper than this count as unidentified.
 MAX_NESTING = 2
-# Both sides of each file of a large commit, which stay the same while its message is typed.
+# Redacted diff sides to cache. A large commit's diff stays the same while its message is typed.
 CACHED_SIDES = 1_024
 
 _REDACTED = re.compile(f"{FILLER}+")
@@ -24,7 +24,7 @@ _UNIDENTIFIED = Refusal(SkipReason.WITHHELD, "it has a diff of a file that can't
 
 
 class DiffFilter:
-    """For one text at `path`, and one use of it. As the policy may, it runs git."""
+    """Filters the diffs inside one text for one `Use`. Its methods may run git."""
 
     def __init__(self, policy: Policy, use: Use, path: str, kind: TextKind = TextKind.FILE) -> None:
         self._policy = policy
@@ -33,7 +33,7 @@ class DiffFilter:
         self._kind = kind
 
     def blanked(self, text: str) -> str:
-        """With `FILLER` for the hunks that are refused, and for the keys in the others."""
+        """The text with `FILLER` in place of refused hunks, and of secrets in the other hunks."""
         spans: list[Span] = []
         for diff, sources, refusal in self._checked(self._path, text, 1):
             if refusal:
@@ -43,7 +43,7 @@ class DiffFilter:
         return blank(text, sorted(spans))
 
     def reason_against(self, text: str) -> Refusal | None:
-        """For the first hunk that `blanked` would hide and that the text still shows."""
+        """Why the text's first refused hunk is refused. Hunks already blanked don't count."""
         return self._first_refusal(self._path, text, 1)
 
     def _first_refusal(self, path: str, text: str, depth: int) -> Refusal | None:
@@ -74,12 +74,13 @@ class DiffFilter:
 
     def _against_source(self, source: Path, shown: str) -> Refusal | None:
         policy, use, path = self._policy, self._use, source.as_posix()
-        # A language that is switched off is still read on this machine.
+        # A disabled language only restricts sending. Its files may still be read locally.
         language = editor_id_of(path) if use is Use.SEND else None
         refusal = policy.reason_against(use, path, text=shown, language=language)
         if refusal or use is Use.SUGGEST or (use is Use.INDEX and not policy.root):
             return refusal
-        # A few lines may not show that a file is data. By now it is known to be a project's own.
+        # A hunk may be too short to show that its file is data, so check the whole file. It is safe
+        # to read, since the check above has shown that it is in a project.
         try:
             return policy.reason_against(use, path, text=read_text(source))
         except UnreadableFile as error:
@@ -96,7 +97,7 @@ def _joined(lines: Iterable[DiffLine]) -> str:
 
 
 def _secret_spans(side: list[DiffLine], source: Path) -> Iterator[Span]:
-    """Only the source's name tells whether `password: word` holds a password."""
+    """Secrets in one side of a diff. The file type decides whether `password: word` is one."""
     redacted = _redacted(_joined(side), source.as_posix())
     for line, text in zip(side, redacted.split("\n"), strict=False) if FILLER in redacted else ():
         start = line.start + len(line.marker)

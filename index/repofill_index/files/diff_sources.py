@@ -1,4 +1,4 @@
-"""The files that a diff's header may mean, since it names neither its folder nor its prefixes."""
+"""Resolves a diff header's file names, whose base folder and `a/` prefixes are not stated."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -12,9 +12,9 @@ _PREFIXES = frozenset("abciow12")
 
 
 def possible_sources(diff: FileDiff, tops: Sequence[Path], nearby: Sequence[Path]) -> list[Path]:
-    """Every file whose rules must hold for the hunks, the likeliest first.
+    """Every file that the diff may come from, most likely first. The rules of all of them apply.
 
-    Names count from each of `tops`, and from a `nearby` folder that has such a file.
+    Names are resolved against each of `tops`, and against `nearby` folders where the file exists.
     """
     found = [file for top in tops for file in _paths_in(diff, top)]
     found += filter(os.path.isfile, (file for each in nearby for file in _paths_in(diff, each)))
@@ -27,7 +27,7 @@ def possible_sources(diff: FileDiff, tops: Sequence[Path], nearby: Sequence[Path
 
 
 def is_identified(diff: FileDiff, sources: Sequence[Path]) -> bool:
-    """Git's names count from the top, even for a file that is gone. Others' could be anywhere."""
+    """Whether a diff's file is known. Git's paths start at the repository; others must exist."""
     if any(map(has_filler, diff.names)):
         return False
     has_prefixes = all(name.partition("/")[0] in _PREFIXES for name in diff.names)
@@ -36,7 +36,7 @@ def is_identified(diff: FileDiff, sources: Sequence[Path]) -> bool:
 
 
 def _paths_in(diff: FileDiff, folder: Path) -> Iterator[Path]:
-    """Each name without its first folder and with it, unless the disk rules one of these out."""
+    """The paths under `folder` that the diff's names may mean, with and without a prefix."""
     for name in reversed(diff.names):
         name = name.replace("\0", "")
         prefix, _, rest = name.partition("/")

@@ -25,13 +25,13 @@ _HEADER = re.compile(
       | (?P<binary> GIT\ binary\ patch$ ) )""",
     re.VERBOSE,
 )
-# Underlines and numbers look like these two headers, so the next line must agree.
+# Context and normal diff headers resemble underlines and numbers, so the next line must match too.
 _SECOND_LINES = {"context": re.compile(r"\*\*\* \d"), "normal": re.compile(r"[<>](?: |$)")}
-# A text with none of these is not read line by line. A row of stars alone is a comment's banner.
+# Text with none of these has no diff, and isn't parsed. A row of stars alone is not a hint.
 _DIFF_HINTS = tuple(
     map(re.compile, ("@@ -", r"\*\*\* \d", "GIT binary patch", " >8 ", r"\n(?<=\d\n)[<>] "))
 )
-# Git and Mercurial, and then Jujutsu, end a commit message with such a line.
+# The line that ends a commit message: the scissors of Git and Mercurial, or Jujutsu's marker.
 _END_OF_MESSAGE = re.compile(r"\S+ -{24} >8 -{24}$|JJ: ignore-rest$")
 _NEXT_COMMIT = re.compile(r"(?:From|commit) [0-9a-f]{7,64}\b|# HG changeset patch")
 _MAIL_FIELD = re.compile(r"(?:From|Subject|Author|Description): ")
@@ -41,24 +41,24 @@ _AFTER_NAME = re.compile(r"\t| (?= |\d{4}-\d\d-\d\d )")
 
 class DiffLine(NamedTuple):
     start: int
-    """Its offset, after whatever comments it out."""
+    """The line's offset in the text, after any comment or quote prefix."""
     marker: str
-    """Such as `+`."""
+    """The diff marker at the start of the line, such as `+`."""
     text: str
-    """As it stands in the file that it comes from."""
+    """The line without its marker, as it appears in the original file."""
 
 
 @dataclass(slots=True)
 class FileDiff:
-    """The hunks below one header."""
+    """All the hunks under one file header."""
 
     names: tuple[str, ...] = ()
-    """The old and the new one, as spelled there. Empty if there is no header."""
+    """The old and new file names, as written in the header. Empty if there is no header."""
     is_from_git: bool = False
     lines: list[DiffLine] = field(default_factory=list)
 
     def sides(self) -> list[list[DiffLine]]:
-        """The old lines, and the new ones."""
+        """Two lists: the lines of the old version, and those of the new version."""
         return [
             [line for line in self.lines if others.isdisjoint(line.marker)]
             for others in (set("+>"), set("-<"))
@@ -77,7 +77,7 @@ class _OpenHunk:
     prefix: str = ""
     markers: str = " +-\\"
     width: int = 1
-    """Of a line's marker."""
+    """The number of characters in each line's marker."""
     old_left: float = 0
     new_left: float = 0
 
@@ -86,13 +86,13 @@ class _OpenHunk:
         return self.old_left > 0 or self.new_left > 0
 
     def body_of(self, line: str) -> str | None:
-        """None if the line is not commented out as the hunk is."""
+        """The line without the hunk's comment or quote prefix. None if it lacks that prefix."""
         if line.startswith(self.prefix):
             return line[len(self.prefix) :]
         return "" if line.rstrip() == self.prefix.rstrip() else None
 
     def marker_of(self, body: str) -> str | None:
-        """None for a line that has none, as in a word diff or while it is typed."""
+        """The line's diff marker. None if it has none, as in a word diff or a half-typed line."""
         marker = body[: self.width]
         return marker if set(marker) <= set(self.markers) or body.startswith("\\") else None
 
@@ -106,7 +106,7 @@ class _DiffParser:
     def __init__(self, text: str, is_diff: bool) -> None:
         self._lines = text.split("\n")
         self._is_diff = is_diff
-        """Then a hunk goes on to the next header, whatever its counts say."""
+        """The whole text is a diff, so a hunk runs to the next header whatever its counts say."""
         self._in_message = False
         self._diffs = [FileDiff()]
         self._hunk: _OpenHunk | None = None
@@ -122,7 +122,8 @@ class _DiffParser:
             if self._hunk is None:
                 self._read_outside_hunk(row, start, header)
             elif names := self._names_at(row):
-                # Either a header after wrong counts, or changed lines that look like one.
+                # This is a new file header after wrong line counts, or changed lines that look like
+                # one. The following lines get the names of both files.
                 last = self._diffs[-1]
                 self._add(self._hunk, line, start)
                 self._diffs.append(FileDiff(last.names and last.names + names, last.is_from_git))
@@ -160,7 +161,7 @@ class _DiffParser:
             self._diffs.append(FileDiff(is_from_git=is_from_git))
         elif not header["name"]:
             self._hunk = _hunk_after(header)
-            # After a hunk's numbers stands a line from further up in the file.
+            # A hunk header ends with a line of the file, such as the enclosing function's.
             if heading := line[header.end() :]:
                 self._diffs[-1].lines.append(DiffLine(start + header.end(), "", heading))
         elif names := self._names_at(row):
@@ -183,7 +184,7 @@ class _DiffParser:
         return header
 
     def _names_at(self, row: int) -> tuple[str, ...]:
-        """Those of the two lines from there, if a hunk follows them."""
+        """The names in a `---`/`+++` pair at this row. Empty unless a hunk follows the pair."""
         old = self._header_at(row)
         if not (old and old["name"]):
             return ()
@@ -209,7 +210,7 @@ def _hunk_after(header: re.Match[str]) -> _OpenHunk:
 
 
 def _file_name(raw: str) -> str:
-    """Git quotes an unusual name as C does. Other programs put a time after it."""
+    """The name in a header line, without git's C-style quoting or a trailing timestamp."""
     if quoted := _QUOTED_NAME.match(raw):
         unescaped = codecs.decode(quoted[1].encode(errors="replace"), "unicode_escape")
         return os.fsdecode(unescaped.encode("latin-1"))

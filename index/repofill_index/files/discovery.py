@@ -12,11 +12,11 @@ from repofill_index.files.folders import FolderEntries, folder_prefix, is_link, 
 from repofill_index.files.policy import Policy, Refusal, Use
 from repofill_index.files.rules import SkipReason
 
-# More than all but the largest monorepos, and an end to the work when a home folder is opened.
+# The most files indexed. Only the largest monorepos have more.
 MAX_FILES = 50_000
-# Bounds the walk where nearly everything is skipped, as in a tree of photographs.
+# The most directory entries visited, skipped ones included, as in a tree of photographs.
 MAX_ENTRIES = 250_000
-# Enough of a skipped folder's names to tell a tree from a heap of files.
+# How many entries of a skipped folder are checked for subfolders.
 SAMPLED_ENTRIES = 200
 
 _REASONS_OF_MARKERS = (SkipReason.DEPENDENCY, SkipReason.GENERATED)
@@ -41,8 +41,8 @@ def walk(
 ) -> Listing:
     """Lists the files and folders at and below `scopes`, which must not overlap.
 
-    Paths are relative to the root, whose own path is the empty string. Shallow folders come first,
-    but before them the folders that hold the paths in `near`.
+    Paths are relative to the root, which is `""`. The walk is breadth-first, except that folders
+    containing the paths in `near` come first.
     """
     assert policy.root is not None
     listing, root = Listing(), policy.root
@@ -73,7 +73,7 @@ def walk(
 
 
 def _enter(root: Path, folder: str, listing: Listing) -> list[tuple[str, bool]]:
-    """Its paths, each with whether it is a folder."""
+    """Lists a folder's children as (path, is_folder), and records the folder in `listing`."""
     prefix = f"{folder}/" if folder else ""
     try:
         with os.scandir(root / folder) as entries:

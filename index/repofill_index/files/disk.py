@@ -17,9 +17,9 @@ from repofill_index.files.rules import MARKER_NAMES, MAX_FILE_BYTES
 MAX_TOTAL_BYTES = 500_000_000
 # Past this many changed paths, as in a branch switch, one walk of everything is simpler.
 MAX_SCOPES = 500
-# Some file systems keep time in steps of two seconds, so a second write may not move a stamp.
+# Some file systems round times to two seconds, so a quick second write may not change the mtime.
 CLOCK_STEP_NANOSECONDS = 2_000_000_000
-# Their coming, going or changing bears on all else in their folder.
+# Creating, deleting or changing one of these files affects everything else in its folder.
 _RULE_NAMES = frozenset({REPOSITORY_FILE, *IGNORE_FILE_NAMES, *MARKER_NAMES})
 
 
@@ -31,7 +31,7 @@ class Changes:
 
 
 class Disk:
-    """One thread at a time may call `survey`; any may read the attributes."""
+    """A folder's last known state. One thread at a time may call `survey`; any may read it."""
 
     def __init__(self, root: Path, policy: Policy) -> None:
         self.root = root
@@ -42,21 +42,21 @@ class Disk:
         self.folders: set[str] = set()
         self.skipped: dict[str, Refusal] = {}
         self.trees: dict[str, bool] = {}
-        """As in a `Listing`."""
+        """Skipped folders that the watcher should keep out of. See `Listing.trees`."""
         self.over_limit = False
 
     def survey(
         self, touched: Collection[str], near: Collection[str], should_stop: Callable[[], bool]
     ) -> Changes:
-        """Looks again at the touched paths and all below them. `""` is the root.
+        """Rescans the touched paths and everything below them. `""` is the root.
 
-        Only where something happened matters, never what: events may be late, merged or reordered.
+        The kind of event is not used, because file system events may be late, merged or reordered.
         """
         scopes = self._scopes(touched)
         listing = (
             Listing() if self.has_new_rules() else walk(self._policy, scopes, near, should_stop)
         )
-        # A walk may itself come upon a rule, such as a link named `.env`.
+        # A walk may discover a new rule, such as a link named `.env`, and must then be repeated.
         while self.has_new_rules():
             self._rules, scopes = self._policy.root_rules(), {""}
             listing = walk(self._policy, scopes, near, should_stop)
@@ -79,11 +79,11 @@ class Disk:
         return Changes(to_read, gone, new_folders)
 
     def has_new_rules(self) -> bool:
-        """Many of them lie outside the folder, where nothing is watched."""
+        """Whether ignore rules or settings changed. Many live outside the watched folder."""
         return self._policy.root_rules() != self._rules
 
     def is_affected_by_writing(self, path: str) -> bool:
-        """Not by a file that is skipped for its name, such as a log."""
+        """Whether writing to `path` can change the index. False for skipped files, like logs."""
         return path not in self.skipped or path.rpartition("/")[2] in _RULE_NAMES
 
     def _scopes(self, touched: Collection[str]) -> set[str]:
@@ -93,7 +93,7 @@ class Disk:
         return {scope for scope in scopes if scopes.isdisjoint(leading_folders(scope))}
 
     def _scope(self, path: str) -> str:
-        """The file or folder whose verdicts a change at `path` can affect."""
+        """The file or folder that must be rescanned after a change at `path`."""
         if "" not in self.folders:
             return ""
         parent = ""
@@ -130,7 +130,7 @@ class Disk:
 class _Stamp:
     size: int
     identity: tuple[int, ...] | None
-    """None when it can't be trusted to change with the file."""
+    """The inode and times. None if the file is unreadable, or too recent to trust its mtime."""
 
     @staticmethod
     def of(path: Path) -> "_Stamp":

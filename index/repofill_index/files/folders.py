@@ -1,4 +1,4 @@
-"""Paths as the rules see them: absolute, in POSIX form, and ending in a slash for a folder."""
+"""Path helpers for the file rules. Paths are absolute and POSIX; folders end in a slash."""
 
 import os
 from collections.abc import Callable
@@ -9,7 +9,7 @@ _State = TypeVar("_State")
 
 
 class PerFolderState(Generic[_State]):
-    """What holds in each folder, worked out from what holds in the one above. Thread-safe."""
+    """Caches a value for each folder, computed by `enter` from its parent's value. Thread-safe."""
 
     def __init__(self, initial: _State, enter: Callable[[_State, str], _State]) -> None:
         self._initial = initial
@@ -17,7 +17,7 @@ class PerFolderState(Generic[_State]):
         self._known: dict[str, _State] = {}
 
     def at(self, folder: str) -> _State:
-        # `forget` replaces the dictionary, so an answer that raced with it is lost, not kept.
+        # `forget` replaces the dictionary, so a result computed during that call is not cached.
         known, missing = self._known, []
         while folder and folder not in known:
             missing.append(folder)
@@ -51,17 +51,17 @@ def folder_of(path: str) -> str:
 
 
 def leading_folders(path: str) -> list[str]:
-    """`a` and `a/b` for `a/b/c`."""
+    """The parent folders of a relative path: `a` and `a/b` for `a/b/c`."""
     return [path[:end] for end, char in enumerate(path) if char == "/"]
 
 
 def real_path(path: Path | str) -> Path:
-    """`Path.resolve` fails on a loop of links."""
+    """Resolves links. Unlike `Path.resolve`, it doesn't fail on a loop of links."""
     return Path(os.path.realpath(path))
 
 
 def is_link(path: str) -> bool:
-    """Also a Windows junction, which `is_symlink` takes for a plain folder."""
+    """Whether a path is a symbolic link or a Windows junction, which `is_symlink` misses."""
     try:
         os.readlink(path)  # noqa: PTH115
     except (OSError, ValueError):
@@ -70,7 +70,7 @@ def is_link(path: str) -> bool:
 
 
 def path_aliases(path: str) -> list[str]:
-    """The path as it is spelled, and after each link in it has been followed."""
+    """The path as given, then its form after resolving each link in it. The real path is last."""
     if (real := real_path(path).as_posix()) == path:
         return [path]
     file = Path(path)

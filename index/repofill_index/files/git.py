@@ -9,12 +9,12 @@ from pathlib import Path
 
 from repofill_index.files.folders import real_path
 
-# Far more than a question needs. A damaged repository can make git wait for ever.
+# Far longer than a query needs. A damaged repository can make git hang.
 GIT_TIMEOUT_SECONDS = 10
 
 
 class GitError(Exception):
-    """The text is one line for the user."""
+    """Git failed. The message is one line for the user."""
 
 
 class GitMissingError(GitError):
@@ -27,7 +27,7 @@ def enclosing_checkout(root: Path) -> Path | None:
 
 
 def find_git(*untrusted: Path) -> str:
-    """Never one that a repository supplies, as through `.` or a virtual environment on PATH."""
+    """Finds git on PATH, skipping relative entries and those inside the `untrusted` folders."""
     endings = os.environ.get("PATHEXT", ".EXE").split(";") if sys.platform == "win32" else [""]
     for folder in map(Path, os.get_exec_path()):
         if folder.is_absolute() and not any(map(real_path(folder).is_relative_to, untrusted)):
@@ -38,7 +38,7 @@ def find_git(*untrusted: Path) -> str:
 
 
 def ask_git(program: str, checkout: Path, arguments: Sequence[str]) -> bytes | None:
-    """For commands that read no object. None if the answer is "no". Raises `GitError`.
+    """Runs a git command that reads no objects. None on exit status 1. Raises `GitError`.
 
     The user's own config stays in force, for its `safe.directory` and `core.excludesFile`.
     """
@@ -61,6 +61,6 @@ def ask_git(program: str, checkout: Path, arguments: Sequence[str]) -> bytes | N
 
 
 def git_environment(settings: Mapping[str, str]) -> dict[str, str]:
-    """An editor that git started, for a commit message, has variables that point elsewhere."""
+    """The environment for git. Drops inherited `GIT_*` variables, which may name another repo."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     return {**kept, "GIT_ALLOW_PROTOCOL": "", **settings}

@@ -1,4 +1,4 @@
-"""Which paths git ignores, and which an `.ignore` file does."""
+"""Decides which paths are ignored, by git's rules and by `.ignore` files."""
 
 import os
 import unicodedata
@@ -19,23 +19,23 @@ GIT_EXCLUDE_FILE = ".git/info/exclude"
 class FolderIgnores:
     git_lists: tuple[PatternList, ...] = ()
     own_lists: tuple[PatternList, ...] = ()
-    """From `.ignore` files, which outrank git's, as in ripgrep."""
+    """Patterns from `.ignore` files, which take precedence over git's, as in ripgrep."""
     top: str = ""
-    """Of the git work tree."""
+    """The root of the git work tree. Empty outside one."""
     config: GitConfig | None = None
     is_matched: bool = False
-    """A pattern of git's covers this folder or one above, so only tracked files count."""
+    """A git pattern matches this folder or a parent, so all but tracked files are ignored."""
     is_ignored: bool = False
-    """Nothing in this folder counts."""
+    """Everything in this folder is ignored."""
     problem: str = ""
-    """Why it can't be told what is ignored here."""
+    """Why the ignore rules for this folder can't be read. Empty if they can."""
 
 
 class Ignores:
-    """Thread-safe. Each folder's files are read once, until `forget`.
+    """The ignore rules of every folder, cached until `forget`. Thread-safe.
 
-    With `strict`, git has the last word. Without it, a `!` pattern in `.ignore` brings a file back,
-    git need not be installed, and a root that is itself ignored is judged by its own files alone.
+    With `strict`, whatever git ignores is ignored. Without it, `!` in `.ignore` re-includes a file,
+    git need not be installed, and an ignored root follows only the ignore files inside it.
     """
 
     def __init__(self, root: Path | None, checkouts: dict[str, Checkout], *, strict: bool) -> None:
@@ -83,7 +83,7 @@ class Ignores:
         if is_ignored and is_below_root:
             return here
         if is_ignored and is_inside and not self._strict:
-            # The user opened a folder that the repository disowns, as dotfiles repositories do.
+            # The user opened a folder that an outer repository ignores, as dotfiles repos do.
             here = FolderIgnores()
         try:
             if ".git" in FolderEntries(folder):
@@ -95,7 +95,7 @@ class Ignores:
         return here
 
     def _with_ignore_files(self, here: FolderIgnores, folder: str) -> FolderIgnores:
-        # git follows no link to an ignore file in the work tree.
+        # Like git, don't follow an ignore file that is a symbolic link.
         git, own = (
             self._read(here, folder, Path(folder, name))
             if name in FolderEntries(folder) and not Path(folder, name).is_symlink()
@@ -114,7 +114,7 @@ class Ignores:
         elif outer.top:
             return outer
         config = checkout.config()
-        # Without git, the ignore files still say what to index. A config that git rejects doesn't.
+        # Without git the ignore files are enough for indexing. Any other git error is a problem.
         can_skip_git = isinstance(config.error, GitMissingError) and not self._strict
         problem = str(config.error) if config.error and not can_skip_git else ""
         here = replace(outer, top=top, config=config, problem=problem)
@@ -129,6 +129,6 @@ class Ignores:
 
 
 def _as_git_path(here: FolderIgnores, path: str) -> str:
-    """On macOS, git composes the letters and accents that the file system keeps apart."""
+    """NFC-normalizes a path if git does (`core.precomposeUnicode`, set on macOS)."""
     is_composed = here.config and here.config.precompose_unicode
     return unicodedata.normalize("NFC", path) if is_composed else path

@@ -1,4 +1,4 @@
-"""Lists of gitignore patterns, which match bytes as git's own do."""
+"""Compiles and matches gitignore patterns. They match bytes, as in git."""
 
 import codecs
 import os
@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from dulwich import wildmatch
 
-# Ignore files are read afresh whenever they are needed, so only compiling them is worth saving.
+# Ignore files are reread whenever they are needed; only the compiled patterns are cached.
 CACHED_FILES = 1_024
 
 _STAR, _FOLDERS = b"[^/]*", b"(?:[^/]+/)*"
@@ -27,14 +27,14 @@ class Pattern:
 @dataclass(frozen=True, slots=True)
 class PatternList:
     folder: str
-    """Where the patterns start from: an absolute POSIX path that ends in a slash."""
+    """The folder that the patterns are relative to: an absolute POSIX path ending in a slash."""
     patterns: tuple[Pattern, ...]
 
 
 def last_match(lists: Iterable[PatternList], path: str, *, is_folder: bool) -> bool | None:
-    """True if the deciding pattern covers the path, False if it is negated, None if there is none.
+    """True if the last matching pattern ignores the path, False if negated, None if none matches.
 
-    Earlier lists outrank later ones. Only the last name is judged, not the folders above it.
+    Earlier lists take precedence. Only the path itself is matched, not its parent folders.
     """
     for each in lists:
         relative = os.fsencode(path[len(each.folder) :])
@@ -48,7 +48,7 @@ def last_match(lists: Iterable[PatternList], path: str, *, is_folder: bool) -> b
 
 @lru_cache(maxsize=CACHED_FILES)
 def parse_patterns(data: bytes, ignore_case: bool) -> tuple[Pattern, ...]:
-    """Leaves out comments, blank lines and malformed patterns, as git does."""
+    """Compiles an ignore file. Skips comments, blank lines and malformed patterns, as git does."""
     lines = data.removeprefix(codecs.BOM_UTF8).split(b"\n")
     return tuple(filter(None, (compile_pattern(line, ignore_case) for line in lines)))
 
@@ -73,7 +73,7 @@ def compile_pattern(line: bytes, ignore_case: bool) -> Pattern | None:
 
 
 def _without_backtracking(regex: bytes, wildcards: list[bytes]) -> bytes:
-    """Between two wildcards, the first place that fits is as good as any, so no other is tried."""
+    """Makes wildcards atomic, since between two wildcards the first match is as good as any."""
     if not wildcards:
         return regex
     wildcard, *inner = wildcards

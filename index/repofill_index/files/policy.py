@@ -1,4 +1,4 @@
-"""The one decision: whether a file may be indexed, suggested in, or sent to a remote engine."""
+"""Decides whether a file may be indexed, get suggestions, or be sent to a remote engine."""
 
 import os
 import unicodedata
@@ -38,39 +38,39 @@ from repofill_index.files.secret_links import SecretLinks
 class Use(Enum):
     INDEX = auto()
     SUGGEST = auto()
-    """On this machine. Asking about this never runs git."""
+    """Suggesting from local sources. Checking this never runs git."""
     SEND = auto()
-    """Only a project's own files and untitled buffers ever are."""
+    """Sending to a remote engine. Allowed only for a project's own files and untitled buffers."""
 
 
 class TextKind(Enum):
     FILE = auto()
     UNTITLED = auto()
-    """The user has yet to save it."""
+    """A new buffer that has never been saved."""
     VIRTUAL = auto()
-    """The editor made or fetched it, such as a past version or a file on another machine."""
+    """Text that the editor generated or fetched, such as an old revision or a remote file."""
 
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
     reason: SkipReason
     detail: str
-    """Finishes the sentence "..., because"."""
+    """The reason as a clause for the user, to follow the word "because"."""
     is_expected: bool = False
-    """The user chose it, or can tell it from the file's name."""
+    """The user configured this or can tell it from the file's name, so no message is needed."""
 
 
 @dataclass(frozen=True, slots=True)
 class UserRules:
-    """What the user has set outside any repository."""
+    """The user's own settings that restrict files, as opposed to a repository's."""
 
     exclude: tuple[str, ...] = ()
     problem: str = ""
-    """Why their `exclude` or `enabled` can't be read."""
+    """Why the user's `exclude` or `enabled` setting can't be read. Empty if both are valid."""
     disabled_by: Callable[[Sequence[ConfigFile], str], str] | None = None
-    """Given the settings files above a file and its language, where it is switched off, if so."""
+    """Given a file's settings files and language, names the source that disables it, if any."""
     folders: tuple[Path, ...] = ()
-    """All that are open, whether or not they can be projects. `exclude` starts from each."""
+    """All open folders, even those that can't be projects. `exclude` is relative to each."""
     references: tuple[Path, ...] = ()
 
 
@@ -82,10 +82,10 @@ class _FolderSettings:
 
 
 class Policy:
-    """Thread-safe. It goes by the disk as it is since the last `refresh`, whatever is indexed."""
+    """The file rules for one folder. Thread-safe. Rules on disk are cached until `refresh`."""
 
     def __init__(self, root: Path | None, user: UserRules | None = None) -> None:
-        """`root` has its links resolved. Without one, each file stands alone."""
+        """`root` must have its links resolved. None is for files outside every open folder."""
         self.root = root
         self.user = user or UserRules()
         self._prefix = folder_prefix(root) if root else ""
@@ -108,9 +108,10 @@ class Policy:
         is_folder: bool = False,
         kind: TextKind = TextKind.FILE,
     ) -> Refusal | None:
-        """`path` is absolute or relative to the root, and need not exist.
+        """Why a file may not be used in this way, or None if it may.
 
-        Reasons that lie in the text or the language are found only if those are given.
+        `path` is absolute or relative to the root, and need not exist. Rules about content and
+        language apply only if `text` and `language` are given.
         """
         file = self._absolute(path)
         if use is Use.INDEX:
@@ -122,7 +123,7 @@ class Policy:
         names = path_aliases(file)
         self._look_for_secret_links(folder_of(names[-1]))
         real = Path(names[-1])
-        # A commit message may lie outside its projects, whose settings still hold for it.
+        # A commit message may be stored outside its projects, but their settings still apply.
         owners = self._commit_message_owners(real)
         names += [(folder / real.name).as_posix() for folder in owners]
         refusal = next(filter(None, map(self._against_any_use, names)), None)
@@ -132,11 +133,11 @@ class Policy:
         return self._against_origin(real, owners, kind) or self._against_sending(names, text)
 
     def configs_for(self, path: str) -> tuple[ConfigFile, ...]:
-        """The settings files that hold for a file, the outermost first."""
+        """The `.repofill.toml` files that apply to a file, the outermost first."""
         return self._settings.at(folder_of(self._absolute(path))).configs
 
     def diff_folders(self, path: str, kind: TextKind) -> tuple[list[Path], list[Path]]:
-        """For a text with diffs: where their names start from, and where else they might."""
+        """The likely base folders for the paths in a text's diffs, and other possible ones."""
         file = real_path(self._absolute(path))
         if kind is not TextKind.FILE:
             return list(self.projects) or [file.parent], []
@@ -155,11 +156,11 @@ class Policy:
             remembered.forget()
 
     def note_link(self, path: str) -> None:
-        """A walk tells of each link that it meets, since one may make its target a secret."""
+        """Records a link found by a scan. A link such as `.env` makes its target a secret."""
         self._secret_links.note(self._absolute(path))
 
     def root_rules(self) -> object:
-        """Differs whenever a rule that may hold anywhere in the root has changed. May run git."""
+        """A value that changes whenever a rule for the whole root changes. May run git."""
         ignores = self._ignores.at(self._prefix)
         settings = self._settings.at(self._prefix), self.user.problem
         return (settings, ignores, self._ignores.tracked(ignores.top), self._secret_links.targets())
@@ -178,7 +179,7 @@ class Policy:
         return None
 
     def _against_folder(self, folder: str) -> Refusal | None:
-        """One whose files are withheld is still walked, so that a mended file in it is noticed."""
+        """Why a folder is skipped. Broken settings don't skip it, so that their fix is seen."""
         is_excluded = self._settings.at(folder).is_excluded
         return _EXCLUDED if is_excluded else self._skipped_folders.at(folder)
 
@@ -211,9 +212,9 @@ class Policy:
         return None
 
     def _against_origin(self, file: Path, owners: list[Path], kind: TextKind) -> Refusal | None:
-        """The list of what may be sent at all. `file` has its links resolved.
+        """Allows sending only untitled buffers, project files and their commit messages.
 
-        `owners` are the folders that it belongs to, if it is a commit message.
+        `file` has its links resolved. `owners` are the folders of a commit message, if it is one.
         """
         if kind is TextKind.UNTITLED:
             return None
@@ -232,14 +233,14 @@ class Policy:
         return Refusal(SkipReason.WITHHELD, "it is outside the folders that are open as projects")
 
     def _commit_message_owners(self, file: Path) -> list[Path]:
-        """For a message of git's: its checkout, and the projects that are open in it."""
+        """If `file` is a commit message: its work tree, and the open projects inside that."""
         top = self._work_tree_of(file) if rules.is_commit_message_name(file.name) else None
         if top is None or why_no_project(top):
             return []
         return [top, *(project for project in self.projects if top in project.parents)]
 
     def _work_tree_of(self, file: Path) -> Path | None:
-        """For a file in git's own folder, which may lie far from the checkout."""
+        """The work tree of a file in a git directory, which may be far from that work tree."""
         known = list(filter(None, map(enclosing_checkout, self.projects)))
         return next(filter(None, (work_tree_of(each, known) for each in file.parents[:2])), None)
 
@@ -248,16 +249,16 @@ class Policy:
         return tuple(folder for folder in map(real_path, folders) if not why_no_project(folder))
 
     def _against_sending(self, names: Sequence[str], text: str | None) -> Refusal | None:
-        """What is kept out of version control isn't for a shared server either."""
+        """Refuses to send ignored files and data files to a remote engine."""
         ignores = self._git_ignores
         if self.root in self.user.references and ignores.at(self._prefix).is_ignored:
-            # The user has named this folder, and may well have meant `node_modules/express`.
+            # The user chose this ignored folder as a reference root, e.g. `node_modules/express`.
             ignores = self._ignores
         for name in names:
             if refusal := _if_ignored(ignores, name):
                 return refusal
             base = name.rpartition("/")[2]
-            # Below a commit message stand other files' lines, which are judged file by file.
+            # A commit message includes diffs of other files, which `DiffFilter` checks one by one.
             if not rules.is_commit_message_name(base) and _is_data(base, text):
                 return Refusal(SkipReason.DATA, "it holds data, not code")
         return None
@@ -266,7 +267,7 @@ class Policy:
         configs, excludes = above.configs, above.excludes
         is_excluded = _is_excluded(above, folder[:-1], is_folder=True)
         place = Path(folder)
-        # A file outside the folders is judged by its whole path.
+        # With no root, `exclude` patterns are matched from the root of the file system.
         is_start = place == self.root if self.root else place == place.parent
         if self.user.exclude and (is_start or place in self.user.folders):
             excludes += (exclusions(self.user.exclude, folder),)
@@ -277,7 +278,7 @@ class Policy:
         return _FolderSettings(configs, excludes, is_excluded)
 
     def _enter_skipped(self, above: Refusal | None, folder: str) -> Refusal | None:
-        """The root is never skipped for its own name or contents."""
+        """Why a folder is skipped, given its parent's result. The root is never skipped."""
         if above or folder == self._prefix or not folder.startswith(self._prefix):
             return above
         parent, name = folder_of(folder[:-1]), Path(folder).name
@@ -290,7 +291,7 @@ class Policy:
         return _skipped(reason) if reason else None
 
     def _look_for_secret_links(self, folder: str) -> None:
-        """Near a file. A walk finds those elsewhere, but an editor may ask before it has."""
+        """Finds secret links in a folder and its parents, which a scan may not have reached."""
         self._secret_links.look_in(folder)
         tops = tuple(map(folder_prefix, self.projects))
         while folder[:-1].startswith(tops):
@@ -307,7 +308,7 @@ class Policy:
 
 
 def withheld_because(problem: str) -> str:
-    """One wording, so that the user is told once however the problem came to light."""
+    """The message for unreadable settings. Having one wording lets it be shown only once."""
     return f"files are not read, completed in or sent until this is mended: {problem.rstrip('.')}"
 
 
@@ -319,7 +320,7 @@ def _skipped(reason: SkipReason) -> Refusal:
 
 
 def _is_excluded(above: _FolderSettings, path: str, *, is_folder: bool) -> bool:
-    """Each list stands alone, so a `!` pattern in one can't undo another's."""
+    """Whether any `exclude` list matches. A `!` pattern can't undo a match in another list."""
     path = unicodedata.normalize("NFC", path)
     matches = (last_match([each], path, is_folder=is_folder) for each in above.excludes)
     return above.is_excluded or any(matches)
@@ -338,7 +339,7 @@ def _is_data(name: str, text: str | None) -> bool:
 
 
 def _reason_from_entry(path: str) -> SkipReason | None:
-    # A link's target is either indexed under its own name, or no business of this folder.
+    # Links are skipped: a target inside the folder is indexed under its own name anyway.
     if is_link(path):
         return SkipReason.LINK
     # A name that isn't valid Unicode can't be put in a prompt or a JSON message.

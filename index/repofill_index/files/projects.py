@@ -11,15 +11,15 @@ from repofill_index.files.folders import real_path
 _REPOSITORY_MARKERS = (".git", ".hg", ".jj", REPOSITORY_FILE)
 _TEMPORARY_FOLDERS = ("/tmp", "/var/tmp", "/usr/tmp", "/dev/shm", "/run/shm")
 _TEMPORARY_VARIABLES = ("TMPDIR", "TEMP", "TMP", "XDG_RUNTIME_DIR")
-# Where Linux, WSL and macOS mount drives. A mount elsewhere is often a container's project.
+# Where Linux, WSL and macOS mount drives. Other mounts are often a container's project folder.
 _DRIVE_MOUNT_POINT = re.compile(r"/mnt/[a-z]|/Volumes/[^/]+|(?:/run)?/media(?:/[^/]+){1,2}")
 
 
 def why_no_project(folder: Path) -> str:
-    """A clause such as "/home/ada is the home folder". Empty if the folder can be a project.
+    """Why a folder can't be a project, as in "/home/ada is the home folder". Empty if it can.
 
-    Such folders hold whatever a person or a program keeps, so opening one chooses no files.
-    `folder` has its links resolved.
+    Such folders hold unrelated files, so opening one is no consent to index or send them. `folder`
+    must have its links resolved.
     """
     is_mounted_drive = _DRIVE_MOUNT_POINT.fullmatch(folder.as_posix()) and os.path.ismount(folder)
     if folder == folder.parent or is_mounted_drive:
@@ -29,7 +29,7 @@ def why_no_project(folder: Path) -> str:
 
 
 def enclosing_repository(start: Path) -> Path | None:
-    """The nearest that can be a project, so never a repository of dotfiles in the home folder."""
+    """The nearest repository around `start`. None if it can't be a project, like a home folder."""
     for folder in (start, *start.parents):
         if any(os.path.lexists(folder / mark) for mark in _REPOSITORY_MARKERS):
             return None if why_no_project(folder) else folder
@@ -37,7 +37,7 @@ def enclosing_repository(start: Path) -> Path | None:
 
 
 def _special_folders() -> Iterator[tuple[Path, str]]:
-    # Under sudo, `~` is root's, and the editor still runs among the user's own files.
+    # Under sudo, `~` is root's home, so the invoking user's home is included too.
     names = {"~", "~" + os.environ.get("SUDO_USER", "")}
     homes = [real_path(home) for home in map(os.path.expanduser, names) if Path(home).is_absolute()]
     usual = [real_path(name) for name in _TEMPORARY_FOLDERS if Path(name).is_absolute()]
@@ -49,7 +49,7 @@ def _special_folders() -> Iterator[tuple[Path, str]]:
 
 
 def _is_same(folder: Path, other: Path) -> bool:
-    """Also where the file system ignores case."""
+    """Whether two paths are the same folder, also on a case-insensitive file system."""
     try:
         return folder.samefile(other)
     except (OSError, ValueError):

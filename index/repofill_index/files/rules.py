@@ -1,4 +1,4 @@
-"""Why a file is left out, judged by its name or by its text."""
+"""The reasons to skip a file or folder, based on its name or its content."""
 
 import re
 from collections.abc import Container
@@ -6,13 +6,13 @@ from enum import StrEnum
 
 from repofill_index.files.secret_files import contains_private_key
 
-# Some 50,000 lines of code. Larger files are nearly always data.
+# The largest file that is read: some 50,000 lines of code. Larger files are nearly always data.
 MAX_FILE_BYTES = 2_000_000
 # A minified bundle is a few huge lines, and one of them would fill the whole prompt.
 MAX_MEAN_LINE_CHARS = 400
-# Below this a long line is more likely a paragraph of prose, and costs little either way.
+# Shorter files never count as minified: their long line is more likely a paragraph of prose.
 MIN_MINIFIED_CHARS = 1_500
-# Generators sign a file at its top, at most a licence notice down.
+# How far into a file a "generated" comment is looked for. A licence notice may come first.
 HEADER_CHARS = 1_500
 
 
@@ -68,7 +68,7 @@ def is_commit_message_name(name: str) -> bool:
 
 
 def reason_from_folder_entries(names: Container[str]) -> SkipReason | None:
-    """Tells `env` or `build` made by a tool from a source folder of the same name."""
+    """Recognizes a virtual environment or a build folder by the marker files inside it."""
     if "pyvenv.cfg" in names or "conda-meta" in names:
         return SkipReason.DEPENDENCY
     if "CACHEDIR.TAG" in names or ("CMakeCache.txt" in names and "CMakeLists.txt" not in names):
@@ -107,13 +107,13 @@ _GENERATED_FOLDERS = frozenset({
     ".parcel-cache", ".svelte-kit", "CMakeFiles",
 })  # fmt: skip
 
-# Names whose coming or going changes the verdict on their folder or on their siblings.
+# Files whose presence decides whether their folder, or a sibling folder, is skipped.
 MARKER_NAMES = frozenset({
     "pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "CMakeCache.txt", "CMakeLists.txt",
     *_VENDORING_MANIFESTS,
 })  # fmt: skip
 
-# Only saves reading the common ones: any other binary file is known by its NUL bytes.
+# Common binary files, skipped without being read. Others are detected by their NUL bytes.
 _BINARY_ENDINGS = (
     ".7z", ".a", ".class", ".dll", ".dylib", ".exe", ".gguf", ".gif", ".gz", ".ico", ".jar",
     ".jpeg", ".jpg", ".mov", ".mp3", ".mp4", ".o", ".otf", ".pdf", ".png", ".pyc", ".so", ".swp",
@@ -124,7 +124,7 @@ _GENERATED_ENDINGS = (
     ".lock", "-lock.json", "-lock.yaml", ".lock.json", "npm-shrinkwrap.json", "go.sum", ".js.map",
     ".css.map", ".ts.map", ".pb.cc", ".g.dart",
 )  # fmt: skip
-# Judged only once they have been read, so that the graph still gets their definitions.
+# Generated source files. They are skipped only after being read, so the graph gets their symbols.
 _GENERATED_CODE_ENDINGS = (
     "_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", ".pb.h", ".designer.cs", ".g.cs",
 )  # fmt: skip
@@ -133,13 +133,14 @@ _TEMPLATE_ENDINGS = (
     ".erb", ".hbs", ".in", ".j2", ".jinja", ".mustache", ".template", ".tmpl", ".tpl",
 )  # fmt: skip
 
-# What stands before the first statement. Further down, a generator prints its own signature.
+# The comments before a file's first statement. A "generated" notice further down may be a
+# generator's own template.
 _LEADING_COMMENTS = re.compile(
     r"""(?: \s++ | (?:\#|//|--|;|<\?|package\ |['"]use\ ).*+
           | /\*(?s:.*?)(?:\*/|\Z) | <!--(?s:.*?)(?:-->|\Z) | \"\"\"(?s:.*?)(?:\"\"\"|\Z) )*+""",
     re.VERBOSE,
 )
-# Only in a comment's opening words, so that a generator's own source is not taken for its output.
+# A "generated" notice. It must start a comment, so that mere talk of generators doesn't match.
 _GENERATED_HEADER = re.compile(
     r"""^[ \t]*(?:\#|//|/\*|\*|--|;|<!--|\"\"\")[^\w\n]{0,8}
     (?: (?<=@)generated\b | (?<=<)auto-?generated

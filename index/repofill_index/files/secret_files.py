@@ -1,4 +1,4 @@
-"""Which files are secrets as a whole, by their path or by their text."""
+"""Detects files that are secret as a whole, by their path or their content."""
 
 import re
 
@@ -14,7 +14,7 @@ def is_secret(path: str) -> bool:
         return True
     if not (_NAMED_FOR_CREDENTIALS.fullmatch(name) or _SECRETS_FOLDER.search(folder)):
         return False
-    # Such a name says what a program or a text is about, and what any other file holds.
+    # Source code or prose with such a name is about credentials. Any other file contains them.
     is_program = has_source_name(path.rpartition("/")[2]) and not name.endswith(_SETTINGS)
     return not is_program and not _ABOUT_CREDENTIALS.search(lowered)
 
@@ -24,7 +24,7 @@ def contains_private_key(text: str) -> bool:
 
 
 _SETTINGS = (".toml", ".ini", ".cfg", ".conf", ".properties")
-# Editors, tools and people leave copies such as `.env~` and `id_rsa.bak` next to the real thing.
+# The marks of backup copies, as in `.env~` and `id_rsa.bak`, which are as secret as the original.
 _BACKUP_AFFIXES = re.compile(r"^#|(?:[~#]|\.(?:bak|backup|old|orig|save|tmp|\d[\d_-]*+)){1,4}$")
 _KEY_FILE = re.compile(
     r"""
@@ -42,7 +42,8 @@ _KEY_LOCATION = re.compile(
     r"/\.(?:ssh|gnupg|aws|azure|kube|secrets|password-store|config/gcloud)/"
     r"|/\.docker/config\.json$|/\.config/gh/hosts\.yml$"
 )
-# In a structured file a value is blanked by the name beside it. In plain text nothing names it.
+# File names that suggest credentials. More words count for plain text files, where no key name lets
+# redaction find the value.
 _NAMED_FOR_CREDENTIALS = re.compile(
     r"""
       (?:.*[._\ -])?(?:secrets?|credentials?|passwords|cookies)(?:[._\ -].*)?
@@ -54,12 +55,12 @@ _NAMED_FOR_CREDENTIALS = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SECRETS_FOLDER = re.compile(r"/secrets(?:/[^/]+)?$")
-# Translations, templates and scripts, and the manifest of a package that is called `secrets`.
+# Paths that mention credentials but hold none: translations, templates, scripts and manifests.
 _ABOUT_CREDENTIALS = re.compile(
     r"/(?:_?locales?|i18n|l10n|langs?|translations?|templates|bin)/(?:[^/]+/){0,2}[^/]+$"
     r"|/(?:package|tsconfig)\.json$|/(?:cargo|pyproject)\.toml$|/go\.mod$"
 )
-# The armour line and then key material: code that merely names the armour line is no secret.
+# A PEM header followed by key material. Code that only mentions the header is not a secret.
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{40}", re.DOTALL
 )

@@ -1,4 +1,4 @@
-"""A file that a link such as `.env` leads to is a secret under its own name too."""
+"""Tracks symbolic links with secret names, such as `.env`, whose targets are secret too."""
 
 import os
 from contextlib import suppress
@@ -9,13 +9,13 @@ from repofill_index.files.secret_files import is_secret
 
 
 class SecretLinks:
-    """The links with a secret's name that have been seen. Thread-safe; paths are absolute."""
+    """The secret links seen so far. Thread-safe. Paths are absolute."""
 
     def __init__(self) -> None:
         self._targets: dict[str, str] = {}
-        """By link. Any thread may add to it, so loops go over a copy."""
+        """Each link's target. Any thread may add entries, so loops iterate over a copy."""
         self._listed: dict[str, int] = {}
-        """When each folder had last changed, as of looking in it."""
+        """Each folder's mtime when it was last searched for links."""
 
     def note(self, link: str) -> None:
         if is_secret(link) or (Path(link).is_dir() and is_secret(f"{link}/file")):
@@ -38,7 +38,7 @@ class SecretLinks:
         return found
 
     def link_to(self, file: str) -> str | None:
-        """One that leads to the file, or to a folder that it is in."""
+        """A secret link that points to the file or to one of its parent folders, if any."""
         for link, target in self._targets.copy().items():
             if (file == target or file.startswith(f"{target}/")) and _still_points_to(link, target):
                 return link
@@ -46,5 +46,4 @@ class SecretLinks:
 
 
 def _still_points_to(link: str, target: str) -> bool:
-    """It may have been removed or pointed elsewhere since it was seen."""
     return real_path(link).as_posix() == target

@@ -1,4 +1,4 @@
-"""The one place where a file's bytes become the product's text, and an edit becomes bytes."""
+"""Decodes files into normalized text, and writes line edits back in the original encoding."""
 
 import codecs
 import operator
@@ -21,7 +21,7 @@ from repofill_index.redaction.secrets import FILLER
 
 NOT_UNICODE = "not UTF-8, nor UTF-16 with a byte order mark"
 
-# As in the language server protocol: not form feed, and not U+2028.
+# Line ends as LSP defines them. Form feed and U+2028 are not line ends.
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 _BOM = "\ufeff"
@@ -35,29 +35,29 @@ class UnreadableFile(Exception):
 
 
 class UnwritableFile(Exception):
-    """The text is one line for the user."""
+    """A file could not be edited. The message is one line for the user."""
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     text: str
-    """With `\\n` line ends and no BOM."""
+    """The decoded text, with `\\n` line ends and no BOM."""
     is_unicode: bool
-    """If not, the encoding is anyone's guess, and each word that isn't ASCII has been blanked."""
+    """False if the encoding is unknown. Non-ASCII words are then replaced by `FILLER`."""
 
 
 @dataclass(frozen=True, slots=True)
 class LineEdit:
-    """Whole lines, without their ends, in the place of others."""
+    """Replaces `removed` whole lines with `lines`, which have no line ends."""
 
     start: int
-    """How many lines come before it."""
+    """The 0-based index of the first replaced line."""
     removed: int
     lines: tuple[str, ...]
 
     @staticmethod
     def between(start: int, old: list[str], new: list[str]) -> "LineEdit":
-        """The smallest one that turns the lines after `start` from old to new."""
+        """The smallest edit that turns the `old` lines at index `start` into the `new` ones."""
         below = _count_equal(reversed(old), reversed(new))
         old, new = old[: len(old) - below], new[: len(new) - below]
         above = _count_equal(old, new)
@@ -68,9 +68,9 @@ class LineEdit:
         return text[:start] + new + text[end:]
 
     def spliced_into(self, raw: str) -> tuple[int, int, str]:
-        """The offsets to replace in a text as it was saved, and what goes there.
+        """This edit as (start, end, replacement) in a text with its original line ends.
 
-        Each line ends as the one did whose place it takes, and a BOM stays.
+        Each new line gets the line end of the line that it replaces, and a BOM is kept.
         """
         ends = list(islice(LINE_END.finditer(raw), self.start + self.removed + 1))
         starts = [int(raw.startswith(_BOM)), *(end.end() for end in ends), len(raw)]
@@ -81,7 +81,7 @@ class LineEdit:
         start, end = starts[self.start], starts[self.start + self.removed]
         if self.start + self.removed <= len(ends):
             return start, end, new
-        # The last line has no end, and gains none.
+        # The edit reaches a last line with no line end, so the result must have none either.
         new = new.removesuffix(spellings[last])
         if self.start > len(ends):
             return start, end, spellings[last] + new
@@ -98,7 +98,7 @@ def read_source(path: Path) -> Source:
 
 
 def read_as_saved(path: Path) -> str:
-    """With its own line ends, and without a BOM. Raises `UnreadableFile`."""
+    """Reads a file, keeping its line ends but not its BOM. Raises `UnreadableFile`."""
     raw, encoding = _decode_raw(read_bytes(path))
     return raw if encoding else _blanked(raw)
 
@@ -114,7 +114,7 @@ def decode(data: bytes) -> Source:
 
 
 def edit_file(path: Path, text: str, edit: LineEdit) -> None:
-    """Changes those lines and no other byte, provided that the file still reads as `text`.
+    """Applies an edit and changes no other byte, provided that the file still reads as `text`.
 
     Raises `UnreadableFile` or `UnwritableFile`.
     """
@@ -138,13 +138,13 @@ def normalise_line_ends(text: str) -> str:
 
 
 def _count_equal(old: Iterable[str], new: Iterable[str]) -> int:
-    """Up to the first lines that differ."""
+    """The number of leading lines that are equal."""
     return sum(takewhile(bool, map(operator.eq, old, new)))
 
 
 def _replace(path: Path, data: bytes) -> None:
-    """Wholly or not at all. The mode stays, and the owner too where that is allowed."""
-    # Renaming alone would also replace a file that is read-only.
+    """Replaces a file's content atomically, keeping its mode and, if permitted, its owner."""
+    # Opening for writing fails on a read-only file, which a rename would silently replace.
     with path.open("r+b") as original:
         status = os.fstat(original.fileno())
     with TemporaryDirectory(prefix=".repofill-", dir=path.parent) as folder:
@@ -158,14 +158,14 @@ def _replace(path: Path, data: bytes) -> None:
                 os.chown(draft, status.st_uid, status.st_gid)
         draft.chmod(stat.S_IMODE(status.st_mode))
         if status.st_nlink > 1:
-            # A rename would leave the file's other names with the old text.
+            # The file has hard links, which a rename would leave with the old content.
             shutil.copyfile(draft, path)
         else:
             draft.replace(path)
 
 
 def _decode_raw(data: bytes) -> tuple[str, str | None]:
-    """Without its BOM, and its encoding. If it isn't Unicode, one character for each byte."""
+    """The text without a BOM, and its encoding. Non-Unicode is read as Latin-1, with None."""
     try:
         text, encoding = webencodings.decode(data, "utf-8", errors="strict")
     except UnicodeDecodeError:
@@ -174,12 +174,12 @@ def _decode_raw(data: bytes) -> tuple[str, str | None]:
 
 
 def _blanked(raw: str) -> str:
-    """Whole words, since half a name is a wrong one, and a character's last byte may be ASCII."""
+    """Blanks each word with a non-ASCII byte. A multibyte character's last byte may be ASCII."""
     return _WORD.sub(lambda word: word[0] if word[0].isascii() else FILLER * len(word[0]), raw)
 
 
 def _with_original_bytes(path: Path, old: str, new: str) -> str:
-    """`new`, with the bytes of `old` wherever it has kept what was blanked there."""
+    """Restores the original bytes of `old` in `new`, wherever `new` kept their `FILLER`."""
     pieces = []
     matcher = SequenceMatcher(None, _blanked(old), new, autojunk=False)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():

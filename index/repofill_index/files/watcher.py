@@ -1,4 +1,4 @@
-"""Says where in a folder something happened, from watchdog's events or else by polling."""
+"""Collects the paths that changed in a folder, from watchdog's file system events."""
 
 import errno
 import logging
@@ -23,7 +23,7 @@ from repofill_index.files.ignore import GIT_EXCLUDE_FILE
 # Each watched folder costs a thread. Past this many, skipped trees are watched with the rest.
 MAX_WATCHES = 128
 
-# Opening and closing are left out, so that reading a file is no change.
+# The events that count as changes. Opening and closing a file do not.
 _CHANGES: tuple[type[events.FileSystemEvent], ...] = (
     events.FileCreatedEvent,
     events.FileModifiedEvent,
@@ -42,9 +42,9 @@ logger = logging.getLogger(__name__)
 
 
 class Watcher(events.FileSystemEventHandler):
-    """Collects touched paths, relative to the root.
+    """Collects changed paths, relative to the root.
 
-    watchdog's thread calls `on_any_event`. The other methods are for one thread of the owner's.
+    watchdog's thread calls `on_any_event`. The owner must call all other methods from one thread.
     """
 
     def __init__(
@@ -62,8 +62,8 @@ class Watcher(events.FileSystemEventHandler):
         """Folders that have been moved or deleted."""
         self._created: set[str] = set()
         self._watches: dict[tuple[str, bool], ObservedWatch] = {}
-        """By the folder, and whether all below it is watched too."""
-        # watchdog warns that its map of a tree has gone wrong, which `_drop_displaced` puts right.
+        """The active watches, keyed by (folder, is_recursive)."""
+        # watchdog warns when its map of a tree is out of date. `_drop_displaced` repairs that.
         warnings.filterwarnings("ignore", "Callback with id", RuntimeWarning, "watchdog")
         self.failure = ""
         """Why watching has stopped. From then on the root must be polled."""
@@ -73,11 +73,11 @@ class Watcher(events.FileSystemEventHandler):
 
     @property
     def needs_polling(self) -> bool:
-        """Also true while the root is missing, since nothing would announce its return."""
+        """True after a failure, and while the root is missing, since no event marks its return."""
         return bool(self.failure) or not any(folder == "" for folder, _ in self._watches)
 
     def check_threads(self) -> None:
-        """watchdog's threads die of any error, and tell nobody."""
+        """Records a failure if one of watchdog's threads has died, which they do silently."""
         threads = [self._observer, *self._observer.emitters.copy()]
         if not self.failure and any(t.should_keep_running() and not t.is_alive() for t in threads):
             self.failure = "the watcher has stopped"
@@ -90,7 +90,7 @@ class Watcher(events.FileSystemEventHandler):
     def watch_tree(
         self, folders: Collection[str], new_folders: Collection[str], trees: Mapping[str, bool]
     ) -> None:
-        """Watches the indexed `folders`, and as few of the skipped `trees` as is cheap."""
+        """Watches the indexed `folders`, avoiding the skipped `trees` as `MAX_WATCHES` allows."""
         with self._recording_failure():
             # Only inotify needs a watch for every folder below a watched one.
             if sys.platform != "linux":
@@ -107,7 +107,7 @@ class Watcher(events.FileSystemEventHandler):
                     self._observer.unschedule(watch)
 
     def watch_only(self, folders: Collection[str]) -> None:
-        """Watches the root and a few folders, with nothing below them: for a tree too large."""
+        """Watches only the root and these folders, non-recursively. For trees over the limits."""
         with self._recording_failure():
             self._drop_displaced(())
             self._set_watches(dict.fromkeys(["", *sorted(folders)[:MAX_WATCHES]], False))
@@ -129,7 +129,7 @@ class Watcher(events.FileSystemEventHandler):
             self._on_touch()
 
     def _relative(self, path: str | bytes) -> str:
-        """macOS spells the root as it is on disk, however it was opened."""
+        """An event's path relative to the root. macOS may report the root in another case."""
         names, depth = Path(os.fsdecode(path)).parts, len(self._root.parts)
         if _folded(names[:depth]) != _folded(self._root.parts):
             raise ValueError("an event came from outside the folder")
@@ -150,10 +150,10 @@ class Watcher(events.FileSystemEventHandler):
         self._on_touch()
 
     def _drop_displaced(self, indexed_folders: Collection[str]) -> None:
-        """Ends the watches that may no longer see what their name says, to be set up afresh.
+        """Removes the watches affected by moved or deleted folders, so they are set up again.
 
-        A watch stays with its folder when another takes the name. And when folders move faster
-        than watchdog reads the events, its map of the tree below a watch can end up wrong.
+        A watch follows its folder when another takes the name. And when folders move faster than
+        watchdog reads the events, its map of the tree below a watch can end up wrong.
         """
         with self._lock:
             displaced, self._displaced = self._displaced, set()
@@ -171,7 +171,7 @@ class Watcher(events.FileSystemEventHandler):
         return next((key for key in keys if key in self._watches), None)
 
     def _set_watches(self, wanted: Mapping[str, bool]) -> None:
-        """`wanted` maps a folder to whether all below it is watched too."""
+        """Adds and removes watches to match `wanted`, which maps a folder to is_recursive."""
         for key in self._watches.keys() - wanted.items():
             self._observer.unschedule(self._watches.pop(key))
         for folder, recursive in wanted.items():
@@ -179,7 +179,7 @@ class Watcher(events.FileSystemEventHandler):
                 continue
             if watch := self._schedule(folder, recursive=recursive):
                 self._watches[folder, recursive] = watch
-                # It may have changed between being walked and being watched.
+                # Rescan the folder, which may have changed between the scan and this watch.
                 with self._lock:
                     self._touched.add(folder)
                 self._on_touch()
@@ -197,23 +197,23 @@ class Watcher(events.FileSystemEventHandler):
         except OSError as error:
             if error.errno not in _FOLDER_IS_GONE:
                 self.failure = error.strerror or str(error)
-                # Polling covers everything, and other programs are short of watches too.
+                # Release all watches: polling takes over, and other programs need them too.
                 self._observer.unschedule_all()
                 self._watches.clear()
             return None
 
 
 def _plan_watches(folders: Collection[str], trees: Mapping[str, bool]) -> dict[str, bool]:
-    """The folders to watch, each with whether all below it is watched too.
+    """Chooses the folders to watch, each with whether its watch is recursive.
 
-    A folder above a skipped tree is watched alone, and each folder in it has a watch of its own.
+    The parents of a skipped tree get non-recursive watches, and their other children get their own.
     """
     children = Counter(dirname(folder) for folder in folders if folder)
     if children[""] > MAX_WATCHES:
         return {"": True}
     alone, room = {""}, MAX_WATCHES - children[""]
     for tree in sorted(trees, key=lambda tree: (tree.count("/"), tree)):
-        # A tree that is skipped for a file in it comes back when that file goes.
+        # A tree skipped for a marker file is itself watched, to notice that file's removal.
         added = set(_prefixes(tree if trees[tree] else dirname(tree))) - alone
         cost = sum(children[folder] for folder in added) + trees[tree]
         if cost <= room:
@@ -228,5 +228,5 @@ def _folded(names: Collection[str]) -> list[str]:
 
 
 def _prefixes(path: str) -> list[str]:
-    """`a`, `a/b` and `a/b/c` for `a/b/c`."""
+    """A path and its parent folders: `a`, `a/b` and `a/b/c` for `a/b/c`."""
     return [*leading_folders(path), path]

@@ -1,1 +1,1 @@
-"""Finds the secrets in a text: by their shape, and by the record that names them."""
+"""Finds the secrets in a text, by their format or by the name that they are assigned to."""

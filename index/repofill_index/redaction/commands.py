@@ -1,4 +1,4 @@
-"""Finds passwords in the short options of commands, where the program gives them their meaning."""
+"""Finds passwords given as options to known programs, as in `mysql -pSECRET` or `curl -u a:b`."""
 
 import re
 from collections.abc import Iterator
@@ -37,9 +37,9 @@ _ARGUMENT = re.compile(
 _SEPARATOR = re.compile(r"(?<!\\)(?<!\\\r)\n|&&|\| |; ")
 _LOGIN = re.compile(r"[^:%,]*+[:%,](.+)")
 _PORT = re.compile(r"[\d.:]{1,5}(?::[\d.:]++)?(?:/\w+)?|[\d.]+:[\d:]+")
-# These ask for the password after a lone `-p`, and take the next word for a database.
+# Programs that prompt for the password after a bare `-p`. The next word is a database's name.
 _PROMPTS = re.compile(r"\b(?:mysql|mariadb)\w*+(?!.*\blogin\b)")
-# For each option, the programs to which it gives a password, or a user and a password.
+# For each option letter, the programs for which it takes a password, or a user and a password.
 _PROGRAMS = {
     "p": re.compile(
         r"\b(?:(?:mysql|mariadb)(?:dump|admin|import|check|sh)?|mongo(?:sh|dump|restore|export|import)?"

@@ -1,4 +1,4 @@
-"""Where a name stands: in which kind of file, and whether in a string or a comment."""
+"""The context of a credential's name: the file type, and whether it is in a string or comment."""
 
 import re
 from dataclasses import dataclass
@@ -6,19 +6,19 @@ from enum import Enum, auto
 
 from repofill_index.redaction.names import Span
 
-# How far from a name its line and the other keys of its record are read: a few lines.
+# How far around a name its line and the other keys of its record are read: a few lines.
 RECORD_CHARS = 300
-# How far past its key a value may end. Longer ones are random, and are found by their shape.
+# How far past its key a value may end. Longer secrets are random, and are found by their format.
 VALUE_CHARS = 1_000
 
 
 class Syntax(Enum):
-    """What an unquoted value is."""
+    """The kind of file, which decides how an unquoted value is read."""
 
-    SETTINGS = auto()  # a literal, to the end of its line
-    WORDS = auto()  # a literal of one word, as in a script or a page of documentation
-    CODE = auto()  # an expression
-    TRANSLATIONS = auto()  # a label, as a quoted one is too
+    SETTINGS = auto()  # the value is a literal, up to the end of its line
+    WORDS = auto()  # the value is a literal of one word, as in a script or documentation
+    CODE = auto()  # the value is an expression
+    TRANSLATIONS = auto()  # the value is a UI label, whether or not it is quoted
 
 
 @dataclass(slots=True)
@@ -27,11 +27,11 @@ class Mention:
     syntax: Syntax
     name: str
     start: int
-    # After the closing quote, if the name is quoted.
+    # The offset after the name, and after its closing quote if it is quoted.
     end: int
-    # Where its values end at the latest. In a longer string, that is the end of the string.
+    # The offset at which the search for a value stops: at most the end of an enclosing string.
     limit: int
-    # The line before the name.
+    # The text of the name's line, up to the name.
     head: str
     is_quoted: bool
     in_string: bool
@@ -50,7 +50,7 @@ def syntax_of(path: str) -> Syntax:
 
 
 def mention_at(text: str, span: Span, syntax: Syntax, name: str) -> Mention:
-    """The span holds the name, or a key such as `value` that stands for it."""
+    """The context of `span`, which is the name or a key such as `value` that stands for it."""
     start, end = span
     head = text[max(0, start - RECORD_CHARS) : start].rpartition("\n")[2]
     quote, in_comment = _lexical_state(head)
@@ -65,7 +65,7 @@ def mention_at(text: str, span: Span, syntax: Syntax, name: str) -> Mention:
 
 
 def _lexical_state(head: str) -> tuple[str, bool]:
-    """The quote that is open at the end of a line's start, and whether a comment has begun."""
+    """The quote still open at the end of `head`, and whether a comment has started in it."""
     quote, in_comment = "", False
     for found in _STRING_OR_COMMENT.finditer(head):
         in_comment = in_comment or found["comment"] is not None
@@ -79,7 +79,7 @@ _SETTINGS_FILE = re.compile(
     r"|(?:^|/)\.\w+rc$",
     re.IGNORECASE,
 )
-# A file without a suffix counts too.
+# Scripts and documents. A file with no suffix counts as one.
 _SCRIPT_OR_PROSE = re.compile(
     rf"\.(?:sh|bash|zsh|fish|bat|cmd|ps1|mk|mdx?|rst|adoc|txt|http|toml|dockerfile){_TEMPLATE_SUFFIX}"
     r"|(?:^|/)(?:\.?[\w-]+|dockerfile\.\w+|env\.\w+)$",
@@ -97,7 +97,7 @@ _TRANSLATIONS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# A quote after a letter is an apostrophe, unless the letter is a string's prefix.
+# A comment's start or a string. A quote after a letter is an apostrophe, except after a prefix.
 _STRING_OR_COMMENT = re.compile(
     r"""(?P<comment>(?<!\S)(?:\#(?!define)|//|/\*|--[ ]|<!--)|^\s*[*;])
     | (?<![^\W_bfruBFRULNE])(?P<quote>["'`])(?:\\.?|(?!(?P=quote)).)*+(?P<closed>(?P=quote))?""",

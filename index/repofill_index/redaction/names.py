@@ -1,4 +1,4 @@
-"""Which names speak of a credential, and how surely."""
+"""Recognizes names that suggest a credential, such as `db_password`, and how strongly they do."""
 
 import re
 from collections.abc import Iterator
@@ -11,14 +11,14 @@ from repofill_index.redaction.values import Likelihood, words_of
 
 Span = tuple[int, int]
 
-# How far a name is read on either side of the word that marks it.
+# How far a name may extend on either side of its keyword.
 NAME_CHARS = 60
-# Several times the distinct names of a large file, so that each key finds them all again.
+# Several times the distinct names of a large file, so that each keystroke hits the cache.
 CACHED_NAMES = 4096
 
 
 def candidate_names(lowered: bytes) -> Iterator[Span]:
-    """The names that hold a credential's word. `lowered` has one byte for each character."""
+    """Names containing a keyword such as `pass` or `token`. `lowered` has a byte per character."""
     end = 0
     for start in _possible_keyword_starts(lowered):
         if start >= end and (found := _NAME_WITH_KEYWORD.match(lowered, start)):
@@ -28,7 +28,7 @@ def candidate_names(lowered: bytes) -> Iterator[Span]:
 
 @lru_cache(CACHED_NAMES)
 def min_likelihood(name: str) -> Likelihood | None:
-    """What a value given to this name must look like to be a secret. `None` if it never is."""
+    """The lowest `Likelihood` at which this name's value is a secret. None if it never is."""
     words = [word for word in words_of(name) if not word.isdigit()]
     while len(words) > 1 and words[-1] in _QUALIFIERS and words[-2] != "secure":
         words.pop()
@@ -47,19 +47,19 @@ def min_likelihood(name: str) -> Likelihood | None:
 
 @lru_cache(CACHED_NAMES)
 def password_argument_index(name: str) -> int | None:
-    """Which argument, counted from 0, is by custom the password or the key of such a call."""
+    """The 0-based index of the password or key argument, for known functions such as `login`."""
     joined = "_".join(words_of(name))
     return next((place for place, calls in enumerate(_CALLS) if calls.search(joined)), None)
 
 
 def is_env_variable(name: str) -> bool:
-    """Whether it is spelt as a variable of the environment, which no label is."""
+    """Whether a name is in UPPER_SNAKE_CASE, as environment variables are and UI labels aren't."""
     last = name.rpartition(".")[2]
     return last.isupper() and "_" in last
 
 
 def is_issued_token(name: str) -> bool:
-    """Whether it may hold a token itself, and is not a call that gets one."""
+    """Whether a name is for a token's value, as opposed to a getter such as `get_token`."""
     last = name.rpartition(".")[2].lower()
     return last.endswith(("token", "mnemonic", "cookie")) and not last.startswith("get")
 
@@ -70,13 +70,13 @@ def is_collection(name: str) -> bool:
 
 
 def _possible_keyword_starts(lowered: bytes) -> list[int]:
-    """Where the first letters of a mark stand. One pass is far quicker than a search for each."""
+    """Offsets where a keyword may start. One vectorized pass beats a search for each keyword."""
     starts: list[int] = np.flatnonzero(_STARTS_KEYWORD.take(_four_grams(lowered + b"  "))).tolist()
     return starts
 
 
 def _four_grams(lowered: bytes) -> NDArray[np.uint32]:
-    """A 20-bit number for the four characters at each place, with all but letters alike."""
+    """A 20-bit code for the four characters at each offset. All non-letters encode alike."""
     codes = np.frombuffer(lowered.translate(_LETTER_CODES), np.uint8).astype(np.uint32)
     pairs = codes[:-1] << 5 | codes[1:]
     return (pairs[:-2] << 10 | pairs[2:]).astype(np.uint32, copy=False)
@@ -96,7 +96,7 @@ _KEYWORDS = (
     "salt", "pepper", "hmac", "crypt", "connect", "pdo", "identified", "stringdata", "mnemonic",
     "add_user", "cookie", "community", "bind", "mysqli", "wifi", "signwith",
 )  # fmt: skip
-# The usual accounts count only where a password may follow.
+# Common account names. They count only where a password may follow, as in `root:…`.
 _ACCOUNTS = ("root", "admin")
 _NAME_WITH_KEYWORD = re.compile(
     rf"""(?:{"|".join(_KEYWORDS)})(?:[\w-]|\.(?=\w)){{0,{NAME_CHARS}}}+
@@ -106,7 +106,7 @@ _NAME_WITH_KEYWORD = re.compile(
 _NAME_BYTES = bytes(byte for byte in range(128) if re.match(rb"[\w.-]", bytes([byte])))
 _LETTER_CODES = bytes(byte & 31 if bytes([byte]).islower() else 0 for byte in range(256))
 _STARTS_KEYWORD = _keyword_table()
-# Hardly anything but a credential is given to these.
+# Names whose value is nearly always a credential.
 _PASSWORD = re.compile(
     r"""(?: pass_?word | passwd | pass_?phrase | pass_?code | secret | (?:^|_)(?:pwd?|psk)
       | (?:db|user|admin|root|require|store|key|ssh|smtp)(?:pass|pwd?)
@@ -119,12 +119,12 @@ _PASSWORD = re.compile(
     )$""",
     re.VERBOSE,
 )
-# These name other things too, such as a lexer's tokens.
+# Names that often hold other things too, such as a lexer's tokens.
 _TOKEN = re.compile(
     r"(?:token|(?:^|_)(?:salt|mnemonic|community|erlang_cookie|add_user|jwt|authorization|(?<!gi_)(?<!proxy_)pass)"
     r"|string_data)s?$|^(?:root|admin)$"
 )
-# Calls, by the place of their password.
+# Functions that take a password, grouped by the index of that argument.
 _CALLS = tuple(
     re.compile(rf"(?:^|_)(?:{names})(?:_new|_create)?$")
     for names in (
@@ -132,34 +132,34 @@ _CALLS = tuple(
         r"(?:generate_password|password|bcrypt)_hash(?:_sync)?|hashpw|crypt"
         r"|cookie_(?:parser|store)"
         r"|(?:hash|make)_password|password_encoder_encode|security_key|secret_key_spec",
-        # After a user or a message.
+        # The password comes second, after a user or a message.
         r"(?<!plain_)o?auth|authenticat(?:e|or)|(?<!ftp_)login|cred(?:ential)?s?(?:_basic)?|create_hmac"
         r"|(?:password|basic)_authentication(?:_token)?|jwt_(?:sign|verify|encode|decode)"
         r"|aes_(?:en|de)crypt|simple_bind(?:_s)?|key_?store_load"
         r"|url_user_password|wi_fi_begin|sign_with",
-        # After an address and a user.
+        # The password comes third, after an address and a user.
         r"p?connect|connection|pdo|mysqli|ftp_login|(?<=plain_)auth",
     )
 )
 _PASSWORD_INSIDE = re.compile(
     r"password|passwd|secret|api_?key|hmac|(?:en|de|b)crypt|auth_|sign_with"
 )
-# These name far more look-ups than secrets.
+# Names that are far more often dictionary keys than secrets.
 _KEY = re.compile(r"(?:^|_)(?:token|jwt)_|keys?(?:_|$)")
-# After a credential's name, these still speak of its value.
+# Suffixes that still refer to the credential's value, as in `password_default`.
 _QUALIFIERS = frozenset({
     "value", "val", "default", "fallback", "str", "string", "text", "plain", "raw", "bytes", "base",
     "b", "hex", "dev", "prod", "production", "staging", "test", "local", "equals", "is", "set",
     "stdin", "config", "confirm", "confirmation",
 })  # fmt: skip
-# These speak of something else about it.
+# Suffixes that refer to a property of the credential, as in `password_file`.
 _PROPERTIES = frozenset({
     "name", "id", "ref", "file", "path", "dir", "url", "uri", "endpoint", "type", "field", "header",
     "label", "hint", "help", "message", "error", "length", "size", "regex", "pattern", "policy",
     "algorithm", "format", "prefix", "chars", "alphabet", "version", "hash", "digest", "arn",
     "fingerprint", "env", "var", "param",
 })  # fmt: skip
-# Before it, these make the name of a page, a message or a switch.
+# Words that make the name that of a page, a message or a flag, as in `forgot_password`.
 _ACTIONS = frozenset({
     "forgot", "reset", "change", "show", "hide", "invalid", "wrong", "incorrect", "missing",
     "enter", "repeat", "update", "check", "validate", "is", "has", "use", "no", "ask", "prompt",

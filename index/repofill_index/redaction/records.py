@@ -1,8 +1,8 @@
-"""Finds the literals that a record gives to a credential's name.
+"""Finds the literals that are assigned to a credential's name.
 
-A record is a statement, a command, or a small object, block or element. Each literal in it belongs
-to the nearest key before it, and a key such as `value` or `default` stands for the record's name.
-The surer the name and the closer the tie, the less a literal must look like a secret to be one.
+A "record" is a statement, a command, or a small object, block or element. Each literal in it
+belongs to the nearest key before it, and a key such as `value` or `default` stands for the record's
+name. The clearer the name and the assignment, the less a literal must look like a secret to be one.
 """
 
 import re
@@ -45,7 +45,7 @@ from repofill_index.redaction.values import Likelihood
 
 
 class NamedLiteral(NamedTuple):
-    """A value that is a secret if it has the `minimum` likeness."""
+    """A literal assigned to `name`. It is a secret if its `Likelihood` is at least `minimum`."""
 
     start: int
     end: int
@@ -69,8 +69,8 @@ def named_literals(text: str, path: str) -> Iterator[NamedLiteral]:
 
 
 def _threshold(name: str, minimum: Likelihood, relation: Relation, syntax: Syntax) -> Likelihood:
-    """What a literal must look like, given what its name alone asks for."""
-    is_country = relation is Relation.LISTED and "PW" in name.split("-")  # Palau
+    """Adjusts a name's `minimum` likelihood for the file type and the literal's relation to it."""
+    is_country = relation is Relation.LISTED and "PW" in name.split("-")  # Palau's code
     if relation is Relation.NEARBY or syntax is Syntax.TRANSLATIONS or is_country:
         return max(minimum, Likelihood.OPAQUE)
     if relation is Relation.POSITIONAL:
@@ -88,7 +88,7 @@ def _threshold(name: str, minimum: Likelihood, relation: Relation, syntax: Synta
 
 
 def _may_have_value(text: str, span: Span, minimum: Likelihood, syntax: Syntax) -> bool:
-    """A quick look, which saves reading the records of nine names in ten."""
+    """A cheap check for a literal after the name. It rules out nine names in ten."""
     start, end = span
     limit = end + RECORD_CHARS
     if minimum is Likelihood.KEY:
@@ -117,7 +117,7 @@ def _values(mention: Mention) -> Iterator[Value]:
 
 
 def _own_values(mention: Mention) -> Iterator[Value]:
-    """What follows a key."""
+    """The literals that directly follow a key, quoted or not."""
     if element := element_text(mention):
         yield element
         return
@@ -132,7 +132,7 @@ def _own_values(mention: Mention) -> Iterator[Value]:
 
 
 def _parallel_value(mention: Mention) -> Span | None:
-    """In a list of variables or columns, the value at the same place of the list that follows."""
+    """The name's value in a tuple assignment or a SQL INSERT, found by its position."""
     sign = mention.followed_by(_AFTER_TARGETS)
     targets = sign and _TARGETS.fullmatch(mention.head)
     if not sign or not targets or "," not in targets[1] + sign[0]:
@@ -148,7 +148,7 @@ def _password_argument(mention: Mention) -> Span | None:
 
 
 def _value_key(mention: Mention) -> Span | None:
-    """The `value` or `default` of the record that the name heads, or is the `name` of."""
+    """The `value` or `default` key of a record, if the name is its header or its `name` field."""
     text, start, end, head = mention.text, mention.start, mention.end, mention.head
     is_head = _OPENS_RECORD.match(text, end, end + RECORD_CHARS) is not None
     if not is_head and not _NAME_KEY.search(head):
@@ -177,7 +177,7 @@ def _neighbours(mention: Mention) -> Iterator[Value]:
         yield after.span(2), Relation.NEARBY
 
 
-# Three digits close together, on this line or the next, or a key that says what it is.
+# What may be a key: three digits close together on this line or the next, or "my secret…".
 _KEY_AHEAD = re.compile(
     r"(?:[^\n0-9]*+\n)?(?:[^\n0-9]*+[0-9])+?(?:[A-Za-z+/-]{0,9}+[0-9]){2}"
     r"|[\"'\] :=?]{3,9}+(?i:this|my|super)"
@@ -202,7 +202,7 @@ _OPENS_RECORD = re.compile(r"[ :=]*+\{|:[ \r]*+\n")
 _NAME_KEY = re.compile(
     r"(?:(?i:name|key|env|variable|id)[\"']?\s*+(?:=>|[:=>])|--name|secret set)\s*+[\"']?[\w/:]*+$"
 )
-# The keys of a record that matter, its edges, and the indentation of its lines.
+# The parts of a record that `_value_key` needs: value and name keys, boundaries and indentation.
 _RECORD_PART = re.compile(
     rf"""(?<![\w/.-])(?<!\s:)  # Vue's `:value` holds code.
       (?: (?P<value> {VALUE_KEY.pattern}(?=["']?[ ]*+[:=>]) | --{VALUE_KEY.pattern}(?=[ =])
@@ -213,7 +213,7 @@ _RECORD_PART = re.compile(
     | \n(?P<indent>[ \t]*+)""",
     re.VERBOSE,
 )
-# Compared with the name, in its annotation, before a comment that holds it, or piped to a command.
+# A string before the name: in a comparison or annotation, before a comment, or piped to a command.
 _STRING_BEFORE = re.compile(
     r"""(["'])([^"'\s]++)\1
     (?: [ ]?[=!]==?[ ]? | \.equals\( | \)\]?[ ][\w ]++

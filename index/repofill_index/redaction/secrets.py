@@ -9,18 +9,18 @@ from repofill_index.redaction.records import named_literals
 from repofill_index.redaction.shapes import secrets_by_format
 from repofill_index.redaction.values import likelihood, may_become
 
-# Takes one byte in a `str`, makes no search term, and means nothing in any language.
+# Replaces each character of a secret. It is one byte in a `str`, and not a word in any language.
 FILLER = "¤"
 
-# Blanking a quote or a key can change how its neighbours read, so the result is judged again until
-# it holds. Random text held after two passes; the limit keeps hostile text linear.
+# Redaction can change how nearby text is parsed, so it repeats until nothing changes. Random text
+# needed two passes; the limit keeps the time linear for hostile text.
 MAX_PASSES = 4
-# How far an edit can change what is blanked: a record and a long value, or a whole PEM block.
+# How far from an edit the redaction can change: a record and a long value, or a whole PEM block.
 REACH_CHARS, PEM_REACH_CHARS = 2_100, 17_000
 
 
 def redact(text: str, path: str = "") -> str:
-    """The text with `FILLER` for each character of a secret, so offsets and lines hold.
+    """The text with `FILLER` for each character of a secret, so offsets and lines are unchanged.
 
     `path` tells whether `password = word` holds a password, as in settings, or names a variable.
     """
@@ -32,7 +32,7 @@ def redact(text: str, path: str = "") -> str:
 
 
 def redact_edited(text: str, path: str, old: str, old_redacted: str) -> str:
-    """As `redact`, given the result for an earlier version. Judges only what is near the change."""
+    """Like `redact`, but reuses the result for an older text, and rescans only near the change."""
     start, end, old_end = changed_span(old, text)
     if start == end == old_end:
         return old_redacted
@@ -40,13 +40,13 @@ def redact_edited(text: str, path: str, old: str, old_redacted: str) -> str:
     has_pem = any(each.find("PRIVATE KEY", *near) >= 0 for each in (old, text))
     reach = PEM_REACH_CHARS if has_pem else REACH_CHARS
     first, last = max(0, start - reach), min(len(text), end + reach)
-    # What is judged again needs as much context of its own.
+    # The rescanned range itself needs `reach` characters of context on either side.
     lead = min(first, reach)
     new = redact(text[first - lead : last + reach], path)[lead : lead + last - first]
     before, after = old_redacted[:first], old_redacted[last - end + old_end :]
     top, bottom = (new[: reach // 2] if before else ""), (new[-reach // 2 :] if after else "")
     if not (old_redacted.startswith(top, first) and old_redacted.endswith(bottom + after)):
-        # The change has carried further than expected, as along one very long word.
+        # The edit's effect reached further than expected, as along one very long word.
         return redact(text, path)
     return before + new + after
 
@@ -72,7 +72,7 @@ def _secrets(text: str, path: str) -> Iterator[Span]:
 
 
 def blank(text: str, spans: list[Span]) -> str:
-    """The spans are sorted, and may overlap."""
+    """Replaces the spans with `FILLER`, keeping line ends. They must be sorted, and may overlap."""
     pieces, copied = [], 0
     for start, end in spans:
         if end > copied:

@@ -1,4 +1,4 @@
-"""Finds the secrets that need no name: issued tokens, random words, and parts of addresses.
+"""Finds secrets by their format alone: API tokens, random strings, and passwords in URLs.
 
 Every search starts with a literal and every repeat is bounded or possessive, which keeps the work
 linear and several times quicker than one pattern of many alternatives.
@@ -12,30 +12,30 @@ from itertools import chain
 from repofill_index.redaction.names import Span
 from repofill_index.redaction.values import is_strong_password, without_technical_terms
 
-# About 120 bits in base 64. Shorter words can't be told from names.
+# The shortest random word that is redacted, about 120 bits. Shorter ones look like identifiers.
 MIN_RANDOM_CHARS = 20
-# Random text changes between letters, capitals and digits every two characters; names, every four.
+# Random text switches between lower case, capitals and digits every two characters; names, four.
 MAX_RANDOM_PIECE_CHARS = 2.6
-# In base 64 one character in 32 is a separator; in names and paths, one in six.
+# In base 64 one character in 32 is a separator; in identifiers and paths, one in six.
 MIN_CHARS_PER_SEPARATOR = 9
-# The longest issued tokens have a few hundred characters, and this much of a blob shows its kind.
+# How much of a word is examined. The longest API tokens have a few hundred characters.
 SAMPLED_CHARS = 400
-# Password rules ask for 8 characters, and few people type more than 40.
+# The length of a human-chosen password. Rules ask for 8 characters, and few people exceed 40.
 MIN_TYPED_CHARS, MAX_TYPED_CHARS = 8, 40
-# The password in an address.
+# How far before the `@` of a database address its password is looked for.
 MAX_LOGIN_CHARS = 100
-# Enough for `data:` and a media type.
+# How far before a word its `data:` URL prefix and media type are looked for.
 DATA_URL_CHARS = 60
 
 
 def secrets_by_format(text: str) -> Iterator[Span]:
-    # One byte for each character, so that offsets hold.
+    # One byte for each character, so that offsets match those of `text`.
     source = text.encode("ascii", "replace")
     return chain(_tokens(source), _strong_passwords(source), _by_context(source, source.lower()))
 
 
 def _tokens(source: bytes) -> Iterator[Span]:
-    """Long words that have a well-known shape, or look random."""
+    """Long words that have a well-known token format, or look random."""
     end = 0
     for run in _LONG_WORD.finditer(source.translate(_WORD_MASK)):
         if run.end() <= end or _PLAIN_WORD.fullmatch(source, *run.span()):
@@ -55,7 +55,7 @@ def _end_of_token(source: bytes, position: int) -> int:
 
 
 def _strong_passwords(source: bytes) -> Iterator[Span]:
-    """Strings such as `"Winter2024!"`, which need no name."""
+    """Strings such as `"Winter2024!"`, which look like passwords whatever they are assigned to."""
     kinds = source.translate(_KIND_MASK)
     for found in _ENDS_STRONG_PASSWORD.finditer(kinds):
         before = kinds[max(0, found.start() - MAX_TYPED_CHARS) : found.start()]
@@ -67,7 +67,7 @@ def _strong_passwords(source: bytes) -> Iterator[Span]:
 
 
 def _is_media(source: bytes, start: int, end: int) -> bool:
-    """Whether a word is an embedded image or font, a drawing's path, or such a file's name."""
+    """Whether a word is an embedded image or font, an SVG path, or a media file's name."""
     return bool(
         _DATA_URL.search(source, max(0, start - DATA_URL_CHARS), start)
         or _SVG_PATH.fullmatch(source, start, end)
@@ -75,7 +75,7 @@ def _is_media(source: bytes, start: int, end: int) -> bool:
     )
 
 
-# The words around the cursor are judged again at each key.
+# Cached, because the words around the cursor are checked again at every keystroke.
 @lru_cache(maxsize=256)
 def _looks_random(word: bytes) -> bool:
     if not _DIGIT_AMONG_LETTERS.search(word) or _DIGEST.search(word):
@@ -100,7 +100,7 @@ def _is_jumbled(word: bytes) -> bool:
 
 
 def _by_context(source: bytes, lowered: bytes) -> Iterator[Span]:
-    """What the text around it marks as a secret."""
+    """Secrets marked by the text around them: PEM blocks, URLs and `Authorization` headers."""
     for block in _PEM_BLOCK.finditer(source):
         yield from (line.span() for line in _PEM_LINE.finditer(source, *block.span(1)))
     for address in _GO_ADDRESS.finditer(lowered):
@@ -120,7 +120,7 @@ _KIND_MASK = b"".join(
 )
 _ENDS_STRONG_PASSWORD = re.compile(rb'!(?<=a!)[a!]{0,%d}+(?=")' % MAX_TYPED_CHARS)
 _LONG_WORD = re.compile(b"w" * MIN_RANDOM_CHARS + b"+")
-# Nearly all long words: names, paths and rules of dashes.
+# Ordinary long words, which need no further check: identifiers, paths and rows of dashes.
 _PLAIN_WORD = re.compile(
     rb"(?!AKIA|ASIA)(?:[_+/-]++|[A-Z]*+[a-z]{2,15}+(?![a-z])|[A-Z]{2,15}+\b)*+"
 )
@@ -144,10 +144,10 @@ _ISSUED = re.compile(
     re.VERBOSE,
 )
 _REST_OF_TOKEN = re.compile(rb"[\w-]*+(?:[.:~][\w-]{8,}+)*+(?:={1,2}+(?![\w\"'$]\w))?")
-# Up to the next armour line, so a block that is cut off at the end of the text counts too.
+# A PEM key's body, up to its END line or the end of the text, so a truncated block counts too.
 _PEM_BLOCK = re.compile(rb"PRIVATE KEY(?: BLOCK)?-----((?:[^-]|-(?!----)){0,16000}+)")
 _PEM_LINE = re.compile(rb"(?<!\\)[A-Za-z0-9+/]{40,}+=*+|(?<![\w+/])[A-Za-z0-9+/]++=++(?=\s*+\Z)")
-# A password before an `@`, which may hold more of them. Not a placeholder, nor a port and a path.
+# A URL's password, which may itself contain `@`. Not a placeholder, nor a port and a path.
 _PASSWORD = (
     rb"(?!(?:password|pass|pwd)@|[$#]?\{|\$[a-z_(]+@|%[s(v]|[<*\[]|\d+/)"
     rb"((?:[^\s/\"'@]|/(?!@)){1,100}+(?:@[^\s/\"'@]{0,100}+(?=@)){0,4})"

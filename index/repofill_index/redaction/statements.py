@@ -1,4 +1,4 @@
-"""Reads a statement from a name onwards, and tells which of its strings are given to that name."""
+"""Scans a statement from a name onwards, and finds the strings that are assigned to that name."""
 
 import re
 from collections.abc import Iterator
@@ -9,16 +9,16 @@ from repofill_index.redaction.mentions import RECORD_CHARS, Mention, Syntax
 from repofill_index.redaction.names import Span, is_collection, is_env_variable
 from repofill_index.redaction.values import words_of
 
-# A value stands within a call or two of its name. This also bounds the work for each name.
+# How many tokens after a name are scanned. A value is at most a call or two away.
 MAX_TOKENS = 40
 
 
 class Relation(Enum):
-    """How a literal is tied to a name."""
+    """How a literal relates to a credential's name."""
 
     ASSIGNED = auto()  # `password = "…"`, and fallbacks and defaults
     LISTED = auto()  # `"password": "…"`, which is also how labels are written
-    POSITIONAL = auto()  # `auth=("me", "…")`, where the place in a list tells
+    POSITIONAL = auto()  # `auth=("me", "…")`, where the argument's position marks it
     NEARBY = auto()  # `password = decode("…")`, where it may be any argument
 
 
@@ -27,14 +27,14 @@ Value = tuple[Span, Relation]
 
 @dataclass(slots=True)
 class _Bracket:
-    """`relation` is that of the current item, and `None` if the item is another name's."""
+    """An open bracket, with the relation of its current item. None if that has another key."""
 
     relation: Relation | None
     later_items: Relation | None
 
 
 def quoted_values(mention: Mention) -> Iterator[Value]:
-    # A variant of an enum, a template's binding and a branch of a conditional get no literal.
+    # No literal is assigned to an enum variant, a template binding or a conditional's branch.
     is_variant = mention.head.endswith("::") and mention.followed_by(_MATCH_ARM)
     is_binding = mention.head.endswith(" :") and mention.text.startswith("=", mention.end)
     if not is_variant and not is_binding and not mention.head.endswith(('? "', "? '")):
@@ -42,7 +42,7 @@ def quoted_values(mention: Mention) -> Iterator[Value]:
 
 
 def nth_string(text: str, span: Span, place: int) -> Span | None:
-    """The item at a place, counted from 0, of the list that starts the span, if it is a string."""
+    """The list item at 0-based index `place`, if it is a string. `span` starts at the list."""
     position, end = span
     for _ in range(place):
         if not (item := _ITEM.match(text, position, end)):
@@ -53,7 +53,7 @@ def nth_string(text: str, span: Span, place: int) -> Span | None:
 
 
 def _next_item_relation(mention: Mention) -> Relation | None:
-    """If a comma follows the name, how the next item is tied to it."""
+    """If a comma follows the name, how the next list item relates to the name."""
     if not mention.text.startswith(",", mention.end):
         return None
     before = mention.text[max(0, mention.start - RECORD_CHARS) : mention.start]
@@ -75,7 +75,7 @@ class _Statement:
         self._brackets = [_Bracket(Relation.ASSIGNED, next_item)]
         self._is_argument = next_item is not None
         self._is_assigned = False
-        # The two tokens before the current one. The name is empty, and a string starts with `"`.
+        # The last two tokens. The name itself is stored as "", and strings start with `"`.
         self._previous = self._earlier = ""
 
     def read(self, position: int, end: int) -> Iterator[Value]:
@@ -121,7 +121,7 @@ class _Statement:
         return _CONTINUATION.match(self._text, position, end) is not None
 
     def _read_operator(self, sign: str, position: int, end: int) -> bool:
-        """Gives whether the name's part of the statement goes on."""
+        """Handles one operator or bracket. False if the name's part of the statement ends."""
         bracket, is_outermost = self._brackets[-1], len(self._brackets) == 1
         if is_outermost and _ENDS_STATEMENT.match(self._text, position - 1, end):
             return False
@@ -140,7 +140,7 @@ class _Statement:
         elif sign == ",":
             bracket.relation = bracket.later_items
             if is_outermost:
-                # Only the very next item is a value. Later ones must say so by their key.
+                # Only the item right after the name is its value, unless a later key says so.
                 bracket.later_items = None
                 self._is_assigned = True
                 return self._is_argument
@@ -156,20 +156,20 @@ class _Statement:
     def _read_assignment(self, sign: str, start: int) -> None:
         bracket = self._brackets[-1]
         if len(self._brackets) == 1 and not self._is_assigned and not self._is_key(sign, start):
-            # A colon may only bring a type, with the assignment still to come.
+            # A colon may start a type annotation, with the assignment still to come.
             self._is_assigned = sign != ":"
             bracket.relation = Relation.ASSIGNED if sign in ("=", ":=") else Relation.LISTED
         elif sign == ":" and not self._previous.isidentifier() and self._previous[:1] == '"':
             return  # The second branch of a conditional.
         elif sign == "=>" and self._previous == ")":
-            return  # What a function gives.
+            return  # An arrow function's result.
         elif VALUE_KEY.fullmatch(self._previous):
             bracket.relation = Relation.ASSIGNED
         elif not (sign == ":" and self._earlier == "?"):
             bracket.relation = Relation.NEARBY if is_collection(self._name) else None
 
     def _is_key(self, sign: str, start: int) -> bool:
-        """Whether the word before a first sign is a key of its own, and not the name's type."""
+        """Whether the word before the first `=` or `:` is another key, not the name's type."""
         if not self._previous.isidentifier() or self._earlier == ":":
             return False
         return self._is_quoted or sign not in ("=", ":=") or self._text[start - 1] != " "
@@ -191,7 +191,7 @@ class _Statement:
         return _Bracket(Relation.NEARBY, later_items)
 
 
-# The key under which a record keeps the value of what it names.
+# Keys that hold a record's value, as `value` does in `{name: "DB_PASSWORD", value: "…"}`.
 VALUE_KEY = re.compile(
     r"(?i:(?:param(?:eter)?|env|string|secret|default|env-entry)?[_-]?(?:value|default|fallback)"
     r"|default_va[lr]"
@@ -224,28 +224,28 @@ _ENDS_STATEMENT = re.compile(r"\.(?<=\w\.) |(?<= )[:@][\w.-]++=")
 _AFTER_KEY = re.compile(r":(?!:)| *=>")
 _STRING_NEXT = re.compile(r"[\"'](?![\"'])")
 _CONTINUATION = re.compile(r"\|\||\?|\.\w|\+ |or ")
-# A getter, or an array's items.
+# The start of a `{` block that may hold the value: a getter's body, or an array's items.
 _SHORT_BODY = re.compile(r"\s*+(?:return\b|get\b|[\"'])")
 _ASSIGNMENTS = frozenset({"=", ":=", ":", "=>", "<-", "==", "===", "!=", "!=="})
 _CONDITIONS = frozenset({"and", "in", "not", "if", "then"})
 _FALLBACKS = frozenset({"||", "??", "?:", "//", "or"})
 _UNFINISHED = frozenset({"=", ":=", "=>", "\\", "+", ",", "?", *_FALLBACKS})
-# A string after one of these is the value itself, and not an operand of something else.
+# A string after one of these tokens is the value itself, not an operand of something else.
 _VALUE_PREFIXES = frozenset({
     "", "(", "[", "{", ",", "?", "\\", "+", "->", "else", "is", "return", "by", "BY", "TO",
     "default", "DEFAULT", *_ASSIGNMENTS, *_FALLBACKS,
 })  # fmt: skip
-# Calls whose first argument comes out as the value.
+# Functions that just wrap or convert their first argument, such as `str` or `Some`.
 _WRAPPER = re.compile(
     r"(?:str|string|from|some|of|new|bytes?|text|f|_t|password|encode|get_?bytes|secure_?string"
     r"|(?:(?:get)?or_?else|unwrap_or|value_or|secret|hash)\w*|\w*(?:default|plain_?text))",
     re.IGNORECASE,
 )
-# Calls that give a credential, and so are not given one.
+# Functions that return a credential, so their arguments are not one.
 _GETTER = re.compile(r"(?i:(?:^|[._])(?:get|make|create|build|find|read|load|fetch|parse)\w*$)")
-# Calls that take a key, and then what to give if it is missing.
+# Lookup functions that take a key and then a default value, such as `getenv`.
 _LOOK_UP = re.compile(r"(?i:^(?:get|fetch|config|coalesce|or$)|env)")
-# Calls that take a setting's name and then its value.
+# Functions that take a setting's name and then its value, such as `setenv`.
 _ACCESSORS = frozenset({
     "get", "set", "put", "add", "env", "getenv", "setenv", "putenv", "define", "default",
     "setdefault", "strcpy", "strncpy", "fetch", "config", "property", "option", "string", "str",

@@ -1,4 +1,4 @@
-"""The values that follow a name without quotes: in settings, commands, markup and prose."""
+"""Finds unquoted values after a credential's name, in settings, commands, markup and prose."""
 
 import re
 from collections.abc import Iterator
@@ -7,28 +7,28 @@ from repofill_index.redaction.mentions import Mention, Syntax
 from repofill_index.redaction.names import Span, is_collection, is_env_variable
 from repofill_index.redaction.statements import Relation, Value
 
-# "The password for the demo is …"
+# How many words after a name are checked in prose, as in "The password for the demo is …".
 SENTENCE_WORDS = 6
 
-# A shell's or Spring's variable with a default.
+# A shell or Spring variable with a default value, as in `${DB_PASSWORD:-secret}`.
 EXPANSION = re.compile(r"\$\{(?:[A-Z0-9_]++-|[\w.-]++(?::[-=]?+|=))(?![?+])([^}\n]++)\}")
 
 
 def element_text(mention: Mention) -> Value | None:
-    """The text of the element that has the name as its tag, or as its `name` or `key`."""
+    """The text of an XML element whose tag, or `name` or `key` attribute, is the name."""
     if _IN_TAG.search(mention.head) and (found := mention.followed_by(_ELEMENT_TEXT)):
         return found.span(1), Relation.LISTED if mention.is_quoted else Relation.ASSIGNED
     return None
 
 
 def block_lines(mention: Mention) -> Iterator[Value]:
-    """The lines indented below the name: a long string, a list, or a collection's entries."""
+    """The YAML lines indented below the name: a block string, a list, or a mapping's values."""
     opening = mention.followed_by(_BLOCK_START)
     if opening is None:
         return
     position, is_scalar = opening.end(), opening["scalar"] is not None
     while line := _BLOCK_LINE.match(mention.text, position, mention.limit):
-        # A list's dashes may stand directly below its key.
+        # A YAML list's dashes may have the same indentation as its key.
         is_below = len(line["indent"]) + bool(line["item"]) > len(mention.head)
         if not is_below or (line["key"] and not is_scalar and not is_collection(mention.name)):
             return
@@ -52,7 +52,7 @@ def next_words(mention: Mention) -> Iterator[Value]:
 
 
 def bare_value(mention: Mention) -> Value | None:
-    """What follows the name and a sign or a space, if it is a literal."""
+    """The unquoted literal after the name and an `=`, a `:` or a space, if there is one."""
     if mention.head.endswith("${"):
         default = EXPANSION.match(mention.text, mention.start - len("${"), mention.limit)
         return (default.span(1), Relation.ASSIGNED) if default else None
@@ -79,7 +79,7 @@ def bare_value(mention: Mention) -> Value | None:
 
 
 def _argument(mention: Mention, span: Span, gap: str) -> Value | None:
-    """A word after a space, after SQL's `BY`, or as the next item of a YAML list."""
+    """A value with no `=` or `:`: after a space, after SQL's `BY`, or as the next YAML item."""
     is_option = mention.text.startswith("-", mention.start)
     if gap:
         is_value = is_option if gap == "-" else mention.name.isupper()
@@ -93,7 +93,7 @@ def _argument(mention: Mention, span: Span, gap: str) -> Value | None:
 
 
 def _in_string(mention: Mention, span: Span, sign: str) -> Value:
-    """A field of a connection string, a query, a variable's setting or a header."""
+    """A value inside a string: in a connection string, a URL query, `NAME=value` or a header."""
     text, (start, end), limit = mention.text, span, mention.limit
     if sign != "=":
         return span, Relation.LISTED if "-" in mention.name and end == limit else Relation.NEARBY
@@ -106,7 +106,7 @@ def _in_string(mention: Mention, span: Span, sign: str) -> Value:
 
 
 def _in_code(mention: Mention, span: Span, sign: str) -> Relation | None:
-    """Code has such literals only in comments, and in the scripts and settings that it embeds."""
+    """An unquoted value's relation in code, where only comments and embedded scripts have any."""
     value, head = mention.text[slice(*span)], mention.head
     is_command = not head or mention.in_comment or _DECLARATION.search(head)
     if is_command and _sets_variable(mention, value, sign):
@@ -160,9 +160,9 @@ _DECLARATION = re.compile(
     r"(?:\b(?:ENV|ARG|export|SetEnv|setenv|setx|set -\w+|config(?:ure)? set)|\s-e) +$"
 )
 _BEFORE_OPTION_IN_PROSE = re.compile(r"^\s*+$|(?i:\b(?:the|an?|with|use|using|via|and|or)) $")
-# A variable, a type or a number.
+# An identifier or a number, as opposed to a literal password.
 _NAME = re.compile(r"[A-Za-z_]++(?:\d{1,2}[A-Za-z_]*+)?|\d++\w{0,3}|0x\w+")
-# An operator, a call, an index or a member.
+# Signs that an unquoted value is code: an operator, a call, an index or a member access.
 _CODE = re.compile(r"^[&*!(\[{}<$@-]|\):$|^[\w$]++[?!]?(?:[(\[<]|\.[A-Za-z_]|->|::)|[(\[{]$")
 _EVERYDAY_WORD = re.compile(r"pass|connect(?:ion)?|tokens?|\S*(?<!api.)(?<!api)keys?", re.I)
 _NEXT_WORD = re.compile(r"(?:[ \t:=*|(]|(?<= )/ )++[\"'`]?([^\s\"'`]+?)[\"'`*.,)]{0,4}+(?!\S)")

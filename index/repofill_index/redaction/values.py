@@ -3,22 +3,22 @@
 import re
 from enum import IntEnum
 
-# Anything shorter is a flag or a separator.
+# The shortest password. Anything shorter is a flag or a separator.
 MIN_PASSWORD_CHARS = 3
-# A shorter word with a digit is more often a unit, a version or a code.
+# The shortest `OPAQUE` value. A shorter word with a digit is usually a unit, a version or a code.
 MIN_OPAQUE_CHARS = 6
-# Longer than most kinds of token that a lexer names.
+# The shortest `LONG` value: longer than most names of a lexer's token types.
 MIN_LONG_CHARS = 10
-# 96 bits in base 64. Hardly any word is this long, either.
+# The shortest `KEY` value: 96 bits in base 64, and longer than nearly any word.
 MIN_KEY_CHARS = 16
 # Frameworks generate keys and salts of 50 to 64 characters, with symbols and even spaces.
 MIN_RANDOM_KEY_CHARS = 32
-# This much of a value shows its kind, and bounds the work for each.
+# How much of a value is examined, which bounds the work for each.
 MAX_SAMPLED_CHARS = 120
 
 
 class Likelihood(IntEnum):
-    """Rises with the evidence. The vaguer a name is, the more it asks of its value."""
+    """How much a value looks like a secret. The vaguer its name, the higher the level needed."""
 
     NONE = 0  # `${DB_PASSWORD}`, `Enter your password`
     NAME = 1  # `db_password`
@@ -35,12 +35,12 @@ def words_of(name: str) -> list[str]:
 
 
 def without_technical_terms(word: str) -> str:
-    """Takes out terms such as `sha256` and `IPv6`, whose digits are no sign of a secret."""
+    """Removes terms such as `sha256` and `IPv6`, whose digits are no sign of a secret."""
     return _TECHNICAL_TERM.sub("-", word)
 
 
 def likelihood(value: str, name: str) -> Likelihood:
-    """`name` is what the value is given to."""
+    """How much `value` looks like a secret, given the name that it is assigned to."""
     value = value[:MAX_SAMPLED_CHARS].rstrip()
     if _is_random_symbols(value):
         return Likelihood.OPAQUE
@@ -58,7 +58,7 @@ def likelihood(value: str, name: str) -> Likelihood:
 
 
 def _is_translated(value: str) -> bool:
-    """Whether it reads as a form's label in another language."""
+    """Whether a value looks like a form label in a language other than English."""
     if _TRANSLATED.search(value):
         return True
     is_label_case = not value[0].islower() and value[1:] == value[1:].lower()
@@ -70,13 +70,13 @@ def _word_likelihood(value: str) -> Likelihood:
 
 
 def is_strong_password(word: str) -> bool:
-    """Whether a word is what password rules ask for, which little else is."""
+    """Whether a word mixes upper case, lower case and digits, as password rules require."""
     is_varied = all(re.search(kind, word) for kind in ("[A-Z]", "[a-z]{2}", "[0-9]"))
     return is_varied and likelihood(word, "") >= Likelihood.OPAQUE and not _FORMAT.search(word)
 
 
 def may_become(start: str, minimum: Likelihood) -> bool:
-    """Whether a half-typed value is on its way to the `minimum` likeness."""
+    """Whether a half-typed value may reach the `minimum` likelihood once it is complete."""
     if _TEMPLATE_START.match(start):
         return False
     if minimum <= Likelihood.WORD:
@@ -86,7 +86,7 @@ def may_become(start: str, minimum: Likelihood) -> bool:
 
 
 def _is_random_symbols(value: str) -> bool:
-    """Whether it is drawn from the whole keyboard, and so may look like a template by chance."""
+    """Whether a value is random letters and symbols, which may resemble a template by chance."""
     if len(value) < MIN_RANDOM_KEY_CHARS or _READABLE.search(value):
         return False
     kinds = set(value[: 2 * MIN_RANDOM_KEY_CHARS])
@@ -100,7 +100,7 @@ def _phrase_likelihood(value: str, name: str) -> Likelihood:
     has_last_word = not words.isdisjoint(words_of(name.rstrip("12"))[-1:])
     mentions_name = has_last_word and words.isdisjoint(_PASSWORD_WORDS)
     is_capitalised, is_mixed = not value[0].islower(), _MIXED_WORD.search(value) is not None
-    # Each is a sign of a message, and one alone may be chance.
+    # Two or more of these signs mark a message for users. One alone may be chance.
     if len(words & _MESSAGE_WORDS) + mentions_name + is_capitalised - is_mixed > 1:
         return Likelihood.NONE
     if is_mixed or _ENDS_IN_NUMBER.search(value):
@@ -144,24 +144,24 @@ def _is_opaque(value: str) -> bool:
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _IDENTIFIER = re.compile(r"[_:]*+[A-Za-z][A-Za-z0-9_.:\[\]-]*+")
 _TEMPLATE_START = re.compile(r"[$#%]?\{|\$(?:\(|[A-Z_]*$)|<[%?]")
-# A made-up key often says what it is.
+# Values that say they are secret, such as "my-super-secret".
 _CALLS_ITSELF_SECRET = re.compile(
     r"^(?:this.?is.?)?(?:a.?)?(?:(?:my|super|very|top).?){1,3}(?:[a-z]+ )?secret[\w !-]*$", re.I
 )
-# "Password" as a form in another language labels it.
+# The word "password" in other languages, as it appears in form labels.
 _TRANSLATED = re.compile(
     r"(?i:\b(?:passwort|kennwort|mot de passe|contraseña|senha|palavra.passe|wachtwoord|hasło|heslo"
     r"|lösenord|passord|adgangskode|salasana|jelszó|şifre|parol[aă]|пароль|kata sandi|mật khẩu)\b)"
 )
 _ENDS_IN_NUMBER = re.compile(r" \d+!*$")
-# An encoded URL, a format, a variable, a version or an anchor.
+# Symbols that belong to a URL escape, a format string, a variable, a version or an anchor.
 _FORMAT = re.compile(r"%[0-9A-F]{2}|^[%$#@]|%.*%|\$.*\$|\$\d$|[a-z]@\d+[.x]|#L?\d{1,3}$")
 _SYMBOLS = frozenset("!#$%&()*+;<=>?@[]^{|}~")
 _READABLE = re.compile(
     r"[a-z]{6}.{1,40}[a-z]{6}.{1,40}[a-z]{6}|[A-Z]{3}_[A-Z]{3}|[^\x00-\x7f]"  # words
     r"|[aA]-[zZ]|\\[dws]|[$#]\{\w{3}|\{\{ |<[%?][= ]"  # a pattern or a template
 )
-# Too long for a word, and with too few vowels for several.
+# Random lower-case letters: too long for one word, and with too few vowels for several.
 _LONG_RUN = re.compile(
     rf"(?!.*(?:token|password|auth))(?=.*[^aeiouy]{{4}})[a-z]{{{MIN_KEY_CHARS},}}"
 )
@@ -181,7 +181,7 @@ _TECHNICAL_TERM = re.compile(
     | (?<![a-z0-9])(?i:2fa|u2f|i18n|k8s|\d++(?:bit|px|r?em|ms|[smhd])\b)""",
     re.VERBOSE,
 )
-# Has digits or symbols for a reason of its own.
+# Values whose digits or symbols are part of an ordinary notation, and so don't suggest a secret.
 _NOTATION = re.compile(
     r"""
     # An address, a path or a link.
@@ -232,7 +232,7 @@ _FIELD_WORDS = frozenset({
     "password", "pass", "token", "key", "x", "user", "username", "email", "name", "current", "new",
     "old", "confirm", "confirmation",
 })  # fmt: skip
-# People put these in a password that they make up, and not in a name or a label.
+# Words that people put in made-up passwords, but not in identifiers or labels.
 _PASSWORD_WORDS = frozenset({
     "my", "super", "very", "top", "dev", "development", "local", "test", "prod", "production",
     "change", "me", "insecure", "strong", "so", "really", "keep", "never", "shared",

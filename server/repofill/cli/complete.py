@@ -30,7 +30,7 @@ def complete(place: str, root: Path | None, as_json: bool, **flags: Any) -> None
 
 async def _complete(file: OpenedFile) -> dict[str, Any]:
     async with completer_for(file) as completer:
-        # The user has asked, so nothing is withheld unless they also say how sure it must be.
+        # Treat this as a manual request, which withholds nothing, unless `min_confidence` is set.
         manual = "min_confidence" not in file.loaded.origins
         found = await completer.suggest(file.document, file.cursor, manual=manual)
     if not found:

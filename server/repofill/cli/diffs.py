@@ -10,7 +10,7 @@ import click
 from repofill.cli.terminal import printable
 from repofill_index.api.files import LineEdit
 
-# Control codes that source files hold and that do a terminal no harm.
+# Control characters that are printed unescaped: they occur in source, and don't harm a terminal.
 _HARMLESS = re.compile(r"(\r\n|\f)")
 
 
@@ -33,7 +33,7 @@ def unified_diff(path: str, text: str, edit: LineEdit) -> str:
 def show_diff(diff: str) -> None:
     parts = _HARMLESS.split(diff)
     parts[::2] = map(printable, parts[::2])
-    # As bytes, because a text stream on Windows would change the line ends.
+    # Print bytes, because a text stream on Windows would change the line ends.
     click.echo("".join(parts).encode(), nl=False)
 
 

@@ -30,7 +30,7 @@ from repofill_index.api.files import MAX_ENTRIES, Policy, UserRules, walk, why_n
 _PACKAGES = ("llama-cpp-python", "tree-sitter", "pygls")
 _WATCH_LIMIT = Path("/proc/sys/fs/inotify/max_user_watches")
 _CPU_INFO = Path("/proc/cpuinfo")
-# The limit is shared by all of a user's programs, and the editor watches the same folders.
+# How many programs are assumed to watch each folder: the editor shares the user's inotify limit.
 _WATCHERS = 2
 _RECOMMENDED_WATCH_LIMIT = 524_288
 _ON_GPU = "to the GPU"
@@ -42,7 +42,7 @@ class Check:
     name: str
     value: str
     problem: str | None = None
-    """What to do."""
+    """What the user should do about a failed check. None if the check passed."""
 
 
 @click.command()
@@ -64,7 +64,7 @@ def doctor(root: Path | None, as_json: bool, **flags: Any) -> None:
 
 
 def check_watches(root: Path, settings: Settings, limit: int) -> Check:
-    """A top-level folder that is indexed is watched with all that is below it."""
+    """Compares the inotify limit with the number of folders below the indexed top-level ones."""
     indexed = walk(Policy(root, UserRules(settings.exclude))).folders
     tops = [root / folder for folder in indexed if folder and "/" not in folder]
     needed = 1 + sum(1 for _ in islice((f for top in tops for f in os.walk(top)), MAX_ENTRIES))
@@ -134,7 +134,7 @@ def _check_local_model(settings: Settings) -> Iterator[Check]:
         checks = [Check("model", f"{found.repository} is not downloaded yet", advice)]
     else:
         checks = asyncio.run(_try_model(str(found), settings, offload=offloads))
-    # A GPU that was found may still have failed to run the model.
+    # A later "offload" check replaces the first: a GPU that was found may fail to run the model.
     yield from {check.name: check for check in (offload, *checks)}.values()
 
 

@@ -28,7 +28,7 @@ def model(context: click.Context, as_json: bool) -> None:
 @json_flag
 def list_choices(as_json: bool) -> None:
     """List the presets and the models that Ollama and LM Studio hold, infill models first."""
-    # The hub's client is slow to import.
+    # Imported late, because huggingface_hub is slow to import.
     from repofill.model.listing import list_models
 
     models = list_models()
@@ -59,13 +59,13 @@ def download(name: str, as_json: bool, **flags: Any) -> None:
             f"There is no preset {without_secrets(name)!r}. Name one of {names}, "
             "or hf:OWNER/REPO[:QUANT]."
         )
-    # Only `auto` depends on the GPU.
+    # Only `auto` chooses its model by whether there is a GPU.
     offload = setting == "auto" and open_workspace(flags).settings.offload == "auto"
     announced: set[str] = set()
     with progress_bar() as show_progress:
 
         def on_progress(progress: Progress) -> None:
-            # A log gets this line, where a terminal also gets the bar.
+            # The progress bar shows only on a terminal, so also print a line for logs.
             if progress.total and progress.name not in announced:
                 announced.add(progress.name)
                 note(f"Downloading {progress.name} ({progress.total / 1e6:,.0f} MB).")

@@ -1,4 +1,4 @@
-"""Getting a command to where an editor would be: folder indexed, file open, model loaded."""
+"""Setup for commands that work at a cursor: opens the file, indexes, and loads the model."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -25,7 +25,7 @@ from repofill_index.api.languages import editor_id_of
 @dataclass(frozen=True, slots=True)
 class OpenedFile:
     path: Path
-    """As it was given."""
+    """The path as the user gave it, with links unresolved."""
     workspace: Workspace
     document: Document
     cursor: Cursor
@@ -44,10 +44,10 @@ async def completer_for(file: OpenedFile) -> AsyncIterator[Completer]:
 
 
 def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> OpenedFile:
-    """Without indexing its repository."""
+    """Opens FILE:LINE[:COLUMN] in a new workspace, without indexing its repository."""
     location = Location.parse(place)
     file = location.file
-    # Reading it says what is wrong with a name that can't even be looked up.
+    # Errors are ignored here, since `read_source` below reports them.
     with suppress(OSError):
         if root is not None and not file.exists() and (root / file).exists():
             file = root / file
@@ -60,7 +60,7 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> Opened
     workspace = open_workspace(flags)
     for folder in folders:
         workspace.add_folder(folder)
-    # `..` after a link goes where the system says, and any other name stays as it was given.
+    # Resolve links only if the path has `..`, whose meaning depends on them.
     name = file.parent.resolve() / file.name if ".." in file.parts else file.absolute()
     document = workspace.open(file, name, editor_id_of(file.resolve().name), source.text)
     if refusal := document.disabled_reason():
@@ -72,7 +72,7 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> Opened
 
 
 def _folders_around(file: Path, root: Path | None) -> list[Path]:
-    """A link may lie in another repository than its target, whose `exclude` then counts too."""
+    """The folders to open for a file. A link's and its target's repositories both apply."""
     real = file.resolve()
     if root is not None and not real.is_relative_to(root.resolve()):
         raise UserError(f"{file} is not inside the root, {root}.")
@@ -89,7 +89,7 @@ def note_withheld(path: str, refusal: Refusal) -> None:
 async def running_model(
     settings: Settings, meanwhile: Callable[[ShowProgress], None] = lambda show: None
 ) -> AsyncIterator[ModelHost]:
-    """Once it has settled. Only a chosen model's fault raises. `meanwhile` runs on a thread."""
+    """Loads the model while `meanwhile` runs on a thread. Only a user-chosen model must load."""
 
     def on_status(status: ModelStatus) -> None:
         if status.percent is not None:

@@ -20,7 +20,7 @@ class Location:
     file: Path
     line: int
     column: int | None
-    """Both from 1."""
+    """The line and the column both count from 1. No column means the line's end."""
 
     @staticmethod
     def parse(text: str) -> "Location":
@@ -57,7 +57,7 @@ def common_flags(command: _Command) -> _Command:
 
 
 def setting_flags(*names: str) -> Callable[[_Command], _Command]:
-    """The named settings as flags, or all of them."""
+    """A decorator that adds a flag for each named setting, or for all if none is named."""
 
     def decorate(command: _Command) -> _Command:
         for name in reversed(names or list(Settings.model_fields)):

@@ -14,7 +14,7 @@ from repofill_index.api.repository import Repository
 
 
 def open_workspace(flags: Mapping[str, Any]) -> Workspace:
-    """One that stops the command at the first problem with a setting."""
+    """A workspace that stops the command at the first invalid setting."""
     workspace = Workspace(COMMAND_LINE, _stop)
     workspace.configure(given_settings(flags))
     return workspace

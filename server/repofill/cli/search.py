@@ -23,7 +23,7 @@ from repofill_index.api.files import decode
 from repofill_index.api.languages import PARSED_LANGUAGES, parsed_language
 from repofill_index.api.repository import Repository
 
-# Enough to tell whether it is the one, with ten results in a screen or two.
+# Lines shown for each result: enough to recognize it, with ten results in a screen or two.
 _SHOWN_LINES = 8
 _FLAG = re.compile(r"--[a-z]\S*")
 

@@ -7,7 +7,7 @@ import click
 from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, show_json
 
-# Each editor's template, and where it goes.
+# For each editor: its template file, and advice on where to put the output.
 _EDITORS = {
     "neovim": ("neovim.lua", "Add this to init.lua. It needs Neovim 0.12."),
     "helix": ("helix.toml", "Add this to languages.toml, beside Helix's config.toml."),

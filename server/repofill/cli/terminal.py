@@ -1,4 +1,4 @@
-"""Output for people and for programs. Users' text never reaches a terminal as control codes."""
+"""Terminal and JSON output. Control characters in users' text are escaped."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from rich.text import Text
 
 ShowProgress = Callable[[str, int, int], None]
 
-# The rest of a longer line is data.
+# Code lines are cut to this length, since longer ones are data.
 _MAX_CODE_COLUMNS = 200
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -28,7 +28,7 @@ def show(text: str = "", *, bold: bool = False, dim: bool = False) -> None:
 
 
 def show_code(path: str, lines: Sequence[str], first_line: int) -> None:
-    """With line numbers, and on a terminal in its own colours."""
+    """Prints code with line numbers, and with syntax highlighting on a terminal."""
     # The lexers take a while to import, and most commands show no code.
     from rich.syntax import Syntax
 
@@ -49,7 +49,7 @@ def note(message: str) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[ShowProgress]:
-    """Gives a function of a title, the work done and its total. Shows on a terminal only."""
+    """Yields a function of (title, done, total) that draws a progress bar on a terminal."""
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
     with Progress(

@@ -1,1 +1,1 @@
-"""Installs the dependencies, so all but `cleanup` imports the standard library alone."""
+"""Installs repofill's dependencies, so it needs only the standard library (except `cleanup`)."""

@@ -14,7 +14,7 @@ from repofill.installer.pip import ensure_pip, pip_install, say
 from repofill.installer.staging import copy_engine, working_engine
 
 WITHOUT_ENGINE = 3
-"""The exit status when all but llama.cpp was installed."""
+"""The exit status when everything except llama.cpp was installed."""
 
 
 def main() -> int:
@@ -29,7 +29,7 @@ def main() -> int:
     earlier_engine = earlier_python and working_engine(earlier_python)
     problem = None
     try:
-        # It may have been compiled for a GPU, or with a compiler that is gone.
+        # Keep the earlier llama.cpp: it may be a GPU build, or its compiler may be gone.
         if earlier_engine and copy_engine(earlier_engine):
             say("Copied llama.cpp from the earlier installation.")
         if not is_ready():
@@ -47,7 +47,7 @@ def main() -> int:
 
 
 def _other_requirements(extras: Collection[str]) -> list[str]:
-    """Asked for repofill itself, pip would compile llama.cpp or install nothing."""
+    """All requirements but llama.cpp. `pip install repofill` would compile it, or do nothing."""
     wanted = []
     for line in importlib.metadata.requires("repofill") or ():
         requirement, *extra = re.split(r"; extra == '(.+)'", line)

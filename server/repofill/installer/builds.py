@@ -1,4 +1,4 @@
-"""An installation's folder, which `install.py` and the VS Code extension lay out alike.
+"""The layout of an installation's folder, shared by `install.py` and the VS Code extension.
 
 Each install makes a virtual environment, `build-N`, beside the earlier ones. An environment can't
 be moved, so `bin/repofill` is then pointed at it. Earlier releases made the folder itself an
@@ -29,12 +29,12 @@ def next_build(root: Path) -> Path:
 
 
 def python_of(program: Path) -> Path | None:
-    """The Python that a `repofill` program, or a pointer to one, runs on."""
+    """The Python interpreter of a `repofill` program, or of a link to or copy of one."""
     if not program.is_file():
         return None
     if not _WINDOWS:
         return min(program.resolve().parent.glob("python*"), default=None)
-    # pip's launcher is a program followed by a `#!` line.
+    # On Windows, pip's launcher is an executable with a `#!` line appended.
     lines = re.findall(rb'#!"?([^\n#"]*python\.exe)', program.read_bytes())
     if not lines:
         return None
@@ -47,7 +47,7 @@ def point_at(program: Path, pointer: Path) -> None:
     new = pointer.with_name(f"{pointer.name}.new")
     new.unlink(missing_ok=True)
     if _WINDOWS:
-        # A link needs a privilege there, and the program holds the full path of its Python.
+        # Symbolic links need a privilege on Windows. A copy works: it has its Python's full path.
         shutil.copy(program, new)
         for earlier in pointer.parent.glob(f"{pointer.name}.*.old"):
             with suppress(PermissionError):

@@ -1,4 +1,4 @@
-"""`python -m repofill.installer.cleanup` deletes the idle builds that this build replaced."""
+"""`python -m repofill.installer.cleanup` deletes older builds that no process is running from."""
 
 import shutil
 import sys
@@ -18,11 +18,11 @@ def remove_superseded(build: Path) -> None:
     if build not in builds or not is_own_launcher(pointer):
         return
     in_use = _environments_in_use()
-    # A later build may be an install that is running.
+    # Later builds are kept, since one may be an install in progress.
     for earlier in builds[: builds.index(build)]:
         if earlier.resolve() not in in_use:
             shutil.rmtree(earlier, ignore_errors=True)
-    # The folder itself is the environment of an earlier release.
+    # Earlier releases made the root folder itself the virtual environment.
     if (root / "pyvenv.cfg").exists() and root.resolve() not in in_use:
         names = ("lib", "Lib", "lib64", "include", "Include", "share", "pyvenv.cfg")
         programs = [each for each in pointer.parent.iterdir() if each.stem != pointer.stem]
@@ -33,11 +33,11 @@ def remove_superseded(build: Path) -> None:
 
 
 def _environments_in_use() -> set[Path]:
-    """Found from the processes, so that it holds for any editor and any release of the server."""
+    """The virtual environments of all running processes, whichever editor started them."""
     pythons: list[str] = []
     for process in psutil.process_iter(["cmdline", "environ"]):
         pythons += (process.info["cmdline"] or [])[:1]
-        # On macOS, Python may start itself again under another name, and keep the first one here.
+        # On macOS, Python may re-execute itself, and keeps its original path in this variable.
         pythons.append((process.info["environ"] or {}).get("__PYVENV_LAUNCHER__", ""))
     return {path.parent.parent.resolve() for path in map(Path, pythons) if path.is_absolute()}
 

@@ -1,4 +1,4 @@
-"""Installing llama.cpp into the running environment: its makers' wheel, or else a compile."""
+"""Installs llama.cpp into the running environment, from an upstream wheel or from source."""
 
 import importlib.metadata
 import os
@@ -22,7 +22,7 @@ INDEX_VARIABLE = "REPOFILL_WHEEL_INDEX"
 _UPSTREAM_INDEXES = "https://abetlen.github.io/llama-cpp-python/whl"
 _JOBS = "CMAKE_BUILD_PARALLEL_LEVEL"
 _SOCKET_SECONDS = 6
-# pip's timeout holds for each of a host's addresses in turn, and not for looking them up.
+# The total wait for the index. pip's own timeout is per address, and doesn't cover DNS.
 _INDEX_SECONDS = 12
 _UNREACHABLE = "The index of prebuilt wheels can't be reached."
 _COMPILER_ADVICE = {
@@ -32,7 +32,7 @@ _COMPILER_ADVICE = {
 
 
 class _NoWheelError(Exception):
-    """Its text says why llama.cpp has to be compiled."""
+    """No prebuilt wheel can be used. The message says why."""
 
 
 def upstream_index(system: str, machine: str) -> str:
@@ -44,7 +44,7 @@ def chosen_index() -> str:
 
 
 def index_options(index: str) -> list[str]:
-    """For pip. As an extra index, it would be asked about every package."""
+    """pip options to look only in `index`. An extra index would be asked for every package."""
     return ["--no-index", f"--find-links={index.rstrip('/')}/{PACKAGE}/"]
 
 
@@ -60,7 +60,7 @@ def is_ready() -> bool:
 
 
 def install_engine(*, from_source: bool = False, use_cache: bool = False) -> None:
-    """Replaces what is there, on success. With `use_cache`, a compile that pip has kept will do."""
+    """Installs llama.cpp, replacing the old one on success. `use_cache` allows pip's cache."""
     if is_platform_package():
         raise UserError(engine_remedy())
     ensure_pip()
@@ -125,7 +125,7 @@ def _compile(use_cache: bool) -> None:
     say("Compiling llama.cpp, which takes a few minutes.")
     variables = {
         _JOBS: os.environ.get(_JOBS) or str(os.cpu_count() or 1),
-        # Unlike CMAKE_ARGS, this takes a path with spaces.
+        # Unlike CMAKE_ARGS, this variable can hold a path with spaces.
         "SKBUILD_CMAKE_DEFINE": "CMAKE_PROJECT_INCLUDE="
         + Path(__file__).with_name("short_build.cmake").as_posix(),
     }
@@ -144,7 +144,7 @@ def _has_compiler() -> bool:
     if os.environ.get("CXX"):
         return True
     if sys.platform == "darwin":
-        # Without the tools, `c++` is still there, and only offers to install them.
+        # Without Xcode's command line tools, `c++` exists but only offers to install them.
         return succeeds("xcode-select", "--print-path")
     # CMake finds Visual Studio's compiler, which is not on PATH.
     programs = os.environ.get("PROGRAMFILES(X86)")
@@ -154,7 +154,7 @@ def _has_compiler() -> bool:
 
 
 def _compile_progress(output: str, _seconds: float) -> str:
-    """Ninja counts its steps. Other build tools don't."""
+    """The latest step count in Ninja's output. Empty for other build tools."""
     steps = re.findall(r"\[(\d+)/(\d+)\] ", output)
     return "step {} of {}".format(*steps[-1]) if steps else ""
 

@@ -1,4 +1,4 @@
-"""One install at a time. `filelock` can't be used, since it may not be installed yet."""
+"""A lock that allows one install at a time. `filelock` may not be installed yet."""
 
 import sys
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from repofill.errors import UserError
 
 @contextmanager
 def install_lock(folder: Path) -> Iterator[None]:
-    """The system releases it when the process ends, so a killed install leaves no stale lock."""
+    """Locks a folder. The system releases the lock on exit, so a killed install leaves none."""
     with (folder / ".repofill.lock").open("a") as file:
         try:
             if sys.platform == "win32":

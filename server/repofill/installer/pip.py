@@ -18,7 +18,7 @@ _SHOWN_LINES = 40
 _PIP_OPTIONS = ("--no-input", "--disable-pip-version-check")
 
 ProgressWatcher = Callable[[str, float], str]
-"""From pip's output and the seconds so far to a word on its progress. Raising stops pip."""
+"""Turns pip's output and the elapsed seconds into a progress note. Raising stops pip."""
 
 
 class PipError(UserError):
@@ -75,7 +75,7 @@ def pip(
 
 
 def pip_install(*arguments: str, python: str = sys.executable) -> None:
-    # Python compiles the few modules that are used as it imports them.
+    # Skipping bytecode compilation is faster, since few of the modules are ever imported.
     pip("install", "--no-compile", *arguments, python=python)
 
 

@@ -1,4 +1,4 @@
-"""Replacing llama.cpp: the new one is tried beside the old, and takes its place if it loads."""
+"""Replaces llama.cpp safely: the new one is unpacked aside, and moved in only if it loads."""
 
 import importlib.metadata
 import shutil
@@ -13,7 +13,7 @@ from repofill.errors import UserError
 from repofill.installer.lock import install_lock
 from repofill.installer.pip import pip_install
 
-# Listing the features starts the CPU backend, which dies of an instruction that the CPU lacks.
+# A load test. Printing the system info starts the CPU backend, which crashes on an unsuitable CPU.
 _LOAD = """
 import os, sys
 sys.path[:0] = sys.argv[1:]
@@ -22,7 +22,7 @@ llama_cpp.llama_backend_init()
 llama_cpp.llama_print_system_info()
 sys.stdout.buffer.write(b"\\0" + os.fsencode(llama_cpp.__file__))
 """
-# The wheel's other folders hold headers, and a second copy of the libraries.
+# The folders of llama.cpp's wheel that are installed. The rest are headers and duplicate libraries.
 _PARTS = ("llama_cpp", "llama_cpp_python.libs", "llama_cpp_python-*.dist-info")
 
 
@@ -38,12 +38,12 @@ def working_engine(python: str | Path = sys.executable, *search_first: Path) -> 
 
 
 def install_wheel(wheel: Path) -> bool:
-    """Tells whether it loads. If it doesn't, the installed llama.cpp is as it was."""
+    """Installs a llama.cpp wheel. If it doesn't load, returns False and keeps the old one."""
     return _replace(lambda staged: pip_install("--no-deps", f"--target={staged}", str(wheel)))
 
 
 def copy_engine(site_packages: Path) -> bool:
-    """As `install_wheel`, from another environment."""
+    """Like `install_wheel`, but copies llama.cpp from another environment."""
 
     def copy(staged: Path) -> None:
         for part in _parts(site_packages):
@@ -54,17 +54,17 @@ def copy_engine(site_packages: Path) -> bool:
 
 def _replace(unpack: Callable[[Path], None]) -> bool:
     site_packages = _site_packages()
-    # On the same file system, so that the switch is a rename.
+    # The scratch folder is on the same file system, so that the switch is a rename.
     scratch = site_packages / ".repofill-staging"
     try:
         with install_lock(site_packages), ExitStack() as cleanup:
-            # A killed install may have left it.
+            # A killed install may have left the scratch folder behind.
             shutil.rmtree(scratch, ignore_errors=True)
             cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
             staged, retired = scratch / "new", scratch / "old"
             retired.mkdir(parents=True)
             unpack(staged)
-            # What is tried must be what is installed.
+            # Remove the folders that won't be installed, so the load test can't depend on them.
             for other in set(staged.iterdir()) - set(_parts(staged)):
                 shutil.rmtree(other, ignore_errors=True)
             for distribution in importlib.metadata.distributions(path=[str(staged)]):
@@ -82,7 +82,7 @@ def _replace(unpack: Callable[[Path], None]) -> bool:
 
 
 def _rename_all(moves: list[tuple[Path, Path]]) -> None:
-    """All or none. Windows refuses to move a library that is in use."""
+    """Does all the renames, or undoes them on failure. Windows can't move a library in use."""
     with ExitStack() as undo:
         for source, target in moves:
             source.rename(target)

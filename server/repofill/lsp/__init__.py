@@ -1,1 +1,1 @@
-"""The Language Server Protocol. No other package knows of it, or of its positions."""
+"""The Language Server Protocol front end. No other package uses LSP types or positions."""

@@ -1,4 +1,4 @@
-"""Counting what is shown and accepted. A suggestion that is typed along is shown once."""
+"""Counts the suggestions and next edits that are shown and accepted."""
 
 import re
 import time
@@ -14,9 +14,9 @@ from repofill.stats import Recorder
 from repofill.workspace.cursor import Cursor
 
 ACCEPTED = "repofill.accepted"
-# An editor may ask again, and be answered, before it reports what was accepted.
+# Shown suggestions to remember. An editor may get newer ones before it reports an acceptance.
 _REMEMBERED = 16
-# The places of so many changes are remembered. Each may hold the texts of many files.
+# Changes whose next edits are remembered. Few, since each may keep the text of many files alive.
 _REMEMBERED_CHANGES = 8
 
 
@@ -24,12 +24,12 @@ _REMEMBERED_CHANGES = 8
 class Accepted:
     uri: str
     cursor: Cursor
-    """Where it was first shown."""
+    """The cursor at which the accepted suggestion was first shown."""
     texts: tuple[str, ...]
-    """It is one of these, without a last word that may be unfinished."""
+    """The candidates, one of which was accepted. A possibly unfinished last word is left out."""
 
     def span_in(self, text: str) -> tuple[int, int] | None:
-        """Editors may change its indentation. None if it is not there."""
+        """Where the accepted text is in `text`, ignoring whitespace. None if it is not there."""
         start = self.cursor.offset
         if text.startswith(self.cursor.text[:start]):
             for each in sorted(self.texts, key=len, reverse=True):
@@ -46,9 +46,9 @@ class _ShownSuggestion:
     first: Suggestion
     uri: str
     texts: tuple[str, ...] = ()
-    """From the cursor on, as they were last shown."""
+    """The candidates as last shown, each including what was typed since `cursor`."""
     keys_saved: int = 0
-    """By what is left of it."""
+    """The keys that accepting the rest of the suggestion would save."""
 
     def is_continued_by(self, cursor: Cursor, suggestion: Suggestion) -> bool:
         then, text, now = self.cursor, self.first.edit.text, suggestion.edit.text
@@ -60,7 +60,7 @@ class _ShownSuggestion:
             and cursor.text.startswith(then.text[: then.offset])
             and text.startswith(typed)
             and rest != ""
-            # Closers come and go at its end as the editor adds them.
+            # Closing brackets at the end may differ, since the editor inserts them by itself.
             and (rest.startswith(now) or now.startswith(rest))
         )
 
@@ -74,7 +74,10 @@ class AcceptanceTracker:
     def note(
         self, uri: str, cursor: Cursor, suggestions: Sequence[Suggestion], asked_at: float
     ) -> types.Command | None:
-        """Gives the command for the items of a reply. Its candidates count as one showing."""
+        """Counts a reply as one shown suggestion, and returns the command that accepts it.
+
+        A suggestion that remains while the user types its start is counted only once.
+        """
         if not suggestions:
             return None
         shown, first = self._latest, suggestions[0]
@@ -98,12 +101,12 @@ class AcceptanceTracker:
 
 
 class NextEditCounter:
-    """Counts each place of a change once. A place to change by hand is no edit, and is left out."""
+    """Counts each next edit's location once. Locations to edit by hand are not counted."""
 
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._changes: dict[Hashable, dict[Hashable, bool]] = {}
-        """For each change, the latest last: the places offered, and whether each was accepted."""
+        """For each change, oldest first: the locations offered, and whether each was accepted."""
 
     def note_offered(self, offers: Sequence[NextEdit]) -> None:
         for offer in offers:

@@ -1,4 +1,4 @@
-"""What fixes, next edits and imports share as code actions and workspace edits."""
+"""Code action and workspace edit helpers, shared by fixes, next edits and imports."""
 
 import itertools
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ _T = TypeVar("_T")
 
 
 class RecentOffers(Generic[_T]):
-    """The last few, each under a number that the editor sends back."""
+    """The most recent offers, each under an ID that the editor sends back in a command."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -25,7 +25,7 @@ class RecentOffers(Generic[_T]):
         return number
 
     def get(self, number: object = None, *_: object) -> _T | None:
-        """Takes a command's arguments, whatever they are."""
+        """Looks up an offer by a command's unvalidated arguments. None if there is no match."""
         return self._offers.get(number) if isinstance(number, int) else None
 
 
@@ -34,7 +34,7 @@ def wants_quick_fixes(context: types.CodeActionContext) -> bool:
 
 
 def is_invoked(context: types.CodeActionContext) -> bool:
-    """Otherwise the editor only wants to know whether to show a light bulb."""
+    """Whether the user asked for code actions, as opposed to the editor's light bulb check."""
     return context.trigger_kind != types.CodeActionTriggerKind.Automatic
 
 

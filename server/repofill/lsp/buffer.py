@@ -1,4 +1,4 @@
-"""An editor's text exactly as it has it, and the one place where positions are converted."""
+"""An editor's exact text, and all conversion between LSP positions and offsets."""
 
 import re
 import struct
@@ -21,15 +21,15 @@ _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-
 
 
 class Buffer:
-    """An edit or a conversion reads only the lines that it concerns."""
+    """An open document's text, stored by line so that edits touch only the lines concerned."""
 
     def __init__(self, raw: str, encoding: str, version: int = 0) -> None:
         self.version = version
         self.text = ""
-        """As the rest of repofill takes it: `\\n` line ends, no BOM, and only real characters."""
+        """The normalized text for the rest of repofill: `\\n` line ends, no BOM, no surrogates."""
         self._codec, self._unit_bytes = _UNITS[encoding]
         self._lines = [""]
-        """Each with its end, but for the last."""
+        """The editor's raw lines. All but the last include their line end."""
         self._starts = np.zeros(2, np.int64)
         """Each line's offset in `text`, and then the text's end."""
         self._replace_lines(0, 1, raw)
@@ -51,12 +51,12 @@ class Buffer:
             top, bottom = (_TWO_UNITS.sub(_surrogate_pair, line) for line in (top, bottom))
         edited = top[: self._column(start, top)] + change.text + bottom[self._column(end, bottom) :]
         edited = self._encode(edited).decode(self._codec, "surrogatepass")
-        # A CR that ends the line above may gain an LF.
+        # Include the line above, since a CR at its end and an inserted LF form one line end.
         above = max(0, first - 1)
         self._replace_lines(above, last + 1, "".join(self._lines[above:first]) + edited)
 
     def offset(self, position: types.Position) -> int:
-        """In `text`. A position past the end of its line or of the file means that end."""
+        """A position's offset in `text`. One past the end of its line or file means that end."""
         number = min(position.line, len(self._lines) - 1)
         head = self._lines[number][: self._column(position, self._lines[number])]
         return int(self._starts[number]) + len(head if number else head.removeprefix(_BOM))
@@ -74,7 +74,7 @@ class Buffer:
         return self.offset(change.range.start) + len((pair[1] or pair[2]) if pair else typed)
 
     def moved(self, position: types.Position, characters: int) -> types.Position:
-        """The position that many characters along its line."""
+        """The position `characters` further along the same line."""
         line = self._lines[position.line] if position.line < len(self._lines) else ""
         head = line[: max(0, self._column(position, line) + characters)]
         return types.Position(position.line, len(self._encode(head)) // self._unit_bytes)
@@ -88,7 +88,7 @@ class Buffer:
         return types.TextEdit(types.Range(self._position(start), self._position(end)), text)
 
     def smallest_edit(self, edit: LineEdit) -> types.TextEdit:
-        """As `text_edit`, without the words that stay at either end."""
+        """Like `text_edit`, but leaves out the unchanged words at either end."""
         raw = self.raw
         start, end, text = edit.spliced_into(raw)
         old, new = _WORD.findall(raw[start:end]), _WORD.findall(text)
@@ -128,7 +128,7 @@ class Buffer:
         self.text = "".join([self.text[:start], *plain, self.text[end:]])
 
     def _column(self, position: types.Position, line: str) -> int:
-        """In characters of the position's own line."""
+        """A position's column in code points, given the text of its line."""
         line = line.rstrip("\r\n")
         if position.line >= len(self._lines):
             return len(line)

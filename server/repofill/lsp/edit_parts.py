@@ -1,4 +1,4 @@
-"""The separate changes within one edit, so that an editor strikes out no more than goes."""
+"""Splits an edit into its separate changes, so an editor strikes out only what is removed."""
 
 import re
 
@@ -9,7 +9,7 @@ from repofill.lsp.buffer import Buffer, plain_text
 
 
 def edit_parts(buffer: Buffer, edit: types.TextEdit) -> list[types.TextEdit]:
-    """Together they do what the edit does. Changes with only spaces between them are one part."""
+    """Word-level edits equivalent to `edit`. Changes with only spaces between are merged."""
     origin, end = buffer.offset(edit.range.start), buffer.offset(edit.range.end)
     texts = buffer.text[origin:end], plain_text(edit.new_text)
     old, new = (re.findall(r"\w+|\W", text) for text in texts)

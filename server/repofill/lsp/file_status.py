@@ -33,7 +33,7 @@ def _disabled(detail: str, restriction: Restriction | None) -> dict[str, Any]:
         setting, origin = restriction.setting, restriction.origin
         uri = origin.file.as_uri() if origin.file else None
         source = {"kind": origin.kind, "name": origin.name, "uri": uri, "setting": setting}
-        # The other reasons name their origin already.
+        # Only the reason for `exclude` doesn't yet say where it was set.
         detail += f" ({origin.name})" if setting == "exclude" else ""
     reason = f"Nothing is suggested in this file, because {detail.rstrip('.')}."
     return {"enabled": False, "reason": reason, "source": source, "withheld": None}

@@ -1,16 +1,16 @@
-"""Finding the messages in the editor's stream, also after a broken one."""
+"""Splits the editor's stream into messages, and recovers after a malformed one."""
 
 import re
 from typing import BinaryIO
 
-# More than any editor sends. A greater length is a mistake, and would swallow all that follows.
+# The largest accepted Content-Length. A larger one is a mistake, and would swallow later messages.
 _MAX_BODY_BYTES = 1_000_000_000
-# What is left of a broken message ends in no newline, so the header needn't start a line.
+# The header may start in mid-line, since the rest of a malformed message has no final newline.
 _LENGTH = re.compile(rb"content-length: *(\d{1,10})\s*\Z", re.IGNORECASE)
 
 
 def read_body(source: BinaryIO) -> bytes | None:
-    """Blocks. None at the end of the stream."""
+    """Blocks until a message arrives, and returns its body. None at the end of the stream."""
     length = None
     while line := source.readline():
         if (found := _LENGTH.search(line)) and int(found[1]) <= _MAX_BODY_BYTES:

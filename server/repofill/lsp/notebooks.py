@@ -1,4 +1,4 @@
-"""Notebooks, whose cells are documents in an order."""
+"""Notebook synchronization. Each cell is a document, and the workspace is told their order."""
 
 from lsprotocol import types
 

@@ -1,4 +1,4 @@
-"""pygls, with the parts replaced that would corrupt text or leave a request unanswered."""
+"""pygls's protocol, with the parts replaced that would corrupt text or drop a request."""
 
 import json
 import logging
@@ -32,7 +32,7 @@ def _bypass_builtin(method: str) -> Any:
 
 
 class Protocol(LanguageServerProtocol):
-    """pygls keeps no copy of documents here, since it splits their lines in the wrong places."""
+    """Bypasses pygls's own copy of documents, which splits lines at the wrong characters."""
 
     _has_started = _has_shut_down = False
     writer: "MessageWriter"
@@ -44,7 +44,7 @@ class Protocol(LanguageServerProtocol):
     lsp_notebook_document__did_close = _bypass_builtin(types.NOTEBOOK_DOCUMENT_DID_CLOSE)
 
     def receive(self, body: bytes) -> None:
-        """Whatever may have been meant as a request gets one reply."""
+        """Handles one message. Anything that may be a request gets one reply, even if invalid."""
         try:
             data = json.loads(body.decode(errors="replace"))
         except (ValueError, RecursionError):
@@ -71,7 +71,7 @@ class Protocol(LanguageServerProtocol):
         self.fm.features[types.EXIT](0 if self._has_shut_down else 1)
 
     def _check_lifecycle(self, data: dict[str, Any]) -> None:
-        """Raises unless this is the time for such a message."""
+        """Raises if the message is invalid, or comes before `initialize` or after `shutdown`."""
         method = data.get("method")
         if data.get("jsonrpc") != self.VERSION or not isinstance(method, str):
             raise JsonRpcInvalidRequest("Expected a method, in JSON-RPC 2.0")
@@ -86,13 +86,13 @@ class Protocol(LanguageServerProtocol):
         elif method == types.INITIALIZE:
             raise JsonRpcInvalidRequest("The server is initialized already")
         elif not self._has_started:
-            # Nothing may run under the default settings, even if `initialized` is late or lost.
+            # Start at the first message, so that a late or lost `initialized` leaves no defaults.
             self._has_started = True
             self.fm.features[types.INITIALIZED](None)
 
     @lsp_method(types.INITIALIZED)
     def lsp_initialized(self, *_: Any) -> None:
-        """Admitting it has done all there is to do."""
+        """Does nothing, since `_check_lifecycle` has already started the session."""
 
     def _structure(self, data: dict[str, Any]) -> Any:
         if "method" in data:
@@ -121,7 +121,7 @@ class MessageWriter:
     def write(self, data: bytes) -> None:
         error = b"%d" % JsonRpcInternalError.CODE in data and json.loads(data).get("error")
         if error and error["code"] == JsonRpcInternalError.CODE:
-            # pygls quotes the exception, and editors log the reply.
+            # pygls's reply quotes the exception, which may contain code, and editors log replies.
             problem = {"code": error["code"], "message": "repofill failed. Its log says where."}
             data = json.dumps(json.loads(data) | {"error": problem}).encode()
         self._sink.write(b"Content-Length: %d\r\n\r\n%s" % (len(data), data))
@@ -132,7 +132,7 @@ class MessageWriter:
 
 
 def make_converter() -> Any:
-    """The parameters of repofill's own methods stay plain JSON, and may be left out."""
+    """A converter that leaves the params of repofill's own methods as optional plain JSON."""
     converter = converters.get_converter()
     for kind in (JsonRPCRequestMessage, JsonRPCNotification):
         converter.register_structure_hook(kind, lambda data, cls: cls(**{"params": None, **data}))
@@ -140,7 +140,7 @@ def make_converter() -> Any:
 
 
 def position_params(converter: Any, params: Any) -> types.TextDocumentPositionParams:
-    """From the plain JSON of one of repofill's own methods."""
+    """Parses a document and a position from the plain JSON of one of repofill's own methods."""
     try:
         place = converter.structure(params, types.TextDocumentPositionParams)
     except Exception as error:
@@ -149,7 +149,7 @@ def position_params(converter: Any, params: Any) -> types.TextDocumentPositionPa
 
 
 def _drop_nulls_in_changes(params: Any) -> None:
-    """A null range means the whole text. A null text would be taken as the word "None"."""
+    """Removes nulls from `didChange`, since pygls would read a null text as the string "None"."""
     with suppress(TypeError, KeyError, AttributeError):
         params["contentChanges"] = [
             {key: value for key, value in change.items() if value is not None}

@@ -17,9 +17,9 @@ from repofill_index.api.history import HistoryStatus
 from repofill_index.api.repository import IndexStatus
 
 STATUS = "repofill/status"
-# A client that hasn't agreed to show progress by then won't.
+# How long to wait for the client to accept a progress token before giving up.
 _TOKEN_SECONDS = 5.0
-# A fault that keeps coming and going is told of this many times in this many seconds.
+# A recurring problem is shown at most this many times in this many seconds.
 _MAX_REPEATS, _REPEAT_SECONDS = 3, 600.0
 
 
@@ -69,7 +69,7 @@ class Reporter:
     def tell_once(
         self, message: str, topic: str = "", kind: types.MessageType = types.MessageType.Warning
     ) -> None:
-        """Nothing more is said on a topic, which by default is the message itself."""
+        """Shows a message unless its topic, by default the message itself, was already shown."""
         topic = topic or message
         if topic in self._shown_topics:
             return
@@ -83,7 +83,7 @@ class Reporter:
         self._server.window_show_message(shown)
 
     def forget(self, topic: str) -> None:
-        """Its fault has passed, so the next one is news."""
+        """Marks a topic's problem as over, so that its next occurrence is shown again."""
         self._shown_topics.discard(topic)
 
     def progress(self, title: str, message: str, percent: int | None) -> None:
@@ -115,5 +115,5 @@ class Reporter:
             progress.report(
                 token, types.WorkDoneProgressReport(message=update[0], percentage=update[1])
             )
-        # Without a message, Helix clears its status line, and any warning of ours with it.
+        # With no message at all, Helix would clear its status line, including our warnings.
         progress.end(token, types.WorkDoneProgressEnd(message=""))

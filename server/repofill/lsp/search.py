@@ -18,7 +18,7 @@ SEARCH = "repofill/search"
 class Searcher:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        # A first search is slow, and those typed meanwhile must not take completion's threads.
+        # Searches have their own thread, so a slow first one doesn't occupy completion's threads.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="search")
 
     async def search(self, params: Any) -> list[dict[str, Any]]:
@@ -27,7 +27,7 @@ class Searcher:
         if not (isinstance(query, str) and isinstance(limit, int) and 1 <= limit <= MAX_LIMIT):
             raise JsonRpcInvalidParams(f"Expected a query, and any limit from 1 to {MAX_LIMIT}")
         while True:
-            # Folders and settings may change meanwhile, and then exclude what was found.
+            # Search again if folders or settings changed meanwhile, as they may exclude a result.
             asked_of = self._workspace.repositories()
             results = await self._find(query, limit)
             if asked_of == self._workspace.repositories():

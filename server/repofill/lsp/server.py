@@ -1,4 +1,4 @@
-"""The server's process: which method goes where, and when it ends."""
+"""The language server's entry point: routes methods to handlers, and handles exit."""
 
 import asyncio
 import logging
@@ -54,10 +54,10 @@ logger = logging.getLogger(__name__)
 def serve(flags: Mapping[str, Any]) -> NoReturn:
     protocol_in, protocol_out = take_stdio()
     start_logging()
-    # A key's thread gives up the interpreter at each of many numpy calls, and while another thread
-    # indexes it then waits this long to get it back.
+    # A completion releases the GIL at each of many numpy calls. While another thread is indexing,
+    # it waits this long each time to get it back.
     sys.setswitchinterval(0.0005)
-    # Editors start servers in the repository, which must not supply what a relative path names.
+    # Leave the repository, which is untrusted, so that no relative path can refer to its files.
     home = Path.home()
     os.chdir(home if home.is_dir() else home.anchor)
     asyncio.run(_Server(flags).run(protocol_in, protocol_out))
@@ -86,7 +86,7 @@ class _Server(LanguageServer):
             types.EXIT: self._exit,
             types.TEXT_DOCUMENT_DID_OPEN: session.did_open,
             types.TEXT_DOCUMENT_DID_CHANGE: session.did_change,
-            # A saved settings file is noticed before any message, so this need only arrive.
+            # Settings files are rechecked before every message, so a save needs no handler.
             types.TEXT_DOCUMENT_DID_SAVE: lambda _: None,
             types.TEXT_DOCUMENT_DID_CLOSE: session.did_close,
             types.NOTEBOOK_DOCUMENT_DID_OPEN: notebooks.did_open,
@@ -119,7 +119,7 @@ class _Server(LanguageServer):
     async def run(self, source: BinaryIO, sink: BinaryIO) -> NoReturn:
         self.protocol.set_writer(MessageWriter(sink), include_headers=False)
         loop = asyncio.get_running_loop()
-        # Waiting for each message lets the request before it start, on the text that it meant.
+        # Awaiting each read lets the previous request start before a later edit is applied.
         while (body := await loop.run_in_executor(self.thread_pool, read_body, source)) is not None:
             try:
                 self._session.refresh()
@@ -131,14 +131,14 @@ class _Server(LanguageServer):
         self._exit(0)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
-        # pygls passes a wrapper, while it is handling the exception that has the traceback.
+        # `error` is pygls's wrapper. The exception being handled has the real traceback.
         cause = sys.exception() or error
         if not isinstance(cause, JsonRpcException) or isinstance(cause, JsonRpcInternalError):
             logger.error("A message could not be handled", exc_info=cause)
 
     def _exit(self, code: int) -> NoReturn:
-        """Threads may be blocked on input or deep in a scan, so nothing is waited for."""
-        # A worker ends when its pipe closes, but not one that is frozen.
+        """Saves and exits at once, since threads may be blocked on input or deep in a scan."""
+        # A worker exits when its pipe closes, but a frozen one must be killed.
         with suppress(psutil.Error):
             for worker in psutil.Process().children():
                 worker.kill()
@@ -152,7 +152,7 @@ class _Server(LanguageServer):
         if params.process_id is not None:
             threading.Thread(target=self._exit_with, args=(params.process_id,), daemon=True).start()
         capabilities = params.capabilities.text_document
-        # A menu would hide the ghost text.
+        # Offer menu completion only to editors without ghost text, which a menu would hide.
         if capabilities is None or capabilities.inline_completion is None:
             menu = _as_function(partial(completion.menu_completion, self._session))
             self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["."]))(menu)
@@ -176,14 +176,14 @@ class _Server(LanguageServer):
             await add_imports(self, self._session, accepted)
 
     def _exit_with(self, editor: int) -> None:
-        # An editor outside this container has a number that means nothing here.
+        # If the editor runs outside this container, its process ID may not exist here.
         with suppress(psutil.Error, ValueError):
             psutil.Process(editor).wait()
             self._exit(0)
 
 
 def _as_function(handler: _Handler) -> _Handler:
-    """pygls sets attributes on a handler, which a bound method doesn't allow."""
+    """Wraps a handler in a plain function, since pygls can't set attributes on a bound method."""
 
     def call(*arguments: Any) -> Any:
         return handler(*arguments)

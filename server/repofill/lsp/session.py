@@ -28,7 +28,7 @@ from repofill_index.api.history import History
 from repofill_index.api.repository import Repository
 
 _DOWNLOADING = "Downloading the model"
-# Loading takes a second or two, so memory is given back only after a real absence.
+# The idle time after which the model is unloaded. It is long, since reloading takes seconds.
 _UNLOAD_SECONDS = 30 * 60
 _SAVE_SECONDS = 20
 
@@ -53,9 +53,9 @@ class Session:
         self.acceptance = AcceptanceTracker()
         self.buffers: dict[str, Buffer] = {}
         self.beside_menu: dict[tuple[Document, Cursor], list[Suggestion]] = {}
-        """The last reply, if it extended a menu's item, by the cursor after that item."""
+        """The last reply that extended a completion menu item, keyed by the cursor after it."""
         self._indexing: dict[Repository, str] = {}
-        """Those in their first scan, each with the title of its progress."""
+        """The repositories still in their first scan, each with the title of its progress bar."""
         self._newest = ""
         self._has_started = False
         self._is_enabled = True
@@ -77,7 +77,7 @@ class Session:
         self.need_model()
 
     def refresh(self) -> None:
-        """Before each message, so that a rule holds from the moment it is on disk."""
+        """Rereads changed settings files. Called before each message, so they apply at once."""
         if self._has_started and self.workspace.refresh():
             self._on_workspace_changed()
 
@@ -107,7 +107,7 @@ class Session:
         if refusal is None:
             self._pause_mining()
             self.need_model()
-        # What is withheld has been told of with the settings' other problems.
+        # `WITHHELD` comes from a settings error, which has been shown already.
         elif not (refusal.is_expected or refusal.reason is SkipReason.WITHHELD):
             message = f"Nothing is suggested in {document.path}, because {refusal.detail}."
             self.reporter.tell_once(message)
@@ -139,7 +139,7 @@ class Session:
         self._newest = item.uri
 
     def warm_newest(self) -> None:
-        """Has the model read ahead in the file that was opened last."""
+        """Prefills the model's cache with the prompt for the file that was opened last."""
         if self._newest in self.buffers:
             self.completer.note_opened(self.workspace.document(self._newest))
 
@@ -171,14 +171,13 @@ class Session:
         self.save()
 
     def save(self) -> None:
-        """Blocks."""
+        """Writes the statistics and any unsaved calibration to disk. Blocks."""
         self.acceptance.recorder.save()
         if self._saving:
             save_calibration(self._calibration.model_dump_json())
 
     def _on_workspace_changed(self) -> None:
-        """After a change of its folders or settings."""
-        # The file that is being worked on may now be ruled out.
+        # Stop any completion in progress, since its file may now be excluded.
         self.completer.stop()
         for closed in self._indexing.keys() - self.workspace.repositories():
             self.reporter.end_progress(self._indexing.pop(closed))
@@ -186,7 +185,7 @@ class Session:
         self._send_status()
 
     def _pause_mining(self) -> None:
-        """A suggestion is wanted, and needs the cores."""
+        """Pauses the mining of git history, so that completion gets the CPU."""
         for project in self.workspace.projects.values():
             project.history.give_way()
 
@@ -237,7 +236,7 @@ class Session:
         repository.start(_on_loop(show), _on_loop(finish), _on_loop(report))
 
     def _history_of(self, repository: Repository) -> History | None:
-        """A reference folder has none."""
+        """The git history of a project's repository. None for a reference folder."""
         projects = self.workspace.projects.values()
         return next((each.history for each in projects if each.repository is repository), None)
 
@@ -246,13 +245,13 @@ class Session:
             self.reporter.progress(_DOWNLOADING, f"{status.name} {status.detail}", status.percent)
         else:
             self.reporter.end_progress(_DOWNLOADING)
-        # First, so that a client can tell which state a message is about.
+        # Send the status before any message, so the client can tell which state it is about.
         self._send_status()
         model = self.workspace.settings.model
         failure = f"{model} failed"
         if status.state == "ready":
             self.warm_newest()
-            # A local model's crash mends itself, but each outage of a server needs someone to act.
+            # A local crash is shown once, as it restarts itself. Each remote outage needs action.
             if is_remote(model):
                 self.reporter.forget(failure)
         if status.warning:
@@ -274,7 +273,7 @@ def _on_loop(function: Callable[..., None]) -> Callable[..., Any]:
 
 
 def _own_settings(sent: Any) -> dict[str, Any]:
-    """Editors send them under `repofill`, bare, or bare beside other servers' sections."""
+    """Extracts repofill's settings, which editors send under `repofill` or at the top level."""
     if not isinstance(sent, dict):
         return {}
     if isinstance(sent.get("repofill"), dict):

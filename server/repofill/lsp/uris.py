@@ -1,4 +1,4 @@
-"""The paths that an editor's URIs stand for."""
+"""Converts an editor's URIs to paths."""
 
 import re
 from base64 import b64decode
@@ -10,7 +10,7 @@ from pygls.uris import to_fs_path
 from repofill_index.api.files import TextKind, is_secret
 from repofill_index.api.languages import suffix_of
 
-# No file's name holds these, and the system's calls and tokenizers fail on them.
+# Characters that no file name has, and that make system calls and tokenizers fail.
 _IMPOSSIBLE = re.compile("[\0\ud800-\udfff]")
 _CELL = "vscode-notebook-cell:"
 # VS Code ends a cell's URI with its number, an `s`, and its notebook's scheme in base 64.
@@ -29,11 +29,11 @@ def file_of(uri: str) -> Path | None:
 
 
 def locate(uri: str, language: str) -> tuple[Path, TextKind]:
-    """The path is relative for a text that is not on this disk."""
+    """A URI's path and kind. The path is relative if the text is not a file on this disk."""
     location, _, cell = uri.partition("#")
     scheme, file = uri.partition(":")[0].lower(), file_of(uri)
     if location.startswith(_CELL) and (notebook := file_of("file:" + location.removeprefix(_CELL))):
-        # Below its notebook, so that it has the same folder and the same excludes.
+        # A cell's path is below its notebook's, so that the same folder and excludes apply.
         file = notebook / f"cell-{quote(cell, safe='', errors='replace')}{suffix_of(language)}"
         scheme = _notebook_scheme(cell)
     if scheme == "untitled" or uri == _UNNAMED:
@@ -42,7 +42,7 @@ def locate(uri: str, language: str) -> tuple[Path, TextKind]:
     elif scheme in ("file", "vscode-remote") and file and file.is_absolute():
         kind = TextKind.FILE
     else:
-        # A notebook's past version must not join the index, nor the cells of today's.
+        # A relative path keeps an old revision out of the index, and out of its notebook's cells.
         file, kind = file and file.relative_to(file.anchor), TextKind.VIRTUAL
     return file or _name_for(uri, language), kind
 
@@ -53,7 +53,7 @@ def _notebook_scheme(cell: str) -> str:
 
 
 def _name_for(uri: str, language: str) -> Path:
-    """It ends as the language's files do."""
+    """Makes up a relative path for a URI with no file, with a suffix for its language."""
     path = unquote(re.split("[?#]", _SCHEME_AND_HOST.sub("", uri))[0])
     path = _IMPOSSIBLE.sub("\ufffd", path).strip("/") or "untitled"
     has_ending = "." in Path(path).name or is_secret(path)

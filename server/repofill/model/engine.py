@@ -1,4 +1,4 @@
-"""What the rest of repofill may ask of a model."""
+"""The `Engine` interface, through which the rest of repofill uses a model."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -10,22 +10,22 @@ KEPT_SLOTS = 5
 
 
 class Engine(Protocol):
-    """A loaded model. Abandoning a call part-way keeps the work that it has done."""
+    """A loaded model. If a generation is abandoned, the tokens read so far stay cached."""
 
     @property
     def info(self) -> "ModelInfo": ...
 
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:
-        """Blocks, but never behind a generation. Safe from any thread."""
+        """Counts each prompt's tokens. Blocks, but never waits for a generation. Thread-safe."""
         ...
 
     def generate(self, generation: "Generation") -> AsyncGenerator["Step", None]:
-        """Does one short slice of work for each step that is asked for."""
+        """Generates lazily: each step that is awaited does one short slice of work."""
         ...
 
 
 class EngineError(Exception):
-    """The model cannot answer. The text is one line for the user."""
+    """The model cannot answer. The message is one line for the user."""
 
 
 class EngineUnavailable(EngineError):
@@ -37,12 +37,12 @@ class ModelInfo:
     name: str
     format: Format
     window: int
-    """Tokens of prompt and answer that fit together."""
+    """The context window: how many tokens of prompt and answer fit together."""
     offloaded: bool
     seconds_per_token: float
-    """To read a prompt, as measured. It is updated only when it has changed a lot."""
+    """The measured time to process one prompt token. Updated only after a large change."""
     steers: bool = True
-    """Whether it heeds `Generation.steering` and `Generation.hint_for`."""
+    """Whether the engine supports `Generation.steering` and `Generation.hint_for`."""
     remote: bool = False
     """Whether prompts leave this machine."""
     reuses_cache: bool = True
@@ -51,13 +51,13 @@ class ModelInfo:
 
 @dataclass(frozen=True, slots=True)
 class Steering:
-    """Ways to go on from the end of the prompt. Each must be followed by a word's end."""
+    """Texts, such as member names, that the answer should start with, up to a word boundary."""
 
     endings: frozenset[str]
     strict: bool
-    """Allow nothing else, rather than merely favouring these."""
+    """Whether only the `endings` are allowed, rather than merely favoured."""
     last_resorts: frozenset[str] = frozenset()
-    """Those of the endings that the model is never led to, but may choose by itself."""
+    """The `endings` that the model is never steered to, but may choose by itself."""
 
 
 class NextWord(NamedTuple):
@@ -67,26 +67,26 @@ class NextWord(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """What the repository expects after the answer so far."""
+    """The n-gram model's predictions of what follows the answer so far."""
 
     next_words: tuple[NextWord, ...] = ()
-    """Alternatives, which are mixed into the model's probabilities."""
+    """Alternatives for the next word, which are mixed into the model's probabilities."""
     draft: tuple[NextWord, ...] = ()
-    """One word after another, which the model may check in one batch."""
+    """A sequence of words that the model may verify in one batch (speculative decoding)."""
 
 
 @dataclass(frozen=True, slots=True)
 class Generation:
     prompt: Prompt
     max_tokens: int
-    """With 0 the prompt is only read, ready for later."""
+    """The most tokens to generate. With 0, the prompt is only read into the KV cache."""
     cache: str = ""
-    """Key of the KV-cache slot. The last `KEPT_SLOTS` are kept."""
+    """The key of the KV cache slot to use. The last `KEPT_SLOTS` slots are kept."""
     steering: Steering | None = None
     avoid: str | None = None
-    """The answer's first piece is to be anything but this, which gives an alternative."""
+    """Text that the answer's first piece must not be, to get an alternative suggestion."""
     hint_for: Callable[[str], Awaitable[Hint]] | None = None
-    """Called before each step, with what this generation has written."""
+    """Called before each step with the text generated so far, to get that step's hint."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,9 +95,9 @@ class Piece:
 
     text: str
     probability: float
-    """Given the text before it. Steering never raises it."""
+    """The token's probability given the text before it. Steering never raises it."""
     starts: tuple[float, ...] = ()
-    """If known: for each start of the text, from one character on, the probability of that."""
+    """The probability of each prefix of `text`, from one character on. Empty if unknown."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""How each model family wants its prompt. A new family is one record in `FORMATS`."""
+"""The prompt format of each model family. A new family is one record in `FORMATS`."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -23,7 +23,7 @@ class Excerpt:
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """The parts of a prompt. In the file they stand as prefix, middle, cursor, suffix."""
+    """The parts of a prompt. In the file, their order is prefix, middle, cursor, suffix."""
 
     repository: str
     excerpts: tuple[Excerpt, ...]
@@ -45,7 +45,7 @@ class Format:
     excerpt: str
     closing: str
     model_name: str = ""
-    """A word that the model's name must hold, where the tokens don't tell the family."""
+    """A word that the model's name must contain, if its tokens don't identify the family."""
 
     @property
     def reads_suffix(self) -> bool:
@@ -139,7 +139,7 @@ LEFT_TO_RIGHT = Format(
 def choose_format(
     model_name: str, special_tokens: Collection[str], infill: tuple[str, str, str] | None
 ) -> Format:
-    """`infill` spells the prefix, suffix and middle tokens that the model's file declares."""
+    """Picks a model's format. `infill` has its declared prefix, suffix and middle tokens."""
     for family in FORMATS:
         if family.model_name in model_name.lower() and set(family.markers) <= set(special_tokens):
             return family
@@ -156,12 +156,12 @@ def choose_format(
 
 
 def spell(prompt: Prompt) -> str:
-    """The prompt for people to read. Never give this to a tokenizer."""
+    """The prompt as text for display. Never tokenize it: markers and user text look alike."""
     return "".join(part.spelling if isinstance(part, Marker) else part for part in prompt)
 
 
 def _joined(parts: Iterable[Marker | str]) -> Prompt:
-    """Neighbouring texts become one, because a token may span them."""
+    """Merges adjacent strings, because a token may span them."""
     joined: list[Marker | str] = []
     for part in parts:
         if isinstance(part, str) and joined and isinstance(joined[-1], str):

@@ -1,11 +1,11 @@
-"""What a GGUF file says about itself, read without llama.cpp and without touching the weights."""
+"""Reads a GGUF file's metadata, without llama.cpp and without touching the weights."""
 
 import mmap
 import struct
 from pathlib import Path
 from typing import Any
 
-# Version 1 had shorter lengths, and llama.cpp no longer loads it.
+# The first bytes of GGUF versions 2 and 3. llama.cpp no longer loads version 1.
 _SIGNATURES = (b"GGUF\2\0\0\0", b"GGUF\3\0\0\0")
 _STRING, _ARRAY = 8, 9
 _NUMBERS = {
@@ -13,13 +13,13 @@ _NUMBERS = {
     for kind, code in zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True)
 }
 _KIND, _LENGTH = _NUMBERS[4], _NUMBERS[10]
-# Beyond these, the file is damaged, and reading on would fill the memory with its weights.
+# A count or length past these limits means a damaged file, and reading on would fill the memory.
 _MAX_STRINGS = 4_000_000
 _MAX_STRING_BYTES = 64_000_000
 
 
 def read_metadata(path: Path) -> dict[str, Any]:
-    """Empty if the file is unreadable or not a GGUF. Texts are bytes; lists of numbers are None."""
+    """The metadata, or {} if it can't be read. Strings are bytes; arrays of numbers are None."""
     try:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
             if data.read(len(_SIGNATURES[0])) not in _SIGNATURES:

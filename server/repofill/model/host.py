@@ -1,4 +1,4 @@
-"""Keeps a model available: fetches and loads it, or connects to it, and again when it fails."""
+"""Keeps a model available: downloads and loads it or connects to it, and retries on failure."""
 
 import asyncio
 import logging
@@ -14,14 +14,14 @@ from repofill.model.process import Progress, WorkerEnded, WorkerProcess
 from repofill.model.source import server_url, without_secrets
 
 _FIRST_RETRY_SECONDS = 0.5
-# A file that didn't load, or a download that was refused, rarely mends itself at once.
+# The first retry after a failed load or download is late, since these rarely recover quickly.
 _FIRST_LOAD_RETRY_SECONDS = 30.0
 _MAX_RETRY_SECONDS = 900.0
-# Asking a server again costs next to nothing, and it is often only restarting.
+# The backoff for a remote server stays short: a retry is cheap, and it is often only restarting.
 _MAX_REMOTE_RETRY_SECONDS = 16.0
-# Past this delay, a model that keeps crashing is started again only when it is needed.
+# Once the backoff exceeds this, a crashing model is restarted only when a request needs it.
 _UNATTENDED_RETRY_SECONDS = 4.0
-# A model that has run for this long is not in a loop of crashes.
+# A model that has run for this long is not in a crash loop, so its backoff is reset.
 _STABLE_SECONDS = 60.0
 
 logger = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class ModelStatus:
     warning: str = ""
     """Something that went wrong without stopping the model, to tell the user once."""
     needs_engine: bool = False
-    """It failed because llama.cpp is missing or can't run here."""
+    """Whether the failure is that llama.cpp is missing or can't run on this machine."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class _Failure:
 
 
 class ModelHost:
-    """Belongs to one event loop."""
+    """Runs the configured model and reports its status. Use it from one event loop only."""
 
     def __init__(self, on_status: Callable[[ModelStatus], None]) -> None:
         self.status = ModelStatus("off")
@@ -59,7 +59,7 @@ class ModelHost:
         self._needed = asyncio.Event()
 
     def use(self, model: str, threads: int | None = None, *, offload: bool = True) -> None:
-        """Starts on the model that a `model` setting names, unless it is the one in use."""
+        """Starts loading the model that a `model` setting names, unless it is already in use."""
         if (model, threads, offload) == self._choice:
             self._needed.set()
             return
@@ -76,7 +76,7 @@ class ModelHost:
         self._task.add_done_callback(self._report_crash)
 
     def unload(self) -> None:
-        """Gives a ready model's memory back, until the next `use`."""
+        """Frees a loaded model's memory, until the next `use`."""
         if self.engine is not None:
             name = self.status.name
             self.use("none")
@@ -94,7 +94,7 @@ class ModelHost:
 
     async def _keep_running(self, model: str, threads: int, offload: bool) -> None:
         delay = 0.0
-        # Why the model is kept on the CPU, once it has failed on the GPU and worked without it.
+        # Set once the model has failed on the GPU and worked on the CPU, where it then stays.
         gpu_error: EngineError | None = None
         url = server_url(model)
         remote = url is not None
@@ -122,12 +122,12 @@ class ModelHost:
                 delay = 0.0
             soon = was_ready or remote or isinstance(error, WorkerEnded)
             first = _FIRST_RETRY_SECONDS if soon else _FIRST_LOAD_RETRY_SECONDS
-            # The user may be installing the engine, and expects it to be noticed soon after.
+            # No backoff while llama.cpp is missing, so that installing it is noticed soon.
             delay = first if needs_engine and not was_ready else min(last, max(first, 2 * delay))
             self._needed.clear()
             await asyncio.sleep(delay)
             if delay > _UNATTENDED_RETRY_SECONDS and (delay == last or not remote):
-                # Nothing is tried again while the user is away.
+                # Wait for the next request, so that nothing is retried while the user is away.
                 await self._needed.wait()
 
     async def _connect_once(self, url: str) -> EngineError:
@@ -152,7 +152,7 @@ class ModelHost:
     async def _run_once(
         self, model: str, threads: int, offload: bool, gpu_error: EngineError | None
     ) -> _Failure:
-        """Until the worker ends. After an error on the GPU, it runs on the CPU and says so."""
+        """Runs a worker until it fails. Given a `gpu_error`, it uses the CPU and warns the user."""
         loop = asyncio.get_running_loop()
         task = asyncio.current_task()
         warning = _fallback_warning(gpu_error) if gpu_error else ""
@@ -193,7 +193,7 @@ class ModelHost:
             process.kill()
 
     def _report_crash(self, task: asyncio.Task[None]) -> None:
-        """A fault of repofill's own must not leave the status at "loading" for ever."""
+        """Reports an unexpected exception, so that the status doesn't stay at "loading"."""
         if task is self._task and not task.cancelled():
             logger.error("The model could not be kept running", exc_info=task.exception())
             self.engine = None
@@ -211,7 +211,7 @@ class ModelHost:
 
 
 def _fallback_warning(error: EngineError) -> str:
-    # An error's first sentence says what happened. The rest is advice for a model that is lost.
+    # Keep only the error's first sentence. The rest is advice that doesn't apply after a fallback.
     what = str(error).partition(". ")[0].rstrip(".")
     return (
         f"The model runs on the CPU, because it failed on the GPU: {what}. "

@@ -20,7 +20,7 @@ _NO_INFILL = "It has no infill tokens, so it can't see below the cursor."
 @dataclass(frozen=True, slots=True)
 class ListedModel:
     model: str
-    """The value for the setting."""
+    """The value that selects this model in the `model` setting."""
     label: str
     source: str
     infill: bool
@@ -30,7 +30,7 @@ class ListedModel:
 
 
 def list_models() -> list[ListedModel]:
-    """Infill models come first, and of those the ones that need no download."""
+    """All models: infill models first, and in each group those that need no download first."""
     models = [*_installed(), *_presets()]
     return sorted(models, key=lambda each: (not each.infill, not each.downloaded))
 
@@ -53,7 +53,7 @@ def _installed() -> Iterator[ListedModel]:
 
 
 def _described(setting: str, label: str, source: str, files: list[Path]) -> Iterator[ListedModel]:
-    """Nothing for what can't write text: an embedding model, a projector or a damaged file."""
+    """Yields the model's entry, unless it is an embedding model, a projector or damaged."""
     metadata = read_metadata(files[0])
     embeds = any(value for key, value in metadata.items() if key.endswith(".pooling_type"))
     if isinstance(metadata.get("tokenizer.ggml.tokens"), list) and not embeds:

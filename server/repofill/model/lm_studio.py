@@ -18,7 +18,7 @@ def downloaded_models() -> list[tuple[str, list[Path]]]:
 
 
 def _models_folder() -> Path:
-    """The user can move both LM Studio's home and the models in it."""
+    """LM Studio's models folder. The user can move both it and LM Studio's home folder."""
     home = Path.home() / ".lmstudio"
     with suppress(OSError, ValueError):
         home = Path((Path.home() / ".lmstudio-home-pointer").read_text("utf-8").strip() or home)

@@ -13,11 +13,11 @@ from repofill.model.engine import EngineError, Generation, ModelInfo, Step
 from repofill.model.formats import Prompt
 from repofill.model.process import WorkerProcess
 
-# A laptop slows down on battery. Budgets follow, but only a change of this factor, since each new
-# budget means reading a whole prompt.
+# The model's speed is updated only after changing by this factor, as when a laptop goes on battery.
+# Each update changes the token budgets, so the whole prompt must be read again.
 _SPEED_CHANGE = 1.6
 _SPEED_CHECK_SECONDS = 20.0
-# Decoding is bound by memory, and more threads than this only take turns at it.
+# Decoding is limited by memory bandwidth, so more threads than this don't help.
 _MAX_DEFAULT_THREADS = 8
 
 
@@ -29,7 +29,7 @@ class LocalEngine:
         self._numbers = itertools.count()
         self.info = info
         self.evaluated_tokens = 0
-        """Of prompts, since it was loaded, whether or not anyone waited for them."""
+        """Prompt tokens evaluated since loading, including those of abandoned requests."""
         self._on_change = on_change
         self._speed_checked = time.monotonic()
 
@@ -38,9 +38,9 @@ class LocalEngine:
         return counts
 
     async def generate(self, generation: Generation) -> AsyncGenerator[Step, None]:
-        """One at a time: starting a generation ends the one before it."""
+        """Only one generation runs at a time: starting another ends the previous one."""
         number = next(self._numbers)
-        # A function can't be sent to the worker, so each call brings its hint.
+        # `hint_for` can't be sent to the worker, so each step's call carries its result instead.
         hint_for, generation, written = generation.hint_for, replace(generation, hint_for=None), ""
         self._process.call("preempt", number, generation)
         if time.monotonic() > self._speed_checked + _SPEED_CHECK_SECONDS:
@@ -71,7 +71,7 @@ class LocalEngine:
 
 
 def default_threads() -> int:
-    """One core stays free for the editor, unless there are only two."""
+    """The number of physical cores less one for the editor, but at least 2 and at most 8."""
     process = psutil.Process()
     usable = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
     usable = usable or 1

@@ -13,5 +13,5 @@ HIDDEN_GPUS = {
 
 
 def is_intel_mac() -> bool:
-    """Every Apple build of llama.cpp has Metal, which is reported to give garbage on these."""
+    """Whether this is an Intel Mac, where llama.cpp's Metal backend reportedly gives garbage."""
     return platform.system() == "Darwin" and platform.machine() == "x86_64"

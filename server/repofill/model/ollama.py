@@ -13,7 +13,7 @@ _MODEL_LAYER = "application/vnd.ollama.image.model"
 
 
 def pulled_models() -> dict[str, Path]:
-    """Each GGUF file, by the name that `ollama list` shows."""
+    """The GGUF file of each pulled model, keyed by the name that `ollama list` shows."""
     chosen = os.environ.get("OLLAMA_MODELS")
     models: dict[str, Path] = {}
     for name in [chosen] if chosen else _FOLDERS:
@@ -26,7 +26,7 @@ def pulled_models() -> dict[str, Path]:
 
 
 def find_pulled(name: str) -> Path:
-    """`name` is NAME[:TAG], in any case, as Ollama takes it."""
+    """The file of the pulled model NAME[:TAG], matched case-insensitively as Ollama does."""
     models = pulled_models()
     wanted = _short(name if ":" in name.rpartition("/")[2] else f"{name}:latest")
     for pulled, blob in models.items():
@@ -52,12 +52,12 @@ def _manifests(folder: Path) -> list[Path]:
     try:
         return sorted(folder.glob("manifests/*/*/*/*"))
     except OSError:
-        # The service's folder may be closed to this user.
+        # The system service's folder may not be readable by this user.
         return []
 
 
 def _blob_of(manifest: Path, folder: Path) -> Path | None:
-    """None for a damaged manifest, and for a model that runs in Ollama's cloud."""
+    """The GGUF file that a manifest names. None if it is damaged, or for a cloud model."""
     try:
         layers = json.loads(manifest.read_bytes())["layers"]
         digest = next(layer["digest"] for layer in layers if layer["mediaType"] == _MODEL_LAYER)

@@ -1,4 +1,4 @@
-"""The server's end of the pipes to the worker process."""
+"""Starts the worker process that runs llama.cpp, and calls it over pipes."""
 
 import itertools
 import os
@@ -48,7 +48,7 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """Of a download, in bytes. The total is 0 until it is known."""
+    """A download's progress, in bytes. The total is 0 until it is known."""
 
     name: str
     done: int
@@ -57,7 +57,7 @@ class Progress:
 
 @dataclass(frozen=True, slots=True)
 class Heartbeat:
-    """A load has come a little further."""
+    """Sent while a model loads, to tell the watchdog that the worker is not hung."""
 
 
 Report = Reply | Progress | Heartbeat
@@ -68,7 +68,7 @@ class WorkerEnded(EngineError):
 
 
 class WorkerProcess:
-    """Safe from any thread, and never blocks. The callback runs on a thread of its own."""
+    """One worker process. Thread-safe and non-blocking. `on_progress` runs on its own thread."""
 
     def __init__(self, on_progress: Callable[[Progress], None], *, offload: bool = True) -> None:
         """With `offload`, the worker uses a GPU if it finds one that can be trusted."""
@@ -76,7 +76,7 @@ class WorkerProcess:
         device = "auto" if self.may_offload else "cpu"
         try:
             self._process = subprocess.Popen(
-                # -P: the current folder may be an untrusted repository, with a `numpy.py`.
+                # -P keeps the current folder, which may be an untrusted repository, off sys.path.
                 [sys.executable, "-P", "-m", "repofill.model.worker", device],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -125,7 +125,7 @@ class WorkerProcess:
         self._unsent.put(None)
 
     def _send(self) -> None:
-        """A worker that has stopped reading would block whoever writes to it."""
+        """Writes calls to the worker, on a thread because a hung worker blocks the write."""
         assert self._process.stdin is not None
         # If the pipe is broken, the listener is about to fail every call.
         with suppress(OSError), self._process.stdin as calls:
@@ -156,7 +156,7 @@ class WorkerProcess:
             self._changed.notify()
 
     def _watch(self) -> None:
-        """Sleeps for as long as nothing is asked of the worker."""
+        """Kills the worker if a call hangs. Sleeps while no call is pending."""
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self.ended.done())
@@ -188,7 +188,7 @@ def _doctor_advice() -> str:
 
 
 def _resolve(future: Future[Any], result: Any) -> None:
-    # The caller may have cancelled it.
+    # The caller may have cancelled the future.
     with suppress(InvalidStateError):
         if isinstance(result, EngineError):
             future.set_exception(result)

@@ -1,4 +1,4 @@
-"""A few completions that any working model gets right, to tell if it or its format is wrong."""
+"""Easy completions for `repofill doctor`, to tell a broken model from a wrong prompt format."""
 
 from collections.abc import Callable, Sequence
 from contextlib import aclosing
@@ -21,22 +21,22 @@ class Score:
     right: int
     total: int
     first_miss: str
-    """What was expected, and what the model wrote."""
+    """The first wrong answer and what was expected instead. Empty if all were right."""
 
     @property
     def passed(self) -> bool:
-        """A small model may miss some. No answer can be had by luck."""
+        """Whether at least half were right. Small models miss some, and none is right by luck."""
         return 2 * self.right >= self.total
 
 
 @dataclass(frozen=True, slots=True)
 class LayoutScores:
-    """For one layout of the prompt."""
+    """The scores for one layout of the prompt: plain or anchored."""
 
     at_end: Score
-    """With nothing below the cursor."""
+    """The score on cases with no text below the cursor."""
     in_middle: Score | None
-    """None if the format has no place for the text below."""
+    """The score on cases that need the text below. None if the format has no suffix."""
 
     @property
     def passed(self) -> bool:
@@ -46,9 +46,9 @@ class LayoutScores:
 @dataclass(frozen=True, slots=True)
 class SelfTestResult:
     plain: LayoutScores
-    """With all the text before the cursor as the prefix, as the model was trained."""
+    """Scores with all the text before the cursor as the prefix, as the model was trained."""
     anchored: LayoutScores | None
-    """With the cursor's line after the suffix, as editors send it. None if that is no different."""
+    """Scores with the cursor's line after the suffix, as editors send it. None if identical."""
     format_is_wrong: bool
     """The model can write code, but not from prompts in its format."""
 
@@ -65,7 +65,7 @@ AT_END = (
     ),
     SelfTestCase('DAYS = ["Monday", "Tuesday", "Wednesday",', ' "Thursday"'),
 )
-# Only the text below the cursor gives these away.
+# Cases whose answer can be known only from the text below the cursor.
 IN_MIDDLE = (
     SelfTestCase("import", " textwrap", '\n\nprint(textwrap.fill("Hello, world", 5))\n'),
     SelfTestCase(
@@ -121,7 +121,7 @@ async def _score(
 
 async def _complete(engine: Engine, prompt: Prompt, chars: int) -> str:
     written = ""
-    # A token may be a single character.
+    # Allow one token for each character, since a token may be that short.
     async with aclosing(engine.generate(Generation(prompt, max_tokens=chars))) as steps:
         async for step in steps:
             written += step.piece.text if step.piece else ""

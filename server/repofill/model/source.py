@@ -1,4 +1,4 @@
-"""What the `model` setting names."""
+"""Parses the `model` setting: a preset, a Hugging Face or Ollama model, a file or a server."""
 
 import os
 import re
@@ -71,7 +71,7 @@ PRESETS = (
 
 
 def server_url(setting: str) -> str | None:
-    """If the setting names a server. A bare HOST:PORT means plain HTTP, as it does to curl."""
+    """The URL if the setting names a server. A bare HOST:PORT means plain HTTP, as in curl."""
     if setting.lower().startswith(("http://", "https://")):
         return setting
     is_address = _HOST_AND_PORT.fullmatch(setting) and not setting.startswith(_PREFIXES)
@@ -88,10 +88,10 @@ def is_path(setting: str) -> bool:
 
 
 def without_secrets(setting: str) -> str:
-    """For showing. A URL loses its user, password and query."""
+    """The setting for display, with a URL's user, password and query removed."""
     scheme, slashes, rest = (server_url(setting) or setting).partition("://")
     before, _, place = rest.rpartition("@")
-    # What follows such an `@` is either the host or the end of a key in the query.
+    # An `@` after a `?` may be inside a key in the query, so then hide everything after the scheme.
     return scheme + slashes + ("…" if "?" in before else re.split(r"[?#]", place)[0])
 
 
@@ -117,5 +117,5 @@ def locate(setting: str, *, offloaded: bool) -> HubModel | Path:
 
 
 def expand_preset(setting: str) -> str:
-    """A preset's name stands for its `hf:` setting."""
+    """Replaces a preset's name with its `hf:` setting. Any other setting is unchanged."""
     return next((preset.setting for preset in PRESETS if preset.name == setting.lower()), setting)

@@ -1,12 +1,11 @@
 """Telling a worker that hangs from one that is slow, by the progress that it reports."""
 
-# Ticks are counted, not the clock, which also runs while the machine or the editor is suspended.
+# Time is counted in ticks, because a clock also runs while the machine or editor is suspended.
 TICK_SECONDS = 1.0
-# A step takes a tenth of a second. This allows for a machine that is swapping.
+# The timeout for a decoding step, which takes 0.1 s. The rest allows for a swapping machine.
 _STEP_TICKS = 30
 _DOWNLOAD_TICKS = 60
-# Some stages report nothing until they end: reading a large file from a slow disk, or a GPU
-# driver compiling its kernels.
+# The timeout for loading. Reading from a slow disk or compiling GPU kernels reports no progress.
 _LOAD_TICKS = 180
 
 
@@ -16,11 +15,11 @@ class Watchdog:
         self._silent_ticks = 0
 
     def note_progress(self) -> None:
-        """A call may take as long as it likes while it reports progress."""
+        """Resets the timeout: a call may take any time as long as it reports progress."""
         self._silent_ticks = 0
 
     def finds_hung(self, number: int, method: str) -> bool:
-        """Call at every tick, with the oldest call that has no reply."""
+        """Whether the worker is hung. Call at every tick, with the oldest unanswered call."""
         if number != self._call:
             self._call = number
             self.note_progress()

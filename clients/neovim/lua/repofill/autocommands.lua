@@ -1,8 +1,8 @@
---- The autocommands that a part of the plugin has in one buffer.
+--- Buffer-local autocommands, with one group for each part of the plugin.
 
 local M = {}
 
---- Clears the part's earlier ones, since a restarted server attaches again.
+--- Clears `part`'s autocommands in a buffer, since a restarted server attaches to it again.
 ---@return fun(events: string|string[], callback: function) add
 function M.renew(part, buffer)
   local group = vim.api.nvim_create_augroup("repofill." .. part, { clear = false })

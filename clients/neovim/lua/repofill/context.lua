@@ -32,7 +32,7 @@ local function open(context)
   vim.api.nvim_buf_set_lines(buffer, 0, -1, true, vim.split(table.concat(lines, "\n"), "\n"))
   vim.bo[buffer].bufhidden = "wipe"
   vim.bo[buffer].modifiable = false
-  -- The text is the repository's, and must not set options.
+  -- The text comes from the repository, so its modelines must not set options.
   vim.bo[buffer].modeline = false
   vim.cmd.stopinsert()
   vim.api.nvim_open_win(buffer, true, { split = "below" })

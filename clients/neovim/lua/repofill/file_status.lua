@@ -1,11 +1,11 @@
---- Why the server suggests nothing in a file, or keeps it from a remote model.
+--- Tracks why the server suggests nothing in a file, or withholds it from a remote model.
 
 local autocommands = require("repofill.autocommands")
 local server = require("repofill.server")
 
 local M = {}
 
---- As of the last refresh.
+--- The `reason` or `withheld` message from the buffer's last refresh, if there is one.
 local function sentence(buffer, key)
   local value = (vim.b[buffer].repofill_status or {})[key]
   return type(value) == "string" and value or nil
@@ -29,7 +29,7 @@ function M.refresh(buffer, on_answer)
   end, buffer)
 end
 
---- A few words for the statusline, if anything is amiss.
+--- A few words for the statusline, if the file is disabled or withheld.
 ---@return string?
 function M.describe(buffer)
   return sentence(buffer, "reason") and "off in this file"
@@ -42,7 +42,7 @@ function M.explanation(buffer)
   return sentence(buffer, "reason") or sentence(buffer, "withheld")
 end
 
---- Tells the user, if nothing is suggested. Of a withheld file the server tells them itself.
+--- Shows why suggestions are off in a buffer. The server itself reports withheld files.
 function M.explain(buffer)
   M.refresh(buffer, function(reason)
     if reason then

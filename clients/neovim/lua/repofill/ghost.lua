@@ -1,7 +1,8 @@
---- Asking for, drawing and accepting ghost text.
+--- Requests, draws and accepts ghost text.
 ---
---- Neovim's own inline completion waits 200 ms before each request, never cancels one, can't be
---- asked by hand, and goes on showing a suggestion that the typed text has left.
+--- Neovim's own inline completion isn't used: it waits 200 ms before each request, never cancels
+--- one, has no manual trigger, and keeps showing a suggestion that no longer matches the typed
+--- text.
 
 local autocommands = require("repofill.autocommands")
 local offers = require("repofill.offer")
@@ -13,7 +14,7 @@ local M = {}
 local NAMESPACE = vim.api.nvim_create_namespace("repofill")
 local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 
---- The stay in Insert mode that is under way.
+--- The state of the current Insert mode session.
 ---@class repofill.Visit
 ---@field buffer integer
 ---@field offer? repofill.Offer
@@ -23,7 +24,7 @@ local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 
 ---@type repofill.Visit?
 local visit
---- Where nothing is to be asked for.
+--- A cursor position at which no suggestion is requested.
 ---@type repofill.Place?
 local skipped
 local on_draw = function() end
@@ -122,7 +123,7 @@ local function follow_cursor()
     return
   end
   skipped = nil
-  -- A keystroke both changes the text and moves the cursor.
+  -- One keystroke fires both a text and a cursor event, so don't ask twice at the same place.
   if not offer_at_cursor() and not vim.deep_equal(visit.asked_at, cursor_place()) then
     visit.offer = nil
     ask(TRIGGER.Automatic)
@@ -133,7 +134,7 @@ function M.attach(buffer)
   local on = autocommands.renew("ghost", buffer)
   on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, follow_cursor)
   on("BufLeave", leave)
-  -- Unlike InsertLeave, this also follows CTRL-C.
+  -- Unlike InsertLeave, ModeChanged also fires on CTRL-C.
   on("ModeChanged", function()
     if vim.startswith(vim.v.event.new_mode, "i") then
       vim.schedule(follow_cursor)
@@ -143,7 +144,7 @@ function M.attach(buffer)
   end)
 end
 
---- The listener is called when ghost text may have come or gone.
+--- Sets the function to call whenever ghost text may have appeared or disappeared.
 function M.on_draw(listener)
   on_draw = listener
 end
@@ -179,7 +180,7 @@ function M.dismiss()
   end
 end
 
---- Asks for nothing until the cursor moves or the text changes.
+--- Suppresses requests until the cursor moves or the text changes.
 function M.skip_this_place()
   skipped = cursor_place()
 end
@@ -197,7 +198,7 @@ function M.accept(choose)
   local row, column = offer.row, #offer.head
   vim.api.nvim_buf_set_text(0, row, column, row, column + #offer.tail, { tail })
   vim.api.nvim_win_set_cursor(0, { row + 1, column })
-  -- Unlike text that is set, a paste is part of what `.` repeats.
+  -- Insert by pasting, which unlike `nvim_buf_set_text` is repeated by `.`.
   vim.api.nvim_paste(accepted, false, -1)
 
   cancel_request()

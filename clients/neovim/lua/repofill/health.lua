@@ -5,7 +5,7 @@ local server = require("repofill.server")
 
 local M = {}
 
--- The doctor loads the model and times it.
+-- The timeout for `repofill doctor`, which loads the model and measures its speed.
 local DOCTOR_MILLISECONDS = 60000
 
 local function check_running()
@@ -32,7 +32,7 @@ local function check_running()
   end
 end
 
---- The doctor takes the editor's settings as variables, so that it checks the model in use.
+--- The editor's settings as environment variables, so `repofill doctor` checks the model in use.
 local function doctor_environment(config)
   local environment = {}
   for key, value in pairs(config.settings and config.settings.repofill or {}) do

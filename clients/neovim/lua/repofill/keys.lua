@@ -1,4 +1,4 @@
---- The keys that `setup()` maps. None takes a job away from a mapping that is there already.
+--- The keys that `setup()` maps. Existing mappings of those keys keep working.
 
 local next_edit = require("repofill.next_edit")
 
@@ -10,13 +10,13 @@ local function is_visible()
   return require("repofill").is_visible()
 end
 
--- These act only while their condition holds.
+-- Keys that act only while their condition holds, and otherwise do what they did before.
 local SHARED = {
   { "i", "<Tab>", "accept", is_visible },
   { "n", "<Tab>", "accept", is_visible },
   { "n", "<Esc>", "dismiss", next_edit.can_dismiss },
 }
--- These are mapped where they are free.
+-- Keys that are mapped only if the user has not mapped them.
 local OWN = {
   { "i", "<M-l>", "accept-line" },
   { "i", "<M-w>", "accept-word" },
@@ -46,7 +46,7 @@ local function share(mode, key, action, is_wanted)
     return
   elseif earlier then
     otherwise = plug("instead-of-" .. action)
-    -- Not recursive, since it may give its own key, which would now lead back here.
+    -- The earlier mapping becomes non-recursive, since it may produce its own key and loop.
     local moved = { lhs = otherwise, lhsraw = vim.keycode(otherwise), noremap = 1 }
     earlier.lhsrawalt = nil
     vim.fn.mapset(mode, false, vim.tbl_extend("force", earlier, moved))
@@ -57,7 +57,7 @@ local function share(mode, key, action, is_wanted)
 end
 
 function M.map()
-  -- This keeps it apart from Tab, where the terminal can.
+  -- Mapping CTRL-I to itself keeps it distinct from Tab, in terminals that can tell them apart.
   if not global_mapping("n", "<Tab>") and not global_mapping("n", "<C-I>") then
     vim.keymap.set("n", "<C-i>", "<C-i>")
   end

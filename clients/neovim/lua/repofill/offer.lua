@@ -1,4 +1,4 @@
---- A suggestion, and what is left of it as the user types along. Touches no buffer.
+--- Pure functions for what is left of a suggestion as the user types its start.
 
 ---@class repofill.Place
 ---@field row integer 0-based
@@ -12,7 +12,7 @@
 
 local M = {}
 
--- Plugins add these as their openers are typed, and the user types over them.
+-- Characters ignored after the cursor, since auto-pair plugins insert and skip over them.
 local CLOSERS = "[%)%]}\"'`%s]"
 
 local function is_subsequence(short, long)
@@ -56,8 +56,8 @@ function M.at(offer, place)
   return vim.tbl_extend("force", offer, place, { text = text })
 end
 
---- What follows the cursor once the text is in, all but `unaccepted`. A closer stays for as
---- long as the text that would replace it is still to come.
+--- The line after the cursor, once all but `unaccepted` is inserted. A closing bracket that the
+--- suggestion replaces stays until the text that replaces it has been accepted.
 ---@param offer repofill.Offer
 function M.tail_before(offer, unaccepted)
   local replaced = vim.endswith(offer.tail, offer.kept) and offer.tail:sub(1, -#offer.kept - 1)
@@ -76,7 +76,7 @@ function M.first_line(text)
   return text:match("^\n*[^\n]*")
 end
 
---- Bytes above 127 count as letters, so that no character is split.
+--- The text's first word. Bytes above 127 count as letters, so that no character is split.
 function M.first_word(text)
   return text:match("^%s*[%w_\128-\255]+") or text:match("^%s*.")
 end

@@ -5,7 +5,7 @@ local server = require("repofill.server")
 local M = {}
 
 local METHOD = "repofill/search"
--- Three windows of the quickfix list. Past that, people change the words rather than scroll.
+-- About three quickfix windows of results. Past that, people change the query rather than scroll.
 local MAX_RESULTS = 30
 
 local function item_of(result, client)
@@ -59,7 +59,7 @@ function M.for_words(words)
   end)
 end
 
---- Leaves out the functions that those lines are in.
+--- Searches for code like these lines, leaving out the functions that contain them.
 ---@param first integer 1-based
 ---@param last integer Inclusive
 function M.like_lines(first, last)

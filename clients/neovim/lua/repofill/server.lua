@@ -3,7 +3,7 @@
 local M = {}
 
 local ROOT_MARKERS = { { ".git", ".hg", ".jj", ".repofill.toml" } }
--- Starting takes about a second. CTRL-C ends the wait.
+-- The longest wait for the server to start, which takes about a second. CTRL-C ends the wait.
 local START_MILLISECONDS = 30000
 
 --- The latest `repofill/status` of each client.
@@ -15,7 +15,7 @@ function M.client(buffer)
   return vim.lsp.get_clients({ name = "repofill", bufnr = buffer })[1]
 end
 
---- What to do about it, if the server's program can't be found.
+--- A message for the user if the server's program can't be found, and otherwise nil.
 function M.why_missing()
   local command = vim.lsp.config.repofill.cmd
   if type(command) == "table" and vim.fn.executable(command[1]) == 0 then
@@ -29,8 +29,8 @@ function M.command(...)
   return vim.list_extend(vim.list_slice(command, 1, vim.fn.index(command, "serve")), { ... })
 end
 
---- The enclosing repository, else the current folder if the file is in it. A repository of dotfiles
---- in the home folder doesn't count, since the server takes that folder for no project.
+--- A buffer's project folder: its repository, else the current folder if the file is in it. A
+--- dotfiles repository in the home folder doesn't count, since the server won't index that folder.
 function M.root_of(buffer)
   local here = vim.fn.getcwd()
   local repository = vim.fs.root(buffer, ROOT_MARKERS)
@@ -55,7 +55,7 @@ function M.add_folder_of(client, buffer)
   })
 end
 
---- The server, also where no file has started it yet.
+--- Returns the client, starting the server first if no file has started it yet.
 ---@return vim.lsp.Client?
 function M.started()
   if M.client() or not vim.lsp.is_enabled("repofill") or M.why_missing() then
@@ -70,7 +70,7 @@ function M.started()
   return M.client()
 end
 
---- A request that the user made, who is told if it fails.
+--- Sends a request on the user's behalf, and shows a message if it fails.
 ---@param client? vim.lsp.Client
 function M.ask(client, method, params, on_result)
   if not client then
@@ -91,7 +91,7 @@ function M.on_status(_, status, context)
   vim.cmd.redrawstatus({ bang = true })
 end
 
---- As `repofill/status` gives it, or nil while no server runs.
+--- The latest `repofill/status`, or nil while no server runs.
 function M.status()
   local client = M.client()
   return client and statuses[client.id]
@@ -107,7 +107,7 @@ function M.describe(status)
   elseif status.index.state == "indexing" then
     return "indexing"
   elseif model.state == "off" then
-    -- One that has a name was only unloaded, and the next request loads it.
+    -- An "off" model that has a name was only unloaded, and the next request loads it.
     return model.name == "" and "no model" or "ready"
   end
   return model.slow and "slow" or model.state

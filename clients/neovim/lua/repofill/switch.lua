@@ -1,4 +1,4 @@
---- Whether suggestions are asked for. This lasts until Neovim ends.
+--- The on/off toggles for suggestions. They last until Neovim exits.
 
 local M = {}
 

@@ -1,4 +1,4 @@
-/** Starting an install, and following one, whichever window started it. */
+/** Starts installs, and shows the progress of one that any window has started. */
 
 import { execFile } from "node:child_process";
 import { existsSync, unwatchFile, watchFile } from "node:fs";
@@ -15,7 +15,7 @@ import { installCommands, requirement } from "./plan";
 
 const POLL_MILLISECONDS = 500;
 const LAST_SOURCE = "installSource";
-// How the installer marks what it says to the user.
+// The prefix of the installer's output lines that are meant for the user.
 const SAID = "repofill: ";
 const NOTE =
   "Nothing is replaced until the new one works. A new llama.cpp is fetched prebuilt from its makers. Failing that it is compiled, which needs a C++ compiler and takes some minutes.";
@@ -38,7 +38,7 @@ export class Installer implements vscode.Disposable {
     private readonly log: vscode.LogOutputChannel,
     private readonly memory: vscode.Memento,
   ) {
-    // A new job is a new entry in the folder.
+    // Watch the folder for installs started by other windows: each adds an entry to it.
     watchFile(root, { interval: POLL_MILLISECONDS, persistent: false }, () => this.follow());
     void this.follow();
     this.removeSuperseded();
@@ -113,7 +113,7 @@ export class Installer implements vscode.Disposable {
   }
 
   private async confirmAndStart(job: Job, plan: Plan): Promise<void> {
-    // The build's path is long, and in most of the commands.
+    // Shorten the build's path for display, since it is long and appears in most commands.
     const build = path.basename(job.build);
     const lines = plan.commands.map((command) => command.join(" ").replaceAll(job.build, build));
     const detail = `${NOTE}\n\n${lines.join("\n")}`;
@@ -131,7 +131,7 @@ export class Installer implements vscode.Disposable {
     }
   }
 
-  /** Until the latest job ends. `own` is one that this window has just started. */
+  /** Shows the latest job until it ends. `own` is a job that this window has just started. */
   private async follow(own?: Job): Promise<void> {
     const job = own ?? Job.latest(this.root);
     if (job === undefined || job.number === this.followed) {
@@ -144,7 +144,7 @@ export class Installer implements vscode.Disposable {
       await this.showProgress(job);
     }
     const outcome = job.outcome();
-    // It may have ended while no window was open.
+    // Also report a job that ended while no window was open.
     if (outcome && (job.claimReport() || wasRunning)) {
       if (!wasRunning) {
         this.log.info(job.log().join("\n"));
@@ -202,7 +202,7 @@ export class Installer implements vscode.Disposable {
         "Try Again": what === "the server" ? "repofill.install" : "repofill.installEngine",
       });
     }
-    // A runner that was killed could not.
+    // The runner normally removes a failed build, but not if it was killed.
     await job.removeUnusedBuild();
   }
 
@@ -217,7 +217,7 @@ export class Installer implements vscode.Disposable {
     }
   }
 
-  /** The build does it, since it can see which of the others a server still runs from. */
+  /** Has the current build delete older ones, since it can tell which are still running. */
   private removeSuperseded(): void {
     const build = currentBuild(this.root);
     const hasOthers =

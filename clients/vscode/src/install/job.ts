@@ -1,6 +1,6 @@
 /**
- * One install, as a folder of files that its runner and every window share. Making the folder with
- * the next number is the lock: only one window can, and only once the last job has ended.
+ * One install, stored as a folder of files that its runner process and all windows share. Creating
+ * the next numbered folder is the lock: only one window can, and only once the last job has ended.
  */
 
 import { spawn } from "node:child_process";
@@ -12,7 +12,7 @@ import { currentBuild, numbered, numbersIn, read, remove } from "./layout";
 export type Command = [program: string, ...parameters: string[]];
 
 export interface Plan {
-  /** A server goes into a new build. llama.cpp goes into the server that is in use. */
+  /** The server is installed into a new build, and llama.cpp into the server that is in use. */
   what: "the server" | "llama.cpp";
   commands: Command[];
 }
@@ -21,7 +21,7 @@ export type Outcome = "installed" | "withoutEngine" | "failed" | "cancelled" | "
 
 type Part = "plan" | "pid" | "log" | "cancel" | "outcome" | "reported";
 
-// A runner starts, and obeys a cancel, in far less.
+// How long a runner may take to start, or to obey a cancel, before it counts as dead.
 const RESPONSE_MILLISECONDS = 15_000;
 
 export class Job {
@@ -45,11 +45,11 @@ export class Job {
     return new Job(root, Math.max(0, ...numbersIn(root, "job"), ...numbersIn(root, "build")) + 1);
   }
 
-  /** False if another install came first. The runner outlives this window. */
+  /** Starts a runner that outlives this window. False if another install came first. */
   start(plan: Plan): boolean {
     const earlier = Job.latest(this.root);
     const isNext = Job.next(this.root).number === this.number && (!earlier || earlier.outcome());
-    // With `recursive`, it gives nothing for a folder that was there.
+    // With `recursive`, mkdirSync returns undefined if the folder already existed.
     if (!isNext || fs.mkdirSync(this.folder, { recursive: true }) === undefined) {
       return false;
     }
@@ -76,7 +76,7 @@ export class Job {
     return JSON.parse(read(this.file("plan")) || "null") ?? undefined;
   }
 
-  /** The whole lines so far. */
+  /** The complete lines of the install's output so far. */
   log(): string[] {
     return (read(this.file("log")) ?? "").split(/\r?\n/).slice(0, -1);
   }
@@ -93,22 +93,22 @@ export class Job {
     this.write("outcome", outcome);
   }
 
-  /** Nothing while it runs. */
+  /** How the job ended, or undefined while it is running. */
   outcome(): Outcome | undefined {
-    // Asked first, since a runner writes its outcome and then ends.
+    // Check for life before reading the outcome, since a runner writes it and then exits.
     const isAlive = this.isAlive();
     const written = read(this.file("outcome")) as Outcome | undefined;
     return written || (isAlive ? undefined : this.isCancelled() ? "cancelled" : "interrupted");
   }
 
-  /** Whether no window has yet told the user how it ended. */
+  /** Marks the outcome as shown to the user. True for the first window that does so. */
   claimReport(): boolean {
     const isFirst = !fs.existsSync(this.file("reported"));
     this.write("reported", "");
     return isFirst;
   }
 
-  /** For a job that did not switch to its build. */
+  /** Deletes this job's build, unless it became the current one. */
   async removeUnusedBuild(): Promise<void> {
     if (currentBuild(this.root) !== this.build) {
       await remove(this.build);
@@ -122,7 +122,7 @@ export class Job {
     if (!pid) {
       return age(this.folder) < RESPONSE_MILLISECONDS;
     }
-    // In both cases the number now belongs to some other process.
+    // In both of these cases, the process ID now belongs to some other process.
     const isFromEarlierBoot = age(this.file("pid")) > 1000 * uptime();
     const ignoresCancel = this.isCancelled() && age(this.file("cancel")) > RESPONSE_MILLISECONDS;
     return !isFromEarlierBoot && !ignoresCancel && signal(pid, 0);
@@ -140,7 +140,7 @@ export class Job {
   }
 }
 
-/** Whether there was such a process, or for a negative number such a group. */
+/** Signals a process, or a process group if `pid` is negative. False if there is none. */
 export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(pid, name);

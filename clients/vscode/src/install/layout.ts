@@ -1,6 +1,6 @@
 /**
- * The folder that the extension installs into, as `repofill/installer/builds.py` describes it.
- * It doesn't import `vscode`, since the runner has none.
+ * The folder that the extension installs into, as `repofill/installer/builds.py` describes it. This
+ * module must not import `vscode`, which the runner process doesn't have.
  */
 
 import * as fs from "node:fs";
@@ -20,7 +20,7 @@ export function numbered(root: string, kind: "build" | "job", number: number): s
   return path.join(root, `${kind}-${number}`);
 }
 
-/** From the highest. */
+/** The numbers of the existing builds or jobs, the highest first. */
 export function numbersIn(root: string, kind: "build" | "job"): number[] {
   return (fs.existsSync(root) ? fs.readdirSync(root) : [])
     .map((name) => Number(new RegExp(`^${kind}-(\\d+)$`).exec(name)?.[1]))
@@ -37,7 +37,7 @@ export function currentBuild(root: string): string | undefined {
     .find((build) => pointer !== undefined && launcherIn(build) === pointer);
 }
 
-/** If this fails, `bin/repofill` runs what it ran before. */
+/** Points `bin/repofill` at a build. If that fails, it runs what it ran before. */
 export function switchTo(build: string): void {
   const pointer = programIn(path.dirname(build), "repofill");
   const next = `${pointer}.new`;
@@ -55,7 +55,7 @@ export function switchTo(build: string): void {
   fs.renameSync(next, pointer);
 }
 
-/** What can't be deleted now goes with the builds that a later install supersedes. */
+/** Deletes a folder, ignoring errors. A later install's cleanup removes leftover builds. */
 export async function remove(folder: string): Promise<void> {
   await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
 }

@@ -1,4 +1,4 @@
-/** From the source that the user names to the commands that install it. */
+/** Turns the source that the user names into the commands that install the server. */
 
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
@@ -10,10 +10,10 @@ import { programIn } from "./layout";
 
 // `py` is the launcher on Windows.
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
-// git's short form of an SSH address. A host of one letter would be a drive.
+// git's short form of an SSH address. A host of one letter would be a Windows drive.
 const SCP_ADDRESS = /^((?:[\w.-]+@)?[\w.-]{2,}):(?!\/\/)\/?(\S+)$/;
 
-/** Never a bare name: repofill is not on PyPI, so a package of that name would be a stranger's. */
+/** A source as a pip requirement. Never a bare name: on PyPI, repofill would be a stranger's. */
 export function requirement(text: string): string | undefined {
   const source = expandHome(unquote(text)).replace(SCP_ADDRESS, "ssh://$1/$2");
   if (/^(git\+)?(https|ssh|file):\/\/\S+$/.test(source)) {
@@ -24,8 +24,8 @@ export function requirement(text: string): string | undefined {
 }
 
 /**
- * repofill goes in alone, and its own installer then gets llama.cpp, from the `replaced` server if
- * that has one. The last command proves that it starts. Gives nothing if there is no Python.
+ * The commands that install repofill alone, run its installer for the dependencies, and check that
+ * it starts. llama.cpp is copied from the `replaced` server if possible. Undefined without Python.
  */
 export function installCommands(
   source: string,
@@ -53,7 +53,7 @@ function createEnvironment(build: string): Command | undefined {
   return python ? [python, "-P", "-m", "venv", build] : undefined;
 }
 
-/** macOS's own is too old, and pyenv has a shim for each version that is not in use. */
+/** Whether this runs Python 3.11 or later. macOS's own is older, and pyenv shims may not run. */
 function isRecentPython(program: string | undefined): boolean {
   const check = ["-I", "-c", "import sys; assert sys.version_info >= (3, 11)"];
   return !!program && spawnSync(program, check, { cwd: homedir(), windowsHide: true }).status === 0;

@@ -18,7 +18,7 @@ async function main(job: Job): Promise<void> {
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
     process.on(name, () => job.cancel());
   }
-  // A pip that is killed leaves its temporary files. On Windows their paths are too long as it is.
+  // Collect the temporary files that a killed pip leaves. On Windows their paths would be too long.
   const scratch = mkdtempSync(path.join(tmpdir(), "repofill-"));
   if (!WINDOWS) {
     process.env.TMPDIR = scratch;
@@ -51,10 +51,10 @@ async function runAll(job: Job): Promise<Outcome> {
   return outcome;
 }
 
-/** Gives the exit status, or null if it was killed. */
+/** Runs one command. Returns its exit status, or null if it was killed. */
 async function run([program, ...parameters]: Command, job: Job): Promise<number | null> {
   console.log([program, ...parameters].join(" "));
-  // Detached, it leads a process group that holds all that it starts.
+  // A detached child leads its own process group, so that cancelling can kill all it started.
   const child = spawn(program, parameters, {
     detached: !WINDOWS,
     stdio: ["ignore", "inherit", "inherit"],
@@ -75,7 +75,7 @@ async function killTree(pid: number): Promise<void> {
     spawnSync(taskkill, ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
     return;
   }
-  // Ninja gives each compiler a group of its own, and ends them only if it gets this chance.
+  // SIGTERM first: Ninja's compilers have their own process groups, so only Ninja can end them.
   signal(-pid, "SIGTERM");
   const deadline = Date.now() + GRACE_MILLISECONDS;
   while (signal(-pid, 0) && Date.now() < deadline) {

@@ -1,4 +1,4 @@
-/** Asking for next edits, and what the keys do from one to the next. */
+/** Requests next edits, and handles the keys that accept, skip and dismiss them. */
 
 import * as path from "node:path";
 import * as vscode from "vscode";
@@ -10,7 +10,8 @@ import { TabGuard } from "./tabGuard";
 import { DiffView } from "./view";
 
 const PAUSE_MILLISECONDS = 250;
-// The server reads the likeliest files in steps, a few for each request, and the rest between them.
+// Delays before asking again while the server is still searching: none while it searches the most
+// likely files, a few for each request, and a second while it searches the rest in the background.
 const STEP_MILLISECONDS = 0;
 const SEARCH_MILLISECONDS = 1000;
 
@@ -21,14 +22,14 @@ interface Answer {
 }
 
 interface Question {
-  /** A name may be half typed, and get its offer only once the cursor has left it. */
+  /** The text just changed. Ask again when the cursor moves, as a name may be half typed. */
   isAfterChange?: boolean;
   /** The user has just been taken to a place that has to be changed by hand. */
   isAtReason?: boolean;
   bringBack?: boolean;
 }
 
-/** With the cursor's place at the time. */
+/** A request for a next edit, with the document's version and cursor line at the time. */
 interface Request extends Question {
   editor: vscode.TextEditor;
   version: number;
@@ -64,7 +65,7 @@ export class NextEdits implements vscode.Disposable {
     if (this.guard.holdsTab()) {
       this.guard.noteIgnoredTab();
     } else if (editor === undefined || edit === undefined || !this.isTabFree(editor)) {
-      // The key was pressed before VS Code heard that the offer had lapsed.
+      // The offer expired before VS Code updated its key bindings, so act as a normal Tab.
       await vscode.commands.executeCommand("tab");
     } else if (edit.isAcceptedByTab(editor)) {
       await this.step({}, async () => {
@@ -133,7 +134,7 @@ export class NextEdits implements vscode.Disposable {
     this.draw();
   }
 
-  /** A rename or a change of parameters follows the cursor, with the place nearest to it. */
+  /** After a rename or a change of parameters, asks again for the edit nearest the cursor. */
   private onMove(): void {
     const { request } = this;
     const editor = vscode.window.activeTextEditor;
@@ -164,7 +165,7 @@ export class NextEdits implements vscode.Disposable {
       editor,
       version: document.version,
       line: selection.active.line,
-      // After a move within the file, the offer stays up meanwhile.
+      // After a cursor move within the file, keep showing the old edit until the reply comes.
       edit: this.currentEdit(),
     };
     this.request = request;
@@ -203,7 +204,10 @@ export class NextEdits implements vscode.Disposable {
     this.draw();
   }
 
-  /** A repeat is a guess, and so holds only on the line where it was offered, and at its own. */
+  /**
+   * The edit on offer. A repeated edit, being a guess, lasts only while the cursor is on the line
+   * where it was offered or on the edit itself.
+   */
   private currentEdit(): Edit | undefined {
     if (this.request?.edit === undefined) {
       return undefined;
@@ -218,7 +222,7 @@ export class NextEdits implements vscode.Disposable {
     return holds ? edit : undefined;
   }
 
-  /** Tab indents a selection, and in a line's indentation, unless Tab itself has led there. */
+  /** False where Tab indents: with a selection, or in indentation unless Tab jumped there. */
   private isTabFree({ document, selection, selections }: vscode.TextEditor): boolean {
     const { firstNonWhitespaceCharacterIndex } = document.lineAt(selection.active);
     const isInIndentation = selection.active.character <= firstNonWhitespaceCharacterIndex;
@@ -250,7 +254,7 @@ export class NextEdits implements vscode.Disposable {
     this.setContext("repofill.nextEditHasTab", hasLabel || isHeld);
   }
 
-  /** The bindings in package.json hold under these context keys. */
+  /** Sets a context key, which the `when` clauses of package.json's key bindings test. */
   private setContext(key: string, value: boolean): void {
     if (value !== this.contextKeys.get(key)) {
       this.contextKeys.set(key, value);

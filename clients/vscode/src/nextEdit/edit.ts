@@ -1,9 +1,9 @@
-/** One next edit: where it is, going there, and making it. */
+/** One next edit: its location, jumping to it, and applying it. */
 
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 
-/** As `repofill/nextEdit` gives it. An older server leaves out the optional keys. */
+/** An edit in the reply to `repofill/nextEdit`. An older server leaves out the optional keys. */
 export interface Item {
   text: string;
   range: lsp.Range;
@@ -20,9 +20,9 @@ export class Edit {
   readonly uri: vscode.Uri;
   /** Why the place has to be changed by hand. The edit then changes nothing. */
   readonly reason: string | undefined;
-  /** Such as "3" or "3+". Only a rename or a change of parameters knows how many are left. */
+  /** How many places are left, such as "3" or "3+". Only after a rename or parameter change. */
   readonly placesLeft: string | undefined;
-  /** What to draw. */
+  /** The separate changes within the edit, for drawing its preview. */
   readonly parts: { range: vscode.Range; newText: string }[];
 
   constructor(
@@ -44,12 +44,12 @@ export class Edit {
     return !this.client.isRunning() || (wasOpen && !isCurrent);
   }
 
-  /** Whether it is for any version of the document. */
+  /** Whether the edit is for this document, in any version. */
   concerns(document: vscode.TextDocument): boolean {
     return document.uri.toString() === this.uri.toString();
   }
 
-  /** Whether it was made for this very version of the document. */
+  /** Whether the edit is for exactly this version of the document. */
   isIn(document: vscode.TextDocument): boolean {
     return document.version === this.item.textDocument.version && this.concerns(document);
   }
@@ -68,7 +68,7 @@ export class Edit {
     );
   }
 
-  /** Otherwise Tab goes there. */
+  /** Whether Tab applies this edit. If not, Tab moves the cursor to it. */
   isAcceptedByTab(editor: vscode.TextEditor): boolean {
     return this.reason === undefined && this.isAtCursor(editor) && this.isInView(editor);
   }
@@ -81,7 +81,7 @@ export class Edit {
     });
   }
 
-  /** VS Code refuses the edit if the text has changed by the time that it arrives. */
+  /** Applies the edit. False if VS Code refuses it because the text has changed meanwhile. */
   async apply(editor: vscode.TextEditor): Promise<boolean> {
     return await editor.edit((builder) => {
       // `replace` would leave the new text selected, and Tab would then indent it.
@@ -90,7 +90,7 @@ export class Edit {
     });
   }
 
-  /** Tells the server what became of it: by default, that it was made or visited. */
+  /** Tells the server the edit's outcome: by default, that it was applied or visited. */
   async report(command = this.item.command.command): Promise<void> {
     await this.client
       .sendRequest("workspace/executeCommand", { command, arguments: this.item.command.arguments })

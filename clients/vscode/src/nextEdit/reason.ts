@@ -1,13 +1,13 @@
-/** Why a place has to be changed by hand. It stays up while the user makes that change. */
+/** Shows why a place has to be edited by hand, for as long as the user works there. */
 
 import * as vscode from "vscode";
 import { asText, plain } from "../messages";
 
-// A call may span several lines. Further away than this, the user has left the place.
+// The reason is hidden once the cursor is further away than this. A call may span several lines.
 const NEAR_LINES = 10;
 
 export class Reason implements vscode.Disposable {
-  // The end of a long line is out of sight.
+  // The reason is also in the status bar, since the end of a long line may be off screen.
   private readonly status = vscode.window.createStatusBarItem(
     "reason",
     vscode.StatusBarAlignment.Left,
@@ -34,7 +34,7 @@ export class Reason implements vscode.Disposable {
     return this.shown !== undefined;
   }
 
-  /** That line, or one beside it if the reason is there and would push a label out of sight. */
+  /** The line for a label: `line`, or a neighbour if the reason is already shown on it. */
   freeLineAt(line: number): number {
     const { shown } = this;
     if (shown === undefined || shown.editor.document.positionAt(shown.offset).line !== line) {

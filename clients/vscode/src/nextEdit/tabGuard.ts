@@ -1,10 +1,10 @@
-/** Keeps a Tab that was meant for the next edit out of the code. */
+/** Ignores Tab between next edits, so that an extra press doesn't insert a tab into the code. */
 
 import * as vscode from "vscode";
 
 // Tab is ignored while the next offer is awaited, unless the server takes longer than this.
 const WAIT_MILLISECONDS = 5000;
-// Where the user should stop and read, Tab is ignored until the key has rested for this long.
+// After the last edit or at a place to edit by hand, Tab is ignored until unpressed for this long.
 const STOP_MILLISECONDS = 1500;
 
 export class TabGuard implements vscode.Disposable {
@@ -13,12 +13,12 @@ export class TabGuard implements vscode.Disposable {
     | { editor: vscode.TextEditor; version: number; cursor: vscode.Position }
     | undefined;
   private timer: NodeJS.Timeout | undefined;
-  /** What to show while Tab is held. */
+  /** The label to show while Tab is being ignored. */
   message: string | undefined;
 
   constructor(private readonly onRelease: () => void) {}
 
-  /** Holds Tab during a step, and from then until the next offer. */
+  /** Ignores Tab during an accept, jump or skip, and from then until the next offer. */
   async during(step: () => Promise<void>): Promise<void> {
     this.enter("stepping");
     try {
@@ -46,7 +46,7 @@ export class TabGuard implements vscode.Disposable {
     this.enter("free");
   }
 
-  /** Whether the user has neither typed nor moved since the last step. */
+  /** Whether the user has neither typed nor moved since the last accept, jump or skip. */
   isAtLanding(): boolean {
     const editor = vscode.window.activeTextEditor;
     return (

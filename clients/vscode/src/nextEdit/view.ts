@@ -1,23 +1,23 @@
-/** Drawing an edit that has not been made, and the label that says what Tab will do. */
+/** Draws the preview of a next edit, and the label that says what Tab will do. */
 
 import * as vscode from "vscode";
 
 const NO_BREAK_SPACE = "\u00a0";
-// An extension can't ask whether the menu, ghost text or a snippet has Tab. A style can, by what
-// the editor shows. Should VS Code rename these classes, the label just stays up.
+// Matches an editor where the menu, ghost text or a snippet uses Tab. No API tells that, so CSS
+// hides the label instead. If VS Code renames these classes, the label just stays visible.
 const TAB_IS_TAKEN = `.monaco-editor:is(:not(.focused), :has(
   .suggest-widget.visible, .ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text,
   .snippet-placeholder
 ))`;
 
 export class DiffView implements vscode.Disposable {
-  // A background would run on under the new text.
+  // The old text has no background colour, which would extend under the new text.
   private readonly oldText = vscode.window.createTextEditorDecorationType({
     color: new vscode.ThemeColor("errorForeground"),
     textDecoration: "line-through",
     rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
   });
-  // `before`, so that at the end of a line it precedes the label.
+  // The new text is a `before` decoration, so that at the end of a line it precedes the label.
   private readonly newText = vscode.window.createTextEditorDecorationType({
     before: {
       backgroundColor: new vscode.ThemeColor("diffEditor.insertedTextBackground"),
@@ -25,7 +25,7 @@ export class DiffView implements vscode.Disposable {
       margin: "0 0 0 2px",
     },
   });
-  // `textDecoration` goes into a CSS rule as it is. A rule nested there has to name its parent, `&`.
+  // VS Code copies `textDecoration` into CSS unescaped. A rule nested there must mention `&`.
   private readonly hint = vscode.window.createTextEditorDecorationType({
     textDecoration: `none; ${TAB_IS_TAKEN}:not(&) { --repofill-label: none }`,
     after: {
@@ -75,7 +75,7 @@ export class DiffView implements vscode.Disposable {
   }
 }
 
-/** A decoration can't add lines, and drops the spaces at its ends. */
+/** Fits text into a decoration, which can't add lines and drops the spaces at its ends. */
 function onOneLine(text: string): string {
   return text.replace(/\r?\n[ \t]*/g, " ↵ ").replace(/\s/g, NO_BREAK_SPACE);
 }

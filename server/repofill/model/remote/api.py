@@ -1,16 +1,16 @@
-"""What the engine asks of a server, whichever kind it is."""
+"""The interface that the remote engine needs from llama-server and vLLM."""
 
 import re
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-# Whatever defaults the server was started with, the answer is the likeliest one.
+# Request options for greedy decoding, overriding whatever defaults the server was started with.
 GREEDY = {"temperature": 0, "presence_penalty": 0, "frequency_penalty": 0, "stream": True}
-# No server lists its added tokens. Training never joins letters to the bracket after them, so a
-# token of this shape was added by hand.
+# Recognizes special tokens by their shape, since no server lists them. Tokenizer training never
+# joins letters to a following bracket, so such a token was added by hand.
 _LOOKS_SPECIAL = re.compile(r"\s*(?P<spelling>[<\[].*[A-Za-z].*[>\]])\s*")
-# Gemma adds HTML tags as tokens, and a suggestion may well need one.
+# HTML tags are ordinary text, although Gemma's vocabulary has them as added tokens.
 _HTML_TAG = re.compile(r"</?(?!(?:s|unk|pad|eos|bos|filename)>)[a-z]+[1-6]?>")
 
 
@@ -22,12 +22,12 @@ class Token:
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
-    """What the server wrote in one go: whole characters, and usually one token."""
+    """One streamed piece of the answer: whole characters, and usually one token."""
 
     text: str
     probability: float
     top_tokens: Mapping[str, float]
-    """The likeliest tokens for its start, with their probabilities."""
+    """The most likely candidates for the chunk's first token, with their probabilities."""
     evaluated: int
     """Prompt tokens that the server had not cached."""
     ended: bool = False

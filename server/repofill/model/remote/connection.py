@@ -1,4 +1,4 @@
-"""HTTP to one server: its key, its time limits, and its faults as one line for the user."""
+"""HTTP to one model server: authentication, timeouts, and errors as one line for the user."""
 
 import asyncio
 import ipaddress
@@ -16,27 +16,27 @@ from repofill.model.engine import EngineError
 from repofill.model.source import without_secrets
 
 KEY_VARIABLE = "REPOFILL_API_KEY"
-# For anything but reading a prompt. A shared server may have others in its queue.
+# The timeout for a reply, not counting prompt processing. A shared server may have a queue.
 RESPONSE_TIMEOUT_SECONDS = 8.0
 _CONNECT_SECONDS = 3.0
 # Both servers drop an idle connection after 5 s, and llama-server keeps a thread for each.
 _IDLE = httpx2.Limits(max_keepalive_connections=2, keepalive_expiry=3.0)
 _REASON_CHARS = 200
-# What these programs answer at the top of their address. Neither server takes token numbers.
+# The root pages of Ollama and LM Studio, whose servers can't be used: they accept no token IDs.
 _ROOT_PAGE_TEXTS = {"Ollama is running": "Ollama", "Unexpected endpoint or method": "LM Studio"}
 
 
 class UnknownServer(EngineError):
-    """It answers, but not as llama-server or vLLM would."""
+    """The server answers, but not as llama-server or vLLM would."""
 
 
 class Connection:
-    """Redirects are never followed: they would take the user's code and key elsewhere."""
+    """An HTTP client that follows no redirect, which would send the code and key elsewhere."""
 
     def __init__(self, setting: str) -> None:
         self.address = without_secrets(setting)
         self.failed: Future[EngineError] = Future()
-        """The first fault."""
+        """Resolves with the first error, after which the connection can't be used."""
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key.isascii() and key.isprintable()):
             raise EngineError(f"{KEY_VARIABLE} should be one line of ASCII.")
@@ -58,7 +58,7 @@ class Connection:
             "trust_env": _may_use_proxy(url),
         }
         with self.translating_errors():
-            # Certificates that the environment names count with or without a proxy.
+            # Use the environment's CA certificates even if `trust_env` is off.
             options["verify"] = httpx2.create_ssl_context()
             timeout = httpx2.Timeout(RESPONSE_TIMEOUT_SECONDS, connect=_CONNECT_SECONDS)
             self._blocking = httpx2.Client(timeout=timeout, **options)
@@ -66,7 +66,7 @@ class Connection:
             self._streaming = httpx2.AsyncClient(timeout=timeout, **options)
 
     def request_json(self, path: str, body: Mapping[str, Any] | None = None) -> Any:
-        """Blocks. Safe from any thread."""
+        """Sends a GET, or a POST if there is a body, and parses the reply. Blocks. Thread-safe."""
         self._check_alive()
         response = self._blocking.request("GET" if body is None else "POST", path, json=body)
         self._check(response)
@@ -75,11 +75,11 @@ class Connection:
     async def events(
         self, path: str, body: Mapping[str, Any], reading_seconds: float
     ) -> AsyncGenerator[Any, None]:
-        """Leaving early closes the connection, which tells the server to stop."""
+        """Streams server-sent events. Leaving early disconnects, which stops the generation."""
         self._check_alive()
         loop = asyncio.get_running_loop()
         deadline = loop.time() + RESPONSE_TIMEOUT_SECONDS + reading_seconds
-        # llama-server may drop a connection after a stream, just as the next request takes it up.
+        # Don't reuse the connection: llama-server may drop it just as the next request starts.
         once = {"Connection": "close"}
         request = self._streaming.build_request("POST", path, json=body, headers=once)
         async with asyncio.timeout_at(deadline):
@@ -106,7 +106,7 @@ class Connection:
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:
-        """Goes around a request and the reading of its reply. Only `EngineError` comes out."""
+        """Turns any error from a request, or from parsing its reply, into an `EngineError`."""
         try:
             yield
         except (httpx2.TimeoutException, TimeoutError):
@@ -121,7 +121,7 @@ class Connection:
             raise self.cut_off() from None
 
     def other_program(self) -> str | None:
-        """Blocks. The name of the program, if it is one that keeps models which we can load."""
+        """ "Ollama" or "LM Studio" if the server is one of those, and otherwise None. Blocks."""
         try:
             page = self._blocking.get(self._top).text
         except (httpx2.HTTPError, OSError, RuntimeError):
@@ -173,7 +173,7 @@ class Connection:
 
 
 def _may_use_proxy(url: httpx2.URL) -> bool:
-    """A proxy would read the code in a plain `http` request, and can't reach this machine."""
+    """Allows a proxy only for remote `https`: it could read `http`, and can't reach localhost."""
     try:
         is_local = ipaddress.ip_address(url.host).is_loopback
     except ValueError:

@@ -1,4 +1,4 @@
-"""Generation on another machine's server."""
+"""The engine that generates on a remote llama-server or vLLM."""
 
 import asyncio
 import random
@@ -18,15 +18,15 @@ from repofill.model.remote.tokenizer import Tokenizer
 from repofill.model.remote.vllm import Vllm
 from repofill.remedies import command
 
-# Reading is timed on the short prompt, or on the long one where that is too quick to tell.
+# Prompt sizes for measuring speed. The longer is used if the shorter is too fast to measure.
 _CALIBRATION_TOKENS = (64, 1_024)
 _MIN_MEASURABLE_SECONDS = 0.1
 _CALIBRATION_SECONDS = 30.0
-# Timing over a network can't tell anything quicker than this from noise.
+# The fastest speed that is believed. Anything faster is network noise.
 _MIN_SECONDS_PER_TOKEN = 1e-5
-# A server that others use too may read this many times slower than it was timed at.
+# Timeouts allow a shared server to be this many times slower than it was measured.
 _SLOWDOWN = 4
-# Fewer new tokens than this aren't worth a request that only reads them.
+# The fewest uncached tokens worth a request that only fills the server's KV cache.
 _MIN_WARMED_TOKENS = 64
 
 
@@ -97,7 +97,7 @@ class RemoteEngine:
                     return
 
     async def _next_token(self, prompt: Sequence[int], top_tokens: int) -> Chunk:
-        """Waits for the request's end, so that the next one finds its slot and cache free."""
+        """Generates one token, and awaits the stream's end so that the server's slot is free."""
         chunks = [chunk async for chunk in self._complete(prompt, 1, top_tokens)]
         return chunks[0]
 
@@ -115,7 +115,7 @@ class RemoteEngine:
 
 
 def _identify(connection: Connection) -> tuple[Api, Tokenizer]:
-    """Of several models on one server, the first is used."""
+    """Detects the kind of server. If it has several models, the first is used."""
     try:
         with connection.translating_errors():
             model = connection.request_json("/v1/models")["data"][0]
@@ -134,11 +134,11 @@ def _identify(connection: Connection) -> tuple[Api, Tokenizer]:
 
 
 async def _measure_prompt_speed(api: Api, tokenizer: Tokenizer) -> float:
-    """Seconds for each token of a prompt."""
+    """Measures the server's seconds per prompt token."""
     sample = await asyncio.to_thread(tokenizer.tokenize, ("for x in range(10): y = f(x) + 2\n",))
 
     async def seconds_for(count: int) -> float:
-        # In an order that the server has not cached.
+        # The tokens are in random order, so that the server has not cached them.
         prompt = tokenizer.bos_tokens + [token.number for token in random.choices(sample, k=count)]
         started = time.perf_counter()
         async for _ in api.complete(prompt, 1, 1, _CALIBRATION_SECONDS):

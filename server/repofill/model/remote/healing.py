@@ -1,7 +1,7 @@
-"""The start of an answer, chosen here from the server's likeliest tokens.
+"""Token healing for remote engines, which chooses from the server's most likely tokens.
 
-The cursor is often inside a token, and a model that has read `.t` and `ot` won't go on to write
-`.total`. So the last tokens are taken back, and the answer must spell them again.
+The cursor is often inside a token, and a model that has read `.t` and `ot` won't go on to generate
+`.total`. So the prompt's last tokens are removed, and the answer must generate them again.
 """
 
 import re
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from repofill.model.remote.api import Token, ends_answer
 from repofill.model.tokenizing import without_last_blank
 
-# Each may cost a round trip.
+# The most tokens removed from the prompt's end. Each may cost a round trip to the server.
 _MAX_HEALED_TOKENS = 3
 _INSIDE_WORD = re.compile(rb"[A-Za-z][a-z]|[ \t]{2}")
 
@@ -20,15 +20,15 @@ _INSIDE_WORD = re.compile(rb"[A-Za-z][a-z]|[ \t]{2}")
 class Choice:
     text: str
     probability: float
-    """Given what is typed."""
+    """The token's probability, given that it must match the typed text."""
 
 
 def heal(tokens: Sequence[Token]) -> tuple[list[int], list[str]]:
-    """The tokens that stay, and the text of each that is taken back."""
+    """Splits a prompt into the token IDs to keep and the texts of the tokens to regenerate."""
     cut = len(tokens)
     while cut > max(1, len(tokens) - _MAX_HEALED_TOKENS):
         piece = tokens[cut - 1].piece
-        # Servers name no token that is part of a character, so none could be chosen again.
+        # Servers don't list tokens that are partial characters, so those can't be regenerated.
         if not piece or not piece.isascii():
             break
         if cut < len(tokens) and not _INSIDE_WORD.fullmatch(piece[-1:] + tokens[cut].piece[:1]):
@@ -40,9 +40,9 @@ def heal(tokens: Sequence[Token]) -> tuple[list[int], list[str]]:
 def choose(
     top_tokens: Mapping[str, float], pending: Sequence[str], avoid: str | None
 ) -> Choice | None:
-    """The likeliest token that agrees with what is typed, or else the tokenizer's own."""
+    """The most likely token that matches the `pending` text, or else the original token."""
     typed = "".join(pending)
-    # The model has seen no other shorter ways to spell this.
+    # Allow only the shorter tokens that the tokenizer itself would produce for this text.
     shorter = {*pending[:1], without_last_blank(typed.encode()).decode()} - {""}
     fitting = {
         text: probability

@@ -1,4 +1,4 @@
-"""llama-server's own API, which tells more than its OpenAI-style one."""
+"""llama-server's native API, which reports more than its OpenAI-style one."""
 
 import math
 from collections.abc import AsyncGenerator, Mapping, Sequence
@@ -9,13 +9,13 @@ from urllib.parse import urlencode
 from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
 from repofill.model.remote.connection import Connection
 
-# A token that comes without a probability is shown only where the user asked for a suggestion.
+# A token with no probability counts as 0, so it is shown only for manual requests.
 _UNKNOWN = {"logprob": -math.inf, "top_logprobs": []}
 
 
 class LlamaServer:
     kind = "llama-server"
-    # Some 40 kB of JSON, and enough to hold most words that have been started.
+    # 400 candidates are some 40 kB of JSON, and include most half-typed words.
     max_top_tokens = 400
 
     def __init__(self, connection: Connection, model: Mapping[str, Any]) -> None:
@@ -46,7 +46,7 @@ class LlamaServer:
             "repeat_penalty": 1,
             "cache_prompt": True,
             "timings_per_token": True,
-            # The last event would otherwise repeat the whole prompt.
+            # Without this list of fields, the last event would repeat the whole prompt.
             "response_fields": ["content", "stop", "stop_type", "timings"],
         }
         if not self._may_draft:

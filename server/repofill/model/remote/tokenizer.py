@@ -1,4 +1,4 @@
-"""From prompts to token numbers, in few round trips, with users' text kept as text."""
+"""Tokenizes prompts on the server, in few round trips. User text never becomes a special token."""
 
 import threading
 from bisect import bisect_left, bisect_right
@@ -12,15 +12,15 @@ from repofill.model.formats import FORMATS, Marker, Prompt, choose_format
 from repofill.model.remote.api import Api, Token, special_spelling
 from repofill.model.tokenizing import cuts_inside
 
-# No server says which infill tokens its model declares. These are StarCoder's and CodeQwen's,
-# which many other models took over, and those of Qwen's kin that lack its file markers.
+# Infill tokens to try, since no server reports its model's: those of StarCoder and CodeQwen, which
+# many models share, and those of Qwen variants without file markers.
 _INFILL = (
     ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),
     ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),
 )
-# Enough for the snippets of a few files, which are the same from one keystroke to the next.
+# Tokenized texts to cache: a few files' snippets, which stay the same between keystrokes.
 _CACHED_TEXTS = 128
-# A request takes one text, and a fresh prompt has a dozen or two.
+# Each request tokenizes one text, and a fresh prompt has a dozen or two.
 _PARALLEL_REQUESTS = 8
 
 
@@ -33,7 +33,7 @@ class _Tokenized:
 
 
 class Tokenizer:
-    """Blocks. Safe from any thread."""
+    """A caching client for the server's tokenizer. Its methods block, and are thread-safe."""
 
     def __init__(self, api: Api) -> None:
         self._api = api
@@ -47,8 +47,8 @@ class Tokenizer:
         self.format = choose_format(api.name, self._special, infill)
         plain, framed = api.tokenize("a"), api.tokenize("a", add_special=True)
         self.bos_tokens = [token.number for token in framed[: framed.index(plain[0])]]
-        # SentencePiece puts a space before every text, which would indent the code. It lands on
-        # a line end instead, and both are dropped.
+        # SentencePiece adds a space before every text, which would indent the code. So a newline is
+        # prepended to take that space, and this many leading tokens are dropped.
         self._lead = len(api.tokenize("\n")) if plain[0].piece.startswith(b" ") else 0
         self._cache: OrderedDict[str, _Tokenized] = OrderedDict()
         self._lock = threading.Lock()
@@ -64,9 +64,9 @@ class Tokenizer:
         return tokens
 
     def count(self, prompts: Sequence[Prompt]) -> list[int]:
-        """A part of a known text is counted within that, and may be a token off at either end.
+        """Counts tokens. A substring of a cached text needs no request, but may be off by two.
 
-        The search for the lines that fit a budget asks about little else.
+        The search for the lines that fit a budget asks almost only about such substrings.
         """
         texts = {part for prompt in prompts for part in prompt if isinstance(part, str)}
         counts = {text: count for text in texts if (count := self._count_within_known(text))}
@@ -105,12 +105,12 @@ class Tokenizer:
         return found
 
     def _as_text(self, text: str) -> list[Token]:
-        """A text in which the server has found special tokens is sent again in parts."""
+        """Tokenizes text literally: if the server finds special tokens, it is resent in parts."""
         sendable = "\n" * bool(self._lead) + text.encode(errors="replace").decode()
         tokens = self._api.tokenize(sendable)[self._lead :]
         spellings = {s for token in tokens if (s := special_spelling(token.piece)) and s in text}
         if not spellings:
-            # One that the text doesn't spell stands for a character that the vocabulary lacks.
+            # A special token not in the text is `<unk>`, which replaces an unknown character.
             return [token for token in tokens if not special_spelling(token.piece)]
         parts = cuts_inside(spellings).split(text)
         known = self._look_up(parts)

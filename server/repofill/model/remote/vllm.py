@@ -11,7 +11,7 @@ from rapidfuzz.distance import Prefix
 from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
 from repofill.model.remote.connection import Connection
 
-# Byte-level vocabularies spell a visible byte as itself, and number the others from U+0100.
+# Byte-level vocabularies write a printable byte as itself, and the others as U+0100 onwards.
 _VISIBLE = (*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100))
 _BYTE_OF = {chr(byte): byte for byte in _VISIBLE} | {
     chr(0x100 + place): byte for place, byte in enumerate(sorted({*range(256)} - {*_VISIBLE}))
@@ -21,7 +21,7 @@ _SENTENCEPIECE_BYTE = re.compile(r"<0x([0-9A-F]{2})>")
 
 class Vllm:
     kind = "vLLM"
-    # The default of its `--max-logprobs`.
+    # The default of vLLM's `--max-logprobs`.
     max_top_tokens = 20
 
     def __init__(self, connection: Connection, model: Mapping[str, Any]) -> None:
@@ -52,7 +52,7 @@ class Vllm:
             "skip_special_tokens": False,
             "return_tokens_as_token_ids": False,
         }
-        # vLLM reports what it had cached only after an answer's end, which is rarely waited for.
+        # Estimate the uncached tokens, since vLLM reports them only at the answer's very end.
         evaluated = len(prompt) - Prefix.similarity(prompt, self._previous)
         self._previous = prompt
         with self._connection.translating_errors():

@@ -28,7 +28,7 @@ from repofill.model.source import HubModel, locate
 from repofill.remedies import engine_remedy
 from repofill.stdio import take_stdio
 
-# Whatever imports llama.cpp is imported late, since finding and downloading work without it.
+# Modules that import llama.cpp are imported late, since finding and downloading work without it.
 if TYPE_CHECKING:
     from repofill.model.worker.decoding import Decoder
     from repofill.model.worker.vocabulary import Vocabulary
@@ -38,7 +38,7 @@ _REASON_CHARS = 200
 
 
 class Worker:
-    """Its public methods are the calls that `WorkerProcess` passes on."""
+    """The worker's state. `WorkerProcess.call` invokes its public methods by name."""
 
     _vocabulary: "Vocabulary"
     _decoder: "Decoder"
@@ -50,7 +50,7 @@ class Worker:
         self._steps: Iterator[Step] = iter(())
 
     def import_engine(self) -> None:
-        """Comes before any call that uses llama.cpp. It touches no GPU."""
+        """Imports llama.cpp, without touching a GPU. Must precede any call that uses it."""
         try:
             importlib.import_module("repofill.model.worker.decoding")
         except MemoryError:
@@ -71,17 +71,17 @@ class Worker:
         return can_offload()
 
     def cpu_features(self) -> list[str]:
-        """Those that llama.cpp uses."""
+        """The CPU features, such as AVX2, that this build of llama.cpp uses."""
         from repofill.model.worker.native import cpu_features
 
         return cpu_features()
 
     def find(self, setting: str) -> Path | HubModel:
-        """The file on this machine, or else what is to be downloaded."""
+        """The model's file on this machine, or else the Hugging Face model to download."""
         source = locate(setting, offloaded=self.offloads())
         if not isinstance(source, HubModel):
             return source
-        # Importing the hub's client takes longer than loading a small model.
+        # Imported late: huggingface_hub takes longer to import than a small model to load.
         from repofill.model.worker.download import cached_file
 
         return cached_file(source) or source
@@ -125,7 +125,7 @@ class Worker:
         self._decoder.preempt(generation)
 
     def start(self, number: int, generation: Generation, hint: Hint | None) -> Step | None:
-        """Keys that come faster than steps must not queue up, so only the newest starts."""
+        """Starts a generation unless a newer one is waiting, so fast typing can't queue up."""
         self._steps = self._decoder.run(generation) if number == self._newest else iter(())
         return self.step(hint)
 
@@ -144,7 +144,7 @@ class Worker:
 
 def main() -> None:
     calls, replies = take_stdio()
-    # Ctrl-C is the server's to handle.
+    # Ctrl-C is handled by the server, which then ends this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     start_logging()
     sending = threading.Lock()
@@ -192,7 +192,7 @@ def _listen(
 def _fail(error: BaseException) -> NoReturn:
     if isinstance(error, MemoryError):
         os._exit(OUT_OF_MEMORY_CODE)
-    # On Windows, ctypes turns that crash into an exception, whose code is signed.
+    # On Windows, ctypes turns an illegal instruction into an exception with a signed code.
     if (code := getattr(error, "winerror", None)) and code % 2**32 == ILLEGAL_INSTRUCTION_CODE:
         os._exit(code)
     try:

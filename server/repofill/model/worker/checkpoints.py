@@ -1,4 +1,4 @@
-"""Places that a model can go back to, when it can't simply drop its last tokens.
+"""Checkpoints for rewinding models whose KV cache can't simply drop its last tokens.
 
 A recurrent layer folds every token into one state, and a sliding-window layer may have lost the
 tokens before its window. A checkpoint is a copy of those layers' state.
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from repofill.model.worker.stopping import Logits
 
-# A state takes from under 1 MB (LFM2) to over 100 MB (the larger hybrids).
+# The memory for all checkpoints. One takes from under 1 MB (LFM2) to over 100 MB (large hybrids).
 MAX_CHECKPOINT_BYTES = 256 * 2**20
 _MAX_CHECKPOINTS = 8
 
@@ -20,11 +20,11 @@ class Checkpoint:
     """The number of tokens that had been read."""
     state: "ctypes.Array[ctypes.c_uint8]"
     logits: Logits | None
-    """For the next token. They can't be worked out from the state."""
+    """The logits for the next token, saved because they can't be recomputed from the state."""
 
 
 def prune_checkpoints(checkpoints: list[Checkpoint]) -> list[Checkpoint]:
-    """As many as the limits allow: close together near the newest, where most edits happen."""
+    """Drops checkpoints to fit the limits, keeping them densest near the newest one."""
     kept = list(checkpoints)
 
     def cost_of_dropping(place: int) -> float:

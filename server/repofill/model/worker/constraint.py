@@ -18,21 +18,21 @@ from repofill.model.worker.stopping import (
 )
 from repofill.model.worker.vocabulary import WORD_BYTE, Vocabulary
 
-# A name that is being typed breaks into at most about this many tokens before it is one again.
+# The most tokens that healing removes. A half-typed name rarely splits into more.
 _MAX_HEALED_TOKENS = 6
-# Where other names may exist, one of them still wins if the model finds it this much likelier.
+# Without strict steering, another name still wins if the model finds it 30 times as likely.
 _STEERING_BONUS = math.log(30)
-# Finding the chance of stopping at the cursor costs a step. Below this, its upper bound serves.
+# Measuring the probability of stopping costs a decode step. Below this, its upper bound is used.
 _MIN_MEASURED_STOP = 0.05
-# A model that is surer than this that the text ends is not steered to a name.
+# Steering is skipped if the probability that the text ends is above this.
 _SURE_STOP = 0.5
 
 
 def heal(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], list[int]]:
-    """Splits off the last tokens if the cursor may stand inside a longer one.
+    """Splits off the prompt's last tokens if the cursor may be inside a longer token.
 
     `cart.tot` ends in the tokens `.t` and `ot`, and a model that has read those won't go on to
-    write `.total`.
+    generate `.total`.
     """
     cut = len(tokens)
     tail = b""
@@ -48,7 +48,7 @@ def heal(vocabulary: Vocabulary, tokens: list[int]) -> tuple[list[int], list[int
 
 
 class Constraint:
-    """The answer must spell the healed tokens again, and then one of the steered endings."""
+    """Makes the answer regenerate the healed tokens' text, and then follow the steering."""
 
     def __init__(
         self,
@@ -69,13 +69,13 @@ class Constraint:
 
     @property
     def pending(self) -> bytes:
-        """What is typed already, and has yet to be spelled again."""
+        """The typed text that healing removed from the prompt, and that is not yet regenerated."""
         return self._vocabulary.detokenize(self._healed)
 
     def choose(
         self, logits: Logits, hint: Hint | None, read_healed: Callable[[], Logits]
     ) -> tuple[int, Probabilities]:
-        """The best token that is allowed, and the chances of all, given only what is typed.
+        """The best allowed token, and all tokens' probabilities given the typed text.
 
         `read_healed` gives the logits after the prompt with its healed tokens put back.
         """
@@ -128,7 +128,7 @@ class Constraint:
         mixed = mix(vocabulary, own, self.pending, hint)
         least = stop_probs(vocabulary, own, self.pending)
         if self._healed and vocabulary.format.reads_suffix:
-            # To add nothing, the model must first spell the healed tokens just as they are.
+            # To stop at the cursor, the model must first regenerate exactly the healed tokens.
             place = int(vocabulary.places[self._healed[0]])
             if mixed.argmax() != place and mixed[place] < own[place]:
                 least[place] = float(own[place])
@@ -139,19 +139,19 @@ class Constraint:
 
     def _without_avoided(self, scores: Logits, avoided: bytes) -> Logits:
         scores = scores.copy()
-        # Ending the text is no alternative, and nor is a longer way to say the same.
+        # An alternative may neither be empty nor start with the avoided text.
         scores[self._vocabulary.end_tokens] = -np.inf
         if len(avoided) > len(self.pending):
             scores[[token for _, token in self._vocabulary.starting_with(avoided)]] = -np.inf
         return scores
 
     def _healing(self, ordered: Logits) -> Logits:
-        """Rules out what doesn't spell the healed text. The logits are in byte order."""
+        """Masks the tokens that don't match the healed text. The logits are in byte order."""
         if not self._healed:
             return ordered
         vocabulary, pending = self._vocabulary, self.pending
-        # Of the shorter tokens only the tokenizer's own choice: the model has seen no other
-        # way to spell this text, and could not go on well from one.
+        # Of tokens shorter than the text, allow only the tokenizer's own choice. The model was
+        # trained on no other split of this text, and would continue badly from one.
         shorter = self._healed[0], vocabulary.token_for(without_last_blank(pending))
         places = vocabulary.places[[token for token in shorter if token is not None]]
         allowed = np.full_like(ordered, -np.inf)
@@ -174,12 +174,12 @@ class Constraint:
                 yield token
 
     def _best_word_end(self, logits: Logits) -> Iterable[int]:
-        """Half the vocabulary ends a word, and only the likeliest of it can be chosen."""
+        """The most likely token that ends a word. No other such token could win."""
         return [int(np.where(self._vocabulary.ends_word, logits, -np.inf).argmax())]
 
 
 def _ends(target: bytes, piece: bytes) -> bool:
-    """Whether the piece finishes the target, and goes on with something that is no word."""
+    """Whether the piece completes the target, and continues with a non-word character."""
     return (
         len(piece) > len(target)
         and piece.startswith(target)

@@ -15,13 +15,13 @@ from repofill.model.worker.stopping import Logits
 from repofill.model.worker.vocabulary import Vocabulary
 
 _SLICE_SECONDS = 0.1
-# Below this, llama.cpp's attention on a CPU is not tiled, and reading takes up to 1.7 times as
-# long. Such a slice may take half a second, so a request that has no use for it aborts it.
+# The smallest batch of prompt tokens. Below it, llama.cpp's CPU attention is not tiled, and takes
+# up to 1.7 times as long. Such a batch may take half a second, so a newer request can abort it.
 _MIN_SLICE_TOKENS = 64
 # The speed is the median of this many slices, so that a moment's load doesn't move it.
 _TIMED_SLICES = 32
 _CALIBRATION_SLICES = 2
-# So few new tokens of a prompt are read in one batch with the first draft.
+# Up to this many new prompt tokens are evaluated in one batch with the first draft.
 _MAX_TYPED_TOKENS = 16
 
 
@@ -33,11 +33,11 @@ class Decoder:
         self._slice_tokens = _MIN_SLICE_TOKENS
         self._timings: deque[float] = deque(maxlen=_TIMED_SLICES)
         self.hint: Hint | None = None
-        """For the next step."""
+        """The n-gram model's hint for the next step."""
 
     @property
     def seconds_per_token(self) -> float:
-        """To read a prompt."""
+        """The measured time to process one prompt token."""
         return median(self._timings)
 
     def calibrate(self, on_progress: Callable[[], None]) -> None:
@@ -48,12 +48,12 @@ class Decoder:
         for _ in range(_CALIBRATION_SLICES):
             on_progress()
             self._read_slice(tokens)
-        # A GPU's first small batches say little about its later ones.
+        # Start from the best timing, since a GPU's first batches are slower than its later ones.
         best = min(self._timings)
         self._timings.extend([best] * (_TIMED_SLICES // 2))
 
     def preempt(self, generation: Generation) -> None:
-        """Call from another thread, when a generation is waiting for its turn."""
+        """Aborts the running batch if `generation` can't reuse it. Call from another thread."""
         self._cache.abort_unless_part_of(self._tokens_of(generation))
 
     def run(self, generation: Generation) -> Iterator[Step]:
@@ -98,7 +98,7 @@ class Decoder:
         return logits
 
     def _read_with_draft(self, tokens: list[int], left: int, pending: bytes) -> int:
-        """The logits after each drafted token are kept, so the right ones cost nothing later."""
+        """Evaluates new tokens plus a draft, keeping the logits so correct drafts cost nothing."""
         cache = self._cache
         # Going back to a checkpoint after a wrong draft costs more than drafts save.
         room = max(0, min(left - 1, cache.window - len(tokens))) if cache.drops_tokens else 0

@@ -14,7 +14,7 @@ from repofill.errors import UserError
 from repofill.model.source import HubModel
 from repofill.model.worker import transfer
 
-# Without a choice, the quantisations that keep the most quality for their speed come first.
+# The default quantisations, in order of the quality that they keep for their speed.
 _PREFERRED = ("q8_0", "q4_k_m")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|-\d{5}-of-\d{5}")
 # Progress is reported at each whole percent, and this often while bytes arrive.
@@ -22,7 +22,7 @@ _REPORT_SECONDS = 0.5
 
 
 def cached_file(model: HubModel) -> Path | None:
-    """Looks on this machine only."""
+    """The model's file in the local cache, if it is there. Uses no network."""
     folder = _folder_of(model.repository)
     files = (str(file) for file in folder.glob("snapshots/**/*.gguf") if file.is_file())
     name = _pick(files, model.quantisation)
@@ -30,7 +30,7 @@ def cached_file(model: HubModel) -> Path | None:
 
 
 def download(model: HubModel, on_progress: Callable[[int, int], None]) -> Path:
-    """Goes on from where any earlier download stopped.
+    """Downloads a model, resuming any earlier partial download.
 
     `on_progress` is given the bytes done, which never go down, and their total.
     """
@@ -39,7 +39,7 @@ def download(model: HubModel, on_progress: Callable[[int, int], None]) -> Path:
         files = {file.path: file for file in listed if isinstance(file, RepoFile)}
         if name := _pick(files, model.quantisation):
             return _download_file(model.repository, files[name], on_progress)
-    # The hub's client passes on the errors of whichever HTTP library it is built on.
+    # huggingface_hub raises the errors of whichever HTTP library it is built on.
     except Exception as error:
         cause = str(error).strip().split("\n")[0].rstrip(".") or type(error).__name__
         raise UserError(
@@ -51,7 +51,7 @@ def download(model: HubModel, on_progress: Callable[[int, int], None]) -> Path:
 
 
 class _ProgressThrottle:
-    """Passes progress on, but not for every few kilobytes, and never backwards."""
+    """Forwards progress at a limited rate, and never lets it go backwards."""
 
     def __init__(self, total: int, on_progress: Callable[[int, int], None]) -> None:
         self._total = total
@@ -73,7 +73,7 @@ def _download_file(
     found = huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(repository, file.path))
     commit, etag, size = found.commit_hash or "", found.etag or "", found.size
     folder = _folder_of(repository)
-    # The server chooses all three names, and none may lead out of the cache.
+    # The commit, etag and path come from the server, and must not lead out of the cache.
     target = folder / "snapshots" / commit / file.path
     is_inside = target.is_relative_to(folder) and ".." not in Path(file.path).parts
     if not (size and is_inside and all(re.fullmatch(r"[\w-]+", name) for name in (commit, etag))):
@@ -96,12 +96,12 @@ def _download_file(
         for parent in (target.parent, folder / "refs"):
             parent.mkdir(parents=True, exist_ok=True)
         (folder / "refs" / "main").write_text(commit)
-        # With no link to a blob: the layout that the hub's client uses where links can't be made.
+        # Move rather than link the blob, as huggingface_hub does where links aren't supported.
         return part.replace(target)
 
 
 def _acquire_lock(part: Path, throttle: _ProgressThrottle) -> AbstractContextManager[object]:
-    """While another editor downloads the same file, its progress is shown."""
+    """Waits for the file's download lock, showing the progress of the process that has it."""
     lock, seen = _lock_of(part), 0
     while True:
         with suppress(filelock.Timeout):
@@ -113,7 +113,7 @@ def _acquire_lock(part: Path, throttle: _ProgressThrottle) -> AbstractContextMan
 
 
 def _remove_abandoned_parts(own: Path) -> None:
-    """Those of the same repository that nobody is writing, such as a replaced file's."""
+    """Deletes the repository's other partial downloads that no process is writing."""
     for part in set(own.parent.glob("*.incomplete")) - {own}:
         if part.name.startswith(f"{own.stem}."):
             part.unlink(missing_ok=True)
@@ -123,7 +123,7 @@ def _remove_abandoned_parts(own: Path) -> None:
 
 
 def _lock_of(part: Path) -> filelock.BaseFileLock:
-    """The one that the hub's client holds while it downloads the same file."""
+    """The lock that huggingface_hub also holds while it downloads this file."""
     folder, etag = part.parent.parent, part.name.partition(".")[0]
     return filelock.FileLock(folder.parent / ".locks" / folder.name / f"{etag}.lock")
 
@@ -134,7 +134,7 @@ def _folder_of(repository: str) -> Path:
 
 def _pick(files: Iterable[str], quantisation: str) -> str | None:
     names = {file: Path(file).name.lower() for file in files}
-    # From a word's start, since `BF16` is not `F16`, nor `IQ3_S` `Q3_S`.
+    # Match from a word's start, so that `F16` doesn't select `BF16`, nor `Q3_S` `IQ3_S`.
     wanted = re.compile(rf"(?<![a-z0-9]){re.escape(quantisation.lower())}")
     usable = [
         file

@@ -1,4 +1,4 @@
-"""Speculative decoding: guessing the next tokens, by the repository's hint or from the prompt.
+"""Speculative decoding, with drafts from the n-gram model's hint or from the prompt.
 
 A draft is checked in the same batch as the token before it, so it changes only the time that an
 answer takes, and never its text.
@@ -11,19 +11,19 @@ from repofill.model.engine import Hint, NextWord
 from repofill.model.worker.vocabulary import Vocabulary
 
 _MAX_DRAFT_TOKENS = 7
-# Matches this long are all about as trustworthy.
+# Matches against the prompt are counted up to this length. Longer ones predict no better.
 _MAX_MATCH_TOKENS = 8
-# What is assumed until it has been measured: each further token in a batch costs this share of
-# one alone, and a guess after a match of n tokens is right n times in n + 2.
+# Priors until measured: each extra token in a batch costs this share of a single token, and a draft
+# after a match of n tokens is right n times in n + 2.
 _PRIOR_EXTRA_COST = 0.35
 _PRIOR_MISSES = 2
-# The repository's chances are taken at face value, as if so many had come true.
+# The prior trusts the hints' probabilities, with the weight of this many observations.
 _PRIOR_HINTS = 2.0
 # Older observations fade by this much with each new one.
 _DECAY = 0.95
 # After the first few, one timing moves an estimate this far, since timings are noisy.
 _TIMING_WEIGHT = 0.2
-# A draft must promise this much, since the estimates are rough and a miss costs time.
+# The least expected speed-up worth a draft, since estimates are rough and a miss costs time.
 _MIN_GAIN = 1.1
 
 
@@ -36,13 +36,13 @@ class Drafter:
         self._hits = [float(length) for length in lengths]
         self._tries = [float(length + _PRIOR_MISSES) for length in lengths]
         self._costs = [1 + _PRIOR_EXTRA_COST * extra for extra in range(_MAX_DRAFT_TOKENS + 1)]
-        """By the draft's length, against a batch with no draft."""
+        """The time of a batch for each draft length, relative to a batch with no draft."""
         self._plain_seconds = 0.0
         self._timings = [0] * len(self._costs)
         self._hint_hits = self._hint_expected_hits = _PRIOR_HINTS
 
     def draft(self, tokens: list[int], most: int, pending: bytes, hint: Hint | None) -> list[int]:
-        """As much of a guess as gives the most tokens a second. It starts by spelling `pending`."""
+        """The draft with the best expected speed-up. Its text starts with `pending`."""
         guess = self._from_hint(pending, hint.draft) if hint else self._from_prompt(tokens)
         guessed = list(islice(guess, min(most, _MAX_DRAFT_TOKENS)))
         trust = min(1.0, self._hint_hits / self._hint_expected_hits) if hint else 1.0
@@ -56,7 +56,7 @@ class Drafter:
     def observe_token(
         self, tokens: list[int], pending: bytes, hint: Hint | None, chosen: int
     ) -> None:
-        """Every token shows whether a guess would have been right, drafted or not."""
+        """Updates the hit rates with whether a draft would have predicted `chosen`."""
         if hint:
             for token, chance in islice(self._from_hint(pending, hint.draft), 1):
                 self._hint_hits = self._hint_hits * _DECAY + (token == chosen)
@@ -79,7 +79,7 @@ class Drafter:
             self._costs[drafted] += weight * (cost - self._costs[drafted])
 
     def _from_hint(self, pending: bytes, words: Sequence[NextWord]) -> Iterator[tuple[int, float]]:
-        """Each token, and the chance that all are right up to there."""
+        """Yields the hint's tokens, each with the probability that all so far are right."""
         probs = [1.0] * len(pending)
         chance = 1.0
         for word in words:
@@ -91,7 +91,7 @@ class Drafter:
             yield token, probs[min(end, len(probs)) - 1]
 
     def _from_prompt(self, tokens: list[int]) -> Iterator[tuple[int, float]]:
-        """Most answers end with their line, and nothing is needed after its last token."""
+        """Drafts what followed the same tokens earlier in the prompt, up to the line's end."""
         (matched, start), all_right = _longest_match(tokens), 1.0
         for length, token in enumerate(tokens[start:], matched):
             piece, length = self._vocabulary.pieces[token], min(_MAX_MATCH_TOKENS, length)

@@ -1,4 +1,4 @@
-"""The model's KV cache: nothing that it has worked out is worked out again."""
+"""The model's KV cache, which is reused across requests so that no token is evaluated twice."""
 
 import ctypes
 from dataclasses import dataclass
@@ -13,17 +13,17 @@ from repofill.model.worker.native import NativeModel
 from repofill.model.worker.stopping import Logits
 
 MAX_BATCH_TOKENS = 512
-# Holds the largest budgets, at about 100 MB for the default model.
+# The largest context window. It fits the largest budgets, in about 100 MB for the default model.
 _MAX_WINDOW_TOKENS = 8_192
-# Fewer useless tokens than this are soon read, and not worth the loss of their batch.
+# A batch is aborted only if this many of its tokens are useless. Fewer are quicker to finish.
 _MIN_ABORTED_TOKENS = 24
 _ABORTED = 2
-# Logits are kept so that writing an answer a second time is free. Each takes up to 1 MB.
+# Logit rows to keep, so that generating an answer again is free. Each takes up to 1 MB.
 _KEPT_LOGITS = 48
 _MAX_SAVED_BYTES = 256 * 2**20
-# Enough to go on at the cursor, or a little before it.
+# Checkpoints saved with a slot: enough to resume at the cursor, or a little before it.
 _SAVED_CHECKPOINTS = 2
-# Only the layers that can't drop tokens: the recurrent and the sliding-window ones.
+# A flag to save only the layers that can't drop tokens: recurrent and sliding-window ones.
 _PARTIAL = llama_cpp.LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 _overlap = Prefix.similarity
 
@@ -40,7 +40,7 @@ class _SavedSlot:
 
 
 class KVCache:
-    """Gives the logits of a fresh read, whatever was read, aborted or restored before."""
+    """A llama.cpp context. Its logits equal a fresh evaluation's, whatever was cached before."""
 
     def __init__(self, model: NativeModel, threads: int) -> None:
         self.window = min(_MAX_WINDOW_TOKENS, llama_cpp.llama_model_n_ctx_train(model.pointer))
@@ -64,9 +64,9 @@ class KVCache:
         self._batch = llama_cpp.llama_batch_init(MAX_BATCH_TOKENS, 0, 1)
         self._tokens: list[int] = []
         self._logits: dict[int, Logits] = {}
-        """By the number of cached tokens that they follow."""
+        """Logits for the next token, keyed by the number of cached tokens before it."""
         self._checkpoints: list[Checkpoint] = []
-        """Within the cached tokens, the oldest first."""
+        """Checkpoints at positions within the cached tokens, the oldest first."""
         self._reading: list[int] = []
         self._aborting = False
         self._abort_check = llama_cpp.ggml_abort_callback(lambda _: self._aborting)
@@ -75,12 +75,12 @@ class KVCache:
 
     @property
     def drops_tokens(self) -> bool:
-        """Whether any number of tokens can be taken back, with no need for a checkpoint."""
+        """Whether any number of tokens can be removed from the cache without a checkpoint."""
         return self._has_context_for(0)
 
     @property
     def is_reusable(self) -> bool:
-        """Whether a change near the end keeps what was read before it. Ask after `checkpoint`."""
+        """Whether a change near the prompt's end keeps the cache. Call `checkpoint` first."""
         return self.drops_tokens or bool(self._checkpoints)
 
     def switch(self, slot: str, prompt: list[int]) -> None:
@@ -107,12 +107,12 @@ class KVCache:
         return self._logits.get(count, saved)
 
     def rewind_for(self, tokens: list[int], *, outputs: int) -> int:
-        """Forgets what is of no use to `read`, and returns how many tokens are left."""
+        """Drops the cached tokens that `read` can't reuse, and returns how many are left."""
         self._rewind(min(_overlap(self._tokens, tokens), len(tokens) - outputs))
         return len(self._tokens)
 
     def read(self, tokens: list[int], *, most: int, outputs: int) -> int:
-        """Reads on towards the end of `tokens`, and returns how many it read.
+        """Evaluates up to `most` of the uncached `tokens`, and returns how many it evaluated.
 
         Logits are kept after each of the last `outputs` tokens.
         """
@@ -134,7 +134,7 @@ class KVCache:
         self._reading = []
         self._tokens = tokens[:end]
         if failure == _ABORTED:
-            # Some layers have taken the batch in, and a recurrent one can't undo that by itself.
+            # Some layers have already processed the batch, and a recurrent one can't undo that.
             self._rewind(start)
             return 0
         if failure:
@@ -149,13 +149,13 @@ class KVCache:
         return end - start
 
     def abort_unless_part_of(self, prompt: list[int]) -> None:
-        """Ends a `read` on another thread, which then has read nothing. A GPU finishes it."""
+        """Aborts another thread's `read` if `prompt` can't reuse it. Has no effect on a GPU."""
         reading = self._reading
         if len(reading) - _overlap(reading, prompt) >= _MIN_ABORTED_TOKENS:
             self._aborting = True
 
     def checkpoint(self) -> None:
-        """Makes sure that the model can come back to this place. Most models always can."""
+        """Saves a checkpoint at the current position, if this model needs one to rewind."""
         position = len(self._tokens)
         if self.drops_tokens or any(each.position == position for each in self._checkpoints):
             return
@@ -168,7 +168,7 @@ class KVCache:
             self._checkpoints = prune_checkpoints([*self._checkpoints, newest])
 
     def _rewind(self, position: int) -> None:
-        """To the position if it can, or else to the last checkpoint before it, or to the start."""
+        """Rewinds to `position` if possible, else to the checkpoint before it, else to 0."""
         if position >= len(self._tokens):
             return
         self._checkpoints = [each for each in self._checkpoints if each.position <= position]
@@ -206,7 +206,7 @@ class KVCache:
         self._tokens, self._logits, self._checkpoints = [], {}, []
 
     def _save_slot(self) -> None:
-        """Of the whole context: a sequence's state lacks the tokens before a sliding window."""
+        """Saves the whole context: a sequence's state omits tokens before a sliding window."""
         self._saved.pop(self._slot, None)
         size = llama_cpp.llama_state_get_size(self._context)
         if not self._tokens or size > _MAX_SAVED_BYTES:

@@ -1,7 +1,8 @@
-"""Mixing the repository's guesses at the next word into the model's probabilities.
+"""Mixes the n-gram model's next-word predictions into the language model's probabilities.
 
-The two cut text differently, so each guess speaks for all the tokens that could spell it, and the
-model chooses among those. Arrays here are in the byte order of the tokens' pieces.
+The two split text differently, so each word boosts all the tokens that could start it, and the
+model chooses among those. Arrays here are indexed by `Vocabulary.order`: tokens sorted by their
+bytes.
 """
 
 import math
@@ -21,7 +22,7 @@ WEIGHTS = (1.25, 0.65, 0.72)
 
 
 def mix(vocabulary: Vocabulary, probs: Probabilities, typed: bytes, hint: Hint) -> Probabilities:
-    """`typed` is what every token has to spell before it adds anything."""
+    """Boosts the hinted words. `typed` is the healed text that every token must start with."""
     mixed = probs.copy()
     for text, probability in hint.next_words:
         spans = spans_of(vocabulary, typed + text.encode(errors="replace"))
@@ -40,11 +41,11 @@ def mass_of(probs: Probabilities, spans: Sequence[slice]) -> float:
 def _favour_joined_words(
     vocabulary: Vocabulary, probs: Probabilities, typed: bytes, draft: Sequence[NextWord]
 ) -> None:
-    """A token such as `()` or `.total` spans words, and after `(` alone it would be too late."""
+    """Boosts tokens that span several words of the draft, such as `()` or `.total`."""
     texts = accumulate(word.text.encode(errors="replace") for word in draft)
     for (start, longer), word in zip(pairwise(texts), draft[1:], strict=True):
         outer, inner = vocabulary.span(typed + start), spans_of(vocabulary, typed + longer)
-        # The first place is that of the token which spells the start alone, if there is one.
+        # Skip the token that is exactly `start`, which sorts first if it exists.
         first = outer.start + (vocabulary.token_for(typed + start) is not None)
         inner = [span for span in inner if first <= span.start < span.stop <= outer.stop]
         whole, part = mass_of(probs, [outer]), mass_of(probs, inner)
@@ -57,14 +58,14 @@ def _favour_joined_words(
 
 
 def gain_for(repository: float, model: float, weights: Sequence[float] = WEIGHTS) -> float:
-    """Given a word's two probabilities. The model's is then multiplied by one plus this."""
+    """A word's boost, from its two probabilities. The model's is multiplied by 1 + this."""
     scale, repository_power, model_power = weights
     odds = repository / (1.001 - repository)
     return scale * math.pow(odds, repository_power) / math.pow(model + 1e-12, model_power)
 
 
 def spans_of(vocabulary: Vocabulary, word: bytes) -> list[slice]:
-    """The tokens that start with the word and don't make another of it, and its first token."""
+    """Index ranges of the word's first token, and of tokens that start with the whole word."""
     span = vocabulary.span(word)
     spans = [span]
     if word[-1:].isalpha():

@@ -19,11 +19,11 @@ _logger = logging.getLogger(__name__)
 
 
 class _ErrorLog:
-    """Stands in for llama.cpp's log on standard error, of which a process has only one."""
+    """Captures llama.cpp's log, which is global to the process, and keeps its first error."""
 
     def __init__(self) -> None:
         self.first = ""
-        """The first error since this was emptied. Later ones only follow from it."""
+        """The first error since this was last cleared. Later errors are only its consequences."""
         self._callback = llama_cpp.llama_log_callback(self._write)
         llama_cpp.llama_log_set(self._callback, ctypes.c_void_p())
 
@@ -36,7 +36,7 @@ _errors = _ErrorLog()
 
 
 class NativeModel:
-    """Lives as long as its process, whose end is what frees it."""
+    """A model loaded by llama.cpp. It is freed only when the process ends."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class NativeModel:
         parameters.vocab_only = vocabulary_only
         parameters.n_gpu_layers = -1 if offload else 0
         if not offload:
-            # With no layers on it, a GPU would still be given the large batches.
+            # Hide all devices: even with no layers on it, a GPU would be given the large batches.
             parameters.devices = ctypes.addressof(_NO_DEVICES)
         parameters.progress_callback = llama_cpp.llama_progress_callback(keep_loading)
         pointer = llama_cpp.llama_model_load_from_file(bytes(path), parameters)

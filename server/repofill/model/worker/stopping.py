@@ -1,7 +1,7 @@
-"""The model's chance of adding nothing, which mixing must never lower.
+"""The model's probability of generating nothing, which n-gram mixing must never lower.
 
-The repository can't see what follows the cursor, so it would fill a place where nothing is
-missing. Arrays here are in the byte order of the tokens' pieces.
+The n-gram model can't see what follows the cursor, so it would fill a place where nothing is
+missing. Arrays here are indexed by `Vocabulary.order`: tokens sorted by their bytes.
 """
 
 from collections.abc import Mapping
@@ -15,11 +15,11 @@ from repofill.model.worker.vocabulary import Vocabulary
 Logits = NDArray[np.float32]
 
 END_INDEX = 0
-"""Of the token that stands for all end tokens, after `pool_end_tokens`."""
+"""The index of the token that stands for all end tokens, after `pool_end_tokens`."""
 
 
 def pool_end_tokens(vocabulary: Vocabulary, logits: Logits) -> Logits:
-    """Puts the logits in byte order, and gives one end token the chance of them all."""
+    """Puts the logits in byte order, and gives one end token the probability of them all."""
     ordered = logits.take(vocabulary.order)
     ends = ordered[: len(vocabulary.end_tokens)]
     ends[END_INDEX], ends[END_INDEX + 1 :] = np.logaddexp.reduce(ends), -np.inf
@@ -33,9 +33,9 @@ def softmax(logits: Logits) -> Probabilities:
 
 
 def stop_probs(vocabulary: Vocabulary, probs: Probabilities, typed: bytes) -> dict[int, float]:
-    """By their place, those of the tokens that add nothing after spelling what is typed.
+    """The probabilities, by index, of the tokens that end the answer right after `typed`.
 
-    An infill model may also say so with a marker in plain text, such as Qwen's `<|cursor|>`.
+    An infill model may also end it by starting a plain-text marker, such as Qwen's `<|cursor|>`.
     """
     places = [END_INDEX]
     if vocabulary.format.reads_suffix:
@@ -47,7 +47,7 @@ def stop_probs(vocabulary: Vocabulary, probs: Probabilities, typed: bytes) -> di
 
 
 def with_at_least(probs: Probabilities, least: Mapping[int, float]) -> Probabilities:
-    """Raises the chances at some places, at the cost of all the others."""
+    """Raises the probabilities at the indexes in `least`, and scales down all the others."""
     places = list(least)
     kept, others = np.maximum(probs[places], list(least.values())), probs.copy()
     others[places] = 0

@@ -12,14 +12,14 @@ _HASHED_BYTES = 2**20
 
 
 def resume(url: str, part: Path, size: int, on_progress: Callable[[int], None]) -> None:
-    """Brings `part` to `size` bytes. A broken connection is opened again if it brought any.
+    """Downloads until `part` has `size` bytes. Reconnects as long as each attempt makes progress.
 
-    The hub's own client starts afresh in each process, and leaves its part behind when killed.
+    huggingface_hub's own download restarts in each process, and leaves its partial file if killed.
     """
     while (before := size_of(part)) < size:
         try:
             _append(url, part, on_progress)
-        # The hub's client passes on the errors of whichever HTTP library it is built on.
+        # huggingface_hub raises the errors of whichever HTTP library it is built on.
         except Exception:
             if size_of(part) <= before:
                 raise

@@ -1,4 +1,4 @@
-"""Between text and tokens."""
+"""A model's vocabulary: converts between text and tokens, and finds tokens by prefix."""
 
 import ctypes
 import re
@@ -15,11 +15,11 @@ from repofill.model.worker.native import NativeModel
 
 WORD_BYTE = re.compile(rb"[\w$\x80-\xff]")
 
-# Some vocabularies also add runs of spaces and single letters, which are ordinary text.
+# Added tokens that are special. Others, such as runs of spaces, are ordinary text.
 _LOOKS_SPECIAL = re.compile(r"<.+>|\[.+\]")
-# Gemma adds HTML tags as tokens, and a suggestion may well need one.
+# HTML tags are ordinary text, although Gemma's vocabulary has them as added tokens.
 _HTML_TAG = re.compile(r"</?[a-z]+[1-6]?>")
-# Enough for the snippets of a few files, which are the same from one keystroke to the next.
+# Tokenized texts to cache: a few files' snippets, which stay the same between keystrokes.
 _CACHED_TEXTS = 512
 _PIECE_BYTES = 1_024
 
@@ -32,7 +32,7 @@ class Vocabulary:
             raise EngineError(f"{model.name} has no vocabulary. Set `model` to a language model.")
         self._pointer = pointer
         self.pieces: list[bytes] = []
-        """What each token writes: nothing, for one that ends the text or is not text."""
+        """Each token's bytes. Empty for end-of-text tokens and other special tokens."""
         self._special: dict[str, int] = {}
         always_parsed: list[str] = []
         buffer = ctypes.create_string_buffer(_PIECE_BYTES)
@@ -61,11 +61,11 @@ class Vocabulary:
         self._tokenize_text = lru_cache(_CACHED_TEXTS)(self._tokenize_text_uncached)
         self._sorted = sorted((piece, token) for token, piece in enumerate(self.pieces))
         self.order = np.array([token for _, token in self._sorted])
-        """The tokens, in the byte order of their pieces."""
+        """All token IDs, sorted by their bytes, so tokens with a common prefix are adjacent."""
         self.places = self.order.argsort()
-        """Of each token in that order."""
+        """Each token's index in `order`."""
         self.end_tokens = self.order[: self.pieces.count(b"")]
-        """All that end the text. They come first in that order."""
+        """The tokens that end the text. Their pieces are empty, so they come first in `order`."""
         self.ends_word = np.array([not WORD_BYTE.match(piece) for piece in self.pieces])
 
     def tokenize(self, prompt: Prompt) -> list[int]:
@@ -87,11 +87,11 @@ class Vocabulary:
         return b"".join(self.pieces[token] for token in tokens)
 
     def starting_with(self, start: bytes) -> list[tuple[bytes, int]]:
-        """Pieces and their tokens, in byte order."""
+        """The (piece, token) pairs whose piece begins with `start`, in byte order."""
         return self._sorted[self.span(start)]
 
     def span(self, start: bytes) -> slice:
-        """The part of `order` whose pieces start so."""
+        """The slice of `order` whose pieces begin with `start`."""
         first = bisect_left(self._sorted, (start,))
         return slice(first, bisect_left(self._sorted, (start + b"\xff" * 4,), first))
 
@@ -107,8 +107,8 @@ class Vocabulary:
             if not self._adds_space:
                 tokens += self._tokenize_natively(part)
                 continue
-            # SentencePiece puts a space before every text, which would indent the code. Let it
-            # land on a line end instead, and drop both.
+            # SentencePiece adds a space before every text, which would indent the code. So prepend
+            # a newline to take that space, and drop its tokens.
             tokens += self._tokenize_natively("\n" + part)[len(self._tokenize_natively("\n")) :]
         return tuple(tokens)
 

@@ -1,4 +1,4 @@
---- Drawing an edit that has not been made, and the label that says what Tab will do.
+--- Draws the preview of a next edit, and the label that says what Tab will do.
 
 local M = {}
 
@@ -36,7 +36,7 @@ local function draw_beside(buffer, start, stop, text)
   end
 end
 
---- As in a unified diff: the lines that change, and under them the lines that they become.
+--- Draws a multi-line edit as a unified diff does: the old lines, with the new lines below.
 local function draw_below(buffer, start, stop, lines)
   lines[1] = line_at(buffer, start.row):sub(1, start.column) .. lines[1]
   lines[#lines] = lines[#lines] .. line_at(buffer, stop.row):sub(stop.column + 1)

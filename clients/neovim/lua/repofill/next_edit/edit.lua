@@ -1,4 +1,4 @@
---- One next edit: where it is, going there, and making it.
+--- One next edit: its location, jumping to it, and applying it.
 
 local diff = require("repofill.next_edit.diff")
 
@@ -50,7 +50,7 @@ function Edit.from_item(item, client)
   }, Edit)
 end
 
---- An edit can start after the buffer's last line break, where no cursor can go.
+--- The edit's first row, clamped to the buffer: an edit can start after the last line break.
 function Edit:first_row()
   return math.min(self.range.start.line, vim.fn.line("$") - 1)
 end
@@ -72,7 +72,7 @@ function Edit:is_in_view()
     and vim.fn.foldclosed(line) == -1
 end
 
---- Otherwise Tab goes there.
+--- Whether Tab applies this edit. If not, Tab moves the cursor to it.
 function Edit:is_accepted_by_tab()
   return not self.reason and self:is_at_cursor() and self:is_in_view()
 end
@@ -106,7 +106,7 @@ function Edit:apply()
   move_cursor(start.row + #lines - 1, (#lines == 1 and start.column or 0) + #lines[#lines])
 end
 
---- Tells the server what became of it: by default, that it was made or visited.
+--- Tells the server the edit's outcome: by default, that it was applied or visited.
 ---@param command? string
 function Edit:report(command)
   local params = { command = command or self.command.command, arguments = self.command.arguments }

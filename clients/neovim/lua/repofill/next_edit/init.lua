@@ -1,4 +1,4 @@
---- Asking for next edits, and what the keys do from one to the next.
+--- Requests next edits, and handles the keys that accept, skip and dismiss them.
 
 local Edit = require("repofill.next_edit.edit")
 local autocommands = require("repofill.autocommands")
@@ -12,7 +12,8 @@ local switch = require("repofill.switch")
 local M = {}
 
 local PAUSE_MILLISECONDS = 250
--- The server reads the likeliest files in steps, a few for each request, and the rest between them.
+-- Delays before asking again while the server is still searching: none while it searches the most
+-- likely files, a few for each request, and a second while it searches the rest in the background.
 local STEP_MILLISECONDS = 0
 local SEARCH_MILLISECONDS = 1000
 
@@ -41,7 +42,7 @@ local function cursor_row()
   return vim.fn.line(".") - 1
 end
 
---- Checked at each use, because autocommands don't run between keys that are typed ahead.
+--- Whether the request still matches the buffer. Autocommands don't run between typed-ahead keys.
 local function is_request_current()
   return request ~= nil
     and request.buffer == vim.api.nvim_get_current_buf()
@@ -49,7 +50,8 @@ local function is_request_current()
     and switch.is_on(vim.bo.filetype)
 end
 
---- A repeat is a guess, and so holds only on the line where it was offered, and at its own.
+--- The edit on offer. A repeated edit, being a guess, lasts only while the cursor is on the line
+--- where it was offered or on the edit itself.
 local function current_edit()
   local edit = is_request_current() and request.edit
   local holds = edit
@@ -58,14 +60,14 @@ local function current_edit()
   return holds and edit or nil
 end
 
---- In Normal and Insert mode, unless the completion menu or a snippet is in use.
+--- Whether edits may show: in Normal mode, or Insert mode with no completion menu or snippet.
 local function is_mode_free()
   local mode = vim.fn.mode()
   return mode == "n"
     or mode == "i" and vim.fn.pumvisible() == 0 and not vim.snippet.active({ direction = 1 })
 end
 
---- Tab indents in a line's indentation, unless Tab itself has led there.
+--- Whether Tab is free for next edits. In a line's indentation it is not, unless it jumped there.
 local function is_tab_free()
   local head = vim.api.nvim_get_current_line():sub(1, vim.fn.col(".") - 1)
   local indents = vim.fn.mode() == "i" and not head:find("%S") and not guard.is_at_landing()
@@ -136,7 +138,7 @@ local function on_answer(own, client, answer)
   draw()
 end
 
---- Does nothing in a file that was just opened, until the server is attached to it.
+--- Sends the pending request. In a newly opened file, that waits until the server attaches.
 local function send()
   local own = is_request_current() and request
   local client = own and not own.sent and server.client(own.buffer)
@@ -164,7 +166,7 @@ function ask(question)
     buffer = buffer,
     version = version_of(buffer),
     row = cursor_row(),
-    -- After a move within the file, the offer stays up meanwhile.
+    -- After a cursor move within the file, keep showing the old edit until the reply comes.
     edit = current_edit(),
   })
   if request.edit and guard.is_waiting() then
@@ -182,7 +184,7 @@ local function finish_step(question)
   ask(question)
 end
 
---- A rename or a change of parameters follows the cursor, with the place nearest to it.
+--- After a rename or a change of parameters, asks again for the edit nearest the new cursor.
 local function on_move()
   local has_left = request
     and (request.buffer ~= vim.api.nvim_get_current_buf() or request.row ~= cursor_row())
@@ -200,7 +202,7 @@ function M.attach(buffer)
   local on = autocommands.renew("next_edit", buffer)
   local seen_version = version_of(buffer)
   on({ "TextChanged", "TextChangedI", "TextChangedP" }, function()
-    -- These also fire on entering a buffer, and after an accept, which has asked already.
+    -- These events also fire on entering a buffer, and after an accept, which has asked already.
     if seen_version ~= version_of(buffer) and not is_request_current() then
       request = nil
       ask_soon({ is_after_change = true })
@@ -216,7 +218,7 @@ function M.attach(buffer)
   vim.schedule(send)
 end
 
---- Whether accepting would act, or be ignored for coming too soon.
+--- Whether there is an edit to accept, or Tab is being ignored just after one.
 function M.is_active()
   return is_mode_free() and (current_edit() ~= nil or guard.holds_tab())
 end

@@ -1,9 +1,9 @@
---- Why a place has to be changed by hand. It stays up while the user makes that change.
+--- Shows why a place has to be edited by hand, for as long as the user works there.
 
 local M = {}
 
 local NAMESPACE = vim.api.nvim_create_namespace("repofill.reason")
--- A call may span several lines. Further away than this, the user has left the place.
+-- The reason is hidden once the cursor is further away than this. A call may span several lines.
 local NEAR_LINES = 10
 
 ---@type { buffer: integer, mark: integer }?
@@ -16,7 +16,7 @@ function M.clear()
   shown = nil
 end
 
---- On a line of its own, under the cursor's.
+--- Shows the reason on a virtual line below the cursor.
 function M.show(reason)
   M.clear()
   local row, column = unpack(vim.api.nvim_win_get_cursor(0))

@@ -1,15 +1,15 @@
---- Keeps a Tab that was meant for the next edit out of the code.
+--- Ignores Tab between next edits, so that an extra press doesn't insert a tab into the code.
 
 local M = {}
 
 -- Tab is ignored while the next offer is awaited, unless the server takes longer than this.
 local WAIT_MILLISECONDS = 5000
--- Where the user should stop and read, Tab is ignored until the key has rested for this long.
+-- After the last edit or at a place to edit by hand, Tab is ignored until unpressed for this long.
 local STOP_MILLISECONDS = 1500
 
 ---@type "free"|"waiting"|"stopped"
 local state = "free"
---- Where the last step left the cursor.
+--- The buffer, version and cursor after the last accept, jump or skip.
 local landing
 ---@type string?
 local message
@@ -47,13 +47,13 @@ function M.release()
   state = "free"
 end
 
---- Holds Tab from the end of a step until the next offer.
+--- Records the cursor after an accept, jump or skip, and ignores Tab until the next offer.
 function M.land()
   landing = here()
   M.wait()
 end
 
---- Whether the user has neither typed nor moved since the last step.
+--- Whether the user has neither typed nor moved since the last accept, jump or skip.
 function M.is_at_landing()
   return vim.deep_equal(landing, here())
 end
