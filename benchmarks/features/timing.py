@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.scale.serving import peak_bytes
+from benchmarks.processes import peak_bytes
 
 
 @dataclass(frozen=True, slots=True)
