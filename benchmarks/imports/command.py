@@ -21,8 +21,6 @@ from benchmarks.imports.checkers import CHECKED_LANGUAGES, Checkers
 from benchmarks.options import EXISTING
 from benchmarks.quality.sources import Source, read_sources, source_of
 from benchmarks.report import count_and_share, share, table
-from repofill.completion.imports import imports_needed
-from repofill.workspace.cursor import Cursor
 from repofill_index.repository import Repository
 
 _FAMILIES = ("python", "script", "java", "go", "rust")
@@ -89,7 +87,7 @@ def _trial(
         return None
     text, shift = source.text[:start] + source.text[end:], end - start
     span = use.start() - shift, (text + "\n").index("\n", use.end() - shift)
-    edit = imports_needed(repository, Cursor(source.path, text, 0), *span)
+    edit = repository.imports_needed(source.path, text, span)
     edited, language = edit.applied_to(text) if edit else text, source.grammar.language
     old, new = (
         {each[:2] for each in bindings_in(source_of(source.path, version, source.grammar))}

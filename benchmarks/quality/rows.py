@@ -15,9 +15,9 @@ from repofill.prompt.query import Query
 from repofill.prompt.selector import Gather
 from repofill.prompt.similar import similar_candidates
 from repofill.prompt.window import Window
-from repofill_index.repository import Repository
 from repofill_index.retrieval.index import OpenFile
 from repofill_index.retrieval.tokens import terms
+from repofill_index.view import IndexView
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +39,10 @@ def _nothing(*_: object) -> list[Candidate]:
 def _similar_only(retrieve: Retriever) -> Gather:
     """The papers' baseline: other files' fragments in the retriever's order, each from its top."""
 
-    def gather_similar(repository: Repository, window: Window, *_: object) -> list[Candidate]:
-        query = Query(window.cursor, repository.similar.rarity)
+    def gather_similar(index: IndexView, window: Window, *_: object) -> list[Candidate]:
+        query = Query(window.cursor, index.rarity)
         others_only = OpenFile(window.cursor.path, "", range(0))
-        matches = retrieve(repository, query.text, 24, others_only)
+        matches = retrieve(index, query.text, 24, others_only)
         return _in_strict_order(
             [
                 replace(found, parts=tuple(sorted(found.parts, key=lambda part: part.place)))
@@ -54,20 +54,20 @@ def _similar_only(retrieve: Retriever) -> Gather:
     return gather_similar
 
 
-def _graph(repository: Repository, window: Window, *_: object) -> list[Candidate]:
-    return [found for found in gather(repository, window) if found.kind == "definition"]
+def _graph(index: IndexView, window: Window, *_: object) -> list[Candidate]:
+    return [found for found in gather(index, window) if found.kind == "definition"]
 
 
 def _knowing(answer: str) -> Gather:
-    return lambda repository, window, *_: gather(repository, window, draft=answer)
+    return lambda index, window, *_: gather(index, window, draft=answer)
 
 
 def _ranked_by(scorer: Callable[[str, str], float]) -> Gather:
     """RepoFuse's selection: the same candidates, taken whole in the order of one score."""
 
-    def gather_ranked(repository: Repository, window: Window, *_: object) -> list[Candidate]:
-        query = Query(window.cursor, repository.similar.rarity).text
-        candidates = gather(repository, window)
+    def gather_ranked(index: IndexView, window: Window, *_: object) -> list[Candidate]:
+        query = Query(window.cursor, index.rarity).text
+        candidates = gather(index, window)
         return _in_strict_order(sorted(candidates, key=lambda c: -scorer(query, c.text())))
 
     return gather_ranked
@@ -112,8 +112,8 @@ def _unsteered(gathering: Gather) -> Row:
 
 ROWS = {
     "in-file": _unsteered(_nothing),
-    "bm25": _unsteered(_similar_only(Repository.fragments_like)),
-    "bm25-unaligned": _unsteered(_similar_only(unaligned(Repository.fragments_like))),
+    "bm25": _unsteered(_similar_only(IndexView.fragments_like)),
+    "bm25-unaligned": _unsteered(_similar_only(unaligned(IndexView.fragments_like))),
     "dense": _unsteered(_similar_only(dense)),
     "hybrid": _unsteered(_similar_only(hybrid)),
     "hybrid-unaligned": _unsteered(_similar_only(unaligned(hybrid))),

@@ -78,7 +78,7 @@ async def run_trial(
         closing = muted.info.format.closing.replace("{middle}", "")
         closing = closing.replace("{prefix}", "{prefix}{middle}")
         muted.info = replace(muted.info, format=replace(muted.info.format, closing=closing))
-    completer = Completer(lambda: muted, gather=row.gather(case), patient=True)
+    completer = Completer(lambda: muted, gather=row.gather(case), wait_for_model=True)
     if row.typed:
         for offset in range(cursor.offset - len(cursor.head.lstrip()), cursor.offset):
             await completer.suggest(

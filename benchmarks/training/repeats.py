@@ -57,7 +57,7 @@ def rows_from(repository: Path, count: int) -> Iterator[Row]:
 
 def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
     rows: list[Row] = []
-    predictor = EditPredictor(workspace.projects[root].repository)
+    predictor = EditPredictor(workspace.projects[root].index)
 
     def ask(
         state: Replay, made: list[CommitEdit], change: tuple[int, int, str]
@@ -67,8 +67,7 @@ def _rows(workspace: Workspace, root: Path, commit: Commit) -> list[Row]:
             workspace.open(path, root / path, editor_id_of(path), commit.texts[path])
         document = workspace.change(path, state.texts[path])
         cursor = Cursor(path, document.text, max(change[0], change[0] + len(change[2]) - 1))
-        recent, snapshot = document.project.edits, asyncio.run(document.snapshot(cursor))
-        moment = Moment(snapshot.cursor, recent.edits, recent.undone)
+        moment = asyncio.run(Moment.at(document, cursor))
         prediction, search = predictor.predict(moment, jumps=False), predictor.search(moment)
         found = list(repeats(search))
         for each in found:

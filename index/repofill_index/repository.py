@@ -13,8 +13,9 @@ from repofill_index.files.disk import MAX_TOTAL_BYTES
 from repofill_index.files.policy import Policy, Refusal, Use, UserRules, withheld_because
 from repofill_index.files.projects import why_no_project
 from repofill_index.files.rules import SkipReason
-from repofill_index.files.text import NOT_UNICODE
+from repofill_index.files.text import NOT_UNICODE, LineEdit
 from repofill_index.graph.graph import Graph
+from repofill_index.imports.finder import import_for, unimported_names
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.languages.locating import is_installed, nearest_first
 from repofill_index.ngram.predictor import Predictor
@@ -51,6 +52,8 @@ class IndexStatus:
 
 class Repository:
     """Thread-safe. With no root, it holds only buffers, and never has a thread.
+
+    Its queries are not filtered for any use. The features read it through an `IndexView`.
 
     A folder that can't be a project, such as the home folder, gives no root.
 
@@ -127,7 +130,7 @@ class Repository:
     def predictor(
         self, path: str, text: str, offset: int, recent: Sequence[str], old: Surroundings | None
     ) -> Predictor:
-        """For an open file's redacted text. Check `allows` for the paths of what it predicts."""
+        """For an open file's redacted text."""
         borrowed: dict[str, str] = {}
         query = text[max(0, offset - _BORROWING_QUERY_CHARS) : offset]
         for other, paths in self._references.items():
@@ -151,6 +154,21 @@ class Repository:
             for other, paths in self._references.items()
         ]
         return heapq.merge(own, *others, key=lambda hit: -hit.score)
+
+    def imports_needed(
+        self, path: str, text: str, span: tuple[int, int], file_start: int = 0
+    ) -> LineEdit | None:
+        """The edit that imports the names in a span of new text.
+
+        In a notebook, `text` starts with the cells above, and the edit is of the last cell alone.
+        """
+        self.sync(but=path)
+        old = new = text[file_start:]
+        for name in unimported_names(self.graph, path, text, *span):
+            offset = len(new) - (len(text) - span[1])
+            if edit := import_for(self.graph, path, new, offset, name):
+                new = edit.applied_to(new)
+        return LineEdit.between(0, old.split("\n"), new.split("\n")) if new != old else None
 
     def set_buffer(self, path: str, text: str) -> None:
         """Notes an open file's text, to be indexed by a later `sync`."""
@@ -203,7 +221,7 @@ class Repository:
         return sorted(each for each in found if each != path)
 
     def files_containing(self, texts: Sequence[str], near: str) -> dict[str, str]:
-        """Its own files that may have any of them, nearest first. Check `allows` before use."""
+        """Its own files that may have any of them, nearest first."""
         files, paths = self._catalog.files, set().union(*map(self.similar.paths_with, texts))
         return {path: file.text for path in nearest_first(paths, near) if (file := files.get(path))}
 

@@ -46,13 +46,14 @@ class InfillEngine:
         self._logits = _ScriptedLogits(cursor, believes, doubt, seed)
         self._decoder = Decoder(qwen(), self._logits)
         self._hangs_after = hangs_after
-        self.said = ""
+        self.said, self.reading_seconds = "", 0
 
     def count_tokens(self, prompts):
         return [len(qwen().tokenize(prompt)) for prompt in prompts]
 
     async def generate(self, generation):
         steps, written, count = self._decoder.run(generation), "", 0
+        await asyncio.sleep(self.reading_seconds)
         while count != self._hangs_after:
             is_mixed = self.info.steers and generation.hint_for
             self._decoder.hint = await generation.hint_for(written) if is_mixed else Hint()

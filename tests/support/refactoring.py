@@ -53,7 +53,7 @@ class _User:
         self.workspace = Workspace("the test", print)
         self.project = self.workspace.add_folder(root)
         self.project.repository.scan()
-        self.predictor = EditPredictor(self.project.repository)
+        self.predictor = EditPredictor(self.project.index)
 
     def type(self, path, start, end, new, by_keys):
         text = self.texts[path]
@@ -69,11 +69,8 @@ class _User:
         self.workspace.change(path, text)
 
     def offer(self):
-        snapshot = asyncio.run(self.workspace.document(self.cursor.path).snapshot(self.cursor))
-        recent = self.project.edits
-        found = self.predictor.predict(
-            Moment(snapshot.cursor, recent.edits, recent.undone), jumps=True
-        )
+        moment = asyncio.run(Moment.at(self.workspace.document(self.cursor.path), self.cursor))
+        found = self.predictor.predict(moment, jumps=True)
         return found and found.offer
 
     def take_every_offer(self):

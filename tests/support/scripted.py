@@ -2,9 +2,7 @@
 
 import asyncio
 import re
-import time
 
-from repofill.completion.deadline import KeyTimer
 from repofill.model.engine import ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, spell
 from repofill.prompt.budget import estimate_tokens
@@ -43,14 +41,3 @@ class ScriptedEngine:
     def answers(self):
         """The generations that did more than read."""
         return [generation for generation in self.generations if generation.max_tokens]
-
-
-class SlowTypist(KeyTimer):
-    """The next key is due in so many seconds. By default no machine is too busy to answer first."""
-
-    def __init__(self, seconds=60.0):
-        super().__init__()
-        self._seconds = seconds
-
-    def deadline(self):
-        return time.monotonic() + self._seconds

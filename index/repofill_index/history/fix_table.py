@@ -1,7 +1,8 @@
 """Past fixes, and their table for retrieval."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from posixpath import splitext
 
 import numpy as np
@@ -29,6 +30,9 @@ class FixTable:
     """For each fix, how many commits with fixes are newer."""
     commit_sizes: Sequence[int]
     """By age, how many fixes a commit has."""
+
+    is_wanted: Callable[[str], bool] = lambda path: True
+    """Whether a file may still be read, since an ignore file may have changed after the mining."""
 
     @staticmethod
     def of(fixes: Sequence[PastFix], encoder: Encoder, earlier: "FixTable | None") -> "FixTable":
@@ -60,6 +64,12 @@ class FixTable:
         texts = ("\n".join((fix.subject, *fix.hunk.before, *fix.hunk.after)) for fix in fixes)
         table = PassageTable.of(self.encoder, list(map(Passage, texts)))
         return table.scores(self.encoder, Passage(message))
+
+    def best_rows(self, path: str, scores: NDArray[np.float64], limit: int) -> list[int]:
+        """The highest-scoring fixes in that file's language. Of equals, the newer comes first."""
+        rows, is_wanted = self.rows_for(path), cache(self.is_wanted)
+        best: list[int] = rows[np.argsort(-scores[rows], kind="stable")[:limit]].tolist()
+        return [row for row in best if is_wanted(self.fixes[row].path)]
 
     def rows_for(self, path: str) -> NDArray[np.intp]:
         """The fixes in that file's language."""

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Literal
@@ -215,7 +215,8 @@ class History:
 
     def _use(self, fixes: list[PastFix]) -> None:
         model = self.embedding_model
-        self.fix_table = FixTable.of(fixes, load_encoder(model), self.fix_table) if fixes else None
+        table = FixTable.of(fixes, load_encoder(model), self.fix_table) if fixes else None
+        self.fix_table = table and replace(table, is_wanted=partial(_is_wanted, self._repository))
 
     def _fail(self, detail: str) -> None:
         self.fix_table = None

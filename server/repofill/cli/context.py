@@ -11,7 +11,7 @@ import click
 from repofill.cli.opening import OpenedFile, completer_for, open_file
 from repofill.cli.options import common_flags, setting_flags
 from repofill.cli.terminal import show, show_json
-from repofill.completion.pipeline import Explanation
+from repofill.completion.completer import Explanation
 
 
 @click.command()

@@ -38,7 +38,7 @@ async def completer_for(file: OpenedFile) -> AsyncIterator[Completer]:
     scan = partial(scan_with_references, file.workspace, repository)
     with closing(repository):
         async with running_model(settings, scan) as host:
-            completer = Completer(lambda: host.engine, note_withheld, patient=True)
+            completer = Completer(lambda: host.engine, note_withheld, wait_for_model=True)
             yield completer
             completer.stop()
 

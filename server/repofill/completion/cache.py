@@ -1,20 +1,32 @@
 """Answers that are kept, so that typing along one, or asking again, needs no new work."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from repofill.completion.postprocess.edit import fit_to_line
 from repofill.completion.postprocess.position import Position
+from repofill.completion.sources.repository import NgramAnswer
 from repofill.completion.suggestion import Answer, Suggestion
+from repofill.model.engine import Engine
 from repofill.prompt.candidate import Snippet
+from repofill.settings import Settings
 from repofill.workspace.cursor import Cursor
+from repofill_index.api.view import Surroundings
+
+
+class CacheKey(NamedTuple):
+    """All that an answer depends on outside its own file. Once it differs, the answer is stale."""
+
+    engine: Engine | None
+    settings: Settings
+    index_generation: int
 
 
 @dataclass(frozen=True, slots=True)
 class CachedCompletion:
     cursor: Cursor
     answer: Answer
-    basis: object
-    """All that it depends on outside its own file. Once that differs, the completion is stale."""
+    key: CacheKey
     snippets: tuple[Snippet, ...] = ()
 
     def at(self, position: Position) -> Suggestion | None:
@@ -46,17 +58,24 @@ class CachedCompletion:
 
 
 class CompletionCache:
-    """For one document: the completion that was shown last, and then those prepared since."""
+    """What one document's requests leave for the next. Only the event loop writes it."""
 
     def __init__(self) -> None:
+        self.surroundings: Surroundings | None = None
+        """The n-gram model's tokens of this file and those near it."""
+        self.shown_snippets: tuple[Snippet, ...] = ()
+        """The snippets that the last reply was generated from."""
+        self._prefetched: dict[Cursor, tuple[CacheKey, NgramAnswer]] = {}
+        """With no model: answers by the cursor after each likely next key."""
         self._entries: list[CachedCompletion] = []
+        """The completion that was shown last, and then those prepared since."""
         self._last_shown: CachedCompletion | None = None
         """Unlike the first entry, it is never an empty answer."""
 
-    def find(self, position: Position, basis: object) -> CachedCompletion | None:
+    def find(self, position: Position, key: CacheKey) -> CachedCompletion | None:
         """One that answers here with no model work."""
         cursor = position.cursor
-        current = [each for each in self._entries if each.basis == basis]
+        current = [each for each in self._entries if each.key == key]
         here = [each for each in reversed(current) if each.cursor == cursor]
         along = [each for each in current if each.at(position) or each.is_spent_at(cursor)]
         return next(iter(here + along), None)
@@ -65,6 +84,7 @@ class CompletionCache:
         """Those that were prepared stay only if this one came from the cache."""
         prepared = self._entries[1:] if any(each is completion for each in self._entries) else []
         self._entries = [completion, *(each for each in prepared if each is not completion)]
+        self.shown_snippets = completion.snippets
         if completion.answer.text:
             self._last_shown = completion
 
@@ -80,6 +100,16 @@ class CompletionCache:
         """Keeps one that nobody has asked for yet, and at most one other such."""
         others = [each for each in self._entries[1:] if each.cursor != completion.cursor]
         self._entries[1:] = [*others[-1:], completion]
+
+    def prefetched(self, cursor: Cursor, key: CacheKey) -> NgramAnswer | None:
+        known_key, answer = self._prefetched.get(cursor, (None, None))
+        return answer if known_key == key else None
+
+    def add_prefetched(self, cursor: Cursor, key: CacheKey, answer: NgramAnswer) -> None:
+        self._prefetched[cursor] = key, answer
+
+    def clear_prefetched(self) -> None:
+        self._prefetched = {}
 
     def draft(self, cursor: Cursor) -> str:
         """What the model has said follows the cursor."""

@@ -1,22 +1,26 @@
-"""The front door. One job has the model at a time, and the newest keystroke's job wins."""
+"""The front door. One task has the model at a time, and the newest key's task wins."""
 
 import asyncio
 import logging
 import math
-import time
 from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from repofill.completion import pipeline, prefetch
+from repofill.completion.cache import CachedCompletion, CompletionCache
 from repofill.completion.confidence.calibration import Calibration
 from repofill.completion.confidence.feedback import Feedback
-from repofill.completion.deadline import KeyTimer
-from repofill.completion.document_state import DocumentState
+from repofill.completion.deadline import KeyTimer, now
+from repofill.completion.job import CompletionJob, OnWithheld, Services
+from repofill.completion.options import CompletionOptions
 from repofill.completion.outdated import is_deleting
-from repofill.completion.pipeline import Explanation, OnWithheld, Pipeline
 from repofill.completion.request import CompletionRequest
 from repofill.completion.suggestion import Suggestion, Usage
 from repofill.model.engine import Engine, EngineError
+from repofill.prompt.cache import PromptCache
+from repofill.prompt.candidate import Snippet
 from repofill.prompt.gathering import gather
 from repofill.prompt.selector import Gather
 from repofill.workspace.cursor import Cursor, Visit
@@ -34,6 +38,15 @@ _T = TypeVar("_T")
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Freshly chosen snippets and their prompt, beside the snippets of the last suggestion."""
+
+    snippets: tuple[Snippet, ...] = ()
+    prompt: str = ""
+    in_use: tuple[Snippet, ...] = ()
+
+
 class Completer:
     """Belongs to one event loop."""
 
@@ -43,21 +56,17 @@ class Completer:
         on_withheld: OnWithheld = lambda path, refusal: None,
         gather: Gather = gather,
         *,
-        patient: bool = False,
+        wait_for_model: bool = False,
         calibration: Calibration | None = None,
         on_learned: Callable[[], None] = lambda: None,
-        timer: KeyTimer | None = None,
     ) -> None:
-        """A `patient` one gives the best answer however long it takes, as a command should."""
         self.last: Usage | None = None
         """Of the last call of `suggest`."""
-        self._timer, self._feedback = timer or KeyTimer(), Feedback(on_learned)
-        calibration = calibration or Calibration()
-        self._pipeline = Pipeline(
-            engine, gather, on_withheld, calibration, self._feedback, patient=patient
-        )
-        self._states: WeakKeyDictionary[Document, DocumentState] = WeakKeyDictionary()
-        self._job: asyncio.Task[Any] | None = None
+        self._timer, self._feedback = KeyTimer(), Feedback(on_learned)
+        calibration, self._wait_for_model = calibration or Calibration(), wait_for_model
+        self._services = Services(engine, on_withheld, calibration, PromptCache(gather))
+        self._caches: WeakKeyDictionary[Document, CompletionCache] = WeakKeyDictionary()
+        self._task: asyncio.Task[Any] | None = None
         self._request: CompletionRequest | None = None
         self._asked_at = -math.inf
 
@@ -68,7 +77,7 @@ class Completer:
 
         Cancelling the call doesn't stop the work, which the next request likely needs.
         """
-        self._asked_at = started = time.monotonic()
+        self._asked_at = started = now()
         request = self._request
         if request is None or not self._still_serves(request, document, cursor, manual):
             # The work that a key started here counts towards this request's usage.
@@ -80,43 +89,51 @@ class Completer:
         try:
             return await asyncio.shield(request.result)
         finally:
-            request.usage.milliseconds = round((time.monotonic() - started) * 1000, 1)
+            request.usage.milliseconds = round((now() - started) * 1000, 1)
 
     async def suggest_from_repository(self, document: Document, cursor: Cursor) -> list[Suggestion]:
         if _is_unwanted(document, cursor, manual=False):
             return []
-        snapshot = await document.snapshot(cursor)
-        if is_at_secret(snapshot.cursor):
+        job = await self._job(document, cursor)
+        if is_at_secret(job.snapshot.cursor):
             return []
-        return await self._pipeline.suggest_from_repository(snapshot, self._state(document))
+        position = await job.position()
+        _, answer = await job.services.thread.run((await job.repository_source(position)).answer)
+        found = CachedCompletion(position.cursor, answer, job.cache_key()).at(position)
+        return [found] if found else []
 
     async def explain(self, document: Document, cursor: Cursor) -> Explanation:
         if document.disabled_reason(cursor):
             return Explanation()
-        return await self._pipeline.explain(await document.snapshot(cursor), self._state(document))
+        job = await (await self._job(document, cursor)).with_engine()
+        try:
+            snippets, prompt = await job.services.prompts.preview(job.snapshot, job.engine)
+        except EngineError:
+            snippets, prompt = await job.services.prompts.preview(job.snapshot, None)
+        return Explanation(snippets, prompt, job.cache.shown_snippets)
 
     async def run_alone(self, work: Coroutine[Any, Any, _T]) -> _T | None:
         """Gives the model to other work, until a keystroke takes it back. Then gives None."""
         self.stop()
-        job = self._job = asyncio.create_task(work)
+        task = self._task = asyncio.create_task(work)
         try:
-            await asyncio.wait([job])
+            await asyncio.wait([task])
         finally:
-            job.cancel()
-        return None if job.cancelled() else job.result()
+            task.cancel()
+        return None if task.cancelled() else task.result()
 
     def note_typing(self, document: Document, cursor: Cursor) -> None:
         """Starts on the answer now, while the editor still waits to see if more keys come."""
         self._timer.note_key(starts_line=not cursor.head.strip())
-        if time.monotonic() - self._asked_at < IDLE_SECONDS:
+        if now() - self._asked_at < IDLE_SECONDS:
             self._ask(document, cursor, manual=False)
         else:
             self._note_place(document, cursor)
 
     def note_opened(self, document: Document) -> None:
         """An editor doesn't say where its cursor is. People often start at a file's end."""
-        is_busy = self._job is not None and not self._job.done()
-        if not (is_busy or self._state(document).contexts or document.disabled_reason()):
+        is_busy = self._task is not None and not self._task.done()
+        if not (is_busy or document in self._services.prompts or document.disabled_reason()):
             end = len(document.text.removesuffix("\n"))
             self._start(self._warm(document, document.cursor_at(end)))
 
@@ -124,13 +141,13 @@ class Completer:
         """Answers whoever waits with nothing, and ends all model work. What is done is kept."""
         if self._request is not None:
             self._request.give_up()
-        if self._job is not None:
-            self._job.cancel()
+        if self._task is not None:
+            self._task.cancel()
 
     async def rest(self) -> None:
         """Waits until the work ahead is done."""
-        if self._job is not None:
-            await asyncio.wait([self._job])
+        if self._task is not None:
+            await asyncio.wait([self._task])
 
     def _still_serves(
         self, request: CompletionRequest, document: Document, cursor: Cursor, manual: bool
@@ -141,8 +158,8 @@ class Completer:
         if not request.result.done():
             return True
         # A result that a key has only just brought needn't interrupt the work that follows it.
-        is_fresh = not self._was_asked_for(request) and time.monotonic() < request.deadline
-        is_running = self._job is not None and not (self._job.done() or self._job.cancelling())
+        is_fresh = not self._was_asked_for(request) and now() < request.deadline
+        is_running = self._task is not None and not (self._task.done() or self._task.cancelling())
         return is_fresh and is_running and not _is_unwanted(document, cursor, manual)
 
     def _was_asked_for(self, request: CompletionRequest) -> bool:
@@ -174,32 +191,39 @@ class Completer:
         if not document.disabled_reason(cursor):
             self._start(self._warm(document, cursor))
 
-    def _state(self, document: Document) -> DocumentState:
-        return self._states.setdefault(document, DocumentState())
+    async def _job(self, document: Document, cursor: Cursor, manual: bool = False) -> CompletionJob:
+        cache = self._caches.setdefault(document, CompletionCache())
+        edits, settings = document.project.edits.history, document.settings
+        options = CompletionOptions(
+            manual, self._wait_for_model, settings.min_confidence, settings.max_tokens
+        )
+        snapshot = await document.snapshot(cursor)
+        return CompletionJob(self._services, document, cache, snapshot, edits, options)
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        self._job = asyncio.create_task(work)
-        self._job.add_done_callback(_log_failure)
+        self._task = asyncio.create_task(work)
+        self._task.add_done_callback(_log_failure)
 
     async def _answer(self, request: CompletionRequest) -> None:
-        state, pipeline = self._state(request.document), self._pipeline
-        pause = time.monotonic() + PAUSE_SECONDS
+        pause_ends = now() + PAUSE_SECONDS
         try:
-            snapshot = await request.document.snapshot(request.cursor)
-            if is_at_secret(snapshot.cursor):
+            job = await self._job(request.document, request.cursor, request.manual)
+            if is_at_secret(job.snapshot.cursor):
                 return
-            await pipeline.suggest(snapshot, state, request)
+            job = await job.with_engine()
+            ngram_answer = await pipeline.answer(job, request, self._feedback)
         finally:
             request.give_up()
-        await asyncio.sleep(pause - time.monotonic())
-        while await pipeline.improve(snapshot, state):
-            pass
+        if ngram_answer:
+            await prefetch.answer_next_keys(job, ngram_answer)
+        await asyncio.sleep(pause_ends - now())
+        await prefetch.improve_context(job)
 
     async def _warm(self, document: Document, cursor: Cursor) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
-        snapshot = await document.snapshot(cursor)
-        if not is_at_secret(snapshot.cursor):
-            await self._pipeline.warm(snapshot, self._state(document))
+        job = await self._job(document, cursor)
+        if not is_at_secret(job.snapshot.cursor):
+            await prefetch.warm(job)
 
 
 def _is_unwanted(document: Document, cursor: Cursor, manual: bool) -> bool:
@@ -215,8 +239,8 @@ def _is_unwanted(document: Document, cursor: Cursor, manual: bool) -> bool:
     )
 
 
-def _log_failure(job: asyncio.Task[None]) -> None:
-    error = None if job.cancelled() else job.exception()
+def _log_failure(task: asyncio.Task[None]) -> None:
+    error = None if task.cancelled() else task.exception()
     # The model's host reports its own failures.
     if error is not None and not isinstance(error, EngineError):
         logger.error("A suggestion failed", exc_info=error)

@@ -1,6 +1,6 @@
 """How long a suggestion may wait for the model: until just before the user's next key is due."""
 
-import time
+import asyncio
 from collections import deque
 
 # Seconds between keys, until the user's own are known: within a line, and at a line's start.
@@ -13,6 +13,11 @@ _SHARE_OF_GAP = 0.8
 _MIN_SECONDS, _MAX_SECONDS = 0.05, 0.7
 
 
+def now() -> float:
+    """The event loop's time. All deadlines go by it, so that a test's loop can control them."""
+    return asyncio.get_running_loop().time()
+
+
 class KeyTimer:
     def __init__(self) -> None:
         self._gaps = {
@@ -23,14 +28,13 @@ class KeyTimer:
         self._starts_line = True
 
     def note_key(self, *, starts_line: bool) -> None:
-        now = time.monotonic()
-        self._gaps[self._starts_line].append(now - self._last_key)
-        self._last_key, self._starts_line = now, starts_line
+        self._gaps[self._starts_line].append(now() - self._last_key)
+        self._last_key, self._starts_line = now(), starts_line
 
     def deadline(self) -> float:
-        """On the monotonic clock, for a question that comes now."""
-        now, gaps = time.monotonic(), sorted(self._gaps[self._starts_line])
-        if now > self._last_key + _MAX_SECONDS:
-            return now + _MAX_SECONDS
+        """The time by which a request that comes now should be answered."""
+        gaps = sorted(self._gaps[self._starts_line])
+        if now() > self._last_key + _MAX_SECONDS:
+            return now() + _MAX_SECONDS
         seconds = _SHARE_OF_GAP * gaps[int(_QUANTILE * len(gaps))]
         return self._last_key + max(_MIN_SECONDS, min(_MAX_SECONDS, seconds))

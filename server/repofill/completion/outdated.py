@@ -14,8 +14,8 @@ from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.languages import Language, literal_in
-from repofill_index.api.repository import Graph
 from repofill_index.api.syntax import IMPORTED, UseKind, word_pattern
+from repofill_index.api.view import IndexView
 
 # Fewer deleted characters were a typo.
 _MIN_DELETED_CHARS = 3
@@ -47,7 +47,7 @@ def is_deleting(removal: RecentEdit | None, text: str, offset: int) -> bool:
 @dataclass(frozen=True, slots=True)
 class Outdated:
     position: Position
-    graph: Graph
+    index: IndexView
     deleted: str
     renames: Sequence[Rename]
 
@@ -84,7 +84,7 @@ class Outdated:
             if definition.is_local:
                 return False
             here = cursor.after_typing(text[: max(0, start)])
-            if members := self.graph.members_at(here.path, here.text, here.offset):
+            if members := self.index.members_at(here.path, here.text, here.offset):
                 return old not in members.names and rename.new in members.names
             return None if is_member else False
         if stack and _is_label(before, after, stack[-1].closer, language):
@@ -97,11 +97,11 @@ class Outdated:
         margin = cursor.head.removesuffix(cursor.head.lstrip())
         text = f"{cursor.text[: cursor.line_start]}{margin}{name}(){cursor.text[cursor.line_end :]}"
         start = cursor.line_start + len(margin)
-        uses = self.graph.names.uses(cursor.path, text, [name], within=[(start, start + len(name))])
+        uses = self.index.names.uses(cursor.path, text, [name], within=[(start, start + len(name))])
         # An import of the old name is still there, and stands for nothing.
         is_import = any(use.binding and use.binding.variant == IMPORTED for use in uses)
         if is_import:
-            uses = self.graph.names.uses(cursor.path, text, [name])
+            uses = self.index.names.uses(cursor.path, text, [name])
         return any(use.meaning.is_exact for use in uses) and not any(u.is_missing for u in uses)
 
 
@@ -111,13 +111,13 @@ class Renames:
     def __init__(self) -> None:
         self._known: WeakKeyDictionary[RecentEdit, list[Rename]] = WeakKeyDictionary()
 
-    def at(self, snapshot: Snapshot) -> list[Rename]:
+    def at(self, snapshot: Snapshot, edits: Sequence[RecentEdit]) -> list[Rename]:
         """Those of the definitions that the cursor's code could use."""
-        cursor, names, found = snapshot.cursor, snapshot.repository.graph.names, {}
-        for edit in snapshot.edits:
+        cursor, names, found = snapshot.cursor, snapshot.index.names, {}
+        for edit in edits:
             is_here = edit.path == cursor.path
             # The new name may be only half typed.
-            if edit is snapshot.edits[-1] and is_here and edit.start <= cursor.offset <= edit.end:
+            if edit is edits[-1] and is_here and edit.start <= cursor.offset <= edit.end:
                 continue
             if edit not in self._known:
                 self._known[edit] = renames_between(names, edit.path, edit.old, edit.new)

@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from repofill.completion.cache import CachedCompletion
+from repofill.completion.cache import CachedCompletion, CacheKey, CompletionCache
 from repofill.completion.confidence.feedback import Feedback
 from repofill.completion.confidence.gate import Gate
 from repofill.completion.continuation import Continuation
-from repofill.completion.document_state import DocumentState
 from repofill.completion.postprocess.position import Position
 from repofill.completion.suggestion import Answer, Suggestion, Usage
 from repofill.prompt.candidate import Snippet
@@ -24,7 +23,7 @@ class CompletionRequest:
     cursor: Cursor
     manual: bool
     deadline: float
-    """On the monotonic clock. From then on, a fair answer is better than a later one."""
+    """From this time on, a fair answer is better than a later one."""
     usage: Usage
     result: asyncio.Future[list[Suggestion]] = field(default_factory=asyncio.Future)
 
@@ -39,10 +38,10 @@ class Responder:
     """Replies to one request, and tells the cache and the feedback what was shown."""
 
     request: CompletionRequest
-    state: DocumentState
+    cache: CompletionCache
     position: Position
     gate: Gate | None
-    basis: object
+    cache_key: CacheKey
     feedback: Feedback
 
     def note_predicted(self, continuation: Continuation) -> None:
@@ -51,21 +50,20 @@ class Responder:
 
     def reply(self, answers: Sequence[Answer], snippets: tuple[Snippet, ...] = ()) -> None:
         cursor = self.position.cursor
-        self.send([CachedCompletion(cursor, each, self.basis, snippets) for each in answers])
+        self.send([CachedCompletion(cursor, each, self.cache_key, snippets) for each in answers])
 
     def send(self, completions: Sequence[CachedCompletion]) -> None:
-        request, state, first = self.request, self.state, completions[0]
+        request, cache, first = self.request, self.cache, completions[0]
         if request.result.done():
             # An early reply has gone, and this one is for an editor that asks again.
             if first.answer.text:
-                state.completions.prepare(first)
+                cache.prepare(first)
             return
         found = [suggestion for each in completions if (suggestion := each.at(self.position))]
         if found:
             request.usage.source = found[0].source
-        if self.gate and found and not state.completions.is_showing(first):
+        if self.gate and found and not cache.is_showing(first):
             self.feedback.note_shown(self.gate, request.cursor, found[0].edit.text)
-        state.completions.show(first)
-        state.in_use = first.snippets
+        cache.show(first)
         # Of several with the same edit, the first counts.
         request.result.set_result(list({s.edit: s for s in reversed(found)}.values())[::-1])

@@ -7,7 +7,7 @@ from functools import cache, partial
 from repofill.model.engine import Steering
 from repofill.workspace.cursor import Cursor
 from repofill_index.api.languages import code_patterns
-from repofill_index.api.repository import Graph
+from repofill_index.api.view import IndexView
 
 # A member's name, once enough follows it to show that nothing is being assigned to it.
 _USED_MEMBER = re.compile(r"(?:\.|->|::)(?P<name>[^\W\d]\w*+)(?= *+(?:==|:\n|[^ =:]))")
@@ -32,16 +32,16 @@ class Correction:
 class Steerer:
     """For one answer."""
 
-    def __init__(self, graph: Graph, cursor: Cursor) -> None:
-        self._graph = graph
+    def __init__(self, index: IndexView, cursor: Cursor) -> None:
+        self._index = index
         self._cursor = cursor
         self._checked = len(cursor.head)
         """Names that start before this column have been dealt with."""
-        self._after = cache(partial(_steering_after, graph, cursor))
+        self._after = cache(partial(_steering_after, index, cursor))
 
     def afresh(self) -> "Steerer":
         """For another answer at the same cursor."""
-        other = Steerer(self._graph, self._cursor)
+        other = Steerer(self._index, self._cursor)
         other._after = self._after
         return other
 
@@ -88,10 +88,10 @@ class Steerer:
         return None
 
 
-def _steering_after(graph: Graph, start: Cursor, answer: str) -> Steering | None:
+def _steering_after(index: IndexView, start: Cursor, answer: str) -> Steering | None:
     cursor = start.after_typing(answer)
     place = cursor.path, cursor.text, cursor.offset
-    members = graph.members_at(*place) or graph.expected_at(*place)
+    members = index.members_at(*place) or index.expected_at(*place)
     if members is None:
         return None
     typed = members.typed

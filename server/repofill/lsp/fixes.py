@@ -1,7 +1,6 @@
 """Fixes from history as the protocol's code actions."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +23,7 @@ from repofill.quick_fix.finding import ask_model, find_fixes, may_ask
 from repofill.quick_fix.patches import Patch
 from repofill.quick_fix.precedents import Example
 from repofill.rewrite.patterns.target import Target
+from repofill.threads import WorkerThread
 from repofill.workspace.document import Document
 from repofill_index.api.files import LineEdit
 from repofill_index.api.history import History, PastFix
@@ -58,7 +58,7 @@ class Fixes:
         self._session = session
         self._offers = RecentOffers[_Offer](_REMEMBERED_OFFERS)
         # Editors ask at every move of the cursor, which must not take completion's threads.
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="fixes")
+        self._thread = WorkerThread("fixes")
 
     async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         uri, context = params.text_document.uri, params.context
@@ -74,8 +74,7 @@ class Fixes:
             await asyncio.wait([caught_up], timeout=_UNASKED_SECONDS)
         if not self._is_current(uri, target):
             return []
-        loop, names = asyncio.get_running_loop(), project.repository.graph.names
-        found = await loop.run_in_executor(self._thread, find_fixes, project.history, names, target)
+        found = await self._thread.run(find_fixes, project.history, project.index.names, target)
         bases: list[Patch | Example] = list(found.patches)
         has_cause = is_invoked(context) or bool(context.diagnostics)
         if found.example and has_cause and await self._engine_for(document, found.example):

@@ -5,7 +5,6 @@ import asyncio
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from repofill.completion.imports import imports_needed
 from repofill.lsp.acceptance import Accepted
 from repofill.lsp.actions import document_edit
 from repofill.lsp.session import Session
@@ -28,8 +27,8 @@ async def add_imports(server: LanguageServer, session: Session, accepted: Accept
         cursor = document.cursor_at(0)
         if (span := accepted.span_in(cursor.text)) is None:
             return
-        repository = document.project.repository
-        edit = await asyncio.to_thread(imports_needed, repository, cursor, *span)
+        needed = document.project.repository.imports_needed
+        edit = await asyncio.to_thread(needed, cursor.path, cursor.text, span, cursor.offset)
         if edit is None:
             return
         if session.buffers.get(uri) is buffer and (buffer.text, buffer.version) == (text, version):

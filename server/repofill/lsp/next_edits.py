@@ -1,11 +1,10 @@
 """Next edits as a request of their own, and as code actions."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types
@@ -25,6 +24,7 @@ from repofill.lsp.protocol import position_params
 from repofill.lsp.session import Session
 from repofill.next_edit.offer import NextEdit
 from repofill.next_edit.predictor import EditPrediction, EditPredictor, Moment
+from repofill.threads import WorkerThread
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, Project
 
@@ -40,8 +40,6 @@ _PROGRESS_TITLE = "Finding all places"
 _PROGRESS_AFTER_SECONDS = 0.5
 _NAMED_PLACES = 5
 
-_T = TypeVar("_T")
-
 
 @dataclass(frozen=True, slots=True)
 class _Offered:
@@ -55,7 +53,7 @@ class NextEdits:
     def __init__(self, server: LanguageServer, session: Session, converter: Any) -> None:
         self._server, self._session, self._converter = server, session, converter
         self._files = EditedFiles(session)
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="edits")
+        self._thread = WorkerThread("edits")
         self._predictors: WeakKeyDictionary[Project, EditPredictor] = WeakKeyDictionary()
         self._offers = RecentOffers[_Offered](_REMEMBERED_OFFERS)
         self._last_offer: tuple[_Offered, int] | None = None
@@ -173,9 +171,9 @@ class NextEdits:
         """Also gives the keys by which an answer without an edit says that one may yet come."""
         if self._reading_on:
             self._reading_on.cancel()
-        predictor, moment = self._predictor(document.project), await _moment(document, cursor)
+        predictor, moment = self._predictor(document.project), await Moment.at(document, cursor)
         unread = partial(predictor.refactorings.unread, moment.cursor)
-        prediction, left = await self._on_thread(
+        prediction, left = await self._thread.run(
             lambda: (
                 predictor.predict(moment, jumps=jumps, in_steps=in_steps),
                 {"searching": unread(), "inSteps": in_steps and unread(waits=True)},
@@ -186,7 +184,7 @@ class NextEdits:
 
     async def _read_on(self, predictor: EditPredictor, cursor: Cursor) -> None:
         await asyncio.sleep(_IDLE_SECONDS)
-        while await self._on_thread(lambda: predictor.refactorings.read_next(cursor)):
+        while await self._thread.run(predictor.refactorings.read_next, cursor):
             pass
 
     async def _all_offers(self, document: Document, cursor: Cursor) -> list[NextEdit]:
@@ -195,23 +193,20 @@ class NextEdits:
         clock, read = asyncio.get_running_loop().time, 0
         shown_from = clock() + _PROGRESS_AFTER_SECONDS
         try:
-            while await self._on_thread(lambda: refactorings.read_next(cursor)):
+            while await self._thread.run(refactorings.read_next, cursor):
                 read += 1
                 if clock() > shown_from:
-                    total = read + len(await self._on_thread(lambda: refactorings.unread(cursor)))
+                    total = read + len(await self._thread.run(refactorings.unread, cursor))
                     reporter.progress(
                         _PROGRESS_TITLE, f"{read} of {total} files", 100 * read // total
                     )
         finally:
             reporter.end_progress(_PROGRESS_TITLE)
-        return await self._on_thread(lambda: refactorings.all_offers(cursor))
-
-    async def _on_thread(self, work: Callable[[], _T]) -> _T:
-        return await asyncio.wrap_future(self._thread.submit(work))
+        return await self._thread.run(refactorings.all_offers, cursor)
 
     def _predictor(self, project: Project) -> EditPredictor:
         if project not in self._predictors:
-            self._predictors[project] = EditPredictor(project.repository)
+            self._predictors[project] = EditPredictor(project.index)
         return self._predictors[project]
 
     def _locate(self, uri: str, position: types.Position) -> tuple[Document, Cursor] | None:
@@ -246,9 +241,3 @@ class NextEdits:
         if self._last_offer is None or self._last_offer[0] != offered:
             self._last_offer = offered, self._offers.add(offered)
         return types.Command("Accepted", EDIT_ACCEPTED, arguments=[self._last_offer[1]])
-
-
-async def _moment(document: Document, cursor: Cursor) -> Moment:
-    recent = document.project.edits
-    edits, undone = recent.edits, recent.undone
-    return Moment((await document.snapshot(cursor)).cursor, edits, undone)

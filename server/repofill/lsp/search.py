@@ -1,7 +1,5 @@
 """`repofill/search`"""
 
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from typing import Any
 
@@ -10,6 +8,7 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from repofill.errors import UserError
 from repofill.search.functions import DEFAULT_LIMIT, MAX_LIMIT, SearchResult, find_functions
+from repofill.threads import WorkerThread
 from repofill.workspace.workspace import Workspace
 
 SEARCH = "repofill/search"
@@ -19,7 +18,7 @@ class Searcher:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         # Searches have their own thread, so a slow first one doesn't occupy completion's threads.
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="search")
+        self._thread = WorkerThread("search")
 
     async def search(self, params: Any) -> list[dict[str, Any]]:
         given = params if isinstance(params, dict) else {}
@@ -37,9 +36,7 @@ class Searcher:
         repositories = [project.repository for project in self._workspace.projects.values()]
         model = self._workspace.settings.embedding_model
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._thread, find_functions, repositories, model, query, limit
-            )
+            return await self._thread.run(find_functions, repositories, model, query, limit)
         except UserError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from error
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Literal
 
 from repofill.next_edit.examples import EditExample
@@ -11,7 +10,7 @@ from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import LineEdit
 from repofill_index.api.languages import detect_language
-from repofill_index.api.repository import Repository
+from repofill_index.api.view import IndexView
 
 Kind = Literal["rename", "signature", "repeat"]
 
@@ -64,7 +63,7 @@ class NextEdit:
 class Search:
     """All that one request may read, on the predictor's thread."""
 
-    repository: Repository
+    index: IndexView
     cursor: Cursor
     """Redacted."""
     examples: Sequence[EditExample]
@@ -75,14 +74,19 @@ class Search:
     def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
         """Each path and text with any of them: the cursor's, those edited last, and the nearest."""
         cursor, family = self.cursor, _family(language_of)
-        if _family(cursor.path) == family and any(word in cursor.text for word in words):
+        has_word = any(word in cursor.text for word in words)
+        if _family(cursor.path) == family and has_word and cursor.path in self.index:
             yield cursor.path, cursor.text
-        found = self.repository.files_containing(words, cursor.path)
-        edited = (example.edit.path for example in reversed(self.examples))
-        for path in dict.fromkeys(chain(edited, found)):
-            is_other = path in found and path != cursor.path and _family(path) == family
-            if is_other and any(word in found[path] for word in words):
-                yield path, found[path]
+
+        def is_wanted(path: str, text: str) -> bool:
+            is_other = path != cursor.path and _family(path) == family
+            return is_other and any(word in text for word in words)
+
+        edited = dict.fromkeys(example.edit.path for example in reversed(self.examples))
+        texts = ((path, self.index.text(path) or "") for path in edited)
+        yield from (file for file in texts if is_wanted(*file))
+        others = self.index.files_containing(words, cursor.path, is_wanted)
+        yield from (file for file in others if file[0] not in edited)
 
 
 def _family(path: str) -> str:

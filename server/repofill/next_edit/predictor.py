@@ -1,5 +1,6 @@
 """One folder's next edit. All of this runs on one thread of its own."""
 
+import asyncio
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -13,9 +14,10 @@ from repofill.next_edit.repeats import sure_repeats
 from repofill.rewrite.replacement import line_span, word_spans
 from repofill.rewrite.settled import added_errors
 from repofill.workspace.cursor import Cursor
+from repofill.workspace.document import Document
 from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.files import Use, has_filler, redact
-from repofill_index.api.repository import Repository
+from repofill_index.api.files import has_filler, redact
+from repofill_index.api.view import IndexView
 
 _MAX_REMEMBERED = 64
 # Files of this size in all take about a fiftieth of a second to search. So many are searched in one
@@ -32,6 +34,15 @@ class Moment:
     edits: Sequence[RecentEdit]
     undone: Sequence[RecentEdit]
 
+    @staticmethod
+    async def at(document: Document, cursor: Cursor) -> "Moment":
+        """Leaves out the edits in files that the index may not read."""
+        (edits, undone, _), index = document.project.edits.history, document.project.index
+        cursor = (await document.snapshot(cursor)).cursor
+        paths = {edit.path for edit in edits}
+        allowed = await asyncio.to_thread(set, filter(index.__contains__, paths))
+        return Moment(cursor, [edit for edit in edits if edit.path in allowed], undone)
+
 
 @dataclass(frozen=True, slots=True)
 class EditPrediction:
@@ -43,9 +54,9 @@ class EditPrediction:
 
 
 class EditPredictor:
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
-        self.refactorings = Refactorings(repository)
+    def __init__(self, index: IndexView) -> None:
+        self._index = index
+        self.refactorings = Refactorings(index)
         self._examples: dict[RecentEdit, list[EditExample]] = {}
         """Each edit is read once."""
         self._dismissed: dict[Hashable, int] = {}
@@ -88,9 +99,7 @@ class EditPredictor:
     def catch_up(self, moment: Moment) -> None:
         for edit in moment.edits:
             last = self._last_edit
-            if (last and edit.number <= last.number) or not self._repository.allows(
-                Use.INDEX, edit.path
-            ):
+            if last and edit.number <= last.number:
                 continue
             # Typing on where the last edit was is not yet a choice against the offer.
             goes_on = last is not None and edit.old is last.old
@@ -111,8 +120,7 @@ class EditPredictor:
             else:
                 number = max(example.edit.number, self._dismissed.get(example.diff, 0))
                 self._dismissed[example.diff] = number
-        paths = {e.path for e in moment.edits if self._repository.allows(Use.INDEX, e.path)}
-        edits = [e for e in moment.edits if e.path in paths and self._effects.get(e) != "follows"]
+        edits = [e for e in moment.edits if self._effects.get(e) != "follows"]
         examples = list(without_rework(self._examples_in(edits)))
         counts = Counter(example.diff for example in examples)
         last = _edit_at_cursor(moment)
@@ -127,7 +135,7 @@ class EditPredictor:
         # A word that the cursor is still at may be half typed, unless an earlier edit wrote it too.
         awake &= {each.diff for each in examples if each.edit is not typed}
         examples = [example for example in examples if example.diff in awake]
-        return Search(self._repository, moment.cursor, examples, self._passed_over)
+        return Search(self._index, moment.cursor, examples, self._passed_over)
 
     def note_skipped(self, offer: NextEdit) -> None:
         """Or made, where that may not show in the text at once, or ever."""
@@ -149,11 +157,11 @@ class EditPredictor:
     def _examples_in(self, edits: Sequence[RecentEdit]) -> list[EditExample]:
         for edit in edits:
             if edit not in self._examples:
-                self._examples[edit] = list(examples_in(self._repository.graph.names, edit))
+                self._examples[edit] = list(examples_in(self._index.names, edit))
         return [example for edit in edits for example in self._examples[edit]]
 
     def _breaks_syntax(self, edit: RecentEdit) -> bool:
-        return added_errors(self._repository.graph.names, edit.path, edit.old, edit.new) > 0
+        return added_errors(self._index.names, edit.path, edit.old, edit.new) > 0
 
     def _decline(self, offer: NextEdit, times: int) -> None:
         if offer.kind != "repeat":
@@ -171,7 +179,7 @@ class EditPredictor:
             is_secret = has_filler(old + redact(new, offer.path))
             # Nor is one of the user's own edits taken back.
             is_done = not done.isdisjoint(offer.old_lines) or (new, old) in made
-            if not (is_secret or is_done) and self._repository.allows(Use.SUGGEST, offer.path):
+            if not (is_secret or is_done):
                 yield offer
 
 

@@ -21,8 +21,8 @@ from repofill.rewrite.usage_search import UsageSearch
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import has_filler, redact
-from repofill_index.api.repository import Repository
 from repofill_index.api.syntax import is_commented_out
+from repofill_index.api.view import IndexView
 
 # So many versions of a file are remembered, so that an undo brings its places back.
 _REMEMBERED_VERSIONS = 8
@@ -71,13 +71,13 @@ class Refactoring:
 
     def __init__(
         self,
-        repository: Repository,
+        index: IndexView,
         edited: EditedDeclaration,
         text: str,
         done_by_hand: frozenset[str],
     ) -> None:
         """`text` is its file now. In the lines `done_by_hand`, the arguments are in order."""
-        self.edited, self.search = edited, UsageSearch(repository, edited)
+        self.edited, self.search = edited, UsageSearch(index, edited)
         self.has_progress = False
         """Whether any of its places has been edited."""
         self.edits_since = 0
@@ -85,7 +85,7 @@ class Refactoring:
         self.is_dismissed = False
         self.declined: Counter[Hashable] = Counter()
         """How often the user has passed over each place."""
-        self._repository, self._done_by_hand = repository, done_by_hand
+        self._index, self._done_by_hand = index, done_by_hand
         self._own_text = edited.text
         self._change: Change | None = None
         """The last that the declaration has shown."""
@@ -102,7 +102,7 @@ class Refactoring:
 
     def is_in_force(self) -> bool:
         """Whether the declaration still shows the change, in its file as the index has it."""
-        self._read_declaration(self._repository.text(self.edited.path) or "")
+        self._read_declaration(self._index.text(self.edited.path) or "")
         return self._is_changed
 
     def is_like(self, other: "Refactoring") -> bool:
@@ -154,7 +154,7 @@ class Refactoring:
         return self._is_changed and not is_typing
 
     def text_now(self, path: str, cursor: Cursor) -> str:
-        return cursor.text if path == cursor.path else self._repository.text(path) or ""
+        return cursor.text if path == cursor.path else self._index.text(path) or ""
 
     def pending(self, path: str, text: str) -> list[tuple[UsageSite, int]]:
         """The places that are left in that version of a file, each with how far it has moved."""
@@ -182,7 +182,7 @@ class Refactoring:
         groups: list[list[UsageSite]] = []
         found = self.pending(path, text)
         parsed = (
-            self._repository.graph.names.parse(path, text)
+            self._index.names.parse(path, text)
             if found and text != self.search.text(path)
             else None
         )
@@ -220,7 +220,7 @@ class Refactoring:
     def _read_declaration(self, text: str) -> None:
         if text == self._own_text:
             return
-        parsed = self._repository.graph.names.parse(self.edited.path, text)
+        parsed = self._index.names.parse(self.edited.path, text)
         found = parsed and self.edited.change_in(parsed)
         self._own_text, self._is_changed = text, found is not None
         if found:
@@ -235,9 +235,7 @@ class Refactoring:
             return
         old = edit.old[slice(*line_span(edit.old, edit.start, edit.old_end))]
         if words_in(edit.new[slice(*span)]).count(change.old) > words_in(old).count(change.old):
-            uses = self._repository.graph.names.uses(
-                edit.path, edit.new, [change.old], within=[span]
-            )
+            uses = self._index.names.uses(edit.path, edit.new, [change.old], within=[span])
             declared = (use.declared.id.names for use in uses if use.declared)
             self.is_dismissed |= change.declared.id.names in declared
 

@@ -11,8 +11,7 @@ from repofill.rewrite.replacement import words_in
 from repofill.rewrite.understand import edited_declarations
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.files import Use
-from repofill_index.api.repository import Repository
+from repofill_index.api.view import IndexView
 
 # So many are followed at once, each until so many edits of another kind have come.
 _MAX_REFACTORINGS = 4
@@ -28,8 +27,8 @@ _FEW_FILES = 4
 class Refactorings:
     """For the predictor's thread."""
 
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
+    def __init__(self, index: IndexView) -> None:
+        self._index = index
         self.chars_read = 0
         """The size of all the files that have been searched, by which a request limits its work."""
         self._open: list[Refactoring] = []
@@ -60,13 +59,13 @@ class Refactorings:
             return "follows" if any(site.replacement for site in sites) else "relates"
         # A change that has reached none of its places yet is simply compared with the start again.
         parts = {e.edited.part for e in changed if not e.has_progress or e.edited.text is edit.old}
-        names = self._repository.graph.names
+        names = self._index.names
         before = [each for each in recent[: recent.index(edit)] if each not in self._at_sites]
         for edited in edited_declarations(names, edit.path, edit.old, edit.new, but=parts):
             if edited.declared.is_copy:
                 return "follows"
             by_hand = _reordered_lines(before) if edited.part == "parameters" else frozenset()
-            changed.append(Refactoring(self._repository, edited, edit.new, by_hand))
+            changed.append(Refactoring(self._index, edited, edit.new, by_hand))
             self._open = [*self._open[1 - _MAX_REFACTORINGS :], changed[-1]]
         return "declares" if changed else ""
 
@@ -89,7 +88,7 @@ class Refactorings:
             for path in filter(each.may_have_places, _paths(each, cursor)):
                 text, earlier = each.text_now(path, cursor), self._open[: self._open.index(each)]
                 taken = [s for e in earlier if e.is_like(each) for s in e.spans(path, text)]
-                offers = each.offers(path, text, taken) if self._may_edit(path) else []
+                offers = each.offers(path, text, taken) if text else []
                 origin = cursor.line - 1 if path == cursor.path else 0
                 for offer in sorted(offers, key=lambda offer: abs(offer.edit.start - origin)):
                     found.setdefault((path, offer.name), offer)
@@ -142,18 +141,11 @@ class Refactorings:
     def _due(self, cursor: Cursor) -> Iterator[Refactoring]:
         for each in reversed(self._open):
             is_recent = each.edits_since <= _MAX_EDITS_BETWEEN and not each.is_dismissed
-            if (
-                is_recent
-                and self._repository.allows(Use.INDEX, each.edited.path)
-                and each.is_due(cursor)
-            ):
+            if is_recent and each.edited.path in self._index and each.is_due(cursor):
                 yield each
 
     def _declined(self, offer: NextEdit) -> int:
         return offer.gist.declined[offer.site] if isinstance(offer.gist, Refactoring) else 0
-
-    def _may_edit(self, path: str) -> bool:
-        return self._repository.allows(Use.SUGGEST, path)
 
 
 def _paths(refactoring: Refactoring, cursor: Cursor, *, waits: bool = False) -> list[str]:

@@ -65,7 +65,7 @@ def is_sure(search: Search, repeat: Repeat) -> bool:
     if not (is_likely or (is_next and repeat.chance >= least)):
         return False
     start, end, _ = offer.edit.spliced_into(offer.text)
-    uses = uses_in(search.repository.graph.names, offer.path, offer.text, (start, end))
+    uses = uses_in(search.index.names, offer.path, offer.text, (start, end))
     subject = subject_of(uses, start, offer.old_lines, offer.edit.lines)
     if subject is None or subject.name != subjects[0].name:
         return repeat.chance >= _MIN_CHANCE_FOR_ANOTHER_NAME
@@ -82,7 +82,7 @@ def _teaches_alone(example: EditExample) -> bool:
 
 
 def is_valid(search: Search, offer: NextEdit) -> bool:
-    names = search.repository.graph.names
+    names = search.index.names
     examples = [each for each in search.examples if each.diff == offer.gist][-_JUDGING_EXAMPLES:]
     is_comment = changes_comment(names, offer.path, offer.text, offer.edit.applied_to(offer.text))
     if is_comment not in {each.is_comment for each in examples}:

@@ -9,7 +9,7 @@ from repofill.prompt.candidate import Candidate, Part
 from repofill.prompt.query import Query
 from repofill.prompt.window import Window
 from repofill_index.api.languages import detect_language, vocabulary
-from repofill_index.api.repository import Entry, Fragment, Outline, Role
+from repofill_index.api.view import Entry, Fragment, Outline, Role
 
 # Fixed scores for the roles that follow from the cursor's place. Members share their role's score.
 _DIRECT_SCORES = {

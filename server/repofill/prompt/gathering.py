@@ -10,7 +10,7 @@ from repofill.prompt.similar import recent_candidate, sibling_candidate, similar
 from repofill.prompt.usages import usage_candidates
 from repofill.prompt.window import Window
 from repofill.workspace.cursor import Visit
-from repofill_index.api.repository import OpenFile, Repository, Role
+from repofill_index.api.view import IndexView, OpenFile, Role
 
 _MATCHES = 12
 # Until a file has so many lines, it has too few to find similar code by.
@@ -21,29 +21,29 @@ _MAX_REPEATED_SHARE = 0.8
 
 
 def gather(
-    repository: Repository, window: Window, recent: Iterable[Visit] = (), draft: str = ""
+    index: IndexView, window: Window, recent: Iterable[Visit] = (), draft: str = ""
 ) -> list[Candidate]:
     """`draft` is a first attempt at the suggestion, for finding what a second attempt needs."""
     cursor = window.cursor
-    query = Query(cursor, repository.similar.rarity, draft)
+    query = Query(cursor, index.rarity, draft)
     current = OpenFile(cursor.path, cursor.text, window.lines)
-    matches = repository.fragments_like(query.text, _MATCHES, current)
+    matches = index.fragments_like(query.text, _MATCHES, current)
     excerpts = list(similar_candidates(matches, query))
     for visit in recent:
-        if visit.path != cursor.path and (text := repository.text(visit.path)):
+        if visit.path != cursor.path and (text := index.text(visit.path)):
             excerpts.append(recent_candidate(visit.path, text, visit.line, query))
     if is_new_file(cursor) and len(query.above) < _STARTING_LINES:
-        siblings = list(siblings_of(repository, cursor).items())[:_SHOWN_SIBLINGS]
+        siblings = list(siblings_of(index, cursor).items())[:_SHOWN_SIBLINGS]
         excerpts += [
             sibling_candidate(path, text, query)
             for path, text in siblings
             if f"\n{cursor.head}" in f"\n{text}"
         ]
-    outlines = repository.graph.outlines_at(cursor.path, cursor.text, cursor.offset)
+    outlines = index.outlines_at(cursor.path, cursor.text, cursor.offset)
     definitions = list(definition_candidates(outlines, window, query, matches))
     receivers = (each for each in outlines if each.role is Role.RECEIVER)
     if not any(each.is_certain and each.entries for each in receivers):
-        definitions += usage_candidates(repository, cursor.path, query)
+        definitions += usage_candidates(index, cursor.path, query)
     return [*definitions, *_distinct(excerpts, window)]
 
 

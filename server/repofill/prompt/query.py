@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from repofill.workspace.cursor import Cursor
-from repofill_index.api.repository import terms
+from repofill_index.api.view import terms
 
 _LINES = 12
 # Each line further from the cursor counts this much of the one below it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from enum import Enum, auto
 from typing import Literal
 
 from repofill.model.formats import Prompt
@@ -13,7 +13,7 @@ from repofill.prompt.sticky import Chooser, Context
 from repofill.prompt.window import Window
 from repofill.workspace.cursor import Visit
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.api.repository import Repository
+from repofill_index.api.view import IndexView
 
 # A prompt that takes longer than this to read would come after the next key, even in a pause. So a
 # short one answers first, then one of middle size, and then the full one, each read in the pauses.
@@ -21,7 +21,16 @@ _MAX_READING_SECONDS = 0.75
 _SHORT_READING_SECONDS = 0.45
 _MIDDLE_READING_SECONDS = 1.8
 
-Gather = Callable[[Repository, Window, Iterable[Visit], str], list[Candidate]]
+Gather = Callable[[IndexView, Window, Iterable[Visit], str], list[Candidate]]
+
+
+class ContextChoice(Enum):
+    QUICK = auto()
+    """The context in use or a fresh one, unless only a short one can be read in time."""
+    FULL = auto()
+    """The context in use or a fresh one, however long it takes to read."""
+    FRESH = auto()
+    """A newly chosen context, however long it takes to read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +54,12 @@ class ContextState:
     def is_growing(self) -> bool:
         return self.size != "full"
 
+    @property
+    def slot(self) -> str:
+        """The key of the KV-cache slot that holds the current context."""
+        assert self.current is not None
+        return self.current.window.cursor.path
+
     def prompt(self, written: str = "") -> Prompt:
         """Of the current context, with the start of the answer."""
         assert self.current is not None
@@ -60,24 +75,22 @@ class ContextSelector:
         self._cursor = snapshot.cursor
         engine = state.prompter.engine
         self._budget = full_budget(engine.info if engine else None, snapshot.settings)
+        index = snapshot.index_for(engine)
         self._chooser = Chooser(
-            snapshot.repository,
-            state.prompter,
-            lambda window: gather(snapshot.repository, window, snapshot.visits, draft),
-            partial(snapshot.may_quote, engine),
+            index, state.prompter, lambda window: gather(index, window, snapshot.visits, draft)
         )
 
     def fresh(self, previous: Context | None = None) -> Context:
         return self._chooser.fresh(self._cursor, self._budget, previous)
 
-    def for_request(self, *, manual: bool = False, patient: bool = False) -> ContextState:
-        """The context in use, or a fresh one, or a short one if those are too slow to read."""
+    def for_request(self, choice: ContextChoice) -> ContextState:
         state, chooser, cursor = self.state, self._chooser, self._cursor
-        context = self._followed() if state.full_budget == self._budget and not manual else None
-        if context and (patient or self._is_quick(context)):
+        may_follow = state.full_budget == self._budget and choice is not ContextChoice.FRESH
+        context = self._followed() if may_follow else None
+        has_time = choice is not ContextChoice.QUICK
+        if context and (has_time or self._is_quick(context)):
             return replace(state, current=context)
         state = replace(state, pending=None, full_budget=self._budget)
-        has_time = manual or patient
         # If even the window is slow to read, nothing need wait for snippets to be chosen.
         if has_time or self._is_quick(chooser.bare(cursor, self._budget, state.current)):
             context = self.fresh(state.current)
@@ -90,7 +103,7 @@ class ContextSelector:
 
     def for_warming(self) -> ContextState:
         """For where the user may start. Their first request looks for clearly better snippets."""
-        state = self.for_request()
+        state = self.for_request(ContextChoice.QUICK)
         return replace(state, current=state.current and replace(state.current, generation=-1))
 
     def to_read_ahead(self) -> Context | None:

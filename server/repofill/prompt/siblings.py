@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from itertools import islice
 from posixpath import basename, splitext
 
 from repofill.workspace.cursor import Cursor
-from repofill_index.api.files import Use, has_filler, is_test_path
+from repofill_index.api.files import has_filler, is_test_path
 from repofill_index.api.languages import PACKAGE_FILE_STEMS, code_patterns, detect_language
-from repofill_index.api.repository import Repository
+from repofill_index.api.view import IndexView
 
 # A file with more text than this has been started.
 _MAX_NEW_CHARS = 3_000
@@ -21,13 +22,10 @@ def is_new_file(cursor: Cursor) -> bool:
     return is_new and detect_language(cursor.path).is_code
 
 
-def siblings_of(repository: Repository, cursor: Cursor) -> dict[str, str]:
+def siblings_of(index: IndexView, cursor: Cursor) -> dict[str, str]:
     """A few files of the same kind in its folder, by path."""
-    alike = [
-        p for p in repository.paths_beside(cursor.path) if _kind_of(p) == _kind_of(cursor.path)
-    ]
-    allowed = (path for path in alike[:_SIBLINGS] if repository.allows(Use.INDEX, path))
-    return {path: text for path in allowed if (text := repository.text(path))}
+    alike = index.paths_beside(cursor.path, lambda path: _kind_of(path) == _kind_of(cursor.path))
+    return {path: text for path in islice(alike, _SIBLINGS) if (text := index.text(path))}
 
 
 def rest_of_opening(cursor: Cursor, siblings: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from repofill.prompt.candidate import Candidate, Kind, Part
 from repofill.prompt.query import Query
-from repofill_index.api.repository import Fragment
+from repofill_index.api.view import Fragment
 
 # Fewer lines than this teach the model nothing.
 _FEWEST_LINES = 5

@@ -8,7 +8,7 @@ from repofill.prompt.candidate import Candidate, Snippet
 from repofill.prompt.packing import pack, worth
 from repofill.prompt.window import Window, place_window
 from repofill.workspace.cursor import Cursor
-from repofill_index.api.repository import Repository
+from repofill_index.api.view import IndexView
 
 # Moving further than this between two requests is a jump.
 _JUMP_LINES = 15
@@ -24,7 +24,7 @@ class Context:
     budget: Budget
     chosen_for: Window
     """The window as it was when the snippets were chosen."""
-    versions: Mapping[str, int | None]
+    versions: Mapping[str, object]
     """Of the other files that the snippets come from."""
     generation: int
     """The repository's, when better snippets were last looked for. -1 has `follow` look again."""
@@ -32,10 +32,9 @@ class Context:
 
 @dataclass(frozen=True, slots=True)
 class Chooser:
-    repository: Repository
+    index: IndexView
     counter: TokenCounter
     gather: Callable[[Window], list[Candidate]]
-    may_quote: Callable[[str], bool]
 
     def fresh(self, cursor: Cursor, budget: Budget, previous: Context | None = None) -> Context:
         """The best context. What it shares with `previous` stays where it was."""
@@ -50,14 +49,12 @@ class Chooser:
         """The same snippets at a new cursor, or None after a jump or a change to their sources."""
         if abs(cursor.line - previous.window.cursor.line) > _JUMP_LINES:
             return None
-        if any(self.repository.version(path) != v for path, v in previous.versions.items()):
-            return None
-        if not all(map(self.may_quote, previous.versions)):
+        if any(self.index.version(path) != v for path, v in previous.versions.items()):
             return None
         context = replace(previous, window=self._window(cursor, previous.budget, previous))
         if not _own_snippets_hold(context):
             return None
-        generation = self.repository.generation
+        generation = self.index.generation
         if generation == previous.generation:
             return context
         return self.better(context) or replace(context, generation=generation)
@@ -75,13 +72,11 @@ class Chooser:
     def _choose(
         self, window: Window, budget: Budget, previous: Context | None
     ) -> tuple[Context, list[Candidate]]:
-        generation = self.repository.generation
+        generation = self.index.generation
         candidates = self.gather(window) if budget.snippets else []
         sources = {candidate.path: candidate.source or candidate.path for candidate in candidates}
         sources.pop(window.cursor.path, None)
-        withheld = {path for path, source in sources.items() if not self.may_quote(source)}
-        candidates = [candidate for candidate in candidates if candidate.path not in withheld]
-        versions = {source: self.repository.version(source) for source in sources.values()}
+        versions = {source: self.index.version(source) for source in sources.values()}
         snippets = pack(candidates, budget.snippets, self.counter)
         ordered = _in_known_order(snippets, previous.snippets if previous else ())
         used = {sources[snippet.path] for snippet in snippets if snippet.path in sources}

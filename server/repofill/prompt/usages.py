@@ -8,8 +8,8 @@ from itertools import islice
 from repofill.prompt.candidate import Candidate, Part
 from repofill.prompt.query import Query
 from repofill_index.api.languages import detect_language, vocabulary
-from repofill_index.api.repository import Repository
 from repofill_index.api.syntax import word_pattern
+from repofill_index.api.view import IndexView
 
 _READ_FILES, _SHOWN_FILES = 40, 8
 # All the files together are worth about half of a type that is known.
@@ -18,14 +18,16 @@ _WORDS_FACTOR = 3
 _RECEIVER = re.compile(r"(\$?[A-Za-z_]\w+)(?:\(\))?(?:[?!&]?\.|->|::)\w*$")
 
 
-def usage_candidates(repository: Repository, path: str, query: Query) -> Iterator[Candidate]:
+def usage_candidates(index: IndexView, path: str, query: Query) -> Iterator[Candidate]:
     receiver, family = _RECEIVER.search(query.head), detect_language(path).family
     if receiver is None or receiver[1].lstrip("$") in vocabulary.SELF_KEYWORDS or not family:
         return
     use = re.compile(word_pattern(receiver[1]) + r"(?:\(\))?(?:[?!&]?\.|->|::)([A-Za-z_]\w*)")
-    texts = repository.files_containing([receiver[1]], path)
-    others = (each for each in texts if each != path and detect_language(each).family == family)
-    found = {each: list(use.finditer(texts[each])) for each in islice(others, _READ_FILES)}
+    others = index.files_containing(
+        [receiver[1]], path, lambda each, _: each != path and detect_language(each).family == family
+    )
+    texts = dict(islice(others, _READ_FILES))
+    found = {each: list(use.finditer(text)) for each, text in texts.items()}
     weights = Counter(name for uses in found.values() for name in {each[1] for each in uses})
     total = weights.total()
     for _ in range(_SHOWN_FILES):

@@ -31,8 +31,7 @@ def find_fixes(history: History, names: NameQueries, target: Target) -> Findings
     table = history.fix_table
     if table is None or not target.is_fixable:
         return Findings()
-    # An ignore file may have changed since the mining.
-    precedents = [each for each in retrieve(table, target) if history.is_wanted(each.fix.path)]
+    precedents = retrieve(table, target)
     example = best_example(target, precedents) if can_rewrite(target) else None
     is_close = example is not None and example.likeness >= MIN_LIKENESS
     patches = best_patches(names, target, carried_patches(target, precedents))
@@ -45,7 +44,9 @@ async def may_ask(engine: Engine, document: Document, example: Example) -> bool:
     snapshot = replace(await document.snapshot(cursor), cursor=cursor)
     # These may run git.
     return await asyncio.to_thread(
-        lambda: not snapshot.reason_against(engine) and snapshot.may_quote(engine, example.fix.path)
+        lambda: (
+            not snapshot.reason_against(engine) and example.fix.path in snapshot.index_for(engine)
+        )
     )
 
 

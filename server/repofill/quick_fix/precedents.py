@@ -49,14 +49,13 @@ class Example:
 
 def retrieve(table: FixTable, target: Target) -> list[RetrievedFix]:
     scores = table.scores("\n".join(target.selected)).hybrid
-    if target.message and (rows := _best_rows(table.rows_for(target.path), scores)):
+    if target.message and (rows := table.best_rows(target.path, scores, RETRIEVED)):
         told = table.scores_for_message(rows, target.message).hybrid
         scores[rows] += MESSAGE_WEIGHT * told.clip(min=0)
     return nearest(table, target, scores)
 
 
 def nearest(table: FixTable, target: Target, scores: NDArray[np.float64]) -> list[RetrievedFix]:
-    """In the target's language; of equals, the newer first."""
     rows = table.rows_for(target.path)
     return [
         RetrievedFix(
@@ -66,7 +65,7 @@ def nearest(table: FixTable, target: Target, scores: NDArray[np.float64]) -> lis
             table.commit_sizes[table.ages[row]] <= _FOCUSED_FIXES,
             len(rows) < RETRIEVED,
         )
-        for rank, row in enumerate(_best_rows(rows, scores))
+        for rank, row in enumerate(table.best_rows(target.path, scores, RETRIEVED))
     ]
 
 
@@ -75,11 +74,6 @@ def best_example(target: Target, precedents: Sequence[RetrievedFix]) -> Example 
         example for each in precedents[:_SHOWN_AMONG] for example in _examples(target, each.fix)
     )
     return max(examples, key=lambda example: example.likeness, default=None)
-
-
-def _best_rows(rows: NDArray[np.intp], scores: NDArray[np.float64]) -> list[int]:
-    best: list[int] = rows[np.argsort(-scores[rows], kind="stable")[:RETRIEVED]].tolist()
-    return best
 
 
 def _examples(target: Target, fix: PastFix) -> list[Example]:

@@ -10,16 +10,16 @@ from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.understand import Change, EditedDeclaration
 from repofill.rewrite.validator import Validator
 from repofill_index.api.languages import code_patterns, detect_language, vocabulary
-from repofill_index.api.repository import Repository
 from repofill_index.api.syntax import Form, NameUse, UseKind, word_pattern
+from repofill_index.api.view import IndexView
 
 
 class UsageSearch:
     """For one thread. What it has found holds however the declaration changes from here on."""
 
-    def __init__(self, repository: Repository, edited: EditedDeclaration) -> None:
-        self._repository, self._edited = repository, edited
-        self._queries, self._language = repository.graph.names, detect_language(edited.path)
+    def __init__(self, index: IndexView, edited: EditedDeclaration) -> None:
+        self._index, self._edited = index, edited
+        self._queries, self._language = index.names, detect_language(edited.path)
         self.earlier = {edited.path: edited.text}
         """The files that have changed since, as they were."""
         self._found: dict[str, tuple[str, list[NameUse], int]] = {}
@@ -50,7 +50,7 @@ class UsageSearch:
         """As it was before the edit."""
         if path in self._found:
             return self._found[path][0]
-        return self.earlier.get(path) or self._repository.text(path) or ""
+        return self.earlier.get(path) or self._index.text(path) or ""
 
     def sites(self, path: str, change: Change) -> list[UsageSite]:
         """In the order of the text. Each replacement has passed the validator."""
@@ -134,15 +134,20 @@ class UsageSearch:
         self._is_near[own] = True
         if self._is_private:
             return
-        texts = self._repository.files_containing(self._needs or [word], own) | self.earlier
         patterns = [
             re.compile(word_pattern(word)),
             re.compile("|".join(map(word_pattern, self._needs))),
         ]
-        for path, text in texts.items():
+
+        def has_word(path: str, text: str) -> bool:
             is_kin = detect_language(path).family == self._language.family
-            if is_kin and all(pattern.search(text) for pattern in patterns):
-                self._is_near.setdefault(path, self._names_owner(path, text))
+            text = self.earlier.get(path, text)
+            return is_kin and all(pattern.search(text) for pattern in patterns)
+
+        texts = dict(self._index.files_containing(self._needs or [word], own, has_word))
+        texts |= {path: text for path, text in self.earlier.items() if has_word(path, text)}
+        for path, text in texts.items():
+            self._is_near.setdefault(path, self._names_owner(path, text))
 
     def _names_owner(self, path: str, text: str) -> bool:
         """Whether a file names the definition's class, module or package, or is in that one."""

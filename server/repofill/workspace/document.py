@@ -15,6 +15,7 @@ from repofill_index.api.files import DiffFilter, Refusal, SkipReason, TextKind, 
 from repofill_index.api.history import History
 from repofill_index.api.languages import SyntaxSnapshot
 from repofill_index.api.repository import Repository
+from repofill_index.api.view import IndexView
 
 _RECENT_FILES = 4
 # Ten times a long paragraph. A longer line is data, and would be read again at every key.
@@ -27,6 +28,11 @@ class Project:
         self.history = History(repository, embedding_model)
         self.edits = RecentEdits()
         self.visits: deque[Visit] = deque(maxlen=_RECENT_FILES)
+
+    @property
+    def index(self) -> IndexView:
+        """The files in which something may be suggested."""
+        return IndexView(self.repository, Use.SUGGEST)
 
     def close(self) -> None:
         self.history.close()
@@ -88,24 +94,15 @@ class Document:
         """Once the index has the other buffers' latest text."""
         repository, visits = self.project.repository, tuple(self.project.visits)
         location, language, settings = self.location, self.language, self.settings
-        edits, removal = self.project.edits.edits, self.project.edits.removal
         previous = self._syntax
 
         def take() -> Snapshot:
             repository.sync(but=cursor.path)
             redacted = self._redactor.redacted(self._readable(cursor, settings))
             syntax = SyntaxSnapshot(cursor.path, redacted.text, previous)
+            index = IndexView(repository, Use.INDEX)
             return Snapshot(
-                repository,
-                location,
-                self.kind,
-                language,
-                settings,
-                visits,
-                redacted,
-                syntax,
-                edits,
-                removal,
+                index, location, self.kind, language, settings, visits, redacted, syntax
             )
 
         snapshot = await asyncio.to_thread(take)

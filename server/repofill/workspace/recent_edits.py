@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import count
 from time import monotonic
+from typing import NamedTuple
 
 from repofill_index.api.files import changed_span
 
@@ -39,6 +40,14 @@ class RecentEdit:
         return head + old + tail, head + new + tail
 
 
+class EditHistory(NamedTuple):
+    """The fields of `RecentEdits` at one moment, which any thread may read."""
+
+    edits: tuple[RecentEdit, ...]
+    undone: tuple[RecentEdit, ...]
+    removal: RecentEdit | None
+
+
 class RecentEdits:
     """Belongs to the event loop. Keys, pastes and undos on the same lines are one edit."""
 
@@ -50,6 +59,10 @@ class RecentEdits:
         self.removal: RecentEdit | None = None
         """The last run of deletions, even of text that the same edit had added."""
         self._numbers = count(1)
+
+    @property
+    def history(self) -> EditHistory:
+        return EditHistory(self.edits, self.undone, self.removal)
 
     def note(self, path: str, old: str, new: str) -> None:
         start, end, old_end = changed_span(old, new)

@@ -1,12 +1,12 @@
 """Work that is done before it is asked for."""
 
-import asyncio
 from dataclasses import replace
 
 from repofill.completion.completer import Completer
 from repofill.model.formats import spell
 from repofill.prompt.budget import estimate_tokens
 from repofill_index.ngram.predictor import Predictor
+from tests.support import clock
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 
@@ -27,7 +27,7 @@ def test_a_slow_model_answers_from_a_short_prompt_and_then_grows_it(tmp_path):
         await completer.rest()
         await completer.suggest(document, cursor.after_typing("2"))
 
-    asyncio.run(jump())
+    clock.run(jump())
     short, *_, full = sizes(engine)
     assert short < 130 < 500 < full
 
@@ -46,7 +46,7 @@ def test_after_a_small_move_the_full_prompt_comes_back_with_no_middle_one(tmp_pa
         await completer.suggest(document, replace(cursor, offset=below))
         await completer.rest()
 
-    asyncio.run(move())
+    clock.run(move())
     short, full, *_ = sizes(engine)
     assert short < 130 < 500 < full
 
@@ -56,7 +56,7 @@ def test_auto_budgets_follow_the_measured_speed(tmp_path):
 
     def prompt_size(pace):
         engine = ScriptedEngine("1\n", pace=pace)
-        asyncio.run(Completer(lambda: engine).suggest(document, cursor, manual=True))
+        clock.run(Completer(lambda: engine).suggest(document, cursor, manual=True))
         return sizes(engine)[0]
 
     assert prompt_size(0.0001) > 2 * prompt_size(0.005) > 4 * prompt_size(0.1)
@@ -86,7 +86,7 @@ def test_the_second_round_finds_what_the_first_answer_mentions(tmp_path):
         assert ("25" in first.edit.text, "relay_port" in second.edit.text) == (True, True)
         assert len(engine.answers) == 2
 
-    asyncio.run(pause())
+    clock.run(pause())
 
 
 def test_edits_alone_only_warm_the_prompt_and_nothing_when_switched_off(tmp_path):
@@ -98,8 +98,8 @@ def test_edits_alone_only_warm_the_prompt_and_nothing_when_switched_off(tmp_path
         await completer.rest()
         return [generation.max_tokens for generation in engine.generations]
 
-    assert asyncio.run(edit()) == [0]
-    assert asyncio.run(edit(enabled=False)) == []
+    assert clock.run(edit()) == [0]
+    assert clock.run(edit(enabled=False)) == []
 
 
 def test_a_part_that_was_cut_short_is_followed_by_more(tmp_path):
@@ -113,7 +113,7 @@ def test_a_part_that_was_cut_short_is_followed_by_more(tmp_path):
         [more] = await completer.suggest(document, cursor.after_typing(found.edit.text))
         assert (found.edit.text, more.edit.text) == ("run(a)", " + b")
 
-    asyncio.run(accept())
+    clock.run(accept())
 
 
 def test_with_no_model_the_likeliest_next_key_is_answered_ahead(tmp_path, monkeypatch):
@@ -128,4 +128,4 @@ def test_with_no_model_the_likeliest_next_key_is_answered_ahead(tmp_path, monkey
         [found] = await completer.suggest(document, cursor.after_typing("p"))
         assert found.edit.text.startswith("ack")
 
-    asyncio.run(type_on())
+    clock.run(type_on())

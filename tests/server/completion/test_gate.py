@@ -1,6 +1,5 @@
 """The gate corrects itself by what is typed, and answers come before the next key."""
 
-import asyncio
 import json
 import random
 from dataclasses import replace
@@ -16,6 +15,7 @@ from repofill.completion.continuation import Continuation
 from repofill.model.engine import Piece
 from repofill.model.formats import LEFT_TO_RIGHT
 from repofill.workspace.cursor import Cursor
+from tests.support import clock
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 from tests.support.servers import EXAMPLE, TYPED
@@ -78,7 +78,7 @@ def test_a_suggestion_is_judged_by_what_stays(typed, verdict):
 
 def first(root, project, engine, **settings):
     document, cursor = open_project(root, project, **{"min_confidence": 0.82, **settings})
-    found = asyncio.run(Completer(lambda: engine).suggest(document, cursor))
+    found = clock.run(Completer(lambda: engine).suggest(document, cursor))
     return (found[0].edit.text, found[0].source) if found else None
 
 
@@ -127,7 +127,7 @@ def test_typing_along_keeps_a_suggestion_unless_this_user_never_does_so(
         [found] = await completer.suggest(document, cursor.after_typing("p"))
         assert found.edit.text == rest
 
-    asyncio.run(type_along())
+    clock.run(type_along())
 
 
 def test_what_is_learned_is_kept_as_numbers_and_damage_is_a_fresh_start(tmp_path, monkeypatch):

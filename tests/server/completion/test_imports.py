@@ -6,8 +6,6 @@ from textwrap import dedent
 
 import pytest
 
-from repofill.completion.imports import imports_needed
-from repofill.workspace.cursor import Cursor
 from repofill_index.imports import cycles
 from repofill_index.repository import Repository
 from tests.index.graph.test_installed import install
@@ -33,7 +31,7 @@ def edited(tmp_path):
         with closing(Repository(root)) as repository:
             repository.scan()
             span = marked.index("«"), marked.index("»") - 1
-            edit = imports_needed(repository, Cursor(path, text, 0), *span)
+            edit = repository.imports_needed(path, text, span)
         return edit and edit.applied_to(text)
 
     return edited

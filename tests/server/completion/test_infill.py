@@ -1,6 +1,5 @@
 """What a real infill model does, under the default settings: it stops, and it spells markers."""
 
-import asyncio
 import random
 from contextlib import closing
 
@@ -12,10 +11,10 @@ from repofill.model.engine import Hint, NextWord
 from repofill.model.worker.constraint import Constraint
 from repofill.model.worker.stopping import END_INDEX, softmax
 from repofill.settings import Settings
+from tests.support import clock
 from tests.support.editing import editing
 from tests.support.infill import SURE, UNSURE, InfillEngine, qwen
 from tests.support.projects import open_project
-from tests.support.scripted import SlowTypist
 from tests.support.vllm import MockVllm
 
 DEFAULT = Settings().min_confidence
@@ -43,14 +42,14 @@ HABITS = [
 ]
 
 
-def shown(document, cursor, engine, seconds=60.0):
+def shown(document, cursor, engine):
     async def ask():
-        completer = Completer(lambda: engine, timer=SlowTypist(seconds))
+        completer = Completer(lambda: engine)
         found = await completer.suggest(document, cursor)
         completer.stop()
         return "".join(suggestion.edit.text for suggestion in found)
 
-    return asyncio.run(ask())
+    return clock.run(ask())
 
 
 def with_habit(line, part):
@@ -85,7 +84,7 @@ def test_a_marker_that_the_deadline_interrupts_is_not_shown(tmp_path, pieces):
     project = "--- a.py\nis_late = days_left <limit\n--- main.py\nis_late = ‸"
     document, cursor = open_project(tmp_path, project, min_confidence=DEFAULT)
     engine = InfillEngine(cursor, "days_left <|cursor|>", hangs_after=pieces, steers=False)
-    assert shown(document, cursor, engine, seconds=2).strip() == "days_left"
+    assert shown(document, cursor, engine).strip() == "days_left"
 
 
 def test_a_file_that_spells_a_marker_may_get_it_again(tmp_path):
@@ -119,7 +118,8 @@ def test_the_repository_still_decides_what_a_model_is_unsure_of(tmp_path, line, 
 def test_before_code_the_repository_waits_for_the_model_past_the_deadline(tmp_path):
     document, cursor = open_project(tmp_path, with_habit(*HABITS[0]), min_confidence=DEFAULT)
     engine = InfillEngine(cursor, "")
-    assert shown(document, cursor, engine, seconds=0) == ""
+    engine.reading_seconds = 2
+    assert shown(document, cursor, engine) == ""
 
 
 def test_a_line_that_the_repository_is_sure_of_costs_one_token(tmp_path):

@@ -1,11 +1,11 @@
 """Suggestions keep clear of what was deleted, and use a renamed definition's new name."""
 
-import asyncio
 from dataclasses import replace
 
 import pytest
 
 from repofill.completion.completer import Completer
+from tests.support import clock
 from tests.support.editing import editing
 from tests.support.projects import cursor_in, open_project
 from tests.support.scripted import ScriptedEngine
@@ -54,7 +54,7 @@ def after_renaming(root, project, rename, typed, says):
     document.text = cursor.text
     engine = ScriptedEngine(says + "\n")
     engine.info = replace(engine.info, steers=False)
-    found = asyncio.run(Completer(lambda: engine).suggest(document, cursor))
+    found = clock.run(Completer(lambda: engine).suggest(document, cursor))
     return found[0].edit.text if found else ""
 
 

@@ -1,6 +1,5 @@
 """A model that says the true text is never spoiled, whatever the language."""
 
-import asyncio
 import random
 from collections import Counter
 
@@ -8,6 +7,7 @@ import pytest
 
 from benchmarks.holes.cases import KINDS, cut_hole
 from benchmarks.holes.running import MODES, fill, judge
+from tests.support import clock
 from tests.support.projects import SAMPLES
 
 DRAWS = 30
@@ -20,7 +20,7 @@ def test_what_is_accepted_is_the_truth_or_a_start_of_it(path):
     outcomes, spoiled = Counter(), []
     for hole in holes - {None}:
         for mode in MODES:
-            filled = asyncio.run(fill(hole, mode))
+            filled = clock.run(fill(hole, mode))
             outcomes[judge(hole, filled)] += 1
             if judge(hole, filled) == "spoiled":
                 cursor = hole.cursor

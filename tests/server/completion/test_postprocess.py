@@ -1,7 +1,5 @@
 """The file as it is after the user accepts what the model said."""
 
-import asyncio
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,9 +12,10 @@ from repofill.settings import Settings
 from repofill.workspace.document import Document, Project
 from repofill_index.api.languages import SyntaxSnapshot
 from repofill_index.repository import Repository
+from tests.support import clock
 from tests.support.infill import UNSURE, InfillEngine
 from tests.support.projects import applied, cursor_in
-from tests.support.scripted import ScriptedEngine, SlowTypist
+from tests.support.scripted import ScriptedEngine
 
 
 def accepted(cursor, engine, **options):
@@ -24,7 +23,7 @@ def accepted(cursor, engine, **options):
     document = Document(
         Project(Repository(None)), cursor.path, "any", cursor.text, Settings(**options)
     )
-    found = asyncio.run(Completer(lambda: engine, timer=SlowTypist()).suggest(document, cursor))
+    found = clock.run(Completer(lambda: engine).suggest(document, cursor))
     return (found[0].edit, applied(cursor, found[0].edit)) if found else (None, None)
 
 

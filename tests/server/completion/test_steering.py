@@ -12,14 +12,14 @@ def test_what_the_file_uses_from_an_outside_base_is_as_good_as_a_member(tmp_path
                 x = self.‸
     """
     document, cursor = open_project(tmp_path, project)
-    steering = Steerer(document.project.repository.graph, cursor).at_cursor()
+    steering = Steerer(document.project.index, cursor).at_cursor()
     assert {"helper", "assertEqual"} <= steering.endings
     assert not steering.strict
 
 
 def steerer_in(root, project):
     document, cursor = open_project(root, project)
-    return Steerer(document.project.repository.graph, cursor)
+    return Steerer(document.project.index, cursor)
 
 
 def test_special_members_are_a_last_resort(tmp_path):

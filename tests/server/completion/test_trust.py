@@ -1,11 +1,10 @@
 """What is shown, what is held back, and which names are let through."""
 
-import asyncio
-
 import pytest
 
 from repofill.completion.completer import Completer
 from repofill.model.formats import spell
+from tests.support import clock
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 
@@ -24,7 +23,7 @@ CART = """
 
 def suggest(root, project, engine, *, manual=False, **settings):
     document, cursor = open_project(root, project, **settings)
-    found = asyncio.run(Completer(lambda: engine).suggest(document, cursor, manual=manual))
+    found = clock.run(Completer(lambda: engine).suggest(document, cursor, manual=manual))
     return [suggestion.edit.text for suggestion in found]
 
 

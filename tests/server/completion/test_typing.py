@@ -2,9 +2,9 @@
 
 import asyncio
 
-from repofill.completion import pipeline
 from repofill.completion.completer import Completer
 from repofill.model.formats import spell
+from tests.support import clock
 from tests.support.projects import applied, cursor_in, open_project
 from tests.support.scripted import ScriptedEngine
 
@@ -43,7 +43,7 @@ def test_typing_along_costs_no_model_work(tmp_path):
         await completer.suggest(document, retype(document, f"{top}x‸\n"))
         assert len(engine.answers) == 2
 
-    asyncio.run(type_along())
+    clock.run(type_along())
 
 
 def test_nothing_is_served_from_an_old_state(tmp_path):
@@ -61,7 +61,7 @@ def test_nothing_is_served_from_an_old_state(tmp_path):
         await completer.suggest(document, nearby)
         assert "net = 5" in spell(engine.answers[2].prompt)
 
-    asyncio.run(change_things())
+    clock.run(change_things())
 
 
 def test_a_key_ends_the_old_request_at_once_and_starts_on_the_next(tmp_path):
@@ -82,14 +82,13 @@ def test_a_key_ends_the_old_request_at_once_and_starts_on_the_next(tmp_path):
         assert found.edit.text == "gross(net, rate)"
         assert len(engine.answers) == 2
 
-    asyncio.run(interrupt())
+    clock.run(interrupt())
 
 
-def test_at_the_deadline_a_block_is_its_complete_lines(tmp_path, monkeypatch):
-    monkeypatch.setattr(pipeline, "_BLOCK_SECONDS", 0)
+def test_at_the_deadline_a_block_is_its_complete_lines(tmp_path):
     document, cursor = open_project(tmp_path, "def f():\n    ‸\n")
-    engine = ScriptedEngine("a = 1\n    b = 2\n    c = 3\n")
-    [found] = asyncio.run(Completer(lambda: engine).suggest(document, cursor))
+    engine = ScriptedEngine("a = 1\n    b = 2\n    c = 3\n", seconds_a_step=1)
+    [found] = clock.run(Completer(lambda: engine).suggest(document, cursor))
     assert found.edit.text == "a = 1"
 
 
@@ -117,7 +116,7 @@ def test_snippets_stay_while_typing_and_improve_in_a_pause(tmp_path):
         await completer.suggest(document, retype(document, typed.text.replace(" )", " r‸)")))
         assert "relay_port" in spell(engine.answers[-1].prompt)
 
-    asyncio.run(pause())
+    clock.run(pause())
 
 
 def test_without_a_model_the_repository_answers(tmp_path):
@@ -139,7 +138,7 @@ def test_without_a_model_the_repository_answers(tmp_path):
         assert (found.edit.text, found.source) == ("iver(user.address, retries=3)", "repository")
         assert await completer.suggest(document, retype(document, "def f():\n    outbox‸")) == []
 
-    asyncio.run(ask())
+    clock.run(ask())
 
 
 def test_without_a_model_no_request_is_put_down_to_one(tmp_path):
@@ -151,4 +150,4 @@ def test_without_a_model_no_request_is_put_down_to_one(tmp_path):
             assert await completer.suggest(document, cursor) == []
             assert completer.last.source == "repository"
 
-    asyncio.run(ask_twice())
+    clock.run(ask_twice())

@@ -132,15 +132,15 @@ def test_a_failure_is_logged_without_the_text_that_caused_it(shop, tmp_path):
         tmp_path / "patch",
         """
         import logging, threading
-        from repofill.completion import pipeline
-        from repofill.completion.prompt import selector
+        from repofill.completion import job
+        from repofill.prompt import selector
 
         def fail(*arguments):
             logging.getLogger("asyncio").error("%r", arguments)
             threading.Thread(target=int, args=(repr(arguments[-1].text),)).start()
             raise KeyError(arguments[-1].text)
 
-        pipeline.read_position = fail
+        job.read_position = fail
         selector.ContextSelector.fresh = lambda self: fail(self._cursor)
         """,
     )

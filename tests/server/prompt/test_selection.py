@@ -12,16 +12,17 @@ from repofill.prompt.prompter import Prompter
 from repofill.prompt.sticky import Chooser
 from repofill.prompt.window import place_window
 from repofill.workspace.cursor import Cursor, Visit
+from repofill_index.files.policy import Use
 from repofill_index.repository import Repository
+from repofill_index.view import IndexView
 from tests.support.projects import cursor_in, open_project
 
 COUNTER = Prompter(None, "shop", "#")
 
 
 def chooser_for(repository, recent=()):
-    return Chooser(
-        repository, COUNTER, partial(gather, repository, recent=recent), lambda path: True
-    )
+    index = IndexView(repository, Use.SUGGEST)
+    return Chooser(index, COUNTER, partial(gather, index, recent=recent))
 
 
 def choose(root, project, tokens=512, recent=()):
@@ -92,7 +93,7 @@ def test_code_that_the_user_was_just_at_is_shown(tmp_path):
 def test_a_receiver_of_unknown_type_gets_what_others_use_on_its_name(tmp_path, suffix, top, access):
     project = f"--- a.{suffix}\n{top}{access}deliver();\n--- b.{suffix}\n{top}{access}‸"
     document, cursor = open_project(tmp_path, project)
-    candidates = gather(document.project.repository, place_window(cursor, Budget(), COUNTER, None))
+    candidates = gather(document.project.index, place_window(cursor, Budget(), COUNTER, None))
     assert f"{access}deliver" in [each.text() for each in candidates]
 
 
@@ -120,7 +121,7 @@ def own_source():
 
 @settings(max_examples=60)
 @given(
-    path=st.sampled_from(["suggest/completer.py", "context/packing.py", "lsp/session.py"]),
+    path=st.sampled_from(["completion/completer.py", "prompt/packing.py", "lsp/session.py"]),
     share=st.floats(0, 1),
     tokens=st.integers(0, 1200),
 )

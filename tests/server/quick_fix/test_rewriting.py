@@ -7,6 +7,7 @@ from repofill.completion.completer import Completer
 from repofill.model.formats import Marker
 from repofill.quick_fix.finding import ask_model, find_fixes
 from repofill.rewrite.patterns.target import Target
+from tests.support import clock
 from tests.support.history import NAMES, ORDERS, commit_missing_await, mined
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
@@ -26,7 +27,7 @@ def saying(text):
 
 
 def lines_from(engine, example, target=TARGET):
-    patches = asyncio.run(ask_model(engine, NAMES, target, example))
+    patches = clock.run(ask_model(engine, NAMES, target, example))
     return [patch.edit.lines for patch in patches]
 
 
@@ -110,7 +111,7 @@ def test_the_model_changes_only_code(example, name):
     head = "async def total(api, number):\n"
     target = Target("a.py", f"{head}{lines}\n", 2, 2 + lines.count("\n"))
     engine = saying(f"{says}\n")
-    patches = asyncio.run(ask_model(engine, NAMES, target, example))
+    patches = clock.run(ask_model(engine, NAMES, target, example))
     results = [patch.edit.applied_to(target.text) for patch in patches]
     assert results == ([f"{head}{becomes}\n"] if becomes else [])
 
@@ -140,4 +141,4 @@ def test_a_keystroke_takes_the_model_back(tmp_path, example):
         [suggestion] = await completer.suggest(document, cursor)
         return suggestion.edit.text, await asking
 
-    assert asyncio.run(type_meanwhile()) == ("5", None)
+    assert clock.run(type_meanwhile()) == ("5", None)

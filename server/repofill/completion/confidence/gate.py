@@ -24,6 +24,7 @@ _CAUTION_STEP, _MAX_CAUTION = 0.09, 3.0
 _HOPED_CHARS = 20
 # Some users take every right suggestion at once. With them, one that is passed over is wrong.
 _PASSING_STEP, _PASSING_MEANS_WRONG = 0.2, 0.15
+_UNTRAINED = Calibrator()
 
 
 class Cut(NamedTuple):
@@ -34,6 +35,8 @@ class Cut(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Gate:
+    """Any thread may ask it. Only the event loop calls the methods that learn."""
+
     calibration: Calibration
     model: str
     """The name of the one that is loaded, or empty."""
@@ -68,7 +71,8 @@ class Gate:
         for place, stretch in enumerate(continuation.stretches()):
             is_right = stretch.end <= agreed
             if is_right or diverged:
-                calibrator = self._calibrator(stretch)
+                known = self.calibration.calibrators
+                calibrator = known.setdefault(self._source_name(stretch), Calibrator())
                 calibrator.learn(stretch.probability, is_first=not place, was_right=is_right)
             if not is_right:
                 return
@@ -85,13 +89,13 @@ class Gate:
         found: list[tuple[int, float]] = []
         chance = 1.0
         for stretch in continuation.stretches():
-            chance *= self._calibrator(stretch).chance(stretch.probability, is_first=not found)
+            calibrator = self.calibration.calibrators.get(self._source_name(stretch), _UNTRAINED)
+            chance *= calibrator.chance(stretch.probability, is_first=not found)
             found.append((stretch.end, chance))
         return found
 
-    def _calibrator(self, stretch: Stretch) -> Calibrator:
-        name, known = self.model if stretch.source == "model" else "", self.calibration.calibrators
-        return known.get(name) or known.setdefault(name, Calibrator())
+    def _source_name(self, stretch: Stretch) -> str:
+        return self.model if stretch.source == "model" else ""
 
     def _worth(self, keys: int, chance: float) -> float:
         if self.is_strict:

@@ -2,18 +2,19 @@
 
 import asyncio
 import math
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
 from repofill.completion.continuation import Continuation
+from repofill.completion.deadline import now
+from repofill.completion.options import CompletionOptions
 from repofill.completion.postprocess.postprocessor import Postprocessor
 from repofill.completion.postprocess.trimming import has_ended
 from repofill.completion.steering import Correction
 from repofill.completion.suggestion import Usage
 from repofill.model.engine import Engine, Generation, Hint, Piece, Steering
-from repofill.model.formats import Prompt
+from repofill.prompt.selector import ContextState
 
 # An alternative is worth its time only if the model gives it at least this chance.
 _MIN_ALTERNATIVE_CHANCE = 0.05
@@ -22,23 +23,14 @@ _MIN_ALTERNATIVE_CHANCE = 0.05
 @dataclass(frozen=True, slots=True)
 class GenerationRequest:
     engine: Engine
+    options: CompletionOptions
+    contexts: ContextState
     postprocessor: Postprocessor
-    prompt: Callable[[str], Prompt]
     hint: Callable[[str], Awaitable[Hint]]
-    """Both are given the start of the answer."""
-    max_tokens: int
-    block_seconds: float
-    """After writing for this long, the lines that are complete will do."""
+    """Gives the n-gram model's guesses, after the start of the answer."""
     usage: Usage
     expected: str = ""
     """What the repository is sure of. Once the model has begun the same, it is stopped."""
-
-
-async def prefill(engine: Engine, prompt: Prompt, cache: str) -> None:
-    """Has the model read a prompt, ready for later."""
-    async with aclosing(engine.generate(Generation(prompt, 0, cache))) as steps:
-        async for _ in steps:
-            pass
 
 
 class Generator:
@@ -78,7 +70,7 @@ class Generator:
             steering, avoid = correction.steering, None
         return self.continuation
 
-    async def alternatives(self, count: int, however_unlikely: bool) -> list[Continuation]:
+    async def alternatives(self, count: int, *, however_unlikely: bool) -> list[Continuation]:
         """After `run`: up to `count` that leave its text where it is least sure."""
         pieces = self.pieces
         chances = [
@@ -97,9 +89,9 @@ class Generator:
         request, steerer, start = self._request, self._steerer, self._text
         engine, usage = request.engine, request.usage
         generation = Generation(
-            request.prompt(start),
-            max(1, request.max_tokens - sum(bool(piece.text) for piece in self.pieces)),
-            self._position.cursor.path,
+            request.contexts.prompt(start),
+            max(1, request.options.max_tokens - sum(bool(piece.text) for piece in self.pieces)),
+            request.contexts.slot,
             steering,
             avoid,
             lambda written: request.hint(start + written),
@@ -138,10 +130,10 @@ class Generator:
     def _is_done(self) -> bool:
         request, text = self._request, self._text
         if self._deadline is None:
-            self._deadline = time.monotonic() + request.block_seconds
+            self._deadline = now() + request.options.block_seconds
         return (
             self.confirms_expected
             or request.postprocessor.is_hopeless(self.continuation)
             or has_ended(self._position, text)
-            or ("\n" in text.strip() and time.monotonic() > self._deadline)
+            or ("\n" in text.strip() and now() > self._deadline)
         )

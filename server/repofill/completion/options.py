@@ -1,0 +1,42 @@
+"""How one request is to be answered."""
+
+import math
+from dataclasses import dataclass
+
+from repofill.prompt.selector import ContextChoice
+
+# How long the model may take to write a block, automatically and when the user asked for it.
+_BLOCK_SECONDS = 2.5
+_MANUAL_BLOCK_SECONDS = 15.0
+_MANUAL_ALTERNATIVES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class CompletionOptions:
+    is_manual: bool
+    """The user asked with a key, so nothing is withheld for being unlikely."""
+    wait_for_model: bool
+    """Give the best answer however long it takes, as a command should."""
+    min_confidence: float
+    max_tokens: int
+
+    @property
+    def is_gated(self) -> bool:
+        return self.min_confidence > 0 and not self.is_manual
+
+    @property
+    def block_seconds(self) -> float:
+        if self.wait_for_model:
+            return math.inf
+        return _MANUAL_BLOCK_SECONDS if self.is_manual else _BLOCK_SECONDS
+
+    @property
+    def context_choice(self) -> ContextChoice:
+        if self.is_manual:
+            return ContextChoice.FRESH
+        return ContextChoice.FULL if self.wait_for_model else ContextChoice.QUICK
+
+    @property
+    def alternatives(self) -> int:
+        """How many further answers the model is asked for."""
+        return _MANUAL_ALTERNATIVES if self.is_manual and not self.wait_for_model else 0
