@@ -4,8 +4,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(PYTHON) install.py --venv $(VENV) --editable
 DEMO := examples/shop/shop/checkout.py:9 --root examples/shop
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Without cached bytecode, every process that a test starts would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint test-model
+.PHONY: install demo test test-slow lint test-model
 
 install: $(VENV)/installed
 
@@ -26,7 +29,11 @@ demo: $(VENV)/runnable
 	@$(BIN)/repofill complete $(DEMO)
 
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) -m quick
+
+# All that `test` leaves out: real editors, the test model, llama-server, installs and long runs.
+test-slow: install
+	$(PYTEST) -m "not quick"
 
 lint: install
 	$(BIN)/ruff check

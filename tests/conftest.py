@@ -1,10 +1,12 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.models.smol import build_test_model
 
+pytest.register_assert_rewrite("tests.support.waiting")
 pytest_plugins = ["tests.support.hub"]
 
 settings.register_profile(
@@ -15,6 +17,22 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+EDITOR_TESTS = Path(__file__).with_name("editors")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Puts each test in its tier. The markers are described in pyproject.toml."""
+    for item in items:
+        if item.path.is_relative_to(EDITOR_TESTS):
+            item.add_marker("editor")
+        if "test_model" in item.fixturenames:
+            item.add_marker("model")
+        if not any(map(item.get_closest_marker, ("editor", "model", "slow"))):
+            item.add_marker("quick")
+    # Files go to the workers in this order. The longest come first, so that none ends alone.
+    items.sort(key=lambda item: not item.path.name.startswith("test_vscode"))
 
 
 @pytest.fixture(scope="session")

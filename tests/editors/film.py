@@ -10,8 +10,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.editors.machine import CHECKOUT, CLONE, Machine, wait_for
+from tests.editors.machine import CHECKOUT, CLONE, Machine
 from tests.editors.vscode import running_vscode
+from tests.support.waiting import wait_for
 
 _KEY_MILLISECONDS = 110
 _LOOK_MILLISECONDS = 1100

@@ -8,7 +8,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -16,8 +15,6 @@ import pytest
 from tests.editors import scripted_server
 
 CLONE = Path(__file__).resolve().parents[2]
-# Far more than anything takes, for a busy machine. A passing test never waits it out.
-PATIENCE_SECONDS = 60
 
 CHECKOUT = """\
 from shop.cart import Cart
@@ -162,11 +159,3 @@ def documented(page, heading, language):
 def printed_configuration(editor):
     command = [sys.executable, "-m", "repofill", "setup", editor]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-
-def wait_for(condition, show=lambda: ""):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"It never happened. {show()}"
-        time.sleep(0.02)
-    return result

@@ -5,14 +5,8 @@ import subprocess
 
 import pynvim
 
-from tests.editors.machine import (
-    CLONE,
-    documented,
-    find_editor,
-    missing,
-    printed_configuration,
-    wait_for,
-)
+from tests.editors.machine import CLONE, documented, find_editor, missing, printed_configuration
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 _PRELUDE = """
 -- Looking for pynvim, which a Python file sets off, would be most of each test's time.
@@ -105,7 +99,8 @@ class Neovim:
 
     def wait_until_ready(self, *parts):
         def is_ready():
-            status = self.lua('vim.lsp.get_clients()[1]:request_sync("repofill/status", nil, 9999)')
+            request = f'request_sync("repofill/status", nil, {1000 * PATIENCE_SECONDS})'
+            status = self.lua(f"vim.lsp.get_clients()[1]:{request}")
             return {status["result"][part]["state"] for part in parts} == {"ready"}
 
         self.wait_until_attached()

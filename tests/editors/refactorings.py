@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from tests.editors.machine import wait_for
+from tests.support.waiting import wait_for
 
 
 @dataclass(frozen=True)

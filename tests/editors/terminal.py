@@ -2,7 +2,8 @@
 
 import subprocess
 
-from tests.editors.machine import find_editor, wait_for
+from tests.editors.machine import find_editor
+from tests.support.waiting import wait_for
 
 
 class Terminal:

@@ -19,10 +19,10 @@ from tests.editors.machine import (
     TYPED,
     find_editor,
     printed_configuration,
-    wait_for,
 )
 from tests.editors.refactorings import APPLY_SWAP, SWAP
 from tests.editors.terminal import Terminal
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture

@@ -14,7 +14,6 @@ from tests.editors.machine import (
     STALE_FIX,
     SUGGESTED,
     TYPED,
-    wait_for,
 )
 from tests.editors.neovim import (
     AUTO_CLOSE,
@@ -23,6 +22,7 @@ from tests.editors.neovim import (
     plugin_configuration,
     setup_configuration,
 )
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture(params=[setup_configuration, plugin_configuration], ids=["setup", "plugin"])

@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.editors.machine import IMPORTED, NEEDS_IMPORT, wait_for
+from tests.editors.machine import IMPORTED, NEEDS_IMPORT
 from tests.editors.neovim import Neovim, plugin_configuration
+from tests.support.waiting import wait_for
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

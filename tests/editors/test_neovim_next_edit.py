@@ -5,7 +5,6 @@ import random
 
 import pytest
 
-from tests.editors.machine import wait_for
 from tests.editors.neovim import MENU_THAT_WAITS, Neovim, plugin_configuration
 from tests.editors.refactorings import (
     APPLY_SWAP,
@@ -20,6 +19,7 @@ from tests.editors.refactorings import (
     tab_through,
 )
 from tests.editors.scripted_server import EDIT_ACCEPTED, EDIT_DISMISSED
+from tests.support.waiting import wait_for
 
 TEXT = 'a = 1\nb = "😀" + old\n'
 DIFF = ("-old", "+new")
@@ -242,6 +242,7 @@ def test_only_dismissing_tells_the_server(machine, scripted, keys, executed):
     neovim.type("A2")
     neovim.wait_for_next_edit(*DIFF, "Tab goes here")
     neovim.type(keys)
+    wait_for(lambda: len(machine.executed()) >= len(executed))
     neovim.lua(LINGER)
     assert neovim.next_edit() == set()
     assert not neovim.lua('require("repofill").is_visible()')
@@ -285,8 +286,8 @@ def test_switched_off_it_does_not_ask(machine, scripted):
     settings = "{ settings = { repofill = { next_edits = false } } }"
     neovim = scripted(more=f'vim.lsp.config("repofill", {settings})')
     neovim.type("A2")
+    wait_for(lambda: machine.received("textDocument/didChange"))
     neovim.lua(LINGER)
-    assert machine.received("textDocument/didChange")
     assert not machine.received("repofill/nextEdit")
 
 

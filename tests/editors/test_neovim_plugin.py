@@ -5,12 +5,13 @@ import shutil
 
 import pytest
 
-from tests.editors.machine import CLONE, FINISHED, TYPED, documented, wait_for
+from tests.editors.machine import CLONE, FINISHED, TYPED, documented
 from tests.editors.neovim import Neovim, plugin_configuration
 from tests.editors.scripted_server import READY, found
 from tests.support.history import commit
 from tests.support.model_stores import download
 from tests.support.vllm import MockVllm, received
+from tests.support.waiting import wait_for
 
 STATUSLINE = 'require("repofill").statusline()'
 COUNT_ANSWERS = """

@@ -21,7 +21,6 @@ from tests.editors.machine import (
     STALE_FIX,
     SUGGESTED,
     TYPED,
-    wait_for,
 )
 from tests.editors.refactorings import (
     APPLY_SWAP,
@@ -37,6 +36,7 @@ from tests.editors.refactorings import (
 )
 from tests.editors.scripted_server import EDIT_ACCEPTED, EDIT_DISMISSED, READY, found
 from tests.editors.vscode import start_real, start_scripted
+from tests.support.waiting import wait_for
 
 UNFINISHED = f"{CHECKOUT}    ‸\n"
 OLD_TO_NEW = [("checkout.py", "old", "new")]
@@ -123,7 +123,7 @@ def test_a_server_that_cannot_start_gives_one_message(vscode):
     expect(vscode.messages).to_contain_text("The log says why")
     vscode.page.wait_for_timeout(500)
     assert vscode.page.locator(".notification-toast").count() == 1
-    assert "The server ended with exit code 1." in vscode.log()
+    wait_for(lambda: "The server ended with exit code 1." in vscode.log(), vscode.log)
 
 
 def test_a_killed_server_s_signal_is_in_the_log(vscode):
@@ -299,8 +299,10 @@ def test_what_the_workspace_switched_off_is_switched_on_there(vscode):
 
 def test_suggest_now_is_not_lost_to_the_menu(vscode):
     start_real(vscode)
-    # Nothing is then shown unasked.
-    vscode.set_user_settings({"minConfidence": 1})
+    # Nothing is then shown unasked. Only by way of "off" does the status show that it has arrived.
+    for settings, status in [({"enabled": False}, "off"), ({"minConfidence": 1}, "no model")]:
+        vscode.set_user_settings(settings)
+        vscode.wait_for_status(status)
     vscode.fill_editor(f"{CHECKOUT}    {TYPED}sub‸\n")
     vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
     vscode.press("Control+Space")
@@ -682,7 +684,8 @@ def test_tab_keeps_its_other_jobs_beside_a_next_edit(vscode):
 def test_whatever_is_typed_before_tab_the_next_edit_is_right_or_not_made(vscode):
     start_scripted(vscode, edits=OLD_TO_NEW)
     chance, outcomes = random.Random(0), set()
-    for pause in (0, 0, 0, 230, 250, 270, 290, None):
+
+    def type_and_press_tab(pause):
         # In one line, so that a Tab that finds no offer only adds spaces.
         vscode.fill_editor("0‸+old")
         vscode.wait_for_next_edit(*DIFF, "Tab accepts")
@@ -696,6 +699,12 @@ def test_whatever_is_typed_before_tab_the_next_edit_is_right_or_not_made(vscode)
         head, _, ending = vscode.saved().replace(" ", "").partition("+")
         assert head == f"0{typed}"
         outcomes.add(ending)
+
+    for pause in (0, 0, 0, 230, 250, 270, 290, None):
+        type_and_press_tab(pause)
+    # On a busy machine even the quickest Tab may have come after the new offer.
+    wait_for(lambda: "old" in outcomes or type_and_press_tab(0))
+    wait_for(lambda: "new" in outcomes or type_and_press_tab(None))
     assert outcomes == {"old", "new"}
 
 
@@ -709,8 +718,9 @@ def test_an_untitled_file_and_tab_with_nothing_to_accept(vscode):
     wait_for(lambda: not vscode.ghost_text())
     vscode.run("repofill: Suggest Now")
     vscode.wait_for_ghost_text("customer")
+    earlier = len(vscode.machine.executed())
     vscode.press("Tab")
-    wait_for(lambda: vscode.machine.received("workspace/executeCommand"))
+    wait_for(lambda: len(vscode.machine.executed()) > earlier)
     vscode.run("View: Revert and Close Editor")
 
 

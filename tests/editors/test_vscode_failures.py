@@ -5,10 +5,11 @@ from playwright.sync_api import expect
 
 from benchmarks.install import wheel_index
 from repofill.installer.engine import INDEX_VARIABLE
-from tests.editors.machine import CHECKOUT, wait_for
+from tests.editors.machine import CHECKOUT
 from tests.editors.vscode import start_real
 from tests.server.installer.environments import OFFLINE, Environment, real_wheel
 from tests.support.vllm import MockVllm
+from tests.support.waiting import wait_for
 
 
 def kill(word):

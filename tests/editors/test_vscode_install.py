@@ -1,5 +1,6 @@
 """Installing the server in real code-server, with real pip and a small clone."""
 
+import contextlib
 import json
 import os
 import signal
@@ -10,18 +11,18 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors import scripted_server
-from tests.editors.machine import Machine, wait_for
+from tests.editors.machine import Machine
 from tests.editors.vscode import running_vscode
 from tests.server.installer.environments import SmallClone, version_of
 from tests.support.processes import wait_until_gone
+from tests.support.waiting import wait_for
 
 MAKE_ENVIRONMENT = "import sys, venv; venv.create(sys.argv[-1], symlinks=True)"
 
 
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
+def machine_with_first_release(folder):
     """The first release of the extension has installed its server."""
-    machine = Machine(tmp_path_factory.mktemp("install"))
+    machine = Machine(folder)
     machine.install_scripted_server()
     (machine.programs / "repofill").unlink()
     machine.add_program("uv", sys.executable, "-c", MAKE_ENVIRONMENT)
@@ -35,11 +36,15 @@ def machine(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def window(machine):
-    with running_vscode(machine) as vscode:
-        vscode.wait_for_status("")
-        yield vscode
-        machine.clone.stop_waiting()
+def open_window():
+    @contextlib.contextmanager
+    def open_window(folder):
+        with running_vscode(machine_with_first_release(folder)) as vscode:
+            vscode.wait_for_status("")
+            yield vscode
+            vscode.machine.clone.stop_waiting()
+
+    return open_window
 
 
 def confirmation(vscode, source):

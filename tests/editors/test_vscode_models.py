@@ -1,23 +1,36 @@
 """Choosing a model in real code-server."""
 
+import contextlib
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.machine import Machine, wait_for
+from tests.editors.machine import Machine
 from tests.editors.vscode import running_vscode
 from tests.models.vocabularies import vocabulary
 from tests.support.model_stores import download, pull
 from tests.support.vllm import MockVllm
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture(scope="module")
-def vscode(tmp_path_factory):
-    machine = Machine(tmp_path_factory.mktemp("models"))
-    machine.environment["OLLAMA_MODELS"] = str(machine.home / ".ollama" / "models")
-    machine.install_server()
-    with running_vscode(machine) as window:
-        window.wait_for_status("no model")
-        yield window
+def open_window():
+    @contextlib.contextmanager
+    def open_window(folder):
+        machine = Machine(folder)
+        machine.environment["OLLAMA_MODELS"] = str(machine.home / ".ollama" / "models")
+        machine.install_server()
+        with running_vscode(machine) as vscode:
+            vscode.wait_for_status("no model")
+            yield vscode
+
+    return open_window
+
+
+@pytest.fixture
+def vscode(current_window):
+    """Settings are left as they are, since each test chooses a model of its own."""
+    return current_window()
 
 
 def current(vscode):

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.machine import wait_for
 from tests.editors.vscode import TOGGLE_KEY, start_real
 from tests.support.vllm import MockVllm
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.editors.machine import CLONE, PATIENCE_SECONDS, find_editor, missing, wait_for
+from tests.editors.machine import CLONE, find_editor, missing
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 TOGGLE_KEY = "F6"
 
@@ -34,6 +35,16 @@ _DECORATIONS = """spans => spans.flatMap(span => {
         added("::after"),
     ].filter(Boolean);
 })"""
+_WATCH_FOR_STARTING = """() => {
+    window.sawStarting = false;
+    const bar = document.querySelector(".statusbar");
+    new MutationObserver((_, observer) => {
+        if (bar.textContent.includes("repofill: starting")) {
+            window.sawStarting = true;
+            observer.disconnect();
+        }
+    }).observe(bar, { subtree: true, childList: true, characterData: true });
+}"""
 _EDITOR_SETTINGS = {
     "breadcrumbs.enabled": False,
     "chat.disableAIFeatures": True,
@@ -85,9 +96,10 @@ def start_scripted(vscode, answers=None, searches=None, edits=()):
 
 def start_real(vscode, **options):
     vscode.machine.install_server(**options)
+    # The server before it may have had the same status, and polling could miss the one between.
+    vscode.page.evaluate(_WATCH_FOR_STARTING)
     vscode.restart()
-    # The server before it may have had the same status.
-    wait_for(lambda: "starting" in vscode.status.text_content())
+    wait_for(lambda: vscode.page.evaluate("window.sawStarting"), vscode.status.text_content)
     vscode.wait_for_status("no model")
 
 

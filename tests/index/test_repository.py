@@ -1,7 +1,6 @@
 import gc
 import os
 import threading
-import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,6 +16,7 @@ from repofill_index.repository import Repository
 from repofill_index.retrieval.index import OpenFile
 from repofill_index.search.encoder import load_encoder
 from tests.support.history import commit_missing_await
+from tests.support.waiting import PATIENCE_SECONDS, wait_for, wait_until_equal
 
 
 def scanned(root, files, exclude=()):
@@ -205,14 +205,13 @@ def test_saving_the_file_being_typed_in_changes_nothing(tmp_path):
     ready = threading.Event()
     repository.set_buffer("a.py", "alpha")
     repository.start(lambda *_: None, ready.set)
-    assert ready.wait(10)
+    assert ready.wait(PATIENCE_SECONDS)
     repository.sync()
     version = repository.version("a.py")
     repository.set_buffer("a.py", "alpha beta")
     (tmp_path / "a.py").write_text("alpha beta")
     (tmp_path / "b.py").write_text("gamma")
-    while repository.version("b.py") is None:
-        time.sleep(0.01)
+    wait_for(lambda: repository.version("b.py") is not None)
     assert repository.version("a.py") == version
     repository.close()
 
@@ -220,7 +219,7 @@ def test_saving_the_file_being_typed_in_changes_nothing(tmp_path):
 def started(repository):
     ready = threading.Event()
     repository.start(lambda *_: None, ready.set)
-    assert ready.wait(10)
+    assert ready.wait(PATIENCE_SECONDS)
     return repository
 
 
@@ -238,7 +237,7 @@ def test_while_the_one_writer_is_busy_nothing_waits_and_no_closed_buffer_shows(
         writers.add(threading.current_thread().name)
         if path == "slow.py":
             is_busy.set()
-            assert may_write.wait(20)
+            assert may_write.wait(PATIENCE_SECONDS)
         record(catalog, path, content)
 
     def quoted(query):
@@ -251,7 +250,7 @@ def test_while_the_one_writer_is_busy_nothing_waits_and_no_closed_buffer_shows(
     repository.sync()
     assert quoted("typed") == ["a.py"]
     repository.set_buffer("slow.py", "slow")
-    assert is_busy.wait(10)
+    assert is_busy.wait(PATIENCE_SECONDS)
 
     repository.sync(but="slow.py")
     generation = repository.generation
@@ -299,10 +298,11 @@ def test_closing_frees_the_index_and_the_history_with_no_garbage_collection(tmp_
     commit_missing_await(tmp_path / "app")
     # The first import of the encoder's libraries keeps the frames that caused it.
     load_encoder()
+    other = started(Repository(tmp_path / "other"))
     gc.disable()
     try:
         repository = Repository(tmp_path / "app")
-        repository.refer_to([started(Repository(tmp_path / "other"))])
+        repository.refer_to([other])
         begin(repository)
         history = History(repository, "auto")
         history.refresh(hurry=True).result()
@@ -312,12 +312,10 @@ def test_closing_frees_the_index_and_the_history_with_no_garbage_collection(tmp_
         history.close()
         repository.close()
         del parts, repository, history
-        deadline = time.monotonic() + 10
-        while any(each() is not None for each in references) and time.monotonic() < deadline:
-            time.sleep(0.01)
-        assert [each() for each in references] == [None] * 5
+        wait_until_equal(lambda: [each() is None for each in references], [True] * 5)
     finally:
         gc.enable()
+        other.close()
 
 
 def test_a_file_outside_the_folders_has_context_from_its_own_text_and_no_thread():

@@ -11,13 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from repofill_index.files import discovery
+from repofill_index.files import discovery, disk
 from repofill_index.files.text import read_source
 from repofill_index.files.watcher import Watcher
 from repofill_index.repository import Repository
+from repofill_index.worker import IndexWorker
+from tests.support.waiting import PATIENCE_SECONDS, wait_for, wait_until_equal
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about inotify")
-PATIENCE_SECONDS = 20
 
 
 @pytest.fixture
@@ -28,7 +29,25 @@ def root(tmp_path):
 
 
 @pytest.fixture
-def watch(root):
+def wait_until_idle(monkeypatch):
+    """Waits until the indexer has dealt with every change that it has heard of."""
+    sleeps, sleep = [], IndexWorker._sleep
+
+    def noted_sleep(worker, watcher):
+        sleeps.append((worker, object()))
+        sleep(worker, watcher)
+        sleeps.clear()
+
+    def is_idle():
+        before = list(sleeps)
+        return before and not before[0][0]._wake.is_set() and sleeps == before
+
+    monkeypatch.setattr(IndexWorker, "_sleep", noted_sleep)
+    return lambda: wait_for(is_idle)
+
+
+@pytest.fixture
+def watch(root, wait_until_idle):
     repository = Repository(root)
 
     def start():
@@ -36,7 +55,7 @@ def watch(root):
         repository.start(lambda done, total: None, ready.set)
         assert ready.wait(PATIENCE_SECONDS)
         # New watches are followed by one more walk, which would find changes without any event.
-        time.sleep(0.25)
+        wait_until_idle()
         return repository
 
     yield start
@@ -48,18 +67,11 @@ def write(path, text):
     path.write_text(text)
 
 
-def eventually(read, expected):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while read() != expected and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert read() == expected
-
-
 def finds(repository, query, paths):
     def found():
         return sorted(match.path for match in repository.similar.search(query, limit=50))
 
-    eventually(found, paths)
+    wait_until_equal(found, paths)
 
 
 def test_a_file_saved_by_another_program_is_found(root, watch):
@@ -74,13 +86,15 @@ def test_a_file_saved_by_another_program_is_found(root, watch):
 
 
 @pytest.mark.parametrize("max_watches", [0, 10], ids=["one watch", "a watch a folder"])
-def test_a_renamed_or_replaced_folder_is_still_followed(root, watch, monkeypatch, max_watches):
+def test_a_renamed_or_replaced_folder_is_still_followed(
+    root, watch, wait_until_idle, monkeypatch, max_watches
+):
     monkeypatch.setattr("repofill_index.files.watcher.MAX_WATCHES", max_watches)
     repository = watch()
     (root / "src").rename(root / "lib")
     write(root / "src/b.py", "original")
     finds(repository, "original", ["lib/a.py", "src/b.py"])
-    time.sleep(0.25)
+    wait_until_idle()
     write(root / "lib/a.py", "later")
     write(root / "src/b.py", "later")
     finds(repository, "later", ["lib/a.py", "src/b.py"])
@@ -99,29 +113,42 @@ def test_a_changed_ignore_file_applies_to_files_and_buffers(root, watch, ignore_
     finds(repository, "original", ["src/a.py", "src/unsaved.py"])
 
 
-def test_a_deleted_root_is_found_again(root, watch):
+def test_a_deleted_root_is_found_again(root, watch, wait_until_idle):
     repository = watch()
     shutil.rmtree(root)
     finds(repository, "original", [])
-    time.sleep(0.25)
+    wait_until_idle()
     write(root / "src/b.py", "returned")
     finds(repository, "returned", ["src/b.py"])
 
 
-def test_reading_logging_and_idling_are_no_work(root, watch, monkeypatch):
-    write(root / "server.log", "a line")
+def test_reading_logging_and_idling_are_no_work(root, watch, wait_until_idle, monkeypatch):
+    logs, heard, checks, walks = [root / "server.log", root / "src/server.log"], set(), [], []
+    dispatch, check_threads, walk = Watcher.dispatch, Watcher.check_threads, disk.walk
+    monkeypatch.setattr(Watcher, "dispatch", lambda w, e: dispatch(w, e) or heard.add(e.src_path))
+    monkeypatch.setattr(Watcher, "check_threads", lambda w: checks.append(check_threads(w)))
+    monkeypatch.setattr("repofill_index.worker.WATCHER_CHECK_SECONDS", 0.01)
+
+    def log_and_wait():
+        """A folder's events come in order, so all earlier ones have then been dealt with."""
+        heard.clear()
+        for log in logs:
+            write(log, "one more line")
+        wait_for(lambda: heard >= {str(log.resolve()) for log in logs})
+        wait_until_idle()
+
+    for log in logs:
+        write(log, "a line")
     repository = watch()
     write(root / "b.py", "edited")
     finds(repository, "edited", ["b.py"])
-    time.sleep(0.5)
-    walks = []
-    monkeypatch.setattr(
-        "repofill_index.files.disk.walk", lambda *arguments: walks.append(arguments)
-    )
+    log_and_wait()
+    monkeypatch.setattr(disk, "walk", lambda *given: walks.append(given[0]) or walk(*given))
     (root / "src/a.py").read_text()
-    write(root / "server.log", "one more line")
-    time.sleep(0.5)
-    assert walks == []
+    log_and_wait()
+    checks.clear()
+    wait_for(lambda: len(checks) > 10)
+    assert repository.policy not in walks
 
 
 def test_closing_ends_every_watch(root, watch):
@@ -129,7 +156,7 @@ def test_closing_ends_every_watch(root, watch):
     repository = watch()
     repository.close()
     # watchdog keeps one reader of inotify for the whole process.
-    eventually(
+    wait_until_equal(
         lambda: [t for t in set(threading.enumerate()) - before if "InotifyFD" not in repr(t)], []
     )
 
@@ -185,7 +212,7 @@ def test_with_no_watches_left_it_polls(root, watch, monkeypatch, from_the_start)
     monkeypatch.setattr("watchdog.observers.inotify_c.inotify_add_watch", no_space)
     repository = repository or watch()
     (root / "src/new").mkdir()
-    eventually(lambda: "polling" in repository.status().detail, True)
+    wait_until_equal(lambda: "polling" in repository.status().detail, True)
     write(root / "src/new/b.py", "polled")
     finds(repository, "polled", ["src/new/b.py"])
 
@@ -278,7 +305,9 @@ def random_event(chance, root, outside):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_after_any_file_events_the_index_returns_what_a_fresh_one_does(root, watch, seed):
+def test_after_any_file_events_the_index_returns_what_a_fresh_one_does(
+    root, watch, wait_until_idle, seed
+):
     def view(repository):
         results = [repository.similar.search(word, limit=100) for word in WORDS]
         return results, repository.skipped(), repository.status()
@@ -286,7 +315,7 @@ def test_after_any_file_events_the_index_returns_what_a_fresh_one_does(root, wat
     def settles():
         fresh = Repository(root)
         fresh.scan()
-        eventually(lambda: view(repository), view(fresh))
+        wait_until_equal(lambda: view(repository), view(fresh))
 
     chance = random.Random(seed)
     repository = watch()
@@ -296,7 +325,9 @@ def test_after_any_file_events_the_index_returns_what_a_fresh_one_does(root, wat
             time.sleep(chance.choice([0, 0, 0, 0.02]))
         settles()
     # Once all is quiet, every folder must still be watched, and under its present name.
+    # watchdog holds an event back for half a second, in case it is one half of a move.
     time.sleep(0.7)
+    wait_until_idle()
     for folder in [path for path in root.rglob("*") if path.is_dir()]:
         write(folder / "last.py", "omega")
     settles()

@@ -21,18 +21,21 @@ def fim_ids(model):
     return [getattr(llama_cpp, f"llama_vocab_fim_{role}")(vocab) for role in roles]
 
 
+@pytest.mark.model
 def test_the_command_prints_only_the_path():
     command = [sys.executable, "-m", "tests.models", "test"]
     printed = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
     assert printed == f"{build_test_model()}\n"
 
 
+@pytest.mark.model
 def test_the_test_model_continues_code():
     prompt = "def add(a, b):\n    return a + b\n\ndef multiply(a, b):\n    return"
     reply = load(build_test_model(), n_threads_batch=1)(prompt, temperature=0, stop="\n")
     assert reply["choices"][0]["text"] == " a * b"
 
 
+@pytest.mark.model
 def test_the_shape_model_has_the_default_models_size_and_fim_tokens_and_finite_logits():
     model = load(build_shape_model(), n_threads_batch=1, logits_all=True)
     model.eval([151_659, *model.tokenize(b"x = "), 151_661, 151_660])
@@ -42,6 +45,7 @@ def test_the_shape_model_has_the_default_models_size_and_fim_tokens_and_finite_l
     assert fim_ids(model) == [151_659, 151_661, 151_660]
 
 
+@pytest.mark.model
 @pytest.mark.parametrize(
     ("name", "spelling"),
     [("qwen", "<|file_sep|>"), ("starcoder", "<fim_prefix>"), ("deepseek", "<｜fim▁hole｜>")],

@@ -8,7 +8,9 @@ from repofill.stats import Recorder, load_stats, stats_file
 from tests.support.editing import editing
 from tests.support.processes import repofill
 from tests.support.projects import write_files
+from tests.support.server_clock import ServerClock
 from tests.support.servers import Editor
+from tests.support.waiting import PATIENCE_SECONDS
 
 START = "def amount_due(cart, discount, region):\n    rate = rate_for(region)\n    amount = cart"
 PROJECT = f"--- invoice.py\n{START}.total(rate) - discount\n"
@@ -26,10 +28,15 @@ def reported(*flags):
 
 
 @pytest.mark.parametrize(("inline", "polite"), [(True, True), (False, False)])
-def test_a_suggestion_typed_along_and_accepted_counts_once(tmp_path, inline, polite):
+def test_a_suggestion_typed_along_and_accepted_counts_once(
+    tmp_path, tmp_path_factory, inline, polite
+):
     write_files(tmp_path, PROJECT)
     method = "textDocument/inlineCompletion" if inline else "textDocument/completion"
-    with Editor([tmp_path], {"model": "none", "min_confidence": 0}, inline=inline) as editor:
+    # Neither the menu's deadline nor the time to save the counts may come.
+    stopped = ServerClock(tmp_path_factory.mktemp("clock")).environment
+    settings = {"model": "none", "min_confidence": 0}
+    with Editor([tmp_path], settings, inline=inline, environment=stopped) as editor:
         editor.settle()
         uri = editor.open(tmp_path / "main.py", START)
         for place, key in enumerate(".total(r", len(START)):
@@ -48,7 +55,7 @@ def test_a_suggestion_typed_along_and_accepted_counts_once(tmp_path, inline, pol
             editor.notify("exit", None)
         else:
             editor.process.stdin.close()
-        editor.process.wait(10)
+        editor.process.wait(PATIENCE_SECONDS)
     counts = reported()["sources"]["repository"]
     assert (counts["shown"], counts["accepted"]) == (2, 1)
     rest = item["insertText"] if inline else item["textEdit"]["newText"].removeprefix("r")
@@ -70,7 +77,7 @@ def test_each_place_of_a_next_edit_counts_once(tmp_path):
         user.accept(user.offer())
         user.editor.call("shutdown", None)
         user.editor.notify("exit", None)
-        user.editor.process.wait(10)
+        user.editor.process.wait(PATIENCE_SECONDS)
     assert "Next edits: 2 offered, 1 accepted (50%)." in repofill("stats").stdout
     assert not any(word in stats_file().read_text() for word in ("tax", "levy"))
 

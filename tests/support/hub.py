@@ -27,6 +27,7 @@ class Hub(ThreadingHTTPServer):
         self.heeds_ranges = True
         # Of waiting before each megabyte.
         self.pause_seconds = 0
+        self.is_sending = threading.Event()
         self.paths = []
         # Where each transfer of a file began.
         self.starts = []
@@ -79,9 +80,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.reply(206 if start else 200, b"", headers)
         fault = hub.fault
         end = min(hub.fault_at if fault else size, start + hub.most_bytes)
+        hub.is_sending.set()
         for offset in range(start, end, 10**6):
             time.sleep(hub.pause_seconds)
             self.wfile.write(hub.content[offset : min(end, offset + 10**6)])
+        hub.is_sending.clear()
         if fault == "stall":
             self.rfile.read(1)
 

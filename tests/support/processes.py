@@ -1,20 +1,17 @@
 import os
 import subprocess
 import tempfile
-import time
 
 import psutil
 
 from tests.support.forking import PROGRAM, launch
+from tests.support.waiting import wait_for
 
 
-def wait_until_gone(processes, seconds=2):
+def wait_until_gone(processes):
     """A zombie is gone: in a container nothing may be there to reap it."""
     assert processes
-    deadline = time.monotonic() + seconds
-    while any(map(_is_alive, processes)):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    wait_for(lambda: not any(map(_is_alive, processes)), lambda: processes)
 
 
 def repofill(*arguments, cwd=None):

@@ -2,7 +2,7 @@
 
 import json
 import os
-import time
+from contextlib import suppress
 from functools import partial
 from textwrap import dedent, indent
 
@@ -10,6 +10,7 @@ import psutil
 
 from benchmarks import editor as plain_editor
 from tests.support.forking import launch
+from tests.support.waiting import wait_for
 
 Editor = partial(plain_editor.Editor, launch=launch)
 
@@ -49,16 +50,14 @@ def visit(editor, file, text, offset=None):
 
 
 def worker_of(editor):
-    deadline = time.monotonic() + 60
-    while True:
+    def find():
         for child in psutil.Process(editor.process.pid).children():
-            try:
+            with suppress(psutil.NoSuchProcess):
                 if "repofill.model.worker" in child.cmdline():
                     return child
-            except psutil.NoSuchProcess:
-                pass
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+        return None
+
+    return wait_for(find)
 
 
 def wait_for_model(editor, state):

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors import vscode as driver
-from tests.editors.machine import CHECKOUT, COMPLETED, SUGGESTED, TYPED, Machine, wait_for
+from tests.editors.machine import CHECKOUT, COMPLETED, SUGGESTED, TYPED, Machine
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture

@@ -52,6 +52,7 @@ def check_well_formed(files, path, chance):
         assert PLACEHOLDER not in repr((members, outlines))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", SHOPS)
 def test_mutated_source_gives_well_formed_answers(language, caplog):
     chance = random.Random(language)

@@ -1,6 +1,8 @@
 import os
+import time
 import zlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,6 +18,7 @@ from tests.support.history import (
     git,
     mined,
 )
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 BROKEN, FIXED = USERS.format(""), USERS.format("await ")
 AWAITED = ("    user = await api.fetch_record(user_id)",)
@@ -163,9 +166,15 @@ def test_mining_rests_while_the_user_types_unless_someone_waits_for_it(tmp_path,
     commit(tmp_path, {"users.py": FIXED.replace(".name", ".title")})
     monkeypatch.setattr(history_module, "GIVE_WAY_SECONDS", 600)
     history.give_way()
-    with pytest.raises(TimeoutError):
-        history.refresh(hurry=False).result(0.5)
-    history.refresh(hurry=True).result(30)
+    naps = []
+    clock = SimpleNamespace(
+        monotonic=time.monotonic, sleep=lambda _: naps.append(time.sleep(0.001))
+    )
+    monkeypatch.setattr(history_module, "time", clock)
+    unhurried = history.refresh(hurry=False)
+    wait_for(lambda: len(naps) > 100 or unhurried.done())
+    assert not unhurried.done()
+    history.refresh(hurry=True).result(PATIENCE_SECONDS)
     assert len(history.fix_table.fixes) == 2
 
 

@@ -10,6 +10,8 @@ from benchmarks.holes.running import MODES, fill, judge
 from tests.support import clock
 from tests.support.projects import SAMPLES
 
+pytestmark = pytest.mark.slow
+
 DRAWS = 30
 
 

@@ -13,7 +13,8 @@ from pathlib import Path
 import psutil
 
 from repofill.installer.engine import INDEX_VARIABLE, PACKAGE
-from tests.editors.machine import CLONE, wait_for
+from tests.editors.machine import CLONE
+from tests.support.waiting import wait_for
 
 REAL = importlib.metadata.distribution(PACKAGE)
 STEM = f"llama_cpp_python-{REAL.version}"

@@ -20,7 +20,10 @@ from tests.server.installer.environments import (
     real_wheel,
 )
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hides the compiler through PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="hides the compiler through PATH"),
+]
 
 
 @pytest.fixture

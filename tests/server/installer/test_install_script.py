@@ -10,7 +10,10 @@ import pytest
 from repofill.installer.engine import PACKAGE
 from tests.server.installer.environments import SmallClone, version_of
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="hides the compiler through PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="hides the compiler through PATH"),
+]
 
 
 class Home:

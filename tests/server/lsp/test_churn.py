@@ -4,12 +4,14 @@ import os
 import shutil
 import signal
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from tests.support.servers import patched, start
+from tests.support.waiting import wait_until_equal
+
+pytestmark = pytest.mark.slow
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about inotify")
 PROBE = "from stock.shelf import Shelf\nshelf = Shelf()\nreorder_level = shelf."
@@ -51,12 +53,9 @@ def view(editor, root):
 def check_settles(editor, root, shows):
     with start(root) as fresh:
         expected = view(fresh, root)
-    deadline = time.monotonic() + 40
-    while (seen := view(editor, root)) != expected and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert seen == expected
-    assert shows in repr(seen)
-    assert "stale" not in repr(seen)
+    wait_until_equal(lambda: view(editor, root), expected)
+    assert shows in repr(expected)
+    assert "stale" not in repr(expected)
 
 
 def test_a_branch_switch_that_touches_five_thousand_files(root):

@@ -9,10 +9,11 @@ import pytest
 
 from repofill.model.process import WorkerProcess
 from tests.support.processes import wait_until_gone
+from tests.support.server_clock import ServerClock
 from tests.support.servers import TYPED, Editor, answers, patched, start, wait_for_model, worker_of
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 WORKER = "repofill.model.worker"
-QUICK_WATCHDOG = "from repofill.model import watchdog; watchdog.TICK_SECONDS = 0.1"
 NO_WATCHDOG = "from repofill.model import watchdog; watchdog.TICK_SECONDS = 100"
 QUICK_RETRY = "from repofill.model import host; host._FIRST_LOAD_RETRY_SECONDS = 0.5"
 
@@ -21,6 +22,22 @@ QUICK_RETRY = "from repofill.model import host; host._FIRST_LOAD_RETRY_SECONDS =
 def on_the_cpu(no_settings_of_the_developer, monkeypatch):
     """A fault on a GPU has another remedy, which `test_offload.py` covers."""
     monkeypatch.setenv("REPOFILL_OFFLOAD", "false")
+
+
+def quick_watchdog(hung):
+    """A patch by which the watchdog's time passes only while the file exists, and then quickly."""
+    return f"""
+        import os
+        from repofill.model import watchdog
+
+        def finds_hung(*arguments, count_tick=watchdog.Watchdog.finds_hung):
+            if os.path.exists({str(hung)!r}) and count_tick(*arguments):
+                os.remove({str(hung)!r})
+                return True
+            return False
+
+        watchdog.Watchdog.finds_hung, watchdog.TICK_SECONDS = finds_hung, 0.01
+    """
 
 
 def check_fault(editor, root, said):
@@ -55,13 +72,15 @@ def test_a_worker_that_fails_once(shop, tmp_path, test_model, method, fault, sai
         def trace(frame, *_):
             if frame.f_code.co_qualname == "Worker.{method}":
                 open({str(tmp_path / "failed")!r}, "w").close()
+                if {said == "stopped answering"}:
+                    open({str(tmp_path / "hung")!r}, "w").close()
                 {fault}
 
         if not os.path.exists({str(tmp_path / "failed")!r}):
             sys.settrace(trace)
             threading.settrace(trace)
     """
-    patched(tmp_path / "patch", QUICK_WATCHDOG)
+    patched(tmp_path / "patch", quick_watchdog(tmp_path / "hung"))
     environment = patched(tmp_path / "patch", code, WORKER)
     with start(shop, test_model, environment=environment) as editor:
         assert answers(editor, shop / "a.py") == ["ries=3)"]
@@ -86,13 +105,13 @@ def test_a_frozen_worker_holds_up_nothing_and_ends_with_the_editor(shop, tmp_pat
 
 
 def test_a_frozen_worker_blocks_no_caller(monkeypatch):
-    monkeypatch.setattr("repofill.model.watchdog.TICK_SECONDS", 0.1)
+    monkeypatch.setattr("repofill.model.watchdog.TICK_SECONDS", 0.01)
     others = psutil.Process().children()
     process = WorkerProcess(lambda _: None)
     [worker] = set(psutil.Process().children()) - set(others)
     worker.suspend()
     reply = process.call("count_tokens", [("more than a pipe holds " * 100_000,)])
-    assert "stopped answering" in str(reply.exception(60))
+    assert "stopped answering" in str(reply.exception(PATIENCE_SECONDS))
 
 
 def test_a_worker_that_keeps_dying_is_started_less_and_less(shop, tmp_path, test_model):
@@ -130,18 +149,23 @@ def test_a_truncated_model_is_used_once_it_is_whole(shop, tmp_path, test_model):
 @pytest.mark.parametrize(("fault", "said"), [("cut", "Could not download"), ("stall", "stopped")])
 def test_a_broken_download_is_tried_again(shop, tmp_path, hub, fault, said):
     hub.fault = fault
-    environment = patched(tmp_path / "patch", f"{QUICK_RETRY}\n{QUICK_WATCHDOG}")
+    patched(tmp_path / "patch", quick_watchdog(tmp_path / "hung"))
+    environment = patched(tmp_path / "patch", QUICK_RETRY)
     environment |= hub.environment | {"HF_HUB_DOWNLOAD_TIMEOUT": "100"}
     with Editor([shop], {"threads": 1, "min_confidence": 0}, environment=environment) as editor:
+        if fault == "stall":
+            wait_for(lambda: hub.starts)
+            (tmp_path / "hung").touch()
         check_fault(editor, shop, said)
         hub.fault = None
         check_recovery(editor, shop)
 
 
-@pytest.mark.parametrize(("fault", "said"), [(500, "HTTP 500"), ("stall", "in time")])
-def test_a_remote_engine_that_errs_or_stalls(shop, tmp_path, remote, fault, said):
-    code = "from repofill.model.remote import connection; connection.RESPONSE_TIMEOUT_SECONDS = 2"
-    with start(shop, remote.url, environment=patched(tmp_path / "patch", code)) as editor:
+@pytest.mark.parametrize(
+    ("fault", "said"), [(500, "HTTP 500"), pytest.param("stall", "in time", marks=pytest.mark.slow)]
+)
+def test_a_remote_engine_that_errs_or_stalls(shop, remote, fault, said):
+    with start(shop, remote.url) as editor:
         remote.fault = fault
         assert answers(editor, shop / "a.py") == ["ries=3)"]
         check_fault(editor, shop, said)
@@ -149,20 +173,21 @@ def test_a_remote_engine_that_errs_or_stalls(shop, tmp_path, remote, fault, said
         check_recovery(editor, shop)
 
 
-def test_the_menu_does_not_wait_for_the_model(shop, remote):
-    with start(shop, remote.url, inline=False) as editor:
+def test_the_menu_does_not_wait_for_the_model(shop, tmp_path, remote):
+    def menu_after_150_milliseconds():
+        _, reply = editor.ask("textDocument/completion", place)
+        editor.status()
+        clock.advance(editor, 0.149)
+        menu = reply.result(PATIENCE_SECONDS)["result"]
+        assert menu["isIncomplete"]
+        return menu["items"]
+
+    clock = ServerClock(tmp_path / "clock")
+    with start(shop, remote.url, inline=False, environment=clock.environment) as editor:
         remote.fault = "stall"
         place = editor.place(editor.open(shop / "a.py", TYPED), len(TYPED))
-        waits, items = [], []
-        for _ in range(10):
-            started = time.monotonic()
-            menu = editor.call("textDocument/completion", place)
-            waits.append(time.monotonic() - started)
-            items += menu["items"]
-            assert menu["isIncomplete"]
-        # A busy machine may delay any one of them.
-        assert min(waits) < 0.15
-        assert items[0]["label"] == "retries=3)"
+        assert wait_for(menu_after_150_milliseconds)[0]["label"] == "retries=3)"
+        assert editor.status()["model"]["state"] == "ready"
 
 
 def test_the_status_says_that_a_model_is_slow(shop, remote, monkeypatch):
@@ -183,12 +208,13 @@ def cpu_seconds_in_a_second(editor):
 
 
 def test_nothing_runs_while_the_user_is_away_or_has_switched_off(shop, tmp_path, test_model):
-    code = "from repofill.lsp import session; session._UNLOAD_SECONDS = 8"
-    with start(shop, test_model, environment=patched(tmp_path / "patch", code)) as editor:
+    clock = ServerClock(tmp_path / "clock", running=True)
+    with start(shop, test_model, environment=clock.environment) as editor:
         worker = worker_of(editor)
         assert answers(editor, shop / "a.py", "import num")
         editor.wait_until(lambda _: cpu_seconds_in_a_second(editor) < 0.015)
         assert worker.is_running()
+        clock.advance(editor, 30 * 60)
         assert "away" in wait_for_model(editor, "off")["detail"]
         wait_until_gone([worker])
 
@@ -197,4 +223,4 @@ def test_nothing_runs_while_the_user_is_away_or_has_switched_off(shop, tmp_path,
         editor.notify("workspace/didChangeConfiguration", {"settings": {"enabled": False}})
         assert answers(editor, shop / "a.py") == []
         editor.wait_until(lambda _: not worker.is_running())
-        assert cpu_seconds_in_a_second(editor) < 0.025
+        wait_for(lambda: cpu_seconds_in_a_second(editor) < 0.025)

@@ -5,6 +5,7 @@ import pytest
 from repofill.settings import user_file
 from tests.support.servers import TYPED, answers, start, wait_for_model
 from tests.support.vllm import MockVllm
+from tests.support.waiting import PATIENCE_SECONDS
 
 ENABLED = {"enabled": True, "reason": None, "source": None, "withheld": None}
 
@@ -66,7 +67,10 @@ def test_reasons_that_are_in_no_settings_file(shop, tmp_path):
         assert "has not opened" in status_of(editor, (shop / "mail.py").as_uri())["reason"]
         for params in (None, [], {"textDocument": {"uri": 7}}):
             assert (
-                editor.ask("repofill/fileStatus", params)[1].result(60)["error"]["code"] == -32602
+                editor.ask("repofill/fileStatus", params)[1].result(PATIENCE_SECONDS)["error"][
+                    "code"
+                ]
+                == -32602
             )
 
 

@@ -113,6 +113,7 @@ def test_unpaired_surrogates_reach_no_tokenizer(shop, remote):
         assert editor.messages() == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [10_000_000, 1_000_000])
 def test_a_huge_line_is_refused_and_that_is_said_once(shop, size):
     with start(shop) as editor:

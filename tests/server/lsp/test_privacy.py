@@ -10,6 +10,7 @@ import pytest
 from repofill_index.redaction.secrets import FILLER
 from tests.support.servers import EXAMPLE, TYPED, Editor, answers, patched, start, visit
 from tests.support.vllm import received
+from tests.support.waiting import PATIENCE_SECONDS
 
 PEM = "-----BEGIN {0} KEY-----\n{1}\n-----END {0} KEY-----\n"
 
@@ -149,7 +150,7 @@ def test_a_failure_is_logged_without_the_text_that_caused_it(shop, tmp_path):
     with editor:
         assert answers(editor, shop / "a.py") == []
         place = editor.place((shop / "a.py").as_uri(), 0)
-        reply = editor.ask("repofill/context", place)[1].result(30)
+        reply = editor.ask("repofill/context", place)[1].result(PATIENCE_SECONDS)
         editor.notify("textDocument/didOpen", {"textDocument": {"text": TYPED, "version": TYPED}})
         editor.status()
     log = (tmp_path / "log").read_text()

@@ -3,6 +3,7 @@ import pytest
 from tests.support.library import LIBRARY
 from tests.support.projects import write_files
 from tests.support.servers import EXAMPLE, TYPED, Editor
+from tests.support.waiting import PATIENCE_SECONDS
 
 
 @pytest.fixture
@@ -16,7 +17,7 @@ def search(editor, query, **more):
 
 
 def refusal(editor, params):
-    return editor.ask("repofill/search", params)[1].result(30)["error"]["message"]
+    return editor.ask("repofill/search", params)[1].result(PATIENCE_SECONDS)["error"]["message"]
 
 
 def test_a_search_waits_for_the_index_and_follows_unsaved_edits(root):
@@ -43,7 +44,7 @@ def test_a_search_under_way_heeds_a_new_exclude(root):
         _, answer = editor.ask("repofill/search", {"query": "checksum average"})
         settings = {"repofill": {"exclude": ["disk.py"]}}
         editor.notify("workspace/didChangeConfiguration", {"settings": settings})
-        paths = {hit["path"] for hit in answer.result(30)["result"]}
+        paths = {hit["path"] for hit in answer.result(PATIENCE_SECONDS)["result"]}
         assert "stats/stats.go" in paths and "disk.py" not in paths
 
 

@@ -6,6 +6,7 @@ import pytest
 from tests.support.processes import wait_until_gone
 from tests.support.projects import write_files
 from tests.support.servers import Editor
+from tests.support.waiting import PATIENCE_SECONDS
 
 OTHERS = '''
     --- billing/ledger.py
@@ -74,7 +75,7 @@ def test_a_cancelled_request_is_answered_once(tmp_path, test_model):
         by_hand = editor.place(uri, len(text)) | {"context": {"triggerKind": 1}}
         number, reply = editor.ask("textDocument/inlineCompletion", by_hand)
         editor.notify("$/cancelRequest", {"id": number})
-        assert reply.result(10)["error"]["code"] == -32800
+        assert reply.result(PATIENCE_SECONDS)["error"]["code"] == -32800
         assert editor.suggest(uri, len(text))[0]["insertText"] == "value_80 = 80"
         assert not editor.unexpected_replies
 

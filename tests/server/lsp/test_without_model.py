@@ -2,13 +2,15 @@
 
 import subprocess
 import sys
-import time
 
 import psutil
 import pytest
 
+from repofill_index import worker
 from tests.support.processes import wait_until_gone
-from tests.support.servers import Editor
+from tests.support.server_clock import ServerClock
+from tests.support.servers import Editor, patched
+from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 EXAMPLE = 'log("🦊é", connect_relay(RELAY_HOST), retries=3) or fail()\n'
 TYPED = 'log("🦊é", connect_relay(RELAY_HOST), ret'
@@ -50,13 +52,11 @@ def test_the_edit_lands_on_the_right_column_after_odd_characters(root, encoding)
         assert editor.with_item(uri, item) == top + EXAMPLE
 
 
-def test_an_editor_without_ghost_text_gets_a_menu_item(root):
-    with start([root], inline=False) as editor:
+def test_an_editor_without_ghost_text_gets_a_menu_item(root, tmp_path):
+    stopped = ServerClock(tmp_path / "clock").environment
+    with start([root], inline=False, environment=stopped) as editor:
         uri = editor.open(root / "main.py", TYPED + ")\n")
-        for _ in range(20):
-            menu = editor.call("textDocument/completion", editor.place(uri, len(TYPED)))
-            if menu["items"]:
-                break
+        menu = editor.call("textDocument/completion", editor.place(uri, len(TYPED)))
         assert menu["isIncomplete"]
         assert menu["items"][0]["filterText"].startswith("ret")
         assert editor.with_item(uri, menu["items"][0]) == EXAMPLE
@@ -73,13 +73,17 @@ def test_ghost_text_extends_the_item_selected_in_another_menu(root):
         assert editor.with_item(uri, item) == EXAMPLE
 
 
-def test_a_file_saved_by_another_program_is_retrievable_within_a_second(root):
-    with start([root]) as editor:
+def test_a_file_saved_by_another_program_is_retrievable_within_a_second(root, tmp_path):
+    # With no timer to find the file, the only delay is the pause in which a save's events gather.
+    assert worker.SETTLE_SECONDS < 1
+    no_timers = """
+        from repofill_index import worker
+        worker.MIN_POLL_SECONDS = worker.WATCHER_CHECK_SECONDS = 1000
+    """
+    with start([root], environment=patched(tmp_path / "patch", no_timers)) as editor:
         uri = editor.open(root / "main.py", "invoice = render_pdf(order)\n")
         (root / "print.py").write_text("invoice = render_pdf(order)\ninvoice.send()\n")
-        deadline = time.monotonic() + 1
-        while "print.py" not in snippet_paths(editor, uri):
-            assert time.monotonic() < deadline
+        wait_for(lambda: "print.py" in snippet_paths(editor, uri))
 
 
 def test_an_unsaved_buffer_beats_the_disk_until_it_is_closed(root):
@@ -181,7 +185,10 @@ def test_progress_ends_for_a_folder_that_is_closed_while_it_is_indexed(root):
 @pytest.mark.parametrize("method", ["textDocument/inlineCompletion", "repofill/context"])
 def test_a_malformed_request_gets_an_error(root, method):
     with start([root]) as editor:
-        assert editor.ask(method, {"position": "here"})[1].result(10)["error"]["code"] == -32602
+        assert (
+            editor.ask(method, {"position": "here"})[1].result(PATIENCE_SECONDS)["error"]["code"]
+            == -32602
+        )
         assert suggests(editor, root / "a.py")
 
 
@@ -198,7 +205,7 @@ def test_shutdown_and_exit(root):
     with start([root]) as editor:
         assert editor.call("shutdown", None) is None
         editor.notify("exit", None)
-        assert editor.process.wait(10) == 0
+        assert editor.process.wait(PATIENCE_SECONDS) == 0
 
 
 @pytest.mark.parametrize("exclude", [[], ["*.ipynb"]])

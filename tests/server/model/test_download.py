@@ -1,7 +1,6 @@
 """The first use, against a hub of our own on the loopback interface."""
 
 import hashlib
-import time
 
 import filelock
 import huggingface_hub
@@ -12,6 +11,7 @@ from repofill.model.source import HubModel
 from repofill.model.worker.download import cached_file
 from tests.support.processes import wait_until_gone
 from tests.support.servers import Editor, worker_of
+from tests.support.waiting import wait_for, wait_until_equal
 
 
 def test_the_default_model_is_downloaded_once_with_progress(hub):
@@ -72,10 +72,7 @@ def fetch(hub, monkeypatch):
 
 
 def wait_for_the_stall(hub):
-    deadline = time.monotonic() + 60
-    while [part.stat().st_size for part in hub.parts()] != [hub.fault_at]:
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+    wait_until_equal(lambda: [part.stat().st_size for part in hub.parts()], [hub.fault_at])
 
 
 def kill_halfway(hub, fetch):
@@ -156,8 +153,7 @@ def test_a_second_editor_shows_the_first_ones_progress_and_then_takes_over(hub, 
     wait_for_the_stall(hub)
     hub.fault = None
     _, reply, reported = fetch()
-    while not (reported or reply.done()):
-        time.sleep(0.02)
+    wait_for(lambda: reported or reply.done())
     assert (reported, hub.starts) == ([hub.fault_at], [0])
     first.kill()
     check_whole(hub, reply.result())

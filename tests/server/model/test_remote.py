@@ -15,6 +15,7 @@ from repofill.model.remote import connection
 from tests.support.projects import write_files
 from tests.support.servers import Editor
 from tests.support.vllm import ADDED, BEGINNING, PIECES, MockVllm, tokenize
+from tests.support.waiting import PATIENCE_SECONDS
 
 KEY = "sk-not-for-eyes"
 SHOP = """
@@ -148,7 +149,7 @@ def test_cancelling_closes_the_connection(server):
         listening = asyncio.create_task(listen())
         await heard.wait()
         listening.cancel()
-        assert await asyncio.to_thread(server.hung_up.wait, 5)
+        assert await asyncio.to_thread(server.hung_up.wait, PATIENCE_SECONDS)
         server.fault = None
         assert [step async for step in engine.generate(Generation(("x =",), 1))]
 
@@ -171,9 +172,14 @@ def test_cancelling_closes_the_connection(server):
 )
 def test_a_fault_is_named(server, monkeypatch, fault, at, said):
     monkeypatch.setenv("REPOFILL_API_KEY", KEY)
-    monkeypatch.setattr(connection, "RESPONSE_TIMEOUT_SECONDS", 1.5)
+    monkeypatch.setattr(connection, "RESPONSE_TIMEOUT_SECONDS", PATIENCE_SECONDS)
 
     async def work(engine):
+        if fault == "stall":
+            # Shortened only now that the engine has connected, when every request is to time out.
+            monkeypatch.setattr(connection, "RESPONSE_TIMEOUT_SECONDS", 0.2)
+            if at == "/tokenize":
+                engine._connection._blocking.timeout = 0.2
         server.believes, server.fault, server.fault_at = {"x = 123456": 1}, fault, at
         with pytest.raises(EngineError, match=said):
             [step async for step in engine.generate(Generation(("x =",), 20))]

@@ -1,14 +1,13 @@
 """What an answer tells an editor, beyond the edit itself."""
 
-import time
-
 import pytest
 from lsprotocol import types
 
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.edit_parts import edit_parts
-from tests.editors.machine import wait_for
 from tests.support.editing import editing
+from tests.support.server_clock import ServerClock
+from tests.support.waiting import wait_for
 
 
 @pytest.mark.parametrize(
@@ -36,7 +35,8 @@ def test_each_change_in_an_edit_is_a_part(old, new, expected):
 def test_no_edit_yet_is_told_apart_from_none(tmp_path):
     others = "".join(f"--- other_{n}.py\ndef levy(): ...\n\nlevy()\n" for n in range(20))
     project = f"--- tax.py\nclass Tax:\n    def levy(self): ...\n{others}"
-    with editing(tmp_path, project) as user:
+    clock = ServerClock(tmp_path / "clock")
+    with editing(tmp_path / "project", project, environment=clock.environment) as user:
         user.change("tax.py", "levy", "charge")
 
         def answer():
@@ -44,7 +44,7 @@ def test_no_edit_yet_is_told_apart_from_none(tmp_path):
 
         assert answer() == {"edits": [], "searching": True}
         # The server reads on only between requests.
-        wait_for(lambda: time.sleep(0.5) or answer() == {"edits": []})
+        wait_for(lambda: clock.advance(user.editor, 0.5) or answer() == {"edits": []})
 
 
 def test_a_search_in_steps_reads_on_at_each_request_until_it_has_an_edit(tmp_path):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from repofill.workspace.recent_edits import RecentEdits
 from tests.editors.refactorings import CALL_SHAPE
 from tests.support.editing import editing
+from tests.support.waiting import PATIENCE_SECONDS
 
 CALLS = """
     --- a.py
@@ -114,7 +115,7 @@ def test_a_use_that_was_passed_over_comes_back_after_the_others(tmp_path):
         # As when an editor asks for code actions and for the next edit at once.
         place = user.editor.place(user.uri, user.offset)
         for _, reply in [user.editor.ask("repofill/nextEdit", place) for _ in range(3)]:
-            reply.result(60)
+            reply.result(PATIENCE_SECONDS)
         assert user.accept_all() == 3
 
 
