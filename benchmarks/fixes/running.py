@@ -7,8 +7,8 @@ from typing import Any
 
 from benchmarks.fixes.cases import Case
 from repofill.model.engine import Engine
-from repofill.quick_fix.patches import MAX_PATCHES, Patch, best_patches, carried_patches
-from repofill.quick_fix.precedents import (
+from repofill.quick_fix.patches import MAX_PATCHES, Patch, best_patches, history_patches
+from repofill.quick_fix.retrieval import (
     MIN_LIKENESS,
     Example,
     RetrievedFix,
@@ -102,7 +102,7 @@ def _other_retrievals(case: Case) -> dict[str, list[RetrievedFix]]:
 
 
 def _carried(target: Target, precedents: Sequence[RetrievedFix]) -> list[Patch]:
-    return list(carried_patches(target, precedents)) if target.is_fixable else []
+    return list(history_patches(target, precedents)) if target.is_fixable else []
 
 
 def _place(verdicts: Sequence[tuple[float, bool]]) -> int:

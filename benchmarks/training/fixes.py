@@ -16,8 +16,8 @@ from benchmarks.fixes.cases import Case, draw_cases
 from benchmarks.options import EXISTING
 from benchmarks.training.regression import Row, comparison, fit, log_loss
 from repofill.quick_fix import evidence
-from repofill.quick_fix.patches import best_patches, carried_patches
-from repofill.quick_fix.precedents import retrieve
+from repofill.quick_fix.patches import best_patches, history_patches
+from repofill.quick_fix.retrieval import retrieve
 from repofill.rewrite.patterns.apply_pattern import edits_like
 from repofill_index.files.policy import Policy
 from repofill_index.graph.graph import Graph
@@ -68,7 +68,7 @@ def candidates_for(case: Case) -> list[Candidate]:
             is_valid=bool(best_patches(names, target, [patch], 0.0)),
             is_right=case.is_fixed_by(patch.edit),
         )
-        for patch in carried_patches(target, retrieved)
+        for patch in history_patches(target, retrieved)
     ]
 
 

@@ -39,11 +39,11 @@ class IndexStatus:
     files: int
     skipped: Mapping[SkipReason, int]
     errors: tuple[str, ...]
-    """Which limit was hit, or what has failed."""
+    """Messages about a limit that was hit, or something that failed."""
     withheld_reasons: tuple[str, ...]
     """Why files are withheld."""
     notes: tuple[str, ...]
-    """What is no fault, such as why nothing was found."""
+    """Messages that are no errors, such as why nothing was found."""
 
     @property
     def detail(self) -> str:
@@ -84,12 +84,12 @@ class Repository:
 
     @property
     def generation(self) -> int:
-        """Grows whenever what is indexed changes, here or in a reference."""
+        """A number that grows whenever the index changes, here or in a reference folder."""
         own = self._catalog.generation + self._buffers.drops
         return own + sum(other.generation for other in self._references)
 
     def refer_to(self, others: Sequence["Repository"]) -> None:
-        """Adds their code to what is found here. The caller scans and closes them."""
+        """Adds other folders' code to the results here. The caller scans and closes those."""
         self._references = {
             other: ReferencePaths(other.root, self.root, self._indexer.skip_reason)
             for other in others
@@ -99,7 +99,7 @@ class Repository:
     def scan(
         self, on_progress: Progress | None = None, *, cached: bool = False, graph: bool = True
     ) -> None:
-        """In place of `start`: brings all up to date, or only what searches need, and returns."""
+        """Indexes once and returns, in place of `start`. Search can do without the `graph`."""
         self._worker.scan(on_progress, cached=cached, graph=graph)
 
     def start(
@@ -117,7 +117,7 @@ class Repository:
         self._functions = FunctionIndex(self._indexer.cache, self._worker.is_closed)
 
     def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Fragment]:
-        """Up to `limit` from here, best first, and then up to as many from each reference."""
+        """The best `limit` fragments of similar code from here, and then from each reference."""
         dropped = self._buffers.dropped
         fragments = self.similar.search(
             query, limit=limit, current=current, wanted=lambda path: path not in dropped
@@ -130,7 +130,7 @@ class Repository:
     def predictor(
         self, path: str, text: str, offset: int, recent: Sequence[str], old: Surroundings | None
     ) -> Predictor:
-        """For an open file's redacted text."""
+        """The n-gram model at a cursor in an open file's redacted text."""
         borrowed: dict[str, str] = {}
         query = text[max(0, offset - _BORROWING_QUERY_CHARS) : offset]
         for other, paths in self._references.items():
@@ -143,7 +143,7 @@ class Repository:
     def functions_like(
         self, encoder: Encoder, query: str, on_progress: Progress | None = None
     ) -> Iterator[Hit]:
-        """From here and the references, best first. Waits until every file has been read."""
+        """Search hits from here and the references, the best first. Waits for the first scan."""
         if self.root:
             self._worker.has_read_all.wait()
         self.sync()
@@ -176,11 +176,11 @@ class Repository:
             self._worker.wake()
 
     def buffer_texts(self) -> dict[str, str]:
-        """Not redacted."""
+        """The open files' texts by path, not redacted."""
         return self._buffers.texts.copy()
 
     def drop_buffer(self, path: str) -> None:
-        """From now on the buffer's text is never shown, even before the disk's replaces it."""
+        """Forgets an open file's text. It is hidden at once, even before the disk's is indexed."""
         if self._buffers.drop(path):
             changes = self._buffers.unsynced()
             self._worker.request({path: changes[path]} if path in changes else {})
@@ -197,10 +197,11 @@ class Repository:
         self._worker.wake()
 
     def allows(self, use: Use, path: str, language: str | None = None) -> bool:
-        """For a path that a search gave, since the rules may have changed after it was indexed."""
+        """Whether the rules, which may have changed since indexing, allow this use of a file."""
         holder, own_path = self._holder_of(path)
         if is_installed(own_path):
-            # Packages are ignored by git as a rule, and are published code all the same.
+            # Installed packages are published code, so it doesn't count that git usually ignores
+            # them.
             return not self.policy.reason_against(Use.SUGGEST, own_path, language=language)
         if own_path in holder._buffers.dropped:
             return False
@@ -211,17 +212,17 @@ class Repository:
         return not DiffFilter(holder.policy, use, own_path).reason_against(text)
 
     def paths(self) -> list[str]:
-        """Of its own indexed files."""
+        """The paths of the indexed files, without those of reference folders."""
         return sorted(self._catalog.files.copy())
 
     def paths_beside(self, path: str) -> list[str]:
-        """Of the other indexed files in its folder."""
+        """The paths of the other indexed files in the same folder."""
         folder, paths = dirname(path), self._catalog.files.copy()
         found = (each for each in paths if each.startswith(folder) and dirname(each) == folder)
         return sorted(each for each in found if each != path)
 
     def files_containing(self, texts: Sequence[str], near: str) -> dict[str, str]:
-        """Its own files that may have any of them, nearest first."""
+        """By path, the indexed files that may contain any of the texts, the nearest first."""
         files, paths = self._catalog.files, set().union(*map(self.similar.paths_with, texts))
         return {path: file.text for path in nearest_first(paths, near) if (file := files.get(path))}
 
@@ -233,7 +234,7 @@ class Repository:
         return holder._indexer.text(own_path)
 
     def version(self, path: str) -> int | None:
-        """Changes with the file's indexed text. None when it is not indexed."""
+        """A number that changes with the file's indexed text. None if the file isn't indexed."""
         holder, own_path = self._holder_of(path)
         file = holder._catalog.files.get(own_path) or holder._catalog.generated.get(own_path)
         return file.version if file and own_path not in holder._buffers.dropped else None
@@ -243,12 +244,12 @@ class Repository:
         return self._indexer.skip_reason(path)
 
     def skipped(self) -> Mapping[str, SkipReason]:
-        """A skipped folder is one entry."""
+        """Why each path is skipped. A skipped folder is one entry."""
         reasons = {path: refusal.reason for path, refusal in self._refusals().items()}
         return self._catalog.skipped | reasons
 
     def not_unicode(self) -> list[str]:
-        """The indexed files whose words are blanked unless they are ASCII."""
+        """The indexed files of unknown encoding, in which only ASCII words are used."""
         return sorted(filter(self._catalog.files.__contains__, self._indexer.not_unicode.copy()))
 
     def status(self) -> IndexStatus:

@@ -8,8 +8,8 @@ from benchmarks.fixes.cases import draw_cases
 from benchmarks.training import fixes, ngram
 from benchmarks.training.regression import Row, fit
 from repofill.quick_fix.evidence import PATCH_WEIGHTS, WEIGHTS
-from repofill.quick_fix.patches import carried_patches
-from repofill.quick_fix.precedents import retrieve
+from repofill.quick_fix.patches import history_patches
+from repofill.quick_fix.retrieval import retrieve
 from repofill_index.ngram.features import feature_names
 from repofill_index.ngram.scorer import WEIGHTS_FILE, load_scorer
 from repofill_index.search.encoder import load_encoder
@@ -30,7 +30,7 @@ def test_a_fix_is_fitted_by_the_formula_that_scores_it(tmp_path):
     [case] = draw_cases(tmp_path, load_encoder("auto"), 1)
     weights = (*WEIGHTS, *PATCH_WEIGHTS)
     [row] = fixes.rows_of([fixes.candidates_for(case)], weights)
-    [patch] = carried_patches(case.target, retrieve(case.memory, case.target))
+    [patch] = history_patches(case.target, retrieve(case.memory, case.target))
     assert row.is_right
     log_odds = np.dot(row.features, weights) + row.offset
     assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(patch.score)

@@ -15,7 +15,7 @@ from repofill.cli.terminal import note, progress_bar, show, show_json
 from repofill.errors import UserError
 from repofill.quick_fix.finding import ask_model, find_fixes, may_ask
 from repofill.quick_fix.patches import Patch, best_patches
-from repofill.quick_fix.precedents import Example
+from repofill.quick_fix.retrieval import Example
 from repofill.quick_fix.rewriting import highest_score
 from repofill.rewrite.patterns.target import Target
 from repofill_index.api.files import UnreadableFile, UnwritableFile, edit_file

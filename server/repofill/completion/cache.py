@@ -30,7 +30,7 @@ class CachedCompletion:
     snippets: tuple[Snippet, ...] = ()
 
     def at(self, position: Position) -> Suggestion | None:
-        """The rest of the answer, if all that has happened since is typing its start."""
+        """The rest of the answer, if the user has done nothing since but type its start."""
         edit = fit_to_line(position, self.rest_at(position.cursor) or "")
         answer = self.answer
         return (
@@ -53,7 +53,7 @@ class CachedCompletion:
         return text[len(typed) :] if unchanged and text.startswith(typed) else None
 
     def is_spent_at(self, cursor: Cursor) -> bool:
-        """Whether the user has all of it, and with it a finished line."""
+        """Whether the user has typed or accepted the whole answer, and that finished the line."""
         return self.answer.ends_line and self.rest_at(cursor) == "" and not cursor.tail.strip()
 
 
@@ -70,10 +70,10 @@ class CompletionCache:
         self._entries: list[CachedCompletion] = []
         """The completion that was shown last, and then those prepared since."""
         self._last_shown: CachedCompletion | None = None
-        """Unlike the first entry, it is never an empty answer."""
+        """The last completion that had any text, whereas the first entry may be empty."""
 
     def find(self, position: Position, key: CacheKey) -> CachedCompletion | None:
-        """One that answers here with no model work."""
+        """A kept completion that answers this position with no further work."""
         cursor = position.cursor
         current = [each for each in self._entries if each.key == key]
         here = [each for each in reversed(current) if each.cursor == cursor]
@@ -81,7 +81,7 @@ class CompletionCache:
         return next(iter(here + along), None)
 
     def show(self, completion: CachedCompletion) -> None:
-        """Those that were prepared stay only if this one came from the cache."""
+        """Records a reply. Prepared completions are dropped, unless the reply was one of them."""
         prepared = self._entries[1:] if any(each is completion for each in self._entries) else []
         self._entries = [completion, *(each for each in prepared if each is not completion)]
         self.shown_snippets = completion.snippets
@@ -97,7 +97,7 @@ class CompletionCache:
         return (shown and shown.cursor != cursor and shown.rest_at(cursor)) or ""
 
     def prepare(self, completion: CachedCompletion) -> None:
-        """Keeps one that nobody has asked for yet, and at most one other such."""
+        """Keeps a completion that nobody has asked for yet, and at most one older such."""
         others = [each for each in self._entries[1:] if each.cursor != completion.cursor]
         self._entries[1:] = [*others[-1:], completion]
 
@@ -112,5 +112,5 @@ class CompletionCache:
         self._prefetched = {}
 
     def draft(self, cursor: Cursor) -> str:
-        """What the model has said follows the cursor."""
+        """The text that a kept answer predicts at the cursor, or an empty string."""
         return next((rest for each in self._entries if (rest := each.rest_at(cursor))), "")

@@ -28,9 +28,9 @@ from repofill.workspace.document import Document
 from repofill.workspace.redactor import is_at_secret
 from repofill_index.api.languages import splits_word
 
-# Longer than most gaps between keys, so that work ahead seldom holds one up.
+# Work ahead starts after this pause, which is longer than most gaps between keys.
 PAUSE_SECONDS = 0.25
-# An editor that hasn't asked for this long isn't about to, so its edits start no work.
+# If the editor hasn't asked for this long, a key no longer starts an answer in advance.
 IDLE_SECONDS = 30.0
 
 _T = TypeVar("_T")
@@ -48,7 +48,7 @@ class Explanation:
 
 
 class Completer:
-    """Belongs to one event loop."""
+    """Schedules the requests of all documents. Only its event loop may use it."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class Completer:
         on_learned: Callable[[], None] = lambda: None,
     ) -> None:
         self.last: Usage | None = None
-        """Of the last call of `suggest`."""
+        """What the last call of `suggest` cost."""
         self._timer, self._feedback = KeyTimer(), Feedback(on_learned)
         calibration, self._wait_for_model = calibration or Calibration(), wait_for_model
         self._services = Services(engine, on_withheld, calibration, PromptCache(gather))
@@ -113,7 +113,7 @@ class Completer:
         return Explanation(snippets, prompt, job.cache.shown_snippets)
 
     async def run_alone(self, work: Coroutine[Any, Any, _T]) -> _T | None:
-        """Gives the model to other work, until a keystroke takes it back. Then gives None."""
+        """Gives the model to other work. Returns None if a keystroke cancels that work."""
         self.stop()
         task = self._task = asyncio.create_task(work)
         try:
@@ -131,14 +131,14 @@ class Completer:
             self._note_place(document, cursor)
 
     def note_opened(self, document: Document) -> None:
-        """An editor doesn't say where its cursor is. People often start at a file's end."""
+        """Warms the prompt for the file's end, since editors don't say where the cursor is."""
         is_busy = self._task is not None and not self._task.done()
         if not (is_busy or document in self._services.prompts or document.disabled_reason()):
             end = len(document.text.removesuffix("\n"))
             self._start(self._warm(document, document.cursor_at(end)))
 
     def stop(self) -> None:
-        """Answers whoever waits with nothing, and ends all model work. What is done is kept."""
+        """Ends all model work, and gives a waiting request an empty reply. The caches stay."""
         if self._request is not None:
             self._request.give_up()
         if self._task is not None:
@@ -157,13 +157,13 @@ class Completer:
             return False
         if not request.result.done():
             return True
-        # A result that a key has only just brought needn't interrupt the work that follows it.
+        # A key has just produced this result, so starting again would only interrupt the prefetch.
         is_fresh = not self._was_asked_for(request) and now() < request.deadline
         is_running = self._task is not None and not (self._task.done() or self._task.cancelling())
         return is_fresh and is_running and not _is_unwanted(document, cursor, manual)
 
     def _was_asked_for(self, request: CompletionRequest) -> bool:
-        """By an editor, and not merely started at a key."""
+        """Whether an editor asked for this request, which a key may have started in advance."""
         return request.usage is self.last
 
     def _ask(
@@ -171,7 +171,7 @@ class Completer:
     ) -> CompletionRequest:
         self.stop()
         document.project.visit(Visit(document.path, cursor.line))
-        # A request may also be about the text as it would be with a menu's item in it.
+        # Only the real text teaches the gate, not a text with a menu's selected item put in.
         if cursor.text == document.cursor_at(0).text:
             self._feedback.note_cursor(cursor)
         request = CompletionRequest(
@@ -185,7 +185,7 @@ class Completer:
         return request
 
     def _note_place(self, document: Document, cursor: Cursor) -> None:
-        """The user may soon ask here. If they stay a moment, the model reads the prompt."""
+        """Warms the prompt for this cursor, if the user stays here for a moment."""
         self.stop()
         document.project.visit(Visit(document.path, cursor.line))
         if not document.disabled_reason(cursor):

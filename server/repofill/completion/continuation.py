@@ -1,4 +1,4 @@
-"""A text that may follow the cursor, with the chance of each start of it, from either source."""
+"""A text that may follow the cursor, with the probability of each of its prefixes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,16 +8,16 @@ from typing import NamedTuple
 from repofill.completion.suggestion import Source
 from repofill.model.engine import Piece
 
-# After a word part or a sign.
+# A suggestion may be cut after a part of a word, a number or a punctuation mark.
 _CUT = re.compile(r"(?<=[^\W\d_])(?![a-zß-ÿа-я])|(?<=\d)(?!\d)|(?<=[^\w\s])")
 
 
-class Stretch(NamedTuple):
-    """Up to the next place where a suggestion may be cut."""
+class Segment(NamedTuple):
+    """The part of a continuation between two places where it may be cut."""
 
     end: int
     probability: float
-    """As its source gives it, if all before it is right."""
+    """The source's probability of this segment, given that the text before it is right."""
     source: Source
 
 
@@ -25,9 +25,9 @@ class Stretch(NamedTuple):
 class Continuation:
     text: str = ""
     chances: tuple[float, ...] = ()
-    """For each character, that the text is right up to there."""
+    """For each character, the probability that the text is right up to and including it."""
     model_chars: int = 0
-    """The model wrote so many, and the repository the rest."""
+    """How many of the first characters the model wrote. The n-gram model wrote the rest."""
     is_whole: bool = False
     """The model ended the text itself."""
 
@@ -46,18 +46,18 @@ class Continuation:
         model_chars = sum(len(piece.text) for piece in from_model)
         return Continuation("".join(p.text for p in pieces), tuple(chances), model_chars, is_whole)
 
-    def stretches(self) -> Iterator[Stretch]:
+    def segments(self) -> Iterator[Segment]:
         before = 1.0
         for cut in _CUT.finditer(self.text):
             end, chance = cut.start(), self.chances[cut.start() - 1]
             source: Source = "model" if end <= self.model_chars else "repository"
-            yield Stretch(end, min(1.0, chance / before) if before else 0.0, source)
+            yield Segment(end, min(1.0, chance / before) if before else 0.0, source)
             before = chance
 
     def with_word(self, start: int, end: int, word: str) -> "Continuation":
-        """In place of another, whose chance and source it takes.
+        """Replaces the word in a span. The new word inherits the old one's probability and source.
 
-        If all of that one is typed already, they are those of the character that ends it.
+        If the span is empty, it inherits those of the character after it.
         """
         text, last = self.text[:start] + word + self.text[end:], max(0, end - 1)
         chances = self.chances[:start] + (self.chances[last],) * len(word) + self.chances[end:]
@@ -69,9 +69,9 @@ class Continuation:
         return Continuation(self.text[:end], self.chances[:end], model_chars, is_whole)
 
     def end_of(self, filtered: str) -> int:
-        """Where a start of the text ends, after filters have changed its white space.
+        """The offset in the raw text at which a filtered prefix of it ends.
 
-        They may also have dropped text at either end.
+        The filters may have changed white space, and dropped text at either end.
         """
         shown = "".join(filtered.split())
         visible = [place for place, character in enumerate(self.text) if not character.isspace()]

@@ -3,12 +3,12 @@
 import asyncio
 from collections import deque
 
-# Seconds between keys, until the user's own are known: within a line, and at a line's start.
+# The assumed seconds between keys, within a line and at its start, until they are measured.
 _FIRST_GAPS = {False: 0.18, True: 0.7}
 _REMEMBERED_GAPS = 40
-# Three gaps in four are longer than the one that is planned for.
+# The deadline plans for a short gap between keys: three in four are longer.
 _QUANTILE = 0.25
-# The rest of a gap is for making and sending the reply.
+# The model gets this share of the gap. The rest is for building and sending the reply.
 _SHARE_OF_GAP = 0.8
 _MIN_SECONDS, _MAX_SECONDS = 0.05, 0.7
 

@@ -17,15 +17,15 @@ from repofill_index.api.languages import Language, literal_in
 from repofill_index.api.syntax import IMPORTED, UseKind, word_pattern
 from repofill_index.api.view import IndexView
 
-# Fewer deleted characters were a typo.
+# A shorter deletion is taken to be the correction of a typo.
 _MIN_DELETED_CHARS = 3
-# Whoever types so many of them again wants them back.
+# Once the user has retyped so many deleted characters, the rest may be suggested again.
 _RETYPED_CHARS = 3
 _WORD_END = re.compile(r"[^\w\n]*\w*")
 
 
 def just_deleted(removal: RecentEdit | None, cursor: Cursor) -> str:
-    """Up to the end of its next word, if the cursor stands where it did."""
+    """The first word of what the user has just deleted at the cursor, or an empty string."""
     if removal is None or removal.path != cursor.path:
         return ""
     old, offset = removal.old, cursor.offset
@@ -37,7 +37,7 @@ def just_deleted(removal: RecentEdit | None, cursor: Cursor) -> str:
 
 
 def is_deleting(removal: RecentEdit | None, text: str, offset: int) -> bool:
-    """Whether the last change to the text only took some away, in the line of that offset."""
+    """Whether the last change was a deletion in the line of that offset."""
     if removal is None or removal.start != removal.end or removal.new != text:
         return False
     is_in_line = "\n" not in text[min(offset, removal.start) : max(offset, removal.start)]
@@ -51,8 +51,8 @@ class Outdated:
     deleted: str
     renames: Sequence[Rename]
 
-    def mend(self, continuation: Continuation) -> Continuation:
-        """Stale uses of an old name still teach both sources, so it is swapped for the new one."""
+    def update(self, continuation: Continuation) -> Continuation:
+        """Drops text that the user has just deleted, and replaces names that were renamed."""
         deleted = self.deleted.lstrip(" \t")
         if deleted and continuation.text.lstrip(" \t").startswith(deleted):
             return continuation.up_to(0)
@@ -98,7 +98,7 @@ class Outdated:
         text = f"{cursor.text[: cursor.line_start]}{margin}{name}(){cursor.text[cursor.line_end :]}"
         start = cursor.line_start + len(margin)
         uses = self.index.names.uses(cursor.path, text, [name], within=[(start, start + len(name))])
-        # An import of the old name is still there, and stands for nothing.
+        # A leftover import of the old name binds it, but no longer leads to a definition.
         is_import = any(use.binding and use.binding.variant == IMPORTED for use in uses)
         if is_import:
             uses = self.index.names.uses(cursor.path, text, [name])
@@ -106,13 +106,13 @@ class Outdated:
 
 
 class Renames:
-    """For one thread. Each edit is read once."""
+    """Finds the renames in recent edits, and remembers them for each edit. For one thread."""
 
     def __init__(self) -> None:
         self._known: WeakKeyDictionary[RecentEdit, list[Rename]] = WeakKeyDictionary()
 
     def at(self, snapshot: Snapshot, edits: Sequence[RecentEdit]) -> list[Rename]:
-        """Those of the definitions that the cursor's code could use."""
+        """The recent renames of definitions that are visible at the cursor."""
         cursor, names, found = snapshot.cursor, snapshot.index.names, {}
         for edit in edits:
             is_here = edit.path == cursor.path
@@ -132,6 +132,6 @@ def _is_label(before: str, after: str, closer: str, language: Language) -> bool:
     """Whether a word in brackets names an argument, a key or an attribute."""
     starts_item = closer == ">" or not before or before.endswith(("(", "{", ","))
     is_assigned = closer != "}" and re.match(r" ?=(?![=>])", after)
-    # Where `=` names an argument, what stands before a colon is a value.
+    # In a language with `name=value` arguments, the word before a colon is no label.
     is_key = not language.has_keywords and re.match(r":(?![:=])", after)
     return starts_item and bool(is_assigned or is_key)

@@ -17,13 +17,13 @@ from repofill.workspace.document import Document
 
 @dataclass(frozen=True, slots=True)
 class CompletionRequest:
-    """An editor's, or one that is started at a key because the editor is about to ask."""
+    """A request from an editor, or one that a key starts because the editor is about to ask."""
 
     document: Document
     cursor: Cursor
     manual: bool
     deadline: float
-    """From this time on, a fair answer is better than a later one."""
+    """The time from which a fair answer now is worth more than a better one later."""
     usage: Usage
     result: asyncio.Future[list[Suggestion]] = field(default_factory=asyncio.Future)
 
@@ -55,7 +55,7 @@ class Responder:
     def send(self, completions: Sequence[CachedCompletion]) -> None:
         request, cache, first = self.request, self.cache, completions[0]
         if request.result.done():
-            # An early reply has gone, and this one is for an editor that asks again.
+            # An early reply has been sent, so this one is kept in case the editor asks again.
             if first.answer.text:
                 cache.prepare(first)
             return
@@ -65,5 +65,5 @@ class Responder:
         if self.gate and found and not cache.is_showing(first):
             self.feedback.note_shown(self.gate, request.cursor, found[0].edit.text)
         cache.show(first)
-        # Of several with the same edit, the first counts.
+        # Of several suggestions with the same edit, the first is kept.
         request.result.set_result(list({s.edit: s for s in reversed(found)}.values())[::-1])

@@ -12,12 +12,12 @@ _INDENTATION = re.compile(r"\n[ \t]+")
 
 
 def keys_for(text: str) -> int:
-    """To type it by hand, in an editor that indents new lines."""
+    """The keys needed to type the text by hand, in an editor that indents new lines."""
     return len(_INDENTATION.sub("\n", text))
 
 
 def keys_saved_by(text: str) -> int:
-    """Accepting takes one key."""
+    """The keys that accepting the text saves, after the one key for accepting."""
     return max(0, keys_for(text) - 1)
 
 
@@ -29,7 +29,7 @@ class Answer:
     confidence: float
     source: Source
     ends_line: bool
-    """It was not cut short."""
+    """The answer reaches the end of its line."""
     ends_word: bool = True
 
 
@@ -44,7 +44,7 @@ class Suggestion:
     source: Source
     confidence: float
     ends_word: bool = True
-    """Otherwise its last word may be only the start of a name."""
+    """False if the suggestion may stop in the middle of a name."""
 
 
 @dataclass(slots=True)

@@ -122,7 +122,7 @@ class NextEditCounter:
                 self._recorder.count_next_edits(accepted=1)
 
     def _places(self, offer: NextEdit) -> dict[Hashable, bool]:
-        places = self._changes[offer.gist] = self._changes.pop(offer.gist, {})
+        places = self._changes[offer.cause] = self._changes.pop(offer.cause, {})
         if len(self._changes) > _REMEMBERED_CHANGES:
             del self._changes[next(iter(self._changes))]
         return places

@@ -37,7 +37,7 @@ async def inline_completion(
     manual = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
     session.note_request(document, cursor)
     asked_at = time.monotonic()
-    # Taking the menu's item leads to the same cursor, and the rest must still be there.
+    # Accepting the menu's item leads to this same cursor, where the suggestion must remain.
     suggestions = session.beside_menu.get((document, cursor))
     if not suggestions or manual or document.disabled_reason(cursor):
         suggestions = await session.completer.suggest(document, cursor, manual=manual)
@@ -55,7 +55,7 @@ async def inline_completion(
 
 
 async def menu_completion(session: Session, params: types.CompletionParams) -> types.CompletionList:
-    """Always incomplete, so that the editor asks again and gets the model's answer."""
+    """The list is marked incomplete, so that the editor asks again and gets the model's answer."""
     found = _locate(session, params.text_document.uri, params.position)
     if found is None:
         return types.CompletionList(True, [])

@@ -18,7 +18,7 @@ from repofill_index.api.files import UnreadableFile, has_filler, read_as_saved
 class _File(NamedTuple):
     uri: str
     version: int | None
-    """None if the editor hasn't opened it."""
+    """The buffer's version, or None if the editor hasn't opened the file."""
     buffer: Buffer
 
 
@@ -27,27 +27,27 @@ class EditedFiles:
         self._session = session
 
     def open_texts(self) -> dict[str, tuple[Buffer, str]]:
-        """It differs once any file has been changed, opened or closed."""
+        """A value that differs once any file has been changed, opened or closed."""
         return {uri: (buffer, buffer.text) for uri, buffer in self._session.buffers.items()}
 
     def changes_for(
         self, project: Project, offers: Sequence[NextEdit]
     ) -> list[types.TextDocumentEdit] | None:
-        """None if any of the files is no longer as it was."""
+        """One edit for each file, or None if any of the files has changed since the offers."""
         changes = [self.change_for(project, group) for group in _by_file(offers)]
         return None if None in changes else [each for each in changes if each]
 
     def change_for(
         self, project: Project, offers: Sequence[NextEdit]
     ) -> types.TextDocumentEdit | None:
-        """For offers in one file."""
+        """The edit for offers that lie in one file, or None if that file has changed."""
         file = self._file(project, offers[0].path)
         if file is None or not _is_unchanged(offers[0].text, file.buffer.text):
             return None
         return document_edit(file.uri, file.version, [_edit(file.buffer, each) for each in offers])
 
     def applicable(self, project: Project, offers: Sequence[NextEdit]) -> list[NextEdit]:
-        """Those that can be made together, now."""
+        """The offers whose files are unchanged, without those that overlap an earlier one."""
         found = []
         for group in _by_file(offers):
             if change := self.change_for(project, group):
@@ -58,7 +58,7 @@ class EditedFiles:
         return found
 
     def _file(self, project: Project, path: str) -> _File | None:
-        """None if it can't be read, or next edits are off for it."""
+        """A file's current text. None if it can't be read, or next edits are off for it."""
         workspace = self._session.workspace
         for uri, buffer in self._session.buffers.items():
             document = workspace.documents[uri]
@@ -89,7 +89,7 @@ def _by_file(offers: Sequence[NextEdit]) -> list[list[NextEdit]]:
 
 
 def _is_unchanged(redacted: str, text: str) -> bool:
-    """As far as redaction shows."""
+    """Whether a text equals its redacted earlier version, apart from blanked secrets."""
     then, now = redacted.split("\n"), text.split("\n")
     return len(now) == len(then) and all(
         line == old or (has_filler(old) and len(line) == len(old))

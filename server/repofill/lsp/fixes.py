@@ -21,7 +21,7 @@ from repofill.lsp.session import Session
 from repofill.model.engine import Engine
 from repofill.quick_fix.finding import ask_model, find_fixes, may_ask
 from repofill.quick_fix.patches import Patch
-from repofill.quick_fix.precedents import Example
+from repofill.quick_fix.retrieval import Example
 from repofill.rewrite.patterns.target import Target
 from repofill.threads import WorkerThread
 from repofill.workspace.document import Document
@@ -36,9 +36,9 @@ FIX_OPTIONS = types.CodeActionOptions([types.CodeActionKind.QuickFix], resolve_p
 _ASKED_SECONDS = 3.0
 _UNASKED_SECONDS = 0.2
 _MAX_WAITS = 5
-# Several lists' worth. An editor shows one at a time.
+# So many offered fixes are remembered: several lists, though an editor shows one at a time.
 _REMEMBERED_OFFERS = 32
-# Enough for a compiler's first sentence.
+# A diagnostic is cut to this length, which holds a compiler's first sentence.
 _MESSAGE_CHARS = 200
 _CHANGED = "The file has changed since this fix was offered. Ask for it again."
 
@@ -47,17 +47,17 @@ _CHANGED = "The file has changed since this fix was offered. Ask for it again."
 class _Offer:
     uri: str
     target: Target
-    basis: Patch | Example
+    source: Patch | Example
 
 
 class Fixes:
-    """Editors that can ask for an edit once it is picked get it only then, if it still fits."""
+    """Lists and applies quick fixes. Where the editor can, an edit is made only once picked."""
 
     def __init__(self, server: LanguageServer, session: Session) -> None:
         self._server = server
         self._session = session
         self._offers = RecentOffers[_Offer](_REMEMBERED_OFFERS)
-        # Editors ask at every move of the cursor, which must not take completion's threads.
+        # Editors ask at every cursor move, so fixes have a thread apart from completion's.
         self._thread = WorkerThread("fixes")
 
     async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -75,13 +75,13 @@ class Fixes:
         if not self._is_current(uri, target):
             return []
         found = await self._thread.run(find_fixes, project.history, project.index.names, target)
-        bases: list[Patch | Example] = list(found.patches)
+        sources: list[Patch | Example] = list(found.patches)
         has_cause = is_invoked(context) or bool(context.diagnostics)
         if found.example and has_cause and await self._engine_for(document, found.example):
-            bases.append(found.example)
+            sources.append(found.example)
         if not self._is_current(uri, target):
             return []
-        actions = (self._action(_Offer(uri, target, basis), context) for basis in bases)
+        actions = (self._action(_Offer(uri, target, source), context) for source in sources)
         return [action for action in actions if action]
 
     async def resolve(self, action: types.CodeAction) -> types.CodeAction:
@@ -102,7 +102,7 @@ class Fixes:
         return engine
 
     async def _catch_up(self, history: History) -> None:
-        """Waits longer only while there is nothing at all to answer from."""
+        """Waits briefly for mining, and longer only while no fix at all has been mined."""
         caught_up = asyncio.wrap_future(history.refresh(hurry=True))
         for _ in range(_MAX_WAITS):
             await asyncio.wait([caught_up], timeout=_ASKED_SECONDS)
@@ -112,10 +112,10 @@ class Fixes:
             self._session.reporter.tell_once(f"No past fixes are offered: {history.status.detail}")
 
     def _action(self, offer: _Offer, context: types.CodeActionContext) -> types.CodeAction | None:
-        number, basis = self._offers.add(offer), offer.basis
-        lead = "Fix as in" if isinstance(basis, Patch) else "Ask the model to fix as in"
+        number, source = self._offers.add(offer), offer.source
+        lead = "Fix as in" if isinstance(source, Patch) else "Ask the model to fix as in"
         action = types.CodeAction(
-            _title(lead, basis.fix),
+            _title(lead, source.fix),
             types.CodeActionKind.QuickFix,
             list(context.diagnostics) or None,
             data=number,
@@ -123,8 +123,8 @@ class Fixes:
         abilities = self._server.client_capabilities
         if resolves_edits(abilities):
             return action
-        if isinstance(basis, Patch):
-            action.edit = self._versioned(offer.uri, basis.edit)
+        if isinstance(source, Patch):
+            action.edit = self._versioned(offer.uri, source.edit)
         elif applies_edits(abilities):
             action.command = types.Command(action.title, APPLY_FIX, arguments=[number])
         return action if action.edit or action.command else None
@@ -132,14 +132,14 @@ class Fixes:
     async def _edit_for(self, offer: _Offer | None) -> types.WorkspaceEdit | None:
         if offer is None or not self._is_current(offer.uri, offer.target):
             raise stale(_CHANGED)
-        if isinstance(offer.basis, Patch):
-            return self._versioned(offer.uri, offer.basis.edit)
+        if isinstance(offer.source, Patch):
+            return self._versioned(offer.uri, offer.source.edit)
         session, patches = self._session, []
         session.need_model()
         document = session.workspace.documents[offer.uri]
-        if engine := await self._engine_for(document, offer.basis):
+        if engine := await self._engine_for(document, offer.source):
             names = document.project.repository.graph.names
-            asking = ask_model(engine, names, offer.target, offer.basis)
+            asking = ask_model(engine, names, offer.target, offer.source)
             patches = await session.completer.run_alone(asking) or []
         if not self._is_current(offer.uri, offer.target):
             raise stale(_CHANGED)
@@ -168,7 +168,7 @@ def _target(path: str, buffer: Buffer, params: types.CodeActionParams) -> Target
     # A selection of whole lines ends at the start of the next.
     last = first + text.count("\n", start, max(start, end - 1))
     message = " ".join(diagnostic.message for diagnostic in params.context.diagnostics)
-    # Whole words, since half a key can't be recognised.
+    # The message is cut between words, since redaction can't recognise half a key.
     words = plain_text(message)[:_MESSAGE_CHARS].split()
     is_cut = len(message) > _MESSAGE_CHARS
     return Target(path, text, first, last, " ".join(words[:-1] if is_cut else words))

@@ -9,7 +9,7 @@ from repofill.lsp.acceptance import Accepted
 from repofill.lsp.actions import document_edit
 from repofill.lsp.session import Session
 
-# The user may type on meanwhile, and the edit is then worked out again.
+# How often the edit is worked out, since the user may type on meanwhile.
 _TRIES = 3
 
 

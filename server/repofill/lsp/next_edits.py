@@ -34,7 +34,7 @@ EDIT_SKIPPED, APPLY_EDITS = "repofill.nextEditSkipped", "repofill.applyNextEdits
 
 _REMEMBERED_OFFERS = 16
 _TITLE_CHARS = 60
-# The files that a request didn't wait for are read once no other has come for this long.
+# Files that a request didn't wait for are searched after this long without a request.
 _IDLE_SECONDS = 0.3
 _PROGRESS_TITLE = "Finding all places"
 _PROGRESS_AFTER_SECONDS = 0.5
@@ -46,7 +46,7 @@ class _Offered:
     project: Project
     edits: Sequence[NextEdit]
     by_hand: Sequence[NextEdit] = ()
-    """The places that these leave to the user."""
+    """The places that these edits leave for the user to change."""
 
 
 class NextEdits:
@@ -99,7 +99,7 @@ class NextEdits:
         return {"edits": [item]}
 
     async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
-        """Editors ask at every move of the cursor, so all places are sought only on demand."""
+        """The code actions. Editors ask at every cursor move, so only the user's call seeks all."""
         found = self._locate(params.text_document.uri, params.range.start)
         if found is None or not wants_quick_fixes(params.context):
             return []
@@ -125,7 +125,7 @@ class NextEdits:
         return [action for action in actions if action]
 
     def resolve(self, action: types.CodeAction) -> types.CodeAction:
-        """Closed files have no version, so their edits are made only now, if they still fit."""
+        """Fills in an action's edit. Closed files have no version, so they are checked only now."""
         number = action.data.get("nextEdit") if action.data else None
         self._resolved = None
         action.edit = self._workspace_edit(self._offers.get(number))
@@ -134,7 +134,7 @@ class NextEdits:
         return action
 
     async def apply(self, *arguments: object) -> None:
-        """Helix makes a resolved action's edits, and then runs the command that it had before."""
+        """Runs an action's command. Helix sends it after making a resolved edit, which is kept."""
         if self._resolved is None or arguments != (self._resolved,):
             params = types.ApplyWorkspaceEditParams(
                 self._workspace_edit(self._offers.get(*arguments))
@@ -168,7 +168,7 @@ class NextEdits:
     async def _predict(
         self, document: Document, cursor: Cursor, *, jumps: bool, in_steps: bool = False
     ) -> tuple[EditPrediction | None, dict[str, bool]]:
-        """Also gives the keys by which an answer without an edit says that one may yet come."""
+        """The prediction, and the keys by which an empty answer says that the search goes on."""
         if self._reading_on:
             self._reading_on.cancel()
         predictor, moment = self._predictor(document.project), await Moment.at(document, cursor)
@@ -214,7 +214,7 @@ class NextEdits:
             return None
         document = self._session.workspace.document(uri)
         cursor = Cursor(document.path, document.text, self._session.buffers[uri].offset(position))
-        # A rename goes on after the edit that began it has been forgotten.
+        # An existing predictor counts too, since a rename can outlive the edit that began it.
         has_begun = document.project.edits.edits or document.project in self._predictors
         return (document, cursor) if has_begun and has_next_edits(document, cursor) else None
 
@@ -237,7 +237,7 @@ class NextEdits:
         return types.WorkspaceEdit(document_changes=changes)
 
     def _accepted(self, offered: _Offered) -> types.Command:
-        # Editors ask at every move of the cursor, which must not push out the offer on screen.
+        # A repeated offer keeps its number, or requests at every cursor move would evict it.
         if self._last_offer is None or self._last_offer[0] != offered:
             self._last_offer = offered, self._offers.add(offered)
         return types.Command("Accepted", EDIT_ACCEPTED, arguments=[self._last_offer[1]])

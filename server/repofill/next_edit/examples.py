@@ -1,4 +1,4 @@
-"""What the user's settled edits teach: the same kind of example as a past commit's hunk."""
+"""Turns the user's finished edits into examples, of the same kind as a past commit's hunks."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,12 +14,12 @@ from repofill_index.api.files import changed_span, has_filler, redact
 from repofill_index.api.history import PastFix, changed_runs, fixes_between, without_layout
 from repofill_index.api.syntax import NameQueries, NameUse, UseKind
 
-# More at once is a formatter's work, or a replacement that has been made everywhere already.
+# An edit with more hunks is a formatter's work, or a replace-all that is already complete.
 _MAX_HUNKS = 4
 
 
 class TokenDiff(NamedTuple):
-    """The words and signs that a change removes and adds. Like changes have the same."""
+    """The tokens that a change removes and adds. Repetitions of one change have equal diffs."""
 
     removed: frozenset[str]
     added: frozenset[str]
@@ -35,14 +35,14 @@ class EditExample:
     diff: TokenDiff
     substitutions: Mapping[Substitution, Neighbours]
     subject: NameUse | None
-    """The name that it replaces, or else the function whose arguments it changes."""
+    """The name that the change replaces, or else the function whose arguments it changes."""
     is_comment: bool
     fix: PastFix | None
-    """If it is of the kind that is mined from commits."""
+    """The change as a past fix, if it is small enough to be mined from a commit."""
 
 
 def without_rework(examples: Sequence[EditExample]) -> Iterator[EditExample]:
-    """Changing lines that an earlier example added, such as a copy, is part of writing them."""
+    """Leaves out edits to lines that an earlier example added, as when a copy is adapted."""
     added = set[tuple[str, str]]()
     for each in examples:
         old = {(each.edit.path, line) for line in each.before}
@@ -71,7 +71,7 @@ def examples_in(names: NameQueries, edit: RecentEdit) -> Iterator[EditExample]:
         is_secret = has_filler("".join([above, *before, *after, below]))
         if without_layout(before) != without_layout(after) and not is_secret:
             first = start + sum(len(line) + 1 for line in old_lines[:row])
-            # Added lines are known by their neighbours.
+            # An insertion has no old lines, so the line above stands for it.
             span = max(0, first - (not before)), first + len("\n".join(before))
             uses = uses_in(names, edit.path, edit.old, line_span(edit.old, *span))
             yield EditExample(
@@ -97,7 +97,7 @@ def uses_in(names: NameQueries, path: str, text: str, span: Span) -> list[NameUs
 def subject_of(
     uses: Sequence[NameUse], offset: int, before: Sequence[str], after: Sequence[str]
 ) -> NameUse | None:
-    """As in `EditExample`, for a change to lines that start at that offset."""
+    """The `EditExample.subject` of a change to the lines that start at that offset."""
     start, _, end = (offset + n for n in changed_span("\n".join(before), "\n".join(after)))
     renamed = [use for use in uses if use.start <= start and end <= use.end]
     calls = [u for u in uses if u.call and u.call.arguments.start <= start <= u.call.arguments.end]
@@ -106,7 +106,7 @@ def subject_of(
 
 
 def _diff_of(before: Sequence[str], after: Sequence[str], uses: Sequence[NameUse]) -> TokenDiff:
-    """Without the variables that are the place's own, as long as another word is left."""
+    """The change's tokens, without the variables that would differ from place to place."""
     old, new = (Counter(words_in("\n".join(lines))) for lines in (before, after))
     variables = (use for use in uses if use.kind is UseKind.VARIABLE and not use.call)
     own = {use.name for use in variables if use.is_local or use.name.islower()}

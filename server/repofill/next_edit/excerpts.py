@@ -14,7 +14,7 @@ class ExcerptBounds(NamedTuple):
 
 
 def excerpt_around(text: str, start: int, end: int) -> ExcerptBounds:
-    """Whole lines. It starts at the least indented paragraph in reach, where little is open."""
+    """Whole lines around a span, from the least indented paragraph in reach, so they parse."""
     first = text.rfind("\n", 0, max(0, start - _REACH_CHARS)) + 1
     if first:
         starts = _PARAGRAPH.finditer(text, first, text.rfind("\n", 0, start - _REACH_CHARS // 4))

@@ -1,4 +1,4 @@
-"""A next edit, and what it is looked for in."""
+"""A next edit, and the inputs that it is searched for in."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,26 +15,26 @@ from repofill_index.api.view import IndexView
 Kind = Literal["rename", "signature", "repeat"]
 
 NEVER_AGAIN = 2
-"""A place that has been passed over so often is offered only if the user asks for it back."""
+"""A place that has been passed over this often is offered again only if the user asks."""
 SKIPPED = 100
-"""A place that the user has chosen to leave counts as passed over so often."""
+"""A place that the user has chosen to skip counts as passed over this often."""
 
 
 @dataclass(frozen=True, slots=True)
 class NextEdit:
     path: str
     text: str = field(repr=False)
-    """Of the file that it applies to, redacted."""
+    """The redacted text of the file that the edit applies to."""
     edit: LineEdit
-    gist: Hashable
-    """The change that it follows from."""
+    cause: Hashable
+    """The refactoring or the repeated diff that this edit follows from."""
     kind: Kind
     place: Hashable = None
-    """What the place is known by while its file changes, where its lines don't tell."""
+    """A key for a refactoring's place, which stays the same while its file changes."""
     reason: str = ""
     """Why the user has to edit the place by hand. The edit then changes nothing."""
     name: Span = (0, 0)
-    """Of the name that a changed definition reaches there."""
+    """The span of the name at which a changed definition is used."""
 
     @property
     def old_lines(self) -> list[str]:
@@ -43,7 +43,7 @@ class NextEdit:
 
     @property
     def site(self) -> Hashable:
-        """It stays the same while lines above come and go."""
+        """A key for this place, which stays the same while lines above it come and go."""
         start = self.edit.start
         if self.place is not None:
             return self.place
@@ -61,18 +61,18 @@ class NextEdit:
 
 @dataclass(frozen=True, slots=True)
 class Search:
-    """All that one request may read, on the predictor's thread."""
+    """The inputs of one search for repeats, on the predictor's thread."""
 
     index: IndexView
     cursor: Cursor
-    """Redacted."""
+    """The cursor, in redacted text."""
     examples: Sequence[EditExample]
-    """The oldest first."""
+    """The examples that may be repeated, the oldest first."""
     passed_over: Mapping[Hashable, Hashable]
-    """By `NextEdit.site`, the change that was offered there. None if only the place was skipped."""
+    """The diff that was declined at each `NextEdit.site`, or None if the site was skipped."""
 
     def files_with(self, words: Sequence[str], language_of: str) -> Iterator[tuple[str, str]]:
-        """Each path and text with any of them: the cursor's, those edited last, and the nearest."""
+        """The files with any of the words: the cursor's, those edited last, then the nearest."""
         cursor, family = self.cursor, _family(language_of)
         has_word = any(word in cursor.text for word in words)
         if _family(cursor.path) == family and has_word and cursor.path in self.index:

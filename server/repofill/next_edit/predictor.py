@@ -1,4 +1,4 @@
-"""One folder's next edit. All of this runs on one thread of its own."""
+"""Chooses one folder's next edit. All of this runs on one thread of its own."""
 
 import asyncio
 import math
@@ -20,8 +20,8 @@ from repofill_index.api.files import has_filler, redact
 from repofill_index.api.view import IndexView
 
 _MAX_REMEMBERED = 64
-# Files of this size in all take about a fiftieth of a second to search. So many are searched in one
-# step, and with an offer in hand, to count the places that are left.
+# The total size of the files that one step searches, in about 20 ms. Once there is an offer, as
+# much is searched to count the places that are left.
 _STEP_CHARS = 30_000
 
 
@@ -30,13 +30,13 @@ class Moment:
     """What the user has done, up to one request."""
 
     cursor: Cursor
-    """Redacted."""
+    """The cursor, in redacted text."""
     edits: Sequence[RecentEdit]
     undone: Sequence[RecentEdit]
 
     @staticmethod
     async def at(document: Document, cursor: Cursor) -> "Moment":
-        """Leaves out the edits in files that the index may not read."""
+        """The moment of a request, without edits in files that the index may not read."""
         (edits, undone, _), index = document.project.edits.history, document.project.index
         cursor = (await document.snapshot(cursor)).cursor
         paths = {edit.path for edit in edits}
@@ -48,9 +48,9 @@ class Moment:
 class EditPrediction:
     offer: NextEdit
     remaining: int | None = None
-    """Places that a rename or a change of parameters has left, with this one."""
+    """How many places a rename or a change of parameters has left, this one included."""
     is_searching: bool = False
-    """Some files have not been read yet, so there may be more."""
+    """Some files have not been searched yet, so there may be more places."""
 
 
 class EditPredictor:
@@ -58,23 +58,23 @@ class EditPredictor:
         self._index = index
         self.refactorings = Refactorings(index)
         self._examples: dict[RecentEdit, list[EditExample]] = {}
-        """Each edit is read once."""
+        """The examples in each edit, so that it is analysed only once."""
         self._dismissed: dict[Hashable, int] = {}
-        """Repeats, by the number of the last edit before that. Making one again enables it."""
+        """Dismissed diffs, with the edit number at dismissal. Repeating one enables it again."""
         self._passed_over: dict[Hashable, Hashable] = {}
-        """As in `Search`."""
+        """The diff that was declined at each site, as in `Search.passed_over`."""
         self._accepted: WeakKeyDictionary[RecentEdit, NextEdit] = WeakKeyDictionary()
         self._effects: WeakKeyDictionary[RecentEdit, str] = WeakKeyDictionary()
-        """As `Refactorings.note_edit` gives them."""
+        """How each edit bears on the refactorings, as `Refactorings.note_edit` returned it."""
         self._last_offer: NextEdit | None = None
         self._last_edit: RecentEdit | None = None
 
     def predict(
         self, moment: Moment, *, jumps: bool, in_steps: bool = False
     ) -> EditPrediction | None:
-        """With `jumps`, a place that has to be changed by hand is offered after all the edits.
+        """The next edit. With `jumps`, places to change by hand are offered after all the edits.
 
-        With `in_steps` it reads few files, so that there may be no offer until it is asked again.
+        With `in_steps` it searches only a few files, and may find an offer only when asked again.
         """
         cursor, refactorings = moment.cursor, self.refactorings
         self.catch_up(moment)
@@ -87,7 +87,7 @@ class EditPredictor:
         if offer is None and (repeat := next(self._repeats(moment), None)):
             self._last_offer = repeat
             return EditPrediction(repeat)
-        # Understanding the edit has taken a reading of the cursor's file.
+        # The cursor's file counts too, since it was read to understand the edit.
         while offer and refactorings.read_next(cursor, step_end - len(cursor.text)):
             pass
         left = [e for e in refactorings.offers(cursor) if jumps or not e.reason]
@@ -101,7 +101,7 @@ class EditPredictor:
             last = self._last_edit
             if last and edit.number <= last.number:
                 continue
-            # Typing on where the last edit was is not yet a choice against the offer.
+            # Typing on at the last edit doesn't yet count as declining the offer.
             goes_on = last is not None and edit.old is last.old
             effect, offer = self.refactorings.note_edit(edit, moment.edits), self._last_offer
             self._effects[edit] = effect
@@ -125,26 +125,26 @@ class EditPredictor:
         counts = Counter(example.diff for example in examples)
         last = _edit_at_cursor(moment)
         typed = last if last and _is_at_changed_word(moment.cursor, last) else None
-        # One changed definition is followed by its bindings, and is no pattern yet.
-        awake = {
+        # One changed definition is left to the refactorings, and is not yet a pattern to repeat.
+        repeatable = {
             each.diff
             for each in examples
             if each.edit.number > self._dismissed.get(each.diff, 0)
             and (counts[each.diff] > 1 or self._effects.get(each.edit) != "declares")
         }
         # A word that the cursor is still at may be half typed, unless an earlier edit wrote it too.
-        awake &= {each.diff for each in examples if each.edit is not typed}
-        examples = [example for example in examples if example.diff in awake]
+        repeatable &= {each.diff for each in examples if each.edit is not typed}
+        examples = [example for example in examples if example.diff in repeatable]
         return Search(self._index, moment.cursor, examples, self._passed_over)
 
     def note_skipped(self, offer: NextEdit) -> None:
-        """Or made, where that may not show in the text at once, or ever."""
+        """Never offers this place again. Also for an accepted offer that leaves no visible edit."""
         self._decline(offer, SKIPPED)
 
     def note_dismissed(self, offer: NextEdit) -> None:
         if offer.kind == "repeat":
             self._dismissed = dict([*self._dismissed.items()][-_MAX_REMEMBERED:])
-            self._dismissed[offer.gist] = self._last_edit.number if self._last_edit else 0
+            self._dismissed[offer.cause] = self._last_edit.number if self._last_edit else 0
         else:
             self.refactorings.dismiss()
 
@@ -168,16 +168,16 @@ class EditPredictor:
             self.refactorings.decline(offer, times)
         elif offer.site not in self._passed_over:
             self._passed_over = dict([*self._passed_over.items()][-_MAX_REMEMBERED:])
-            self._passed_over[offer.site] = None if times == SKIPPED else offer.gist
+            self._passed_over[offer.site] = None if times == SKIPPED else offer.cause
 
     def _repeats(self, moment: Moment) -> Iterator[NextEdit]:
-        """A line with a secret in it is known only with that blanked."""
+        """The repeats to offer, except in lines with a secret, whose real text is unknown here."""
         done = {each.lines[1] for each in moment.edits if self._effects.get(each) == "follows"}
         made = {each.lines for each in moment.edits}
         for offer in sure_repeats(self.search(moment)):
             old, new = "\n".join(offer.old_lines), "\n".join(offer.edit.lines)
             is_secret = has_filler(old + redact(new, offer.path))
-            # Nor is one of the user's own edits taken back.
+            # A repeat must not change a refactoring's finished line, or undo the user's own edit.
             is_done = not done.isdisjoint(offer.old_lines) or (new, old) in made
             if not (is_secret or is_done):
                 yield offer

@@ -1,4 +1,4 @@
-"""The places in one file that are like those of some examples, and the edit at each."""
+"""The places in one file that resemble some examples, and the proposed edit at each."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -24,26 +24,26 @@ _TRIED_EXAMPLES, _COMPARED_EXAMPLES = 3, 8
 
 class Site(NamedTuple):
     start: int
-    """Of its line."""
+    """The offset of the site's line."""
     margin: str
     line: str
     likeness: float
-    """With the likest example's."""
+    """The similarity to the closest example line, from 0 to 1."""
 
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """By its syntax, by its text, or both."""
+    """An edit at one site, found by matching syntax, by substituting text, or by both."""
 
     edit: LineEdit
     votes: int = 0
-    """How many of the last examples give it, by the matcher behind quick fixes."""
+    """How many of the last examples give this edit by matching syntax."""
     support: int = 0
-    """How many examples made just this substitution."""
+    """How many examples made exactly this substitution."""
     shared: Neighbours = Neighbours((), ())  # noqa: RUF009
-    """The most that it has around it in common with one of them."""
+    """The neighbouring tokens that the site shares with the closest example."""
     lacking: int = 0
-    """Tokens that all of them have around them, and it has not."""
+    """How many neighbouring tokens all the examples have and the site lacks."""
 
 
 class ExampleGroup:
@@ -51,7 +51,7 @@ class ExampleGroup:
 
     def __init__(self, diff: TokenDiff, every_example: Sequence[EditExample]) -> None:
         self.examples = examples = [each for each in every_example if each.diff == diff]
-        """The oldest first."""
+        """The examples with this diff, the oldest first."""
         self.last = examples[-1]
         tried, compared = examples[-_TRIED_EXAMPLES:], examples[-_COMPARED_EXAMPLES:]
         made = [each.substitutions for each in every_example]
@@ -60,21 +60,21 @@ class ExampleGroup:
             for example in reversed(tried)
             for substitution in example.substitutions
         }
-        """For each substitution to try, what stood around it each time that it was made."""
+        """For each substitution to try, its neighbouring tokens each time that it was made."""
         self.margins = {margin_of((e.before or e.after)[0]) for e in tried}
         self.names = frozenset.intersection(*(names_in(" ".join(e.before)) for e in compared))
-        """Those that all the examples' lines had."""
+        """The names that all the examples' old lines contain."""
         self._lines = {line.strip() for each in compared for line in _old_lines(each)}
         self._fixes = [e.fix for e in reversed(examples) if e.fix][:_TRIED_EXAMPLES]
         self._anchor = next(map(_anchor, filter(None, map(pattern_of, self._fixes))), "")
-        # What the user has written since the first example is as they want it.
+        # Lines that the user has written since the first example are never changed.
         since = every_example[every_example.index(examples[0]) :]
         self._written = {line.strip() for each in since for line in each.after}
         self._written -= {line.strip() for line in self.last.before}
 
     @property
     def clues(self) -> list[str]:
-        """A file with none of these has no like place."""
+        """Texts to search for: a file with none of them has no matching site."""
         texts = {self._anchor, *(change.old for change in self.contexts)} - {""}
         return [text for text in texts if not any(other in text for other in texts - {text})]
 
@@ -98,16 +98,16 @@ class ExampleGroup:
             if proposal := self._substituted(change, text, site.start):
                 found.setdefault(proposal.edit, proposal)
         if self._anchor and self._anchor in site.line:
-            for edit, votes in Counter(self._carried(path, text, site.start)).most_common(1):
+            for edit, votes in Counter(self._syntax_edits(path, text, site.start)).most_common(1):
                 found[edit] = replace(found.get(edit, Proposal(edit)), votes=votes)
         return list(found.values())
 
-    def _carried(self, path: str, text: str, start: int) -> Iterator[LineEdit]:
-        """The best edit that each example gives, by the matcher behind quick fixes."""
+    def _syntax_edits(self, path: str, text: str, start: int) -> Iterator[LineEdit]:
+        """The best edit that each example gives at a site, by matching syntax."""
         first, end, above = excerpt_around(text, start, start)
         row, lines = text.count("\n", first, start), text[first:end].split("\n")
         if not self.last.before:
-            # The matcher would take an example nearby for this place's own added line.
+            # An example's line nearby is hidden, or the site would seem to have it already.
             added = self.last.after
             lines = [
                 "" if line in added and abs(number - row) > len(added) else line
@@ -120,7 +120,7 @@ class ExampleGroup:
                 yield replace(edit, start=edit.start + above)
 
     def _anchored_in(self, text: str) -> Iterator[int]:
-        """The starts of lines that have the anchor and lack the change."""
+        """The offsets of the lines that contain the anchor word and still lack the change."""
         anchor, (removed, added) = self._anchor, self.last.diff
         starts = Substitution(anchor, "").starts_in(text) if anchor else iter(())
         for found in islice(starts, _MAX_SITES_A_FILE):
@@ -131,7 +131,7 @@ class ExampleGroup:
                 yield start
 
     def _is_selective(self, change: Substitution) -> bool:
-        """Whether a line may have its old text in places that are to stay as they are."""
+        """Whether only some occurrences in a line are to change, going by the last example."""
         before, after = (
             len(list(change.starts_in("\n".join(lines))))
             for lines in (self.last.before, self.last.after)
@@ -139,7 +139,7 @@ class ExampleGroup:
         return after > 0 or (before < 2 and not change.old.isidentifier())
 
     def _substituted(self, change: Substitution, text: str, line_start: int) -> Proposal | None:
-        """In one line. A change of whole lines starts at the break before them."""
+        """Makes a substitution in one line. One of whole lines starts at the break before them."""
         first = max(0, line_start - change.old.startswith("\n"))
         line_end = len(text) if (end := text.find("\n", line_start)) < 0 else end
         found = change.starts_in(text, first, line_end + len(change.old))
@@ -149,7 +149,7 @@ class ExampleGroup:
         known = self.contexts[change]
         common = reduce(Neighbours.shared_with, known)
         around = {start: Neighbours.at(text, start, start + len(change.old)) for start in starts}
-        # Of several in a line, those that have the examples' own neighbours.
+        # Of several occurrences in a line, those with the examples' neighbours are preferred.
         nearest = Neighbours(common.left[:1], common.right[:1])
         agreement = {start: nearest.shared_with(here).size for start, here in around.items()}
         if self._is_selective(change):
@@ -167,14 +167,14 @@ class ExampleGroup:
 
 
 def _old_lines(example: EditExample) -> Sequence[str]:
-    """Added lines are known by their neighbours."""
+    """An example's old lines. For an insertion, the lines beside it."""
     if example.before or not example.fix:
         return example.before or [each.old for each in example.substitutions]
     return *example.fix.hunk.above[-1:], *example.fix.hunk.below[:1]
 
 
 def _anchor(pattern: EditPattern) -> str:
-    """A word that a like place has too: one that goes, or else the nearest to the change."""
+    """A word to find sites by: one that the change removes, or else the nearest to it."""
     if dropped := [text for text in pattern.dropped if len(text) > 2]:
         return max(sorted(dropped), key=len)
     if pattern.swaps(TokenRole.VARIABLE):

@@ -1,4 +1,4 @@
-"""A rename or a change of parameters under way, and the places that it has yet to reach."""
+"""A rename or a change of parameters in progress, and the places that it has yet to reach."""
 
 from collections import Counter, deque
 from collections.abc import Hashable, Sequence
@@ -30,7 +30,7 @@ _REMEMBERED_VERSIONS = 8
 
 @dataclass(slots=True)
 class _TrackedFile:
-    """Where the spans of a file's earlier text are now. One that has been edited is nowhere."""
+    """Tracks spans of a file's earlier text through edits. An edited span has no position."""
 
     path: str
     base: str
@@ -46,7 +46,7 @@ class _TrackedFile:
             self.starts |= {span: alignment.moved(*span) for span in new}
 
     def advance(self, text: str) -> list[Span]:
-        """Returns the spans that an undo has brought back."""
+        """Moves on to a new text. Returns the spans that an undo has brought back."""
         if text == self.text:
             return []
         old, starts = self.text, self.starts
@@ -60,14 +60,14 @@ class _TrackedFile:
         return [span for span, start in known.items() if start is not None and starts[span] is None]
 
     def _aligned(self, old: str, new: str) -> Alignment:
-        """The index's texts have their secrets blanked, and those of recent edits don't."""
+        """Aligns two texts, though the index's are redacted and those of recent edits are not."""
         if has_filler(old) != has_filler(new):
             old, new = redact(old, self.path), redact(new, self.path)
         return Alignment(old, new)
 
 
 class Refactoring:
-    """For the predictor's thread. It compares the declaration now with how it was at the start."""
+    """Follows one edited declaration, by comparing it with how it was before the first edit."""
 
     def __init__(
         self,
@@ -76,19 +76,19 @@ class Refactoring:
         text: str,
         done_by_hand: frozenset[str],
     ) -> None:
-        """`text` is its file now. In the lines `done_by_hand`, the arguments are in order."""
+        """`text` is the file now. The lines in `done_by_hand` have their arguments reordered."""
         self.edited, self.search = edited, UsageSearch(index, edited)
         self.has_progress = False
-        """Whether any of its places has been edited."""
+        """Whether any of the places that it reaches has been edited."""
         self.edits_since = 0
-        """How many edits have had nothing to do with it, since the last that had."""
+        """How many unrelated edits have come since the last related one."""
         self.is_dismissed = False
         self.declined: Counter[Hashable] = Counter()
         """How often the user has passed over each place."""
         self._index, self._done_by_hand = index, done_by_hand
         self._own_text = edited.text
         self._change: Change | None = None
-        """The last that the declaration has shown."""
+        """The latest change that the declaration has shown."""
         self._is_changed = False
         self._span = edited.span
         self._files: dict[str, _TrackedFile] = {}
@@ -97,26 +97,26 @@ class Refactoring:
 
     @property
     def is_void(self) -> bool:
-        """The declaration is as it was, or is gone, and so is all that followed from it."""
+        """Whether the change was undone, or the declaration deleted, before any use was edited."""
         return not (self._is_changed or self.has_progress)
 
     def is_in_force(self) -> bool:
-        """Whether the declaration still shows the change, in its file as the index has it."""
+        """Whether the declaration is still changed in the indexed text of its file."""
         self._read_declaration(self._index.text(self.edited.path) or "")
         return self._is_changed
 
     def is_like(self, other: "Refactoring") -> bool:
-        """Whether both change the parameters of one function."""
+        """Whether both refactorings change the parameters of the same function."""
         names = (each.edited.use.meaning.symbols for each in (self, other))
         scopes = [{(symbol.path, symbol.names) for symbol in symbols} for symbols in names]
         return self.edited.part == other.edited.part == "parameters" and bool(scopes[0] & scopes[1])
 
     def may_have_places(self, path: str) -> bool:
-        """False for a file that has not been read, or in which nothing was found."""
+        """False for a file that has not been searched, or in which nothing was found."""
         return self.search.is_read(path) and self._sites.get(path) != []
 
     def spans(self, path: str, text: str) -> list[Span]:
-        """Of the places that are left, in that version of a file."""
+        """The spans of the places that are left, in that version of a file."""
         return [_shifted(site, shift).guard for site, shift in self.pending(path, text)]
 
     def note_edit(self, edit: RecentEdit) -> UsageSite | None:
@@ -137,7 +137,7 @@ class Refactoring:
         return done
 
     def is_changed_by(self, edit: RecentEdit) -> bool:
-        """Whether the edit, which has been noted, lies in the part of the declaration."""
+        """Whether an edit, which `note_edit` has seen, touches the changed name or parameters."""
         start, end = self._span
         return edit.path == self.edited.path and edit.start <= end and start <= edit.end
 
@@ -165,7 +165,8 @@ class Refactoring:
         base, sites = self.search.text(path), self._sites[path]
         file = self._files.setdefault(path, _TrackedFile(path, base, base))
         file.follow([site.guard for site in sites])
-        # Any other change shows in a call's arguments, whether or not it has been made.
+        # A reordering done by hand looks like an old call, whereas other changes show in the
+        # arguments.
         is_reorder = isinstance(change, NewSignature) and change.only_reorders
         done = self._done_by_hand if is_reorder else ()
         for span in file.advance(text):
@@ -178,7 +179,7 @@ class Refactoring:
         ]
 
     def offers(self, path: str, text: str, taken: Sequence[Span] = ()) -> list[NextEdit]:
-        """One for each line that is left. `taken` are places that an earlier change answers for."""
+        """An offer for each line that is left, except at the spans that are `taken` already."""
         groups: list[list[UsageSite]] = []
         found = self.pending(path, text)
         parsed = (
@@ -229,7 +230,7 @@ class Refactoring:
             self._change, self._span = found
 
     def _stop_if_declared_again(self, edit: RecentEdit) -> None:
-        """The old name's uses then mean the new declaration."""
+        """Ends a rename if the old name is declared anew, since its uses then mean that."""
         change, span = self._change, line_span(edit.new, edit.start, edit.end)
         if not isinstance(change, Rename) or self.is_changed_by(edit):
             return

@@ -1,4 +1,4 @@
-"""The renames and changes of parameters that are under way in one folder."""
+"""The renames and changes of parameters that are in progress in one folder."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -13,38 +13,39 @@ from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.view import IndexView
 
-# So many are followed at once, each until so many edits of another kind have come.
+# So many refactorings are followed at once. Each pauses after so many unrelated edits.
 _MAX_REFACTORINGS = 4
 _MAX_EDITS_BETWEEN = 4
-# Until this many, the user can still ask for it back.
+# After this many unrelated edits it is forgotten. Until then the user can ask for it back.
 _MAX_EDITS_KEPT = 12
-# Of the files that don't name the definition's owner, a request waits for so many of the nearest.
-# It waits for all at the end of a chain, and if nothing else has the definition's name. The others
-# are read when the user pauses.
+# Of the files that don't name the definition's class or module, a request waits for only so many of
+# the nearest, unless an offer was taken or the name is unique. The others are searched when the
+# user pauses.
 _FEW_FILES = 4
 
 
 class Refactorings:
-    """For the predictor's thread."""
+    """Finds the refactorings in the user's edits, and their offers. For the predictor's thread."""
 
     def __init__(self, index: IndexView) -> None:
         self._index = index
         self.chars_read = 0
         """The size of all the files that have been searched, by which a request limits its work."""
         self._open: list[Refactoring] = []
-        """The oldest first."""
+        """The refactorings in progress, the oldest first."""
         self._at_sites: WeakSet[RecentEdit] = WeakSet()
-        """The edits that were made at one of their places."""
+        """The edits that were made at one of a refactoring's places."""
 
     def note_edit(
         self, edit: RecentEdit, recent: Sequence[RecentEdit]
     ) -> Literal["follows", "declares", "relates", ""]:
-        """What the edit has to do with the changes, if anything.
+        """Updates the refactorings, and returns how the edit bears on them, if at all.
 
-        One that "follows" was due, or only tells a copy from its original, and so teaches nothing.
-        One that "relates" was made by hand at a place that the user was to be taken to.
+        It "declares" if it changes a definition. It "follows" if it makes an offered edit or
+        renames a copy, and is then no example. It "relates" if it was made at a place that was left
+        to the user.
         """
-        # A file has no recent edits once it was closed unsaved, and after a long chain elsewhere.
+        # A file's recent edits are gone after closing it unsaved, or after many edits elsewhere.
         paths = {each.path for each in recent}
         kept = (each for each in self._open if each.edits_since <= _MAX_EDITS_KEPT)
         self._open = [each for each in kept if each.edited.path in paths or each.is_in_force()]
@@ -57,7 +58,7 @@ class Refactorings:
         if sites := [site for site in done.values() if site]:
             self._at_sites.add(edit)
             return "follows" if any(site.replacement for site in sites) else "relates"
-        # A change that has reached none of its places yet is simply compared with the start again.
+        # Editing a declaration again only updates its refactoring, until a use has been edited.
         parts = {e.edited.part for e in changed if not e.has_progress or e.edited.text is edit.old}
         names = self._index.names
         before = [each for each in recent[: recent.index(edit)] if each not in self._at_sites]
@@ -70,7 +71,7 @@ class Refactorings:
         return "declares" if changed else ""
 
     def first_edit(self, cursor: Cursor, until: float) -> NextEdit | None:
-        """Reads as few files as it takes to find one, and stops once `chars_read` is `until`."""
+        """The best edit. It searches files until there is one, or `chars_read` reaches `until`."""
         edits = self._edits(cursor)
         while (not edits or self._declined(edits[0])) and (
             unread := self.unread(cursor, waits=True)
@@ -82,7 +83,7 @@ class Refactorings:
         return next(iter(edits), None)
 
     def offers(self, cursor: Cursor, *, most_declined: int = NEVER_AGAIN - 1) -> list[NextEdit]:
-        """In the files read so far: edits before jumps, new before passed over, and near first."""
+        """The offers in the files searched so far: edits before jumps, new and near ones first."""
         found: dict[object, NextEdit] = {}
         for each in self._due(cursor):
             for path in filter(each.may_have_places, _paths(each, cursor)):
@@ -96,11 +97,11 @@ class Refactorings:
         return sorted(wanted, key=lambda each: (bool(each.reason), self._declined(each)))
 
     def all_offers(self, cursor: Cursor) -> list[NextEdit]:
-        """Also those that were passed over, though not those that the user chose to skip."""
+        """The offers including those passed over, though not those that the user skipped."""
         return self.offers(cursor, most_declined=SKIPPED - 1)
 
     def unread(self, cursor: Cursor, *, waits: bool = False) -> list[tuple[Refactoring, str]]:
-        """With `waits`, only the files that a request should wait for."""
+        """The files left to search. With `waits`, only those that a request should wait for."""
         return [
             (each, path)
             for each in self._due(cursor)
@@ -109,7 +110,7 @@ class Refactorings:
         ]
 
     def read_next(self, cursor: Cursor, until: float = math.inf) -> bool:
-        """Returns whether a file was left whose size keeps `chars_read` below `until`."""
+        """Searches one more file, if that keeps `chars_read` below `until`, and says if it did."""
         for each, path in self.unread(cursor)[:1]:
             if self.chars_read + len(each.text_now(path, cursor)) < until:
                 self._read(each, path, cursor)
@@ -117,8 +118,8 @@ class Refactorings:
         return False
 
     def decline(self, offer: NextEdit, times: int) -> None:
-        if isinstance(offer.gist, Refactoring):
-            offer.gist.declined[offer.site] += times
+        if isinstance(offer.cause, Refactoring):
+            offer.cause.declined[offer.site] += times
 
     def dismiss(self) -> None:
         for each in self._open:
@@ -133,7 +134,7 @@ class Refactorings:
         return [each for each in self.offers(cursor) if not each.reason]
 
     def _read(self, refactoring: Refactoring, path: str, cursor: Cursor) -> bool:
-        """Returns whether the file has a place."""
+        """Searches a file, and returns whether it has a place to change."""
         text = refactoring.text_now(path, cursor)
         self.chars_read += len(text)
         return bool(refactoring.spans(path, text))
@@ -145,11 +146,11 @@ class Refactorings:
                 yield each
 
     def _declined(self, offer: NextEdit) -> int:
-        return offer.gist.declined[offer.site] if isinstance(offer.gist, Refactoring) else 0
+        return offer.cause.declined[offer.site] if isinstance(offer.cause, Refactoring) else 0
 
 
 def _paths(refactoring: Refactoring, cursor: Cursor, *, waits: bool = False) -> list[str]:
-    """The cursor's file first, then those that were edited since, and then the nearest."""
+    """The files to search: the cursor's first, then those edited since, then the nearest."""
     search = refactoring.search
     near, far = search.paths(near=True), search.paths(near=False)
     if waits and not (refactoring.has_progress or refactoring.edited.declared.is_unique):
@@ -160,6 +161,6 @@ def _paths(refactoring: Refactoring, cursor: Cursor, *, waits: bool = False) -> 
 
 
 def _reordered_lines(edits: Sequence[RecentEdit]) -> frozenset[str]:
-    """Those in which one of the last few edits has only moved words about."""
+    """The lines in which one of the last few edits has only reordered words."""
     lines = (each.lines for each in edits[-_MAX_EDITS_BETWEEN:])
     return frozenset(new for old, new in lines if sorted(words_in(old)) == sorted(words_in(new)))

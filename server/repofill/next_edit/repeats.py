@@ -16,22 +16,22 @@ from repofill.rewrite.validator import Intent, Validator
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.syntax import NameQueries
 
-# With this least chance, about six repeats in seven are right.
+# The least probability at which a repeat is offered. About six in seven are then right.
 MIN_CHANCE = 0.6
-# Where a name is replaced, a place that is less likely uses it for something else.
+# The least probability for replacing a name. A less likely place uses it for something else.
 _MIN_CHANCE_FOR_A_NAME = 0.3
-# Where all examples changed one name or its calls, and a place has another.
+# The least probability where all examples changed one name or its calls, and a site has another.
 _MIN_CHANCE_FOR_ANOTHER_NAME = 0.8
-# After three examples, a method that no more files call is taken to be the same one.
+# After three examples, a method called in at most so many other files is taken to be the same.
 _FEW_FILES = 2
-# A change that is all the user has made lately needs no score, up to so many examples.
+# If the user has made nothing but this change lately, up to so many times, it needs no score.
 _FIRST_EXAMPLES = 4
 _RECENT_EDITS = _JUDGING_EXAMPLES = 3
 _MAX_REMEMBERED_EDITS = 8
-# Matching takes about two milliseconds at each site.
+# How many sites are tried in the cursor's file and in each other, at about 2 ms each.
 _SITES_HERE, _SITES_ELSEWHERE, _OTHER_FILES = 4, 2, 3
 _MAX_SEARCHED_FILES, _MAX_COMPARED_SITES = 60, 300
-# Files whose best sites differ by less than this are taken the nearest first.
+# Files whose best sites differ in similarity by less than this are ordered by distance.
 _LIKENESS_STEP = 0.2
 
 
@@ -51,7 +51,7 @@ def sure_repeats(search: Search) -> Iterator[NextEdit]:
 
 
 def is_sure(search: Search, repeat: Repeat) -> bool:
-    """Some cases need no score, since anyone who has made them would expect the offer."""
+    """Whether to offer a repeat: by its score, or because anyone would expect it here."""
     (offer, known, group), is_likely = repeat, repeat.chance >= MIN_CHANCE
     if len(group.examples) == 1 and not _teaches_alone(group.last):
         return False
@@ -69,21 +69,21 @@ def is_sure(search: Search, repeat: Repeat) -> bool:
     subject = subject_of(uses, start, offer.old_lines, offer.edit.lines)
     if subject is None or subject.name != subjects[0].name:
         return repeat.chance >= _MIN_CHANCE_FOR_ANOTHER_NAME
-    # The validator refuses a namesake, where the graph can tell.
+    # Where the graph resolves the name exactly, the validator will refuse a namesake.
     is_same = subject.meaning.is_exact or subject.owner in {each.owner for each in subjects}
     is_rare = known.rival_files < math.log(_FEW_FILES + 1) and known.examples > math.log(2)
     return is_same or is_likely or not known.is_unvisited or is_rare
 
 
 def _teaches_alone(example: EditExample) -> bool:
-    """A deleted line or a changed number says nothing about others like it."""
+    """Whether one example is enough. One deleted line or changed number is not."""
     words = [word for word in chain(*example.diff) if word[0].isalnum()]
     return bool(example.after) and not (words and all(word[0].isdigit() for word in words))
 
 
 def is_valid(search: Search, offer: NextEdit) -> bool:
     names = search.index.names
-    examples = [each for each in search.examples if each.diff == offer.gist][-_JUDGING_EXAMPLES:]
+    examples = [each for each in search.examples if each.diff == offer.cause][-_JUDGING_EXAMPLES:]
     is_comment = changes_comment(names, offer.path, offer.text, offer.edit.applied_to(offer.text))
     if is_comment not in {each.is_comment for each in examples}:
         return False
@@ -101,7 +101,7 @@ def _intent_of(names: NameQueries, edit: RecentEdit) -> Intent:
 
 
 def repeats(search: Search) -> Iterator[Repeat]:
-    """Of the newest change first, and for each the nearest first."""
+    """All candidate repeats: the newest change's first, and for each change the nearest first."""
     recent = sorted({example.edit.number for example in search.examples})[-_RECENT_EDITS:]
     latest = (each.diff for each in reversed(search.examples) if each.edit.number in recent)
     for diff in islice(dict.fromkeys(latest), _RECENT_EDITS):
@@ -114,7 +114,7 @@ def repeats(search: Search) -> Iterator[Repeat]:
 
 
 def _files(search: Search, group: ExampleGroup) -> Iterator[FileSites]:
-    """The cursor's, and then the few whose sites are most like the examples."""
+    """The files with sites: the cursor's, and the few whose sites are most like the examples."""
     origins = {example.edit.path: example.edit.start for example in search.examples}
     origins[search.cursor.path] = search.cursor.line_start
     others, last = [], group.last.edit
@@ -122,7 +122,7 @@ def _files(search: Search, group: ExampleGroup) -> Iterator[FileSites]:
     if len(group.examples) > 1:
         searched = islice(search.files_with(group.clues, last.path), _MAX_SEARCHED_FILES)
     elif last.path == search.cursor.path:
-        # One example is hardly ever enough for another file.
+        # One example is hardly ever enough to change another file.
         searched = [(last.path, search.cursor.text)]
     for path, text in searched:
         origin, sites = origins.get(path, 0), group.sites_in(text)
@@ -140,9 +140,9 @@ def _files(search: Search, group: ExampleGroup) -> Iterator[FileSites]:
 
 
 def _worth_trying(file: FileSites, room: int) -> list[Site]:
-    """The nearest and the likest, in turn."""
-    likest = sorted(file.sites, key=lambda site: -round(site.likeness, 1))
-    chosen = dict.fromkeys(chain.from_iterable(zip(file.sites[:room], likest, strict=False)))
+    """Up to `room` sites, taken in turn from the nearest and the most similar."""
+    most_similar = sorted(file.sites, key=lambda site: -round(site.likeness, 1))
+    chosen = dict.fromkeys(chain.from_iterable(zip(file.sites[:room], most_similar, strict=False)))
     return sorted(islice(chosen, room), key=file.sites.index)
 
 

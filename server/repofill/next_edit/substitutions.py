@@ -1,4 +1,4 @@
-"""A change as one text for another, which holds in strings, comments and imports as in code."""
+"""A change as one text replacing another, which works in strings and comments as in code."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel, Postfix, Prefix
 from repofill.rewrite.replacement import words_in
 
 _WORD = re.compile(r"\w")
-# Signs alone are everywhere, so a change of them takes in a word that is this near.
+# Punctuation alone matches everywhere, so its change includes a word within so many tokens.
 _MAX_TOKENS_TO_A_WORD = 4
 _CONTEXT_CHARS = 120
 
@@ -21,7 +21,7 @@ class Substitution(NamedTuple):
     new: str
 
     def starts_in(self, text: str, first: int = 0, last: int = sys.maxsize) -> Iterator[int]:
-        """Of whole words, except where the change has been made."""
+        """The offsets of the old text as whole words, except where it has been changed already."""
         old, new, literal = self.old, self.new, re.escape(self.old)
         end = r"(?!\w)" * bool(_WORD.match(old[-1]))
         # A search is many times quicker for a pattern that starts with a literal.
@@ -32,7 +32,7 @@ class Substitution(NamedTuple):
 
 
 class Neighbours(NamedTuple):
-    """The rest of the line on each side, without blanks, and leading away."""
+    """The tokens of the line on each side of a span, the nearest first."""
 
     left: tuple[str, ...]
     right: tuple[str, ...]
@@ -55,7 +55,7 @@ class Neighbours(NamedTuple):
 def substitutions_in(
     above: str, before: Sequence[str], after: Sequence[str], below: str
 ) -> dict[Substitution, Neighbours]:
-    """The ways to read one change of lines, each with what stood around it."""
+    """The substitutions that could explain a change of lines, each with its neighbours."""
     old, new = ("\n".join(["", *lines, ""]) for lines in (before, after))
     if not before:
         both = [(f"\n{above}\n", f"\n{above}{new}"), (f"\n{below}\n", f"{new}{below}\n")]
@@ -66,7 +66,7 @@ def substitutions_in(
     found = {}
     for start, end, new_start, new_end in _readings(was, now):
         change = Substitution("".join(was[start:end]), "".join(now[new_start:new_end]))
-        # A name that was copied from the rest of the line would be another in another line.
+        # A name copied from the rest of the line differs elsewhere, so only whole lines match.
         if any(map(str.isidentifier, set(now[new_start:new_end]) & set(was) - set(was[start:end]))):
             change, start = Substitution(old, new), 0
         offset = len("".join(was[:start]))
@@ -94,7 +94,7 @@ def _shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
 
 
 def _first_of_several(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
-    """Where a line has the same change more than once."""
+    """The first of the differences, if a line has the same change more than once."""
     blocks = Indel.opcodes(old, new).as_matching_blocks()
     gaps = [
         (left.a + left.size, right.a, left.b + left.size, right.b)

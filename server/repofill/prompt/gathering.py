@@ -23,7 +23,7 @@ _MAX_REPEATED_SHARE = 0.8
 def gather(
     index: IndexView, window: Window, recent: Iterable[Visit] = (), draft: str = ""
 ) -> list[Candidate]:
-    """`draft` is a first attempt at the suggestion, for finding what a second attempt needs."""
+    """The candidates for a window. `draft`, a first answer, guides the search for a second."""
     cursor = window.cursor
     query = Query(cursor, index.rarity, draft)
     current = OpenFile(cursor.path, cursor.text, window.lines)
@@ -48,7 +48,7 @@ def gather(
 
 
 def _distinct(candidates: list[Candidate], window: Window) -> Iterator[Candidate]:
-    """Of excerpts that overlap, or are copies of each other, the best stays."""
+    """Drops excerpts that overlap or repeat a better one, or the window."""
     shown = [{line.strip() for line in window.text.split("\n")}]
     kept: list[Candidate] = []
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):

@@ -12,12 +12,12 @@ from repofill.prompt.budget import Budget, estimate_tokens
 from repofill.prompt.sticky import Context
 from repofill.settings import Settings
 
-# For models that read a token within so many seconds, the size of the `auto` budget. Each keeps
-# a whole prompt to some ten seconds on a CPU, and to about one with offload.
+# Pairs of a model's seconds for each prompt token, and the factor on its `auto` budget. Each keeps
+# a whole prompt to about ten seconds on a CPU, and about one with offload.
 _SCALES = ((0.0003, 4.0), (0.0008, 2.0), (0.014, 1.0), (0.028, 0.5), (math.inf, 0.25))
-# For the repository's name, the file's path and the markers.
+# The tokens reserved for the repository's name, the file's path and the format's markers.
 _FRAME_TOKENS = 96
-# Counts are remembered, since most texts are the same from one keystroke to the next.
+# So many token counts are remembered, since most texts don't change between keys.
 _MAX_REMEMBERED = 256
 
 
@@ -50,7 +50,7 @@ def full_budget(info: ModelInfo | None, settings: Settings) -> Budget:
 
 
 class Prompter:
-    """For one file and one model. Without a model, counts are estimates."""
+    """Renders prompts and counts tokens for one file and model. With no model, it estimates."""
 
     def __init__(self, engine: Engine | None, repository: str, comment: str) -> None:
         self.engine = engine
@@ -68,7 +68,7 @@ class Prompter:
         )
 
     def seconds_to_read(self, context: Context, after: Context | None) -> float:
-        """An estimate, for a model that has read `after`."""
+        """The estimated time to read a context's prompt, if the model has read `after` before."""
         assert self.engine is not None
         text = spell(self.prompt(context))
         known = spell(self.prompt(after)) if after else ""
@@ -78,7 +78,7 @@ class Prompter:
         )
 
     def prompt(self, context: Context, written: str = "") -> Prompt:
-        """`written` is the start of the answer, for the model to go on from."""
+        """The prompt for a context, ending with `written`, the answer so far."""
         window = context.window
         layout = Layout(
             self._repository,

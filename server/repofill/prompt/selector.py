@@ -35,20 +35,20 @@ class ContextChoice(Enum):
 
 @dataclass(frozen=True, slots=True)
 class ContextState:
-    """For one document and one engine."""
+    """The contexts that are kept for one document and one engine."""
 
     prompter: Prompter
     current: Context | None = None
-    """What the model answers from."""
+    """The context that the model answers from."""
     cached: Context | None = None
-    """The last one that it read to the end, for as long as it is likely to keep it."""
+    """The last context that the model read to its end, while its KV cache likely holds that."""
     pending: Context | None = None
-    """A better one, which takes over once the model has read it in the pauses."""
+    """A better context, which takes over once the model has read it between keys."""
     full_budget: Budget | None = None
     """The budget of `current` once it has grown to its full size."""
     size: Literal["short", "middle", "full"] = "full"
     last_full: Context | None = None
-    """The engine may still hold it, while a short one stands in."""
+    """The last full-size context, which the KV cache may still hold while a short one is used."""
 
     @property
     def is_growing(self) -> bool:
@@ -61,7 +61,7 @@ class ContextState:
         return self.current.window.cursor.path
 
     def prompt(self, written: str = "") -> Prompt:
-        """Of the current context, with the start of the answer."""
+        """The current context's prompt, followed by the answer so far."""
         assert self.current is not None
         return self.prompter.prompt(self.current, written)
 
@@ -91,7 +91,7 @@ class ContextSelector:
         if context and (has_time or self._is_quick(context)):
             return replace(state, current=context)
         state = replace(state, pending=None, full_budget=self._budget)
-        # If even the window is slow to read, nothing need wait for snippets to be chosen.
+        # If even the file's own part is too slow to read, choosing snippets would be wasted.
         if has_time or self._is_quick(chooser.bare(cursor, self._budget, state.current)):
             context = self.fresh(state.current)
             if has_time or self._is_quick(context):
@@ -102,12 +102,12 @@ class ContextSelector:
         return replace(state, current=self._with_room(short), size="short", last_full=last_full)
 
     def for_warming(self) -> ContextState:
-        """For where the user may start. Their first request looks for clearly better snippets."""
+        """A context for a cursor where nothing is asked yet. The first request may replace it."""
         state = self.for_request(ContextChoice.QUICK)
         return replace(state, current=state.current and replace(state.current, generation=-1))
 
     def to_read_ahead(self) -> Context | None:
-        """The next larger context after a short one, or one clearly better than that in use."""
+        """The context to read between keys: the next larger size, or clearly better snippets."""
         state = self.state
         if state.pending and (followed := self._chooser.follow(state.pending, self._cursor)):
             return followed
@@ -131,12 +131,12 @@ class ContextSelector:
         return replace(state, current=self._with_room(context), size="middle")
 
     def _followed(self) -> Context | None:
-        """The context in use, at this cursor. None after a jump."""
+        """The current context moved to this cursor, or None after a jump."""
         context = self.state.current
         return context and self._chooser.follow(context, self._cursor)
 
     def _with_room(self, context: Context) -> Context:
-        """It grows as the user types, since moving its start would mean reading it all again."""
+        """Lets the prefix grow as the user types, since moving its start means reading it again."""
         return replace(context, budget=replace(context.budget, prefix=self._budget.prefix))
 
     def _is_soon_read(self, context: Context, after: Context) -> bool:
@@ -144,7 +144,7 @@ class ContextSelector:
 
     def _is_quick(self, context: Context) -> bool:
         state = self.state
-        # What a cancelled job was reading is not read from its start again.
+        # The KV cache also holds the part of a short prompt that a cancelled job had read.
         known = state.cached, state.current if state.size == "short" else None
         seconds = min(state.prompter.seconds_to_read(context, each) for each in known)
         return seconds <= _MAX_READING_SECONDS

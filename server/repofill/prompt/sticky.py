@@ -25,9 +25,9 @@ class Context:
     chosen_for: Window
     """The window as it was when the snippets were chosen."""
     versions: Mapping[str, object]
-    """Of the other files that the snippets come from."""
+    """The versions of the other files that the snippets come from."""
     generation: int
-    """The repository's, when better snippets were last looked for. -1 has `follow` look again."""
+    """The index's generation at the last search for better snippets. -1 forces another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +37,11 @@ class Chooser:
     gather: Callable[[Window], list[Candidate]]
 
     def fresh(self, cursor: Cursor, budget: Budget, previous: Context | None = None) -> Context:
-        """The best context. What it shares with `previous` stays where it was."""
+        """The best context. Snippets that it shares with `previous` keep their places."""
         return self._choose(self._window(cursor, budget, previous), budget, previous)[0]
 
     def bare(self, cursor: Cursor, budget: Budget, previous: Context | None) -> Context:
-        """The window alone, with whatever snippets there were."""
+        """The window at this cursor with the previous snippets, which needs no search."""
         window = self._window(cursor, budget, previous)
         return Context(window, previous.snippets if previous else (), budget, window, {}, -1)
 
@@ -85,7 +85,7 @@ class Chooser:
 
 
 def _in_known_order(snippets: list[Snippet], known: Sequence[Snippet]) -> tuple[Snippet, ...]:
-    """The snippets that the model has read already, from the first on, keep their places."""
+    """Orders snippets so that the run that the model has read already stays at the start."""
     rest = {(snippet.path, snippet.text): snippet for snippet in snippets}
     kept = []
     for snippet in known:
@@ -96,7 +96,7 @@ def _in_known_order(snippets: list[Snippet], known: Sequence[Snippet]) -> tuple[
 
 
 def _own_snippets_hold(context: Context) -> bool:
-    """Snippets from the current file hold while edits and the window stay clear of them."""
+    """Whether the current file's snippets are still untouched by edits and by the window."""
     then, now = context.chosen_for, context.window
     own = [snippet for snippet in context.snippets if snippet.path == now.cursor.path]
     if not own:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import mul
 from typing import NamedTuple
 
-from repofill.quick_fix.precedents import RetrievedFix
+from repofill.quick_fix.retrieval import RetrievedFix
 from repofill.rewrite.patterns.conditions import anchors_of
 from repofill.rewrite.patterns.matching import MatchStep, PatternMatch
 from repofill_index.api.files import LineEdit

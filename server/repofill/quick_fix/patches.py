@@ -1,4 +1,4 @@
-"""Patches, from either source, in one order."""
+"""Scores and ranks patches, whether they come from history or from the model."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import Literal
 
 from repofill.quick_fix.evidence import chances, log_odds
-from repofill.quick_fix.precedents import RetrievedFix
+from repofill.quick_fix.retrieval import RetrievedFix
 from repofill.rewrite.patterns.apply_pattern import edits_like
 from repofill.rewrite.patterns.matching import PatternMatch
 from repofill.rewrite.patterns.target import Target
@@ -29,15 +29,15 @@ _Votes = dict[LineEdit, list[tuple[float, PatternMatch]]]
 class Patch:
     edit: LineEdit
     fix: PastFix
-    """What it was learned from."""
+    """The past fix that the patch was learned from."""
     score: float
     source: Literal["history", "model"]
     intent: Intent = field(compare=False)
 
 
-def carried_patches(target: Target, precedents: Sequence[RetrievedFix]) -> Iterator[Patch]:
+def history_patches(target: Target, precedents: Sequence[RetrievedFix]) -> Iterator[Patch]:
     """The past edits that apply here, not yet validated."""
-    # A long selection may hold several mistakes, whose patches are no rivals.
+    # A long selection may hold several mistakes, whose patches don't compete.
     is_one_place = len(target.lines) <= MAX_REMOVED_LINES
     places: dict[int, _Votes] = defaultdict(lambda: defaultdict(list))
     for precedent in precedents:
@@ -53,7 +53,7 @@ def carried_patches(target: Target, precedents: Sequence[RetrievedFix]) -> Itera
 
 
 def intent_of(written: Mapping[str, TokenRole], file_names: Sequence[str]) -> Intent:
-    """A name that the example's file neither imports nor defines comes from where none can see."""
+    """Which names must exist here. One that the example's file lacks too is taken as built in."""
     free = {name for name, role in written.items() if role in (TokenRole.VARIABLE, TokenRole.NAME)}
     unseen = {name for name in free if written[name] is TokenRole.NAME} - {*file_names}
     return Intent(may_lack=frozenset(unseen), needs=frozenset(free - unseen))
@@ -62,7 +62,7 @@ def intent_of(written: Mapping[str, TokenRole], file_names: Sequence[str]) -> In
 def best_patches(
     names: NameQueries, target: Target, patches: Iterable[Patch], least: float = MIN_SCORE
 ) -> list[Patch]:
-    """Best first, each edit once, and only those that the validator passes."""
+    """The distinct patches that pass the validator, the best first."""
 
     def is_valid(patch: Patch) -> bool:
         replacements = [Replacement.of(patch.edit, target.text)]

@@ -11,7 +11,7 @@ from textwrap import dedent
 from repofill.model.engine import Engine, Generation, Piece
 from repofill.model.formats import Layout
 from repofill.quick_fix.patches import Patch, intent_of
-from repofill.quick_fix.precedents import Example
+from repofill.quick_fix.retrieval import Example
 from repofill.rewrite.patterns.comments import SpacedToken, with_comments
 from repofill.rewrite.patterns.target import Target
 from repofill.rewrite.replacement import words_in
@@ -21,14 +21,14 @@ from repofill_index.api.history import MAX_REMOVED_LINES, without_comments, with
 from repofill_index.api.languages import detect_language
 from repofill_index.api.syntax import CodeTokens, margin_of, read_tokens
 
-# The likeliest answer is often a copy, so the model also tries where it was least sure.
+# How many answers are generated. The first is often a copy, so others branch off from it.
 TRIES = 4
-# Enough for the few lines of a small fix.
+# The longest answer, which is enough for the few lines of a small fix.
 MAX_TOKENS = 120
-# A pair that is alike and a model that is sure still make a weaker case than a carried edit.
+# The factor on the model's score, since its rewrite is less reliable than a matched pattern.
 TRUST = 0.6
 
-# The key of its KV-cache slot, which no file's path can be.
+# The key of the rewrites' KV-cache slot, which can't be any file's path.
 _CACHE = "\0fix"
 
 
@@ -59,12 +59,12 @@ async def model_patches(engine: Engine, target: Target, example: Example) -> lis
 async def rewrites(
     engine: Engine, target: Target, example: Example | None, tries: int
 ) -> list[Rewrite]:
-    """Those that write new code and hold no secret, not yet validated."""
+    """The model's rewrites that add new code and hold no secret, not yet validated."""
     blanked = await asyncio.to_thread(redact, target.text, target.path)
     start, end = target.lines[0].start, target.lines[-1].end
     if has_filler(await asyncio.to_thread(without_comments, target.path, blanked[start:end])):
         return []
-    # A diagnostic may quote a secret without what marks it as one.
+    # In a file with secrets the diagnostic is dropped, since it may quote one unrecognisably.
     message = redact(target.message, target.path) if blanked == target.text else ""
     writer = _Rewriter(engine, target, example, message)
     first = await writer.write([], None)
@@ -139,7 +139,7 @@ class _Rewriter:
         return Rewrite(edit, _probability(pieces), intent)
 
     def _answer(self, pieces: Sequence[Piece]) -> list[str] | None:
-        """The lines of code, without the model's own comments. None while there are too few."""
+        """The answer's lines of code, without comments. None while there are still too few."""
         text, next_pair, _ = _text(pieces).partition(f"{self._comment} Before:")
         if f"{self._comment} After:" in text:
             return []
@@ -149,7 +149,7 @@ class _Rewriter:
 
 
 def _in_layout_of(target: Target, answer: CodeTokens) -> list[SpacedToken]:
-    """With the file's margins, level for level, and its quotes."""
+    """The answer's tokens, with the file's own indentation and quotes."""
     margins = sorted({target.code.margins[line.first] for line in target.lines}, key=len)
     levels = sorted(set(answer.margins.values()), key=len)
     margins += [margins[-1] + (target.step or "    ") * n for n in range(1, len(levels))]
@@ -167,7 +167,7 @@ def _in_layout_of(target: Target, answer: CodeTokens) -> list[SpacedToken]:
 
 
 def _only_drops_text(old: Sequence[str], new: Sequence[str]) -> bool:
-    """Also true if nothing but the layout differs."""
+    """Whether the new lines only delete text, or differ in nothing but layout."""
     remaining = iter(words_in(" ".join(old)))
     is_less = all(word in remaining for word in words_in(" ".join(new)))
     return is_less or without_layout(old) == without_layout(new)

@@ -7,7 +7,7 @@ from repofill_index.api.syntax import ItemList, ListItem
 
 
 def with_items(text: str, listed: ItemList, wanted: Sequence[ListItem]) -> Replacement | None:
-    """Each item takes its comments along. None if one of them would end up before code."""
+    """Replaces a list's items, which keep their comments. None if a comment would hide code."""
     old = listed.items
     ends = [item.start for item in old[1:]] + [listed.end]
     gaps = [

@@ -29,7 +29,7 @@ class Rename:
 
     @property
     def new_text(self) -> str:
-        """Of the part of the declaration that has changed."""
+        """The new text of the part of the declaration that has changed."""
         return self.new
 
     @property
@@ -55,9 +55,9 @@ class Rename:
                 yield site.left_to_the_user(f"this `{self.old}` may or may not be the renamed one")
 
     def _spelled_out(self, text: str, use: NameUse, *, is_key: bool) -> Replacement:
-        """A shorthand's key and variable part, and the one that isn't meant keeps its name."""
+        """Expands a shorthand to `key: variable`, and renames only the half that is meant."""
         key, variable = (self.new, self.old) if is_key else (self.old, self.new)
-        # As in `ref mut name`, where the key comes before those words.
+        # In a shorthand like `ref mut name`, the key has to go before the modifiers.
         found = _MODIFIERS.search(text, line_span(text, use.start, use.end)[0], use.start)
         modifiers = found[0] if found else ""
         return Replacement(use.start - len(modifiers), use.end, f"{key}: {modifiers}{variable}")

@@ -14,7 +14,7 @@ from repofill_index.api.syntax import WORD_OR_SIGN
 Span = tuple[int, int]
 
 _WORD_SIGN_OR_BLANKS = re.compile(rf"{WORD_OR_SIGN.pattern}|\s+")
-# Comparing takes time and memory by the product of the two versions' differing parts.
+# Longer differences aren't aligned, since that takes quadratic time and memory.
 _MAX_COMPARED = 12_000
 
 
@@ -32,7 +32,7 @@ class Replacement(NamedTuple):
 
 
 def replaced(text: str, replacements: Sequence[Replacement]) -> str:
-    """They come in order, and don't overlap."""
+    """The text with the replacements made. They must be in order, and not overlap."""
     pieces, copied = [], 0
     for start, end, new in replacements:
         pieces += [text[copied:start], new]
@@ -41,14 +41,14 @@ def replaced(text: str, replacements: Sequence[Replacement]) -> str:
 
 
 def spans_after(replacements: Sequence[Replacement]) -> list[Span]:
-    """Where each one's text stands, once all have been made."""
+    """The span of each replacement's text, once all have been made."""
     growths = accumulate((len(r.text) - (r.end - r.start) for r in replacements), initial=0)
     pairs = zip(replacements, growths, strict=False)
     return [(r.start + growth, r.start + growth + len(r.text)) for r, growth in pairs]
 
 
 def line_span(text: str, start: int, end: int) -> Span:
-    """Of the whole lines that a span touches, without the last line break."""
+    """The span of the whole lines that a span touches, without the last line break."""
     last = text.find("\n", end)
     return text.rfind("\n", 0, start) + 1, len(text) if last < 0 else last
 
@@ -61,12 +61,12 @@ def as_line_edit(text: str, replacements: Sequence[Replacement]) -> LineEdit:
 
 
 def words_in(text: str, *, with_blanks: bool = False) -> list[str]:
-    """And the signs between them. With the blanks, they make up the whole text."""
+    """A text's words and punctuation marks. With the blanks, they make up the whole text."""
     return (_WORD_SIGN_OR_BLANKS if with_blanks else WORD_OR_SIGN).findall(text)
 
 
 def word_spans(text: str, start: int, end: int) -> list[Span]:
-    """Of the words and signs in a part of a text."""
+    """The spans of the words and punctuation marks in a part of a text."""
     return [found.span() for found in WORD_OR_SIGN.finditer(text, start, end)]
 
 
@@ -77,7 +77,7 @@ class _Block(NamedTuple):
 
 
 class Alignment:
-    """What two versions of a text have in common: whole lines, and in the others whole words."""
+    """What two versions of a text share: whole lines and, within changed lines, whole words."""
 
     def __init__(self, old: str, new: str) -> None:
         self._blocks = [_Block(0, 0, 0)]
@@ -91,7 +91,7 @@ class Alignment:
 
     @property
     def changes(self) -> list[tuple[Span, Span]]:
-        """Each stretch that differs, in the old text and in the new."""
+        """The span of each difference, in the old text and in the new."""
         return [
             ((left.old + left.size, right.old), (left.new + left.size, right.new))
             for left, right in pairwise(self._blocks)
@@ -111,7 +111,7 @@ def _same_blocks(old: str, new: str) -> Iterator[_Block]:
     lines = [text[head : len(text) - tail].splitlines(keepends=True) for text in (old, new)]
     starts, new_starts = (list(accumulate(map(len, each), initial=head)) for each in lines)
     at = new_at = head
-    # Where `f(a, b)` and `f(b, a)` have both been swapped, neither line has moved.
+    # If `f(a, b)` and `f(b, a)` have both been swapped, a diff would wrongly see moved lines.
     is_in_place = len(lines[0]) == len(lines[1]) and all(
         sorted(a) == sorted(b) for a, b in zip(*lines, strict=True) if a != b
     )
@@ -132,7 +132,7 @@ def _same_words(old: str, span: Span, new: str, new_span: Span) -> Iterator[_Blo
 
 
 def _matches(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int]]:
-    """The last one is empty, and marks both ends."""
+    """The runs that two sequences share, as two starts and a size. The last marks both ends."""
     if max(len(old), len(new)) > _MAX_COMPARED:
         return [(len(old), len(new), 0)]
     return [(each.a, each.b, each.size) for each in LCSseq.editops(old, new).as_matching_blocks()]

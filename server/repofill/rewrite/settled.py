@@ -11,7 +11,7 @@ _COMMENTED_OUT_CODE = re.compile(r"\s*(?://(?![/!])|# ).*[;{]\s*")
 
 
 def added_errors(names: NameQueries, path: str, old: str, new: str) -> int:
-    """Negative for an edit that repairs the syntax. Without a grammar, only brackets tell."""
+    """How many syntax errors an edit adds, or removes. With no grammar, only brackets count."""
     if (before := names.parse(path, old)) and (after := names.parse(path, new)):
         return after.error_count - before.error_count
     if detect_language(path).is_prose:
@@ -45,7 +45,7 @@ def changes_comment(names: NameQueries, path: str, old: str, new: str) -> bool:
 
 
 def is_commented_out_code(line: str) -> bool:
-    """By its looks. Examples in documentation comments don't count."""
+    """Whether a line looks like commented-out code. Examples in doc comments don't count."""
     return bool(_COMMENTED_OUT_CODE.fullmatch(line))
 
 

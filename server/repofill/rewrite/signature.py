@@ -39,14 +39,14 @@ class NewSignature:
     old: tuple[ListItem, ...]
     new: tuple[ListItem, ...]
     sources: tuple[int | None, ...]
-    """For each new parameter, which of the old ones it was."""
+    """For each new parameter, the index of the old one that it was, or None."""
     new_text: str
 
     @staticmethod
     def between(
         definition: NameUse, old: ItemList, new: ItemList, text: str
     ) -> "NewSignature | None":
-        """None if no call could tell the difference, but for the names of its arguments."""
+        """The change between two parameter lists. None if only names or types differ."""
         sources = _sources(old.items, new.items)
         shapes = [[(each.kind, each.has_default) for each in side.items] for side in (old, new)]
         if sources == tuple(range(len(old.items))) and shapes[0] == shapes[1]:
@@ -74,7 +74,7 @@ class NewSignature:
         return Intent(variables=added, may_misfit=True, may_strand=True)
 
     def sites(self, text: str, uses: Sequence[NameUse], *, is_near: bool) -> Iterator[UsageSite]:
-        """The last first, so that a call within another's arguments is rewritten with it."""
+        """The calls and overrides to change. A call among another's arguments is merged into it."""
         found: list[UsageSite] = []
         for use in reversed(uses):
             match = self._match(use, is_near)
@@ -105,7 +105,7 @@ class NewSignature:
         if match is Match.UNKNOWN and not (use.call and use.name == self.definition.name):
             return Match.OTHER
         if use.call and self.declared.form is Form.CONSTRUCTOR:
-            # Which base `super` leads to is a guess, but the first is right for the usual class.
+            # Which base class `super` means is a guess, but the first one usually is right.
             is_plain = use.name == self.definition.name and len(use.call.callee.options) == 1
             return (
                 Match.SURE if match is Match.LIKELY and is_plain and use.meaning.is_exact else match
@@ -120,7 +120,7 @@ class NewSignature:
         inner: Sequence[UsageSite],
         match: Match,
     ) -> Replacement | None:
-        """None if the place can stay as it is."""
+        """The new arguments or parameters at one use, or None if it can stay as it is."""
         if listed is None:
             if self._only_adds_options():
                 return None
@@ -153,7 +153,7 @@ class NewSignature:
     def _arguments(
         self, given: Sequence[ListItem], *, gives_receiver: bool, match: Match
     ) -> list[ListItem] | None:
-        """None for a call that is of another function, or has the new form already."""
+        """A call's new arguments. None if it calls another function, or needs no change."""
         skipped = () if gives_receiver else (ItemKind.RECEIVER,)
         old = [number for number, each in enumerate(self.old) if each.kind not in skipped]
         new = [
@@ -170,7 +170,7 @@ class NewSignature:
             (None if at is None else old[at], item) for at, item in zip(bound, given, strict=True)
         ]
         spread = [item for source, item in values if source is None]
-        # Only what stands before the first spread argument is known to be where it seems.
+        # Only the arguments before the first spread one can be matched to parameters.
         known = {source for source, _ in values}
         unknown = [n for n in old if n not in known and self.old[n].kind is not ItemKind.SEPARATOR]
         if spread and not self._keeps_order_of(unknown, spread):
@@ -204,7 +204,7 @@ class NewSignature:
         return list(self.sources[len(self.sources) - len(unknown) :]) == list(unknown)
 
     def _value_for(self, parameter: ListItem) -> ListItem:
-        """A variable of its own name. The validator sees to it that there is one."""
+        """The argument for a new parameter: a variable of its name, which the validator checks."""
         if parameter.name in ("", "_"):
             raise _Unsafe(f"it needs a value of the type `{parameter.type}`")
         if detect_language(self.declared.id.path).name_rules.is_moved(parameter.type):
@@ -220,7 +220,7 @@ class NewSignature:
         return replace(item, text=spelling.format(parameter.name) + item.text)
 
     def _parameters(self, own: Sequence[ListItem]) -> list[ListItem] | None:
-        """For an override, or another declaration of the same function."""
+        """The new parameters of an override, or of another declaration of the same function."""
         rules = detect_language(self.declared.id.path).name_rules
         shapes = [[each.kind for each in side] for side in (own, self.old, self.new)]
         if rules.allows_fewer_arguments and self.sources[: len(own)] == tuple(range(len(own))):
@@ -247,7 +247,7 @@ class NewSignature:
 
 
 def _sources(old: Sequence[ListItem], new: Sequence[ListItem]) -> tuple[int | None, ...]:
-    """By name, then by type where there are no names, and then a new name in an old place."""
+    """Matches new parameters to old ones: by name, by type if unnamed, and then by position."""
     free, found = list(range(len(old))), {}
     for step in ("name", "unnamed", "place"):
         for at, parameter in enumerate(new):
@@ -271,7 +271,7 @@ def _is_required(parameter: ListItem) -> bool:
 
 
 def _depends_on_order(old: Sequence[ListItem], new: Sequence[ListItem]) -> bool:
-    """Whether an argument that calls a variable's method changes places with a use of that."""
+    """Whether the new order swaps a call like `items.next()` with another use of `items`."""
     places = {item.start: at for at, item in enumerate(new)}
     return any(
         receiver in words_in(other.text)
@@ -288,7 +288,7 @@ def _has_early_default(parameters: Sequence[ListItem]) -> bool:
 
 
 def _in_style(parameter: ListItem, has_names: bool | None) -> ListItem:
-    """Where parameters may go without names, either all of a list's have one or none has."""
+    """Writes a new parameter with or without its name, as the others in its list are."""
     text = parameter.text
     if has_names is False and parameter.name and not parameter.type.startswith((":", "?")):
         text = parameter.type or text

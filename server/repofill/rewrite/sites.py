@@ -1,4 +1,4 @@
-"""A place that a changed definition breaks, and how sure it is that the place means it."""
+"""A place that a changed definition breaks, and how surely it refers to that definition."""
 
 import re
 from dataclasses import dataclass, replace
@@ -11,15 +11,15 @@ _SEVERAL_WORDS = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]")
 
 @dataclass(frozen=True, slots=True)
 class UsageSite:
-    """In a file as it was before the change."""
+    """A place to change, with offsets into its file as that was before the definition changed."""
 
     name: Span
-    """What the user is taken to, where there is no replacement."""
+    """The span that the user is taken to, if there is no replacement."""
     guard: Span
-    """Once any of this has been edited, the place has been dealt with."""
+    """Once any of this span has been edited, the place counts as done."""
     replacement: Replacement | None
     reason: str = ""
-    """Why there is none, in words for the user."""
+    """Why there is no replacement, in words for the user."""
     is_prose: bool = False
 
     def left_to_the_user(self, reason: str) -> "UsageSite":
@@ -27,10 +27,10 @@ class UsageSite:
 
 
 def judge(match: Match, use: NameUse, declared: Declared, *, is_near: bool) -> Match:
-    """Where types don't tell, a name that nothing else has still can.
+    """Refines an unsure match, by whether the name is unique in the repository.
 
-    `is_near` says that the use's file names the definition's class or module. The result is
-    `SURE` for an edit, `OTHER` for nothing, and anything else for a place to look at.
+    `is_near` says that the use's file names the definition's class or module. The result is `SURE`
+    for an edit, `OTHER` for nothing, and anything else for a place to look at.
     """
     is_telling = declared.is_unique and bool(_SEVERAL_WORDS.search(use.name))
     if match is Match.LIKELY:

@@ -27,13 +27,13 @@ from repofill_index.api.syntax import (
     word_pattern,
 )
 
-# More at once is a formatter's work, or a replacement that has been made everywhere already.
+# An edit with more changes is a formatter's work, or a replace-all that is already complete.
 _MAX_CHANGES = 8
-# With much else changed in its line, a new name is as often that of a new thing. Of 100.
+# How similar, out of 100, a line or a name must stay for a new name to count as a rename.
 _MIN_LINE_LIKENESS = 60
 _MIN_VARIABLE_LIKENESS = 85
 _MIN_NAME_LIKENESS = 50
-# A shorter name is still being typed, if it takes the place of a longer one.
+# A shorter name that replaces a longer one is taken to be still half typed.
 _MIN_SETTLED_CHARS = 3
 _NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
 _PART_BOUNDARY = re.compile(r"(?<=_)|(?=_)|(?<=[a-z0-9])(?=[A-Z])|(?=s\Z)|\A|\Z")
@@ -44,7 +44,7 @@ Part = Literal["name", "parameters"]
 
 @dataclass(frozen=True, slots=True)
 class EditedDeclaration:
-    """As it was before the user began to change it."""
+    """A declaration as it was before the user began to change it."""
 
     path: str
     text: str
@@ -54,14 +54,14 @@ class EditedDeclaration:
 
     @property
     def span(self) -> Span:
-        """Of the part that is being changed."""
+        """The span of the name or of the parameters, whichever is being changed."""
         listed = self.declared.parameters
         if self.part == "parameters" and listed:
             return listed.start, listed.end
         return self.use.start, self.use.end
 
     def change_in(self, now: ParsedText) -> tuple[Change, Span] | None:
-        """What has become of that part, and where it is now. None if nothing has, or it is gone."""
+        """The change that a new text makes here, and its span. None if there is no such change."""
         alignment, listed = Alignment(self.text, now.text), self.declared.parameters
         if self.part == "name":
             start = _new_name_at(alignment, self.text, self.span, now)
@@ -83,9 +83,9 @@ class EditedDeclaration:
         return (signature, (parameters.start, parameters.end)) if signature else None
 
     def _is_another_thing(self, now: ParsedText, name: Span) -> bool:
-        """Whether the old name's uses should keep it.
+        """Whether the new name is that of a new thing, so that the old name's uses must stay.
 
-        So it is where a wrapper has taken that name over, an unrelated name is imported, or a
+        That is so if a wrapper has taken over the old name, an unrelated name is imported, or a
         variable has another value or type too.
         """
         form, old, new = self.declared.form, self.use.name, now.text[slice(*name)]
@@ -113,7 +113,7 @@ class EditedDeclaration:
 def edited_declarations(
     names: NameQueries, path: str, old: str, new: str, but: Collection[Part] = ()
 ) -> Iterator[EditedDeclaration]:
-    """Those whose name or parameters are different in the new text."""
+    """The declarations whose name or parameters are different in the new text."""
     alignment = Alignment(old, new)
     changes = [span for span, _ in alignment.changes]
     if len(changes) > _MAX_CHANGES or (before := names.parse(path, old)) is None:
@@ -147,7 +147,7 @@ def renames_between(names: NameQueries, path: str, old: str, new: str) -> list[R
 
 
 def is_half_typed(old: str, new: str, cursor: int) -> bool:
-    """Whether a name is on its way to another. `cursor` counts from its start."""
+    """Whether the user is still typing the new name. `cursor` counts from that name's start."""
     if not 0 <= cursor <= len(new):
         return False
     if (new.endswith("_") and not old.endswith("_")) or len(new) < _MIN_SETTLED_CHARS < len(old):
@@ -159,7 +159,7 @@ def is_half_typed(old: str, new: str, cursor: int) -> bool:
 
 
 def _is_original(use: NameUse, declared: Declared) -> bool:
-    """A later assignment that gets a new name makes a new variable.
+    """Whether this is the first declaration, since renaming a later one makes a new variable.
 
     A field may be declared in its class, and then once more where the constructor sets it.
     """
@@ -177,14 +177,14 @@ def _looks_renamed(alignment: Alignment, before: ParsedText, span: Span, after: 
 
 
 def _line_likeness(old: str, name: Span, new: str, new_name: Span) -> float:
-    """Of the lines that hold the two names, apart from those. Of 100."""
+    """The similarity, out of 100, of the lines that hold the two names, ignoring those names."""
     first, last = line_span(old, *name)
     old_line = old[first : name[0]] + new[slice(*new_name)] + old[name[1] : last]
     return fuzz.ratio(words_in(old_line), words_in(new[slice(*line_span(new, *new_name))]))
 
 
 def _new_name_at(alignment: Alignment, old: str, span: Span, now: ParsedText) -> int | None:
-    """Where another word has taken the place of this one, which has not just moved in its line."""
+    """The offset of the word that has replaced the one at `span`, unless that has only moved."""
     own = word_spans(old, *span)[-1]
     for (start, end), new_span in alignment.changes:
         if start <= own[0] < end:
@@ -198,5 +198,5 @@ def _new_name_at(alignment: Alignment, old: str, span: Span, now: ParsedText) ->
 
 
 def _with_sign(parsed: ParsedText, start: int) -> int:
-    """Where a word's name starts: JavaScript's `#private` ones start with that sign."""
+    """The start of the name at a word, which for a `#private` name is the `#` before it."""
     return start - 1 if start and name_at(parsed, start - 1).startswith("#") else start

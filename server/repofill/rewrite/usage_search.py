@@ -15,15 +15,15 @@ from repofill_index.api.view import IndexView
 
 
 class UsageSearch:
-    """For one thread. What it has found holds however the declaration changes from here on."""
+    """Finds and remembers one declaration's uses, however it changes later. For one thread."""
 
     def __init__(self, index: IndexView, edited: EditedDeclaration) -> None:
         self._index, self._edited = index, edited
         self._queries, self._language = index.names, detect_language(edited.path)
         self.earlier = {edited.path: edited.text}
-        """The files that have changed since, as they were."""
+        """The earlier texts of the files that have changed since the declaration was edited."""
         self._found: dict[str, tuple[str, list[NameUse], int]] = {}
-        """By path: its text, its uses, and how many of the words those are for."""
+        """By path: the file's text, the uses in it, and how many of the words were searched for."""
         self._is_near: dict[str, bool] = {}
         self._words: list[str] = []
         self._owners = {name for each in edited.use.meaning.symbols for name in each.names[-2:-1]}
@@ -35,25 +35,25 @@ class UsageSearch:
         # A local class's method may override one that any file can call.
         is_local = edited.use.is_local and edited.use.kind is not UseKind.MEMBER
         self._is_private = is_local and not (is_named_outside and all(names))
-        # A parameter's name is everywhere, and counts only beside its function's or its class's.
+        # A parameter's name is common, so a file must also name its function or its class.
         self._needs = list(names[-3:-1]) if declared.form is Form.PARAMETER else []
         self._add_word(names[-2] if self._is_constructor else edited.use.name)
 
     def paths(self, *, near: bool) -> list[str]:
-        """Those that name the definition's class or module, or the others. The nearest first."""
+        """The files that name the definition's class or module, or the others, nearest first."""
         return [path for path, is_near in self._is_near.items() if is_near == near]
 
     def is_read(self, path: str) -> bool:
         return path in self._found and self._found[path][2] == len(self._words)
 
     def text(self, path: str) -> str:
-        """As it was before the edit."""
+        """A file's text as it was before the declaration was edited."""
         if path in self._found:
             return self._found[path][0]
         return self.earlier.get(path) or self._index.text(path) or ""
 
     def sites(self, path: str, change: Change) -> list[UsageSite]:
-        """In the order of the text. Each replacement has passed the validator."""
+        """A file's places to change, in order. Each replacement has passed the validator."""
         text, edited, is_own = self.text(path), self._edited, path == self._edited.path
         uses = [u for u in self._uses(path) if not (is_own and u.start == edited.use.start)]
         sites = list(change.sites(text, uses, is_near=self._is_near.get(path, False)))
@@ -61,7 +61,7 @@ class UsageSearch:
             sites = list(self._with_removed_parameters(path, change, sites))
         elif is_own:
             sites += self._file_name()
-        # The user's own edit is judged along with the rest, since they may depend on it.
+        # The user's own edit is validated along with the rest, since those may depend on it.
         own = [Replacement(*edited.span, change.new_text)] if is_own else []
         edits = sorted([*own, *(site.replacement for site in sites if site.replacement)])
         reasons = {}
@@ -90,7 +90,7 @@ class UsageSearch:
         return self._found[path][1]
 
     def _file_name(self) -> Iterator[UsageSite]:
-        """Where a file has to be named after its class, the user is taken to that."""
+        """A place to look at, if the language requires the file to be named after its class."""
         edited, file = self._edited, PurePosixPath(self._edited.path)
         is_its_class = edited.declared.form is Form.CLASS and edited.declared.id.names == (
             file.stem,
@@ -103,7 +103,7 @@ class UsageSearch:
     def _with_removed_parameters(
         self, path: str, change: NewSignature, sites: list[UsageSite]
     ) -> Iterator[UsageSite]:
-        """A body that uses a parameter which is gone has to be changed by hand."""
+        """Adds the uses of a removed parameter in function bodies, as places to change by hand."""
         text, edited = self.text(path), self._edited
         heads = {use.start: use.declared for use in self._uses(path) if use.declared}
         changed = [
@@ -150,7 +150,7 @@ class UsageSearch:
             self._is_near.setdefault(path, self._names_owner(path, text))
 
     def _names_owner(self, path: str, text: str) -> bool:
-        """Whether a file names the definition's class, module or package, or is in that one."""
+        """Whether a file names the definition's class, module or package, or is in that package."""
         own = PurePosixPath(self._edited.path)
         is_beside = self._language.has_folder_packages and PurePosixPath(path).parent == own.parent
         if is_beside or self._is_constructor:
@@ -158,7 +158,7 @@ class UsageSearch:
         if any(re.search(word_pattern(word), text) for word in self._owners | {*self._words[1:]}):
             return True
         is_package = self._language.has_folder_packages or own.stem == self._language.package_file
-        # A package may pass on the names of its modules.
+        # A package's name counts too, since it may re-export the names of its modules.
         modules = [own.stem] * (not is_package) + [own.parent.name] * (
             is_package or not self._owners
         )

@@ -36,19 +36,19 @@ from repofill_index.api.syntax import (
     word_pattern,
 )
 
-# In a longer replacement, only the names that come or go are looked up.
+# In a longer replacement, only the names that it adds or removes are looked up.
 _MAX_WHOLLY_READ_CHARS = 600
-# Compiling holds up every other thread, for a fiftieth of a second at this size.
+# A larger statement isn't compiled, since that blocks all threads: 20 ms at this size.
 _MAX_COMPILED_CHARS = 30_000
 _NAME = re.compile(r"(?!\d)[\w$]+")
 
 
 class Sense(NamedTuple):
-    """What a name stood for in an example, in a form that holds in other files and versions."""
+    """What a name referred to in an example, in a form that holds in other files and versions."""
 
     kind: UseKind
     symbols: frozenset[SymbolId]
-    """Empty for something outside the repository, or unknown."""
+    """The definitions that it refers to. Empty if unknown, or outside the repository."""
     is_known: bool
     declares: bool
 
@@ -71,22 +71,22 @@ class Intent:
     """What an edit is meant to do. By default, every name that it writes has to exist."""
 
     is_rename: bool = False
-    """The names that it writes must stay apart from all that have that spelling already."""
+    """The edit renames, so the new name must not clash with anything that has it already."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """Names that must be local variables, each with its written type if that is known."""
     senses: Mapping[str, Sequence[Sense]] = field(default_factory=dict)
-    """Of the names that the examples took out, put in, or gave other arguments."""
+    """What the names referred to that the examples removed, added, or gave other arguments."""
     may_lack: frozenset[str] = frozenset()
-    """Names that didn't exist at the examples either, as before their import is added."""
+    """Names that may be unbound, since they were in the examples too, as before an import."""
     may_misfit: bool = False
     may_strand: bool = False
-    """It may remove a declaration that is still used, since the user is taken to those uses."""
+    """The edit may remove a declaration that is still used, as the user is taken to those uses."""
     needs: frozenset[str] = frozenset()
-    """Names that the file itself has to supply, also where others may come from a header."""
+    """Names that the file itself must bind, even in a language with headers."""
 
     @staticmethod
     def of_all(examples: Sequence["Intent"]) -> "Intent":
-        """What several examples of one change have in common, or any of them allows."""
+        """The intent of several examples: what all of them require, and what any one allows."""
         names = {name for each in examples for name in each.senses}
         return Intent(
             False,
@@ -98,7 +98,7 @@ class Intent:
 
 
 class Validator:
-    """For some replacements in one version of one file."""
+    """Checks some replacements in one version of one file."""
 
     def __init__(
         self,
@@ -108,7 +108,7 @@ class Validator:
         replacements: Sequence[Replacement],
         earlier: Mapping[str, str] | None = None,
     ) -> None:
-        """The replacements come in order. `earlier` is as in `NameQueries.uses`."""
+        """The replacements are in order. `earlier` has texts to use in place of other files'."""
         self._names, self._path, self._earlier = names, path, earlier
         self._replacements = replacements
         self._old, self._new = text, replaced(text, replacements)
@@ -116,7 +116,7 @@ class Validator:
         self._new_spans = spans_after(replacements)
 
     def objections(self, intent: Intent) -> dict[int, str]:
-        """By the index of each replacement that must not be made, the reason in a user's words."""
+        """The reason, in words for the user, against each bad replacement, by its index."""
         if not self._replacements:
             return {}
         if (before := self._names.parse(self._path, self._old)) is None:
@@ -132,7 +132,7 @@ class Validator:
         return {number: reason for number, reason in found if reason}
 
     def intent(self) -> Intent:
-        """Takes the replacements as the user's own example, and gives what its repeats may do."""
+        """Takes the replacements as the user's own example, and returns what repeats may do."""
         senses: dict[str, list[Sense]] = {}
         lacking, variables, may_misfit = set[str](), dict[str, str](), False
         for number in range(len(self._replacements)):
@@ -144,7 +144,7 @@ class Validator:
         return Intent(False, variables, senses, frozenset(lacking), may_misfit)
 
     def _unknown_words(self, intent: Intent) -> Iterator[tuple[int, str]]:
-        """Without a grammar, a name exists if the file has that word or the edit assigns it."""
+        """Objections with no grammar: a name exists if the file has it, or the edit assigns it."""
         for number, each in enumerate(self._replacements):
             for name in intent.needs.intersection(words_in(each.text)):
                 word = word_pattern(name)
@@ -196,7 +196,8 @@ class Validator:
                 yield f"the arguments would not fit `{use.name}`"
         for use in self._touched(number):
             senses = intent.senses.get(use.name, ())
-            # Whoever changes several namesakes means the word, and not one definition.
+            # If the examples changed several namesakes, the user means the word, not one
+            # definition.
             is_one = all(a.may_be(b) for a in senses for b in senses if a.kind is b.kind)
             sense = Sense.of(use)
             is_bound = is_one or sense.kind not in {each.kind for each in senses}
@@ -213,29 +214,29 @@ class Validator:
         lines = self._new.split("\n")
         span = len("\n".join(lines[: first - 1])), len("\n".join(lines[:last]))
         uses = self._names.uses(self._path, self._new, [name], within=[span], earlier=self._earlier)
-        # An argument that this very change hands on doesn't count.
+        # An argument that this same change adds doesn't count as an existing variable.
         counted = (u for u in uses if u.declared or _index_at(self._new_spans, u.start) is None)
         return sum(use.kind is UseKind.VARIABLE for use in counted) > 1
 
     def _is_lost(
         self, use: NameUse, was: Sequence[NameUse], old: Sequence[NameUse], intent: Intent
     ) -> bool:
-        """Whether the edit leaves a name that stands for nothing."""
+        """Whether the edit leaves a name that refers to nothing."""
         if not use.is_missing or any(each.is_missing for each in was):
             return False
         if use.kind is UseKind.VARIABLE:
-            # Where names also come from headers or the like, only a variable is sure to be seen.
+            # In a language without imports, a header may bind any name but a plain variable.
             parsed = self._names.parse(self._path, self._new)
             is_variable = use.call is None and use.name.islower() and not use.meaning.options
             is_seen = is_variable or use.name in intent.needs
             return bool(parsed and parsed.language.import_style) or is_seen
-        # A class may have members that its source doesn't show, but not if it shows the old one.
+        # A member may be hidden from the source, but hardly if the replaced member was found.
         return use.kind is UseKind.IMPORT or any(
             each.owner == use.owner and each.kind is use.kind and each.binding for each in old
         )
 
     def _quoted_namesakes(self, number: int, intent: Intent, before: ParsedText) -> Iterator[str]:
-        """The examples changed a name in code, and here it is a word in a string."""
+        """Objects where the examples changed a name in code, and here it is a word in a string."""
         span, new = self._old_spans[number], self._replacements[number].text
         alignment = Alignment(self._old[slice(*span)], new)
         in_code = {use.start for use in self._before(number)}
@@ -250,11 +251,11 @@ class Validator:
                     yield f"this `{name}` is a word in a string"
 
     def _strandings(self, number: int, intent: Intent) -> Iterator[str]:
-        """What the edit does to the rest of the file, by taking a declaration or a use away."""
+        """Objects to removing a declaration that is still used, or the last use of a needed one."""
         parsed = self._names.parse(self._path, self._new)
         assert parsed is not None
         removed, written = self._removed(number), self._written(number)
-        # A declaration that gets another name starts a rename, which goes on to its uses.
+        # A declaration that gets another name starts a rename, which will reach its uses.
         is_harmless = intent.may_strand or any(use.declared for use in written)
         gone = {use.name for use in removed if use.declared and not is_harmless}
         unused = {use.name for use in removed if parsed.language.name_rules.rejects_unused}
@@ -282,7 +283,7 @@ class Validator:
                     yield f"nothing would use `{name}` any more"
 
     def _clashes(self) -> Iterator[tuple[int, str]]:
-        """For a rename. One name in the place of another changes nothing in the syntax."""
+        """Objects where a rename's new name already means something else at that place."""
         new_names = {
             name
             for start, end, text in self._replacements
@@ -294,7 +295,7 @@ class Validator:
         uses = self._names.uses(self._path, self._new, new_names, earlier=self._earlier)
         numbers = {use: _index_at(self._new_spans, use.start) for use in uses}
         kept = [use for use in uses if numbers[use] is None]
-        # A use that the user has renamed ahead of its definition stood for nothing until now.
+        # A use that the user renamed before its definition was unbound, and so is no clash.
         were_missing = [use.is_missing for use in known] if len(known) == len(kept) else []
         others = {
             u.binding
@@ -318,7 +319,7 @@ class Validator:
         return _more_often(self._before(number), self._after(number))
 
     def _touched(self, number: int) -> list[NameUse]:
-        """The names that go or come, and those that are called with other arguments."""
+        """The uses that are added or removed, and the calls that get other arguments."""
         now = {(use.name, _arguments_of(use)) for use in self._after(number) if use.call}
         called = [
             u for u in self._before(number) if u.call and (u.name, _arguments_of(u)) not in now
@@ -327,7 +328,7 @@ class Validator:
 
     @cached_property
     def _uses(self) -> tuple[list[NameUse], list[NameUse]]:
-        """Within the replacements, before and after."""
+        """The uses of names within the replacements, before and after they are made."""
         wanted: set[str] = set()
         for start, end, text in self._replacements:
             old, new = (Counter(_NAME.findall(code)) for code in (self._old[start:end], text))

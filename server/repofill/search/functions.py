@@ -18,7 +18,7 @@ from repofill_index.api.repository import (
 
 DEFAULT_LIMIT = 10
 MAX_LIMIT = 1_000
-# As much as is read of any one function.
+# The longest query, which is as much as is indexed of any one function.
 MAX_QUERY_CHARS = 20_000
 
 
@@ -40,7 +40,7 @@ def find_functions(
     limit: int,
     on_progress: Progress | None = None,
 ) -> list[SearchResult]:
-    """Best first. Blocks until the repositories have been read. Raises `UserError`."""
+    """The best matches first. Blocks until the repositories are read. Raises `UserError`."""
     if not has_words(query):
         return []
     try:
@@ -52,7 +52,7 @@ def find_functions(
         for repository in repositories
         for hit in islice(repository.functions_like(encoder, query, on_progress), limit)
     ]
-    # Folders share their references, and may lie inside each other.
+    # One function can be found twice, since folders share references and may be nested.
     distinct: dict[tuple[Path, int, str], SearchResult] = {}
     for found in sorted(results, key=lambda found: -found.hit.score):
         distinct.setdefault((found.file, found.hit.start_line, found.hit.name), found)
@@ -60,7 +60,7 @@ def find_functions(
 
 
 def has_words(query: str) -> bool:
-    """Whether there is anything to look for. Raises `UserError` if there is too much."""
+    """Whether the query has anything to look for. Raises `UserError` if it is too long."""
     if len(query) > MAX_QUERY_CHARS:
         raise UserError(
             f"The query has {len(query):,} characters, and the limit is {MAX_QUERY_CHARS:,}."

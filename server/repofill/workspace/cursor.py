@@ -11,7 +11,7 @@ class Cursor:
 
     @property
     def line(self) -> int:
-        """Counted from 1."""
+        """The cursor's line number, counted from 1."""
         return self.text.count("\n", 0, self.offset) + 1
 
     @property
@@ -35,7 +35,7 @@ class Cursor:
 
     @property
     def tail_only_closes(self) -> bool:
-        """Whether the tail is no more than editors insert by themselves."""
+        """Whether only closers, such as editors insert by themselves, follow the cursor."""
         return not self.tail.strip(" \t)]}\"'`;,:")
 
     def lines_above(self, count: int) -> list[str]:

@@ -18,7 +18,7 @@ from repofill_index.api.repository import Repository
 from repofill_index.api.view import IndexView
 
 _RECENT_FILES = 4
-# Ten times a long paragraph. A longer line is data, and would be read again at every key.
+# A longer line is data, and would be slow to read at every key. Prose stays far below this.
 _MAX_LINE_CHARS = 20_000
 
 
@@ -31,7 +31,7 @@ class Project:
 
     @property
     def index(self) -> IndexView:
-        """The files in which something may be suggested."""
+        """A view of the files in which something may be suggested."""
         return IndexView(self.repository, Use.SUGGEST)
 
     def close(self) -> None:
@@ -51,7 +51,7 @@ class Document:
     text: str
     settings: Settings
     file: Path | None = None
-    """As the user opened it, which may say more than the path within the project."""
+    """The path that the user opened, which may be a link or lie outside the project."""
     kind: TextKind = TextKind.FILE
     cells_above: str = ""
     """In a notebook, the code of the earlier cells."""
@@ -67,7 +67,7 @@ class Document:
         return self.project.repository.root is not None
 
     def cursor_at(self, offset: int) -> Cursor:
-        """For suggestions, a cell goes on from those above it."""
+        """The cursor for an offset. In a notebook, its text starts with the cells above."""
         return Cursor(self.path, self.cells_above + self.text, len(self.cells_above) + offset)
 
     def disabled_reason(self, cursor: Cursor | None = None) -> Refusal | None:
@@ -91,7 +91,7 @@ class Document:
         )
 
     async def snapshot(self, cursor: Cursor) -> Snapshot:
-        """Once the index has the other buffers' latest text."""
+        """Takes a redacted snapshot, once the index has the other buffers' latest text."""
         repository, visits = self.project.repository, tuple(self.project.visits)
         location, language, settings = self.location, self.language, self.settings
         previous = self._syntax
@@ -110,9 +110,9 @@ class Document:
         return snapshot
 
     def _readable(self, cursor: Cursor, settings: Settings) -> Cursor:
-        """Without the hunks that the model may not read.
+        """The cursor with the diff hunks blanked that the model may not read.
 
-        Inside such a hunk, or in a file that is withheld anyway, the repository answers instead,
+        Inside such a hunk, or in a file that is withheld anyway, the n-gram model answers instead,
         and may read more. `Snapshot.reason_against` then keeps a remote model out.
         """
         if is_remote(settings.model):

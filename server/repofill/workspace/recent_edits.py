@@ -11,20 +11,20 @@ _MAX_EDITS = 40
 _MAX_UNDONE = 4
 # A larger edit is a paste, and what is changed inside it later is an edit of its own.
 MAX_WHOLE_CHARS = 2_000
-# Each edit holds its file's text before and after.
+# The limit on all edits' texts together, since each holds its whole file before and after.
 _MAX_HELD_CHARS = 8_000_000
 
 
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class RecentEdit:
     number: int
-    """Later ones have higher numbers."""
+    """Edits are numbered in the order they were made."""
     path: str
     old: str
     new: str
     start: int
     end: int
-    """Of what has changed, in the new text."""
+    """`start` and `end` bound the changed part in the new text."""
     time: float = field(default_factory=monotonic)
 
     @property
@@ -33,7 +33,7 @@ class RecentEdit:
 
     @property
     def lines(self) -> tuple[str, str]:
-        """All that it touches, before and after."""
+        """The whole lines that the edit touches, before and after."""
         first = self.old.rfind("\n", 0, self.start) + 1
         head, tail = self.old[first : self.start], self.new[self.end :].partition("\n")[0]
         old, new = self.old[self.start : self.old_end], self.new[self.start : self.end]
@@ -49,13 +49,13 @@ class EditHistory(NamedTuple):
 
 
 class RecentEdits:
-    """Belongs to the event loop. Keys, pastes and undos on the same lines are one edit."""
+    """Joins keys, pastes and undos on the same lines into one edit. For the event loop alone."""
 
     def __init__(self) -> None:
         self.edits: tuple[RecentEdit, ...] = ()
-        """The oldest first."""
+        """The edits that still stand, the oldest first."""
         self.undone: tuple[RecentEdit, ...] = ()
-        """The last few that were taken back whole."""
+        """The last few edits that were undone completely."""
         self.removal: RecentEdit | None = None
         """The last run of deletions, even of text that the same edit had added."""
         self._numbers = count(1)
@@ -90,7 +90,7 @@ class RecentEdits:
         return last is not None and last.old == text
 
     def forget(self, path: str) -> None:
-        """For a file whose text has come from elsewhere, or may no longer be read."""
+        """Drops a file's edits, when its text has been reloaded or may no longer be read."""
         self.edits = tuple(edit for edit in self.edits if edit.path != path)
         self.undone = tuple(edit for edit in self.undone if edit.path != path)
         self.removal = None
@@ -108,7 +108,7 @@ class RecentEdits:
 
 
 def _touches(edit: RecentEdit, start: int, end: int) -> bool:
-    """Whether a span of the edit's new text shares a line with it, or with a large one's ends."""
+    """Whether a span shares a line with the edit. Of a large paste, only the ends count."""
     inner = edit.new.find("\n", edit.start), edit.new.rfind("\n", 0, edit.end)
     if edit.end - edit.start > MAX_WHOLE_CHARS and inner[0] < start and end <= inner[1]:
         return False

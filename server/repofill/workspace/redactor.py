@@ -14,26 +14,26 @@ from repofill_index.api.files import (
     unfinished_credential,
 )
 
-# Fewer characters can't be told from a name, and give little of a key away.
+# A shorter word can't be told from a name, and reveals little of a key.
 _MIN_TYPED_CHARS = 8
-# Enough of the line to hold the name that a value is given to.
+# So much of the line is read, which is enough to hold the name that a value is assigned to.
 _LINE_CHARS = 200
 _WORD = re.compile(r"[A-Za-z0-9_+/-]*")
-# Digits after a host's name are a port.
+# A password being typed in a URL. Digits after a host's name are a port, and don't match.
 _URL_PASSWORD = re.compile(
     r"://(?!(?:localhost|[\w-]*\.[\w.-]*):\d+$)[^\s:/@\"']*:([^\s/@\"']+@?)$"
 )
 
 
 class Redactor:
-    """Safe from any thread. It remembers the last text, and so judges only what has changed."""
+    """Redacts one document. It remembers the last text, and rescans only what has changed."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._last = "", ""
 
     def redacted(self, cursor: Cursor) -> Cursor:
-        """The whole file counts, since a window's edge may part a secret from what marks it."""
+        """Redacts the whole file, since a part may hold a secret without the name that marks it."""
         with self._lock:
             text = redact_edited(cursor.text, cursor.path, *self._last)
             self._last = cursor.text, text
@@ -43,19 +43,19 @@ class Redactor:
 
 
 def is_at_secret(cursor: Cursor) -> bool:
-    """Takes a redacted cursor."""
+    """Whether a redacted cursor touches a blanked secret."""
     return has_filler(cursor.text[max(0, cursor.offset - 1) : cursor.offset + 1])
 
 
 def spells_secret(cursor: Cursor, answer: str) -> bool:
-    """Whether an answer copies filler, or makes up a key."""
+    """Whether an answer copies the filler of a blanked secret, or makes up a key."""
     head = cursor.head[-_LINE_CHARS:]
     return has_filler(redact(head + answer, cursor.path)[len(head) :])
 
 
 def _half_typed_value(cursor: Cursor) -> tuple[int, int] | None:
-    """The value at the cursor, from its first character, if it is given to a credential's name."""
-    # The record's name, and as much again to tell where that name stands.
+    """The span of the value being typed, if it is assigned to a credential's name."""
+    # This reaches back over the credential's name, and as far again for that name's context.
     first = max(0, cursor.offset - 2 * RECORD_CHARS)
     around = cursor.text[first : cursor.offset + 2 * RECORD_CHARS]
     span = unfinished_credential(around, cursor.path, cursor.offset - first)
@@ -63,7 +63,7 @@ def _half_typed_value(cursor: Cursor) -> tuple[int, int] | None:
 
 
 def _half_typed_word(cursor: Cursor) -> tuple[int, int] | None:
-    """The word at the cursor, if it would be a secret by going on as it has begun."""
+    """The span of the word at the cursor, if it looks like the start of a secret."""
     offset, head = cursor.offset, cursor.head[-_LINE_CHARS:]
     before, after = _first_word(head[::-1])[::-1], _first_word(cursor.tail[:_LINE_CHARS])
     word, line = before + after, head + after
@@ -71,7 +71,7 @@ def _half_typed_word(cursor: Cursor) -> tuple[int, int] | None:
         size, endings = len(found[1]), ["@host"]
     elif _may_start_a_key(word) and not line.removesuffix(word).endswith("."):
         more = re.sub("[_+/-]", "", word[-_MIN_TYPED_CHARS:]) * MIN_RANDOM_CHARS
-        # Some kinds of key have exactly the shortest length.
+        # Some kinds of key are recognised only at their exact length, so that is tried too.
         size, endings = len(word), [more[: max(0, MIN_RANDOM_CHARS - len(word))], more]
     else:
         return None

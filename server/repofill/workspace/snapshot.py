@@ -12,7 +12,7 @@ from repofill_index.api.view import IndexView
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    """Any thread may read it. All its text is redacted."""
+    """One document at one cursor, with all its text redacted. Any thread may read it."""
 
     index: IndexView
     """The files that may be read on this machine. Prompts are built from `index_for`."""

@@ -27,7 +27,7 @@ from repofill_index.api.repository import Repository
 
 # An editor reloads a file within this time of another program writing it.
 _RELOAD_SECONDS = 30
-# Past this, a notebook's middle cells are left out. The first have its imports.
+# Above this size, a notebook's middle cells are left out. The first cells hold its imports.
 _MAX_CELLS_CHARS = 100_000
 
 
@@ -47,12 +47,12 @@ class Workspace:
     ) -> None:
         self._sources = SettingSources({}, given_by, flags)
         self.settings = self._sources.load().settings
-        """Those that hold outside any folder."""
+        """The settings that hold outside any folder."""
         self.projects: dict[Path, Project] = {}
         self.documents: dict[Hashable, Document] = {}
         self.references: dict[Path, Repository] = {}
         self._found_in: dict[Path, Path] = {}
-        """The projects that nobody added, each with the folder that it was found in."""
+        """Repositories found inside an open folder that is no project, with that folder."""
         self._on_problem = on_problem
         self._start_indexing = start_indexing
 
@@ -71,7 +71,7 @@ class Workspace:
         self._apply_settings()
 
     def refresh(self) -> bool:
-        """Makes the next decisions go by the disk as it is now. True if the user's file changed."""
+        """Makes later decisions reread the disk. Returns whether the user's settings changed."""
         for repository in self._all_repositories():
             repository.policy.refresh()
         if is_outdated := self._sources.is_outdated():
@@ -83,7 +83,7 @@ class Workspace:
         self._found_in.pop(root, None)
         if root not in self.projects:
             project = self.projects[root] = Project(Repository(root), self.settings.embedding_model)
-            # Open files first, so that indexing starts with them.
+            # The open files are handed over first, so that indexing starts with them.
             self._apply_settings()
             self._start_indexing(project.repository)
             for document in list(self.documents.values()):
@@ -115,22 +115,23 @@ class Workspace:
         return document
 
     def document(self, key: Hashable) -> Document:
-        """With the settings that hold for it now, and in a notebook with the cells above it."""
+        """An open document, with its current settings and, in a notebook, the cells above it."""
         document = self.documents[key]
         self._load_settings(document)
         document.cells_above = self._cells_above(document)
         return document
 
     def order_cells(self, keys: Sequence[Hashable]) -> None:
-        """Until then, a notebook's cells are taken to stand in the order they were opened in."""
+        """Sets the order of a notebook's cells, which otherwise is the order of their opening."""
         self.documents |= {key: self.documents.pop(key) for key in keys if key in self.documents}
 
     def change(self, key: Hashable, text: str) -> Document:
         document = self.document(key)
         old, document.text = document.text, text
         if self._offer_to_index(document) and old != text:
-            # A text that the disk has just been given came from there, as after a switch of
-            # branches. An undo returns to a saved text too, and one key is not worth a look.
+            # A text that equals a freshly written file was reloaded, as after a switch of branches,
+            # and is no edit. An undo can also restore a saved text, and one key isn't worth a disk
+            # read.
             edits = document.project.edits
             is_by_hand = abs(len(old) - len(text)) == 1 or edits.undone_by(document.path, text)
             if not is_by_hand and _is_saved(document, _RELOAD_SECONDS):
@@ -164,11 +165,11 @@ class Workspace:
                 edits.forget(document.path)
 
     def settings_at(self, policy: Policy, path: str = "") -> LoadedSettings:
-        """For a file, or by default for the policy's root."""
+        """The settings for a file, or by default for the policy's root."""
         return self._reported(self._sources.load(policy.configs_for(path)))
 
     def restriction_behind(self, refusal: Refusal, document: Document) -> Restriction | None:
-        """None if the reason lies in the file itself, such as its name or its size."""
+        """The setting that causes a refusal. None if the cause is the file's name, size or text."""
         policy, opened = document.project.repository.policy, Path(document.location)
         folders = [*self.projects, *([] if document.is_in_a_folder else [Path(opened.anchor)])]
         # A rule holds for a link's own name and for its target's.
@@ -195,7 +196,7 @@ class Workspace:
             reference.close()
 
     def repositories(self) -> list[Repository]:
-        """Those of the folders and the references."""
+        """The indexes of the open folders and of the reference folders."""
         return [*(each.repository for each in self.projects.values()), *self.references.values()]
 
     def _load_settings(self, document: Document) -> None:
@@ -203,9 +204,9 @@ class Workspace:
         document.settings = self.settings_at(policy, document.location).settings
 
     def _offer_to_index(self, document: Document) -> bool:
-        """False if the rules keep its text out, and then its recent edits go too."""
+        """Gives the index a buffer's text. If the rules refuse it, drops its edits and is False."""
         repository = document.project.repository
-        # The index knows a file only by its real name, which may be the harmless one.
+        # The index sees only a link's target, so the link's own name is checked here.
         if repository.policy.reason_against(Use.SUGGEST, document.location):
             repository.drop_buffer(document.path)
             document.project.edits.forget(document.path)
@@ -265,12 +266,12 @@ class Workspace:
         return self.projects[folder].repository.root if folder else None
 
     def _folder_of(self, file: Path) -> Path | None:
-        """Of nested folders, the innermost."""
+        """The innermost open folder that holds the file."""
         parents = real_path(file).parents if file.is_absolute() else ()
         return next((folder for folder in parents if folder in self.projects), None)
 
     def _add_repository_of(self, file: Path) -> None:
-        """Only inside an open folder that is no project itself."""
+        """Adds the file's repository as a project, if it lies in an open folder that is none."""
         folder = self._folder_of(file)
         if folder is None or self.projects[folder].repository.root:
             return

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from repofill.quick_fix.finding import find_fixes
-from repofill.quick_fix.patches import MAX_PATCHES, carried_patches
-from repofill.quick_fix.precedents import RETRIEVED, RetrievedFix, best_example
+from repofill.quick_fix.patches import MAX_PATCHES, history_patches
+from repofill.quick_fix.retrieval import RETRIEVED, RetrievedFix, best_example
 from repofill.rewrite.patterns.target import Target
 from repofill_index.history.comments import without_comments
 from repofill_index.history.hunks import small_hunks
@@ -658,5 +658,5 @@ def test_any_text_can_be_matched_against_any_fix(path, head, before, after, tail
             targets = (Target(path, text, line, line) for line in range(1, text.count("\n") + 2))
             for target in (each for each in targets if each.is_fixable):
                 best_example(target, precedents)
-                for patch in carried_patches(target, precedents):
+                for patch in history_patches(target, precedents):
                     assert patch.edit.applied_to(text).split() != text.split()

@@ -14,20 +14,20 @@ _Three = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
 
 # A source is never taken to be surer than these log-odds, 99.9%, either way.
 _MAX_LOG_ODDS = 7.0
-# How far the weights may be off at first, as variances, and how much each outcome forgets.
-_FIRST_DOUBT = (0.1, 0.04, 0.1)
+# The weights' variances before any outcome is seen, and the share of those added at each step.
+_PRIOR_VARIANCES = (0.1, 0.04, 0.1)
 _FORGETTING = 1e-4
 
 logger = logging.getLogger(__name__)
 
 
 class Calibrator(BaseModel):
-    """Platt scaling of one stretch's probability, fitted one outcome at a time by a Kalman step."""
+    """Platt scaling of a segment's probability, fitted one outcome at a time by a Kalman step."""
 
     weights: _Three = [0.0, 1.0, 0.0]
-    """Of a constant, of the source's log-odds, and of being the first stretch."""
+    """The intercept, the weight of the source's log-odds, and that of being the first segment."""
     covariance: Annotated[list[_Three], Field(min_length=3, max_length=3)] = np.diag(
-        _FIRST_DOUBT
+        _PRIOR_VARIANCES
     ).tolist()
 
     def chance(self, probability: float, *, is_first: bool) -> float:
@@ -38,8 +38,9 @@ class Calibrator(BaseModel):
     def learn(self, probability: float, *, is_first: bool, was_right: bool) -> None:
         chance = self.chance(probability, is_first=is_first)
         features = np.array([1.0, log_odds(probability), is_first])
-        covariance = np.array(self.covariance) + _FORGETTING * np.diag(_FIRST_DOUBT)
-        # The floor keeps one surprise, such as a typo, from throwing the weights far off.
+        covariance = np.array(self.covariance) + _FORGETTING * np.diag(_PRIOR_VARIANCES)
+        # The variance has a floor, so that one surprise, such as a typo, can't move the weights
+        # far.
         spread, variance = covariance @ features, max(0.02, chance * (1 - chance))
         gain = spread / (1 + variance * abs(features @ spread))
         self.weights = (self.weights + gain * (was_right - chance)).tolist()
@@ -47,11 +48,11 @@ class Calibrator(BaseModel):
 
 
 class Calibration(BaseModel):
-    """The keys are models' names, and the empty one stands for the repository alone."""
+    """All that the gate has learned, by the model's name. The empty name is the n-gram model."""
 
     calibrators: dict[str, Calibrator] = {}
     caution: dict[str, Annotated[float, Field(ge=-10, le=10)]] = {}
-    """The logarithm of how much more a wrong suggestion has to count than was expected."""
+    """The logarithm of a learned factor on the cost of a wrong suggestion."""
     passed_over_right: Annotated[float, Field(ge=0, le=1)] = 0.5
     """Of the suggestions whose start the user typed by hand, the share that proved right."""
 
@@ -69,7 +70,7 @@ def load_calibration() -> Calibration:
 
 
 def save_calibration(content: str) -> None:
-    """Of several servers, the last to save wins."""
+    """Writes the file atomically. If several servers run, the last to save wins."""
     file = _file()
     draft = file.with_suffix(f".{os.getpid()}")
     try:

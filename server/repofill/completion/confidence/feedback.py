@@ -9,9 +9,9 @@ from repofill.completion.confidence.gate import MIN_CHARS, Gate
 from repofill.completion.continuation import Continuation
 from repofill.workspace.cursor import Cursor
 
-# A typo is mended, and a suggestion undone, within about this many more characters.
+# A typo is corrected, or a suggestion undone, within about this many more characters.
 _SETTLING_CHARS = 4
-# So much text before a place shows that it is still the same place.
+# A prediction's place is recognised again by so many characters before it.
 _LANDMARK_CHARS = 40
 _MAX_WATCHED = 200
 
@@ -23,11 +23,11 @@ class _Watched:
     offset: int
     landmark: str
     chars_below: int
-    """After its line, which typing at the cursor leaves as they are."""
+    """The length of the text below the prediction's line, which typing there doesn't change."""
     on_outcome: "Callable[[_Watched], None]"
     typed: str = ""
     was_passed_over: bool = False
-    """The user typed its first character by hand."""
+    """The user typed the prediction's first character by hand."""
 
     @property
     def agreed(self) -> int:
@@ -38,7 +38,7 @@ class _Watched:
         return self.agreed < min(len(self.typed), len(self.text))
 
     def follow(self, cursor: Cursor) -> bool:
-        """Returns whether the outcome is still open."""
+        """Records what has been typed so far. Returns whether the outcome is still undecided."""
         text = cursor.text
         if not (
             cursor.path == self.path
@@ -53,7 +53,7 @@ class _Watched:
 
 
 class Feedback:
-    """Belongs to the event loop. The texts are held in memory, for a few keys."""
+    """Watches predictions for a few keys, in memory only. Only the event loop may use it."""
 
     def __init__(self, on_learned: Callable[[], None]) -> None:
         self._on_learned = on_learned

@@ -5,24 +5,25 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from repofill.completion.confidence.calibration import Calibration, Calibrator, log_odds
-from repofill.completion.continuation import Continuation, Stretch
+from repofill.completion.continuation import Continuation, Segment
 from repofill.completion.suggestion import keys_saved_by
 
-# A shorter suggestion is not worth a look, unless it finishes its line.
+# A shorter suggestion isn't worth reading, unless it finishes its line.
 MIN_CHARS = 3
-# What is left out can be offered next for one more key, so worth grows far slower than length.
+# A cut's value grows far more slowly than its length, as one more Tab can bring the rest.
 _WORTH_EXPONENT, _MAX_WORTH_EXPONENT = 0.33, 2.0
-# A finished line is easier to read and to go on from, which counts as this many keys.
+# Finishing a line adds as much value as this many keys, since that is easier to read.
 _FINISHING_KEYS = 6
-# Below this cost of being wrong, the user asks for length, so the exponent grows.
+# A cost of being wrong below this means that the user wants length, so the exponent grows.
 _LOW_COST = 2.0
-# A wrong suggestion costs this many times the odds of `min_confidence`. Fitted so that this share
-# of the suggestions is right, and then corrected by `Calibration.caution`.
+# A wrong suggestion costs this many times the odds of `min_confidence`. With this factor, about
+# that share of the suggestions is right. `Calibration.caution` corrects it further.
 _WRONG_COST = 0.62
 _CAUTION_STEP, _MAX_CAUTION = 0.09, 3.0
-# A continuation is followed further if this many more certain characters would make it win.
+# A source goes on while this many more certain characters would give a better cut.
 _HOPED_CHARS = 20
-# Some users take every right suggestion at once. With them, one that is passed over is wrong.
+# Some users accept every right suggestion at once. Once few of those that they type over turn out
+# right, typing over a suggestion is taken to mean that it is wrong.
 _PASSING_STEP, _PASSING_MEANS_WRONG = 0.2, 0.15
 _UNTRAINED = Calibrator()
 
@@ -35,21 +36,21 @@ class Cut(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """Any thread may ask it. Only the event loop calls the methods that learn."""
+    """Chooses where to cut a text. Any thread may ask, but only the event loop makes it learn."""
 
     calibration: Calibration
     model: str
-    """The name of the one that is loaded, or empty."""
+    """The name of the loaded model, or empty."""
     min_confidence: float
     is_strict: bool = False
-    """Each suggestion must reach `min_confidence`, and not merely their mean."""
+    """Every suggestion must reach `min_confidence`, and not only their average."""
 
     @property
     def passing_means_wrong(self) -> bool:
         return self.calibration.passed_over_right < _PASSING_MEANS_WRONG
 
     def cuts(self, continuation: Continuation, ruled_out: str = "") -> list[Cut]:
-        """Those that are worth showing, the best first. `ruled_out` is known to be wrong."""
+        """The cuts worth showing, the best first. `ruled_out` is a text known to be wrong."""
         chances = self._chances(continuation)
         if ruled_out and continuation.text.startswith(ruled_out):
             wrong = next((p for end, p in chances if end >= len(ruled_out)), 0.0)
@@ -67,13 +68,13 @@ class Gate:
         return hoped <= (cuts[0].worth if cuts else 0)
 
     def learn_from(self, continuation: Continuation, agreed: int, *, diverged: bool) -> None:
-        """The user typed that many of its characters, and then perhaps something else."""
-        for place, stretch in enumerate(continuation.stretches()):
-            is_right = stretch.end <= agreed
+        """Learns that the user typed `agreed` of its characters, and other text if `diverged`."""
+        for place, segment in enumerate(continuation.segments()):
+            is_right = segment.end <= agreed
             if is_right or diverged:
                 known = self.calibration.calibrators
-                calibrator = known.setdefault(self._source_name(stretch), Calibrator())
-                calibrator.learn(stretch.probability, is_first=not place, was_right=is_right)
+                calibrator = known.setdefault(self._source_name(segment), Calibrator())
+                calibrator.learn(segment.probability, is_first=not place, was_right=is_right)
             if not is_right:
                 return
 
@@ -88,14 +89,14 @@ class Gate:
     def _chances(self, continuation: Continuation) -> list[tuple[int, float]]:
         found: list[tuple[int, float]] = []
         chance = 1.0
-        for stretch in continuation.stretches():
-            calibrator = self.calibration.calibrators.get(self._source_name(stretch), _UNTRAINED)
-            chance *= calibrator.chance(stretch.probability, is_first=not found)
-            found.append((stretch.end, chance))
+        for segment in continuation.segments():
+            calibrator = self.calibration.calibrators.get(self._source_name(segment), _UNTRAINED)
+            chance *= calibrator.chance(segment.probability, is_first=not found)
+            found.append((segment.end, chance))
         return found
 
-    def _source_name(self, stretch: Stretch) -> str:
-        return self.model if stretch.source == "model" else ""
+    def _source_name(self, segment: Segment) -> str:
+        return self.model if segment.source == "model" else ""
 
     def _worth(self, keys: int, chance: float) -> float:
         if self.is_strict:

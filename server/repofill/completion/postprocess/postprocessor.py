@@ -33,7 +33,7 @@ class Postprocessor:
     """The rest of a suggestion that the user has passed over, which shows that it is wrong."""
 
     def answer(self, continuation: Continuation) -> Answer:
-        return self._answer(self.outdated.mend(continuation))
+        return self._answer(self.outdated.update(continuation))
 
     def is_hopeless(self, continuation: Continuation) -> bool:
         """Whether a source may stop, since more text could hardly pass the gate."""

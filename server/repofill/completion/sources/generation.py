@@ -27,14 +27,14 @@ class GenerationRequest:
     contexts: ContextState
     postprocessor: Postprocessor
     hint: Callable[[str], Awaitable[Hint]]
-    """Gives the n-gram model's guesses, after the start of the answer."""
+    """Gives the n-gram model's guesses for what follows the answer so far."""
     usage: Usage
     expected: str = ""
-    """What the repository is sure of. Once the model has begun the same, it is stopped."""
+    """A text that the n-gram model is sure of. The model is stopped once it begins the same."""
 
 
 class Generator:
-    """Where the model uses a name that doesn't exist, it goes back and is steered."""
+    """Runs the model for one answer. After a name that doesn't exist, it backs up and steers."""
 
     def __init__(self, request: GenerationRequest, start: Sequence[Piece] = ()) -> None:
         self.pieces = list(start)
@@ -71,7 +71,7 @@ class Generator:
         return self.continuation
 
     async def alternatives(self, count: int, *, however_unlikely: bool) -> list[Continuation]:
-        """After `run`: up to `count` that leave its text where it is least sure."""
+        """After `run`: up to `count` other answers, which branch off where the model was unsure."""
         pieces = self.pieces
         chances = [
             (math.prod(p.probability for p in pieces[:place]) * (1 - piece.probability), place)
@@ -85,7 +85,7 @@ class Generator:
         ]
 
     async def _generate(self, steering: Steering | None, avoid: str | None) -> Correction | None:
-        """Writes to the answer's end, or until it uses a member that doesn't exist."""
+        """Generates to the answer's end, or up to a member that doesn't exist."""
         request, steerer, start = self._request, self._steerer, self._text
         engine, usage = request.engine, request.usage
         generation = Generation(
@@ -108,7 +108,8 @@ class Generator:
                 so_far = self._text + "\n" * step.ended
                 if steerer.needs_review(so_far):
                     correction = await asyncio.to_thread(steerer.review, so_far)
-                    # An engine that can't be steered can only lose a name that is surely wrong.
+                    # Without steering a name can only be cut off, so that is done only if it is
+                    # surely wrong.
                     if correction and (engine.info.steers or correction.steering.strict):
                         return correction
                 if self._is_done():
@@ -119,7 +120,7 @@ class Generator:
         kept: list[Piece] = []
         for piece in self.pieces:
             if len(piece.text) > offset:
-                # Its probability was that of the wrong name.
+                # The cut piece doesn't keep its probability, which included the wrong name.
                 starts = piece.starts[:offset]
                 kept.append(Piece(piece.text[:offset], starts[-1] if starts else 1.0, starts))
                 break

@@ -11,11 +11,11 @@ from repofill.model.engine import Hint, NextWord, Piece
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.view import Surroundings
 
-# With a gate. Each word takes most of a millisecond.
+# With a gate, the most words in one answer. Each takes most of a millisecond.
 _MAX_GATED_WORDS = 24
-# Even with no gate, the repository stops where it is only guessing.
+# Even with no gate, the n-gram model stops once its text is this unlikely.
 _MIN_CHANCE = 0.002
-# A draft goes on while it is this likely to be right.
+# A draft for speculative decoding goes on while it is this likely to be right.
 _MIN_DRAFT_CHANCE = 0.5
 _MAX_DRAFT_WORDS = 8
 
@@ -26,12 +26,12 @@ class NgramAnswer(NamedTuple):
 
 
 class RepositorySource:
-    """For one thread at a time."""
+    """The n-gram model at one cursor. Only one thread may use it at a time."""
 
     def __init__(
         self, snapshot: Snapshot, postprocessor: Postprocessor, old: Surroundings | None
     ) -> None:
-        """`old` is from the last source in the same file."""
+        """`old` comes from the last source in the same file, and only saves time."""
         cursor = snapshot.cursor
         recent = [visit.path for visit in reversed(snapshot.visits) if visit.path != cursor.path]
         self._predictor = snapshot.index.word_predictor(
@@ -42,7 +42,7 @@ class RepositorySource:
         self.surroundings, self.next_keys = self._predictor.surroundings, self._predictor.next_keys
 
     def answer(self, start: Sequence[Piece] = ()) -> NgramAnswer:
-        """Goes on with the likeliest words from `start`, which the model has written so far."""
+        """Continues `start`, which the model has written so far, with the most likely words."""
         most = self._max_tokens
         if self.postprocessor.gate:
             most = min(most, _MAX_GATED_WORDS)

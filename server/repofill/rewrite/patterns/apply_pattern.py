@@ -1,4 +1,4 @@
-"""Writes an example's new code at a match, in the names and the indentation of that place."""
+"""Writes an example's new code at a match, with the names and the indentation of that place."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _EMBEDDED_NAME = re.compile(r"(?<=\{)[A-Za-z_]\w*")
 
 
 def edits_like(fix: PastFix, target: Target) -> Iterator[tuple[PatternMatch, LineEdit]]:
-    """Not yet validated. The target must be fixable."""
+    """The edits that repeat a fix in a fixable target, with their matches. Not yet validated."""
     pattern = pattern_of(fix) if _may_match(fix, target) else None
     if pattern is None or not set(pattern.dropped).issubset(target.code.texts):
         return
@@ -30,13 +30,13 @@ def edits_like(fix: PastFix, target: Target) -> Iterator[tuple[PatternMatch, Lin
             edit = _edit_of_lines(match)
         else:
             edit = _edit_within_lines(matches if pattern.replaces_name else [match])
-        # Where the example's lines would stay as they are, it has been followed already.
+        # An edit that changes no line means that the fix has been made here already.
         if edit.removed or pattern.adds_lines:
             yield match, edit
 
 
 def _may_match(fix: PastFix, target: Target) -> bool:
-    """Spares most examples their parse: what they took out has to be here."""
+    """A quick test that saves parsing most examples: the words they removed must be here."""
     before, after = "\n".join(fix.hunk.before), "\n".join(fix.hunk.after)
     start, end = target.code.lines[0].start, target.code.lines[-1].end
     words = (word for word in _NO_VARIABLE.findall(before) if word not in after)
@@ -44,9 +44,9 @@ def _may_match(fix: PastFix, target: Target) -> bool:
 
 
 def _edit_within_lines(matches: Sequence[PatternMatch]) -> LineEdit:
-    """The matches come in order. Of those that overlap, the last is taken."""
+    """The edit for matches, given in order. Of overlapping matches, the last is taken."""
     code, first, last = matches[0].target.code, matches[0].site[0], max(m.site[1] for m in matches)
-    # What is inserted between two lines may belong to either.
+    # An insertion between two lines may belong to either of them.
     reach = range(first - (first == last), last + (first == last))
     lines = [line for line in code.lines if line.first < reach.stop and reach.start < line.last]
     base, free = lines[0].first, last
@@ -73,12 +73,12 @@ def _edges(match: PatternMatch) -> Iterator[str]:
         if pattern.core or "\n" not in was + own:
             yield own if was == now or "\n" in own + now else now
         else:
-            # What is inserted between two lines joins one of them.
+            # An insertion between two lines is joined to one of them.
             yield own if "\n" in now else now
 
 
 def _edit_of_lines(match: PatternMatch) -> LineEdit:
-    """The example's blank lines come and go with them."""
+    """The edit that adds or replaces whole lines, with the example's blank lines."""
     code, hunk, (start, end) = match.target.code, match.pattern.fix.hunk, match.site
     rows, new = code.text.split("\n"), _new_core(match)
     if start < end:
@@ -130,7 +130,7 @@ def _new_core(match: PatternMatch) -> list[SpacedToken]:
 
 
 def _add_brackets(match: PatternMatch, tokens: list[SpacedToken], span: Span) -> None:
-    """Around an operand that would not stay one among its new neighbours."""
+    """Puts brackets around an operand, if precedence would split it among its new neighbours."""
     code, (first, last), (start, end) = match.target.code, match.site, span
     following = "" if code.starts_line(last) and code.parsed is None else code.text_at(last)
     texts = [code.text_at(first - 1), *(token.text for token in tokens), following]
@@ -152,7 +152,7 @@ def _tokens_of(code: CodeTokens, span: Span) -> list[SpacedToken]:
 
 
 def _gap(code: CodeTokens, place: int) -> str:
-    """Without comments or blank lines."""
+    """The white space before a token, without comments or blank lines."""
     if code.starts_line(place):
         return "\n" + code.margins.get(place, "")
     gap = code.gap_before(place)
@@ -160,7 +160,7 @@ def _gap(code: CodeTokens, place: int) -> str:
 
 
 def _with_own_names(literal: str, match: PatternMatch) -> str:
-    """For a string with code in it."""
+    """Replaces the example's variables inside a format string with this place's own."""
 
     def own(found: re.Match[str]) -> str:
         span = match.bindings.get(("", found[0]))
@@ -170,7 +170,7 @@ def _with_own_names(literal: str, match: PatternMatch) -> str:
 
 
 def _margin(match: PatternMatch, past: str) -> str:
-    """As many levels from the line where the core starts as it was in the example."""
+    """A new line's indentation: as many levels from the core's first line as in the example."""
     pattern, code, old = match.pattern, match.target.code, match.pattern.old
     start, back = pattern.core.start, int(pattern.adds_lines)
     # Added lines go with the line above, unless only the one below is indented as they are.

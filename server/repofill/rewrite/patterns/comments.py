@@ -14,7 +14,7 @@ from repofill_index.api.syntax import CodeTokens, TokenLine
 
 class SpacedToken(NamedTuple):
     gap: str
-    """The white space before it. A line's first token has a line break and its margin."""
+    """The white space before the token. For a line's first, a line break and the indentation."""
     text: str
 
 
@@ -24,7 +24,7 @@ class _NewLine:
     margin: str
     tokens: list[SpacedToken] = field(default_factory=list)
     above: list[str] = field(default_factory=list)
-    """Comments on lines of their own, and blank lines."""
+    """The blank lines and whole-line comments above this line."""
     trail: str = ""
 
     @property
@@ -34,7 +34,7 @@ class _NewLine:
 
 
 def joined(tokens: Sequence[SpacedToken]) -> str:
-    """Two words never become one."""
+    """The tokens as text, with a blank added wherever two words would merge."""
     text = ""
     for gap, word in tokens:
         text += (gap or " " * bool(re.fullmatch(r"\w\w", text[-1:] + word[0]))) + word
@@ -44,9 +44,10 @@ def joined(tokens: Sequence[SpacedToken]) -> str:
 def with_comments(
     code: CodeTokens, lines: Sequence[TokenLine], tokens: Sequence[SpacedToken]
 ) -> LineEdit:
-    """What stood between two tokens stays if they are still neighbours.
+    """The edit that replaces lines with tokens, keeping the comments and the spacing.
 
-    Any other comment goes with its line, and gets a line of its own if that line is gone.
+    What stood between two tokens stays if they are still neighbours. Any other comment goes with
+    its line, and gets a line of its own if that line is gone.
     """
     text, first, texts = code.text, lines[0].first, [token.text for token in tokens]
     matcher = SequenceMatcher(None, code.texts[first : lines[-1].last], texts, autojunk=False)
@@ -73,7 +74,7 @@ def with_comments(
             continue
         successor = new[shares.most_common(1)[0][0] if shares else number]
         if successor.trail.strip() and trail.strip():
-            # Lines were joined, and one comment would swallow the next.
+            # Two lines were joined, so the first one's comment moves above them.
             successor.above.append(successor.margin + successor.trail.strip())
         successor.trail = trail if trail.strip() else successor.trail or trail
         successor.above, waiting = successor.above + waiting, []
@@ -86,7 +87,7 @@ def with_comments(
 def _restore_gaps(
     code: CodeTokens, line: TokenLine, moves: dict[int, int], tokens: list[SpacedToken]
 ) -> str:
-    """Those within one old line. Gives the comments that have no token left before them."""
+    """Puts an old line's gaps back. Returns the comments that have no token left before them."""
     lead, last = code.text[line.start : code.offsets[line.first][0]].lstrip(), moves.get(line.first)
     for place in range(line.first + 1, line.last):
         gap, to = code.gap_before(place), moves.get(place)

@@ -1,4 +1,4 @@
-"""What a match has to meet to be more than a coincidence. Scope and syntax are the validator's."""
+"""Conditions that rule out coincidental matches. The validator checks scope and syntax."""
 
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
@@ -10,16 +10,16 @@ from repofill_index.api.history import without_comments
 from repofill_index.api.languages import vocabulary
 from repofill_index.api.syntax import NAME_ROLES, CodeTokens, TokenRole, margin_of
 
-# With its quotes. `3`, `200` and `"w"` mean something else in each place.
+# A shorter literal, quotes included, is no evidence: `200` and `"w"` mean many things.
 _MIN_TELLING_LITERAL_CHARS = 10
-# Few functions are longer.
+# How far a block is read to see whether a fix is made already. Few functions are longer.
 _MAX_BLOCK_CHARS = 3_000
 
 
 def anchors_of(match: PatternMatch) -> list[int]:
-    """Signs and variables are alike everywhere, so the words near the change must agree.
+    """The positions of the example's words that tie it to this match, or none if none do.
 
-    Gives their places in the example, and none if they don't.
+    Punctuation and variables are alike everywhere, so the words near the change must agree.
     """
     pattern, old = match.pattern, match.pattern.old
     if dropped := [at for at in pattern.change if _is_telling(pattern, at)]:
@@ -43,7 +43,7 @@ def _is_telling(pattern: EditPattern, place: int) -> bool:
 
 
 def _is_word(pattern: EditPattern, place: int, is_same: bool) -> bool:
-    """A field that is only read, or a function that is being defined, may be any other."""
+    """Whether a token must agree. A field that is read, or a name being defined, need not."""
     old, role = pattern.old, pattern.old.roles[place]
     is_field = role is TokenRole.MEMBER and old.text_at(place + 1) != "("
     if is_field or old.text_at(place - 1) in vocabulary.FUNCTION_KEYWORDS:
@@ -52,7 +52,7 @@ def _is_word(pattern: EditPattern, place: int, is_same: bool) -> bool:
 
 
 def _is_hinted(match: PatternMatch) -> bool:
-    """Without an anchor it is weak evidence, but many such matches may agree on one patch."""
+    """Whether a match has an anchor, or else weak evidence, which may add up with others'."""
     pattern, (left, right) = match.pattern, match.sides
     agreeing = sum(any(step.is_same for step in side) for side in (left, right))
     is_hinted = agreeing + bool(pattern.dropped) > 1
@@ -61,7 +61,7 @@ def _is_hinted(match: PatternMatch) -> bool:
 
 
 def _has_same_owners(match: PatternMatch) -> bool:
-    """`json.load` is not `yaml.load`, whereas one variable may well hold what another did."""
+    """Whether a method's receiver agrees: `json.load` is not `yaml.load`. Variables may differ."""
     old, code, anchors = match.pattern.old, match.target.code, anchors_of(match)
     owners = (
         (step.past[0] - 2, step.here[0] - 2)
@@ -77,14 +77,14 @@ def _has_same_owners(match: PatternMatch) -> bool:
 
 
 def _has_same_slot(match: PatternMatch) -> bool:
-    """What is only wrapped, as by `await`, may be passed on or taken apart on purpose."""
+    """Whether an operand that the fix wraps, as in `await`, is used in the same way here."""
     pattern, core = match.pattern, (match.pattern.core.start, match.pattern.core.stop)
     is_wrapped = pattern.shape is Shape.OPERAND and core in pattern.holes
     return not is_wrapped or pattern.old.operands[core] is match.target.code.operands[match.site]
 
 
 def _has_same_disorder(match: PatternMatch) -> bool:
-    """Two things can be swapped either way round. Only what is constant shows which is wrong."""
+    """For a swap, whether the literals stand where they did, which shows the order is wrong."""
     pattern, literal = match.pattern, TokenRole.LITERAL
     return not pattern.is_reordering or all(
         (pattern.old.roles[past[0]] is literal) == (match.target.code.roles[here[0]] is literal)
@@ -94,7 +94,7 @@ def _has_same_disorder(match: PatternMatch) -> bool:
 
 
 def _has_same_blocks(match: PatternMatch) -> bool:
-    """Lines that are replaced must nest as they did, and none may come before a docstring."""
+    """Whether replaced lines nest as the example's did, and none goes above a docstring."""
     pattern, code, end = match.pattern, match.target.code, match.site[1]
     if pattern.shape is not Shape.LINES:
         return True
@@ -104,13 +104,13 @@ def _has_same_blocks(match: PatternMatch) -> bool:
 
 
 def _nesting(code: CodeTokens, places: range) -> list[bool]:
-    """For each change of indentation, whether it leads inwards."""
+    """For each change of indentation, whether it gets deeper."""
     widths = (len(code.margins[place]) for place in places if place in code.margins)
     return [after > before for before, after in pairwise(widths) if after != before]
 
 
 def _is_not_made_yet(match: PatternMatch) -> bool:
-    """Code that a fix only added to still matches once it is fixed, in that way or another."""
+    """Whether the fix is still missing. Code that it only added to matches even once fixed."""
     pattern, code, (start, end) = match.pattern, match.target.code, match.site
     if code.texts[start:end] == pattern.new_texts:
         return False
@@ -133,13 +133,13 @@ def _is_not_made_yet(match: PatternMatch) -> bool:
         return not any(word in line and names.issubset(line) for line in _rest_of_block(match))
     if word in code.texts[code.line_at(start).first : code.line_at(end - 1).last]:
         return False
-    # As where a call's result is awaited further down.
+    # The fix may also be made later in the block, as when the result is awaited there.
     assigned = code.text_at(start - 2) if code.text_at(start - 1) == "=" else None
     return not (assigned and any(line[-2:] == [word, assigned] for line in _rest_of_block(match)))
 
 
 def _rest_of_block(match: PatternMatch) -> Sequence[list[str]]:
-    """The words of each line, from the one before the site."""
+    """The words of each line, from the line before the site to the end of its block."""
     target = match.target
     start = target.code.line_at(match.site[0] - 1).start
     text = without_comments(target.path, target.text[start : start + _MAX_BLOCK_CHARS])

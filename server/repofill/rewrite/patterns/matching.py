@@ -1,4 +1,4 @@
-"""Lays a pattern over other code: its core wholly, and its surroundings as far as they agree."""
+"""Matches a pattern to other code: all of its core, and its surroundings as far as they agree."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,19 +11,19 @@ from repofill.rewrite.patterns.target import Target
 from repofill.rewrite.replacement import Span
 from repofill_index.api.syntax import CodeTokens, TokenRole
 
-# How much it says that a token is the same in both places. Any other name counts 1.
+# The evidence from a token that is the same in both places, by its role. Other names count 1.
 _WEIGHTS = {
     TokenRole.LITERAL: 0.7,
     TokenRole.VARIABLE: 0.5,
     TokenRole.KEYWORD: 0.4,
     TokenRole.SIGN: 0.15,
 }
-# A variable that stands for another still shows the same shape. Anything else is a difference.
+# The evidence from one variable in the place of another, and from any other difference.
 _RENAMING_WEIGHT, _SWAP_WEIGHT = 0.2, -0.3
 
 
 class MatchStep(NamedTuple):
-    """Tokens of the pattern, and those that stand for them."""
+    """Some tokens of the pattern, and the tokens of the target that they match."""
 
     past: Span
     here: Span
@@ -39,9 +39,9 @@ class PatternMatch:
     pattern: EditPattern
     target: Target
     site: Span
-    """What stands for the core."""
+    """The target's tokens that match the pattern's core."""
     steps: _Steps
-    """Those of the core come first."""
+    """All matched pairs, those of the core first."""
     bindings: dict[OperandKey, Span]
 
     @property
@@ -50,7 +50,7 @@ class PatternMatch:
 
     @property
     def sides(self) -> tuple[list[MatchStep], list[MatchStep]]:
-        """The steps before the change and after it, as far as the example's own lines go."""
+        """The steps before the change and those after it, within the example's own lines."""
         own, change = self.pattern.own, self.pattern.change
         steps = [step for step in self.steps if step.past[0] in own]
         left = [step for step in steps if step.past[1] <= change.start]
@@ -58,7 +58,7 @@ class PatternMatch:
 
 
 def find_matches(pattern: EditPattern, target: Target) -> Iterator[PatternMatch]:
-    """In order, those whose core touches the selected lines."""
+    """The matches whose core touches the selected lines, in order."""
     code, walker, core = target.code, _Walker(pattern, target.code), pattern.core
     low, high = target.lines[0].first, target.lines[-1].last
     # A core of several lines may start above the selection.
@@ -90,14 +90,14 @@ def _weight(steps: _Steps) -> float:
 
 
 class _Walker:
-    """Finds the heaviest way along both texts, and remembers it for each pair of places."""
+    """Finds the best-scoring alignment of both texts, by memoised recursion."""
 
     def __init__(self, pattern: EditPattern, code: CodeTokens) -> None:
         self._pattern, self._code = pattern, code
         self.through_core, self.outwards = cache(self._through_core), cache(self._outwards)
 
     def _through_core(self, past: int, here: int) -> dict[int, _Steps]:
-        """By where it ends."""
+        """The best alignments of the rest of the core, by where they end in the target."""
         if past == self._pattern.core.stop:
             return {here: ()}
         paths = [
@@ -120,7 +120,7 @@ class _Walker:
         return _is_variable(self._pattern.old, step.past) and _is_variable(self._code, step.here)
 
     def _steps(self, past: int, here: int, direction: int) -> Iterator[MatchStep]:
-        """From a boundary between tokens in each text."""
+        """The possible next steps, from a boundary between tokens in each text."""
         old, code, back = self._pattern.old, self._code, int(direction < 0)
         mine, theirs = (past - back, past - back + 1), (here - back, here - back + 1)
         text = old.text_at(mine[0])
@@ -151,12 +151,12 @@ def _is_variable(code: CodeTokens, span: Span) -> bool:
 def _consistent(
     pattern: EditPattern, target: Target, site: Span, core: _Steps, sides: tuple[_Steps, _Steps]
 ) -> PatternMatch | None:
-    """One name stands for one other throughout. Where that breaks off the core, the match ends."""
+    """The match, cut short where one name would stand for two. None if that is in the core."""
     old, code, steps = pattern.old, target.code, list[MatchStep]()
     bindings: dict[OperandKey, Span] = {}
     sources: dict[OperandKey, OperandKey] = {}
     ended: set[bool] = set()
-    # The nearest go first, from both sides.
+    # The steps nearest to the core are bound first, from both sides in turn.
     for step in filter(None, chain(core, *zip_longest(*sides))):
         place, is_left = step.past[0], step.past[0] < pattern.core.start
         if is_left in ended:
@@ -167,7 +167,8 @@ def _consistent(
             bound = operand_key(code, bindings.get(key, step.here))
             if bound != other or sources.setdefault(other, key) != key:
                 is_changed = key[1] in pattern.old_texts + pattern.new_texts
-                # Names that are crossed between the core and its surroundings are in order here.
+                # A conflict over a changed name means that this place isn't wrong as the example
+                # was.
                 if is_changed and (place in pattern.own or pattern.is_reordering):
                     return None
                 ended.add(is_left)

@@ -11,16 +11,16 @@ from repofill_index.api.history import PastFix
 from repofill_index.api.languages import detect_language, vocabulary
 from repofill_index.api.syntax import CodeTokens, TokenRole, closers_after, read_tokens
 
-# The same few fixes are retrieved as the cursor moves about a file.
+# Patterns are cached, since the same fixes are retrieved as the cursor moves about a file.
 _CACHED_PATTERNS = 500
-# With its surroundings. Matching recurses for each token, and more than this is data.
+# An example with more tokens, surroundings included, is data, and too deep to match.
 _MAX_TOKENS = 200
 
 OperandKey = tuple[str, ...]
 
 
 class Shape(Enum):
-    """What a pattern's core is, and so what it can be laid over."""
+    """What kind of syntax a pattern's core is, and so what it can match."""
 
     OPERAND = auto()
     ARGUMENTS = auto()
@@ -39,7 +39,7 @@ class EditPattern:
     change: range
     """The old tokens from the first that differs to the last."""
     core: range
-    """The change, widened to its shape. It starts at the same place in both versions."""
+    """The change, widened to a whole node. It starts at the same token in both versions."""
     shape: Shape
 
     @cached_property
@@ -56,14 +56,14 @@ class EditPattern:
 
     @cached_property
     def holes(self) -> frozenset[Span]:
-        """The operands in the old core that are in the new one too, and so could be any others."""
+        """The operands that the change kept, which therefore match any other operand."""
         kept = {operand_key(self.new, span) for span in _within(self.new, self.new_core)}
         spans = _within(self.old, self.core)
         return frozenset(span for span in spans if operand_key(self.old, span) in kept)
 
     @cached_property
     def dropped(self) -> dict[str, TokenRole]:
-        """What changed outside the holes, other than variables. Only code with these can match."""
+        """The tokens that the change removed, except variables. Only code with these can match."""
         places = set(self.change).difference(*(range(*span) for span in self.holes))
         found = {self.old.texts[place]: self.old.roles[place] for place in sorted(places)}
         return {text: role for text, role in found.items() if role is not TokenRole.VARIABLE}
@@ -75,7 +75,7 @@ class EditPattern:
 
     @property
     def replaces_name(self) -> bool:
-        """That name is then as wrong in one place as in another."""
+        """Whether the change replaces a name, which is then wrong wherever it stands."""
         is_word = any(text.isidentifier() and len(text) > 2 for text in self.dropped)
         return is_word and self.shape is not Shape.LINES
 
@@ -92,16 +92,16 @@ class EditPattern:
         return sorted(self.old_texts) == sorted(self.new_texts)
 
     def swaps(self, role: TokenRole) -> bool:
-        """Whether it puts one token in the place of another that has this role."""
+        """Whether the change replaces just one token, which has this role."""
         return len(self.core) == len(self.new_core) == 1 and self.old.roles[self.core[0]] is role
 
     def distance_from_change(self, place: int) -> int:
-        """Of an old token: 1 beside the change, and 0 or less within it."""
+        """How far an old token is from the change: 1 beside it, and 0 or less within it."""
         return max(self.change.start - place, place + 1 - self.change.stop)
 
 
 def operand_key(code: CodeTokens, span: Span) -> OperandKey:
-    """A member or a key is not the variable of the same name."""
+    """A key for comparing operands, in which a member or a key differs from a variable."""
     role = code.roles[span[0]]
     mark = "." if role is TokenRole.MEMBER else ":" if role is TokenRole.KEY else ""
     return mark, *code.texts[span[0] : span[1]]
@@ -109,7 +109,7 @@ def operand_key(code: CodeTokens, span: Span) -> OperandKey:
 
 @lru_cache(maxsize=_CACHED_PATTERNS)
 def pattern_of(fix: PastFix) -> EditPattern | None:
-    """None if it needs another hunk to close a bracket, or is made inside a string."""
+    """A fix's pattern. None if it needs another hunk to close a bracket, or is in a string."""
     old, (first, last), closers = _read(fix, fix.hunk.before)
     new, (_, new_last), new_closers = _read(fix, fix.hunk.after)
     is_alone = (old.texts[:first], old.texts[last:]) == (new.texts[:first], new.texts[new_last:])
@@ -123,7 +123,7 @@ def pattern_of(fix: PastFix) -> EditPattern | None:
     change = range(first + same, last - Postfix.similarity(before[same:], after[same:]))
     own = range(first, last)
     if not (before and after):
-        # A line that a blank one sets apart is no neighbour.
+        # A line beyond a blank line doesn't count as a neighbour.
         start = old.line_at(first - 1).first if any(fix.hunk.above[-1:]) else first
         around = range(start, old.line_at(last).last if any(fix.hunk.below[:1]) else last)
         return EditPattern(fix, old, new, own or around, own, own, Shape.LINES)
@@ -131,7 +131,7 @@ def pattern_of(fix: PastFix) -> EditPattern | None:
 
 
 def _read(fix: PastFix, lines: tuple[str, ...]) -> tuple[CodeTokens, Span, str]:
-    """One version's tokens, the places of its own lines, and what it leaves to be closed."""
+    """One version's tokens, the span of its changed lines, and the closers that it lacks."""
     parts = fix.hunk.heads, fix.hunk.above, lines, fix.hunk.below
     heads, above, own, below = ("".join(f"{line}\n" for line in part) for part in parts)
     text = heads + above + own + below
@@ -157,7 +157,7 @@ def _core(old: CodeTokens, new: CodeTokens, own: range, change: range) -> tuple[
 
 
 def _closed(code: CodeTokens, own: range, change: range) -> range:
-    """Up to the end of the calls that it starts, since other arguments may not fit the new one."""
+    """Widens a change to the end of the calls that it opens, so that all arguments must match."""
     ends = (end for start, end in code.lists if start in change and end <= own.stop)
     return range(change.start, max([change.stop, *ends]))
 

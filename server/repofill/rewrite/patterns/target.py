@@ -6,13 +6,13 @@ from functools import cached_property
 from repofill_index.api.history import file_names, without_comments
 from repofill_index.api.syntax import CodeTokens, TokenLine, indentation_step, read_tokens
 
-# A larger selection doesn't say what is wrong.
+# A larger selection gets no fix, since it doesn't say what is wrong.
 _MAX_SELECTED_LINES = 20
-# Matching takes time by the tokens of a line. Mined lines are shorter still.
+# Longer lines are slow to match, and are never mined.
 MAX_MATCHED_LINE_CHARS = 400
-# More than that in a few lines is a table of data, where everything matches everything.
+# More tokens in a few lines are a table of data, where everything matches everything.
 _MAX_SELECTED_TOKENS = 400
-# On each side, this holds the lines that an example and its surroundings could cover.
+# So much text is read on each side, which covers any example and its surroundings.
 _REACH_CHARS = 500
 
 
@@ -22,13 +22,13 @@ class Target:
     text: str
     first: int
     last: int
-    """Both lines are included, and count from 1."""
+    """The last selected line. `first` and `last` are both included, and count from 1."""
     message: str = ""
-    """A diagnostic's, in one line."""
+    """A diagnostic's message, in one line."""
 
     @cached_property
     def code(self) -> CodeTokens:
-        """The selected lines and those around them."""
+        """The tokens of the selected lines and of those around them."""
         (start, end), text = self._span, self.text
         first = text.find("\n", start - _REACH_CHARS) + 1 if start > _REACH_CHARS else 0
         last = text.rfind("\n", 0, end + _REACH_CHARS)
@@ -37,13 +37,13 @@ class Target:
 
     @cached_property
     def lines(self) -> list[TokenLine]:
-        """The selected ones. There is none in a comment, or inside a string of several lines."""
+        """The selected lines that have code, and don't start inside a string or a comment."""
         first, last = self.code.places_within(*self._span)
         return [line for line in self.code.lines if max(first, line.first) < min(last, line.last)]
 
     @cached_property
     def selected(self) -> list[str]:
-        """Without comments."""
+        """The text of the selected lines, without comments."""
         text = self.text[self.lines[0].start : self.lines[-1].end] if self.lines else ""
         return without_comments(self.path, text).split("\n")
 

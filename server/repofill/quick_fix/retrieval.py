@@ -11,15 +11,15 @@ from repofill.rewrite.patterns.target import Target
 from repofill_index.api.history import FixTable, PastFix
 from repofill_index.api.syntax import NAME_ROLES, CodeTokens, TokenRole, read_tokens
 
-# Retrieval sees words and no punctuation, so the fix that applies is often not the first.
+# So many fixes are retrieved. Retrieval ignores punctuation, so the right one is often not first.
 RETRIEVED = 100
-# A diagnostic chooses among fixes for like code. Most of its words are in none of them.
+# The weight of a diagnostic's words beside the code's. They only reorder fixes for similar code.
 MESSAGE_WEIGHT = 0.5
-# Only the nearest few are worth the model's time.
+# The model's example is chosen among so many of the nearest fixes.
 _SHOWN_AMONG = 10
-# The share of tokens, with variables counting as equal, from which a pair is close.
+# The share of equal tokens, all variables counting as equal, from which an example is shown.
 MIN_LIKENESS = 0.7
-# A fix and, say, the test that goes with it.
+# A commit with at most so many small changes is focused: say, a fix and its test.
 _FOCUSED_FIXES = 2
 
 
@@ -27,7 +27,7 @@ _FOCUSED_FIXES = 2
 class RetrievedFix:
     fix: PastFix
     rank: int
-    """How many are nearer."""
+    """How many past fixes are nearer to the code at hand."""
     age: int
     """How many commits with fixes have come since."""
     is_focused: bool
@@ -38,13 +38,13 @@ class RetrievedFix:
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A past fix as the model is shown it."""
+    """A past fix as it is shown to the model."""
 
     fix: PastFix
     before: tuple[str, ...]
     after: tuple[str, ...]
     likeness: float
-    """Of `before` and the target. 0 where they share no name, or the target is fixed already."""
+    """The similarity of `before` and the target. 0 if they share no name, or the fix is made."""
 
 
 def retrieve(table: FixTable, target: Target) -> list[RetrievedFix]:
@@ -77,7 +77,7 @@ def best_example(target: Target, precedents: Sequence[RetrievedFix]) -> Example 
 
 
 def _examples(target: Target, fix: PastFix) -> list[Example]:
-    """Added lines are shown with either neighbour."""
+    """The ways to show a fix to the model. An insertion is shown with either neighbouring line."""
     hunk, code, alike = fix.hunk, target.code, Indel.normalized_similarity
     above, below = hunk.above[-1:], hunk.below[:1]
     places = range(target.lines[0].first, target.lines[-1].last)
