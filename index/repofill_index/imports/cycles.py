@@ -65,8 +65,9 @@ class Cycles:
     def _bound_at(self, path: str, names: Sequence[str], loads: Sequence[Load]) -> Iterator[int]:
         """The offset of the statement that binds each name, which may be a wildcard import."""
         module, member = self._view.module_at(path), self._resolver.names.member
-        for name in names if module else ():
-            assert module
+        if module is None:
+            return
+        for name in names:
             self._resolver.reset_steps()
             sources = ((self._view.module(e.specifier, module.file), e.start) for e in loads)
             passing = (start for each, start in sources if each and member(Value(each), name))

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from repofill_index.languages import node_types
+from repofill_index.languages.reader import ancestors
 from repofill_index.syntax.lists import (
     ItemList,
     is_parameter_list,
@@ -19,11 +20,8 @@ def name_at(parsed: ParsedText, offset: int) -> str:
     """The name that starts there, or nothing if it is a keyword or a part of a syntax error."""
     node = parsed.node_at(offset, min(offset + 1, len(parsed.text)))
     is_sound = node.parent is not None and not node.parent.is_error
-    return (
-        parsed.text_of(node)
-        if is_name(node) and is_sound and parsed.span(node)[0] == offset
-        else ""
-    )
+    starts_here = is_name(node) and parsed.span(node)[0] == offset
+    return parsed.text_of(node) if starts_here and is_sound else ""
 
 
 def parameters_at(parsed: ParsedText, bracket: int) -> ItemList | None:
@@ -36,19 +34,15 @@ def parameters_at(parsed: ParsedText, bracket: int) -> ItemList | None:
 
 def parameter_type_at(parsed: ParsedText, offset: int) -> str:
     """As it is written, of the parameter at that offset."""
-    listed: Node | None = parsed.node_at(offset, offset + 1)
-    while listed and not is_parameter_list(listed):
-        listed = listed.parent
+    listed = _enclosing_parameter_list(parsed.node_at(offset, offset + 1))
     items = read_parameters(parsed, listed).items if listed else ()
     return next((item.type for item in items if item.start <= offset < item.end), "")
 
 
 def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:
     """The span of a function's name, if the given one lies within its parameters."""
-    listed: Node | None = parsed.node_at(max(0, start - 1), min(end + 1, len(parsed.text)))
-    while listed and not is_parameter_list(listed):
-        listed = listed.parent
-    node = listed
+    around = parsed.node_at(max(0, start - 1), min(end + 1, len(parsed.text)))
+    node = listed = _enclosing_parameter_list(around)
     for _ in range(_MAX_NESTING):
         if node is None or listed is None:
             break
@@ -63,3 +57,7 @@ def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple
             name = name.prev_named_sibling
         node = node.parent
     return None
+
+
+def _enclosing_parameter_list(node: Node) -> Node | None:
+    return next(filter(is_parameter_list, (node, *ancestors(node))), None)

@@ -15,13 +15,7 @@ from repofill_index.languages.expressions import (
     dotted_name,
     last_name,
 )
-from repofill_index.languages.facts import (
-    CALLABLE_FORMS,
-    FRIEND,
-    Definition,
-    Form,
-    Inline,
-)
+from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, Definition, Form, Inline
 from repofill_index.languages.reader import MAX_DEPTH, add_member, child_of_type, first, last, parts
 
 # A macro that stands where a member should, and may declare any number of them.

@@ -2,14 +2,7 @@
 
 from tree_sitter import Node
 
-from repofill_index.languages.expressions import (
-    Attribute,
-    Call,
-    Expression,
-    Instance,
-    Item,
-    Name,
-)
+from repofill_index.languages.expressions import Attribute, Call, Expression, Instance, Item, Name
 from repofill_index.languages.reader import MAX_DEPTH, Reader, child_of_type, first, last, parts
 
 

@@ -2,10 +2,7 @@
 
 from types import ModuleType
 
-from repofill_index.languages.language import (
-    ENDS_WITH_VALUE,
-    Language,
-)
+from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.python.compiling import compiles
 from repofill_index.languages.python.declare import OUTLINE_STYLE, declare
 from repofill_index.languages.python.environments import find_libraries

@@ -28,9 +28,9 @@ class PythonNames(NameRules):
         if parent.type == "keyword_pattern" and name == first(parent) and holder.parent:
             return Attribute(Instance(reader.expression(first(holder.parent))), reader.text(name))
         statement = holder.parent if holder.type == "aliased_import" else holder
+        module = statement.child_by_field_name("module_name") if statement else None
         is_path = holder.type == "relative_import" or (
-            statement is not None
-            and (statement.type == "import_statement" or parent == _module_of(statement))
+            statement is not None and (statement.type == "import_statement" or parent == module)
         )
         return NOTHING if parent.type == "dotted_name" and is_path else None
 
@@ -42,7 +42,7 @@ class PythonNames(NameRules):
         node: Node | None = string
         while node and not node.type.endswith(("statement", "definition", "block")):
             subject = reader.text(first(node)) if node.type != "string" else ""
-            if subject.endswith("Literal") or subject.endswith("Annotated"):
+            if subject.endswith(("Literal", "Annotated")):
                 return None
             if node.type == "type" or (node.type == "call" and subject.endswith(_TYPING_CALLS)):
                 return Name(name)
@@ -52,7 +52,3 @@ class PythonNames(NameRules):
                 return Attribute(This(), name)
             node = node.parent
         return None
-
-
-def _module_of(statement: Node) -> Node | None:
-    return statement.child_by_field_name("module_name")

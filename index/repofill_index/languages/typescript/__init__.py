@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-from repofill_index.languages.language import (
-    ENDS_WITH_VALUE,
-    Language,
-)
+from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.typescript.declare import declare
 from repofill_index.languages.typescript.import_style import TypeScriptImports
 from repofill_index.languages.typescript.imports import locate

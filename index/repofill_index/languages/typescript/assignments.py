@@ -16,7 +16,7 @@ from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form, Inl
 from repofill_index.languages.reader import first, last, parts
 from repofill_index.languages.typescript.definitions import FUNCTION_VALUES, TypeScriptDefinitions
 
-_EXPORTS = ("exports", "module.exports")
+COMMONJS_EXPORTS = ("exports", "module.exports")
 
 
 class TypeScriptAssignments(TypeScriptDefinitions):
@@ -26,7 +26,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
             return
         base, _, name = self.text(left).rpartition(".")
         is_member = left.type == "member_expression" and not self.is_late
-        if self.text(left) in _EXPORTS and not self.is_late:
+        if self.text(left) in COMMONJS_EXPORTS and not self.is_late:
             self.export_whole(node, right, has_members=True)
         elif left.type == "identifier" and (variable := self._variable(name)):
             value = self.expression(right)
@@ -137,7 +137,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
 
     def _owner(self, base: str, node: Node) -> Definition | None:
         """The class or module that an assignment to `base.name` adds a member to."""
-        if base in _EXPORTS:
+        if base in COMMONJS_EXPORTS:
             return self.file.module
         if base not in ("this", "self"):
             is_declaration = base.endswith(".prototype") or self.scope is self.file.module

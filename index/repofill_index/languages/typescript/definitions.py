@@ -28,13 +28,7 @@ from repofill_index.languages.facts import (
     Form,
     Inline,
 )
-from repofill_index.languages.reader import (
-    MAX_DEPTH,
-    child_of_type,
-    first,
-    last,
-    parts,
-)
+from repofill_index.languages.reader import MAX_DEPTH, child_of_type, first, last, parts
 from repofill_index.languages.typescript.expressions import TypeScriptExpressions
 
 # An object literal with more entries is data.

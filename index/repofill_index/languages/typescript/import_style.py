@@ -21,11 +21,7 @@ from repofill_index.languages.locating import ImportContext, folders_above, is_i
 from repofill_index.languages.reader import child_of_type, text_of
 from repofill_index.languages.typescript import loading
 from repofill_index.languages.typescript.imports import SUFFIXES, locate
-from repofill_index.languages.typescript.packages import (
-    manifest_in,
-    package_around,
-    split_package,
-)
+from repofill_index.languages.typescript.packages import manifest_in, package_around, split_package
 from repofill_index.languages.typescript.tsconfig import keeps_imports
 
 _GLOBALS = """

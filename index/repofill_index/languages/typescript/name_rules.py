@@ -12,9 +12,9 @@ from repofill_index.languages.expressions import (
 )
 from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.reader import Reader, first, last, parts
+from repofill_index.languages.typescript.assignments import COMMONJS_EXPORTS
 
 _PASSING_ON = ("parenthesized_expression", "ternary_expression", "binary_expression")
-_EXPORTS = ("module.exports", "exports")
 
 
 class TypeScriptNames(NameRules):
@@ -40,7 +40,7 @@ class TypeScriptNames(NameRules):
         if holder.type == "object_pattern":
             return Attribute(_taken_apart(reader, holder), text)
         # The names that a module lists under their own names are those of its variables.
-        is_exported = holder.parent and reader.field_text(holder.parent, "left") in _EXPORTS
+        is_exported = holder.parent and reader.field_text(holder.parent, "left") in COMMONJS_EXPORTS
         if is_exported and (entry == holder or reader.text(last(entry)) == text):
             return Name(text)
         return Attribute(_expected_of(reader, holder), text)

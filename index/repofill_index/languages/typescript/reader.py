@@ -4,12 +4,7 @@ from posixpath import basename, dirname
 
 from tree_sitter import Node
 
-from repofill_index.languages.expressions import (
-    Attribute,
-    Expression,
-    Imported,
-    Name,
-)
+from repofill_index.languages.expressions import Attribute, Expression, Imported, Name
 from repofill_index.languages.facts import DEFAULT_EXPORT
 from repofill_index.languages.reader import child_of_type, first, last, parts
 from repofill_index.languages.typescript.assignments import TypeScriptAssignments

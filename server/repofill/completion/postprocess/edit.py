@@ -8,6 +8,7 @@ from repofill.completion.postprocess.brackets import Imbalance, ScannedText, imb
 from repofill.completion.postprocess.position import Position
 from repofill.prompt.window import closers_after
 from repofill_index.api.languages import RegionKind, Stack, splits_word
+from repofill_index.api.syntax import margin_of
 
 # A text that ends with such a tail may be closing its own brackets.
 _CLOSERS = re.compile(r"""(?:</[\w.:-]*>|/>|[\s)\]}>"'`;,:])*+""")
@@ -118,7 +119,7 @@ def _before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
 
 def _inserted(text: str, tail: str) -> Edit:
     """The space that ends the text stays, unless the tail brings its own."""
-    space = tail.removesuffix(tail.lstrip())
+    space = margin_of(tail)
     return Edit(text.removesuffix(space) if text.endswith(space) else text.rstrip())
 
 

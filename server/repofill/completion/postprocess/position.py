@@ -17,6 +17,7 @@ from repofill_index.api.languages import (
     literal_in,
     opens_block,
 )
+from repofill_index.api.syntax import margin_of
 
 # How far brackets are followed on each side, so that the cost doesn't grow with the file.
 _NEARBY_CHARS = 2_000
@@ -160,7 +161,7 @@ def _code_above(syntax: SyntaxSnapshot, first: int, end: int) -> tuple[str, bool
 
 
 def _indent_unit(lines: list[str]) -> str:
-    margins = [line.removesuffix(line.lstrip()) for line in lines]
+    margins = list(map(margin_of, lines))
     if any("\t" in margin for margin in margins):
         return "" if any("  " in margin for margin in margins) else "\t"
     steps = Counter(len(inner) - len(outer) for outer, inner in pairwise(margins))

@@ -10,12 +10,7 @@ from repofill.completion.postprocess.filters import apply_filters
 from repofill.completion.postprocess.indentation import is_too_shallow
 from repofill.completion.postprocess.markers import find_begun_marker, find_marker
 from repofill.completion.postprocess.position import Position, indent_of
-from repofill_index.api.languages import (
-    AWAITING,
-    UNSPACED,
-    RegionKind,
-    opens_block,
-)
+from repofill_index.api.languages import AWAITING, UNSPACED, RegionKind, opens_block
 
 # After a name, a number, a string or a bracket, and not in the middle of a name.
 _UNIT_END = re.compile(
