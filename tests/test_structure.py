@@ -9,7 +9,7 @@ import grimp
 import pytest
 
 from repofill_index.languages.registry import LANGUAGES, PARSED_LANGUAGES
-from repofill_index.languages.vocabulary import CONTINUING, RESERVED
+from repofill_index.languages.vocabulary import CONTINUATION_KEYWORDS, RESERVED
 
 ROOT = Path(__file__).parent.parent
 TREES = {
@@ -63,7 +63,7 @@ LANGUAGE_NAMES = {
     if name
 }
 # Many of the grammars' keywords, such as `path`, are ordinary words, so a list needs a common one.
-COMMON_KEYWORDS = RESERVED | CONTINUING | {language.this for language in LANGUAGES}
+COMMON_KEYWORDS = RESERVED | CONTINUATION_KEYWORDS | {language.this for language in LANGUAGES}
 KEYWORDS = grammar_words(named=False) | COMMON_KEYWORDS
 # A node type of one word, such as `comment`, is also an ordinary word.
 NODE_TYPES = {name for name in grammar_words(named=True) if "_" in name}

@@ -13,9 +13,9 @@ from repofill_index.files.text import LineEdit, decode
 from repofill_index.history.comments import code_lines, without_comments
 from repofill_index.history.fix_table import FixTable
 from repofill_index.history.git import Objects, read_tip
-from repofill_index.history.hunks import squeezed
+from repofill_index.history.hunks import without_whitespace
 from repofill_index.history.mining import Miner, PastFix
-from repofill_index.history.reverts import standing_fixes
+from repofill_index.history.reverts import unreverted_fixes
 from repofill_index.languages.registry import parsed_language
 from repofill_index.search.encoder import Encoder
 
@@ -63,7 +63,7 @@ def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Cas
         for commit in reversed(mined[: min(commits, len(mined) // 2)]):
             chosen = [fix for fix in commit.fixes if parsed_language(fix.path)]
             ancestors = list(miner.mine(objects, f"{commit.name}^")) if chosen else []
-            if not (fixes := standing_fixes(ancestors, is_path_wanted)):
+            if not (fixes := unreverted_fixes(ancestors, is_path_wanted)):
                 continue
             memory = FixTable.of(fixes, encoder, memory)
             few = _few(chosen)
@@ -75,7 +75,10 @@ def draw_cases(repository: Path, encoder: Encoder, commits: int) -> Iterator[Cas
 
 
 def _few(fixes: list[PastFix]) -> list[PastFix]:
-    distinct = {(squeezed(fix.hunk.before), squeezed(fix.hunk.after)): fix for fix in fixes}
+    distinct = {
+        (without_whitespace(fix.hunk.before), without_whitespace(fix.hunk.after)): fix
+        for fix in fixes
+    }
     count = min(CASES_A_COMMIT, len(distinct))
     return random.Random(fixes[0].commit).sample(list(distinct.values()), count)
 

@@ -23,9 +23,9 @@ from repofill_index.languages.scanner import (
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import count_syntax_errors, whole_definitions
 from repofill_index.languages.vocabulary import (
-    AWAITING,
-    CONTINUING,
-    STARTING,
-    UNSPACED,
+    CONTINUATION_KEYWORDS,
+    NEEDS_OPERAND,
+    STATEMENT_KEYWORDS,
+    UNSPACED_SCRIPT,
     splits_word,
 )

@@ -6,14 +6,14 @@ from repofill_index.graph.symbols import IMPORTED, SymbolId
 from repofill_index.graph.use_queries import NameQueries
 from repofill_index.languages.facts import Form
 from repofill_index.syntax.excerpts import closers_after
-from repofill_index.syntax.heads import (
+from repofill_index.syntax.lists import ItemKind, ItemList, ListItem, bind_arguments
+from repofill_index.syntax.places import is_commented_out, is_in_string, may_await, top_level_span
+from repofill_index.syntax.signatures import (
     function_around_parameter,
     name_at,
     parameter_type_at,
     parameters_at,
 )
-from repofill_index.syntax.lists import ItemKind, ItemList, ListItem, bind_arguments
-from repofill_index.syntax.places import is_commented_out, is_in_string, may_await, top_level_span
 from repofill_index.syntax.tokenizing import needs_brackets, read_tokens
 from repofill_index.syntax.tokens import NAME_ROLES, CodeTokens, Slot, TokenLine, TokenRole
 from repofill_index.syntax.trees import ParsedText

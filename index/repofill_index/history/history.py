@@ -17,7 +17,7 @@ from repofill_index.files.rules import SkipReason
 from repofill_index.history.fix_table import FixTable
 from repofill_index.history.git import Objects, Tip, read_tip
 from repofill_index.history.mining import MinedCommit, Miner, PastFix
-from repofill_index.history.reverts import standing_fixes, standing_uncommitted
+from repofill_index.history.reverts import new_uncommitted_fixes, unreverted_fixes
 from repofill_index.history.uncommitted import Uncommitted
 from repofill_index.repository import Repository
 from repofill_index.search.encoder import EncoderError, load_encoder
@@ -28,8 +28,8 @@ MAX_FIXES = 20_000
 PUBLISH_SECONDS = 2.0
 # Mining beside a model that has every core makes each of its tokens take twice as long. So it
 # rests for this long after a key, which outlasts a typist's pauses.
-GIVE_WAY_SECONDS = 3.0
-_NAP_SECONDS = 0.05
+TYPING_PAUSE_SECONDS = 3.0
+_POLL_SECONDS = 0.05
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +68,7 @@ class History:
         self._lock = threading.Lock()
         self._waiting: list[Future[None]] = []
         self._is_running = False
-        self._is_hurried = False
+        self._is_urgent = False
         self._is_closed = False
         self._resumes_at = 0.0
 
@@ -81,15 +81,15 @@ class History:
             return done
         with self._lock:
             self._waiting.append(done)
-            self._is_hurried |= hurry
+            self._is_urgent |= hurry
             if not self._is_running:
                 self._is_running = True
                 threading.Thread(target=self._run, name="history", daemon=True).start()
         return done
 
-    def give_way(self) -> None:
+    def pause_for_typing(self) -> None:
         """The user is typing. Mining that nobody waits for stops until they have finished."""
-        self._resumes_at = time.monotonic() + GIVE_WAY_SECONDS
+        self._resumes_at = time.monotonic() + TYPING_PAUSE_SECONDS
 
     def is_wanted(self, path: str, text: str | None = None) -> bool:
         """By today's rules, whether or not the file still exists. `text` is a past version."""
@@ -115,7 +115,7 @@ class History:
             with self._lock:
                 served, self._waiting = self._waiting, []
                 if not served:
-                    self._is_running = self._is_hurried = False
+                    self._is_running = self._is_urgent = False
                     if self._is_closed:
                         self.close()
                     return
@@ -138,7 +138,7 @@ class History:
         assert root is not None and self._checkout is not None
         folder = "".join(f"{part}/" for part in root.relative_to(self._checkout).parts)
         is_wanted = partial(_is_wanted, self._repository)
-        if self._is_less_excluded():
+        if self._exclusions_were_lifted():
             self._miner = self._mined_for = None
         miner = self._miner = self._miner or Miner(folder, is_wanted, self._cache)
         tip = None if self._is_closed else read_tip(self._checkout)
@@ -153,8 +153,8 @@ class History:
                 miner = self._miner = Miner(folder, is_wanted, self._cache)
             self._mined_for = tip, self.embedding_model
             self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
-            self._rest(0)
-            with Objects(tip, low_priority=not self._is_hurried) as self._objects:
+            self._pause(0)
+            with Objects(tip, low_priority=not self._is_urgent) as self._objects:
                 commits = self._collect(miner.mine(self._objects, tip.commit))
                 blobs = self._objects.blobs(tip.commit, folder)
             self._uncommitted = Uncommitted(self._repository, blobs, is_wanted)
@@ -166,7 +166,7 @@ class History:
         if tip and self._uncommitted and self.status.state == "ready":
             self._add_uncommitted(tip, self._uncommitted)
 
-    def _is_less_excluded(self) -> bool:
+    def _exclusions_were_lifted(self) -> bool:
         """Since the last call. The commits then have changes that were passed over."""
         before, skipped = self._excluded, self._repository.skipped()
         reasons = (SkipReason.EXCLUDED, SkipReason.WITHHELD)
@@ -174,20 +174,20 @@ class History:
         return not before <= self._excluded
 
     def _add_uncommitted(self, tip: Tip, uncommitted: Uncommitted) -> None:
-        if not self._is_hurried and self._compared_at == self._repository.generation:
+        if not self._is_urgent and self._compared_at == self._repository.generation:
             return
-        self._rest(0)
+        self._pause(0)
         self._compared_at = self._repository.generation
-        with Objects(tip, low_priority=not self._is_hurried) as self._objects:
+        with Objects(tip, low_priority=not self._is_urgent) as self._objects:
             found = tuple(uncommitted.fixes(self._objects, lambda: self._is_closed))
-        fixes = [*standing_uncommitted(found, self._committed), *self._committed]
+        fixes = [*new_uncommitted_fixes(found, self._committed), *self._committed]
         if fixes != (self.fix_table.fixes if self.fix_table else []):
             self._use(fixes)
 
     def _collect(self, mined: Iterable[MinedCommit]) -> list[MinedCommit]:
         commits: list[MinedCommit] = []
         fixes = 0
-        published = rested = time.monotonic()
+        published = paused = time.monotonic()
         for commit in mined:
             commits.append(commit)
             fixes += len(commit.fixes)
@@ -197,19 +197,19 @@ class History:
                 self.status = HistoryStatus("mining", len(commits), self._publish(commits))
                 published = time.monotonic()
             # Lowering this thread's priority would make the others wait for its hold on Python.
-            self._rest(time.monotonic() - rested)
-            rested = time.monotonic()
+            self._pause(time.monotonic() - paused)
+            paused = time.monotonic()
         return commits
 
-    def _rest(self, seconds: float) -> None:
+    def _pause(self, seconds: float) -> None:
         earliest = time.monotonic() + seconds
-        while not (self._is_hurried or self._is_closed):
+        while not (self._is_urgent or self._is_closed):
             if (left := max(earliest, self._resumes_at) - time.monotonic()) <= 0:
                 return
-            time.sleep(min(left, _NAP_SECONDS))
+            time.sleep(min(left, _POLL_SECONDS))
 
     def _publish(self, commits: list[MinedCommit]) -> int:
-        self._committed = standing_fixes(commits, cache(self.is_wanted))
+        self._committed = unreverted_fixes(commits, cache(self.is_wanted))
         self._use(self._committed)
         return len(self._committed)
 

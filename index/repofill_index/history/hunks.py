@@ -25,7 +25,7 @@ MAX_HUNKS_A_FILE = 12
 # Comparing takes time and memory by the product of the two versions' differing parts.
 MAX_COMPARED_LINES = 12_000
 # Lines that are this alike are one line edited, rather than one removed and another added.
-_MIN_EDITED_LIKENESS = 0.5
+_MIN_EDITED_SIMILARITY = 0.5
 
 _LAYOUT = re.compile(r"\s+|[,;](?=\s*(?:[)\]}]|$))", re.MULTILINE)
 
@@ -57,7 +57,7 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
         for start, before, after in changed_runs(old_code, new_code)
         if _is_small(before, after)
         and without_layout(before) != without_layout(after)
-        and not _follows_other_changes(before, after)
+        and not _only_adds_or_removes_imports(before, after)
     ]
     if not runs:
         return []
@@ -100,7 +100,7 @@ def without_layout(lines: Sequence[str]) -> str:
     return _LAYOUT.sub("", "\n".join(lines)).replace("'", '"')
 
 
-def squeezed(lines: Sequence[str]) -> str:
+def without_whitespace(lines: Sequence[str]) -> str:
     """The same for two texts that differ only in white space."""
     return "".join("".join(lines).split())
 
@@ -125,7 +125,7 @@ def changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, Lines, L
 
 def _are_alike(line: str, other: str) -> bool:
     line, other = (text.strip()[:MAX_LINE_CHARS] for text in (line, other))
-    return Levenshtein.normalized_similarity(line, other) >= _MIN_EDITED_LIKENESS
+    return Levenshtein.normalized_similarity(line, other) >= _MIN_EDITED_SIMILARITY
 
 
 def _is_small(before: Lines, after: Lines) -> bool:
@@ -133,7 +133,7 @@ def _is_small(before: Lines, after: Lines) -> bool:
     return is_few and all(len(line) <= MAX_LINE_CHARS for line in before + after)
 
 
-def _follows_other_changes(before: Lines, after: Lines) -> bool:
+def _only_adds_or_removes_imports(before: Lines, after: Lines) -> bool:
     """An import comes or goes for the sake of code that is elsewhere."""
     return not (before and after) and all(
         map(code_patterns.IMPORT_LINE.match, filter(str.strip, before + after))

@@ -29,7 +29,7 @@ BATCH_COMMITS = 200
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 _ASSIGNED = re.compile(r"(\w+)\s*=(?!=)")
 # A function's head and its first statement, with a docstring between them.
-_MAX_LINES_BETWEEN_HALVES = 40
+_MAX_INTERDEPENDENT_LINES = 40
 
 
 class IsWanted(Protocol):
@@ -47,7 +47,7 @@ class PastFix:
     """What its file indents by."""
     file_names: tuple[str, ...]
     """The names in it that its file imports or defines."""
-    is_half: bool = False
+    needs_other_hunk: bool = False
     """Whether it is wrong without another change nearby."""
 
 
@@ -67,9 +67,9 @@ class Moves:
         self._paths: dict[str, str] = {}
 
     def add(self, commit: MinedCommit) -> None:
-        self._paths |= {move.old_path: self.today(move.path) for move in commit.moves}
+        self._paths |= {move.old_path: self.current_path(move.path) for move in commit.moves}
 
-    def today(self, path: str) -> str:
+    def current_path(self, path: str) -> str:
         return self._paths.get(path, path)
 
 
@@ -100,27 +100,36 @@ class Miner:
     def _read(
         self, objects: Objects, name: str, changes: Sequence[Change], moved: Moves
     ) -> MinedCommit:
-        def is_fit(change: Change) -> bool:
+        def is_minable(change: Change) -> bool:
             return (
                 change.old_blob != change.new_blob
                 and is_code(change.path)
-                and all(map(self._is_wanted, {change.path, moved.today(change.path)}))
-                and is_at_hand(objects, change.old_blob)
-                and is_at_hand(objects, change.new_blob)
+                and all(map(self._is_wanted, {change.path, moved.current_path(change.path)}))
+                and is_readable_object(objects, change.old_blob)
+                and is_readable_object(objects, change.new_blob)
             )
 
         moves = tuple(change for change in changes if change.old_path != change.path)
-        fit = list(islice(filter(is_fit, changes), MAX_FILES_A_COMMIT))
-        if not fit:
+        minable = list(islice(filter(is_minable, changes), MAX_FILES_A_COMMIT))
+        if not minable:
             return MinedCommit(name, moves=moves)
         subject, reverts, rows = self._cache.value(
-            "fixes", name, repr(fit), lambda: _read_plainly(objects, name, fit, self._is_wanted)
+            "fixes",
+            name,
+            repr(minable),
+            lambda: _read_commit_data(objects, name, minable, self._is_wanted),
         )
         fixes = tuple(
             PastFix(
-                name, subject, fit[at].path, Hunk(line, *map(tuple, parts)), step, (*own,), half
+                name,
+                subject,
+                minable[at].path,
+                Hunk(line, *map(tuple, parts)),
+                step,
+                (*own,),
+                needs_other,
             )
-            for at, line, parts, step, own, half in rows
+            for at, line, parts, step, own, needs_other in rows
         )
         return MinedCommit(name, fixes, moves, tuple(reverts))
 
@@ -130,34 +139,38 @@ def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> l
     hunks = small_hunks(path, old, new)
     if not hunks:
         return []
-    step, names, halves = indentation_step(new), file_names(new), _halves_among(hunks)
+    step, names, interdependent = (
+        indentation_step(new),
+        file_names(new),
+        _interdependent_hunks(hunks),
+    )
     fixes = []
     for hunk in hunks:
         words = WORD_OR_SIGN.findall(" ".join(hunk.above + hunk.before + hunk.after + hunk.below))
         own = tuple(sorted(names.intersection(words)))
-        fixes.append(PastFix(commit, subject, path, hunk, step, own, hunk in halves))
+        fixes.append(PastFix(commit, subject, path, hunk, step, own, hunk in interdependent))
     return fixes
 
 
-def _halves_among(hunks: Sequence[Hunk]) -> set[Hunk]:
+def _interdependent_hunks(hunks: Sequence[Hunk]) -> set[Hunk]:
     """Pairs of which one changes a variable's first value, and the next adds lines that set it."""
     return {
         hunk
         for first, second in pairwise(hunks)
         if not second.before
-        and second.line - first.line <= _MAX_LINES_BETWEEN_HALVES
+        and second.line - first.line <= _MAX_INTERDEPENDENT_LINES
         and {*_ASSIGNED.findall(" ".join(first.before))}
         & {*_ASSIGNED.findall(" ".join(second.after))}
         for hunk in (first, second)
     }
 
 
-def is_at_hand(objects: Objects, name: str) -> bool:
+def is_readable_object(objects: Objects, name: str) -> bool:
     size = objects.size(name)
     return size is not None and size <= MAX_BLOB_BYTES
 
 
-def _read_plainly(
+def _read_commit_data(
     objects: Objects, name: str, changes: Sequence[Change], is_wanted: IsWanted
 ) -> Sequence[Any]:
     """As data for the cache."""
@@ -170,8 +183,8 @@ def _read_plainly(
         for fix in fixes_between(change.path, old, new, name, ""):
             hunk = fix.hunk
             parts = hunk.above, hunk.before, hunk.after, hunk.below, hunk.heads
-            rows.append((file, hunk.line, parts, fix.step, fix.file_names, fix.is_half))
-    commit = objects.content(name) if is_at_hand(objects, name) else b""
+            rows.append((file, hunk.line, parts, fix.step, fix.file_names, fix.needs_other_hunk))
+    commit = objects.content(name) if is_readable_object(objects, name) else b""
     message = decode(commit.partition(b"\n\n")[2]).text
     return _subject(message), _REVERTS.findall(message), rows
 

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from repofill_index.history.hunks import squeezed
+from repofill_index.history.hunks import without_whitespace
 from repofill_index.history.mining import MinedCommit, Moves, PastFix
 
 _SHORTEST_NAME = 7
 _REVERT = re.compile(r"revert(?:s|ed|ing)?\b", re.IGNORECASE)
 
 
-def standing_fixes(
+def unreverted_fixes(
     commits: Sequence[MinedCommit], is_wanted: Callable[[str], bool]
 ) -> list[PastFix]:
     """Takes and gives the newest first. What a commit did several times is given once.
@@ -21,31 +21,33 @@ def standing_fixes(
     fixes: dict[tuple[str, str, str, str], PastFix] = {}
     later: set[tuple[str, str, str]] = set()
     moved = Moves()
-    for commit, stands in zip(commits, _standing_by_message(commits), strict=True):
+    for commit, is_unreverted in zip(commits, _unreverted_by_message(commits), strict=True):
         edits = set()
-        for fix in commit.fixes if stands else ():
-            path, hunk = moved.today(fix.path), fix.hunk
-            before, after = squeezed(hunk.before), squeezed(hunk.after)
+        for fix in commit.fixes if is_unreverted else ():
+            path, hunk = moved.current_path(fix.path), fix.hunk
+            before, after = without_whitespace(hunk.before), without_whitespace(hunk.after)
             edits.add((path, before, after))
-            if fix.is_half or _REVERT.match(fix.subject):
+            if fix.needs_other_hunk or _REVERT.match(fix.subject):
                 continue
             if (path, after, before) not in later and is_wanted(path) and is_wanted(fix.path):
-                place = "" if before else squeezed(hunk.above[-1:] + hunk.below[:1])
+                place = "" if before else without_whitespace(hunk.above[-1:] + hunk.below[:1])
                 fixes.setdefault((commit.name, before, after, place), fix)
         later |= edits
         moved.add(commit)
     return list(fixes.values())
 
 
-def standing_uncommitted(fixes: tuple[PastFix, ...], committed: Sequence[PastFix]) -> list[PastFix]:
+def new_uncommitted_fixes(
+    fixes: tuple[PastFix, ...], committed: Sequence[PastFix]
+) -> list[PastFix]:
     """Bringing back what a commit has fixed is taken for a slip."""
     paths = {fix.path for fix in fixes}
-    undoings = {(f.path, f.hunk.after, f.hunk.before) for f in committed if f.path in paths}
-    kept = tuple(f for f in fixes if (f.path, f.hunk.before, f.hunk.after) not in undoings)
-    return standing_fixes([MinedCommit("", kept)], lambda path: True)
+    reversals = {(f.path, f.hunk.after, f.hunk.before) for f in committed if f.path in paths}
+    kept = tuple(f for f in fixes if (f.path, f.hunk.before, f.hunk.after) not in reversals)
+    return unreverted_fixes([MinedCommit("", kept)], lambda path: True)
 
 
-def _standing_by_message(commits: Sequence[MinedCommit]) -> Iterator[bool]:
+def _unreverted_by_message(commits: Sequence[MinedCommit]) -> Iterator[bool]:
     """A revert that was itself reverted has no effect."""
     reverted: set[str] = set()
     for commit in commits:

@@ -13,7 +13,7 @@ from repofill_index.history.mining import (
     IsWanted,
     PastFix,
     fixes_between,
-    is_at_hand,
+    is_readable_object,
 )
 from repofill_index.languages.registry import is_code
 from repofill_index.repository import Repository
@@ -59,7 +59,7 @@ class Uncommitted:
             if _is_blob(data, blob) or _is_blob(data.replace(b"\r\n", b"\n"), blob):
                 return None
             new = decode(data).text
-        if len(new) > MAX_BLOB_BYTES or not is_at_hand(objects, blob):
+        if len(new) > MAX_BLOB_BYTES or not is_readable_object(objects, blob):
             return None
         old = decode(objects.content(blob)).text
         if old == new or not (self._is_wanted(path, old) and self._is_wanted(path, new)):

@@ -24,13 +24,13 @@ class Cycles:
         self._started = set(style.started_before(self._path, self._view))
         self._loaded: dict[tuple[str, tuple[str, ...], str], list[Loaded]] = {}
 
-    def is_closed_by(self, new: Load) -> bool:
+    def creates_cycle(self, new: Load) -> bool:
         first = self._loaded_by(new, self._path)
         tests = map(Loaded, self._style.loaded_for_tests(new, self._path, self._view))
         named = {each.unit for each in first if each.members}
         return self._leads_back([*first, *tests], self._started - named)
 
-    def survives(self, new: Load, is_deferred: bool) -> bool:
+    def is_harmless(self, new: Load, is_deferred: bool) -> bool:
         """Whether it adds to a cycle that is there already, and finds its names bound in time."""
         known = {e.unit for load in self._own_loads for e in self._loaded_by(load, self._path)}
         first = self._loaded_by(new, self._path)

@@ -31,5 +31,5 @@ def import_for(graph: Graph, path: str, text: str, offset: int, name: str) -> Li
         need = need_for(name, file, root, resolver, len(text[:offset].encode(errors="replace")))
     with graph.resolving(file) as resolver:
         speller = ImportSpeller(resolver, style, need, text, root)
-        new = Origins(speller).clear_import()
+        new = Origins(speller).unambiguous_import()
         return speller.section.with_import(new) if new else None

@@ -43,7 +43,7 @@ class MemberCheck:
         is_listed = is_installed(target.file.path) and (is_function or target.form is Form.CLASS)
         return False if is_listed or modules == owners else None
 
-    def gives(self, holder: Definition, name: str, as_value: bool, depth: int = 0) -> bool:
+    def exports(self, holder: Definition, name: str, as_value: bool, depth: int = 0) -> bool:
         """Whether importing the name from one of the repository's modules can work."""
         self._resolver.reset_steps()
         is_dynamic = holder.is_open and not self._style.erases_types
@@ -75,7 +75,7 @@ class MemberCheck:
             return True
         found = self._resolver.find(value.base, Environment(scope, definition.start))
         own = [each.definition for each in found if not is_installed(each.definition.file.path)]
-        return all(self.gives(module, value.name, True, depth + 1) for module in own)
+        return all(self.exports(module, value.name, True, depth + 1) for module in own)
 
     def _has(self, value: Value, name: str) -> bool:
         owner = value.definition

@@ -24,7 +24,7 @@ from repofill_index.languages.locating import is_installed
 # The nearest files that import a name are evidence enough.
 MAX_VOTERS = 24
 # A source is clear if it has this share of the evidence.
-CLEAR_SHARE = 0.8
+MIN_VOTE_SHARE = 0.8
 # A definition counts for this much, beside a file that imports it.
 _DEFINITION_WEIGHT = 0.2
 # A file that uses the name just as this one does counts so many times more, and so does a module
@@ -44,20 +44,20 @@ class Origins:
         self._style, self._path = speller.style, self._view.live.path
         self._uses = _uses_of(self._name, self._view.live.source)
 
-    def clear_import(self) -> Import | None:
-        """None unless the file names the source itself, or one has `CLEAR_SHARE` of the votes."""
+    def unambiguous_import(self) -> Import | None:
+        """None unless the file names the source itself, or one has `MIN_VOTE_SHARE` of the votes."""
         if self._need.type_import:
             own = self._vote_of(self._need.type_import)
             return self._speller.spelled([own]) if own else None
         importers = list(self._imports_elsewhere())
         votes = list(filter(self._fits, importers))
-        votes = self._without_unproven(votes) if self._style.imports_modules_alone else votes
+        votes = self._without_unverified(votes) if self._style.imports_modules_alone else votes
         votes += filter(self._fits, [*self._definitions(), *(() if votes else self._standard())])
         totals: defaultdict[object, float] = defaultdict(float)
         for vote in votes:
             totals[self._source_of(vote)] += vote.weight
         best = max(totals, key=totals.__getitem__, default=None)
-        if best is None or totals[best] < CLEAR_SHARE * sum(totals.values()):
+        if best is None or totals[best] < MIN_VOTE_SHARE * sum(totals.values()):
             return None
         modules = {vote.imported.module for vote in votes}
         if self._is_global(len(importers)) or any(map(self._speller.may_be_in_a_wildcard, modules)):
@@ -89,10 +89,10 @@ class Origins:
         for each in view.nearest(stubs, self._path, MAX_VOTERS):
             if self._style.declares_module(each):
                 yield from self._definition(each)
-            elif (vote := self._vote_of(each)) and not self._is_from_a_rival(vote):
+            elif (vote := self._vote_of(each)) and not self._is_from_competing_library(vote):
                 yield vote
 
-    def _is_from_a_rival(self, vote: Vote) -> bool:
+    def _is_from_competing_library(self, vote: Vote) -> bool:
         """The voter has from that library what this file has from another, or another version."""
         if vote.holder or vote.target:
             return False
@@ -124,10 +124,10 @@ class Origins:
             holder is None and target and not is_installed(target.namespace or target.file.path)
         )
         shared = self._uses & _uses_of(self._name, file.source)
-        likeness = 1 + _SAME_USE_FACTOR * len(shared) / max(1, len(self._uses))
+        similarity = 1 + _SAME_USE_FACTOR * len(shared) / max(1, len(self._uses))
         is_alike = holder is None and (shared or not self._need.members)
         is_in_use = is_alike and written.module in self._speller.modules_in_use
-        weight = likeness * nearness(file.path, self._path) * (_IN_USE_FACTOR if is_in_use else 1)
+        weight = similarity * nearness(file.path, self._path) * (_IN_USE_FACTOR if is_in_use else 1)
         return self._refined(Vote(written, weight, holder, None if is_guess else target, file.path))
 
     def _refined(self, vote: Vote) -> Vote | None:
@@ -154,18 +154,18 @@ class Origins:
             dotted, module = f"{dotted}.{name}", self._resolver.names.submodule(module, name)
         return dotted, module
 
-    def _without_unproven(self, votes: list[Vote]) -> list[Vote]:
+    def _without_unverified(self, votes: list[Vote]) -> list[Vote]:
         """A package that can't be read gives way to a namesake that surely has the members."""
         used: defaultdict[str, set[bytes]] = defaultdict(set)
         for vote in votes:
             used[vote.imported.module] |= _uses_of(self._name, self._view.file(vote.voter).source)
         wanted = {f".{member}".encode() for member in self._need.members}
-        proven = [
+        verified = [
             vote
             for vote in votes
             if wanted <= used[vote.imported.module] or self._has_members(vote)
         ]
-        return proven if proven or any(map(self._has_members, self._standard())) else votes
+        return verified if verified or any(map(self._has_members, self._standard())) else votes
 
     def _definitions(self) -> Iterator[Vote]:
         view, path, name, language = self._view, self._path, self._name, self._view.language
@@ -226,7 +226,7 @@ class Origins:
         holder, member = vote.holder, vote.imported.member
         if holder is view.live.module:
             return False
-        if holder and member and not self._speller.members.gives(holder, member, as_value=False):
+        if holder and member and not self._speller.members.exports(holder, member, as_value=False):
             return False
         if target is not None:
             path = target.file.path if target.namespace is None else f"{target.namespace}/"

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 from tree_sitter import Node
 
 from repofill_index.files.text import LineEdit
-from repofill_index.imports.prelude import Prelude, rows_of
+from repofill_index.imports.header import FileHeader, rows_of
 from repofill_index.imports.unbound import Need
 from repofill_index.languages import code_patterns
 from repofill_index.languages.expressions import Attribute, Expression, Imported, Name
@@ -29,12 +29,12 @@ class ImportSection:
         style: ImportStyle,
         text: str,
         root: Node,
-        prelude: Prelude,
+        header: FileHeader,
         need: Need,
         statements: Sequence[Placed],
     ) -> None:
         self._style, self._text, self._root = style, text, root
-        self._prelude, self._need = prelude, need
+        self._header, self._need = header, need
         self._lines = text.split("\n")
         self._statements = list({each.rows: each for each in reversed(statements)}.values())[::-1]
 
@@ -63,12 +63,12 @@ class ImportSection:
         )
         # A module that is imported already needs no set-up.
         for old in statements if not is_one_each else ():
-            is_plain = self._prelude.whole(old.rows).start == old.rows.start
+            is_plain = self._header.whole(old.rows).start == old.rows.start
             if is_plain and (merged := style.merged(old.imported, new)):
                 return self._replaced(old, merged)
         line = style.statement(new, [each.imported for each in statements], self._text)
         use = self._need.first_use
-        top = max(self._prelude.header_end(), self._prelude.set_up_end(new, use))
+        top = max(self._header.header_end(), self._header.setup_end(new, use))
         below = [each for each in statements if each.rows.start >= top]
         if group := [e for e in below if style.group_of(e.imported) == style.group_of(new)]:
             edit = self._in_group(new, line, group)
@@ -97,33 +97,33 @@ class ImportSection:
 
     def _in_group(self, new: Import, line: str, group: list[Placed]) -> LineEdit:
         """In order, within the paragraph of the statement whose module is most like its own."""
-        likest = max(group, key=lambda each: Prefix.similarity(each.imported.module, new.module))
-        near = [each for each in group if not self._has_gap(each.rows, likest.rows)]
+        closest = max(group, key=lambda each: Prefix.similarity(each.imported.module, new.module))
+        near = [each for each in group if not self._has_gap(each.rows, closest.rows)]
         keys = list(zip(*(self._style.sort_keys(each.imported) for each in near), strict=True))
         way = min(range(len(keys)), key=lambda n: sum(a > b for a, b in pairwise(keys[n])))
         own = self._style.sort_keys(new)[way]
         before = [each for each, key in zip(near, keys[way], strict=True) if key <= own]
-        whole = self._prelude.whole
+        whole = self._header.whole
         row = whole(before[-1].rows).stop if before else whole(near[0].rows).start
-        return LineEdit(row, 0, (_margin(likest.imported.text) + line,))
+        return LineEdit(row, 0, (_indentation(closest.imported.text) + line,))
 
     def _as_group(self, new: Import, line: str, statements: list[Placed]) -> LineEdit:
-        style, whole = self._style, self._prelude.whole
+        style, whole = self._style, self._header.whole
         groups = {style.group_of(each.imported) for each in statements}
         has_gaps = self._has_gap(statements[0].rows, statements[-1].rows)
         gap = ("",) if has_gaps or (style.separates_groups and len(groups) == 1) else ()
         lower = [each for each in statements if style.group_of(each.imported) < style.group_of(new)]
-        line = _margin(statements[0].imported.text) + line
+        line = _indentation(statements[0].imported.text) + line
         if lower:
             return LineEdit(whole(lower[-1].rows).stop, 0, (*gap, line))
         return LineEdit(whole(statements[0].rows).start, 0, (line, *gap))
 
     def _as_first(self, line: str, row: int) -> LineEdit:
-        opening = self._prelude.opening_row
+        opening = self._header.opening_row
         below = next((each for each in self._lines[row:] if each.strip()), "")
         above = ("",) if row > opening else ()
         after = ("",) if self._lines[row : row + 1] != [""] else ()
-        return LineEdit(row, 0, (*above, _margin(below) * bool(opening) + line, *after))
+        return LineEdit(row, 0, (*above, _indentation(below) * bool(opening) + line, *after))
 
     def _has_gap(self, one: range, other: range) -> bool:
         between = self._lines[min(one.stop, other.stop) : max(one.start, other.start)]
@@ -141,7 +141,7 @@ def statements_in(scope: Definition, style: ImportStyle, text: str, row: int) ->
         and each.imported.module not in style.fixed_modules
         and not code_patterns.REEXPORT_START.match(each.imported.text)
     ]
-    margins = [_margin(each.imported.text) for each in found]
+    margins = [_indentation(each.imported.text) for each in found]
     is_indented = scope.parent or not detect_language(scope.file.path).has_offside_rule
     margin = margins[0] if margins and is_indented else ""
     return [each for each, own in zip(found, margins, strict=True) if own == margin]
@@ -181,5 +181,5 @@ def _has_its_own_lines(node: Node) -> bool:
     return all(e.is_extra or set(rows_of(e)).isdisjoint(rows_of(node)) for e in others)
 
 
-def _margin(text: str) -> str:
+def _indentation(text: str) -> str:
     return text[: len(text) - len(text.lstrip(" \t"))]

@@ -14,8 +14,8 @@ from tree_sitter import Node
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.values import Environment, Found
 from repofill_index.imports.cycles import Cycles
+from repofill_index.imports.header import FileHeader
 from repofill_index.imports.members import MemberCheck
-from repofill_index.imports.prelude import Prelude
 from repofill_index.imports.section import ImportSection, import_of, statements_in
 from repofill_index.imports.unbound import Need
 from repofill_index.languages.expressions import Attribute, Expression, Imported
@@ -45,7 +45,7 @@ class Vote(NamedTuple):
 class _SpelledImport(NamedTuple):
     specifier: str
     weight: float
-    is_beside: bool
+    is_under_folder: bool
     """Its module is in or below the importer's folder."""
 
 
@@ -74,8 +74,8 @@ class ImportSpeller:
             for each in placed
         ]
         above = "\n".join(text.split("\n")[: need.row + 1])
-        prelude = Prelude(style, above, self.scope, root, self._tree_of)
-        self.section = ImportSection(style, text, root, prelude, need, owned)
+        header = FileHeader(style, above, self.scope, root, self._tree_of)
+        self.section = ImportSection(style, text, root, header, need, owned)
 
     def spelled(self, votes: list[Vote]) -> Import | None:
         """All the votes are for one thing, which several modules may pass on.
@@ -84,12 +84,12 @@ class ImportSpeller:
         """
         cyclic: list[Import] = []
         for new in self._spellings(votes):
-            if not (new.is_own and self._cycles.is_closed_by(self._load_of(new))):
+            if not (new.is_own and self._cycles.creates_cycle(self._load_of(new))):
                 return new
             cyclic.append(new)
         is_deferred = self.need.is_deferred and self.style.has_live_bindings
         for new in cyclic:
-            if new.is_type or self._cycles.survives(self._load_of(new), is_deferred):
+            if new.is_type or self._cycles.is_harmless(self._load_of(new), is_deferred):
                 return new
         if cyclic and self.style.erases_types and not self.need.is_value:
             return replace(cyclic[0], is_type=True, must_be_marked=True)
@@ -98,7 +98,7 @@ class ImportSpeller:
     def _spellings(self, votes: list[Vote]) -> Iterator[Import]:
         """One for each module that has the name, the likeliest first."""
         style, path, view = self.style, self._path, self._view
-        votes = [*votes, *self._passed_on(votes[0])]
+        votes = [*votes, *self._reexport_votes(votes[0])]
         weights: defaultdict[object, float] = defaultdict(float)
         for vote in votes:
             weight = nearness(vote.voter, path) if vote.voter else vote.weight
@@ -115,7 +115,7 @@ class ImportSpeller:
             if (
                 holder
                 and written.member
-                and not self.members.gives(holder, written.member, as_value)
+                and not self.members.exports(holder, written.member, as_value)
             ):
                 continue
             if module := self._module_for(vote, votes):
@@ -128,7 +128,7 @@ class ImportSpeller:
 
     def _module_for(self, vote: Vote, votes: list[Vote]) -> str | None:
         holder, written = vote.holder, vote.imported
-        if holder and self.style.may_respell(written):
+        if holder and self.style.may_change_specifier(written):
             return self._specifier(holder, votes)
         is_usable = holder or self.style.may_use(written.module, self._path, self._view)
         return written.module if is_usable and self._named(written.module) is holder else None
@@ -153,7 +153,7 @@ class ImportSpeller:
         module = value.base if isinstance(value, Attribute) else value
         return self._own(module, imported.parent or imported)
 
-    def _passed_on(self, vote: Vote) -> Iterator[Vote]:
+    def _reexport_votes(self, vote: Vote) -> Iterator[Vote]:
         """By the modules that this file imports from, and the target's own module and package."""
         member, target = vote.imported.member, vote.target
         if target is None or vote.holder is None or member in ("", DEFAULT_EXPORT):
@@ -177,12 +177,18 @@ class ImportSpeller:
 
     def _specifier(self, holder: Definition, votes: list[Vote]) -> str | None:
         """In the style of this file's imports from as near, and else of other files'."""
-        style, path, is_beside = self.style, self._path, _is_beside(holder, self._path)
+        style, path, is_under_folder = (
+            self.style,
+            self._path,
+            _is_under_folder_of(holder, self._path),
+        )
         if written := [module for module, named in self._holders.items() if named is holder]:
             return written[0]
         voted = [vote for vote in votes if vote.holder is holder and vote.voter]
         examples = self._examples + [
-            _SpelledImport(v.imported.module, min(1.0, v.weight), _is_beside(holder, v.voter))
+            _SpelledImport(
+                v.imported.module, min(1.0, v.weight), _is_under_folder_of(holder, v.voter)
+            )
             for v in voted
         ]
         options = [
@@ -194,11 +200,14 @@ class ImportSpeller:
 
         options += filter(None, [self._packages.get(holder)])
 
-        def likeness(option: str) -> float:
+        def similarity(option: str) -> float:
             alike = (e for e in examples if style.form_of(e.specifier) == style.form_of(option))
-            return sum(each.weight / (1 if each.is_beside == is_beside else 10) for each in alike)
+            return sum(
+                each.weight / (1 if each.is_under_folder == is_under_folder else 10)
+                for each in alike
+            )
 
-        ranked = sorted(dict.fromkeys(options), key=lambda option: -likeness(option))
+        ranked = sorted(dict.fromkeys(options), key=lambda option: -similarity(option))
         leading = (option for option in ranked if self._named(option) is holder)
         return next(
             (each for each in leading if style.may_name(each, path, self._view, self._named)), None
@@ -208,7 +217,7 @@ class ImportSpeller:
     def _examples(self) -> list[_SpelledImport]:
         view, path = self._view, self._path
         examples = [
-            _SpelledImport(module, _OWN_STYLE_FACTOR, _is_beside(named, path))
+            _SpelledImport(module, _OWN_STYLE_FACTOR, _is_under_folder_of(named, path))
             for module, named in self._holders.items()
             if named
         ]
@@ -219,7 +228,7 @@ class ImportSpeller:
             holders = {written.module: holder for written, holder in found if written and holder}
             weight = nearness(other, path) / max(1, len(holders))
             examples += [
-                _SpelledImport(m, weight, _is_beside(h, other)) for m, h in holders.items()
+                _SpelledImport(m, weight, _is_under_folder_of(h, other)) for m, h in holders.items()
             ]
         return examples
 
@@ -255,5 +264,5 @@ def nearness(path: str, importer: str) -> float:
     return _UP_WEIGHT**up * _DOWN_WEIGHT**down
 
 
-def _is_beside(module: Definition, importer: str) -> bool:
+def _is_under_folder_of(module: Definition, importer: str) -> bool:
     return module.file.path.startswith(f"{dirname(importer)}/".lstrip("/"))

@@ -15,7 +15,7 @@ from repofill_index.graph.values import Environment
 from repofill_index.languages import code_patterns
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts
 from repofill_index.languages.identifiers import declares_variable, is_reference
-from repofill_index.languages.reader import nodes_spelling, text_of
+from repofill_index.languages.reader import nodes_with_text, text_of
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import Scanner, literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
@@ -91,7 +91,7 @@ def unbound_names(file: FileFacts, root: Node, resolver: Resolver, offsets: list
 def need_for(name: str, file: FileFacts, root: Node, resolver: Resolver, offset: int) -> Need:
     """`offset` is the byte offset of the end of a text that uses the name."""
     style = resolver.view.language.import_style
-    nodes = list(nodes_spelling(name.encode(errors="replace"), root, file.source))
+    nodes = list(nodes_with_text(name.encode(errors="replace"), root, file.source))
     nearest = sorted(
         nodes, key=lambda node: (node.start_byte > offset, abs(offset - node.end_byte))
     )
@@ -99,15 +99,15 @@ def need_for(name: str, file: FileFacts, root: Node, resolver: Resolver, offset:
     uses = list(_needing_imports(file, root, resolver, chosen))
     chains = (_CHAIN.match(file.source, use.start_byte) for use in uses)
     values = [use.start_byte for use in uses if style and style.is_evaluated(use, file)]
-    at_once = [at for at in values if not file.scope_at(at).enclosing(CALLABLE_FORMS)]
-    first_use = min([*at_once, offset, *(use.start_byte for use in uses[:1])])
+    load_time_uses = [at for at in values if not file.scope_at(at).enclosing(CALLABLE_FORMS)]
+    first_use = min([*load_time_uses, offset, *(use.start_byte for use in uses[:1])])
     return Need(
         name,
         [chain[0].decode().replace("::", ".") for chain in chains if chain],
         first_use,
         file.line_at(first_use) - 1,
         is_value=bool(values) or not uses,
-        is_deferred=not at_once,
+        is_deferred=not load_time_uses,
         type_import=_type_import(file, name),
     )
 

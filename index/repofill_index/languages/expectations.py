@@ -23,7 +23,7 @@ from repofill_index.languages.reader import Reader, child_of_type, first, last, 
 MAX_NESTING = 14
 
 # A type that is expected of one of these is expected of its parts.
-_PASSING = frozenset(
+_TRANSPARENT_NODES = frozenset(
     """parenthesized_expression await await_expression jsx_expression expression_list
     literal_element unary_expression reference_expression case_pattern dotted_name union_pattern
     match_pattern or_pattern switch_label constant_pattern pattern match_condition_list
@@ -101,7 +101,7 @@ def expectation_at(reader: Reader, node: Node | None) -> Expectation:
         owner = _owner(reader, holder, 0)
         # A list in Go and C is written as a record is.
         return Expectation(Item(owner) if "value" in holder.type else None, owner, written)
-    value = _wanted(reader, node, 0)
+    value = _expected_value(reader, node, 0)
     if holder.type in _ARGUMENT_LISTS:
         keywords = (each for each in parts(holder) if len(parts(each)) > 1 and each.type in _PAIRS)
         written = frozenset(_key_of(reader, each) for each in keywords)
@@ -111,23 +111,27 @@ def expectation_at(reader: Reader, node: Node | None) -> Expectation:
     return Expectation(value, is_case_label=node.parent.type == "switch_label")
 
 
-def _wanted(reader: Reader, node: Node, depth: int) -> Expression:
+def _expected_value(reader: Reader, node: Node, depth: int) -> Expression:
     """A value of the type that belongs where the node is."""
     parent = node.parent
     if parent is None or depth > MAX_NESTING:
         return None
     kind, is_first, is_alone = parent.type, node == first(parent), len(parts(parent)) == 1
-    if kind in _PASSING or (kind in _PAIRS and is_alone) or (kind in _BRANCHING and not is_first):
-        return _wanted(reader, parent, depth + 1)
+    if (
+        kind in _TRANSPARENT_NODES
+        or (kind in _PAIRS and is_alone)
+        or (kind in _BRANCHING and not is_first)
+    ):
+        return _expected_value(reader, parent, depth + 1)
     if kind in _LISTS:
-        whole = _wanted(reader, parent, depth + 1)
+        whole = _expected_value(reader, parent, depth + 1)
         is_test = parent.parent is not None and parent.parent.type == "comparison_operator"
         return whole if is_test else whole and Item(whole)
     if kind in _RETURNS or (kind == "arrow_function" and node == last(parent)):
         return Unwrapped(Call(Inline(reader.scope.enclosing(CALLABLE_FORMS) or reader.scope)))
     if kind in _ARGUMENT_LISTS and parent.parent is not None:
         if parent.parent.type in _RETURNS:
-            return _wanted(reader, parent, depth + 1)
+            return _expected_value(reader, parent, depth + 1)
         return Argument(reader.callee(parent.parent), _position(parent, node))
     if kind in _RECORDS:
         return Item(_owner(reader, parent, depth))
@@ -159,7 +163,7 @@ def _owner(reader: Reader, record: Node, depth: int) -> Expression:
         return reader.written_type(parent) or reader.expression(parent.child_by_field_name("value"))
     if parent.type in reader.calls and isinstance(made := reader.expression(parent), Instance):
         return made
-    return _wanted(reader, record, depth + 1)
+    return _expected_value(reader, record, depth + 1)
 
 
 def _declared_type(reader: Reader, declarator: Node) -> Expression:

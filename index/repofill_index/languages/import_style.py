@@ -109,7 +109,7 @@ class ImportStyle(ABC):
         """Whether it applies to the statement below it, so that nothing may come between."""
         return False
 
-    def set_up_for(
+    def required_setup(
         self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
     ) -> Iterable[Node]:
         """The module's statements that must run before it. `use` is the first use's offset."""
@@ -160,7 +160,7 @@ class ImportStyle(ABC):
         """What goes when the statement does. None if it has to stay."""
         return statement
 
-    def may_respell(self, found: Import) -> bool:
+    def may_change_specifier(self, found: Import) -> bool:
         """Whether another specifier of its module can take the place of its own."""
         return True
 

@@ -31,7 +31,7 @@ _ML_QUOTES = (DOUBLE_QUOTED, CHARACTER_OR_NAME)
 _ML_COMMENT = block_comment(r"\(\*(?!\))", "*)", nesting=3)
 
 
-def _alike(comment: str, lexicon: Lexicon, **suffixes: str) -> tuple[Language, ...]:
+def _records_sharing(comment: str, lexicon: Lexicon, **suffixes: str) -> tuple[Language, ...]:
     """A record for each editor id, which is given with its suffixes."""
     return tuple(
         Language(name, tuple(f".{each}" for each in own.split()), lexicon, comment)
@@ -40,7 +40,7 @@ def _alike(comment: str, lexicon: Lexicon, **suffixes: str) -> tuple[Language, .
 
 
 LANGUAGES = (
-    *_alike(
+    *_records_sharing(
         "//",
         generic_code(*C_COMMENTS, *_ANY_QUOTES),
         groovy="groovy gradle",
@@ -51,37 +51,39 @@ LANGUAGES = (
         verilog="v",
         systemverilog="sv",
     ),
-    *_alike("//", code(*C_COMMENTS, DOUBLE_QUOTED, CHARACTER), glsl="glsl", hlsl="hlsl"),
+    *_records_sharing("//", code(*C_COMMENTS, DOUBLE_QUOTED, CHARACTER), glsl="glsl", hlsl="hlsl"),
     Language(
         "objective-c",
         (".m", ".mm"),
         code(*C_COMMENTS, DOUBLE_QUOTED, CHARACTER),
         editor_ids={".mm": "objective-cpp"},
     ),
-    *_alike(
+    *_records_sharing(
         "//",
         generic_code(*NESTING_C_COMMENTS, *_ANY_QUOTES),
         scala="scala sbt",
         swift="swift",
         dart="dart",
     ),
-    *_alike("#", code(line_comment("#"), *_ANY_QUOTES), graphql="graphql gql"),
-    *_alike(
+    *_records_sharing("#", code(line_comment("#"), *_ANY_QUOTES), graphql="graphql gql"),
+    *_records_sharing(
         "#", code(*C_COMMENTS, line_comment("#"), DOUBLE_QUOTED), terraform="tf tfvars", hcl="hcl"
     ),
-    *_alike(
+    *_records_sharing(
         "#", code(HASH_COMMENT, block_comment(r"(?<!\S)/\*", "*/", "/"), DOUBLE_QUOTED), nix="nix"
     ),
-    *_alike(
+    *_records_sharing(
         "#",
         code(
             HASH_COMMENT, *_ANY_QUOTES, block(keywords("do fn"), "end"), closers=(keywords("end"),)
         ),
         elixir="ex exs",
     ),
-    *_alike("#", code(block_comment("#=", "=#"), HASH_COMMENT, *_ANY_QUOTES), julia="jl"),
-    *_alike("#", code(block_comment("<#", "#>"), HASH_COMMENT, *QUOTES), powershell="ps1 psm1"),
-    *_alike(
+    *_records_sharing("#", code(block_comment("#=", "=#"), HASH_COMMENT, *_ANY_QUOTES), julia="jl"),
+    *_records_sharing(
+        "#", code(block_comment("<#", "#>"), HASH_COMMENT, *QUOTES), powershell="ps1 psm1"
+    ),
+    *_records_sharing(
         "--",
         code(
             line_comment(r"--++(?![>|<*+.])"),
@@ -92,10 +94,10 @@ LANGUAGES = (
         elm="elm",
         purescript="purs",
     ),
-    *_alike("--", code(line_comment("--"), *_ML_QUOTES), ada="adb ads", vhdl="vhd vhdl"),
-    *_alike("#", code(_ML_COMMENT, *_ML_QUOTES), ocaml="ml mli"),
-    *_alike("//", code(SLASH_COMMENT, _ML_COMMENT, *_ML_QUOTES), fsharp="fs fsi fsx"),
-    *_alike(
+    *_records_sharing("--", code(line_comment("--"), *_ML_QUOTES), ada="adb ads", vhdl="vhd vhdl"),
+    *_records_sharing("#", code(_ML_COMMENT, *_ML_QUOTES), ocaml="ml mli"),
+    *_records_sharing("//", code(SLASH_COMMENT, _ML_COMMENT, *_ML_QUOTES), fsharp="fs fsi fsx"),
+    *_records_sharing(
         ";",
         code(line_comment(";"), string('"', multiline=True), skip=ESCAPE),
         elisp="el",
@@ -104,10 +106,14 @@ LANGUAGES = (
         scheme="scm",
         racket="rkt",
     ),
-    *_alike(";", code(line_comment(r"(?<!\S)[#;]", "#;"), BLOCK_COMMENT, *QUOTES), asm="asm"),
-    *_alike("%", code(line_comment("%"), *QUOTES, skip=Lexeme(r"\$.", "$")), erlang="erl hrl"),
-    *_alike("'", code(line_comment("'"), string('"', skip=None)), vb="vb vbs bas"),
-    *_alike("!", code(line_comment("!"), *QUOTES), fortran="f90 f95 f03"),
+    *_records_sharing(
+        ";", code(line_comment(r"(?<!\S)[#;]", "#;"), BLOCK_COMMENT, *QUOTES), asm="asm"
+    ),
+    *_records_sharing(
+        "%", code(line_comment("%"), *QUOTES, skip=Lexeme(r"\$.", "$")), erlang="erl hrl"
+    ),
+    *_records_sharing("'", code(line_comment("'"), string('"', skip=None)), vb="vb vbs bas"),
+    *_records_sharing("!", code(line_comment("!"), *QUOTES), fortran="f90 f95 f03"),
     Language(
         "latex",
         (".tex", ".sty", ".cls"),

@@ -81,7 +81,7 @@ class Reader:
         """In order. The bodies that hold any of them are read too."""
         self._word = None if word is None else word.encode()
         self.block_end = sys.maxsize
-        self.is_late = False
+        self.is_deferred_read = False
         """Set while a skipped body is read, which must leave the scopes outside it as they are."""
         self._depth = 0
         self._extensions: dict[tuple[Definition, str], Definition] = {}
@@ -91,7 +91,7 @@ class Reader:
 
     def read_skipped_body(self, function: Definition, root: Node) -> None:
         """`root` is the tree of the function's `unread_body` alone."""
-        self.scope, self.is_late = function, True
+        self.scope, self.is_deferred_read = function, True
         self.search(root)
 
     def visit(self, *nodes: Node | None) -> None:
@@ -410,7 +410,7 @@ def descendants(node: Node, enters: Callable[[Node], bool]) -> Iterator[Node]:
             pending += reversed(node.named_children)
 
 
-def nodes_spelling(name: bytes, root: Node, source: bytes, start: int = 0) -> Iterator[Node]:
+def nodes_with_text(name: bytes, root: Node, source: bytes, start: int = 0) -> Iterator[Node]:
     """The nodes from that offset on whose whole text is the name."""
     while name and (start := source.find(name, start)) >= 0:
         span, start = (start, start + len(name)), start + len(name)

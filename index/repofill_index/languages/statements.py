@@ -16,7 +16,7 @@ MAX_PARAGRAPH_LINES = 30
 _NAMING_NODES = 12
 
 # Parts of the grammars' names for nodes. The first kind says nothing of what a file does.
-_INCIDENTAL = re.compile(
+_BOILERPLATE = re.compile(
     r"comment|import|^using|^use_|_use_|^package|^file_scoped|^declare_|^preproc_(?!(?:\w+_)?def$)"
     r"|attribute_|decorator|annotation$|modifier|_tag$|shebang|hash_bang"
 )
@@ -36,9 +36,9 @@ def paragraphs_outside(root: Node, functions: Sequence[Function]) -> Iterator[Pa
     """In the order of the file, as `functions` are."""
     for nodes in _runs(_nodes_outside(root, [function.node for function in functions])):
         # Comments at the end are about what follows.
-        while nodes and _INCIDENTAL.search(nodes[-1].type):
+        while nodes and _BOILERPLATE.search(nodes[-1].type):
             nodes.pop()
-        code = [node for node in nodes if not _INCIDENTAL.search(node.type)]
+        code = [node for node in nodes if not _BOILERPLATE.search(node.type)]
         name = next(filter(None, map(_defined_name, code)), "")
         if name or any(map(_does_something, code)):
             yield Paragraph(name, nodes[0], nodes[-1])

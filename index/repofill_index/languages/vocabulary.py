@@ -18,18 +18,18 @@ RESERVED = frozenset(
 )
 
 # An expression or a clause has to follow these.
-AWAITING = frozenset(
+NEEDS_OPERAND = frozenset(
     "and as await elif else for from if import in is lambda new not or while with".split()  # noqa: SIM905
 )
 # These start a line, and never come again right after what they start.
-STARTING = frozenset(
+STATEMENT_KEYWORDS = frozenset(
     """
     assert class const def export fn for from func function if import let local private pub public
     raise return self this throw use using val var while
     """.split()  # noqa: SIM905
 )
 # These start a further branch of the statement above, or close it.
-CONTINUING = frozenset(
+CONTINUATION_KEYWORDS = frozenset(
     """
     catch done elif else elseif elsif end ensure esac except fi finally rescue until when
     """.split()  # noqa: SIM905
@@ -49,11 +49,11 @@ RECEIVER_PARAMETERS = ("self", CLASS_RECEIVER)
 SPECIAL_AFFIX, INITIALIZER = "__", "__init__"
 
 # A character of a script that has no spaces between words: Thai, Lao, Burmese, Khmer, kana or Han.
-UNSPACED = (
+UNSPACED_SCRIPT = (
     r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u30ff\u3400-\u9fff\uf900-\ufaff"
     r"\uff66-\uff9f\U00020000-\U000323af]"
 )
-_INSIDE_WORD = re.compile(rf"(?<=\w)(?<!{UNSPACED})(?!{UNSPACED})\w")
+_INSIDE_WORD = re.compile(rf"(?<=\w)(?<!{UNSPACED_SCRIPT})(?!{UNSPACED_SCRIPT})\w")
 
 
 def splits_word(text: str, offset: int) -> bool:

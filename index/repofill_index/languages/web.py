@@ -50,7 +50,7 @@ _SVELTE_LEXICON = markup(_content, _SVELTE_EXPRESSION)
 _SCRIPT_TAG = re.compile(rb"""<(/?)script\b(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 
 
-def _scripts_alone(source: bytes) -> bytes:
+def _only_scripts(source: bytes) -> bytes:
     """The text may start inside a script, or end inside one."""
     pieces, copied, is_inside = [], 0, False
     for tag in _SCRIPT_TAG.finditer(source):
@@ -64,7 +64,7 @@ _COMPONENT = replace(
     TYPESCRIPT,
     block_opener=HTML.block_opener,
     finished_line=HTML.finished_line,
-    rewrite=_scripts_alone,
+    rewrite=_only_scripts,
     script=TYPESCRIPT,
 )
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from repofill_index.languages.language import Language
 from repofill_index.languages.scanner import Scanner
-from repofill_index.languages.vocabulary import CONTINUING
+from repofill_index.languages.vocabulary import CONTINUATION_KEYWORDS
 from repofill_index.syntax.words import WORD_OR_SIGN, margin_of
 
 _MAX_HEADS = 8
@@ -13,13 +13,13 @@ _MAX_HEADS = 8
 def heads_above(lines: Sequence[str], row: int) -> list[str]:
     """The lines that open the blocks around a row, by indentation. The lines have no comments."""
     heads: list[str] = []
-    limit = _limit_of(next(filter(None, lines[row:]), ""))
+    limit = _header_indent_limit(next(filter(None, lines[row:]), ""))
     for line in reversed(lines[:row]):
         if not limit or len(heads) == _MAX_HEADS:
             break
         if line[:limit].strip():
             heads.append(line)
-            limit = _limit_of(line)
+            limit = _header_indent_limit(line)
     return heads[::-1]
 
 
@@ -29,7 +29,7 @@ def closers_after(language: Language, text: str) -> str:
     return " ".join(frame.closer for frame in reversed(stack) if not frame.region.is_optional)
 
 
-def _limit_of(line: str) -> int:
+def _header_indent_limit(line: str) -> int:
     """A line's head is indented by less than this. A closer or an `else` has one beside it."""
     first = "".join(WORD_OR_SIGN.findall(line)[:1])
-    return len(margin_of(line)) + (first in CONTINUING or first in (")", "]", "}", "{"))
+    return len(margin_of(line)) + (first in CONTINUATION_KEYWORDS or first in (")", "]", "}", "{"))

@@ -39,7 +39,7 @@ class Steerer:
         """Names that start before this column have been dealt with."""
         self._after = cache(partial(_steering_after, index, cursor))
 
-    def afresh(self) -> "Steerer":
+    def for_new_answer(self) -> "Steerer":
         """For another answer at the same cursor."""
         other = Steerer(self._index, self._cursor)
         other._after = self._after

@@ -187,7 +187,7 @@ class Session:
     def _pause_mining(self) -> None:
         """Pauses the mining of git history, so that completion gets the CPU."""
         for project in self.workspace.projects.values():
-            project.history.give_way()
+            project.history.pause_for_typing()
 
     def _save_soon(self) -> None:
         loop = asyncio.get_running_loop()

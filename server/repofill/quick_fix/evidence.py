@@ -9,7 +9,7 @@ from repofill.quick_fix.retrieval import RetrievedFix
 from repofill.rewrite.patterns.conditions import anchors_of
 from repofill.rewrite.patterns.matching import MatchStep, PatternMatch
 from repofill_index.api.files import LineEdit
-from repofill_index.api.history import MAX_REMOVED_LINES, squeezed
+from repofill_index.api.history import MAX_REMOVED_LINES, without_whitespace
 from repofill_index.api.syntax import TokenRole
 
 
@@ -90,7 +90,8 @@ def _features_of(match: PatternMatch, edit: LineEdit, precedent: RetrievedFix) -
     return MatchFeatures(
         agreement=_agreement([step for step in match.steps if step.past[0] in pattern.own]),
         weaker_side=min(map(_agreement, match.sides)),
-        is_same_line=bool(before) and squeezed(before) == squeezed(target.selected),
+        is_same_line=bool(before)
+        and without_whitespace(before) == without_whitespace(target.selected),
         rank=math.log1p(precedent.rank),
         added_tokens=0 if _adds_boilerplate(match) else math.log1p(len(pattern.added)),
         adds_lines=pattern.adds_lines,

@@ -164,8 +164,8 @@ def test_mining_rests_while_the_user_types_unless_someone_waits_for_it(tmp_path,
     commit_missing_await(tmp_path)
     history = mined(tmp_path)
     commit(tmp_path, {"users.py": FIXED.replace(".name", ".title")})
-    monkeypatch.setattr(history_module, "GIVE_WAY_SECONDS", 600)
-    history.give_way()
+    monkeypatch.setattr(history_module, "TYPING_PAUSE_SECONDS", 600)
+    history.pause_for_typing()
     naps = []
     clock = SimpleNamespace(
         monotonic=time.monotonic, sleep=lambda _: naps.append(time.sleep(0.001))

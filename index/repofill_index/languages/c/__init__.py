@@ -23,8 +23,8 @@ _RAW_STRING = string(
     lambda opener: f'){opener[1:-1]}"', r'(?<=R)"\w{0,16}\(', starts='"', multiline=True, skip=None
 )
 _LITERALS = (*C_COMMENTS, _RAW_STRING, DOUBLE_QUOTED, CHARACTER)
-_NOISE = re.compile(r"\b(?:extern|inline|explicit|constexpr|mutable) |\[\[.*?\]\] ?")
-_BRIEF_NOISE = re.compile(r"\bvirtual | (?:override|final|noexcept)\b| ?= ?[^,()]+(?=[,)]|$)")
+_OMITTED_MODIFIERS = re.compile(r"\b(?:extern|inline|explicit|constexpr|mutable) |\[\[.*?\]\] ?")
+_OMITTED_IN_BRIEF = re.compile(r"\bvirtual | (?:override|final|noexcept)\b| ?= ?[^,()]+(?=[,)]|$)")
 
 
 def _locate(specifier: str, importer: str, project: ImportContext) -> str | None:
@@ -38,13 +38,13 @@ def _locate(specifier: str, importer: str, project: ImportContext) -> str | None
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
-    head = _NOISE.sub("", head).rstrip("; ")
+    head = _OMITTED_MODIFIERS.sub("", head).rstrip("; ")
     if head.startswith("#"):
         return head, head
     if definition.form is Form.CLASS:
         return head, re.split(r"(?<!:):(?!:)", head)[0].rstrip()
     if definition.form in CALLABLE_FORMS:
-        return f"{shorten_defaults(head)};", f"{_BRIEF_NOISE.sub('', head)};"
+        return f"{shorten_defaults(head)};", f"{_OMITTED_IN_BRIEF.sub('', head)};"
     if definition.form is Form.ALIAS:
         return f"{head};", f"{head};"
     return declare_variable(head, "," if head.partition("=")[0].strip() == definition.name else ";")

@@ -30,13 +30,15 @@ _LEXICON = generic_code(
     DOUBLE_QUOTED,
     CHARACTER,
 )
-_NOISE = re.compile(r"\b(?:public|internal|sealed|readonly|partial|unsafe|extern|async) ")
-_BRIEF_NOISE = re.compile(r"\b(?:virtual|override) | where \w+ ?:.*")
+_OMITTED_MODIFIERS = re.compile(
+    r"\b(?:public|internal|sealed|readonly|partial|unsafe|extern|async) "
+)
+_OMITTED_IN_BRIEF = re.compile(r"\b(?:virtual|override) | where \w+ ?:.*")
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
-    head = _NOISE.sub("", head).rstrip("; ")
-    brief = _BRIEF_NOISE.sub("", head)
+    head = _OMITTED_MODIFIERS.sub("", head).rstrip("; ")
+    brief = _OMITTED_IN_BRIEF.sub("", head)
     if definition.form in CLASS_FORMS:
         return head, brief.partition(":")[0].rstrip()
     if definition.form is Form.PROPERTY:

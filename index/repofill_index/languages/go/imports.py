@@ -21,7 +21,7 @@ _MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 _REQUIRED = re.compile(r'(?m)^(?:require)?\s+"?([^\s"]+)"?\s+(v[^\s/]+)\s*(?://.*)?$')
 _REPLACED = re.compile(r'(?m)^(?:replace)?\s+"?([^\s"]+)"?(?: +v\S+)? +=> +"?([^\s"]+)"? *(v\S+)?')
 # A library's tests, and its files for rarer systems, would only repeat what the others declare.
-_LEFT_OUT = re.compile(
+_SKIPPED_FILE = re.compile(
     r"_(?:test|aix|android|darwin|dragonfly|\w*bsd|illumos|ios|js|plan9|solaris|wasi\w*|wasm|windows"
     r"|zos|386|arm|arm64|loong64|mips\w*|ppc\w*|riscv64|s390x)[._]"
 )
@@ -42,7 +42,7 @@ def find_libraries() -> Libraries:
 
 
 def is_in_package(name: str) -> bool:
-    return name.endswith(".go") and not _LEFT_OUT.search(name)
+    return name.endswith(".go") and not _SKIPPED_FILE.search(name)
 
 
 def package_name(specifier: str) -> str:

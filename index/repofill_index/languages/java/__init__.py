@@ -17,7 +17,7 @@ from repofill_index.languages.lexicon import (
 )
 from repofill_index.languages.locating import locate_namespace
 
-_NOISE = re.compile(
+_OMITTED_MODIFIERS = re.compile(
     r"@(?!interface)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))? ?"
     r"|\b(?:public|final|synchronized|transient|volatile|native|default) "
 )
@@ -28,7 +28,7 @@ _OBJECT_MEMBERS = frozenset(
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
-    head = _NOISE.sub("", head).rstrip("; ")
+    head = _OMITTED_MODIFIERS.sub("", head).rstrip("; ")
     if definition.form is Form.CLASS:
         return head, re.split(r" (?:extends|implements) (?![^<]*>)", head)[0]
     if definition.form in CALLABLE_FORMS:

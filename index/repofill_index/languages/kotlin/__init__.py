@@ -10,14 +10,14 @@ from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.locating import locate_namespace
 from repofill_index.languages.name_rules import NamedWithEquals
 
-_NOISE = re.compile(
+_OMITTED_MODIFIERS = re.compile(
     r"@[\w.:]+(?:\((?:[^()]|\([^()]*\))*\))? ?"
     r"|\b(?:public|internal|final|inline|actual|expect|lateinit|override) "
 )
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
-    head = _NOISE.sub("", head).rstrip("; ")
+    head = _OMITTED_MODIFIERS.sub("", head).rstrip("; ")
     if definition.form in CLASS_FORMS:
         return head, re.split(r" ?:(?![^<]*>)", head)[0]
     if definition.form in CALLABLE_FORMS:

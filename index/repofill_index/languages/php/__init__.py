@@ -11,19 +11,21 @@ from repofill_index.languages.php.lexicon import LEXICON
 from repofill_index.languages.php.reader import PhpReader
 from repofill_index.languages.tags import blank
 
-_NOISE = re.compile(r"#\[.*?\] ?|\b(?:final|readonly) |^public (?=(?:static )?function|const)")
+_OMITTED_MODIFIERS = re.compile(
+    r"#\[.*?\] ?|\b(?:final|readonly) |^public (?=(?:static )?function|const)"
+)
 _OPENING_TAG = rb"<\?(?:php\b|=)"
 _PAGE = re.compile(rb"(?m)\?>(?![^\n'\"<]*['\"])(?s:.*?)(?:%s|\Z)" % _OPENING_TAG)
 _START = re.compile(rb"\A(?:\s*+(?:#!|<(?!\?))(?s:.*?))?\s*%s" % _OPENING_TAG)
 
 
-def _code_alone(source: bytes) -> bytes:
+def _without_html(source: bytes) -> bytes:
     code = _PAGE.sub(lambda page: b";" + blank(page[0][1:]), source)
     return _START.sub(lambda page: blank(page[0]), code)
 
 
 def _declare(definition: Definition, head: str) -> tuple[str, str]:
-    head = _NOISE.sub("", head).rstrip("; ")
+    head = _OMITTED_MODIFIERS.sub("", head).rstrip("; ")
     if definition.form is Form.CLASS:
         return head, re.split(" extends | implements ", head)[0]
     if definition.form in CALLABLE_FORMS:
@@ -42,7 +44,7 @@ PHP = Language(
     name_rules=NamedWithColon(),
     locate=locate_namespace,
     declare=_declare,
-    rewrite=_code_alone,
+    rewrite=_without_html,
     accessors=("->", "::"),
     statement_ends=("", ";", "();", " {}", ",", " => 0,", ":"),
     this="$this",

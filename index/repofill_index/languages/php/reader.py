@@ -97,7 +97,7 @@ class PhpReader(PhpExpressions):
         with self.inside(function):
             for index, parameter in enumerate(parts(node.child_by_field_name("parameters"))):
                 self._read_parameter(parameter, documented, self.callback_parameter(node, index))
-            if body is not None and self._types_a_field(body):
+            if body is not None and self._assigns_untyped_field(body):
                 self.visit(body)
             else:
                 self.read_body(body)
@@ -114,7 +114,9 @@ class PhpReader(PhpExpressions):
         elif left is not None and left.type == "list_literal":
             for position, part in enumerate(parts(left)):
                 self.bind(self.text(part), node, Item(value, position))
-        elif owner and not self.is_late and (field := re.fullmatch(r"\$this->(\w+)", name)):
+        elif (
+            owner and not self.is_deferred_read and (field := re.fullmatch(r"\$this->(\w+)", name))
+        ):
             declared = owner.named(field[1])
             if not any(each.value for each in declared):
                 head = "" if declared else f"public ${field[1]}"
@@ -152,7 +154,7 @@ class PhpReader(PhpExpressions):
     def is_private(self, declaration: Node) -> bool:
         return self.text(child_of_type(declaration, "visibility_modifier")) == "private"
 
-    def _types_a_field(self, body: Node) -> bool:
+    def _assigns_untyped_field(self, body: Node) -> bool:
         owner = self.scope.this_class()
         names = _ASSIGNS_FIELD.findall(self.source, *body.byte_range)
         return owner is not None and not all(

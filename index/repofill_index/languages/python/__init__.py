@@ -3,7 +3,7 @@
 from types import ModuleType
 
 from repofill_index.languages.language import ENDS_WITH_VALUE, Language
-from repofill_index.languages.python.compiling import compiles
+from repofill_index.languages.python.compile_check import compiles
 from repofill_index.languages.python.declare import OUTLINE_STYLE, declare
 from repofill_index.languages.python.environments import find_libraries
 from repofill_index.languages.python.import_style import PythonImports

@@ -25,7 +25,7 @@ from repofill_index.languages.import_style import (
 )
 from repofill_index.languages.locating import ImportContext, folders_above
 from repofill_index.languages.python import loading
-from repofill_index.languages.python.set_up import set_up_for
+from repofill_index.languages.python.setup_code import required_setup
 from repofill_index.languages.reader import parts, text_of
 
 _STANDARD = """
@@ -73,10 +73,10 @@ class PythonImports(ImportStyle):
             node = parts(node)[0]
         return node.type in ("future_import_statement", "string", "concatenated_string")
 
-    def set_up_for(
+    def required_setup(
         self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
     ) -> Iterator[Node]:
-        return set_up_for(new, statements, use, tree_of)
+        return required_setup(new, statements, use, tree_of)
 
     def loads(self, root: Node, source: bytes) -> Iterator[Load]:
         return loading.loads(root)
@@ -105,7 +105,7 @@ class PythonImports(ImportStyle):
         is_alone = block.parent.type == "if_statement" and parts(block.parent)[-1] == block
         return self.removed_with(block.parent) if is_alone else None
 
-    def may_respell(self, found: Import) -> bool:
+    def may_change_specifier(self, found: Import) -> bool:
         return bool(found.member)
 
     def may_use(self, specifier: str, importer: str, project: ImportContext) -> bool:

@@ -93,7 +93,7 @@ class PythonReader(PythonExpressions):
         self.file.patched_attributes = frozenset(patched_attributes + computed)
 
     def read_skipped_body(self, function: Definition, root: Node) -> None:
-        self.scope, self.is_late = function, True
+        self.scope, self.is_deferred_read = function, True
         node = first(root)
         self.search(node.child_by_field_name("body") if node else None)
 
@@ -187,7 +187,7 @@ class PythonReader(PythonExpressions):
             for parameter in parts(node.child_by_field_name("parameters")):
                 self._read_parameter(parameter)
             if is_fixture or (name.startswith("test") and is_test_file(self.file.path)):
-                self._give_fixtures(function)
+                self._bind_fixtures(function)
             if is_method and function.parameters and binding != "staticmethod":
                 function.parameters[0].value = This(instance=not binding and name != "__new__")
                 function.parameters[0].is_open = False
@@ -305,7 +305,7 @@ class PythonReader(PythonExpressions):
     def _own_fixtures(self) -> frozenset[str]:
         return fixture_names(self.source.decode(errors="ignore"))
 
-    def _give_fixtures(self, function: Definition) -> None:
+    def _bind_fixtures(self, function: Definition) -> None:
         around = Inline(function.parent or function), Inline(self.file.module)
         for parameter in function.parameters:
             name = parameter.name
@@ -374,7 +374,7 @@ class PythonReader(PythonExpressions):
         """The class that `self.name` is a field of."""
         if node.type != "attribute" or self.field_text(node, "object") not in ("self", "cls"):
             return None
-        return None if self.is_late else self.scope.enclosing((Form.CLASS,))
+        return None if self.is_deferred_read else self.scope.enclosing((Form.CLASS,))
 
     def _variable_head(self, name: str, annotation: Node | None, right: Node | None) -> str:
         value = self.text(right)

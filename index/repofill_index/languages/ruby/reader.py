@@ -42,7 +42,7 @@ class RubyReader(RubyExpressions):
         self.search(root)
 
     def read_skipped_body(self, function: Definition, root: Node) -> None:
-        self.scope, self.is_late = function, True
+        self.scope, self.is_deferred_read = function, True
         method = first(root)
         self._read_statements(method.child_by_field_name("body") if method else None)
 
@@ -206,7 +206,7 @@ class RubyReader(RubyExpressions):
             self.bind(name, site, value)
         elif target.type == "constant":
             self.bind(name, site, value, f"{name} = {self.text(last(site))}")
-        elif target.type in ("instance_variable", "class_variable") and not self.is_late:
+        elif target.type in ("instance_variable", "class_variable") and not self.is_deferred_read:
             holder = owner or self.scope.enclosing((Form.NAMESPACE, Form.MODULE))
             field = self.define(Form.VARIABLE, name, site, f"{name} = ...", value, holder)
             field.written_in, field.is_private = self.scope, True

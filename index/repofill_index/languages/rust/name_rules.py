@@ -69,7 +69,7 @@ class RustNames(NameRules):
         parser, expanded = Parser(Language(rust_grammar())), bytearray(source)
         for macro in {found for position in positions if (found := _macro_at(root, position))}:
             start, call = macro.start_byte, bytearray(source[slice(*macro.byte_range)])
-            for position, sign in _signs_of_a_call(macro.children[-1]):
+            for position, sign in _call_punctuation(macro.children[-1]):
                 call[position - start] = ord(sign)
             if not parser.parse(b"fn f() { %s; }" % call).root_node.has_error:
                 expanded[start : macro.end_byte] = call
@@ -97,7 +97,7 @@ def _macro_at(root: Node, position: int) -> Node | None:
     return None
 
 
-def _signs_of_a_call(outermost: Node) -> Iterator[tuple[int, str]]:
+def _call_punctuation(outermost: Node) -> Iterator[tuple[int, str]]:
     pending = [outermost]
     while pending:
         tokens = pending.pop()

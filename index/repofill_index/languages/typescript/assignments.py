@@ -25,8 +25,8 @@ class TypeScriptAssignments(TypeScriptDefinitions):
         if left is None or right is None:
             return
         base, _, name = self.text(left).rpartition(".")
-        is_member = left.type == "member_expression" and not self.is_late
-        if self.text(left) in COMMONJS_EXPORTS and not self.is_late:
+        is_member = left.type == "member_expression" and not self.is_deferred_read
+        if self.text(left) in COMMONJS_EXPORTS and not self.is_deferred_read:
             self.export_whole(node, right, has_members=True)
         elif left.type == "identifier" and (variable := self._variable(name)):
             value = self.expression(right)
@@ -179,7 +179,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
 
     def _variable(self, name: str) -> Definition | None:
         scope: Definition | None = self.scope
-        while scope and not scope.named(name) and not self.is_late:
+        while scope and not scope.named(name) and not self.is_deferred_read:
             scope = scope.parent
         known = scope.named(name) if scope and scope.form is not Form.CLASS else []
         return known[-1] if known and known[-1].form in (Form.VARIABLE, Form.PARAMETER) else None

@@ -8,11 +8,11 @@ from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definiti
 # A longer alias is a union of many literals, or a computation on types.
 MAX_ALIAS_CHARS = 160
 
-_NOISE = re.compile(r"^(?:@[\w.]+(?:\(.*?\))? |(?:export|declare|public|override) )+")
+_OMITTED_MODIFIERS = re.compile(r"^(?:@[\w.]+(?:\(.*?\))? |(?:export|declare|public|override) )+")
 
 
 def declare(definition: Definition, head: str) -> tuple[str, str]:
-    head = _NOISE.sub("", head).removesuffix("=>").rstrip(";, ")
+    head = _OMITTED_MODIFIERS.sub("", head).removesuffix("=>").rstrip(";, ")
     name = definition.name
     if definition.form in CLASS_FORMS:
         return head, re.split(r"<| extends | implements ", head)[0]

@@ -36,7 +36,7 @@ MAX_OBJECT_ENTRIES = 300
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "function_type")
 _ASSIGNS_FIELD = re.compile(rb"this\.#?[\w$]+ *=[^=]")
-_SET_UP = re.compile(rb"(?:before\w*|setup)\(\Z")
+_SETUP_CODE = re.compile(rb"(?:before\w*|setup)\(\Z")
 _JSDOC_TYPE = re.compile(
     r"@(param|returns?) +\{[?!]?(?!Object\b)([A-Z][\w.]*)(\[\])?[^}]*\} *\[?([\w$]*)"
 )
@@ -293,7 +293,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
             return bool(_ASSIGNS_FIELD.search(self.source, *body.byte_range))
         outer = function.parent
         is_beside_cursor = outer is not None and outer.start <= self.focus <= outer.end
-        is_set_up = _SET_UP.search(
+        is_set_up = _SETUP_CODE.search(
             self.source, max(0, function.start - len("beforeEach(")), function.start
         )
         return is_beside_cursor and bool(is_set_up)

@@ -19,7 +19,7 @@ from repofill_index.languages.expressions import (
 from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, child_of_type, first, last, parts
 
 # These hand back their first argument, as far as its members go.
-_PASSING_CALLS = frozenset(
+_IDENTITY_CALLS = frozenset(
     {"freeze", "assign", "seal", "reactive", "memo", "forwardRef", "$state", "$derived"}
 )
 _VUE_REFS = frozenset({"ref", "shallowRef"})
@@ -56,7 +56,7 @@ class TypeScriptExpressions(Reader):
         written = self.instances(node.child_by_field_name("type_arguments"))
         if last_name(callee) == "forwardRef" and len(written) > 1:
             return Instance(Name("FC"), written[1:])
-        if last_name(callee) in _PASSING_CALLS and arguments:
+        if last_name(callee) in _IDENTITY_CALLS and arguments:
             return written[0] if written else self.expression(arguments[0])
         if last_name(callee) in _VUE_REFS and (written or arguments):
             return Instance(Name("<ref>"), written or (self.expression(arguments[0]),))

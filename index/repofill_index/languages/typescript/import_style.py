@@ -66,10 +66,10 @@ class TypeScriptImports(ImportStyle):
     def belongs_to_next(self, node: Node) -> bool:
         return node.type == "comment" and bool(_NEXT_LINE_COMMENT.search(text_of(node)))
 
-    def set_up_for(
+    def required_setup(
         self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
     ) -> Iterable[Node]:
-        return () if new.is_type else loading.set_up_among(statements, use)
+        return () if new.is_type else loading.setup_statements(statements, use)
 
     def loads(self, root: Node, source: bytes) -> Iterator[Load]:
         return loading.loads(root, source)
@@ -84,8 +84,8 @@ class TypeScriptImports(ImportStyle):
 
     def is_only_a_type(self, definition: Definition) -> bool:
         """A type and a value may share a name."""
-        namesakes = definition.parent.named(definition.name) if definition.parent else []
-        heads = (each.head for each in namesakes or [definition])
+        same_name = definition.parent.named(definition.name) if definition.parent else []
+        heads = (each.head for each in same_name or [definition])
         return all(re.match(r"(?:declare )?(?:interface|type) ", head) for head in heads)
 
     def is_marked_as_type(self, found: Import) -> bool:
@@ -171,7 +171,7 @@ class TypeScriptImports(ImportStyle):
         end = ";" if re.search(r"(?m);\s*(?://.*)?$", model) or not model else ""
         listed = next((each for each in models if re.search(r"\{ ?\w", each)), "{ ")
         pad = " " if re.search(r"\{ ", listed) or "\n" in listed else ""
-        source = f"{quote}{_as_others(new.module, others)}{quote}"
+        source = f"{quote}{_with_matching_prefix(new.module, others)}{quote}"
         is_required = "require(" in model or (not others and "module.exports" in text)
         if is_required:
             item = new.name if new.name == new.member else f"{new.member}: {new.name}"
@@ -226,7 +226,7 @@ class TypeScriptImports(ImportStyle):
         return bool(re.search(rb"exports(?:\.|\s*=\s*\{[^}]*\b)%s\b" % name, source))
 
 
-def _as_others(module: str, others: Sequence[Import]) -> str:
+def _with_matching_prefix(module: str, others: Sequence[Import]) -> str:
     """One of Node's own has `node:` where the file's others do."""
     known = [e.module for e in others if e.module.removeprefix("node:") in _NODE_MODULES]
     if known and (name := module.removeprefix("node:")) in _NODE_MODULES:

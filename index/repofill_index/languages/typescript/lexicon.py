@@ -20,7 +20,7 @@ from repofill_index.languages.lexicon import (
 from repofill_index.languages.tags import END_TAG, NAME, end_tag, start_tag
 
 # After an operand, `/` divides and `<` compares.
-_OPERAND_IS_DUE = (
+_EXPECTS_OPERAND = (
     r"""(?:(?<![\w$)\]<"'`])(?<![\w$)\]"'`] )(?<![\w)\]+-][!+-] )"""
     r"|(?<=\breturn )|(?<=\bcase )|(?<=\bdefault )|(?<=\byield ))"
 )
@@ -32,7 +32,7 @@ _LITERALS = (
     SINGLE_QUOTED,
     string("`", multiline=True, embeds=(interpolation(r"\$\{"),)),
     # Alone at the start of a line, a slash goes on with a division.
-    regular_expression(rf"{_OPERAND_IS_DUE}(?!(?<=\s\s)/ )/"),
+    regular_expression(rf"{_EXPECTS_OPERAND}(?!(?<=\s\s)/ )/"),
 )
 
 _EXPRESSION = interpolation(r"\{")
@@ -49,7 +49,9 @@ _ELEMENT: Region = Region(
 )
 # `<T,>(`, `<T>(` and `<T extends` start a generic function.
 _NO_TYPE_PARAMETER = r"(?!<\w+(?:,| extends | = )|<[A-Z]\w*>\()"
-_JSX = start_tag(_OPERAND_IS_DUE + _NO_TYPE_PARAMETER + _TAG_NAME, lambda _: _ELEMENT, *_TAG_EMBEDS)
+_JSX = start_tag(
+    _EXPECTS_OPERAND + _NO_TYPE_PARAMETER + _TAG_NAME, lambda _: _ELEMENT, *_TAG_EMBEDS
+)
 
 WITHOUT_JSX = generic_code(*_LITERALS)
 WITH_JSX = generic_code(*_LITERALS, _JSX)

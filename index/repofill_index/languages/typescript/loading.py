@@ -12,7 +12,7 @@ from repofill_index.languages.reader import (
     descendants,
     first,
     last,
-    nodes_spelling,
+    nodes_with_text,
     parts,
     text_of,
 )
@@ -20,7 +20,7 @@ from repofill_index.languages.reader import (
 _FUNCTION = re.compile("function|method_definition")
 _TYPE_CONTEXTS = ("type_query", "nested_type_identifier", "export_specifier")
 _ASSET = re.compile(r"""\.(?:css|s[ac]ss|less|styl)["']""")
-_SET_UP = re.compile(
+_SETUP_CODE = re.compile(
     r"require\(|(?:process\.env|global|globalThis|module\.paths)\b.*(?:[^=!<>]=[^=>]|\.push\()"
     r"|dotenv\w*\.config\(|(?:jest|vi)\.(?:doM|m)ock\("
 )
@@ -50,7 +50,7 @@ def is_evaluated(use: Node) -> bool:
     return is_value and not any(each.type in _TYPE_CONTEXTS for each in ancestors(use))
 
 
-def set_up_among(statements: Sequence[Node], use: int) -> Iterator[Node]:
+def setup_statements(statements: Sequence[Node], use: int) -> Iterator[Node]:
     """Imports that bind nothing, and what prepares for a `require`. An `import` is hoisted."""
     above = [each for each in statements if each.end_byte <= use]
     is_hoisted = any(each.type == "import_statement" for each in statements)
@@ -64,7 +64,9 @@ def set_up_among(statements: Sequence[Node], use: int) -> Iterator[Node]:
             return
         elif not is_hoisted and each.type in ("expression_statement", "if_statement"):
             inner = descendants(each, lambda outer: outer.type != "expression_statement")
-            if any(e.type == "expression_statement" and _SET_UP.match(text_of(e)) for e in inner):
+            if any(
+                e.type == "expression_statement" and _SETUP_CODE.match(text_of(e)) for e in inner
+            ):
                 yield each
 
 
@@ -76,7 +78,7 @@ def _is_erased(statement: Node, root: Node, source: bytes) -> bool:
 
     def is_type(item: Node) -> bool:
         name = (last(item) or item).text or b""
-        uses = nodes_spelling(name, root, source, statement.end_byte)
+        uses = nodes_with_text(name, root, source, statement.end_byte)
         is_used = False
         for use in uses if clause else ():
             if is_evaluated(use) or (use.parent and use.parent.type == "export_specifier"):

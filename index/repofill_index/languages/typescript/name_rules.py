@@ -14,7 +14,7 @@ from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.reader import Reader, first, last, parts
 from repofill_index.languages.typescript.assignments import COMMONJS_EXPORTS
 
-_PASSING_ON = ("parenthesized_expression", "ternary_expression", "binary_expression")
+_TRANSPARENT_NODES = ("parenthesized_expression", "ternary_expression", "binary_expression")
 
 
 class TypeScriptNames(NameRules):
@@ -38,7 +38,7 @@ class TypeScriptNames(NameRules):
         if holder is None or holder.type not in ("object", "object_pattern"):
             return None
         if holder.type == "object_pattern":
-            return Attribute(_taken_apart(reader, holder), text)
+            return Attribute(_destructured_value(reader, holder), text)
         # The names that a module lists under their own names are those of its variables.
         is_exported = holder.parent and reader.field_text(holder.parent, "left") in COMMONJS_EXPORTS
         if is_exported and (entry == holder or reader.text(last(entry)) == text):
@@ -46,12 +46,12 @@ class TypeScriptNames(NameRules):
         return Attribute(_expected_of(reader, holder), text)
 
 
-def _taken_apart(reader: Reader, pattern: Node) -> Expression:
+def _destructured_value(reader: Reader, pattern: Node) -> Expression:
     holder = pattern.parent
     if holder is None:
         return None
     if holder.type == "pair_pattern" and holder.parent:
-        return Attribute(_taken_apart(reader, holder.parent), reader.text(first(holder)))
+        return Attribute(_destructured_value(reader, holder.parent), reader.text(first(holder)))
     if holder.type == "for_in_statement":
         return Item(reader.expression(holder.child_by_field_name("right")))
     if written := reader.written_type(holder):
@@ -82,6 +82,6 @@ def _expected_of(reader: Reader, value: Node) -> Expression:
             while holder.parent and holder.child_by_field_name("parameters") is None:
                 holder = holder.parent
             return reader.instance(holder.child_by_field_name("return_type"))
-    if holder.type in _PASSING_ON:
+    if holder.type in _TRANSPARENT_NODES:
         return _expected_of(reader, holder)
     return reader.written_type(holder)

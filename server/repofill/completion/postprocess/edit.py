@@ -47,16 +47,16 @@ def _best_join(position: Position, text: str) -> Edit:
     if text.rstrip().endswith(tail.lstrip()) and not _CLOSERS.fullmatch(tail):
         return _inserted(text.rstrip().removesuffix(tail.lstrip()), tail)
     scanned = ScannedText(position, text)
-    ways = _over_closers if position.cursor.tail_only_closes else _before_code
+    ways = _edits_over_closers if position.cursor.tail_only_closes else _edits_before_code
     edits = list(dict.fromkeys(ways(scanned, tail)))[:_MAX_CHOICES]
     if len(edits) == 1:
         return edits[0]
     best = min(edits, key=lambda edit: imbalance(position, edit.rest_of_line(position)))
     doubles = best.text == edits[0].text + closers_after(position.cursor).rstrip()
-    return edits[0] if doubles and not _mends_its_line(position, best, edits[0]) else best
+    return edits[0] if doubles and not _balances_line_better(position, best, edits[0]) else best
 
 
-def _mends_its_line(position: Position, edit: Edit, other: Edit) -> bool:
+def _balances_line_better(position: Position, edit: Edit, other: Edit) -> bool:
     """Judged without the lines around it, where a bracket or a quote may be open by mistake."""
     outer = tuple(f for f in position.open_above if f.region.kind is not RegionKind.BRACKET)
 
@@ -70,7 +70,7 @@ def _mends_its_line(position: Position, edit: Edit, other: Edit) -> bool:
     return gain(outer) >= least and gain(()).errors >= 0
 
 
-def _over_closers(scanned: ScannedText, tail: str) -> Iterator[Edit]:
+def _edits_over_closers(scanned: ScannedText, tail: str) -> Iterator[Edit]:
     """The editor has put in closers that the text may have too, and may go on after."""
     text = scanned.text
     sizes = _replaceable_sizes(text, tail)
@@ -96,7 +96,7 @@ def _replaceable_sizes(text: str, tail: str) -> list[int]:
     return sizes
 
 
-def _before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
+def _edits_before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
     """Code follows the cursor, so the text can only be cut where it runs into that."""
     text, code = scanned.text, tail.lstrip()
     repeats = [

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from repofill.completion.postprocess.brackets import ScannedText, imbalance
 from repofill.completion.postprocess.markers import find_marker
 from repofill.completion.postprocess.position import Extent, Position, indent_of
-from repofill_index.api.languages import CONTINUING
+from repofill_index.api.languages import CONTINUATION_KEYWORDS
 
 _FILE_PATH = re.compile(r"[\w.@/-]+\.[A-Za-z]\w{0,5}")
 # Twelve times a word, or four times a phrase. Tables of numbers and rules of dashes stay.
@@ -62,7 +62,7 @@ def end_of_block(position: Position, scanned: ScannedText) -> int | None:
             return end
         if not ended:
             return None
-        continues = re.split(r"\W", line.strip())[0] in CONTINUING
+        continues = re.split(r"\W", line.strip())[0] in CONTINUATION_KEYWORDS
         if position.extent is Extent.STATEMENT:
             so_far = (position.cursor.head + text[:end]).strip().rpartition("\n")[2].strip()
             if not (continues or so_far[:1] in ("", "@") or line.strip()[0] in ")]}{"):

@@ -7,7 +7,7 @@ from repofill.completion.postprocess.brackets import ScannedText
 from repofill.completion.postprocess.edit import errors_with
 from repofill.completion.postprocess.indentation import doubled_indent, is_in_list
 from repofill.completion.postprocess.position import Extent, Position, indent_of
-from repofill_index.api.languages import STARTING, RegionKind, literal_in
+from repofill_index.api.languages import STATEMENT_KEYWORDS, RegionKind, literal_in
 
 
 def control_characters(position: Position, text: str) -> str:
@@ -24,7 +24,7 @@ def repeated_head(position: Position, text: str) -> str:
         return text
     rest = code[len(head) :]
     in_comment = position.literal and position.literal.region.kind is RegionKind.COMMENT
-    if re.split(r"\W", head)[0] in STARTING or re.search(r"\s:?=\s", head) or in_comment:
+    if re.split(r"\W", head)[0] in STATEMENT_KEYWORDS or re.search(r"\s:?=\s", head) or in_comment:
         return rest
     return rest if errors_with(position, rest) < errors_with(position, text) else text
 

@@ -3,11 +3,11 @@
 import re
 
 from repofill.completion.postprocess.position import Position, indent_of
-from repofill_index.api.languages import CONTINUING, Stack, opens_block
+from repofill_index.api.languages import CONTINUATION_KEYWORDS, Stack, opens_block
 
 _CLOSER = re.compile(r"[)\]}]|</|/?>")
 # Closers, directives, comments, decorators and the items of a YAML list.
-_MAY_STAND_OUT = re.compile(rf"{_CLOSER.pattern}|[#@-]|/[/*]|<!--")
+_MAY_BE_OUTDENTED = re.compile(rf"{_CLOSER.pattern}|[#@-]|/[/*]|<!--")
 # A line that starts with anything else, such as an operator, goes on with the one above.
 _STARTS_STATEMENT = re.compile(r"""[\w#/@$<{}\["'`]""")
 
@@ -18,13 +18,13 @@ def doubled_indent(position: Position, text: str) -> str:
     margin = text.removesuffix(code)
     if not (margin and head.isspace() and _is_code(position) and _STARTS_STATEMENT.match(code)):
         return text
-    deepest = _deepest(position, is_repeated=margin == head)
-    if deepest is None or indent_of(head + margin) <= deepest:
+    max_indent = _max_indent(position, is_repeated=margin == head)
+    if max_indent is None or indent_of(head + margin) <= max_indent:
         return text
-    if indent_of(head) >= deepest or margin == head:
+    if indent_of(head) >= max_indent or margin == head:
         return code
     # The model has counted from the line's start.
-    return text.removeprefix(head) if indent_of(margin) == deepest else text
+    return text.removeprefix(head) if indent_of(margin) == max_indent else text
 
 
 def is_too_shallow(position: Position, text: str) -> bool:
@@ -32,7 +32,7 @@ def is_too_shallow(position: Position, text: str) -> bool:
     head, above, below = position.cursor.head, position.code_above, position.line_below
     line, language = head + text.partition("\n")[0], position.language
     code = line.strip()
-    if head.strip() or not (code and above and _is_code(position)) or _MAY_STAND_OUT.match(code):
+    if head.strip() or not (code and above and _is_code(position)) or _MAY_BE_OUTDENTED.match(code):
         return False
     is_closed_below = _starts_with_closer(below)
     if opens_block(language, above):
@@ -44,7 +44,7 @@ def is_too_shallow(position: Position, text: str) -> bool:
     else:
         least = min(indent_of(above), indent_of(below) + is_closed_below)
     # A further branch or a label stands further out than the lines around it.
-    is_branch = re.split(r"\W", code)[0] in CONTINUING or opens_block(language, line)
+    is_branch = re.split(r"\W", code)[0] in CONTINUATION_KEYWORDS or opens_block(language, line)
     return indent_of(line) < least and not is_branch
 
 
@@ -53,7 +53,7 @@ def is_in_list(stack: Stack) -> bool:
     return bool(stack) and stack[-1].closer in (")", "]", ">")
 
 
-def _deepest(position: Position, *, is_repeated: bool) -> int | None:
+def _max_indent(position: Position, *, is_repeated: bool) -> int | None:
     """None where the new line may continue the one above, and so stand anywhere."""
     above, stack, language = position.code_above, position.open_above, position.language
     opened = position.cursor.text[stack[-1].start : position.cursor.line_start] if stack else ""
@@ -75,4 +75,7 @@ def _is_code(position: Position) -> bool:
 
 
 def _starts_with_closer(line: str) -> bool:
-    return bool(_CLOSER.match(line.lstrip())) or re.split(r"\W", line.strip())[0] in CONTINUING
+    return (
+        bool(_CLOSER.match(line.lstrip()))
+        or re.split(r"\W", line.strip())[0] in CONTINUATION_KEYWORDS
+    )

@@ -50,7 +50,11 @@ class Postprocessor:
 
     def _answer(self, continuation: Continuation) -> Answer:
         continuation = showable(self.position, continuation)
-        answer = self._likely(continuation, self.gate) if self.gate else self._all(continuation)
+        answer = (
+            self._gated_answer(continuation, self.gate)
+            if self.gate
+            else self._ungated_answer(continuation)
+        )
         # The model's members were checked as it wrote them, and with no gate that is enough.
         is_reviewed = self.gate is None and continuation.model_chars
         start = None if is_reviewed else self.steerer.invented_member(answer.text)
@@ -61,11 +65,11 @@ class Postprocessor:
             return NO_ANSWER
         return NO_ANSWER if self.gate and self._breaks_syntax(answer) else answer
 
-    def _all(self, continuation: Continuation) -> Answer:
+    def _ungated_answer(self, continuation: Continuation) -> Answer:
         text = finish(self.position, continuation.text, whole=continuation.is_whole)
         return _answer_with(continuation, text, None)
 
-    def _likely(self, continuation: Continuation, gate: Gate) -> Answer:
+    def _gated_answer(self, continuation: Continuation, gate: Gate) -> Answer:
         raw = continuation.text
         filtered = apply_filters(self.position, raw)
         for end, chance, _ in gate.cuts(continuation, self.ruled_out)[:_TRIED_CUTS]:

@@ -10,11 +10,11 @@ from repofill.completion.postprocess.filters import apply_filters
 from repofill.completion.postprocess.indentation import is_too_shallow
 from repofill.completion.postprocess.markers import find_begun_marker, find_marker
 from repofill.completion.postprocess.position import Position, indent_of
-from repofill_index.api.languages import AWAITING, UNSPACED, RegionKind, opens_block
+from repofill_index.api.languages import NEEDS_OPERAND, UNSPACED_SCRIPT, RegionKind, opens_block
 
 # After a name, a number, a string or a bracket, and not in the middle of a name.
 _UNIT_END = re.compile(
-    rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$|(?<={UNSPACED})|(?<=[\w"'/]>)(?!\S)"""
+    rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$|(?<={UNSPACED_SCRIPT})|(?<=[\w"'/]>)(?!\S)"""
 )
 
 
@@ -97,7 +97,7 @@ def _complete_part(position: Position, text: str) -> str:
         unit = text[: found.start()]
         # A header stands without its block, as `if (x)` does without its brace.
         is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
-        if is_closed and (position.literal or re.split(r"\W", unit)[-1] not in AWAITING):
+        if is_closed and (position.literal or re.split(r"\W", unit)[-1] not in NEEDS_OPERAND):
             return unit
     return ""
 

@@ -40,7 +40,7 @@ class Generator:
         self.pieces = list(start)
         self._request = request
         self._position = request.postprocessor.position
-        self._steerer = request.postprocessor.steerer.afresh()
+        self._steerer = request.postprocessor.steerer.for_new_answer()
         self._whole = False
         self._deadline: float | None = None
 

@@ -57,7 +57,7 @@ _OTHER_CALLS = {
 }
 
 
-def set_up_for(
+def required_setup(
     new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
 ) -> Iterator[Node]:
     """Of a file's top-level statements. `use` is the offset of the name's first use."""

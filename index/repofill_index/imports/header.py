@@ -10,7 +10,7 @@ from repofill_index.languages.import_style import Import, ImportStyle, TreeOf
 from repofill_index.languages.registry import detect_language
 
 
-class Prelude:
+class FileHeader:
     """Rows count from 0."""
 
     def __init__(
@@ -43,9 +43,9 @@ class Prelude:
             is_opening &= is_comment
         return row
 
-    def set_up_end(self, new: Import, use: int) -> int:
+    def setup_end(self, new: Import, use: int) -> int:
         """The row below the last statement that the import needs. `use` is a byte offset."""
-        needed = self._style.set_up_for(new, self._nodes, use, self._tree_of)
+        needed = self._style.required_setup(new, self._nodes, use, self._tree_of)
         return max((rows_of(each).stop for each in needed), default=0)
 
     def whole(self, rows: range) -> range:
