@@ -6,19 +6,19 @@ from typing import NamedTuple
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import comments
 
-# Two characters that would be read as one word or one operator if nothing parted them.
+# Two characters that would be read as one word or one operator if nothing separated them.
 _ONE_TOKEN = re.compile(r"\w\w|[-+*/%&|^<>=!]{2}")
 
 
 class SourceLine(NamedTuple):
-    """As in C, a line break inside a comment doesn't end the line."""
+    """A logical line: a line break inside a comment doesn't end it."""
 
     start: int
-    """How many of the file's lines come before it."""
+    """The line's first row in the file, counted from 0."""
     parts: tuple[str, ...]
-    """Its text, cut so that code and comments alternate. The first and last parts are code."""
+    """The line's text, split so that code and comments alternate. It starts and ends with code."""
     code: str
-    """Without comments, and without white space at its end."""
+    """The line without its comments and trailing white space."""
 
     @property
     def end(self) -> int:
@@ -34,13 +34,13 @@ class SourceLine(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        """Whether it has comments alone. A blank line is code."""
+        """Whether the line has only comments. A blank line counts as code."""
         return not self.code and len(self.parts) > 1
 
 
 def source_lines(path: str, text: str) -> list[SourceLine]:
     lines: list[SourceLine] = []
-    # Of the line that is not yet complete.
+    # The first row and the parts of the line that is being collected.
     start, parts = 0, []
     copied = 0
     for begin, end in [*comments(detect_language(path), text), (len(text), len(text))]:
@@ -53,7 +53,7 @@ def source_lines(path: str, text: str) -> list[SourceLine]:
             start, parts = lines[-1].end, others[-1:]
         parts.append(text[begin:end])
         copied = end
-    # The last part stood for the end of the text, and is no comment.
+    # Drop the empty "comment" that marked the end of the text.
     parts.pop()
     return [*lines, SourceLine(start, tuple(parts), _code(parts))]
 
@@ -67,7 +67,7 @@ def without_comments(path: str, text: str) -> str:
 
 
 def _code(parts: list[str]) -> str:
-    """Spaced as it would be if the comments had never been written."""
+    """Joins a line's code parts, spaced as if its comments had never been written."""
     code = parts[0]
     for part in filter(str.strip, parts[2::2]):
         head, tail = code.rstrip(), part.lstrip()

@@ -1,4 +1,4 @@
-"""Past fixes, and their table for retrieval."""
+"""A searchable table of past fixes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,30 +13,30 @@ from repofill_index.languages.registry import parsed_language
 from repofill_index.search.encoder import Encoder, Passage
 from repofill_index.search.table import PassageTable, Scores
 
-# The encoder's working memory grows with the passages that it is given at once.
+# How many fixes are encoded in one batch. The encoder's memory grows with the batch.
 _ENCODED_AT_ONCE = 500
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class FixTable:
-    """Never changes, so any thread may read it. It holds one fix at least."""
+    """An immutable table of at least one fix, which any thread may read."""
 
     fixes: Sequence[PastFix]
-    """Newest first."""
+    """The fixes, newest first."""
     encoder: Encoder
     table: PassageTable
     families: NDArray[np.str_]
     ages: Sequence[int]
     """For each fix, how many commits with fixes are newer."""
     commit_sizes: Sequence[int]
-    """By age, how many fixes a commit has."""
+    """How many fixes each commit has, indexed by the commit's age."""
 
     is_wanted: Callable[[str], bool] = lambda path: True
     """Whether a file may still be read, since an ignore file may have changed after the mining."""
 
     @staticmethod
     def of(fixes: Sequence[PastFix], encoder: Encoder, earlier: "FixTable | None") -> "FixTable":
-        """Encodes only what the earlier one lacks."""
+        """Builds a table, encoding only the fixes that the earlier table lacks."""
         known, tables, families = [], [], []
         if earlier is not None and earlier.encoder is encoder:
             known, tables, families = list(earlier.fixes), [earlier.table], [earlier.families]
@@ -59,7 +59,7 @@ class FixTable:
         return self.table.scores(self.encoder, Passage(code))
 
     def scores_for_message(self, rows: Sequence[int], message: str) -> Scores:
-        """For those rows alone. A diagnostic speaks of the cause or the cure, as a subject does."""
+        """Scores those rows against a diagnostic, by their commit subjects and their code."""
         fixes = (self.fixes[row] for row in rows)
         texts = ("\n".join((fix.subject, *fix.hunk.before, *fix.hunk.after)) for fix in fixes)
         table = PassageTable.of(self.encoder, list(map(Passage, texts)))
@@ -72,7 +72,7 @@ class FixTable:
         return [row for row in best if is_wanted(self.fixes[row].path)]
 
     def rows_for(self, path: str) -> NDArray[np.intp]:
-        """The fixes in that file's language."""
+        """The rows of the fixes that are in this file's language family."""
         return np.flatnonzero(self.families == family_of(path))
 
 
@@ -82,6 +82,6 @@ def family_of(path: str) -> str:
 
 
 def _buggy_side(fix: PastFix) -> Passage:
-    """Added lines have no buggy side but their neighbours."""
+    """The code before a fix, or the neighbouring lines if the fix only adds lines."""
     hunk = fix.hunk
     return Passage("\n".join(hunk.before or hunk.above[-1:] + hunk.below[:1]))

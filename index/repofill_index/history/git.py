@@ -20,9 +20,9 @@ import psutil
 
 from repofill_index.files.git import GitError, ask_git, find_git, git_environment
 
-# Some 200,000 changed files. What one command prints beyond this is not read.
+# The most output read from one git command: enough for some 200,000 changed files.
 MAX_OUTPUT_BYTES = 32_000_000
-# Far more than any command needs. A damaged repository can make git wait for ever.
+# The time limit for one git command. A damaged repository can make git wait for ever.
 MAX_COMMAND_SECONDS = 120
 
 _EMPTY_REPOSITORIES = Path(__file__).absolute().with_name("empty")
@@ -33,7 +33,7 @@ _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 
 @dataclass(frozen=True, slots=True)
 class Tip:
-    """All that a history depends on."""
+    """The state of a repository's HEAD. The mined history changes only when this does."""
 
     program: str
     objects: Path
@@ -44,7 +44,7 @@ class Tip:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """Of a regular file. Both paths differ only where it was moved as it stood."""
+    """A change to a regular file. The paths differ only if it was moved without edits."""
 
     old_path: str
     path: str
@@ -53,7 +53,7 @@ class Change:
 
 
 def read_tip(checkout: Path) -> Tip | None:
-    """None before the first commit. Raises `GitError`."""
+    """The checkout's HEAD, or None before its first commit. Raises `GitError`."""
     program = find_git(checkout)
     command = ["rev-parse", "--git-common-dir", "--verify", "--quiet", "HEAD"]
     if (answer := ask_git(program, checkout, command)) is None:
@@ -68,7 +68,7 @@ def read_tip(checkout: Path) -> Tip | None:
 
 
 class Objects:
-    """One thread reads, and any may `close`. Reading raises `OSError` if git dies."""
+    """Reads git objects on one thread; any thread may `close`. Raises `OSError` if git dies."""
 
     def __init__(self, tip: Tip, *, low_priority: bool) -> None:
         self._tip = tip
@@ -90,12 +90,12 @@ class Objects:
             process.kill()
 
     def commits(self, head: str, count: int) -> list[str]:
-        """The newest that are no merges, each before its parents."""
+        """The newest commits that are not merges, each before its parents."""
         output = self._output(["rev-list", "--no-merges", f"--max-count={count}", head, "--"])
         return output.decode().split()
 
     def changes(self, commits: Sequence[str], folder: str) -> dict[str, list[Change]]:
-        """For each commit, the files below a folder that it changed or moved, relative to that."""
+        """The files that each commit changed or moved below a folder, relative to the folder."""
         command = ["diff-tree", "--stdin", "-r", "-z", "--raw", "-M100%", "--diff-filter=MR"]
         within = ["--", folder] if folder else []
         output = self._output([*command, *within], "".join(f"{commit}\n" for commit in commits))
@@ -115,7 +115,7 @@ class Objects:
         return found
 
     def blobs(self, commit: str, folder: str) -> dict[str, str]:
-        """Of the regular files below a folder, by their paths relative to that."""
+        """The blob of each regular file below a folder, by its path relative to the folder."""
         output = self._output(["ls-tree", "-r", "-z", commit, *(["--", folder] if folder else [])])
         entries = (entry.partition(b"\t") for entry in output.split(b"\0")[:-1])
         return {
@@ -125,7 +125,7 @@ class Objects:
         }
 
     def size(self, name: str) -> int | None:
-        """None for an object that a partial clone lacks."""
+        """An object's size in bytes, or None if a partial clone lacks it."""
         return self._look_up("--batch-check", name)[0]
 
     def content(self, name: str) -> bytes:
@@ -149,7 +149,7 @@ class Objects:
         return (int(header[-1]) if header[-1].isdigit() else None), process.stdout
 
     def _output(self, arguments: Sequence[str], given: str = "") -> bytes:
-        """As far as git gets, which in a partial clone may not be the end."""
+        """A git command's output, which in a partial clone may be cut short."""
         with TemporaryFile() as source:
             source.write(given.encode())
             source.seek(0)

@@ -22,12 +22,12 @@ from repofill_index.history.uncommitted import Uncommitted
 from repofill_index.repository import Repository
 from repofill_index.search.encoder import EncoderError, load_encoder
 
-# Some 30 MB. A history that is this rich is not read further back.
+# Mining stops after this many fixes, which take some 30 MB.
 MAX_FIXES = 20_000
-# While a long history is read, what has been found is put to use this often.
+# While a long history is mined, the fixes found so far are published this often.
 PUBLISH_SECONDS = 2.0
-# Mining beside a model that has every core makes each of its tokens take twice as long. So it
-# rests for this long after a key, which outlasts a typist's pauses.
+# Mining pauses for this long after each key, which outlasts a typist's pauses. Otherwise it would
+# halve the speed of a model that uses every core.
 TYPING_PAUSE_SECONDS = 3.0
 _POLL_SECONDS = 0.05
 
@@ -40,18 +40,18 @@ class HistoryStatus:
     commits: int = 0
     fixes: int = 0
     detail: str = ""
-    """Why it is off, has failed or has nothing to learn from."""
+    """Why mining is off, has failed or has found nothing."""
 
 
 class History:
-    """Thread-safe. Until the first `refresh` it does nothing."""
+    """Mines a folder's fixes in the background, from the first `refresh` on. Thread-safe."""
 
     def __init__(self, repository: Repository, embedding_model: str) -> None:
         self.fix_table: FixTable | None = None
-        """None while there is no fix."""
+        """The fixes found so far, or None while there are none."""
         self.embedding_model = embedding_model
         self.on_status: Callable[[], object] = lambda: None
-        """Called on the mining thread."""
+        """Called on the mining thread when `status` changes."""
         self._repository = repository
         self._checkout: Path | None = None
         self.status = HistoryStatus("mining") if self._find_checkout() else _NO_GIT
@@ -59,11 +59,11 @@ class History:
         self._miner: Miner | None = None
         self._mined_for: tuple[Tip, str] | None = None
         self._excluded: set[str] = set()
-        """What the settings kept out of the index at the last catch-up."""
+        """The paths that the settings excluded from the index at the last catch-up."""
         self._committed: list[PastFix] = []
         self._uncommitted: Uncommitted | None = None
         self._compared_at = -1
-        """The repository's generation, when the uncommitted changes were last looked at."""
+        """The repository's generation when the uncommitted changes were last compared."""
         self._objects: Objects | None = None
         self._lock = threading.Lock()
         self._waiting: list[Future[None]] = []
@@ -73,7 +73,7 @@ class History:
         self._resumes_at = 0.0
 
     def refresh(self, *, hurry: bool) -> Future[None]:
-        """Catches up with HEAD on a thread, which unless someone waits takes half a core."""
+        """Catches up with HEAD on a thread, which uses half a core unless `hurry` is set."""
         done: Future[None] = Future()
         done.set_running_or_notify_cancel()
         if self._is_closed or not self._find_checkout():
@@ -88,15 +88,15 @@ class History:
         return done
 
     def pause_for_typing(self) -> None:
-        """The user is typing. Mining that nobody waits for stops until they have finished."""
+        """Pauses background mining while the user types, unless a request is waiting for it."""
         self._resumes_at = time.monotonic() + TYPING_PAUSE_SECONDS
 
     def is_wanted(self, path: str, text: str | None = None) -> bool:
-        """By today's rules, whether or not the file still exists. `text` is a past version."""
+        """Whether the current rules allow a path, even a deleted one. `text` is a past version."""
         return _is_wanted(self._repository, path, text)
 
     def close(self) -> None:
-        """Returns at once. Shortly after, the thread has ended and the fixes are let go."""
+        """Stops mining without waiting. The thread ends and frees its fixes shortly after."""
         self._is_closed = True
         self.on_status = lambda: None
         self.fix_table = self._miner = self._uncommitted = None
@@ -105,7 +105,7 @@ class History:
             objects.close()
 
     def _find_checkout(self) -> bool:
-        """Looks again for as long as there is none, since `git init` may come at any time."""
+        """Whether there is a git checkout. It keeps looking, since `git init` may come later."""
         if self._checkout is None and (root := self._repository.root):
             self._checkout = enclosing_checkout(root)
         return self._checkout is not None
@@ -122,7 +122,7 @@ class History:
             try:
                 self._catch_up()
             except (GitError, OSError) as error:
-                # These may pass, so the next refresh tries again.
+                # These errors may be temporary, so the next refresh mines again.
                 self._mined_for = None
                 self._fail(str(error))
             except EncoderError as error:
@@ -149,7 +149,7 @@ class History:
             if self._mined_for is None:
                 self._cache.open()
             elif tip.shallow != self._mined_for[0].shallow:
-                # In a clone that was deepened, the oldest commit had seemed to change nothing.
+                # The clone was deepened, so mine again: its former oldest commit now has changes.
                 miner = self._miner = Miner(folder, is_wanted, self._cache)
             self._mined_for = tip, self.embedding_model
             self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
@@ -167,7 +167,7 @@ class History:
             self._add_uncommitted(tip, self._uncommitted)
 
     def _exclusions_were_lifted(self) -> bool:
-        """Since the last call. The commits then have changes that were passed over."""
+        """Whether a path that was excluded at the last call is now allowed, and needs mining."""
         before, skipped = self._excluded, self._repository.skipped()
         reasons = (SkipReason.EXCLUDED, SkipReason.WITHHELD)
         self._excluded = {path for path, reason in skipped.items() if reason in reasons}
@@ -196,7 +196,8 @@ class History:
             if time.monotonic() - published > PUBLISH_SECONDS:
                 self.status = HistoryStatus("mining", len(commits), self._publish(commits))
                 published = time.monotonic()
-            # Lowering this thread's priority would make the others wait for its hold on Python.
+            # Sleep for as long as the work took. A low-priority thread would hold the GIL and stall
+            # others.
             self._pause(time.monotonic() - paused)
             paused = time.monotonic()
         return commits

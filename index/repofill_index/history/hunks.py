@@ -1,4 +1,4 @@
-"""The small changes between two versions of a file."""
+"""Finds the small changes between two versions of a file."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,17 +14,17 @@ from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.redaction.secrets import FILLER, redact
 from repofill_index.syntax.excerpts import heads_above
 
-# A larger change is a piece of new work, which nobody will need again elsewhere.
+# The size of the largest hunk that counts as a fix. A larger one is new work, and won't recur.
 MAX_REMOVED_LINES = 3
 MAX_ADDED_LINES = 4
 CONTEXT_LINES = 2
-# Longer lines are data.
+# A hunk with a longer line is skipped, since such lines are data.
 MAX_LINE_CHARS = 240
-# A file with more small changes than this was rewritten, or they repeat each other.
+# The most hunks taken from one file. More mean a rewrite, or the same change repeated.
 MAX_HUNKS_A_FILE = 12
-# Comparing takes time and memory by the product of the two versions' differing parts.
+# Versions that differ over more lines are skipped, because the diff's cost is quadratic.
 MAX_COMPARED_LINES = 12_000
-# Lines that are this alike are one line edited, rather than one removed and another added.
+# Two lines this similar count as one edited line, and not as one removed and one added.
 _MIN_EDITED_SIMILARITY = 0.5
 
 _LAYOUT = re.compile(r"\s+|[,;](?=\s*(?:[)\]}]|$))", re.MULTILINE)
@@ -34,20 +34,20 @@ Lines = tuple[str, ...]
 
 @dataclass(frozen=True, slots=True)
 class Hunk:
-    """Code alone: a past commit's comments speak of their own place."""
+    """A small change with its context. Comments are removed, as they apply only in place."""
 
     line: int
-    """How many lines of the old version come before it."""
+    """The hunk's first row in the old version, counted from 0."""
     above: Lines
     before: Lines
     after: Lines
     below: Lines
     heads: Lines = ()
-    """The lines further up that open its blocks, or the string that `above` starts in."""
+    """The lines further up that open the hunk's blocks, or the string that `above` starts in."""
 
 
 def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
-    """Those that change more than layout, comments or the list of imports, and touch no secret."""
+    """The small hunks that change more than layout, comments or imports, and touch no secret."""
     if reason_from_text(old) or reason_from_text(new):
         return []
     old_lines, new_lines = (code_lines(path, text.removesuffix("\n")) for text in (old, new))
@@ -61,7 +61,7 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
     ]
     if not runs:
         return []
-    # Whole files are judged, since what marks a secret may lie far from it, or in one version only.
+    # Look for secrets in both whole files: what marks one may be far from it, or in one version.
     secret_lines = _secret_lines(path, old) | _secret_lines(path, new)
     secret = {
         line.code
@@ -96,17 +96,17 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
 
 
 def without_layout(lines: Sequence[str]) -> str:
-    """The same for two texts that differ only in what a formatter may change."""
+    """Normalizes lines, so that texts are equal if they differ only in formatting."""
     return _LAYOUT.sub("", "\n".join(lines)).replace("'", '"')
 
 
 def without_whitespace(lines: Sequence[str]) -> str:
-    """The same for two texts that differ only in white space."""
+    """Normalizes lines, so that texts are equal if they differ only in white space."""
     return "".join("".join(lines).split())
 
 
 def changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, Lines, Lines]]:
-    """Neighbouring lines that were each edited by themselves are taken one by one."""
+    """Each change as (old row, old lines, new lines). Adjacent edited lines come one by one."""
     numbers: dict[str, int] = {}
     first, second = ([numbers.setdefault(line, len(numbers)) for line in v] for v in (old, new))
     shared = Prefix.similarity(first, second) + Postfix.similarity(first, second)
@@ -134,14 +134,14 @@ def _is_small(before: Lines, after: Lines) -> bool:
 
 
 def _only_adds_or_removes_imports(before: Lines, after: Lines) -> bool:
-    """An import comes or goes for the sake of code that is elsewhere."""
+    """Whether a hunk only adds or removes imports, which merely follows other changes."""
     return not (before and after) and all(
         map(code_patterns.IMPORT_LINE.match, filter(str.strip, before + after))
     )
 
 
 def _secret_lines(path: str, text: str) -> set[str]:
-    """Also those that were blanked because their encoding is unknown."""
+    """The lines that redaction changes: those with a secret, or with an unknown encoding."""
     blanked = redact(text, path)
     if FILLER not in blanked:
         return set()

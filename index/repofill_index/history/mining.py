@@ -1,4 +1,4 @@
-"""Turns commits into past fixes, and reads each commit once."""
+"""Turns commits into past fixes, reading each commit only once."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -16,19 +16,19 @@ from repofill_index.languages.registry import is_code
 from repofill_index.redaction.secrets import redact
 from repofill_index.syntax.words import WORD_OR_SIGN, indentation_step
 
-# Years of most projects. Older fixes are for code that is mostly gone.
+# How many commits are mined: years of most projects. Older fixes are for code that is mostly gone.
 MAX_COMMITS = 3_000
-# A commit that changes more files does the same in most of them.
+# How many of a commit's files are mined. A larger commit does the same in most of its files.
 MAX_FILES_A_COMMIT = 30
-# Some 12,000 lines. Both versions are read whole, and the server waits meanwhile.
+# The largest file that is mined, some 12,000 lines. Both versions are read whole.
 MAX_BLOB_BYTES = 500_000
 MAX_SUBJECT_CHARS = 72
-# Enough to make starting git cheap, and few enough that the newest fixes are ready early.
+# Commits per git process: enough to spread its start-up cost, and few enough to get early results.
 BATCH_COMMITS = 200
 
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 _ASSIGNED = re.compile(r"(\w+)\s*=(?!=)")
-# A function's head and its first statement, with a docstring between them.
+# How far apart two hunks that depend on each other may be: room for a function's docstring.
 _MAX_INTERDEPENDENT_LINES = 40
 
 
@@ -40,15 +40,15 @@ class IsWanted(Protocol):
 class PastFix:
     commit: str
     subject: str
-    """One printable line."""
+    """The commit's subject, as one printable and redacted line."""
     path: str
     hunk: Hunk
     step: str
-    """What its file indents by."""
+    """The indentation step of the fix's file."""
     file_names: tuple[str, ...]
-    """The names in it that its file imports or defines."""
+    """The names in the hunk that its file imports or defines."""
     needs_other_hunk: bool = False
-    """Whether it is wrong without another change nearby."""
+    """Whether the fix is wrong without another hunk near it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +57,11 @@ class MinedCommit:
     fixes: tuple[PastFix, ...] = ()
     moves: tuple[Change, ...] = ()
     reverts: tuple[str, ...] = ()
-    """The commits that its message says it undoes, perhaps abbreviated."""
+    """The hashes, perhaps abbreviated, of the commits that the message says are reverted."""
 
 
 class Moves:
-    """Where files have ended up. It is told of commits from the newest back."""
+    """Tracks moved files to their current paths. Add commits from the newest to the oldest."""
 
     def __init__(self) -> None:
         self._paths: dict[str, str] = {}
@@ -74,7 +74,7 @@ class Moves:
 
 
 class Miner:
-    """Belongs to one thread. `folder` is the root within the checkout: empty, or ending in `/`."""
+    """Mines on one thread. `folder` is the root's path in the checkout: empty or ending in `/`."""
 
     def __init__(self, folder: str, is_wanted: IsWanted, cache: Cache) -> None:
         self._folder = folder
@@ -83,7 +83,7 @@ class Miner:
         self._mined: dict[str, MinedCommit] = {}
 
     def mine(self, objects: Objects, head: str) -> Iterator[MinedCommit]:
-        """Newest first."""
+        """The mined commits that lead to `head`, newest first."""
         names = objects.commits(head, MAX_COMMITS)
         moved = Moves()
         for start in range(0, len(names), BATCH_COMMITS):
@@ -135,7 +135,7 @@ class Miner:
 
 
 def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> list[PastFix]:
-    """`commit` is empty for a change that has none yet."""
+    """The fixes between two versions of a file. `commit` is empty for uncommitted changes."""
     hunks = small_hunks(path, old, new)
     if not hunks:
         return []
@@ -153,7 +153,7 @@ def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> l
 
 
 def _interdependent_hunks(hunks: Sequence[Hunk]) -> set[Hunk]:
-    """Pairs of which one changes a variable's first value, and the next adds lines that set it."""
+    """Pairs of hunks where one changes a variable's first value and the next assigns it later."""
     return {
         hunk
         for first, second in pairwise(hunks)
@@ -173,7 +173,7 @@ def is_readable_object(objects: Objects, name: str) -> bool:
 def _read_commit_data(
     objects: Objects, name: str, changes: Sequence[Change], is_wanted: IsWanted
 ) -> Sequence[Any]:
-    """As data for the cache."""
+    """A commit's subject, reverted commits and fixes, as plain data for the cache."""
     rows = []
     for file, change in enumerate(changes):
         blobs = change.old_blob, change.new_blob
@@ -192,7 +192,7 @@ def _read_commit_data(
 def _subject(message: str) -> str:
     if contains_private_key(message):
         return ""
-    # As in a settings file, a bare word after `password:` is taken for one.
+    # Redact it as a settings file, so that a bare word after `password:` counts as a secret.
     line = redact(message, "message.ini").strip().partition("\n")[0]
     words = "".join(char if char.isprintable() else " " for char in line).split()
     subject = " ".join(words)

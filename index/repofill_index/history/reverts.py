@@ -1,4 +1,4 @@
-"""Which of a history's fixes still stand."""
+"""Leaves out the fixes that were later reverted."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,10 +13,10 @@ _REVERT = re.compile(r"revert(?:s|ed|ing)?\b", re.IGNORECASE)
 def unreverted_fixes(
     commits: Sequence[MinedCommit], is_wanted: Callable[[str], bool]
 ) -> list[PastFix]:
-    """Takes and gives the newest first. What a commit did several times is given once.
+    """The fixes that were not undone, without repeats within a commit. Both lists are newest first.
 
-    An edit that was undone is left out. The undoing stays, unless it is called a revert: by
-    content alone, it can't be told from the repair of a mistake.
+    The edit that undoes another is kept unless its commit is called a revert, because its content
+    alone doesn't distinguish it from the fix of a mistake.
     """
     fixes: dict[tuple[str, str, str, str], PastFix] = {}
     later: set[tuple[str, str, str]] = set()
@@ -40,7 +40,7 @@ def unreverted_fixes(
 def new_uncommitted_fixes(
     fixes: tuple[PastFix, ...], committed: Sequence[PastFix]
 ) -> list[PastFix]:
-    """Bringing back what a commit has fixed is taken for a slip."""
+    """The uncommitted fixes, except those that undo a committed fix, which are likely mistakes."""
     paths = {fix.path for fix in fixes}
     reversals = {(f.path, f.hunk.after, f.hunk.before) for f in committed if f.path in paths}
     kept = tuple(f for f in fixes if (f.path, f.hunk.before, f.hunk.after) not in reversals)
@@ -48,7 +48,7 @@ def new_uncommitted_fixes(
 
 
 def _unreverted_by_message(commits: Sequence[MinedCommit]) -> Iterator[bool]:
-    """A revert that was itself reverted has no effect."""
+    """For each commit, whether it neither reverts nor is reverted. A reverted revert is void."""
     reverted: set[str] = set()
     for commit in commits:
         is_reverted = commit.name[:_SHORTEST_NAME] in reverted

@@ -1,4 +1,4 @@
-"""The small changes that the files and open buffers have made since the last commit."""
+"""Finds the small changes in files and open buffers since the last commit."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -23,14 +23,14 @@ _SHA1_CHARS = 40
 
 
 class Uncommitted:
-    """For one commit and one thread. It avoids `git diff`, which runs a repository's filters."""
+    """Compares files with one commit, without `git diff`, which runs a repository's filters."""
 
     def __init__(self, repository: Repository, blobs: dict[str, str], is_wanted: IsWanted) -> None:
         self._repository = repository
         self._blobs = {path: blob for path, blob in blobs.items() if is_code(path)}
         self._is_wanted = is_wanted
         self._known: dict[str, tuple[object, list[PastFix] | None]] = {}
-        """By path, with the buffer or the file's stamp. None where it is as committed."""
+        """For each path, its buffer or file stamp, and its fixes: None if it is unchanged."""
 
     def fixes(self, objects: Objects, should_stop: Callable[[], bool]) -> Iterator[PastFix]:
         root, buffers, changed = self._repository.root, self._repository.buffer_texts(), 0

@@ -1,1 +1,1 @@
-"""Finds the import that an unbound name needs, and writes it where it works."""
+"""Finds the import that an unbound name needs, and where in the file to add it."""

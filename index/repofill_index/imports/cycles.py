@@ -1,4 +1,4 @@
-"""Whether a new import would lead back to the file that gets it."""
+"""Detects whether a new import would create an import cycle."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
@@ -9,13 +9,14 @@ from repofill_index.graph.values import Value
 from repofill_index.languages.import_style import ImportStyle, Load, Loaded
 from repofill_index.languages.locating import Namespace, distance
 
-# So many imports are followed in one search, the nearest files' first, which is where cycles are.
+# The most imports followed in one search. The nearest files go first, since cycles are usually
+# local.
 MAX_FOLLOWED_IMPORTS = 4_000
 
 
 class Cycles:
     def __init__(self, resolver: Resolver, style: ImportStyle, own_loads: Sequence[Load]) -> None:
-        """`own_loads` are those of the resolver's live file."""
+        """`own_loads` are the imports that run when the resolver's live file is loaded."""
         self._resolver, self._view, self._style = resolver, resolver.view, style
         self._own_loads = own_loads
         self._path = self._view.live.path
@@ -31,7 +32,7 @@ class Cycles:
         return self._leads_back([*first, *tests], self._started - named)
 
     def is_harmless(self, new: Load, is_deferred: bool) -> bool:
-        """Whether it adds to a cycle that is there already, and finds its names bound in time."""
+        """Whether an import only joins an existing cycle, and its names are bound in time."""
         known = {e.unit for load in self._own_loads for e in self._loaded_by(load, self._path)}
         first = self._loaded_by(new, self._path)
         started = self._started | (known & {each.unit for each in first})
@@ -40,7 +41,10 @@ class Cycles:
         return bool(first) and first[0].unit in started and not self._leads_back(first, started)
 
     def _leads_back(self, first: Iterable[Loaded], started: Iterable[str | Namespace]) -> bool:
-        """Of a file that has started, only what runs before the wanted names are bound counts."""
+        """Whether these loads reach the live file again.
+
+        In a file that has already started loading, only the imports above the wanted names count.
+        """
         started, seen = set(started), set[str]()
         queue: list[tuple[tuple[int, int], str, Sequence[str]]] = []
         reached, limit = first, len(self._loaded) + MAX_FOLLOWED_IMPORTS

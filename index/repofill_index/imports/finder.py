@@ -1,4 +1,4 @@
-"""From some new text in a file to the imports that it needs. All of this blocks."""
+"""Finds the imports that new text in a file needs. All of these functions block."""
 
 from repofill_index.files.text import LineEdit
 from repofill_index.graph.graph import Graph, language_to_read
@@ -22,7 +22,7 @@ def unimported_names(graph: Graph, path: str, text: str, start: int, end: int) -
 def import_for(graph: Graph, path: str, text: str, offset: int, name: str) -> LineEdit | None:
     """The edit that imports an unbound name, which is used just before the offset.
 
-    None without one clear source, or if no import of it would work.
+    Returns None if the name's source is ambiguous, or if no import of it would work.
     """
     file, root = read_repaired(path, text, offset)
     style = detect_language(path).import_style

@@ -1,4 +1,4 @@
-"""What stands above a module's imports, and has to stay there."""
+"""Finds the comments and statements that have to stay above a module's imports."""
 
 from itertools import pairwise
 
@@ -11,15 +11,15 @@ from repofill_index.languages.registry import detect_language
 
 
 class FileHeader:
-    """Rows count from 0."""
+    """The top of one module, down to where imports may go. Rows count from 0."""
 
     def __init__(
         self, style: ImportStyle, above: str, scope: Definition, root: Node, tree_of: TreeOf
     ) -> None:
-        """`above` ends with the line of the name's use. `scope` may be a module inside the file."""
+        """`above` runs through the line of the name's use. `scope` may be an inner module."""
         self._style, self._tree_of = style, tree_of
         self.opening_row = scope.lines[0] if scope.parent else 0
-        """The one below the line that opens an inner module, or a component's script."""
+        """The first row inside an inner module or a component's script, and otherwise 0."""
         if detect_language(scope.file.path).script and (
             scripts := list(code_patterns.SCRIPT_TAG.finditer(above))
         ):
@@ -29,7 +29,7 @@ class FileHeader:
         self._nodes = [e for e in body.named_children if rows_of(e).start >= self.opening_row]
 
     def header_end(self) -> int:
-        """The row below what must come first, and below the opening comments, such as a licence."""
+        """The first row below the statements that must come first, and any licence comment."""
         row, is_opening = self.opening_row, True
         for node, following in pairwise(self._nodes):
             rows, is_comment = rows_of(node), "comment" in node.type
@@ -44,12 +44,12 @@ class FileHeader:
         return row
 
     def setup_end(self, new: Import, use: int) -> int:
-        """The row below the last statement that the import needs. `use` is a byte offset."""
+        """The row below the last setup statement that the import needs. `use` is a byte offset."""
         needed = self._style.required_setup(new, self._nodes, use, self._tree_of)
         return max((rows_of(each).stop for each in needed), default=0)
 
     def whole(self, rows: range) -> range:
-        """An import's rows, with the rest of its statement and what belongs to that."""
+        """Extends an import's rows to its whole statement, with its attributes and comments."""
         start, stop = rows.start, rows.stop
         for node in reversed(self._nodes) if not self._style.nests_statements else ():
             own = rows_of(node)
@@ -63,6 +63,6 @@ class FileHeader:
 
 
 def rows_of(node: Node) -> range:
-    """A comment's node may take in the end of its line."""
+    """The rows of a node, not counting one that it reaches only by including a line end."""
     last_row, last_column = node.end_point
     return range(node.start_point[0], last_row + bool(last_column))

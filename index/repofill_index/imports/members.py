@@ -1,4 +1,4 @@
-"""Whether a module has what a file wants from it."""
+"""Checks whether a module has the members that a file uses from it."""
 
 from collections.abc import Set
 
@@ -9,7 +9,7 @@ from repofill_index.languages.facts import MODULE_FORMS, Definition, Form
 from repofill_index.languages.import_style import ImportStyle
 from repofill_index.languages.locating import is_installed
 
-# A name is passed on by at most so many modules.
+# How long a chain of re-exports is followed.
 _MAX_REEXPORTS = 8
 
 
@@ -19,7 +19,7 @@ class MemberCheck:
         self._language = resolver.view.language
 
     def has_members(self, target: Definition, names: Set[str]) -> bool | None:
-        """Whether they can all follow the target's name and a dot. None if that can't be told."""
+        """Whether the target has all the named members. None if that can't be determined."""
         self._resolver.reset_steps()
         names = names - (self._language.module_members or frozenset())
         values = self._resolver.value_of(Found(target))
@@ -34,7 +34,8 @@ class MemberCheck:
             return False
         if found or self._language.objects_are_maps:
             return None
-        # A decorator may add members, but the standard library's stubs would show them.
+        # A decorator may add members to a function, but the standard library's stubs would show
+        # them.
         is_standard = self._view.is_standard(target.file.path)
         is_function = all(
             each and each.form is Form.FUNCTION and (is_standard or not each.is_open)
@@ -57,7 +58,7 @@ class MemberCheck:
         return not as_value or any(self._is_value(each, depth) for each in found)
 
     def _is_behind_an_erased_wildcard(self, holder: Definition, name: str) -> bool:
-        """As in `export type * from "./shapes"`."""
+        """Whether the name is exported only as a type, by `export type * from "./shapes"`."""
         view, member = self._view, self._resolver.names.member
         wildcards = (each.specifier for each in holder.bases if isinstance(each, Imported))
         modules = {each: view.module(each, holder.file) for each in wildcards}
@@ -86,7 +87,7 @@ class MemberCheck:
         return any(not (hides_private and each.definition.is_private) for each in found)
 
     def _is_complete(self, module: Definition) -> bool:
-        """Whether all its members are known."""
+        """Whether all of a module's members are known."""
         view = self._view
         if self._language.module_members is None:
             return False

@@ -1,4 +1,4 @@
-"""Where a name that isn't imported yet comes from, by how other files import it."""
+"""Chooses the source of a name that isn't imported yet, by a vote of the files that import it."""
 
 import re
 from collections import defaultdict
@@ -21,18 +21,18 @@ from repofill_index.languages.file_roles import is_test_or_example
 from repofill_index.languages.import_style import Import
 from repofill_index.languages.locating import is_installed
 
-# The nearest files that import a name are evidence enough.
+# How many of the nearest files that import a name get a vote.
 MAX_VOTERS = 24
-# A source is clear if it has this share of the evidence.
+# A source is chosen only if it has this share of the votes.
 MIN_VOTE_SHARE = 0.8
-# A definition counts for this much, beside a file that imports it.
+# The weight of a definition's vote, where a file that imports the name has about 1.
 _DEFINITION_WEIGHT = 0.2
-# A file that uses the name just as this one does counts so many times more, and so does a module
-# that has all the members that this file uses on the name.
+# Factors for a vote: if the voting file uses the name as this file does, and if a module has all
+# the members that this file uses on the name.
 _SAME_USE_FACTOR, _HAS_MEMBERS_FACTOR = 8, 40
-# A standard module's later version, such as `rand/v2`, counts for this much beside the first.
+# The factor for a later version of a standard module, such as Go's `rand/v2`.
 _LATER_VERSION_FACTOR = 0.1
-# A library's module that this file imports from already counts so many times more.
+# The factor for a library module that this file already imports from.
 _IN_USE_FACTOR = 8
 _USE = rb"((?:\.|::)\w+|[(!<])"
 
@@ -45,7 +45,7 @@ class Origins:
         self._uses = _uses_of(self._name, self._view.live.source)
 
     def unambiguous_import(self) -> Import | None:
-        """None unless the file names the source itself, or one has `MIN_VOTE_SHARE` of the votes."""
+        """The import for the name. None if no source has `MIN_VOTE_SHARE` of the votes."""
         if self._need.type_import:
             own = self._vote_of(self._need.type_import)
             return self._speller.spelled([own]) if own else None
@@ -65,15 +65,15 @@ class Origins:
         return self._speller.spelled([vote for vote in votes if self._source_of(vote) == best])
 
     def _source_of(self, vote: Vote) -> object:
-        """Equal for the votes that are for one thing, however each of them spells it."""
+        """A key that is equal for votes for the same definition, however it is imported."""
         if vote.holder is None:
             return self._style.canonical(vote.imported.module), vote.imported.member
-        # A function's overloads are one thing.
+        # A function's overloads count as one definition.
         target = vote.target or vote.holder
         return (target.parent, target.name) if target.parent else target
 
     def _is_global(self, importers: int) -> bool:
-        """A test runner or a framework may provide it, and most files then use it as it is."""
+        """Whether most files use the name without an import, as with a test runner's globals."""
         if not self._view.language.objects_are_maps:
             return False
         word = word_pattern(self._name)
@@ -93,7 +93,7 @@ class Origins:
                 yield vote
 
     def _is_from_competing_library(self, vote: Vote) -> bool:
-        """The voter has from that library what this file has from another, or another version."""
+        """Whether the voter imports a name from this library that this file gets from another."""
         if vote.holder or vote.target:
             return False
         own, theirs = (self._modules_by_name(path) for path in (self._path, vote.voter))
@@ -131,7 +131,7 @@ class Origins:
         return self._refined(Vote(written, weight, holder, None if is_guess else target, file.path))
 
     def _refined(self, vote: Vote) -> Vote | None:
-        """Importing a package loads none of its modules, so the one in use is named."""
+        """Points a package's vote at the submodule in use, which the package doesn't load."""
         written, package, chains = vote.imported, vote.target, self._need.chains
         is_whole = written.module == written.name and not written.member
         if not (self._view.language.package_file and is_whole and package):
@@ -142,7 +142,7 @@ class Origins:
         return vote._replace(imported=replace(written, module=name), holder=vote.holder and module)
 
     def _innermost_module(self, package: Definition, chain: str) -> tuple[str, Definition | None]:
-        """The start of a dotted chain that has to be imported, and that module."""
+        """The prefix of a dotted chain that has to be imported, and the module that it names."""
         module: Definition | None = package
         dotted, *names = chain.split(".")
         for name in names:
@@ -155,7 +155,7 @@ class Origins:
         return dotted, module
 
     def _without_unverified(self, votes: list[Vote]) -> list[Vote]:
-        """A package that can't be read gives way to a namesake that surely has the members."""
+        """Drops votes for unreadable packages, if one of that name surely has the members."""
         used: defaultdict[str, set[bytes]] = defaultdict(set)
         for vote in votes:
             used[vote.imported.module] |= _uses_of(self._name, self._view.file(vote.voter).source)
@@ -180,7 +180,7 @@ class Origins:
         named = view.stubs(SummaryTable.BY_NAME, name)
         stubs = [each for each in named if each.parent and not each.parent.parent]
         for each in view.nearest(stubs, path, MAX_VOTERS):
-            # In Python, a module's own variables look the same as those that it means to share.
+            # Skip a Python module's lower-case variables, which are seldom meant to be imported.
             is_own = each.form is Form.VARIABLE and name.islower() and language.package_file
             if not (is_own or any(stub.file.path == each.file.path for stub in defaults)):
                 yield from self._definition(each)
@@ -217,7 +217,7 @@ class Origins:
                 yield vote
 
     def _fits(self, vote: Vote) -> bool:
-        """Not if the file calls a module, uses a type as a value, or a member that isn't there."""
+        """Whether the import is visible here, and its target suits how this file uses the name."""
         target, style, view = vote.target, self._style, self._view
         if vote.holder is None and style.is_relative(vote.imported.module):
             return dirname(vote.voter) == dirname(self._path) and target is None
@@ -241,10 +241,10 @@ class Origins:
         return self._has_members(vote) is not False
 
     def _has_members(self, vote: Vote) -> bool | None:
-        """All those that this file uses on the name. None if that can't be told."""
+        """Whether the target has all the members that this file uses. None if unknown."""
         members = self._need.members
         if vote.voter and self._view.language.is_dynamic:
-            # A member that no source shows may be added at run time, if the voter uses it too.
+            # Accept a member that the voter also uses: it may be added at run time.
             shared = _uses_of(self._name, self._view.file(vote.voter).source)
             members = {each for each in members if f".{each}".encode() not in shared}
         if members and vote.target:
@@ -254,6 +254,6 @@ class Origins:
 
 
 def _uses_of(name: str, source: bytes) -> set[bytes]:
-    """What follows the name: a member, or the start of a call."""
+    """What follows each use of the name: a member, or the character that starts a call."""
     found = re.finditer(word_pattern(name).encode() + _USE, source)
     return {use[1] for use in found if not source.endswith((b".", b"::", b"/"), 0, use.start())}

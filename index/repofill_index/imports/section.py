@@ -1,4 +1,4 @@
-"""A file's import statements, and where a new one goes among them."""
+"""Reads a file's import statements, and places a new one among them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ class ImportSection:
         self._statements = list({each.rows: each for each in reversed(statements)}.values())[::-1]
 
     def with_import(self, new: Import) -> LineEdit | None:
-        """None if it has no place above the name's use and below all that it needs."""
+        """The edit that adds an import. None if no place is below its setup and above its use."""
         if self._need.type_import is None:
             return self._added(new)
         old = placed(self._need.type_import, self._style, self._lines)
@@ -57,11 +57,11 @@ class ImportSection:
     def _added(self, new: Import) -> LineEdit | None:
         style, statements = self._style, self._statements
         modules = [each.imported.module for each in statements if each.imported.member]
-        # Some projects give each name a line of its own.
+        # Some projects give each imported name its own statement, and then nothing is merged.
         is_one_each = sum(a == b for a, b in pairwise(modules)) > len(modules) // 4 and not any(
             "," in each.imported.text for each in statements
         )
-        # A module that is imported already needs no set-up.
+        # Try merging first. A module that is already imported needs no further setup.
         for old in statements if not is_one_each else ():
             is_plain = self._header.whole(old.rows).start == old.rows.start
             if is_plain and (merged := style.merged(old.imported, new)):
@@ -82,7 +82,7 @@ class ImportSection:
         )
 
     def _removed(self, old: Placed) -> LineEdit:
-        """Takes one name out of a type-only import, and the statement with its last name."""
+        """Removes a name from a type-only import, and the whole statement if it has no other."""
         if rest := self._style.without(old.imported):
             return self._replaced(old, rest)
         written = self._need.type_import
@@ -96,7 +96,7 @@ class ImportSection:
         return LineEdit(start, stop - start, ())
 
     def _in_group(self, new: Import, line: str, group: list[Placed]) -> LineEdit:
-        """In order, within the paragraph of the statement whose module is most like its own."""
+        """Inserts the line in sorted order, in the paragraph with the most similar module."""
         closest = max(group, key=lambda each: Prefix.similarity(each.imported.module, new.module))
         near = [each for each in group if not self._has_gap(each.rows, closest.rows)]
         keys = list(zip(*(self._style.sort_keys(each.imported) for each in near), strict=True))
@@ -131,7 +131,7 @@ class ImportSection:
 
 
 def statements_in(scope: Definition, style: ImportStyle, text: str, row: int) -> list[Placed]:
-    """Those above the row that always run, one for each name."""
+    """A scope's unconditional imports above the row, one for each imported name."""
     lines = text.split("\n")
     imports = (e for e in scope.file.definitions if e.form is Form.IMPORT and e.parent is scope)
     found = [
@@ -148,14 +148,14 @@ def statements_in(scope: Definition, style: ImportStyle, text: str, row: int) ->
 
 
 def placed(definition: Definition, style: ImportStyle, lines: Sequence[str]) -> Placed | None:
-    """An import of the file that has those lines."""
+    """An import with its rows and its full text, taken from the file's `lines`."""
     written, (first, last) = import_of(definition, style), definition.lines
     whole = "\n".join(lines[first - 1 : last])
     return Placed(replace(written, text=whole), range(first - 1, last)) if written else None
 
 
 def import_of(definition: Definition, style: ImportStyle) -> Import | None:
-    """As it is written there."""
+    """Converts an import's definition to an `Import`, as its own file writes it."""
     names, target = list[str](), definition.value
     while isinstance(target, Attribute):
         names, target = [target.name, *names], target.base

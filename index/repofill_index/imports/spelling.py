@@ -1,4 +1,4 @@
-"""How one file would write an import: from which module, and by which of its names."""
+"""Decides how a file should write an import: from which module, and with which specifier."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,12 +23,13 @@ from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form
 from repofill_index.languages.import_style import Import, ImportStyle, Load
 from repofill_index.languages.locating import distance, is_installed
 
-# Each folder up from a file, and each one down to another, leaves so much of that one's weight.
+# Another file's weight is multiplied by these for each folder up, and each folder down, to reach
+# it.
 _UP_WEIGHT, _DOWN_WEIGHT = 0.4, 0.7
-# This file's own imports show its style this many times better than a neighbour's.
+# As an example of style, this file's own import counts this many times as much as a neighbour's.
 _OWN_STYLE_FACTOR = 4.0
 _NEIGHBOURS = 4
-# A module that the file imports from already, and that has the name, counts as so many voters.
+# The vote of a module that re-exports the name, if this file already imports from it.
 _IN_USE_WEIGHT = 6.0
 
 
@@ -39,21 +40,21 @@ class Vote(NamedTuple):
     """The module that is imported from, if it is the repository's."""
     target: Definition | None = None
     voter: str = ""
-    """The file that imports it so, if any does."""
+    """The file that has this import. Empty if the vote comes from a definition."""
 
 
 class _SpelledImport(NamedTuple):
     specifier: str
     weight: float
     is_under_folder: bool
-    """Its module is in or below the importer's folder."""
+    """The imported module is in or below the importer's folder."""
 
 
 class ImportSpeller:
     def __init__(
         self, resolver: Resolver, style: ImportStyle, need: Need, text: str, root: Node
     ) -> None:
-        """For the resolver's live file, with its text and its tree."""
+        """`text` and `root` are the text and the tree of the resolver's live file."""
         self.resolver, self.style, self.need, self._view = resolver, style, need, resolver.view
         self.members = MemberCheck(resolver, style)
         file = self._view.live
@@ -61,7 +62,7 @@ class ImportSpeller:
         self.scope = inner if inner and self._view.language.has_bare_modules else file.module
         self._packages: dict[Definition, str] = {}
         self._path = file.path
-        # Only where a package is imported whole is it worth reading a library for its members.
+        # Read libraries for their members only where whole packages are imported, as in Go.
         self._view.sees_installed = style.imports_modules_alone
         self._cycles = Cycles(resolver, style, list(style.loads(root, file.source)))
         placed = statements_in(self.scope, style, text, need.row)
@@ -78,9 +79,9 @@ class ImportSpeller:
         self.section = ImportSection(style, text, root, header, need, owned)
 
     def spelled(self, votes: list[Vote]) -> Import | None:
-        """All the votes are for one thing, which several modules may pass on.
+        """Chooses among the modules that export the one definition that all the votes are for.
 
-        The likeliest import that makes no cycle, or else one whose cycle does no harm.
+        Returns the likeliest import that makes no cycle, or else one whose cycle does no harm.
         """
         cyclic: list[Import] = []
         for new in self._spellings(votes):
@@ -96,7 +97,7 @@ class ImportSpeller:
         return None
 
     def _spellings(self, votes: list[Vote]) -> Iterator[Import]:
-        """One for each module that has the name, the likeliest first."""
+        """An import from each module that exports the name, the likeliest first."""
         style, path, view = self.style, self._path, self._view
         votes = [*votes, *self._reexport_votes(votes[0])]
         weights: defaultdict[object, float] = defaultdict(float)
@@ -139,7 +140,7 @@ class ImportSpeller:
         return self.style.is_marked_as_type(new)
 
     def _load_of(self, new: Import) -> Load:
-        """A module that is imported whole must have the members that are used on it at once."""
+        """What an import loads. A whole module must have the members that are used at load time."""
         members = () if self.need.is_deferred else sorted(self.need.members)
         return Load(new.module, [new.member] if new.member else members)
 
@@ -148,13 +149,13 @@ class ImportSpeller:
         return self._view.language.parse(module.file.source).root_node if module else None
 
     def source_of(self, imported: Definition) -> Definition | None:
-        """The repository's own module that an import is from."""
+        """The module that an import is from, if it is one of the repository's."""
         value = imported.value
         module = value.base if isinstance(value, Attribute) else value
         return self._own(module, imported.parent or imported)
 
     def _reexport_votes(self, vote: Vote) -> Iterator[Vote]:
-        """By the modules that this file imports from, and the target's own module and package."""
+        """Votes for other exporters: modules in use, and the target's module and package."""
         member, target = vote.imported.member, vote.target
         if target is None or vote.holder is None or member in ("", DEFAULT_EXPORT):
             return
@@ -176,7 +177,7 @@ class ImportSpeller:
                     yield Vote(Import("", member, vote.imported.name), weight, holder, target)
 
     def _specifier(self, holder: Definition, votes: list[Vote]) -> str | None:
-        """In the style of this file's imports from as near, and else of other files'."""
+        """The module's specifier, in the style of this file's imports or else of other files'."""
         style, path, is_under_folder = (
             self.style,
             self._path,
@@ -233,7 +234,7 @@ class ImportSpeller:
         return examples
 
     def may_be_in_a_wildcard(self, module: str) -> bool:
-        """A wildcard import of a library may bind any name, and in Java those of its package."""
+        """Whether a wildcard import of a library may already bind the name."""
         language = self._view.language
         for base in () if language.objects_are_maps else self.scope.bases:
             is_same = base == self.style.module_named(module, self.scope)
@@ -258,7 +259,7 @@ class ImportSpeller:
 
 
 def nearness(path: str, importer: str) -> float:
-    """1 for a file in the importer's folder."""
+    """A file's weight by its distance from the importer: 1 in the same folder, and less outside."""
     shared = -distance(f"{dirname(path)}/a", f"{dirname(importer)}/b")[0]
     up, down = (max(0, each.count("/") - shared) for each in (importer, path))
     return _UP_WEIGHT**up * _DOWN_WEIGHT**down

@@ -1,4 +1,4 @@
-"""The names that some code uses, and that nothing binds."""
+"""Finds the names that some code uses and that nothing binds."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +21,7 @@ from repofill_index.languages.scanner import Scanner, literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
 from repofill_index.languages.syntax_errors import syntax_errors
 
-# A suggestion has no more names than this.
+# How many names, or uses of one name, are checked. A suggestion seldom has more.
 MAX_NAMES = 60
 
 _MAX_CHAIN_CHARS = 200
@@ -31,21 +31,21 @@ _CHAIN_START = re.compile(r"[\w$.:]*\Z")
 
 
 class Need(NamedTuple):
-    """What a file needs of a name that it has yet to import."""
+    """How a file uses a name that it has not imported yet."""
 
     name: str
     chains: Sequence[str]
-    """Its uses that members follow, such as `os.path.join`, the newest first."""
+    """The dotted chains that start with the name, such as `os.path.join`, nearest first."""
     first_use: int
     """The byte offset that the import has to be above."""
     row: int
-    """That offset's, from 0."""
+    """The row of `first_use`, counted from 0."""
     is_value: bool
-    """False if it is used as a type alone."""
+    """False if the name is used only as a type."""
     is_deferred: bool
-    """No use runs while the file is loaded."""
+    """No use of the name runs while the file is being loaded."""
     type_import: Definition | None
-    """The import that binds it for type checkers alone."""
+    """An existing import that binds the name only for type checkers."""
 
     @property
     def members(self) -> set[str]:
@@ -53,7 +53,7 @@ class Need(NamedTuple):
 
 
 def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
-    """All of a file whose line may be unfinished at that offset. No line moves."""
+    """A file's full facts and tree, with the line at the offset repaired if it is unfinished."""
     language = detect_language(path)
     source = language.parsable(text)
     root = language.parse(source).root_node
@@ -67,9 +67,10 @@ def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
 
 
 def words_in_code(path: str, text: str, start: int, end: int) -> list[int]:
-    """The byte offsets of a span's words, and of the name that its first member is taken from.
+    """The byte offsets of a span's words, and of a dotted chain that it continues.
 
-    A parser can't tell where an unfinished string, comment or import ends.
+    Words in strings, comments and imports are left out. They are found with the scanner, because a
+    parser can't tell where an unfinished one ends.
     """
     lead = _CHAIN_START.search(text, max(0, start - _MAX_CHAIN_CHARS), start)
     line_start = text.rfind("\n", 0, start) + 1
@@ -89,7 +90,7 @@ def unbound_names(file: FileFacts, root: Node, resolver: Resolver, offsets: list
 
 
 def need_for(name: str, file: FileFacts, root: Node, resolver: Resolver, offset: int) -> Need:
-    """`offset` is the byte offset of the end of a text that uses the name."""
+    """How the file uses a name. `offset` is the byte offset at which the new text ends."""
     style = resolver.view.language.import_style
     nodes = list(nodes_with_text(name.encode(errors="replace"), root, file.source))
     nearest = sorted(
@@ -140,7 +141,7 @@ def _type_import(file: FileFacts, name: str) -> Definition | None:
 
 
 def _may_be_local(file: FileFacts, root: Node, name: str, place: Environment) -> bool:
-    """The readers keep only the bindings that give a type, so the function is searched for more."""
+    """Whether the enclosing function declares the name. Readers omit some untyped locals."""
     function, scope = None, place.scope.enclosing(CALLABLE_FORMS)
     while scope:
         function, scope = scope, scope.parent and scope.parent.enclosing(CALLABLE_FORMS)

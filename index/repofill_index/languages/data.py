@@ -25,7 +25,7 @@ _TOML = code(
     DOUBLE_QUOTED,
     string("'", skip=None),
 )
-# Anywhere but at the start of a value, quotes and brackets are plain text.
+# Where a YAML value starts. Anywhere else, quotes and brackets are plain text.
 _STARTS_VALUE = r"(?:(?<![^\n\[{])|(?<=[-:,\[{ ] ))"
 _YAML = Lexicon(
     (
@@ -47,7 +47,8 @@ LANGUAGES = (
         _YAML,
         line_comment="#",
         block_opener=r":(?: [|>][-+]?)?$|[\[{]$",
-        # Nothing nests under a scalar, but an item's other keys are indented past its dash.
+        # Nothing nests under a scalar value, but a list item's other keys are indented past its
+        # dash.
         finished_line=r"^\s*(?:[\w.\"'-]+: +[^|>&!\s]|- [^:]*$)",
     ),
     Language("ini", (".ini", ".cfg"), code(line_comment(r"(?<!\S)[#;]", "#;"), *QUOTES), "#"),

@@ -1,10 +1,10 @@
-"""Shortening declarations, for the languages' `declare` functions."""
+"""Functions that shorten declarations, for the languages' `declare` functions."""
 
 import re
 
-# Enough to show a constructor's name or a number; more is data.
+# The longest variable value that is shown: enough for a number or a constructor's name.
 MAX_VALUE_CHARS = 40
-# A default that is longer than `None` or a short constant costs more tokens than it teaches.
+# The longest default value that is shown. A longer one costs more tokens than it is worth.
 MAX_DEFAULT_CHARS = 16
 
 _ASSIGNMENT = re.compile(r"(?<![=!<>])=(?![=>])")
@@ -13,7 +13,7 @@ _NESTING = re.compile(r"""->|=>|"[^"]*"|'[^']*'|[()\[\]{}<>,]""")
 
 
 def split_value(declaration: str) -> tuple[str, str]:
-    """`int a = 1` as `int a` and `1`; a long value is cut to its callee, or to `...`."""
+    """Splits `int a = 1` into `int a` and `1`. A long value is cut to its callee, or to `...`."""
     target, *rest = _ASSIGNMENT.split(declaration.rstrip(";, "), maxsplit=1)
     value = rest[0].strip() if rest else ""
     if len(value) > MAX_VALUE_CHARS:
@@ -41,7 +41,7 @@ def shorten_defaults(signature: str) -> str:
 
 
 def without_types(signature: str) -> str:
-    """For parameters written `name: Type = default`. It also drops what follows their list."""
+    """Reduces parameters written `name: Type = default` to names, and drops the return type."""
     names, depth, start = [], 0, signature.find("(") + 1
     for mark in _NESTING.finditer(signature, start) if start else ():
         depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
@@ -54,7 +54,7 @@ def without_types(signature: str) -> str:
 
 
 def fewer_parameters(signature: str, limit: int) -> str:
-    """Whole parameters from the end give way to `...`, until it is about that short."""
+    """Replaces a signature's last parameters with `...`, until it has about `limit` characters."""
     depth, end = 0, 0
     for mark in _NESTING.finditer(signature, 0, limit):
         depth += (mark[0] in "([{<") - (mark[0] in ")]}>")

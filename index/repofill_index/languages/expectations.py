@@ -1,4 +1,4 @@
-"""What the code around a node asks of it. The grammars name these constructs much alike."""
+"""Finds the type or the keys that the code around a node expects there, in any grammar."""
 
 import re
 from dataclasses import dataclass
@@ -19,10 +19,10 @@ from repofill_index.languages.expressions import (
 from repofill_index.languages.facts import CALLABLE_FORMS, Inline
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
-# From a value up to the declaration or call that gives the whole literal its type.
+# How many tree levels above a value the declaration or call that gives it a type may be.
 MAX_NESTING = 14
 
-# A type that is expected of one of these is expected of its parts.
+# Nodes that pass the type expected of them on to their children.
 _TRANSPARENT_NODES = frozenset(
     """parenthesized_expression await await_expression jsx_expression expression_list
     literal_element unary_expression reference_expression case_pattern dotted_name union_pattern
@@ -41,7 +41,7 @@ _LISTS = (
 )
 _RETURNS = ("return_statement", "return_expression", "return", "arrow_expression_clause")
 _ARGUMENT_LISTS = ("arguments", "argument_list", "value_arguments")
-# In these, a name says which field or parameter the value is for.
+# Nodes in which a name says which field or parameter a value is for.
 _PAIRS = frozenset(
     """pair keyword_argument keyed_element field_initializer jsx_attribute initializer_pair
     argument value_argument
@@ -72,19 +72,19 @@ _IMPORT_LISTS = ("import_statement", "export_statement", "import_from_statement"
 @dataclass(frozen=True, slots=True)
 class Expectation:
     value: Expression = None
-    """Something of the type that belongs here."""
+    """An expression of the type that is expected."""
     keys_of: Expression = None
-    """The names of its members belong here: as fields, props or imported names."""
+    """An expression whose member names are expected, as fields, props or imported names."""
     written: frozenset[str] = frozenset()
-    """The keys or keywords that the same list has already."""
+    """The keys or keywords that are already in the same list."""
     is_argument: bool = False
     position: int = 0
-    """Among a call's arguments."""
+    """The index among a call's arguments."""
     is_case_label: bool = False
 
 
 def expectation_at(reader: Reader, node: Node | None) -> Expectation:
-    """`reader` is in the node's scope."""
+    """What the surrounding code expects at a node. `reader` must be in the node's scope."""
     if node is None or node.parent is None:
         return Expectation()
     item, holder = node, node.parent
@@ -99,7 +99,7 @@ def expectation_at(reader: Reader, node: Node | None) -> Expectation:
         return Expectation(keys_of=module, written=written)
     if holder.type in _RECORDS:
         owner = _owner(reader, holder, 0)
-        # A list in Go and C is written as a record is.
+        # In Go, a list literal has the same syntax as a struct literal, so expect an element too.
         return Expectation(Item(owner) if "value" in holder.type else None, owner, written)
     value = _expected_value(reader, node, 0)
     if holder.type in _ARGUMENT_LISTS:
@@ -112,7 +112,7 @@ def expectation_at(reader: Reader, node: Node | None) -> Expectation:
 
 
 def _expected_value(reader: Reader, node: Node, depth: int) -> Expression:
-    """A value of the type that belongs where the node is."""
+    """An expression of the type that is expected at the node."""
     parent = node.parent
     if parent is None or depth > MAX_NESTING:
         return None
@@ -153,7 +153,7 @@ def _expected_value(reader: Reader, node: Node, depth: int) -> Expression:
 
 
 def _owner(reader: Reader, record: Node, depth: int) -> Expression:
-    """A value of the type whose fields the literal gives."""
+    """An expression of the type whose fields a record literal sets."""
     parent = record.parent
     if record.type.startswith("jsx_"):
         return Argument(reader.callee(record))
@@ -167,7 +167,7 @@ def _owner(reader: Reader, record: Node, depth: int) -> Expression:
 
 
 def _declared_type(reader: Reader, declarator: Node) -> Expression:
-    """It stands beside the name, or before all the names of a declaration."""
+    """A variable's written type, from beside its name or from the start of its declaration."""
     variable = child_of_type(declarator, "variable_declaration")
     if variable is not None and declarator.type == "property_declaration":
         return reader.instance(last(variable))
@@ -187,7 +187,7 @@ def _subject(reader: Reader, arm: Node) -> Expression:
 
 
 def _imported_from(reader: Reader, holder: Node, item: Node) -> Expression:
-    """The module whose names an import's list holds."""
+    """The module that an import's list of names is taken from."""
     statement = holder.parent
     if holder.type == "import_from_statement" and item != first(holder):
         return Imported(reader.field_text(holder, "module_name"))

@@ -1,6 +1,6 @@
-"""The part of an expression that decides its type, in the same form for every language.
+"""Expressions reduced to what decides their type, in the same form for every language.
 
-`None` stands for an expression that says nothing. A written type is an `Instance`.
+`None` stands for an expression of unknown type. A written type is an `Instance`.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 
 class Term:
-    """Each kind of expression is a frozen dataclass that derives from this."""
+    """The base class of all expressions, each of which is a frozen dataclass."""
 
     __slots__ = ()
 
@@ -47,7 +47,7 @@ class Instance(Term):
 
 @dataclass(frozen=True, slots=True)
 class Item(Term):
-    """`base[...]`, or with a position, that part of a tuple."""
+    """An element of `base`, as in `base[i]`. `position` selects one part of a tuple."""
 
     base: Expression
     position: int | None = None
@@ -55,7 +55,7 @@ class Item(Term):
 
 @dataclass(frozen=True, slots=True)
 class Each(Term):
-    """What a loop over `base` gives."""
+    """The element that a loop over `base` yields."""
 
     base: Expression
 
@@ -94,7 +94,7 @@ class Super(Term):
 
 @dataclass(frozen=True, slots=True)
 class Fields(Term):
-    """The scope that holds the fields of the struct or enum variant that a pattern names."""
+    """The fields of the struct or enum variant that a pattern names."""
 
     path: Expression
 
@@ -110,7 +110,7 @@ class CallbackParameter(Term):
 
 @dataclass(frozen=True, slots=True)
 class Argument(Term):
-    """What `callee` takes at that position, or for that keyword."""
+    """The type that `callee` expects for the argument at `position`, or for `keyword`."""
 
     callee: Expression
     position: int = 0
@@ -119,16 +119,16 @@ class Argument(Term):
 
 @dataclass(frozen=True, slots=True)
 class OneOf(Term):
-    """A type that only these strings have."""
+    """A union of string literal types."""
 
     strings: tuple[str, ...]
 
 
-# Null, which unlike an unknown expression adds no possibility to a union.
+# Null. Unlike an unknown expression, it adds no possible value to a union.
 NOTHING = Either(())
-# A number, a string or the like: known, and with no members in the repository.
+# A number, a string or another literal, whose type has no members in the repository.
 LITERAL = Instance(Name("<literal>"))
-# Where a fully qualified name starts, in the languages that have namespaces.
+# The root of fully qualified names, in the languages that have namespaces.
 GLOBAL_NAMESPACE = Imported("")
 # The names of built-in containers, spelled so that no definition can shadow them.
 LIST, MAP, TUPLE = "<list>", "<map>", "<tuple>"
@@ -161,7 +161,7 @@ def dotted_name(names: list[str]) -> Expression:
 
 
 def last_name(expression: Expression) -> str:
-    """`C` for `a.b.C`, `C<T>` and `C()`; empty where there is no such name."""
+    """The last name in an expression: `C` for `a.b.C`, `C<T>` and `C()`. Empty if it has none."""
     while isinstance(expression, Instance | Call):
         expression = expression.type if isinstance(expression, Instance) else expression.callee
     return expression.name if isinstance(expression, Name | Attribute) else ""

@@ -11,9 +11,10 @@ from enum import Enum, auto
 
 from repofill_index.languages.expressions import Expression, Imported, Term
 
-# A function keeps what it hands back as locals, under names that no variable can have.
+# A function stores what it returns and yields as locals with these names, which no variable can
+# have.
 RETURNED, YIELDED = "<return>", "<yield>"
-# Followed by a name, the member by which a class lets another see its private ones.
+# A class has a member of this prefix and another class's name if that may see its private members.
 FRIEND = "<friend>"
 # The member that stands for a module's default export.
 DEFAULT_EXPORT = "default"
@@ -45,7 +46,7 @@ MODULE_FORMS = (Form.MODULE, Form.NAMESPACE)
 
 @dataclass(slots=True, eq=False, repr=False)
 class Definition:
-    """A named thing, and the scope that it opens. Only readers change it."""
+    """A named thing in a file, and the scope that it opens. Only readers modify it."""
 
     file: FileFacts
     parent: Definition | None
@@ -58,41 +59,41 @@ class Definition:
     value: Expression = None
     """What a variable holds, a function returns, an import names or an extension extends."""
     members: dict[str, list[Definition]] | None = None
-    """For a function, its parameters and locals."""
+    """The definitions in this scope, by name. For a function, its parameters and locals."""
     bases: tuple[Expression, ...] = ()
-    """For a module, what its wildcard imports name. For a test's parameter, its fixture."""
+    """A class's bases, a module's wildcard imports, or a test parameter's fixture."""
     parameters: tuple[Definition, ...] = ()
     type_parameters: tuple[str, ...] = ()
     namespace: str | None = None
     """The dotted name under which other files see the members of this scope."""
     written_in: Definition | None = None
-    """The scope that `value` is written in, where that is not the parent."""
+    """The scope in which `value` is evaluated, if that is not the parent."""
     visible_from: int = 0
     visible_to: int = sys.maxsize
     unread_body: tuple[int, int] | None = None
     is_local: bool = False
     is_private: bool = False
     is_open: bool = False
-    """It may have members, or a value, that the source does not show."""
+    """The definition may have members, or a value, that the source does not show."""
     is_partial: bool = False
-    """Definitions of the same name beside it add to its members."""
+    """Other definitions of this name in the same scope add to its members."""
     is_type_only: bool = False
-    """An import that binds nothing when the program runs."""
+    """The definition is an import that binds nothing when the program runs."""
     borrows_this: bool = False
-    """An arrow function or an object literal: `this` in it means what it does outside."""
+    """`this` inside it means what it does outside, as in an arrow function or object literal."""
     rendering: tuple[str, str] | None = None
-    """The whole and the brief declaration, once they have been needed."""
+    """A cache of the full and the brief declaration."""
 
     @property
     def lines(self) -> tuple[int, int]:
-        """The first and the last."""
+        """The definition's first and last line, counted from 1."""
         return self.file.line_at(self.start), self.file.line_at(max(self.start, self.end - 1))
 
     def named(self, name: str) -> list[Definition]:
         return self.members.get(name, []) if self.members else []
 
     def enclosing(self, forms: tuple[Form, ...]) -> Definition | None:
-        """The innermost scope of one of these forms, which may be this one."""
+        """The innermost scope of one of these forms, which may be this definition itself."""
         scope: Definition | None = self
         while scope and scope.form not in forms:
             scope = scope.parent
@@ -120,18 +121,18 @@ class Inline(Term):
 @dataclass(slots=True, eq=False, repr=False)
 class FileFacts:
     path: str
-    """Relative to the root, or absolute for a file of an installed package."""
+    """The path relative to the root, or an absolute one for a file of an installed package."""
     source: bytes
     module: Definition = field(init=False)
     definitions: list[Definition] = field(default_factory=list)
-    """All but the locals."""
+    """All of the file's definitions except locals."""
     scopes: list[Definition] = field(default_factory=list)
     includes: list[Imported] = field(default_factory=list)
     """Imports that bind no name."""
     uses: dict[str, int] = field(default_factory=dict)
     """How often each name is called, or follows a member access."""
     patched_attributes: frozenset[str] = frozenset()
-    """Attributes that it assigns to objects from outside their classes; `*` for computed ones."""
+    """Attributes that the file sets on objects from outside their classes; `*` if computed."""
     _line_ends: array[int] | None = None
 
     def __post_init__(self) -> None:
@@ -144,6 +145,6 @@ class FileFacts:
         return bisect_right(self._line_ends, position) + 1
 
     def scope_at(self, position: int) -> Definition:
-        """The innermost scope there, of those that have been read."""
+        """The innermost scope at a position, among the scopes that have been read."""
         around = [scope for scope in self.scopes if scope.start <= position <= scope.end]
         return min(reversed(around), key=lambda scope: scope.end - scope.start, default=self.module)

@@ -1,13 +1,13 @@
-"""The names that a file imports or defines, found without parsing it, which mining can't afford."""
+"""Finds the names that a file imports or defines, without parsing: mining can't afford that."""
 
 import re
 
 from repofill_index.languages.code_patterns import IMPORT_LINE
 
-# A longer line is data, and not an import.
+# Longer lines are data, and are not searched for imports.
 _MAX_LINE_CHARS = 240
 _IMPORT_SOURCE = re.compile(r"\bfrom\s+\S+|require\(.*|(?:#|//|/\*).*")
-# The end of a path, or the start of one in Python's `import os.path`.
+# An imported name: the last part of a path, or the first in Python's `import os.path`.
 _IMPORTED = re.compile(r"\b\w+\b(?![./:-])|(?<=^import )\w+(?=[\w.]*$)")
 _IMPORT_LIST = re.compile(r"\bimport (?:type )?[({]\n([^)}]*)")
 _DEFINED = re.compile(

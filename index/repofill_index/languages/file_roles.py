@@ -9,7 +9,7 @@ _TEST_PATH = re.compile(
 _EXAMPLE_PATH = re.compile(r"(?:^|[/_.-])(?:examples?|benches|docs?)[/_.-]")
 # An attribute such as `#[test]` or `@Test`, for tests that share a file with the code.
 TEST_MARK = re.compile(r"^\s*(?:#?\[|@)[\w:]*[tT]est\b", re.MULTILINE)
-# The names, without suffix, of the file that stands for its folder.
+# The stems of the files that represent their folder in Python, JavaScript and Rust.
 PACKAGE_FILE_STEMS = ("__init__", "index", "mod")
 NOTEBOOK_SUFFIX = ".ipynb"
 

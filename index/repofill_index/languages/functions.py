@@ -1,4 +1,4 @@
-"""The functions of a file that have a body, nested and unnamed ones included."""
+"""Finds a file's functions that have a body, including nested and unnamed ones."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,9 @@ from repofill_index.languages import node_types
 from repofill_index.languages.language import Language
 from repofill_index.languages.reader import child_of_type
 
-# A function's text holds those inside it, so deep nesting would be read over and over.
+# How deeply nested functions are listed. Each level repeats the text of those inside it.
 MAX_NESTING = 6
-# A shorter function without a name says too little to be looked for.
+# An unnamed function with fewer lines is not worth searching for.
 MIN_UNNAMED_LINES = 3
 MAX_NAME_CHARS = 120
 
@@ -25,10 +25,11 @@ _OWNERS = (
     "enum_declaration", "impl_item", "trait_item", "property_declaration",
     "class", "module", "trait_declaration", "object_declaration",
 )  # fmt: skip
-# Where an assignment, a field or a key has the name that it gives to a function.
+# The fields in which an assignment, a field or a key names the function that it holds.
 _NAMING_FIELDS = ("name", "left", "key", "property", "declarator")
 _WRAPPERS = ("expression_list", "literal_element", "parenthesized_expression", "as_expression")
-# Enough for `name = outer(inner(function))`.
+# How many nodes above a function its name is looked for: enough for `name =
+# outer(inner(function))`.
 _WRAPPING_STEPS = 5
 _ENDS_NAMING = re.compile(r"statement|block|body|binary|^array$")
 _QUOTES = ("'", '"', "`")
@@ -39,13 +40,13 @@ _TYPE_ARGUMENTS = re.compile(r"[<\[].*", re.DOTALL)
 @dataclass(frozen=True, slots=True)
 class Function:
     owner: str
-    """The dotted names of the classes and functions around it."""
+    """The dotted names of the classes and functions around the function."""
     name: str
     node: Node
 
 
 def functions_in(language: Language, source: bytes) -> Iterator[Function]:
-    """In the order in which they start. `source` is `language.parsable` of a text."""
+    """The functions in `source`, which comes from `language.parsable`, in order of their starts."""
     return functions_under(language, language.parse(source).root_node)
 
 
@@ -64,7 +65,7 @@ def functions_under(language: Language, root: Node) -> Iterator[Function]:
             continue
         name = _own_name(node) or _given_name(node, steps=1)
         is_long = node.end_point.row - node.start_point.row + 1 >= MIN_UNNAMED_LINES
-        # Inside a named function, an unnamed one is only a part of it.
+        # Skip an unnamed function that is short, or is only part of a named one.
         if not name and (
             not is_long or any(n and f.type in node_types.FUNCTIONS for f, n in around)
         ):
@@ -77,7 +78,7 @@ def functions_under(language: Language, root: Node) -> Iterator[Function]:
 
 
 def name_of(node: Node) -> str:
-    """That which a declaration or an assignment gives, if the node is one."""
+    """The name that a declaration or an assignment defines. Empty for any other node."""
     named = map(node.child_by_field_name, ("name", "left", "declarator"))
     name = next((_text(child) for child in named if child), "")
     return name if _NAME.fullmatch(name) else ""
@@ -107,7 +108,7 @@ def _own_name(function: Node) -> str:
 
 
 def _given_name(function: Node, steps: int) -> str:
-    """By an assignment, a field or a key, at most that many nodes above it."""
+    """The name that an assignment, a field or a key gives a function, at most `steps` nodes up."""
     node = function
     while (parent := node.parent) and steps and not _ENDS_NAMING.search(parent.type):
         if parent.type not in _WRAPPERS:
@@ -119,7 +120,7 @@ def _given_name(function: Node, steps: int) -> str:
 
 
 def _callback_name(function: Node) -> str:
-    """Such as `app.get("/users")`, for the function that is passed to that call."""
+    """Names a callback after the call that it is passed to, such as `app.get("/users")`."""
     arguments = function.parent
     if arguments and arguments.type == "argument":
         arguments = arguments.parent

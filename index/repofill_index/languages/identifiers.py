@@ -1,4 +1,4 @@
-"""Whether an identifier's node refers to a name or declares one, in any grammar."""
+"""Decides whether an identifier refers to a name or declares one, in any grammar."""
 
 import re
 
@@ -8,7 +8,7 @@ from repofill_index.languages.facts import FileFacts
 
 _USES = ("identifier", "type_identifier", "package_identifier", "shorthand_property_identifier")
 _DECLARING_FIELDS = ("name", "key", "pattern", "alias", "label", "parameter", "field", "attribute")
-# In these, the field `name` refers to something.
+# Nodes whose `name` field is a reference, and not a declaration.
 _NAMING = re.compile(
     r"jsx_\w+_element|method_invocation|\w*annotation|struct_expression|generic_type$"
 )
@@ -30,11 +30,11 @@ def is_reference(file: FileFacts, node: Node) -> bool:
     is_lower, outer = (node.text or b"")[:1].islower(), parent
     while outer.type.startswith("token_") and outer.parent:
         outer = outer.parent
-    # A macro's names are looked up where it is used.
+    # The names in a macro's definition are looked up where the macro is used.
     if outer.type == "macro_rule":
         return False
     if parent.type == "token_tree" and is_lower:
-        # Nothing tells what a macro makes of a plain word.
+        # In a macro's arguments, a lower-case word counts only if it is called or starts a path.
         return file.source.startswith((b"(", b"::"), node.end_byte)
     return not (is_lower and parent.type.startswith("jsx_") and parent.type.endswith("_element"))
 

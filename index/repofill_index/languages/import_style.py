@@ -14,8 +14,8 @@ from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.locating import ImportContext, Namespace
 
 _LIST_TOKEN = re.compile(r"#.*|//.*|/\*(?s:.*?)\*/|[{},]|[^\s{},#/]+")
-# The ways in which people and formatters sort names: constants, classes and then the rest, as
-# isort does; ignoring case; the other way round from isort, as rustfmt does; and by code point.
+# The common sort orders for imported names: constants, classes and then the rest, as in isort;
+# ignoring case; the reverse of isort's groups, as in rustfmt; and by code point.
 _ORDERS: tuple[Callable[[str], Any], ...] = (
     lambda name: (not name.isupper(), not name[:1].isupper(), name.casefold()),
     lambda name: name.removeprefix("type ").casefold(),
@@ -28,20 +28,20 @@ _ORDERS: tuple[Callable[[str], Any], ...] = (
 class Import:
     module: str
     member: str
-    """Empty for the module itself."""
+    """The name imported from the module. Empty if the module itself is imported."""
     name: str
-    """The one that it binds."""
+    """The name that the import binds."""
     text: str = ""
-    """The whole lines of a statement that has it, in this file or another."""
+    """The full lines of a statement with this import, in this file or another."""
     is_own: bool = False
-    """It comes from the repository."""
+    """Whether the module is one of the repository's."""
     is_type: bool = False
     must_be_marked: bool = False
-    """It is written as the import of a type, even in a file that marks no other so."""
+    """The import has to be written as type-only, even if the file marks no other so."""
 
     @property
     def item(self) -> str:
-        """As it stands in a list of imported names."""
+        """The import as it is written in a list of imported names."""
         return self.name if self.name == self.member else f"{self.member} as {self.name}"
 
 
@@ -58,22 +58,22 @@ class Loaded(NamedTuple):
 
     unit: str | Namespace
     members: Sequence[str] = ()
-    """The names that it must have bound by then."""
+    """The names that the file or package must have bound when the import runs."""
 
 
 TreeOf = Callable[[str], Node | None]
-"""From a specifier to the syntax tree of that module, if it is the repository's."""
+"""Gives the syntax tree of the module that a specifier names, if it is the repository's."""
 
 
 class ImportStyle(ABC):
     builtins: ClassVar[frozenset[str]]
-    """These need no import, so none is added, whoever else defines them."""
+    """Names that need no import, so none is added even if another module defines them."""
     standard: ClassVar[Mapping[str, str]] = MappingProxyType({})
-    """Well-known names of the standard library that can mean little else, with their modules."""
+    """Well-known and unambiguous names of the standard library, each with its module."""
     standard_members: ClassVar[Mapping[str, frozenset[str]]] = MappingProxyType({})
-    """Of some standard modules, for when their source can't be read."""
+    """The members of some standard modules, for when their source can't be read."""
     fixed_modules: ClassVar[frozenset[str]] = frozenset()
-    """Their imports stand alone, and no other is put with them."""
+    """Modules whose import statements are never merged with, or used to place, a new one."""
     separator: ClassVar[str] = "."
     own_module: ClassVar[str] = "self"
     parent_module: ClassVar[str] = "super"
@@ -83,55 +83,55 @@ class ImportStyle(ABC):
     nests_statements: ClassVar[bool] = False
     """Import statements may be the items of one list."""
     erases_types: ClassVar[bool] = False
-    """An import of a type loads nothing."""
+    """Importing only a type doesn't load its module at run time."""
     has_live_bindings: ClassVar[bool] = False
     """An imported name need not have its value until it is used."""
 
     @abstractmethod
     def must_come_first(self, node: Node) -> bool:
-        """For a statement or comment at the top of a module: whether imports have to follow it."""
+        """Whether imports have to stay below this statement or comment at the top of a module."""
 
     @abstractmethod
     def specifiers(
         self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]
     ) -> Iterable[str]:
-        """Ways to name it, the usual one first. Those that don't lead to it are dropped."""
+        """Candidate specifiers for a module, the usual one first. The caller drops wrong ones."""
 
     @abstractmethod
     def statement(self, new: Import, others: Sequence[Import], text: str) -> str:
-        """Like the file's others, without a margin."""
+        """The unindented statement for a new import, in the style of the file's others."""
 
     @abstractmethod
     def group_of(self, each: Import) -> int:
-        """Lower groups come first."""
+        """The number of the import's group. Lower groups come first in a file."""
 
     def belongs_to_next(self, node: Node) -> bool:
-        """Whether it applies to the statement below it, so that nothing may come between."""
+        """Whether the node applies to the statement below it, so that nothing may come between."""
         return False
 
     def required_setup(
         self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
     ) -> Iterable[Node]:
-        """The module's statements that must run before it. `use` is the first use's offset."""
+        """The statements that must run before a new import. `use` is the first use's offset."""
         return ()
 
     def loads(self, root: Node, source: bytes) -> Iterable[Load]:
-        """None where cycles do no harm."""
+        """The imports that run when a file is loaded. Empty where cycles do no harm."""
         return ()
 
     def loaded_by(self, load: Load, importer: str, project: ImportContext) -> Iterable[Loaded]:
         return ()
 
     def loaded_for_tests(self, load: Load, importer: str, project: ImportContext) -> Iterable[str]:
-        """Further files that must not lead back to the importer."""
+        """Further files, loaded only for tests, that must not lead back to the importer."""
         return ()
 
     def started_before(self, path: str, project: ImportContext) -> Sequence[str]:
-        """The files that have always started to run when that one is loaded."""
+        """The files that have always started to run by the time this file is loaded."""
         return ()
 
     def is_evaluated(self, use: Node, file: FileFacts) -> bool:
-        """False where the name is used as a type alone."""
+        """Whether a use of a name needs its value at run time, and not only its type."""
         return True
 
     def is_only_a_type(self, definition: Definition) -> bool:
@@ -149,53 +149,53 @@ class ImportStyle(ABC):
         return False
 
     def as_value(self, old: Import) -> str | None:
-        """The statement of a type-only import, changed in place so that it gives the value."""
+        """Rewrites a type-only import's statement so that it imports the value, if possible."""
         return None
 
     def without(self, old: Import) -> str:
-        """The statement of a type-only import without that name. Empty if it has no other."""
+        """A type-only import's statement without this name. Empty if it imports no other."""
         return old.text
 
     def removed_with(self, statement: Node) -> Node | None:
-        """What goes when the statement does. None if it has to stay."""
+        """The node to delete when an import statement is removed. None if it has to stay."""
         return statement
 
     def may_change_specifier(self, found: Import) -> bool:
-        """Whether another specifier of its module can take the place of its own."""
+        """Whether the import may use another specifier for the same module."""
         return True
 
     def may_see(
         self, found: Import, module: Definition | None, importer: str, project: ImportContext
     ) -> bool:
-        """Whether the language lets the importer have it. `module` is known if it is our own."""
+        """Whether the visibility rules allow an import. `module` is None for libraries."""
         return True
 
     def merged(self, old: Import, new: Import) -> str | None:
-        """The old one's statement with the new one in it, where it can be."""
+        """The old import's statement with the new import added, or None if they can't be merged."""
         return None
 
     def sort_keys(self, each: Import) -> Sequence[Any]:
-        """One for each way in which statements may be sorted."""
+        """An import's sort key for each order in which the language's statements may be sorted."""
         return each.module, each.module.casefold()
 
     def form_of(self, specifier: str) -> object:
-        """Equal for specifiers of one style, such as relative ones."""
+        """A key that is equal for specifiers of the same style, such as relative ones."""
         return None
 
     def canonical(self, specifier: str) -> str:
-        """Equal for library modules that give the same things under the same names."""
+        """A name that is equal for library modules that export the same things."""
         return specifier
 
     def is_relative(self, specifier: str) -> bool:
-        """It means something else in a file elsewhere."""
+        """Whether the specifier's meaning depends on where the importing file is."""
         return specifier.startswith(".")
 
     def may_use(self, specifier: str, importer: str, project: ImportContext) -> bool:
-        """Whether the importer has that library, as another file of the repository does."""
+        """Whether a library that another file imports is available to this importer too."""
         return True
 
     def package_of(self, module: Definition, importer: str, project: ImportContext) -> str:
-        """The specifier of the top module of its package, which may pass its names on."""
+        """The specifier of the top module of a module's package, which may re-export its names."""
         specifier = next(iter(self.specifiers(module, importer, project, ())), "")
         return specifier.partition(self.separator)[0]
 
@@ -206,18 +206,18 @@ class ImportStyle(ABC):
         project: ImportContext,
         named: Callable[[str], Definition | None],
     ) -> bool:
-        """Whether the importer may go that way. `named` gives a specifier's module."""
+        """Whether the importer may use this specifier. `named` resolves a specifier to a module."""
         return True
 
     def module_named(self, specifier: str, scope: Definition) -> Expression:
         return Imported(specifier)
 
     def standard_modules(self, name: str) -> Sequence[str]:
-        """Those that it may stand for, before a member access."""
+        """The standard modules that a name may stand for when a member access follows it."""
         return ()
 
     def refined(self, found: Import, chains: Sequence[str]) -> Import | None:
-        """For a file that uses the name in these dotted chains."""
+        """Adapts another file's import to the dotted chains used here. None if it doesn't suit."""
         return found
 
     def is_exported(self, definition: Definition) -> bool:
@@ -225,13 +225,13 @@ class ImportStyle(ABC):
 
 
 def table_of(rows: str) -> Mapping[str, str]:
-    """From rows of a module and its names."""
+    """Maps each name to its module, from lines that each hold a module and then its names."""
     split = (row.split() for row in rows.strip().split("\n"))
     return MappingProxyType({name: module for module, *names in split for name in names})
 
 
 def with_item(text: str, start: int, end: int, item: str) -> str | None:
-    """Adds to the list between those offsets, in its order and its layout."""
+    """Adds an item to the list between the offsets, keeping the list's order and layout."""
     spans, has_trailing_comma = _items(text, start, end)
     if not spans:
         return None
@@ -252,7 +252,7 @@ def with_item(text: str, start: int, end: int, item: str) -> str | None:
 
 
 def without_item(text: str, start: int, end: int, name: str) -> str:
-    """Takes the item that binds the name out of the list. Empty if it has no other."""
+    """Removes the item that binds a name from the list. Empty if the list has no other."""
     spans, _ = _items(text, start, end)
     place = next((n for n, (a, b) in enumerate(spans) if text[a:b].split()[-1] == name), None)
     if place is None or len(spans) == 1:
@@ -269,7 +269,7 @@ def without_item(text: str, start: int, end: int, name: str) -> str:
 
 
 def _items(text: str, start: int, end: int) -> tuple[list[tuple[int, int]], bool]:
-    """Where a list's items are, without comments, and whether a comma follows the last."""
+    """The spans of a list's items, without comments, and whether a comma follows the last."""
     spans: list[tuple[int, int]] = []
     depth, is_in_item = 0, False
     for token in _LIST_TOKEN.finditer(text, start, end):

@@ -1,4 +1,4 @@
-"""The record that holds all that is known about one language."""
+"""The record that holds everything that is known about one language."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -22,7 +22,8 @@ from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.outline_style import BRACED, OutlineStyle
 from repofill_index.languages.reader import Reader
 
-# A `Language.finished_line` where no semicolon is needed. A header without braces is not finished.
+# A `Language.finished_line` for languages without semicolons. It excludes a header such as `if
+# (x)`.
 ENDS_WITH_VALUE = r"""[;}]$|^(?!\W*(?:if|else|elif|for|while|case|when|until)\b).*[\w)\]"'`]$"""
 
 
@@ -38,73 +39,73 @@ class Language:
     """
 
     name: str
-    """As editors call it."""
+    """The language's id in editors."""
     suffixes: tuple[str, ...]
-    """In lower case, the usual one first."""
+    """The file suffixes in lower case, the usual one first."""
     lexicon: Lexicon
     line_comment: str = "//"
-    """Starts the notes in a prompt, also where the language has no such comment."""
+    """The comment marker for notes in a prompt, even if the language has no line comments."""
     editor_ids: Mapping[str, str] = field(default_factory=dict)
-    """For the suffixes that editors don't call `name`."""
+    """The editors' id for each suffix whose id is not `name`."""
     file_names: tuple[str, ...] = ()
-    """Whole names, in lower case."""
+    """Whole file names that have this language, in lower case."""
     is_code: bool = True
-    """False for prose and data, whose history holds no fixes."""
+    """False for prose and data, whose history is not mined for fixes."""
     is_prose: bool = False
-    """It is suggested a line at a time, and its indentation is left alone."""
+    """Prose is suggested a line at a time, and its indentation is left alone."""
     drops_comments: bool = False
-    """A line that starts with `line_comment` is thrown away by whatever reads the file."""
+    """The file's reader discards lines that start with `line_comment`, as git does."""
     block_opener: str = r"(?:[:{(\[]|=>|\b(?:do|then))$"
-    """Found in a line that a body follows, besides those that open a block of the lexicon."""
+    """A pattern found in a line that opens a body, besides the lexicon's keyword blocks."""
     finished_line: str = r"[;}]$"
-    """Found in a line that no further indented line can follow."""
+    """A pattern found in a line that a more indented line can't follow."""
     has_significant_tabs: bool = False
     has_offside_rule: bool = False
     """Indentation alone says where a block ends."""
 
     grammar_function: str = ""
-    """`package.function`, imported on first use."""
+    """The function that returns the tree-sitter grammar, as `package.function`."""
     family: str = ""
-    """Needed with a grammar. Languages of one family can import each other."""
+    """Languages of one family can import each other. Required if there is a grammar."""
     reader: type[Reader] = Reader
     locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None] = locate_nothing
-    """From an import's specifier and the importing file, to the file or namespace meant."""
+    """Resolves an import's specifier, given the importing file, to a file or a namespace."""
     import_style: ImportStyle | None = None
-    """With one, missing imports are added."""
+    """How imports are written. Missing imports are added only if this is set."""
     name_rules: NameRules = field(default_factory=NameRules)
     find_libraries: Callable[[], Libraries] = Libraries
     is_in_package: Callable[[str], bool] = bool
-    """Whether a file of this name is read, where a library's folder is a namespace."""
+    """Whether a file of this name is read as part of a library's package, as in Go."""
     declare: Callable[[Definition, str], tuple[str, str]] = declare_as_written
-    """From a definition and its tidied head, to its whole and its brief declaration."""
+    """Renders a definition's full and brief declaration from its one-line head."""
     outline_style: OutlineStyle = BRACED
     preamble: bytes = rb"/[/*]|\*|@|#?\[|template\b"
-    """Starts a line that belongs to the function below it, such as a comment or an annotation."""
+    """A pattern for the start of a comment or annotation that belongs to the function below."""
     compiles: Callable[[str], bool] | None = None
-    """A stricter test of a whole file than the grammar's. It runs none of the code."""
+    """Checks a whole file more strictly than the grammar does, without running any of it."""
     rewrite: Callable[[bytes], bytes] = bytes
-    """Changes what would derail the grammar, keeping every line's number."""
+    """Rewrites source that the grammar can't parse, keeping every line's number."""
     script: "Language | None" = None
-    """That of the code which `rewrite` leaves, where the file is a page around it."""
+    """For a page such as a Vue component, the language of the scripts that `rewrite` keeps."""
     submodules: Callable[[str, ImportContext], Iterable[str]] = no_submodules
-    """The modules that are members of a package by their place alone; `.name` locates one."""
+    """Lists the modules in a package's folder. `locate` finds each of them as `.name`."""
     submodule_declaration: str = "{}"
     """The line that shows one of the `submodules` in its package's outline."""
     accessors: tuple[str, ...] = (".",)
-    """What stands between a value and its member."""
+    """The operators that access a member."""
     statement_ends: tuple[str, ...] = ("", ";", "();", " {}")
-    """What may be missing after the cursor for a half-written line to parse."""
+    """Endings to try after the cursor, to make a half-written line parse."""
     this: str = "this"
     has_implicit_this: bool = False
     has_overloads: bool = True
     has_keywords: bool = False
-    """An argument may be given as `name=value`, and none without a name can follow it."""
+    """Arguments may be passed as `name=value`, and no positional one can follow those."""
     has_getter_properties: bool = False
     """`x.name` can stand for `x.getName()`."""
     has_folder_packages: bool = False
-    """The files of one folder, as a rule, see each other's names with no import."""
+    """The files of one folder usually see each other's names without an import."""
     types_are_values: bool = False
-    """An annotation is an expression, perhaps quoted, of the scope around its definition."""
+    """Annotations are expressions, perhaps quoted, evaluated outside their definition."""
     objects_are_maps: bool = False
     """Indexing an object gives one of its members."""
     maps_iterate_keys: bool = False
@@ -115,17 +116,17 @@ class Language:
     next_methods: tuple[str, ...] = ()
     """The methods that a loop calls on an iterator to get each element."""
     package_file: str = ""
-    """The stem of the file that stands for its folder, where each file is a module by its name."""
+    """The stem of the file that represents its folder, where file names are module names."""
     binary_suffixes: tuple[str, ...] = ()
-    """Of modules that have no source."""
+    """The suffixes of compiled modules, which have no source."""
     has_bare_modules: bool = False
     """A module can be named without an import."""
     has_package_privacy: bool = False
     """A folder is a package: its files see each other's private names and add to its types."""
     wrappers: frozenset[str] = frozenset()
-    """Generic library types that stand for their first argument."""
+    """Generic library types that have the members of their first type argument."""
     object_members: frozenset[str] | None = None
-    """The members that every object has; None where no list of them is ever complete."""
+    """The members that every object has. None if a list of members can never be complete."""
     class_members: frozenset[str] | None = None
     module_members: frozenset[str] | None = None
 

@@ -10,11 +10,11 @@ class RegionKind(Enum):
     STRING = auto()
     COMMENT = auto()
     BRACKET = auto()
-    """Also a tag from `<` to `>`, and code that a string embeds."""
+    """A bracket, a tag from `<` to `>`, or code that a string embeds."""
     BLOCK = auto()
-    """From a keyword to its `end`, or from a start tag to its end tag."""
+    """A block from a keyword to its `end`, or from a start tag to its end tag."""
     EMBEDDED = auto()
-    """Another language. Its closer ends it even inside that language's strings."""
+    """Text in another language. Its closer ends it even inside that language's strings."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,24 +26,24 @@ class Region:
 
     kind: RegionKind
     opener: str
-    """A pattern."""
+    """A regular expression for the text that opens the region."""
     closer: str | Callable[[str], str]
-    """Plain text, or a function from the opener's text. Empty if the line's end closes it."""
+    """The closing text, or a function of the opener's text. Empty if the line's end closes it."""
     starts: str = ""
     """The characters that the opener may start with. By default, the pattern's first."""
     inner: "Lexicon | None" = None
-    """The rules inside it. By default they stay as they are outside."""
+    """The lexical rules inside the region. By default they are the same as outside."""
     language: Callable[[str], str] | None = None
-    """From the opener's text to the id of the language inside. Empty is the current language."""
+    """Maps the opener's text to the id of the language inside; "" means the current one."""
     end: str = "{}"
     """The pattern that ends a string, comment or embedded language; `{}` is the closer."""
     end_starts: str = ""
     """The characters that `end` may start with, besides the closer's first."""
     multiline: bool = True
     is_optional: bool = False
-    """Leaving it open is no error: `<` may be an operator, and `<li>` needs no end tag."""
+    """Leaving the region open is no error: `<` may be an operator, and `<li>` needs no end."""
     then: "Callable[[str], Region | None] | None" = None
-    """From the opener's text to the region that starts where this one is closed."""
+    """Maps the opener's text to a region that starts where this one is closed."""
 
     @property
     def is_literal(self) -> bool:
@@ -54,20 +54,20 @@ class Region:
 class Lexeme:
     pattern: str
     starts: str
-    """The characters that it may start with."""
+    """The characters that a match of `pattern` may start with."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Lexicon:
-    """What is recognised in one kind of text. Of two regions that match, the first is taken."""
+    """The lexical rules for one kind of text. If two regions match, the first is taken."""
 
     regions: tuple[Region, ...]
     closers: tuple[Lexeme, ...] = ()
-    """Each closes the innermost bracket or block whose closer it spells."""
+    """The closing tokens. Each closes the innermost bracket or block that expects it."""
     skip: Lexeme | None = None
-    """What opens and closes nothing, such as an escape."""
+    """Text that opens and closes nothing, such as an escape sequence."""
     stop: Lexeme | None = None
-    """What can't occur here, and so shows that the region was left open."""
+    """Text that can't occur in the region, and so shows that the region was left open."""
 
 
 def first_characters(region: Region) -> str:
@@ -86,11 +86,11 @@ def _brackets(*, in_text: bool) -> tuple[Region, ...]:
 BRACKETS = _brackets(in_text=False)
 BRACKET_CLOSER = Lexeme(r"[)\]}]", ")]}")
 ESCAPE = Lexeme(r"\\[\s\S]", "\\")
-# Editors close pairs in strings, comments and prose too, though nothing there has to match.
+# The pairs that editors close in strings, comments and prose, where they don't have to match.
 TEXT_PAIRS = (
     *_brackets(in_text=True),
     Region(RegionKind.BRACKET, '"', '"', multiline=False, is_optional=True),
-    # Three backticks are a code fence.
+    # A pair of single backticks. Three in a row are a code fence, and don't match.
     Region(
         RegionKind.BRACKET,
         "(?<!``)(?!(?<=`)``)`(?!``)",
@@ -105,7 +105,7 @@ TEXT = Lexicon(TEXT_PAIRS, (BRACKET_CLOSER,))
 
 
 def code(*regions: Region, closers: tuple[Lexeme, ...] = (), skip: Lexeme | None = None) -> Lexicon:
-    """Code with these regions and the three kinds of bracket."""
+    """A lexicon for code, with these regions and the three kinds of bracket."""
     return Lexicon((*regions, *BRACKETS), (BRACKET_CLOSER, *closers), skip)
 
 
@@ -118,7 +118,7 @@ def string(
     skip: Lexeme | None = ESCAPE,
     embeds: tuple[Region, ...] = (),
 ) -> Region:
-    """By default, a quote that opens and closes it."""
+    """A string region. By default `closer` is a quote that opens it too."""
     if isinstance(closer, str):
         opener, starts = opener or re.escape(closer), starts or closer[0]
     inner = Lexicon((*embeds, *TEXT_PAIRS), TEXT.closers, skip)
@@ -126,7 +126,7 @@ def string(
 
 
 def heredoc(opener: str) -> Region:
-    """The last word of the opener ends it, at the start of a line."""
+    """A here-document, which ends where the opener's last word starts a line."""
     return Region(
         RegionKind.STRING,
         opener,
@@ -139,7 +139,7 @@ def heredoc(opener: str) -> Region:
 
 
 def interpolation(opener: str, closer: str = "}", inner: Lexicon | None = None) -> Region:
-    """By default it holds the code of the language around the string."""
+    """Code embedded in a string, by default in the language around the string."""
     language = None if inner else (lambda _: "")
     return Region(RegionKind.BRACKET, opener, closer, inner=inner, language=language)
 
@@ -151,7 +151,7 @@ def line_comment(opener: str, starts: str = "") -> Region:
 def block_comment(
     opener: str, closer: str | Callable[[str], str], starts: str = "", *, nesting: int = 0
 ) -> Region:
-    """It may hold others, `nesting` levels deep."""
+    """A block comment, in which others may nest up to `nesting` levels deep."""
     inner = TEXT
     if nesting:
         nested = block_comment(opener, closer, starts, nesting=nesting - 1)
@@ -160,7 +160,7 @@ def block_comment(
 
 
 def keywords(words: str, before: str = r"(?<![\w.:@$-])", after: str = r"(?![\w:?!=-])") -> Lexeme:
-    """Any of these words, where it is no member, label or part of a longer name."""
+    """A lexeme for these words, except as a member, a label or part of a longer name."""
     spelled = words.split()
     return Lexeme(f"{before}(?:{'|'.join(spelled)}){after}", "".join(word[0] for word in spelled))
 
@@ -171,15 +171,15 @@ def block(opener: Lexeme, closer: str) -> Region:
 
 DOUBLE_QUOTED = string('"')
 SINGLE_QUOTED = string("'")
-# After a letter, a quote is an apostrophe, a prime or a digit separator.
+# A single-quoted string. After a letter, a quote is an apostrophe, a prime or a digit separator.
 SINGLE_QUOTED_WORD = string("'", r"(?<!\w)'")
 QUOTES = (DOUBLE_QUOTED, SINGLE_QUOTED_WORD)
 TRIPLE_QUOTES = (string('"""', multiline=True), string("'''", multiline=True))
 CHARACTER = string("'", r"(?<!\d)'")
-# A quote before a name that no quote follows is a lifetime or a type variable.
+# A character literal. A quote before a name with no closing quote is a lifetime or a type variable.
 CHARACTER_OR_NAME = string("'", r"(?:(?<!\w)|(?<=\bb))'(?![^\W\d]\w*+(?!'))")
 
-# In `$#` and `page#top` it is no comment.
+# A `#` comment, which has to follow white space: `$#` and `page#top` start none.
 HASH_COMMENT = line_comment(r"(?<!\S)#", "#")
 SLASH_COMMENT = line_comment("//")
 BLOCK_COMMENT = block_comment(r"/\*", "*/")
@@ -198,10 +198,10 @@ ANGLE_CLOSER = Lexeme(r"(?<![-=])>(?!=)", ">")
 
 
 def generic_code(*regions: Region) -> Lexicon:
-    """Code that also has type arguments in angle brackets."""
+    """A lexicon for code that also has type arguments in angle brackets."""
     return code(*regions, TYPE_ARGUMENTS, closers=(ANGLE_CLOSER,))
 
 
 def regular_expression(opener: str) -> Region:
-    """A slash in a character class closes nothing."""
+    """A regular expression literal. A slash inside a character class doesn't close it."""
     return string("/", opener, skip=Lexeme(r"\\.|\[(?:[^\]\\\n]|\\.)*+\]", "\\["))

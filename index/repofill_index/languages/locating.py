@@ -1,4 +1,4 @@
-"""What every language's rules for finding an imported module share."""
+"""The types and functions that every language's import resolution uses."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,12 +10,12 @@ Parsed = TypeVar("Parsed")
 
 
 class ImportContext(Protocol):
-    """What import rules may ask. Absolute paths are those of installed packages."""
+    """The file system as import resolution sees it. Absolute paths are in installed packages."""
 
     def has_file(self, path: str) -> bool: ...
 
     def folder_entries(self, folder: str) -> Collection[str]:
-        """The names of the files and folders in it; the root is the empty string."""
+        """The names of the files and folders in a folder. The root is the empty string."""
 
     def files_named(self, name: str) -> list[str]: ...
 
@@ -25,21 +25,21 @@ class ImportContext(Protocol):
         """A file's parsed text; None if it is missing or `parse` raises ValueError."""
 
     def installed_folders(self, folder: str, *patterns: str) -> list[str]:
-        """Those below it that match any of the globs; with none, itself if it exists."""
+        """The folders below `folder` that match any glob; without globs, itself if it exists."""
 
     @property
     def libraries(self) -> "Libraries": ...
 
 
 class Libraries(NamedTuple):
-    """Absolute folders. The user's environment names them, and never the repository."""
+    """The absolute folders of libraries. The user's environment sets them, never the repository."""
 
     standard: Sequence[str] = ()
     packages: Sequence[str] = ()
 
     @staticmethod
     def of(standard: Iterable[Path], packages: Iterable[Path]) -> "Libraries":
-        """Those that exist."""
+        """Resolves the folders' paths, and keeps those that exist."""
 
         def real(folders: Iterable[Path]) -> list[str]:
             found = (folder.expanduser().resolve() for folder in folders)
@@ -81,13 +81,13 @@ def first_file(paths: Iterable[str], project: ImportContext) -> str | None:
 
 
 def table_in(manifest: dict[str, Any], key: str) -> dict[str, Any]:
-    """Empty if it is missing, or is no table."""
+    """A manifest's table under a key. Empty if it is missing or is not a table."""
     value = manifest.get(key)
     return value if isinstance(value, dict) else {}
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """The nearest first. The root is the empty string."""
+    """The folders that contain a path, the nearest first. The root is the empty string."""
     while dirname(path) != path:
         yield (path := dirname(path))
 

@@ -1,4 +1,4 @@
-"""What a name stands for in one language, where looking it up in its scope doesn't tell."""
+"""A language's rules for the names that a look-up in scope doesn't resolve."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import ClassVar, Literal
@@ -11,42 +11,42 @@ from repofill_index.languages.reader import Reader
 
 class NameRules:
     shorthands: ClassVar[frozenset[str]] = frozenset()
-    """The node types, of a name or of its parent, in which it is both a key and a variable."""
+    """The node types, of a name or its parent, in which the name is both a key and a variable."""
     predeclared: ClassVar[frozenset[str]] = frozenset()
     """Names that are always in scope, besides those that the `ImportStyle` knows."""
     overriding: ClassVar[Literal["classes", "traits", "structure"]] = "classes"
-    """What makes two methods one: a base class, a trait that is implemented, or a method set."""
+    """How methods override: by base classes, by implemented traits, or by method sets."""
     named_argument: ClassVar[str] = ""
-    """The format of an argument that names its parameter, if there is one."""
+    """The format string for a keyword argument's label. Empty if the language has none."""
     has_docstrings: ClassVar[bool] = False
     rejects_unused: ClassVar[bool] = False
-    """A local or an import that nothing uses is an error."""
+    """An unused local or import is a compile error."""
     allows_fewer_arguments: ClassVar[bool] = False
     """A call may leave out parameters that have no default, and an override may too."""
     has_separate_methods: ClassVar[bool] = False
-    """A name that is called is never a variable's."""
+    """Methods and variables have separate namespaces, so a called name is never a variable."""
     conversions: ClassVar[Mapping[str, Collection[str]]] = {}
-    """For each type that nothing derives from, the others whose values it takes.
+    """For each type without subtypes, the other types that convert to it implicitly.
 
-    It is empty where a program can define conversions of its own.
+    It is empty for languages in which a program can define its own conversions.
     """
     has_explicit_exports: ClassVar[bool] = False
-    """A wildcard doesn't pass on what a module merely imports."""
+    """A wildcard import doesn't include the names that the module merely imports."""
     names_file_after_class: ClassVar[bool] = False
 
     def key(self, reader: Reader, name: Node) -> Expression:
-        """What a key stands for: an `Attribute` of its literal's type. None if it is no key.
+        """Resolves a key to an `Attribute` of its literal's type. None if the name is not a key.
 
-        `NOTHING` says that the name refers to no declaration, as in a module's path.
+        `NOTHING` means that the name refers to no declaration, as in a module's path.
         """
         return None
 
     def quoted(self, reader: Reader, string: Node, start: int, end: int) -> Expression:
-        """What the word between two positions stands for, where a string holds code."""
+        """Resolves the word between two positions in a string that holds code."""
         return None
 
     def argument(self, reader: Reader, node: Node) -> Expression:
-        """Its value, as far as that tells overloads apart."""
+        """An argument's expression, in enough detail to choose among overloads."""
         return reader.expression(node)
 
     def is_moved(self, written_type: str) -> bool:
@@ -54,7 +54,7 @@ class NameRules:
         return False
 
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
-        """A text of the same length in which the code at those positions can be parsed."""
+        """Rewrites macros so that the code at the positions parses. The length stays the same."""
         return source
 
 

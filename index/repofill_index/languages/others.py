@@ -1,4 +1,4 @@
-"""Languages of which only the comments, strings and brackets are known."""
+"""Languages for which only the comments, strings and brackets are known."""
 
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
@@ -32,7 +32,7 @@ _ML_COMMENT = block_comment(r"\(\*(?!\))", "*)", nesting=3)
 
 
 def _records_sharing(comment: str, lexicon: Lexicon, **suffixes: str) -> tuple[Language, ...]:
-    """A record for each editor id, which is given with its suffixes."""
+    """A record for each keyword argument, which maps an editor id to its suffixes."""
     return tuple(
         Language(name, tuple(f".{each}" for each in own.split()), lexicon, comment)
         for name, own in suffixes.items()

@@ -1,4 +1,4 @@
-"""How declarations are shown without their bodies. Most languages write them as C does."""
+"""How a language shows declarations without their bodies. Most use C's style."""
 
 import re
 from collections.abc import Callable
@@ -16,11 +16,11 @@ _COMMENT_MARKS = re.compile(r"^\s*(?:/\*+|//[/!]?|\*+/?|#+)|\*+/\s*$|</?\w+[^>]*
 @dataclass(frozen=True, slots=True)
 class OutlineStyle:
     documentation: Callable[[Definition], str]
-    """The first line of a definition's own."""
+    """Returns the first line of a definition's documentation."""
     member: Callable[[Definition, str, str, str], tuple[str, str]]
-    """From the whole and the brief declaration and the documentation, to those two as shown."""
+    """Formats a member's full and brief declaration for display, given its documentation."""
     frame: Callable[[str, str], tuple[str, str]]
-    """From a class's head and its documentation, to the text before and after its members."""
+    """Returns the text before and after a class's members, given its head and documentation."""
 
 
 def comment_above(definition: Definition, marks: tuple[str, ...] = ("//", "/*", "*")) -> str:

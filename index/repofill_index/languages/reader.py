@@ -1,4 +1,4 @@
-"""The walk over a syntax tree that every language's reader shares."""
+"""The base class that walks a syntax tree for every language's reader."""
 
 import sys
 from bisect import bisect_left
@@ -31,13 +31,13 @@ from repofill_index.languages.expressions import (
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts, Form
 
-# Deeper code is not read, which keeps generated or hostile nesting off the call stack.
+# Deeper code is not read, so that generated or hostile nesting can't overflow the call stack.
 MAX_DEPTH = 60
-# No declaration that is worth showing is longer; the rest is a literal's data.
+# The most text kept of one node. Real declarations are shorter; the rest is a literal's data.
 MAX_HEAD_BYTES = 1_500
-# Arguments only serve to infer types, and a longer list is data.
+# How many arguments of a call are read. They only serve to infer types, and more are data.
 MAX_ARGUMENTS = 12
-# From a lambda up to its call: at most an argument, the argument list and the call.
+# The tree levels from a lambda up to its call: at most an argument, the argument list and the call.
 CALLBACK_NESTING = 3
 # How far above a declaration the comment with its types may start.
 MAX_COMMENT_BYTES = 2_000
@@ -54,13 +54,13 @@ class Reader:
     """
 
     blocks: ClassVar[frozenset[str]] = frozenset()
-    """The node types that end the life of a local."""
+    """The node types that limit the scope of a local."""
     calls: ClassVar[frozenset[str]] = frozenset()
-    """The node types that call or construct."""
+    """The node types that call a function or construct an object."""
     references: ClassVar[frozenset[str]] = frozenset()
-    """The node types that name something."""
+    """The node types that refer to a definition."""
     infers_types: ClassVar[bool] = False
-    """Types may go unwritten, so that they are inferred from bodies and calls."""
+    """Whether types may go unwritten, and so have to be inferred from bodies and calls."""
     _visitors: ClassVar[Handlers]
     _expressions: ClassVar[Handlers]
     _types: ClassVar[Handlers]
@@ -72,17 +72,17 @@ class Reader:
         )
 
     def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
-        """`focus` is the cursor's position, and `word` a name whose uses are sought."""
+        """`focus` is the cursor's position, and `word` is a name whose uses are wanted."""
         self.file = file
         self.source = file.source
         self.scope = file.module
         self.focus = focus
         self.positions: Sequence[int] = ()
-        """In order. The bodies that hold any of them are read too."""
+        """Sorted byte positions. The bodies that contain any of them are read too."""
         self._word = None if word is None else word.encode()
         self.block_end = sys.maxsize
         self.is_deferred_read = False
-        """Set while a skipped body is read, which must leave the scopes outside it as they are."""
+        """True while a skipped body is read, which must not change the scopes outside it."""
         self._depth = 0
         self._extensions: dict[tuple[Definition, str], Definition] = {}
 
@@ -90,7 +90,7 @@ class Reader:
         self.search(root)
 
     def read_skipped_body(self, function: Definition, root: Node) -> None:
-        """`root` is the tree of the function's `unread_body` alone."""
+        """Reads a body that was skipped. `root` is the tree of its `unread_body` alone."""
         self.scope, self.is_deferred_read = function, True
         self.search(root)
 
@@ -114,7 +114,7 @@ class Reader:
         self._depth -= 1
 
     def search(self, node: Node | None) -> None:
-        """Visits its children."""
+        """Visits a node's named children."""
         if node is not None:
             self.visit(*node.named_children)
 
@@ -123,7 +123,7 @@ class Reader:
             self.search(node)
 
     def is_wanted(self, node: Node) -> bool:
-        """Whether it holds `focus`, `word` or one of the `positions`."""
+        """Whether the node contains `focus`, `word` or one of the `positions`."""
         start, end, word = node.start_byte, node.end_byte, self._word
         if self.positions:
             return bisect_left(self.positions, start) < bisect_left(self.positions, end)
@@ -168,7 +168,7 @@ class Reader:
         return LITERAL
 
     def either_branch(self, node: Node) -> Expression:
-        """For a condition that its branches follow."""
+        """Converts a conditional, whose first child is the condition, to either branch."""
         return Either(self.expressions(node)[1:])
 
     def named_instance(self, node: Node) -> Expression:
@@ -181,26 +181,26 @@ class Reader:
         return self.expression(last(node))
 
     def member_of_first(self, node: Node) -> Expression:
-        """For `a.b`."""
+        """Converts a member access, `a.b`."""
         return Attribute(self.first_expression(node), self.text(last(node)))
 
     def item_of_first(self, node: Node) -> Expression:
-        """For `a[i]`."""
+        """Converts an index expression, `a[i]`."""
         return Item(self.first_expression(node))
 
     def unwrapped_first(self, node: Node) -> Expression:
-        """For `await a` and `a?`."""
+        """Converts `await a` and `a?`."""
         return Unwrapped(self.first_expression(node))
 
     def list_expression(self, node: Node) -> Expression:
-        """The first element stands for them all."""
+        """Converts a list literal, taking its first element's type for all of them."""
         return list_of(self.first_expression(node))
 
     def tuple_expression(self, node: Node) -> Expression:
         return tuple_of(self.expressions(node))
 
     def coalescing_expression(self, node: Node) -> Expression:
-        """For a binary expression, which says nothing unless it is `a ?? b`."""
+        """Converts `a ?? b`. Any other binary expression is unknown."""
         return Either(self.expressions(node)) if self.field_text(node, "operator") == "??" else None
 
     def first_instance(self, node: Node) -> Expression:
@@ -214,7 +214,7 @@ class Reader:
         return self.instance(node.child_by_field_name("type"))
 
     def generic_instance(self, node: Node) -> Expression:
-        """For a type that its list of arguments follows."""
+        """Converts a generic type with its type arguments, such as `List<T>`."""
         return with_arguments(self.first_instance(node), self.instances(last(node)))
 
     def list_instance(self, node: Node) -> Expression:
@@ -248,7 +248,7 @@ class Reader:
         value: Expression = None,
         parent: Definition | None = None,
     ) -> Definition:
-        """Adds a definition to the current scope; one without a name is no member of it."""
+        """Adds a definition to the current scope. An unnamed one doesn't become a member."""
         parent = parent or self.scope
         made = Definition(
             self.file, parent, form, name, node.start_byte, node.end_byte, head, value
@@ -263,7 +263,7 @@ class Reader:
     def define_member(
         self, form: Form, name: str, node: Node, head: str, value: Expression = None
     ) -> Definition:
-        """As `define`, for a declaration that its modifiers may make private."""
+        """Like `define`, for a declaration that its modifiers may make private."""
         made = self.define(form, name, node, head, value)
         made.is_private = self.is_private(node)
         return made
@@ -293,7 +293,7 @@ class Reader:
         return imported
 
     def add_qualified_import(self, name: str, node: Node, path: list[str]) -> None:
-        """For `import a.b.C`, and with the name `*` for `import a.b.*`."""
+        """Records `import a.b.C` or, with the name `*`, `import a.b.*`."""
         target = dotted(GLOBAL_NAMESPACE, path)
         if name == "*":
             self.file.module.bases += (target,)
@@ -301,7 +301,7 @@ class Reader:
             self.add_import(name, node, target)
 
     def open_namespace(self, names: Iterable[str], node: Node) -> Definition:
-        """The innermost of the nested namespaces that `a.b.c` declares in the current scope."""
+        """Declares the nested namespaces of `a.b.c` in this scope, and returns the innermost."""
         scope = self.scope
         for name in names:
             outer = scope.namespace
@@ -396,7 +396,7 @@ def text_of(node: Node | None) -> str:
 
 
 def ancestors(node: Node) -> Iterator[Node]:
-    """The nearest first."""
+    """The nodes above this one, the nearest first."""
     while node.parent:
         yield (node := node.parent)
 
@@ -411,7 +411,7 @@ def descendants(node: Node, enters: Callable[[Node], bool]) -> Iterator[Node]:
 
 
 def nodes_with_text(name: bytes, root: Node, source: bytes, start: int = 0) -> Iterator[Node]:
-    """The nodes from that offset on whose whole text is the name."""
+    """The nodes from `start` on whose whole text is the name."""
     while name and (start := source.find(name, start)) >= 0:
         span, start = (start, start + len(name)), start + len(name)
         node = root.descendant_for_byte_range(*span)

@@ -21,20 +21,20 @@ _SELF_ENDING = (RegionKind.STRING, RegionKind.COMMENT, RegionKind.EMBEDDED)
 
 
 class Mode(NamedTuple):
-    """The rules that hold at one place."""
+    """The lexical rules that apply at one place in a text."""
 
     language: Language
     lexicon: Lexicon
     end: Lexeme | None = None
-    """Ends the innermost string or comment."""
+    """The token that ends the innermost string or comment."""
     fence: Lexeme | None = None
-    """Ends the innermost embedded language."""
+    """The token that ends the innermost embedded language."""
     ends_with_line: bool = False
     ends_with_bracket: bool = False
 
 
 class Frame(NamedTuple):
-    """A region that is open."""
+    """A region that has been opened and not yet closed."""
 
     region: Region
     opener: str
@@ -48,15 +48,15 @@ Stack = tuple[Frame, ...]
 
 class Mark(NamedTuple):
     kind: Literal["open", "close", "abandon", "newline"]
-    """A region is abandoned where it ends without its closer."""
+    """"abandon" means that a region ends without its closer."""
     start: int
     end: int
     frame: Frame | None = None
-    """None for a closer that closes nothing, and for a newline."""
+    """The region concerned. None for an unmatched closer, and for a newline."""
 
 
 class Scanner:
-    """Without `brackets`, it follows only what changes the rules, which is several times faster."""
+    """Scans text in pieces. Without `brackets` it skips plain ones, and is several times faster."""
 
     def __init__(self, language: Language, stack: Stack = (), *, brackets: bool = True) -> None:
         self.stack = list(stack)
@@ -75,7 +75,7 @@ class Scanner:
     def scan(
         self, text: str, start: int = 0, end: int | None = None, base: int = 0
     ) -> Iterator[Mark]:
-        """`base` is added to every offset. When a mark is given, `stack` is as it leaves it."""
+        """Yields marks, with `base` added to their offsets. `stack` is current after each one."""
         stack, mode = self.stack, None
         limit = len(text) if end is None else end
         while True:
@@ -152,7 +152,7 @@ class Scanner:
             yield Mark("close", *span)
 
     def _end_line(self, offset: int) -> Iterator[Mark]:
-        """A string that its line leaves open ends there, so a stray quote spoils one line only."""
+        """Ends the single-line regions still open, so a stray quote spoils only one line."""
         stack = self.stack
         ended = [depth for depth, frame in enumerate(stack) if not frame.region.multiline]
         for depth in reversed(ended):
@@ -169,7 +169,7 @@ class LiteralSpan(NamedTuple):
 
 
 def literal_in(stack: Sequence[Frame]) -> Frame | None:
-    """The string or comment whose text, and not whose embedded code, the stack ends in."""
+    """The string or comment that the stack ends in. None in code that a string embeds."""
     for frame in reversed(stack):
         if frame.region.is_literal:
             return frame
@@ -179,7 +179,7 @@ def literal_in(stack: Sequence[Frame]) -> Frame | None:
 
 
 def literals(language: Language, text: str) -> Iterator[LiteralSpan]:
-    """The strings and comments that no other holds."""
+    """The outermost strings and comments in a text."""
     outermost = None
     for _, _, end, frame in Scanner(language, brackets=False).scan(text):
         if frame is None:
@@ -216,7 +216,7 @@ def strip_comments(language: Language, text: str) -> str:
 
 
 def opens_block(language: Language, line: str) -> bool:
-    """Whether a body follows the line, which is read without those around it."""
+    """Whether a body follows this line, judged without the lines around it."""
     if language.is_prose:
         return False
     code = strip_comments(language, line).rstrip()
@@ -226,7 +226,7 @@ def opens_block(language: Language, line: str) -> bool:
 
 
 def _is_open(quote: Region, stack: Sequence[Frame]) -> bool:
-    """With nothing open inside it that has to be closed."""
+    """Whether this quote is open, with only optional regions open inside it."""
     for frame in reversed(stack):
         if frame.region is quote or not frame.region.is_optional:
             return frame.region is quote
@@ -248,7 +248,7 @@ def _end_of(region: Region, closer: str) -> Lexeme:
 
 @lru_cache(maxsize=512)
 def _compile(mode: Mode, brackets: bool) -> tuple[re.Pattern[str], list[_Action]]:
-    """One pattern with a group for each token, and what each group means."""
+    """A pattern with one group for each token of a mode, and the action for each group."""
     lexicon, brackets = mode.lexicon, brackets or mode.ends_with_bracket
     regions = [region for region in lexicon.regions if brackets or _changes_rules(region)]
     offered: list[tuple[Lexeme | None, _Action]] = [

@@ -13,7 +13,7 @@ from repofill_index.languages.lexicon import (
     string,
 )
 
-# Elsewhere these words are arguments, as in `echo done`.
+# Where a command starts. Elsewhere a keyword is an argument, as in `echo done`.
 _STARTS_COMMAND = r"(?:(?<![^\n\t;(])|(?<=[\s;&|({)] )|(?<=then )|(?<=else )|(?<=do ))"
 _STARTS_LINE = r"(?:(?<![^\n])|(?<=\s )|(?<=else ))"
 

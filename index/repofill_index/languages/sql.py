@@ -11,7 +11,7 @@ from repofill_index.languages.lexicon import (
     string,
 )
 
-# `BEGIN;` starts a transaction, and the `END` of `END IF` has an opener that is not followed.
+# `BEGIN;` starts a transaction and not a block. `END IF` closes nothing, as `IF` is not tracked.
 _NO_TRANSACTION = r"\b(?!\s*;| (?i:tran|work|deferred|immediate|exclusive))"
 _PLAIN_END = r"\b(?! (?i:if|loop|while|repeat)\b)"
 

@@ -1,4 +1,4 @@
-"""The code of a file that is in no function: constants, tables, fields and a script's own lines."""
+"""Finds a file's code outside functions: constants, tables, fields and a script's own lines."""
 
 import re
 from bisect import bisect_left
@@ -15,7 +15,8 @@ MAX_PARAGRAPH_LINES = 30
 # How many nodes of a statement are looked at for its name.
 _NAMING_NODES = 12
 
-# Parts of the grammars' names for nodes. The first kind says nothing of what a file does.
+# Patterns for node types. Boilerplate, such as imports and comments, says nothing of what a file
+# does.
 _BOILERPLATE = re.compile(
     r"comment|import|^using|^use_|_use_|^package|^file_scoped|^declare_|^preproc_(?!(?:\w+_)?def$)"
     r"|attribute_|decorator|annotation$|modifier|_tag$|shebang|hash_bang"
@@ -27,15 +28,15 @@ _STATEMENT = re.compile(r"statement|declaration|definition|^call$|alias")
 @dataclass(frozen=True, slots=True)
 class Paragraph:
     name: str
-    """The first one that it defines, if any."""
+    """The first name that the paragraph defines, if any."""
     first: Node
     last: Node
 
 
 def paragraphs_outside(root: Node, functions: Sequence[Function]) -> Iterator[Paragraph]:
-    """In the order of the file, as `functions` are."""
+    """The paragraphs of code outside `functions`, which must be in the order of the file."""
     for nodes in _runs(_nodes_outside(root, [function.node for function in functions])):
-        # Comments at the end are about what follows.
+        # Drop trailing comments and attributes, which are about what follows.
         while nodes and _BOILERPLATE.search(nodes[-1].type):
             nodes.pop()
         code = [node for node in nodes if not _BOILERPLATE.search(node.type)]
@@ -45,7 +46,7 @@ def paragraphs_outside(root: Node, functions: Sequence[Function]) -> Iterator[Pa
 
 
 def _does_something(node: Node) -> bool:
-    """Not a part of a heading, nor a string on its own, such as a file's docstring."""
+    """Whether the node is a statement, other than a lone string such as a docstring."""
     is_string = [child.type for child in node.named_children] == ["string"]
     return bool(_STATEMENT.search(node.type)) and not is_string
 
@@ -53,7 +54,7 @@ def _does_something(node: Node) -> bool:
 def _nodes_outside(root: Node, functions: Sequence[Node]) -> Iterator[Node]:
     """The largest nodes that share no line with a function."""
     starts = [node.start_point.row for node in functions]
-    # The last line that any function up to each one reaches.
+    # For each function, the last row reached by it or by any function before it.
     reaches = list(accumulate((node.end_point.row for node in functions), max))
     skipped = {node.id for node in functions}
     stack = root.named_children[::-1]
@@ -70,7 +71,7 @@ def _nodes_outside(root: Node, functions: Sequence[Node]) -> Iterator[Node]:
 
 
 def last_row(node: Node) -> int:
-    """Some nodes take in the line end after them."""
+    """A node's last row, not counting one that it reaches only by including a line end."""
     row, column = node.end_point
     return row - 1 if not column and row > node.start_point.row else row
 

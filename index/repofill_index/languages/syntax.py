@@ -1,4 +1,4 @@
-"""What is known of the syntax of one version of a text."""
+"""Caches the scanner's state for one version of a text."""
 
 from bisect import bisect_right
 from operator import itemgetter
@@ -9,15 +9,15 @@ from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import Scanner, Stack
 
-# A question is answered by scanning at most about this much, once the text above has been read.
+# The distance between saved scanner states, and so about the most that a later query has to scan.
 CHECKPOINT_CHARS = 1_000
 
 
 class SyntaxSnapshot:
-    """Immutable, and safe to read from any thread. It holds no reference to earlier versions.
+    """Tells which regions are open at any line of a text. Immutable, and safe on any thread.
 
-    Text is scanned when it is first asked about. What `previous` has scanned above the first
-    change is not scanned again.
+    Text is scanned when it is first asked about. What `previous` has scanned above the first change
+    is reused, but no reference to `previous` is kept.
     """
 
     __slots__ = ("_checkpoints", "_language", "_text")
@@ -25,10 +25,10 @@ class SyntaxSnapshot:
     def __init__(
         self, language: Language | str, text: str, previous: "SyntaxSnapshot | None" = None
     ) -> None:
-        """`language` may be a file's path."""
+        """`language` is a record, or the path of a file whose language is to be detected."""
         self._language = detect_language(language) if isinstance(language, str) else language
         self._text = text
-        # Line starts, each with what is open there. A memo that is only ever replaced whole.
+        # Line starts, each with the regions open there. It is replaced whole, for thread safety.
         self._checkpoints: tuple[tuple[int, Stack], ...] = ((0, ()),)
         if previous is not None and previous.language is self._language:
             known = previous._checkpoints

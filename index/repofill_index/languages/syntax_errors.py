@@ -1,4 +1,4 @@
-"""Finding the places where a parse went wrong."""
+"""Finds and counts the syntax errors in a parse."""
 
 import re
 
@@ -6,13 +6,13 @@ from tree_sitter import Node
 
 from repofill_index.languages.language import Language
 
-# This much on each side is parsed in a millisecond or two.
+# How much text on each side of a span is parsed. This takes a millisecond or two.
 _REACH_CHARS = 5_000
 _TOP_LEVEL = re.compile(r"\n\n(?=[^\s)\]}])")
 
 
 def syntax_errors(root: Node) -> list[Node]:
-    """The outermost nodes that are wrong or missing."""
+    """The outermost nodes that are errors or missing tokens."""
     errors = []
     pending = [root] if root.has_error else []
     while pending:
@@ -25,12 +25,12 @@ def syntax_errors(root: Node) -> list[Node]:
 
 
 def count_syntax_errors(language: Language, text: str) -> int:
-    """The language must have a grammar."""
+    """The number of syntax errors in a text, whose language must have a grammar."""
     return len(syntax_errors(language.parse(language.parsable(text)).root_node))
 
 
 def whole_definitions(text: str, start: int, end: int) -> tuple[int, int]:
-    """What to parse to judge a span: all the text or, in a big file, the nearest definitions."""
+    """The range to parse to check a span: all the text or, in a big file, nearby definitions."""
     first, last = max(0, start - _REACH_CHARS), end + _REACH_CHARS
     if first and (found := _TOP_LEVEL.search(text, first, start)):
         first = found.end()

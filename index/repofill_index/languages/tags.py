@@ -20,7 +20,7 @@ _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def blank(source: bytes) -> bytes:
-    """Of the same length, with the same lines."""
+    """Replaces every byte but line breaks with a space."""
     return source.translate(_BLANKS)
 
 
@@ -29,7 +29,7 @@ def end_tag(opener: str) -> str:
 
 
 def start_tag(opener: str, content: Callable[[str], Region | None], *embeds: Region) -> Region:
-    """`content` follows a tag that doesn't close itself. `embeds` may stand among attributes."""
+    """A start tag. `content` follows unless it self-closes; `embeds` are among attributes."""
     values = (string(q, rf"(?<==){q}", multiline=True, skip=None) for q in "\"'")
     inner = Lexicon(
         (*embeds, *values, *TEXT_PAIRS), (Lexeme(">", ">"), BRACKET_CLOSER), stop=Lexeme("<", "<")

@@ -1,8 +1,8 @@
-"""Words that the common languages share, for code that is compared without regard to its own."""
+"""Keywords of the common languages, for code that is handled whatever its language."""
 
 import re
 
-# The keywords and ever-present names of the common languages, for text that has no tree.
+# The keywords and ubiquitous names of the common languages, for text that has no tree.
 RESERVED = frozenset(
     """
     False NULL None True and as assert async auto await bool boolean break byte case catch char
@@ -17,18 +17,18 @@ RESERVED = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# An expression or a clause has to follow these.
+# Keywords that an expression or a clause has to follow, so a suggestion can't end with one.
 NEEDS_OPERAND = frozenset(
     "and as await elif else for from if import in is lambda new not or while with".split()  # noqa: SIM905
 )
-# These start a line, and never come again right after what they start.
+# Words that start a statement. If a suggestion repeats a line's start with one, that is a mistake.
 STATEMENT_KEYWORDS = frozenset(
     """
     assert class const def export fn for from func function if import let local private pub public
     raise return self this throw use using val var while
     """.split()  # noqa: SIM905
 )
-# These start a further branch of the statement above, or close it.
+# Keywords that start another branch of the statement above, or close it.
 CONTINUATION_KEYWORDS = frozenset(
     """
     catch done elif else elseif elsif end ensure esac except fi finally rescue until when

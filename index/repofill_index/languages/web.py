@@ -29,7 +29,7 @@ _CONTENTS: dict[str, Region | None] = {
 
 
 def _content(opener: str) -> Region | None:
-    """A capital and then small letters spell a component, such as `<Link>`."""
+    """The region inside an HTML tag. A mixed-case name, such as `<Link>`, is a component."""
     return _CONTENTS.get(opener[1:].lower() if opener.isupper() else opener[1:], _ELEMENT)
 
 
@@ -51,7 +51,7 @@ _SCRIPT_TAG = re.compile(rb"""<(/?)script\b(?:[^>"']|"[^"]*"|'[^']*')*+>""")
 
 
 def _only_scripts(source: bytes) -> bytes:
-    """The text may start inside a script, or end inside one."""
+    """Blanks everything outside `<script>` tags. The text may start or end inside a script."""
     pieces, copied, is_inside = [], 0, False
     for tag in _SCRIPT_TAG.finditer(source):
         between, is_inside = source[copied : tag.start()], not tag[1]

@@ -1,1 +1,1 @@
-"""Syntax trees of whole texts, and what edits are made of: tokens, arguments and parameters."""
+"""Syntax trees, and the parts that edits work on: tokens, arguments and parameters."""

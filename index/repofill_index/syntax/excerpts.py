@@ -1,4 +1,4 @@
-"""What has to stand around a few lines of a file for them to parse as they do in it."""
+"""Finds the text that an excerpt of a file needs around it to parse as it does in the file."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ _MAX_HEADS = 8
 
 
 def heads_above(lines: Sequence[str], row: int) -> list[str]:
-    """The lines that open the blocks around a row, by indentation. The lines have no comments."""
+    """The lines that open the blocks around a row, by indentation. `lines` have no comments."""
     heads: list[str] = []
     limit = _header_indent_limit(next(filter(None, lines[row:]), ""))
     for line in reversed(lines[:row]):
@@ -24,12 +24,12 @@ def heads_above(lines: Sequence[str], row: int) -> list[str]:
 
 
 def closers_after(language: Language, text: str) -> str:
-    """Those of the strings and brackets that it leaves open."""
+    """The closers for the strings and brackets that the text leaves open."""
     stack = Scanner(language).advance(text)
     return " ".join(frame.closer for frame in reversed(stack) if not frame.region.is_optional)
 
 
 def _header_indent_limit(line: str) -> int:
-    """A line's head is indented by less than this. A closer or an `else` has one beside it."""
+    """A line's header is indented less than this. A closer's or an `else`'s is level with it."""
     first = "".join(WORD_OR_SIGN.findall(line)[:1])
     return len(margin_of(line)) + (first in CONTINUATION_KEYWORDS or first in (")", "]", "}", "{"))

@@ -1,4 +1,4 @@
-"""A call's arguments and a function's parameters, read from the tree in the same form."""
+"""Reads a call's arguments and a function's parameters from the tree, in one common form."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from repofill_index.languages import code_patterns, node_types, vocabulary
 from repofill_index.syntax.trees import ParsedText, is_comment, is_name
 
-# From a callee's name up to the node that holds its arguments, or a function's to its parameters.
+# How many tree levels above a function's name its arguments or parameters are looked for.
 _MAX_NESTING = 4
 
 
@@ -18,12 +18,12 @@ class ItemKind(Enum):
     KEYWORD = auto()
     """An argument that names its parameter, or a parameter that must be named."""
     REST = auto()
-    """Any number of positional ones."""
+    """Stands for any number of positional arguments, as `*args` does."""
     KEYWORD_REST = auto()
     RECEIVER = auto()
     """The object that a method runs on, which a call gives before the dot."""
     SEPARATOR = auto()
-    """It only says how the parameters beside it are given."""
+    """A lone `*` or `/`, which only says how the parameters beside it are passed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,36 +31,36 @@ class ListItem:
     start: int
     end: int
     text: str
-    """As it would stand alone, with any comments before it."""
+    """The item's source, with any comments before it."""
     kind: ItemKind = ItemKind.PLAIN
     name: str = ""
-    """A parameter's, or the one that an argument gives."""
+    """A parameter's name, or a keyword argument's label."""
     type: str = ""
-    """All of a parameter but its name and its default."""
+    """A parameter's text without its name and its default."""
     has_default: bool = False
     comment: str = ""
-    """The one that ends its line, with the blanks before it."""
+    """The comment at the end of the item's line, with the blanks before it."""
 
 
 @dataclass(frozen=True, slots=True)
 class ItemList:
     start: int
     end: int
-    """Without the brackets."""
+    """`start` and `end` are the offsets inside the brackets."""
     items: tuple[ListItem, ...]
     has_error: bool = False
-    """Or it is not parsed at all, so that a comma may lie within an item."""
+    """The list has a syntax error or is unparsed, so its items may be split wrongly."""
 
     def with_receiver(self) -> "ItemList":
-        """Where the first parameter is the receiver by its place alone."""
+        """A copy whose first parameter is marked as the receiver, as Python's `self` is."""
         first = (replace(item, kind=ItemKind.RECEIVER) for item in self.items[:1])
         return replace(self, items=(*first, *self.items[1:]))
 
 
 def argument_list_after(name: Node) -> Node | None:
-    """If the name is the last one of what a call calls."""
+    """The argument list of the call whose callee ends with this name, if there is one."""
     node, tokens = name, name.next_sibling
-    # In a macro, whatever looks like a call may be one.
+    # In a macro's arguments, treat whatever looks like a call as one.
     if tokens and tokens.type == node_types.MACRO_TOKENS and tokens.children[0].type == "(":
         return tokens if name.parent and name.parent.type == node_types.MACRO_TOKENS else None
     for _ in range(_MAX_NESTING):
@@ -71,13 +71,13 @@ def argument_list_after(name: Node) -> Node | None:
             break
         node = node.parent
     is_list = following is not None and following.type in node_types.ARGUMENT_LISTS
-    # A generator may also be the next item of a list.
+    # A generator after a comma is the next item of a list, and not this name's argument.
     is_item = following is not None and (following.prev_sibling or node).type == ","
     return following if is_list and not is_item else None
 
 
 def parameter_list_after(name: Node) -> Node | None:
-    """If the name is that of a function, or of a variable whose value is one."""
+    """The parameter list of the function with this name, or of the variable's function."""
     node = name
     for _ in range(_MAX_NESTING):
         if (holder := node.parent) is None:
@@ -98,7 +98,7 @@ def is_parameter_list(node: Node) -> bool:
 
 
 def label_of(argument: Node) -> Node | None:
-    """The name of the parameter that an argument says it is for."""
+    """The label of a keyword argument, which names its parameter."""
     children = argument.children if argument.type in node_types.LABELLED_ARGUMENTS else []
     return children[0] if len(children) > 2 and children[1].type in ("=", ":") else None
 
@@ -146,9 +146,10 @@ def read_parameters(parsed: ParsedText, listed: Node) -> ItemList:
 def bind_arguments(
     arguments: Sequence[ListItem], parameters: Sequence[ListItem]
 ) -> list[int | None] | None:
-    """For each argument, the index of its parameter, or None where only running the call tells.
+    """For each argument, the index of its parameter, or None if that is known only at run time.
 
-    The result is None if the call doesn't fit. Leave out a receiver that the call doesn't list.
+    Returns None if the call doesn't fit. `parameters` must leave out a receiver that the call
+    doesn't pass in its list.
     """
     by_kind = {kind: [at for at, p in enumerate(parameters) if p.kind is kind] for kind in ItemKind}
     open_places = sorted(by_kind[ItemKind.RECEIVER] + by_kind[ItemKind.PLAIN])
@@ -180,7 +181,7 @@ def _inside(parsed: ParsedText, listed: Node) -> tuple[int, int]:
 
 
 def _items(parsed: ParsedText, listed: Node) -> Iterator[tuple[ListItem, list[Node]]]:
-    """What stands between the commas, each with its nodes other than comments."""
+    """The items between a list's commas, each with its nodes other than comments."""
     start, end = _inside(parsed, listed)
     groups: list[list[Node]] = [[]]
     comments: dict[int, str] = {}
@@ -218,7 +219,7 @@ def _kind_of(nodes: Sequence[Node]) -> ItemKind:
 
 
 def _names_in(nodes: Sequence[Node]) -> list[Node]:
-    """Those that a parameter declares. A pattern has none, and a list with one type several."""
+    """The names that a parameter declares: none for a pattern, several for Go's `a, b int`."""
     is_bare = is_name(nodes[-1]) and all(each.type != "=" for each in nodes)
     node = nodes[-1] if is_bare else next((n for n in nodes if "modif" not in n.type), nodes[0])
     while not is_name(node):
@@ -242,7 +243,7 @@ def _names_in(nodes: Sequence[Node]) -> list[Node]:
 def _by_name(
     parsed: ParsedText, item: ListItem, names: Sequence[Node], start: int, end: int
 ) -> Iterator[ListItem]:
-    """`start` and `end` are those of the parameter without comments and default."""
+    """One item for each name in a parameter. `start` and `end` exclude comments and default."""
     text = parsed.text
     if not names:
         yield replace(item, type=" ".join(text[start:end].split()))

@@ -1,4 +1,4 @@
-"""Questions about one place in a tree. Offsets count characters."""
+"""Queries about one place in a syntax tree. Offsets count characters."""
 
 from repofill_index.languages import node_types, vocabulary
 from repofill_index.syntax.trees import ParsedText, is_comment
@@ -9,12 +9,12 @@ def is_commented_out(parsed: ParsedText, offset: int) -> bool:
 
 
 def is_in_string(parsed: ParsedText, start: int, end: int) -> bool:
-    """In its text, and not in code that it embeds."""
+    """Whether the span is in a string's text, as opposed to code that the string embeds."""
     return "string" in parsed.node_at(start, end).type
 
 
 def may_await(parsed: ParsedText, offset: int) -> bool:
-    """Grammars accept `await` anywhere, so no syntax error tells."""
+    """Whether `await` is allowed at the offset. The grammars accept it anywhere."""
     node = parsed.node_at(offset, offset).parent
     while node and node.type not in node_types.FUNCTION_SCOPES:
         node = node.parent
@@ -24,7 +24,7 @@ def may_await(parsed: ParsedText, offset: int) -> bool:
 
 
 def top_level_span(parsed: ParsedText, start: int, end: int) -> tuple[int, int]:
-    """Of the statements at the file's top level that a span touches, or that stand beside it."""
+    """Extends a span to the top-level statements that it touches, and the one before them."""
     first, last = parsed.position(max(0, start - 1)), parsed.position(end) + 1
     nodes = parsed.root.children
     touched = [

@@ -1,4 +1,4 @@
-"""Reading a definition's name and parameters where they stand, from the tree alone."""
+"""Reads a definition's name and parameters from the syntax tree, without the graph."""
 
 from tree_sitter import Node
 
@@ -12,12 +12,12 @@ from repofill_index.syntax.lists import (
 )
 from repofill_index.syntax.trees import ParsedText, is_name
 
-# From a parameter list up to the node that holds its function's name too.
+# How many tree levels above a parameter list its function's name is looked for.
 _MAX_NESTING = 2
 
 
 def name_at(parsed: ParsedText, offset: int) -> str:
-    """The name that starts there, or nothing if it is a keyword or a part of a syntax error."""
+    """The name that starts at the offset. Empty for a keyword, or inside a syntax error."""
     node = parsed.node_at(offset, min(offset + 1, len(parsed.text)))
     is_sound = node.parent is not None and not node.parent.is_error
     starts_here = is_name(node) and parsed.span(node)[0] == offset
@@ -25,7 +25,7 @@ def name_at(parsed: ParsedText, offset: int) -> str:
 
 
 def parameters_at(parsed: ParsedText, bracket: int) -> ItemList | None:
-    """Those whose list opens at that offset."""
+    """The parameter list that opens at the offset, if there is one without errors."""
     listed = parsed.node_at(bracket, bracket + 1).parent
     if listed is None or not is_parameter_list(listed) or listed.has_error:
         return None
@@ -33,14 +33,14 @@ def parameters_at(parsed: ParsedText, bracket: int) -> ItemList | None:
 
 
 def parameter_type_at(parsed: ParsedText, offset: int) -> str:
-    """As it is written, of the parameter at that offset."""
+    """The type of the parameter at the offset, as it is written."""
     listed = _enclosing_parameter_list(parsed.node_at(offset, offset + 1))
     items = read_parameters(parsed, listed).items if listed else ()
     return next((item.type for item in items if item.start <= offset < item.end), "")
 
 
 def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:
-    """The span of a function's name, if the given one lies within its parameters."""
+    """If the span lies in a function's parameters, the span of that function's name."""
     around = parsed.node_at(max(0, start - 1), min(end + 1, len(parsed.text)))
     node = listed = _enclosing_parameter_list(around)
     for _ in range(_MAX_NESTING):

@@ -1,4 +1,4 @@
-"""Reading tokens from a tree or, for a language without a grammar, with its scanner."""
+"""Reads tokens from a syntax tree or, for a language without a grammar, with the scanner."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
@@ -25,7 +25,7 @@ class _Leaf(NamedTuple):
     start: int
     end: int
     role: TokenRole | None
-    """None for a comment. The tokens beside a `VARIABLE` may yet give it another role."""
+    """None for a comment. `_role_at` may refine the role by the neighbouring tokens."""
 
 
 def read_tokens(
@@ -34,11 +34,11 @@ def read_tokens(
     span: Span | None = None,
     file_names: Collection[str] = (),
 ) -> CodeTokens:
-    """Those that touch the span of offsets. `file_names` are imported or defined: no variables."""
+    """The tokens that touch a span. Names in `file_names` are never treated as variables."""
     language, span = detect_language(path), span or (0, len(text))
-    # A page's grammar knows only its scripts.
+    # The grammar of a page, such as a Vue component, parses only its scripts.
     if language.grammar_function and not language.script:
-        # As it is written: a language's `rewrite` would hide tokens.
+        # Parse the text as it is written, because the language's `rewrite` would hide tokens.
         source = text.encode(errors="replace")
         parsed = ParsedText(path, text, source, language.parse(source))
         leaves, nodes = _walk(parsed, span)
@@ -69,7 +69,7 @@ def read_tokens(
 
 
 def needs_brackets(parsed: ParsedText | None, text: str, start: int, end: int) -> bool:
-    """Whether the operators around an operand tear it apart. `parsed` is an earlier version."""
+    """Whether the operators around an operand would split it. `parsed` is an earlier version."""
     if parsed is not None:
         edited = reparse(parsed, text, text.encode(errors="replace"))
         if (node := edited.node_at(start, end)).type != node_types.MACRO_TOKENS:
@@ -79,7 +79,7 @@ def needs_brackets(parsed: ParsedText | None, text: str, start: int, end: int) -
 
 
 def _walk(parsed: ParsedText, span: Span) -> tuple[list[_Leaf], list[tuple[Span, str, Slot]]]:
-    """The leaves in order, and each named node with its type, the outer ones first."""
+    """The span's leaves in order, and its named nodes with their types, outer ones first."""
     first, last = map(parsed.position, span)
     leaves, nodes = [], []
     pending = [(child, parsed.root, Slot.WHOLE) for child in reversed(parsed.root.children)]
@@ -171,9 +171,9 @@ def _add_by_brackets(
     operands: dict[Span, Slot],
     lists: set[Span],
 ) -> None:
-    """Without a tree, an operand is an argument, or a name with its members, calls and indexes."""
+    """Finds operands without a tree: arguments, and names with their members and calls."""
     opened: list[tuple[int, int, int | None]] = []
-    """For each bracket: its place, the start of its last item, and that of the chain before it."""
+    """For each open bracket: its index, its current item's start, and its callee's start."""
     chain: int | None = None
     for place in places:
         text = texts[place]

@@ -1,4 +1,4 @@
-"""Part of a file as tokens, and the runs of them that could stand for one another."""
+"""Part of a file as tokens, with the spans that are operands and argument lists."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -17,10 +17,10 @@ class TokenRole(Enum):
     KEYWORD = auto()
     VARIABLE = auto()
     NAME = auto()
-    """Of a function, a type, a constant or a module, which means the same in other places."""
+    """The name of a function, type, constant or module, which means the same elsewhere."""
     MEMBER = auto()
     KEY = auto()
-    """Of a literal, or the label of an argument."""
+    """A key in a literal, or the label of an argument."""
     LITERAL = auto()
     """A string is one token, with any code that it embeds."""
     SIGN = auto()
@@ -30,28 +30,28 @@ NAME_ROLES = frozenset({TokenRole.VARIABLE, TokenRole.NAME, TokenRole.MEMBER, To
 
 
 class Slot(Enum):
-    """What an operand is to the code around it."""
+    """How an operand is used by the code around it."""
 
     PART = auto()
-    """Of a larger expression."""
+    """The operand is part of a larger expression."""
     ARGUMENT = auto()
     WHOLE = auto()
 
 
 class TokenLine(NamedTuple):
-    """As in C, a line break inside a comment or a string doesn't end the line."""
+    """A logical line: a line break inside a comment or a string doesn't end it."""
 
     first: int
     last: int
-    """The place after its last token."""
+    """The index after the line's last token."""
     start: int
     end: int
-    """Offsets, which take in its comments but not its line break."""
+    """`start` and `end` are text offsets. They include comments but not the line break."""
 
 
 @dataclass(frozen=True)
 class CodeTokens:
-    """A place is the index of a token, and a span a run of places. Comments are no tokens."""
+    """Tokens without comments. A "place" is a token's index, and a span is a range of them."""
 
     text: str
     texts: list[str]
@@ -59,19 +59,19 @@ class CodeTokens:
     offsets: list[Span]
     lines: list[TokenLine]
     operands: Mapping[Span, Slot]
-    """The expressions and types."""
+    """The span of each expression and type, with how it is used."""
     lists: frozenset[Span]
-    """Of arguments, with their brackets."""
+    """The spans of the argument lists, with their brackets."""
     parsed: ParsedText | None
 
     @cached_property
     def margins(self) -> dict[int, str]:
-        """By the place of each line's first token."""
+        """Each line's indentation, by the index of its first token."""
         return {line.first: margin_of(self.text[line.start : line.end]) for line in self.lines}
 
     @cached_property
     def reaches(self) -> dict[tuple[int, int], list[int]]:
-        """By a boundary between tokens and a direction: where operands end, nearest first."""
+        """For a token boundary and a direction, the far ends of its operands, nearest first."""
         reaches = defaultdict(list)
         for start, end in sorted(self.operands, key=lambda span: span[1] - span[0]):
             reaches[start, 1].append(end)
@@ -79,24 +79,24 @@ class CodeTokens:
         return dict(reaches)
 
     def text_at(self, place: int) -> str:
-        """Empty outside the tokens."""
+        """The text of a token. Empty for an index that is out of range."""
         return self.texts[place] if 0 <= place < len(self.texts) else ""
 
     def gap_before(self, place: int) -> str:
-        """With any comments."""
+        """The white space and comments between a token and the one before it."""
         return self.text[self.offsets[place - 1][1] : self.offsets[place][0]] if place else ""
 
     def starts_line(self, place: int) -> bool:
         return place in self.margins or place == len(self.texts)
 
     def line_at(self, place: int) -> TokenLine:
-        """The nearest one, outside the tokens."""
+        """The line of a token, or the nearest line for an index that is out of range."""
         return next((line for line in self.lines if place < line.last), self.lines[-1])
 
     def margin_at(self, place: int) -> str:
         return self.margins[self.line_at(place).first]
 
     def places_within(self, start: int, end: int) -> Span:
-        """Of the tokens that start between two offsets."""
+        """The span of the tokens that start between two text offsets."""
         first, last = (sum(each < limit for each, _ in self.offsets) for limit in (start, end))
         return first, last

@@ -1,4 +1,4 @@
-"""Parsing the versions of a file, each from the tree of the one before."""
+"""Parses the versions of a file incrementally, each from the tree of the one before."""
 
 import threading
 from functools import cached_property
@@ -13,12 +13,12 @@ from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.syntax_errors import syntax_errors
 
-# A few versions each, of the file being edited and of those that a change reaches next.
+# How many trees are cached: a few versions each of the edited file and the files that it affects.
 _KEPT_TREES = 12
 
 
 class ParsedText:
-    """Offsets count the text's characters, and positions the bytes of what was parsed."""
+    """A text with its tree. Offsets count characters, and positions count the parsed bytes."""
 
     def __init__(self, path: str, text: str, source: bytes, tree: Tree) -> None:
         self.path = path
@@ -52,7 +52,7 @@ class ParsedText:
         return start + len(head.decode(errors="ignore"))
 
     def node_at(self, start: int, end: int) -> Node:
-        """The smallest one that covers these offsets."""
+        """The smallest node that covers these offsets."""
         found = self.root.descendant_for_byte_range(self.position(start), self.position(end))
         return found or self.root
 
@@ -68,20 +68,20 @@ class ParsedText:
 
     @cached_property
     def _source_starts(self) -> NDArray[np.int64]:
-        """A language's `rewrite` may move text within a line, and never to another."""
+        """Each line's byte position. A language's `rewrite` may change a line's length."""
         return np.cumsum([0, *(len(line) + 1 for line in self.source.split(b"\n")[:-1])])
 
 
 class TreeCache:
-    """Safe to share between threads."""
+    """Keeps recent trees for reuse and incremental parsing. Safe to share between threads."""
 
     def __init__(self) -> None:
         self._kept: list[ParsedText] = []
-        """The last used comes last."""
+        """The cached trees, the most recently used last."""
         self._lock = threading.Lock()
 
     def parse(self, path: str, text: str) -> ParsedText:
-        """The file's language must have a grammar."""
+        """The tree of a text, whose language must have a grammar."""
         with self._lock:
             versions = [each for each in reversed(self._kept) if each.path == path]
         parsed = next((each for each in versions if each.text == text), None)
@@ -99,7 +99,7 @@ class TreeCache:
 
 
 def reparse(known: ParsedText, text: str, source: bytes) -> ParsedText:
-    """Only what differs from the known version is parsed again."""
+    """Parses a new version of a text incrementally from the known one."""
     tree = parse_changed(known.language, known.tree, known.source, source)
     return ParsedText(known.path, text, source, tree)
 
@@ -115,13 +115,13 @@ def parse_changed(language: Language, old_tree: Tree, old: bytes, new: bytes) ->
 
 
 def is_name(node: Node) -> bool:
-    """By the names that the grammars give to such a leaf."""
+    """Whether the node is an identifier, in any grammar."""
     is_leaf = node.is_named and not node.child_count
     return is_leaf and ("identifier" in node.type or node.type in node_types.OTHER_NAMES)
 
 
 def is_comment(node: Node | None) -> bool:
-    """Or a part of one."""
+    """Whether the node is a comment or a part of one."""
     return node is not None and any(
         each is not None and "comment" in each.type for each in (node, node.parent)
     )

@@ -1,4 +1,4 @@
-"""Text as words, signs and margins, for where no tree is at hand."""
+"""Splits text into words, punctuation and indentation, without a syntax tree."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from itertools import pairwise
 WORD_OR_SIGN = re.compile(r"[\w$]+|\S")
 
 _INDENTATION = re.compile(r"\n([ \t]*)[^\s*]")
-# Enough lines to show a file's habit.
+# How much of a file is read to find its usual indentation.
 _SAMPLED_CHARS = 10_000
 
 
@@ -16,7 +16,7 @@ def margin_of(line: str) -> str:
 
 
 def indentation_step(text: str) -> str:
-    """What a file most often indents by. Empty if it never does."""
+    """The most common step of indentation in a file. Empty if nothing is indented."""
     levels = ["", *_INDENTATION.findall(text, 0, _SAMPLED_CHARS)]
     steps = Counter(
         inner[len(outer) :] for outer, inner in pairwise(levels) if len(inner) > len(outer)

@@ -1,4 +1,4 @@
-"""Keeping the model to members that exist, and to the keys and strings that are expected."""
+"""Steers the model to members that exist, and to the keys and strings that are expected."""
 
 import re
 from dataclasses import dataclass
@@ -9,38 +9,38 @@ from repofill.workspace.cursor import Cursor
 from repofill_index.api.languages import code_patterns
 from repofill_index.api.view import IndexView
 
-# A member's name, once enough follows it to show that nothing is being assigned to it.
+# A member's name, once enough text follows to show that it is not being assigned to.
 _USED_MEMBER = re.compile(r"(?:\.|->|::)(?P<name>[^\W\d]\w*+)(?= *+(?:==|:\n|[^ =:]))")
-# The same for a key or a keyword, and for a string of one word.
+# A used member, a key, a keyword argument or a one-word string, once its name is complete.
 _USED_NAME = re.compile(
     r"""(?:(?:\.|->|::)(?=\w++ *+(?:==|:\n|[^ =:]))|[{(,]\s*(?=\w++(?:: |=[^=]))"""
     r"""|[=:] ?["'](?=\w++["']))(?P<name>[^\W\d]\w*+)"""
 )
 _RECEIVER = re.compile(r"\w*[)\]?!]*(?:\.|->|::)$")
 _MAX_RECEIVER_CHARS = 80
-# Here the member may be a new one, about to get its first value.
+# A line that so far is only a dotted name. It may be about to assign a new member.
 _MAY_BE_ASSIGNED = re.compile(r"\s*[\w.]+\.\w*")
 
 
 @dataclass(frozen=True, slots=True)
 class Correction:
     offset: int
-    """Where the answer is to be written again from."""
+    """The offset in the answer from which the model has to generate again."""
     steering: Steering
 
 
 class Steerer:
-    """For one answer."""
+    """Checks the names in one answer against the graph, while the answer is generated."""
 
     def __init__(self, index: IndexView, cursor: Cursor) -> None:
         self._index = index
         self._cursor = cursor
         self._checked = len(cursor.head)
-        """Names that start before this column have been dealt with."""
+        """Names that start before this column have already been checked."""
         self._after = cache(partial(_steering_after, index, cursor))
 
     def for_new_answer(self) -> "Steerer":
-        """For another answer at the same cursor."""
+        """A steerer for another answer at the same cursor, which shares the cached look-ups."""
         other = Steerer(self._index, self._cursor)
         other._after = self._after
         return other
@@ -54,11 +54,11 @@ class Steerer:
         return steering
 
     def needs_review(self, answer: str) -> bool:
-        """Whether `review` has anything to look at. Cheap enough for every token."""
+        """Whether `review` has an unchecked name to look at. Cheap enough for every token."""
         return self._next_member(answer) is not None
 
     def review(self, answer: str) -> Correction | None:
-        """Looks at each member that the answer has used since the last call."""
+        """Checks the names generated since the last call, and corrects the first unknown one."""
         head = self._cursor.head
         while found := self._next_member(answer):
             start = max(0, found.start("name") - len(head))
@@ -69,7 +69,7 @@ class Steerer:
         return None
 
     def invented_member(self, answer: str) -> int | None:
-        """Where the answer first uses one that surely doesn't exist. Its last name may go on."""
+        """The offset of the first member that surely doesn't exist, allowing an unfinished one."""
         head = self._cursor.head
         for found in _USED_MEMBER.finditer(f"{head}{answer}\n"):
             start, end = (max(0, offset - len(head)) for offset in found.span("name"))
@@ -102,12 +102,12 @@ def _steering_after(index: IndexView, start: Cursor, answer: str) -> Steering | 
         if not typed
         else ()
     )
-    # A name that matches nothing is one that the user has yet to define.
+    # If no member starts with the typed text, the user is writing a new one, so don't steer.
     return Steering(endings, members.complete, frozenset(special)) if endings else None
 
 
 def _in_use(cursor: Cursor, typed: str) -> set[str]:
-    """What the file already uses on a receiver of this name, such as an outside base's methods."""
+    """The members that the file already uses on this receiver, such as a library base's methods."""
     start = cursor.offset - len(typed)
     receiver = _RECEIVER.search(cursor.text, max(0, start - _MAX_RECEIVER_CHARS), start)
     if receiver is None:

@@ -1,4 +1,4 @@
-"""How the files beside a new one start: their header, package line and usual imports."""
+"""Suggests how a new file starts, from its siblings' header, package line and usual imports."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from repofill_index.api.files import has_filler, is_test_path
 from repofill_index.api.languages import PACKAGE_FILE_STEMS, code_patterns, detect_language
 from repofill_index.api.view import IndexView
 
-# A file with more text than this has been started.
+# A file with more text than this doesn't count as new.
 _MAX_NEW_CHARS = 3_000
 _SIBLINGS = 8
 # A line is usual if this share of the siblings has it, and at least two do.
@@ -23,13 +23,13 @@ def is_new_file(cursor: Cursor) -> bool:
 
 
 def siblings_of(index: IndexView, cursor: Cursor) -> dict[str, str]:
-    """A few files of the same kind in its folder, by path."""
+    """The texts of a few files of the same kind in the cursor's folder, by path."""
     alike = index.paths_beside(cursor.path, lambda path: _kind_of(path) == _kind_of(cursor.path))
     return {path: text for path in islice(alike, _SIBLINGS) if (text := index.text(path))}
 
 
 def rest_of_opening(cursor: Cursor, siblings: dict[str, str]) -> str:
-    """While the file agrees with what they share: on to the package line, or a paragraph's end."""
+    """The next part of the siblings' shared opening, if the new file matches it so far."""
     opening, written = _shared_opening(list(siblings.values())), cursor.text[: cursor.offset]
     if not opening.startswith(written) or has_filler(opening):
         return ""
@@ -69,7 +69,7 @@ def _preamble_of(text: str) -> list[str]:
 
 
 def _kind_of(path: str) -> tuple[str, bool, bool]:
-    """By its name alone, so that a folder of tests has its helpers as a kind of their own."""
+    """A file's suffix, and whether it is a test or a package's file, judged by its name alone."""
     name = basename(path)
     stem, suffix = splitext(name)
     return suffix, is_test_path(name), stem in PACKAGE_FILE_STEMS

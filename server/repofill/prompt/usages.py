@@ -1,4 +1,4 @@
-"""For a receiver whose type is unknown: what other files use on one of the same name."""
+"""Shows the members that other files use on a receiver of the same name, if its type is unknown."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from repofill_index.api.syntax import word_pattern
 from repofill_index.api.view import IndexView
 
 _READ_FILES, _SHOWN_FILES = 40, 8
-# All the files together are worth about half of a type that is known.
+# The score that all these files share: about half of what a known type is worth.
 _SCORE = 0.6
 _WORDS_FACTOR = 3
 _RECEIVER = re.compile(r"(\$?[A-Za-z_]\w+)(?:\(\))?(?:[?!&]?\.|->|::)\w*$")

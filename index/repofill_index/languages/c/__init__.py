@@ -28,7 +28,7 @@ _OMITTED_IN_BRIEF = re.compile(r"\bvirtual | (?:override|final|noexcept)\b| ?= ?
 
 
 def _locate(specifier: str, importer: str, project: ImportContext) -> str | None:
-    """Include paths are set by the build, so any file whose path ends right will do."""
+    """Finds an included file. The include paths are unknown, so any matching path will do."""
     beside = normpath(join(dirname(importer), specifier))
     if project.has_file(beside):
         return beside

@@ -62,7 +62,7 @@ class CExpressions(Reader):
     type_qualified_identifier = type_template_type
 
     def qualified_parts(self, node: Node) -> list[Node]:
-        """`a`, `b<T>` and `c` for `a::b<T>::c`."""
+        """Splits a qualified name: `a`, `b<T>` and `c` for `a::b<T>::c`."""
         found: list[Node | None] = []
         rest: Node | None = node
         while rest is not None and rest.type == "qualified_identifier" and len(found) < MAX_DEPTH:

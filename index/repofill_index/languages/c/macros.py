@@ -1,8 +1,8 @@
-"""Rewriting the common uses of macros that derail the grammar. Lines keep their numbers."""
+"""Rewrites the common uses of macros that the C grammar can't parse. Lines keep their numbers."""
 
 import re
 
-# An export macro before a declaration or a class's name, and a macro that annotates one.
+# Macros to delete: export macros before a declaration or a class's name, and lock annotations.
 _ANNOTATION = re.compile(
     rb"(?:(?<=\bclass )|(?<=\bstruct ))[A-Z][A-Z0-9_]+(?= +\w+\s*(?:[:{]|final\b))"
     rb"|\b[A-Z0-9_]*(?:GUARDED_BY|LOCKS_REQUIRED|LOCKS_EXCLUDED|LOCK_FUNCTION)\([^()\n]*\)"
@@ -17,7 +17,7 @@ _ENDS_DECLARATION = (b";", b"{", b"*/")
 
 
 def without_macros(source: bytes) -> bytes:
-    """A macro that lists fields becomes a struct, which the structs that use it derive from."""
+    """Removes annotation macros, and turns a macro that lists fields into a base struct."""
     source = _MULTILINE_DEFINITION.sub(_as_struct, _ANNOTATION.sub(b"", source))
     previous_end = -1
 

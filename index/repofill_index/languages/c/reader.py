@@ -18,7 +18,7 @@ from repofill_index.languages.expressions import (
 from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, Definition, Form, Inline
 from repofill_index.languages.reader import MAX_DEPTH, add_member, child_of_type, first, last, parts
 
-# A macro that stands where a member should, and may declare any number of them.
+# A macro in place of a struct's member, which may declare any number of members.
 _MEMBER_MACRO = re.compile(rb"(?m)^\s*(?:[A-Z][A-Z0-9_]{2,}\b\s*(?:\(|;|$)|#\s*include)")
 _SHORT_NUMBER = re.compile(r"-?\w{1,10}")
 
@@ -128,7 +128,7 @@ class CReader(CExpressions):
         value = self.instance(written)
         declarators = node.children_by_field_name("declarator")
         if not declarators and isinstance(value, Inline) and not value.definition.name:
-            # The fields of an unnamed union are those of the struct around it.
+            # The fields of an unnamed union belong to the struct around it.
             for fields in (value.definition.members or {}).values():
                 if fields[0] not in self.scope.named(fields[0].name):
                     add_member(self.scope, fields[0])
@@ -178,13 +178,13 @@ class CReader(CExpressions):
         outer, own_name = self.scope, self.text(self.qualified_parts(name)[-1])
         path = self.expression(name)
         if isinstance(path, Attribute):
-            # A method's body outside its class: it sees the members, and adds none.
+            # A method defined outside its class sees the class's members, and adds none.
             self.scope = Definition(
                 self.file, outer, Form.EXTENSION, last_name(path.base), *node.byte_range
             )
             self.scope.value = Instance(path.base)
         elif own_name in ("TEST_F", "TEST_P") and declarator is not None:
-            # GoogleTest makes the body a method of the fixture that is named first.
+            # GoogleTest makes the body a method of the fixture class in the macro's first argument.
             fixture = self.text(first(declarator.child_by_field_name("parameters")))
             self.scope = Definition(self.file, outer, Form.EXTENSION, fixture, *node.byte_range)
             self.scope.value, own_name = Instance(Name(fixture)), ""
@@ -220,7 +220,7 @@ class CReader(CExpressions):
                 )
 
     def _specifiers(self, node: Node, written: Node | None, declarator: Node) -> str:
-        """What stands before the declarators, without the body of a type defined there."""
+        """The text before a declaration's declarators, without the body of a type defined there."""
         body = written.child_by_field_name("body") if written else None
         if written is None or body is None:
             return self.before(node, declarator)

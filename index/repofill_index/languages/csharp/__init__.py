@@ -64,7 +64,8 @@ CSHARP = Language(
     index_methods=("this[]",),
     has_bare_modules=True,
     wrappers=frozenset({"Task", "ValueTask", "Nullable", "Expression"}),
-    # Any package may add extension methods to an object, so only a class's own list is closed.
+    # Any package may add extension methods to an object, so only a class's static members are
+    # known.
     class_members=frozenset({"Equals", "ReferenceEquals"}),
 )
 

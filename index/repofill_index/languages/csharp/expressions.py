@@ -28,7 +28,7 @@ class CSharpExpressions(Reader):
     express_qualified_name = express_member_access_expression
 
     def express_member_binding_expression(self, node: Node) -> Expression:
-        """`.b` in `a?.b`, whose receiver stands further up the tree."""
+        """Handles `.b` in `a?.b`, whose receiver is further up the tree."""
         inner: Node | None = node
         for _ in range(MAX_DEPTH):
             outer = inner.parent if inner else None

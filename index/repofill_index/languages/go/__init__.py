@@ -33,7 +33,7 @@ GO = Language(
     finished_line=ENDS_WITH_VALUE,
     statement_ends=("", ",", " {}", "()", ":"),
     has_package_privacy=True,
-    # `x.(` starts a type assertion, which only an interface allows; those are never closed.
+    # An interface also allows `x.(T)`, but its list of members never counts as complete.
     object_members=frozenset(),
     module_members=frozenset(),
 )

@@ -18,7 +18,7 @@ _PACKAGE_CLAUSE = re.compile(r"(?m)^package (\w+)")
 
 
 class GoImports(ImportStyle):
-    # cgo's import works only below the C code that it stands for.
+    # cgo's `import "C"` works only right below its C code, so it is never added or merged.
     builtins = fixed_modules = frozenset({"C"})
     standard_members = standard.MEMBERS
     imports_modules_alone = nests_statements = True
@@ -28,7 +28,7 @@ class GoImports(ImportStyle):
         return is_cgo or node.type == "package_clause"
 
     def loads(self, root: Node, source: bytes) -> Iterator[Load]:
-        """A package's folder may also hold programs and external tests, which nothing imports."""
+        """A file's imports. Empty for programs and external tests, since nothing imports those."""
         if _is_importable(text_of(first(child_of_type(root, "package_clause")))):
             for node in descendants(root, lambda outer: outer == root or "import" in outer.type):
                 if node.type == "import_spec":
@@ -41,7 +41,7 @@ class GoImports(ImportStyle):
             yield from map(Loaded, _files_in(package.name, project, are_tests=False))
 
     def loaded_for_tests(self, load: Load, importer: str, project: ImportContext) -> list[str]:
-        """A package's own tests are compiled into it."""
+        """The imported package's own test files, which are compiled into it."""
         package = locate(load.specifier, importer, project)
         if package is None or is_installed(package.name) or importer.endswith("_test.go"):
             return []
@@ -50,7 +50,7 @@ class GoImports(ImportStyle):
     def may_see(
         self, found: Import, module: Definition | None, importer: str, project: ImportContext
     ) -> bool:
-        """What is below `internal` is only for the packages below that folder's parent."""
+        """Applies Go's rule that only code under the parent of `internal` may import from it."""
         if module is None:
             parent = _INTERNAL.match(f"/{found.module}/")
             own = import_paths(dirname(importer), importer, project)
@@ -85,7 +85,7 @@ class GoImports(ImportStyle):
         return f'{"" if is_listed else "import "}{f"{new.name} " * has_alias}"{new.module}"'
 
     def merged(self, old: Import, new: Import) -> str | None:
-        """A lone import becomes a list."""
+        """Turns a single-line import into a group of two."""
         lone = re.fullmatch(r'import ((?:\w+ )?"[^"]+")', old.text)
         if lone is None:
             return None

@@ -1,4 +1,4 @@
-"""Where Go finds a package. Its namespace is its folder."""
+"""Resolves Go's import paths to packages. A package's namespace is its folder."""
 
 import os
 import re
@@ -20,7 +20,7 @@ from repofill_index.languages.locating import (
 _MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 _REQUIRED = re.compile(r'(?m)^(?:require)?\s+"?([^\s"]+)"?\s+(v[^\s/]+)\s*(?://.*)?$')
 _REPLACED = re.compile(r'(?m)^(?:replace)?\s+"?([^\s"]+)"?(?: +v\S+)? +=> +"?([^\s"]+)"? *(v\S+)?')
-# A library's tests, and its files for rarer systems, would only repeat what the others declare.
+# Library files that are not read: tests, and variants for rarer systems, which repeat declarations.
 _SKIPPED_FILE = re.compile(
     r"_(?:test|aix|android|darwin|dragonfly|\w*bsd|illumos|ios|js|plan9|solaris|wasi\w*|wasm|windows"
     r"|zos|386|arm|arm64|loong64|mips\w*|ppc\w*|riscv64|s390x)[._]"
@@ -30,7 +30,7 @@ _SKIPPED_FILE = re.compile(
 class GoModule(NamedTuple):
     path: str
     sources: dict[str, str]
-    """For each module that it needs, a relative folder, or its `path@version`."""
+    """For each required module, its relative folder or its `path@version`."""
 
 
 def find_libraries() -> Libraries:
@@ -46,7 +46,7 @@ def is_in_package(name: str) -> bool:
 
 
 def package_name(specifier: str) -> str:
-    """By convention."""
+    """The name that a package has by convention: the last part of its path, without a version."""
     name = re.sub(r"[/.]v\d+$", "", specifier).rpartition("/")[2]
     return name.removeprefix("go-").removesuffix("-go")
 
@@ -59,13 +59,13 @@ def locate(specifier: str, importer: str, project: ImportContext) -> Namespace |
     for folder in _library_folders(specifier, modules, project):
         if found := project.installed_folders(folder):
             return Namespace(found[0])
-    # Before modules, a repository's folders were imported under its three-part address.
+    # Without a go.mod, a repository's folders are imported under its `host/owner/name` prefix.
     folder = "/".join(specifier.split("/")[3:])
     return Namespace(folder) if folder and not modules else None
 
 
 def import_paths(package: str, importer: str, project: ImportContext) -> Iterator[str]:
-    """For one of the repository's folders, which belongs to the innermost module around it."""
+    """The import paths of one of the repository's folders, by the innermost module around it."""
     local = _local_modules(modules_near(importer, project))
     around = [(name, top) for name, top in local if not top or _is_within(package, top)]
     innermost = max((top for _, top in around), key=len, default="")
@@ -74,7 +74,7 @@ def import_paths(package: str, importer: str, project: ImportContext) -> Iterato
 
 
 def is_required(specifier: str, importer: str, project: ImportContext) -> bool:
-    """Whether the importer's module, or a workspace around it, has the package's module."""
+    """Whether the importer's module, or a workspace around it, requires the package's module."""
     modules = modules_near(importer, project)
     own = next((modules[folder] for folder in folders_above(importer) if folder in modules), None)
     if own is None or _workspace_of(importer, project):
@@ -85,7 +85,7 @@ def is_required(specifier: str, importer: str, project: ImportContext) -> bool:
 
 
 def modules_near(importer: str, project: ImportContext) -> dict[str, GoModule]:
-    """By their folders, the importer's own first. A workspace's `replace` overrides that one's."""
+    """The modules by folder, the importer's own first, with its workspace's `replace` applied."""
     paths = nearest_first(project.files_named("go.mod"), importer)
     above = set(folders_above(importer))
     paths.sort(key=lambda path: dirname(path) not in above)
@@ -135,7 +135,8 @@ def _library_folders(
         yield join(folder, "vendor", specifier)
         for name in sorted(module.sources, key=len, reverse=True):
             if _is_within(specifier, name):
-                # The cache spells a capital so, for file systems that ignore case.
+                # The module cache writes a capital as `!` and a small letter, for file systems that
+                # ignore case.
                 spelled = re.sub("[A-Z]", lambda c: f"!{c[0].lower()}", module.sources[name])
                 for cache in project.libraries.packages:
                     yield f"{cache}/{spelled}{specifier[len(name) :]}"

@@ -1,4 +1,4 @@
-"""Go's keys of composite literals."""
+"""Go's predeclared names, and the keys of its composite literals."""
 
 from tree_sitter import Node
 
@@ -27,7 +27,7 @@ class GoNames(NameRules):
 
 
 def _type_of(reader: Reader, body: Node | None) -> Expression:
-    """A literal inside another may leave its type out."""
+    """The type of a composite literal. A nested literal may take it from the outer one."""
     holder = body.parent if body else None
     if holder is None:
         return None

@@ -1,4 +1,4 @@
-"""What is known of Go's standard library where its source is not on this machine."""
+"""A list of Go's standard packages, for machines that don't have their source."""
 
 from types import MappingProxyType
 
@@ -43,5 +43,5 @@ _MEMBERS = {
         Println SetFlags SetOutput SetPrefix Writer""",
     "path": "Base Clean Dir ErrBadPattern Ext IsAbs Join Match Split",
 }
-# As of Go 1.26, for the packages whose names other packages often have too.
+# The members, as of Go 1.26, of the standard packages whose names other packages often have too.
 MEMBERS = MappingProxyType({path: frozenset(names.split()) for path, names in _MEMBERS.items()})

@@ -59,7 +59,7 @@ class JavaImports(ImportStyle):
         return node.type == "package_declaration"
 
     def is_exported(self, definition: Definition) -> bool:
-        """What is not public is seen only in its own package, which needs no import."""
+        """Only public classes are imported. The others are seen in their package without one."""
         is_java = definition.file.path.endswith(".java")
         return "public" in definition.head.split() if is_java else not definition.is_private
 
@@ -85,7 +85,7 @@ class JavaImports(ImportStyle):
         return dotted(GLOBAL_NAMESPACE, specifier.split("."))
 
     def refined(self, found: Import, chains: Sequence[str]) -> Import | None:
-        """Kotlin's files may rename what they import, and have a library of their own."""
+        """Rejects what only a Kotlin file can import: aliases, and Kotlin's own library."""
         return (
             found if found.name == found.member and not found.module.startswith("kotlin") else None
         )

@@ -1,4 +1,4 @@
-"""Java's names that belong to a type which is written elsewhere."""
+"""Java's rules for overloads, and for names in annotations and `case` labels."""
 
 from typing import ClassVar
 
@@ -8,7 +8,7 @@ from repofill_index.languages.expressions import LIST, Attribute, Either, Expres
 from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.reader import Reader, child_of_type, first
 
-# Each takes those before it, and their boxes.
+# Java's numeric types. Each accepts the types before it, and their boxed forms.
 _NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")
 _BOXES = ("Byte", "Short", "Character", "Integer", "Long", "Float", "Double")
 _LITERALS = {
@@ -46,5 +46,5 @@ class JavaNames(NameRules):
             return None
         while node and node.type != "switch_expression":
             node = node.parent
-        # An enum's constant needs no qualifier there.
+        # In a `case` label, an enum's constant needs no qualifier.
         return Either((Attribute(reader.expression(first(node)), text), Name(text)))

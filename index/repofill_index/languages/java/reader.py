@@ -37,7 +37,7 @@ class JavaReader(Reader):
     def visit_class_declaration(self, node: Node) -> None:
         name, body = self.field_text(node, "name"), node.child_by_field_name("body")
         made = self.define_member(Form.CLASS, name, node, self.before(node, body))
-        # Enums and annotations have a base in the library; Lombok writes members at compile time.
+        # Enums and annotations inherit members from the library, and Lombok generates members.
         is_plain = node.type in ("class_declaration", "interface_declaration", "record_declaration")
         made.is_open = node.has_error or not is_plain or b"lombok" in self.source
         for clause in node.named_children:

@@ -1,4 +1,4 @@
-"""Kotlin. It is of Java's family, so each sees the other's classes."""
+"""Kotlin. It shares Java's family, so each language sees the other's classes."""
 
 import re
 

@@ -12,7 +12,7 @@ from repofill_index.languages.lexicon import (
 _TEMPLATE = (interpolation(r"\$\{"),)
 LEXICON = generic_code(
     *NESTING_C_COMMENTS,
-    # Of more than three quotes, the last three close it.
+    # In a run of more than three quotes, the last three close the string.
     string('"""', multiline=True, skip=Lexeme('"(?=""")', '"'), embeds=_TEMPLATE),
     string('"', embeds=_TEMPLATE),
     string("`", skip=None),

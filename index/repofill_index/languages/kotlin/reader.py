@@ -20,7 +20,7 @@ from repofill_index.languages.facts import Definition, Form
 from repofill_index.languages.kotlin.expressions import TYPES, KotlinExpressions
 from repofill_index.languages.reader import child_of_type, first, last, parts
 
-# Their lambdas are given the receiver itself: as `it`, or as `this`.
+# Scope functions, which pass their receiver to their lambda as `it` or as `this`.
 _PASSES_IT = frozenset({"let", "also", "takeIf", "takeUnless", "use"})
 _PASSES_THIS = frozenset({"apply", "run", "with"})
 _BODIES = ("class_body", "enum_class_body")
@@ -178,7 +178,7 @@ class KotlinReader(KotlinExpressions):
             self.bind(self.text(subject), test, self.declared_type(test)).is_private = True
 
     def _receiver_scope(self, receiver: Expression, node: Node) -> Definition:
-        """In it, the receiver's members need no `this`."""
+        """A scope in which the receiver's members can be used without `this`."""
         made = self.define(Form.CLASS, "", node)
         made.bases, made.is_local = (receiver,), True
         return made

@@ -1,4 +1,4 @@
-"""PHP's expressions and types, also those that only a PHPDoc comment gives."""
+"""PHP's expressions and types, including those given only in PHPDoc comments."""
 
 import re
 
@@ -76,12 +76,12 @@ class PhpExpressions(Reader):
         return None if name in ("array", "iterable", "mixed", "object") else LITERAL
 
     def documented_types(self, node: Node) -> dict[str, Expression]:
-        """By variable; the empty name stands for the result, or for what is declared below."""
+        """The PHPDoc types by variable. The empty name is for the result or the declaration."""
         tags = _DOCUMENTED.findall(self.comment_before(node.start_byte))
         return {name if tag != "return" else "": _documented(text) for tag, text, name in tags}
 
     def declared_type(self, node: Node | None, documented: Expression) -> Expression:
-        """A comment says more than `array`, or than nothing."""
+        """The written type or, if that is missing or as vague as `array`, the documented one."""
         written = self.instance(node) if node and parts(node) else None
         return written or documented or self.instance(node)
 

@@ -1,4 +1,4 @@
-"""PHP's lexical rules. A file is read as code until a tag shows that it is a page."""
+"""PHP's lexical rules. A file is read as code until a tag shows that it is HTML."""
 
 from repofill_index.languages.lexicon import (
     BLOCK_COMMENT,

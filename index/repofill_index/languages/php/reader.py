@@ -32,7 +32,7 @@ class PhpReader(PhpExpressions):
         declaration = child_of_type(root, "namespace_definition")
         module = self.file.module
         module.namespace = self._namespace(declaration) if declaration else ""
-        # A function or constant that the namespace lacks is sought in the global one.
+        # A function or constant that the namespace lacks is looked up in the global namespace.
         module.bases = (GLOBAL_NAMESPACE,) if module.namespace else ()
         self.search(root)
 

@@ -1,4 +1,4 @@
-"""Python's own verdict on a file."""
+"""Checks a file's syntax with Python's own compiler."""
 
 import ast
 import warnings
@@ -7,7 +7,7 @@ _NAME = "<patched>"
 
 
 def compiles(source: str) -> bool:
-    """The grammar accepts an empty block, and `continue` or `await` anywhere; this does not."""
+    """Whether the source compiles. The grammar alone accepts empty blocks and a stray `await`."""
     warnings.filterwarnings("ignore", module=_NAME)
     try:
         compile(source, _NAME, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)

@@ -1,4 +1,4 @@
-"""Python's declarations, written densely."""
+"""Renders Python's declarations compactly."""
 
 import re
 

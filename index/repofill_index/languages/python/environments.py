@@ -1,4 +1,4 @@
-"""Where Python's standard library and a project's installed packages are."""
+"""Finds Python's standard library and a project's installed packages."""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ _LAYOUTS = tuple(f"{home}/{each}" for home in _ENVIRONMENTS for each in _SITE_PA
 
 
 def find_libraries() -> Libraries:
-    """typeshed stands for the standard library: it has the types, and the modules written in C."""
+    """The library folders. typeshed replaces the standard library, as it has all the types."""
     spec = find_spec("typeshed_client")
     stubs = [Path(spec.origin).with_name("typeshed")] if spec and spec.origin else []
     active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
@@ -24,7 +24,7 @@ def find_libraries() -> Libraries:
 
 
 def site_packages(importer: str, project: ImportContext) -> Iterator[str]:
-    """Those of the nearest environment, and then of the one that the editor was started in."""
+    """The site-packages of the nearest environment, and then of the editor's active one."""
     if is_installed(importer):
         yield "".join(importer.rpartition("/site-packages")[:2])
         return

@@ -29,7 +29,7 @@ from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, first, last, 
 _QUALIFIERS = frozenset(
     {"Annotated", "ClassVar", "Final", "InitVar", "Required", "NotRequired", "Mapped", "ReadOnly"}
 )
-# Outside an annotation, a subscript of one of these makes an alias.
+# Outside an annotation, subscripting one of these names makes a type alias.
 _TYPE_FORMS = _QUALIFIERS | {"Literal", "Optional", "Union", "List", "Dict", "list", "dict"}
 _SEQUENCE_FUNCTIONS = frozenset({"list", "sorted", "reversed", "set", "tuple", "iter", "tqdm"})
 _COPYING_FUNCTIONS = frozenset({"copy", "deepcopy", "replace"})
@@ -91,7 +91,7 @@ class PythonExpressions(Reader):
         return Item(base, int(position) if len(position) == 1 and position.isdecimal() else None)
 
     def express_binary_operator(self, node: Node) -> Expression:
-        """A union of types, or a path that is joined to another."""
+        """Handles `A | B` as a union of types, and `path / "name"` as a path."""
         operator, names = self.field_text(node, "operator"), self.text(node)
         if operator == "|" and names[:1].isupper() and not names.isupper():
             return self.instance(node)
@@ -144,7 +144,7 @@ class PythonExpressions(Reader):
         # Imported here, so that the grammar loads on first use.
         from tree_sitter_python import language as python_grammar
 
-        # Quotes inside belong only to literals. Without them, this can't recurse.
+        # Remove any inner quotes, which belong only to literals, so that this can't recurse.
         inner = FileFacts(self.file.path, re.sub("[\"'`]", "", quoted).encode())
         statement = first(Parser(Language(python_grammar())).parse(inner.source).root_node)
         return PythonExpressions(inner).instance(first(statement))

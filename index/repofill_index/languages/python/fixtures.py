@@ -1,11 +1,11 @@
-"""pytest's fixtures, which reach a test by the names of its parameters."""
+"""Finds pytest's fixtures, which a test requests by the names of its parameters."""
 
 import re
 from posixpath import basename, join
 
 from repofill_index.languages.locating import ImportContext, folders_above
 
-# With a fixture's name after it, this is the specifier of the `conftest.py` that has the fixture.
+# This prefix and a fixture's name form a specifier for the `conftest.py` that defines the fixture.
 CONFTEST_PREFIX = "fixture "
 
 _DEFINES_FIXTURE = re.compile(r"@(?:\w+\.)?(?:yield_)?fixture\b(?s:.{0,400}?)\bdef (\w+)")
@@ -21,7 +21,7 @@ def fixture_names(text: str) -> frozenset[str]:
 
 
 def conftest_with(name: str, importer: str, project: ImportContext) -> str | None:
-    """With no name, the nearest that has any fixture."""
+    """The nearest `conftest.py` that defines the fixture or, for an empty name, any fixture."""
     for folder in folders_above(importer):
         path = join(folder, "conftest.py")
         names = project.config(path, fixture_names) if path != importer else None

@@ -1,4 +1,4 @@
-"""What the common Python frameworks make of a call, where no annotation says so."""
+"""The result types of Django's and SQLAlchemy's calls, which no annotation gives."""
 
 from repofill_index.languages.expressions import (
     Attribute,
@@ -17,7 +17,7 @@ _RUNS_QUERY = ("exec", "execute", "scalars")
 
 
 def result_by_idiom(callee: Expression, argument: Expression, written: str) -> Expression:
-    """From a call's first argument, and that argument's text."""
+    """The type of a relation field or a query, from the call's first argument and its text."""
     name = last_name(callee)
     if name in _TO_ONE or name in _TO_MANY:
         model = written.strip("\"'").rpartition(".")[2]
@@ -33,6 +33,6 @@ def result_by_idiom(callee: Expression, argument: Expression, written: str) -> E
 
 
 def is_django_model(bases: tuple[Expression, ...], source: bytes) -> bool:
-    """Django gives each one `objects`."""
+    """Whether a class with these bases is a Django model, which gets an `objects` manager."""
     names = map(last_name, bases)
     return b"django" in source and any(name.endswith(("Model", "AbstractUser")) for name in names)

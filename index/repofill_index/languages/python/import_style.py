@@ -50,12 +50,13 @@ _STANDARD = """
     urllib.parse urlencode urljoin urlparse
     uuid UUID uuid4
 """
-# The first line, the encoding, and the settings of tools that hold for the whole file.
+# Comments that must stay at the top: a shebang, the encoding, and tools' settings for the whole
+# file.
 _FILE_COMMENT = re.compile(
     r"#!|#.*coding[:=]|# *(?:type: *ignore|(?:flake8|ruff|mypy|pyright|isort|cython):)"
     r"|# *pylint: *(?!disable-next)|# ///$"
 )
-# So many files of a folder without `__init__.py` show whether it is a package.
+# How many files of a folder without `__init__.py` are read to tell whether it is a package.
 _MAX_NEIGHBOURS = 20
 _LISTED = re.compile(r"\s*(?:from \S+ )?import (?:\((?s:(.*))\)|([\w., ]*\w)(?=\s*(?:#|$)))")
 
@@ -63,7 +64,7 @@ _LISTED = re.compile(r"\s*(?:from \S+ )?import (?:\((?s:(.*))\)|([\w., ]*\w)(?=\
 class PythonImports(ImportStyle):
     builtins = frozenset({*dir(builtins), "self", "cls", "_"})
     standard = table_of(_STANDARD)
-    # Its stub is never read, and `collections.abc` goes by the same name.
+    # The stub of `abc` is never read, so list its members to tell it from `collections.abc`.
     standard_members = MappingProxyType({"abc": frozenset(dir(abc))})
 
     def must_come_first(self, node: Node) -> bool:
@@ -98,7 +99,7 @@ class PythonImports(ImportStyle):
         return without_item(old.text, *listed.span(listed.lastindex or 0), name)
 
     def removed_with(self, statement: Node) -> Node | None:
-        """A block can't be empty."""
+        """Also removes the `if` around the statement, where its block would become empty."""
         block = statement.parent
         if block is None or block.parent is None or len(parts(block)) > 1:
             return statement
@@ -109,7 +110,7 @@ class PythonImports(ImportStyle):
         return bool(found.member)
 
     def may_use(self, specifier: str, importer: str, project: ImportContext) -> bool:
-        """Only type checkers have `_typeshed`."""
+        """Allows `_typeshed` only in stubs, since it doesn't exist at run time."""
         return not specifier.startswith("_typeshed") or importer.endswith(".pyi")
 
     def specifiers(
@@ -117,7 +118,7 @@ class PythonImports(ImportStyle):
     ) -> Iterator[str]:
         path = splitext(module.file.path)[0].removesuffix("/__init__")
         roots = [f for f in folders_above(path) if not project.has_file(f"{f}/__init__.py")]
-        # Of folders without `__init__.py`, those that other imports start with are packages too.
+        # A folder without `__init__.py` counts as a package if other imports start with its name.
         tops = {example.partition(".")[0] for example in examples}
         absolute = [path.removeprefix(f"{root}/").replace("/", ".") for root in roots]
         yield from sorted(absolute, key=lambda name: name.partition(".")[0] not in tops)
@@ -158,7 +159,7 @@ class PythonImports(ImportStyle):
         return [name] if name in sys.stdlib_module_names and not name.startswith("_") else []
 
     def refined(self, found: Import, chains: Sequence[str]) -> Import | None:
-        """`import a.b` binds `a`, and is right only where `a.b` is used."""
+        """Keeps `import a.b`, which binds `a`, only if this file uses `a.b`."""
         if found.member or found.module != found.name:
             return found
         dotted = re.search(rf"import ({found.name}\.[\w.]+)", found.text)
@@ -171,7 +172,7 @@ class PythonImports(ImportStyle):
 
 
 def _share_a_package(module: str, importer: str, project: ImportContext) -> bool:
-    """A relative import fails in a script, and can't climb above the top package."""
+    """Whether a relative import can work: it fails in a script, and above the top package."""
     folder = dirname(importer)
     shared = commonpath([module, folder]) if folder else ""
     if loading.packages_around(join(shared, "a.py"), project):

@@ -1,4 +1,4 @@
-"""Where Python finds a module, without knowing how the program is started."""
+"""Resolves Python's imports to files, without knowing how the program is started."""
 
 import sys
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from repofill_index.languages.locating import (
 from repofill_index.languages.python.environments import site_packages
 from repofill_index.languages.python.fixtures import CONFTEST_PREFIX, conftest_with
 
-# The reader knows what these stand for, and their stubs declare little but special forms.
+# Modules whose stubs are not read. They hold mostly special forms, which the reader knows already.
 _LANGUAGE_MODULES = (
     "typing",
     "typing_extensions",
@@ -65,7 +65,7 @@ def submodules(path: str, project: ImportContext) -> Iterable[str]:
 
 
 def _roots(relative: str, importer: str, project: ImportContext) -> list[str]:
-    """The folders that hold something of that name, and that a script could put on the path."""
+    """The folders that hold a module or package of that name, and that could be on `sys.path`."""
     top, _, rest = relative.partition("/")
     files = [] if rest else project.files_named(f"{top}.py") + project.files_named(f"{top}.pyi")
     roots = {dirname(path) for path in files + project.folders_named(top) if path != importer}
@@ -90,7 +90,7 @@ def _first_module(targets: Iterable[str], project: ImportContext) -> str | None:
 
 
 def _portions(folder: str, project: ImportContext) -> list[str]:
-    """A namespace package goes on under the other source roots that have its name."""
+    """A package's folders: several if it is a namespace package spread over source roots."""
     if not folder or is_installed(folder) or not _is_namespace(folder, project):
         return [folder]
     named = (each for each in project.folders_named(basename(folder)) if each != folder)
@@ -109,7 +109,7 @@ def _extends_path(text: str) -> bool:
 
 
 def _share_a_name(folder: str, other: str, project: ImportContext) -> bool:
-    """Whether they have one dotted name, under two roots that are siblings or projects."""
+    """Whether two folders have one dotted name, under roots that are siblings or projects."""
     for roots in zip(folders_above(folder), folders_above(other), strict=False):
         if not any(_is_package(root, project) for root in roots) and (
             (all(roots) and dirname(roots[0]) == dirname(roots[1]))
@@ -141,7 +141,7 @@ def _installed_targets(relative: str, importer: str, project: ImportContext) -> 
 
 
 def _module_file(target: str, project: ImportContext) -> str | None:
-    # An installed stub says more than its source; the repository's own source is what is edited.
+    # Prefer a library's stub, which has the types, but the repository's source, which gets edited.
     suffixes = (".pyi", ".py") if is_installed(target) else (".py", ".pyi")
     paths = (stem + suffix for stem in (join(target, "__init__"), target) for suffix in suffixes)
     return first_file(paths, project)

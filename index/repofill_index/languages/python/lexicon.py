@@ -11,7 +11,7 @@ from repofill_index.languages.lexicon import (
     string,
 )
 
-# A format such as `{mask:#x}` holds no comment.
+# The code in an f-string's braces. It has no comments, so that `{mask:#x}` is read correctly.
 _FIELD = interpolation(r"\{", inner=code(DOUBLE_QUOTED, SINGLE_QUOTED))
 _FORMATTED = tuple(
     string(

@@ -1,4 +1,4 @@
-"""What Python runs while it loads a module, and what it never runs."""
+"""Finds which imports and names Python evaluates while it loads a module."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ def loads(root: Node) -> Iterator[Load]:
 
 
 def loaded_by(load: Load, importer: str, project: ImportContext) -> Iterator[Loaded]:
-    """The module, its packages, and those of the imported names that are modules themselves."""
+    """The files that an import runs: the module, its packages, and any imported submodules."""
     found = locate(load.specifier, importer, project)
     path = found.path if isinstance(found, Guess) else found
     if path is None or is_installed(path):
@@ -47,7 +47,7 @@ def loaded_by(load: Load, importer: str, project: ImportContext) -> Iterator[Loa
 
 
 def packages_around(path: str, project: ImportContext) -> list[str]:
-    """Their files, which start to run before this one does."""
+    """The `__init__.py` files above a path, which start to run before the file itself."""
     files = (join(folder, "__init__.py") for folder in folders_above(path))
     return list(filter(project.has_file, files))
 
@@ -61,7 +61,7 @@ def is_for_scripts(statement: Node) -> bool:
 
 
 def is_evaluated(use: Node, source: bytes) -> bool:
-    """False where only a type checker reads the name."""
+    """Whether a name is evaluated at run time, and not just read by a type checker."""
     around = list(ancestors(use))
     annotation = next((each for each in reversed(around) if each.type == "type"), None)
     if annotation and annotation.parent:

@@ -1,4 +1,4 @@
-"""Python's names in strings, patterns and imports."""
+"""Python's rules for names in strings, patterns and imports."""
 
 from tree_sitter import Node
 
@@ -35,7 +35,7 @@ class PythonNames(NameRules):
         return NOTHING if parent.type == "dotted_name" and is_path else None
 
     def quoted(self, reader: Reader, string: Node, start: int, end: int) -> Expression:
-        """An item of `__all__` or `__slots__`, or a name in a quoted annotation."""
+        """Resolves an item of `__all__` or `__slots__`, or a name in a quoted annotation."""
         name, is_whole = reader.between(start, end), string.byte_range == (start, end)
         if string.type != "string_content" or reader.source[start - 1] == ord("."):
             return None

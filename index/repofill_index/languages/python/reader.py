@@ -47,7 +47,7 @@ from repofill_index.languages.reader import (
     parts,
 )
 
-# Bodies that assign fields are read at once, since the fields are members of the class.
+# An assignment to a field. Bodies with one are never skipped, since they declare class members.
 _ASSIGNS_FIELD = re.compile(
     rb"(?:self|cls)\.\w++(?:,[\w., ]{0,200}+)?\)? *(?:=(?!=)|: *[\w'\"]|\.append\()"
     rb"|(?:as|for) self\."
@@ -78,7 +78,7 @@ class PythonReader(PythonExpressions):
     calls = frozenset({"call"})
     references = frozenset({"identifier", "attribute"})
     _outer_names: frozenset[tuple[Definition, str]] = frozenset()
-    """Those that a function assigns without making them its own."""
+    """The names that a function declares `global` or `nonlocal`, each with that function."""
 
     def read(self, root: Node) -> None:
         module = self.file.module
@@ -123,7 +123,7 @@ class PythonReader(PythonExpressions):
             name = self.field_text(item, "name") or self.text(item)
             alias = self.field_text(item, "alias") or name
             imported = self.add_import(alias, node, Attribute(module, name))
-            # A stub passes a name on by importing it under that same name.
+            # A package re-exports what it imports from itself, as does `import name as name`.
             if (is_own and self._imports_are_exports) or self.field_text(item, "alias") == name:
                 imported.is_private = False
                 imported.head = f"from {module.specifier} import {self.text(item)}"
@@ -176,7 +176,7 @@ class PythonReader(PythonExpressions):
         head = f"@{binding} {self._head(node)}" if binding else self._head(node)
         returned = self.instance(node.child_by_field_name("return_type"))
         if is_fixture := any(each.endswith("fixture") for each in decorators):
-            # A test is given what its fixture yields.
+            # A test receives what its fixture yields, and not the generator.
             is_generator = last_name(returned) in (LIST, "Iterator", "AsyncIterator")
             yields = self.source.find(b"yield", *node.byte_range) >= 0
             returned = Each(returned) if is_generator and yields else returned
@@ -260,7 +260,7 @@ class PythonReader(PythonExpressions):
         self.search_if_wanted(node)
 
     def visit_case_pattern(self, node: Node) -> None:
-        """A name alone captures, unless it is a keyword pattern's key."""
+        """Binds a bare name in a pattern, unless it is a keyword pattern's key."""
         captured = last(node)
         if captured and captured.type == "dotted_name":
             captured = first(captured) if captured.named_child_count == 1 else None
@@ -387,7 +387,7 @@ class PythonReader(PythonExpressions):
         return f"{name} = {value or '...'}"
 
     def _fill(self, container: Node | None, site: Node, contents: Expression) -> None:
-        """Learns what a container that was created empty holds, from what is put into it."""
+        """Infers the element type of a container created empty, from what is put into it."""
         if container is None:
             return
         owner = self._field_owner(container)

@@ -1,4 +1,4 @@
-"""The statements that prepare for imports, and that a new import therefore has to follow."""
+"""Finds the setup statements, such as changes to `sys.path`, that a new import has to follow."""
 
 import re
 import sys
@@ -13,7 +13,7 @@ from repofill_index.languages.import_style import Import, TreeOf
 from repofill_index.languages.python.loading import IMPORTS, is_for_scripts
 from repofill_index.languages.reader import descendants, first, text_of
 
-# A call is followed into the function that it names, and so many calls further.
+# How many levels of calls are followed to find what a statement does.
 _MAX_CALL_DEPTH = 2
 
 _DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
@@ -24,22 +24,23 @@ _CHANGING = r"\.(?:append|extend|insert|remove|pop|update|setdefault|__\w+__)"
 
 
 class Effect(IntEnum):
-    """How much an import depends on a statement."""
+    """How a statement affects later imports, from the weakest effect to the strongest."""
 
     NONE = 0
     SETTING = 1
-    """A module may read what it sets while that module loads."""
+    """The statement sets something that a module may read while it loads."""
     REQUIREMENT = 2
-    """It asks for a library, or chooses its version."""
+    """The statement requires a library, or chooses its version."""
     PATH = 3
-    """Without it, a module may not be found."""
+    """The statement changes the search path, without which a module may not be found."""
     FRAMEWORK = 4
-    """Without it, a module that builds on the framework refuses to load."""
+    """The statement starts a framework, without which its modules refuse to load."""
     PATCH = 5
-    """It replaces parts of the standard library."""
+    """The statement monkey-patches the standard library."""
 
 
-# By a callee's whole name. Outside the standard library, the words of a name say what it does.
+# The effects of calls, by the callee's full name. Outside the standard library, its words are
+# clues.
 _STANDARD_CALLS = {
     Effect.PATH: re.compile(rf"{_SEARCH_PATH}{_CHANGING}|site\.add\w+"),
     Effect.SETTING: re.compile(
@@ -60,7 +61,7 @@ _OTHER_CALLS = {
 def required_setup(
     new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
 ) -> Iterator[Node]:
-    """Of a file's top-level statements. `use` is the offset of the name's first use."""
+    """The top-level statements that a new import must follow. `use` is its first use's offset."""
     module, top = _Module(statements, tree_of), new.module.partition(".")[0]
     is_standard = top in sys.stdlib_module_names and not new.is_own
     above = [each for each in statements if each.end_byte <= use]
@@ -73,12 +74,12 @@ def required_setup(
         elif is_standard:
             if any(name.partition(".")[0] == top for name in module.assigned_by(statement)):
                 yield statement
-        # Further down, a setting is part of the program. A call among the imports prepares them.
+        # A setting counts only near the top of the file. Any call among the imports counts too.
         elif (effect and module.is_in_opening(statement)) or (
             statement.start_byte < last_import and _bare_call(statement)
         ):
             yield statement
-    # No import at the top can follow set-up that runs around the use or below it.
+    # Also yield setup around or below the use. The import can't follow it, and so is not added.
     imported = (whole for each in above for _, whole in _bindings(each))
     is_found = not top or any(whole.partition(".")[0] == top for whole in imported)
     for statement in statements[len(above) :] if new.is_own else ():
@@ -99,7 +100,7 @@ class _Module:
         self._effects: dict[tuple[str, int], Effect] = {}
 
     def effect_of(self, statement: Node, depth: int = _MAX_CALL_DEPTH, until: int = 0) -> Effect:
-        """With `until`, of all that is written above that offset, in functions too."""
+        """A statement's strongest effect. With `until`, functions count too, up to that offset."""
 
         def runs(node: Node) -> bool:
             is_around = node.start_byte < until <= node.end_byte
@@ -109,12 +110,12 @@ class _Module:
         return max((self._own_effect(node, depth) for node in nodes), default=Effect.NONE)
 
     def is_in_opening(self, statement: Node) -> bool:
-        """Nothing is defined above it, but for what it uses itself."""
+        """Whether the statement comes before all definitions, apart from those that it uses."""
         above = (n for n, e in self._definitions.items() if e.start_byte < statement.start_byte)
         return set(re.findall(r"\w+", text_of(statement))).issuperset(above)
 
     def assigned_by(self, statement: Node) -> list[str]:
-        """The whole names of the attributes of imported modules that it replaces."""
+        """The full names of the imported modules' attributes that the statement assigns."""
         inner, call = first(statement), _bare_call(statement)
         if call and text_of(first(call)) == "setattr":
             target = first(call.child_by_field_name("arguments"))
@@ -134,13 +135,13 @@ class _Module:
         effects = [self._effect_of_call(call, depth) for call in filter(None, [_bare_call(node)])]
         for name in self.assigned_by(node):
             effects.append(Effect.PATH if re.fullmatch(_SEARCH_PATH, name) else Effect.SETTING)
-        # A call whose result is used is seldom set-up, so a word in its name is not enough.
+        # A call whose result is used is seldom setup, so count only its stronger effects.
         inner = descendants(node, lambda e: e.type != "lambda" and b"(" in (e.text or b""))
         used = (self._effect_of_call(each, 0) for each in inner if each.type == "call")
         return max([Effect.NONE, *effects, *(each for each in used if each > Effect.SETTING)])
 
     def _effect_of_import(self, statement: Node, depth: int) -> Effect:
-        """A module's settings count only where it is imported for nothing else."""
+        """An import's effect. The module's settings count only if its name is never used."""
         effects = [
             self._effect_of_loading(text_of(statement.child_by_field_name("module_name")), depth)
         ]
@@ -179,7 +180,7 @@ class _Module:
         return max((other.effect_of(each, depth - 1) for each in statements), default=Effect.NONE)
 
     def _other(self, specifier: str) -> "_Module | None":
-        """One of the repository's. Its own imports are not followed."""
+        """Another of the repository's modules, whose own imports are not followed."""
         root = self._tree_of(specifier) if specifier else None
         return _Module(root.named_children, lambda _: None) if root else None
 
@@ -189,16 +190,16 @@ class _Module:
         return set(re.findall(r"\w+", "\n".join(texts)))
 
     def _whole_name(self, expression: str) -> str:
-        """Behind the file's imports and their aliases. Empty if it starts with no imported name."""
+        """A dotted name with imports and aliases resolved. Empty if it starts with no import."""
         written = _DOTTED.match(re.sub(r"""^__import__\(["']([\w.]+)["']\)""", r"\1", expression))
         name, dot, rest = (written[0] if written else "").partition(".")
-        # The standard library's import may be the very one that is still missing.
+        # Assume `sys`, `os` and `site` even without an import, which may be the one being added.
         known = self._imported.get(name, name if dot and name in ("sys", "os", "site") else "")
         return known and (known + dot + rest).replace("os.sys.", "sys.")
 
 
 def _bindings(node: Node) -> Iterator[tuple[str, str]]:
-    """Each name that an import binds, with the whole name of what it stands for."""
+    """Each name that an import binds, with the full dotted name that it stands for."""
     module = text_of(node.child_by_field_name("module_name")) if node.type in IMPORTS else ""
     for item in node.children_by_field_name("name") if node.type in IMPORTS else ():
         name = text_of(item.child_by_field_name("name") or item)

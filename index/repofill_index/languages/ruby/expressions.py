@@ -35,7 +35,7 @@ class RubyExpressions(Reader):
     express_array = Reader.list_expression
 
     def express_identifier(self, node: Node) -> Expression:
-        """It calls a method, unless it is a local."""
+        """A bare identifier is a local if one has its name, and otherwise a method call."""
         name = self.text(node)
         scope: Definition | None = self.scope
         while scope:

@@ -15,7 +15,7 @@ from repofill_index.languages.lexicon import (
 )
 
 _EMBEDS = (interpolation(r"#\{"),)
-# After a value and one space, `if` and `while` are modifiers, which have no `end`.
+# Where a statement starts. Elsewhere `if` and `while` are modifiers, which have no `end`.
 _STARTS_STATEMENT = r"(?:(?<![^\n(;])|(?<=[\s=;(|&] )|(?<=[\n\t]\t)|(?<=<< ))"
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 

@@ -23,9 +23,9 @@ from repofill_index.languages.ruby.expressions import RubyExpressions
 
 _ASSIGNS_FIELD = re.compile(rb"@\w+ *(?:\|\|)?=[^=~]")
 _MIXINS = frozenset({"include", "extend", "prepend"})
-# These define a method for each symbol that they are given.
+# Macros that define a method for each symbol that they are given.
 _ACCESSORS = re.compile(r"[cm]?attr_(?:reader|writer|accessor)|(?:def_)?delegat(?:e|ors?)")
-# These define one, which the first symbol names.
+# Macros that define one method, which their first symbol names.
 _DEFINERS = frozenset(
     {"belongs_to", "has_one", "has_many", "has_and_belongs_to_many", "scope", "attribute"}
     | {"define_method", "alias_method", "let", "let!", "subject"}
@@ -152,7 +152,7 @@ class RubyReader(RubyExpressions):
         self.search_if_wanted(node)
 
     def _namespace(self, names: list[str], node: Node) -> Definition:
-        """A module inside a class is named after both, so that other files can add to it."""
+        """Opens a namespace. One inside a class is named after both, as other files see it."""
         outer = self.scope
         made = self.open_namespace(names, node)
         around = outer.parent.namespace if outer.form is Form.CLASS and outer.parent else None

@@ -1,4 +1,4 @@
-"""Which crate a name means, by Cargo's manifests, and where its source is."""
+"""Resolves a crate's name to its source, by reading Cargo's manifests."""
 
 import os
 import re
@@ -29,7 +29,7 @@ def find_libraries() -> Libraries:
     rustup = Path(os.environ.get("RUSTUP_HOME") or "~/.rustup").expanduser()
     cargo = Path(os.environ.get("CARGO_HOME") or "~/.cargo").expanduser()
     named = filter(None, [os.environ.get("RUST_SRC_PATH")])
-    # In reverse, `stable` comes before `nightly`, and a newer version before an older.
+    # Sort in reverse, so that `stable` comes before `nightly`, and a newer version before an older.
     toolchains = sorted(rustup.glob(f"toolchains/*/{_RUST_SRC}"), reverse=True)
     standard = [*map(Path, named), *toolchains, Path("/usr", _RUST_SRC)]
     return Libraries.of(standard, [*cargo.glob("registry/src/*"), cargo / "git/checkouts"])
@@ -48,7 +48,7 @@ def crate_root(name: str, importer: str, project: ImportContext) -> str | None:
 
 
 def crate_name(path: str, project: ImportContext) -> str:
-    """Of the package that holds the file."""
+    """The library name of the package that holds the file."""
     return _library_name(_own_manifest(path, project))
 
 
@@ -62,7 +62,7 @@ def _own_manifest(path: str, project: ImportContext) -> _Table:
 
 def _crate_folders(name: str, importer: str, project: ImportContext) -> Iterator[str]:
     package, folder, wanted = name, "", _Table()
-    # A member's entry may leave the rest to the workspace's, further up.
+    # A dependency with `workspace = true` gets its details from the workspace's manifest above.
     for above in folders_above(importer):
         if entry := _dependencies(_manifest(above, project)).get(name):
             folder, wanted = above, wanted | entry
@@ -82,7 +82,7 @@ def _crate_folders(name: str, importer: str, project: ImportContext) -> Iterator
 
 
 def _downloaded(package: str, version: str, project: ImportContext) -> list[str]:
-    """The newest first, of the versions that Cargo takes to be compatible."""
+    """The folders of a package's downloaded versions that are compatible, the newest first."""
     compatible = re.match(r"[\^~= ]*(0\.\d+|\d+)", version)
     start = f"{compatible[1]}." if compatible else "[0-9]"
     in_registry, in_git = [f"{package}-{start}*"], [f"{package}-*/*/{package}", f"{package}-*/*"]
@@ -97,7 +97,7 @@ def _downloaded(package: str, version: str, project: ImportContext) -> list[str]
 
 
 def _dependencies(manifest: _Table) -> dict[str, _Table]:
-    """By the names that code uses."""
+    """A manifest's dependencies of all kinds, by the names that code uses for them."""
     targets = table_in(manifest, "target")
     holders = [
         table_in(manifest, "workspace"),

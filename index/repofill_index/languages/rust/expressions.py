@@ -76,7 +76,7 @@ class RustExpressions(Reader):
     def express_match_expression(self, node: Node) -> Expression:
         subject = self.expression(first(node))
         for arm in parts(last(node))[:2]:
-            # `Ok(x) => x`, beside an arm that leaves.
+            # An arm such as `Ok(x) => x` unwraps the subject; the other arm usually returns early.
             if self.field_text(arm, "pattern") in (
                 f"{v}({self.text(last(arm))})" for v in _VARIANTS
             ):

@@ -107,7 +107,7 @@ class RustImports(ImportStyle):
         project: ImportContext,
         named: Callable[[str], Definition | None],
     ) -> bool:
-        """A module that isn't `pub` is seen only inside the one that declares it."""
+        """Applies Rust's rule that a module without `pub` is seen only inside its parent."""
         names, is_own = specifier.split("::"), self.is_relative(specifier)
         for end in range(1, len(names)):
             outer = named("::".join(names[:end]))
@@ -133,7 +133,7 @@ class RustImports(ImportStyle):
 
 
 def _module_folder(path: str) -> str:
-    """Where the file's child modules are, between slashes."""
+    """The folder of a file's child modules, with a slash at each end."""
     return re.sub(r"(?:/(?:lib|main|mod))?\.rs$", "/", f"/{path}")
 
 

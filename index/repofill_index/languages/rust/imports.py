@@ -1,4 +1,4 @@
-"""Where Rust finds a module.
+"""Resolves Rust's module paths to files.
 
 A specifier is `crate`, `super`, `./` and the path of a child module, `=` and the value of a
 `#[path]` attribute, or the name of a crate.
@@ -10,7 +10,7 @@ from repofill_index.languages.locating import ImportContext, first_file
 from repofill_index.languages.rust.cargo import crate_root
 
 _ROOT_FILES = ("lib.rs", "main.rs")
-# Each file directly in one of these is a crate of its own.
+# Each file directly in one of these folders is a crate of its own.
 _TARGET_FOLDERS = ("bin", "tests", "examples", "benches")
 
 

@@ -1,4 +1,4 @@
-"""Rust's fields in literals and patterns, and the code in its macros' arguments."""
+"""Rust's rules for fields in literals and patterns, and for the code in macros' arguments."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.reader import Reader, first
 
 _COPIED = re.compile(r"&(?!.*\bmut\b)|\*|(?:[iuf](?:\d+|size)|bool|char)$")
-# By the end of a macro's name, how many arguments come before any format string.
+# How many arguments come before a macro's format string, by the end of the macro's name.
 _ARGUMENTS_BEFORE_FORMAT = {"assert_eq": 2, "assert_ne": 2, "assert": 1, "vec": 99, "concat": 99}
 
 
@@ -24,13 +24,13 @@ class RustNames(NameRules):
         if entry is None or entry.parent is None:
             return None
         following = name.next_sibling
-        # Macros have names of their own.
+        # Macros have their own namespace, so a call refers only to a macro that this file defines.
         if following and following.type == "!":
             is_own = any(
                 each.head.startswith("macro") for each in reader.scope.file.module.named(text)
             )
             return None if is_own else NOTHING
-        # The `Item` of `Iterator<Item = T>` is the trait's.
+        # The `Item` in `Iterator<Item = T>` is a member of the trait.
         if entry.type == "type_binding" and name == entry.child_by_field_name("name"):
             return Attribute(None, text)
         if entry.type == "token_tree":
@@ -43,7 +43,7 @@ class RustNames(NameRules):
         return None
 
     def quoted(self, reader: Reader, string: Node, start: int, end: int) -> Expression:
-        """A variable that a format string captures."""
+        """Resolves a variable that a format string captures, as in `"{name}"`."""
         literal = string.parent
         tokens = literal.parent if literal and string.type == "string_content" else None
         if literal is None or tokens is None or tokens.type != "token_tree":
@@ -58,11 +58,11 @@ class RustNames(NameRules):
         return Name(reader.between(start, end)) if is_format and (opens_field or is_width) else None
 
     def is_moved(self, written_type: str) -> bool:
-        """A mutable reference counts too, since another borrow of it may be alive."""
+        """Assumes a move unless the type is a primitive, a pointer or a shared reference."""
         return not _COPIED.match(written_type.partition(":")[2].strip())
 
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
-        """A macro whose arguments are expressions is spelled as a call, `name_(...)`."""
+        """Rewrites a macro whose arguments are expressions as a call, `name_(...)`."""
         from tree_sitter import Language, Parser
         from tree_sitter_rust import language as rust_grammar
 
@@ -77,7 +77,7 @@ class RustNames(NameRules):
 
 
 def _fields_of(reader: Reader, literal: Node | None) -> Expression:
-    """Of a struct or of an enum's variant. The literal may also be a pattern."""
+    """The fields of the struct or enum variant that a literal or a pattern names."""
     named = reader.expression(first(literal))
     return This() if isinstance(named, This) else Fields(named)
 
@@ -87,7 +87,7 @@ def _follows_macro(tokens: Node) -> bool:
 
 
 def _macro_at(root: Node, position: int) -> Node | None:
-    """The one among whose arguments the position lies, unless braces may end its statement."""
+    """The macro call whose arguments contain the position, unless they are in braces."""
     node = root.descendant_for_byte_range(position, position + 1)
     while node and node.parent and node.parent.type in ("token_tree", "macro_invocation"):
         if node.parent.type == "macro_invocation":
@@ -102,7 +102,7 @@ def _call_punctuation(outermost: Node) -> Iterator[tuple[int, str]]:
     while pending:
         tokens = pending.pop()
         mark = tokens.prev_sibling
-        # In `!(a || b)` no name stands before the mark.
+        # A `!` marks a macro only right after a name, so `!(a || b)` is not one.
         if mark and _follows_macro(tokens) and mark.prev_sibling:
             name = mark.prev_sibling
             if "identifier" in name.type and name.end_byte == mark.start_byte:

@@ -41,12 +41,12 @@ class RustReader(RustExpressions):
             module.name = basename(dirname(self.file.path))
         self.search(root)
         for each in self.file.definitions if is_installed(self.file.path) else ():
-            # A trait's items have no `pub` of their own, and nor do an enum's.
+            # The items of a trait, an enum or a trait's `impl` are public without `pub`.
             is_open = re.search(r"\b(?:trait|enum|for) ", (each.parent or each).head)
             each.is_private = not (
                 is_open or self.source.startswith((b"pub ", b"impl"), each.start)
             )
-        # So that `super::super` can be followed like any other path.
+        # Give the module a `super` member, so that `super::super` resolves like any other path.
         add_member(module, parent := Definition(self.file, module, Form.IMPORT, "super", 0, 0))
         parent.value, parent.is_private = Imported("super"), True
 

@@ -41,7 +41,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
             self.search(node)
 
     def visit_call_expression(self, node: Node) -> None:
-        """Mixins and inheritance, as code without classes writes them."""
+        """Reads mixins and inheritance written as calls, such as `Object.assign(...)`."""
         called, arguments = self.field_text(node, "function"), parts(last(node))
         target, owner = "", None
         if called.endswith(("inherits", "Object.assign")) and arguments:
@@ -59,7 +59,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
         self.search(node)
 
     def express_call_expression(self, node: Node) -> Expression:
-        """`Base.extend({...})` is how classes were written before the language had them."""
+        """Also reads `Base.extend({...})` as a subclass, and `cva(...)` as a table of props."""
         call = super().express_call_expression(node)
         callee = call.callee if isinstance(call, Call) else None
         if last_name(callee) in ("cva", "tv"):
@@ -74,7 +74,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
         return made
 
     def _variants(self, options: Node) -> Expression:
-        """The props that `VariantProps` makes of a component's table of styles."""
+        """The props that `VariantProps` derives from a component's table of style variants."""
         made = self.define(Form.CLASS, "", options, "type VariantProps =")
         table = next((e for e in parts(options) if self.text(first(e)) == "variants"), None)
         for entry in parts(last(table)):
@@ -88,7 +88,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
         return self.define(Form.IMPORT, name, node, value=target)
 
     def export_whole(self, node: Node, value: Node | None, has_members: bool) -> None:
-        """A default export; with `has_members`, its members are also the module's."""
+        """Records a default export. With `has_members`, its members are the module's too."""
         module = self.file.module
         while value is not None and value.type == "assignment_expression":
             value = last(value)
@@ -150,7 +150,7 @@ class TypeScriptAssignments(TypeScriptDefinitions):
         return self._as_class(outermost.name, node) if outermost.name[:1].isupper() else None
 
     def _as_class(self, name: str, site: Node) -> Definition | None:
-        """Where members given to that name go: a class, or an extension of an imported one."""
+        """The class, or extension of an imported one, that gets the members assigned to a name."""
         module = self.file.module
         known = module.named(name)
         for index, each in enumerate(known):

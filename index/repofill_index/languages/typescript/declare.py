@@ -1,11 +1,11 @@
-"""TypeScript's and JavaScript's declarations, written densely."""
+"""Renders TypeScript's and JavaScript's declarations compactly."""
 
 import re
 
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 
-# A longer alias is a union of many literals, or a computation on types.
+# The longest type alias that is shown. A longer one is a large union or a computed type.
 MAX_ALIAS_CHARS = 160
 
 _OMITTED_MODIFIERS = re.compile(r"^(?:@[\w.]+(?:\(.*?\))? |(?:export|declare|public|override) )+")

@@ -31,7 +31,7 @@ from repofill_index.languages.facts import (
 from repofill_index.languages.reader import MAX_DEPTH, child_of_type, first, last, parts
 from repofill_index.languages.typescript.expressions import TypeScriptExpressions
 
-# An object literal with more entries is data.
+# How many entries of an object literal are read. More are data.
 MAX_OBJECT_ENTRIES = 300
 
 FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "function_type")
@@ -45,7 +45,7 @@ _JSDOC_TYPE = re.compile(
 class TypeScriptDefinitions(TypeScriptExpressions):
     def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
         super().__init__(file, focus, word)
-        # A literal can be reached both as a value and by the search for the cursor.
+        # Each literal's definition by node id, since a literal can be visited twice.
         self._literals: dict[int, Definition] = {}
 
     def visit_class_declaration(self, node: Node) -> None:
@@ -245,7 +245,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         documented = self._documented_types(function.start) if name else {}
         with self.inside(function):
             self._read_type_parameters(node)
-            # As in `const Button: FC<Props> = (props) => ...`.
+            # A component's type gives its props, as in `const Button: FC<Props> = (props) => ...`.
             declared = self.written_type(declaration) if declaration else None
             props = declared if last_name(declared) in ("FC", "FunctionComponent") else None
             self._read_parameters(node, documented, props)
@@ -288,7 +288,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
                 pending.append((first(node), value, depth + 1))
 
     def _assigns_outside(self, function: Definition, body: Node) -> bool:
-        """Whether the body gives a field its type, or, as a test's set-up does, a variable."""
+        """Whether the body assigns a field or, as a test's `beforeEach` does, an outer variable."""
         if function.name:
             return bool(_ASSIGNS_FIELD.search(self.source, *body.byte_range))
         outer = function.parent
@@ -333,7 +333,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
                 field.is_private = "private " in field.head
 
     def _documented_types(self, start: int) -> dict[str, Expression]:
-        """The JSDoc types of the parameters, and under the empty name that of the result."""
+        """The JSDoc types by parameter name. The result's type is under the empty name."""
         types: dict[str, Expression] = {}
         for tag, written, is_array, name in _JSDOC_TYPE.findall(self.comment_before(start)):
             instance = Instance(dotted_name(written.split(".")))

@@ -18,7 +18,7 @@ from repofill_index.languages.expressions import (
 )
 from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, child_of_type, first, last, parts
 
-# These hand back their first argument, as far as its members go.
+# Functions whose result has the members of their first argument.
 _IDENTITY_CALLS = frozenset(
     {"freeze", "assign", "seal", "reactive", "memo", "forwardRef", "$state", "$derived"}
 )
@@ -60,7 +60,7 @@ class TypeScriptExpressions(Reader):
             return written[0] if written else self.expression(arguments[0])
         if last_name(callee) in _VUE_REFS and (written or arguments):
             return Instance(Name("<ref>"), written or (self.expression(arguments[0]),))
-        # Literals and callbacks among the arguments are read where they stand, if at all.
+        # Skip literals and callbacks among the arguments: they are read when they are visited.
         given = tuple(
             None if part.type.endswith(_READ_IN_PLACE) else self.expression(part)
             for part in arguments
@@ -105,7 +105,7 @@ class TypeScriptExpressions(Reader):
         return OneOf((self.text(node)[1:-1],)) if child_of_type(node, "string") else NOTHING
 
     def type_union_type(self, node: Node) -> Expression:
-        """The grammar nests a long union to the left, and its strings are one type."""
+        """Flattens a union, which the grammar nests to the left, and merges its string literals."""
         options: list[Node] = []
         while node.type == "union_type" and parts(node):
             node, *right = parts(node)

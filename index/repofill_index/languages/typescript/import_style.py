@@ -42,7 +42,7 @@ _NODE_MODULES = frozenset(
     stream url util vm zlib""".split()  # noqa: SIM905
 )
 _QUOTE = re.compile("[\"']")
-# Tools read these only above a file's first statement.
+# Comments that tools read only above a file's first statement.
 _FILE_COMMENT = re.compile(
     r"^///\s*<|^/\*!|^/\*\s*(?:eslint|global)\b(?!.*-line)"
     r"|@(?:ts-nocheck|ts-check|flow|jsx\w*|\w+-environment|license|file\w*|format|refresh)\b"
@@ -83,7 +83,7 @@ class TypeScriptImports(ImportStyle):
         return file.path.endswith(("js", "jsx")) or loading.is_evaluated(use)
 
     def is_only_a_type(self, definition: Definition) -> bool:
-        """A type and a value may share a name."""
+        """Whether every definition of this name is a type. A value may share a type's name."""
         same_name = definition.parent.named(definition.name) if definition.parent else []
         heads = (each.head for each in same_name or [definition])
         return all(re.match(r"(?:declare )?(?:interface|type) ", head) for head in heads)
@@ -95,7 +95,7 @@ class TypeScriptImports(ImportStyle):
         return keeps_imports(importer, project)
 
     def as_value(self, old: Import) -> str | None:
-        """The other names stay types."""
+        """Removes `type` from this name's import, and keeps it on the statement's other names."""
         text, listed = old.text, _LISTED.match(old.text)
         if _TYPE_IMPORT.match(text) and listed:
             marked = re.sub(r"(?m)((?:^|,)\s*)(?=[\w$])", r"\1type ", listed[1])
@@ -117,10 +117,10 @@ class TypeScriptImports(ImportStyle):
         stem = stem.removesuffix(".d")
         compiled = re.sub("ts(?=x?$)", "js", suffix).replace("jsx", "js")
         is_component = suffix in (".vue", ".svelte")
-        # These are never found without their suffix.
+        # Components and `.cjs` and `.mjs` files can't be imported without their suffix.
         is_spelled = is_component or suffix in (".cjs", ".mjs")
         ends = [path] if is_spelled else [stem.removesuffix("/index"), stem + compiled, path]
-        # Node finds no ES module without its suffix.
+        # Node needs the suffix in every import of an ES module.
         ends = ends[1:] if importer.endswith((".mjs", ".mts")) and not is_spelled else ends
         for target in dict.fromkeys(ends):
             relative = relpath(f"/{target}", f"/{dirname(importer)}")
@@ -147,7 +147,7 @@ class TypeScriptImports(ImportStyle):
     def may_see(
         self, found: Import, module: Definition | None, importer: str, project: ImportContext
     ) -> bool:
-        """In a package's entry file, the package's name means that file, wherever its types are."""
+        """Rejects a package's import of itself by name in its own entry file."""
         folder = package_around(importer, project)
         manifest = manifest_in(folder, project)
         entry = normpath(join(folder, str(manifest.get("main", "index.js"))))
@@ -160,7 +160,7 @@ class TypeScriptImports(ImportStyle):
         project: ImportContext,
         named: Callable[[str], Definition | None],
     ) -> bool:
-        """Another package of a workspace is reached by its name."""
+        """Rejects a relative path into another package, which has to be imported by its name."""
         module = named(specifier) if self.is_relative(specifier) else None
         return module is None or not self.package_of(module, importer, project)
 
@@ -219,7 +219,7 @@ class TypeScriptImports(ImportStyle):
         return specifier.startswith("."), suffix[-2:] if suffix in SUFFIXES else ""
 
     def is_exported(self, definition: Definition) -> bool:
-        """In a file without `export`, names are private unless CommonJS passes them on."""
+        """Whether a name is exported, by `export` or, in a file without any, by CommonJS."""
         source, name = definition.file.source, re.escape(definition.name.encode())
         if re.search(rb"(?m)^export\b", source):
             return not definition.is_private and not definition.file.path.endswith(".d.ts")
@@ -227,7 +227,7 @@ class TypeScriptImports(ImportStyle):
 
 
 def _with_matching_prefix(module: str, others: Sequence[Import]) -> str:
-    """One of Node's own has `node:` where the file's others do."""
+    """Adds or removes `node:` on one of Node's modules, to match the file's other imports."""
     known = [e.module for e in others if e.module.removeprefix("node:") in _NODE_MODULES]
     if known and (name := module.removeprefix("node:")) in _NODE_MODULES:
         return "node:" * known[0].startswith("node:") + name

@@ -1,4 +1,4 @@
-"""Where TypeScript and Node find a module."""
+"""Resolves imports to files, as TypeScript and Node do."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _OUTPUT_FOLDER = re.compile(r"(?<![^/])(?:dist|build|out|lib)(?:/(?:esm|cjs|type
 def locate(specifier: str, importer: str, project: ImportContext) -> str | None:
     found = (_module_file(target, project) for target in _targets(specifier, importer, project))
     path = next(filter(None, found), None)
-    # The repository's own JavaScript uses more of a module than its declarations give away.
+    # For a JavaScript importer, prefer the repository's source, which has more than its `.d.ts`.
     if path and path.endswith(".d.ts") and importer.endswith("js") and not is_installed(path):
         return first_file([path.removesuffix(".d.ts") + ".js", path], project)
     return path
@@ -66,7 +66,7 @@ def _with_suffix(target: str, project: ImportContext) -> str | None:
         return target
     # TypeScript sources import each other by the names of their compiled files.
     stem = stem.removesuffix(".d") if suffix in SUFFIXES else target
-    # Build output is not indexed, but the sources that it mirrors are.
+    # Build output is not indexed, so also try the source file that it was compiled from.
     mirrored = stem if is_installed(stem) else _OUTPUT_FOLDER.sub("src", stem, 1)
     paths = (
         each + suffix for each in dict.fromkeys((stem, target, mirrored)) for suffix in SUFFIXES

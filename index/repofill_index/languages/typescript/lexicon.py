@@ -19,7 +19,7 @@ from repofill_index.languages.lexicon import (
 )
 from repofill_index.languages.tags import END_TAG, NAME, end_tag, start_tag
 
-# After an operand, `/` divides and `<` compares.
+# Where an operand is expected, so that `/` starts a regular expression and `<` starts JSX.
 _EXPECTS_OPERAND = (
     r"""(?:(?<![\w$)\]<"'`])(?<![\w$)\]"'`] )(?<![\w)\]+-][!+-] )"""
     r"|(?<=\breturn )|(?<=\bcase )|(?<=\bdefault )|(?<=\byield ))"
@@ -31,13 +31,13 @@ _LITERALS = (
     DOUBLE_QUOTED,
     SINGLE_QUOTED,
     string("`", multiline=True, embeds=(interpolation(r"\$\{"),)),
-    # Alone at the start of a line, a slash goes on with a division.
+    # A slash and a space at the start of an indented line continue a division.
     regular_expression(rf"{_EXPECTS_OPERAND}(?!(?<=\s\s)/ )/"),
 )
 
 _EXPRESSION = interpolation(r"\{")
 _TAG_EMBEDS = (_EXPRESSION, SLASH_COMMENT, BLOCK_COMMENT)
-# A tag may give its component type arguments, which the tag's own `>` must not be taken from.
+# A tag's name with any type arguments, so that their `>` doesn't close the tag.
 _TAG_NAME = rf"<(?:{NAME}(?:<[^<>\n]*>)?|(?=>))"
 _CHILDREN = Lexicon(
     (start_tag(_TAG_NAME, lambda _: _ELEMENT, *_TAG_EMBEDS), _EXPRESSION, *TEXT_PAIRS),

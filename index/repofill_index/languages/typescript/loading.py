@@ -1,4 +1,4 @@
-"""What runs while a TypeScript or JavaScript module loads, and what is erased before that."""
+"""Finds which imports run when a TypeScript or JavaScript module loads, and which are erased."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -39,7 +39,7 @@ def loads(root: Node, source: bytes) -> Iterator[Load]:
 
 
 def is_marked_as_type(node: Node) -> bool:
-    """For a statement that imports or exports, or for one item of its list."""
+    """Whether an import or export statement, or one item of its list, has the `type` keyword."""
     return any(each.text == b"type" and not each.is_named for each in node.children) or (
         text_of(child_of_type(node, "ERROR")) == "type"
     )
@@ -51,7 +51,7 @@ def is_evaluated(use: Node) -> bool:
 
 
 def setup_statements(statements: Sequence[Node], use: int) -> Iterator[Node]:
-    """Imports that bind nothing, and what prepares for a `require`. An `import` is hoisted."""
+    """The statements that a new import must follow: side-effect imports and setup for `require`."""
     above = [each for each in statements if each.end_byte <= use]
     is_hoisted = any(each.type == "import_statement" for each in statements)
     for each in above:
@@ -71,7 +71,7 @@ def setup_statements(statements: Sequence[Node], use: int) -> Iterator[Node]:
 
 
 def _is_erased(statement: Node, root: Node, source: bytes) -> bool:
-    """The compiler also drops an import whose names are used as types alone."""
+    """Whether the compiler drops an import: it is marked `type`, or is used only for types."""
     clause = child_of_type(statement, "import_clause")
     listed = child_of_type(clause or statement, "named_imports", "export_clause")
     items = [*parts(listed), *(each for each in parts(clause) if each != listed)]

@@ -1,4 +1,4 @@
-"""TypeScript's and JavaScript's keys: of literals, of patterns and of JSX elements."""
+"""TypeScript's and JavaScript's rules for keys in literals, patterns and JSX elements."""
 
 from tree_sitter import Node
 
@@ -39,7 +39,7 @@ class TypeScriptNames(NameRules):
             return None
         if holder.type == "object_pattern":
             return Attribute(_destructured_value(reader, holder), text)
-        # The names that a module lists under their own names are those of its variables.
+        # In `module.exports = { a }`, the key is the variable of the same name.
         is_exported = holder.parent and reader.field_text(holder.parent, "left") in COMMONJS_EXPORTS
         if is_exported and (entry == holder or reader.text(last(entry)) == text):
             return Name(text)
@@ -63,7 +63,7 @@ def _destructured_value(reader: Reader, pattern: Node) -> Expression:
 
 
 def _expected_of(reader: Reader, value: Node) -> Expression:
-    """The type that a value's place calls for."""
+    """An expression of the type that is expected where the value is written."""
     holder = value.parent
     if holder is None or holder.parent is None:
         return None

@@ -1,4 +1,4 @@
-"""Where a package is, and which files its package.json gives for `exports` and `imports`."""
+"""Finds npm packages, and resolves the `exports` and `imports` of their package.json."""
 
 import json
 import re
@@ -8,10 +8,10 @@ from typing import Any
 
 from repofill_index.languages.locating import ImportContext, folders_above, is_installed, table_in
 
-# Conditions nest two or three deep.
+# How deeply nested export conditions are followed. Real ones nest two or three deep.
 MAX_CONDITION_DEPTH = 6
 
-# Declarations say the most. Other conditions, such as `browser`, come after these.
+# Export conditions in order of preference, declarations first. Others, such as `browser`, follow.
 _CONDITIONS = ("types", "source", "import", "default", "require", "node")
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
 _COMMENT = r"//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)"
@@ -19,13 +19,13 @@ _COMMENT_OR_STRING = re.compile(f"({_STRING})|{_COMMENT}")
 
 
 def split_package(specifier: str) -> tuple[str, str]:
-    """`@scope/name` and `sub/path`."""
+    """Splits a specifier into the package, such as `@scope/name`, and the path inside it."""
     names, count = specifier.split("/"), 1 + specifier.startswith("@")
     return "/".join(names[:count]), "/".join(names[count:])
 
 
 def package_folders(name: str, importer: str, project: ImportContext) -> Iterator[str]:
-    """The workspace's own, and then those installed above the importer, behind any links."""
+    """A package's folders: those in the workspace, and then those installed above the importer."""
     for path in project.files_named("package.json"):
         if manifest_in(dirname(path), project).get("name") == name:
             yield dirname(path)
@@ -43,7 +43,7 @@ def exported_targets(folder: str, rest: str, project: ImportContext) -> Iterator
 
 
 def private_targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:
-    """For `#name`, by the nearest package.json. A target without a leading dot is a package."""
+    """Resolves `#name` by the nearest package.json. A target without a leading dot is a package."""
     folder = package_around(importer, project)
     for target in _targets(specifier, table_in(manifest_in(folder, project), "imports")):
         if target.startswith("."):
@@ -62,7 +62,7 @@ def manifest_in(folder: str, project: ImportContext) -> dict[str, Any]:
 
 
 def best_match(specifier: str, patterns: Mapping[str, Any]) -> tuple[Any, str] | None:
-    """The value of the exact key, or of the one with the longest start, and what its `*` took."""
+    """The value of the exact key or the longest matching pattern, and the text that `*` matched."""
     if specifier in patterns:
         return patterns[specifier], ""
     for pattern in sorted(patterns, key=lambda key: (-key.find("*"), -len(key))):
@@ -89,7 +89,7 @@ def _conditional(target: object, depth: int) -> Iterator[str]:
 
 
 def parse_json(text: str) -> dict[str, Any]:
-    """As tsconfig has it, with comments and trailing commas."""
+    """Parses a JSON object with comments and trailing commas, as in a tsconfig."""
     plain = _COMMENT_OR_STRING.sub(lambda match: match[1] or "", text)
     parsed = json.loads(re.sub(r",\s*(?=[}\]])", "", plain))
     return parsed if isinstance(parsed, dict) else {}

@@ -25,7 +25,7 @@ class TypeScriptReader(TypeScriptAssignments):
             module.name = basename(dirname(self.file.path)) or module.name
         self.search(root)
         exported = [node for node in root.named_children if node.type == "export_statement"]
-        # Only `export` gives a list of names that nothing can add to.
+        # A module's list of members is complete only if it uses `export` and not CommonJS.
         module.is_open = root.has_error or not exported or b"module.exports" in self.source
         if exported and not self.file.path.endswith(".d.ts"):
             self._hide_unexported(exported)

@@ -1,4 +1,4 @@
-"""What the tsconfig that holds for a file says of its imports."""
+"""Reads the options that affect imports from the tsconfig that applies to a file."""
 
 from collections.abc import Iterator
 from posixpath import dirname, join, normpath
@@ -14,7 +14,7 @@ from repofill_index.languages.typescript.packages import (
     strings_in,
 )
 
-# A chain of `extends` is two or three long; this also ends a cycle.
+# How many configs are followed through `extends`. Real chains are two or three; this ends a cycle.
 MAX_CONFIG_CHAIN = 6
 MAX_REFERENCES = 40
 
@@ -22,11 +22,11 @@ _CONFIGS = ("tsconfig.json", "tsconfig.app.json", "tsconfig.base.json", "jsconfi
 _KEEPING_OPTIONS = ("verbatimModuleSyntax", "preserveValueImports")
 _OPTION_TYPES = {"baseUrl": str, "paths": dict, **dict.fromkeys(_KEEPING_OPTIONS, bool)}
 _CONFIG_DIR = "${configDir}"
-# Bundlers set these in code, which is never run here.
+# Common path aliases. Bundlers set them in code, which is never run here.
 _USUAL_ALIASES = {"@/": "src", "~/": "src", "$lib/": "src/lib"}
 
 _Option = tuple[str, Any]
-"""A value, after the folder of the file that sets it."""
+"""The folder of the config that sets an option, and the option's value."""
 
 
 def mapped_targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:
@@ -51,7 +51,7 @@ def _configs_in(folder: str, importer: str, project: ImportContext) -> Iterator[
 
 
 def _with_references(path: str, importer: str, project: ImportContext) -> list[str]:
-    """A config that only lists others leaves its files to the one that includes them."""
+    """The configs in this one's `references` that include the importer, and then this one."""
     references = (project.config(path, parse_json) or {}).get("references")
     listed = references[:MAX_REFERENCES] if isinstance(references, list) else []
     written = (each.get("path") for each in listed if isinstance(each, dict))
@@ -84,7 +84,7 @@ def _through_config(specifier: str, path: str, project: ImportContext) -> Iterat
 
 
 def _options(path: str, project: ImportContext, chain: list[str]) -> dict[str, _Option]:
-    """A later parent overrides an earlier one, and the file itself overrides them all."""
+    """A config's options, with those that it extends. Later parents and then itself override."""
     chain.append(path)
     config, options = project.config(path, parse_json) or {}, dict[str, _Option]()
     for written in reversed(strings_in(config.get("extends"))):

@@ -1,1 +1,1 @@
-"""Fitting a text to the code around the cursor. Pure functions of a `Position` and the text."""
+"""Fits generated text to the code at the cursor, by pure functions of a `Position` and the text."""

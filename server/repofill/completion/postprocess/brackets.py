@@ -1,4 +1,4 @@
-"""What a text opens and closes at the cursor. Tags and keyword blocks count as brackets do."""
+"""Tracks what a suggestion opens and closes. Tags and keyword blocks count as brackets."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -13,20 +13,20 @@ class Imbalance(NamedTuple):
 
     errors: int
     in_text: int
-    """Where nothing has to match, as in a comment."""
+    """The unmatched ones in places where nothing has to match, such as comments."""
 
 
 class ScannedText:
-    """A text as it would read at the cursor. Offsets count from its start."""
+    """A suggestion, scanned as if it were inserted at the cursor. Offsets count from its start."""
 
     def __init__(self, position: Position, text: str) -> None:
         self.text = text
         self.line_ends: dict[int, Stack] = {}
-        """All that is open at each line break."""
+        """The open regions at each line break, by its offset."""
         self.outer_closers: list[Mark] = []
-        """Those that close nothing of the text's own."""
+        """The closers that match nothing that the suggestion itself opened."""
         self.comment_start = len(text)
-        """Of the first comment that runs to its line's end."""
+        """The offset of the first line comment, or the text's length if it has none."""
         self._cursor = cursor = position.cursor.offset
         self._offsets, self._stacks = [0], [position.open_above]
         scanner = Scanner(position.file_language, position.open_above)
@@ -45,15 +45,15 @@ class ScannedText:
 
     @property
     def statement_ends(self) -> list[int]:
-        """The line breaks at which all that the text has opened is closed."""
+        """The line breaks at which everything that the suggestion opened is closed."""
         return [end for end, stack in self.line_ends.items() if not self._own(stack)]
 
     def left_open(self, end: int | None = None) -> Stack:
-        """What the text up to an offset opens and still has to close."""
+        """The regions that the suggestion opens before `end` and has not closed by then."""
         return self._own(self.open_at(len(self.text) if end is None else end))
 
     def open_at(self, offset: int) -> Stack:
-        """All that is open there, whatever opened it."""
+        """All regions that are open at an offset, including those opened before the cursor."""
         return self._stacks[bisect_right(self._offsets, offset, 1) - 1]
 
     def _own(self, stack: Stack) -> Stack:
@@ -62,7 +62,7 @@ class ScannedText:
 
 
 def imbalance(position: Position, rest_of_line: str) -> Imbalance:
-    """Of the nearby code, with this in place of the line's tail. Only differences mean anything."""
+    """The nearby code's imbalance with this text after the cursor. Use it only to compare."""
     scanner = Scanner(position.file_language, position.open_above)
     is_error = []
     for kind, _, _, frame in _scan_line(
@@ -77,6 +77,6 @@ def imbalance(position: Position, rest_of_line: str) -> Imbalance:
 
 
 def _scan_line(scanner: Scanner, position: Position, text: str) -> Iterator[Mark]:
-    """Starts at the line's start, since a token may begin before the cursor."""
+    """Scans the text with the start of its line, since a token may begin before the cursor."""
     cursor = position.cursor
     return scanner.scan(f"\n{cursor.head}{text}", 1, base=cursor.line_start - 1)

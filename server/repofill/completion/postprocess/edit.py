@@ -1,4 +1,4 @@
-"""Fitting a suggestion to the rest of the cursor's line, so that nothing is doubled or lost."""
+"""Fits a suggestion to the rest of the cursor's line, so that nothing is doubled or lost."""
 
 import re
 from collections.abc import Iterator
@@ -10,10 +10,10 @@ from repofill.prompt.window import closers_after
 from repofill_index.api.languages import RegionKind, Stack, splits_word
 from repofill_index.api.syntax import margin_of
 
-# A text that ends with such a tail may be closing its own brackets.
+# A rest of the line that has only closers. A suggestion that ends with it may be closing its own.
 _CLOSERS = re.compile(r"""(?:</[\w.:-]*>|/>|[\s)\]}>"'`;,:])*+""")
 _SEPARATORS = ";,:"
-# Each is scanned with the nearby code, so a long line can't be allowed a choice for each bracket.
+# How many ways to join a suggestion to its line are compared. Each needs a scan of the nearby code.
 _MAX_CHOICES = 12
 
 
@@ -21,25 +21,25 @@ _MAX_CHOICES = 12
 class Edit:
     text: str
     replaces: str = ""
-    """The characters after the cursor that go. The text has each of them again."""
+    """The characters after the cursor that are replaced. `text` contains each of them again."""
 
     def rest_of_line(self, position: Position) -> str:
         return self.text + position.cursor.tail[len(self.replaces) :]
 
 
 def fit_to_line(position: Position, text: str) -> Edit:
-    """Nothing, if the text would run into a word that follows the cursor."""
+    """The edit that inserts a suggestion. Empty if it would merge with the following word."""
     edit = _best_join(position, text)
     return Edit("") if splits_word(edit.rest_of_line(position), len(edit.text)) else edit
 
 
 def errors_with(position: Position, text: str) -> int:
-    """The unmatched openers and closers nearby, once the text is fitted to the line."""
+    """How many brackets nearby are unmatched once the suggestion is fitted to the line."""
     return imbalance(position, fit_to_line(position, text).rest_of_line(position)).errors
 
 
 def _best_join(position: Position, text: str) -> Edit:
-    """Of the ways to join the text to the line's tail, the first that balances best."""
+    """The way to join a suggestion to the rest of the line that balances the brackets best."""
     tail = position.cursor.tail.rstrip()
     if not tail or not text:
         return Edit(text)
@@ -57,7 +57,7 @@ def _best_join(position: Position, text: str) -> Edit:
 
 
 def _balances_line_better(position: Position, edit: Edit, other: Edit) -> bool:
-    """Judged without the lines around it, where a bracket or a quote may be open by mistake."""
+    """Whether `edit` balances its line better than `other`, ignoring other lines' brackets."""
     outer = tuple(f for f in position.open_above if f.region.kind is not RegionKind.BRACKET)
 
     def gain(open_above: Stack) -> Imbalance:
@@ -71,7 +71,7 @@ def _balances_line_better(position: Position, edit: Edit, other: Edit) -> bool:
 
 
 def _edits_over_closers(scanned: ScannedText, tail: str) -> Iterator[Edit]:
-    """The editor has put in closers that the text may have too, and may go on after."""
+    """The possible edits where the editor has inserted closers that the suggestion may repeat."""
     text = scanned.text
     sizes = _replaceable_sizes(text, tail)
     at_end = [size for size in sizes[:0:-1] if text.rstrip().endswith(tail[size - 1])]
@@ -80,13 +80,13 @@ def _edits_over_closers(scanned: ScannedText, tail: str) -> Iterator[Edit]:
         kept = _followed_by(scanned, rest) if rest else text.rstrip()
         if size not in _replaceable_sizes(kept, replaces):
             continue
-        # A plain insertion, where that gives the same line, is what editors show best.
+        # Prefer a plain insertion where it gives the same line, since editors display that best.
         yield Edit(kept.removesuffix(replaces)) if kept.endswith(replaces) else Edit(kept, replaces)
     yield from (_inserted(text[: closer.start], tail) for closer in scanned.outer_closers)
 
 
 def _replaceable_sizes(text: str, tail: str) -> list[int]:
-    """Of the starts of the tail whose characters the text has too, in the same order."""
+    """The lengths of the tail's prefixes whose characters all occur in the text, in order."""
     sizes, characters = [0], iter(text)
     for size, character in enumerate(tail, 1):
         if not character.isspace():
@@ -97,7 +97,7 @@ def _replaceable_sizes(text: str, tail: str) -> list[int]:
 
 
 def _edits_before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
-    """Code follows the cursor, so the text can only be cut where it runs into that."""
+    """The possible edits where code follows the cursor: cuts where the text runs into it."""
     text, code = scanned.text, tail.lstrip()
     repeats = [
         start
@@ -118,13 +118,13 @@ def _edits_before_code(scanned: ScannedText, tail: str) -> Iterator[Edit]:
 
 
 def _inserted(text: str, tail: str) -> Edit:
-    """The space that ends the text stays, unless the tail brings its own."""
+    """An insertion of the text. Its trailing space is kept, unless the tail starts with one."""
     space = margin_of(tail)
     return Edit(text.removesuffix(space) if text.endswith(space) else text.rstrip())
 
 
 def _followed_by(scanned: ScannedText, rest: str) -> str:
-    """The text without a comment that would swallow the rest, or a `;` that it can't follow."""
+    """The text without a comment that would swallow `rest`, or a `;` that `rest` can't follow."""
     text = scanned.text
     if scanned.comment_start < len(text):
         text = text[: scanned.comment_start].rstrip()

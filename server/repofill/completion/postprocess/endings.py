@@ -1,4 +1,4 @@
-"""Where the model's text should stop. Each rule sees the text so far, and may name an offset."""
+"""Rules for where generated text should end. Each sees the text so far and may return an offset."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,9 +9,9 @@ from repofill.completion.postprocess.position import Extent, Position, indent_of
 from repofill_index.api.languages import CONTINUATION_KEYWORDS
 
 _FILE_PATH = re.compile(r"[\w.@/-]+\.[A-Za-z]\w{0,5}")
-# Twelve times a word, or four times a phrase. Tables of numbers and rules of dashes stay.
+# A word repeated twelve times, or a phrase four times. Runs of numbers or dashes don't match.
 _LOOP = re.compile(r"(?=.{0,11}[^\W\d])(?:(.{1,11}?)\1{11,}|(.{12,80}?)\2{3,})")
-# Shorter lines, such as `break` or `i += 1`, do come twice in good code.
+# A shorter repeat is allowed, since lines such as `break` or `i += 1` do recur in good code.
 _MIN_REPEATED_CHARS = 10
 
 
@@ -23,7 +23,7 @@ def find_end(position: Position, text: str) -> int | None:
 
 
 def find_loop(text: str) -> int | None:
-    """Where a line starts to say the same thing over and over."""
+    """The offset at which a line starts to repeat a word or a phrase over and over."""
     for found in _LOOP.finditer(text):
         unit = found[1] or found[2]
         if re.search(r"[^\W\d]", unit):
@@ -68,7 +68,7 @@ def end_of_block(position: Position, scanned: ScannedText) -> int | None:
             if not (continues or so_far[:1] in ("", "@") or line.strip()[0] in ")]}{"):
                 return end
             continue
-        # A body takes its closer along if the file lacks one, and any `else` before that closer.
+        # A body includes its closer if the file lacks one, and any `else` before that closer.
         lacking, line_end = imbalance(position, text[:end]).errors, end + 1 + len(line)
         closers = [mark.end for mark in scanned.outer_closers if end < mark.start < line_end]
         for stop in (line_end, *closers[::-1]):
@@ -85,7 +85,7 @@ def marker(position: Position, scanned: ScannedText) -> int | None:
 
 
 def snippet_header(position: Position, scanned: ScannedText) -> int | None:
-    """The comment that names a file in a prompt."""
+    """Ends before a comment that names a file, as the headers of a prompt's snippets do."""
     for start, line in _whole_lines(position, scanned.text):
         comment, _, path = line.partition(" ")
         is_path = path == position.cursor.path or _FILE_PATH.fullmatch(path)
@@ -95,18 +95,18 @@ def snippet_header(position: Position, scanned: ScannedText) -> int | None:
 
 
 def dropped_comment(position: Position, scanned: ScannedText) -> int | None:
-    """In a commit message, a model goes on from the prompt's header with more of the kind."""
+    """Ends before a comment line in a commit message, where git would discard it."""
     language = position.file_language
     lines = _whole_lines(position, scanned.text + "\n") if language.drops_comments else ()
     return next((start for start, line in lines if line.startswith(language.line_comment)), None)
 
 
 def repeat_of_the_line_below(position: Position, scanned: ScannedText) -> int | None:
-    """The same words further in belong to the new code."""
+    """Ends before a copy of the file's next line, unless the copy is indented further."""
     below = position.line_below
     for start, line in _whole_lines(position, scanned.text):
         if line.strip() == below.strip() and indent_of(line) <= indent_of(below):
-            # A line that closes something is needed twice if that balances better.
+            # Keep a copy that closes something, if the brackets balance better with it.
             end = scanned.text.find("\n", start + 1)
             closes_own = len(scanned.left_open(end)) < len(scanned.left_open(start))
             closes_outer = any(start <= mark.start < end for mark in scanned.outer_closers)
@@ -118,14 +118,14 @@ def repeat_of_the_line_below(position: Position, scanned: ScannedText) -> int | 
 
 
 def closer_below(position: Position, scanned: ScannedText) -> int | None:
-    """A closer that the next line of the file has already."""
+    """Ends before a closer that the file's next line already has."""
     text, below = scanned.text, position.line_below
     for _, start, end, frame in scanned.outer_closers if not position.cursor.tail.strip() else ():
         line_end = text.find("\n", start)
         if line_end < 0 or not below.lstrip().startswith(text[start:end]):
             continue
         before = (position.cursor.head + text[:start]).rpartition("\n")[2]
-        # Where the opener is too far above to be known, indentation tells whose closer it is.
+        # If the opener is too far above to be known, a closer indented further is a different one.
         if frame is None and not before.strip() and indent_of(before) > indent_of(below):
             continue
         if imbalance(position, text[:start]).errors < imbalance(position, text[:line_end]).errors:
@@ -134,7 +134,7 @@ def closer_below(position: Position, scanned: ScannedText) -> int | None:
 
 
 def repeat_of_earlier_lines(position: Position, scanned: ScannedText) -> int | None:
-    """A line, or a run of lines, that comes twice in a row."""
+    """Ends before a line, or a run of lines, that comes twice in a row."""
     lines = [(0, position.line_above), *_whole_lines(position, scanned.text)]
     written = [line for _, line in lines]
     for second in range(1, len(lines)):
@@ -160,7 +160,7 @@ RULES: tuple[Callable[[Position, ScannedText], int | None], ...] = (
 
 
 def _whole_lines(position: Position, text: str) -> Iterator[tuple[int, str]]:
-    """Each finished line that isn't blank, as the file would have it, and where to cut it off."""
+    """The finished, non-blank lines as the file would have them, each with the offset before it."""
     start = 0
     for line in text.split("\n")[:-1]:
         if line.strip():

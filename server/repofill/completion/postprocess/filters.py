@@ -1,4 +1,4 @@
-"""Repairs of a source's raw text. Each filter returns the text as it is unless it is sure."""
+"""Filters that fix a source's raw text. Each leaves the text unchanged unless it is sure."""
 
 import re
 from collections.abc import Callable
@@ -11,14 +11,14 @@ from repofill_index.api.languages import STATEMENT_KEYWORDS, RegionKind, literal
 
 
 def control_characters(position: Position, text: str) -> str:
-    """Line ends are the editor's to choose."""
+    """Removes control characters, including carriage returns: the editor chooses line ends."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", text)
 
 
 def repeated_head(position: Position, text: str) -> str:
-    """The model has started the line again, unless that may be meant, as in `f(f(x))`."""
+    """Removes a repeat of the line's start, unless it may be intended, as in `f(f(x))`."""
     head, code = position.cursor.head.lstrip(), text.lstrip(" \t")
-    # Two words are enough to tell, in a text that has yet to get as far as the cursor.
+    # The text may be only part of the way through the repeat. Two words are enough to tell.
     is_begun = head.startswith(code) and len(code.split()) > 1
     if not (re.search(r"\w", head) and (code.startswith(head) or is_begun)):
         return text
@@ -30,7 +30,7 @@ def repeated_head(position: Position, text: str) -> str:
 
 
 def indent_characters(position: Position, text: str) -> str:
-    """Tabs or spaces for statements, where all the nearby lines agree on one."""
+    """Converts indentation to tabs or to spaces, where all the nearby lines agree on one."""
     unit, language = position.indent_unit, position.language
     foreign = "    " if unit == "\t" else "\t"
     if not unit or foreign not in text or language.is_prose or language.has_significant_tabs:
@@ -41,7 +41,7 @@ def indent_characters(position: Position, text: str) -> str:
 
     def converted(found: re.Match[str]) -> str:
         stack = stacks.get(found.start() - 1)
-        # Spaces after tabs line something up.
+        # Spaces after tabs are for alignment, so keep them.
         is_aligned = unit == "\t" and "\t" in found[0]
         is_kept = stack is None or is_aligned or literal_in(stack) or is_in_list(stack)
         return found[0] if is_kept else found[0].replace(foreign, unit)
@@ -50,7 +50,7 @@ def indent_characters(position: Position, text: str) -> str:
 
 
 def leading_blank_line(position: Position, text: str) -> str:
-    """On a line that is indented for it, a body starts on that line and not on the next."""
+    """Removes a line break before a body, where the cursor's line is already indented for it."""
     head = position.cursor.head
     if position.extent is not Extent.BODY or not head.isspace():
         return text

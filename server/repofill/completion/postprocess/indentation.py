@@ -1,4 +1,4 @@
-"""How far in a new line may stand, judging by the lines around it."""
+"""Checks a suggestion's indentation against the lines around it."""
 
 import re
 
@@ -6,14 +6,15 @@ from repofill.completion.postprocess.position import Position, indent_of
 from repofill_index.api.languages import CONTINUATION_KEYWORDS, Stack, opens_block
 
 _CLOSER = re.compile(r"[)\]}]|</|/?>")
-# Closers, directives, comments, decorators and the items of a YAML list.
+# Lines that may be indented less than their block: closers, directives, comments, decorators and
+# YAML list items.
 _MAY_BE_OUTDENTED = re.compile(rf"{_CLOSER.pattern}|[#@-]|/[/*]|<!--")
-# A line that starts with anything else, such as an operator, goes on with the one above.
+# The first character of a statement. A line that starts otherwise continues the line above.
 _STARTS_STATEMENT = re.compile(r"""[\w#/@$<{}\["'`]""")
 
 
 def doubled_indent(position: Position, text: str) -> str:
-    """A filter for a model that writes the indentation which the editor has put in already."""
+    """Removes leading indentation that repeats what the editor has already inserted."""
     head, code = position.cursor.head, text.lstrip(" \t")
     margin = text.removesuffix(code)
     if not (margin and head.isspace() and _is_code(position) and _STARTS_STATEMENT.match(code)):
@@ -23,12 +24,12 @@ def doubled_indent(position: Position, text: str) -> str:
         return text
     if indent_of(head) >= max_indent or margin == head:
         return code
-    # The model has counted from the line's start.
+    # If the model wrote the whole line's indentation, keep only the part that is missing.
     return text.removeprefix(head) if indent_of(margin) == max_indent else text
 
 
 def is_too_shallow(position: Position, text: str) -> bool:
-    """Whether the text starts a line that would stand outside the block that it is in."""
+    """Whether the suggestion starts a line that is indented too little for its block."""
     head, above, below = position.cursor.head, position.code_above, position.line_below
     line, language = head + text.partition("\n")[0], position.language
     code = line.strip()
@@ -43,18 +44,18 @@ def is_too_shallow(position: Position, text: str) -> bool:
         least = indent_of(above) + is_indented
     else:
         least = min(indent_of(above), indent_of(below) + is_closed_below)
-    # A further branch or a label stands further out than the lines around it.
+    # A branch such as `else`, or a label, is indented less than the lines around it.
     is_branch = re.split(r"\W", code)[0] in CONTINUATION_KEYWORDS or opens_block(language, line)
     return indent_of(line) < least and not is_branch
 
 
 def is_in_list(stack: Stack) -> bool:
-    """In round or square brackets, or in a tag, any indentation is allowed."""
+    """Whether the innermost region is `(`, `[` or a tag, where any indentation is allowed."""
     return bool(stack) and stack[-1].closer in (")", "]", ">")
 
 
 def _max_indent(position: Position, *, is_repeated: bool) -> int | None:
-    """None where the new line may continue the one above, and so stand anywhere."""
+    """The most that a new line may be indented. None if it may continue the line above."""
     above, stack, language = position.code_above, position.open_above, position.language
     opened = position.cursor.text[stack[-1].start : position.cursor.line_start] if stack else ""
     is_in_markup = bool(stack) and stack[-1].closer.endswith(">")

@@ -1,4 +1,4 @@
-"""The markup of prompts, which models sometimes spell out as ordinary text."""
+"""Finds the special markers of prompts, which models sometimes generate as ordinary text."""
 
 import re
 
@@ -8,16 +8,16 @@ _NAMED = (
     *("<fim_", "<fim-", "<[fim-", "<file_sep>", "<filename>", "<repo_name>"),
     *("<CURSOR>", "<EOT>"),
 )
-# A bar before a letter starts a marker, whether or not the model closes it. `<| x` is an operator.
+# `<|` before a letter starts a marker, even if it is never closed. `<| x` is an operator.
 _MARKER = re.compile("|".join([r"<[|｜][^\W\d][^\s<>]{0,40}>?", "‸", *map(re.escape, _NAMED)]))
 _STARTS = {name[:size] for name in (*_NAMED, "<|", "<｜") for size in range(1, len(name) + 1)}
 _BEGUN_MARKER = re.compile(f"(?:{'|'.join(map(re.escape, sorted(_STARTS)))})\\Z")
-# So much of the line may be the start of a marker that the answer finishes.
+# How much text before the cursor is checked, since the suggestion may finish a marker begun there.
 _TYPED_CHARS = max(map(len, _NAMED))
 
 
 def find_marker(position: Position, text: str) -> int | None:
-    """Where the first one starts. A file that spells a marker itself may need it again."""
+    """The offset of the first marker in a suggestion, ignoring markers that the file contains."""
     typed = position.cursor.head[-_TYPED_CHARS:]
     for found in _MARKER.finditer(typed + text):
         if found.end() > len(typed) and found[0] not in position.cursor.text:
@@ -26,7 +26,7 @@ def find_marker(position: Position, text: str) -> int | None:
 
 
 def find_begun_marker(position: Position, text: str) -> int | None:
-    """Where the end of an unfinished text may be on its way to a marker or a snippet's header."""
+    """The offset of a partial marker or snippet header at the end of an unfinished text."""
     head = position.cursor.head
     header = rf"(?m)^{re.escape(position.file_language.line_comment)} [\w.@-]+/[\w.@/-]*\Z"
     found = _BEGUN_MARKER.search(head[-_TYPED_CHARS:] + text) or re.search(header, head + text)

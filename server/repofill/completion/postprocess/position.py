@@ -1,4 +1,4 @@
-"""The syntax around a cursor, and what kind of suggestion it calls for."""
+"""Reads the syntax around a cursor, and decides how much a suggestion there may cover."""
 
 import re
 from collections import Counter
@@ -21,22 +21,23 @@ from repofill_index.api.syntax import margin_of
 
 # How far brackets are followed on each side, so that the cost doesn't grow with the file.
 _NEARBY_CHARS = 2_000
-# Well below the depth that the scanner follows, which leaves room for a suggestion's brackets.
+# The most open brackets kept. It is well below the scanner's limit, to leave room for a
+# suggestion's.
 _NEARBY_DEPTH = 50
 _LINE = re.compile(r"^.*\S.*", re.MULTILINE)
 
 
 class Extent(Enum):
     PART_OF_LINE = auto()
-    """Something follows the cursor on its line."""
+    """Part of one line, because text follows the cursor."""
     LINE = auto()
-    """To the line's end, or on to where the brackets and blocks that it opens are closed."""
+    """The rest of the line, and further lines until the brackets that it opens are closed."""
     LINES = auto()
-    """As `LINE`, and on through the lines after it that are in the same block and paragraph."""
+    """Like `LINE`, plus the following lines of the same block and paragraph."""
     STATEMENT = auto()
-    """One statement with all of its body: what the comment above describes."""
+    """One statement with its whole body, for the comment above the cursor."""
     BODY = auto()
-    """All of a body that is still empty."""
+    """The whole body of a block that is still empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,27 +45,27 @@ class Position:
     cursor: Cursor
     file_language: Language
     language: Language
-    """At the cursor: a page's script has its own."""
+    """The language at the cursor, which differs from the file's in a page's script."""
     open_above: Stack
-    """What is open where the cursor's line starts. Brackets from far above are left out."""
+    """The regions open at the start of the cursor's line, except brackets from far above."""
     following: str
-    """The text after the cursor's line, as far as should close the brackets of `open_above`."""
+    """The text after the cursor's line, far enough to close the brackets of `open_above`."""
     literal: Frame | None
     """The string or comment that the cursor is in."""
     extent: Extent
     outer_indent: int
-    """A line that is indented no further than this is past the block."""
+    """The indentation of the block's header. A line indented no further is outside the block."""
     indent_unit: str
-    """Empty if the nearby lines don't show it, or mix tabs and spaces."""
+    """One level of indentation. Empty if the nearby lines don't show it, or mix tabs and spaces."""
     code_above: str
-    """The nearest line that is no comment or docstring, without its comment."""
+    """The nearest line of code above the cursor, without any comment or docstring."""
     line_above: str
     line_below: str
-    """The nearest lines that aren't blank."""
+    """`line_above` and `line_below` are the nearest lines that aren't blank."""
 
 
 def read_position(cursor: Cursor, syntax: SyntaxSnapshot) -> Position:
-    """`syntax` is that of the cursor's text."""
+    """Analyzes the code around the cursor. `syntax` must be a snapshot of the cursor's text."""
     text, head, line_start, line_end = cursor.text, cursor.head, cursor.line_start, cursor.line_end
     first = text.rfind("\n", 0, max(0, line_start - _NEARBY_CHARS)) + 1
     above = list(_LINE.finditer(text, first, line_start))
@@ -86,7 +87,7 @@ def read_position(cursor: Cursor, syntax: SyntaxSnapshot) -> Position:
         if opens_block(language, header) and indent_of(line_below) <= indent_of(header):
             extent, outer_indent = Extent.BODY, indent_of(header)
         elif is_described and not head.strip():
-            # Rounded down, since the `*` lines of a block comment stand one column further in.
+            # Round down, since the `*` lines of a block comment are indented one column further.
             extent, outer_indent = Extent.STATEMENT, indent_of(line_above) // 2 * 2
     return Position(
         cursor=cursor,
@@ -105,7 +106,7 @@ def read_position(cursor: Cursor, syntax: SyntaxSnapshot) -> Position:
 
 
 def with_further_lines(position: Position) -> Position:
-    """Lets a suggestion go on past its line, for a gate that will cut it where it gets unsure."""
+    """Lets a suggestion run past its line, for a gate that will cut it where it gets unsure."""
     goes_on = position.extent is Extent.LINE and not (
         position.literal or position.language.is_prose
     )
@@ -120,7 +121,7 @@ def indent_of(line: str) -> int:
 def _balanced_span(
     cursor: Cursor, above: list[re.Match[str]], below: list[re.Match[str]]
 ) -> tuple[int, int]:
-    """Whole statements around the cursor, at the least indentation that both sides reach."""
+    """A span of whole statements around the cursor, at the least indentation on both sides."""
     ends_file = len(cursor.text) - cursor.line_end <= _NEARBY_CHARS
     sides = ((above, cursor.line_start <= _NEARBY_CHARS), (below, ends_file))
     level = max(
@@ -140,7 +141,7 @@ def _balanced_span(
 
 
 def _code_above(syntax: SyntaxSnapshot, first: int, end: int) -> tuple[str, bool]:
-    """Also whether the nearest line above is a comment."""
+    """The nearest line of code above `end`, and whether a comment line comes just before `end`."""
     text, is_described = syntax.text, None
     marks = Scanner(syntax.language, syntax.open_at(first), brackets=False).scan(text, first, end)
     closed = [(m.frame, m.end) for m in marks if m.frame and m.kind == "close"]

@@ -1,4 +1,4 @@
-"""From a continuation to the answer that is shown. All of this blocks, for milliseconds."""
+"""Turns a continuation into the answer that is shown. This blocks for some milliseconds."""
 
 import re
 from dataclasses import dataclass
@@ -16,21 +16,21 @@ from repofill.completion.steering import Steerer
 from repofill.completion.suggestion import NO_ANSWER, Answer
 from repofill.workspace.redactor import spells_secret
 
-# Where the best cut doesn't fit the code, the next best are tried.
+# How many of the gate's cuts are tried, best first, until one fits the code.
 _TRIED_CUTS = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Postprocessor:
-    """For one cursor, and the text of either source."""
+    """Postprocesses the text of the model or of the n-grams, for one cursor."""
 
     position: Position
     steerer: Steerer
     outdated: Outdated
     gate: Gate | None
-    """Without one, nothing is withheld for being unlikely."""
+    """Decides how much text is likely enough to show. With None, all of it is shown."""
     ruled_out: str = ""
-    """The rest of a suggestion that the user has passed over, which shows that it is wrong."""
+    """The rest of a suggestion that the user typed past, and that is therefore wrong."""
 
     def answer(self, continuation: Continuation) -> Answer:
         return self._answer(self.outdated.update(continuation))
@@ -40,12 +40,12 @@ class Postprocessor:
         return self.gate is not None and self.gate.is_hopeless(continuation)
 
     def adds_nothing(self, continuation: Continuation) -> bool:
-        """Whether the source has ended its text before it began, as where nothing is missing."""
+        """Whether the source ended without any text, as it does where nothing is missing."""
         rest = showable(self.position, continuation)
         return rest.is_whole and not rest.text.strip()
 
     def ends_in_marker(self, continuation: Continuation) -> bool:
-        """Or in what may be the start of one. No other source may go on from there."""
+        """Whether the text ends in a whole or partial prompt marker, and so can't be continued."""
         return without_markers(self.position, continuation).text != continuation.text
 
     def _answer(self, continuation: Continuation) -> Answer:
@@ -55,12 +55,13 @@ class Postprocessor:
             if self.gate
             else self._ungated_answer(continuation)
         )
-        # The model's members were checked as it wrote them, and with no gate that is enough.
+        # Without a gate, skip the check for the model's text: it was steered while it was
+        # generated.
         is_reviewed = self.gate is None and continuation.model_chars
         start = None if is_reviewed else self.steerer.invented_member(answer.text)
         if start is not None:
             return self._answer(continuation.up_to(min(start, len(continuation.text) - 1)))
-        # An editor shows this character for what it could not decode.
+        # U+FFFD stands for bytes that could not be decoded, and is never wanted in code.
         if "\ufffd" in answer.text or spells_secret(self.position.cursor, answer.text):
             return NO_ANSWER
         return NO_ANSWER if self.gate and self._breaks_syntax(answer) else answer
@@ -79,14 +80,15 @@ class Postprocessor:
                 text = finish_start(self.position, raw[:end], raw[end:])
             answer = _answer_with(continuation, text, chance)
             is_complete = answer.ends_line or len(text) < end
-            # A filter may need more than a cut to see that the text starts wrongly.
+            # The cut must agree with the filtered whole text, in which a filter may see a bad
+            # start.
             is_start = filtered.startswith(text)
             if text.strip() and is_start and (len(text) >= MIN_CHARS or is_complete):
                 return answer
         return NO_ANSWER
 
     def _breaks_syntax(self, answer: Answer) -> bool:
-        """Of a part of a line, only the brackets can be judged."""
+        """Whether an answer adds a syntax error. For part of a line, only brackets are checked."""
         position, text = self.position, answer.text
         scanned = ScannedText(position, text)
         if any(not c.frame and text[c.start] in ")]" for c in scanned.outer_closers):
@@ -97,7 +99,7 @@ class Postprocessor:
 
 
 def _answer_with(continuation: Continuation, text: str, chance: float | None) -> Answer:
-    """`text` is a filtered start of the continuation. With no `chance`, the source's own counts."""
+    """An answer for a filtered prefix of the continuation. `chance` defaults to the source's."""
     if not text.strip():
         return NO_ANSWER
     end = continuation.end_of(text)

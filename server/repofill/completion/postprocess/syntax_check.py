@@ -1,4 +1,4 @@
-"""Whether a suggestion would add a syntax error."""
+"""Checks whether a suggestion would add a syntax error."""
 
 import re
 
@@ -13,11 +13,11 @@ from repofill_index.api.languages import (
 
 
 def adds_syntax_error(position: Position, edit: Edit) -> bool:
-    """The edit is meant as all the rest of its line."""
+    """Whether an edit that finishes its line adds a syntax error to the file."""
     cursor, language = position.cursor, position.file_language
     edited = cursor.head + edit.rest_of_line(position)
     line = edited.rpartition("\n")[2]
-    # These are wrong until the next line is written, and right then.
+    # A block's header, a decorator or a directive can't parse until the next line is written.
     is_header = opens_block(language, line) or line.lstrip().startswith(("@", "#"))
     if is_header or not language.grammar_function:
         return False
@@ -31,10 +31,10 @@ def adds_syntax_error(position: Position, edit: Edit) -> bool:
     if not after:
         return False
     allowed = errors(cursor.head + cursor.tail)
-    # Half a line is an error already, which a whole one has to mend.
+    # The half-typed line may already be an error, so compare a whole statement with no line at all.
     stack = Scanner(language).advance(line)
     whole_statement = not stack and re.search(r"[\w)\];]$", line)
     if whole_statement and not position.literal and after <= allowed:
         allowed = errors("")
-    # A header is waiting for its block.
+    # Allow a header that only lacks its block.
     return after > allowed and errors(edited + " {}") > allowed

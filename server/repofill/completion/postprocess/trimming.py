@@ -1,4 +1,4 @@
-"""From a source's raw text to what may be shown: filtered, and cut back to where it should end."""
+"""Turns a source's raw text into what may be shown: filtered, and cut where it should end."""
 
 import re
 
@@ -12,9 +12,10 @@ from repofill.completion.postprocess.markers import find_begun_marker, find_mark
 from repofill.completion.postprocess.position import Position, indent_of
 from repofill_index.api.languages import NEEDS_OPERAND, UNSPACED_SCRIPT, RegionKind, opens_block
 
-# After a name, a number, a string or a bracket, and not in the middle of a name.
+# Where a partial line may be cut: after a whole name, a number, a string or a bracket.
 _UNIT_END = re.compile(
-    rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$|(?<={UNSPACED_SCRIPT})|(?<=[\w"'/]>)(?!\S)"""
+    rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$"""
+    rf"""|(?<={UNSPACED_SCRIPT})|(?<=[\w"'/]>)(?!\S)"""
 )
 
 
@@ -25,7 +26,7 @@ def has_ended(position: Position, raw: str) -> bool:
 
 
 def showable(position: Position, continuation: Continuation) -> Continuation:
-    """Without all that must never be shown. The gate could otherwise cut inside that."""
+    """The continuation without the text that must never be shown, so the gate can't pick it."""
     continuation = without_markers(position, continuation)
     text = apply_filters(position, continuation.text)
     if is_too_shallow(position, text):
@@ -39,7 +40,7 @@ def showable(position: Position, continuation: Continuation) -> Continuation:
 
 
 def without_markers(position: Position, continuation: Continuation) -> Continuation:
-    """A model that writes a marker has nothing more to say."""
+    """Cuts the continuation at a prompt marker, after which the model's text is meaningless."""
     text = continuation.text
     if (start := find_marker(position, text)) is not None:
         return continuation.up_to(start, is_whole=True)
@@ -49,7 +50,7 @@ def without_markers(position: Position, continuation: Continuation) -> Continuat
 
 
 def finish(position: Position, raw: str, *, whole: bool) -> str:
-    """`whole` says that the model ended the text itself, and was not cut short."""
+    """Filters and trims raw text. `whole` says that the source ended it, and was not cut short."""
     text = filtered = apply_filters(position, raw)
     loop = find_loop(text)
     end = find_end(position, text + "\n" if whole else text)
@@ -58,14 +59,14 @@ def finish(position: Position, raw: str, *, whole: bool) -> str:
     if end is None and not whole:
         return _complete_part(position, text)
     text = text[:end]
-    # A space that ends an infill parts it from the code that follows.
+    # Keep a trailing space only where it separates the text from code right after the cursor.
     if text != filtered or not position.cursor.tail[:1].strip():
         text = text.rstrip()
     return _complete_part(position, text + " ") if _is_left_open(position, text) else text
 
 
 def finish_start(position: Position, raw: str, rest: str) -> str:
-    """For the likely start of a longer text. At a line's end it may stop inside a bracket."""
+    """Like `finish`, for a prefix that `rest` follows. At a line's end, brackets may stay open."""
     if not rest.partition("\n")[0].strip() and "\n" in rest:
         lines = finish(position, raw, whole=True)
         if position.cursor.tail.strip() or not _is_left_open(
@@ -77,14 +78,14 @@ def finish_start(position: Position, raw: str, rest: str) -> str:
     if position.cursor.tail.strip() or find_loop(text) is not None:
         return finish(position, raw + " " * (not rest[:1].isalnum()), whole=False)
     lines, _, last = text[:end].rstrip().rpartition("\n")
-    # It may be about to repeat the line below.
+    # Drop a last line that may be the start of a repeat of the line below.
     if lines and position.line_below.strip().startswith(last.strip()):
         return lines.rstrip()
     return text[:end].rstrip()
 
 
 def _complete_part(position: Position, text: str) -> str:
-    """Whole statements if there are any, and else as much of the first as stands by itself."""
+    """The text's whole statements or, if it has none, the longest complete start of the first."""
     scanned = ScannedText(position, text)
     for end in reversed(scanned.statement_ends):
         lines = text[:end].rstrip()
@@ -95,7 +96,7 @@ def _complete_part(position: Position, text: str) -> str:
         list(_UNIT_END.finditer(text.partition("\n")[0] + "\n" * ("\n" in text)))
     ):
         unit = text[: found.start()]
-        # A header stands without its block, as `if (x)` does without its brace.
+        # An open keyword block is allowed, just as `if (x)` is allowed without its brace.
         is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
         if is_closed and (position.literal or re.split(r"\W", unit)[-1] not in NEEDS_OPERAND):
             return unit
@@ -107,7 +108,7 @@ def _is_left_open(position: Position, text: str) -> bool:
     if position.language.is_prose or not ScannedText(position, text).left_open():
         return False
     last = (position.cursor.head + text).rpartition("\n")[2]
-    # A body that follows may be too long for its closer to be seen.
+    # An indented body follows, whose closer may be too far down to be seen.
     if not position.cursor.tail.strip() and indent_of(position.line_below) > indent_of(last):
         return False
     return errors_with(position, text) > errors_with(position, "")
