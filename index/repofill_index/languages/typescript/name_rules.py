@@ -45,6 +45,14 @@ class TypeScriptNames(NameRules):
             return Name(text)
         return Attribute(_expected_of(reader, holder), text)
 
+    def quoted(self, reader: Reader, string: Node, start: int, end: int) -> Expression:
+        """The member that an indexed type such as `Options["tags"]` names."""
+        literal = string.parent and string.parent.parent
+        lookup = literal and literal.parent
+        if lookup is None or lookup.type != "lookup_type" or string.byte_range != (start, end):
+            return None
+        return Attribute(reader.instance(first(lookup)), reader.text(string))
+
 
 def _destructured_value(reader: Reader, pattern: Node) -> Expression:
     holder = pattern.parent
