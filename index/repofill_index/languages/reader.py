@@ -150,7 +150,7 @@ class Reader:
             return call.callee
         return call.type if isinstance(call, Instance) else None
 
-    # Handlers that many grammars share, under their own names for the node.
+    # Converters shared by many languages, which assign them to their own `express_T` and `type_T`.
 
     def name(self, node: Node) -> Expression:
         return Name(self.text(node))
@@ -332,7 +332,7 @@ class Reader:
         return above.rpartition(b"/**")[2].decode(errors="ignore") if above.endswith(b"*/") else ""
 
     def extend(self, member: Definition, extended: Expression, node: Node, head: str) -> Definition:
-        """Also lists an extension function under the type that it extends."""
+        """Lists an extension function under the type that it extends, as well as in its own scope."""
         key = self.scope, last_name(extended)
         group = self._extensions.get(key)
         if group is None:

@@ -144,7 +144,8 @@ class Scanner:
                 if content and (self._brackets or _changes_rules(content)):
                     yield self._open(content, frame.opener, span)
                 return
-            # An end tag also closes the elements that were left open. `>` may be an operator.
+            # An end tag also closes unclosed elements. `>` closes only the innermost region, since
+            # it may be an operator.
             is_element = frame.region.kind is RegionKind.BLOCK and closer.startswith("</")
             if closer == ">" or (_changes_rules(frame.region) and not is_element):
                 break

@@ -53,7 +53,7 @@ _ASSIGNS_FIELD = re.compile(
     rb"|(?:as|for) self\."
 )
 _PATCH = re.compile(rb"\.(?<!\bself\.)([A-Za-z_]\w*+) *(?:,[\w., ]{0,200}+)?=(?!=)")
-# Several patterns that each start with a literal are searched faster than one with alternatives.
+# Code that makes attributes at run time. Separate patterns are searched faster than one with `|`.
 _COMPUTED_PATCH = (rb"setattr\((?!self\b)", rb"\.__dict__(?:\.update|\[)")
 _DYNAMIC_CLASS = (rb"__(?:getattr|dict__|slots__|new__|class__ *=)", rb"setattr", rb"vars\(")
 _DYNAMIC_MODULE = (

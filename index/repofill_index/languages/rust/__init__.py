@@ -41,7 +41,7 @@ def _declare(definition: Definition, head: str) -> tuple[str, str]:
     return declare_variable(head, ";" if head.startswith(("const ", "static ")) else ",")
 
 
-# No `object_members`: traits and macros can add members to anything.
+# Rust sets no `object_members`, because traits and macros can add members to anything.
 RUST = Language(
     name="rust",
     family="rust",
