@@ -61,6 +61,8 @@ class Loaded(NamedTuple):
     """The names that the file or package must have bound when the import runs."""
 
 
+ModuleOf = Callable[[str], Definition | None]
+"""Gives the module that a specifier names, if it is the repository's."""
 TreeOf = Callable[[str], Node | None]
 """Gives the syntax tree of the module that a specifier names, if it is the repository's."""
 
@@ -200,13 +202,9 @@ class ImportStyle(ABC):
         return specifier.partition(self.separator)[0]
 
     def may_name(
-        self,
-        specifier: str,
-        importer: str,
-        project: ImportContext,
-        named: Callable[[str], Definition | None],
+        self, specifier: str, importer: str, project: ImportContext, named: ModuleOf
     ) -> bool:
-        """Whether the importer may use this specifier. `named` resolves a specifier to a module."""
+        """Whether the importer may use this specifier."""
         return True
 
     def module_named(self, specifier: str, scope: Definition) -> Expression:

@@ -1,7 +1,7 @@
 """How Go writes its imports."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from posixpath import dirname, join
 
 from tree_sitter import Node
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from repofill_index.languages.facts import Definition
 from repofill_index.languages.go import standard
 from repofill_index.languages.go.imports import import_paths, is_required, locate, package_name
-from repofill_index.languages.import_style import Import, ImportStyle, Load, Loaded
+from repofill_index.languages.import_style import Import, ImportStyle, Load, Loaded, ModuleOf
 from repofill_index.languages.locating import ImportContext, is_installed
 from repofill_index.languages.reader import child_of_type, descendants, first, text_of
 
@@ -71,11 +71,7 @@ class GoImports(ImportStyle):
         return "." not in specifier.partition("/")[0] or is_required(specifier, importer, project)
 
     def may_name(
-        self,
-        specifier: str,
-        importer: str,
-        project: ImportContext,
-        named: Callable[[str], Definition | None],
+        self, specifier: str, importer: str, project: ImportContext, named: ModuleOf
     ) -> bool:
         return is_required(specifier, importer, project)
 

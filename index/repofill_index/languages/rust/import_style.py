@@ -1,7 +1,7 @@
 """How Rust writes its `use` declarations."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from posixpath import dirname, relpath
 from typing import Any
 
@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import Expression, Imported, Name, dotted
 from repofill_index.languages.facts import Definition, Form, Inline
-from repofill_index.languages.import_style import Import, ImportStyle, table_of, with_item
+from repofill_index.languages.import_style import Import, ImportStyle, ModuleOf, table_of, with_item
 from repofill_index.languages.locating import ImportContext
 from repofill_index.languages.rust.cargo import STANDARD_CRATES, crate_name, depends_on
 from repofill_index.languages.rust.imports import own_root
@@ -101,11 +101,7 @@ class RustImports(ImportStyle):
         return top in (*STANDARD_CRATES, *_OWN) or depends_on(top, importer, project)
 
     def may_name(
-        self,
-        specifier: str,
-        importer: str,
-        project: ImportContext,
-        named: Callable[[str], Definition | None],
+        self, specifier: str, importer: str, project: ImportContext, named: ModuleOf
     ) -> bool:
         """Applies Rust's rule that a module without `pub` is seen only inside its parent."""
         names, is_own = specifier.split("::"), self.is_relative(specifier)

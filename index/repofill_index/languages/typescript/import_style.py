@@ -1,7 +1,7 @@
 """How TypeScript and JavaScript write their imports."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from posixpath import dirname, join, normpath, relpath, splitext
 from typing import Any
 
@@ -13,6 +13,7 @@ from repofill_index.languages.import_style import (
     ImportStyle,
     Load,
     Loaded,
+    ModuleOf,
     TreeOf,
     with_item,
     without_item,
@@ -154,11 +155,7 @@ class TypeScriptImports(ImportStyle):
         return (found.module, importer) != (manifest.get("name"), entry)
 
     def may_name(
-        self,
-        specifier: str,
-        importer: str,
-        project: ImportContext,
-        named: Callable[[str], Definition | None],
+        self, specifier: str, importer: str, project: ImportContext, named: ModuleOf
     ) -> bool:
         """Rejects a relative path into another package, which has to be imported by its name."""
         module = named(specifier) if self.is_relative(specifier) else None
