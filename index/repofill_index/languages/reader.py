@@ -332,7 +332,7 @@ class Reader:
         return above.rpartition(b"/**")[2].decode(errors="ignore") if above.endswith(b"*/") else ""
 
     def extend(self, member: Definition, extended: Expression, node: Node, head: str) -> Definition:
-        """Lists an extension function under the type that it extends, as well as in its own scope."""
+        """Lists an extension function under the type that it extends, besides its own scope."""
         key = self.scope, last_name(extended)
         group = self._extensions.get(key)
         if group is None:
