@@ -81,10 +81,12 @@ def load_encoder(name: str = "auto") -> Encoder:
     """`auto`, a folder, or a model on the Hugging Face hub, which is downloaded once."""
     # Read when the hub's client is imported.
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    # A fifth of a second and some 20 MB, which completion never needs.
+    # Imported late, because completion never needs it.
     from model2vec import StaticModel
 
     try:
+        if name == "auto":
+            return Encoder(_packaged_model())
         return Encoder(StaticModel.from_pretrained(_locate(name), force_download=False))
     # The libraries beneath raise plain `Exception`, among others.
     except Exception as error:
@@ -95,8 +97,19 @@ def load_encoder(name: str = "auto") -> Encoder:
         ) from error
 
 
+def _packaged_model() -> StaticModel:
+    """Avoids `from_pretrained`, which spends a third of a second importing the hub's client."""
+    from model2vec import StaticModel
+    from safetensors.numpy import load_file
+    from tokenizers import Tokenizer
+
+    vectors = load_file(PACKAGED_MODEL / "model.safetensors")["embeddings"]
+    tokenizer = Tokenizer.from_file(str(PACKAGED_MODEL / "tokenizer.json"))
+    return StaticModel(vectors, tokenizer, normalize=True, max_length=None)
+
+
 def _locate(name: str) -> Path:
-    folder = PACKAGED_MODEL if name == "auto" else Path(name).expanduser()
+    folder = Path(name).expanduser()
     if folder.is_dir():
         return folder
     if on_hub := HUB_NAME.fullmatch(name):
