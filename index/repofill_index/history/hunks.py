@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rapidfuzz.distance import LCSseq, Levenshtein, Postfix, Prefix
 
 from repofill_index.files.rules import reason_from_text
-from repofill_index.history.comments import code_lines
+from repofill_index.history.comments import CodeLines, code_lines
 from repofill_index.languages import code_patterns
 from repofill_index.languages.scanner import literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot
@@ -26,6 +27,8 @@ MAX_HUNKS_A_FILE = 12
 MAX_COMPARED_LINES = 12_000
 # Two lines this similar count as one edited line, and not as one removed and one added.
 _MIN_EDITED_SIMILARITY = 0.5
+# The version before one commit is the version after an earlier one, which is often read soon.
+_CACHED_VERSIONS = 64
 
 _LAYOUT = re.compile(r"\s+|[,;](?=\s*(?:[)\]}]|$))", re.MULTILINE)
 
@@ -50,8 +53,8 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
     """The small hunks that change more than layout, comments or imports, and touch no secret."""
     if reason_from_text(old) or reason_from_text(new):
         return []
-    old_lines, new_lines = (code_lines(path, text.removesuffix("\n")) for text in (old, new))
-    old_code, new_code = ([line.code for line in lines] for lines in (old_lines, new_lines))
+    old_lines, new_lines = (CodeLines(path, text.removesuffix("\n")) for text in (old, new))
+    old_code, new_code = old_lines.code, new_lines.code
     runs = [
         (start, before, after)
         for start, before, after in changed_runs(old_code, new_code)
@@ -65,20 +68,21 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
     secret_lines = _secret_lines(path, old) | _secret_lines(path, new)
     secret = {
         line.code
-        for line in (old_lines + new_lines if secret_lines else ())
+        for text in ((old, new) if secret_lines else ())
+        for line in code_lines(path, text.removesuffix("\n"))
         if line.code and not secret_lines.isdisjoint(line.text.split("\n"))
     }
 
     def context(lines: Sequence[str]) -> Lines:
         return tuple("" if line in secret or len(line) > MAX_LINE_CHARS else line for line in lines)
 
-    syntax = SyntaxSnapshot(path, "\n".join(old_code))
-
     def heads(row: int) -> Lines:
-        string = literal_in(syntax.open_at(sum(map(len, old_code[:row])) + row))
+        first = old_lines.section_start(row) if row else 0
+        above = "\n".join([*old_code[first:row], ""])
+        string = literal_in(SyntaxSnapshot(path, above).open_at(len(above)))
         if string is None:
             return context(heads_above(old_code, row))
-        row = syntax.text.count("\n", 0, string.start)
+        row = first + above.count("\n", 0, string.start)
         return context([*heads_above(old_code, row), old_code[row]])
 
     return [
@@ -140,6 +144,7 @@ def _only_adds_or_removes_imports(before: Lines, after: Lines) -> bool:
     )
 
 
+@lru_cache(_CACHED_VERSIONS)
 def _secret_lines(path: str, text: str) -> set[str]:
     """The lines that redaction changes: those with a secret, or with an unknown encoding."""
     blanked = redact(text, path)

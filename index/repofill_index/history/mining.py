@@ -1,8 +1,9 @@
 """Turns commits into past fixes, reading each commit only once."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice, pairwise
 from typing import Any, Protocol
 
@@ -90,21 +91,29 @@ class Miner:
             batch = names[start : start + BATCH_COMMITS]
             unread = [name for name in batch if name not in self._mined]
             changes = objects.changes(unread, self._folder) if unread else {}
+            # Judging a path looks at the disk, and commits that are close change the same files.
+            is_wanted = cache(self._is_wanted)
             for name in batch:
                 if name not in self._mined:
-                    self._mined[name] = self._read(objects, name, changes.get(name, []), moved)
+                    own = changes.get(name, [])
+                    self._mined[name] = self._read(objects, name, own, moved, is_wanted)
                 commit = self._mined[name]
                 moved.add(commit)
                 yield commit
 
     def _read(
-        self, objects: Objects, name: str, changes: Sequence[Change], moved: Moves
+        self,
+        objects: Objects,
+        name: str,
+        changes: Sequence[Change],
+        moved: Moves,
+        is_path_wanted: Callable[[str], bool],
     ) -> MinedCommit:
         def is_minable(change: Change) -> bool:
             return (
                 change.old_blob != change.new_blob
                 and is_code(change.path)
-                and all(map(self._is_wanted, {change.path, moved.current_path(change.path)}))
+                and all(map(is_path_wanted, {change.path, moved.current_path(change.path)}))
                 and is_readable_object(objects, change.old_blob)
                 and is_readable_object(objects, change.new_blob)
             )

@@ -45,7 +45,7 @@ UNIVERSAL_MEMBER = re.compile(r"__\w+|getClass|notify|notifyAll|wait|finalize|co
 
 # A line that is an import, or one item of a group of Go imports.
 IMPORT_LINE = re.compile(
-    r"""\s*(?: (?:import|from|use|using|\#\s*include)\s+[^\s(=] | .*=\s*require\(
+    r"""\s*+(?: (?:import|from|use|using|\#\s*include)\s+[^\s(=] | .*=\s*require\(
     | (?:\w+\ )?"[\w./-]+"$ )""",
     re.VERBOSE,
 )

@@ -179,10 +179,12 @@ def literal_in(stack: Sequence[Frame]) -> Frame | None:
     return None
 
 
-def literals(language: Language, text: str) -> Iterator[LiteralSpan]:
+def literals(
+    language: Language, text: str, scanner: Scanner | None = None
+) -> Iterator[LiteralSpan]:
     """The outermost strings and comments in a text."""
     outermost = None
-    for _, _, end, frame in Scanner(language, brackets=False).scan(text):
+    for _, _, end, frame in (scanner or Scanner(language, brackets=False)).scan(text):
         if frame is None:
             continue
         if frame is outermost:
@@ -194,8 +196,11 @@ def literals(language: Language, text: str) -> Iterator[LiteralSpan]:
         yield LiteralSpan(outermost.start, len(text), outermost.region)
 
 
-def comments(language: Language, text: str) -> list[tuple[int, int]]:
-    found = literals(language, text)
+def comments(
+    language: Language, text: str, scanner: Scanner | None = None
+) -> list[tuple[int, int]]:
+    """A caller that passes a scanner can see afterwards what the text has left open."""
+    found = literals(language, text, scanner)
     return [(start, end) for start, end, region in found if region.kind is RegionKind.COMMENT]
 
 
