@@ -131,7 +131,8 @@ def _run_and_report(arguments, environment, folder, streams, reports):
 
 
 if __name__ == "__main__":
-    for module in ("repofill.cli.main", "repofill.lsp.server"):
+    commands = importlib.import_module("repofill.cli.main").COMMANDS
+    for module in (*(f"repofill.cli.{name}" for name in commands), "repofill.lsp.server"):
         importlib.import_module(module)
     # Frozen objects are never visited by a collection, which would copy all their pages.
     gc.freeze()

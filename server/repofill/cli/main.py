@@ -1,28 +1,40 @@
 """The `repofill` command."""
 
+import gc
 import io
 import sys
-from typing import Any, NoReturn
+from importlib import import_module
+from typing import NoReturn
 
 import click
 
-from repofill.cli.complete import complete
-from repofill.cli.context import context
-from repofill.cli.doctor import doctor
-from repofill.cli.engine import engine
-from repofill.cli.fix import fix
-from repofill.cli.graph import graph
-from repofill.cli.index import index
-from repofill.cli.model import model
-from repofill.cli.options import given_settings, setting_flags
-from repofill.cli.search import search
-from repofill.cli.setup import setup
-from repofill.cli.stats import stats
-from repofill.cli.terminal import printable
 from repofill.errors import UserError
+
+# Each is a function of that name, in the module of that name.
+COMMANDS = (
+    "complete", "context", "doctor", "engine", "fix", "graph", "index", "model", "search", "serve",
+    "setup", "stats",
+)  # fmt: skip
+# Indexing and parsing make many objects that soon go. With Python's default thresholds, the garbage
+# collector takes a sixth of their time.
+_GC_THRESHOLDS = 10_000, 5, 5
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that is run."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # To suggest a command for a mistyped name, click needs them all.
+        for name in [cmd_name] if cmd_name in COMMANDS else COMMANDS:
+            self.add_command(getattr(import_module(f"repofill.cli.{name}"), name))
+        return super().get_command(ctx, cmd_name)
 
 
 def main() -> NoReturn:
+    gc.set_threshold(*_GC_THRESHOLDS)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows has an encoding that lacks most characters.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -38,25 +50,16 @@ def main() -> NoReturn:
         sys.exit(130)
 
 
-@click.group(
-    commands=[complete, context, doctor, engine, fix, graph, index, model, search, setup, stats]
-)
+@click.group(cls=_LazyGroup)
 @click.version_option(package_name="repofill", message="repofill %(version)s")
 def repofill() -> None:
     """Repository-aware code completion from a local model."""
-
-
-@repofill.command()
-@click.option("--stdio", is_flag=True, expose_value=False, help="The default, and the only way.")
-@setting_flags()
-def serve(**flags: Any) -> None:
-    """Run the language server on standard input and output."""
-    # The protocol's types take a third of a second to import, which no other command needs.
-    from repofill.lsp import server
-
-    server.serve(given_settings(flags))
+    # What has been imported lives to the end, so the garbage collector need never visit it.
+    gc.freeze()
 
 
 def _fail(message: str, code: int) -> NoReturn:
+    from repofill.cli.terminal import printable
+
     click.echo(printable(message), err=True)
     sys.exit(code)
