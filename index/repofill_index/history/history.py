@@ -26,6 +26,8 @@ from repofill_index.search.encoder import EncoderError, load_encoder
 MAX_FIXES = 20_000
 # While a long history is mined, the fixes found so far are published this often.
 PUBLISH_SECONDS = 2.0
+# Publishing takes longer as the fixes grow. Mining then goes on this many times as long first.
+MINING_PER_PUBLISHING = 10
 # Mining pauses for this long after each key, which outlasts a typist's pauses. Otherwise it would
 # halve the speed of a model that uses every core.
 TYPING_PAUSE_SECONDS = 3.0
@@ -187,15 +189,18 @@ class History:
     def _collect(self, mined: Iterable[MinedCommit]) -> list[MinedCommit]:
         commits: list[MinedCommit] = []
         fixes = 0
-        published = paused = time.monotonic()
+        paused = time.monotonic()
+        publish_at = paused + PUBLISH_SECONDS
         for commit in mined:
             commits.append(commit)
             fixes += len(commit.fixes)
             if fixes >= MAX_FIXES or self._is_closed:
                 break
-            if time.monotonic() - published > PUBLISH_SECONDS:
+            if time.monotonic() > publish_at:
+                started = time.thread_time()
                 self.status = HistoryStatus("mining", len(commits), self._publish(commits))
-                published = time.monotonic()
+                mining_seconds = MINING_PER_PUBLISHING * (time.thread_time() - started)
+                publish_at = time.monotonic() + max(PUBLISH_SECONDS, mining_seconds)
             # Sleep for as long as the work took. A low-priority thread would hold the GIL and stall
             # others.
             self._pause(time.monotonic() - paused)

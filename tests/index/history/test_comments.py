@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from repofill_index.history.comments import source_lines, without_comments
+from repofill_index.history.comments import CodeLines, code_lines, source_lines, without_comments
 from repofill_index.history.hunks import small_hunks
 
 # A file type, and a text in which the comments stand between « and ».
@@ -52,3 +52,13 @@ def test_no_text_is_lost_and_lines_keep_their_numbers(suffix, text):
 def test_a_change_inside_a_comment_is_no_hunk():
     text = "/*\nCall {0}.\n*/\nf(/* {0} */ 1); // {0}\n"
     assert small_hunks("a.c", text.format("old()"), text.format("new()")) == []
+
+
+@given(
+    st.sampled_from([suffix for suffix, _ in TEXTS]),
+    st.lists(st.sampled_from([*"a \n\"'`#\\", "\n\n", "/*", "*/", "//", '"""', "--"])).map("".join),
+)
+def test_scanning_by_sections_gives_the_same_lines_as_scanning_the_whole(suffix, text):
+    expected, lines = code_lines(f"a.{suffix}", text), CodeLines(f"a.{suffix}", text)
+    assert lines.code == [line.code for line in expected]
+    assert [lines[row] for row in range(len(expected))] == expected
