@@ -286,7 +286,7 @@ def _why_nothing_was_found(root: Path | None, skipped: Mapping[SkipReason, int])
     if root is None:
         return "no folder is open, so only open files are indexed"
     if reason := why_no_project(root):
-        return f"{reason}, and so no project: open a project's own folder to have it indexed"
+        return f"{reason}, not a project: open a project's own folder to have it indexed"
     if not root.is_dir():
         return f"{root} is not a folder"
     if not skipped:

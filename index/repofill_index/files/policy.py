@@ -225,11 +225,11 @@ class Policy:
         if inside := [file.relative_to(p) for p in self.projects if p in file.parents]:
             is_internal = any(rules.is_in_version_control_folder(p.as_posix()) for p in inside)
             if is_internal and not rules.is_commit_message_name(file.name):
-                detail = "it belongs to version control, and is none of the project's own files"
+                detail = "it belongs to version control, and is not one of the project's files"
                 return Refusal(SkipReason.VERSION_CONTROL, detail)
             return None
         if around := next((each for each in file.parents if each in self.user.folders), None):
-            return Refusal(SkipReason.WITHHELD, f"{why_no_project(around)}, and so no project")
+            return Refusal(SkipReason.WITHHELD, f"{why_no_project(around)}, not a project")
         return Refusal(SkipReason.WITHHELD, "it is outside the folders that are open as projects")
 
     def _commit_message_owners(self, file: Path) -> list[Path]:
@@ -309,7 +309,7 @@ class Policy:
 
 def withheld_because(problem: str) -> str:
     """The message for unreadable settings. Having one wording lets it be shown only once."""
-    return f"files are not read, completed in or sent until this is mended: {problem.rstrip('.')}"
+    return f"files are not read, completed in or sent until this is fixed: {problem.rstrip('.')}"
 
 
 _EXCLUDED = Refusal(SkipReason.EXCLUDED, "the `exclude` setting covers it", is_expected=True)
@@ -330,7 +330,7 @@ def _if_ignored(ignores: Ignores, file: str) -> Refusal | None:
     if ignores.covers(file):
         return Refusal(SkipReason.IGNORED, "git or an `.ignore` file ignores it")
     if problem := ignores.at(folder_of(file)).problem:
-        return Refusal(SkipReason.WITHHELD, f"it can't be told what git ignores: {problem}")
+        return Refusal(SkipReason.WITHHELD, f"repofill can't tell what git ignores: {problem}")
     return None
 
 

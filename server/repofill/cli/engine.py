@@ -8,12 +8,12 @@ from repofill.installer.engine import install_engine
 
 @click.group()
 def engine() -> None:
-    """Install or mend llama.cpp, which runs local models."""
+    """Install or repair llama.cpp, which runs local models."""
 
 
 @engine.command()
 @click.option("--compile", "from_source", is_flag=True, help="Don't look for a prebuilt wheel.")
 def install(from_source: bool) -> None:
-    """Install llama.cpp afresh: its makers' prebuilt wheel, or else a compile."""
+    """Reinstall llama.cpp from its official prebuilt wheel, or else from source."""
     install_engine(from_source=from_source)
     note("llama.cpp is installed, and loads. Restart the server in your editor.")

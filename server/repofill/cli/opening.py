@@ -106,7 +106,7 @@ async def running_model(
         if status.state == "failed":
             if settings.model != "auto" and not status.needs_engine:
                 raise UserError(status.detail)
-            note(f"{status.detail} Going on with the repository alone.")
+            note(f"{status.detail} Continuing with the repository alone.")
         yield host
     finally:
         await host.close()

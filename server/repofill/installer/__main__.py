@@ -42,7 +42,7 @@ def main() -> int:
     pip_install(*_other_requirements(options.extras))
     if problem:
         say(str(problem))
-        say("Installed without llama.cpp: all that needs no local model works.")
+        say("Installed without llama.cpp: everything that needs no local model works.")
     return WITHOUT_ENGINE if problem else 0
 
 

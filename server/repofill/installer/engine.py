@@ -65,7 +65,7 @@ def install_engine(*, from_source: bool = False, use_cache: bool = False) -> Non
         raise UserError(engine_remedy())
     ensure_pip()
     if os.environ.get("CMAKE_ARGS"):
-        say("CMAKE_ARGS is set, so no prebuilt wheel will do.")
+        say("CMAKE_ARGS is set, so no prebuilt wheel can be used.")
         from_source, use_cache = True, False
     if not from_source:
         try:
@@ -99,7 +99,7 @@ def _download(index: str, folder: str) -> None:
         pip("download", "-vv", *options, f"--dest={folder}", *wanted, watch=watch)
     except PipError as error:
         if f"Collecting {PACKAGE}" in error.output:
-            raise _NoWheelError("The prebuilt wheel did not arrive whole.") from error
+            raise _NoWheelError("The prebuilt wheel was only partly downloaded.") from error
         if re.search(r"Could not fetch URL \S+ (?!404)", error.output):
             raise _NoWheelError(_UNREACHABLE) from error
         raise _NoWheelError("The index has no prebuilt wheel for this machine.") from error
@@ -136,7 +136,7 @@ def _compile(use_cache: bool) -> None:
         if not _install_wheel(folder):
             raise UserError(
                 "llama.cpp was compiled, but does not load. "
-                f"{command('engine', 'install', '--compile')} compiles it afresh."
+                f"{command('engine', 'install', '--compile')} compiles it again."
             )
 
 

@@ -90,7 +90,7 @@ def _wait(process: subprocess.Popen[bytes], output: Path, watch: ProgressWatcher
         progress = watch(_read(output), seconds)
         if seconds - last_report >= _PROGRESS_SECONDS:
             last_report = seconds
-            say(f"  {progress or 'still at work'} after {seconds:.0f} s")
+            say(f"  {progress or 'still working'} after {seconds:.0f} s")
 
 
 def _read(file: Path) -> str:

@@ -34,7 +34,7 @@ def find_pulled(name: str) -> Path:
             return blob
     if not models:
         raise UserError(
-            "Found no models of Ollama's on this machine. "
+            "Found no Ollama models on this machine. "
             "Pull one, or set OLLAMA_MODELS to the folder that it keeps them in."
         )
     raise UserError(f"Ollama has no model {wanted!r}. {command('model')} lists those that it has.")

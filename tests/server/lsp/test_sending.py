@@ -98,10 +98,10 @@ def test_a_home_or_a_temporary_folder_is_no_project(home, tmp_path, remote, monk
     with start(root, remote.url) as editor:
         status = editor.status()
         assert (status["index"]["files"], status["history"]["state"]) == (0, "off")
-        assert "no project" in status["index"]["detail"]
+        assert "not a project" in status["index"]["detail"]
         for path in ("diary.txt", ".git/COMMIT_EDITMSG"):
             assert not reaches(remote, editor, home / path)
-            assert "no project" in file_status(editor, home / path)["withheld"]
+            assert "not a project" in file_status(editor, home / path)["withheld"]
         assert answers(editor, home / "a.py", f"{EXAMPLE}x = 1\n{TYPED}") == ["ries=3)"]
         assert editor.call("repofill/search", {"query": "connect relay"}) == []
 

@@ -127,7 +127,7 @@ def test_files_are_withheld_until_their_settings_can_be_read(shop, remote, setti
     with start(shop, remote.url) as editor:
         assert not is_sent(editor, remote, shop, "app/private/a.py")
         [message] = editor.messages()
-        assert cause in message and "or sent until this is mended" in message
+        assert cause in message and "or sent until this is fixed" in message
         assert cause in editor.status()["index"]["detail"]
         write(shop, {"app/.repofill.toml": ""})
         editor.wait_until(lambda status: "withheld" not in status["index"]["skipped"])

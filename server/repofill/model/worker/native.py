@@ -66,7 +66,7 @@ class NativeModel:
                 raise EngineError(f"llama.cpp could not load it ({cause}).")
             if is_blob(path):
                 raise EngineError(
-                    f"llama.cpp can't load this file of Ollama's ({cause}). Ollama keeps some "
+                    f"llama.cpp can't load this Ollama model ({cause}). Ollama keeps some "
                     "models in a form that only it can read. Choose another `model`."
                 )
             raise EngineError(
