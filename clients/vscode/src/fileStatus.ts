@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { DOCUMENTS, type Server } from "./server";
-import { usersOwn } from "./settings";
+import { userSetting } from "./settings";
 import { everywhere, type Scope, switchedOffIn } from "./switches";
 
 // The delay before asking the server. Events come in bursts, and the server must get them first.
@@ -82,7 +82,7 @@ export class FileStatus implements vscode.Disposable {
       await vscode.window.showTextDocument(document, { selection: new vscode.Range(place, place) });
     } else if (source) {
       const name = source.setting ?? "exclude";
-      const page = usersOwn(name) === undefined ? "openWorkspaceSettings" : "openSettings";
+      const page = userSetting(name) === undefined ? "openWorkspaceSettings" : "openSettings";
       await vscode.commands.executeCommand(`workbench.action.${page}`, {
         query: `repofill.${name}`,
       });

@@ -15,9 +15,9 @@ export function asText(text: string): string {
   return text.replace(/\$\([a-z\d-]+(~[a-z]+)?\)/gi, "\\$&");
 }
 
-/** Shows a warning, or information if `calm`. Without a button, VS Code cuts it to one line. */
-export async function tell(message: string, buttons: Buttons, calm = false): Promise<void> {
-  const show = calm ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
+/** Shows a warning, or information if `isInfo`. Without a button, VS Code cuts it to one line. */
+export async function tell(message: string, buttons: Buttons, isInfo = false): Promise<void> {
+  const show = isInfo ? vscode.window.showInformationMessage : vscode.window.showWarningMessage;
   await Failure.hiding;
   await press(buttons, await show(plain(message), ...Object.keys(buttons)));
 }

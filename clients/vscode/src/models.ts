@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 import { asText } from "./messages";
 import { unquote } from "./programs";
 import type { Server } from "./server";
-import { setUsersOwn, usersOwn } from "./settings";
+import { setUserSetting, userSetting } from "./settings";
 
 /** An item in the output of `repofill model list --json`. */
 interface ListedModel {
@@ -32,7 +32,7 @@ export async function chooseModel(server: Server): Promise<void> {
   });
   const setting = typeof chosen?.setting === "function" ? await chosen.setting() : chosen?.setting;
   if (setting) {
-    await setUsersOwn("model", setting);
+    await setUserSetting("model", setting);
   }
 }
 
@@ -64,7 +64,7 @@ async function choices(server: Server): Promise<Choice[]> {
 
 /** The `model` setting in use. If VS Code sets none, it is inferred from the server's status. */
 function currentSetting({ state }: Server, models: ListedModel[]): string | undefined {
-  const own = usersOwn("model");
+  const own = userSetting("model");
   if (typeof own === "string" && own !== "") {
     const preset = models.find((each) => isPreset(each) && each.label === own.toLowerCase());
     return preset?.model ?? own;
@@ -104,7 +104,7 @@ async function askForName(): Promise<string | undefined> {
   const name = await vscode.window.showInputBox({
     prompt:
       "A preset's name, a file's path, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG], or a server's URL or HOST:PORT. A server will be sent your code.",
-    value: String(usersOwn("model") ?? ""),
+    value: String(userSetting("model") ?? ""),
   });
   return name && unquote(name);
 }

@@ -5,14 +5,14 @@ import { homedir } from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { fileName, programIn, WINDOWS } from "./install/layout";
-import { setUsersOwn, usersOwn } from "./settings";
+import { setUserSetting, userSetting } from "./settings";
 
 /** The server inside a platform-specific package. This code runs from dist/. */
 const BUNDLED = path.join(__dirname, "..", "server", "bin", fileName("repofill"));
 
 /** The server's program. `root` is the folder that the extension installs into. */
 export function findServer(root: string): string | undefined {
-  const chosen = usersOwn("serverPath");
+  const chosen = userSetting("serverPath");
   if (typeof chosen === "string" && chosen !== "") {
     return [expandHome(unquote(chosen))].find(isProgram);
   }
@@ -26,7 +26,7 @@ export function findDefaultServer(root: string): string | undefined {
 export async function locateServer(): Promise<void> {
   const files = await vscode.window.showOpenDialog({ title: "The repofill program" });
   if (files?.[0]) {
-    await setUsersOwn("serverPath", files[0].fsPath);
+    await setUserSetting("serverPath", files[0].fsPath);
   }
 }
 

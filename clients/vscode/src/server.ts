@@ -17,7 +17,7 @@ import {
 import { Failure, plain, tell } from "./messages";
 import { findServer } from "./programs";
 import { buttonsFor } from "./remedies";
-import { isEnabled, type ServerSettings, serverSettings, usersOwn } from "./settings";
+import { isEnabled, type ServerSettings, serverSettings, userSetting } from "./settings";
 
 /** The reply to `repofill/status`. */
 export interface Status {
@@ -94,7 +94,7 @@ export class Server {
     this.firstSettings = serverSettings();
     if (this.program === undefined) {
       this.setState("missing");
-      const chosen = usersOwn("serverPath");
+      const chosen = userSetting("serverPath");
       const where = chosen ? ` at ${chosen}, where repofill.serverPath points` : "";
       this.failure.show(`repofill: the server was not found${where}. Install it, or locate it.`, {
         Install: "repofill.install",

@@ -4,20 +4,20 @@
  */
 
 import * as vscode from "vscode";
-import { switchedOffIn, usersSwitches } from "./switches";
+import { switchedOffIn, userSwitches } from "./switches";
 
 /** Settings under the server's names. Unset ones are left out, so its config files apply. */
 export type ServerSettings = Record<string, unknown>;
 
 export function serverSettings(): ServerSettings {
   const settings = {
-    model: usersOwn("model"),
-    embedding_model: usersOwn("embeddingModel"),
-    reference_roots: usersOwn("referenceRoots"),
-    threads: usersOwn("threads"),
-    offload: usersOwn("offload"),
+    model: userSetting("model"),
+    embedding_model: userSetting("embeddingModel"),
+    reference_roots: userSetting("referenceRoots"),
+    threads: userSetting("threads"),
+    offload: userSetting("offload"),
     // Only the user's value is sent. `isEnabled` applies the workspace's within the editor.
-    enabled: usersSwitches(),
+    enabled: userSwitches(),
     exclude: excludes(),
     context_tokens: nearest("contextTokens"),
     max_tokens: nearest("maxTokens"),
@@ -28,11 +28,11 @@ export function serverSettings(): ServerSettings {
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => (value ?? "") !== ""));
 }
 
-export function usersOwn(name: string): unknown {
+export function userSetting(name: string): unknown {
   return inspect(name)?.globalValue;
 }
 
-export async function setUsersOwn(name: string, value: unknown): Promise<void> {
+export async function setUserSetting(name: string, value: unknown): Promise<void> {
   await vscode.workspace
     .getConfiguration("repofill")
     .update(name, value, vscode.ConfigurationTarget.Global);
@@ -51,7 +51,7 @@ function inspect(name: string) {
 }
 
 function nearest(name: string): unknown {
-  return inspect(name)?.workspaceValue ?? usersOwn(name);
+  return inspect(name)?.workspaceValue ?? userSetting(name);
 }
 
 function excludes(): unknown[] | undefined {
@@ -60,6 +60,6 @@ function excludes(): unknown[] | undefined {
   const added = [inspect("exclude")?.workspaceValue]
     .flat()
     .filter((pattern) => typeof pattern === "string" && !/^\s*!/m.test(pattern));
-  const all = [added, usersOwn("exclude") ?? []].flat();
+  const all = [added, userSetting("exclude") ?? []].flat();
   return all.length > 0 ? all : undefined;
 }

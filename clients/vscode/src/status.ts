@@ -39,11 +39,11 @@ const USUAL: Command[] = [
 const OFF = { icon: "circle-slash", label: "off" };
 const BUSY = "loading~spin";
 
-interface Look {
+interface Appearance {
   icon: string;
   label?: string;
   detail: string;
-  waysOut?: Command[];
+  remedies?: Command[];
   background?: "warningBackground" | "errorBackground";
 }
 
@@ -71,8 +71,8 @@ export class StatusItem implements vscode.Disposable {
   }
 
   async showMenu(): Promise<void> {
-    const { detail, waysOut = [] } = this.look();
-    const items = [...new Set([...waysOut, ...USUAL])].map((command) => ({
+    const { detail, remedies = [] } = this.appearance();
+    const items = [...new Set([...remedies, ...USUAL])].map((command) => ({
       label: TITLES[command],
       command,
     }));
@@ -89,31 +89,35 @@ export class StatusItem implements vscode.Disposable {
     vscode.Disposable.from(this.item, this.listener).dispose();
   }
 
-  private look(): Look {
+  private appearance(): Appearance {
     const { installing } = this.installer;
-    const look = installing
-      ? lookOfInstall(installing)
-      : lookOf(this.server.state, this.file.disabled(), this.file.withheld());
-    return { ...look, detail: plain(look.detail) };
+    const appearance = installing
+      ? installAppearance(installing)
+      : appearanceOf(this.server.state, this.file.disabled(), this.file.withheld());
+    return { ...appearance, detail: plain(appearance.detail) };
   }
 
   private draw(): void {
-    const { icon, label, detail, waysOut, background } = this.look();
+    const { icon, label, detail, remedies, background } = this.appearance();
     this.item.text = `$(${icon}) repofill${label ? `: ${label}` : ""}`;
-    const advice = waysOut?.[0] && `\nClick to ${TITLES[waysOut[0]].toLowerCase()}.`;
+    const advice = remedies?.[0] && `\nClick to ${TITLES[remedies[0]].toLowerCase()}.`;
     this.item.tooltip = detail + (advice ?? "");
     this.item.backgroundColor = background && new vscode.ThemeColor(`statusBarItem.${background}`);
   }
 }
 
-function lookOfInstall({ what, step }: Installing): Look {
+function installAppearance({ what, step }: Installing): Appearance {
   const detail = `Installing ${what}. ${step}`;
-  return { icon: BUSY, label: "installing", detail, waysOut: ["cancelInstall", "openLog"] };
+  return { icon: BUSY, label: "installing", detail, remedies: ["cancelInstall", "openLog"] };
 }
 
-function lookOf(state: State, disabled: Disabled | undefined, withheld: string | undefined): Look {
+function appearanceOf(
+  state: State,
+  disabled: Disabled | undefined,
+  withheld: string | undefined,
+): Appearance {
   if (disabled) {
-    return { ...OFF, detail: disabled.reason, waysOut: disabled.remedy && [disabled.remedy] };
+    return { ...OFF, detail: disabled.reason, remedies: disabled.remedy && [disabled.remedy] };
   }
   if (state === "missing") {
     return failure("no server", "The server was not found.", ["install", "locate"]);
@@ -126,7 +130,7 @@ function lookOf(state: State, disabled: Disabled | undefined, withheld: string |
       icon: BUSY,
       label: "starting",
       detail: "The server is starting.",
-      waysOut: ["openLog", "locate"],
+      remedies: ["openLog", "locate"],
     };
   }
   const { enabled, index, model } = state;
@@ -147,7 +151,7 @@ function lookOf(state: State, disabled: Disabled | undefined, withheld: string |
   }
   if (model.state === "downloading") {
     const detail = `Downloading ${model.name}, once. ${MEANWHILE}`;
-    return { icon: BUSY, label: `downloading ${model.detail}`, detail, waysOut: ["chooseModel"] };
+    return { icon: BUSY, label: `downloading ${model.detail}`, detail, remedies: ["chooseModel"] };
   }
   if (index.state === "indexing") {
     const detail = "Indexing. Suggestions already work; repofill.exclude leaves folders out.";
@@ -160,7 +164,7 @@ function lookOf(state: State, disabled: Disabled | undefined, withheld: string |
   // An "off" model that has a name was only unloaded, and the next request loads it.
   if (model.state === "off" && !model.name) {
     const detail = `Suggestions come from the repository alone. ${files}`;
-    return { icon: "repo", label: "no model", detail, waysOut: ["chooseModel"] };
+    return { icon: "repo", label: "no model", detail, remedies: ["chooseModel"] };
   }
   const detail = `${model.name}: ${model.detail.replace(/\.$/, "")}. ${files}`;
   if (model.slow) {
@@ -168,13 +172,13 @@ function lookOf(state: State, disabled: Disabled | undefined, withheld: string |
       icon: "watch",
       label: "slow",
       detail,
-      waysOut: ["chooseModel"],
+      remedies: ["chooseModel"],
       background: "warningBackground",
     };
   }
   return { icon: "check", detail };
 }
 
-function failure(label: string, detail: string, waysOut: Command[]): Look {
-  return { icon: "error", label, detail, waysOut, background: "errorBackground" };
+function failure(label: string, detail: string, remedies: Command[]): Appearance {
+  return { icon: "error", label, detail, remedies, background: "errorBackground" };
 }

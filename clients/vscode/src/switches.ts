@@ -49,7 +49,7 @@ export function switchedOffIn(scope: Scope): string | undefined {
 }
 
 /** The user's `enabled` as the server takes it, with language blocks merged into one table. */
-export function usersSwitches(): unknown {
+export function userSwitches(): unknown {
   const values = configuration(everywhere()).inspect("enabled");
   const blocks = (values?.languageIds ?? [])
     .filter((languageId) => read(USER, { languageId }).block !== undefined)

@@ -51,12 +51,12 @@ export class Toggles implements vscode.Disposable {
     await this.file.ask();
     const { state } = this.server;
     if (typeof state !== "string" && !state.enabled) {
-      return this.leadToSource();
+      return this.showSource();
     }
     // Among several folders, the user may mean the one that is off, or the others.
     const isAmongOthers = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
     if (isAmongOthers && this.offOutsideEditor() === "repository") {
-      return this.leadToSource({ "Switch Off Everywhere": () => this.switchOff(scope) });
+      return this.showSource({ "Switch Off Everywhere": () => this.switchOff(scope) });
     }
     return this.switchOff(scope);
   }
@@ -71,7 +71,7 @@ export class Toggles implements vscode.Disposable {
       return this.switchOn(document);
     }
     await this.file.ask();
-    return this.offOutsideEditor() ? this.leadToSource() : this.switchOff(document);
+    return this.offOutsideEditor() ? this.showSource() : this.switchOff(document);
   }
 
   private async switchOff(scope: Scope): Promise<void> {
@@ -91,7 +91,7 @@ export class Toggles implements vscode.Disposable {
       if (!isSameFile || (answer && answer.source?.kind !== "editor")) {
         this.waiting?.dispose();
         if (isSameFile && this.offOutsideEditor()) {
-          void this.leadToSource();
+          void this.showSource();
         }
       }
     });
@@ -106,7 +106,7 @@ export class Toggles implements vscode.Disposable {
     return source?.setting === "enabled" && source.kind !== "editor" ? source.kind : undefined;
   }
 
-  private leadToSource(more: Buttons = {}): void {
+  private showSource(more: Buttons = {}): void {
     const { reason, source } = this.file.answer() ?? {};
     const options = { "Options…": "repofill.showMenu" };
     if (!reason || !source) {

@@ -15,15 +15,15 @@ local NAMESPACE = vim.api.nvim_create_namespace("repofill")
 local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 
 --- The state of the current Insert mode session.
----@class repofill.Visit
+---@class repofill.InsertSession
 ---@field buffer integer
 ---@field offer? repofill.Offer
 ---@field others? repofill.Offer[] The other candidates of the same answer, the next one first
 ---@field asked_at? repofill.Place
 ---@field cancel? function
 
----@type repofill.Visit?
-local visit
+---@type repofill.InsertSession?
+local session
 --- A cursor position at which no suggestion is requested.
 ---@type repofill.Place?
 local skipped
@@ -36,14 +36,14 @@ local function cursor_place()
 end
 
 local function offer_at_cursor()
-  if visit and visit.offer and visit.buffer == vim.api.nvim_get_current_buf() then
-    return offers.at(visit.offer, cursor_place())
+  if session and session.offer and session.buffer == vim.api.nvim_get_current_buf() then
+    return offers.at(session.offer, cursor_place())
   end
 end
 
 local function draw()
   on_draw()
-  vim.api.nvim_buf_clear_namespace(visit.buffer, NAMESPACE, 0, -1)
+  vim.api.nvim_buf_clear_namespace(session.buffer, NAMESPACE, 0, -1)
   local offer = offer_at_cursor()
   if not offer then
     return
@@ -56,7 +56,7 @@ local function draw()
   else
     first = first .. (" "):rep(vim.fn.strdisplaywidth(offer.tail))
   end
-  vim.api.nvim_buf_set_extmark(visit.buffer, NAMESPACE, offer.row, #offer.head, {
+  vim.api.nvim_buf_set_extmark(session.buffer, NAMESPACE, offer.row, #offer.head, {
     virt_text = { { first, "ComplHint" } },
     virt_text_pos = only_inserts and "inline" or "overlay",
     virt_lines = vim.tbl_map(function(line)
@@ -67,49 +67,49 @@ local function draw()
 end
 
 local function cancel_request()
-  if visit.cancel then
-    visit.cancel()
-    visit.cancel = nil
+  if session.cancel then
+    session.cancel()
+    session.cancel = nil
   end
 end
 
 local function ask(trigger)
-  local client = server.client(visit.buffer)
+  local client = server.client(session.buffer)
   if not client then
     return
   end
   cancel_request()
-  local own_visit, place = visit, cursor_place()
+  local own_session, place = session, cursor_place()
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
   params.context = { triggerKind = trigger }
   local cancel
   local sent, id = client:request("textDocument/inlineCompletion", params, function(_, result)
-    if visit ~= own_visit or visit.cancel ~= cancel then
+    if session ~= own_session or session.cancel ~= cancel then
       return
     end
-    visit.others = vim.tbl_map(function(item)
+    session.others = vim.tbl_map(function(item)
       return offers.from_item(place, item, client.offset_encoding)
     end, result and result.items or {})
-    visit.offer = table.remove(visit.others, 1)
-    visit.cancel = nil
+    session.offer = table.remove(session.others, 1)
+    session.cancel = nil
     draw()
-  end, visit.buffer)
+  end, session.buffer)
   cancel = sent and function()
     client:cancel_request(id)
   end
-  visit.asked_at, visit.cancel = place, cancel
+  session.asked_at, session.cancel = place, cancel
 end
 
 local function leave()
   M.dismiss()
-  visit = nil
+  session = nil
 end
 
-local function begin_visit()
+local function begin_session()
   local buffer = vim.api.nvim_get_current_buf()
-  if not visit or visit.buffer ~= buffer then
+  if not session or session.buffer ~= buffer then
     leave()
-    visit = { buffer = buffer }
+    session = { buffer = buffer }
   end
 end
 
@@ -117,15 +117,15 @@ local function follow_cursor()
   if not vim.startswith(vim.fn.mode(), "i") or not switch.is_on(vim.bo.filetype) then
     return
   end
-  begin_visit()
+  begin_session()
   draw()
   if vim.deep_equal(skipped, cursor_place()) then
     return
   end
   skipped = nil
   -- One keystroke fires both a text and a cursor event, so don't ask twice at the same place.
-  if not offer_at_cursor() and not vim.deep_equal(visit.asked_at, cursor_place()) then
-    visit.offer = nil
+  if not offer_at_cursor() and not vim.deep_equal(session.asked_at, cursor_place()) then
+    session.offer = nil
     ask(TRIGGER.Automatic)
   end
 end
@@ -154,7 +154,7 @@ function M.is_visible()
 end
 
 function M.suggest()
-  begin_visit()
+  begin_session()
   ask(TRIGGER.Invoked)
 end
 
@@ -163,19 +163,19 @@ end
 function M.cycle(is_forward)
   local others = vim.tbl_filter(function(other)
     return offers.at(other, cursor_place()) ~= nil
-  end, offer_at_cursor() and visit.others or {})
+  end, offer_at_cursor() and session.others or {})
   if #others == 0 then
     return M.suggest()
   end
-  table.insert(others, is_forward and #others + 1 or 1, visit.offer)
-  visit.offer, visit.others = table.remove(others, is_forward and 1 or #others), others
+  table.insert(others, is_forward and #others + 1 or 1, session.offer)
+  session.offer, session.others = table.remove(others, is_forward and 1 or #others), others
   draw()
 end
 
 function M.dismiss()
-  if visit then
+  if session then
     cancel_request()
-    visit.offer, visit.asked_at = nil, cursor_place()
+    session.offer, session.asked_at = nil, cursor_place()
     draw()
   end
 end
@@ -185,7 +185,7 @@ function M.skip_this_place()
   skipped = cursor_place()
 end
 
----@param choose fun(text: string): string Gives the start of the text that is to go in
+---@param choose fun(text: string): string Returns the prefix of the text to insert
 ---@return boolean accepted
 function M.accept(choose)
   local offer = offer_at_cursor()
@@ -202,11 +202,11 @@ function M.accept(choose)
   vim.api.nvim_paste(accepted, false, -1)
 
   cancel_request()
-  visit.offer = vim.tbl_extend("force", offer, cursor_place(), { text = unaccepted })
+  session.offer = vim.tbl_extend("force", offer, cursor_place(), { text = unaccepted })
   draw()
-  local client = server.client(visit.buffer)
+  local client = server.client(session.buffer)
   if unaccepted == "" and offer.command and client then
-    client:exec_cmd(offer.command, { bufnr = visit.buffer })
+    client:exec_cmd(offer.command, { bufnr = session.buffer })
   end
   return true
 end

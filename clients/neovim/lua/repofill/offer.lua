@@ -6,8 +6,8 @@
 ---@field tail string The line after the cursor
 
 ---@class repofill.Offer: repofill.Place
----@field text string Goes in at the cursor
----@field kept string What is left of the tail once the text is in
+---@field text string The text to insert at the cursor
+---@field kept string The line after the cursor once the text is inserted
 ---@field command? lsp.Command
 
 local M = {}

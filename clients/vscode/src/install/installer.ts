@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 import { Failure, plain, tell } from "../messages";
 import { findDefaultServer, findServer } from "../programs";
 import type { Server } from "../server";
-import { setUsersOwn, usersOwn } from "../settings";
+import { setUserSetting, userSetting } from "../settings";
 import { Job, type Outcome, type Plan } from "./job";
 import { currentBuild, numbersIn, programIn } from "./layout";
 import { installCommands, requirement } from "./plan";
@@ -16,7 +16,7 @@ import { installCommands, requirement } from "./plan";
 const POLL_MILLISECONDS = 500;
 const LAST_SOURCE = "installSource";
 // The prefix of the installer's output lines that are meant for the user.
-const SAID = "repofill: ";
+const MESSAGE_PREFIX = "repofill: ";
 const NOTE =
   "Nothing is replaced until the new one works. A new llama.cpp is fetched prebuilt from its makers. Failing that it is compiled, which needs a C++ compiler and takes some minutes.";
 
@@ -168,7 +168,7 @@ export class Installer implements vscode.Disposable {
         for (; shown < lines.length; shown++) {
           this.log.info(lines[shown] ?? "");
         }
-        const step = job.isCancelled() ? "Cancelling." : lastSaid(lines);
+        const step = job.isCancelled() ? "Cancelling." : lastMessage(lines);
         progress.report({ message: plain(step) });
         this.setInstalling({ what, step });
       }
@@ -183,7 +183,7 @@ export class Installer implements vscode.Disposable {
     if (outcome === "installed" || outcome === "withoutEngine") {
       this.failure.clear();
       if (what === "the server") {
-        await this.chooseOwnServer();
+        await this.selectInstalledServer();
       }
       await this.server.restart();
       this.removeSuperseded();
@@ -206,12 +206,12 @@ export class Installer implements vscode.Disposable {
     await job.removeUnusedBuild();
   }
 
-  private async chooseOwnServer(): Promise<void> {
+  private async selectInstalledServer(): Promise<void> {
     const program = programIn(this.root, "repofill");
     const wanted = findDefaultServer(this.root) === program ? undefined : program;
-    if ((usersOwn("serverPath") || undefined) !== wanted) {
+    if ((userSetting("serverPath") || undefined) !== wanted) {
       // VS Code refuses to write to a settings file that has errors or unsaved changes.
-      await setUsersOwn("serverPath", wanted).catch((error) =>
+      await setUserSetting("serverPath", wanted).catch((error) =>
         tell(`repofill: set repofill.serverPath to ${program}. ${error.message}`, {}),
       );
     }
@@ -239,6 +239,8 @@ export class Installer implements vscode.Disposable {
   }
 }
 
-function lastSaid(lines: string[]): string {
-  return (lines.findLast((line) => line.startsWith(SAID)) ?? "").slice(SAID.length).trim();
+function lastMessage(lines: string[]): string {
+  return (lines.findLast((line) => line.startsWith(MESSAGE_PREFIX)) ?? "")
+    .slice(MESSAGE_PREFIX.length)
+    .trim();
 }

@@ -21,7 +21,7 @@ interface Answer {
   inSteps?: boolean;
 }
 
-interface Question {
+interface RequestOptions {
   /** The text just changed. Ask again when the cursor moves, as a name may be half typed. */
   isAfterChange?: boolean;
   /** The user has just been taken to a place that has to be changed by hand. */
@@ -30,7 +30,7 @@ interface Question {
 }
 
 /** A request for a next edit, with the document's version and cursor line at the time. */
-interface Request extends Question {
+interface Request extends RequestOptions {
   editor: vscode.TextEditor;
   version: number;
   line: number;
@@ -62,7 +62,7 @@ export class NextEdits implements vscode.Disposable {
   /** Accepts the edit if the cursor is at it, and otherwise goes there. */
   async advance(): Promise<void> {
     const [editor, edit] = [vscode.window.activeTextEditor, this.currentEdit()];
-    if (this.guard.holdsTab()) {
+    if (this.guard.ignoresTab()) {
       this.guard.noteIgnoredTab();
     } else if (editor === undefined || edit === undefined || !this.isTabFree(editor)) {
       // The offer expired before VS Code updated its key bindings, so act as a normal Tab.
@@ -115,10 +115,10 @@ export class NextEdits implements vscode.Disposable {
     vscode.Disposable.from(this.view, this.reason, this.guard, ...this.listeners).dispose();
   }
 
-  private async step(question: Question, action: () => Promise<void>): Promise<void> {
+  private async step(options: RequestOptions, action: () => Promise<void>): Promise<void> {
     this.reason.clear();
     await this.guard.during(action);
-    await this.ask(question);
+    await this.ask(options);
   }
 
   private onChange(change: vscode.TextDocumentChangeEvent): void {
@@ -145,12 +145,12 @@ export class NextEdits implements vscode.Disposable {
     this.draw();
   }
 
-  private askSoon(question: Question, milliseconds = PAUSE_MILLISECONDS): void {
+  private askSoon(options: RequestOptions, milliseconds = PAUSE_MILLISECONDS): void {
     clearTimeout(this.pause);
-    this.pause = setTimeout(() => this.ask(question), milliseconds);
+    this.pause = setTimeout(() => this.ask(options), milliseconds);
   }
 
-  private async ask(question: Question): Promise<void> {
+  private async ask(options: RequestOptions): Promise<void> {
     clearTimeout(this.pause);
     const editor = vscode.window.activeTextEditor;
     const client = this.server.client;
@@ -161,7 +161,7 @@ export class NextEdits implements vscode.Disposable {
     }
     const { document, selection } = editor;
     const request: Request = {
-      ...question,
+      ...options,
       editor,
       version: document.version,
       line: selection.active.line,
@@ -177,7 +177,7 @@ export class NextEdits implements vscode.Disposable {
       .sendRequest<Answer>("repofill/nextEdit", {
         textDocument: client.code2ProtocolConverter.asVersionedTextDocumentIdentifier(document),
         position: client.code2ProtocolConverter.asPosition(selection.active),
-        bringBack: question.bringBack,
+        bringBack: options.bringBack,
         inSteps: true,
       })
       .catch((error) => client.error("Asking for the next edit failed.", error));
@@ -188,14 +188,14 @@ export class NextEdits implements vscode.Disposable {
     request.edit = item && new Edit(item, client);
     if (answer?.searching || item?.searching) {
       const delay = answer?.inSteps ? STEP_MILLISECONDS : SEARCH_MILLISECONDS;
-      this.askSoon({ ...question, bringBack: undefined }, delay);
+      this.askSoon({ ...options, bringBack: undefined }, delay);
     }
     if (this.guard.isWaiting()) {
       if (answer?.searching) {
         this.guard.wait("Looking for more places…");
       } else if (answer && item === undefined) {
         this.guard.stop("No more places");
-      } else if (question.isAtReason) {
+      } else if (options.isAtReason) {
         this.guard.stop();
       } else {
         this.guard.release();
@@ -233,7 +233,7 @@ export class NextEdits implements vscode.Disposable {
 
   private draw(): void {
     const [editor, edit] = [vscode.window.activeTextEditor, this.currentEdit()];
-    const isHeld = this.guard.holdsTab();
+    const isIgnored = this.guard.ignoresTab();
     const hasLabel = editor !== undefined && edit !== undefined && this.isTabFree(editor);
     this.view.clear();
     this.reason.draw();
@@ -242,16 +242,16 @@ export class NextEdits implements vscode.Disposable {
         this.view.draw(other, edit.parts);
       }
     }
-    if (editor && isHeld && this.guard.message) {
+    if (editor && isIgnored && this.guard.message) {
       const { line } = editor.selection.active;
       this.view.label(editor, this.reason.freeLineAt(line), this.guard.message);
-    } else if (hasLabel && !isHeld) {
+    } else if (hasLabel && !isIgnored) {
       const { line } = edit.isInView(editor) ? edit.range.start : editor.selection.active;
       this.view.label(editor, this.reason.freeLineAt(line), labelFor(edit, editor));
     }
     const isSeen = hasLabel || (editor && edit?.isInView(editor)) || this.reason.isShown();
     this.setContext("repofill.nextEditVisible", isSeen);
-    this.setContext("repofill.nextEditHasTab", hasLabel || isHeld);
+    this.setContext("repofill.nextEditHasTab", hasLabel || isIgnored);
   }
 
   /** Sets a context key, which the `when` clauses of package.json's key bindings test. */

@@ -62,7 +62,7 @@ export class TabGuard implements vscode.Disposable {
     return this.state === "waiting" && this.isAtLanding();
   }
 
-  holdsTab(): boolean {
+  ignoresTab(): boolean {
     return this.state === "stepping" || (this.state !== "free" && this.isAtLanding());
   }
 

@@ -10,7 +10,7 @@ local diff = require("repofill.next_edit.diff")
 ---@field command lsp.Command
 ---@field client vim.lsp.Client
 ---@field buffer? integer Only if the server has the file open
----@field version? integer Of that buffer
+---@field version? integer The version of that buffer
 ---@field reason? string Why the place has to be changed by hand. The edit then changes nothing
 ---@field places_left? string Such as "3" or "3+". Only after a rename or a change of parameters
 local Edit = {}

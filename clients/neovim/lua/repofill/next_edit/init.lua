@@ -17,13 +17,13 @@ local PAUSE_MILLISECONDS = 250
 local STEP_MILLISECONDS = 0
 local SEARCH_MILLISECONDS = 1000
 
----@class repofill.Question
----@field is_after_change? boolean A half-typed name gets its offer once the cursor has left it
+---@class repofill.RequestOptions
+---@field is_after_change? boolean Ask again when the cursor moves, as a name may be half typed
 ---@field is_at_reason? boolean The user has just been taken to a place to change by hand
 ---@field bring_back? boolean
 
 --- The latest request, with the cursor's place at the time.
----@class repofill.Request: repofill.Question
+---@class repofill.Request: repofill.RequestOptions
 ---@field buffer integer
 ---@field version integer
 ---@field row integer
@@ -98,19 +98,19 @@ local function draw()
     return
   elseif guard.message() then
     diff.label(cursor_row(), guard.message())
-  elseif edit and not guard.holds_tab() then
+  elseif edit and not guard.ignores_tab() then
     diff.label(edit:is_in_view() and edit:first_row() or cursor_row(), label_for(edit))
   end
 end
 
 local ask
 
----@param question repofill.Question
-local function ask_soon(question, milliseconds)
+---@param options repofill.RequestOptions
+local function ask_soon(options, milliseconds)
   pause:start(milliseconds or PAUSE_MILLISECONDS, 0, function()
     vim.schedule(function()
       if server.client(0) then
-        ask(question)
+        ask(options)
       end
     end)
   end)
@@ -121,8 +121,8 @@ local function on_answer(own, client, answer)
   local is_searching = answer and answer.searching
   own.edit = item and Edit.from_item(item, client)
   if is_searching or item and item.searching then
-    local question = { is_after_change = own.is_after_change, is_at_reason = own.is_at_reason }
-    ask_soon(question, answer.inSteps and STEP_MILLISECONDS or SEARCH_MILLISECONDS)
+    local options = { is_after_change = own.is_after_change, is_at_reason = own.is_at_reason }
+    ask_soon(options, answer.inSteps and STEP_MILLISECONDS or SEARCH_MILLISECONDS)
   end
   if guard.is_waiting() then
     if is_searching then
@@ -158,11 +158,11 @@ local function send()
   end, own.buffer)
 end
 
----@param question repofill.Question
-function ask(question)
+---@param options repofill.RequestOptions
+function ask(options)
   pause:stop()
   local buffer = vim.api.nvim_get_current_buf()
-  request = vim.tbl_extend("error", question, {
+  request = vim.tbl_extend("error", options, {
     buffer = buffer,
     version = version_of(buffer),
     row = cursor_row(),
@@ -176,12 +176,12 @@ function ask(question)
   draw()
 end
 
-local function finish_step(question)
+local function finish_step(options)
   -- Ghost text at the new place would take the next Tab.
   ghost.dismiss()
   ghost.skip_this_place()
   guard.land()
-  ask(question)
+  ask(options)
 end
 
 --- After a rename or a change of parameters, asks again for the edit nearest the new cursor.
@@ -220,7 +220,7 @@ end
 
 --- Whether there is an edit to accept, or Tab is being ignored just after one.
 function M.is_active()
-  return is_mode_free() and (current_edit() ~= nil or guard.holds_tab())
+  return is_mode_free() and (current_edit() ~= nil or guard.ignores_tab())
 end
 
 function M.wants_tab()
@@ -235,7 +235,7 @@ end
 ---@return boolean acted
 function M.advance()
   local edit = shown_edit()
-  if guard.holds_tab() then
+  if guard.ignores_tab() then
     guard.note_ignored_tab()
     return false
   elseif not edit then

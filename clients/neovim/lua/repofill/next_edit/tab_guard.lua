@@ -58,7 +58,7 @@ function M.is_at_landing()
   return vim.deep_equal(landing, here())
 end
 
-function M.holds_tab()
+function M.ignores_tab()
   return state ~= "free" and M.is_at_landing()
 end
 
@@ -67,7 +67,7 @@ function M.is_waiting()
 end
 
 function M.message()
-  return M.holds_tab() and message or nil
+  return M.ignores_tab() and message or nil
 end
 
 function M.note_ignored_tab()
