@@ -106,7 +106,7 @@ def _words(text: str) -> list[str]:
 
 def _with_time_limit(job: Callable[[], object]) -> None:
     signal.signal(signal.SIGPROF, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_PROF, _MAX_JEDI_CPU_SECONDS)
+    signal.setitimer(signal.ITIMER_PROF, _MAX_JEDI_CPU_SECONDS, _MAX_JEDI_CPU_SECONDS)
     with suppress(KeyboardInterrupt):
         job()
     signal.setitimer(signal.ITIMER_PROF, 0)

@@ -1,9 +1,11 @@
 """Separates a file's code from its comments, in any language."""
 
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import chain
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from repofill_index.languages.language import Language
@@ -12,10 +14,10 @@ from repofill_index.languages.scanner import Scanner, comments
 
 # Two characters that would be read as one word or one operator if nothing separated them.
 _ONE_TOKEN = re.compile(r"\w\w|[-+*/%&|^<>=!]{2}")
-# The line break before a blank line that a function, a method or the like follows.
-_SECTION_BREAK = re.compile(r"\n(?=\n[ \t]{0,4}\S)")
-# Some 30,000 lines: the files that the last few commits changed.
-_CACHED_SECTIONS = 2_048
+# The line break before a blank line, where an outer block such as a function seems to start next.
+_SECTION_BREAK = re.compile(r"\n(?=\n[ \t]{0,4}(?:[@/]|\w.*+(?<=[:{(,)])))")
+# Some 100,000 lines, or 10 MB: the files that the last few dozen commits changed.
+_CACHED_SECTIONS = 4_096
 
 
 class SourceLine(NamedTuple):
@@ -47,9 +49,11 @@ class SourceLine(NamedTuple):
 
 
 class _Section(NamedTuple):
-    lines: list[SourceLine]
-    """Its lines of code, numbered from the section's start."""
-    code: list[str]
+    code: str
+    """Its lines without comments, each with a line end."""
+    starts: Sequence[int]
+    ends: Sequence[int]
+    """`SourceLine.start` and `end` for each of those lines, counted from the section's start."""
     line_count: int
     is_closed: bool
     """Whether it ends outside all strings and comments, so the next can be scanned by itself."""
@@ -60,31 +64,35 @@ class CodeLines:
 
     def __init__(self, path: str, text: str) -> None:
         self._sections = list(_sections(detect_language(path), text))
-        self.code = list(chain.from_iterable(section.code for section in self._sections))
+        self.code = "".join(section.code for section in self._sections).split("\n")[:-1]
 
-    def __getitem__(self, row: int) -> SourceLine:
-        """The line that `code[row]` comes from."""
-        section, first_row, lines_above = self._locate(row)
-        line = section.lines[row - first_row]
-        return line._replace(start=lines_above + line.start)
+    def source_rows(self, row: int) -> range:
+        """The 0-based lines of the text that `code[row]` comes from."""
+        index, first_row = self._locate(row)
+        section, own_row = self._sections[index], row - first_row
+        above = sum(each.line_count for each in self._sections[:index])
+        return range(above + section.starts[own_row], above + section.ends[own_row])
 
     def section_start(self, row: int) -> int:
         """A row at or above this one that starts outside all strings."""
         return self._locate(row)[1]
 
-    def _locate(self, row: int) -> tuple[_Section, int, int]:
-        """The row's section, that section's first row, and the number of lines above it."""
-        first_row = lines_above = 0
-        for section in self._sections:
-            if row < first_row + len(section.code):
-                return section, first_row, lines_above
-            first_row += len(section.code)
-            lines_above += section.line_count
-        raise IndexError(row)
+    def _locate(self, row: int) -> tuple[int, int]:
+        """The index of the row's section, and that section's first row."""
+        index = bisect_right(self._first_rows, row) - 1
+        return index, self._first_rows[index]
+
+    @cached_property
+    def _first_rows(self) -> list[int]:
+        return [0, *accumulate(len(section.starts) for section in self._sections[:-1])]
 
 
 def source_lines(path: str, text: str) -> list[SourceLine]:
-    return _split_lines(text, comments(detect_language(path), text))
+    lines: list[SourceLine] = []
+    for line, plain in _line_runs(text, comments(detect_language(path), text)):
+        lines.append(line)
+        lines += [SourceLine(n, (each,), each.rstrip()) for n, each in enumerate(plain, line.end)]
+    return lines
 
 
 def code_lines(path: str, text: str) -> list[SourceLine]:
@@ -109,31 +117,39 @@ def _sections(language: Language, text: str) -> Iterator[_Section]:
 
 @lru_cache(_CACHED_SECTIONS)
 def _read_section(language: Language, text: str) -> _Section:
-    scanner = Scanner(language, brackets=False)
-    every_line = _split_lines(text, comments(language, text, scanner))
-    lines = [line for line in every_line if not line.is_comment]
+    scanner, code, starts, ends = Scanner(language, brackets=False), [], array("I"), array("I")
+    for line, plain in _line_runs(text, comments(language, text, scanner)):
+        end = line.end
+        if not line.is_comment:
+            code.append(line.code)
+            starts.append(line.start)
+            ends.append(end)
+        code += map(str.rstrip, plain)
+        starts.extend(range(end, end + len(plain)))
+        ends.extend(range(end + 1, end + 1 + len(plain)))
     is_closed = not scanner.advance(f"{text}\n", len(text))
-    return _Section(lines, [line.code for line in lines], every_line[-1].end, is_closed)
+    return _Section("\n".join([*code, ""]), starts, ends, text.count("\n") + 1, is_closed)
 
 
-def _split_lines(text: str, comment_spans: Sequence[tuple[int, int]]) -> list[SourceLine]:
-    lines: list[SourceLine] = []
-    # The first row and the parts of the line that is being collected.
+def _line_runs(
+    text: str, comment_spans: Sequence[tuple[int, int]]
+) -> Iterator[tuple[SourceLine, list[str]]]:
+    """Each line that may have comments, with the lines after it that have none."""
+    # The number and the parts of the line that is not yet complete.
     start, parts = 0, []
     copied = 0
     for begin, end in [*comment_spans, (len(text), len(text))]:
         first, *others = text[copied:begin].split("\n")
         parts.append(first)
         if others:
-            lines.append(SourceLine(start, tuple(parts), _code(parts)))
-            plain = enumerate(others[:-1], lines[-1].end)
-            lines += [SourceLine(number, (line,), line.rstrip()) for number, line in plain]
-            start, parts = lines[-1].end, others[-1:]
+            line = SourceLine(start, tuple(parts), _code(parts))
+            yield line, others[:-1]
+            start, parts = line.end + len(others) - 1, others[-1:]
         parts.append(text[begin:end])
         copied = end
-    # Drop the empty "comment" that marked the end of the text.
+    # The last part stood for the end of the text, and is no comment.
     parts.pop()
-    return [*lines, SourceLine(start, tuple(parts), _code(parts))]
+    yield SourceLine(start, tuple(parts), _code(parts)), []
 
 
 def _code(parts: list[str]) -> str:

@@ -76,6 +76,11 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
     def context(lines: Sequence[str]) -> Lines:
         return tuple("" if line in secret or len(line) > MAX_LINE_CHARS else line for line in lines)
 
+    def lines_above(row: int, removed: Lines) -> int:
+        if removed:
+            return old_lines.source_rows(row).start
+        return old_lines.source_rows(row - 1).stop if row else 0
+
     def heads(row: int) -> Lines:
         first = old_lines.section_start(row) if row else 0
         above = "\n".join([*old_code[first:row], ""])
@@ -87,7 +92,7 @@ def small_hunks(path: str, old: str, new: str) -> list[Hunk]:
 
     return [
         Hunk(
-            old_lines[start].start if before else old_lines[start - 1].end if start else 0,
+            lines_above(start, before),
             context(old_code[max(0, start - CONTEXT_LINES) : start]),
             before,
             after,

@@ -56,9 +56,12 @@ def test_a_change_inside_a_comment_is_no_hunk():
 
 @given(
     st.sampled_from([suffix for suffix, _ in TEXTS]),
-    st.lists(st.sampled_from([*"a \n\"'`#\\", "\n\n", "/*", "*/", "//", '"""', "--"])).map("".join),
+    st.lists(
+        st.sampled_from([*"a \n\"'`#\\", "\n\n", "\n\na:", "/*", "*/", "//", '"""', "--"])
+    ).map("".join),
 )
 def test_scanning_by_sections_gives_the_same_lines_as_scanning_the_whole(suffix, text):
     expected, lines = code_lines(f"a.{suffix}", text), CodeLines(f"a.{suffix}", text)
     assert lines.code == [line.code for line in expected]
-    assert [lines[row] for row in range(len(expected))] == expected
+    for row, line in enumerate(expected):
+        assert lines.source_rows(row) == range(line.start, line.end)
