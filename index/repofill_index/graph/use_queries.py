@@ -21,7 +21,7 @@ from repofill_index.syntax.trees import ParsedText, TreeCache, reparse
 # A larger buffer is not parsed, because that would visibly delay a keystroke.
 MAX_BUFFER_CHARS = 1_000_000
 # How many files' facts are cached between queries: queried files, and earlier versions of others.
-_READ_FILES = 4
+_READ_FILES = 8
 _EARLIER_FILES = 16
 
 _T = TypeVar("_T")

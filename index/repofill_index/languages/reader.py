@@ -379,7 +379,8 @@ def parts(node: Node | None) -> list[Node]:
 
 
 def first(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
+    child = node.named_child(0) if node is not None and node.named_child_count else None
+    return next(iter(parts(node)), None) if child is not None and child.is_extra else child
 
 
 def last(node: Node | None) -> Node | None:
@@ -387,8 +388,10 @@ def last(node: Node | None) -> Node | None:
 
 
 def child_of_type(node: Node | None, *types: str) -> Node | None:
-    children = [] if node is None else node.children
-    return next((child for child in children if child.type in types), None)
+    for child in () if node is None else node.children:
+        if child.type in types:
+            return child
+    return None
 
 
 def text_of(node: Node | None) -> str:

@@ -48,9 +48,11 @@ from repofill_index.languages.reader import (
 )
 
 # An assignment to a field. Bodies with one are never skipped, since they declare class members.
+# It starts at the dot, because `re` searches faster for a leading literal.
 _ASSIGNS_FIELD = re.compile(
-    rb"(?:self|cls)\.\w++(?:,[\w., ]{0,200}+)?\)? *(?:=(?!=)|: *[\w'\"]|\.append\()"
-    rb"|(?:as|for) self\."
+    rb"""\.(?: (?<=as\ self\.) | (?<=for\ self\.) | (?:(?<=self\.)|(?<=cls\.)) \w++
+    (?:,[\w., ]{0,200}+)? \)? \ * (?: =(?!=) | :\ *[\w'"] | \.append\( ) )""",
+    re.VERBOSE,
 )
 _PATCH = re.compile(rb"\.(?<!\bself\.)([A-Za-z_]\w*+) *(?:,[\w., ]{0,200}+)?=(?!=)")
 # Code that makes attributes at run time. Separate patterns are searched faster than one with `|`.
