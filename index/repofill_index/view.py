@@ -73,6 +73,18 @@ class IndexView:
         found = self._repository.files_containing(words, near).items()
         return ((path, text) for path, text in found if is_wanted(path, text) and path in self)
 
+    def classify_files(
+        self, words: Sequence[str], near: str, classify: Callable[[str, str], bool | None]
+    ) -> dict[str, bool]:
+        """A verdict on each file that may have one of the words, without those that get None.
+
+        No text is returned, so the policy is asked only when `text` reads one. That is far quicker
+        for a word that hundreds of files have.
+        """
+        found = self._repository.files_containing(words, near).items()
+        verdicts = ((path, classify(path, text)) for path, text in found)
+        return {path: verdict for path, verdict in verdicts if verdict is not None}
+
     def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Fragment]:
         found, allows = self._repository.fragments_like(query, limit, current), self._cached()
         return [each for each in found if each.path == current.path or allows(each.path)]

@@ -139,15 +139,18 @@ class UsageSearch:
             re.compile("|".join(map(word_pattern, self._needs))),
         ]
 
-        def has_word(path: str, text: str) -> bool:
-            is_kin = detect_language(path).family == self._language.family
+        def is_near(path: str, text: str) -> bool | None:
+            """None for a file that can't use the declaration."""
             text = self.earlier.get(path, text)
-            return is_kin and all(pattern.search(text) for pattern in patterns)
+            is_kin = detect_language(path).family == self._language.family
+            has_words = is_kin and all(pattern.search(text) for pattern in patterns)
+            return self._names_owner(path, text) if has_words else None
 
-        texts = dict(self._index.files_containing(self._needs or [word], own, has_word))
-        texts |= {path: text for path, text in self.earlier.items() if has_word(path, text)}
-        for path, text in texts.items():
-            self._is_near.setdefault(path, self._names_owner(path, text))
+        found = self._index.classify_files(self._needs or [word], own, is_near)
+        edited = {path: is_near(path, text) for path, text in self.earlier.items()}
+        for path, verdict in (found | edited).items():
+            if verdict is not None:
+                self._is_near.setdefault(path, verdict)
 
     def _names_owner(self, path: str, text: str) -> bool:
         """Whether a file names the definition's class, module or package, or is in that package."""
