@@ -87,6 +87,11 @@ def ratio(values: Sequence[float], baseline: Sequence[float], *, seed: int = 0) 
     return _estimate(_divide(float(np.mean(values)), float(np.mean(baseline))), list(resampled))
 
 
+def pooled_share(counts: Sequence[float], totals: Sequence[float]) -> str:
+    """sum(counts) / sum(totals) with its interval. Empty if there was nothing to count."""
+    return f"{ratio(counts, totals):.1%}" if any(totals) else ""
+
+
 def _check_paired(values: Sequence[float], baseline: Sequence[float]) -> None:
     if len(values) != len(baseline):
         raise ValueError(f"{len(values)} cases can't be paired with {len(baseline)}")

@@ -12,7 +12,7 @@ from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
 from benchmarks.options import EXISTING, server_program
-from benchmarks.report import percentile, ratio, table_of_rows
+from benchmarks.report import percentile, pooled_share, table_of_rows
 
 
 @click.command(help=__doc__)
@@ -56,13 +56,13 @@ def _print_table(results: dict[str, list[Outcomes]]) -> None:
 def _cells(found: list[Outcomes]) -> dict[str, str]:
     right = [each.predicted.total() for each in found]
     offers = [len(each.offers) for each in found]
-    shares = {
-        "Predicted": ratio(right, [each.edits.total() for each in found]),
-        "Offers right": ratio(right, offers),
-        "Or a step": ratio([sum(o.is_step for o in each.offers) for each in found], offers),
+    cells = {
+        "Predicted": pooled_share(right, [each.edits.total() for each in found]),
+        "Offers right": pooled_share(right, offers),
+        "Or a step": pooled_share([sum(o.is_step for o in each.offers) for each in found], offers),
     }
     for kind, title in (("rename", "renames"), ("signature", "signatures"), ("other", "the rest")):
         predicted = [each.predicted[kind] for each in found]
-        shares[f"Of {title}"] = ratio(predicted, [each.edits[kind] for each in found])
+        cells[f"Of {title}"] = pooled_share(predicted, [each.edits[kind] for each in found])
     slow = percentile([wait for each in found for wait in each.milliseconds], 95)
-    return {title: f"{each:.1%}" for title, each in shares.items()} | {"p95": f"{slow:.0f} ms"}
+    return cells | {"Time, p95": f"{slow:.0f} ms"}

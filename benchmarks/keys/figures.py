@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from benchmarks.keys.retyping import EARLY_SECONDS, Tally
-from benchmarks.report import Estimate, median_and_p95, ratio, table_of_columns
+from benchmarks.report import Estimate, median_and_p95, pooled_share, ratio, table_of_columns
 
 
 def saved(tallies: Sequence[Tally]) -> Estimate:
@@ -33,12 +33,12 @@ def _figures(tallies: Sequence[Tally], first: Sequence[Tally]) -> dict[str, str]
     advantage = ratio([t.keys - t.pressed for t in first], gains)
     return {
         "Keys saved": f"{saved(tallies):.1%}",
-        "Suggestions right": f"{precision(tallies):.1%}",
-        "The same, counting each reply": f"{ratio(right, replies):.1%}",
+        "Suggestions right": pooled_share(right, shown),
+        "The same, counting each reply": pooled_share(right, replies),
         "Keys saved for each suggestion": f"{ratio(gains, shown):.2f}",
-        "Answers in time": f"{ratio(in_time, [t.pressed for t in tallies]):.1%}",
+        "Answers in time": pooled_share(in_time, [t.pressed for t in tallies]),
         "Wait: median, p95": median_and_p95([ms for t in tallies for ms in t.milliseconds], "ms"),
-        f"Saved in the first {EARLY_SECONDS:.0f} s": f"{ratio(early, early_keys):.1%}",
-        "Saved afterwards": f"{ratio(later, later_keys):.1%}",
+        f"Saved in the first {EARLY_SECONDS:.0f} s": pooled_share(early, early_keys),
+        "Saved afterwards": pooled_share(later, later_keys),
         "The first column saves this many times as much": f"{advantage:.2f}",
     }

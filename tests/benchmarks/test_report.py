@@ -7,6 +7,7 @@ from benchmarks.report import (
     difference,
     mean,
     median_and_p95,
+    pooled_share,
     ratio,
     share,
     table_of_rows,
@@ -44,6 +45,11 @@ def test_series_that_cannot_be_compared_are_refused():
 
 def test_an_estimate_is_formatted_with_its_interval():
     assert f"{Estimate(0.52, 0.47, 0.56):.0%}" == "52% (47% to 56%)"
+
+
+def test_a_share_of_nothing_is_left_empty():
+    assert pooled_share([0, 0], [0, 0]) == share(0, 0) == ""
+    assert pooled_share([1, 2], [2, 4]) == "50.0% (50.0% to 50.0%)"
 
 
 def test_a_row_that_lacks_a_column_has_an_empty_cell():
