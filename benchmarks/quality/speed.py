@@ -26,6 +26,8 @@ async def time_both(
     settings, language = Settings(context_tokens=512), editor_id_of(case.path)
     document = Document(Project(repository), case.path, language, cursor.text, settings)
     completer, project = Completer(lambda: engine), jedi.Project(case.root)
+    # Starts jedi's helper process, which stays broken if the alarm interrupts its start.
+    project.get_environment().get_sys_path()
     started = time.perf_counter()
     await completer.explain(document, cursor)
     between = time.perf_counter()
