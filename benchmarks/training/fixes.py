@@ -1,7 +1,7 @@
 """Fits the weights that score a quick fix, for `quick_fix/evidence.py`.
 
 A patch's features are those of its best match, and the support and rivals that it has among the
-others. These depend on the weights, so the fit starts from zero and is repeated until it settles.
+others. These depend on the weights, so the fit starts from zero and is repeated several times.
 """
 
 from collections import defaultdict
@@ -47,9 +47,7 @@ def main(repositories: tuple[Path, ...], commits: int) -> None:
         for case in draw_cases(repository, load_encoder("auto"), commits)
         if case.is_among_few and case.target.is_fixable
     ]
-    weights = [0.0] * len(_NAMES)
-    for _ in range(_ROUNDS):
-        weights = fit(list(rows_of(cases, weights)))
+    weights = fit_in_rounds(cases)
     rows, packaged_rows = list(rows_of(cases, weights)), list(rows_of(cases, _PACKAGED))
     losses = log_loss(packaged_rows, _PACKAGED), log_loss(rows, weights)
     print(comparison(rows, _NAMES, _PACKAGED, weights, losses))
@@ -70,6 +68,13 @@ def candidates_for(case: Case) -> list[Candidate]:
         )
         for patch in history_patches(target, retrieved)
     ]
+
+
+def fit_in_rounds(cases: Sequence[list[Candidate]]) -> list[float]:
+    weights = [0.0] * len(_NAMES)
+    for _ in range(_ROUNDS):
+        weights = fit(list(rows_of(cases, weights)))
+    return weights
 
 
 def rows_of(cases: Sequence[list[Candidate]], weights: Sequence[float]) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from benchmarks.fixes.cases import draw_cases
 from benchmarks.training import fixes, ngram
 from benchmarks.training.regression import Row, fit
-from repofill.quick_fix.evidence import PATCH_WEIGHTS, WEIGHTS
+from repofill.quick_fix.evidence import PATCH_WEIGHTS, WEIGHTS, chances
 from repofill.quick_fix.patches import history_patches
 from repofill.quick_fix.retrieval import retrieve
 from repofill_index.ngram.features import feature_names
@@ -34,6 +34,23 @@ def test_a_fix_is_fitted_by_the_formula_that_scores_it(tmp_path):
     assert row.is_right
     log_odds = np.dot(row.features, weights) + row.offset
     assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(patch.score)
+
+
+def test_the_fix_weights_are_found_again_from_labels_that_they_made(monkeypatch):
+    # The ridge penalty would pull the weights of so small a sample towards zero.
+    monkeypatch.setattr("benchmarks.training.regression._RIDGE", 0.1)
+    rng, truth = np.random.default_rng(0), (*WEIGHTS, *PATCH_WEIGHTS)
+
+    def case():
+        sizes = rng.integers(1, 6, size=rng.integers(1, 4))
+        matches = [rng.normal(0, 0.6, (size, len(WEIGHTS))).tolist() for size in sizes]
+        scores = chances([(np.array(each) @ WEIGHTS).tolist() for each in matches])
+        return [
+            fixes.Candidate([(features, 0) for features in each], True, rng.random() < score)
+            for each, score in zip(matches, scores, strict=True)
+        ]
+
+    assert fixes.fit_in_rounds([case() for _ in range(3_000)]) == pytest.approx(truth, abs=0.3)
 
 
 def test_a_refitted_ngram_scorer_loads(tmp_path):
