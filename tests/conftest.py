@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from tests.models.smol import build_test_model
 
@@ -29,6 +29,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker("editor")
         if "test_model" in item.fixturenames:
             item.add_marker("model")
+        if is_hypothesis_test(item.obj):
+            item.add_marker("slow")
         if not any(map(item.get_closest_marker, ("editor", "model", "slow"))):
             item.add_marker("quick")
     # Files go to the workers in this order. The longest come first, so that none ends alone.

@@ -1,5 +1,7 @@
 import asyncio
 
+import pytest
+
 from benchmarks.fixes.cases import draw_cases
 from benchmarks.fixes.running import run_case
 from benchmarks.fixes.tables import tables
@@ -7,6 +9,7 @@ from repofill_index.search.encoder import load_encoder
 from tests.support.history import FIXED_ORDERS, commit, commit_missing_await
 
 
+@pytest.mark.slow
 def test_only_earlier_commits_can_be_learned_from(tmp_path):
     commit(tmp_path, {"a.py": "old_one(x)\n", "b.py": "old_one(y)\n"})
     earlier = commit_missing_await(tmp_path)

@@ -47,6 +47,7 @@ JAVA = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "program", "project", "path", "faults"),
     [

@@ -1,5 +1,7 @@
 import sys
 
+import pytest
+
 from benchmarks.keys.passages import draw_passages
 from benchmarks.keys.running import Contender, run
 from repofill.completion.suggestion import keys_for
@@ -10,6 +12,7 @@ ADDED = "def quote(order):\n    carrier = choose_carrier(order.weight, order.cou
 PROGRAM = (sys.executable, "-P", "-m", "repofill")
 
 
+@pytest.mark.slow
 def test_a_passage_is_retyped_in_the_tree_before_its_commit(tmp_path):
     commit(tmp_path, {"ship.py": OLD, "new.py": "x = 1\n"})
     commit(tmp_path, {"ship.py": f"{OLD}{ADDED}\n"})

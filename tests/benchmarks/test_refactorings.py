@@ -70,6 +70,7 @@ def first_change(texts, kind):
     return next(c for c in changes if (c.kind, c.name_start) == (kind, text.index("ratio")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", PROJECTS)
 def test_wrong_and_missing_edits_are_told_from_right_ones(tmp_path, program):
     if not shutil.which(program):
@@ -100,6 +101,7 @@ def test_wrong_and_missing_edits_are_told_from_right_ones(tmp_path, program):
             assert verdict(change, jumps=[line]) is False
 
 
+@pytest.mark.slow
 def test_the_command_takes_a_real_servers_offers(tmp_path):
     install(tmp_path, PROJECTS["python3"])
     result = CliRunner().invoke(main, [str(tmp_path), "--count=2"], catch_exceptions=False)

@@ -73,6 +73,7 @@ def test_the_answer_reaches_the_model_by_no_path(case, row):
         assert "secret_argument" not in seen
 
 
+@pytest.mark.slow
 def test_recall_on_our_own_source_is_high_and_above_bm25():
     root = Path(repofill.__file__).parents[2]
     repository = indexed(root / "server")

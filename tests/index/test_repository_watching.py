@@ -304,6 +304,7 @@ def random_event(chance, root, outside):
         chance.choice(events)()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_after_any_file_events_the_index_returns_what_a_fresh_one_does(
     root, watch, wait_until_idle, seed

@@ -45,7 +45,6 @@ def test_the_shape_model_has_the_default_models_size_and_fim_tokens_and_finite_l
     assert fim_ids(model) == [151_659, 151_661, 151_660]
 
 
-@pytest.mark.model
 @pytest.mark.parametrize(
     ("name", "spelling"),
     [("qwen", "<|file_sep|>"), ("starcoder", "<fim_prefix>"), ("deepseek", "<｜fim▁hole｜>")],

@@ -134,6 +134,10 @@ if __name__ == "__main__":
     commands = importlib.import_module("repofill.cli.main").COMMANDS
     for module in (*(f"repofill.cli.{name}" for name in commands), "repofill.lsp.server"):
         importlib.import_module(module)
+    # These are otherwise imported when a server first connects to a remote engine.
+    for module in ("repofill.model.remote.engine", "anyio._backends._asyncio"):
+        importlib.import_module(module)
+    importlib.import_module("httpx2").Client().close()
     # Frozen objects are never visited by a collection, which would copy all their pages.
     gc.freeze()
     _request, (*_streams, _reports) = _serve_forks(socket.socket(fileno=int(sys.argv[1])))

@@ -6,18 +6,18 @@ _PATCH = """
     import asyncio, pathlib, time
 
     def loop_time(loop, started=time.monotonic(), file=pathlib.Path({file!r})):
-        return (time.monotonic() if {running} else started) + float(file.read_text())
+        return started + {speed} * (time.monotonic() - started) + float(file.read_text())
 
     asyncio.BaseEventLoop.time = loop_time
 """
 
 
 class ServerClock:
-    """Start the server with `environment`. Unless `running`, no deadline passes by itself."""
+    """Start the server with `environment`. At a `speed` of 0, no deadline passes by itself."""
 
-    def __init__(self, folder, *, running=False):
+    def __init__(self, folder, *, speed=0):
         self._file, self._offset = folder / "offset", 0
-        self.environment = patched(folder, _PATCH.format(file=str(self._file), running=running))
+        self.environment = patched(folder, _PATCH.format(file=str(self._file), speed=speed))
         self._file.write_text("0")
 
     def advance(self, editor, seconds):

@@ -130,6 +130,7 @@ def test_syntax_errors_are_counted():
     assert count_syntax_errors(parsed_language("a.go"), "package a\nfunc f() { g(1 }\n") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", SHOPS)
 @pytest.mark.parametrize(
     "deep",

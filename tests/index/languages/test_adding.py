@@ -79,15 +79,18 @@ def test_it_gets_suggestions_that_are_fitted_by_its_lexicon(project):
     assert run(project, "complete", "mug.toy:4:21", "--model", "none").strip() == "clay, 900"
 
 
+@pytest.mark.slow
 def test_its_definitions_are_found_through_its_imports(project):
     edges = run(project, "graph", "kiln.fire_kiln")
     assert all(f"make_{name}" in edges for name in ("cup", "jug", "pot"))
 
 
+@pytest.mark.slow
 def test_it_gets_search(project):
     assert "kiln.toy:1" in run(project, "search", "harden load").splitlines()[0]
 
 
+@pytest.mark.slow
 def test_it_gets_fixes(project):
     for name in ("cup", "jug"):
         commit(project, {f"{name}.toy": USE.format(name, ", 60")}, "Fix cracks")

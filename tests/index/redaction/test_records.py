@@ -60,6 +60,7 @@ def test_a_reference_can_be_typed(path, text):
     assert unfinished_credential(text, path, len(text)) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["a.py", "a.yml", "a.sh"])
 def test_judging_only_near_an_edit_gives_what_judging_it_all_does(path):
     chance = random.Random(path)

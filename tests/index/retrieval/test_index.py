@@ -119,6 +119,7 @@ def test_fragments_are_real_bounded_apart_and_clear_of_the_prompt(seed):
             assert m.text.split("\n") == files[m.path].split("\n")[m.start_line - 1 : m.end_line]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_after_any_updates_results_equal_those_of_a_fresh_index(seed, monkeypatch):
     monkeypatch.setattr("repofill_index.retrieval.index.BATCH_TERMS", 1_000)

@@ -64,6 +64,7 @@ PLAIN = "<|fim_prefix|>{top}{head}<|fim_suffix|>{below}<|fim_middle|>{answer}"
 ANCHORED = "<|fim_prefix|>{top}<|fim_suffix|>{below}<|fim_middle|>{head}{answer}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("learned", "right", "verdicts"),
     [

@@ -44,6 +44,7 @@ def test_a_patch_is_printed_and_written_only_when_that_is_asked_for(tmp_path):
     assert file.read_bytes() == as_on_windows(FIXED_ORDERS)
 
 
+@pytest.mark.slow
 def test_a_change_that_is_not_committed_yet_teaches_too(tmp_path):
     commit(tmp_path, {"users.py": USERS.format(""), "orders.py": ORDERS})
     assert json.loads(fix(tmp_path, "--json").stdout) == []
@@ -63,6 +64,7 @@ def test_a_comment_on_the_line_neither_hides_a_fix_nor_goes_with_it(tmp_path):
     assert file.read_text() == text.replace("= client", "= await client")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("added", ["await ", ""])
 def test_the_model_s_patch_keeps_the_comment_and_does_more_than_drop_it(tmp_path, added):
     commit_missing_await(tmp_path)
@@ -78,6 +80,7 @@ def test_the_model_s_patch_keeps_the_comment_and_does_more_than_drop_it(tmp_path
     assert file.read_text() == text.format(added)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mark", "end"), [("", "\r\n"), ("\ufeff", "\n"), ("\ufeff", "\r\n")])
 def test_git_applies_the_printed_diff_to_the_file_as_it_is_saved(tmp_path, mark, end):
     def saved(text):

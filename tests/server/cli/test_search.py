@@ -40,6 +40,7 @@ def test_words_find_the_same_from_the_cache_and_in_files_saved_on_windows(root):
     assert search(root, "delete a directory", "--limit", 2) == first
 
 
+@pytest.mark.slow
 def test_code_from_a_pipe_is_shown_in_colour_and_control_codes_as_text(root):
     (root / "odd.py").write_text("def ring_bell():\n    print('\x1b]0;x\x07 [red]')\n")
     ours, theirs = pty.openpty()

@@ -63,6 +63,7 @@ def test_a_marker_that_comes_first_shows_nothing(tmp_path, text):
     assert shown(document, cursor, InfillEngine(cursor, "<|cursor|>")) == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "code"), HOLES)
 def test_wherever_the_gate_cuts_no_part_of_a_marker_is_shown(tmp_path, text, code):
     rng, lengths = random.Random(text), set()

@@ -35,6 +35,7 @@ def fill(shop, cache):
         return entries(cache)
 
 
+@pytest.mark.slow
 def test_servers_share_a_private_cache_that_spares_a_restart_all_parsing(shop, cache, tmp_path):
     with Editor([shop], {"model": "none"}) as one, start(shop) as other:
         for editor in (one, other):
@@ -71,6 +72,7 @@ def test_a_damaged_cache_is_named_and_mended(shop, cache):
         assert editor.status()["index"]["detail"] == ""
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="has no resource limits")
 def test_a_disk_that_takes_no_more_is_named_and_left_clean(shop, cache, tmp_path):
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))"

@@ -42,6 +42,7 @@ def sent_around(remote, editor, file, text, language="diff"):
     return "".join(sent_for(remote, editor, file, text, offset, language) for offset in offsets)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layout", ["plain", "worktree", "submodule", "subfolder"])
 def test_a_commit_message_is_sent_without_the_private_hunks(shop, tmp_path, remote, layout):
     root = top = shop
@@ -80,6 +81,7 @@ def test_a_private_key_below_a_commit_message_leaves_it_its_suggestions(shop, re
         assert "Deploy" in sent and CANARY not in sent
 
 
+@pytest.mark.slow
 def test_a_patch_is_sent_without_the_private_hunks(shop, remote):
     change_all(shop)
     text = git(shop, "diff", "--cached")

@@ -208,7 +208,7 @@ def cpu_seconds_in_a_second(editor):
 
 
 def test_nothing_runs_while_the_user_is_away_or_has_switched_off(shop, tmp_path, test_model):
-    clock = ServerClock(tmp_path / "clock", running=True)
+    clock = ServerClock(tmp_path / "clock", speed=1)
     with start(shop, test_model, environment=clock.environment) as editor:
         worker = worker_of(editor)
         assert answers(editor, shop / "a.py", "import num")

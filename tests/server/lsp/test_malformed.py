@@ -42,10 +42,12 @@ def test_requests_at_the_wrong_time_are_refused():
     ) == (0, [(1, -32002), (2, -32602), (3, None), (4, -32600), (5, None), (6, -32600)])
 
 
+@pytest.mark.slow
 def test_exit_without_shutdown_is_a_failure():
     assert converse(message("initialize", 1, params=HELLO), message("exit")) == (1, [(1, None)])
 
 
+@pytest.mark.slow
 def test_the_next_message_is_found_after_a_broken_one():
     broken = [
         (framed(b"{not json"), [(None, -32700)]),
@@ -127,6 +129,7 @@ def test_a_huge_line_is_refused_and_that_is_said_once(shop, size):
         assert answers(editor, shop / "a.py") == ["ries=3)"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "opener"), [("a.py", "f(\n"), ("a.py", "["), ("a.ts", "{\n"), ("a.rs", "a.b(\n")]
 )
@@ -141,6 +144,7 @@ def test_nesting_ten_thousand_deep_is_survived(shop, tmp_path, remote, name, ope
     assert (tmp_path / "log").read_text() == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
 def test_the_text_stays_equal_under_random_edits(shop, encoding):
     pieces = ["a", "é", "🦊", "字", "\n", "\r\n", "\r", "\f", "\u2028", "\x85", "\ud83d", " ", "("]

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from tests.support.servers import TYPED, answers, start
 
 SAVED_AS = {"utf-8-sig": "\r\n", "utf-16": "\r\n", "utf-8": "\r"}
@@ -31,6 +33,7 @@ def test_every_unicode_encoding_under_odd_names_and_a_linked_root(tmp_path):
         assert "día #1/%41 日本.txt" in dict(snippets(editor, "named_oddly = open_line("))
 
 
+@pytest.mark.slow
 def test_loops_pipes_huge_lines_and_deep_nesting_hold_up_nothing(shop, tmp_path):
     (shop / "loop").symlink_to(shop)
     (shop / "itself.py").symlink_to("itself.py")

@@ -75,6 +75,7 @@ def test_canaries_appear_nowhere(shop, tmp_path, remote, monkeypatch):
     assert [name for name, secret in secrets.items() if secret[:10].lower() in everything] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "secret", "most"),
     [
@@ -128,6 +129,7 @@ def test_an_ignored_file_is_completed_without_the_remote_engine(shop, remote):
         assert "relay" not in received(remote)
 
 
+@pytest.mark.slow
 def test_a_failure_is_logged_without_the_text_that_caused_it(shop, tmp_path):
     environment = patched(
         tmp_path / "patch",

@@ -60,6 +60,7 @@ def test_identifiers_and_sentences_are_sent_as_they_are(shop, remote):
     assert text in received(remote)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "before", "secret", "after"),
     [

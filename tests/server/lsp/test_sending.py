@@ -85,6 +85,7 @@ def test_a_file_is_sent_only_while_its_folder_is_open(shop, remote):
             assert reaches(remote, editor, shop / "a.py") == bool(added)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["home", "dotfiles", "link", "above", "temporary"])
 def test_a_home_or_a_temporary_folder_is_no_project(home, tmp_path, remote, monkeypatch, kind):
     root = home.parent if kind == "above" else home
@@ -162,6 +163,7 @@ def test_the_fix_command_says_why_it_does_not_ask_the_model(tmp_path, remote):
     assert "local.py is not sent" in done.stderr and "fetch_record" not in received(remote)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("editors", [True, {"*": True, "markdown": False}, {"python": True}])
 @pytest.mark.parametrize("source", ["repository", "user", "variable", "flag"])
 def test_off_wins_from_any_source(shop, tmp_path, remote, source, editors):

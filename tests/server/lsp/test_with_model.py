@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.processes import wait_until_gone
 from tests.support.projects import write_files
+from tests.support.server_clock import ServerClock
 from tests.support.servers import Editor
 from tests.support.waiting import PATIENCE_SECONDS
 
@@ -22,8 +23,14 @@ def give_rebate(ledger: Ledger, account):
     """
 
 
-def start(root, model, **settings):
-    editor = Editor([root], {"model": str(model), "min_confidence": 0, **settings})
+@pytest.fixture
+def unhurried(tmp_path_factory):
+    """An environment in which the model may take a minute before the repository answers for it."""
+    return ServerClock(tmp_path_factory.mktemp("clock"), speed=0.05).environment
+
+
+def start(root, model, environment=None):
+    editor = Editor([root], {"model": str(model), "min_confidence": 0}, environment=environment)
     assert editor.settle()["model"]["state"] == "ready"
     return editor
 
@@ -42,10 +49,10 @@ def type_line(editor, uri, line):
 
 
 @pytest.mark.parametrize("others_exist", [True, False])
-def test_a_call_that_only_another_file_explains(tmp_path, test_model, others_exist):
+def test_a_call_that_only_another_file_explains(tmp_path, test_model, unhurried, others_exist):
     if others_exist:
         write_files(tmp_path, OTHERS)
-    with start(tmp_path, test_model) as editor:
+    with start(tmp_path, test_model, unhurried) as editor:
         uri = editor.open(tmp_path / "main.py", MAIN)
         editor.suggest(uri, len(MAIN))
         line = type_line(editor, uri, "ledger.")
@@ -55,9 +62,9 @@ def test_a_call_that_only_another_file_explains(tmp_path, test_model, others_exi
         assert editor.status()["last"]["evaluated_tokens"] <= 4
 
 
-def test_a_crlf_file_gets_the_same_block_in_its_own_line_ends(tmp_path, test_model):
+def test_a_crlf_file_gets_the_same_block_in_its_own_line_ends(tmp_path, test_model, unhurried):
     text = "def parts(pair):\n    a, b = pair\n    return a, b\n\n\ndef parts_again(pair):"
-    with start(tmp_path, test_model) as editor:
+    with start(tmp_path, test_model, unhurried) as editor:
         results = []
         for variant in (text, "\ufeff" + text.replace("\n", "\r\n")):
             uri = editor.open(tmp_path / "main.py", variant)
@@ -67,8 +74,8 @@ def test_a_crlf_file_gets_the_same_block_in_its_own_line_ends(tmp_path, test_mod
         assert results[1] == results[0].replace("\n", "\r\n")
 
 
-def test_a_cancelled_request_is_answered_once(tmp_path, test_model):
-    with start(tmp_path, test_model) as editor:
+def test_a_cancelled_request_is_answered_once(tmp_path, test_model, unhurried):
+    with start(tmp_path, test_model, unhurried) as editor:
         text = "".join(f"value_{n} = {n}\n" for n in range(80))
         uri = editor.open(tmp_path / "main.py", text)
         # Asked for by hand, since the repository could answer before the cancellation comes.

@@ -63,6 +63,7 @@ def test_an_ignored_folder_that_is_opened_by_itself_stays_on_this_machine(shop, 
         assert answers(editor, shop / "private/b.py", BAIT[:-6]) == [BAIT[-6:-1]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folder", "settings"),
     [
@@ -110,6 +111,7 @@ def test_a_file_from_outside_goes_by_its_own_repository(shop, tmp_path, remote, 
         assert "relay" not in received(remote)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [

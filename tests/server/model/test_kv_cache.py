@@ -101,6 +101,7 @@ def test_a_restore_and_then_a_rewind(cache, check, back):
     check(cache, tokens)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_any_mix_of_edits_aborts_and_files_gives_the_logits_of_a_fresh_read(cache, check, seed):
     chance = random.Random(seed)
@@ -124,6 +125,7 @@ def test_any_mix_of_edits_aborts_and_files_gives_the_logits_of_a_fresh_read(cach
             files[name] = tokens[:-1] or tokens
 
 
+@pytest.mark.slow
 def test_a_key_reads_only_what_is_near_the_cursor(model, cache):
     decoder = Decoder(Vocabulary(model), cache)
 
@@ -149,6 +151,7 @@ def test_a_hybrid_model_is_kept_running_through_typing(tmp_path):
         assert "cache" not in status["model"]["detail"]
 
 
+@pytest.mark.slow
 def test_a_model_whose_state_is_too_large_to_keep_is_called_slow_by_name(tmp_path, monkeypatch):
     path = tiny_model(tmp_path, "mamba")
     code = "from repofill.model.worker import checkpoints; checkpoints.MAX_CHECKPOINT_BYTES = 100"

@@ -94,6 +94,7 @@ def offload_check(folder, *flags):
     return check
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mac", "offload", "size", "device", "said"),
     [
@@ -116,6 +117,7 @@ def test_the_device_and_the_default_model_of_a_mac(
     assert said in offload_check(tmp_path, "--model", "none")["value"]
 
 
+@pytest.mark.slow
 def test_switching_offload_off_in_the_editor_moves_the_model(gpu, model, tmp_path):
     loads = gpu()
     with start(tmp_path, model) as editor:
@@ -124,6 +126,7 @@ def test_switching_offload_off_in_the_editor_moves_the_model(gpu, model, tmp_pat
         assert loads() == ["GPU", "CPU"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("stage", "fault", "cause"),
     [
@@ -157,6 +160,7 @@ def test_a_failed_offload_falls_back_to_the_cpu_and_says_so(
     assert "`offload` to false" in check["problem"]
 
 
+@pytest.mark.slow
 def test_a_damaged_model_is_not_blamed_on_the_gpu(gpu, model, tmp_path):
     loads = gpu()
     whole = model.read_bytes()
@@ -171,6 +175,7 @@ def test_a_damaged_model_is_not_blamed_on_the_gpu(gpu, model, tmp_path):
         assert loads()[:2] == ["GPU", "CPU"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="The logging function is in another DLL.")
 def test_the_drivers_complaint_is_shown_only_if_a_gpu_was_wanted(tmp_path, monkeypatch):
     complaining = """

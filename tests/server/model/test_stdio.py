@@ -1,5 +1,7 @@
 """On Windows, a library that loads while a thread reads descriptor 0 hangs, as numpy's does."""
 
+import pytest
+
 from repofill.model.process import WorkerProcess
 from tests.support.servers import patched, start
 
@@ -33,6 +35,7 @@ def test_the_worker_loads_numpy_with_no_pipe_on_descriptor_0(tmp_path, monkeypat
     assert "hangs" not in imports
 
 
+@pytest.mark.slow
 def test_the_server_loads_a_grammar_with_no_pipe_on_descriptor_0(tmp_path):
     (tmp_path / "shop").mkdir()
     (tmp_path / "shop/main.go").write_text("package main\n")

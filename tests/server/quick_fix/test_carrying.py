@@ -462,6 +462,7 @@ def commented(code, suffix, seed):
     return "\n".join(lines) + "\n" * code.endswith("\n"), comments
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FIXES)
 def test_comments_change_no_fix_and_all_survive_it(tmp_path, name):
     past, suffix, code, becomes = FIXES[name]
