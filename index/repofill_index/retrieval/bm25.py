@@ -47,17 +47,23 @@ class Postings(NamedTuple):
 
     @staticmethod
     def joined(parts: Sequence["Postings"]) -> "Postings":
-        """The rows of one or more parts, one part after another."""
-        firsts = np.cumsum([0, *(len(part.lengths) for part in parts[:-1])], dtype=np.uint32)
-        # Adding an array, unlike a scalar, widens the narrow type that a part's rows have.
-        rows = np.concatenate(
-            [p.rows + first for p, first in zip(parts, firsts[:, None], strict=True)]
-        )
-        terms = np.concatenate([part.terms.repeat(np.diff(part.starts)) for part in parts])
-        order = terms.argsort(kind="stable")
-        counts = np.concatenate([part.counts for part in parts])
+        """The rows of one or more parts, in order. Not sorting the postings saves much memory."""
+        terms = np.unique(np.concatenate([part.terms for part in parts]))
+        places = [terms.searchsorted(part.terms).astype(np.int32) for part in parts]
+        starts = np.zeros(len(terms) + 1, np.int32)
+        for part, place in zip(parts, places, strict=True):
+            starts[place + 1] += np.diff(part.starts)
+        starts = starts.cumsum(dtype=np.int32)
         lengths = np.concatenate([part.lengths for part in parts])
-        return _grouped(terms[order], rows[order], counts[order], lengths)
+        rows = np.empty(starts[-1], np.min_scalar_type(len(lengths)))
+        counts, next_cells, first_row = np.empty(starts[-1], np.uint8), starts.copy(), 0
+        for part, place in zip(parts, places, strict=True):
+            sizes = np.diff(part.starts)
+            cells = concatenated_ranges(next_cells[place], sizes)
+            rows[cells], counts[cells] = part.rows.astype(rows.dtype) + first_row, part.counts
+            next_cells[place] += sizes
+            first_row += len(part.lengths)
+        return Postings(terms, starts, rows, counts, lengths)
 
     def take(self, rows: Integers) -> "Postings":
         """Of these distinct rows, in this order."""
