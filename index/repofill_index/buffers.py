@@ -1,4 +1,4 @@
-"""The texts of a folder's open files, and which of their changes the index has yet to take."""
+"""The texts of a folder's open files, and which of their changes are not yet indexed."""
 
 import threading
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ class OpenBuffers:
         self._lock = threading.Lock()
 
     def put(self, path: str, text: str) -> bool:
-        """Returns whether the file has just been opened."""
+        """Stores an open file's text. Returns whether the file has just been opened."""
         with self._lock:
             self._ever_opened.add(path)
             is_new = path not in self.texts
@@ -28,7 +28,7 @@ class OpenBuffers:
             return is_new
 
     def drop(self, path: str) -> bool:
-        """Returns whether the file was open."""
+        """Forgets a closed file's text. Returns whether the file was open."""
         with self._lock:
             if path not in self.texts:
                 return False
@@ -44,7 +44,7 @@ class OpenBuffers:
             return {path: token for path, token in changes if path != but or path in self.dropped}
 
     def mark_synced(self, changes: Mapping[str, object]) -> None:
-        """Takes what `unsynced` gave. A file that has changed since stays unsynced."""
+        """Marks changes from `unsynced` as indexed. A file that changed again stays unsynced."""
         with self._lock:
             for path, token in changes.items():
                 if self._unsynced.get(path) is token:
@@ -52,7 +52,7 @@ class OpenBuffers:
                     self.dropped -= {path}
 
     def was_never_opened(self, path: str) -> bool:
-        """Then any text of it is the disk's. Work on a buffer's may end after the file closes."""
+        """Whether a file's text surely came from disk. Work on a buffer may outlast its closing."""
         return path not in self._ever_opened
 
     def folders(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""What is costly to work out from a file's text, kept on disk between runs.
+"""A disk cache for values that are costly to compute from a file's text.
 
 An entry is one file, named by a hash of all that went into it and put in place by a rename. So
 servers share the folder without locks, nothing is ever stale, and any entry may vanish at any time.
@@ -23,13 +23,13 @@ import platformdirs
 from repofill_index.languages.registry import PARSED_LANGUAGES
 from repofill_index.plain_data import from_bytes, to_bytes
 
-# Room for the largest folder that is indexed. The entries used longest ago go first.
+# Enough for the largest folder that can be indexed. The least recently used entries go first.
 MAX_CACHE_BYTES = 500_000_000
-# A project that was deleted should not linger.
+# Entries unused for this long are removed, so that a deleted project's data doesn't stay.
 MAX_UNUSED_SECONDS = 30 * 24 * 3_600
-# What even the smallest file takes of a disk.
+# The disk space that even the smallest entry takes.
 BLOCK_BYTES = 4_096
-# The gzip framing, for its checksum.
+# Makes zlib use the gzip format, whose checksum reveals a damaged entry.
 GZIP_WINDOW_BITS = 31
 
 logger = logging.getLogger(__name__)
@@ -59,7 +59,7 @@ class Cache:
             self._folder = None
 
     def reopened(self) -> "Cache":
-        """For work that starts later: the same entries, written until that work is done."""
+        """A cache of the same entries that writes again, for work that starts after the scan."""
         other = Cache(self._may_keep)
         if self._folder:
             other.open()
@@ -72,7 +72,7 @@ class Cache:
             return False
 
     def value(self, kind: str, path: str, text: str, work_out: Callable[[], Any]) -> Any:
-        """What `work_out` gives, which is plain data that depends on the path and text alone."""
+        """The cached result of `work_out`: plain data that depends on the path and text alone."""
         if self._folder is None:
             return work_out()
         entry = self._folder / _key(kind, path, text)
@@ -92,7 +92,7 @@ class Cache:
         return value
 
     def stop_writing(self) -> None:
-        """Also brings the folder back within its limits."""
+        """Stops adding entries, and removes old ones until the cache is within its limits."""
         self._is_writing = False
         if self._folder:
             with suppress(OSError):
@@ -132,7 +132,7 @@ def _key(kind: str, path: str, text: str) -> str:
 
 @cache
 def _fingerprint() -> bytes:
-    """Changes with this package's code, the parsers and Python, whose Unicode tables count."""
+    """A hash of this package's code, and the versions of the parsers and of Python."""
     parsers = {language.grammar_function.partition(".")[0] for language in PARSED_LANGUAGES}
     versions = [sys.version, *map(version, ["tree_sitter", *sorted(parsers)])]
     digest = sha256(repr(versions).encode())

@@ -1,4 +1,4 @@
-"""The text that is indexed for each file, kept the same in each of the indexes."""
+"""Holds each file's indexed text, and keeps the BM25, n-gram and graph indexes equal to it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class IndexedFile:
 
 @dataclass(frozen=True, slots=True)
 class Generated:
-    """Code that a tool wrote. It gives definitions, and is no example of how people write."""
+    """Generated code. Only the graph reads it, since it is no example of how people write."""
 
     text: str
 
@@ -41,11 +41,11 @@ class Catalog:
 
     @property
     def generation(self) -> int:
-        """The graph shows a change at once and searches at the next commit, so both count."""
+        """Grows at each change, which the graph shows, and each commit, which searches show."""
         return self._changes + self._commits
 
     def record(self, path: str, content: str | Generated | SkipReason | None) -> None:
-        """Takes a file's text, or why its text is unfit, or None when there is no such file."""
+        """Stores a file's text or the reason to skip it. None means that the file is gone."""
         if isinstance(content, Generated):
             self._record_generated(path, content.text)
             return
@@ -76,7 +76,7 @@ class Catalog:
             self._is_committed = True
 
     def clear(self) -> None:
-        """Lets go of all that is indexed, and of `read`. A query under way keeps what it has."""
+        """Frees all the indexes and the `read` callback. A running query keeps its own data."""
         self.similar, self.graph = SimilarIndex(), Graph(self._policy, lambda path: None)
         self.ngrams, self.files, self.skipped = NgramIndex(), {}, {}
         self.generated = {}
@@ -92,7 +92,7 @@ class Catalog:
 
     def _remove(self, path: str) -> None:
         was_indexed = self.files.pop(path, None)
-        # The graph hears of a file before it is read, so it may know one that was never indexed.
+        # Paths enter the graph before they are read, so it may have one that was never indexed.
         self.graph.remove(path)
         if was_indexed:
             self.similar.remove(path)

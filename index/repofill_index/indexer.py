@@ -1,4 +1,4 @@
-"""Keeps the catalog equal to the open buffers and, under them, the disk."""
+"""Keeps the catalog in step with the open buffers, and with the disk for all other files."""
 
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -18,7 +18,7 @@ from repofill_index.retrieval.index import TERMS
 
 # During a scan, how long a file that was read may wait to become searchable.
 COMMIT_SECONDS = 0.4
-# A larger generated file is a table or a bundle, and no interface that people call.
+# A larger generated file is a table or a bundle, so its definitions are not worth indexing.
 MAX_GENERATED_CHARS = 600_000
 
 Progress = Callable[[int, int], None]
@@ -31,17 +31,17 @@ class Indexer:
         self._policy = policy
         self.disk = Disk(policy.root, policy) if policy.root else None
         self.buffers = OpenBuffers()
-        # What the user has not saved is not for repofill to put on disk.
+        # Unsaved text must never reach the disk, so files that were opened are not cached.
         self.cache = Cache(may_keep=self.buffers.was_never_opened)
         self.catalog = Catalog(policy, self._source, self.cache)
         self._unread: dict[str, None] = {}
-        """The files that a survey found changed, the most urgent last."""
+        """The changed files that are yet to be read, the most urgent last."""
         self._sorted_for: set[str] = set()
         self.not_unicode: set[str] = set()
         """Files that had words blanked for their encoding, when last read from disk."""
 
     def index_buffers(self, changes: Mapping[str, object]) -> None:
-        """Takes what `OpenBuffers.unsynced` gave. A change that raises is not tried again."""
+        """Indexes the changes from `OpenBuffers.unsynced`. One that raises is not retried."""
         try:
             for path in changes:
                 self._index(path)
@@ -58,7 +58,7 @@ class Indexer:
         return None if isinstance(content, SkipReason | Generated) else content
 
     def _source(self, path: str) -> str | None:
-        """For the graph, which also has generated code."""
+        """A file's text for the graph, which unlike the other indexes reads generated code too."""
         kept = self.catalog.generated.get(path)
         if kept and path not in self.buffers.dropped:
             return kept.text
@@ -74,7 +74,7 @@ class Indexer:
         return refusal.reason if refusal else self.catalog.skipped.get(path)
 
     def survey(self, touched: Collection[str], should_stop: Callable[[], bool]) -> list[str]:
-        """Notes what has changed at and below the touched paths. Returns the new folders."""
+        """Queues the changed files at and below the touched paths. Returns the new folders."""
         self._policy.refresh()
         if not self.disk or not (touched or self.disk.has_new_rules()):
             return []
@@ -92,7 +92,7 @@ class Indexer:
         # An ignore file may have changed the verdict on a buffer that is not on disk.
         for path in open_paths - self.disk.files.keys():
             self._index(path)
-        # What has just changed goes before the rest of a scan.
+        # Files that have just changed are read before the rest of a scan.
         if not self._unread:
             self._sorted_for = set()
         for path in reversed(changes.to_read):
@@ -105,7 +105,7 @@ class Indexer:
     def read_surveyed(
         self, should_stop: Callable[[], bool], on_progress: Progress | None = None
     ) -> bool:
-        """Returns whether all is read. A later call goes on where this one stopped."""
+        """Reads the queued files, and returns whether all are done. A later call resumes."""
         while True:
             self._put_open_files_first()
             deadline = time.monotonic() + COMMIT_SECONDS
@@ -134,7 +134,7 @@ class Indexer:
         self.catalog.record(path, self._content(path))
 
     def _content(self, path: str) -> str | Generated | SkipReason | None:
-        """The buffer or else the disk's text, or why that text is unfit.
+        """A file's redacted text, from its buffer or else the disk, or why it is skipped.
 
         None for a file that is missing, or whose path alone rules it out.
         """
@@ -156,5 +156,5 @@ class Indexer:
             is_generated = refusal.reason is SkipReason.GENERATED and is_code
             return Generated(redact(text, path)) if is_generated else refusal.reason
         text = DiffFilter(self._policy, Use.INDEX, path).blanked(text)
-        # Only redacted texts are cached, so one that is found there has nothing to hide.
+        # Only redacted texts are cached, so a text that the cache holds needs no redaction.
         return text if self.cache.holds(TERMS, path, text) else redact(text, path)

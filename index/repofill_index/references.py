@@ -1,4 +1,4 @@
-"""Read-only folders beside a workspace folder, whose files go by their paths from its root."""
+"""Converts between paths in a read-only reference folder and paths from the workspace's root."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -16,14 +16,14 @@ _Found = TypeVar("_Found", Fragment, Hit)
 
 @dataclass(frozen=True, slots=True)
 class ReferencePaths:
-    """One folder may lie inside the other."""
+    """For one reference and one workspace folder, either of which may contain the other."""
 
     folder: Path
     home_folder: Path
     home_skip_reason: Callable[[str], SkipReason | None]
 
     def own_path(self, path: str) -> str | None:
-        """What the reference calls a file that has this path from the workspace folder."""
+        """A workspace path, as a path in the reference. None if the reference doesn't show it."""
         file = Path(os.path.normpath(self.home_folder / path))
         if not file.is_relative_to(self.folder):
             return None
@@ -31,7 +31,7 @@ class ReferencePaths:
         return own if self.shows(own) else None
 
     def shows(self, own_path: str) -> bool:
-        """The workspace speaks for its own files, unless the user named a part that it skips."""
+        """False for a file in the workspace, unless it is ignored or a dependency there."""
         file = self.folder / own_path
         if not file.is_relative_to(self.home_folder):
             return True

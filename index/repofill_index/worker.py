@@ -1,4 +1,4 @@
-"""The index's one writer: a thread that follows changes, or without one the caller."""
+"""The index's only writer: a thread that follows changes or, if none is started, the caller."""
 
 import logging
 import threading
@@ -12,17 +12,17 @@ from repofill_index.files.disk import Disk
 from repofill_index.files.watcher import Watcher
 from repofill_index.indexer import Indexer, Progress
 
-# A save is several events; this lets them gather, so that half a file is seldom read.
+# A save causes several events. Waiting this long for the rest avoids reading half a file.
 SETTLE_SECONDS = 0.05
 # Indexing gives way to changes only after this long, or a busy log file would starve it.
 MIN_WORK_SECONDS = 0.2
-# Where looking for changes is slow, indexing still gets this many times as long.
+# Indexing runs at least this many times as long as the last search for changes took.
 WORK_FACTOR = 2
-# As often as is bearable on a battery.
+# The shortest time between polls for changes. Polling more often would drain a battery.
 MIN_POLL_SECONDS = 2.0
 # Polling rests this many times as long as its quickest walk took: about 2% of a core.
 POLL_REST_FACTOR = 50
-# A watcher whose thread has died is found out this soon. Looking costs next to nothing.
+# How often to check that the file watcher's threads are alive.
 WATCHER_CHECK_SECONDS = 5.0
 
 logger = logging.getLogger(__name__)
@@ -36,9 +36,9 @@ class IndexWorker:
         self._writing = threading.RLock()
         """Held by the thread for all its life, and otherwise by a caller that writes."""
         self._requests: Queue[tuple[Mapping[str, object], Future[None]] | None] = Queue()
-        """Buffer changes for the thread to index. None only ends its sleep."""
+        """Buffer changes for the thread to index. None only wakes the thread."""
         self._thread: threading.Thread | None = None
-        """Set for as long as requests are sure to be served."""
+        """The indexing thread, for as long as it is sure to serve requests."""
         self._thread_lock = threading.Lock()
         self._wake = threading.Event()
         self._closed = threading.Event()
@@ -51,7 +51,7 @@ class IndexWorker:
         self.has_read_all = threading.Event()
         self.has_scanned = indexer.disk is None
         self.is_catching_up = False
-        """With new rules, since they were set."""
+        """Whether files are being indexed again because the exclusion rules have changed."""
         self.error = ""
 
     def scan(self, on_progress: Progress | None, *, cached: bool, graph: bool) -> None:
@@ -82,7 +82,7 @@ class IndexWorker:
         self._thread.start()
 
     def request(self, changes: Mapping[str, object]) -> Future[None] | None:
-        """Has the thread index those buffers and check the rules. None if there is no thread."""
+        """Asks the thread to index the buffers and check the rules. None if there is no thread."""
         with self._thread_lock:
             if self._thread in (None, threading.current_thread()):
                 return None
@@ -176,7 +176,7 @@ class IndexWorker:
         return self.is_closed()
 
     def _serve(self, seconds: float = 0) -> None:
-        """Waits up to that long for a request, and serves those that have come."""
+        """Waits up to `seconds` for a request, and serves all that are queued."""
         try:
             requests = [self._requests.get(timeout=seconds)]
         except Empty:
@@ -210,7 +210,7 @@ class IndexWorker:
             self._on_status()
 
     def _catch_up(self, watcher: Watcher, on_progress: Progress) -> bool:
-        """Returns False if it gave way to a change, or to `close`, before it was done."""
+        """Indexes the queued files. Returns False if a change or `close` interrupted it."""
         earliest = time.monotonic() + max(MIN_WORK_SECONDS, self._last_survey * WORK_FACTOR)
         polling = watcher.needs_polling
         stopped = False
@@ -228,7 +228,7 @@ class IndexWorker:
         return not stopped
 
     def _survey_next_changes(self, disk: Disk, watcher: Watcher) -> list[str]:
-        """Returns the new folders."""
+        """Queues the files that the watcher or a poll finds changed. Returns the new folders."""
         self._wake.clear()
         self._has_new_rules = False
         polling = watcher.needs_polling
@@ -245,7 +245,7 @@ class IndexWorker:
         return new_folders
 
     def _sleep(self, watcher: Watcher) -> None:
-        """Until there may be changes, and they have had time to gather."""
+        """Serves requests until files may have changed, and then for `SETTLE_SECONDS` more."""
         while not (self._wake.is_set() or self.is_closed()):
             until_poll = self._next_poll - time.monotonic()
             if (seconds := until_poll if watcher.needs_polling else WATCHER_CHECK_SECONDS) <= 0:
@@ -257,7 +257,7 @@ class IndexWorker:
             self._serve(seconds)
 
     def _newly_wanted(self, disk: Disk) -> set[str]:
-        """Where not everything fits, a file opened in a new place changes what should be kept."""
+        """The root, to be scanned again, if it is over the size limit and a new folder is open."""
         folders = self._indexer.buffers.folders()
         is_new = not folders <= self._open_folders
         self._open_folders = folders

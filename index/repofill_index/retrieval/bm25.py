@@ -10,7 +10,7 @@ from repofill_index.retrieval.tokens import Hashes
 
 K1 = 1.2
 B = 0.75
-# Counts are kept as bytes. BM25 has levelled off long before this.
+# Term counts are stored as bytes. BM25's score hardly grows at such counts anyway.
 MAX_COUNT = 255
 
 Floats = NDArray[np.float64]
@@ -27,10 +27,10 @@ def positions_in(vocabulary: Hashes, terms: Hashes) -> tuple[Integers, Integers]
 
 
 class Postings(NamedTuple):
-    """Never changes, so any thread may read it."""
+    """For each term, the rows that have it and how often. Immutable, so any thread may read it."""
 
     terms: Hashes
-    """Sorted and distinct."""
+    """The hashes of all the terms, sorted and distinct."""
     starts: Integers
     """Where each term's part of `rows` and `counts` starts, and then where the last one ends."""
     rows: Integers
@@ -40,7 +40,7 @@ class Postings(NamedTuple):
 
     @staticmethod
     def of(terms: Hashes, rows: Integers, lengths: Integers) -> "Postings":
-        """`terms` and `rows` have an entry for each occurrence, in any order."""
+        """Builds postings. `terms` and `rows` have an entry for each occurrence, in any order."""
         keys, counts = np.unique(terms.astype(np.int64) << 31 | rows, return_counts=True)
         small_counts = counts.clip(max=MAX_COUNT).astype(np.uint8)
         return _grouped((keys >> 31).astype(np.uint32), keys & 2**31 - 1, small_counts, lengths)
@@ -66,7 +66,7 @@ class Postings(NamedTuple):
         return Postings(terms, starts, rows, counts, lengths)
 
     def take(self, rows: Integers) -> "Postings":
-        """Of these distinct rows, in this order."""
+        """The postings of these distinct rows, numbered in this order."""
         new_numbers = np.full(len(self.lengths), -1, np.int32)
         new_numbers[rows] = np.arange(len(rows))
         moved = new_numbers[self.rows]
@@ -82,7 +82,7 @@ class Postings(NamedTuple):
         return np.bincount(np.arange(len(terms)).repeat(sizes)[is_among], minlength=len(terms))
 
     def rows_with_all(self, terms: Hashes) -> Integers:
-        """The terms are distinct."""
+        """The rows that have all of the terms, which must be distinct."""
         return np.flatnonzero(np.bincount(self.rows[self._cells(terms)[0]]) == len(terms))
 
     def frequencies(self, terms: Hashes) -> Integers:
@@ -116,7 +116,7 @@ def concatenated_ranges(starts: Integers, sizes: Integers) -> Integers:
 def _grouped(
     terms: Hashes, rows: Integers, counts: NDArray[np.uint8], lengths: Integers
 ) -> Postings:
-    """From an entry for each posting, sorted by term."""
+    """Builds postings from arrays with an entry for each posting, sorted by term."""
     is_edge = np.ones(len(terms) + 1, np.bool_)
     is_edge[1:-1] = terms[1:] != terms[:-1]
     starts = np.flatnonzero(is_edge).astype(np.int32)

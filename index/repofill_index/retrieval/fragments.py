@@ -7,7 +7,7 @@ from math import fsum
 from repofill_index.retrieval.tokens import terms
 from repofill_index.retrieval.windows import STRIDE, WINDOW_LINES, WindowedText
 
-# Two windows side by side. More would leave no room in a prompt for any other file.
+# Adjacent fragments merge up to this size. More would leave a prompt no room for other files.
 MAX_FRAGMENT_LINES = 2 * WINDOW_LINES
 
 
@@ -17,10 +17,10 @@ class Fragment:
     start_line: int
     end_line: int
     text: str
-    """The aligned fragment: lines `start_line` to `end_line`, with no final line end."""
+    """Lines `start_line` to `end_line`, with no final line end."""
     score: float
     matched: str
-    """The text of the best window behind the fragment."""
+    """The text of the best-scoring window that led to this fragment."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ def best_fragments(
 ) -> list[Fragment]:
     """Up to `limit` fragments that share no line, best first.
 
-    `focus` says how strongly each query term marks the place where the query ends.
+    `focus` weighs each query term by how near it is to the query's end.
     """
     fragments: list[_LineRange] = []
     for window in ranked:
@@ -73,7 +73,7 @@ def _align(window: ScoredWindow, focus: Mapping[str, float]) -> _LineRange:
 
 
 def _merge_into(fragments: list[_LineRange], new: _LineRange) -> None:
-    """Joins `new` to the better fragments that it touches, or else keeps only its unseen lines."""
+    """Merges `new` with the fragments that it touches or, if too long, adds only its new lines."""
     touching = [
         position
         for position, old in enumerate(fragments)

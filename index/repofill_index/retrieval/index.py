@@ -15,13 +15,13 @@ from repofill_index.retrieval.windows import TokenizedText
 
 # The kind of this index's entries in the cache.
 TERMS = "terms"
-# What is further from the cursor than this weighs next to nothing, and would only cost time.
+# Text further from the cursor is left out of the query, since its weight would be near zero.
 MAX_QUERY_CHARS = 4_000
-# Each line further up counts this much less: half at seven lines, an eighth at twenty.
+# A query line's weight, relative to the line below: half at seven lines, an eighth at twenty.
 LINE_DECAY = 0.9
-# The weakest terms barely move a ranking, and being common they have the longest postings.
+# Only this many query terms are used. Weaker ones are common, so they cost most and change least.
 MAX_QUERY_TERMS = 48
-# Finding where the query ends needs a steeper fall with distance than finding the window.
+# Aligning a fragment weighs terms by this power of their nearness, to favour the last lines.
 FOCUS_EXPONENT = 4
 # Files are sorted into postings once they have this many terms, which bounds the working memory.
 BATCH_TERMS = 100_000
@@ -31,13 +31,13 @@ BATCH_TERMS = 100_000
 class OpenFile:
     path: str
     text: str
-    """With its secrets blanked already."""
+    """The buffer's text, already redacted."""
     held: range
     """The 1-based lines that the prompt already holds."""
 
 
 class SimilarIndex:
-    """One thread writes. Any may search, without waiting, in what has been committed."""
+    """One thread writes. Any thread may search the last commit without waiting."""
 
     def __init__(self, cache: Cache | None = None) -> None:
         self._cache = cache or Cache()
@@ -84,7 +84,7 @@ class SimilarIndex:
     ) -> list[Fragment]:
         """The fragments that follow code like `query`, best first.
 
-        With `current`, the result is as if its text, less the held lines, were the indexed one.
+        `current` replaces that file's indexed text, and its held lines are left out.
         """
         nearness = nearness_of_terms(query)
         if not nearness or limit <= 0:

@@ -16,7 +16,7 @@ from repofill_index.retrieval.fragments import ScoredWindow
 from repofill_index.retrieval.tokens import Hashes
 from repofill_index.retrieval.windows import STRIDE, TokenizedText, WindowedText
 
-# Some 80,000 lines. Removing a file copies its segment, which at this size takes milliseconds.
+# The largest segment: some 80,000 lines. Removing a file copies its segment, in milliseconds.
 MAX_SEGMENT_POSTINGS = 500_000
 # Below this, a segment costs a query as much as an empty one, so it is always worth merging.
 SMALL_SEGMENT_POSTINGS = 10_000
@@ -26,7 +26,7 @@ LENGTH_BITS = 4
 
 
 class Segment:
-    """Its rows are in the order of paths and lines, which is how ties are broken."""
+    """The postings of some files' windows, in the order of paths and lines, which breaks ties."""
 
     def __init__(self, sources: Mapping[str, WindowedText], postings: Postings) -> None:
         self.sources = sources
@@ -42,7 +42,7 @@ class Segment:
 
     @staticmethod
     def of(files: Mapping[str, TokenizedText]) -> "Segment":
-        """Of one file or more."""
+        """Builds a segment from one file or more."""
         sources = {path: files[path].source for path in sorted(files)}
         parts, first = [], 0
         for path in sources:
@@ -56,7 +56,7 @@ class Segment:
         return Segment(sources, Postings.joined([self.postings, other.postings])).take(sources)
 
     def take(self, paths: Collection[str]) -> "Segment":
-        """Of those of the files that it has."""
+        """A segment with only those of its files that are in `paths`."""
         numbered = sorted((path, n) for n, path in enumerate(self._paths) if path in paths)
         files = np.array([number for _, number in numbered], np.intp)
         rows = concatenated_ranges(self._first_rows[files], np.diff(self._first_rows)[files])
@@ -76,7 +76,7 @@ class Segment:
         return self.postings.scores(terms, weights, self._rounded_lengths / mean_length)
 
     def ranked(self, scores: Floats, held: range = range(0)) -> Iterator[ScoredWindow]:
-        """The windows that score, best first. It uses up `scores`."""
+        """The windows with a positive score, best first. It overwrites `scores`."""
         while (score := float(scores[row := int(scores.argmax())])) > 0:
             scores[row] = 0
             number = int(self._first_rows.searchsorted(row, "right")) - 1
@@ -85,7 +85,7 @@ class Segment:
 
 
 def merged(segments: Sequence[Segment]) -> list[Segment]:
-    """Joins those of like size, so that there are few, and a posting is copied only a few times."""
+    """Merges segments of similar size, so that there are few and each posting is seldom copied."""
     result: list[Segment] = []
     for segment in sorted(segments, key=len):
         smaller = len(result[-1]) if result else MAX_SEGMENT_POSTINGS + 1
@@ -98,14 +98,14 @@ def merged(segments: Sequence[Segment]) -> list[Segment]:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Statistics:
-    """BM25's, over the windows that have terms."""
+    """The corpus statistics that BM25 needs, over the windows that have terms."""
 
     windows: int = 0
     length: int = 0
     terms: Hashes = field(default_factory=lambda: np.zeros(0, np.uint32))
-    """Sorted."""
+    """The hashes of all the terms, sorted."""
     with_term: Integers = field(default_factory=lambda: np.zeros(1, np.int32))
-    """How many windows have each, and then a spare entry for look-ups past the end."""
+    """How many windows have each term, and then a spare entry for look-ups past the end."""
 
     def frequencies(self, terms: Hashes) -> Integers:
         first, end = positions_in(self.terms, terms)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 MAX_WORD_CHARS = 80
 # Identifiers repeat within a file and its neighbours, so a small cache answers most words.
 CACHED_WORDS = 32_768
-# The hash of no term.
+# Marks a line end among hashes. No term has this hash.
 LINE_END = 0
 
 Hashes = NDArray[np.uint32]
@@ -44,13 +44,13 @@ def hashes_of(found: Iterable[str]) -> Hashes:
 
 
 def _hash(term: str) -> int:
-    """Unlike Python's own, the same in every process."""
+    """A hash that, unlike Python's own, is the same in every process and so can be cached."""
     return crc32(term.encode()) or LINE_END + 1
 
 
 def _words(text: str) -> list[str]:
-    """A line end counts as one, which has no letters."""
-    # This is most of the cost of indexing, and the ASCII way is several times as fast.
+    """Splits a text into words. Each line end is a word too: `;` or `\\n`."""
+    # Splitting is most of the cost of indexing, and this path for ASCII is several times as fast.
     if text.isascii():
         return text.encode().translate(_NON_WORD_TO_SPACE).decode().replace("\n", " ; ").split()
     return _WORD.findall(text)

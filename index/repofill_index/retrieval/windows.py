@@ -43,9 +43,9 @@ class WindowedText:
 class TokenizedText(NamedTuple):
     source: WindowedText
     terms: Hashes
-    """Each occurrence, in the order of the text."""
+    """The hash of each occurrence of a term, in the order of the text."""
     lines: Integers
-    """The line of each."""
+    """The line of each occurrence."""
 
     @staticmethod
     def of(text: str, hashes: Hashes | None = None) -> "TokenizedText":
@@ -83,7 +83,7 @@ class TokenizedText(NamedTuple):
     ) -> tuple[Hashes, Integers, Integers]:
         """The arguments of `Postings.of`, as if the held lines were empty.
 
-        With `wanted`, few other terms are listed, though all count towards a window's length.
+        With `wanted`, most other terms are left out, though they count towards a window's length.
         """
         terms, lines, count = self.terms, self.lines, self.source.window_count
         edges = self._terms_before(np.arange(count + 2) * STRIDE)
@@ -91,7 +91,7 @@ class TokenizedText(NamedTuple):
         edges = edges - edges.clip(first, end)
         is_listed = np.ones(len(terms), np.bool_)
         if wanted is not None:
-            # By the low 16 bits of a hash, which is quicker than `isin` and lets a few others by.
+            # Filters by a hash's low 16 bits. That is faster than `isin`, but passes a few more.
             sieve = np.zeros(2**16, np.bool_)
             sieve[wanted.astype(np.uint16)] = True
             is_listed = sieve.take(terms.astype(np.uint16))

@@ -1,4 +1,4 @@
-"""Ranks tests beneath the code. Their titles say in plain words what it does, and would win."""
+"""Ranks tests below other code, since their plain-word names would otherwise match best."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from repofill_index.retrieval.tokens import hashes_of
 from repofill_index.search.encoder import Passage
 
 TEST_WEIGHT = 0.6
-# A test is also held just beneath any of this many best functions that it names.
+# A test that mentions one of this many best functions is also ranked just below it.
 _BEST_FUNCTIONS = 20
 _JUST_BENEATH = 0.99
 
@@ -22,7 +22,7 @@ def asks_for_tests(query: Passage) -> bool:
 def with_tests_demoted(
     scores: Floats, is_test: NDArray[np.bool_], names: Sequence[str], postings: Postings
 ) -> Floats:
-    """Each argument has an entry for every row."""
+    """The scores with those of tests lowered. Each argument has an entry for every row."""
     scores, is_free = np.where(is_test, TEST_WEIGHT * scores, scores), is_test.copy()
     code = np.flatnonzero(~is_test & (scores > 0))
     for row in code[np.argsort(-scores[code])[:_BEST_FUNCTIONS]]:

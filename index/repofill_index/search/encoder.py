@@ -27,15 +27,15 @@ Vectors = NDArray[np.float32]
 
 
 class EncoderError(Exception):
-    """The text is one line for the user."""
+    """A model could not be loaded. The message is one line for the user."""
 
 
 @dataclass(frozen=True)
 class Passage:
-    """Code, whole or not, or plain words."""
+    """A text to embed: a function, a piece of code, or a query in plain words."""
 
     WEIGHTS: ClassVar[tuple[float, ...]] = (1.0, 0.5)
-    """Of the fields in its vector. The packaged model is trained with these."""
+    """The weight of each of `fields` in the vector. The packaged model is trained with these."""
 
     text: str
     name: str = ""
@@ -45,7 +45,7 @@ class Passage:
         return Counter(terms(self.text))
 
     def fields(self) -> tuple[str, ...]:
-        """Its distinct terms, and those of its name. Each field is pooled on its own."""
+        """The text's distinct terms, and the name's terms. Each field is embedded on its own."""
         return " ".join(self.counts), " ".join(terms(self.name))
 
 
@@ -78,8 +78,8 @@ class Encoder:
 
 @lru_cache(maxsize=1)
 def load_encoder(name: str = "auto") -> Encoder:
-    """`auto`, a folder, or a model on the Hugging Face hub, which is downloaded once."""
-    # Read when the hub's client is imported.
+    """Loads `auto` (the packaged model), a folder, or a model from the Hugging Face hub."""
+    # The hub's client reads this variable when it is imported.
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     # Imported late, because completion never needs it.
     from model2vec import StaticModel
@@ -88,7 +88,7 @@ def load_encoder(name: str = "auto") -> Encoder:
         if name == "auto":
             return Encoder(_packaged_model())
         return Encoder(StaticModel.from_pretrained(_locate(name), force_download=False))
-    # The libraries beneath raise plain `Exception`, among others.
+    # The libraries that model2vec uses raise plain `Exception`, among others.
     except Exception as error:
         cause = str(error).strip().split("\n")[0].rstrip(".") or type(error).__name__
         raise EncoderError(

@@ -22,11 +22,11 @@ from repofill_index.search.demotion import asks_for_tests, with_tests_demoted
 from repofill_index.search.encoder import Encoder, Passage
 from repofill_index.search.table import PassageTable
 
-# Some 500 lines. What a longer function does is plain from its start, or not at all.
+# Only this much of a function is indexed: some 500 lines, enough to show what it does.
 MAX_FUNCTION_BYTES = 20_000
-# More than this above a function is a licence, or is about the whole file.
+# The most of a function's comment that is indexed. More is a licence, or about the whole file.
 MAX_COMMENT_BYTES = 1_500
-# A function that shares no term with the query needs this. Unrelated ones lie around 0.
+# The least cosine for a result that shares no term with the query. Unrelated ones are near 0.
 MIN_COSINE = 0.15
 # The standard deviation of unrelated functions' scores, rounded up.
 CHANCE_DEVIATION = 0.05
@@ -50,7 +50,7 @@ class Hit:
 
 
 class FunctionIndex:
-    """Thread-safe. It costs nothing until the first search, and each one brings it up to date."""
+    """Thread-safe. It is built at the first search, and updated at each later one."""
 
     def __init__(self, cache: Cache, is_closed: Callable[[], bool]) -> None:
         self._cache = cache
@@ -60,7 +60,7 @@ class FunctionIndex:
         self._files: Mapping[str, IndexedFile] = {}
         self._table: PassageTable
         self._functions: list[_IndexedFunction] = []
-        """One for each row of the table."""
+        """The function in each row of the table."""
 
     def search(
         self,
@@ -69,14 +69,14 @@ class FunctionIndex:
         query: str,
         on_progress: Callable[[int, int], None] | None = None,
     ) -> Iterator[Hit]:
-        """Best first. `files` must not change afterwards."""
+        """The hits, best first. `files` is kept, and must not be changed afterwards."""
         with self._lock:
             self._update(files, encoder, on_progress)
             table, functions = self._table, self._functions
         sought = Passage(query)
         both = table.scores(encoder, sought)
         scores = both.hybrid
-        # About the greatest of that many normal draws.
+        # The best score to expect by chance: about the maximum of that many normal samples.
         by_chance = CHANCE_DEVIATION * math.sqrt(2 * math.log1p(len(functions)))
         if scores.max(initial=0) <= by_chance and not table.has_all_terms_in_a_row(sought):
             return
@@ -86,7 +86,7 @@ class FunctionIndex:
             scores = with_tests_demoted(scores, is_test, names, table.postings)
         related = np.flatnonzero((both.lexical > 0) | (both.dense >= MIN_COSINE))
         ranked = related[np.argsort(-scores[related])]
-        # The rows' order depends on the order of past edits, so it must not decide among equals.
+        # Ties are broken by path and line, since the rows' order depends on past edits.
         for score, rows in groupby(ranked, key=scores.__getitem__):
             for path, start, end, name, _ in sorted(functions[row] for row in rows):
                 yield Hit(path, name, start, end, float(score))
@@ -106,7 +106,7 @@ class FunctionIndex:
             return
         kept = [row for row, each in enumerate(self._functions) if each.path in unchanged]
         tables, functions = [self._table.take(kept)], [self._functions[row] for row in kept]
-        # The versions that a file goes through while it is edited are not worth keeping.
+        # Only the first build is cached. Versions of a file that is being edited soon go.
         cache = self._cache.reopened() if is_first else Cache()
         for done, path in enumerate(changed, start=1):
             if (language := parsed_language(path)) and not self._is_closed():
@@ -142,7 +142,7 @@ def comment_above(language: Language, source: bytes, function: Function) -> str:
 
 
 def _read(language: Language, text: str, encoder: Encoder) -> Sequence[Any]:
-    """A file's part of the index, as plain data."""
+    """A file's functions and their table, as plain data for the cache."""
     source = language.parsable(text)
     root = language.parse(source).root_node
     found = list(functions_under(language, root))

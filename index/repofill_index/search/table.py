@@ -1,4 +1,4 @@
-"""Passages that a query is scored against, all at once: by BM25, by meaning, and by both."""
+"""Scores a query against many passages at once, by BM25 and by embeddings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,24 +11,23 @@ from repofill_index.retrieval.bm25 import K1, Floats, Postings, inverse_document
 from repofill_index.retrieval.tokens import hashes_of, term_hashes
 from repofill_index.search.encoder import Encoder, Passage
 
-# BM25's share of the hybrid score. From 0.4 to 0.6 it makes little difference, and this scale did
-# as well as standard scores, which can't be compared between tables.
+# BM25's share of the hybrid score. Values from 0.4 to 0.6 rank about equally well.
 LEXICAL_WEIGHT = 0.5
 # A term of a passage's name counts as this many further occurrences.
 NAME_REPEATS = 3
-# Vectors are kept as bytes, and widened this many at a time.
+# Vectors are stored as int8, and converted to floats this many at a time.
 _BLOCK_ROWS = 4_096
 _BYTE_RANGE = 127
 
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """A value for each row. All run up to 1 and mean the same from one table to the next."""
+    """Each row's scores. They are at most 1, and can be compared between tables."""
 
     lexical: Floats
     """BM25, as a share of the most that the query could score."""
     dense: Floats
-    """The cosine."""
+    """The cosine of the row's and the query's embeddings."""
 
     @property
     def hybrid(self) -> Floats:
@@ -42,7 +41,7 @@ class PassageTable:
     postings: Postings
     vectors: NDArray[np.int8]
     scales: NDArray[np.float32]
-    """What brings each vector back to length 1."""
+    """The factor that brings each int8 vector back to length 1."""
 
     @staticmethod
     def of(encoder: Encoder, passages: Sequence[Passage]) -> "PassageTable":
@@ -58,7 +57,7 @@ class PassageTable:
 
     @staticmethod
     def joined(tables: Sequence["PassageTable"]) -> "PassageTable":
-        """Of one or more tables that were made with one encoder."""
+        """The rows of one or more tables, which must have been made with the same encoder."""
         return PassageTable(
             Postings.joined([table.postings for table in tables]),
             np.concatenate([table.vectors for table in tables]),
@@ -78,7 +77,7 @@ class PassageTable:
         return len(self.scales)
 
     def take(self, rows: Sequence[int]) -> "PassageTable":
-        """Of these distinct rows, in this order."""
+        """A table of these distinct rows, in this order."""
         chosen = np.asarray(rows, np.intp)
         return PassageTable(self.postings.take(chosen), self.vectors[chosen], self.scales[chosen])
 

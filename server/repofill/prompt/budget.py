@@ -12,7 +12,7 @@ _ROUGH_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,8}| ?[A-Z]{1,4}|\n\s*|\s+|\w|_| ?[^\
 @dataclass(frozen=True, slots=True)
 class Budget:
     snippets: int = 512
-    """Their headers included."""
+    """Tokens for snippets from other files, their headers included."""
     prefix: int = 512
     middle: int = 128
     suffix: int = 128
@@ -22,14 +22,14 @@ class Budget:
         return self.snippets + self.prefix + self.middle + self.suffix
 
     def scaled(self, factor: float) -> "Budget":
-        """The middle is read again whenever the anchor moves, so it never grows."""
+        """Scales each part. The middle never grows, since the model evaluates it most often."""
         snippets, prefix, suffix = (
             int(n * factor) for n in (self.snippets, self.prefix, self.suffix)
         )
         return Budget(snippets, prefix, int(self.middle * min(1.0, factor)), suffix)
 
     def within(self, tokens: int) -> "Budget":
-        """Snippets give way first, but keep up to half."""
+        """Shrinks the budget to `tokens`. Snippets shrink first, down to half of that."""
         tokens = max(0, tokens)
         spare = tokens - (self.total - self.snippets)
         budget = replace(self, snippets=min(self.snippets, max(spare, tokens // 2)))
@@ -42,10 +42,10 @@ class TokenCounter(Protocol):
     def text(self, text: str) -> int: ...
 
     def snippets(self, snippets: Sequence[tuple[str, str]]) -> list[int]:
-        """Each is a path and a text, and is counted with its header."""
+        """The token count of each (path, text) pair, with its header."""
         ...
 
 
 def estimate_tokens(text: str) -> int:
-    """For planning, and for when there is no model to ask."""
+    """A rough token count, for planning and for when no model is loaded."""
     return len(_ROUGH_TOKEN.findall(text))

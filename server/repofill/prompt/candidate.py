@@ -14,9 +14,9 @@ class Part:
     """Parts are shown in this order. A part replaces an earlier one with the same place."""
     text: str
     share: float
-    """Of the candidate's score."""
+    """This part's share of the candidate's score."""
     is_name: bool = False
-    """A member's name alone. All those are shown together, in one comment."""
+    """Whether the text is only a member's name. Such parts are shown together, in one comment."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +27,14 @@ class Candidate:
     end_line: int
     reason: str
     score: float
-    """The one scale: about how likely it is to hold what the user writes next."""
+    """About how likely it is to hold what the user writes next. All kinds share this scale."""
     parts: tuple[Part, ...]
     """The most useful first. Any leading run of them, from `fewest` on, reads as code."""
     fewest: int
     source: str = ""
-    """Where it was read, if `path` is only a name to show."""
+    """The file that it was read from, if `path` is only a name to show."""
     names_lead: str = ""
-    """Starts the line that lists names."""
+    """The start of the comment line that lists the members' names."""
 
     def text(self, count: int | None = None) -> str:
         placed = {part.place: part for part in self.parts[:count]}
@@ -55,6 +55,6 @@ class Snippet:
     end_line: int
     text: str
     tokens: int
-    """With its header."""
+    """The token count, with the snippet's header."""
     score: float
     reason: str

@@ -1,4 +1,4 @@
-"""Fitting candidates into a budget: the parts worth the most for their tokens go first."""
+"""Packs candidates into a token budget, greedily: the parts with most value per token first."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -12,13 +12,13 @@ from repofill.prompt.candidate import Candidate, Snippet
 # A part worth less than this for each of its tokens is left out even if there is room: it costs
 # time to read, and misleads more often than it helps.
 _MIN_WORTH_PER_TOKEN = 0.00008
-# Plans are made on estimates, and corrected against the tokenizer.
+# A plan uses estimated token counts, so it is checked with the tokenizer and made again.
 _PLANNING_ROUNDS = 3
 _CLOSE_ENOUGH_TOKENS = 8
 _HEADER_TOKENS = 3
-# A bid stops growing once more parts than this have failed to make it better.
+# A bid stops taking parts once more than this many in a row have failed to improve it.
 _LOOKAHEAD_PARTS = 2
-# A definition that is needed so surely stands near the cursor, even if an excerpt has it too.
+# A definition with at least this score is kept even if an excerpt shows the same lines.
 _KEPT_SCORE = 0.6
 
 # A candidate's index, and the number of its parts that are now taken.
@@ -26,7 +26,7 @@ _Pick = tuple[int, int]
 
 
 class _Bid(NamedTuple):
-    """To take a candidate's parts up to the first `parts`. The best bid sorts first."""
+    """An offer to extend a candidate to its first `parts` parts. The best bid sorts first."""
 
     negated_worth_per_token: float
     candidate: int
@@ -57,7 +57,7 @@ def pack(candidates: Sequence[Candidate], budget: int, counter: TokenCounter) ->
 
 
 def worth(candidates: Sequence[Candidate], snippets: Sequence[Snippet]) -> float:
-    """How much of the candidates' scores the snippets hold, whenever those were chosen."""
+    """The total score of the candidates' parts that appear in the snippets, new or old."""
     shown: dict[str, str] = {}
     for snippet in snippets:
         shown[snippet.path] = shown.get(snippet.path, "") + snippet.text
@@ -161,7 +161,7 @@ def _piece(candidate: Candidate, count: int) -> Snippet:
 
 
 def _within(piece: Snippet, others: list[Snippet]) -> bool:
-    """Whether they show all of it already."""
+    """Whether the other snippets already show every line of `piece`."""
     shown = "\n".join(other.text for other in others if other.path == piece.path)
     return all(line.strip().rstrip(";") in shown for line in piece.text.split("\n"))
 
@@ -181,7 +181,7 @@ def _merged_by_file(definitions: list[Snippet]) -> Iterator[Snippet]:
 
 
 def _unrepeated(text: str, texts: list[str]) -> str:
-    """A module lists its classes, and one of them may be there with its members as well."""
+    """Drops a class from a module's listing if another text shows it with its members."""
     opened = {_declared(each.partition("\n")[0]) for each in texts if _has_members(each)}
     kept = (line for line in text.split("\n") if _declared(line) not in opened)
     return text if _has_members(text) else "\n".join(kept)

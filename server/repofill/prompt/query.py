@@ -1,4 +1,4 @@
-"""The code before the cursor, as something to compare other code with."""
+"""The code before the cursor, as a weighted query that candidates are scored against."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,12 +8,12 @@ from repofill.workspace.cursor import Cursor
 from repofill_index.api.view import terms
 
 _LINES = 12
-# Each line further from the cursor counts this much of the one below it.
+# A line's weight, relative to the line below it.
 _LINE_DECAY = 0.8
-# How far back the use of a variable still says that it is about to be used again.
+# A variable that was used within this many lines above the cursor is likely to be used again.
 _MENTION_LINES = 40
 _MENTION_DECAY = 0.85
-# The names of the file and of the function say what it is about, as a line a little above does.
+# Terms in the file's name and in the enclosing blocks' headers weigh as much as a nearby line.
 _TITLE_NEARNESS, _HEADER_LINES = 0.7, 150
 # Only the end of a very long line bears on the cursor.
 _MAX_LINE_CHARS = 400
@@ -21,7 +21,7 @@ _MAX_LINE_CHARS = 400
 
 class Query:
     def __init__(self, cursor: Cursor, rarity: Callable[[str], float], draft: str = "") -> None:
-        """`draft` is a guess at what comes next, which then counts as written."""
+        """`draft` is a guess at the text after the cursor, and is treated as already typed."""
         above = [*cursor.lines_above(_MENTION_LINES), cursor.head + draft]
         self._nearest_first = [line[-_MAX_LINE_CHARS:] for line in reversed(above)]
         self.head = cursor.head[-_MAX_LINE_CHARS:]

@@ -12,12 +12,12 @@ from repofill.prompt.candidate import Candidate, Kind, Part
 from repofill.prompt.query import Query
 from repofill_index.api.view import Fragment
 
-# Fewer lines than this teach the model nothing.
+# The shortest excerpt that is shown. A shorter one doesn't help the model.
 _FEWEST_LINES = 5
-# The weights of the cursor's line, and of those above it, in finding the corresponding place.
+# The weights of the cursor's line and those above it, when aligning them with an excerpt.
 _HEAD_WEIGHT = 2.0
 _ALIGNMENT_WEIGHTS = (1.0, 0.6, 0.3)
-# Shorter lines, such as a lone brace, match everywhere, and so count for less.
+# A line has full weight from this length on. Short ones, such as a lone brace, match anywhere.
 _TELLING_CHARS = 30
 # Unrelated lines of code are about this similar by edit distance.
 _CHANCE_SIMILARITY = 0.45
@@ -29,10 +29,10 @@ _CLOSENESS_WEIGHT = 0.6
 # about this many lines.
 _FOCUS = 40
 _FOCUS_LINES = 1.5
-# What the user has just been at is worth something even if it looks unrelated.
+# Added to the score of recently visited code, which may help even if it looks unrelated.
 _RECENT_SCORE = 0.05
 _RECENT_LINES = 10
-# The top of a new file's sibling counts as a fair match.
+# In a new file, this many lines of a sibling are shown, as if they had this overlap.
 _SIBLING_LINES, _SIBLING_OVERLAP = 40, 0.8
 
 
@@ -77,7 +77,7 @@ def _excerpt(
 
 
 def _align(lines: list[str], query: Query) -> tuple[int, float]:
-    """The line that stands where the cursor's does, and how surely: from 0 to 1."""
+    """The index of the line that corresponds to the cursor's, and its closeness from 0 to 1."""
     written = [(number, line.strip()) for number, line in enumerate(lines) if line.strip()]
     head = (query.head + query.draft).strip()
     above = [(line.strip(), w) for line, w in zip(query.above, _ALIGNMENT_WEIGHTS, strict=False)]

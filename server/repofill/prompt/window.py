@@ -19,7 +19,7 @@ from repofill.workspace.cursor import Cursor
 _FRESH_PREFIX_SHARE = 0.75
 # A suffix that starts with the rest of the cursor's line is soon read again, so it is short.
 _TAIL_SUFFIX_SHARE = 0.25
-# No code averages more than this, so text beyond it needn't be counted.
+# No code has more characters per token, so a longer text is rejected without counting.
 _MAX_CHARS_PER_TOKEN = 8
 _USUAL_CHARS_PER_TOKEN = 4
 _CLOSERS = re.compile(r"""(?:[)\]}]|["'`](?=[)\]}>\s,;:]))+""")
@@ -31,7 +31,7 @@ class Window:
     start: int
     anchor: int
     suffix_start: int
-    """Past the closing brackets and quotes that follow the cursor."""
+    """Where the suffix starts: past the closing brackets and quotes that follow the cursor."""
     end: int
 
     @property
@@ -86,7 +86,7 @@ def place_window(
 
 
 def closers_after(cursor: Cursor) -> str:
-    """What editors add and remove as brackets are typed, and so must stay out of the prompt."""
+    """The closers after the cursor. Editors add and remove them, so the prompt leaves them out."""
     found = _CLOSERS.match(cursor.tail)
     return cursor.tail if cursor.tail_only_closes else found[0] if found else ""
 
@@ -95,7 +95,7 @@ def _start_holds(
     previous: Window, cursor: Cursor, anchor: int, budget: Budget, counter: TokenCounter
 ) -> bool:
     start = previous.start
-    # Going up leaves less and less of the prefix.
+    # When the cursor moves up, the old start is kept only while half of the prefix is left.
     enough = start == 0 or anchor - start >= len(previous.prefix) // 2
     return (
         enough
@@ -117,7 +117,7 @@ def _fits(text: str, tokens: int, counter: TokenCounter) -> bool:
 def _how_many_fit(
     sizes: list[int], text_of: Callable[[int], str], tokens: int, counter: TokenCounter
 ) -> int:
-    """Of growing texts. Each count tells where the limit should be, so few are needed."""
+    """How many of the ascending `sizes` give a text within `tokens`, by interpolation search."""
     fitting, too_long, size = 0, len(sizes), tokens * _USUAL_CHARS_PER_TOKEN
     while fitting < too_long:
         place = min(max(fitting, bisect_right(sizes, size) - 1), too_long - 1)
@@ -128,7 +128,7 @@ def _how_many_fit(
 
 
 def _reach_up(text: str, end: int, tokens: int, counter: TokenCounter) -> int:
-    """The earliest start that fits: of a line, or failing that of a word."""
+    """The earliest line start, or else word start, from which the text fits in `tokens`."""
     lowest = max(0, end - tokens * _MAX_CHARS_PER_TOKEN)
     for boundary in (r"(?m)^", r"(?<=\s)(?=\S)|(?<=\W)\b", r""):
         starts = [found.start() for found in re.compile(boundary).finditer(text, lowest, end)]
@@ -141,7 +141,7 @@ def _reach_up(text: str, end: int, tokens: int, counter: TokenCounter) -> int:
 
 
 def _reach_down(text: str, start: int, tokens: int, counter: TokenCounter) -> int:
-    """The latest end that fits: of a line, or failing that of a word."""
+    """The latest line end, or else word end, up to which the text fits in `tokens`."""
     highest = min(len(text), start + tokens * _MAX_CHARS_PER_TOKEN)
     for boundary in (r"(?=\n)", r"\b"):
         ends = [found.start() for found in re.compile(boundary).finditer(text, start, highest)]
