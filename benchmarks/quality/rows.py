@@ -92,7 +92,7 @@ def _in_strict_order(candidates: list[Candidate]) -> list[Candidate]:
 
 def _whole(candidate: Candidate) -> list[Part]:
     """The frame, and then each member in full and in the file's order."""
-    frame = candidate.parts[: max(0, candidate.fewest - 1)]
+    frame = candidate.parts[: max(0, candidate.min_parts - 1)]
     members = {part.place: part for part in candidate.parts[len(frame) :]}
     return [*frame, *(members[place] for place in sorted(members))]
 

@@ -71,10 +71,10 @@ class Cache:
         except OSError:
             return False
 
-    def value(self, kind: str, path: str, text: str, work_out: Callable[[], Any]) -> Any:
-        """The cached result of `work_out`: plain data that depends on the path and text alone."""
+    def value(self, kind: str, path: str, text: str, compute: Callable[[], Any]) -> Any:
+        """The cached result of `compute`: plain data that depends on the path and text alone."""
         if self._folder is None:
-            return work_out()
+            return compute()
         entry = self._folder / _key(kind, path, text)
         try:
             value = from_bytes(zlib.decompress(entry.read_bytes(), GZIP_WINDOW_BITS))
@@ -86,7 +86,7 @@ class Cache:
             with suppress(OSError):
                 os.utime(entry)
             return value
-        value = work_out()
+        value = compute()
         if self._is_writing and self._may_keep(path):
             self._write(entry, zlib.compress(to_bytes(value), 1, GZIP_WINDOW_BITS))
         return value

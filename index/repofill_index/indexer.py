@@ -73,7 +73,7 @@ class Indexer:
         refusal = self._policy.reason_against(Use.INDEX, path)
         return refusal.reason if refusal else self.catalog.skipped.get(path)
 
-    def survey(self, touched: Collection[str], should_stop: Callable[[], bool]) -> list[str]:
+    def queue_changes(self, touched: Collection[str], should_stop: Callable[[], bool]) -> list[str]:
         """Queues the changed files at and below the touched paths. Returns the new folders."""
         self._policy.refresh()
         if not self.disk or not (touched or self.disk.has_new_rules()):
@@ -102,7 +102,7 @@ class Indexer:
                 self._unread[path] = None
         return changes.new_folders
 
-    def read_surveyed(
+    def read_queued(
         self, should_stop: Callable[[], bool], on_progress: Progress | None = None
     ) -> bool:
         """Reads the queued files, and returns whether all are done. A later call resumes."""

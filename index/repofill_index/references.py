@@ -10,7 +10,7 @@ from repofill_index.files.rules import SkipReason
 from repofill_index.retrieval.fragments import Fragment
 from repofill_index.search.functions import Hit
 
-_NOT_ITS_OWN = (SkipReason.IGNORED, SkipReason.DEPENDENCY)
+_LEFT_TO_REFERENCES = (SkipReason.IGNORED, SkipReason.DEPENDENCY)
 _Found = TypeVar("_Found", Fragment, Hit)
 
 
@@ -19,12 +19,12 @@ class ReferencePaths:
     """For one reference and one workspace folder, either of which may contain the other."""
 
     folder: Path
-    home_folder: Path
-    home_skip_reason: Callable[[str], SkipReason | None]
+    workspace_folder: Path
+    workspace_skip_reason: Callable[[str], SkipReason | None]
 
     def own_path(self, path: str) -> str | None:
         """A workspace path, as a path in the reference. None if the reference doesn't show it."""
-        file = Path(os.path.normpath(self.home_folder / path))
+        file = Path(os.path.normpath(self.workspace_folder / path))
         if not file.is_relative_to(self.folder):
             return None
         own = file.relative_to(self.folder).as_posix()
@@ -33,19 +33,19 @@ class ReferencePaths:
     def shows(self, own_path: str) -> bool:
         """False for a file in the workspace, unless it is ignored or a dependency there."""
         file = self.folder / own_path
-        if not file.is_relative_to(self.home_folder):
+        if not file.is_relative_to(self.workspace_folder):
             return True
-        if self.home_folder.is_relative_to(self.folder):
+        if self.workspace_folder.is_relative_to(self.folder):
             return False
-        reason = self.home_skip_reason(file.relative_to(self.home_folder).as_posix())
-        return reason in _NOT_ITS_OWN
+        reason = self.workspace_skip_reason(file.relative_to(self.workspace_folder).as_posix())
+        return reason in _LEFT_TO_REFERENCES
 
     def renamed(self, results: Iterable[_Found]) -> Iterator[_Found]:
         shown = (found for found in results if self.shows(found.path))
-        return (replace(found, path=self._from_home(found.path)) for found in shown)
+        return (replace(found, path=self._from_workspace(found.path)) for found in shown)
 
-    def _from_home(self, own_path: str) -> str:
+    def _from_workspace(self, own_path: str) -> str:
         file = self.folder / own_path
-        if file.drive != self.home_folder.drive:
+        if file.drive != self.workspace_folder.drive:
             return file.as_posix()
-        return Path(os.path.relpath(file, self.home_folder)).as_posix()
+        return Path(os.path.relpath(file, self.workspace_folder)).as_posix()

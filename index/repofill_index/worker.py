@@ -43,8 +43,8 @@ class IndexWorker:
         self._wake = threading.Event()
         self._closed = threading.Event()
         self._next_poll = 0.0
-        self._last_survey = 0.0
-        self._quickest_walk = float("inf")
+        self._last_walk_seconds = 0.0
+        self._fastest_walk_seconds = float("inf")
         self._open_folders: set[str] = set()
         self._has_new_rules = False
         self._on_status: Callable[[], object] = lambda: None
@@ -58,8 +58,8 @@ class IndexWorker:
         with self._writing:
             if cached and self._indexer.disk:
                 self._indexer.cache.open()
-            self._indexer.survey([""], self.is_closed)
-            self._indexer.read_surveyed(self.is_closed, on_progress)
+            self._indexer.queue_changes([""], self.is_closed)
+            self._indexer.read_queued(self.is_closed, on_progress)
             self.sync(None)
             self.has_read_all.set()
             if graph:
@@ -155,9 +155,9 @@ class IndexWorker:
     ) -> None:
         self._indexer.cache.open()
         self._open_folders = self._indexer.buffers.folders()
-        new_folders = self._indexer.survey([""], self._between_files)
+        new_folders = self._indexer.queue_changes([""], self._serve_and_check_closed)
         files: int | None = None
-        while not self._between_files():
+        while not self._serve_and_check_closed():
             self._watch(disk, watcher, new_folders)
             if self._catch_up(watcher, on_progress):
                 on_done()
@@ -168,9 +168,9 @@ class IndexWorker:
                     self._on_status()
                 files = len(self._indexer.catalog.files)
                 self._sleep(watcher)
-            new_folders = self._survey_next_changes(disk, watcher)
+            new_folders = self._queue_next_changes(disk, watcher)
 
-    def _between_files(self) -> bool:
+    def _serve_and_check_closed(self) -> bool:
         """Serves requests, so that a buffer never waits for a scan. Returns whether to stop."""
         self._serve()
         return self.is_closed()
@@ -211,7 +211,7 @@ class IndexWorker:
 
     def _catch_up(self, watcher: Watcher, on_progress: Progress) -> bool:
         """Indexes the queued files. Returns False if a change or `close` interrupted it."""
-        earliest = time.monotonic() + max(MIN_WORK_SECONDS, self._last_survey * WORK_FACTOR)
+        earliest = time.monotonic() + max(MIN_WORK_SECONDS, self._last_walk_seconds * WORK_FACTOR)
         polling = watcher.needs_polling
         stopped = False
 
@@ -219,15 +219,15 @@ class IndexWorker:
             nonlocal stopped
             now = time.monotonic()
             is_due = self._wake.is_set() or (polling and now >= self._next_poll)
-            stopped = self._between_files() or stopped or (is_due and now > earliest)
+            stopped = self._serve_and_check_closed() or stopped or (is_due and now > earliest)
             return stopped
 
-        if self._indexer.read_surveyed(should_stop, on_progress):
+        if self._indexer.read_queued(should_stop, on_progress):
             self._indexer.catalog.ngrams.catch_up(should_stop)
             self._indexer.catalog.graph.build(should_stop)
         return not stopped
 
-    def _survey_next_changes(self, disk: Disk, watcher: Watcher) -> list[str]:
+    def _queue_next_changes(self, disk: Disk, watcher: Watcher) -> list[str]:
         """Queues the files that the watcher or a poll finds changed. Returns the new folders."""
         self._wake.clear()
         self._has_new_rules = False
@@ -235,12 +235,12 @@ class IndexWorker:
         touched = watcher.take_touched()
         started = time.monotonic()
         is_poll = polling and started >= self._next_poll
-        scopes = {""} if is_poll else touched | self._newly_wanted(disk)
-        new_folders = self._indexer.survey(scopes, self._between_files)
-        self._last_survey = time.monotonic() - started
+        scopes = {""} if is_poll else touched | self._folders_to_rescan(disk)
+        new_folders = self._indexer.queue_changes(scopes, self._serve_and_check_closed)
+        self._last_walk_seconds = time.monotonic() - started
         if is_poll:
-            self._quickest_walk = min(self._quickest_walk, self._last_survey)
-            rest = max(MIN_POLL_SECONDS, self._quickest_walk * POLL_REST_FACTOR)
+            self._fastest_walk_seconds = min(self._fastest_walk_seconds, self._last_walk_seconds)
+            rest = max(MIN_POLL_SECONDS, self._fastest_walk_seconds * POLL_REST_FACTOR)
             self._next_poll = time.monotonic() + rest
         return new_folders
 
@@ -256,7 +256,7 @@ class IndexWorker:
         while (seconds := settled - time.monotonic()) > 0 and not self.is_closed():
             self._serve(seconds)
 
-    def _newly_wanted(self, disk: Disk) -> set[str]:
+    def _folders_to_rescan(self, disk: Disk) -> set[str]:
         """The root, to be scanned again, if it is over the size limit and a new folder is open."""
         folders = self._indexer.buffers.folders()
         is_new = not folders <= self._open_folders

@@ -61,8 +61,8 @@ class _LineRange:
 def _align(window: ScoredWindow, focus: Mapping[str, float]) -> _LineRange:
     """Centres a fragment on the line most like the query's end, so that it holds what follows."""
     lines = _matched_lines(window)
-    likeness = [fsum(focus[term] for term in focus.keys() & terms(line)) for line in lines]
-    anchor = window.start + len(lines) - 1 - likeness[::-1].index(max(likeness))
+    similarities = [fsum(focus[term] for term in focus.keys() & terms(line)) for line in lines]
+    anchor = window.start + len(lines) - 1 - similarities[::-1].index(max(similarities))
     floor, ceiling = 0, window.source.line_count
     if window.held and anchor < window.held.start:
         ceiling = min(ceiling, window.held.start)

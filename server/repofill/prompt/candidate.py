@@ -29,8 +29,8 @@ class Candidate:
     score: float
     """About how likely it is to hold what the user writes next. All kinds share this scale."""
     parts: tuple[Part, ...]
-    """The most useful first. Any leading run of them, from `fewest` on, reads as code."""
-    fewest: int
+    """The most useful first. Any leading run of them, from `min_parts` on, reads as code."""
+    min_parts: int
     source: str = ""
     """The file that it was read from, if `path` is only a name to show."""
     names_lead: str = ""

@@ -119,7 +119,7 @@ def _group_candidates(
             outline.reason,
             score * share,
             (*frame, *_members(weights, _OWN_NAMES_FACTOR if outline.role is Role.OWN else 1)),
-            fewest=len(frame) + bool(weights),
+            min_parts=len(frame) + bool(weights),
             source=outline.source,
             names_lead=f"{margin}{detect_language(outline.source).line_comment} also: ",
         )

@@ -107,7 +107,7 @@ def _plan(
             value += candidate.score * candidate.parts[count - 1].share
             if spent + cost > allowance:
                 break
-            if count < candidate.fewest:
+            if count < candidate.min_parts:
                 continue
             if best is None or value / cost > best_worth:
                 best, best_worth = _Bid(-value / cost, index, count, cost), value / cost
@@ -175,12 +175,14 @@ def _merged_by_file(definitions: list[Snippet]) -> Iterator[Snippet]:
             by_score[0],
             start_line=pieces[0].start_line,
             end_line=max(piece.end_line for piece in pieces),
-            text="\n".join(filter(None, (_unrepeated(text, texts) for text in texts))),
+            text="\n".join(
+                filter(None, (_without_repeated_classes(text, texts) for text in texts))
+            ),
             reason="; ".join(dict.fromkeys(piece.reason for piece in by_score)),
         )
 
 
-def _unrepeated(text: str, texts: list[str]) -> str:
+def _without_repeated_classes(text: str, texts: list[str]) -> str:
     """Drops a class from a module's listing if another text shows it with its members."""
     opened = {_declared(each.partition("\n")[0]) for each in texts if _has_members(each)}
     kept = (line for line in text.split("\n") if _declared(line) not in opened)

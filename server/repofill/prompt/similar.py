@@ -13,12 +13,12 @@ from repofill.prompt.query import Query
 from repofill_index.api.view import Fragment
 
 # The shortest excerpt that is shown. A shorter one doesn't help the model.
-_FEWEST_LINES = 5
+_MIN_LINES = 5
 # The weights of the cursor's line and those above it, when aligning them with an excerpt.
 _HEAD_WEIGHT = 2.0
 _ALIGNMENT_WEIGHTS = (1.0, 0.6, 0.3)
 # A line has full weight from this length on. Short ones, such as a lone brace, match anywhere.
-_TELLING_CHARS = 30
+_FULL_WEIGHT_CHARS = 30
 # Unrelated lines of code are about this similar by edit distance.
 _CHANCE_SIMILARITY = 0.45
 # The score of an excerpt that has all the query's terms, and of one whose lines match exactly.
@@ -72,8 +72,8 @@ def _excerpt(
     score = _OVERLAP_WEIGHT * overlap**2 + _CLOSENESS_WEIGHT * closeness**2
     score += _RECENT_SCORE if kind == "recent" else 0
     last_line = first_line + len(lines) - 1
-    fewest = min(_FEWEST_LINES, len(parts))
-    return Candidate(path, kind, first_line, last_line, reason, min(1.0, score), parts, fewest)
+    min_parts = min(_MIN_LINES, len(parts))
+    return Candidate(path, kind, first_line, last_line, reason, min(1.0, score), parts, min_parts)
 
 
 def _align(lines: list[str], query: Query) -> tuple[int, float]:
@@ -86,8 +86,10 @@ def _align(lines: list[str], query: Query) -> tuple[int, float]:
         pairs = [(head, line[: len(head)], _HEAD_WEIGHT)]
         for back, (ours, weight) in enumerate(above, start=1):
             pairs.append((ours, written[place - back][1] if back <= place else "", weight))
-        weighed = [(ours, theirs, w * min(len(ours), _TELLING_CHARS)) for ours, theirs, w in pairs]
-        total = max(_TELLING_CHARS, sum(weight for _, _, weight in weighed))
+        weighed = [
+            (ours, theirs, w * min(len(ours), _FULL_WEIGHT_CHARS)) for ours, theirs, w in pairs
+        ]
+        total = max(_FULL_WEIGHT_CHARS, sum(weight for _, _, weight in weighed))
         similarity = sum(fuzz.ratio(ours, theirs) * w for ours, theirs, w in weighed) / total / 100
         if similarity > best[1]:
             best = (number, similarity)

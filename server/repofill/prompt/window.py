@@ -63,7 +63,7 @@ def place_window(
     text = cursor.text
     suffix_start = cursor.offset + len(closers_after(cursor))
     room = budget.suffix if cursor.tail_only_closes else int(budget.suffix * _TAIL_SUFFIX_SHARE)
-    end = _reach_down(text, suffix_start, room, counter)
+    end = _latest_end(text, suffix_start, room, counter)
 
     if (
         previous is not None
@@ -76,12 +76,12 @@ def place_window(
     elif _fits(cursor.head, budget.middle, counter):
         anchor = cursor.line_start
     else:
-        anchor = _reach_up(text, cursor.offset, budget.middle // 2, counter)
+        anchor = _earliest_start(text, cursor.offset, budget.middle // 2, counter)
 
-    if previous is not None and _start_holds(previous, cursor, anchor, budget, counter):
+    if previous is not None and _can_keep_start(previous, cursor, anchor, budget, counter):
         start = previous.start
     else:
-        start = _reach_up(text, anchor, int(budget.prefix * _FRESH_PREFIX_SHARE), counter)
+        start = _earliest_start(text, anchor, int(budget.prefix * _FRESH_PREFIX_SHARE), counter)
     return Window(cursor, start, anchor, suffix_start, end)
 
 
@@ -91,7 +91,7 @@ def closers_after(cursor: Cursor) -> str:
     return cursor.tail if cursor.tail_only_closes else found[0] if found else ""
 
 
-def _start_holds(
+def _can_keep_start(
     previous: Window, cursor: Cursor, anchor: int, budget: Budget, counter: TokenCounter
 ) -> bool:
     start = previous.start
@@ -127,7 +127,7 @@ def _how_many_fit(
     return fitting
 
 
-def _reach_up(text: str, end: int, tokens: int, counter: TokenCounter) -> int:
+def _earliest_start(text: str, end: int, tokens: int, counter: TokenCounter) -> int:
     """The earliest line start, or else word start, from which the text fits in `tokens`."""
     lowest = max(0, end - tokens * _MAX_CHARS_PER_TOKEN)
     for boundary in (r"(?m)^", r"(?<=\s)(?=\S)|(?<=\W)\b", r""):
@@ -140,7 +140,7 @@ def _reach_up(text: str, end: int, tokens: int, counter: TokenCounter) -> int:
     return end
 
 
-def _reach_down(text: str, start: int, tokens: int, counter: TokenCounter) -> int:
+def _latest_end(text: str, start: int, tokens: int, counter: TokenCounter) -> int:
     """The latest line end, or else word end, up to which the text fits in `tokens`."""
     highest = min(len(text), start + tokens * _MAX_CHARS_PER_TOKEN)
     for boundary in (r"(?=\n)", r"\b"):
