@@ -17,7 +17,8 @@ from repofill.model.worker.vocabulary import Vocabulary
 
 Probabilities = NDArray[np.float32]
 
-# Fitted by `python -m benchmarks train mixing`.
+# The scale of a word's boost, and the exponents of the n-gram model's odds and of the language
+# model's probability in it. Fitted by `python -m benchmarks train mixing`.
 WEIGHTS = (1.25, 0.65, 0.72)
 
 
