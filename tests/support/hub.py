@@ -73,12 +73,12 @@ class _Handler(BaseHTTPRequestHandler):
         hub, size = self.server, len(self.server.content)
         asked = re.fullmatch(r"bytes=(\d+)-", self.headers.get("Range", ""))
         start = int(asked[1]) if asked and hub.heeds_ranges else 0
+        fault = hub.fault
         hub.starts.append(start)
         headers = {"Content-Length": size - start}
         if start:
             headers["Content-Range"] = f"bytes {start}-{size - 1}/{size}"
         self.reply(206 if start else 200, b"", headers)
-        fault = hub.fault
         end = min(hub.fault_at if fault else size, start + hub.most_bytes)
         hub.is_sending.set()
         for offset in range(start, end, 10**6):

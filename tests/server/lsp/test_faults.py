@@ -155,6 +155,8 @@ def test_a_broken_download_is_tried_again(shop, tmp_path, hub, fault, said):
     with Editor([shop], {"threads": 1, "min_confidence": 0}, environment=environment) as editor:
         if fault == "stall":
             wait_for(lambda: hub.starts)
+            # Only this transfer stalls, since the watchdog acts only once.
+            hub.fault = None
             (tmp_path / "hung").touch()
         check_fault(editor, shop, said)
         hub.fault = None

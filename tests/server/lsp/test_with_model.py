@@ -30,7 +30,9 @@ def unhurried(tmp_path_factory):
 
 
 def start(root, model, environment=None):
-    editor = Editor([root], {"model": str(model), "min_confidence": 0}, environment=environment)
+    # llama.cpp's threads spin while they wait for each other, which a busy machine makes very slow.
+    settings = {"model": str(model), "threads": 1, "min_confidence": 0}
+    editor = Editor([root], settings, environment=environment)
     assert editor.settle()["model"]["state"] == "ready"
     return editor
 
