@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 PROGRAM = (sys.executable, "-P", __file__)
@@ -22,6 +23,9 @@ _COMMITS = 3_000
 _RESULTS = 10
 # jedi takes minutes at a few places. Stopping it early counts in its favour.
 _MAX_JEDI_CPU_SECONDS = 2
+# An interruption there would damage jedi's disk cache or its pipe, so it is tried again soon.
+_UNSAFE_TO_INTERRUPT = re.compile(r"parso/cache\.py|jedi/inference/compiled/subprocess/")
+_INTERRUPT_AGAIN_SECONDS = 0.05
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -105,8 +109,15 @@ def _words(text: str) -> list[str]:
 
 
 def _with_time_limit(job: Callable[[], object]) -> None:
-    signal.signal(signal.SIGPROF, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_PROF, _MAX_JEDI_CPU_SECONDS, _MAX_JEDI_CPU_SECONDS)
+    from traceback import walk_stack
+
+    def interrupt(_signal: int, frame: FrameType | None) -> None:
+        files = (each.f_code.co_filename for each, _ in walk_stack(frame))
+        if not any(map(_UNSAFE_TO_INTERRUPT.search, files)):
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, _MAX_JEDI_CPU_SECONDS, _INTERRUPT_AGAIN_SECONDS)
     with suppress(KeyboardInterrupt):
         job()
     signal.setitimer(signal.ITIMER_PROF, 0)
