@@ -4,26 +4,35 @@ import re
 
 from tree_sitter import Node
 
-from repofill_index.languages.c.expressions import CExpressions
 from repofill_index.languages.expressions import (
     Attribute,
+    Call,
     Each,
     Expression,
     Imported,
     Instance,
     Name,
+    Unwrapped,
     dotted_name,
     last_name,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, Definition, Form, Inline
-from repofill_index.languages.reader import MAX_DEPTH, add_member, child_of_type, first, last, parts
+from repofill_index.languages.reader import (
+    MAX_DEPTH,
+    Reader,
+    add_member,
+    child_of_type,
+    first,
+    last,
+    parts,
+)
 
 # A macro in place of a struct's member, which may declare any number of members.
 _MEMBER_MACRO = re.compile(rb"(?m)^\s*(?:[A-Z][A-Z0-9_]{2,}\b\s*(?:\(|;|$)|#\s*include)")
 _SHORT_NUMBER = re.compile(r"-?\w{1,10}")
 
 
-class CReader(CExpressions):
+class CReader(Reader):
     blocks = frozenset(
         {"compound_statement", "for_statement", "for_range_loop", "if_statement", "catch_clause"}
     )
@@ -172,10 +181,69 @@ class CReader(CExpressions):
         self._read_parameters(node)
         self.visit(node.child_by_field_name("body"))
 
+    express_identifier = express_type_identifier = express_namespace_identifier = Reader.name
+    express_parenthesized_expression = express_update_expression = Reader.first_expression
+    express_template_function = express_template_type = Reader.first_expression
+    express_this = Reader.this
+    express_new_expression = express_cast_expression = Reader.written_type
+    express_compound_literal_expression = Reader.written_type
+    express_conditional_expression = Reader.either_branch
+    express_subscript_expression = Reader.item_of_first
+
+    def express_field_expression(self, node: Node) -> Expression:
+        return Attribute(
+            self.expression(first(node)), self.field_text(node, "field").partition("<")[0]
+        )
+
+    def express_qualified_identifier(self, node: Node) -> Expression:
+        path: Expression = None
+        for part in self._qualified_parts(node):
+            name = self.text(part).partition("<")[0]
+            path = Attribute(path, name) if path else Name(name)
+        return path
+
+    def express_call_expression(self, node: Node) -> Expression:
+        function = node.child_by_field_name("function")
+        callee, arguments = self.expression(function), self.expressions(last(node))
+        if last_name(callee) == "move" and arguments:
+            return arguments[0]
+        return Call(callee, arguments, (), self._template_arguments(function))
+
+    def express_pointer_expression(self, node: Node) -> Expression:
+        return Unwrapped(self.expression(last(node)))
+
+    type_type_descriptor = Reader.written_type
+    type_type_identifier = Reader.named_instance
+    type_primitive_type = type_sized_type_specifier = Reader.literal
+
+    def type_template_type(self, node: Node) -> Expression:
+        path = self.expression(node)
+        if last_name(path).endswith("iterator") and node.type == "qualified_identifier":
+            container = self._qualified_parts(node)[-2:][0]
+            if container.type == "template_type":
+                return Each(self.instance(container))
+        return Instance(path, self._template_arguments(node))
+
+    type_qualified_identifier = type_template_type
+
+    def _qualified_parts(self, node: Node) -> list[Node]:
+        """Splits a qualified name: `a`, `b<T>` and `c` for `a::b<T>::c`."""
+        found: list[Node | None] = []
+        rest: Node | None = node
+        while rest is not None and rest.type == "qualified_identifier" and len(found) < MAX_DEPTH:
+            found.append(rest.child_by_field_name("scope"))
+            rest = rest.child_by_field_name("name")
+        return [part for part in (*found, rest) if part is not None] or [node]
+
+    def _template_arguments(self, name: Node | None) -> tuple[Expression, ...]:
+        inner = self._qualified_parts(name)[-1] if name else None
+        is_template = inner is not None and inner.type.startswith("template_")
+        return self.instances(last(inner)) if is_template else ()
+
     def _read_function(
         self, node: Node, name: Node, declarator: Node | None, head: str, returned: Expression
     ) -> None:
-        outer, own_name = self.scope, self.text(self.qualified_parts(name)[-1])
+        outer, own_name = self.scope, self.text(self._qualified_parts(name)[-1])
         path = self.expression(name)
         if isinstance(path, Attribute):
             # A method defined outside its class sees the class's members, and adds none.

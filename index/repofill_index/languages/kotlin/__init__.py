@@ -4,12 +4,28 @@ import re
 
 from repofill_index.languages.declarations import declare_variable, shorten_defaults, without_types
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition
-from repofill_index.languages.kotlin.lexicon import LEXICON
 from repofill_index.languages.kotlin.reader import KotlinReader
 from repofill_index.languages.language import ENDS_WITH_VALUE, Language
+from repofill_index.languages.lexicon import (
+    CHARACTER,
+    NESTING_C_COMMENTS,
+    Lexeme,
+    generic_code,
+    interpolation,
+    string,
+)
 from repofill_index.languages.locating import locate_namespace
 from repofill_index.languages.name_rules import NamedWithEquals
 
+_TEMPLATE = (interpolation(r"\$\{"),)
+_LEXICON = generic_code(
+    *NESTING_C_COMMENTS,
+    # In a run of more than three quotes, the last three close the string.
+    string('"""', multiline=True, skip=Lexeme('"(?=""")', '"'), embeds=_TEMPLATE),
+    string('"', embeds=_TEMPLATE),
+    string("`", skip=None),
+    CHARACTER,
+)
 _OMITTED_MODIFIERS = re.compile(
     r"@[\w.:]+(?:\((?:[^()]|\([^()]*\))*\))? ?"
     r"|\b(?:public|internal|final|inline|actual|expect|lateinit|override) "
@@ -29,7 +45,7 @@ KOTLIN = Language(
     name="kotlin",
     family="java",
     suffixes=(".kt", ".kts"),
-    lexicon=LEXICON,
+    lexicon=_LEXICON,
     finished_line=ENDS_WITH_VALUE,
     grammar_function="tree_sitter_kotlin.language",
     reader=KotlinReader,

@@ -5,12 +5,38 @@ import re
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.language import Language
+from repofill_index.languages.lexicon import (
+    BLOCK_COMMENT,
+    Region,
+    RegionKind,
+    code,
+    heredoc,
+    interpolation,
+    line_comment,
+    string,
+)
 from repofill_index.languages.locating import locate_namespace
 from repofill_index.languages.name_rules import NamedWithColon
-from repofill_index.languages.php.lexicon import LEXICON
 from repofill_index.languages.php.reader import PhpReader
 from repofill_index.languages.tags import blank
 
+# A file is read as code until a tag shows that it is HTML.
+_HTML = Region(
+    RegionKind.EMBEDDED,
+    r"\?>|(?<![^\n])(?=<[!A-Za-z])",
+    "<?",
+    starts="?<",
+    language=lambda _: "html",
+    is_optional=True,
+)
+_LEXICON = code(
+    _HTML,
+    line_comment(r"//|#(?!\[)", "/#"),
+    BLOCK_COMMENT,
+    heredoc(r"""<<< ?["']?\w+["']?"""),
+    string('"', multiline=True, embeds=(interpolation(r"\{(?=\$)"),)),
+    string("'", multiline=True),
+)
 _OMITTED_MODIFIERS = re.compile(
     r"#\[.*?\] ?|\b(?:final|readonly) |^public (?=(?:static )?function|const)"
 )
@@ -38,7 +64,7 @@ PHP = Language(
     name="php",
     family="php",
     suffixes=(".php", ".phtml"),
-    lexicon=LEXICON,
+    lexicon=_LEXICON,
     grammar_function="tree_sitter_php.language_php_only",
     reader=PhpReader,
     name_rules=NamedWithColon(),

@@ -6,21 +6,31 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
     GLOBAL_NAMESPACE,
+    LITERAL,
+    Attribute,
+    Call,
     Each,
+    Either,
     Expression,
     Instance,
     Item,
     Name,
+    Super,
+    This,
+    dotted,
+    dotted_name,
     list_of,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Form
-from repofill_index.languages.php.expressions import PhpExpressions
-from repofill_index.languages.reader import child_of_type, first, last, parts
+from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, child_of_type, first, last, parts
 
 _ASSIGNS_FIELD = re.compile(rb"\$this->(\w+) *=[^=]")
+_DOCUMENTED = re.compile(r"@(?:\w+-)?(param|return|var) +((?:[^\s<*]|<[^>\n]*>+)+) *(\$\w+)?")
+_ELEMENT = re.compile(r"(.+)\[\]|(?:array|list|iterable|\\?Generator)<(?:.*, *)?(.+)>")
+_OWN_CLASS = ("self", "static", "$this")
 
 
-class PhpReader(PhpExpressions):
+class PhpReader(Reader):
     infers_types = True
     calls = frozenset(
         {"function_call_expression", "member_call_expression", "nullsafe_member_call_expression"}
@@ -75,8 +85,8 @@ class PhpReader(PhpExpressions):
 
     def visit_const_declaration(self, node: Node) -> None:
         elements = [part for part in parts(node) if part.type.endswith("_element")]
-        documented = next(iter(self.documented_types(node).values()), None)
-        written = self.declared_type(node.child_by_field_name("type"), documented)
+        documented = next(iter(self._documented_types(node).values()), None)
+        written = self._declared_type(node.child_by_field_name("type"), documented)
         for element in elements:
             head = self.before(node, elements[0]) + self.text(element)
             made = self.bind(self.text(first(element)).lstrip("$"), element, written, head)
@@ -90,10 +100,10 @@ class PhpReader(PhpExpressions):
             return
         form = Form.CONSTRUCTOR if name == "__construct" else Form.FUNCTION
         function = self.define_member(form, name, node, self.before(node, body))
-        documented = self.documented_types(node)
+        documented = self._documented_types(node)
         function.borrows_this = not name
         returned = node.child_by_field_name("return_type")
-        function.value = self.declared_type(returned, documented.get(""))
+        function.value = self._declared_type(returned, documented.get(""))
         with self.inside(function):
             for index, parameter in enumerate(parts(node.child_by_field_name("parameters"))):
                 self._read_parameter(parameter, documented, self.callback_parameter(node, index))
@@ -109,7 +119,7 @@ class PhpReader(PhpExpressions):
         left, value = first(node), self.expression(last(node))
         name, owner = self.text(left), self.scope.this_class()
         if left is not None and left.type == "variable_name":
-            documented = self.documented_types(node)
+            documented = self._documented_types(node)
             self.bind(name, node, documented.get(name) or documented.get("") or value)
         elif left is not None and left.type == "list_literal":
             for position, part in enumerate(parts(left)):
@@ -127,7 +137,7 @@ class PhpReader(PhpExpressions):
     def visit_foreach_statement(self, node: Node) -> None:
         source, target, *_ = [*parts(node), node, node]
         name = self.text(last(target) if target.type == "pair" else target).lstrip("&")
-        value = self.documented_types(node).get(name) or Each(self.expression(source))
+        value = self._documented_types(node).get(name) or Each(self.expression(source))
         self.bind(name, target, value)
         self.search(node)
 
@@ -148,6 +158,65 @@ class PhpReader(PhpExpressions):
             self.bind(RETURNED, node, self.expression(first(node)))
         self.search_if_wanted(node)
 
+    express_parenthesized_expression = express_clone_expression = Reader.first_expression
+    express_assignment_expression = express_argument = Reader.last_expression
+    express_array_element_initializer = Reader.last_expression
+    express_null = Reader.nothing
+    express_string = express_encapsed_string = express_integer = Reader.literal
+    express_conditional_expression = Reader.either_branch
+    express_subscript_expression = Reader.item_of_first
+    express_array_creation_expression = Reader.list_expression
+    express_binary_expression = Reader.coalescing_expression
+
+    def express_name(self, node: Node) -> Expression:
+        return _class_named(self.text(node))
+
+    express_qualified_name = express_relative_scope = express_name
+
+    def express_variable_name(self, node: Node) -> Expression:
+        return This() if self.text(node) == "$this" else self.name(node)
+
+    def express_member_access_expression(self, node: Node) -> Expression:
+        base = self.expression(first(node))
+        name = (self.field_text(node, "name") or self.text(last(node))).lstrip("$")
+        return base if name == "class" else Attribute(base, name)
+
+    express_nullsafe_member_access_expression = express_member_access_expression
+    express_scoped_property_access_expression = express_member_access_expression
+    express_class_constant_access_expression = express_member_access_expression
+
+    def express_member_call_expression(self, node: Node) -> Expression:
+        return Call(self.express_member_access_expression(node), self.expressions(last(node)))
+
+    express_nullsafe_member_call_expression = express_member_call_expression
+    express_scoped_call_expression = express_member_call_expression
+
+    def express_function_call_expression(self, node: Node) -> Expression:
+        return Call(self.expression(first(node)), self.expressions(last(node)))
+
+    def express_object_creation_expression(self, node: Node) -> Expression:
+        return Instance(self.expression(first(node)))
+
+    type_name = type_qualified_name = Reader.named_instance
+    type_named_type = type_optional_type = Reader.first_instance
+    type_union_type = type_intersection_type = type_type_list = Reader.union_instance
+
+    def type_primitive_type(self, node: Node) -> Expression:
+        name = self.text(node)
+        if name in _OWN_CLASS:
+            return This()
+        return None if name in ("array", "iterable", "mixed", "object") else LITERAL
+
+    def _documented_types(self, node: Node) -> dict[str, Expression]:
+        """The PHPDoc types by variable. The empty name is for the result or the declaration."""
+        tags = _DOCUMENTED.findall(self.comment_before(node.start_byte))
+        return {name if tag != "return" else "": _documented(text) for tag, text, name in tags}
+
+    def _declared_type(self, node: Node | None, documented: Expression) -> Expression:
+        """The written type or, if that is missing or as vague as `array`, the documented one."""
+        written = self.instance(node) if node and parts(node) else None
+        return written or documented or self.instance(node)
+
     def _namespace(self, declaration: Node) -> str:
         return self.field_text(declaration, "name").replace("\\", ".")
 
@@ -165,10 +234,30 @@ class PhpReader(PhpExpressions):
         self, node: Node, documented: dict[str, Expression], passed: Expression
     ) -> None:
         name = self.field_text(node, "name").lstrip("&")
-        written = self.declared_type(node.child_by_field_name("type"), documented.get(name))
+        written = self._declared_type(node.child_by_field_name("type"), documented.get(name))
         written = list_of(written) if node.type == "variadic_parameter" else written
         self.add_parameter(name, node, written or passed).is_open = written is None
         if node.type == "property_promotion_parameter":
             owner = self.scope.parent
             field = self.define(Form.VARIABLE, name[1:], node, self.text(node), written, owner)
             field.is_private = self.is_private(node)
+
+
+def _class_named(written: str) -> Expression:
+    if written in _OWN_CLASS:
+        return This(instance=False)
+    if written == "parent":
+        return Super()
+    names = written.split("\\")[:MAX_ARGUMENTS]
+    return dotted_name(names) if names[0] else dotted(GLOBAL_NAMESPACE, names[1:])
+
+
+def _documented(written: str) -> Expression:
+    options = []
+    for option in re.split(r"\|(?![^<]*>)", written)[:MAX_ARGUMENTS]:
+        listed = _ELEMENT.fullmatch(option)
+        name = ((listed[1] or listed[2]) if listed else option).partition("<")[0].lstrip("?")
+        if name in _OWN_CLASS or name.lstrip("\\")[:1].isupper():
+            instance = Instance(_class_named(name))
+            options.append(list_of(instance) if listed else instance)
+    return Either(tuple(options)) if options else None

@@ -5,10 +5,12 @@ import re
 from tree_sitter import Node
 
 from repofill_index.languages.expressions import (
+    GLOBAL_NAMESPACE,
     Attribute,
     Call,
     CallbackParameter,
     Each,
+    Either,
     Expression,
     Imported,
     Instance,
@@ -16,10 +18,10 @@ from repofill_index.languages.expressions import (
     Name,
     This,
     list_of,
+    map_of,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Definition, Form
-from repofill_index.languages.reader import child_of_type, first, last, parts
-from repofill_index.languages.ruby.expressions import RubyExpressions
+from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
 _ASSIGNS_FIELD = re.compile(rb"@\w+ *(?:\|\|)?=[^=~]")
 _MIXINS = frozenset({"include", "extend", "prepend"})
@@ -30,9 +32,10 @@ _DEFINERS = frozenset(
     {"belongs_to", "has_one", "has_many", "has_and_belongs_to_many", "scope", "attribute"}
     | {"define_method", "alias_method", "let", "let!", "subject"}
 )
+_GIVES_RECEIVER = frozenset({"tap", "dup", "clone", "freeze", "itself"})
 
 
-class RubyReader(RubyExpressions):
+class RubyReader(Reader):
     infers_types = True
     calls = frozenset({"call"})
     references = frozenset({"constant", "scope_resolution"})
@@ -150,6 +153,62 @@ class RubyReader(RubyExpressions):
         if self.scope.form in CALLABLE_FORMS:
             self.bind(RETURNED, node, self.expression(node))
         self.search_if_wanted(node)
+
+    express_constant = Reader.name
+    express_self = Reader.this
+    express_nil = Reader.nothing
+    express_string = express_integer = express_simple_symbol = Reader.literal
+    express_true = express_false = express_regex = Reader.literal
+    express_conditional = express_if = express_unless = Reader.either_branch
+    express_parenthesized_statements = express_body_statement = Reader.last_expression
+    express_assignment = express_operator_assignment = express_block_body = Reader.last_expression
+    express_then = express_else = express_begin = express_argument_list = Reader.last_expression
+    express_block = express_do_block = express_return = Reader.last_expression
+    express_if_modifier = express_unless_modifier = Reader.first_expression
+    express_element_reference = Reader.item_of_first
+    express_array = Reader.list_expression
+
+    def express_identifier(self, node: Node) -> Expression:
+        """A bare identifier is a local if one has its name, and otherwise a method call."""
+        name = self.text(node)
+        scope: Definition | None = self.scope
+        while scope:
+            if any(each.form not in CALLABLE_FORMS for each in scope.named(name)):
+                return Name(name)
+            scope = scope.parent
+        return This() if name == "new" else Call(Name(name))
+
+    def express_instance_variable(self, node: Node) -> Expression:
+        is_in_class = self.scope.this_class()
+        return Attribute(This(), self.text(node)) if is_in_class else self.name(node)
+
+    express_class_variable = express_instance_variable
+
+    def express_scope_resolution(self, node: Node) -> Expression:
+        scope = node.child_by_field_name("scope")
+        base = self.expression(scope) if scope else GLOBAL_NAMESPACE
+        return Attribute(base, self.field_text(node, "name"))
+
+    def express_call(self, node: Node) -> Expression:
+        receiver, name = node.child_by_field_name("receiver"), self.field_text(node, "method")
+        base = self.expression(receiver) if receiver else This()
+        if name == "new":
+            return Instance(base)
+        if name == "class" or name in _GIVES_RECEIVER:
+            return This(instance=False) if name == "class" and base == This() else base
+        callee = Attribute(base, name) if receiver else Name(name)
+        return Call(callee, self.expressions(node.child_by_field_name("arguments")))
+
+    def express_binary(self, node: Node) -> Expression:
+        is_choice = self.field_text(node, "operator") in ("||", "or")
+        return Either(self.expressions(node)) if is_choice else None
+
+    def express_hash(self, node: Node) -> Expression:
+        return map_of(None, self.expression(last(first(node))))
+
+    type_constant = type_scope_resolution = Reader.named_instance
+    type_superclass = Reader.first_instance
+    type_exceptions = Reader.union_instance
 
     def _namespace(self, names: list[str], node: Node) -> Definition:
         """Opens a namespace. One inside a class is named after both, as other files see it."""
