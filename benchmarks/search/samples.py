@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from benchmarks.search.trees import Tree, simplified
-from repofill_index.languages.functions import Function, functions_in
+from repofill_index.languages.functions import Function, functions_under
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import parsed_language
 from repofill_index.search.functions import comment_above
@@ -59,7 +59,7 @@ def samples_in(project: str, path: str, text: str) -> Iterator[Sample]:
     language = parsed_language(path)
     assert language is not None
     source = language.parsable(text)
-    for function in functions_in(language, source):
+    for function in functions_under(language, language.parse(source).root_node):
         node = function.node
         if not MIN_LINES <= node.end_point.row - node.start_point.row + 1 <= MAX_LINES:
             continue

@@ -55,6 +55,8 @@ class History:
         self.on_status: Callable[[], object] = lambda: None
         """Called on the mining thread when `status` changes."""
         self._repository = repository
+        # Not a method, so that the tables that keep it don't keep this object alive.
+        self._is_wanted = partial(_is_wanted, repository)
         self._checkout: Path | None = None
         self.status = HistoryStatus("mining") if self._find_checkout() else _NO_GIT
         self._cache = Cache()
@@ -92,10 +94,6 @@ class History:
     def pause_for_typing(self) -> None:
         """Pauses background mining while the user types, unless a request is waiting for it."""
         self._resumes_at = time.monotonic() + TYPING_PAUSE_SECONDS
-
-    def is_wanted(self, path: str, text: str | None = None) -> bool:
-        """Whether the current rules allow a path, even a deleted one. `text` is a past version."""
-        return _is_wanted(self._repository, path, text)
 
     def close(self) -> None:
         """Stops mining without waiting. The thread ends and frees its fixes shortly after."""
@@ -139,10 +137,9 @@ class History:
         root = self._repository.root
         assert root is not None and self._checkout is not None
         folder = "".join(f"{part}/" for part in root.relative_to(self._checkout).parts)
-        is_wanted = partial(_is_wanted, self._repository)
         if self._exclusions_were_lifted():
             self._miner = self._mined_for = None
-        miner = self._miner = self._miner or Miner(folder, is_wanted, self._cache)
+        miner = self._miner = self._miner or Miner(folder, self._is_wanted, self._cache)
         tip = None if self._is_closed else read_tip(self._checkout)
         if tip is None:
             self.fix_table = self._mined_for = self._uncommitted = None
@@ -152,14 +149,14 @@ class History:
                 self._cache.open()
             elif tip.shallow != self._mined_for[0].shallow:
                 # The clone was deepened, so mine again: its former oldest commit now has changes.
-                miner = self._miner = Miner(folder, is_wanted, self._cache)
+                miner = self._miner = Miner(folder, self._is_wanted, self._cache)
             self._mined_for = tip, self.embedding_model
             self._report(HistoryStatus("mining", self.status.commits, self.status.fixes))
             self._pause(0)
             with Objects(tip, low_priority=not self._is_urgent) as self._objects:
                 commits = self._collect(miner.mine(self._objects, tip.commit))
                 blobs = self._objects.blobs(tip.commit, folder)
-            self._uncommitted = Uncommitted(self._repository, blobs, is_wanted)
+            self._uncommitted = Uncommitted(self._repository, blobs, self._is_wanted)
             self._compared_at = -1
             self._cache.stop_writing()
             fixes = self._publish(commits)
@@ -215,14 +212,14 @@ class History:
             time.sleep(min(left, _POLL_SECONDS))
 
     def _publish(self, commits: list[MinedCommit]) -> int:
-        self._committed = unreverted_fixes(commits, cache(self.is_wanted))
+        self._committed = unreverted_fixes(commits, cache(self._is_wanted))
         self._use(self._committed)
         return len(self._committed)
 
     def _use(self, fixes: list[PastFix]) -> None:
         model = self.embedding_model
         table = FixTable.of(fixes, load_encoder(model), self.fix_table) if fixes else None
-        self.fix_table = table and replace(table, is_wanted=partial(_is_wanted, self._repository))
+        self.fix_table = table and replace(table, is_wanted=self._is_wanted)
 
     def _fail(self, detail: str) -> None:
         self.fix_table = None
@@ -239,5 +236,6 @@ _TOO_SHALLOW = "this shallow clone has no past changes; `git fetch --unshallow` 
 
 
 def _is_wanted(repository: Repository, path: str, text: str | None = None) -> bool:
+    """Whether the current rules allow a path, even a deleted one. `text` is a past version."""
     refusal = repository.policy.reason_against(Use.INDEX, path, text=text)
     return not (refusal or repository.skip_reason(path))

@@ -45,12 +45,8 @@ class Function:
     node: Node
 
 
-def functions_in(language: Language, source: bytes) -> Iterator[Function]:
-    """The functions in `source`, which comes from `language.parsable`, in order of their starts."""
-    return functions_under(language, language.parse(source).root_node)
-
-
 def functions_under(language: Language, root: Node) -> Iterator[Function]:
+    """The functions in a tree, in order of their starts."""
     nodes = tree_sitter.QueryCursor(_query(language)).captures(root).get("found", [])
     around: list[tuple[Node, str]] = []
     for node in sorted(nodes, key=lambda node: (node.start_byte, -node.end_byte)):
@@ -59,7 +55,8 @@ def functions_under(language: Language, root: Node) -> Iterator[Function]:
         if len(around) >= MAX_NESTING or node == root:
             continue
         if node.type in _OWNERS:
-            around.append((node, _type_name(_field(node, "name") or _field(node, "type"))))
+            spelled = _field(node, "name") or _field(node, "type")
+            around.append((node, _TYPE_ARGUMENTS.sub("", spelled)))
             continue
         if not (node.child_by_field_name("body") or child_of_type(node, "function_body")):
             continue
@@ -87,10 +84,8 @@ def name_of(node: Node) -> str:
 @cache
 def _query(language: Language) -> tree_sitter.Query:
     grammar = language.grammar
-    kinds = [
-        kind for kind in node_types.FUNCTIONS + _OWNERS if grammar.id_for_node_kind(kind, True)
-    ]
-    return tree_sitter.Query(grammar, f"[{' '.join(f'({kind})' for kind in kinds)}] @found")
+    known = (k for k in node_types.FUNCTIONS + _OWNERS if grammar.id_for_node_kind(k, True))
+    return tree_sitter.Query(grammar, f"[{' '.join(f'({kind})' for kind in known)}] @found")
 
 
 def _own_name(function: Node) -> str:
@@ -134,10 +129,6 @@ def _callback_name(function: Node) -> str:
 def _receiver(method: Node) -> str:
     receiver = _TYPE_ARGUMENTS.sub("", _field(method, "receiver"))
     return "".join(re.findall(r"\w+", receiver)[-1:])
-
-
-def _type_name(spelled: str) -> str:
-    return _TYPE_ARGUMENTS.sub("", spelled)
 
 
 def _field(node: Node, field: str) -> str:

@@ -10,14 +10,7 @@ import tree_sitter
 from repofill_index.languages.facts import Definition
 from repofill_index.languages.import_style import ImportStyle
 from repofill_index.languages.lexicon import Lexicon
-from repofill_index.languages.locating import (
-    Guess,
-    ImportContext,
-    Libraries,
-    Namespace,
-    locate_nothing,
-    no_submodules,
-)
+from repofill_index.languages.locating import Guess, ImportContext, Libraries, Namespace
 from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.outline_style import BRACED, OutlineStyle
 from repofill_index.languages.reader import Reader
@@ -27,8 +20,8 @@ from repofill_index.languages.reader import Reader
 ENDS_WITH_VALUE = r"""[;}]$|^(?!\W*(?:if|else|elif|for|while|case|when|until)\b).*[\w)\]"'`]$"""
 
 
-def declare_as_written(definition: Definition, head: str) -> tuple[str, str]:
-    return head, head
+def _locate_namespace(specifier: str, importer: str, project: ImportContext) -> Namespace:
+    return Namespace(specifier)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +61,7 @@ class Language:
     family: str = ""
     """Languages of one family can import each other. Required if there is a grammar."""
     reader: type[Reader] = Reader
-    locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None] = locate_nothing
+    locate: Callable[[str, str, ImportContext], str | Guess | Namespace | None] = _locate_namespace
     """Resolves an import's specifier, given the importing file, to a file or a namespace."""
     import_style: ImportStyle | None = None
     """How imports are written. Missing imports are added only if this is set."""
@@ -76,7 +69,7 @@ class Language:
     find_libraries: Callable[[], Libraries] = Libraries
     is_in_package: Callable[[str], bool] = bool
     """Whether a file of this name is read as part of a library's package, as in Go."""
-    declare: Callable[[Definition, str], tuple[str, str]] = declare_as_written
+    declare: Callable[[Definition, str], tuple[str, str]] = lambda _, head: (head, head)
     """Renders a definition's full and brief declaration from its one-line head."""
     outline_style: OutlineStyle = BRACED
     preamble: bytes = rb"/[/*]|\*|@|#?\[|template\b"
@@ -87,7 +80,7 @@ class Language:
     """Rewrites source that the grammar can't parse, keeping every line's number."""
     script: "Language | None" = None
     """For a page such as a Vue component, the language of the scripts that `rewrite` keeps."""
-    submodules: Callable[[str, ImportContext], Iterable[str]] = no_submodules
+    submodules: Callable[[str, ImportContext], Iterable[str]] = lambda path, project: ()
     """Lists the modules in a package's folder. `locate` finds each of them as `.name`."""
     submodule_declaration: str = "{}"
     """The line that shows one of the `submodules` in its package's outline."""
@@ -98,6 +91,8 @@ class Language:
     this: str = "this"
     has_implicit_this: bool = False
     has_overloads: bool = True
+    named_argument: str = ""
+    """The format string for a keyword argument's label. Empty if the language has none."""
     has_keywords: bool = False
     """Arguments may be passed as `name=value`, and no positional one can follow those."""
     has_getter_properties: bool = False

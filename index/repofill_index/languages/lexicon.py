@@ -74,32 +74,21 @@ def first_characters(region: Region) -> str:
     return region.starts or region.opener.removeprefix("\\")[0]
 
 
-def _brackets(*, in_text: bool) -> tuple[Region, ...]:
-    return tuple(
-        Region(
-            RegionKind.BRACKET, f"\\{opener}", closer, multiline=not in_text, is_optional=in_text
-        )
-        for opener, closer in ("()", "[]", "{}")
-    )
+def _text_pair(pair: str, opener: str = "") -> Region:
+    """Two characters that should match within a line. `opener` is a pattern for the first."""
+    opener = opener or re.escape(pair[0])
+    return Region(RegionKind.BRACKET, opener, pair[1], pair[0], multiline=False, is_optional=True)
 
 
-BRACKETS = _brackets(in_text=False)
+BRACKETS = tuple(Region(RegionKind.BRACKET, re.escape(p[0]), p[1]) for p in ("()", "[]", "{}"))
 BRACKET_CLOSER = Lexeme(r"[)\]}]", ")]}")
 ESCAPE = Lexeme(r"\\[\s\S]", "\\")
 # The pairs that editors close in strings, comments and prose, where they don't have to match.
 TEXT_PAIRS = (
-    *_brackets(in_text=True),
-    Region(RegionKind.BRACKET, '"', '"', multiline=False, is_optional=True),
+    *map(_text_pair, ("()", "[]", "{}", '""')),
     # A pair of single backticks. Three in a row are a code fence, and don't match.
-    Region(
-        RegionKind.BRACKET,
-        "(?<!``)(?!(?<=`)``)`(?!``)",
-        "`",
-        "`",
-        multiline=False,
-        is_optional=True,
-    ),
-    Region(RegionKind.BRACKET, r"(?<!\w)'|'(?!\w)", "'", "'", multiline=False, is_optional=True),
+    _text_pair("``", "(?<!``)(?!(?<=`)``)`(?!``)"),
+    _text_pair("''", r"(?<!\w)'|'(?!\w)"),
 )
 TEXT = Lexicon(TEXT_PAIRS, (BRACKET_CLOSER,))
 
@@ -186,22 +175,10 @@ BLOCK_COMMENT = block_comment(r"/\*", "*/")
 C_COMMENTS = (SLASH_COMMENT, BLOCK_COMMENT)
 NESTING_C_COMMENTS = (SLASH_COMMENT, block_comment(r"/\*", "*/", nesting=3))
 
-TYPE_ARGUMENTS = Region(
-    RegionKind.BRACKET,
-    r"(?:(?<=[\w:.])|(?<=template ))<(?![<=])",
-    ">",
-    "<",
-    multiline=False,
-    is_optional=True,
-)
+TYPE_ARGUMENTS = _text_pair("<>", r"(?:(?<=[\w:.])|(?<=template ))<(?![<=])")
 ANGLE_CLOSER = Lexeme(r"(?<![-=])>(?!=)", ">")
 
 
 def generic_code(*regions: Region) -> Lexicon:
     """A lexicon for code that also has type arguments in angle brackets."""
     return code(*regions, TYPE_ARGUMENTS, closers=(ANGLE_CLOSER,))
-
-
-def regular_expression(opener: str) -> Region:
-    """A regular expression literal. A slash inside a character class doesn't close it."""
-    return string("/", opener, skip=Lexeme(r"\\.|\[(?:[^\]\\\n]|\\.)*+\]", "\\["))

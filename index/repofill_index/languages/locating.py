@@ -6,6 +6,8 @@ from pathlib import Path
 from posixpath import dirname
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from rapidfuzz.distance import Prefix
+
 Parsed = TypeVar("Parsed")
 
 
@@ -60,18 +62,6 @@ class Guess:
     path: str
 
 
-def locate_namespace(specifier: str, importer: str, project: ImportContext) -> Namespace:
-    return Namespace(specifier)
-
-
-def locate_nothing(specifier: str, importer: str, project: ImportContext) -> None:
-    return None
-
-
-def no_submodules(path: str, project: ImportContext) -> Iterable[str]:
-    return ()
-
-
 def is_installed(path: str) -> bool:
     return path.startswith("/") or path[1:3] == ":/"
 
@@ -98,9 +88,5 @@ def nearest_first(paths: Iterable[str], importer: str) -> list[str]:
 
 def distance(path: str, other: str) -> tuple[int, int]:
     """Orders paths by how many leading parts they share with `other`, then by depth."""
-    parts, shared = path.split("/"), 0
-    for part, other_part in zip(parts, other.split("/"), strict=False):
-        if part != other_part:
-            break
-        shared += 1
-    return -shared, len(parts)
+    parts = path.split("/")
+    return -Prefix.similarity(parts, other.split("/")), len(parts)

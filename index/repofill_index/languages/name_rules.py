@@ -16,8 +16,6 @@ class NameRules:
     """Names that are always in scope, besides those that the `ImportStyle` knows."""
     overriding: ClassVar[Literal["classes", "traits", "structure"]] = "classes"
     """How methods override: by base classes, by implemented traits, or by method sets."""
-    named_argument: ClassVar[str] = ""
-    """The format string for a keyword argument's label. Empty if the language has none."""
     has_docstrings: ClassVar[bool] = False
     rejects_unused: ClassVar[bool] = False
     """An unused local or import is a compile error."""
@@ -56,11 +54,3 @@ class NameRules:
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
         """Rewrites macros so that the code at the positions parses. The length stays the same."""
         return source
-
-
-class NamedWithColon(NameRules):
-    named_argument = "{}: "
-
-
-class NamedWithEquals(NameRules):
-    named_argument = "{} = "

@@ -4,6 +4,7 @@ import sys
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, ClassVar
 
 from tree_sitter import Node
@@ -61,6 +62,8 @@ class Reader:
     """The node types that refer to a definition."""
     infers_types: ClassVar[bool] = False
     """Whether types may go unwritten, and so have to be inferred from bodies and calls."""
+    namespace_node: ClassVar[str | None] = None
+    """The node type that names a file's namespace. Empty if every file is in the global one."""
     _visitors: ClassVar[Handlers]
     _expressions: ClassVar[Handlers]
     _types: ClassVar[Handlers]
@@ -84,9 +87,11 @@ class Reader:
         self.is_deferred_read = False
         """True while a skipped body is read, which must not change the scopes outside it."""
         self._depth = 0
-        self._extensions: dict[tuple[Definition, str], Definition] = {}
+        self.extensions: dict[tuple[Definition, str], Definition] = {}
 
     def read(self, root: Node) -> None:
+        if self.namespace_node is not None:
+            self.file.module.namespace = self.text(last(child_of_type(root, self.namespace_node)))
         self.search(root)
 
     def read_skipped_body(self, function: Definition, root: Node) -> None:
@@ -250,9 +255,7 @@ class Reader:
     ) -> Definition:
         """Adds a definition to the current scope. An unnamed one doesn't become a member."""
         parent = parent or self.scope
-        made = Definition(
-            self.file, parent, form, name, node.start_byte, node.end_byte, head, value
-        )
+        made = Definition(self.file, parent, form, name, *node.byte_range, head, value)
         made.is_local = parent.is_local or parent.form in CALLABLE_FORMS
         if name:
             add_member(parent, made)
@@ -334,9 +337,8 @@ class Reader:
     def extend(self, member: Definition, extended: Expression, node: Node, head: str) -> Definition:
         """Lists an extension function under the type that it extends, besides its own scope."""
         key = self.scope, last_name(extended)
-        group = self._extensions.get(key)
-        if group is None:
-            group = self._extensions[key] = self.define(Form.EXTENSION, "", node, head, extended)
+        if (group := self.extensions.get(key)) is None:
+            group = self.extensions[key] = self.define(Form.EXTENSION, "", node, head, extended)
             if isinstance(extended, Instance):
                 group.type_parameters = tuple(map(last_name, extended.arguments))
         group.end = node.end_byte
@@ -347,14 +349,10 @@ class Reader:
         """The value of an untyped parameter of `function`, where that is an argument of a call."""
         if not self.is_wanted(function):
             return None
-        argument, arguments = function, function.parent
-        for _ in range(CALLBACK_NESTING - 1):
-            call = arguments.parent if arguments else None
-            if arguments is None or call is None:
-                break
+        nodes = [function, *islice(ancestors(function), CALLBACK_NESTING)]
+        for argument, arguments, call in zip(nodes, nodes[1:], nodes[2:], strict=False):
             if call.type in self.calls and argument in parts(arguments):
                 return CallbackParameter(self.callee(call), parts(arguments).index(argument), index)
-            argument, arguments = arguments, call
         return None
 
     def _convert(self, handlers: Handlers, node: Node | None) -> Expression:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from operator import itemgetter
+from typing import Final
 
 from rapidfuzz.distance import Prefix
 
@@ -20,34 +21,26 @@ class SyntaxSnapshot:
     is reused, but no reference to `previous` is kept.
     """
 
-    __slots__ = ("_checkpoints", "_language", "_text")
+    __slots__ = ("_checkpoints", "language", "text")
 
     def __init__(
         self, language: Language | str, text: str, previous: "SyntaxSnapshot | None" = None
     ) -> None:
         """`language` is a record, or the path of a file whose language is to be detected."""
-        self._language = detect_language(language) if isinstance(language, str) else language
-        self._text = text
+        self.language: Final = detect_language(language) if isinstance(language, str) else language
+        self.text: Final = text
         # Line starts, each with the regions open there. It is replaced whole, for thread safety.
         self._checkpoints: tuple[tuple[int, Stack], ...] = ((0, ()),)
-        if previous is not None and previous.language is self._language:
+        if previous is not None and previous.language is self.language:
             known = previous._checkpoints
             shared = Prefix.similarity(previous.text, text)
             self._checkpoints = known[: bisect_right(known, shared, key=itemgetter(0))]
 
-    @property
-    def language(self) -> Language:
-        return self._language
-
-    @property
-    def text(self) -> str:
-        return self._text
-
     def open_at(self, line_start: int) -> Stack:
         """The strings, comments, tags and embedded languages that are open where a line starts."""
-        text, known = self._text, self._checkpoints
+        text, known = self.text, self._checkpoints
         offset, stack = known[bisect_right(known, line_start, key=itemgetter(0)) - 1]
-        scanner = Scanner(self._language, stack, brackets=False)
+        scanner = Scanner(self.language, stack, brackets=False)
         added = []
         while offset >= known[-1][0] and (
             end := text.find("\n", offset + CHECKPOINT_CHARS, line_start) + 1

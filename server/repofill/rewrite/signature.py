@@ -214,7 +214,7 @@ class NewSignature:
         return ListItem(0, 0, parameter.name)
 
     def _with_name(self, item: ListItem, parameter: ListItem) -> ListItem:
-        spelling = detect_language(self.declared.id.path).name_rules.named_argument
+        spelling = detect_language(self.declared.id.path).named_argument
         if not spelling or parameter.kind not in _SINGLE:
             raise _Unsafe(f"an argument before `{parameter.name}` is left out")
         return replace(item, text=spelling.format(parameter.name) + item.text)

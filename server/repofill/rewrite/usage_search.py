@@ -29,9 +29,7 @@ class UsageSearch:
         self._owners = {name for each in edited.use.meaning.symbols for name in each.names[-2:-1]}
         declared, names = edited.declared, edited.declared.id.names
         self._is_constructor = edited.part == "parameters" and declared.form is Form.CONSTRUCTOR
-        is_named_outside = (
-            declared.form is Form.PARAMETER and self._language.name_rules.named_argument
-        )
+        is_named_outside = declared.form is Form.PARAMETER and self._language.named_argument
         # A local class's method may override one that any file can call.
         is_local = edited.use.is_local and edited.use.kind is not UseKind.MEMBER
         self._is_private = is_local and not (is_named_outside and all(names))

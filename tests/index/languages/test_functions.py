@@ -1,12 +1,12 @@
 import pytest
 
-from repofill_index.languages.functions import MAX_NESTING, functions_in
+from repofill_index.languages.functions import MAX_NESTING, functions_under
 from repofill_index.languages.registry import parsed_language
 
 
 def names(path, text):
     language = parsed_language(path)
-    found = functions_in(language, language.parsable(text))
+    found = functions_under(language, language.parse(language.parsable(text)).root_node)
     return [".".join(filter(None, [function.owner, function.name])) for function in found]
 
 

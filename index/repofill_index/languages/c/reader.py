@@ -40,12 +40,9 @@ class CReader(Reader):
     references = frozenset(
         {"identifier", "type_identifier", "field_expression", "qualified_identifier"}
     )
+    namespace_node = ""
 
     _in_private_section = False
-
-    def read(self, root: Node) -> None:
-        self.file.module.namespace = ""
-        self.search(root)
 
     def visit_preproc_include(self, node: Node) -> None:
         self.file.includes.append(Imported(self.field_text(node, "path").strip('"<>')))
@@ -56,9 +53,8 @@ class CReader(Reader):
         if value:
             shown = value if _SHORT_NUMBER.fullmatch(value) else "..."
             form = Form.FUNCTION if parameters else Form.VARIABLE
-            self.define(
-                form, name, node, f"#define {name}{parameters} {shown}", None, self.file.module
-            )
+            head = f"#define {name}{parameters} {shown}"
+            self.define(form, name, node, head, parent=self.file.module)
 
     visit_preproc_function_def = visit_preproc_def
 
@@ -91,10 +87,8 @@ class CReader(Reader):
     def visit_friend_declaration(self, node: Node) -> None:
         self.define(Form.VARIABLE, FRIEND + self.text(last(node)), node)
 
-    def visit_struct_specifier(self, node: Node) -> None:
-        self.instance(node)
-
-    visit_class_specifier = visit_union_specifier = visit_enum_specifier = visit_struct_specifier
+    visit_struct_specifier = visit_class_specifier = Reader.instance
+    visit_union_specifier = visit_enum_specifier = Reader.instance
 
     def type_struct_specifier(self, node: Node) -> Expression:
         name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
@@ -149,10 +143,8 @@ class CReader(Reader):
             if function is not None and self.scope.form not in CALLABLE_FORMS:
                 self._read_function(node, name, function, head, value)
                 continue
-            held = value or self.expression(
-                declarator.child_by_field_name("value") or node.child_by_field_name("value")
-            )
-            variable = self.bind(self.text(name), name, held, head)
+            initial = declarator.child_by_field_name("value") or node.child_by_field_name("value")
+            variable = self.bind(self.text(name), name, value or self.expression(initial), head)
             variable.start, variable.end = node.byte_range
             variable.is_private = self._in_private_section
             self.search_if_wanted(declarator)
@@ -191,9 +183,8 @@ class CReader(Reader):
     express_subscript_expression = Reader.item_of_first
 
     def express_field_expression(self, node: Node) -> Expression:
-        return Attribute(
-            self.expression(first(node)), self.field_text(node, "field").partition("<")[0]
-        )
+        name = self.field_text(node, "field").partition("<")[0]
+        return Attribute(self.first_expression(node), name)
 
     def express_qualified_identifier(self, node: Node) -> Expression:
         path: Expression = None
@@ -247,21 +238,17 @@ class CReader(Reader):
         path = self.expression(name)
         if isinstance(path, Attribute):
             # A method defined outside its class sees the class's members, and adds none.
-            self.scope = Definition(
-                self.file, outer, Form.EXTENSION, last_name(path.base), *node.byte_range
-            )
+            owner = last_name(path.base)
+            self.scope = Definition(self.file, outer, Form.EXTENSION, owner, *node.byte_range)
             self.scope.value = Instance(path.base)
         elif own_name in ("TEST_F", "TEST_P") and declarator is not None:
             # GoogleTest makes the body a method of the fixture class in the macro's first argument.
             fixture = self.text(first(declarator.child_by_field_name("parameters")))
             self.scope = Definition(self.file, outer, Form.EXTENSION, fixture, *node.byte_range)
             self.scope.value, own_name = Instance(Name(fixture)), ""
-        is_constructor = (
-            self.scope.form is not Form.MODULE and own_name == self.scope.name and not returned
-        )
-        function = self.define(
-            Form.CONSTRUCTOR if is_constructor else Form.FUNCTION, own_name, node, head, returned
-        )
+        is_named_as_class = self.scope.form is not Form.MODULE and own_name == self.scope.name
+        form = Form.CONSTRUCTOR if is_named_as_class and not returned else Form.FUNCTION
+        function = self.define(form, own_name, node, head)
         function.is_private = self._in_private_section
         trailing = child_of_type(declarator, "trailing_return_type")
         function.value = returned or self.instance(first(trailing))
@@ -283,9 +270,8 @@ class CReader(Reader):
         template = node.parent
         if template is not None and template.type == "template_declaration":
             for parameter in parts(template.child_by_field_name("parameters")):
-                self.add_type_parameter(
-                    self.text(child_of_type(parameter, "type_identifier")), parameter, None
-                )
+                name = self.text(child_of_type(parameter, "type_identifier"))
+                self.add_type_parameter(name, parameter, None)
 
     def _specifiers(self, node: Node, written: Node | None, declarator: Node) -> str:
         """The text before a declaration's declarators, without the body of a type defined there."""

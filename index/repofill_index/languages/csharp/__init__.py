@@ -15,8 +15,6 @@ from repofill_index.languages.lexicon import (
     interpolation,
     string,
 )
-from repofill_index.languages.locating import locate_namespace
-from repofill_index.languages.name_rules import NamedWithColon
 
 _FIELD = (interpolation(r"\{"),)
 _LEXICON = generic_code(
@@ -54,9 +52,8 @@ CSHARP = Language(
     suffixes=(".cs", ".csx"),
     grammar_function="tree_sitter_c_sharp.language",
     reader=CSharpReader,
-    name_rules=NamedWithColon(),
+    named_argument="{}: ",
     has_folder_packages=True,
-    locate=locate_namespace,
     declare=_declare,
     lexicon=_LEXICON,
     statement_ends=("", ";", "();", " {}", ",", " x;", ":"),

@@ -24,10 +24,7 @@ class CSharpReader(Reader):
     )
     calls = frozenset({"invocation_expression", "object_creation_expression"})
     references = frozenset({"identifier", "member_access_expression"})
-
-    def read(self, root: Node) -> None:
-        self.file.module.namespace = ""
-        self.search(root)
+    namespace_node = ""
 
     def visit_using_directive(self, node: Node) -> None:
         target = self.expression(last(node))
@@ -56,10 +53,8 @@ class CSharpReader(Reader):
         with self.inside(made):
             self._read_type_parameters(node)
             for parameter in parts(child_of_type(node, "parameter_list")):
-                value = self.written_type(parameter)
-                field = self.bind(
-                    self.field_text(parameter, "name"), parameter, value, self.text(parameter)
-                )
+                name, value = self.field_text(parameter, "name"), self.written_type(parameter)
+                field = self.bind(name, parameter, value, self.text(parameter))
                 field.is_private = node.type != "record_declaration"
             self.search(body)
 
@@ -136,13 +131,10 @@ class CSharpReader(Reader):
         written = node.child_by_field_name("type")
         variables = []
         for declarator in parts(node)[1:]:
-            value = self.instance(written) or self.expression(
-                next(iter(parts(declarator)[1:]), None)
-            )
+            name, initial = self.field_text(declarator, "name"), parts(declarator)[1:]
+            value = self.instance(written) or self.expression(initial[0] if initial else None)
             head = f"{self.text(written)} {self.text(declarator)}"
-            variables.append(
-                self.bind(self.field_text(declarator, "name"), declarator, value, head)
-            )
+            variables.append(self.bind(name, declarator, value, head))
             self.search_if_wanted(declarator)
         return variables
 
@@ -247,6 +239,5 @@ class CSharpReader(Reader):
         if listed is not None and listed.type == "implicit_parameter":
             self.add_parameter(self.text(listed), listed, self.callback_parameter(function, 0))
         for index, node in enumerate(part for part in parts(listed) if part.type == "parameter"):
-            written = self.written_type(node)
-            value = written or self.callback_parameter(function, index)
+            value = self.written_type(node) or self.callback_parameter(function, index)
             self.add_parameter(self.field_text(node, "name"), node, value)

@@ -17,7 +17,7 @@ from repofill_index.languages.expressions import (
     map_of,
     tuple_of,
 )
-from repofill_index.languages.facts import Definition, FileFacts, Form, Inline
+from repofill_index.languages.facts import Definition, Form, Inline
 from repofill_index.languages.go.imports import package_name
 from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
 
@@ -32,10 +32,6 @@ class GoReader(Reader):
     references = frozenset(
         {"identifier", "type_identifier", "selector_expression", "qualified_type"}
     )
-
-    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
-        super().__init__(file, focus, word)
-        self._method_sets: dict[str, Definition] = {}
 
     def read(self, root: Node) -> None:
         module = self.file.module
@@ -75,28 +71,24 @@ class GoReader(Reader):
             self.bind(self.text(name), node, value, f"{self.text(name)} {self._brief(written)}")
         if not names:
             self.scope.bases += (value,)
-            self.bind(
-                last_name(value), node, value, self.before(node, node.child_by_field_name("tag"))
-            )
+            head = self.before(node, node.child_by_field_name("tag"))
+            self.bind(last_name(value), node, value, head)
 
     def visit_type_elem(self, node: Node) -> None:
         if self.scope.form is Form.CLASS:
             self.scope.bases += self.instances(node)
 
     def visit_function_declaration(self, node: Node) -> None:
-        body = node.child_by_field_name("body")
-        function = self.define(
-            Form.FUNCTION, self.field_text(node, "name"), node, self.before(node, body)
-        )
+        name, body = self.field_text(node, "name"), node.child_by_field_name("body")
+        function = self.define(Form.FUNCTION, name, node, self.before(node, body))
         result = node.child_by_field_name("result")
         with self.inside(function):
             self._read_parameters(node.child_by_field_name("parameters"))
             function.value = self.instance(result)
             if body is not None and self.is_wanted(node):
                 self._read_parameters(node.child_by_field_name("receiver"))
-                self._read_parameters(
-                    result if result and result.type == "parameter_list" else None
-                )
+                if result and result.type == "parameter_list":
+                    self._read_parameters(result)
                 self.visit(body)
 
     visit_method_elem = visit_func_literal = visit_function_declaration
@@ -105,11 +97,11 @@ class GoReader(Reader):
         receiver = first(node.child_by_field_name("receiver"))
         extended = self.written_type(receiver) if receiver else None
         name = last_name(extended)
-        if name not in self._method_sets:
-            self._method_sets[name] = self.define(Form.EXTENSION, "", node, value=extended)
-            self._method_sets[name].name = name
-        outer, self.scope = self.scope, self._method_sets[name]
-        self.scope.end = node.end_byte
+        key = self.file.module, name
+        if key not in self.extensions:
+            self.extensions[key] = self.define(Form.EXTENSION, "", node, value=extended)
+        outer, self.scope = self.scope, self.extensions[key]
+        self.scope.name, self.scope.end = name, node.end_byte
         self.visit_function_declaration(node)
         self.scope = outer
 
@@ -117,9 +109,8 @@ class GoReader(Reader):
         written = None
         for spec in parts(node):
             # A constant without a value repeats the type of the one above.
-            written = (
-                spec.child_by_field_name("type") if spec.child_by_field_name("value") else written
-            )
+            if spec.child_by_field_name("value"):
+                written = spec.child_by_field_name("type")
             self._read_spec(spec, "const", written)
 
     def visit_var_spec(self, node: Node) -> None:

@@ -15,7 +15,6 @@ from repofill_index.languages.lexicon import (
     TRIPLE_QUOTES,
     generic_code,
 )
-from repofill_index.languages.locating import locate_namespace
 
 _OMITTED_MODIFIERS = re.compile(
     r"@(?!interface)[\w.]+(?:\((?:[^()]|\([^()]*\))*\))? ?"
@@ -46,7 +45,6 @@ JAVA = Language(
     reader=JavaReader,
     name_rules=JavaNames(),
     has_folder_packages=True,
-    locate=locate_namespace,
     import_style=JavaImports(),
     declare=_declare,
     lexicon=generic_code(*C_COMMENTS, TRIPLE_QUOTES[0], DOUBLE_QUOTED, CHARACTER),

@@ -25,10 +25,7 @@ class JavaReader(Reader):
     )
     calls = frozenset({"method_invocation", "object_creation_expression"})
     references = frozenset({"identifier", "type_identifier", "field_access"})
-
-    def read(self, root: Node) -> None:
-        self.file.module.namespace = self.text(last(child_of_type(root, "package_declaration")))
-        self.search(root)
+    namespace_node = "package_declaration"
 
     def visit_import_declaration(self, node: Node) -> None:
         path = self.text(first(node)).split(".")
@@ -78,11 +75,9 @@ class JavaReader(Reader):
     def visit_lambda_expression(self, node: Node) -> None:
         with self.inside(self.define(Form.FUNCTION, "", node)):
             self._read_parameters(node)
-            self.read_body(node.child_by_field_name("body"))
-
-    def visit_static_initializer(self, node: Node) -> None:
-        with self.inside(self.define(Form.FUNCTION, "", node)):
             self.read_body(last(node))
+
+    visit_static_initializer = visit_lambda_expression
 
     def visit_field_declaration(self, node: Node) -> None:
         declarators = node.children_by_field_name("declarator")
@@ -187,5 +182,4 @@ class JavaReader(Reader):
                 element = next(filter(None, self.instances(node)), None)
                 self.add_parameter(self.text(last(node)), node, list_of(element))
             else:
-                written = self.written_type(node)
-                self.add_parameter(self.field_text(node, "name"), node, written)
+                self.add_parameter(self.field_text(node, "name"), node, self.written_type(node))

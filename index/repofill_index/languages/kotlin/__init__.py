@@ -14,8 +14,6 @@ from repofill_index.languages.lexicon import (
     interpolation,
     string,
 )
-from repofill_index.languages.locating import locate_namespace
-from repofill_index.languages.name_rules import NamedWithEquals
 
 _TEMPLATE = (interpolation(r"\$\{"),)
 _LEXICON = generic_code(
@@ -49,8 +47,7 @@ KOTLIN = Language(
     finished_line=ENDS_WITH_VALUE,
     grammar_function="tree_sitter_kotlin.language",
     reader=KotlinReader,
-    name_rules=NamedWithEquals(),
-    locate=locate_namespace,
+    named_argument="{} = ",
     declare=_declare,
     accessors=(".", "::"),
     statement_ends=("", "()", ",", " {}", " -> 0", " else 0"),

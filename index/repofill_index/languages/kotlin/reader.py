@@ -36,10 +36,7 @@ class KotlinReader(Reader):
     blocks = frozenset({"block", "for_statement", "catch_block", "when_expression", "when_entry"})
     calls = frozenset({"call_expression", "constructor_invocation"})
     references = frozenset({"identifier", "navigation_expression"})
-
-    def read(self, root: Node) -> None:
-        self.file.module.namespace = self.text(last(child_of_type(root, "package_header")))
-        self.search(root)
+    namespace_node = "package_header"
 
     def visit_import(self, node: Node) -> None:
         name = self.text(child_of_type(node, "*") or last(node)).rpartition(".")[2]
@@ -63,10 +60,8 @@ class KotlinReader(Reader):
     visit_object_declaration = visit_object_literal = visit_class_declaration
 
     def visit_type_alias(self, node: Node) -> None:
-        value = self._declared_type(node)
-        with self.inside(
-            self.define_member(Form.ALIAS, self._name(node), node, self.text(node), value)
-        ):
+        name, value = self._name(node), self._declared_type(node)
+        with self.inside(self.define_member(Form.ALIAS, name, node, self.text(node), value)):
             self._read_type_parameters(node)
 
     def visit_enum_entry(self, node: Node) -> None:
@@ -81,14 +76,17 @@ class KotlinReader(Reader):
         form = Form.CONSTRUCTOR if name == "constructor" else Form.FUNCTION
         written = [part for part in parts(node) if part.type in _TYPES]
         after = [part for part in written if listed and part.start_byte > listed.start_byte]
-        is_expression = body is not None and child_of_type(body, "=") is not None
-        value = (
-            self.instance(after[0]) if after else self.expression(body if is_expression else None)
-        )
+        expression_body = body if child_of_type(body, "=") else None
+        value = self.instance(after[0]) if after else self.expression(expression_body)
         function = self.define_member(form, name, node, head.rstrip(": \n"), value)
         with ExitStack() as scopes:
             if len(written) > len(after):
-                self._open_receiver(scopes, function, self.instance(written[0]), node)
+                extended = self.instance(written[0])
+                if not function.is_local:
+                    self.extend(function, extended, node, "")
+                if self.is_wanted(node):
+                    function.parent = self._receiver_scope(extended, node)
+                    scopes.enter_context(self.inside(function.parent))
             scopes.enter_context(self.inside(function))
             self._read_type_parameters(node)
             for parameter in parts(listed):
@@ -175,6 +173,7 @@ class KotlinReader(Reader):
     express_string_literal = express_number_literal = Reader.literal
     express_if_expression = express_when_expression = Reader.either_branch
     express_as_expression = Reader.last_instance
+    express_constructor_invocation = Reader.first_instance
     express_index_expression = Reader.item_of_first
 
     def express_identifier(self, node: Node) -> Expression:
@@ -209,9 +208,6 @@ class KotlinReader(Reader):
 
     def express_binary_expression(self, node: Node) -> Expression:
         return Either(self.expressions(node)) if child_of_type(node, "?:") else None
-
-    def express_constructor_invocation(self, node: Node) -> Expression:
-        return self.instance(first(node))
 
     type_nullable_type = type_parenthesized_type = type_non_nullable_type = Reader.first_instance
     type_delegation_specifier = type_constructor_invocation = Reader.first_instance
@@ -252,15 +248,6 @@ class KotlinReader(Reader):
         made = self.define(Form.CLASS, "", node)
         made.bases, made.is_local = (receiver,), True
         return made
-
-    def _open_receiver(
-        self, scopes: ExitStack, function: Definition, extended: Expression, node: Node
-    ) -> None:
-        if not function.is_local:
-            self.extend(function, extended, node, "")
-        if self.is_wanted(node):
-            function.parent = self._receiver_scope(extended, node)
-            scopes.enter_context(self.inside(function.parent))
 
     def _read_primary_constructor(self, listed: Node) -> None:
         with self.inside(self.define(Form.CONSTRUCTOR, "constructor", listed)):

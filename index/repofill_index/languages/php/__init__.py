@@ -15,8 +15,6 @@ from repofill_index.languages.lexicon import (
     line_comment,
     string,
 )
-from repofill_index.languages.locating import locate_namespace
-from repofill_index.languages.name_rules import NamedWithColon
 from repofill_index.languages.php.reader import PhpReader
 from repofill_index.languages.tags import blank
 
@@ -67,8 +65,7 @@ PHP = Language(
     lexicon=_LEXICON,
     grammar_function="tree_sitter_php.language_php_only",
     reader=PhpReader,
-    name_rules=NamedWithColon(),
-    locate=locate_namespace,
+    named_argument="{}: ",
     declare=_declare,
     rewrite=_without_html,
     accessors=("->", "::"),

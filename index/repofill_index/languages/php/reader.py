@@ -47,11 +47,10 @@ class PhpReader(Reader):
         self.search(root)
 
     def visit_namespace_definition(self, node: Node) -> None:
-        body = node.child_by_field_name("body")
-        if body is not None and self._namespace(node) != self.file.module.namespace:
-            made = self.define(Form.NAMESPACE, "", node)
-            made.namespace = self._namespace(node)
-            with self.inside(made):
+        body, namespace = node.child_by_field_name("body"), self._namespace(node)
+        if body is not None and namespace != self.file.module.namespace:
+            with self.inside(self.define(Form.NAMESPACE, "", node)):
+                self.scope.namespace = namespace
                 self.search(body)
         else:
             self.search(body)
@@ -117,16 +116,15 @@ class PhpReader(Reader):
 
     def visit_assignment_expression(self, node: Node) -> None:
         left, value = first(node), self.expression(last(node))
-        name, owner = self.text(left), self.scope.this_class()
+        name = self.text(left)
+        owner = None if self.is_deferred_read else self.scope.this_class()
         if left is not None and left.type == "variable_name":
             documented = self._documented_types(node)
             self.bind(name, node, documented.get(name) or documented.get("") or value)
         elif left is not None and left.type == "list_literal":
             for position, part in enumerate(parts(left)):
                 self.bind(self.text(part), node, Item(value, position))
-        elif (
-            owner and not self.is_deferred_read and (field := re.fullmatch(r"\$this->(\w+)", name))
-        ):
+        elif owner and (field := re.fullmatch(r"\$this->(\w+)", name)):
             declared = owner.named(field[1])
             if not any(each.value for each in declared):
                 head = "" if declared else f"public ${field[1]}"

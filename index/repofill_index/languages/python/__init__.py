@@ -36,6 +36,7 @@ PYTHON = Language(
     preamble=rb"[#@]",
     compiles=compiles,
     has_overloads=False,
+    named_argument="{}=",
     has_keywords=True,
     types_are_values=True,
     maps_iterate_keys=True,

@@ -17,8 +17,6 @@ from repofill_index.languages.import_style import (
     Import,
     ImportStyle,
     Load,
-    Loaded,
-    TreeOf,
     table_of,
     with_item,
     without_item,
@@ -66,6 +64,8 @@ class PythonImports(ImportStyle):
     standard = table_of(_STANDARD)
     # The stub of `abc` is never read, so list its members to tell it from `collections.abc`.
     standard_members = MappingProxyType({"abc": frozenset(dir(abc))})
+    required_setup = staticmethod(required_setup)
+    loaded_by = staticmethod(loading.loaded_by)
 
     def must_come_first(self, node: Node) -> bool:
         if node.type == "comment":
@@ -74,16 +74,8 @@ class PythonImports(ImportStyle):
             node = parts(node)[0]
         return node.type in ("future_import_statement", "string", "concatenated_string")
 
-    def required_setup(
-        self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
-    ) -> Iterator[Node]:
-        return required_setup(new, statements, use, tree_of)
-
     def loads(self, root: Node, source: bytes) -> Iterator[Load]:
         return loading.loads(root)
-
-    def loaded_by(self, load: Load, importer: str, project: ImportContext) -> Iterator[Loaded]:
-        return loading.loaded_by(load, importer, project)
 
     def started_before(self, path: str, project: ImportContext) -> Sequence[str]:
         return [each for each in loading.packages_around(path, project) if each != path]

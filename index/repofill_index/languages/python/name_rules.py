@@ -17,7 +17,6 @@ _TYPING_CALLS = ("cast", "TypeVar", "ForwardRef")
 
 
 class PythonNames(NameRules):
-    named_argument = "{}="
     has_docstrings = True
 
     def key(self, reader: Reader, name: Node) -> Expression:

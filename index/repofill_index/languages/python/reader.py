@@ -193,10 +193,9 @@ class PythonReader(PythonExpressions):
             if is_method and function.parameters and binding != "staticmethod":
                 function.parameters[0].value = This(instance=not binding and name != "__new__")
                 function.parameters[0].is_open = False
-            span = node.start_byte, node.end_byte
-            if self.is_wanted(node) or (
-                function.this_class() and _ASSIGNS_FIELD.search(self.source, *span)
-            ):
+            span = node.byte_range
+            assigns_field = function.this_class() and _ASSIGNS_FIELD.search(self.source, *span)
+            if assigns_field or self.is_wanted(node):
                 self.search(node.child_by_field_name("body"))
             else:
                 function.unread_body = span

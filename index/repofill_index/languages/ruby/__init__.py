@@ -5,8 +5,6 @@ from functools import partial
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.language import ENDS_WITH_VALUE, Language
-from repofill_index.languages.locating import locate_namespace
-from repofill_index.languages.name_rules import NamedWithColon
 from repofill_index.languages.outline_style import OutlineStyle, comment_above
 from repofill_index.languages.ruby.lexicon import LEXICON
 from repofill_index.languages.ruby.reader import RubyReader
@@ -41,8 +39,7 @@ RUBY = Language(
     finished_line=ENDS_WITH_VALUE,
     grammar_function="tree_sitter_ruby.language",
     reader=RubyReader,
-    name_rules=NamedWithColon(),
-    locate=locate_namespace,
+    named_argument="{}: ",
     declare=_declare,
     outline_style=OutlineStyle(partial(comment_above, marks=("#",)), _member, _frame),
     preamble=rb"#",

@@ -39,10 +39,7 @@ class RubyReader(Reader):
     infers_types = True
     calls = frozenset({"call"})
     references = frozenset({"constant", "scope_resolution"})
-
-    def read(self, root: Node) -> None:
-        self.file.module.namespace = ""
-        self.search(root)
+    namespace_node = ""
 
     def read_skipped_body(self, function: Definition, root: Node) -> None:
         self.scope, self.is_deferred_read = function, True

@@ -56,18 +56,16 @@ class RustReader(Reader):
         for each in self.file.definitions if is_installed(self.file.path) else ():
             # The items of a trait, an enum or a trait's `impl` are public without `pub`.
             is_open = re.search(r"\b(?:trait|enum|for) ", (each.parent or each).head)
-            each.is_private = not (
-                is_open or self.source.startswith((b"pub ", b"impl"), each.start)
-            )
+            is_public = is_open or self.source.startswith((b"pub ", b"impl"), each.start)
+            each.is_private = not is_public
         # Give the module a `super` member, so that `super::super` resolves like any other path.
         add_member(module, parent := Definition(self.file, module, Form.IMPORT, "super", 0, 0))
         parent.value, parent.is_private = Imported("super"), True
 
     def visit_use_declaration(self, node: Node) -> None:
         is_public = self.text(node).startswith("pub")
-        pending: list[tuple[Node | None, Expression]] = [
-            (node.child_by_field_name("argument"), None)
-        ]
+        argument = node.child_by_field_name("argument")
+        pending: list[tuple[Node | None, Expression]] = [(argument, None)]
         while pending:
             item, base = pending.pop()
             if item is None:
@@ -114,10 +112,8 @@ class RustReader(Reader):
     visit_enum_item = visit_union_item = visit_trait_item = visit_struct_item
 
     def visit_enum_variant(self, node: Node) -> None:
-        made = self.bind(
-            self.field_text(node, "name"), node, Instance(Name(self.scope.name)), self.text(node)
-        )
-        with self.inside(made):
+        name, value = self.field_text(node, "name"), Instance(Name(self.scope.name))
+        with self.inside(self.bind(name, node, value, self.text(node))):
             self._read_fields(node.child_by_field_name("body"))
 
     def visit_impl_item(self, node: Node) -> None:
@@ -144,8 +140,7 @@ class RustReader(Reader):
             listed = parts(node.child_by_field_name("parameters"))
             for index, parameter in enumerate(p for p in listed if p.type != "self_parameter"):
                 pattern = parameter.child_by_field_name("pattern") or parameter
-                written = self.written_type(parameter)
-                value = written or self.callback_parameter(node, index)
+                value = self.written_type(parameter) or self.callback_parameter(node, index)
                 is_name = pattern.type == "identifier"
                 self.add_parameter(self.text(pattern) if is_name else "", parameter, value)
                 self._bind_pattern(None if is_name else pattern, parameter, value)
@@ -161,12 +156,9 @@ class RustReader(Reader):
     visit_const_item = visit_static_item = visit_field_declaration
 
     def visit_type_item(self, node: Node) -> None:
-        written = self.instance(
-            node.child_by_field_name("type") or node.child_by_field_name("bounds")
-        )
-        with self.inside(
-            self.define(Form.ALIAS, self.field_text(node, "name"), node, self.text(node), written)
-        ):
+        written = node.child_by_field_name("type") or node.child_by_field_name("bounds")
+        name, value = self.field_text(node, "name"), self.instance(written)
+        with self.inside(self.define(Form.ALIAS, name, node, self.text(node), value)):
             self._read_type_parameters(node)
 
     visit_associated_type = visit_type_item
@@ -187,10 +179,8 @@ class RustReader(Reader):
     visit_let_condition = visit_let_declaration
 
     def visit_for_expression(self, node: Node) -> None:
-        source = node.child_by_field_name("value")
-        self._bind_pattern(
-            node.child_by_field_name("pattern"), source or node, Each(self.expression(source))
-        )
+        pattern, source = node.child_by_field_name("pattern"), node.child_by_field_name("value")
+        self._bind_pattern(pattern, source or node, Each(self.expression(source)))
         self.search(node)
 
     def visit_match_arm(self, node: Node) -> None:
@@ -254,9 +244,8 @@ class RustReader(Reader):
         subject = self.expression(first(node))
         for arm in parts(last(node))[:2]:
             # An arm such as `Ok(x) => x` unwraps the subject; the other arm usually returns early.
-            if self.field_text(arm, "pattern") in (
-                f"{v}({self.text(last(arm))})" for v in _VARIANTS
-            ):
+            unwrapping = (f"{variant}({self.text(last(arm))})" for variant in _VARIANTS)
+            if self.field_text(arm, "pattern") in unwrapping:
                 return Unwrapped(subject)
         return Either(self.expressions(last(node)))
 
@@ -282,9 +271,8 @@ class RustReader(Reader):
 
     def type_function_type(self, node: Node) -> Expression:
         returned = self.instance(node.child_by_field_name("return_type"))
-        return Instance(
-            Name("Func"), (*self.instances(node.child_by_field_name("parameters")), returned)
-        )
+        given = self.instances(node.child_by_field_name("parameters"))
+        return Instance(Name("Func"), (*given, returned))
 
     def _path(self, base: Expression, node: Node | None) -> Expression:
         if base is None:

@@ -94,15 +94,12 @@ class TypeScriptDefinitions(TypeScriptExpressions):
     visit_method_definition = visit_method_signature = visit_function_declaration
     visit_abstract_method_signature = visit_function_declaration
 
-    def visit_arrow_function(self, node: Node) -> None:
-        self.express_arrow_function(node)
-
-    visit_function_expression = visit_generator_function = visit_arrow_function
-
     def express_arrow_function(self, node: Node) -> Expression:
         return Inline(self._literals.get(node.id) or self.read_function(node, ""))
 
     express_function_expression = type_function_type = express_arrow_function
+    visit_arrow_function = visit_function_expression = express_arrow_function
+    visit_generator_function = express_arrow_function
 
     def visit_object(self, node: Node) -> None:
         if self.is_wanted(node):
@@ -118,13 +115,12 @@ class TypeScriptDefinitions(TypeScriptExpressions):
 
     type_object_type = express_object
 
-    def visit_class(self, node: Node) -> None:
-        self.express_class(node)
-
     def express_class(self, node: Node) -> Expression:
         made = self._literals.get(node.id) or self.read_class(node, self.field_text(node, "name"))
         self._literals[node.id] = made
         return Name(made.name) if made.name else Inline(made)
+
+    visit_class = express_class
 
     def visit_public_field_definition(self, node: Node) -> None:
         name = self.field_text(node, "name") or self.field_text(node, "property")
@@ -141,9 +137,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         for declarator in parts(node):
             target, value = first(declarator), declarator.child_by_field_name("value")
             if target is not None and target.type == "identifier":
-                self.declare(
-                    self.text(target), declarator, value, f"{keyword} {self.text(declarator)}"
-                )
+                head = f"{keyword} {self.text(declarator)}"
+                self.declare(self.text(target), declarator, value, head)
                 continue
             written = self.written_type(declarator)
             self.bind_pattern(target, declarator, written or self.expression(value))
@@ -270,11 +265,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
                 continue
             if node.type == "shorthand_property_identifier_pattern":
                 value = Attribute(value, self.text(node))
-            if (
-                isinstance(value, Attribute)
-                and isinstance(value.base, Imported)
-                and not parts(node)
-            ):
+            is_import = isinstance(value, Attribute) and isinstance(value.base, Imported)
+            if is_import and not parts(node):
                 self.add_import(self.text(node), site, value)
             elif node.type.endswith(("identifier", "identifier_pattern")):
                 self.bind(self.text(node), site, value, f"const {self.text(node)}")
@@ -293,17 +285,14 @@ class TypeScriptDefinitions(TypeScriptExpressions):
             return bool(_ASSIGNS_FIELD.search(self.source, *body.byte_range))
         outer = function.parent
         is_beside_cursor = outer is not None and outer.start <= self.focus <= outer.end
-        is_set_up = _SETUP_CODE.search(
-            self.source, max(0, function.start - len("beforeEach(")), function.start
-        )
-        return is_beside_cursor and bool(is_set_up)
+        start = max(0, function.start - len("beforeEach("))
+        return is_beside_cursor and bool(_SETUP_CODE.search(self.source, start, function.start))
 
     def adopt(self, literal: Definition, name: str, declaration: Node) -> None:
         """Names a literal after the variable that holds it."""
         literal.name, literal.start = name, declaration.start_byte
-        literal.head = re.sub(
-            r"^(const|type) _ ", lambda match: f"{match[1]} {name} ", literal.head
-        )
+        if literal.head.startswith(("const _ ", "type _ ")):
+            literal.head = literal.head.replace("_", name, 1)
 
     def _read_type_parameters(self, node: Node) -> None:
         for parameter in parts(node.child_by_field_name("type_parameters")):
@@ -317,11 +306,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         listed = [lone] if lone else parts(function.child_by_field_name("parameters"))
         for index, node in enumerate(listed):
             target = node.child_by_field_name("pattern") or node.child_by_field_name("left") or node
-            name = (
-                self.text(target).lstrip(".")
-                if target.type in ("identifier", "rest_pattern")
-                else ""
-            )
+            is_named = target.type in ("identifier", "rest_pattern")
+            name = self.text(target).lstrip(".") if is_named else ""
             written = self.written_type(node) or documented.get(name or "?") or props
             value = written or self.callback_parameter(function, index)
             self.add_parameter(name, node, value).is_open = written is None

@@ -57,6 +57,8 @@ class TypeScriptImports(ImportStyle):
     builtins = frozenset(_GLOBALS.split())
     separates_groups = False
     erases_types = has_live_bindings = True
+    loads = staticmethod(loading.loads)
+    must_mark_types = staticmethod(keeps_imports)
 
     def must_come_first(self, node: Node) -> bool:
         if node.type == "comment":
@@ -71,9 +73,6 @@ class TypeScriptImports(ImportStyle):
         self, new: Import, statements: Sequence[Node], use: int, tree_of: TreeOf
     ) -> Iterable[Node]:
         return () if new.is_type else loading.setup_statements(statements, use)
-
-    def loads(self, root: Node, source: bytes) -> Iterator[Load]:
-        return loading.loads(root, source)
 
     def loaded_by(self, load: Load, importer: str, project: ImportContext) -> Iterator[Loaded]:
         path = locate(load.specifier, importer, project)
@@ -91,9 +90,6 @@ class TypeScriptImports(ImportStyle):
 
     def is_marked_as_type(self, found: Import) -> bool:
         return bool(re.search(rf"import type |\btype {re.escape(found.member)}\b", found.text))
-
-    def must_mark_types(self, importer: str, project: ImportContext) -> bool:
-        return keeps_imports(importer, project)
 
     def as_value(self, old: Import) -> str | None:
         """Removes `type` from this name's import, and keeps it on the statement's other names."""
@@ -141,9 +137,8 @@ class TypeScriptImports(ImportStyle):
         manifests = list(filter(None, (manifest_in(f, project) for f in folders_above(importer))))
         tables = (table_in(each, key) for each in manifests for key in each if "ependencies" in key)
         is_package = re.fullmatch(r"(?:@[\w.-]+/)?\w[\w.-]*", name) and name not in _NODE_MODULES
-        return not (is_package and manifests) or any(
-            name in t or f"@types/{name}" in t for t in tables
-        )
+        is_listed = (name in table or f"@types/{name}" in table for table in tables)
+        return not (is_package and manifests) or any(is_listed)
 
     def may_see(
         self, found: Import, module: Definition | None, importer: str, project: ImportContext

@@ -14,7 +14,6 @@ from repofill_index.languages.lexicon import (
     generic_code,
     interpolation,
     line_comment,
-    regular_expression,
     string,
 )
 from repofill_index.languages.tags import END_TAG, NAME, end_tag, start_tag
@@ -24,6 +23,8 @@ _EXPECTS_OPERAND = (
     r"""(?:(?<![\w$)\]<"'`])(?<![\w$)\]"'`] )(?<![\w)\]+-][!+-] )"""
     r"|(?<=\breturn )|(?<=\bcase )|(?<=\bdefault )|(?<=\byield ))"
 )
+# An escape or a character class in a regular expression. A slash in these doesn't close it.
+_ESCAPE_OR_CLASS = Lexeme(r"\\.|\[(?:[^\]\\\n]|\\.)*+\]", "\\[")
 _LITERALS = (
     line_comment(r"(?<![^\n])#!", "#"),
     SLASH_COMMENT,
@@ -32,7 +33,7 @@ _LITERALS = (
     SINGLE_QUOTED,
     string("`", multiline=True, embeds=(interpolation(r"\$\{"),)),
     # A slash and a space at the start of an indented line continue a division.
-    regular_expression(rf"{_EXPECTS_OPERAND}(?!(?<=\s\s)/ )/"),
+    string("/", rf"{_EXPECTS_OPERAND}(?!(?<=\s\s)/ )/", skip=_ESCAPE_OR_CLASS),
 )
 
 _EXPRESSION = interpolation(r"\{")
