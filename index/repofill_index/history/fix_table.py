@@ -51,9 +51,8 @@ class FixTable:
         table = PassageTable.joined(tables).take(order)
         commits: dict[str, int] = {}
         ages = [commits.setdefault(fix.commit, len(commits)) for fix in fixes]
-        return FixTable(
-            fixes, encoder, table, np.concatenate(families)[order], ages, np.bincount(ages).tolist()
-        )
+        sizes = np.bincount(ages).tolist()
+        return FixTable(fixes, encoder, table, np.concatenate(families)[order], ages, sizes)
 
     def scores(self, code: str) -> Scores:
         return self.table.scores(self.encoder, Passage(code))

@@ -166,9 +166,8 @@ class Objects:
         self, arguments: Sequence[str], source: int | IO[bytes]
     ) -> Iterator[subprocess.Popen[bytes]]:
         tip = self._tip
-        empty = str(
-            _EMPTY_REPOSITORIES / ("sha256" if len(tip.commit) == _SHA256_CHARS else "sha1")
-        )
+        algorithm = "sha256" if len(tip.commit) == _SHA256_CHARS else "sha1"
+        empty = str(_EMPTY_REPOSITORIES / algorithm)
         settings = {
             "GIT_DIR": empty,
             "GIT_OBJECT_DIRECTORY": str(tip.objects),

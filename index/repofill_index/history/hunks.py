@@ -144,9 +144,8 @@ def _is_small(before: Lines, after: Lines) -> bool:
 
 def _only_adds_or_removes_imports(before: Lines, after: Lines) -> bool:
     """Whether a hunk only adds or removes imports, which merely follows other changes."""
-    return not (before and after) and all(
-        map(code_patterns.IMPORT_LINE.match, filter(str.strip, before + after))
-    )
+    lines = filter(str.strip, before + after)
+    return not (before and after) and all(map(code_patterns.IMPORT_LINE.match, lines))
 
 
 @lru_cache(_CACHED_VERSIONS)

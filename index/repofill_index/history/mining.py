@@ -128,19 +128,11 @@ class Miner:
             repr(minable),
             lambda: _read_commit_data(objects, name, minable, self._is_wanted),
         )
-        fixes = tuple(
-            PastFix(
-                name,
-                subject,
-                minable[at].path,
-                Hunk(line, *map(tuple, parts)),
-                step,
-                (*own,),
-                needs_other,
-            )
-            for at, line, parts, step, own, needs_other in rows
-        )
-        return MinedCommit(name, fixes, moves, tuple(reverts))
+        fixes = []
+        for file, line, parts, step, own, needs_other in rows:
+            path, hunk = minable[file].path, Hunk(line, *map(tuple, parts))
+            fixes.append(PastFix(name, subject, path, hunk, step, tuple(own), needs_other))
+        return MinedCommit(name, tuple(fixes), moves, tuple(reverts))
 
 
 def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> list[PastFix]:
@@ -148,11 +140,8 @@ def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> l
     hunks = small_hunks(path, old, new)
     if not hunks:
         return []
-    step, names, interdependent = (
-        indentation_step(new),
-        file_names(new),
-        _interdependent_hunks(hunks),
-    )
+    step, names = indentation_step(new), file_names(new)
+    interdependent = _interdependent_hunks(hunks)
     fixes = []
     for hunk in hunks:
         words = WORD_OR_SIGN.findall(" ".join(hunk.above + hunk.before + hunk.after + hunk.below))
@@ -163,15 +152,13 @@ def fixes_between(path: str, old: str, new: str, commit: str, subject: str) -> l
 
 def _interdependent_hunks(hunks: Sequence[Hunk]) -> set[Hunk]:
     """Pairs of hunks where one changes a variable's first value and the next assigns it later."""
-    return {
-        hunk
-        for first, second in pairwise(hunks)
-        if not second.before
-        and second.line - first.line <= _MAX_INTERDEPENDENT_LINES
-        and {*_ASSIGNED.findall(" ".join(first.before))}
-        & {*_ASSIGNED.findall(" ".join(second.after))}
-        for hunk in (first, second)
-    }
+    found: set[Hunk] = set()
+    for first, second in pairwise(hunks):
+        is_near = second.line - first.line <= _MAX_INTERDEPENDENT_LINES
+        changed, added = (_ASSIGNED.findall(" ".join(e)) for e in (first.before, second.after))
+        if is_near and not second.before and set(changed) & set(added):
+            found |= {first, second}
+    return found
 
 
 def is_readable_object(objects: Objects, name: str) -> bool:

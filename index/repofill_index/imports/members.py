@@ -61,10 +61,8 @@ class MemberCheck:
         """Whether the name is exported only as a type, by `export type * from "./shapes"`."""
         view, member = self._view, self._resolver.names.member
         wildcards = (each.specifier for each in holder.bases if isinstance(each, Imported))
-        modules = {each: view.module(each, holder.file) for each in wildcards}
-        passing = {
-            each for each, module in modules.items() if module and member(Value(module), name)
-        }
+        modules = ((each, view.module(each, holder.file)) for each in wildcards)
+        passing = {each for each, module in modules if module and member(Value(module), name)}
         loaded = (load.specifier for load in view.loads_of(holder.file.path))
         return bool(passing) and not holder.named(name) and passing.isdisjoint(loaded)
 

@@ -99,16 +99,14 @@ class Origins:
         own, theirs = (self._modules_by_name(path) for path in (self._path, vote.voter))
         wanted = self._steps(vote.imported.module)
         nearest = max((Prefix.similarity(wanted, each) for each in own.values()), default=0)
-        return any(
-            Prefix.similarity(wanted, theirs[name]) > nearest for name in own.keys() & theirs.keys()
-        )
+        shared = own.keys() & theirs.keys()
+        return any(Prefix.similarity(wanted, theirs[name]) > nearest for name in shared)
 
     def _modules_by_name(self, path: str) -> dict[str, list[str]]:
         imports = (each for each in self._view.file(path).definitions if each.form is Form.IMPORT)
         written = filter(None, (import_of(each, self._style) for each in imports))
-        return {
-            e.name: self._steps(e.module) for e in written if not self._style.is_relative(e.module)
-        }
+        absolute = (each for each in written if not self._style.is_relative(each.module))
+        return {each.name: self._steps(each.module) for each in absolute}
 
     def _steps(self, module: str) -> list[str]:
         return re.split(r"[./]|::", self._style.canonical(module))
@@ -120,9 +118,8 @@ class Origins:
         holder = self._speller.source_of(imported)
         self._resolver.reset_steps()
         target = next((each.definition for each in self._resolver.follow(Found(imported))), None)
-        is_guess = (
-            holder is None and target and not is_installed(target.namespace or target.file.path)
-        )
+        is_own = target and not is_installed(target.namespace or target.file.path)
+        is_guess = is_own and holder is None
         shared = self._uses & _uses_of(self._name, file.source)
         similarity = 1 + _SAME_USE_FACTOR * len(shared) / max(1, len(self._uses))
         is_alike = holder is None and (shared or not self._need.members)
@@ -160,11 +157,8 @@ class Origins:
         for vote in votes:
             used[vote.imported.module] |= _uses_of(self._name, self._view.file(vote.voter).source)
         wanted = {f".{member}".encode() for member in self._need.members}
-        verified = [
-            vote
-            for vote in votes
-            if wanted <= used[vote.imported.module] or self._has_members(vote)
-        ]
+        shown = {module for module, uses in used.items() if wanted <= uses}
+        verified = [v for v in votes if v.imported.module in shown or self._has_members(v)]
         return verified if verified or any(map(self._has_members, self._standard())) else votes
 
     def _definitions(self) -> Iterator[Vote]:
@@ -209,11 +203,10 @@ class Origins:
             named = style.module_named(each.module, scope)
             named = Attribute(named, name) if each.member else named
             targets = self._resolver.find(named, Environment(scope, 0))
+            target = targets[0].definition if targets else None
             is_later = not (each.member or each.module.endswith(name))
             weight = _DEFINITION_WEIGHT * (_LATER_VERSION_FACTOR if is_later else 1)
-            if vote := self._refined(
-                Vote(each, weight, None, targets[0].definition if targets else None)
-            ):
+            if vote := self._refined(Vote(each, weight, None, target)):
                 yield vote
 
     def _fits(self, vote: Vote) -> bool:

@@ -77,9 +77,8 @@ class ImportSection:
         return edit if edit.start <= self._need.row else None
 
     def _replaced(self, old: Placed, statement: str) -> LineEdit:
-        return LineEdit.between(
-            old.rows.start, old.imported.text.split("\n"), statement.split("\n")
-        )
+        lines = old.imported.text.split("\n")
+        return LineEdit.between(old.rows.start, lines, statement.split("\n"))
 
     def _removed(self, old: Placed) -> LineEdit:
         """Removes a name from a type-only import, and the whole statement if it has no other."""

@@ -109,20 +109,15 @@ class ImportSpeller:
         as_value = self.need.is_value or not style.erases_types
         tried = set[object]()
         for vote in votes:
-            holder, written = vote.holder, vote.imported
-            if (key := (holder or written.module, written.member)) in tried:
+            holder, written, member = vote.holder, vote.imported, vote.imported.member
+            if (key := (holder or written.module, member)) in tried:
                 continue
             tried.add(key)
-            if (
-                holder
-                and written.member
-                and not self.members.exports(holder, written.member, as_value)
-            ):
+            if holder and member and not self.members.exports(holder, member, as_value):
                 continue
             if module := self._module_for(vote, votes):
-                new = replace(
-                    written, module=module, text=written.text or model, is_own=bool(holder)
-                )
+                text = written.text or model
+                new = replace(written, module=module, text=text, is_own=bool(holder))
                 is_type = not as_value and self._is_type(new, vote.target)
                 must_be_marked = is_type and style.must_mark_types(path, view)
                 yield replace(new, is_type=is_type, must_be_marked=must_be_marked)
@@ -160,9 +155,8 @@ class ImportSpeller:
         if target is None or vote.holder is None or member in ("", DEFAULT_EXPORT):
             return
         options = dict.fromkeys(filter(None, self._holders.values()), _IN_USE_WEIGHT)
-        if (top := self.style.package_of(vote.holder, self._path, self._view)) and (
-            package := self._named(top)
-        ):
+        top = self.style.package_of(vote.holder, self._path, self._view)
+        if top and (package := self._named(top)):
             options.setdefault(package, 0.0)
             self._packages[package] = top
         if target.parent is target.file.module and not is_installed(target.file.path):
@@ -178,28 +172,22 @@ class ImportSpeller:
 
     def _specifier(self, holder: Definition, votes: list[Vote]) -> str | None:
         """The module's specifier, in the style of this file's imports or else of other files'."""
-        style, path, is_under_folder = (
-            self.style,
-            self._path,
-            _is_under_folder_of(holder, self._path),
-        )
+        style, path = self.style, self._path
         if written := [module for module, named in self._holders.items() if named is holder]:
             return written[0]
         voted = [vote for vote in votes if vote.holder is holder and vote.voter]
-        examples = self._examples + [
-            _SpelledImport(
-                v.imported.module, min(1.0, v.weight), _is_under_folder_of(holder, v.voter)
-            )
-            for v in voted
-        ]
+        examples = list(self._examples)
+        for vote in voted:
+            is_under = _is_under_folder_of(holder, vote.voter)
+            examples.append(_SpelledImport(vote.imported.module, min(1.0, vote.weight), is_under))
         options = [
             vote.imported.module
             for vote in voted
             if dirname(vote.voter) == dirname(path) or not style.is_relative(vote.imported.module)
         ]
         options += style.specifiers(holder, path, self._view, [e.specifier for e in examples])
-
         options += filter(None, [self._packages.get(holder)])
+        is_under_folder = _is_under_folder_of(holder, path)
 
         def similarity(option: str) -> float:
             alike = (e for e in examples if style.form_of(e.specifier) == style.form_of(option))
@@ -210,9 +198,8 @@ class ImportSpeller:
 
         ranked = sorted(dict.fromkeys(options), key=lambda option: -similarity(option))
         leading = (option for option in ranked if self._named(option) is holder)
-        return next(
-            (each for each in leading if style.may_name(each, path, self._view, self._named)), None
-        )
+        allowed = (each for each in leading if style.may_name(each, path, self._view, self._named))
+        return next(allowed, None)
 
     @cached_property
     def _examples(self) -> list[_SpelledImport]:
@@ -246,9 +233,8 @@ class ImportSpeller:
         return self._own(self.style.module_named(specifier, self.scope), self.scope)
 
     def _own(self, module: Expression, scope: Definition) -> Definition | None:
-        if isinstance(module, Imported) and self._view.is_library(
-            module.specifier, scope.file.path
-        ):
+        importer = scope.file.path
+        if isinstance(module, Imported) and self._view.is_library(module.specifier, importer):
             return None
         self.resolver.reset_steps()
         found = self.resolver.find(module, Environment(scope, scope.end))

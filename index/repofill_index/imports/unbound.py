@@ -59,9 +59,8 @@ def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
     root = language.parse(source).root_node
     if root.has_error:
         parse = parse_repaired(language, Split(f"{text[:offset]} ", text[offset:]), None)
-        if syntax_error_size(syntax_errors(parse.tree.root_node)) < syntax_error_size(
-            syntax_errors(root)
-        ):
+        before, after = syntax_errors(root), syntax_errors(parse.tree.root_node)
+        if syntax_error_size(after) < syntax_error_size(before):
             source, root = parse.source, parse.tree.root_node
     return read_tree(FileFacts(path, source), root, word=""), root
 
@@ -147,8 +146,7 @@ def _may_be_local(file: FileFacts, root: Node, name: str, place: Environment) ->
         function, scope = scope, scope.parent and scope.parent.enclosing(CALLABLE_FORMS)
     if function is None:
         return False
-    words = re.compile(word_pattern(name).encode()).finditer(
-        file.source, function.start, function.end
-    )
+    pattern = re.compile(word_pattern(name).encode())
+    words = pattern.finditer(file.source, function.start, function.end)
     nodes = (root.descendant_for_byte_range(*word.span()) for word in words)
     return any(node and declares_variable(file, node) for node in nodes)

@@ -105,9 +105,8 @@ def expectation_at(reader: Reader, node: Node | None) -> Expectation:
     if holder.type in _ARGUMENT_LISTS:
         keywords = (each for each in parts(holder) if len(parts(each)) > 1 and each.type in _PAIRS)
         written = frozenset(_key_of(reader, each) for each in keywords)
-        return Expectation(
-            value, written=written, is_argument=True, position=_position(holder, item)
-        )
+        position = _position(holder, item)
+        return Expectation(value, written=written, is_argument=True, position=position)
     return Expectation(value, is_case_label=node.parent.type == "switch_label")
 
 
@@ -146,10 +145,8 @@ def _expected_value(reader: Reader, node: Node, depth: int) -> Expression:
     is_comparison = reader.field_text(parent, "operator") in _COMPARISONS
     if (kind in _ASSIGNMENTS or is_comparison) and not is_first:
         return _declared_type(reader, parent) or reader.expression(_sole(first(parent)))
-    is_result = (
-        kind == "block" and node == last(parent) and holder and holder.type == "function_item"
-    )
-    return Call(Inline(reader.scope)) if is_result else None
+    is_function_body = kind == "block" and holder and holder.type == "function_item"
+    return Call(Inline(reader.scope)) if is_function_body and node == last(parent) else None
 
 
 def _owner(reader: Reader, record: Node, depth: int) -> Expression:
@@ -178,9 +175,7 @@ def _declared_type(reader: Reader, declarator: Node) -> Expression:
 def _subject(reader: Reader, arm: Node) -> Expression:
     for switch in (arm.parent, arm.parent and arm.parent.parent):
         if switch is not None and _SWITCHES.search(switch.type):
-            fields = (
-                switch.child_by_field_name(name) for name in ("subject", "value", "condition")
-            )
+            fields = map(switch.child_by_field_name, ("subject", "value", "condition"))
             subject = next(filter(None, fields), first(switch))
             return reader.expression(subject) or reader.expression(last(subject))
     return None

@@ -63,9 +63,8 @@ def functions_under(language: Language, root: Node) -> Iterator[Function]:
         name = _own_name(node) or _given_name(node, steps=1)
         is_long = node.end_point.row - node.start_point.row + 1 >= MIN_UNNAMED_LINES
         # Skip an unnamed function that is short, or is only part of a named one.
-        if not name and (
-            not is_long or any(n and f.type in node_types.FUNCTIONS for f, n in around)
-        ):
+        is_part = (outer and each.type in node_types.FUNCTIONS for each, outer in around)
+        if not name and (not is_long or any(is_part)):
             continue
         name = name or _given_name(node, steps=_WRAPPING_STEPS)
         owner, _, last = name.replace("::", ".").rpartition(".")

@@ -80,9 +80,8 @@ def _runs(nodes: Iterator[Node]) -> Iterator[list[Node]]:
     run: list[Node] = []
     for node in nodes:
         row = node.start_point.row
-        if run and (
-            row > last_row(run[-1]) + 1 or row >= run[0].start_point.row + MAX_PARAGRAPH_LINES
-        ):
+        is_full = run and row >= run[0].start_point.row + MAX_PARAGRAPH_LINES
+        if run and (is_full or row > last_row(run[-1]) + 1):
             yield run
             run = []
         run.append(node)

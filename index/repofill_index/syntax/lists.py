@@ -112,9 +112,8 @@ def read_arguments(parsed: ParsedText, listed: Node) -> ItemList:
         label = label_of(nodes[0])
         kind = ItemKind.KEYWORD if label else _kind_of(nodes)
         items.append(replace(item, kind=kind, name=parsed.text_of(label) if label else ""))
-    return ItemList(
-        start, end, tuple(items), listed.has_error or listed.type == node_types.MACRO_TOKENS
-    )
+    is_unparsed = listed.type == node_types.MACRO_TOKENS
+    return ItemList(start, end, tuple(items), listed.has_error or is_unparsed)
 
 
 def read_parameters(parsed: ParsedText, listed: Node) -> ItemList:
@@ -122,21 +121,19 @@ def read_parameters(parsed: ParsedText, listed: Node) -> ItemList:
     are_named = False
     for item, nodes in _items(parsed, listed):
         kind, names = _kind_of(nodes), _names_in(nodes)
+        is_keyword = nodes[0].type == node_types.KEYWORD_PARAMETER
+        is_self = nodes[0].type == node_types.SELF_PARAMETER
         if nodes[0].type.endswith(node_types.SEPARATOR_SUFFIX):
             kind = ItemKind.SEPARATOR
-        elif nodes[0].type == node_types.SELF_PARAMETER or code_patterns.RECEIVER_PARAMETER.match(
-            item.text
-        ):
+        elif is_self or code_patterns.RECEIVER_PARAMETER.match(item.text):
             kind = ItemKind.RECEIVER
-        elif kind is ItemKind.PLAIN and (
-            are_named or nodes[0].type == node_types.KEYWORD_PARAMETER
-        ):
+        elif kind is ItemKind.PLAIN and (are_named or is_keyword):
             kind = ItemKind.KEYWORD
         are_named |= parsed.language.has_keywords and (kind is ItemKind.REST or item.text == "*")
         signs = [each for node in nodes for each in (node, *node.children) if each.type == "="]
         end = parsed.offset(signs[0].start_byte) if signs else parsed.span(nodes[-1])[1]
         has_default = bool(signs) or nodes[0].type.startswith("optional")
-        if nodes[0].type == node_types.KEYWORD_PARAMETER:
+        if is_keyword:
             has_default = nodes[0].child_by_field_name("value") is not None
         item = replace(item, kind=kind, has_default=has_default)
         items += _by_name(parsed, item, names, parsed.span(nodes[0])[0], end)
@@ -223,17 +220,13 @@ def _names_in(nodes: Sequence[Node]) -> list[Node]:
     is_bare = is_name(nodes[-1]) and all(each.type != "=" for each in nodes)
     node = nodes[-1] if is_bare else next((n for n in nodes if "modif" not in n.type), nodes[0])
     while not is_name(node):
-        named = next(
-            filter(None, map(node.children_by_field_name, node_types.PARAMETER_NAME_FIELDS)), []
-        )
-        if len(named := [each for each in named if each.is_named]) > 1:
+        fields = map(node.children_by_field_name, node_types.PARAMETER_NAME_FIELDS)
+        named = [each for each in next(filter(None, fields), []) if each.is_named]
+        if len(named) > 1:
             return named
         typed = node.child_by_field_name("type")
-        inner = [
-            c
-            for c in node.named_children
-            if c != typed and not node_types.TYPE_OR_MODIFIER.search(c.type)
-        ]
+        untyped = (each for each in node.named_children if each != typed)
+        inner = [each for each in untyped if not node_types.TYPE_OR_MODIFIER.search(each.type)]
         if node_types.DESTRUCTURING.search(node.type) or not (named or inner):
             return []
         node = (named or inner)[0]

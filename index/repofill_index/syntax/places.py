@@ -1,6 +1,7 @@
 """Queries about one place in a syntax tree. Offsets count characters."""
 
 from repofill_index.languages import node_types, vocabulary
+from repofill_index.languages.reader import ancestors
 from repofill_index.syntax.trees import ParsedText, is_comment
 
 
@@ -15,11 +16,10 @@ def is_in_string(parsed: ParsedText, start: int, end: int) -> bool:
 
 def may_await(parsed: ParsedText, offset: int) -> bool:
     """Whether `await` is allowed at the offset. The grammars accept it anywhere."""
-    node = parsed.node_at(offset, offset).parent
-    while node and node.type not in node_types.FUNCTION_SCOPES:
-        node = node.parent
-    return node is None or any(
-        vocabulary.ASYNC in (c.text or b"").split()[:3] for c in node.children[:3]
+    around = ancestors(parsed.node_at(offset, offset))
+    function = next((each for each in around if each.type in node_types.FUNCTION_SCOPES), None)
+    return function is None or any(
+        vocabulary.ASYNC in (c.text or b"").split()[:3] for c in function.children[:3]
     )
 
 

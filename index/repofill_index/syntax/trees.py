@@ -108,9 +108,8 @@ def parse_changed(language: Language, old_tree: Tree, old: bytes, new: bytes) ->
     """Parses `new` incrementally from the tree of `old`, which is left unchanged."""
     start, new_end, old_end = changed_span(old, new)
     tree = old_tree.copy()
-    tree.edit(
-        start, old_end, new_end, _point(old, start), _point(old, old_end), _point(new, new_end)
-    )
+    points = _point(old, start), _point(old, old_end), _point(new, new_end)
+    tree.edit(start, old_end, new_end, *points)
     return Parser(language.grammar).parse(new, tree)
 
 
@@ -122,9 +121,8 @@ def is_name(node: Node) -> bool:
 
 def is_comment(node: Node | None) -> bool:
     """Whether the node is a comment or a part of one."""
-    return node is not None and any(
-        each is not None and "comment" in each.type for each in (node, node.parent)
-    )
+    around = (node, node.parent) if node else ()
+    return any(each is not None and "comment" in each.type for each in around)
 
 
 def _point(source: bytes, position: int) -> Point:

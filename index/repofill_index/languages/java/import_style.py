@@ -86,9 +86,8 @@ class JavaImports(ImportStyle):
 
     def refined(self, found: Import, chains: Sequence[str]) -> Import | None:
         """Rejects what only a Kotlin file can import: aliases, and Kotlin's own library."""
-        return (
-            found if found.name == found.member and not found.module.startswith("kotlin") else None
-        )
+        is_kotlin_only = found.name != found.member or found.module.startswith("kotlin")
+        return None if is_kotlin_only else found
 
 
 def _is_static(each: Import) -> bool:

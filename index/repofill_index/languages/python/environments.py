@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from repofill_index.languages.locating import ImportContext, Libraries, folders_above, is_installed
@@ -17,10 +18,8 @@ def find_libraries() -> Libraries:
     spec = find_spec("typeshed_client")
     stubs = [Path(spec.origin).with_name("typeshed")] if spec and spec.origin else []
     active = filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-    packages = [
-        found for home in active for each in _SITE_PACKAGES for found in Path(home).glob(each)
-    ]
-    return Libraries.of(stubs, packages)
+    packages = (Path(home).glob(each) for home in active for each in _SITE_PACKAGES)
+    return Libraries.of(stubs, chain.from_iterable(packages))
 
 
 def site_packages(importer: str, project: ImportContext) -> Iterator[str]:

@@ -26,10 +26,8 @@ def result_by_idiom(callee: Expression, argument: Expression, written: str) -> E
         return instance if name in _TO_ONE else list_of(instance)
     if name in _STARTS_QUERY and last_name(argument)[:1].isupper():
         return list_of(Instance(argument))
-    is_statement = written.startswith(("select(", "stmt", "statement"))
-    return (
-        argument if name in _RUNS_QUERY and isinstance(callee, Attribute) and is_statement else None
-    )
+    runs_query = name in _RUNS_QUERY and isinstance(callee, Attribute)
+    return argument if runs_query and written.startswith(("select(", "stmt", "statement")) else None
 
 
 def is_django_model(bases: tuple[Expression, ...], source: bytes) -> bool:

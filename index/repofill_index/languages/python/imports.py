@@ -86,7 +86,7 @@ def _is_package(folder: str, project: ImportContext) -> bool:
 
 
 def _first_module(targets: Iterable[str], project: ImportContext) -> str | None:
-    return next(filter(None, (_module_file(target, project) for target in targets)), None)
+    return first_file((path for target in targets for path in _module_files(target)), project)
 
 
 def _portions(folder: str, project: ImportContext) -> list[str]:
@@ -140,14 +140,12 @@ def _installed_targets(relative: str, importer: str, project: ImportContext) -> 
         yield f"{folder}/{relative}"
 
 
-def _module_file(target: str, project: ImportContext) -> str | None:
+def _module_files(target: str) -> Iterable[str]:
     # Prefer a library's stub, which has the types, but the repository's source, which gets edited.
     suffixes = (".pyi", ".py") if is_installed(target) else (".py", ".pyi")
-    paths = (stem + suffix for stem in (join(target, "__init__"), target) for suffix in suffixes)
-    return first_file(paths, project)
+    return (stem + suffix for stem in (join(target, "__init__"), target) for suffix in suffixes)
 
 
 def _bare_package(targets: Iterable[str], project: ImportContext) -> str | None:
-    return next(
-        (join(each, "__init__.py") for each in targets if project.folder_entries(each)), None
-    )
+    folders = filter(project.folder_entries, targets)
+    return next((join(each, "__init__.py") for each in folders), None)

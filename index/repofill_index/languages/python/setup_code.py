@@ -142,9 +142,8 @@ class _Module:
 
     def _effect_of_import(self, statement: Node, depth: int) -> Effect:
         """An import's effect. The module's settings count only if its name is never used."""
-        effects = [
-            self._effect_of_loading(text_of(statement.child_by_field_name("module_name")), depth)
-        ]
+        module = text_of(statement.child_by_field_name("module_name"))
+        effects = [self._effect_of_loading(module, depth)]
         strongest = Effect.NONE
         for name, whole in _bindings(statement):
             effects.append(self._effect_of_loading(whole, depth))
@@ -200,7 +199,7 @@ class _Module:
 
 def _bindings(node: Node) -> Iterator[tuple[str, str]]:
     """Each name that an import binds, with the full dotted name that it stands for."""
-    module = text_of(node.child_by_field_name("module_name")) if node.type in IMPORTS else ""
+    module = text_of(node.child_by_field_name("module_name"))
     for item in node.children_by_field_name("name") if node.type in IMPORTS else ():
         name = text_of(item.child_by_field_name("name") or item)
         alias = text_of(item.child_by_field_name("alias"))

@@ -86,24 +86,18 @@ def _downloaded(package: str, version: str, project: ImportContext) -> list[str]
     compatible = re.match(r"[\^~= ]*(0\.\d+|\d+)", version)
     start = f"{compatible[1]}." if compatible else "[0-9]"
     in_registry, in_git = [f"{package}-{start}*"], [f"{package}-*/*/{package}", f"{package}-*/*"]
-    found = [
-        each
-        for folder in project.libraries.packages
-        for each in project.installed_folders(
-            folder, *(in_git if folder.endswith("/checkouts") else in_registry)
-        )
-    ]
+    found = []
+    for folder in project.libraries.packages:
+        patterns = in_git if folder.endswith("/checkouts") else in_registry
+        found += project.installed_folders(folder, *patterns)
     return sorted(found, key=lambda each: [-int(n) for n in re.findall(r"(?<=[-.])\d+", each)[-3:]])
 
 
 def _dependencies(manifest: _Table) -> dict[str, _Table]:
     """A manifest's dependencies of all kinds, by the names that code uses for them."""
     targets = table_in(manifest, "target")
-    holders = [
-        table_in(manifest, "workspace"),
-        *(table_in(targets, key) for key in targets),
-        manifest,
-    ]
+    by_target = (table_in(targets, key) for key in targets)
+    holders = [table_in(manifest, "workspace"), *by_target, manifest]
     found: dict[str, _Table] = {}
     for table in (table_in(holder, kind) for holder in holders for kind in _KINDS):
         for key, entry in table.items():

@@ -26,10 +26,8 @@ class RustNames(NameRules):
         following = name.next_sibling
         # Macros have their own namespace, so a call refers only to a macro that this file defines.
         if following and following.type == "!":
-            is_own = any(
-                each.head.startswith("macro") for each in reader.scope.file.module.named(text)
-            )
-            return None if is_own else NOTHING
+            named = reader.scope.file.module.named(text)
+            return None if any(each.head.startswith("macro") for each in named) else NOTHING
         # The `Item` in `Iterator<Item = T>` is a member of the trait.
         if entry.type == "type_binding" and name == entry.child_by_field_name("name"):
             return Attribute(None, text)

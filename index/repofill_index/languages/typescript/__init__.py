@@ -32,10 +32,8 @@ def _declare(definition: Definition, head: str) -> tuple[str, str]:
     if definition.form in CALLABLE_FORMS:
         prefix = re.match(r"(?:(?:static|async|get|set|function) )*", head)
         names = ", ".join(each.name or "{...}" for each in definition.parameters)
-        return (
-            f"{shorten_defaults(head)}{end}",
-            f"{prefix[0] if prefix else ''}{name}({names}){end}",
-        )
+        brief = f"{prefix[0] if prefix else ''}{name}({names})"
+        return shorten_defaults(head) + end, brief + end
     whole, brief = declare_variable(head.removesuffix(f" = {name}"), end)
     if is_in_literal:
         whole = whole.replace(" = ", ": ", 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from posixpath import dirname, join, normpath, splitext
 
 from repofill_index.languages.locating import ImportContext, first_file, is_installed
@@ -55,9 +56,8 @@ def _module_file(target: str, project: ImportContext) -> str | None:
     target = normpath(target)
     target = "" if target == "." else target
     entries = (normpath(join(target, entry)) for entry in _entry_points(target, project))
-    return _with_suffix(target, project) or next(
-        filter(None, (_with_suffix(entry, project) for entry in entries)), None
-    )
+    found = (_with_suffix(each, project) for each in chain([target], entries))
+    return next(filter(None, found), None)
 
 
 def _with_suffix(target: str, project: ImportContext) -> str | None:
@@ -68,10 +68,8 @@ def _with_suffix(target: str, project: ImportContext) -> str | None:
     stem = stem.removesuffix(".d") if suffix in SUFFIXES else target
     # Build output is not indexed, so also try the source file that it was compiled from.
     mirrored = stem if is_installed(stem) else _OUTPUT_FOLDER.sub("src", stem, 1)
-    paths = (
-        each + suffix for each in dict.fromkeys((stem, target, mirrored)) for suffix in SUFFIXES
-    )
-    return first_file(paths, project)
+    stems = dict.fromkeys((stem, target, mirrored))
+    return first_file((each + suffix for each in stems for suffix in SUFFIXES), project)
 
 
 def _entry_points(folder: str, project: ImportContext) -> Iterator[str]:

@@ -56,17 +56,15 @@ def setup_statements(statements: Sequence[Node], use: int) -> Iterator[Node]:
     is_hoisted = any(each.type == "import_statement" for each in statements)
     for each in above:
         if each.type == "import_statement":
-            if first(each) == each.child_by_field_name("source") and not _ASSET.search(
-                text_of(each)
-            ):
+            binds_nothing = first(each) == each.child_by_field_name("source")
+            if binds_nothing and not _ASSET.search(text_of(each)):
                 yield each
         elif _FUNCTION.search(each.type) or each.type in ("class_declaration", "export_statement"):
             return
         elif not is_hoisted and each.type in ("expression_statement", "if_statement"):
             inner = descendants(each, lambda outer: outer.type != "expression_statement")
-            if any(
-                e.type == "expression_statement" and _SETUP_CODE.match(text_of(e)) for e in inner
-            ):
+            texts = (text_of(node) for node in inner if node.type == "expression_statement")
+            if any(map(_SETUP_CODE.match, texts)):
                 yield each
 
 

@@ -27,12 +27,9 @@ class TypeScriptNames(NameRules):
         entry, text = name.parent, reader.text(name)
         if entry and entry.type == "jsx_attribute" and entry.parent:
             is_built_in = reader.field_text(entry.parent, "name").islower()
-            return (
-                NOTHING if is_built_in else Attribute(Argument(reader.callee(entry.parent)), text)
-            )
-        if entry is None or not (
-            name.type in self.shorthands or name.type == "property_identifier"
-        ):
+            props = Argument(reader.callee(entry.parent))
+            return NOTHING if is_built_in else Attribute(props, text)
+        if entry is None or name.type not in (*self.shorthands, "property_identifier"):
             return None
         holder = entry if entry.type in ("object", "object_pattern") else entry.parent
         if holder is None or holder.type not in ("object", "object_pattern"):

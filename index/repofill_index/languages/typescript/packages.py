@@ -37,9 +37,9 @@ def package_folders(name: str, importer: str, project: ImportContext) -> Iterato
 
 def exported_targets(folder: str, rest: str, project: ImportContext) -> Iterator[str]:
     exports = manifest_in(folder, project).get("exports")
-    is_by_path = isinstance(exports, dict) and any(key.startswith(".") for key in exports)
-    table = exports if is_by_path and isinstance(exports, dict) else {".": exports}
-    return (join(folder, target) for target in _targets(f"./{rest}".rstrip("/"), table))
+    if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
+        exports = {".": exports}
+    return (join(folder, target) for target in _targets(f"./{rest}".rstrip("/"), exports))
 
 
 def private_targets(specifier: str, importer: str, project: ImportContext) -> Iterator[str]:

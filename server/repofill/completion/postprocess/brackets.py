@@ -64,10 +64,8 @@ class ScannedText:
 def imbalance(position: Position, rest_of_line: str) -> Imbalance:
     """The nearby code's imbalance with this text after the cursor. Use it only to compare."""
     scanner = Scanner(position.file_language, position.open_above)
-    is_error = []
-    for kind, _, _, frame in _scan_line(
-        scanner, position, rest_of_line + position.following + "\n"
-    ):
+    text, is_error = rest_of_line + position.following + "\n", []
+    for kind, _, _, frame in _scan_line(scanner, position, text):
         if frame is None and kind == "close":
             is_error.append(not literal_in(scanner.stack))
         elif frame and kind == "abandon":

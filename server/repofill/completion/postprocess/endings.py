@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from repofill.completion.postprocess.brackets import ScannedText, imbalance
+from repofill.completion.postprocess.indentation import continues_statement
 from repofill.completion.postprocess.markers import find_marker
 from repofill.completion.postprocess.position import Extent, Position, indent_of
-from repofill_index.api.languages import CONTINUATION_KEYWORDS
 
 _FILE_PATH = re.compile(r"[\w.@/-]+\.[A-Za-z]\w{0,5}")
 # A word repeated twelve times, or a phrase four times. Runs of numbers or dashes don't match.
@@ -62,7 +62,7 @@ def end_of_block(position: Position, scanned: ScannedText) -> int | None:
             return end
         if not ended:
             return None
-        continues = re.split(r"\W", line.strip())[0] in CONTINUATION_KEYWORDS
+        continues = continues_statement(line)
         if position.extent is Extent.STATEMENT:
             so_far = (position.cursor.head + text[:end]).strip().rpartition("\n")[2].strip()
             if not (continues or so_far[:1] in ("", "@") or line.strip()[0] in ")]}{"):

@@ -17,7 +17,7 @@ def doubled_indent(position: Position, text: str) -> str:
     """Removes leading indentation that repeats what the editor has already inserted."""
     head, code = position.cursor.head, text.lstrip(" \t")
     margin = text.removesuffix(code)
-    if not (margin and head.isspace() and _is_code(position) and _STARTS_STATEMENT.match(code)):
+    if not (margin and head.isspace() and position.is_in_code and _STARTS_STATEMENT.match(code)):
         return text
     max_indent = _max_indent(position, is_repeated=margin == head)
     if max_indent is None or indent_of(head + margin) <= max_indent:
@@ -33,9 +33,10 @@ def is_too_shallow(position: Position, text: str) -> bool:
     head, above, below = position.cursor.head, position.code_above, position.line_below
     line, language = head + text.partition("\n")[0], position.language
     code = line.strip()
-    if head.strip() or not (code and above and _is_code(position)) or _MAY_BE_OUTDENTED.match(code):
+    starts_line = code and not head.strip()
+    if not (starts_line and above and position.is_in_code) or _MAY_BE_OUTDENTED.match(code):
         return False
-    is_closed_below = _starts_with_closer(below)
+    is_closed_below = bool(_CLOSER.match(below.lstrip())) or continues_statement(below)
     if opens_block(language, above):
         if language.has_offside_rule:
             return indent_of(line) <= indent_of(above)
@@ -45,8 +46,13 @@ def is_too_shallow(position: Position, text: str) -> bool:
     else:
         least = min(indent_of(above), indent_of(below) + is_closed_below)
     # A branch such as `else`, or a label, is indented less than the lines around it.
-    is_branch = re.split(r"\W", code)[0] in CONTINUATION_KEYWORDS or opens_block(language, line)
+    is_branch = continues_statement(line) or opens_block(language, line)
     return indent_of(line) < least and not is_branch
+
+
+def continues_statement(line: str) -> bool:
+    """Whether the line starts with a keyword such as `else` or `end`."""
+    return re.split(r"\W", line.strip())[0] in CONTINUATION_KEYWORDS
 
 
 def is_in_list(stack: Stack) -> bool:
@@ -69,14 +75,3 @@ def _max_indent(position: Position, *, is_repeated: bool) -> int | None:
         return None if is_free else indent_of(above) + (indent_of(position.indent_unit) or 4)
     is_finished = re.search(language.finished_line, above) and not is_in_list(stack)
     return indent_of(above) if is_finished else None
-
-
-def _is_code(position: Position) -> bool:
-    return not (position.literal or position.language.is_prose)
-
-
-def _starts_with_closer(line: str) -> bool:
-    return (
-        bool(_CLOSER.match(line.lstrip()))
-        or re.split(r"\W", line.strip())[0] in CONTINUATION_KEYWORDS
-    )

@@ -63,6 +63,10 @@ class Position:
     line_below: str
     """`line_above` and `line_below` are the nearest lines that aren't blank."""
 
+    @property
+    def is_in_code(self) -> bool:
+        return not (self.literal or self.language.is_prose)
+
 
 def read_position(cursor: Cursor, syntax: SyntaxSnapshot) -> Position:
     """Analyzes the code around the cursor. `syntax` must be a snapshot of the cursor's text."""
@@ -107,9 +111,7 @@ def read_position(cursor: Cursor, syntax: SyntaxSnapshot) -> Position:
 
 def with_further_lines(position: Position) -> Position:
     """Lets a suggestion run past its line, for a gate that will cut it where it gets unsure."""
-    goes_on = position.extent is Extent.LINE and not (
-        position.literal or position.language.is_prose
-    )
+    goes_on = position.extent is Extent.LINE and position.is_in_code
     return replace(position, extent=Extent.LINES) if goes_on else position
 
 
@@ -150,9 +152,8 @@ def _code_above(syntax: SyntaxSnapshot, first: int, end: int) -> tuple[str, bool
             continue
         before = text[text.rfind("\n", 0, frame.start) + 1 : frame.start]
         is_comment = frame.region.kind is RegionKind.COMMENT
-        is_docstring = (
-            frame.region.is_literal and frame.region.multiline and len(before.strip()) < 2
-        )
+        is_long_literal = frame.region.is_literal and frame.region.multiline
+        is_docstring = is_long_literal and len(before.strip()) < 2
         if text[frame_end:end].strip() or not (is_comment or is_docstring):
             break
         if is_described is None:

@@ -50,11 +50,11 @@ class Postprocessor:
 
     def _answer(self, continuation: Continuation) -> Answer:
         continuation = showable(self.position, continuation)
-        answer = (
-            self._gated_answer(continuation, self.gate)
-            if self.gate
-            else self._ungated_answer(continuation)
-        )
+        if self.gate:
+            answer = self._gated_answer(continuation, self.gate)
+        else:
+            text = finish(self.position, continuation.text, whole=continuation.is_whole)
+            answer = _answer_with(continuation, text, None)
         # Without a gate, skip the check for the model's text: it was steered while it was
         # generated.
         is_reviewed = self.gate is None and continuation.model_chars
@@ -65,10 +65,6 @@ class Postprocessor:
         if "\ufffd" in answer.text or spells_secret(self.position.cursor, answer.text):
             return NO_ANSWER
         return NO_ANSWER if self.gate and self._breaks_syntax(answer) else answer
-
-    def _ungated_answer(self, continuation: Continuation) -> Answer:
-        text = finish(self.position, continuation.text, whole=continuation.is_whole)
-        return _answer_with(continuation, text, None)
 
     def _gated_answer(self, continuation: Continuation, gate: Gate) -> Answer:
         raw = continuation.text

@@ -67,15 +67,12 @@ def finish(position: Position, raw: str, *, whole: bool) -> str:
 
 def finish_start(position: Position, raw: str, rest: str) -> str:
     """Like `finish`, for a prefix that `rest` follows. At a line's end, brackets may stay open."""
-    if not rest.partition("\n")[0].strip() and "\n" in rest:
-        lines = finish(position, raw, whole=True)
-        if position.cursor.tail.strip() or not _is_left_open(
-            position, apply_filters(position, raw)
-        ):
-            return lines
-    text = apply_filters(position, raw)
+    text, has_tail = apply_filters(position, raw), position.cursor.tail.strip()
+    ends_line = "\n" in rest and not rest.partition("\n")[0].strip()
+    if ends_line and (has_tail or not _is_left_open(position, text)):
+        return finish(position, raw, whole=True)
     end = find_end(position, text + "\n")
-    if position.cursor.tail.strip() or find_loop(text) is not None:
+    if has_tail or find_loop(text) is not None:
         return finish(position, raw + " " * (not rest[:1].isalnum()), whole=False)
     lines, _, last = text[:end].rstrip().rpartition("\n")
     # Drop a last line that may be the start of a repeat of the line below.
@@ -92,9 +89,8 @@ def _complete_part(position: Position, text: str) -> str:
         last = lines.rpartition("\n")[2]
         if lines and not ("\n" in lines and opens_block(position.language, last)):
             return lines
-    for found in reversed(
-        list(_UNIT_END.finditer(text.partition("\n")[0] + "\n" * ("\n" in text)))
-    ):
+    first_line = text.partition("\n")[0] + "\n" * ("\n" in text)
+    for found in reversed(list(_UNIT_END.finditer(first_line))):
         unit = text[: found.start()]
         # An open keyword block is allowed, just as `if (x)` is allowed without its brace.
         is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
