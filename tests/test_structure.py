@@ -100,6 +100,7 @@ def language_knowledge_in(tree):
             yield node.lineno, sorted(found or words & KEYWORDS)
 
 
+@pytest.mark.slow
 def test_only_the_languages_package_spells_a_language_or_its_keywords():
     allowed = ("index/repofill_index/languages/", *NOT_ABOUT_LANGUAGES)
     assert [

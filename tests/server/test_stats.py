@@ -27,6 +27,7 @@ def reported(*flags):
     return json.loads(repofill("stats", "--json", *flags).stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("inline", "polite"), [(True, True), (False, False)])
 def test_a_suggestion_typed_along_and_accepted_counts_once(
     tmp_path, tmp_path_factory, inline, polite

@@ -42,6 +42,7 @@ def ignored_by_git(top, paths):
     return set(os.fsdecode(done.stdout).split("\0")[:-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 80))))
 def test_every_path_is_judged_as_git_does(tmp_path, seed):
     chance = random.Random(seed)

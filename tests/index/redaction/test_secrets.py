@@ -124,6 +124,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["a.py", "a.yml", "a.md"])
 def test_offsets_and_lines_hold_and_a_second_pass_changes_nothing(path):
     chance, touched = random.Random(path), 0

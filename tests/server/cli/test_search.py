@@ -30,6 +30,7 @@ def search(root, *arguments):
     return json.loads(done.stdout)
 
 
+@pytest.mark.slow
 def test_words_find_the_same_from_the_cache_and_in_files_saved_on_windows(root):
     first = search(root, "delete", "a", "directory", "--limit", 2)
     place = {"path": "disk.py", "name": "purge_tree", "start_line": 5, "end_line": 8}

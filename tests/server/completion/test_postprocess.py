@@ -332,6 +332,7 @@ def test_a_mistake_further_up_doubles_no_closer(above, line, says):
     check(above + line, model_says=says, becomes=becomes, path="a.sh")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "text", "says", "becomes"),
     [

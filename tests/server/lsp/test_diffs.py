@@ -105,6 +105,7 @@ def test_in_a_withheld_hunk_the_repository_answers(shop, remote):
         assert "a diff of a file that can't be identified" in editor.messages()[-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [*PRIVATE[:3], "a.rb", "", "app.py"])
 def test_a_patch_on_disk_gives_snippets_by_its_hunks_rules(shop, remote, source):
     header = f"--- a/{source}\n+++ b/{source}\n" if source else ""

@@ -20,6 +20,7 @@ def test_unicode_is_suggested_as_it_is(tmp_path, encoding):
         assert answers(editor, tmp_path / "a.py", TYPED) == ['"Показать")']
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "saved",
     [

@@ -30,6 +30,7 @@ def received(remote):
     )
 
 
+@pytest.mark.slow
 def test_a_record_is_sent_with_its_value_blanked(shop, remote):
     for path, record, secret in RECORDS:
         (shop / path).write_text(f"{record.replace('‸', secret)}\n{EXAMPLE}")

@@ -32,6 +32,7 @@ def shop(shop):
     return shop
 
 
+@pytest.mark.slow
 def test_what_git_ignores_is_not_sent_and_what_it_does_not_is(shop, tmp_path, remote):
     git(shop, "commit", "--allow-empty", "-m", "Start")
     root = tmp_path / "worktree"
@@ -102,6 +103,7 @@ def test_snippets_in_use_are_dropped_when_their_file_is_excluded(shop, remote):
         assert editor.call("repofill/search", {"query": CANARY}) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["exclude = ['private/']", "enabled = false", ""])
 def test_a_file_from_outside_goes_by_its_own_repository(shop, tmp_path, remote, rule):
     write(tmp_path, {"other/.repofill.toml": rule, "other/private/a.py": BAIT})

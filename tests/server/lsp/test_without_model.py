@@ -73,6 +73,7 @@ def test_ghost_text_extends_the_item_selected_in_another_menu(root):
         assert editor.with_item(uri, item) == EXAMPLE
 
 
+@pytest.mark.slow
 def test_a_file_saved_by_another_program_is_retrievable_within_a_second(root, tmp_path):
     # With no timer to find the file, the only delay is the pause in which a save's events gather.
     assert worker.SETTLE_SECONDS < 1

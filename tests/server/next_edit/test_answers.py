@@ -32,6 +32,7 @@ def test_each_change_in_an_edit_is_a_part(old, new, expected):
     assert buffer.raw == f"x = 1\r\né = {new}"
 
 
+@pytest.mark.slow
 def test_no_edit_yet_is_told_apart_from_none(tmp_path):
     others = "".join(f"--- other_{n}.py\ndef levy(): ...\n\nlevy()\n" for n in range(20))
     project = f"--- tax.py\nclass Tax:\n    def levy(self): ...\n{others}"
@@ -47,6 +48,7 @@ def test_no_edit_yet_is_told_apart_from_none(tmp_path):
         wait_for(lambda: clock.advance(user.editor, 0.5) or answer() == {"edits": []})
 
 
+@pytest.mark.slow
 def test_a_search_in_steps_reads_on_at_each_request_until_it_has_an_edit(tmp_path):
     padding = "# Nothing to see here.\n" * 1500
     others = "".join(f"--- other_{n}.py\nimport tax\n{padding}levy = 1\n" for n in range(3))

@@ -162,6 +162,7 @@ def test_undoing_a_repeat_leaves_that_place_and_keeps_the_rest(tmp_path, saves):
         assert re.findall("old|new", user.open("a.py")) == ["new", "new", "old", "new", "new"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["undone", "branch", "off", "excluded", "old version", "closed"])
 def test_nothing_is_offered(tmp_path, cause):
     with editing(tmp_path, RENAME, {"next_edits": cause != "off"}) as user:
