@@ -36,6 +36,7 @@ def test_a_fix_is_fitted_by_the_formula_that_scores_it(tmp_path):
     assert 1 / (1 + math.exp(-log_odds)) == pytest.approx(patch.score)
 
 
+@pytest.mark.slow
 def test_the_fix_weights_are_found_again_from_labels_that_they_made(monkeypatch):
     # The ridge penalty would pull the weights of so small a sample towards zero.
     monkeypatch.setattr("benchmarks.training.regression._RIDGE", 0.1)
@@ -53,6 +54,7 @@ def test_the_fix_weights_are_found_again_from_labels_that_they_made(monkeypatch)
     assert fixes.fit_in_rounds([case() for _ in range(3_000)]) == pytest.approx(truth, abs=0.3)
 
 
+@pytest.mark.slow
 def test_a_refitted_ngram_scorer_loads(tmp_path):
     lines = [f"total_{n} = add(total_{n - 1}, price_of(item_{n}))\n" for n in range(1, 40)]
     for count in range(3, 40, 3):

@@ -143,6 +143,7 @@ def test_after_any_updates_results_equal_those_of_a_fresh_index(seed, monkeypatc
             assert index.search(query, limit=limit) == fresh.search(query, limit=limit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_after_any_edits_the_open_file_is_searched_as_if_indexed_without_its_held_lines(seed):
     chance = random.Random(seed)

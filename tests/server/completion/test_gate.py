@@ -130,6 +130,7 @@ def test_typing_along_keeps_a_suggestion_unless_this_user_never_does_so(
     clock.run(type_along())
 
 
+@pytest.mark.slow
 def test_what_is_learned_is_kept_as_numbers_and_damage_is_a_fresh_start(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     file, root = tmp_path / "cache/repofill/calibration.json", tmp_path / "shop"

@@ -93,6 +93,7 @@ def test_a_file_that_spells_a_marker_may_get_it_again(tmp_path):
     assert shown(document, cursor, InfillEngine(cursor, '"<|cursor|>"\n')) == '"<|cursor|>"'
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("line", "part"), HABITS)
 def test_a_model_that_is_sure_that_nothing_is_missing_overrules_the_repository(
     tmp_path, line, part

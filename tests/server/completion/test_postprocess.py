@@ -427,6 +427,7 @@ def test_a_suggestion_is_fitted_by_its_languages_syntax(path, text, says, become
 JSX = "function Shelf() {\n  return (\n    <ul>\n      ABOVE\n      ‸\n    </ul>\n  );\n}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "above", ["", "<li>Jam</li>", "<Jar />", "Sold out", "{jars.length}", '<Jar size="s" />']
 )
@@ -437,6 +438,7 @@ def test_a_child_in_jsx_is_indented_once(path, above):
     check(text, model_says=says, becomes=text.replace("‸", says.strip()), path=path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "text", "says"),
     [

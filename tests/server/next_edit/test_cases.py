@@ -15,7 +15,10 @@ def cases_in(name):
     ]
 
 
-@pytest.mark.parametrize("by_keys", [False, True], ids=["whole", "typed"])
+@pytest.mark.parametrize(
+    "by_keys",
+    [pytest.param(False, id="whole"), pytest.param(True, id="typed", marks=pytest.mark.slow)],
+)
 @pytest.mark.parametrize(
     "project", [*cases_in("renames.txt"), *cases_in("signatures.txt"), *cases_in("repeats.txt")]
 )
