@@ -1,4 +1,4 @@
-"""A long day in an editor, with faults: `python -m benchmarks.soak --model MODEL.gguf`.
+"""A long day in an editor, with faults: `python -m benchmarks soak --model MODEL.gguf`.
 
 Exits with 1 unless every request is answered once, the text never diverges, nothing fails inside
 the server, its memory levels off, and no process is left.

@@ -72,7 +72,7 @@ def main(model):
             vscode.open("shipping.py", 7, len("def quote_shipping") + 1)
             film.shoot()
             film.type("_fee")
-            # In each of two files, Tab goes to the import, mends it, and does so for the call.
+            # In each of two files, Tab goes to the import, updates it, and does so for the call.
             for _ in range(8):
                 wait_for(vscode.next_edit)
                 film.tab()

@@ -29,7 +29,7 @@ SUGGESTED = "subtotal_in_cents()"
 COMPLETED = f"{CHECKOUT}    {TYPED}{SUGGESTED}\n"
 # What checkout.py comes to. invoice.py has a function much like it.
 FINISHED = f"{COMPLETED}    return subtotal + quote_shipping(subtotal, address.country_code)\n"
-# The mistake that `commit_a_fix` mends in invoice.py, under other names.
+# The mistake that `commit_a_fix` fixes in invoice.py, under other names.
 MISTAKEN = f"""{CHECKOUT}\
     goods = cart.subtotal_in_cents()
     destination = address.verified()

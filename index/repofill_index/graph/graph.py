@@ -1,5 +1,6 @@
 """The semantic graph of one repository."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from posixpath import splitext
@@ -14,6 +15,7 @@ from repofill_index.graph.edges import Edge, Symbol, SymbolKind
 from repofill_index.graph.expected import Expected
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.members import members_for
+from repofill_index.graph.name_use import word_pattern
 from repofill_index.graph.outline import Members, Outline
 from repofill_index.graph.parsed import ParsedFile
 from repofill_index.graph.reading import read_bodies
@@ -22,7 +24,7 @@ from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
 from repofill_index.graph.use_queries import MAX_BUFFER_CHARS, NameQueries
 from repofill_index.graph.view import View
-from repofill_index.languages.facts import DEFAULT_EXPORT, FileFacts
+from repofill_index.languages.facts import FileFacts
 from repofill_index.languages.language import Language
 from repofill_index.languages.registry import detect_language, parsed_language
 
@@ -122,12 +124,18 @@ class Graph:
         return [edge for edge in edges if symbol in (None, edge.source, edge.target)]
 
     def _files_naming(self, symbol: Symbol, files: list[ParsedFile]) -> list[ParsedFile]:
-        name = symbol.name.rpartition(".")[2]
-        renames = [
-            r for i in self._store.indexes.values() for r in i.get(SummaryTable.RENAMES, name)
-        ]
-        spellings = {name, DEFAULT_EXPORT, *(rename.name for rename in renames)}
-        return [file for file in files if any(word in file.text for word in spellings)]
+        """The files that have the symbol's name as a word, or an alias of it, or one of that."""
+        spellings, pending = set[str](), {symbol.name.rpartition(".")[2]}
+        while pending:
+            spellings |= pending
+            pending = {
+                alias.name
+                for index in self._store.indexes.values()
+                for name in pending
+                for alias in index.get(SummaryTable.RENAMES, name)
+            } - spellings
+        words = re.compile("|".join(map(word_pattern, spellings)))
+        return [file for file in files if words.search(file.text)]
 
     def _resolver_for(self, live: FileFacts) -> Resolver:
         view = View(self._store, self._installed, live)

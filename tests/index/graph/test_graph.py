@@ -38,6 +38,18 @@ def test_edges_of_a_symbol_go_both_ways_and_have_sites():
     }
 
 
+def test_edges_of_a_symbol_are_found_through_an_alias_of_an_alias():
+    graph = Project("""
+        --- price.ts
+        export default function total() {}
+        --- main.ts
+        import sum from "./price";
+        function run() { sum(); }
+    """).graph
+    (total,) = graph.symbols("total")
+    assert (EdgeKind.CALLS, "main.ts") in {(edge.kind, edge.path) for edge in graph.edges(total)}
+
+
 def test_stored_copy_of_the_buffer_is_never_used():
     project = Project(shop("python", "x.‸"))
     before = project.outlines(), project.members()

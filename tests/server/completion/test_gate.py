@@ -65,7 +65,7 @@ def test_precision_comes_close_to_what_is_wanted_in_300_suggestions(power, wante
         (["total", "", "s", "subtotal"], "wrong"),
         (["to", "tot"], "unknown"),
     ],
-    ids=["taken", "a typo mended", "taken and undone", "left"],
+    ids=["taken", "a typo corrected", "taken and undone", "left"],
 )
 def test_a_suggestion_is_judged_by_what_stays(typed, verdict):
     known, feedback, start = Calibration(), Feedback(lambda: None), Cursor("a.py", "x = \n", 4)

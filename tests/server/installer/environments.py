@@ -109,7 +109,7 @@ class Environment:
         variables |= self.variables | {INDEX_VARIABLE: index}
         return subprocess.run(command, env=variables, cwd=CLONE, capture_output=True, text=True)
 
-    def mend(self, index, **variables):
+    def repair(self, index, **variables):
         return self.run(index, "repofill", "engine", "install", **variables)
 
     def engine(self):

@@ -46,7 +46,7 @@ def test_the_real_engine_installs_with_no_compiler_and_one_question(environment,
 def test_a_wheel_that_this_cpu_cannot_run_is_replaced_by_a_compile(environment, tmp_path):
     environment.allow_compiling()
     with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": DIES})) as (url, _):
-        result = environment.mend(url)
+        result = environment.repair(url)
     assert result.returncode == 0, result.stderr
     assert "does not load on this machine" in result.stderr
     assert environment.engine().endswith("# compiled")
@@ -58,7 +58,7 @@ def test_a_useless_wheel_is_not_installed(environment, tmp_path, fault):
     wheel = make_wheel(tmp_path / "w", {"__init__.py": LOADS}, tag)
     wheel.write_bytes(wheel.read_bytes().replace(b"lambda", b"LAMBDA"))
     with wheel_index(wheel) as (url, _):
-        result = environment.mend(url)
+        result = environment.repair(url)
     assert result.returncode == 1
     assert fault in result.stderr
     assert not (environment.site / "llama_cpp").exists()
@@ -78,7 +78,7 @@ def test_with_no_index_and_no_compiler_the_rest_is_installed(environment):
 def test_cmake_args_mean_a_compile_whose_failure_is_shown(environment):
     environment.allow_compiling("import os\nraise SystemExit('no ' + os.environ['CMAKE_ARGS'])")
     with wheel_index() as (url, asked):
-        result = environment.mend(url, CMAKE_ARGS="-DGGML_CUDA=on")
+        result = environment.repair(url, CMAKE_ARGS="-DGGML_CUDA=on")
     assert (result.returncode, asked) == (1, [])
     assert "no -DGGML_CUDA=on" in result.stderr
 
@@ -86,7 +86,7 @@ def test_cmake_args_mean_a_compile_whose_failure_is_shown(environment):
 def test_a_working_engine_is_replaced_only_by_one_that_loads(environment, tmp_path):
     def install(content):
         with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": content})) as (url, _):
-            return environment.mend(url)
+            return environment.repair(url)
 
     assert install(f"{LOADS}# first").returncode == 0
     before = set(environment.site.iterdir())
@@ -115,7 +115,7 @@ def test_a_platform_package_is_not_told_to_use_pip(environment):
     (metadata / "METADATA").write_text("Name: repofill\nVersion: 0.1.0\n")
     (metadata / "INSTALLER").write_text(PLATFORM_PACKAGE)
     doctor = environment.run("none", "repofill", "doctor", "--model", "none")
-    for said in (doctor.stdout, environment.mend("none").stderr):
+    for said in (doctor.stdout, environment.repair("none").stderr):
         assert "`repofill: Install the Server`" in said
         assert "engine install" not in said
 

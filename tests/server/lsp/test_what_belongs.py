@@ -41,7 +41,7 @@ def edits_after_accepting(user, between=lambda: None):
 def test_accepting_adds_the_import(tmp_path, newline):
     with editing(tmp_path, MAIL, newline=newline, abilities=APPLIES_EDITS) as user:
         [change] = edits_after_accepting(user)
-        mended = user.editor.with_item(user.uri, {"textEdit": change["edits"][0]})
+        updated = user.editor.with_item(user.uri, {"textEdit": change["edits"][0]})
     assert change["textDocument"]["version"] is not None
     lines = [
         "import os",
@@ -51,7 +51,7 @@ def test_accepting_adds_the_import(tmp_path, newline):
         "# 😀",
         "outcome = send_reminder(",
     ]
-    assert mended.startswith(newline.join(lines))
+    assert updated.startswith(newline.join(lines))
 
 
 def test_no_import_is_added_when_that_is_off_or_the_suggestion_is_gone(tmp_path):

@@ -1,4 +1,4 @@
-"""All that needs no model works while llama.cpp doesn't, and one command is given to mend it."""
+"""All that needs no model works while llama.cpp doesn't, and one command is given to repair it."""
 
 import json
 
