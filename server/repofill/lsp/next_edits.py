@@ -34,7 +34,7 @@ EDIT_SKIPPED, APPLY_EDITS = "repofill.nextEditSkipped", "repofill.applyNextEdits
 
 _REMEMBERED_OFFERS = 16
 _TITLE_CHARS = 60
-# Files that a request didn't wait for are searched after this long without a request.
+# Files that a request didn't wait for are searched once the cursor has rested this long.
 _IDLE_SECONDS = 0.3
 _PROGRESS_TITLE = "Finding all places"
 _PROGRESS_AFTER_SECONDS = 0.5
@@ -61,6 +61,8 @@ class NextEdits:
         """The number of the offer whose edits an editor has just fetched."""
         self._counter = NextEditCounter(session.acceptance.recorder)
         self._reading_on: asyncio.Task[None] | None = None
+        self._rest: tuple[Cursor, float] | None = None
+        """The cursor of the last request, and the time of the first request there."""
 
     async def request(self, params: Any) -> dict[str, Any]:
         place = position_params(self._converter, params)
@@ -183,7 +185,10 @@ class NextEdits:
         return prediction, {key: True for key, files in left.items() if files}
 
     async def _read_on(self, predictor: EditPredictor, cursor: Cursor) -> None:
-        await asyncio.sleep(_IDLE_SECONDS)
+        now = asyncio.get_running_loop().time()
+        if self._rest is None or self._rest[0] != cursor:
+            self._rest = cursor, now
+        await asyncio.sleep(self._rest[1] + _IDLE_SECONDS - now)
         while await self._thread.run(predictor.refactorings.read_next, cursor):
             pass
 

@@ -44,8 +44,8 @@ def test_no_edit_yet_is_told_apart_from_none(tmp_path):
             return user.editor.call("repofill/nextEdit", user.editor.place(user.uri, user.offset))
 
         assert answer() == {"edits": [], "searching": True}
-        # The server reads on only between requests.
-        wait_for(lambda: clock.advance(user.editor, 0.5) or answer() == {"edits": []})
+        # The server reads on between requests, however soon each follows the last.
+        wait_for(lambda: clock.advance(user.editor, 0.1) or answer() == {"edits": []})
 
 
 @pytest.mark.slow
