@@ -8,7 +8,7 @@ from repofill_index.languages.code_patterns import IMPORT_LINE
 
 # Longer lines are data, and are not searched for imports.
 _MAX_LINE_CHARS = 240
-# Some 30,000 lines. The versions of a file share most of their paragraphs.
+# The names of so many paragraphs, some 30,000 lines, are cached. An edit changes few of them.
 _CACHED_PARAGRAPHS = 4_096
 _IMPORT_SOURCE = re.compile(r"\bfrom\s+\S+|require\(.*|(?:#|//|/\*).*")
 # An imported name: the last part of a path, or the first in Python's `import os.path`.
