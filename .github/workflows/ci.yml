@@ -65,10 +65,12 @@ jobs:
   default-model:
     name: The default model
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v6
         with:
+          # The benchmark retypes this repository's own commits.
+          fetch-depth: 0
           persist-credentials: false
       - uses: ./.github/actions/install
       - run: repofill model download
@@ -76,6 +78,9 @@ jobs:
       - run: |
           repofill complete examples/shop/shop/checkout.py:9 --root examples/shop --json |
             jq --exit-status '., .source == "model" and (.text | contains("country_code"))'
+      - run: |
+          python -m benchmarks time-saved . --model auto --plain-prompt --commits 16 |
+            tee --append "$GITHUB_STEP_SUMMARY"
 
   package:
     name: VS Code package for ${{ matrix.target }}

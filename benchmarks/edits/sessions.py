@@ -1,22 +1,17 @@
 """Plays recorded typing over LSP.
 
-The files are `rustcode.json.gz` and `sveltecomponent.json.gz` of josephg/editing-traces, recorded
-in VS Code by Joseph Gentle (CC BY 4.0). A next edit is asked for in each pause, and never taken.
+A next edit is asked for in each pause of a recording from josephg/editing-traces, and never taken.
 It is right if the user goes on to make that edit: at a pause within the next ten minutes of work,
 each word that it removes or adds has been removed or added in its lines. It is exact if those then
 read as offered, apart from blanks. An offer that stays from one pause to the next counts once.
 After a break of an hour the file is opened afresh.
 """
 
-import gzip
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import click
 from rapidfuzz import fuzz
@@ -24,25 +19,17 @@ from rapidfuzz import fuzz
 from benchmarks.editor import Editor, private_folders
 from benchmarks.edits.commits import is_on_the_way
 from benchmarks.options import EXISTING, server_program
+from benchmarks.recordings import BREAK_SECONDS, RecordedChange, read_recording, reopen
 from benchmarks.report import count_and_share, table
 from repofill.rewrite.replacement import Replacement, Span, line_span, replaced
 from repofill_index.api.files import changed_span
 from repofill_index.languages.registry import editor_id_of
 
-_PATHS = {"rustcode": "src/skiplist.rs", "sveltecomponent": "src/App.svelte"}
 _HORIZON_SECONDS = 600
-_BREAK_SECONDS = 3_600
 # A longer pause counts as only this much work.
 _MAX_PAUSE_SECONDS = 60
 # Lines less similar to the offer than this, out of 100, were deleted or rewritten and not edited.
 _MIN_SIMILARITY = 60
-
-
-class RecordedChange(NamedTuple):
-    replacements: list[Replacement]
-    """One for each cursor, the last in the text first."""
-    rest: float
-    """Seconds until the next change. The recordings have whole seconds."""
 
 
 @dataclass(slots=True)
@@ -88,10 +75,9 @@ def main(
 ) -> None:
     rows = []
     for file in files:
-        name, recorded = file.name.partition(".")[0], read_session(file)[:changes]
-        if name not in _PATHS:
-            raise click.UsageError(f"{file.name} is none of {', '.join(_PATHS)}.")
-        offers = play(recorded, _PATHS[name], pause, program)
+        name, path, recorded = read_recording(file)
+        recorded = recorded[:changes]
+        offers = play(recorded, path, pause, program)
         for offer in offers if show else ():
             print(f"{name} {offer.change}: {'right' if offer.is_right else 'wrong'}")
             print(*(f"- {e}" for e in offer.old), *(f"+ {e}" for e in offer.new), sep="\n")
@@ -100,19 +86,6 @@ def main(
         shares = (count_and_share(count, len(offers)) for count in counts)
         rows.append([name, f"{len(recorded):,}", f"{pauses:,}", len(offers), *shares])
     print(table(["", "Changes", "Pauses", "Offers", "Right", "Exact"], rows))
-
-
-def read_session(file: Path) -> list[RecordedChange]:
-    """The recorded changes, which start from an empty text."""
-    changes = json.loads(gzip.decompress(file.read_bytes()))["txns"]
-    times = [datetime.fromisoformat(each["time"]).timestamp() for each in changes]
-    return [
-        RecordedChange(
-            [Replacement(start, start + size, text) for start, size, text in each["patches"]],
-            later - time,
-        )
-        for each, time, later in zip(changes, times, [*times[1:], float("inf")], strict=True)
-    ]
 
 
 def play(
@@ -140,18 +113,9 @@ def play(
                     last, shown = shown, _ask(editor, uri, cursor, number)
                     if shown and not (last and (last.old, last.new) == (shown.old, shown.new)):
                         offers.append(shown)
-                if rest >= _BREAK_SECONDS:
-                    _reopen(editor, root / path)
+                if rest >= BREAK_SECONDS:
+                    reopen(editor, root / path)
     return offers
-
-
-def _reopen(editor: Editor, file: Path) -> None:
-    """The file is closed before it is saved, so that the server forgets its edits."""
-    text = editor.texts[file.as_uri()]
-    editor.close(file.as_uri())
-    editor.status()
-    file.write_text(text, "utf-8")
-    editor.open(file, text, editor_id_of(file.name))
 
 
 def _as_one_change(

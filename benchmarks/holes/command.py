@@ -75,5 +75,5 @@ def _outcome(hole: Hole, mode: str, show: tuple[str, ...]) -> str:
 
 def _row(name: str, files: int, counts: Counter[tuple[str, str]]) -> list[object]:
     holes = counts.total() // len(MODES)
-    whole = (share(counts[mode, "whole"], holes) for mode in MODES)
+    whole = (share(counts[mode, "whole"], holes - counts[mode, "too short"]) for mode in MODES)
     return [name, files, holes, *whole, sum(counts[mode, "spoiled"] for mode in MODES)]

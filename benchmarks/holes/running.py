@@ -7,6 +7,8 @@ from typing import Literal
 
 from benchmarks.holes.cases import Hole
 from repofill.completion.completer import Completer
+from repofill.completion.confidence.calibration import Calibration
+from repofill.completion.confidence.pace import Pace
 from repofill.model.engine import Generation, ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, Prompt, spell
 from repofill.prompt.budget import estimate_tokens
@@ -18,10 +20,12 @@ from repofill_index.repository import Repository
 # The prompt leaves out the closers after the cursor, so an infill model may write them too.
 MODES = ("infill", "infill with closers", "left to right")
 
-Outcome = Literal["whole", "start", "nothing", "spoiled"]
+Outcome = Literal["whole", "start", "nothing", "too short", "spoiled"]
 
 _PIECE = re.compile(r" ?\w+|\n| +|\W")
 _MAX_SAID_CHARS = 4_000
+# A shorter text is quicker to type than to read.
+_MIN_SHOWN_CHARS = 3
 
 
 class PerfectEngine:
@@ -46,7 +50,8 @@ async def fill(hole: Hole, mode: str) -> str:
     cursor = hole.cursor
     more = dict(zip(MODES, ("", closers_after(cursor), hole.after), strict=True))[mode]
     engine = PerfectEngine(hole.truth + more)
-    completer = Completer(lambda: engine)
+    # For a slow typist even a short text is worth reading, so the gate hides few faults.
+    completer = Completer(lambda: engine, calibration=Calibration(pace=Pace(key_seconds=0.5)))
     with closing(Project(Repository(None))) as project:
         document = Document(project, hole.path, "any", cursor.text, Settings())
         found = await completer.suggest(document, cursor)
@@ -61,4 +66,6 @@ def judge(hole: Hole, filled: str) -> Outcome:
     added = len(filled) - len(hole.cursor.text)
     if filled != hole.before + hole.truth[:added] + hole.after:
         return "spoiled"
+    if not added and len(hole.truth.strip()) < _MIN_SHOWN_CHARS:
+        return "too short"
     return "whole" if added == len(hole.truth) else "start" if added else "nothing"

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import httpx2
 
+from benchmarks.tools import Offer
+
 _LINES_BEFORE = 256
 _LINES_AFTER = 64
 _START_SECONDS = 120
@@ -36,10 +38,10 @@ class InfillClient:
     def ask(self, text: str, cursor: int) -> None:
         self._request |= infill_request(text, cursor)
 
-    def suggestion(self, timeout: float | None) -> str:
+    def suggestion(self, timeout: float | None) -> Offer:
         reply = self._http.post("/infill", json=self._request, timeout=timeout).raise_for_status()
         self.timings = reply.json()["timings"]
-        return str(reply.json()["content"])
+        return Offer(reply.json()["content"])
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from typing import Any
 import httpx2
 
 from benchmarks.latency.llama_server import infill_request
+from benchmarks.tools import Offer
 
 _RING_CHUNKS = 16
 _CHUNK_LINES = 32
@@ -52,11 +53,11 @@ class LlamaVim:
     def replace(self, start: int, end: int, text: str) -> None:
         """Each request carries the text."""
 
-    def suggestion(self, timeout: float | None) -> str:
+    def suggestion(self, timeout: float | None) -> Offer:
         with self._changed:
             if not self._changed.wait_for(lambda: self._shown is not None, timeout):
                 raise TimeoutError("llama-server did not answer")
-            return (self._shown or "").rstrip()
+            return Offer((self._shown or "").rstrip())
 
     def close(self) -> None:
         with self._changed:

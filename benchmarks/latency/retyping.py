@@ -50,13 +50,13 @@ def retype(tool: Tool, tasks: dict[str, Task], seed: int) -> Iterator[Pause]:
             moment = _moment(typist, task, is_first_key, rng)
             gap, accepted = rng.lognormvariate(0, _GAP_SPREAD) * _MEDIAN_GAP_SECONDS, ""
             if moment is not None:
-                suggestion, seconds = typist.read(_TIMEOUT_SECONDS), typist.seconds_since_key
+                suggestion, seconds = typist.read(_TIMEOUT_SECONDS).text, typist.seconds_since_key
                 accepted = suggestion if _is_right(suggestion, typist.remaining) else ""
                 yield Pause(moment, seconds, suggestion, bool(accepted))
                 gap = max(rng.uniform(*_PAUSE_SECONDS), seconds + gap)
             typist.rest(gap)
             if accepted:
-                typist.accept(accepted)
+                typist.enter(accepted)
             else:
                 typist.press()
             typist.ask()

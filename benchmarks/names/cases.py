@@ -12,7 +12,7 @@ from pathlib import Path
 from tree_sitter import Node
 
 from benchmarks.commits import newest_commits, parent_files, read_blobs
-from benchmarks.keys.passages import Passage, passages_of
+from benchmarks.passages import Passage, passages_of
 from benchmarks.quality.grammars import grammar_for
 from benchmarks.quality.sources import parse, source_of
 from benchmarks.quality.standard_names import is_standard_name

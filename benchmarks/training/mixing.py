@@ -11,8 +11,8 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from benchmarks.keys.passages import Passage, indexed_passages
 from benchmarks.options import EXISTING
+from benchmarks.passages import Passage, indexed_passages
 from repofill.model.worker.kv_cache import MAX_BATCH_TOKENS, KVCache
 from repofill.model.worker.mixing import WEIGHTS, gain_for, mass_of, spans_of
 from repofill.model.worker.native import NativeModel
@@ -47,7 +47,7 @@ def main(
             for size in sizes:
                 trials[size] += _trials(vocabulary, cache, view, passage, size)
     for size, found in trials.items():
-        grid = product((0.8, 1.0, 1.25, 1.6), *[(0.55, 0.6, 0.65, 0.72, 0.8)] * 2)
+        grid = product((0.6, 0.8, 1.0, 1.25, 1.6), *[(0.55, 0.6, 0.65, 0.72, 0.8)] * 2)
         best, weights = min((bits(found, each), each) for each in grid)
         print(
             f"{size} tokens of prompt: {bits(found, (0, 1, 1)):.2f} bits a token alone, "

@@ -1,7 +1,5 @@
 """Fits the n-gram model's scorer."""
 
-import random
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -10,31 +8,22 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.keys.passages import Passage, indexed_passages
 from benchmarks.options import EXISTING, NEW_FILE
+from benchmarks.training.ngram_examples import Example, examples_from
 from repofill_index.ngram.evidence import CANDIDATES, Floats
 from repofill_index.ngram.features import feature_names
-from repofill_index.ngram.index import NgramIndex, NgramView
-from repofill_index.ngram.predictor import Predictor
 from repofill_index.ngram.scorer import WEIGHTS_FILE, Scorer, load_scorer
-from repofill_index.ngram.surroundings import choose_files, surroundings_at
-from repofill_index.ngram.word_parts import can_grow, split
 
-_HIDDEN = (96, 48)
+_HIDDEN = (128, 64)
 _BATCH, _EPOCHS, _RATE, _DECAY = 256, 10, 0.003, 0.02
-# These shares are typed with no other files, or in a nearly empty one, as in a new project.
-_ALONE_SHARE = _SHORT_SHARE = 0.07
-
-Example = tuple[Floats, int]
-"""The candidates' features, and the place of the right one, or `CANDIDATES` if there is none."""
 
 
 @click.command(help=__doc__)
 @click.argument("repositories", type=EXISTING, nargs=-1, required=True)
-@click.option("--passages", default=400, help="From each repository.")
+@click.option("--commits", default=200, help="From each repository.")
 @click.option("--out", type=NEW_FILE, default=WEIGHTS_FILE, help="By default, the packaged file.")
-def main(repositories: tuple[Path, ...], passages: int, out: Path) -> None:
-    examples = [each for repository in repositories for each in examples_from(repository, passages)]
+def main(repositories: tuple[Path, ...], commits: int, out: Path) -> None:
+    examples = [each for repository in repositories for each in examples_from(repository, commits)]
     training, held_out = examples[: len(examples) * 19 // 20], examples[len(examples) * 19 // 20 :]
     if len(training) < _BATCH:
         raise click.ClickException("The commits there add too few lines of source.")
@@ -46,36 +35,11 @@ def main(repositories: tuple[Path, ...], passages: int, out: Path) -> None:
     np.savez_compressed(out, features=feature_names(), **asdict(scorer))
 
 
-def examples_from(repository: Path, count: int) -> Iterator[Example]:
-    rng = random.Random(0)
-    for view, passage in indexed_passages(repository, count, per_commit=5):
-        is_alone = rng.random() < _ALONE_SHARE
-        yield from _examples(NgramIndex().view if is_alone else view, passage, rng)
-
-
-def _examples(view: NgramView, passage: Passage, rng: random.Random) -> Iterator[Example]:
-    """An example at each token's start, and one at a random place inside it or at its end."""
-    before, after = passage.before, passage.after
-    if rng.random() < _SHORT_SHARE:
-        before, after = before[before.find("\n", len(before) - 300) + 1 :], ""
-    others, around, done = choose_files(view, passage.path, (), {}, (), None), None, ""
-    for part in split(passage.text):
-        text = before + done
-        around = surroundings_at(others, text + after, len(text), around)
-        predictor = Predictor(around, text + after, len(text))
-        sizes = {0, rng.choice([1, rng.randint(1, len(part))])} if can_grow(part) else {0}
-        for size in sizes:
-            options = predictor.options(part[:size], is_whole=not size)
-            if options.texts:
-                rest = part[size:]
-                right = options.texts.index(rest) if rest in options.texts else CANDIDATES
-                yield options.features, right
-        done += part
-
-
 def _bits(scorer: Scorer, examples: list[Example]) -> float:
     """The mean log loss."""
-    found = ((scorer.probabilities(features), right) for features, right in examples)
+    found = (
+        (scorer.probabilities(features.astype(np.float32)), right) for features, right in examples
+    )
     chances = [each[right] if right < CANDIDATES else 1 - sum(each) for each, right in found]
     return -float(np.log2(np.maximum(chances, 1e-9)).mean())
 

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from benchmarks.tools import Offer
 from benchmarks.typist import Task, Typist
 
 TASK = Task(Path("a.py"), "def f():\n    ", 'show(names["it\'s"])\n    return total', "\n# end\n")
@@ -19,12 +20,12 @@ class Buffer:
         self.seen.append(f"{text[len(TASK.before) : cursor]}‸{text[cursor : -len(TASK.after)]}")
 
 
-def typed(**habits):
-    typist = Typist(buffer := Buffer(), TASK, **habits)
+def typed(task=TASK, **habits):
+    typist = Typist(buffer := Buffer(), task, **habits)
     while typist.remaining:
         typist.press()
         typist.ask()
-    assert buffer.text == TASK.before + TASK.text + TASK.after
+    assert buffer.text == task.before + task.text + task.after
     return buffer.seen
 
 
@@ -33,9 +34,14 @@ def test_the_editor_closes_brackets_and_quotes_but_no_apostrophe():
 
 
 def test_a_new_line_with_its_indentation_is_one_key():
-    seen = typed(closes_brackets=False, typo_chance=0)
-    assert len(seen) == len(TASK.text) - 4
-    assert all(text.endswith("‸") for text in seen)
+    assert len(typed(typo_chance=0)) == len(TASK.text) - 4
+
+
+def test_enter_after_an_opener_moves_its_closer_to_a_line_of_its_own():
+    task = TASK._replace(text="f({\n        a\n    })")
+    assert {"f({‸})", "f({\n        ‸\n    })", "f({\n        a\n    ‸})"} < {
+        *typed(task, typo_chance=0)
+    }
 
 
 def test_each_typo_costs_two_keys():
@@ -43,9 +49,14 @@ def test_each_typo_costs_two_keys():
     assert extra > 0 and extra % 2 == 0
 
 
-def test_an_accepted_suggestion_types_over_the_closers_that_it_has():
-    typist = Typist(buffer := Buffer(), TASK)
-    for text in ("show(", 'names["it\'s"])'):
-        typist.accept(text)
+def test_a_suggestion_is_right_only_if_it_leaves_each_closer_once():
+    typist = Typist(buffer := Buffer(), TASK, typo_chance=0)
+    for _ in "show(":
+        typist.press()
+    inside, whole = 'names["it\'s"]', 'names["it\'s"])'
+    offers = Offer(inside), Offer(whole, 1), Offer(whole), Offer(inside, 1), Offer("nimes")
+    assert [typist.gained_by(offer) for offer in offers] == [inside, whole, "", "", ""]
+    for text in ("names[", '"it\'s"])'):
+        typist.enter(text)
         typist.ask()
-    assert buffer.seen == ["show(‸)", 'show(names["it\'s"])‸']
+    assert buffer.seen == ["show(names[‸)", 'show(names["it\'s"])‸']

@@ -1,12 +1,19 @@
 """The lines that a repository's recent commits added, and the trees that they were added to."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, islice, zip_longest
+from itertools import groupby, islice
 from pathlib import Path
 
-from benchmarks.commits import ParentTree, hunks, modified_paths, newest_commits, old_and_new
+from benchmarks.commits import (
+    Committed,
+    ParentTree,
+    hunks,
+    modified_paths,
+    newest_commits,
+    old_and_new,
+)
 from repofill.completion.suggestion import keys_for
 from repofill_index.files.policy import Policy, Use
 from repofill_index.files.text import decode
@@ -52,25 +59,25 @@ def draw_passages(
     return list(islice(drawn(), count))
 
 
-def draw_in_turn(repositories: Sequence[Path], count: int) -> list[Passage]:
-    """`count` passages from each repository, interleaved."""
-    drawn = [draw_passages(repository, count) for repository in repositories]
-    return list(filter(None, chain.from_iterable(zip_longest(*drawn))))
-
-
 def indexed_passages(
     repository: Path, count: int, *, per_commit: int
 ) -> Iterator[tuple[NgramView, Passage]]:
     """Passages, each with the n-gram model of its commit's parent tree."""
-    index, policy, tree = NgramIndex(), Policy(None), ParentTree(repository)
+    index, tree = NgramIndex(), ParentTree(repository)
     for _, group in groupby(draw_passages(repository, count, per_commit), lambda p: p.commit):
         passages = list(group)
-        for path, content in tree.changes_to(passages[0]):
-            text = None if content is None or b"\0" in content else decode(content).text
-            index.put(path, None if policy.reason_against(Use.INDEX, path, text=text) else text)
-        index.commit()
-        index.rebuild()
+        index_parent(index, tree, passages[0])
         yield from ((index.view, passage) for passage in passages)
+
+
+def index_parent(index: NgramIndex, tree: ParentTree, change: Committed) -> None:
+    """Moves the index on to the files of the commit's parent."""
+    policy = Policy(None)
+    for path, content in tree.changes_to(change):
+        text = None if content is None or b"\0" in content else decode(content).text
+        index.put(path, None if policy.reason_against(Use.INDEX, path, text=text) else text)
+    index.commit()
+    index.catch_up(lambda: False)
 
 
 def passages_of(repository: Path, commit: str) -> Iterator[Passage]:

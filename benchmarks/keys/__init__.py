@@ -1,1 +1,0 @@
-"""Keys saved: retyping what real commits added."""
