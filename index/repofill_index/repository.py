@@ -18,6 +18,7 @@ from repofill_index.graph.graph import Graph
 from repofill_index.imports.finder import import_for, unimported_names
 from repofill_index.indexer import Indexer, Progress
 from repofill_index.languages.locating import is_installed, nearest_first
+from repofill_index.ngram.features import Activity
 from repofill_index.ngram.predictor import Predictor
 from repofill_index.ngram.surroundings import Surroundings, choose_files, surroundings_at
 from repofill_index.references import ReferencePaths
@@ -128,7 +129,13 @@ class Repository:
         return fragments
 
     def predictor(
-        self, path: str, text: str, offset: int, recent: Sequence[str], old: Surroundings | None
+        self,
+        path: str,
+        text: str,
+        offset: int,
+        recent: Sequence[str],
+        activity: Activity,
+        old: Surroundings | None,
     ) -> Predictor:
         """The n-gram model at a cursor in an open file's redacted text."""
         borrowed: dict[str, str] = {}
@@ -138,7 +145,7 @@ class Repository:
             borrowed |= {each.path: self.text(each.path) or "" for each in paths.renamed(found)}
         view, dropped = self._catalog.ngrams.view, self._buffers.dropped
         others = choose_files(view, path, recent, borrowed, dropped, old.others if old else None)
-        return Predictor(surroundings_at(others, text, offset, old), text, offset)
+        return Predictor(surroundings_at(others, text, offset, old), text, offset, activity)
 
     def functions_like(
         self, encoder: Encoder, query: str, on_progress: Progress | None = None

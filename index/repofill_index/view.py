@@ -12,7 +12,8 @@ from repofill_index.files.diff_filter import DiffFilter
 from repofill_index.files.policy import Refusal, TextKind, Use
 from repofill_index.graph.outline import Outline
 from repofill_index.languages.registry import editor_id_of
-from repofill_index.ngram.predictor import Prediction, Predictor
+from repofill_index.ngram.features import Activity
+from repofill_index.ngram.predictor import Prediction, Predictor, prefix_probabilities
 from repofill_index.ngram.surroundings import Surroundings
 from repofill_index.redaction.secrets import has_filler
 from repofill_index.repository import Repository
@@ -95,10 +96,16 @@ class IndexView:
         return [each for each in found if each.path == path or allows(each.source or each.path)]
 
     def word_predictor(
-        self, path: str, text: str, offset: int, recent: Sequence[str], old: Surroundings | None
+        self,
+        path: str,
+        text: str,
+        offset: int,
+        recent: Sequence[str],
+        activity: Activity,
+        old: Surroundings | None,
     ) -> "WordPredictor":
         """`recent` are the files visited last. `old` is from the last call, and only saves time."""
-        predictor = self._repository.predictor(path, text, offset, recent, old)
+        predictor = self._repository.predictor(path, text, offset, recent, activity, old)
         return WordPredictor(predictor, self._cached())
 
     def _cached(self) -> Callable[[str], bool]:
@@ -120,9 +127,7 @@ class WordPredictor:
         """The most likely word again and again, with the probability of each of its prefixes."""
         found = self._predictor.predict(written)
         while best := next(filter(self._may_use, found), None):
-            prefixes = (best.text[:size] for size in range(1, len(best.text) + 1))
-            sums = (sum(e.probability for e in found if e.text.startswith(p)) for p in prefixes)
-            yield best, tuple(sums)
+            yield best, prefix_probabilities(best.text, found)
             written += best.text
             found = self._predictor.predict(written, is_whole=True)
 

@@ -5,6 +5,7 @@ from dataclasses import astuple
 import pytest
 
 from repofill_index.files.policy import Use, UserRules
+from repofill_index.ngram.features import Activity
 from repofill_index.repository import Repository
 from repofill_index.retrieval.index import OpenFile
 from repofill_index.view import IndexView
@@ -39,7 +40,7 @@ QUERIES = {
     ],
     "words": lambda index, cursor: [
         word
-        for word in index.word_predictor(*astuple(cursor), [], None).next_words("")
+        for word in index.word_predictor(*astuple(cursor), [], Activity(), None).next_words("")
         if word.path == "rates.py"
     ],
 }

@@ -18,6 +18,8 @@ Places = NDArray[np.int64]
 # How many tokens before a place are compared with those before the cursor.
 CONTEXT = 20
 PADDING = np.zeros(CONTEXT, np.int32)
+# So many are compared loosely, in any order, which is some four lines.
+WIDE_CONTEXT = 64
 # The sort key holds this many low bits of each word before a place, the nearest first.
 _KEY_BITS = (16, 10, 8, 6, 5, 4, 3, 3, 2, 2, 2, 2)
 _KEY_MASKS = np.array([(1 << bits) - 1 for bits in _KEY_BITS])
@@ -28,7 +30,6 @@ _KEY_STRIDE = 32
 _SORTED_AT_ONCE = 250_000
 # A half-typed word rules out most places, so this many times as many are looked at.
 _WIDER_FOR_A_PREFIX = 16
-_WINDOW = np.arange(-CONTEXT, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +66,9 @@ class Corpus:
     def file_numbers(self, places: Places) -> Places:
         return np.minimum(self._starts.searchsorted(places, "right"), len(self.paths)) - 1
 
-    def windows(self, places: Places) -> Tokens:
+    def windows(self, places: Places, size: int = WIDE_CONTEXT) -> Tokens:
         """A row for each place: the tokens before it, and last the one there."""
-        return np.take(self.tokens, places[:, None] + _WINDOW)
+        return self.tokens.take(places[:, None] + np.arange(-size, 1), mode="clip")
 
     def find(self, context: Tokens, start: WordStart | None, most: int, centre: int = 0) -> Places:
         """`context` holds word numbers. Among equal matches, those nearest to `centre` win."""
@@ -123,7 +124,7 @@ class SortedCorpus(Corpus):
             found = found[start.begins(start.heads[self.tokens[found] >> FORM_BITS])]
         if len(found) <= most:
             return found
-        lengths = (self.windows(found)[:, :-1] >> FORM_BITS == context)[:, -4:].sum(axis=1)
+        lengths = (self.windows(found, 4)[:, :-1] >> FORM_BITS == context[-4:]).sum(axis=1)
         return found[np.argsort(-lengths, kind="stable")[:most]]
 
     def _by_last_word(self) -> Iterator[Places]:

@@ -6,7 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from repofill_index.ngram.corpus import CONTEXT
-from repofill_index.ngram.word_parts import BLANK_LINE, FORM_BITS, FORM_MASK, NOTHING, Tokens
+from repofill_index.ngram.likeness import counterparts, shared_line_start, shared_pairs
+from repofill_index.ngram.word_parts import (
+    BLANK_LINE,
+    FORM_BITS,
+    FORM_MASK,
+    NOTHING,
+    Tokens,
+    WordParts,
+)
 
 Floats = NDArray[np.float32]
 
@@ -15,6 +23,8 @@ CANDIDATES = 10
 _LOOKED_BACK = np.arange(CONTEXT, 0, -1)
 # A place's similarity is the sum of these, over the words before it that equal the cursor's.
 _MATCH_WEIGHTS = (2.2 / _LOOKED_BACK**0.75).astype(np.float32)
+# A place also votes as a sibling, mostly by the pairs of words that it shares at each reach.
+_PAIR_WEIGHTS, _SIMILARITY_WEIGHT = np.array([5, 7], np.float32), 0.4
 # Matches are counted by their length, in these bands.
 _BANDS = np.searchsorted([1, 2, 3, 4, 6, 9, 14], np.arange(CONTEXT + 1), side="right")
 _BAND_COUNT = int(_BANDS[-1]) + 1
@@ -28,8 +38,18 @@ _OF_A_CANDIDATE = (
     *("copy_share", "rename_share", "ngram_chance"),
     *("log_copy_share", "log_rename_share", "log_ngram_chance"),
     *("places", "longest_match", "best_similarity", "nearness"),
+    *("sibling_share", "log_sibling_share", "near_pairs", "far_pairs", "line_start"),
+    *("adapted_share", "log_adapted_share", "adapted_kinds", "adapted_similarity"),
+    *("adapted_match", "replaced_share"),
 )
-_OF_A_SOURCE = ("overall_longest_match", "overall_best_similarity", "total_votes", "candidates")
+_OF_A_SOURCE = (
+    "overall_longest_match",
+    "overall_best_similarity",
+    "total_votes",
+    "candidates",
+    "overall_near_pairs",
+    "overall_far_pairs",
+)
 PLACE_FEATURES = [f"{at}.{name}" for name in _OF_A_CANDIDATE + _OF_A_SOURCE for at in SOURCES]
 # All places in the repository at large are equally far away.
 PLACE_FEATURES.remove("repository.nearness")
@@ -60,9 +80,14 @@ class Evidence:
     """The row in `Examples` of the place that supports the candidate most."""
 
 
-def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
-    """`rarities` are those of the context's words. There is at least one example."""
+def weigh(examples: Examples, context: Tokens, rarities: Floats, vocabulary: WordParts) -> Evidence:
+    """There is at least one example. `context` is wide, and `rarities` are of its last words."""
     own, words = context >> FORM_BITS, examples.windows[:, :-1] >> FORM_BITS
+    pairs, line_start = shared_pairs(words, own), shared_line_start(words, own)
+    copied = examples.windows[:, -1]
+    adapted = counterparts(copied >> FORM_BITS, words, own, vocabulary) << FORM_BITS
+    adapted |= copied & FORM_MASK
+    own, words = own[-CONTEXT:], words[:, -CONTEXT:]
     agrees = (words == own) & (own != NOTHING)
     lengths = np.where(agrees.all(axis=1), CONTEXT, agrees[:, ::-1].argmin(axis=1))
     # Rare words that a place's context shares with the cursor's count in any position.
@@ -73,30 +98,33 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
     similarity = (
         agrees @ _MATCH_WEIGHTS + np.sqrt(shared) * 0.7 + same_form - 0.35 * examples.distances
     )
-    copied = examples.windows[:, -1]
-    tokens, columns = np.unique(
-        np.concatenate([copied, _renamed(copied, words, agrees, own)]), return_inverse=True
-    )
-    size, count = len(tokens), len(copied)
-    cells = examples.sources * size + columns[:count]
+    ways = np.concatenate([copied, _renamed(copied, words, agrees, own), adapted])
+    tokens, columns = np.unique(ways, return_inverse=True)
+    size, columns = len(tokens), columns.reshape(3, -1)
+    cells, renamed_cells, adapted_cells = examples.sources * size + columns
 
     def by_source(weights: NDArray[np.floating] | None, at: NDArray[np.int64]) -> Floats:
         return np.bincount(at, weights, len(SOURCES) * size).reshape(-1, size).astype(np.float32)
 
-    def most(values: NDArray[np.number]) -> Floats:
+    def most(values: NDArray[np.number], at: NDArray[np.int64] = cells) -> Floats:
         table = np.zeros(len(SOURCES) * size, np.float32)
-        np.maximum.at(table, cells, values.astype(np.float32))
+        np.maximum.at(table, at, values.astype(np.float32))
         return table.reshape(-1, size)
 
     votes = np.exp(similarity)
-    copies, renames = (
-        by_source(votes, cells),
-        by_source(votes, cells + columns[count:] - columns[:count]),
-    )
+    copies, renames = by_source(votes, cells), by_source(votes, renamed_cells)
     totals = copies.sum(axis=1, keepdims=True) + 1
+    likeness = np.exp(_SIMILARITY_WEIGHT * similarity + pairs @ _PAIR_WEIGHTS + line_start)
+    likeness /= likeness.sum() + 1
+    sibling_shares, adapted_shares = by_source(likeness, cells), by_source(likeness, adapted_cells)
+    is_changed = adapted != copied
+    # Several different words with one counterpart show a pattern.
+    changes = np.unique((adapted_cells * size + columns[0])[is_changed])
     smoothed = _witten_bell(cells, lengths, size)
     shares = np.concatenate([copies / totals, renames / totals, smoothed])
-    best = np.argsort(-(shares.sum(axis=0) + 2 * copies.sum(axis=0) / totals.sum()))[:CANDIDATES]
+    overall = copies.sum(axis=0) / totals.sum() + (sibling_shares + adapted_shares).sum(axis=0)
+    best = np.argsort(-(shares.sum(axis=0) + 2 * overall))[:CANDIDATES]
+    near_pairs, far_pairs = most(pairs[:, 0]), most(pairs[:, 1])
     longest, closest, nearest = (
         most(lengths + 1),
         most(similarity + 3),
@@ -114,6 +142,19 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
         "longest_match": np.log1p(longest) / 2,
         "best_similarity": closest / 8,
         "nearness": nearest[:2] / 8,
+        "sibling_share": sibling_shares,
+        "log_sibling_share": np.log(sibling_shares + 1e-3) / 4,
+        "near_pairs": near_pairs,
+        "far_pairs": far_pairs,
+        "line_start": most(line_start),
+        "adapted_share": adapted_shares,
+        "log_adapted_share": np.log(adapted_shares + 1e-3) / 4,
+        "adapted_kinds": np.log1p(by_source(None, changes // size)),
+        "adapted_match": np.log1p(most((lengths + 1) * is_changed, adapted_cells)) / 2,
+        "replaced_share": by_source(likeness * is_changed, cells),
+        "adapted_similarity": most((similarity + 3) * is_changed, adapted_cells) / 8,
+        "overall_near_pairs": near_pairs.max(axis=1),
+        "overall_far_pairs": far_pairs.max(axis=1),
         "overall_longest_match": np.log1p(longest.max(axis=1)) / 2,
         "overall_best_similarity": closest.max(axis=1) / 8,
         "total_votes": np.log(totals[:, 0]) / 8,
@@ -122,8 +163,9 @@ def weigh(examples: Examples, context: Tokens, rarities: Floats) -> Evidence:
     separate = np.concatenate([rows[name] for name in _OF_A_CANDIDATE])[:, best].T
     common = np.tile(np.concatenate([rows[name] for name in _OF_A_SOURCE]), (len(best), 1))
     features = np.concatenate([separate, common], axis=1, dtype=np.float32)
-    pooled = _MAX_VOTES * copies.sum(axis=0)[best] / (copies.sum() + _ABSTENTIONS)
-    supports = (columns.reshape(2, count)[:, :, None] == best).any(axis=0)
+    both = (copies + by_source(votes, adapted_cells)).sum(axis=0) / 2
+    pooled = _MAX_VOTES * both[best] / (both.sum() + _ABSTENTIONS)
+    supports = (columns[:, :, None] == best).any(axis=0)
     return Evidence(tokens[best], features, pooled, (supports * votes[:, None]).argmax(axis=0))
 
 

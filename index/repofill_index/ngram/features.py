@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,24 @@ _JUST_USED_TOKENS = 200
 _COMMON = 4.5
 _COMMENT_STARTS = ("#", "//", "*", "/*", "--")
 _CLOSER_OF = {"(": ")", "[": "]", "{": "}"}
+
+
+class Activity(NamedTuple):
+    """What the user's last edits have added and removed. It only ranks words, and supplies none."""
+
+    added: str = ""
+    removed: str = ""
+
+
+class Nearby(NamedTuple):
+    """The texts that a candidate is compared with."""
+
+    activity: Activity
+    above: str = ""
+    below: str = ""
+    """`above` and `below` are the nearest lines with text, without their indentation."""
+    tail: str = ""
+    """What follows the cursor in its line."""
 
 
 class WordCounts:
@@ -34,17 +53,28 @@ def feature_names() -> list[str]:
     """The scorer's inputs, in order. Running the functions below on a dummy gives their keys."""
     token, once = np.zeros(1, np.int32), np.ones(1, np.int64)
     usage = _usage_features(token, token, WordCounts(once, once, 1))
-    return [*PLACE_FEATURES, *_text_features(" ", "", "", ""), *_line_features("", "", ""), *usage]
+    nearby = Nearby(Activity())
+    own = [*_text_features(" ", "", "", ""), *_nearby_features("", "", nearby)]
+    return [*PLACE_FEATURES, *own, *_line_features("", "", "", nearby), *usage]
 
 
 def token_features(
-    tokens: Tokens, texts: Sequence[str], line: str, typed: str, recent: Tokens, counts: WordCounts
+    tokens: Tokens,
+    texts: Sequence[str],
+    line: str,
+    typed: str,
+    recent: Tokens,
+    counts: WordCounts,
+    nearby: Nearby,
 ) -> Floats:
     """`line` is the cursor's, up to the word of which `typed` is the start."""
     code = line.lstrip()
     closers = _missing_closers(code)
-    shared = _line_features(line, typed, closers).values()
-    own = [[*_text_features(text, code, typed, closers).values(), *shared] for text in texts]
+    shared = _line_features(line, typed, closers, nearby).values()
+    rows = (
+        _text_features(t, code, typed, closers) | _nearby_features(t, code, nearby) for t in texts
+    )
+    own = [[*row.values(), *shared] for row in rows]
     usage = _usage_features(tokens, recent, counts).values()
     return np.column_stack([np.array(own, np.float32), *usage]).astype(np.float32)
 
@@ -69,7 +99,24 @@ def _text_features(text: str, code: str, typed: str, closers: str) -> dict[str, 
     }
 
 
-def _line_features(line: str, typed: str, closers: str) -> dict[str, float]:
+def _nearby_features(text: str, code: str, nearby: Nearby) -> dict[str, float]:
+    added, removed = nearby.activity
+    text = text.rstrip(" \t") or text
+    short, long, line = code[-4:] + text, code[-12:] + text, code + text
+    return {
+        "word_was_added": text in added,
+        "pair_was_added": short in added,
+        "phrase_was_added": long in added,
+        "word_was_removed": text in removed,
+        "pair_was_removed": short in removed,
+        "phrase_was_removed": long in removed,
+        "goes_on_like_above": f"{nearby.above}\n".startswith(line),
+        "goes_on_like_below": f"{nearby.below}\n".startswith(line),
+        "starts_tail": nearby.tail.startswith(text),
+    }
+
+
+def _line_features(line: str, typed: str, closers: str, nearby: Nearby) -> dict[str, float]:
     code = line.lstrip()
     return {
         "bias": 1,
@@ -84,6 +131,11 @@ def _line_features(line: str, typed: str, closers: str) -> dict[str, float]:
         "is_nested": len(closers) > 1,
         "is_in_string": closers[-1:] in ('"', "'"),
         "is_in_comment": code.startswith(_COMMENT_STARTS),
+        "is_like_above": nearby.above.startswith(code),
+        "is_like_below": nearby.below.startswith(code),
+        "is_before_code": bool(nearby.tail.strip(" )]}\"'`;,:")),
+        "added_length": math.log1p(len(nearby.activity.added)) / 8,
+        "removed_length": math.log1p(len(nearby.activity.removed)) / 8,
         "follows_opener": code[-1:] in "([",
         "follows_comma_or_equals": code[-1:] in ",=",
         "follows_brace_or_colon": code[-1:] in "{:",

@@ -1,13 +1,20 @@
 """Predicts the next tokens at one cursor."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from repofill_index.ngram.corpus import CONTEXT, PADDING, Corpus, Places, WordStart
+from repofill_index.ngram.corpus import CONTEXT, WIDE_CONTEXT, Corpus, Places, WordStart
 from repofill_index.ngram.evidence import Examples, Floats, weigh
-from repofill_index.ngram.features import RECENT_TOKENS, WordCounts, token_features
+from repofill_index.ngram.features import (
+    RECENT_TOKENS,
+    Activity,
+    Nearby,
+    WordCounts,
+    token_features,
+)
 from repofill_index.ngram.scorer import load_scorer
 from repofill_index.ngram.surroundings import Surroundings
 from repofill_index.ngram.word_parts import (
@@ -29,9 +36,13 @@ from repofill_index.ngram.word_parts import (
 _MOST_PLACES = (160, 100, 160)
 # What would follow a word is not looked up if the word is less likely than this to have ended.
 _MIN_END_CHANCE = 0.03
+# About how often a word that was not predicted has the next character of one that was.
+_SAME_CHAR_CHANCE = 0.2
 _SAMPLED_CHARS = 2_000
 # The scorer was fitted on real repositories. Below this size, raw votes outweigh it.
 _TINY_PROJECT_TOKENS = 1_000
+_IDLE = Activity()
+_WIDE_PADDING = np.zeros(WIDE_CONTEXT, np.int32)
 
 
 class Prediction(NamedTuple):
@@ -54,7 +65,9 @@ class Options:
 class Predictor:
     """For one thread at a time. Each prediction takes under a millisecond, and is cached."""
 
-    def __init__(self, surroundings: Surroundings, text: str, offset: int) -> None:
+    def __init__(
+        self, surroundings: Surroundings, text: str, offset: int, activity: Activity = _IDLE
+    ) -> None:
         self.surroundings = around = surroundings
         self._others, corpus = around.others, around.others.view.corpus
         self._vocabulary = vocabulary = around.others.view.vocabulary
@@ -66,10 +79,14 @@ class Predictor:
         self._line = (line + "".join(parts)).rpartition("\n")[2]
         self._left_at_margin = self._typed.endswith("\n") and bool(_margin(self._line))
         """The cursor is in column 0, below a line that is indented."""
-        self._before = np.concatenate([PADDING, around.above.tokens, since_anchor])
+        self._before = np.concatenate([_WIDE_PADDING, around.above.tokens, since_anchor])
         sample = text[max(0, offset - _SAMPLED_CHARS) : offset + _SAMPLED_CHARS]
         self._unit = "\t" if "\n\t" in sample else " "
-        self._file = Corpus({"above": self._before[CONTEXT:], "below": around.below.tokens})
+        self._file = Corpus({"above": self._before[WIDE_CONTEXT:], "below": around.below.tokens})
+        self._cursor_place = len(self._before) - WIDE_CONTEXT + CONTEXT
+        self._lines = text[max(0, offset - _SAMPLED_CHARS) : offset]
+        tail, _, below = text[offset : offset + _SAMPLED_CHARS].partition("\n")
+        self._nearby = Nearby(activity, "", below.lstrip().partition("\n")[0].rstrip(), tail)
         total = len(corpus.tokens) + len(self._file.tokens)
         self._counts = WordCounts(corpus.word_counts, np.bincount(self._file.words), total)
         size = total + len(self._others.nearby.tokens)
@@ -120,10 +137,13 @@ class Predictor:
         kept = np.flatnonzero(following)
         if not len(kept):
             return Options([], [], np.empty((0, 0), np.float32), [])
-        evidence = weigh(examples.take(kept), context, self._counts.rarities(context >> FORM_BITS))
+        rarities = self._counts.rarities(context >> FORM_BITS)
+        evidence = weigh(examples.take(kept), recent[-WIDE_CONTEXT:], rarities, vocabulary)
         line = (self._line + "".join(parts)).rpartition("\n")[2]
         texts = [vocabulary.decode(t, _margin(line), self._unit) for t in evidence.tokens.tolist()]
-        own = token_features(evidence.tokens, texts, line, typed, recent, self._counts)
+        above = (self._lines + written).rpartition("\n")[0].rstrip().rpartition("\n")[2]
+        nearby = self._nearby._replace(above=above.lstrip())
+        own = token_features(evidence.tokens, texts, line, typed, recent, self._counts, nearby)
         fits = [row for row, text in enumerate(texts) if text.startswith(typed)]
         paths = self._paths(places, kept[evidence.examples[fits]])
         features = np.concatenate([evidence.features, own], axis=1)[fits]
@@ -134,7 +154,7 @@ class Predictor:
         corpus, (own, near, far) = self._others.view.corpus, _MOST_PLACES
         found = corpus.find(words, start, far)
         return (
-            self._file.find(words, start, own, len(self._before)),
+            self._file.find(words, start, own, self._cursor_place),
             self._others.nearby.find(words, start, near),
             found[self._others.is_current[corpus.file_numbers(found)]],
         )
@@ -147,13 +167,13 @@ class Predictor:
             others.view.corpus.windows(far),
         ]
         distances = [
-            np.log1p(np.abs(own - len(self._before)) / 20),
+            np.log1p(np.abs(own - self._cursor_place) / 20),
             3 + np.log1p(others.nearby.file_numbers(near)),
             np.full(len(far), 7.0),
         ]
         if typed.strip():
             # The word may be whole already, even if no example has it.
-            windows.append(np.array([[*PADDING, self._vocabulary[typed]]], np.int32))
+            windows.append(np.array([[*_WIDE_PADDING, self._vocabulary[typed]]], np.int32))
             distances.append(np.array([9.0]))
         sources = np.arange(len(windows)).repeat(list(map(len, windows))).clip(max=2)
         return Examples(np.concatenate(windows), sources, np.concatenate(distances))
@@ -167,6 +187,16 @@ class Predictor:
                 paths[row] = corpus.paths[number]
             rows = rows - len(found)
         return paths
+
+
+def prefix_probabilities(word: str, predictions: Sequence[Prediction]) -> tuple[float, ...]:
+    """For each start of a predicted word, the probability that the true word starts so."""
+    unforeseen = max(0, 1 - sum(each.probability for each in predictions))
+    return tuple(
+        sum(each.probability for each in predictions if each.text.startswith(word[:size]))
+        + unforeseen * _SAME_CHAR_CHANCE**size * (size < len(word))
+        for size in range(1, len(word) + 1)
+    )
 
 
 def _margin(line: str) -> str:

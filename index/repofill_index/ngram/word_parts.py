@@ -82,6 +82,11 @@ class WordParts(dict[str, int]):
                 self._copied_heads = np.array(self._heads)
             return self._copied_heads
 
+    def are_names(self, words: Tokens) -> NDArray[np.bool_]:
+        """Whether each word starts with an ASCII letter."""
+        first = self.heads()[words] >> 8 * (HEAD_BYTES - 1)
+        return (first >= ord("a")) & (first <= ord("z"))
+
     def encode(self, parts: list[str], indent: int = 0) -> Tokens:
         """`indent` is that of the line in which the parts start."""
         tokens = np.fromiter(map(self.__getitem__, parts), np.int32, len(parts))

@@ -6,9 +6,12 @@ from time import monotonic
 from typing import NamedTuple
 
 from repofill_index.api.files import changed_span
+from repofill_index.api.view import Activity
 
 _MAX_EDITS = 40
 _MAX_UNDONE = 4
+# What the user is doing now is taken from the start of each of the last few edits.
+_ACTIVE_EDITS, _ACTIVE_CHARS = 8, 1_500
 # A larger edit is a paste, and what is changed inside it later is an edit of its own.
 MAX_WHOLE_CHARS = 2_000
 # The limit on all edits' texts together, since each holds its whole file before and after.
@@ -47,6 +50,13 @@ class EditHistory(NamedTuple):
     undone: tuple[RecentEdit, ...]
     removal: RecentEdit | None
 
+    @property
+    def activity(self) -> Activity:
+        last = self.edits[-_ACTIVE_EDITS:]
+        added = (each.new[each.start : each.end][:_ACTIVE_CHARS] for each in last)
+        removed = (each.old[each.start : each.old_end][:_ACTIVE_CHARS] for each in last)
+        return Activity("\0".join(added), "\0".join(removed))
+
 
 class RecentEdits:
     """Joins keys, pastes and undos on the same lines into one edit. For the event loop alone."""
@@ -58,6 +68,8 @@ class RecentEdits:
         """The last few edits that were undone completely."""
         self.removal: RecentEdit | None = None
         """The last run of deletions, even of text that the same edit had added."""
+        self.latest: RecentEdit | None = None
+        """The last change by itself, not joined to any other."""
         self._numbers = count(1)
 
     @property
@@ -66,8 +78,9 @@ class RecentEdits:
 
     def note(self, path: str, old: str, new: str) -> None:
         start, end, old_end = changed_span(old, new)
+        self.latest = RecentEdit(0, path, old, new, start, end)
         if old_end > start:
-            self._note_removal(RecentEdit(0, path, old, new, start, end))
+            self._note_removal(self.latest)
         last = self._last_in(path)
         others = tuple(edit for edit in self.edits if edit is not last)
         if last and self.undone_by(path, new):
@@ -93,7 +106,7 @@ class RecentEdits:
         """Drops a file's edits, when its text has been reloaded or may no longer be read."""
         self.edits = tuple(edit for edit in self.edits if edit.path != path)
         self.undone = tuple(edit for edit in self.undone if edit.path != path)
-        self.removal = None
+        self.removal = self.latest = None
 
     def _last_in(self, path: str) -> RecentEdit | None:
         return next((edit for edit in reversed(self.edits) if edit.path == path), None)

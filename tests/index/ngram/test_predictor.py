@@ -93,8 +93,8 @@ def test_past_the_limit_nearby_files_still_count(monkeypatch):
 def test_a_copied_line_may_take_the_variable_of_the_cursors_line():
     lines = "".join(f"    self.{name} = check({name})\n" for name in ("width", "height", "depth"))
     ngrams = indexed(SAMPLES)
-    found = predict(ngrams, f"{lines}    self.weight = check(")
-    assert {text: chance for text, chance, _ in found}["weight"] > 0.15
+    assert predict(ngrams, f"{lines}    self.weight = check(")[0].text == "weight"
+    assert predict(ngrams, f"{lines}    self.max_load = check(")[0].text == "max"
 
 
 def test_typing_reuses_the_surroundings_and_gets_the_same():

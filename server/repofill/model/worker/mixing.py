@@ -19,7 +19,7 @@ Probabilities = NDArray[np.float32]
 
 # The scale of a word's boost, and the exponents of the n-gram model's odds and of the language
 # model's probability in it. Fitted by `python -m benchmarks train mixing`.
-WEIGHTS = (1.25, 0.65, 0.72)
+WEIGHTS = (0.8, 0.65, 0.72)
 
 
 def mix(vocabulary: Vocabulary, probs: Probabilities, typed: bytes, hint: Hint) -> Probabilities:
