@@ -57,7 +57,12 @@ class Settings(BaseModel):
         default="auto", description="auto, or a whole number from 0"
     )
     max_tokens: int = Field(default=96, ge=1, le=1024, description="a whole number from 1 to 1024")
-    min_confidence: float = Field(default=0.82, ge=0, le=1, description="a number from 0 to 1")
+    min_confidence: Literal["auto"] | Annotated[float, Field(ge=0, le=1)] = Field(
+        default="auto", description="auto, or a number from 0 to 1"
+    )
+    delay_ms: Literal["auto"] | Annotated[int, Field(ge=0, le=5000)] = Field(
+        default="auto", description="auto, or a whole number from 0 to 5000"
+    )
     enabled: bool | dict[str, bool] = Field(
         default=True, description="true, false, or a table of those by language"
     )

@@ -31,7 +31,7 @@ def complete(place: str, root: Path | None, as_json: bool, **flags: Any) -> None
 async def _complete(file: OpenedFile) -> dict[str, Any]:
     async with completer_for(file) as completer:
         # Treat this as a manual request, which withholds nothing, unless `min_confidence` is set.
-        manual = "min_confidence" not in file.loaded.origins
+        manual = file.document.settings.min_confidence == "auto"
         found = await completer.suggest(file.document, file.cursor, manual=manual)
     if not found:
         assert completer.last is not None

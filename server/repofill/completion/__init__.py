@@ -6,7 +6,7 @@
    `model_reply` races against the deadline. `steering` keeps the model to names that exist.
 3. A source writes a `Continuation`: a text, and the probability of each of its prefixes.
 4. `postprocess/` makes an `Answer` of that. It replaces `outdated` names, lets the gate in
-   `confidence/` cut off what is unlikely, and trims the rest to the code around it.
+   `confidence/` choose what is worth reading, and trims the rest to the code around it.
 5. `request` sends the answer as a `Suggestion`. What the user types next corrects the gate.
 6. `prefetch` uses the time until the next key.
 """

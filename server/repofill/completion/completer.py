@@ -15,7 +15,7 @@ from repofill.completion.confidence.feedback import Feedback
 from repofill.completion.deadline import KeyTimer, now
 from repofill.completion.job import CompletionJob, OnWithheld, Services
 from repofill.completion.options import CompletionOptions
-from repofill.completion.outdated import is_deleting
+from repofill.completion.outdated import is_deleting_or_indenting
 from repofill.completion.request import CompletionRequest
 from repofill.completion.suggestion import Suggestion, Usage
 from repofill.model.engine import Engine, EngineError
@@ -124,6 +124,7 @@ class Completer:
 
     def note_typing(self, document: Document, cursor: Cursor) -> None:
         """Starts on the answer now, while the editor still waits to see if more keys come."""
+        self._services.calibration.pace.learn_from_key(now() - self._timer.last_key)
         self._timer.note_key(starts_line=not cursor.head.strip())
         if now() - self._asked_at < IDLE_SECONDS:
             self._ask(document, cursor, manual=False)
@@ -173,10 +174,11 @@ class Completer:
         document.project.visit(Visit(document.path, cursor.line))
         # Only the real text teaches the gate, not a text with a menu's selected item put in.
         if cursor.text == document.cursor_at(0).text:
-            self._feedback.note_cursor(cursor)
-        request = CompletionRequest(
-            document, cursor, manual, self._timer.deadline(), usage or Usage()
-        )
+            self._feedback.note_cursor(cursor, now())
+        timer, delay_ms = self._timer, document.settings.delay_ms
+        delay = 0 if manual or delay_ms == "auto" else delay_ms / 1000
+        earliest, deadline = timer.last_key + delay, timer.deadline() + delay
+        request = CompletionRequest(document, cursor, manual, earliest, deadline, usage or Usage())
         self._request = request
         if _is_unwanted(document, cursor, manual):
             request.give_up()
@@ -194,9 +196,8 @@ class Completer:
     async def _job(self, document: Document, cursor: Cursor, manual: bool = False) -> CompletionJob:
         cache = self._caches.setdefault(document, CompletionCache())
         edits, settings = document.project.edits.history, document.settings
-        options = CompletionOptions(
-            manual, self._wait_for_model, settings.min_confidence, settings.max_tokens
-        )
+        least = None if settings.min_confidence == "auto" else settings.min_confidence
+        options = CompletionOptions(manual, self._wait_for_model, least, settings.max_tokens)
         snapshot = await document.snapshot(cursor)
         return CompletionJob(self._services, document, cache, snapshot, edits, options)
 
@@ -235,7 +236,7 @@ def _is_unwanted(document: Document, cursor: Cursor, manual: bool) -> bool:
     return not manual and (
         is_in_indentation
         or splits_word(cursor.text, cursor.offset)
-        or is_deleting(document.project.edits.removal, document.text, offset)
+        or is_deleting_or_indenting(document.project.edits.latest, document.text, offset)
     )
 
 

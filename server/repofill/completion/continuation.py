@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from repofill.completion.suggestion import Source
 from repofill.model.engine import Piece
 
-# A suggestion may be cut after a part of a word, a number or a punctuation mark.
-_CUT = re.compile(r"(?<=[^\W\d_])(?![a-zß-ÿа-я])|(?<=\d)(?!\d)|(?<=[^\w\s])")
+# A segment ends after a number, a punctuation mark or a part of a word, and after that part's first
+# letter, which is where a text most often turns out wrong.
+_SEGMENT = re.compile(r"(?<=[^\W\d_])[a-zß-ÿа-я]+|\s*(?:\d+|\S)")
 
 
 class Segment(NamedTuple):
-    """The part of a continuation between two places where it may be cut."""
+    """A short part of a continuation, which the gate judges as one."""
 
     end: int
     probability: float
@@ -48,8 +51,8 @@ class Continuation:
 
     def segments(self) -> Iterator[Segment]:
         before = 1.0
-        for cut in _CUT.finditer(self.text):
-            end, chance = cut.start(), self.chances[cut.start() - 1]
+        for found in _SEGMENT.finditer(self.text):
+            end, chance = found.end(), self.chances[found.end() - 1]
             source: Source = "model" if end <= self.model_chars else "repository"
             yield Segment(end, min(1.0, chance / before) if before else 0.0, source)
             before = chance
@@ -67,6 +70,27 @@ class Continuation:
     def up_to(self, end: int, *, is_whole: bool = False) -> "Continuation":
         model_chars = min(end, self.model_chars)
         return Continuation(self.text[:end], self.chances[:end], model_chars, is_whole)
+
+    def after(self, typed: str) -> "Continuation | None":
+        """The rest, given that its start has proved right. None if other text was typed."""
+        if not self.text.startswith(typed):
+            return None
+        size = len(typed)
+        known = max(1e-9, self.chances[size - 1]) if size else 1.0
+        chances = tuple(min(1.0, chance / known) for chance in self.chances[size:])
+        return Continuation(
+            self.text[size:], chances, max(0, self.model_chars - size), self.is_whole
+        )
+
+    def speaks_against(self, text: str) -> bool:
+        """Whether this differs from a text, and is more likely right than not where it does."""
+        agreed = Prefix.similarity(self.text, text)
+        # Where the source has ended, its last chance stands for that.
+        chances = self.chances + self.chances[-1:] * self.is_whole
+        return agreed < min(len(chances), len(text)) and chances[agreed] > 0.5
+
+    def as_pieces(self) -> list[Piece]:
+        return [Piece(self.text, self.chances[-1], self.chances)] if self.text else []
 
     def end_of(self, filtered: str) -> int:
         """The offset in the raw text at which a filtered prefix of it ends.

@@ -24,17 +24,17 @@ class KeyTimer:
             starts_line: deque([gap] * 4, _REMEMBERED_GAPS)
             for starts_line, gap in _FIRST_GAPS.items()
         }
-        self._last_key = 0.0
+        self.last_key = 0.0
         self._starts_line = True
 
     def note_key(self, *, starts_line: bool) -> None:
-        self._gaps[self._starts_line].append(now() - self._last_key)
-        self._last_key, self._starts_line = now(), starts_line
+        self._gaps[self._starts_line].append(now() - self.last_key)
+        self.last_key, self._starts_line = now(), starts_line
 
     def deadline(self) -> float:
         """The time by which a request that comes now should be answered."""
         gaps = sorted(self._gaps[self._starts_line])
-        if now() > self._last_key + _MAX_SECONDS:
+        if now() > self.last_key + _MAX_SECONDS:
             return now() + _MAX_SECONDS
         seconds = _SHARE_OF_GAP * gaps[int(_QUANTILE * len(gaps))]
-        return self._last_key + max(_MIN_SECONDS, min(_MAX_SECONDS, seconds))
+        return self.last_key + max(_MIN_SECONDS, min(_MAX_SECONDS, seconds))

@@ -1,13 +1,14 @@
 """What stays the same while one cursor is answered, and the sources that are built from it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from repofill.completion.cache import CacheKey, CompletionCache
 from repofill.completion.confidence.calibration import Calibration
 from repofill.completion.confidence.gate import Gate
+from repofill.completion.continuation import Continuation
 from repofill.completion.options import CompletionOptions
 from repofill.completion.outdated import Outdated, Renames, just_deleted
 from repofill.completion.postprocess.position import Position, read_position, with_further_lines
@@ -16,7 +17,7 @@ from repofill.completion.sources.generation import GenerationRequest, Generator
 from repofill.completion.sources.repository import RepositorySource
 from repofill.completion.steering import Steerer
 from repofill.completion.suggestion import Usage
-from repofill.model.engine import Engine, Hint
+from repofill.model.engine import Engine, Hint, Piece
 from repofill.prompt.cache import PromptCache
 from repofill.prompt.selector import ContextState
 from repofill.threads import WorkerThread
@@ -50,16 +51,17 @@ class CompletionJob:
     cache: CompletionCache
     snapshot: Snapshot
     edits: EditHistory
-    """Not redacted, so it serves only to rule text out."""
+    """Not redacted, so it serves only to judge other text."""
     options: CompletionOptions
     engine: Engine | None = None
 
     @property
     def gate(self) -> Gate | None:
-        if not self.options.is_gated:
+        options, model = self.options, self.engine.info.name if self.engine else ""
+        if not options.is_gated:
             return None
-        model, least = self.engine.info.name if self.engine else "", self.options.min_confidence
-        return Gate(self.services.calibration, model, least, is_strict=self.options.wait_for_model)
+        head, calibration = self.snapshot.cursor.head, self.services.calibration
+        return Gate(calibration, model, options.min_confidence, head, options.wait_for_model)
 
     @property
     def deleted_text(self) -> str:
@@ -84,35 +86,44 @@ class CompletionJob:
         snapshot = self.snapshot
         return await self.services.thread.run(read_position, snapshot.cursor, snapshot.syntax)
 
-    async def repository_source(
-        self, position: Position | None = None, ruled_out: str = ""
-    ) -> RepositorySource:
+    async def repository_source(self, position: Position | None = None) -> RepositorySource:
         """The n-gram model at the cursor. Its postprocessor also serves the model's text."""
         position = position or await self.position()
-        source = await self.services.thread.run(self._build_source, position, ruled_out)
+        source = await self.services.thread.run(self._build_source, position)
         self.cache.surroundings = source.surroundings
         return source
 
     def generator(
-        self, contexts: ContextState, source: RepositorySource, usage: Usage, expected: str = ""
+        self,
+        contexts: ContextState,
+        source: RepositorySource,
+        usage: Usage,
+        expected: str = "",
+        start: Sequence[Piece] = (),
     ) -> Generator:
         assert self.engine is not None
+        key = self.cache_key()
 
         async def hint(written: str) -> Hint:
             return await self.services.thread.run(source.hint, written)
 
-        return Generator(
-            GenerationRequest(
-                self.engine, self.options, contexts, source.postprocessor, hint, usage, expected
-            )
-        )
+        def keep(written: Continuation) -> None:
+            if self.options.follows_typing:
+                self.cache.keep_written(self.snapshot.cursor, key, written)
 
-    def _build_source(self, position: Position, ruled_out: str) -> RepositorySource:
+        request = GenerationRequest(
+            self.engine, self.options, contexts, source.postprocessor, hint, keep, usage, expected
+        )
+        return Generator(request, start)
+
+    def _build_source(self, position: Position) -> RepositorySource:
         snapshot, gate = self.snapshot, self.gate
         if gate and not gate.is_strict:
             position = with_further_lines(position)
         renames = self.services.renames.at(snapshot, self.edits.edits)
         outdated = Outdated(position, snapshot.index, self.deleted_text, renames)
         steerer = Steerer(snapshot.index, snapshot.cursor)
-        postprocessor = Postprocessor(position, steerer, outdated, gate, ruled_out)
-        return RepositorySource(snapshot, postprocessor, self.cache.surroundings)
+        postprocessor = Postprocessor(position, steerer, outdated, gate)
+        return RepositorySource(
+            snapshot, self.edits.activity, postprocessor, self.cache.surroundings
+        )

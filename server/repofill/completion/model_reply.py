@@ -10,7 +10,7 @@ from repofill.completion.job import CompletionJob
 from repofill.completion.request import Responder
 from repofill.completion.sources.generation import Generator
 from repofill.completion.sources.repository import RepositorySource
-from repofill.completion.suggestion import Answer
+from repofill.completion.suggestion import NO_ANSWER, Answer
 from repofill.model.engine import Engine, EngineError, Piece
 
 # The n-gram model is sure if it gives this probability to the whole rest of a line that has begun.
@@ -32,12 +32,15 @@ class ModelReply:
         self._on_thread, self._usage = job.services.thread.run, responder.request.usage
         self._is_infill = engine.info.format.reads_suffix
         self._generator: Generator | None = None
+        self._kept = Continuation()
+        """What the model wrote for earlier keys, and has been right so far."""
 
     async def run(self) -> None:
-        ngram_answer, expected = None, ""
-        if self._options.is_gated and not self._options.wait_for_model:
+        ngram_answer, expected, written = None, "", Continuation()
+        if self._options.follows_typing:
             continuation, ngram_answer = await self._on_thread(self._source.answer)
             self._responder.note_predicted(continuation)
+            self._kept = self._job.cache.written_at(self._cursor, self._responder.cache_key)
             is_sure = ngram_answer.ends_line and ngram_answer.confidence >= _SURE_CONFIDENCE
             if is_sure and self._cursor.head.strip():
                 # Only an infill model sees the code after the cursor, and can know better.
@@ -51,7 +54,13 @@ class ModelReply:
                 if not self._responder.request.result.done():
                     self._usage.source = "model"
                 return self._reply(answers)
-        return self._reply([ngram_answer or (await self._on_thread(self._source.answer)).answer])
+        fallback = ngram_answer or (await self._on_thread(self._source.answer)).answer
+        is_overruled = self._options.is_gated and written.speaks_against(fallback.text)
+        return self._reply([NO_ANSWER if is_overruled else fallback])
+
+    @property
+    def _written(self) -> Continuation:
+        return self._generator.continuation if self._generator else self._kept
 
     def _reply(self, answers: Sequence[Answer]) -> None:
         self._responder.reply(answers, self._job.services.prompts.snippets(self._job.document))
@@ -74,22 +83,26 @@ class ModelReply:
         finally:
             if timer:
                 timer.cancel()
-            if self._generator:
-                self._responder.note_predicted(self._generator.continuation)
+            if self._written.text:
+                self._responder.note_predicted(self._written)
 
     async def _generate(self, expected: str) -> tuple[Continuation, list[Answer]]:
         """What the model wrote, and the answers. If it begins `expected`, n-grams finish that."""
         job, options, prompts = self._job, self._options, self._job.services.prompts
+        postprocessor, kept = self._source.postprocessor, self._kept
+        if kept.text and postprocessor.is_enough(kept):
+            return kept, [await self._on_thread(postprocessor.answer, kept)]
         draft = job.cache.draft(self._cursor) if options.is_manual else ""
         contexts = await prompts.choose(
             job.document, job.snapshot, self._engine, options.context_choice, draft
         )
-        generator = self._generator = job.generator(contexts, self._source, self._usage, expected)
+        generator = job.generator(contexts, self._source, self._usage, expected, kept.as_pieces())
+        self._generator = generator
         written = await generator.run()
         prompts.note_read(job.document)
         if generator.confirms_expected:
             return written, [(await self._on_thread(self._source.answer, generator.pieces)).answer]
-        postprocess = self._source.postprocessor.answer
+        postprocess = postprocessor.answer
         first = await self._on_thread(postprocess, written)
         others = await generator.alternatives(options.alternatives, however_unlikely=not first.text)
         return written, [first, *[await self._on_thread(postprocess, each) for each in others]]
@@ -114,10 +127,9 @@ class ModelReply:
 
     def _unfinished_text(self) -> Sequence[Piece] | None:
         """What the model has written so far. None if the n-gram model may not continue it."""
-        generator = self._generator
-        written = generator.continuation if generator else Continuation()
+        written = self._written
         # With code after the cursor, only an infill model can say whether anything is missing.
         must_begin = self._is_infill and not self._cursor.tail_only_closes
         if written.is_whole or (must_begin and not written.text):
             return None
-        return tuple(generator.pieces) if generator else ()
+        return written.as_pieces()

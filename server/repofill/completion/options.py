@@ -17,12 +17,18 @@ class CompletionOptions:
     """The user asked with a key, so nothing is withheld for being unlikely."""
     wait_for_model: bool
     """Give the best answer however long it takes, as a command should."""
-    min_confidence: float
+    min_confidence: float | None
+    """None leaves it to the gate to save the most time."""
     max_tokens: int
 
     @property
     def is_gated(self) -> bool:
-        return self.min_confidence > 0 and not self.is_manual
+        return self.min_confidence != 0 and not self.is_manual
+
+    @property
+    def follows_typing(self) -> bool:
+        """Whether this is gated ghost text for someone who types, and can't wait long."""
+        return self.is_gated and not self.wait_for_model
 
     @property
     def block_seconds(self) -> float:

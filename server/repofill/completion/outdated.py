@@ -36,12 +36,13 @@ def just_deleted(removal: RecentEdit | None, cursor: Cursor) -> str:
     return found[0] if found and is_here and is_meant else ""
 
 
-def is_deleting(removal: RecentEdit | None, text: str, offset: int) -> bool:
-    """Whether the last change was a deletion in the line of that offset."""
-    if removal is None or removal.start != removal.end or removal.new != text:
+def is_deleting_or_indenting(change: RecentEdit | None, text: str, offset: int) -> bool:
+    """Whether the last change was in the line of that offset, and only deleted or indented."""
+    if change is None or change.new != text:
         return False
-    is_in_line = "\n" not in text[min(offset, removal.start) : max(offset, removal.start)]
-    return is_in_line and removal.old_end - removal.start >= _MIN_DELETED_CHARS
+    is_in_line = "\n" not in text[min(offset, change.start) : max(offset, change.end)]
+    up_to_end = text[text.rfind("\n", 0, change.start) + 1 : change.end]
+    return is_in_line and (change.start == change.end or up_to_end.isspace())
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,9 @@
 """From a request to its reply."""
 
+import asyncio
+
 from repofill.completion.confidence.feedback import Feedback
+from repofill.completion.deadline import now
 from repofill.completion.job import CompletionJob
 from repofill.completion.model_reply import ModelReply
 from repofill.completion.request import CompletionRequest, Responder
@@ -20,24 +23,25 @@ async def answer(
     The reply may go out early, while the model works on. Returns the n-gram model's answer if
     there is no engine, so that the keys after it can be answered ahead.
     """
-    cache, cursor, gate, thread = job.cache, job.snapshot.cursor, job.gate, job.services.thread
+    cache, cursor, thread = job.cache, job.snapshot.cursor, job.services.thread
     key, is_manual = job.cache_key(), job.options.is_manual
     position = await job.position()
-    responder = Responder(request, cache, position, gate, key, feedback)
-    ruled_out = cache.passed_over(cursor) if gate and gate.passing_means_wrong else ""
+    responder = Responder(request, cache, position, job.gate, key, feedback)
 
     cached = None if is_manual or job.deleted_text else cache.find(position, key)
-    if cached and (cached.cursor == cursor or not ruled_out):
+    if not (cached and cache.is_showing(cached)):
+        await asyncio.sleep(request.earliest - now())
+    if cached:
         responder.send([cached])
     elif is_new_file(cursor) and (opening := await thread.run(_opening, job.snapshot)):
         responder.reply([Answer(opening, _OPENING_CONFIDENCE, "repository", ends_line=True)])
     elif job.engine:
-        source = await job.repository_source(position, ruled_out)
+        source = await job.repository_source(position)
         await ModelReply(job, job.engine, source, responder).run()
     else:
-        found = None if is_manual or ruled_out else cache.prefetched(cursor, key)
+        found = None if is_manual else cache.prefetched(cursor, key)
         if found is None:
-            found = await thread.run((await job.repository_source(position, ruled_out)).answer)
+            found = await thread.run((await job.repository_source(position)).answer)
         responder.note_predicted(found.continuation)
         responder.reply([found.answer])
         return found.answer

@@ -8,6 +8,7 @@ from repofill.completion.cache import CachedCompletion, CacheKey, CompletionCach
 from repofill.completion.confidence.feedback import Feedback
 from repofill.completion.confidence.gate import Gate
 from repofill.completion.continuation import Continuation
+from repofill.completion.deadline import now
 from repofill.completion.postprocess.position import Position
 from repofill.completion.suggestion import Answer, Suggestion, Usage
 from repofill.prompt.candidate import Snippet
@@ -22,6 +23,8 @@ class CompletionRequest:
     document: Document
     cursor: Cursor
     manual: bool
+    earliest: float
+    """The time before which no new ghost text appears."""
     deadline: float
     """The time from which a fair answer now is worth more than a better one later."""
     usage: Usage
@@ -63,7 +66,7 @@ class Responder:
         if found:
             request.usage.source = found[0].source
         if self.gate and found and not cache.is_showing(first):
-            self.feedback.note_shown(self.gate, request.cursor, found[0].edit.text)
+            self.feedback.note_shown(self.gate, request.cursor, found[0].edit.text, now())
         cache.show(first)
         # Of several suggestions with the same edit, the first is kept.
         request.result.set_result(list({s.edit: s for s in reversed(found)}.values())[::-1])

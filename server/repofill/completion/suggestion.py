@@ -30,7 +30,6 @@ class Answer:
     source: Source
     ends_line: bool
     """The answer reaches the end of its line."""
-    ends_word: bool = True
 
 
 NO_ANSWER = Answer("", 0.0, "repository", ends_line=False)
@@ -43,8 +42,6 @@ class Suggestion:
     edit: Edit
     source: Source
     confidence: float
-    ends_word: bool = True
-    """False if the suggestion may stop in the middle of a name."""
 
 
 @dataclass(slots=True)

@@ -26,7 +26,7 @@ class Accepted:
     cursor: Cursor
     """The cursor at which the accepted suggestion was first shown."""
     texts: tuple[str, ...]
-    """The candidates, one of which was accepted. A possibly unfinished last word is left out."""
+    """The candidates, one of which was accepted."""
 
     def span_in(self, text: str) -> tuple[int, int] | None:
         """Where the accepted text is in `text`, ignoring whitespace. None if it is not there."""
@@ -87,7 +87,7 @@ class AcceptanceTracker:
             self._unaccepted.append(shown)
             self.recorder.count_shown(first.source, 1000 * (time.monotonic() - asked_at))
         typed = cursor.text[shown.cursor.offset : cursor.offset]
-        shown.texts = tuple(_whole_words(typed + each.edit.text, each) for each in suggestions)
+        shown.texts = tuple(typed + each.edit.text for each in suggestions)
         shown.keys_saved = keys_saved_by(first.edit.text)
         return types.Command(title="Accepted", command=ACCEPTED, arguments=[shown.number])
 
@@ -126,7 +126,3 @@ class NextEditCounter:
         if len(self._changes) > _REMEMBERED_CHANGES:
             del self._changes[next(iter(self._changes))]
         return places
-
-
-def _whole_words(text: str, suggestion: Suggestion) -> str:
-    return text if suggestion.ends_word else re.sub(r"\w+\Z", "", text)

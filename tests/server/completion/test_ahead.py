@@ -72,16 +72,20 @@ def test_the_second_round_finds_what_the_first_answer_mentions(tmp_path):
         ‸
     """
     document, cursor = open_project(tmp_path, project)
-    call = "outbox = connect_smtp_relay(relay_host, {})\n"
+    call = "{} = connect_smtp_relay(relay_host, {})\n"
     engine = ScriptedEngine(
-        lambda g: call.format("relay_port" if "mail.py" in spell(g.prompt) else 25)
+        lambda g: call.format(
+            *("smtp", "relay_port") if "mail.py" in spell(g.prompt) else ("outbox", 25)
+        )
     )
 
     async def pause():
         completer = Completer(lambda: engine)
         [first] = await completer.suggest(document, cursor)
         await completer.rest()
-        [second] = await completer.suggest(document, cursor)
+        # The text that is being read stays, until the user types something else.
+        assert await completer.suggest(document, cursor) == [first]
+        [second] = await completer.suggest(document, cursor.after_typing("s"))
         await completer.rest()
         assert ("25" in first.edit.text, "relay_port" in second.edit.text) == (True, True)
         assert len(engine.answers) == 2
@@ -116,9 +120,42 @@ def test_a_part_that_was_cut_short_is_followed_by_more(tmp_path):
     clock.run(accept())
 
 
+def test_typing_along_text_that_was_not_shown_needs_no_new_answer(tmp_path):
+    document, cursor = open_project(tmp_path, "x = ‸", min_confidence="auto")
+    engine = ScriptedEngine([("price", 0.1), ("\n", 1)])
+
+    async def answers_after(*texts):
+        completer = Completer(lambda: engine)
+        engine.generations.clear()
+        for typed in texts:
+            assert not await completer.suggest(document, cursor.after_typing(typed))
+        return len(engine.answers)
+
+    assert clock.run(answers_after("", "c", "co")) == 3
+    engine.says = [("price", 1), ("\n", 1)]
+    assert clock.run(answers_after("", "p", "pr", "pri")) == 1
+
+
+def test_the_model_goes_on_from_what_has_proved_right(tmp_path):
+    document, cursor = open_project(tmp_path, "x = ‸", min_confidence="auto")
+    engine = ScriptedEngine([("price", 0.3), (" * rate + fee\n", 1)])
+
+    async def type_along():
+        completer = Completer(lambda: engine)
+        assert not await completer.suggest(document, cursor)
+        engine.says = " * rate + fee\n"
+        [found] = await completer.suggest(document, cursor.after_typing("p"))
+        assert found.edit.text == "rice * rate + fee"
+        assert "x = price" in spell(engine.answers[-1].prompt)
+
+    clock.run(type_along())
+
+
 def test_with_no_model_the_likeliest_next_key_is_answered_ahead(tmp_path, monkeypatch):
-    lines = "import os\nx = choose_carrier(order)\nprint(1)\nx = pack_parcel(order)\ndel y\n"
-    document, cursor = open_project(tmp_path, f"{lines}x = ‸", min_confidence=0.82)
+    calls = ["choose_carrier(order, 1)", "pack_parcel(box, tape, label)"] * 4
+    others = "".join(f"--- {n}.py\nimport os\nx = {call}\n" for n, call in enumerate(calls))
+    project = f"{others}--- main.py\nimport os\nx = ‸"
+    document, cursor = open_project(tmp_path, project, min_confidence="auto")
 
     async def type_on():
         completer = Completer(lambda: None)

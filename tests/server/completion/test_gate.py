@@ -1,7 +1,9 @@
 """The gate corrects itself by what is typed, and answers come before the next key."""
 
+import ast
 import json
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -11,6 +13,7 @@ from repofill.completion.completer import Completer
 from repofill.completion.confidence.calibration import Calibration, load_calibration
 from repofill.completion.confidence.feedback import Feedback
 from repofill.completion.confidence.gate import Gate
+from repofill.completion.confidence.pace import Pace
 from repofill.completion.continuation import Continuation
 from repofill.model.engine import Piece
 from repofill.model.formats import LEFT_TO_RIGHT
@@ -37,7 +40,7 @@ CART = """
 
 def type_at(feedback, start, *texts):
     for text in texts:
-        feedback.note_cursor(start.after_typing(text))
+        feedback.note_cursor(start.after_typing(text), 0)
 
 
 @pytest.mark.parametrize("power", [0.15, 1, 4], ids=["too sure", "honest", "too unsure"])
@@ -50,11 +53,12 @@ def test_precision_comes_close_to_what_is_wanted_in_300_suggestions(power, wante
         truth = "".join(" right" if rng.random() < chance else " wrong" for chance in chances)
         said = Continuation.of([Piece(" right", chance**power) for chance in chances])
         feedback.note_predicted(gate, start, said)
-        if cuts := gate.cuts(said):
-            feedback.note_shown(gate, start, said.text[: cuts[0].end])
-            outcomes.append(truth.startswith(said.text[: cuts[0].end]))
+        if cut := gate.best_cut(said, range(6, 37, 6)):
+            feedback.note_shown(gate, start, said.text[: cut.end], 0)
+            outcomes.append(truth.startswith(said.text[: cut.end]))
         type_at(feedback, start, truth + "\nnext")
-    assert abs(sum(outcomes) / len(outcomes) - wanted) < 0.05
+    # Nothing is shown that costs time even if reading is free, so a low aim is overshot.
+    assert wanted - 0.05 < sum(outcomes) / len(outcomes) < max(wanted + 0.05, 0.82)
 
 
 @pytest.mark.parametrize(
@@ -69,22 +73,22 @@ def test_precision_comes_close_to_what_is_wanted_in_300_suggestions(power, wante
 )
 def test_a_suggestion_is_judged_by_what_stays(typed, verdict):
     known, feedback, start = Calibration(), Feedback(lambda: None), Cursor("a.py", "x = \n", 4)
-    feedback.note_shown(Gate(known, "", 0.8), start, "total")
+    feedback.note_shown(Gate(known, "", 0.8), start, "total", 0)
     type_at(feedback, start, *typed)
-    feedback.note_cursor(Cursor("b.py", "", 0))
+    feedback.note_cursor(Cursor("b.py", "", 0), 0)
     caution = known.caution.get("", 0)
     assert verdict == ("wrong" if caution > 0 else "right" if caution < 0 else "unknown")
 
 
 def first(root, project, engine, **settings):
-    document, cursor = open_project(root, project, **{"min_confidence": 0.82, **settings})
+    document, cursor = open_project(root, project, **{"min_confidence": "auto", **settings})
     found = clock.run(Completer(lambda: engine).suggest(document, cursor))
     return (found[0].edit.text, found[0].source) if found else None
 
 
 def test_the_graph_vetoes_a_copied_member_that_does_not_exist(tmp_path):
     assert first(tmp_path, CART.replace("KIND", "Other"), None)[0] == "cart.grand_sum())"
-    assert "grand" not in first(tmp_path, CART.replace("KIND", "Cart"), None)[0]
+    assert first(tmp_path, CART.replace("KIND", "Cart"), None) is None
 
 
 def test_a_line_that_the_repository_is_sure_of_costs_a_left_to_right_model_no_work(tmp_path):
@@ -92,6 +96,15 @@ def test_a_line_that_the_repository_is_sure_of_costs_a_left_to_right_model_no_wo
     engine.info = replace(engine.info, format=LEFT_TO_RIGHT)
     found = first(tmp_path, f"--- a.py\n{EXAMPLE}--- main.py\n{TYPED}‸", engine)
     assert (found, engine.generations) == (("ries=3)", "repository"), [])
+
+
+@pytest.mark.parametrize(("chance", "is_shown"), [(0.9, False), (0.2, True)])
+def test_the_repository_stands_in_for_a_server_only_where_that_is_unsure(
+    tmp_path, chance, is_shown
+):
+    engine = ScriptedEngine([("0", chance), (")\n", 1)])
+    engine.info = replace(engine.info, steers=False)
+    assert bool(first(tmp_path, CART.replace("KIND", "Other"), engine)) == is_shown
 
 
 def test_a_slow_model_is_not_waited_for(tmp_path):
@@ -107,27 +120,81 @@ def test_lines_that_are_sure_come_together_up_to_the_blocks_end(tmp_path):
 
 
 def test_a_cut_never_starts_to_repeat_the_line_below(tmp_path):
-    says = [("1 + 2", 1), ("\n", 1), ("total", 1), (" =", 1), (" count", 0.01)]
-    assert first(tmp_path, "a = ‸\ntotal = 5\n", ScriptedEngine(says))[0] == "1 + 2"
+    says = [("1 + 2 + 3 + 4", 1), ("\n", 1), ("total", 1), (" =", 1), (" count", 0.01)]
+    assert first(tmp_path, "a = ‸\ntotal = 5\n", ScriptedEngine(says))[0] == "1 + 2 + 3 + 4"
 
 
-@pytest.mark.parametrize(("passed_over_right", "rest"), [(0.5, "rice * rate"), (0.01, "rice")])
-def test_typing_along_keeps_a_suggestion_unless_this_user_never_does_so(
-    tmp_path, passed_over_right, rest
-):
-    document, cursor = open_project(tmp_path, "x = ‸", min_confidence=0.7)
-    engine = ScriptedEngine([("price", 1), (" *", 0.93), (" rate", 1), (" +", 0.01)])
+def test_a_text_whose_first_letter_is_unsure_waits_for_that_letter(tmp_path):
+    rest = [("rice * rate + fee", 1), ("\n", 1)]
+    assert first(tmp_path, "x = ‸", engine := ScriptedEngine([("p", 0.6), *rest])) is None
+    assert engine.said == "p"
+    assert first(tmp_path, "x = p‸", ScriptedEngine(rest))[0] == "rice * rate + fee"
 
-    async def type_along():
-        known = Calibration(passed_over_right=passed_over_right)
-        completer = Completer(lambda: engine, calibration=known)
-        [found] = await completer.suggest(document, cursor)
-        assert found.edit.text == "price * rate"
-        engine.says[0] = ("rice", 1)
-        [found] = await completer.suggest(document, cursor.after_typing("p"))
-        assert found.edit.text == rest
 
-    clock.run(type_along())
+@pytest.mark.parametrize(
+    ("says", "is_shown"), [("a + b", False), ("a + b * c", True), ("shipping_address", False)]
+)
+def test_what_is_as_quick_to_type_or_to_take_from_the_menu_is_not_shown(tmp_path, says, is_shown):
+    head = "x = shi" if "_" in says else "x = "
+    engine = ScriptedEngine(says.removeprefix(head[4:]) + "\n")
+    assert bool(first(tmp_path, f"{head}‸", engine)) == is_shown
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_suggestion_ends_in_no_word_and_leaves_nothing_open(tmp_path, seed):
+    line, rng, ends = (
+        "sum_up(order.lines, \"net price\") + rates['vat'] * 2 + extra",
+        random.Random(seed),
+        set(),
+    )
+    pieces = re.findall(r"[a-z]{1,3}|.", line)
+    for unsure in rng.sample(range(len(pieces)), 14):
+        says = [(piece, 0.01 if n == unsure else 1) for n, piece in enumerate([*pieces, "\n"])]
+        if found := first(tmp_path, "x = ‸", ScriptedEngine(says)):
+            ast.parse(found[0])
+            assert not re.fullmatch(r"\w\w", line[len(found[0]) - 1 :][:2])
+            ends.add(len(found[0]))
+    assert len(ends) > 1
+
+
+def test_a_header_ends_before_a_brace_that_nothing_would_close(tmp_path):
+    says = [("if (order.isPaid())", 1), (" {", 1), ("\n", 1), ("    ship();", 0.01)]
+    assert first(tmp_path, "--- a.js\n‸\n", ScriptedEngine(says))[0] == "if (order.isPaid())"
+
+
+@pytest.mark.parametrize(
+    ("sure", "shown"), [("<string", "new SortedList"), ("<string>(", "new SortedList<string>")]
+)
+def test_type_arguments_come_whole_or_not_at_all(tmp_path, sure, shown):
+    rest = "<string>(size);\n".removeprefix(sure)
+    says = [(f"new SortedList{sure}", 1), (rest, 0.01)]
+    assert first(tmp_path, "--- A.cs\nvar all = ‸\n", ScriptedEngine(says))[0] == shown
+
+
+def test_a_line_starts_like_its_sibling_and_is_no_copy_of_it(tmp_path):
+    line = "    check = response.headers.media_type + suffix\n"
+    text, _ = first(tmp_path, f"def test_it():\n{line * 3}    check = r‸\n", None)
+    assert text == "esponse.headers.media_type"
+
+
+@pytest.mark.parametrize(("seconds", "least", "most"), [(0.9, 1, 1.1), (2, 1.8, 2.4), (60, 3, 4)])
+def test_the_time_to_read_is_learned_from_accepts(seconds, least, most):
+    known, feedback, start = Calibration(), Feedback(lambda: None), Cursor("a.py", "x =", 3)
+    for _ in range(40):
+        feedback.note_shown(Gate(known, ""), start, " price * rate + fee", 100)
+        feedback.note_cursor(start.after_typing(" price * rate + fee"), 100 + seconds)
+        feedback.note_cursor(Cursor("b.py", "", 0), 200)
+    assert least <= known.pace.reading_factor <= most
+
+
+def test_a_slow_reader_or_a_fast_typist_is_shown_less():
+    said = Continuation.of([Piece("a + b * c + d", 0.97)])
+    paces = Pace(), Pace(reading_factor=3), Pace()
+    for gap in [0.06, 0.07, 3] * 30:
+        paces[2].learn_from_key(gap)
+    assert paces[2].key_seconds == pytest.approx(0.065, abs=0.01)
+    shown = [bool(Gate(Calibration(pace=pace), "").best_cut(said, [13])) for pace in paces]
+    assert shown == [True, False, False]
 
 
 @pytest.mark.slow
@@ -136,7 +203,7 @@ def test_what_is_learned_is_kept_as_numbers_and_damage_is_a_fresh_start(tmp_path
     file, root = tmp_path / "cache/repofill/calibration.json", tmp_path / "shop"
     root.mkdir()
     (root / "mail.py").write_text(EXAMPLE)
-    with Editor([root], {"model": "none"}) as editor:
+    with Editor([root], {"model": "none", "min_confidence": 0.8}) as editor:
         editor.settle()
         uri = editor.open(root / "main.py", TYPED)
         for offset, key in enumerate("urned_value)", len(TYPED)):

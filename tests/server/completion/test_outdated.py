@@ -119,7 +119,7 @@ def test_typing_all_of_an_old_name_brings_the_rest_of_its_longer_one(tmp_path):
         --- b.py
         pass
     """
-    with editing(tmp_path, project) as user:
+    with editing(tmp_path, project, {"min_confidence": 0}) as user:
         user.change("tax.py", "levy", "levy_on_goods", by_keys=True)
         user.change("b.py", "pass", "gross = net_price + levy")
         assert ghost_text(user)[0].startswith("_on_goods(")
@@ -129,7 +129,7 @@ def test_a_renamed_local_leaves_a_modules_member_alone(tmp_path):
     body = "import os\n\ndef locate(base):\n    path = base\n    LINE\n"
     line = "full = os.path.join(base, 'index.html')"
     project = f"--- a.py\n{body.replace('LINE', line)}--- b.py\n{body}"
-    with editing(tmp_path, project) as user:
+    with editing(tmp_path, project, {"min_confidence": 0}) as user:
         user.change("b.py", "path", "target", by_keys=True)
         user.change("b.py", "LINE", "full = os.", by_keys=True)
         assert ghost_text(user)[0].startswith("path.join(base")
@@ -146,9 +146,9 @@ def test_a_line_that_was_deleted_with_its_indentation_does_not_come_back(tmp_pat
         user.editor.close(user.uri)
         user.editor.open(tmp_path / "c.py", body.replace(line, ""))
         assert ghost_text(user) == []
-        user.editor.replace(user.uri, user.offset, user.offset, "    ")
-        user.offset += 4
-        assert ghost_text(user)[0].startswith("total = add_up(")
+        user.editor.replace(user.uri, user.offset, user.offset, "    t")
+        user.offset += 5
+        assert ghost_text(user)[0].startswith("otal = add_up(")
 
 
 def test_after_a_deletion_only_asking_gives_a_suggestion(tmp_path):

@@ -29,4 +29,4 @@ def test_what_is_accepted_is_the_truth_or_a_start_of_it(path):
                 line = filled[cursor.line_start :].partition("\n")[0]
                 spoiled.append((mode, f"{cursor.head}‸{hole.truth}‸{cursor.tail}", line))
     assert not spoiled
-    assert outcomes["whole"] > 0.75 * outcomes.total()
+    assert outcomes["whole"] > 0.75 * (outcomes.total() - outcomes["too short"])

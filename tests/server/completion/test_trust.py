@@ -27,16 +27,18 @@ def suggest(root, project, engine, *, manual=False, **settings):
     return [suggestion.edit.text for suggestion in found]
 
 
-UNSURE = [("price", 0.9), (" *", 0.9), (" rate", 0.2), (" +", 1.0), (" fee", 1.0), ("\n", 1.0)]
+UNSURE = [("price", 0.95), (" * amount", 0.95), (" *", 1), (" rate", 0.2), (" + fee\n", 1)]
+WHOLE = "price * amount * rate + fee"
 
 
 @pytest.mark.parametrize(
-    ("least", "shown"), [(0, ["price * rate + fee"]), (0.82, ["price"]), (0.99, [])]
+    ("least", "shown"),
+    [(0, [WHOLE]), ("auto", ["price * amount"]), (0.82, ["price * amount"]), (0.99, [])],
 )
 def test_a_suggestion_is_cut_to_its_confident_part(tmp_path, least, shown):
     engine = ScriptedEngine(UNSURE)
     assert suggest(tmp_path, "x = ‸", engine, min_confidence=least) == shown
-    assert ("fee" in engine.said) == (least == 0)
+    assert least != 0.99 or "fee" not in engine.said
 
 
 @pytest.mark.parametrize(
@@ -46,7 +48,7 @@ def test_a_suggestion_is_cut_to_its_confident_part(tmp_path, least, shown):
         ("x = ‸", "1 2 3\n", False),
         ("x = ‸", "1 + 2\n", True),
         ("def f():\n    x = 1\n    ‸", "try:\n", True),
-        ("def broken(:\n    pass\n\nx = ‸\n", "1\n", True),
+        ("def broken(:\n    pass\n\nx = ‸\n", "1 + 2\n", True),
         ("f(\n    a,\n    ‸\n)\n", "b,\n", True),
     ],
 )
@@ -84,10 +86,10 @@ def test_the_repository_does_not_end_a_long_body_on_a_header(tmp_path):
 
 def test_a_manual_request_answers_however_unsure_with_distinct_candidates(tmp_path):
     def says(generation):
-        return {None: UNSURE, " rate": " tax\n", "price": "price * tax\n"}[generation.avoid]
+        return {None: UNSURE, " rate": " tax\n"}.get(generation.avoid, "price * amount * tax\n")
 
     found = suggest(tmp_path, "x = ‸", ScriptedEngine(says), manual=True, min_confidence=0.95)
-    assert found == ["price * rate + fee", "price * tax"]
+    assert found == [WHOLE, "price * amount * tax"]
 
 
 def steerable(free):

@@ -61,16 +61,13 @@ def test_no_import_is_added_when_that_is_off_or_the_suggestion_is_gone(tmp_path)
         assert edits_after_accepting(user, lambda: user.change("b.py", "reminder", "")) == []
 
 
-def test_the_start_of_a_longer_name_is_not_imported(tmp_path):
+def test_the_start_of_a_longer_name_is_not_suggested(tmp_path):
     uses = "".join(f"outcome = send_reminder_{n}\n" for n in ("now", "later", "twice", "again") * 9)
     project = dedent(MAIL).replace("outcome = send_reminder(address=1, subject=2)\n", uses)
     with editing(tmp_path, project, {"min_confidence": 0.5}, abilities=APPLIES_EDITS) as user:
         user.change("b.py", "pass", "outcome = send_")
-        [item] = user.editor.suggest(user.uri, user.offset)
-        assert item["insertText"].rstrip("_") == "reminder"
-        user.editor.replace(user.uri, user.offset, user.offset, item["insertText"])
-        user.editor.call("workspace/executeCommand", item["command"])
-        assert not any(each["method"] == "workspace/applyEdit" for each in user.editor.requests)
+        shown = [item["insertText"] for item in user.editor.suggest(user.uri, user.offset)]
+        assert not {"reminder", "reminder_"} & {*shown}
 
 
 def test_a_name_that_is_not_imported_has_its_definition(tmp_path):

@@ -19,7 +19,7 @@ def ghost_text(user):
     return [item["insertText"] for item in user.editor.suggest(user.uri, user.offset)]
 
 
-@pytest.mark.parametrize("min_confidence", [0, 0.82])
+@pytest.mark.parametrize("min_confidence", [0, 0.3])
 def test_what_was_just_deleted_is_not_offered_again(tmp_path, min_confidence):
     with editing(tmp_path, SHOP, {"min_confidence": min_confidence}) as user:
         user.change("b.py", "levy_on_goods(net_price)", "")

@@ -1,8 +1,9 @@
-"""What the user's typing has shown about each source. Numbers only, kept in the cache folder."""
+"""What typing has shown about the user and each source. Numbers only, kept in the cache folder."""
 
 import logging
 import math
 import os
+from operator import mul
 from pathlib import Path
 from typing import Annotated
 
@@ -10,35 +11,34 @@ import numpy as np
 import platformdirs
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-_Three = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
+from repofill.completion.confidence.evidence import Evidence
+from repofill.completion.confidence.pace import Pace
 
-# A source is never taken to be surer than these log-odds, 99.9%, either way.
-_MAX_LOG_ODDS = 7.0
-# The weights' variances before any outcome is seen, and the share of those added at each step.
-_PRIOR_VARIANCES = (0.1, 0.04, 0.1)
+_ONE_FOR_EACH = Field(min_length=len(Evidence._fields), max_length=len(Evidence._fields))
+_Row = Annotated[list[FiniteFloat], _ONE_FOR_EACH]
+
+# Every source is at first taken at its word.
+_FIRST_WEIGHTS = Evidence(bias=0, log_odds=1, sure_log_odds=0, is_first=0, depth=0)
+# The weights' variances before any outcome is seen. At each step a share of these is added, so that
+# learning never stops.
+_VARIANCES = Evidence(bias=0.1, log_odds=0.04, sure_log_odds=0.01, is_first=0.1, depth=0.05)
 _FORGETTING = 1e-4
 
 logger = logging.getLogger(__name__)
 
 
 class Calibrator(BaseModel):
-    """Platt scaling of a segment's probability, fitted one outcome at a time by a Kalman step."""
+    """Logistic regression of whether a segment is right, updated by a Kalman step at a time."""
 
-    weights: _Three = [0.0, 1.0, 0.0]
-    """The intercept, the weight of the source's log-odds, and that of being the first segment."""
-    covariance: Annotated[list[_Three], Field(min_length=3, max_length=3)] = np.diag(
-        _PRIOR_VARIANCES
-    ).tolist()
+    weights: _Row = list(_FIRST_WEIGHTS)
+    covariance: Annotated[list[_Row], _ONE_FOR_EACH] = np.diag(_VARIANCES).tolist()
 
-    def chance(self, probability: float, *, is_first: bool) -> float:
-        bias, slope, first = self.weights
-        odds = bias + slope * log_odds(probability) + first * is_first
-        return (1 + math.tanh(odds / 2)) / 2
+    def chance(self, evidence: Evidence) -> float:
+        return (1 + math.tanh(sum(map(mul, self.weights, evidence)) / 2)) / 2
 
-    def learn(self, probability: float, *, is_first: bool, was_right: bool) -> None:
-        chance = self.chance(probability, is_first=is_first)
-        features = np.array([1.0, log_odds(probability), is_first])
-        covariance = np.array(self.covariance) + _FORGETTING * np.diag(_PRIOR_VARIANCES)
+    def learn(self, evidence: Evidence, *, was_right: bool) -> None:
+        chance, features = self.chance(evidence), np.array(evidence)
+        covariance = np.array(self.covariance) + _FORGETTING * np.diag(_VARIANCES)
         # The variance has a floor, so that one surprise, such as a typo, can't move the weights
         # far.
         spread, variance = covariance @ features, max(0.02, chance * (1 - chance))
@@ -52,14 +52,8 @@ class Calibration(BaseModel):
 
     calibrators: dict[str, Calibrator] = {}
     caution: dict[str, Annotated[float, Field(ge=-10, le=10)]] = {}
-    """The logarithm of a learned factor on the cost of a wrong suggestion."""
-    passed_over_right: Annotated[float, Field(ge=0, le=1)] = 0.5
-    """Of the suggestions whose start the user typed by hand, the share that proved right."""
-
-
-def log_odds(probability: float) -> float:
-    odds = math.log((probability + 1e-9) / (1 - probability + 1e-9))
-    return max(-_MAX_LOG_ODDS, min(_MAX_LOG_ODDS, odds))
+    """Under a `min_confidence`, the logarithm of a learned factor on the cost of being wrong."""
+    pace: Pace = Pace()
 
 
 def load_calibration() -> Calibration:

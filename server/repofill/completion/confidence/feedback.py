@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Prefix
 
-from repofill.completion.confidence.gate import MIN_CHARS, Gate
+from repofill.completion.confidence.gate import Gate
 from repofill.completion.continuation import Continuation
 from repofill.workspace.cursor import Cursor
 
@@ -26,8 +26,8 @@ class _Watched:
     """The length of the text below the prediction's line, which typing there doesn't change."""
     on_outcome: "Callable[[_Watched], None]"
     typed: str = ""
-    was_passed_over: bool = False
-    """The user typed the prediction's first character by hand."""
+    first_seen: tuple[str, float] | None = None
+    """The text that the user's first change here added, and the time of that."""
 
     @property
     def agreed(self) -> int:
@@ -37,7 +37,7 @@ class _Watched:
     def diverged(self) -> bool:
         return self.agreed < min(len(self.typed), len(self.text))
 
-    def follow(self, cursor: Cursor) -> bool:
+    def follow(self, cursor: Cursor, time: float) -> bool:
         """Records what has been typed so far. Returns whether the outcome is still undecided."""
         text = cursor.text
         if not (
@@ -48,7 +48,8 @@ class _Watched:
         ):
             return False
         self.typed = text[self.offset : cursor.offset][: len(self.text) + _SETTLING_CHARS]
-        self.was_passed_over |= len(self.typed) == self.agreed == 1
+        if self.typed and not self.first_seen:
+            self.first_seen = self.typed, time
         return len(self.typed) < self.agreed + _SETTLING_CHARS
 
 
@@ -59,10 +60,10 @@ class Feedback:
         self._on_learned = on_learned
         self._watched: list[_Watched] = []
 
-    def note_cursor(self, cursor: Cursor) -> None:
+    def note_cursor(self, cursor: Cursor, time: float) -> None:
         watched, self._watched = self._watched, []
         for each in watched:
-            if each.follow(cursor):
+            if each.follow(cursor, time):
                 self._watched.append(each)
             elif each.typed:
                 each.on_outcome(each)
@@ -74,14 +75,14 @@ class Feedback:
 
         self._watch(cursor, continuation.text, learn)
 
-    def note_shown(self, gate: Gate, cursor: Cursor, text: str) -> None:
+    def note_shown(self, gate: Gate, cursor: Cursor, text: str, time: float) -> None:
         def learn(seen: _Watched) -> None:
             if seen.diverged or seen.agreed == len(text):
-                was_right, passed = not seen.diverged, seen.was_passed_over
-                gate.learn_from_shown(was_right=was_right, was_passed_over=passed)
+                gate.learn_from_shown(was_right=not seen.diverged)
+            if seen.first_seen and seen.first_seen[0] == text and len(text) > 1:
+                gate.calibration.pace.learn_from_accept(seen.first_seen[1] - time, len(text))
 
-        if len(text) >= MIN_CHARS:
-            self._watch(cursor, text, learn)
+        self._watch(cursor, text, learn)
 
     def _watch(self, cursor: Cursor, text: str, learn: Callable[[_Watched], None]) -> None:
         landmark = cursor.text[max(0, cursor.offset - _LANDMARK_CHARS) : cursor.offset]

@@ -1,17 +1,23 @@
 """Turns a continuation into the answer that is shown. This blocks for some milliseconds."""
 
-import re
 from dataclasses import dataclass
 
-from repofill.completion.confidence.gate import MIN_CHARS, Gate
+from repofill.completion.confidence.gate import Gate
 from repofill.completion.continuation import Continuation
 from repofill.completion.outdated import Outdated
 from repofill.completion.postprocess.brackets import ScannedText
+from repofill.completion.postprocess.cuts import joint_with_tail, places_to_cut
 from repofill.completion.postprocess.edit import fit_to_line
 from repofill.completion.postprocess.filters import apply_filters
 from repofill.completion.postprocess.position import Position
 from repofill.completion.postprocess.syntax_check import adds_syntax_error
-from repofill.completion.postprocess.trimming import finish, finish_start, showable, without_markers
+from repofill.completion.postprocess.trimming import (
+    finish,
+    finish_start,
+    has_ended,
+    showable,
+    without_markers,
+)
 from repofill.completion.steering import Steerer
 from repofill.completion.suggestion import NO_ANSWER, Answer
 from repofill.workspace.redactor import spells_secret
@@ -29,8 +35,6 @@ class Postprocessor:
     outdated: Outdated
     gate: Gate | None
     """Decides how much text is likely enough to show. With None, all of it is shown."""
-    ruled_out: str = ""
-    """The rest of a suggestion that the user typed past, and that is therefore wrong."""
 
     def answer(self, continuation: Continuation) -> Answer:
         return self._answer(self.outdated.update(continuation))
@@ -38,6 +42,12 @@ class Postprocessor:
     def is_hopeless(self, continuation: Continuation) -> bool:
         """Whether a source may stop, since more text could hardly pass the gate."""
         return self.gate is not None and self.gate.is_hopeless(continuation)
+
+    def is_enough(self, written: Continuation) -> bool:
+        """Whether the model may stop."""
+        return (
+            written.is_whole or self.is_hopeless(written) or has_ended(self.position, written.text)
+        )
 
     def adds_nothing(self, continuation: Continuation) -> bool:
         """Whether the source ended without any text, as it does where nothing is missing."""
@@ -49,7 +59,11 @@ class Postprocessor:
         return without_markers(self.position, continuation).text != continuation.text
 
     def _answer(self, continuation: Continuation) -> Answer:
-        continuation = showable(self.position, continuation)
+        raw, continuation = continuation, showable(self.position, continuation)
+        if self.gate and not (continuation.text or raw.model_chars):
+            # A line is never repeated whole, but its sibling starts the same.
+            first_line = raw.text.partition("\n")[0].rstrip()
+            continuation = showable(self.position, raw.up_to(max(0, len(first_line) - 1)))
         if self.gate:
             answer = self._gated_answer(continuation, self.gate)
         else:
@@ -69,18 +83,21 @@ class Postprocessor:
     def _gated_answer(self, continuation: Continuation, gate: Gate) -> Answer:
         raw = continuation.text
         filtered = apply_filters(self.position, raw)
-        for end, chance, _ in gate.cuts(continuation, self.ruled_out)[:_TRIED_CUTS]:
-            if continuation.is_whole and not raw[end:].strip():
+        ends = places_to_cut(self.position, continuation)
+        joint = joint_with_tail(self.position, continuation)
+        for _ in range(_TRIED_CUTS):
+            if (cut := gate.best_cut(continuation, ends)) is None:
+                break
+            ends.remove(end := cut.end)
+            if end == joint or (continuation.is_whole and not raw[end:].strip()):
                 text = finish(self.position, raw, whole=True)
             else:
                 text = finish_start(self.position, raw[:end], raw[end:])
-            answer = _answer_with(continuation, text, chance)
-            is_complete = answer.ends_line or len(text) < end
             # The cut must agree with the filtered whole text, in which a filter may see a bad
-            # start.
-            is_start = filtered.startswith(text)
-            if text.strip() and is_start and (len(text) >= MIN_CHARS or is_complete):
-                return answer
+            # start. One that was trimmed is no longer worth what the gate took it for.
+            is_whole = continuation.end_of(text) >= len(raw[:end].rstrip())
+            if text.strip() and is_whole and filtered.startswith(text):
+                return _answer_with(continuation, text, cut.chance)
         return NO_ANSWER
 
     def _breaks_syntax(self, answer: Answer) -> bool:
@@ -105,5 +122,4 @@ def _answer_with(continuation: Continuation, text: str, chance: float | None) ->
         continuation.chances[end - 1] if chance is None else chance,
         "model" if continuation.model_chars else "repository",
         rest.lstrip(" \t\r").startswith("\n"),
-        bool(re.match(r"\W", rest)),
     )

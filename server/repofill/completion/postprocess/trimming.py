@@ -13,7 +13,7 @@ from repofill.completion.postprocess.position import Position, indent_of
 from repofill_index.api.languages import NEEDS_OPERAND, UNSPACED_SCRIPT, RegionKind, opens_block
 
 # Where a partial line may be cut: after a whole name, a number, a string or a bracket.
-_UNIT_END = re.compile(
+UNIT_END = re.compile(
     rf"""(?<=[\w)\]}}"'`;])(?=[^\w"'`$])|(?<=[)\]}};])$"""
     rf"""|(?<={UNSPACED_SCRIPT})|(?<=[\w"'/]>)(?!\S)"""
 )
@@ -62,14 +62,14 @@ def finish(position: Position, raw: str, *, whole: bool) -> str:
     # Keep a trailing space only where it separates the text from code right after the cursor.
     if text != filtered or not position.cursor.tail[:1].strip():
         text = text.rstrip()
-    return _complete_part(position, text + " ") if _is_left_open(position, text) else text
+    return _complete_part(position, text + " ") if is_left_open(position, text) else text
 
 
 def finish_start(position: Position, raw: str, rest: str) -> str:
     """Like `finish`, for a prefix that `rest` follows. At a line's end, brackets may stay open."""
     text, has_tail = apply_filters(position, raw), position.cursor.tail.strip()
     ends_line = "\n" in rest and not rest.partition("\n")[0].strip()
-    if ends_line and (has_tail or not _is_left_open(position, text)):
+    if ends_line and (has_tail or not is_left_open(position, text)):
         return finish(position, raw, whole=True)
     end = find_end(position, text + "\n")
     if has_tail or find_loop(text) is not None:
@@ -90,7 +90,7 @@ def _complete_part(position: Position, text: str) -> str:
         if lines and not ("\n" in lines and opens_block(position.language, last)):
             return lines
     first_line = text.partition("\n")[0] + "\n" * ("\n" in text)
-    for found in reversed(list(_UNIT_END.finditer(first_line))):
+    for found in reversed(list(UNIT_END.finditer(first_line))):
         unit = text[: found.start()]
         # An open keyword block is allowed, just as `if (x)` is allowed without its brace.
         is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
@@ -99,7 +99,7 @@ def _complete_part(position: Position, text: str) -> str:
     return ""
 
 
-def _is_left_open(position: Position, text: str) -> bool:
+def is_left_open(position: Position, text: str) -> bool:
     """Whether the text opens something that neither it nor the file closes."""
     if position.language.is_prose or not ScannedText(position, text).left_open():
         return False

@@ -10,7 +10,6 @@ from repofill.completion.continuation import Continuation
 from repofill.completion.deadline import now
 from repofill.completion.options import CompletionOptions
 from repofill.completion.postprocess.postprocessor import Postprocessor
-from repofill.completion.postprocess.trimming import has_ended
 from repofill.completion.steering import Correction
 from repofill.completion.suggestion import Usage
 from repofill.model.engine import Engine, Generation, Hint, Piece, Steering
@@ -28,6 +27,8 @@ class GenerationRequest:
     postprocessor: Postprocessor
     hint: Callable[[str], Awaitable[Hint]]
     """Gives the n-gram model's guesses for what follows the answer so far."""
+    on_written: Callable[[Continuation], None]
+    """Called after each token, with the whole answer so far."""
     usage: Usage
     expected: str = ""
     """A text that the n-gram model is sure of. The model is stopped once it begins the same."""
@@ -39,7 +40,6 @@ class Generator:
     def __init__(self, request: GenerationRequest, start: Sequence[Piece] = ()) -> None:
         self.pieces = list(start)
         self._request = request
-        self._position = request.postprocessor.position
         self._steerer = request.postprocessor.steerer.for_new_answer()
         self._whole = False
         self._deadline: float | None = None
@@ -112,6 +112,7 @@ class Generator:
                     # surely wrong.
                     if correction and (engine.info.steers or correction.steering.strict):
                         return correction
+                request.on_written(self.continuation)
                 if self._is_done():
                     break
         return None
@@ -134,7 +135,6 @@ class Generator:
             self._deadline = now() + request.options.block_seconds
         return (
             self.confirms_expected
-            or request.postprocessor.is_hopeless(self.continuation)
-            or has_ended(self._position, text)
+            or request.postprocessor.is_enough(self.continuation)
             or ("\n" in text.strip() and now() > self._deadline)
         )

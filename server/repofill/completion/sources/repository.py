@@ -9,7 +9,7 @@ from repofill.completion.postprocess.trimming import has_ended
 from repofill.completion.suggestion import Answer
 from repofill.model.engine import Hint, NextWord, Piece
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.api.view import Surroundings
+from repofill_index.api.view import Activity, Surroundings
 
 # With a gate, the most words in one answer. Each takes most of a millisecond.
 _MAX_GATED_WORDS = 24
@@ -29,13 +29,17 @@ class RepositorySource:
     """The n-gram model at one cursor. Only one thread may use it at a time."""
 
     def __init__(
-        self, snapshot: Snapshot, postprocessor: Postprocessor, old: Surroundings | None
+        self,
+        snapshot: Snapshot,
+        activity: Activity,
+        postprocessor: Postprocessor,
+        old: Surroundings | None,
     ) -> None:
         """`old` comes from the last source in the same file, and only saves time."""
         cursor = snapshot.cursor
         recent = [visit.path for visit in reversed(snapshot.visits) if visit.path != cursor.path]
         self._predictor = snapshot.index.word_predictor(
-            cursor.path, cursor.text, cursor.offset, recent, old
+            cursor.path, cursor.text, cursor.offset, recent, activity, old
         )
         self._max_tokens = snapshot.settings.max_tokens
         self.postprocessor = postprocessor
