@@ -167,6 +167,35 @@ def test_switched_off_it_asks_only_by_hand(machine, start):
     assert neovim.lua(STATUSLINE) == "repofill"
 
 
+def test_snoozed_it_asks_only_by_hand_until_it_is_woken(machine, start):
+    machine.install_scripted_server({"x = ": ["total", 0]})
+    neovim = start()
+    neovim.type(":Repofill snooze<CR>Ox = ")
+    neovim.saved()
+    assert neovim.lua(STATUSLINE) == "repofill: snoozed"
+    neovim.type("<M-s>")
+    neovim.wait_for_ghost_text("total")
+    assert len(machine.received("textDocument/inlineCompletion")) == 1
+    neovim.type("<Esc>:Repofill snooze<CR>Ox = ")
+    wait_for(lambda: len(machine.received("textDocument/inlineCompletion")) > 1)
+    assert neovim.lua(STATUSLINE) == "repofill"
+
+
+def test_after_a_dismissal_it_asks_again_only_on_another_line(machine, start):
+    machine.install_scripted_server({"x = ": ["total", 0], "y = ": ["other", 0]})
+    neovim = start("vim.uv.now = function() return 0 end")
+    neovim.type("Ox = ")
+    neovim.wait_for_ghost_text("total")
+    before = len(machine.received("textDocument/inlineCompletion"))
+    for keys in ("<M-e>", "t", "o"):
+        neovim.type(keys)
+        neovim.saved()
+    neovim.type("<CR>y = ")
+    neovim.wait_for_ghost_text("other")
+    asked = [each["position"]["line"] for each in machine.received("textDocument/inlineCompletion")]
+    assert asked[before - 1] not in asked[before:]
+
+
 def test_it_says_why_a_file_gets_nothing(machine, start):
     machine.install_server()
     settings = machine.project / ".repofill.toml"

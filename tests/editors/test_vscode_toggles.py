@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.editors.vscode import TOGGLE_KEY, start_real
+from tests.editors.vscode import TOGGLE_KEY, start_real, start_scripted
 from tests.support.vllm import MockVllm
 from tests.support.waiting import wait_for
 
@@ -48,6 +48,23 @@ def test_toggle_everywhere_switches_off_where_the_file_is_off_already(vscode, co
     toggle(vscode, "Everywhere", {"enabled": False})
     # VS Code may miss a change to its settings file just after it has written it.
     toggle(vscode, "Everywhere", {})
+
+
+def test_snoozed_it_asks_only_by_hand_until_it_is_woken(vscode):
+    start_scripted(vscode, {"x = ": ["total", 0], "y = ": ["other", 0]})
+    vscode.fill_editor("‸")
+    vscode.run("repofill: Snooze or Wake")
+    vscode.wait_for_status("snoozed")
+    before = len(vscode.machine.received("textDocument/inlineCompletion"))
+    vscode.type("x = ")
+    vscode.run("repofill: Suggest Now")
+    vscode.wait_for_ghost_text("total")
+    asked = vscode.machine.received("textDocument/inlineCompletion")
+    assert {each["context"]["triggerKind"] for each in asked[before:]} == {1}
+    vscode.run("repofill: Snooze or Wake")
+    expect(vscode.page.locator(".statusbar")).not_to_contain_text("snoozed")
+    vscode.type("\ny = ")
+    vscode.wait_for_ghost_text("other")
 
 
 def test_two_toggles_at_once_switch_off_and_on_again(vscode):

@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from tests.editors.machine import CLONE, find_editor, missing
@@ -158,7 +159,15 @@ class VSCode:
         self.workspace.write_text(json.dumps({"folders": folders, "settings": _own(settings)}))
 
     def run(self, command):
-        self.page.keyboard.press("F1")
+        """The palette closes by itself if the focus moves, as it may just after another command."""
+        for is_last in (False, False, True):
+            self.page.keyboard.press("F1")
+            try:
+                self.picker_input.fill(f">{command}", timeout=None if is_last else 5000)
+                break
+            except PlaywrightTimeout:
+                if is_last:
+                    raise
         self.pick(command, typed=f">{command}")
 
     def pick(self, label, typed=None):

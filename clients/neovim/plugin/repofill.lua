@@ -82,6 +82,7 @@ local subcommands = {
   ["model"] = "choose_model",
   ["restart"] = "restart",
   ["skip"] = "skip",
+  ["snooze"] = "snooze",
   ["toggle"] = "toggle",
   ["toggle-filetype"] = "toggle_filetype",
 }

@@ -8,6 +8,7 @@ import { Installer } from "./install/installer";
 import { chooseModel } from "./models";
 import { NextEdits } from "./nextEdit/chain";
 import { locateServer } from "./programs";
+import { Quiet } from "./quiet";
 import { search, searchLikeSelection } from "./search";
 import { Server } from "./server";
 import { StatusItem } from "./status";
@@ -19,16 +20,19 @@ export function activate(extension: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("repofill", { log: true });
   const report = vscode.window.createOutputChannel("repofill doctor");
   const root = vscode.Uri.joinPath(extension.globalStorageUri, "server").fsPath;
-  const running = new Server(root, log);
+  const quiet = new Quiet();
+  const running = new Server(root, log, quiet);
   const installer = new Installer(root, running, log, extension.globalState);
   const file = new FileStatus(running);
   const toggles = new Toggles(running, file);
-  const status = new StatusItem(running, file, installer);
+  const status = new StatusItem(running, file, installer, quiet);
   const context = new ContextView(running);
   const nextEdits = new NextEdits(running);
   const commands: Record<string, () => unknown> = {
     toggle: () => toggles.everywhere(),
     toggleLanguage: () => toggles.language(),
+    snooze: () => quiet.toggleSnooze(),
+    dismiss: () => quiet.dismiss(),
     switchOn: () => toggles.switchOnHere(),
     openSetting: () => file.openSetting(),
     suggest: () => vscode.commands.executeCommand("editor.action.inlineSuggest.trigger"),
@@ -53,6 +57,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     log,
     report,
     installer,
+    quiet,
     toggles,
     file,
     status,

@@ -16,6 +16,7 @@ import {
 } from "vscode-languageclient/node";
 import { Failure, plain, tell } from "./messages";
 import { findServer } from "./programs";
+import type { Quiet } from "./quiet";
 import { buttonsFor } from "./remedies";
 import { isEnabled, type ServerSettings, serverSettings, userSetting } from "./settings";
 
@@ -54,6 +55,7 @@ export class Server {
   constructor(
     private readonly root: string,
     private readonly log: vscode.LogOutputChannel,
+    private readonly quiet: Quiet,
   ) {}
 
   restart(): Promise<void> {
@@ -157,8 +159,11 @@ export class Server {
               // Commands show this message to the user, so make it plain text.
               throw Object.assign(error, { message: plain(error.message) });
             }),
-          provideInlineCompletionItems: (document, position, context, token, next) =>
-            isEnabled(document) ? next(document, position, context, token) : [],
+          provideInlineCompletionItems: (document, position, context, token, next) => {
+            const isManual = context.triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
+            const isWanted = isEnabled(document) && (isManual || !this.quiet.holdsAt(position));
+            return isWanted ? next(document, position, context, token) : [];
+          },
           resolveCodeAction: (action, token, next) => whileFixing(async () => next(action, token)),
         },
       },

@@ -22,6 +22,7 @@ export function serverSettings(): ServerSettings {
     context_tokens: nearest("contextTokens"),
     max_tokens: nearest("maxTokens"),
     min_confidence: nearest("minConfidence"),
+    delay_ms: nearest("delayMs"),
     next_edits: nearest("nextEdits"),
     auto_import: nearest("autoImport"),
   };

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { type Disabled, type FileStatus, OFF_BY_SETTING } from "./fileStatus";
 import type { Installer, Installing } from "./install/installer";
 import { plain } from "./messages";
+import { type Quiet, SNOOZE_MINUTES } from "./quiet";
 import { remediesIn } from "./remedies";
 import { MEANWHILE, type Server, type State } from "./server";
 
@@ -15,6 +16,7 @@ const TITLES = {
   locate: "Locate the server",
   switchOn: "Switch suggestions on",
   openSetting: "Open the setting",
+  snooze: "Snooze or wake",
   toggle: "Toggle everywhere",
   toggleLanguage: "Toggle for this language",
   showContext: "Show the context of this suggestion",
@@ -29,6 +31,7 @@ type Command = keyof typeof TITLES;
 const USUAL: Command[] = [
   "toggle",
   "toggleLanguage",
+  "snooze",
   "showContext",
   "search",
   "chooseModel",
@@ -47,6 +50,13 @@ interface Appearance {
   background?: "warningBackground" | "errorBackground";
 }
 
+const SNOOZED: Appearance = {
+  icon: "bell-slash",
+  label: "snoozed",
+  detail: `For ${SNOOZE_MINUTES} minutes, ghost text appears only when you ask for it.`,
+  remedies: ["snooze"],
+};
+
 export class StatusItem implements vscode.Disposable {
   private readonly item = vscode.window.createStatusBarItem(
     "status",
@@ -58,6 +68,7 @@ export class StatusItem implements vscode.Disposable {
     private readonly server: Server,
     private readonly file: FileStatus,
     private readonly installer: Installer,
+    private readonly quiet: Quiet,
   ) {
     this.item.name = "repofill";
     this.item.command = "repofill.showMenu";
@@ -65,6 +76,7 @@ export class StatusItem implements vscode.Disposable {
       // This event also fires when the server's state changes.
       file.onDidChange(() => this.draw()),
       installer.onDidChange(() => this.draw()),
+      quiet.onDidChange(() => this.draw()),
     );
     this.draw();
     this.item.show();
@@ -91,6 +103,9 @@ export class StatusItem implements vscode.Disposable {
 
   private appearance(): Appearance {
     const { installing } = this.installer;
+    if (this.quiet.isSnoozed && !installing) {
+      return SNOOZED;
+    }
     const appearance = installing
       ? installAppearance(installing)
       : appearanceOf(this.server.state, this.file.disabled(), this.file.withheld());

@@ -13,6 +13,7 @@ local M = {}
 
 local NAMESPACE = vim.api.nvim_create_namespace("repofill")
 local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
+local QUIET_MS_AFTER_DISMISSAL = 3000
 
 --- The state of the current Insert mode session.
 ---@class repofill.InsertSession
@@ -21,6 +22,7 @@ local TRIGGER = vim.lsp.protocol.InlineCompletionTriggerKind
 ---@field others? repofill.Offer[] The other candidates of the same answer, the next one first
 ---@field asked_at? repofill.Place
 ---@field cancel? function
+---@field dismissal? { row: integer, time: integer }
 
 ---@type repofill.InsertSession?
 local session
@@ -113,13 +115,21 @@ local function begin_session()
   end
 end
 
+local function is_quiet()
+  local dismissal = session.dismissal
+  return switch.is_snoozed()
+    or dismissal ~= nil
+      and dismissal.row == cursor_place().row
+      and vim.uv.now() < dismissal.time + QUIET_MS_AFTER_DISMISSAL
+end
+
 local function follow_cursor()
   if not vim.startswith(vim.fn.mode(), "i") or not switch.is_on(vim.bo.filetype) then
     return
   end
   begin_session()
   draw()
-  if vim.deep_equal(skipped, cursor_place()) then
+  if is_quiet() or vim.deep_equal(skipped, cursor_place()) then
     return
   end
   skipped = nil
@@ -174,6 +184,9 @@ end
 
 function M.dismiss()
   if session then
+    if offer_at_cursor() then
+      session.dismissal = { row = cursor_place().row, time = vim.uv.now() }
+    end
     cancel_request()
     session.offer, session.asked_at = nil, cursor_place()
     draw()

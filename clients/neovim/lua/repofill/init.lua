@@ -81,12 +81,18 @@ function M.toggle_filetype()
   next_edit.hide()
 end
 
+function M.snooze()
+  switch.toggle_snooze()
+  ghost.dismiss()
+end
+
 function M.statusline()
   local status = server.status()
   if not status then
     return ""
   end
   local state = not switch.is_on(vim.bo.filetype) and "off"
+    or switch.is_snoozed() and "snoozed"
     or file_status.describe(0)
     or server.describe(status)
   return state == "ready" and "repofill" or "repofill: " .. state
