@@ -45,7 +45,8 @@ class Film:
             offered = self._vscode.ghost_text()
             if len(offered) > 1 and line.startswith(offered):
                 self.tab()
-                line = line.removeprefix(offered)
+                # With the editor's menu open, Tab takes its item, and the rest stays on offer.
+                line = line.removeprefix(offered.removesuffix(self._vscode.ghost_text()))
             else:
                 self.type(line[0])
                 line = line[1:]
