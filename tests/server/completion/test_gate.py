@@ -171,6 +171,12 @@ def test_type_arguments_come_whole_or_not_at_all(tmp_path, sure, shown):
     assert first(tmp_path, "--- A.cs\nvar all = ‸\n", ScriptedEngine(says))[0] == shown
 
 
+def test_a_copied_line_is_not_ended_in_front_of_code(tmp_path):
+    rule = "p {\n  margin-bottom: 15px auto 15px auto;\n}\n"
+    found = first(tmp_path, f"--- a.css\n{rule * 6}p {{\n  margin-bottom‸ 30px;\n}}\n", None)
+    assert found is None or ";" not in found[0]
+
+
 def test_a_line_starts_like_its_sibling_and_is_no_copy_of_it(tmp_path):
     line = "    check = response.headers.media_type + suffix\n"
     text, _ = first(tmp_path, f"def test_it():\n{line * 3}    check = r‸\n", None)

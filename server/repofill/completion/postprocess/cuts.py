@@ -31,7 +31,10 @@ def places_to_cut(position: Position, continuation: Continuation) -> list[int]:
     units = (*UNIT_END.finditer(ended), *_TYPE_ARGUMENTS_END.finditer(ended))
     ends = line_ends.union(found.start() for found in units)
     if (joint := joint_with_tail(position, continuation)) is not None:
-        ends = {end for end in ends if text[end:joint].strip()} | {joint}
+        ends = {end for end in ends if text[end:joint].strip()}
+        # A copied line that ends without the code after the cursor can't stand in front of it.
+        if joint not in line_ends or joint <= continuation.model_chars:
+            ends.add(joint)
     found = {_before_own_closers(scanned, cursor.tail, end) for end in ends if is_complete(end)}
     return sorted(found - {0})
 
