@@ -751,7 +751,9 @@ def test_accepting_adds_the_import_and_two_undos_take_both_back(vscode):
     start_real(vscode)
     vscode.fill_editor(f"{NEEDS_IMPORT}‸\n")
     type_in_new_editor(vscode, "r", until="eminder(1)")
+    # Escape closes the menu if that is open, and otherwise silences the line for three seconds.
     vscode.press("Escape", "Backspace")
+    vscode.page.wait_for_timeout(3200)
     vscode.type("r")
     vscode.wait_for_ghost_text("eminder(1)")
     vscode.press("Tab")
