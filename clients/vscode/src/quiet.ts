@@ -11,14 +11,18 @@ export class Quiet implements vscode.Disposable {
   readonly onDidChange = this.changes.event;
   private waking: NodeJS.Timeout | undefined;
   private dismissal = { line: -1, until: 0 };
+  private askedAt: vscode.Position | undefined;
 
   get isSnoozed(): boolean {
     return this.waking !== undefined;
   }
 
-  holdsAt(position: vscode.Position): boolean {
+  /** Where the user has asked by hand, VS Code may ask again by itself, and needs the same answer. */
+  allows(position: vscode.Position, isManual: boolean): boolean {
+    this.askedAt = isManual || this.askedAt?.isEqual(position) ? position : undefined;
     const { line, until } = this.dismissal;
-    return this.isSnoozed || (position.line === line && Date.now() < until);
+    const holds = this.isSnoozed || (position.line === line && Date.now() < until);
+    return !holds || this.askedAt !== undefined;
   }
 
   toggleSnooze(): Thenable<unknown> {
@@ -33,6 +37,7 @@ export class Quiet implements vscode.Disposable {
   dismiss(): Thenable<unknown> {
     const line = vscode.window.activeTextEditor?.selection.active.line ?? -1;
     this.dismissal = { line, until: Date.now() + AFTER_DISMISSAL_MILLISECONDS };
+    this.askedAt = undefined;
     return hide();
   }
 

@@ -161,7 +161,7 @@ export class Server {
             }),
           provideInlineCompletionItems: (document, position, context, token, next) => {
             const isManual = context.triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
-            const isWanted = isEnabled(document) && (isManual || !this.quiet.holdsAt(position));
+            const isWanted = isEnabled(document) && this.quiet.allows(position, isManual);
             return isWanted ? next(document, position, context, token) : [];
           },
           resolveCodeAction: (action, token, next) => whileFixing(async () => next(action, token)),
