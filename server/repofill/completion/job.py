@@ -117,13 +117,13 @@ class CompletionJob:
         return Generator(request, start)
 
     def _build_source(self, position: Position) -> RepositorySource:
-        snapshot, gate = self.snapshot, self.gate
-        if gate and not gate.is_strict:
+        snapshot = self.snapshot
+        if self.options.follows_typing:
             position = with_further_lines(position)
         renames = self.services.renames.at(snapshot, self.edits.edits)
         outdated = Outdated(position, snapshot.index, self.deleted_text, renames)
         steerer = Steerer(snapshot.index, snapshot.cursor)
-        postprocessor = Postprocessor(position, steerer, outdated, gate)
+        postprocessor = Postprocessor(position, steerer, outdated, self.gate)
         return RepositorySource(
             snapshot, self.edits.activity, postprocessor, self.cache.surroundings
         )
