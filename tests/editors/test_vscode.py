@@ -67,7 +67,7 @@ def type_in_new_editor(vscode, text, until):
         return until in vscode.ghost_text()
 
     vscode.type(text)
-    wait_for(is_suggested)
+    wait_for(is_suggested, vscode.page.locator(".view-line").all_text_contents)
 
 
 def test_a_call_that_only_another_file_explains(vscode, test_model):
@@ -711,8 +711,10 @@ def test_whatever_is_typed_before_tab_the_next_edit_is_right_or_not_made(vscode)
 def test_an_untitled_file_and_tab_with_nothing_to_accept(vscode):
     start_scripted(vscode, {"    Dear ": ["customer", 0]})
     vscode.run("File: New Untitled Text File")
-    expect(vscode.tab).to_contain_text("Untitled")
+    # The tab appears before its editor has the focus.
+    expect(vscode.page.locator('.monaco-editor.focused[data-uri^="untitled:"]')).to_be_visible()
     vscode.press("Tab")
+    expect(vscode.position).to_have_text("Ln 1, Col 5")
     type_in_new_editor(vscode, "Dear ", until="customer")
     vscode.press("Escape")
     wait_for(lambda: not vscode.ghost_text())
