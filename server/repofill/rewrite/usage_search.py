@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from repofill.rewrite.replacement import Replacement, line_span
@@ -59,6 +60,9 @@ class UsageSearch:
             sites = list(self._with_removed_parameters(path, change, sites))
         elif is_own:
             sites += self._file_name()
+        if owner := self._imported_owner:
+            reason = f"`{owner}` is also imported, and this may mean the imported one"
+            sites = [site if is_own else site.left_to_the_user(reason) for site in sites]
         # The user's own edit is validated along with the rest, since those may depend on it.
         own = [Replacement(*edited.span, change.new_text)] if is_own else []
         edits = sorted([*own, *(site.replacement for site in sites if site.replacement)])
@@ -73,6 +77,16 @@ class UsageSearch:
             for site in sites
         )
         return sorted(judged, key=lambda site: site.guard)
+
+    @cached_property
+    def _imported_owner(self) -> str:
+        """The definition's outermost name, if that is only a fallback for an import. Else empty."""
+        edited, name = self._edited, self._edited.declared.id.names[0]
+        if edited.declared.form is Form.IMPORT or not name:
+            return ""
+        uses = self._queries.uses(edited.path, edited.text, [name], earlier=self.earlier)
+        imports = (use for use in uses if use.declared and use.declared.form is Form.IMPORT)
+        return name if any(not use.is_local for use in imports) else ""
 
     def _uses(self, path: str) -> list[NameUse]:
         while not self.is_read(path):
