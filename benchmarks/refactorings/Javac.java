@@ -8,7 +8,11 @@ class Javac {
     public static void main(String[] unused) throws IOException {
         var input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
-            ToolProvider.getSystemJavaCompiler().run(null, System.out, System.out, line.split("\t"));
+            var javac = ToolProvider.getSystemJavaCompiler();
+            // A status above 1 is a crash, after which the remaining files are not checked.
+            if (javac.run(null, System.out, System.out, line.split("\t")) > 1) {
+                System.exit(1);
+            }
             System.out.println("(end)");
         }
     }

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -98,7 +98,10 @@ class Compiler:
 
     def _start_tsserver(self) -> Callable[[], Iterator[Error]]:
         """With one project of all the files, since the repository's own may need packages."""
-        config = {"compilerOptions": _TS_OPTIONS, "files": list(self.texts)}
+        # Tests may import their own package by its name.
+        manifests = (json.loads(f.read_bytes()) for f in self._repository.glob("package.json"))
+        paths = {each.get("name", ""): ["./src/index.ts"] for each in manifests}
+        config = {"compilerOptions": _TS_OPTIONS | {"paths": paths}, "files": list(self.texts)}
         _put(self._root / "tsconfig.json", json.dumps(config))
         server = self._exit.enter_context(closing(TsServer()))
         sent: dict[str, str] = {}
@@ -121,9 +124,9 @@ class Compiler:
         return lambda: _parsed(ask(module, *self.texts))
 
     def _start_javac(self) -> Callable[[], Iterator[Error]]:
-        ask = self._start(
-            "java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", str(_HERE / "Javac.java")
-        )
+        # A long chain of calls overflows the usual stack.
+        java = ["java", "-Xss64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+        ask = self._start(*java, str(_HERE / "Javac.java"))
         options = [*JAVAC_OPTIONS, "-XDshould-stop.ifNoError=FLOW", "-nowarn"]
         options += ["--diags=layout=%f:%l: %p%m", "-Xdiags:compact"]
 
@@ -177,10 +180,12 @@ class Compiler:
         def ask(*arguments: str) -> list[str]:
             assert process.stdin and process.stdout
             print(*arguments, sep="\t", file=process.stdin, flush=True)
-            lines = list(takewhile("(end)".__ne__, map(str.rstrip, process.stdout)))
-            if process.poll() is not None:
-                raise RuntimeError(f"{command[0]} has ended")
-            return lines
+            lines: list[str] = []
+            for line in map(str.rstrip, process.stdout):
+                if line == "(end)":
+                    return lines
+                lines.append(line)
+            raise RuntimeError(f"{command[0]} has ended: {lines[-5:]}")
 
         return ask
 
