@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import groupby
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -139,7 +140,10 @@ def _member(
         found = resolver.names.member(value, name, as_type)
         is_known = all(holder.definition for holder, _ in resolver.names.lineage(value))
         is_missing &= is_known and not found
-        if found or (value.definition is None and value.label and value.is_exact):
+        if found and value.definition and value.definition.form is Form.MODULE:
+            by_module = groupby(found, key=lambda each: each.holder)
+            options += [[each._replace(is_exact=True) for each in some] for _, some in by_module]
+        elif found or (value.definition is None and value.label and value.is_exact):
             options.append([each._replace(is_exact=True) for each in found])
         else:
             is_exact = False

@@ -75,7 +75,11 @@ class Names:
         elif submodule := self.submodule(owner, name):
             return [Found(submodule, is_exact=value.is_exact)]
         found: list[Found] = []
-        for holder, _ in self.lineage(value):
+        found_at = MAX_LINEAGE
+        for holder, depth in self.lineage(value):
+            # Modules that are opened side by side may each have the name, as for different builds.
+            if depth > found_at:
+                break
             members = (
                 self._own_members(holder.definition, name, as_type) if holder.definition else []
             )
@@ -85,7 +89,7 @@ class Names:
             # Stop at the first method. A field hides neither a base's method nor a base's
             # assignments.
             if any(each.form is not Form.VARIABLE for each in members):
-                break
+                found_at = depth if owner and owner.form is Form.MODULE else -1
         if not found and name == DEFAULT_EXPORT and owner and owner.form is Form.MODULE:
             return [Found(owner)]
         return found
