@@ -34,7 +34,7 @@ from repofill_index.languages import expressions as e
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 from repofill_index.languages.reader import parts
 from repofill_index.syntax.lists import argument_list_after, is_parameter_list, read_arguments
-from repofill_index.syntax.trees import ParsedText, is_name
+from repofill_index.syntax.trees import ParsedText, is_label, is_name
 
 _KINDS: dict[type, UseKind] = {e.Name: UseKind.VARIABLE, e.Argument: UseKind.KEY}
 
@@ -123,7 +123,7 @@ class UseFinder:
                 # At module level, a string that is exactly the name is an export, as in `__all__`.
                 is_export = place.scope.form is Form.MODULE and is_whole
                 yield replace(use, kind=UseKind.IMPORT) if is_export else use
-        elif (key := self._rules.key(reader, node)) == e.NOTHING:
+        elif is_label(node) or (key := self._rules.key(reader, node)) == e.NOTHING:
             return
         elif imported := self._import_at(name, node):
             yield self._import(name, start, imported)

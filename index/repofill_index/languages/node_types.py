@@ -68,3 +68,5 @@ VALUE_FIELDS = ("value", "right")
 RETURN_TYPE_FIELD = "return_type"
 # Fields whose identifier is not looked up in its scope, such as the member in `a.b`.
 LABEL_FIELDS = ("attribute", "name", "field")
+# The statements in which a bare name is a label, and the sign before a label or a lifetime.
+LABEL_HOLDERS, LABEL_MARK = ("labeled_statement", "break_statement", "continue_statement"), "'"

@@ -119,6 +119,12 @@ def is_name(node: Node) -> bool:
     return is_leaf and ("identifier" in node.type or node.type in node_types.OTHER_NAMES)
 
 
+def is_label(name: Node) -> bool:
+    """Whether a name is a label or a lifetime. Those have their own namespaces."""
+    is_marked = name.prev_sibling is not None and name.prev_sibling.type == node_types.LABEL_MARK
+    return is_marked or (name.parent or name).type in node_types.LABEL_HOLDERS
+
+
 def is_comment(node: Node | None) -> bool:
     """Whether the node is a comment or a part of one."""
     around = (node, node.parent) if node else ()
