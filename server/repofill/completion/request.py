@@ -66,7 +66,7 @@ class Responder:
         if found:
             request.usage.source = found[0].source
         if self.gate and found and not cache.is_showing(first):
-            self.feedback.note_shown(self.gate, request.cursor, found[0].edit.text, now())
+            self.feedback.note_shown(self.gate, request.cursor, found[0], now())
         cache.show(first)
         # Of several suggestions with the same edit, the first is kept.
         request.result.set_result(list({s.edit: s for s in reversed(found)}.values())[::-1])

@@ -15,6 +15,8 @@ from repofill.completion.confidence.feedback import Feedback
 from repofill.completion.confidence.gate import Gate
 from repofill.completion.confidence.pace import Pace
 from repofill.completion.continuation import Continuation
+from repofill.completion.postprocess.edit import Edit
+from repofill.completion.suggestion import Suggestion
 from repofill.model.engine import Piece
 from repofill.model.formats import LEFT_TO_RIGHT
 from repofill.workspace.cursor import Cursor
@@ -38,6 +40,10 @@ CART = """
 """
 
 
+def offer(text, chance=1.0):
+    return Suggestion(Edit(text), "repository", chance)
+
+
 def type_at(feedback, start, *texts):
     for text in texts:
         feedback.note_cursor(start.after_typing(text), 0)
@@ -54,7 +60,7 @@ def test_precision_comes_close_to_what_is_wanted_in_300_suggestions(power, wante
         said = Continuation.of([Piece(" right", chance**power) for chance in chances])
         feedback.note_predicted(gate, start, said)
         if cut := gate.best_cut(said, range(6, 37, 6)):
-            feedback.note_shown(gate, start, said.text[: cut.end], 0)
+            feedback.note_shown(gate, start, offer(said.text[: cut.end], cut.chance), 0)
             outcomes.append(truth.startswith(said.text[: cut.end]))
         type_at(feedback, start, truth + "\nnext")
     # Nothing is shown that costs time even if reading is free, so a low aim is overshot.
@@ -73,7 +79,7 @@ def test_precision_comes_close_to_what_is_wanted_in_300_suggestions(power, wante
 )
 def test_a_suggestion_is_judged_by_what_stays(typed, verdict):
     known, feedback, start = Calibration(), Feedback(lambda: None), Cursor("a.py", "x = \n", 4)
-    feedback.note_shown(Gate(known, "", 0.8), start, "total", 0)
+    feedback.note_shown(Gate(known, "", 0.8), start, offer("total"), 0)
     type_at(feedback, start, *typed)
     feedback.note_cursor(Cursor("b.py", "", 0), 0)
     caution = known.caution.get("", 0)
@@ -94,8 +100,8 @@ def test_the_graph_vetoes_a_copied_member_that_does_not_exist(tmp_path):
 def test_a_line_that_the_repository_is_sure_of_costs_a_left_to_right_model_no_work(tmp_path):
     engine = ScriptedEngine("urns)\n")
     engine.info = replace(engine.info, format=LEFT_TO_RIGHT)
-    found = first(tmp_path, f"--- a.py\n{EXAMPLE}--- main.py\n{TYPED}‸", engine)
-    assert (found, engine.generations) == (("ries=3)", "repository"), [])
+    found = first(tmp_path, f"--- a.py\n{EXAMPLE}--- main.py\n{TYPED[:-2]}‸", engine)
+    assert (found, engine.generations) == (("etries=3)", "repository"), [])
 
 
 @pytest.mark.parametrize(("chance", "is_shown"), [(0.9, False), (0.2, True)])
@@ -187,10 +193,30 @@ def test_a_line_starts_like_its_sibling_and_is_no_copy_of_it(tmp_path):
 def test_the_time_to_read_is_learned_from_accepts(seconds, least, most):
     known, feedback, start = Calibration(), Feedback(lambda: None), Cursor("a.py", "x =", 3)
     for _ in range(40):
-        feedback.note_shown(Gate(known, ""), start, " price * rate + fee", 100)
+        feedback.note_shown(Gate(known, ""), start, offer(" price * rate + fee"), 100)
         feedback.note_cursor(start.after_typing(" price * rate + fee"), 100 + seconds)
         feedback.note_cursor(Cursor("b.py", "", 0), 200)
     assert least <= known.pace.reading_factor <= most
+
+
+def test_someone_who_keeps_jumping_away_is_shown_only_long_texts_until_they_stay():
+    gate, feedback, start = Gate(Calibration(), ""), Feedback(lambda: None), Cursor("a.py", "x", 1)
+    short, long = (Continuation.of([Piece(" + a" * count, 0.97)]) for count in (3, 12))
+
+    def shown_after(*typed):
+        for _ in range(30):
+            feedback.note_shown(gate, start, offer(long.text, 0.97), 0)
+            type_at(feedback, start, *typed)
+            feedback.note_cursor(Cursor("b.py", "", 0), 0.9)
+        return [bool(gate.best_cut(said, [len(said.text)])) for said in (short, long)]
+
+    assert shown_after() == [False, True]
+    assert shown_after(long.text) == [True, True]
+
+
+def test_a_crumb_is_not_shown_for_the_sake_of_code_that_follows_the_cursor(tmp_path):
+    engine = ScriptedEngine([("nal class Limits", 1), (" {", 0.01)])
+    assert first(tmp_path, "--- A.java\npublic fi‸ class Limits extends Base {}\n", engine) is None
 
 
 def test_a_slow_reader_or_a_fast_typist_is_shown_less():

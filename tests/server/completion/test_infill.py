@@ -80,12 +80,12 @@ def test_wherever_the_gate_cuts_no_part_of_a_marker_is_shown(tmp_path, text, cod
     assert len(lengths) > 1
 
 
-@pytest.mark.parametrize("pieces", [3, 4, 5])
+@pytest.mark.parametrize("pieces", [5, 6, 7])
 def test_a_marker_that_the_deadline_interrupts_is_not_shown(tmp_path, pieces):
-    project = "--- a.py\nis_late = days_left <limit\n--- main.py\nis_late = ‸"
+    project = "--- a.py\nis_late = days_left + gap <limit\n--- main.py\nis_late = ‸"
     document, cursor = open_project(tmp_path, project, min_confidence=DEFAULT)
-    engine = InfillEngine(cursor, "days_left <|cursor|>", hangs_after=pieces, steers=False)
-    assert shown(document, cursor, engine).strip() == "days_left"
+    engine = InfillEngine(cursor, "days_left + gap <|cursor|>", hangs_after=pieces, steers=False)
+    assert shown(document, cursor, engine).strip() == "days_left + gap"
 
 
 def test_a_file_that_spells_a_marker_may_get_it_again(tmp_path):

@@ -53,6 +53,9 @@ class Calibration(BaseModel):
     calibrators: dict[str, Calibrator] = {}
     caution: dict[str, Annotated[float, Field(ge=-10, le=10)]] = {}
     """Under a `min_confidence`, the logarithm of a learned factor on the cost of being wrong."""
+    uptake: dict[str, Annotated[float, Field(gt=0, le=1)]] = {}
+    """How many shown suggestions get used, over how many their chances promise. People also jump
+    away and start again, which says nothing about a source but wastes the reading."""
     pace: Pace = Pace()
 
 

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Prefix
 
 from repofill.completion.confidence.gate import Gate
 from repofill.completion.continuation import Continuation
+from repofill.completion.suggestion import Suggestion
 from repofill.workspace.cursor import Cursor
 
 # A typo is corrected, or a suggestion undone, within about this many more characters.
@@ -65,7 +66,7 @@ class Feedback:
         for each in watched:
             if each.follow(cursor, time):
                 self._watched.append(each)
-            elif each.typed:
+            else:
                 each.on_outcome(each)
                 self._on_learned()
 
@@ -75,8 +76,11 @@ class Feedback:
 
         self._watch(cursor, continuation.text, learn)
 
-    def note_shown(self, gate: Gate, cursor: Cursor, text: str, time: float) -> None:
+    def note_shown(self, gate: Gate, cursor: Cursor, shown: Suggestion, time: float) -> None:
+        text = shown.edit.text
+
         def learn(seen: _Watched) -> None:
+            gate.learn_uptake(shown.confidence, was_used=seen.agreed == len(text))
             if seen.diverged or seen.agreed == len(text):
                 gate.learn_from_shown(was_right=not seen.diverged)
             if seen.first_seen and seen.first_seen[0] == text and len(text) > 1:

@@ -17,10 +17,14 @@ from repofill.completion.continuation import Continuation, Segment
 
 # A wrong suggestion also distracts. With this factor on its cost, fewer save as much time.
 _WRONG_FACTOR = 1.6
+# A suggestion interrupts even when it is right, so it has to save this much more than it costs.
+_INTERRUPTION_SECONDS = 0.15
 # About this share of the suggestions that save the most time is right. A `min_confidence` above it
 # makes being wrong cost more, and one below it makes reading cost less.
 _USUAL_PRECISION = 0.7
 _CAUTION_STEP, _MAX_CAUTION = 0.2, 4.0
+# At the lowest uptake a long and sure suggestion still shows, so that the estimate can recover.
+_UPTAKE_STEP, _MIN_UPTAKE = 0.05, 0.4
 _UNTRAINED = Calibrator()
 
 
@@ -52,14 +56,16 @@ class Gate:
         typing, read_so_far = self._typing_seconds(continuation), [0, *accumulate(chances)]
         pace, (right_cost, wrong_cost) = self.calibration.pace, self._reading_costs()
         char_cost = pace.reading_char_seconds * right_cost / pace.reading_seconds
+        cost = pace.key_seconds + right_cost * (1 + _INTERRUPTION_SECONDS / pace.reading_seconds)
+        uptake = self.calibration.uptake.get(self.model, 1.0) if self.min_confidence is None else 1
         # By offset: the most seconds that can still be saved from there on, times its chance.
         best_from: dict[int, float] = {}
 
         def saved(start: int, end: int) -> float:
-            gain = typing[end] - typing[start] - pace.key_seconds - right_cost
-            risk = (chances[start] - chances[end]) * wrong_cost
+            used = uptake * chances[end]
+            gain, risk = typing[end] - typing[start] - cost, (chances[start] - used) * wrong_cost
             reading = (read_so_far[end] - read_so_far[start]) * char_cost
-            return chances[end] * gain - risk - reading + best_from[end]
+            return used * gain - risk - reading + best_from[end]
 
         by_waiting = 0.0
         for start in sorted({*segment_ends, *ends}, reverse=True):
@@ -93,6 +99,12 @@ class Gate:
             caution = self.calibration.caution.get(self.model, 0.0)
             caution += _CAUTION_STEP * (self.min_confidence - was_right)
             self.calibration.caution[self.model] = max(-_MAX_CAUTION, min(_MAX_CAUTION, caution))
+
+    def learn_uptake(self, chance: float, *, was_used: bool) -> None:
+        """Learns whether a suggestion that was shown with that chance ended up in the text."""
+        uptake = self.calibration.uptake.get(self.model, 1.0)
+        uptake += _UPTAKE_STEP * (was_used - uptake * chance)
+        self.calibration.uptake[self.model] = max(_MIN_UPTAKE, min(1.0, uptake))
 
     def _chances(self, continuation: Continuation) -> tuple[list[float], list[int]]:
         """The chance of each prefix from the empty one on, and the ends of the segments."""

@@ -15,8 +15,11 @@ _OPEN_TYPE_ARGUMENTS = re.compile(r"\w<[^\s<>=][^>\n]*\Z")
 _TYPE_ARGUMENTS_END = re.compile(r"(?<=[\w>]>)(?=[(,;)])")
 
 
-def places_to_cut(position: Position, continuation: Continuation) -> list[int]:
-    """The offsets, in order. None leaves a bracket or a quote open that the file doesn't close."""
+def places_to_cut(position: Position, continuation: Continuation, joint: int | None) -> list[int]:
+    """The offsets, in order. None leaves a bracket or a quote open that the file doesn't close.
+
+    `joint` is what `joint_with_tail` gives.
+    """
     cursor, text = position.cursor, continuation.text
     ended, scanned = text + "\n" * continuation.is_whole, ScannedText(position, text)
     line_ends = {found.start() for found in _LINE_END.finditer(ended)}
@@ -30,7 +33,7 @@ def places_to_cut(position: Position, continuation: Continuation) -> list[int]:
 
     units = (*UNIT_END.finditer(ended), *_TYPE_ARGUMENTS_END.finditer(ended))
     ends = line_ends.union(found.start() for found in units)
-    if (joint := joint_with_tail(position, continuation)) is not None:
+    if joint is not None:
         ends = {end for end in ends if text[end:joint].strip()}
         # A copied line that ends without the code after the cursor can't stand in front of it.
         if joint not in line_ends or joint <= continuation.model_chars:

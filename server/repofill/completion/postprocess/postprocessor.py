@@ -83,8 +83,8 @@ class Postprocessor:
     def _gated_answer(self, continuation: Continuation, gate: Gate) -> Answer:
         raw = continuation.text
         filtered = apply_filters(self.position, raw)
-        ends = places_to_cut(self.position, continuation)
         joint = joint_with_tail(self.position, continuation)
+        ends = places_to_cut(self.position, continuation, joint)
         for _ in range(_TRIED_CUTS):
             if (cut := gate.best_cut(continuation, ends)) is None:
                 break
@@ -95,7 +95,9 @@ class Postprocessor:
                 text = finish_start(self.position, raw[:end], raw[end:])
             # The cut must agree with the filtered whole text, in which a filter may see a bad
             # start. One that was trimmed is no longer worth what the gate took it for.
-            is_whole = continuation.end_of(text) >= len(raw[:end].rstrip())
+            is_before_code = not self.position.cursor.tail_only_closes
+            inserted = fit_to_line(self.position, text).text if is_before_code else text
+            is_whole = continuation.end_of(inserted) >= len(raw[:end].rstrip())
             if text.strip() and is_whole and filtered.startswith(text):
                 return _answer_with(continuation, text, cut.chance)
         return NO_ANSWER
