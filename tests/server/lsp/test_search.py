@@ -54,16 +54,17 @@ def test_reference_code_serves_search_and_completion_for_as_long_as_it_is_set(ro
         editor.settle()
         hit = search(editor, "levy")[0]
         assert (hit["path"], hit["uri"]) == ("../shop/tax.py", (shop / "tax.py").as_uri())
-        uri = editor.open(root / "new.py", TYPED)
-        [item] = editor.suggest(uri, len(TYPED))
+        typed = TYPED.removesuffix("et")
+        uri = editor.open(root / "new.py", typed)
+        [item] = editor.suggest(uri, len(typed))
         assert editor.with_item(uri, item) == EXAMPLE.rstrip()
-        snippets = editor.call("repofill/context", editor.place(uri, len(TYPED)))["snippets"]
+        snippets = editor.call("repofill/context", editor.place(uri, len(typed)))["snippets"]
         assert "../shop/mail.py" in [snippet["path"] for snippet in snippets]
 
         settings = {"repofill": {"reference_roots": []}}
         editor.notify("workspace/didChangeConfiguration", {"settings": settings})
         assert "levy" not in [hit["name"] for hit in search(editor, "levy")]
-        assert editor.suggest(uri, len(TYPED)) == []
+        assert editor.suggest(uri, len(typed)) == []
 
 
 def test_several_folders_are_searched_together_and_a_shared_function_comes_once(root, shop):
