@@ -42,14 +42,11 @@ async def improve_context(job: CompletionJob) -> None:
     The first answer guides the choice of snippets, which makes this RepoCoder's second round.
     """
     job, cursor = replace(job, options=replace(job.options, is_manual=False)), job.snapshot.cursor
-    while engine := (job := await job.with_engine()).engine:
-        prompts, draft = job.services.prompts, job.cache.draft(cursor)
-        contexts = await prompts.read_better(job.document, job.snapshot, engine, draft)
-        if contexts is None:
-            return
+    prompts, draft = job.services.prompts, job.cache.draft(cursor)
+    if (engine := (job := await job.with_engine()).engine) is None:
+        return
+    if contexts := await prompts.read_better(job.document, job.snapshot, engine, draft):
         key, source = job.cache_key(), await job.repository_source()
         written = await job.generator(contexts, source, Usage()).run()
         answer = await job.services.thread.run(source.postprocessor.answer, written)
         job.cache.prepare(CachedCompletion(cursor, answer, key, prompts.snippets(job.document)))
-        if not contexts.is_growing:
-            return

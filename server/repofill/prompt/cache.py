@@ -18,8 +18,9 @@ from repofill_index.api.languages import detect_language
 # Each file has a slot of the KV cache, and one more slot is for reading a better context ahead.
 _CACHED_FILES = KEPT_SLOTS - 1
 _READ_AHEAD_SLOT = ""
-# After reading a better context, the model rests for this many times as long as that took.
-_REST_FACTOR = 3
+# After reading a better context, the model reads no other for this many times as long as that took.
+# Most edits are over by then, so only someone who stays at a place pays for its full context.
+_REST_FACTOR = 10
 
 
 @dataclass(slots=True, eq=False)
@@ -87,18 +88,20 @@ class PromptCache:
     ) -> ContextState | None:
         """Has the model read a larger or better context, and swaps it in. None if there is none."""
         clock, known = asyncio.get_running_loop().time, self._entries.get(document)
-        started = clock()
-        if known is None or (started < self._rests_until and not known.contexts.is_growing):
+        if known is None or (clock() < self._rests_until and known.contexts.size != "short"):
             return None
         entry, selector = self._selector(document, snapshot, engine, draft)
         context = await self._thread.run(selector.to_read_ahead)
         entry.contexts = replace(selector.state, pending=context)
         if context is None:
             return None
-        await _prefill(engine, entry.contexts.prompter.prompt(context), _READ_AHEAD_SLOT)
+        prompter = entry.contexts.prompter
+        await _prefill(engine, prompter.prompt(context), _READ_AHEAD_SLOT)
+        # The reading may have been spread over many pauses, so its time is estimated.
+        seconds = prompter.seconds_to_read(context, entry.contexts.cached)
+        self._rests_until = clock() + _REST_FACTOR * seconds
         entry.contexts = selector.after_reading(context)
         self.note_read(document)
-        self._rests_until = clock() + _REST_FACTOR * (clock() - started)
         return entry.contexts
 
     def _selector(

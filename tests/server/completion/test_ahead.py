@@ -1,5 +1,6 @@
 """Work that is done before it is asked for."""
 
+import asyncio
 from dataclasses import replace
 
 from repofill.completion.completer import Completer
@@ -17,19 +18,26 @@ def sizes(engine):
     return [estimate_tokens(spell(generation.prompt)) for generation in engine.answers]
 
 
-def test_a_slow_model_answers_from_a_short_prompt_and_then_grows_it(tmp_path):
+async def answer_and_rest(completer, document, cursor):
+    assert await completer.suggest(document, cursor)
+    await completer.rest()
+
+
+def test_a_slow_model_answers_from_a_short_prompt_and_grows_it_for_one_who_stays(tmp_path):
     document, cursor = open_project(tmp_path, LONG + "x = ‸\n" + LONG)
     engine = ScriptedEngine("1\n", pace=0.01)
 
     async def jump():
         completer = Completer(lambda: engine)
-        assert await completer.suggest(document, cursor)
-        await completer.rest()
-        await completer.suggest(document, cursor.after_typing("2"))
+        await answer_and_rest(completer, document, cursor)
+        await answer_and_rest(completer, document, cursor.after_typing("2 + "))
+        short, *_, middle = sizes(engine)
+        assert short < 130 < middle < 500
+        await asyncio.sleep(30)
+        await answer_and_rest(completer, document, cursor.after_typing("2 + 3 + "))
+        assert sizes(engine)[-1] > 500
 
     clock.run(jump())
-    short, *_, full = sizes(engine)
-    assert short < 130 < 500 < full
 
 
 def test_after_a_small_move_the_full_prompt_comes_back_with_no_middle_one(tmp_path):
@@ -38,8 +46,9 @@ def test_after_a_small_move_the_full_prompt_comes_back_with_no_middle_one(tmp_pa
 
     async def move():
         completer = Completer(lambda: engine)
-        await completer.suggest(document, cursor)
-        await completer.rest()
+        await answer_and_rest(completer, document, cursor)
+        await asyncio.sleep(30)
+        await answer_and_rest(completer, document, cursor)
         assert len(set(sizes(engine))) == 3
         engine.generations.clear()
         below = cursor.text.index("\n", cursor.offset + 1)
