@@ -237,8 +237,8 @@ def test_what_is_learned_is_kept_as_numbers_and_damage_is_a_fresh_start(tmp_path
     (root / "mail.py").write_text(EXAMPLE)
     with Editor([root], {"model": "none", "min_confidence": 0.8}) as editor:
         editor.settle()
-        uri = editor.open(root / "main.py", TYPED)
-        for offset, key in enumerate("urned_value)", len(TYPED)):
+        uri = editor.open(root / "main.py", typed := TYPED.removesuffix("et"))
+        for offset, key in enumerate("eturned_value)", len(typed)):
             editor.suggest(uri, offset)
             editor.replace(uri, offset, offset, key)
         editor.call("shutdown", None)

@@ -37,7 +37,7 @@ def fill(shop, cache):
 
 @pytest.mark.slow
 def test_servers_share_a_private_cache_that_spares_a_restart_all_parsing(shop, cache, tmp_path):
-    with Editor([shop], {"model": "none"}) as one, start(shop) as other:
+    with Editor([shop], {"model": "none", "min_confidence": 0}) as one, start(shop) as other:
         for editor in (one, other):
             assert editor.settle()["index"]["detail"] == ""
             check_works(editor, shop)

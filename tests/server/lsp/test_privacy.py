@@ -200,7 +200,7 @@ def test_a_repository_runs_nothing_loads_nothing_and_calls_nobody(
     user_file.write_text('model = "theirs.gguf"\n')
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.chdir(shop)
-    with Editor([shop], {}) as editor:
+    with Editor([shop], {"min_confidence": 0}) as editor:
         assert "no model file" in editor.settle()["model"]["detail"]
         assert answers(editor, shop / "a.py", f"import lib\nlib.x\n{TYPED}") == ["ries=3)"]
     assert not ran.exists()
