@@ -51,10 +51,6 @@ class ContextState:
     """The last full-size context, which the KV cache may still hold while a short one is used."""
 
     @property
-    def is_growing(self) -> bool:
-        return self.size != "full"
-
-    @property
     def slot(self) -> str:
         """The key of the KV-cache slot that holds the current context."""
         assert self.current is not None
@@ -98,7 +94,7 @@ class ContextSelector:
                 return replace(state, current=context, size="full")
         bare = replace(self._budget, snippets=0)
         short = chooser.fresh(cursor, state.prompter.budget_for(_SHORT_READING_SECONDS, bare))
-        last_full = state.last_full if state.is_growing else state.current
+        last_full = state.current if state.size == "full" else state.last_full
         return replace(state, current=self._with_room(short), size="short", last_full=last_full)
 
     def for_warming(self) -> ContextState:
