@@ -56,7 +56,8 @@ class Cycles:
                     seen.update(() if unit in started else [unit])
                     heappush(queue, (distance(unit, self._path), unit, tuple(members)))
             if not queue or len(self._loaded) > limit:
-                return False
+                # A search that is cut short has not ruled a cycle out.
+                return bool(queue)
             _, path, members = heappop(queue)
             loads = self._view.loads_of(path)
             if path in started:

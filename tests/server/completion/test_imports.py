@@ -563,12 +563,14 @@ def test_a_script_makes_no_cycle_even_through_an_index(check, diff):
     check(SHAPES, "src/shapes/ring.ts", diff)
 
 
-def test_the_search_for_a_cycle_is_bounded(check, monkeypatch):
+def test_none_is_added_if_the_search_for_a_cycle_is_cut_short(check, monkeypatch):
     chain = "".join(f"--- m{n}.py\nimport m{n + 1}\n" for n in range(20))
     others = f"--- mail.py\nimport m0\ndef send(): ...\n{chain}"
     check(others, "m20.py", "«send()»\n")
+    check(others, "apart.py", "+from mail import send\n+\n«send()»\n")
     monkeypatch.setattr(cycles, "MAX_FOLLOWED_IMPORTS", 10)
-    check(others, "m20.py", "+from mail import send\n+\n«send()»\n")
+    check(others, "m20.py", "«send()»\n")
+    check(others, "apart.py", "«send()»\n")
 
 
 YARD = """
