@@ -19,6 +19,9 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _TIMEOUT_SECONDS = 120.0
 
+# The capability of an editor that can be taken to a place to change by hand.
+JUMPS = {"experimental": {"repofillJumps": True}}
+
 
 def private_folders(home: Path | str) -> dict[str, str]:
     """An environment in which the user's settings, counts and caches are left alone."""

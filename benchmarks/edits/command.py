@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks.commits import ParentTree
-from benchmarks.editor import Editor, private_folders
+from benchmarks.editor import JUMPS, Editor, private_folders
 from benchmarks.edits.commits import SMALL_EDITS, draw_commits
 from benchmarks.edits.replaying import Outcomes, ask_baseline, replay, server_asker
 from benchmarks.options import EXISTING, server_program
-from benchmarks.report import percentile, pooled_share, table_of_rows
+from benchmarks.report import percentile, pooled_share, table, table_of_rows
 
 
 @click.command(help=__doc__)
@@ -28,7 +28,9 @@ def main(repositories: tuple[Path, ...], commits: int, show: bool, program: Sequ
             tree = ParentTree(root)
             for commit in draw_commits(repository, commits):
                 tree.check_out(commit)
-                with Editor([root], {"model": "none"}, environment=home, program=program) as editor:
+                with Editor(
+                    [root], {"model": "none"}, environment=home, program=program, abilities=JUMPS
+                ) as editor:
                     editor.settle()
                     ask = server_asker(editor, root, commit)
                     results["repofill"].append(replay(commit, ask, shows_wrong=show))
@@ -44,12 +46,14 @@ def _print_table(results: dict[str, list[Outcomes]]) -> None:
     edits = sum(each.edits.total() for each in results["repofill"])
     print(f"{len(results['repofill'])} commits, {edits:,} edits\n")
     print(table_of_rows("", {name: _cells(found) for name, found in results.items()}) + "\n")
-    for is_repeat, title in ((True, "Repeats"), (False, "After a changed definition")):
-        offers = [
-            o for each in results["repofill"] for o in each.offers if o.is_repeat == is_repeat
-        ]
-        exact, steps = sum(o.is_exact for o in offers), sum(o.is_step for o in offers)
-        print(f"{title}: {len(offers)} offers, {exact} right, {steps} right or a step.")
+    offers = [offer for each in results["repofill"] for offer in each.offers]
+    jumps = [jump for each in results["repofill"] for jump in each.jumps]
+    rows = []
+    for kind in sorted({each.kind for each in offers + jumps}):
+        own, pointed = ([each for each in found if each.kind == kind] for found in (offers, jumps))
+        exact, steps = sum(each.is_exact for each in own), sum(each.is_step for each in own)
+        rows.append([kind, len(own), exact, steps, len(pointed), sum(e.is_exact for e in pointed)])
+    print(table(["Kind", "Offers", "Right", "Or a step", "Jumps", "To an edit"], rows))
     print()
 
 
@@ -61,6 +65,8 @@ def _cells(found: list[Outcomes]) -> dict[str, str]:
         "Offers right": pooled_share(right, offers),
         "Or a step": pooled_share([sum(o.is_step for o in each.offers) for each in found], offers),
     }
+    pointed = [sum(jump.is_exact for jump in each.jumps) for each in found]
+    cells["Pointed at"] = pooled_share(pointed, [each.edits.total() for each in found])
     for kind, title in (("rename", "renames"), ("signature", "signatures"), ("other", "the rest")):
         predicted = [each.predicted[kind] for each in found]
         cells[f"Of {title}"] = pooled_share(predicted, [each.edits[kind] for each in found])

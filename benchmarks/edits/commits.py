@@ -1,5 +1,6 @@
-"""A commit as the edits that a person would make, in the order of its diff."""
+"""A commit as the edits that a person would make, in the order of its diff but for imports."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -10,15 +11,19 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 
 from benchmarks.commits import hunks, modified_paths, newest_commits, old_and_new
-from repofill.rewrite.replacement import words_in
+from repofill.rewrite.replacement import line_span, words_in
 from repofill_index.files.policy import Policy, Use
-from repofill_index.languages.registry import parsed_language
+from repofill_index.languages import code_patterns
+from repofill_index.languages.registry import detect_language, parsed_language
 
 # A larger commit was made by a tool, and would outweigh all the others.
 _MAX_FILES, _MAX_EDITS = 100, 300
 # Commits with more edits than this are few and repetitive, but have a third of all edits.
 SMALL_EDITS = 80
 _MIN_SIMILARITY = 75
+_IMPORT_NODE = re.compile("^import|^use_decl")
+# A word that ends one item of an import, and so is likely the name that it binds.
+_BOUND_NAME = re.compile(r'(?m)(\w+)(?=\s*(?:[,;})]|from\b|"?$))')
 
 
 class CommitEdit(NamedTuple):
@@ -27,6 +32,12 @@ class CommitEdit(NamedTuple):
     """How many of the parent's lines come before it."""
     before: tuple[str, ...]
     after: tuple[str, ...]
+    rank: int = 0
+    """The order among the insertions at one place."""
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        return self.start, len(self.before), self.rank
 
     @property
     def kind(self) -> str:
@@ -58,8 +69,7 @@ class Replay:
 
     def change_for(self, edit: CommitEdit) -> tuple[int, int, str]:
         """The offsets in the file's present text, and what goes there."""
-        order = edit.start, len(edit.before)
-        made = (e for e in self._made if e.path == edit.path and (e.start, len(e.before)) < order)
+        made = (e for e in self._made if e.path == edit.path and e.place < edit.place)
         row = edit.start + sum(len(each.after) - len(each.before) for each in made)
         start = sum(len(line) + 1 for line in self.texts[edit.path].split("\n")[:row])
         old, new = ("".join(f"{line}\n" for line in lines) for lines in (edit.before, edit.after))
@@ -81,12 +91,23 @@ class Replay:
                     return edit
         return None
 
+    def pending_edit_at(self, path: str, offset: int) -> CommitEdit | None:
+        """The pending edit that changes the line at an offset, or adds lines just below it."""
+        for edit in self.pending:
+            if edit.path == path:
+                start, end, _ = self.change_for(edit)
+                first, last = line_span(self.texts[path], offset, offset)
+                if start <= first < end or (start == end == last + 1):
+                    return edit
+        return None
+
     def is_step(self, path: str, text: str) -> bool:
         """Whether that text lies on the way to the commit's."""
         if path not in self.texts:
             return False
         final = self.texts[path]
-        for edit in sorted((each for each in self.pending if each.path == path), reverse=True):
+        own = (each for each in self.pending if each.path == path)
+        for edit in sorted(own, key=lambda each: each.place, reverse=True):
             start, end, new = self.change_for(edit)
             final = final[:start] + new + final[end:]
         return is_on_the_way(self.texts[path], text, final)
@@ -113,15 +134,62 @@ def read_commit(repository: Path, name: str) -> Commit:
         if is_whole and not Policy(None).reason_against(Use.INDEX, path, text=new):
             commit.texts[path] = old
             old_lines, new_lines = tuple(old.split("\n")), tuple(new.split("\n"))
+            old_imports, new_imports = import_rows(path, old), import_rows(path, new)
+            code, imports = list[CommitEdit](), list[CommitEdit]()
             for hunk in hunks(repository, name, path):
                 whole = CommitEdit(path, hunk.old.start, old_lines[hunk.old], new_lines[hunk.new])
-                commit.edits.extend(_split(whole))
+                rows = (set(range(side.start, side.stop)) for side in (hunk.old, hunk.new))
+                if all(map(set.issubset, rows, (old_imports, new_imports))):
+                    imports.extend(each for part in _split(whole) for each in _by_line(part))
+                else:
+                    code.extend(_split(whole))
+            commit.edits.extend(_with_imports(code, imports))
     return commit
+
+
+def import_rows(path: str, text: str) -> set[int]:
+    """The rows of a file's imports, and the blank ones beside them."""
+    language, lines = detect_language(path), text.split("\n")
+    nodes = language.parse(language.parsable(text)).root_node.children
+    imports = (each for each in nodes if _IMPORT_NODE.search(each.type))
+    rows = {row for each in imports for row in range(each.start_point[0], each.end_point[0] + 1)}
+    near = {row + step for row in rows for step in (-1, 1)}
+    return rows | {row for row in near if 0 <= row < len(lines) and not lines[row].strip()}
+
+
+def _by_line(edit: CommitEdit) -> list[CommitEdit]:
+    """People add and remove imports one at a time."""
+    lines = edit.before or edit.after
+    if (edit.before and edit.after) or not all(map(code_patterns.IMPORT_LINE.match, lines)):
+        return [edit]
+    if edit.before:
+        return [CommitEdit(edit.path, edit.start + n, (line,), ()) for n, line in enumerate(lines)]
+    return [CommitEdit(edit.path, edit.start, (), (line,), n) for n, line in enumerate(lines)]
+
+
+def _with_imports(code: list[CommitEdit], imports: list[CommitEdit]) -> list[CommitEdit]:
+    """Puts an import after the first edit that needs it, and its removal after the last use's."""
+
+    def names(lines: tuple[str, ...]) -> set[str]:
+        return set(filter(str.isidentifier, words_in("\n".join(lines))))
+
+    def place(edit: CommitEdit) -> int:
+        added, removed = (
+            set(_BOUND_NAME.findall("\n".join(side))) for side in (edit.after, edit.before)
+        )
+        needing = (n for n, e in enumerate(code) if (added - removed) & names(e.after))
+        freeing = (n for n, e in enumerate(code) if (removed - added) & names(e.before))
+        return max([next(needing, -1), *freeing])
+
+    places = [(n, 0) for n in range(len(code))] + [(place(each), 1) for each in imports]
+    return [
+        edit for _, edit in sorted(zip(places, code + imports, strict=True), key=lambda e: e[0])
+    ]
 
 
 def _split(hunk: CommitEdit) -> Iterator[CommitEdit]:
     """A line that is changed in place is one edit, and so is a run that comes or goes beside it."""
-    path, start, before, after = hunk
+    path, start, before, after, _ = hunk
     if len(before) == len(after):
         rows = enumerate(zip(before, after, strict=True), start)
         yield from (CommitEdit(path, row, (old,), (new,)) for row, (old, new) in rows if old != new)

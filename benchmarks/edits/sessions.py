@@ -40,6 +40,7 @@ class ShownOffer:
     """The span of the offer's lines in the current text."""
     old: list[str]
     new: list[str]
+    kind: str
     seconds: float = 0
     """Seconds of work since the offer was shown."""
     is_right: bool = False
@@ -79,7 +80,7 @@ def main(
         recorded = recorded[:changes]
         offers = play(recorded, path, pause, program)
         for offer in offers if show else ():
-            print(f"{name} {offer.change}: {'right' if offer.is_right else 'wrong'}")
+            print(f"{name} {offer.change}: {offer.kind}, {'right' if offer.is_right else 'wrong'}")
             print(*(f"- {e}" for e in offer.old), *(f"+ {e}" for e in offer.new), sep="\n")
         pauses = sum(each.rest >= pause for each in recorded)
         counts = sum(each.is_right for each in offers), sum(each.is_exact for each in offers)
@@ -134,7 +135,13 @@ def _ask(editor: Editor, uri: str, cursor: int, number: int) -> ShownOffer | Non
         start, end = (editor.offset(uri, item["range"][side]) for side in ("start", "end"))
         first, last = line_span(text, start, end)
         new = replaced(text[first:last], [Replacement(start, end, item["text"]).shifted(-first)])
-        return ShownOffer(number, (first, last), text[first:last].split("\n"), new.split("\n"))
+        return ShownOffer(
+            number,
+            (first, last),
+            text[first:last].split("\n"),
+            new.split("\n"),
+            item.get("kind", ""),
+        )
     return None
 
 

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks.editor import Editor, private_folders
+from benchmarks.editor import JUMPS, Editor, private_folders
 from benchmarks.options import EXISTING, Programs, with_peer
 from benchmarks.refactorings.changes import KINDS, Change, seeded_changes
 from benchmarks.refactorings.compilers import Compiler
@@ -28,7 +28,6 @@ from benchmarks.refactorings.judge import Verdict, judge
 from benchmarks.refactorings.offers import Jump, Taken, take_offers, take_rename
 from benchmarks.report import count_and_share, table
 
-_JUMPS = {"experimental": {"repofillJumps": True}}
 # These aren't part of the program that the compiler is given.
 _NOT_BUILT = re.compile(
     r"(^|/)([._][^/]*|node_modules|testdata|docs?|website|[^/]*(bench|fuzz|perf)[^/]*)/"
@@ -97,7 +96,7 @@ def run(
         for name, program in programs.items():
             root, home = _copy(repository, scratch / name), private_folders(scratch / name)
             editor = Editor(
-                [root], {"model": "none"}, abilities=_JUMPS, environment=home, program=program
+                [root], {"model": "none"}, abilities=JUMPS, environment=home, program=program
             )
             users[name] = partial(take_offers, stack.enter_context(editor), root)
         if command := shlex.split(renamers.get(language, "")):

@@ -10,7 +10,9 @@ from functools import cache
 
 from repofill_index.files.diff_filter import DiffFilter
 from repofill_index.files.policy import Refusal, TextKind, Use
+from repofill_index.files.text import LineEdit
 from repofill_index.graph.outline import Outline
+from repofill_index.imports.finder import import_for, unimported_names
 from repofill_index.languages.registry import editor_id_of
 from repofill_index.ngram.features import Activity
 from repofill_index.ngram.predictor import Prediction, Predictor, prefix_probabilities
@@ -53,6 +55,10 @@ class IndexView:
         refusal = policy.reason_against(use, location, text=text, language=language, kind=kind)
         return refusal or DiffFilter(policy, use, location, kind).reason_against(text)
 
+    def sync(self) -> None:
+        """Waits until the buffer that is being typed in is indexed too."""
+        self._repository.sync()
+
     def text(self, path: str) -> str | None:
         return self._repository.text(path) if path in self else None
 
@@ -85,6 +91,12 @@ class IndexView:
         found = self._repository.files_containing(words, near).items()
         verdicts = ((path, classify(path, text)) for path, text in found)
         return {path: verdict for path, verdict in verdicts if verdict is not None}
+
+    def import_for(self, path: str, text: str, name: str, end: int) -> LineEdit | None:
+        """The edit that imports the name that ends at an offset, if it needs one that is clear."""
+        graph = self._repository.graph
+        is_unbound = name in unimported_names(graph, path, text, end - len(name), end)
+        return import_for(graph, path, text, end, name) if is_unbound else None
 
     def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Fragment]:
         found, allows = self._repository.fragments_like(query, limit, current), self._cached()

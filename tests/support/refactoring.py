@@ -27,7 +27,7 @@ def at_first(text):
 def check(root, project, *, by_keys):
     """With `by_keys`, the user is also asked for an offer after every key."""
     marked = split_files(project)
-    user = _User(root, {path: at_first(text) for path, text in marked.items()})
+    user = User(root, {path: at_first(text) for path, text in marked.items()})
     with closing(user.project):
         for path, text in marked.items():
             for edit in BY_THE_USER.finditer(text):
@@ -43,7 +43,7 @@ def check(root, project, *, by_keys):
     )
 
 
-class _User:
+class User:
     def __init__(self, root, texts):
         self.root, self.texts, self.cursor = root, texts, None
         for path, text in texts.items():

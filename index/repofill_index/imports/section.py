@@ -45,10 +45,11 @@ class ImportSection:
         old = placed(self._need.type_import, self._style, self._lines)
         assert old is not None
         if old.imported.module == new.module and (changed := self._style.as_value(old.imported)):
-            return self._replaced(old, changed)
+            return _replaced(old, changed)
         if (added := self._added(new)) is None:
             return None
-        removed = self._removed(old._replace(imported=replace(new, text=old.imported.text)))
+        old = old._replace(imported=replace(new, text=old.imported.text))
+        removed = without_import(old, self._need.type_import, self._style, self._root, self._lines)
         text = self._text
         for edit in sorted([added, removed], key=lambda e: (e.start, e.removed), reverse=True):
             text = edit.applied_to(text)
@@ -65,7 +66,7 @@ class ImportSection:
         for old in statements if not is_one_each else ():
             is_plain = self._header.whole(old.rows).start == old.rows.start
             if is_plain and (merged := style.merged(old.imported, new)):
-                return self._replaced(old, merged)
+                return _replaced(old, merged)
         line = style.statement(new, [each.imported for each in statements], self._text)
         use = self._need.first_use
         top = max(self._header.header_end(), self._header.setup_end(new, use))
@@ -75,24 +76,6 @@ class ImportSection:
         else:
             edit = self._as_group(new, line, below) if below else self._as_first(line, top)
         return edit if edit.start <= self._need.row else None
-
-    def _replaced(self, old: Placed, statement: str) -> LineEdit:
-        lines = old.imported.text.split("\n")
-        return LineEdit.between(old.rows.start, lines, statement.split("\n"))
-
-    def _removed(self, old: Placed) -> LineEdit:
-        """Removes a name from a type-only import, and the whole statement if it has no other."""
-        if rest := self._style.without(old.imported):
-            return self._replaced(old, rest)
-        written = self._need.type_import
-        statement = written and self._root.descendant_for_byte_range(written.start, written.end)
-        whole = statement and self._style.removed_with(statement)
-        if not whole or not _has_its_own_lines(whole):
-            return LineEdit(0, 0, ())
-        start, stop = rows_of(whole).start, rows_of(whole).stop
-        is_paragraph = start and not any([self._lines[start - 1], *self._lines[stop : stop + 1]])
-        start -= bool(is_paragraph)
-        return LineEdit(start, stop - start, ())
 
     def _in_group(self, new: Import, line: str, group: list[Placed]) -> LineEdit:
         """Inserts the line in sorted order, in the paragraph with the most similar module."""
@@ -146,6 +129,25 @@ def statements_in(scope: Definition, style: ImportStyle, text: str, row: int) ->
     return [each for each, own in zip(found, margins, strict=True) if own == margin]
 
 
+def without_import(
+    old: Placed, written: Definition, style: ImportStyle, root: Node, lines: Sequence[str]
+) -> LineEdit:
+    """Removes a name from an import, and the whole statement if it has no other.
+
+    The edit is empty if the import has to stay.
+    """
+    if rest := style.without(old.imported):
+        return _replaced(old, rest)
+    statement = root.descendant_for_byte_range(written.start, written.end)
+    whole = statement and style.removed_with(statement)
+    if not whole or not _has_its_own_lines(whole):
+        return LineEdit(0, 0, ())
+    start, stop = rows_of(whole).start, rows_of(whole).stop
+    is_paragraph = start and not any([lines[start - 1], *lines[stop : stop + 1]])
+    start -= bool(is_paragraph)
+    return LineEdit(start, stop - start, ())
+
+
 def placed(definition: Definition, style: ImportStyle, lines: Sequence[str]) -> Placed | None:
     """An import with its rows and its full text, taken from the file's `lines`."""
     written, (first, last) = import_of(definition, style), definition.lines
@@ -173,6 +175,10 @@ def _spelled(top: Expression, definition: Definition, style: ImportStyle) -> str
     if isinstance(top, Name) and isinstance(definition.value, Attribute):
         return top.name
     return top.specifier if isinstance(top, Imported) else None
+
+
+def _replaced(old: Placed, statement: str) -> LineEdit:
+    return LineEdit.between(old.rows.start, old.imported.text.split("\n"), statement.split("\n"))
 
 
 def _has_its_own_lines(node: Node) -> bool:

@@ -42,6 +42,62 @@ RECEIVER_PARAMETER = re.compile(r"(?:mut )?(?:self|this):")
 TYPE_QUALIFIERS = re.compile(r"\b(?:final|mut|readonly) |^[?:\s]+")
 # The members that every object has in Python, Java or JavaScript, and that code seldom uses.
 UNIVERSAL_MEMBER = re.compile(r"__\w+|getClass|notify|notifyAll|wait|finalize|constructor")
+# The modifiers that stand before a function's `async`, and the functions that can't have one.
+BEFORE_ASYNC = re.compile(r"(?:(?:pub(?:\([^)]*\))?|public|private|protected|static|override) +)*")
+NEVER_ASYNC = re.compile(r"(?:[gs]et|const) |constructor\b|lambda\b|def __|fn main\b|\||move\b")
+# Text that ends with `await`, and text that follows a call and awaits it or takes its promise.
+BEFORE_AWAITED = re.compile(r"\b(?:await|void)[\s(]*\Z")
+AFTER_AWAITED = re.compile(r"\s*\.(?:await|then|catch|finally)\b")
+# The result type of a function that had to be awaited even without `async`.
+AWAITABLE_TYPE = re.compile(r"Promise|Awaitable|Future|Coroutine|Thenable")
+# The start of a statement that gives a function's result, and result types that mean there is none.
+RETURN_START = re.compile(r"return\b ?")
+NO_RESULT = re.compile(r"void|None|\(\)|Promise<void>")
+# A method's text that says its subclasses have to implement it.
+ABSTRACT_METHOD = re.compile(r"@(?:abc\.)?abstractmethod|raise NotImplementedError|:\s*\.\.\.\Z")
+# A method's text that says it implements another, which still exists if this one is deleted.
+OVERRIDE_MARK = re.compile(r"\s*(?:@[oO]verride|(?:\w+ )*override )")
+# Text that ends with a call of a library's function that takes any arguments.
+BEFORE_ANY_ARGUMENTS = re.compile(r"\b(?:dict|hash|hashCode)\Z")
+# Found in code that does more with a value than copy it, and in code whose call takes any type.
+TYPED_USE = re.compile(r"[(\[*+/]| - ")
+ANY_TYPE_CALL = re.compile(r"\b(?:Objects\.\w+|repr|str|String\.valueOf)\(")
+# Text that ends where the value of an array of a fixed length starts.
+BEFORE_FIXED_ARRAY = re.compile(r"(?:; *\w+\] *= *&?|\[\d+\][\w.*]+)\Z")
+# The start of a line of documentation, up to the name of the parameter or field that it describes.
+BEFORE_DESCRIBED_NAME = r"""^[ \t/*#!-]*(?:[@:\\]\w+ +(?:\{.*\} +)?)?[`\[]?"""
+# Documentation that links to a name, which has to stay imported for that.
+BEFORE_LINKED_NAME = re.compile(r"(?:\{[^}]*|\[`?|@(?:see|throws|exception) +|type:.*)\Z")
+# A comment that marks an import as needed, whether or not it is used.
+KEEPS_IMPORT = re.compile(r"noqa|eslint-disable|pylint: *disable|ts-ignore")
+# The start of a comment's line, or of a comment at the end of a line.
+COMMENT_START = re.compile(r"(?:^\s*(?:/?\*|#)|\s*//| # )")
+# Text that follows an expression and binds more tightly than a prefix such as `await`.
+POSTFIX = re.compile(r"\s*\??\.|[(\[]|!(?!=)|\s*\*\*")
+# Text that follows a call and deals with its failure already.
+AFTER_HANDLED = re.compile(
+    r"(?:\s*\.await)?(?:\?|\s*\.(?:unwrap|expect|map_err|orElse|is_ok|is_err))"
+)
+# An arm with its one name taken out, if the pattern has no alternatives and no guard.
+LONE_PATTERN = re.compile(r"(?:case )?[\w.:]*(?:\([^()]*\)| ?\{[^{}]*\})? ?(?:=>|->|(?<!:):(?!:))")
+# What may stand before a type to borrow it.
+REFERENCE = r"(?:&(?:'\w+ )?(?:mut )?)?"
+# A returned expression, with a NUL for a field's name, if it gives just that field.
+AROUND_RETURNED_FIELD = re.compile(rf"{REFERENCE}(?:\w+\.)?\0(?:\.clone\(\))?")
+# The start of a literal, each of which is a new object or needs no variable.
+LITERAL_START = re.compile(
+    r"""[\[{"'`]|[\w.]+\s*\{|[a-z]?["']|-?\d+\b(?! *[-+*/])|vec!|lambda|func\b"""
+)
+# Text that follows a variable and may change it or one of its parts.
+AFTER_CHANGED = re.compile(
+    r"(?i)(?:\.\w+|\[[^\]]*\])*(?:\s*[-+*/|&]?=(?![=>])|\+\+|--|\.(?:next|pop|read|take|remove|add|append"
+    r"|push|insert|clear|extend|update|set|sort|put|delete|reset|shift|splice|advance|write)\w*\()"
+)
+# A called name that suggests another value at each call, or a change to its receiver.
+IMPURE_CALL = re.compile(
+    r"(?i)\bnew\b|\b(?:next|pop|read|take|recv|poll|rand|now|time|uuid|input|create|make|fetch|open"
+    r"|remove|add|append|push|insert|clear|send|write|clone|copy|alloc|spawn|lock|set)\w*!?\("
+)
 
 # A line that is an import, or one item of a group of Go imports.
 IMPORT_LINE = re.compile(

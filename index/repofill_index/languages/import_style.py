@@ -155,8 +155,16 @@ class ImportStyle(ABC):
         return None
 
     def without(self, old: Import) -> str:
-        """A type-only import's statement without this name. Empty if it imports no other."""
+        """An import's statement without this name. Empty if it imports no other."""
         return old.text
+
+    def is_needed_unnamed(self, name: str, path: str, last_use: str) -> bool:
+        """Whether a file may need an import that it doesn't name, given the line that last did."""
+        return False
+
+    def passes_on(self, name: str, path: str, other_path: str, other_text: str) -> bool:
+        """Whether another file's text may get the name through this file's import."""
+        return False
 
     def removed_with(self, statement: Node) -> Node | None:
         """The node to delete when an import statement is removed. None if it has to stay."""

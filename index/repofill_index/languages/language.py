@@ -14,6 +14,7 @@ from repofill_index.languages.locating import Guess, ImportContext, Libraries, N
 from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.outline_style import BRACED, OutlineStyle
 from repofill_index.languages.reader import Reader
+from repofill_index.languages.results import ResultRules
 
 # A `Language.finished_line` for languages without semicolons. It excludes a header such as `if
 # (x)`.
@@ -66,6 +67,7 @@ class Language:
     import_style: ImportStyle | None = None
     """How imports are written. Missing imports are added only if this is set."""
     name_rules: NameRules = field(default_factory=NameRules)
+    results: ResultRules = field(default_factory=ResultRules)
     find_libraries: Callable[[], Libraries] = Libraries
     is_in_package: Callable[[str], bool] = bool
     """Whether a file of this name is read as part of a library's package, as in Go."""

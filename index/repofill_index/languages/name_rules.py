@@ -51,6 +51,10 @@ class NameRules:
         """Whether a variable of that type may be unusable once it has been passed on."""
         return False
 
+    def may_reuse(self, expression: str) -> bool:
+        """Whether a variable that holds the expression's value can be used more than once."""
+        return True
+
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
         """Rewrites macros so that the code at the positions parses. The length stays the same."""
         return source

@@ -70,3 +70,70 @@ RETURN_TYPE_FIELD = "return_type"
 LABEL_FIELDS = ("attribute", "name", "field")
 # The statements in which a bare name is a label, and the sign before a label or a lifetime.
 LABEL_HOLDERS, LABEL_MARK = ("labeled_statement", "break_statement", "continue_statement"), "'"
+
+# Nodes whose children are entries: statements, members, arms, keys, items or arguments.
+HOLDERS = re.compile(
+    r"(?:block|body|_list|parameters|arguments|switch_statement|_statement_group)$"
+    r"|^(?:module|program|source_file|translation_unit|compound_statement|dictionary|list|set|tuple"
+    r"|object|array|literal_value|array_expression|array_initializer|tuple_expression|switch_case"
+    r"|switch_default|const_declaration|interface_type|object_type|object_pattern|struct_pattern"
+    r"|named_imports|export_clause|enum_body_declarations)$"
+)
+# The holders whose entries have commas between them.
+COMMA_HOLDERS = re.compile(
+    r"argument|parameter|^tuple|^array|^(?:dictionary|list|set|object|literal_value|enum_body)$"
+    r"|(?:initializer|variant|expression|use)_list|_pattern$|named_imports|export_clause"
+)
+# The holders in which an entry's position is its meaning, so that none can simply be added.
+POSITIONAL_HOLDERS = re.compile(r"^tuple|^(?:expression|pattern|type)_list|^type_")
+# Chains such as `a && b && c`, whose operands count as entries, and their operators.
+CHAINS = ("binary_expression", "boolean_operator", "or_pattern")
+CHAIN_OPERATORS = ("&&", "||", "and", "or", "|")
+# A holder's children in these fields belong to its head, as the subject of a `switch` does.
+HEAD_FIELDS = ("value", "condition", "initializer", "type")
+# A node that stands before an entry and belongs to it.
+ATTRIBUTE = "attribute_item"
+# Entries that pair a key or a pattern with a value.
+KEYED = re.compile(
+    r"^(?:pair|keyed_element|keyword_argument|match_arm|case_clause|expression_case|switch_case"
+    r"|switch_rule|switch_block_statement_group|shorthand_property_identifier)$|field_initializer$"
+)
+# The keyed entries that are branches of a `match` or a `switch`.
+ARMS = re.compile(r"arm$|case|switch")
+ASSIGNMENTS = (
+    "assignment", "assignment_expression", "assignment_statement", "variable_declarator",
+    "let_declaration", "short_var_declaration", "var_spec", "public_field_definition",
+    "field_definition", "typed_default_parameter", "default_parameter", "required_parameter",
+    "pair", "keyed_element", "field_initializer", "keyword_argument",
+)  # fmt: skip
+# Statements and expressions that change a variable and read it too.
+UPDATES = (
+    "augmented_assignment", "augmented_assignment_expression", "compound_assignment_expr",
+    "update_expression", "inc_statement", "dec_statement", "delete_statement",
+)  # fmt: skip
+# The left side of an assignment to several targets.
+TARGET_LISTS = ("expression_list", "pattern_list", "tuple_pattern", "array_pattern")
+# Functions that have a head and no body. The first three only describe a type.
+TYPE_SIGNATURES = ("method_signature", "abstract_method_signature", "function_signature")
+SIGNATURES = (*TYPE_SIGNATURES, "method_elem", "function_signature_item")
+RESULT_FIELDS = (RETURN_TYPE_FIELD, "result", "type")
+RETURNS = ("return_statement", "return_expression")
+THROWS = "throws"
+# Blocks that a `return` inside them leaves, and not the function around them.
+RETURN_SCOPES = (*FUNCTION_SCOPES, "async_block", "class_body")
+# A list that only wraps the values of a `return`, or the statements of a block.
+VALUE_LIST, STATEMENT_LIST = "expression_list", "statement_list"
+EXPRESSION_STATEMENT = "expression_statement"
+# Expressions whose value is that of a branch, with the fields that hold the branches.
+BRANCHES = {
+    "if_expression": ("consequence", "alternative"),
+    "match_expression": ("body",),
+    "match_arm": ("value",),
+}
+BRANCH_LISTS = ("match_block", "else_clause")
+# What follows the name of an enum's variant that holds values.
+VARIANT = "enum_variant"
+CALLS = re.compile(r"^call(?:_expression)?$|invocation|^new_|creation_expression")
+# What may end a block without giving it a value.
+NO_VALUE = re.compile(r"^(?:return|loop|while|for|break|continue)_|declaration|_item$|statement")
+TRY, CATCH_TYPE = re.compile("^try_"), "catch_type"

@@ -40,6 +40,10 @@ GUARD_KEYWORDS = ("if", "unless", "assert")
 SELF_KEYWORDS = ("self", "this")
 # The words by which a class's own code, or a subclass's, calls its constructor.
 CONSTRUCTOR_KEYWORDS = (*SELF_KEYWORDS, "super", "base", "cls", "static", "parent")
+# The names of a constructor, where it isn't named after its class.
+CONSTRUCTOR_NAMES = ("__init__", "constructor", "initialize", "__construct")
+# The error types that cover every other.
+BASE_ERRORS = frozenset({"Exception", "Throwable"})
 AWAIT, ASYNC = "await", b"async"
 VARIADIC_MODIFIER = b"vararg"
 # Python's names for the first parameter of a class method, and of any method.

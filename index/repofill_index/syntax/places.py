@@ -1,8 +1,10 @@
 """Queries about one place in a syntax tree. Offsets count characters."""
 
 from repofill_index.languages import node_types, vocabulary
-from repofill_index.languages.reader import ancestors
+from repofill_index.languages.reader import ancestors, descendants
+from repofill_index.syntax.functions import function_around
 from repofill_index.syntax.trees import ParsedText, is_comment
+from repofill_index.syntax.words import WORD_OR_SIGN
 
 
 def is_commented_out(parsed: ParsedText, offset: int) -> bool:
@@ -16,11 +18,23 @@ def is_in_string(parsed: ParsedText, start: int, end: int) -> bool:
 
 def may_await(parsed: ParsedText, offset: int) -> bool:
     """Whether `await` is allowed at the offset. The grammars accept it anywhere."""
-    around = ancestors(parsed.node_at(offset, offset))
-    function = next((each for each in around if each.type in node_types.FUNCTION_SCOPES), None)
-    return function is None or any(
-        vocabulary.ASYNC in (c.text or b"").split()[:3] for c in function.children[:3]
-    )
+    function = function_around(parsed, offset)
+    return function is None or function.is_async
+
+
+def is_keyword_at(parsed: ParsedText, start: int, end: int) -> bool:
+    node = parsed.node_at(start, end)
+    return not node.is_named or (not node.child_count and node.type.endswith("_type"))
+
+
+def is_caught(parsed: ParsedText, offset: int, error: str) -> bool:
+    """Whether a `try` around the offset catches the error, or the function there declares it."""
+    function, covering = function_around(parsed, offset), {error, *vocabulary.BASE_ERRORS}
+    tries = (e for e in ancestors(parsed.node_at(offset, offset)) if node_types.TRY.match(e.type))
+    nodes = (node for each in tries for node in descendants(each, lambda n: "block" not in n.type))
+    caught = (parsed.text_of(each) for each in nodes if each.type == node_types.CATCH_TYPE)
+    handled = {word for each in caught for word in WORD_OR_SIGN.findall(each)}
+    return not covering.isdisjoint(handled | (function.thrown if function else set()))
 
 
 def top_level_span(parsed: ParsedText, start: int, end: int) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """Reads a definition's name and parameters from the syntax tree, without the graph."""
 
+from itertools import islice
+
 from tree_sitter import Node
 
 from repofill_index.languages import node_types
@@ -37,6 +39,25 @@ def parameter_type_at(parsed: ParsedText, offset: int) -> str:
     listed = _enclosing_parameter_list(parsed.node_at(offset, offset + 1))
     items = read_parameters(parsed, listed).items if listed else ()
     return next((item.type for item in items if item.start <= offset < item.end), "")
+
+
+def declared_type(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:
+    """The span of the written type of a variable, field or parameter, or of a variant's values."""
+    name = parsed.node_at(start, end)
+    for node in islice(ancestors(name), _MAX_NESTING + 1):
+        if node_types.HOLDERS.search(node.type):
+            break
+        if written := node.child_by_field_name(
+            "body" if node.type == node_types.VARIANT else "type"
+        ):
+            return bare_type(parsed, written)
+    return None
+
+
+def bare_type(parsed: ParsedText, written: Node) -> tuple[int, int]:
+    """The span of a type, without the colon that some grammars count as part of it."""
+    has_colon = written.child_count > 1 and written.children[0].type == ":"
+    return parsed.span(written.children[-1] if has_colon else written)
 
 
 def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:

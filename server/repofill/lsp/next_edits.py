@@ -94,6 +94,7 @@ class NextEdits:
             "parts": [unstructure(part) for part in (edit_parts(buffer, edit) if buffer else [])],
             "textDocument": {"uri": target.uri, "version": target.version},
             "command": unstructure(self._accepted(_Offered(project, [offer]))),
+            "kind": offer.kind,
             "reason": " ".join(offer.reason.split()) or None,
             "remaining": prediction.remaining,
             "searching": prediction.is_searching,
@@ -174,7 +175,7 @@ class NextEdits:
         if self._reading_on:
             self._reading_on.cancel()
         predictor, moment = self._predictor(document.project), await Moment.at(document, cursor)
-        unread = partial(predictor.refactorings.unread, moment.cursor)
+        unread = partial(predictor.follow_ups.unread, moment.cursor)
         prediction, left = await self._thread.run(
             lambda: (
                 predictor.predict(moment, jumps=jumps, in_steps=in_steps),
@@ -189,25 +190,25 @@ class NextEdits:
         if self._rest is None or self._rest[0] != cursor:
             self._rest = cursor, now
         await asyncio.sleep(self._rest[1] + _IDLE_SECONDS - now)
-        while await self._thread.run(predictor.refactorings.read_next, cursor):
+        while await self._thread.run(predictor.follow_ups.read_next, cursor):
             pass
 
     async def _all_offers(self, document: Document, cursor: Cursor) -> list[NextEdit]:
-        refactorings = self._predictor(document.project).refactorings
+        follow_ups = self._predictor(document.project).follow_ups
         cursor, reporter = (await document.snapshot(cursor)).cursor, self._session.reporter
         clock, read = asyncio.get_running_loop().time, 0
         shown_from = clock() + _PROGRESS_AFTER_SECONDS
         try:
-            while await self._thread.run(refactorings.read_next, cursor):
+            while await self._thread.run(follow_ups.read_next, cursor):
                 read += 1
                 if clock() > shown_from:
-                    total = read + len(await self._thread.run(refactorings.unread, cursor))
+                    total = read + len(await self._thread.run(follow_ups.unread, cursor))
                     reporter.progress(
                         _PROGRESS_TITLE, f"{read} of {total} files", 100 * read // total
                     )
         finally:
             reporter.end_progress(_PROGRESS_TITLE)
-        return await self._thread.run(refactorings.all_offers, cursor)
+        return await self._thread.run(follow_ups.all_offers, cursor)
 
     def _predictor(self, project: Project) -> EditPredictor:
         if project not in self._predictors:

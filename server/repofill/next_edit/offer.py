@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from repofill.next_edit.examples import EditExample
+from repofill.rewrite.consequences.consequence import ConsequenceKind
 from repofill.rewrite.replacement import Span
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
@@ -12,7 +13,7 @@ from repofill_index.api.files import LineEdit
 from repofill_index.api.languages import detect_language
 from repofill_index.api.view import IndexView
 
-Kind = Literal["rename", "signature", "repeat"]
+Kind = Literal["rename", "signature", "repeat"] | ConsequenceKind
 
 NEVER_AGAIN = 2
 """A place that has been passed over this often is offered again only if the user asks."""
@@ -27,10 +28,10 @@ class NextEdit:
     """The redacted text of the file that the edit applies to."""
     edit: LineEdit
     cause: Hashable
-    """The refactoring or the repeated diff that this edit follows from."""
+    """The `FollowUp` or the repeated diff that this edit follows from."""
     kind: Kind
     place: Hashable = None
-    """A key for a refactoring's place, which stays the same while its file changes."""
+    """A key for a follow-up's place, which stays the same while its file changes."""
     reason: str = ""
     """Why the user has to edit the place by hand. The edit then changes nothing."""
     name: Span = (0, 0)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from repofill.next_edit.examples import EditExample, examples_in, without_rework
+from repofill.next_edit.follow_ups import FollowUps
 from repofill.next_edit.offer import SKIPPED, NextEdit, Search
-from repofill.next_edit.refactorings import Refactorings
+from repofill.next_edit.refactorings import Effect
 from repofill.next_edit.repeats import sure_repeats
 from repofill.rewrite.replacement import line_span, word_spans
 from repofill.rewrite.settled import added_errors
@@ -48,7 +49,7 @@ class Moment:
 class EditPrediction:
     offer: NextEdit
     remaining: int | None = None
-    """How many places a rename or a change of parameters has left, this one included."""
+    """How many places are left, this one included. None for a repeat."""
     is_searching: bool = False
     """Some files have not been searched yet, so there may be more places."""
 
@@ -56,7 +57,7 @@ class EditPrediction:
 class EditPredictor:
     def __init__(self, index: IndexView) -> None:
         self._index = index
-        self.refactorings = Refactorings(index)
+        self.follow_ups = FollowUps(index)
         self._examples: dict[RecentEdit, list[EditExample]] = {}
         """The examples in each edit, so that it is analysed only once."""
         self._dismissed: dict[Hashable, int] = {}
@@ -64,7 +65,7 @@ class EditPredictor:
         self._passed_over: dict[Hashable, Hashable] = {}
         """The diff that was declined at each site, as in `Search.passed_over`."""
         self._accepted: WeakKeyDictionary[RecentEdit, NextEdit] = WeakKeyDictionary()
-        self._effects: WeakKeyDictionary[RecentEdit, str] = WeakKeyDictionary()
+        self._effects: WeakKeyDictionary[RecentEdit, Effect] = WeakKeyDictionary()
         """How each edit bears on the refactorings, as `Refactorings.note_edit` returned it."""
         self._last_offer: NextEdit | None = None
         self._last_edit: RecentEdit | None = None
@@ -76,40 +77,55 @@ class EditPredictor:
 
         With `in_steps` it searches only a few files, and may find an offer only when asked again.
         """
-        cursor, refactorings = moment.cursor, self.refactorings
+        cursor, follow_ups = moment.cursor, self.follow_ups
         self.catch_up(moment)
-        self._last_offer, step_end = None, refactorings.chars_read + _STEP_CHARS
+        self._last_offer, step_end = None, follow_ups.chars_read + _STEP_CHARS
         if (edit := _edit_at_cursor(moment)) and self._breaks_syntax(edit):
             return None
-        offer = refactorings.first_edit(cursor, step_end if in_steps else math.inf)
-        if offer is None and refactorings.unread(cursor, waits=True):
+        offer = follow_ups.first_edit(cursor, step_end if in_steps else math.inf)
+        if offer is None and follow_ups.unread(cursor, waits=True):
             return None
         if offer is None and (repeat := next(self._repeats(moment), None)):
             self._last_offer = repeat
             return EditPrediction(repeat)
         # The cursor's file counts too, since it was read to understand the edit.
-        while offer and refactorings.read_next(cursor, step_end - len(cursor.text)):
+        while offer and follow_ups.read_next(cursor, step_end - len(cursor.text)):
             pass
-        left = [e for e in refactorings.offers(cursor) if jumps or not e.reason]
+        left = [e for e in follow_ups.offers(cursor) if jumps or not e.reason]
         self._last_offer = offer = offer or next(iter(left), None)
-        return (
-            EditPrediction(offer, len(left), bool(refactorings.unread(cursor))) if offer else None
-        )
+        return EditPrediction(offer, len(left), bool(follow_ups.unread(cursor))) if offer else None
 
     def catch_up(self, moment: Moment) -> None:
+        self.follow_ups.consequences.forget(moment.undone)
         for edit in moment.edits:
             last = self._last_edit
             if last and edit.number <= last.number:
                 continue
             # Typing on at the last edit doesn't yet count as declining the offer.
             goes_on = last is not None and edit.old is last.old
-            effect, offer = self.refactorings.note_edit(edit, moment.edits), self._last_offer
-            self._effects[edit] = effect
-            if offer and offer.is_made_by(edit):
+            offer = self._last_offer
+            is_offered = offer is not None and offer.is_made_by(edit)
+            self._effects[edit] = effect = self._effect_of(
+                edit, moment, offer if is_offered else None, goes_on
+            )
+            if offer and is_offered:
                 self._accepted[edit] = offer
             elif offer and not goes_on and (offer.kind == "repeat" or not effect):
                 self._decline(offer, 1)
             self._last_edit, self._last_offer = edit, offer if goes_on else None
+
+    def _effect_of(
+        self, edit: RecentEdit, moment: Moment, made: NextEdit | None, goes_on: bool
+    ) -> Effect:
+        """Tells the follow-ups of an edit. `made` is the offer that it has made, if any."""
+        is_offered, follow_ups = made is not None and made.kind != "repeat", self.follow_ups
+        ages = not (is_offered or goes_on)
+        effect = follow_ups.refactorings.note_edit(edit, moment.edits, ages=ages)
+        is_renaming = made is not None and made.kind == "rename"
+        found = follow_ups.consequences.note_edit(
+            edit, moment.edits, ages=ages, follows=is_renaming
+        )
+        return "follows" if is_offered or any(each.kind == "copy" for each in found) else effect
 
     def search(self, moment: Moment) -> Search:
         kept = {*moment.edits, *moment.undone}
@@ -146,13 +162,13 @@ class EditPredictor:
             self._dismissed = dict([*self._dismissed.items()][-_MAX_REMEMBERED:])
             self._dismissed[offer.cause] = self._last_edit.number if self._last_edit else 0
         else:
-            self.refactorings.dismiss()
+            self.follow_ups.dismiss()
 
     def bring_back(self) -> None:
         """All that was dismissed, skipped or passed over may be offered again."""
         self._dismissed, self._passed_over = {}, {}
         self._accepted.clear()
-        self.refactorings.bring_back()
+        self.follow_ups.bring_back()
 
     def _examples_in(self, edits: Sequence[RecentEdit]) -> list[EditExample]:
         for edit in edits:
@@ -165,7 +181,7 @@ class EditPredictor:
 
     def _decline(self, offer: NextEdit, times: int) -> None:
         if offer.kind != "repeat":
-            self.refactorings.decline(offer, times)
+            self.follow_ups.decline(offer, times)
         elif offer.site not in self._passed_over:
             self._passed_over = dict([*self._passed_over.items()][-_MAX_REMEMBERED:])
             self._passed_over[offer.site] = None if times == SKIPPED else offer.cause

@@ -1,16 +1,15 @@
 """A rename or a change of parameters in progress, and the places that it has yet to reach."""
 
-from collections import Counter, deque
-from collections.abc import Hashable, Sequence
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from repofill.next_edit.follow_up import FollowUp
 from repofill.next_edit.offer import SKIPPED, NextEdit
 from repofill.rewrite.rename import Rename
 from repofill.rewrite.replacement import (
     Alignment,
-    Replacement,
     Span,
-    as_line_edit,
     line_span,
     words_in,
 )
@@ -26,6 +25,10 @@ from repofill_index.api.view import IndexView
 
 # So many versions of a file are remembered, so that an undo brings its places back.
 _REMEMBERED_VERSIONS = 8
+# Of the files that don't name the definition's class or module, a request waits for only so many of
+# the nearest, unless an offer was taken or the name is unique. The others are searched when the
+# user pauses.
+_FEW_FILES = 4
 
 
 @dataclass(slots=True)
@@ -66,7 +69,7 @@ class _TrackedFile:
         return Alignment(old, new)
 
 
-class Refactoring:
+class Refactoring(FollowUp):
     """Follows one edited declaration, by comparing it with how it was before the first edit."""
 
     def __init__(
@@ -77,15 +80,11 @@ class Refactoring:
         done_by_hand: frozenset[str],
     ) -> None:
         """`text` is the file now. The lines in `done_by_hand` have their arguments reordered."""
+        super().__init__(index, edited.path)
         self.edited, self.search = edited, UsageSearch(index, edited)
-        self.has_progress = False
-        """Whether any of the places that it reaches has been edited."""
-        self.edits_since = 0
-        """How many unrelated edits have come since the last related one."""
-        self.is_dismissed = False
-        self.declined: Counter[Hashable] = Counter()
-        """How often the user has passed over each place."""
-        self._index, self._done_by_hand = index, done_by_hand
+        self.before: Sequence[Refactoring] = ()
+        """Older changes to the same parameters, whose places come first."""
+        self._done_by_hand = done_by_hand
         self._own_text = edited.text
         self._change: Change | None = None
         """The latest change that the declaration has shown."""
@@ -112,7 +111,6 @@ class Refactoring:
         return self.edited.part == other.edited.part == "parameters" and bool(scopes[0] & scopes[1])
 
     def may_have_places(self, path: str) -> bool:
-        """False for a file that has not been searched, or in which nothing was found."""
         return self.search.is_read(path) and self._sites.get(path) != []
 
     def spans(self, path: str, text: str) -> list[Span]:
@@ -142,7 +140,6 @@ class Refactoring:
         return edit.path == self.edited.path and edit.start <= end and start <= edit.end
 
     def is_due(self, cursor: Cursor) -> bool:
-        """Whether there is a change, and the user has finished making it."""
         path = self.edited.path
         self._read_declaration(self.text_now(path, cursor))
         change, offset = self._change, cursor.offset - self._span[0]
@@ -153,8 +150,17 @@ class Refactoring:
         )
         return self._is_changed and not is_typing
 
-    def text_now(self, path: str, cursor: Cursor) -> str:
-        return cursor.text if path == cursor.path else self._index.text(path) or ""
+    def paths(self, cursor: Cursor, *, waits: bool = False) -> list[str]:
+        """After the cursor's file come those edited since, and then the nearest."""
+        near, far = self.search.paths(near=True), self.search.paths(near=False)
+        if waits and not (self.has_progress or self.edited.declared.is_unique):
+            far = [path for n, path in enumerate(far) if n < _FEW_FILES or path == cursor.path]
+        return sorted(
+            near + far, key=lambda path: (path != cursor.path, path not in self.search.earlier)
+        )
+
+    def is_read(self, path: str) -> bool:
+        return self.search.is_read(path)
 
     def pending(self, path: str, text: str) -> list[tuple[UsageSite, int]]:
         """The places that are left in that version of a file, each with how far it has moved."""
@@ -178,42 +184,19 @@ class Refactoring:
             if base[slice(*line_span(base, *site.name))] not in done
         ]
 
-    def offers(self, path: str, text: str, taken: Sequence[Span] = ()) -> list[NextEdit]:
-        """An offer for each line that is left, except at the spans that are `taken` already."""
-        groups: list[list[UsageSite]] = []
+    def offers(self, path: str, text: str) -> list[NextEdit]:
         found = self.pending(path, text)
-        parsed = (
-            self._index.names.parse(path, text)
-            if found and text != self.search.text(path)
-            else None
-        )
-        keys: dict[Span, Span] = {}
-        for site, shift in found:
-            moved = _shifted(site, shift)
-            keys[moved.guard] = site.guard
-            if moved.guard in taken or (
-                parsed and not site.is_prose and is_commented_out(parsed, moved.name[0])
-            ):
-                continue
-            new = moved.replacement.text if moved.replacement else ""
-            if new and has_filler(text[slice(*line_span(text, *moved.guard))] + redact(new, path)):
-                moved = moved.left_to_the_user("the line holds a secret")
-            last = groups[-1][-1].replacement if groups else None
-            if last and moved.replacement and "\n" not in text[last.end : moved.replacement.start]:
-                groups[-1].append(moved)
-            else:
-                groups.append([moved])
-        return [self._offer(path, text, group, keys[group[0].guard]) for group in groups]
-
-    def _offer(self, path: str, text: str, sites: Sequence[UsageSite], key: Span) -> NextEdit:
-        assert self._change is not None
-        replacements = [site.replacement for site in sites if site.replacement]
-        name = sites[0].name
-        same = Replacement(*name, text[slice(*name)])
-        edit = as_line_edit(text, replacements or [same])
-        return NextEdit(
-            path, text, edit, self, self._change.kind, (path, key), sites[0].reason, name
-        )
+        if not found or self._change is None:
+            return []
+        taken = [span for each in self.before for span in each.spans(path, text)]
+        parsed = self._index.names.parse(path, text) if text != self.search.text(path) else None
+        sites = [
+            (moved, site.guard)
+            for site, shift in found
+            if (moved := _shifted(site, shift)).guard not in taken
+            if not (parsed and not site.is_prose and is_commented_out(parsed, moved.name[0]))
+        ]
+        return self._offers_for(path, text, self._change.kind, sites)
 
     def _is_searched(self, path: str) -> bool:
         return path in self.search.paths(near=True) or path in self.search.paths(near=False)

@@ -56,8 +56,10 @@ def line_span(text: str, start: int, end: int) -> Span:
 def as_line_edit(text: str, replacements: Sequence[Replacement]) -> LineEdit:
     first, last = line_span(text, replacements[0].start, replacements[-1].end)
     new = replaced(text[first:last], [each.shifted(-first) for each in replacements])
-    row, count = text.count("\n", 0, first), text.count("\n", first, last) + 1
-    return LineEdit(row, count, tuple(new.split("\n")))
+    row, old = text.count("\n", 0, first), text[first:last]
+    if old.count("\n") != new.count("\n"):
+        return LineEdit.between(row, old.split("\n"), new.split("\n"))
+    return LineEdit(row, old.count("\n") + 1, tuple(new.split("\n")))
 
 
 def words_in(text: str, *, with_blanks: bool = False) -> list[str]:

@@ -1,10 +1,12 @@
 """A place that a changed definition breaks, and how surely it refers to that definition."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from repofill.rewrite.replacement import Replacement, Span
-from repofill_index.api.syntax import Declared, Form, Match, NameUse, UseKind
+from repofill.rewrite.validator import Intent, Validator
+from repofill_index.api.syntax import Declared, Form, Match, NameQueries, NameUse, UseKind
 
 _SEVERAL_WORDS = re.compile(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]")
 
@@ -24,6 +26,36 @@ class UsageSite:
 
     def left_to_the_user(self, reason: str) -> "UsageSite":
         return replace(self, replacement=None, reason=reason)
+
+
+def validated(
+    names: NameQueries,
+    path: str,
+    text: str,
+    sites: Sequence[UsageSite],
+    intent: Intent,
+    *,
+    done: Sequence[Replacement] = (),
+    earlier: Mapping[str, str] | None = None,
+) -> list[UsageSite]:
+    """The sites in order, each left to the user if the validator objects to its replacement.
+
+    `done` are the user's own changes, on which the others may depend. Of replacements that overlap
+    only the first is kept, since the others can be offered after it.
+    """
+    edits: list[Replacement] = []
+    for each in sorted({*done, *(site.replacement for site in sites if site.replacement)}):
+        edits += [each] * (not edits or (edits[-1].end <= each.start != edits[-1].start))
+    reasons = {}
+    if len(edits) > len(done):
+        objections = Validator(names, path, text, edits, earlier).objections(intent)
+        reasons = {edits[number]: reason for number, reason in objections.items()}
+    judged = (
+        site.left_to_the_user(reasons[site.replacement]) if site.replacement in reasons else site
+        for site in dict.fromkeys(sites)
+        if site.replacement is None or site.replacement in edits
+    )
+    return sorted(judged, key=lambda site: site.guard)
 
 
 def judge(match: Match, use: NameUse, declared: Declared, *, is_near: bool) -> Match:

@@ -7,9 +7,8 @@ from pathlib import PurePosixPath
 
 from repofill.rewrite.replacement import Replacement, line_span
 from repofill.rewrite.signature import NewSignature
-from repofill.rewrite.sites import UsageSite
+from repofill.rewrite.sites import UsageSite, validated
 from repofill.rewrite.understand import Change, EditedDeclaration
-from repofill.rewrite.validator import Validator
 from repofill_index.api.languages import code_patterns, detect_language, vocabulary
 from repofill_index.api.syntax import Form, NameUse, UseKind, word_pattern
 from repofill_index.api.view import IndexView
@@ -65,18 +64,9 @@ class UsageSearch:
             sites = [site if is_own else site.left_to_the_user(reason) for site in sites]
         # The user's own edit is validated along with the rest, since those may depend on it.
         own = [Replacement(*edited.span, change.new_text)] if is_own else []
-        edits = sorted([*own, *(site.replacement for site in sites if site.replacement)])
-        reasons = {}
-        if len(edits) > len(own):
-            validator = Validator(self._queries, path, text, edits, self.earlier)
-            reasons = {edits[n]: why for n, why in validator.objections(change.intent).items()}
-        judged = (
-            site.left_to_the_user(reasons[site.replacement])
-            if site.replacement in reasons
-            else site
-            for site in sites
+        return validated(
+            self._queries, path, text, sites, change.intent, done=own, earlier=self.earlier
         )
-        return sorted(judged, key=lambda site: site.guard)
 
     @cached_property
     def _imported_owner(self) -> str:

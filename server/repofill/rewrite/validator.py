@@ -81,6 +81,8 @@ class Intent:
     may_misfit: bool = False
     may_strand: bool = False
     """The edit may remove a declaration that is still used, as the user is taken to those uses."""
+    may_orphan_import: bool = False
+    """The edit may remove an import's last use, as removing the import is offered next."""
     needs: frozenset[str] = frozenset()
     """Names that the file itself must bind, even in a language with headers."""
 
@@ -224,6 +226,11 @@ class Validator:
         """Whether the edit leaves a name that refers to nothing."""
         if not use.is_missing or any(each.is_missing for each in was):
             return False
+        line_start = line_span(self._new, use.start, use.start)[0]
+        if use.kind is not UseKind.IMPORT and code_patterns.IMPORT_START.match(
+            self._new, line_start
+        ):
+            return False
         if use.kind is UseKind.VARIABLE:
             # In a language without imports, a header may bind any name but a plain variable.
             parsed = self._names.parse(self._path, self._new)
@@ -259,6 +266,8 @@ class Validator:
         is_harmless = intent.may_strand or any(use.declared for use in written)
         gone = {use.name for use in removed if use.declared and not is_harmless}
         unused = {use.name for use in removed if parsed.language.name_rules.rejects_unused}
+        if intent.may_orphan_import:
+            unused -= {u.name for u in removed if u.binding and u.binding.variant == IMPORTED}
         for name in gone | unused:
             uses = self._names.uses(self._path, self._new, [name], earlier=self._earlier)
             if name in gone and any(

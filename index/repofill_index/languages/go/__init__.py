@@ -6,6 +6,7 @@ from repofill_index.languages.go.import_style import GoImports
 from repofill_index.languages.go.imports import find_libraries, is_in_package, locate
 from repofill_index.languages.go.name_rules import GoNames
 from repofill_index.languages.go.reader import GoReader
+from repofill_index.languages.go.results import GoResults
 from repofill_index.languages.language import ENDS_WITH_VALUE, Language
 from repofill_index.languages.lexicon import C_COMMENTS, CHARACTER, DOUBLE_QUOTED, code, string
 
@@ -23,6 +24,7 @@ GO = Language(
     grammar_function="tree_sitter_go.language",
     reader=GoReader,
     name_rules=GoNames(),
+    results=GoResults(),
     has_folder_packages=True,
     locate=locate,
     import_style=GoImports(),

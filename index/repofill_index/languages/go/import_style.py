@@ -11,7 +11,7 @@ from repofill_index.languages.go import standard
 from repofill_index.languages.go.imports import import_paths, is_required, locate, package_name
 from repofill_index.languages.import_style import Import, ImportStyle, Load, Loaded, ModuleOf
 from repofill_index.languages.locating import ImportContext, is_installed
-from repofill_index.languages.reader import child_of_type, descendants, first, text_of
+from repofill_index.languages.reader import ancestors, child_of_type, descendants, first, text_of
 
 _INTERNAL = re.compile(r"(.*/)internal/")
 _PACKAGE_CLAUSE = re.compile(r"(?m)^package (\w+)")
@@ -89,6 +89,15 @@ class GoImports(ImportStyle):
         ordered = sorted(specs, key=lambda each: (self.group_of(each), each.module))
         gap = "\n" * (1 + (self.group_of(old) != self.group_of(new)))
         return "import (\n" + gap.join(f"\t{specs[each]}" for each in ordered) + "\n)"
+
+    def without(self, old: Import) -> str:
+        return "" if old.text.count('"') == 2 else old.text
+
+    def removed_with(self, statement: Node) -> Node | None:
+        """Also removes a group that would become empty."""
+        around = (each for each in ancestors(statement) if each.type == "import_declaration")
+        whole = next(around, None)
+        return whole if whole and text_of(whole).count('"') == 2 else statement
 
     def group_of(self, each: Import) -> int:
         return 2 if each.is_own else int("." in each.module.partition("/")[0])

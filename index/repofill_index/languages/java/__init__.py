@@ -7,6 +7,7 @@ from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.languages.java.import_style import JavaImports
 from repofill_index.languages.java.name_rules import JavaNames
 from repofill_index.languages.java.reader import JavaReader
+from repofill_index.languages.java.results import JavaResults
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import (
     C_COMMENTS,
@@ -44,6 +45,7 @@ JAVA = Language(
     grammar_function="tree_sitter_java.language",
     reader=JavaReader,
     name_rules=JavaNames(),
+    results=JavaResults(),
     has_folder_packages=True,
     import_style=JavaImports(),
     declare=_declare,

@@ -75,6 +75,9 @@ class JavaImports(ImportStyle):
     def statement(self, new: Import, others: Sequence[Import], text: str) -> str:
         return f"import {'static ' * _is_static(new)}{new.module}.{new.member};"
 
+    def without(self, old: Import) -> str:
+        return "" if old.text.count(";") == 1 else old.text
+
     def group_of(self, each: Import) -> int:
         return int(not _is_static(each))
 

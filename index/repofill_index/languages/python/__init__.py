@@ -11,6 +11,7 @@ from repofill_index.languages.python.imports import locate, submodules
 from repofill_index.languages.python.lexicon import LEXICON
 from repofill_index.languages.python.name_rules import PythonNames
 from repofill_index.languages.python.reader import PythonReader
+from repofill_index.languages.results import PythonResults
 
 _OBJECT_MEMBERS = frozenset(dir(object)) | {"__dict__", "__module__", "__annotations__"}
 
@@ -21,6 +22,7 @@ PYTHON = Language(
     grammar_function="tree_sitter_python.language",
     reader=PythonReader,
     name_rules=PythonNames(),
+    results=PythonResults(),
     locate=locate,
     import_style=PythonImports(),
     find_libraries=find_libraries,

@@ -90,6 +90,15 @@ class PythonImports(ImportStyle):
         name = old.name if old.member or f" as {old.name}" in old.text else old.module
         return without_item(old.text, *listed.span(listed.lastindex or 0), name)
 
+    def is_needed_unnamed(self, name: str, path: str, last_use: str) -> bool:
+        """A package's imports are its exports."""
+        return path.rpartition("/")[2].startswith("__init__.")
+
+    def passes_on(self, name: str, path: str, other_path: str, other_text: str) -> bool:
+        module = re.escape(splitext(path)[0].rpartition("/")[2])
+        imported = rf" import (?:\*|(?:\([^)]*|.*)\b{name}\b)"
+        return bool(re.search(rf"\b{module}(?:{imported}|\.{name}\b)", other_text))
+
     def removed_with(self, statement: Node) -> Node | None:
         """Also removes the `if` around the statement, where its block would become empty."""
         block = statement.parent

@@ -16,6 +16,7 @@ from repofill_index.languages.rust.import_style import RustImports
 from repofill_index.languages.rust.imports import locate
 from repofill_index.languages.rust.name_rules import RustNames
 from repofill_index.languages.rust.reader import RustReader
+from repofill_index.languages.rust.results import RustResults
 
 _RAW_STRING = string(
     lambda opener: opener[::-1],
@@ -49,6 +50,7 @@ RUST = Language(
     grammar_function="tree_sitter_rust.language",
     reader=RustReader,
     name_rules=RustNames(),
+    results=RustResults(),
     locate=locate,
     import_style=RustImports(),
     find_libraries=find_libraries,

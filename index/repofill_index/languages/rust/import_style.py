@@ -9,8 +9,16 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import Expression, Imported, Name, dotted
 from repofill_index.languages.facts import Definition, Form, Inline
-from repofill_index.languages.import_style import Import, ImportStyle, ModuleOf, table_of, with_item
+from repofill_index.languages.import_style import (
+    Import,
+    ImportStyle,
+    ModuleOf,
+    table_of,
+    with_item,
+    without_item,
+)
 from repofill_index.languages.locating import ImportContext
+from repofill_index.languages.reader import ancestors
 from repofill_index.languages.rust.cargo import STANDARD_CRATES, crate_name, depends_on
 from repofill_index.languages.rust.imports import own_root
 
@@ -82,6 +90,40 @@ class RustImports(ImportStyle):
         braced = f"{lone[1]}{{{lone[2]}}}{old.text[lone.end(2) :]}"
         return with_item(braced, lone.end(1) + 1, lone.end(2) + 1, _item(new))
 
+    def without(self, old: Import) -> str:
+        text = old.text
+        found = re.search(rf"\b{old.name}\b(?=\s*[,}};])", text)
+        if found is None or (brace := _opening_brace(text, found.start())) < 0:
+            return "" if found else text
+        end = next(at for at in range(found.end(), len(text)) if _closes(text, brace, at))
+        listed = re.sub(rf"[\w:]*::(?={old.name}\b\s*(?:,|$))", "", text[brace + 1 : end])
+        rest = without_item(
+            f"{text[: brace + 1]}{listed}{text[end:]}", brace + 1, brace + 1 + len(listed), old.name
+        )
+        # An inner list that would become empty is left to the user, and rustfmt unwraps `{a}`.
+        if not rest:
+            return "" if text.count("{") == 1 else text
+        return re.sub(r"\{\s*((?!self\b)[\w:]+(?: as \w+)?),?\s*\}", r"\1", rest)
+
+    def removed_with(self, statement: Node) -> Node | None:
+        """Leaves a declaration under an attribute, which would then apply to the next one."""
+        around = (each for each in (statement, *ancestors(statement)))
+        whole = next((each for each in around if each.type == "use_declaration"), None)
+        above = whole and whole.prev_named_sibling
+        return None if above and self.belongs_to_next(above) else whole
+
+    def is_needed_unnamed(self, name: str, path: str, last_use: str) -> bool:
+        """A trait has to be in scope for its methods, so one that was used as a trait stays."""
+        as_trait = rf"\b(?:impl(?:<.*>)?|dyn|as|[A-Z]\w*:|\+) +{name}\b|derive\(|\b{name}::from_\w+"
+        return bool(re.search(as_trait, last_use))
+
+    def passes_on(self, name: str, path: str, other_path: str, other_text: str) -> bool:
+        """A module's imports are visible in the modules inside it."""
+        is_inside = f"/{other_path}".startswith(_module_folder(path))
+        return is_inside and bool(
+            re.search(rf"\b(?:super|crate)::(?:\*|(?:\{{[^;]*)?\b{name}\b)", other_text)
+        )
+
     def group_of(self, each: Import) -> int:
         top = each.module.partition("::")[0]
         return 0 if top in STANDARD_CRATES else 2 if top in _OWN else 1
@@ -126,6 +168,18 @@ class RustImports(ImportStyle):
 
     def is_exported(self, definition: Definition) -> bool:
         return definition.file.source.startswith((b"pub", b"mod "), definition.start)
+
+
+def _opening_brace(text: str, offset: int) -> int:
+    """The offset of the innermost brace that is open at an offset, or -1."""
+    opened = [-1]
+    for at, character in enumerate(text[:offset]):
+        opened = [*opened, at] if character == "{" else opened[:-1] if character == "}" else opened
+    return opened[-1]
+
+
+def _closes(text: str, brace: int, offset: int) -> bool:
+    return text[offset] == "}" and _opening_brace(text, offset) == brace
 
 
 def _module_folder(path: str) -> str:

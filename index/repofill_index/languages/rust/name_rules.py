@@ -10,6 +10,9 @@ from repofill_index.languages.name_rules import NameRules
 from repofill_index.languages.reader import Reader, first
 
 _COPIED = re.compile(r"&(?!.*\bmut\b)|\*|(?:[iuf](?:\d+|size)|bool|char)$")
+_COPIED_VALUE = re.compile(
+    r"^&(?!mut)|\.(?:len|count|is_\w+|as_str|trim)\(\)$| (?:[-*/%<>]|[=!<>]=|as) "
+)
 # How many arguments come before a macro's format string, by the end of the macro's name.
 _ARGUMENTS_BEFORE_FORMAT = {"assert_eq": 2, "assert_ne": 2, "assert": 1, "vec": 99, "concat": 99}
 
@@ -58,6 +61,10 @@ class RustNames(NameRules):
     def is_moved(self, written_type: str) -> bool:
         """Assumes a move unless the type is a primitive, a pointer or a shared reference."""
         return not _COPIED.match(written_type.partition(":")[2].strip())
+
+    def may_reuse(self, expression: str) -> bool:
+        """Only for what is surely copied: a shared reference, a number or a condition."""
+        return bool(_COPIED_VALUE.search(expression))
 
     def expand_macros(self, source: bytes, root: Node, positions: Sequence[int]) -> bytes:
         """Rewrites a macro whose arguments are expressions as a call, `name_(...)`."""

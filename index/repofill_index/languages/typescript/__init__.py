@@ -6,6 +6,7 @@ from dataclasses import replace
 from repofill_index.languages.declarations import declare_variable, shorten_defaults
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
 from repofill_index.languages.language import ENDS_WITH_VALUE, Language
+from repofill_index.languages.results import TypeScriptResults
 from repofill_index.languages.typescript.import_style import TypeScriptImports
 from repofill_index.languages.typescript.imports import locate
 from repofill_index.languages.typescript.lexicon import WITH_JSX, WITHOUT_JSX
@@ -47,6 +48,7 @@ TYPESCRIPT = Language(
     grammar_function="tree_sitter_typescript.language_typescript",
     reader=TypeScriptReader,
     name_rules=TypeScriptNames(),
+    results=TypeScriptResults(),
     locate=locate,
     import_style=TypeScriptImports(),
     declare=_declare,

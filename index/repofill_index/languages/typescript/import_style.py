@@ -102,9 +102,16 @@ class TypeScriptImports(ImportStyle):
 
     def without(self, old: Import) -> str:
         listed = _LISTED.match(old.text)
+        if default := re.match(rf"\s*import ({re.escape(old.name)}, *)", old.text):
+            return old.text[: default.start(1)] + old.text[default.end(1) :]
         rest = without_item(old.text, *listed.span(1), old.name) if listed else ""
-        has_default = listed and "," in old.text[: listed.start(1)]
-        return re.sub(r",\s*\{[^}]*\}", "", old.text, count=1) if has_default and not rest else rest
+        has_default = "," in old.text[: listed.start(1) if listed else old.text.find("*") + 1]
+        others = r",\s*(?:\{[^}]*\}|\* as [\w$]+)"
+        return re.sub(others, "", old.text, count=1) if has_default and not rest else rest
+
+    def is_needed_unnamed(self, name: str, path: str, last_use: str) -> bool:
+        """JSX may be compiled to calls of these."""
+        return name in ("React", "h", "jsx", "Fragment") and not path.endswith(".ts")
 
     def specifiers(
         self, module: Definition, importer: str, project: ImportContext, examples: Sequence[str]

@@ -1,0 +1,112 @@
+"""One settled edit, as the names that its lines had before and have now."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from repofill.rewrite.replacement import Alignment, Span, line_span, words_in
+from repofill_index.api.syntax import Form, NameUse, ParsedText, SymbolId, UseKind
+from repofill_index.api.view import IndexView
+
+# An edit with more changes is a formatter's work, or a replace-all that is already complete.
+_MAX_CHANGES = 40
+# Only the start of a longer change is read.
+_MAX_READ_CHARS = 6_000
+
+
+class ParsedEdit:
+    def __init__(
+        self, index: IndexView, old: ParsedText, new: ParsedText, copied: Span | None
+    ) -> None:
+        self.copied = copied
+        """The span of the lines that it pasted or duplicated, if it did."""
+        self.index, self.path, self.old, self.new = index, new.path, old, new
+        self.alignment = Alignment(old.text, new.text)
+        changes = self.alignment.changes
+        self.changes = changes if len(changes) <= _MAX_CHANGES else []
+        """The span of each difference, in the old text and in the new."""
+
+    @cached_property
+    def before(self) -> list[NameUse]:
+        """The names in the changed lines of the old text."""
+        return self._uses(self.old.text, [span for span, _ in self.changes])
+
+    @cached_property
+    def after(self) -> list[NameUse]:
+        return self._uses(self.new.text, [span for _, span in self.changes])
+
+    @cached_property
+    def written(self) -> list[NameUse]:
+        """Those of `after` that the edit itself has written."""
+        return _inside(self.after, [span for _, span in self.changes])
+
+    @cached_property
+    def removed(self) -> list[NameUse]:
+        return _inside(self.before, [span for span, _ in self.changes])
+
+    @cached_property
+    def added(self) -> list[NameUse]:
+        """The new declarations, without those inside them, and those that replace another."""
+        return _only_in(self.written, self.removed)
+
+    @cached_property
+    def deleted(self) -> list[NameUse]:
+        return _only_in(self.removed, self.written)
+
+    @cached_property
+    def kept(self) -> list[tuple[NameUse, NameUse]]:
+        """The declarations in the changed lines that still have their names, before and after."""
+        was = {_scoped_name(use): use for use in reversed(self.before) if use.declared}
+        return [
+            (was[name], use)
+            for use in self.after
+            if use.declared and (name := _scoped_name(use)) in was
+        ]
+
+    def _uses(self, text: str, changes: Sequence[Span]) -> list[NameUse]:
+        spans = [_trimmed(text, *each) for each in changes]
+        names = {word for span in spans for word in words_in(text[slice(*span)])}
+        found = self.index.names.uses(
+            self.path, text, [name for name in names if name.isidentifier()], within=spans
+        )
+        return [use for use in found if use.kind is not UseKind.DOCUMENTATION]
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    """The lines that a change touches, not counting the blanks at its ends."""
+    code = text[start:end]
+    if code.strip():
+        start, end = end - len(code.lstrip()), start + len(code.rstrip())
+    return line_span(text, start, min(end, start + _MAX_READ_CHARS))
+
+
+def _inside(uses: Sequence[NameUse], spans: Sequence[Span]) -> list[NameUse]:
+    return [use for use in uses if any(start <= use.start < end for start, end in spans)]
+
+
+def _scoped_name(use: NameUse) -> tuple[str, ...]:
+    return use.declared.id.names if use.declared else ()
+
+
+def _only_in(uses: Sequence[NameUse], others: Sequence[NameUse]) -> list[NameUse]:
+    own, theirs = (
+        {_scoped_name(use): use for use in reversed(side) if use.declared}
+        for side in (uses, others)
+    )
+    new = own.keys() - theirs.keys()
+    replaced = {(name[:-1], _form(theirs[name])) for name in theirs.keys() - own.keys()}
+    found = (
+        use
+        for name, use in own.items()
+        if name in new and (name[:-1], _form(use)) not in replaced
+        if not any(name[:size] in new for size in range(1, len(name)))
+    )
+    return sorted(found, key=lambda use: use.start)
+
+
+def _form(use: NameUse) -> Form | None:
+    return use.declared.form if use.declared else None
+
+
+def lasting(symbols: frozenset[SymbolId]) -> frozenset[SymbolId]:
+    """The symbols without their positions, so that they hold in other versions of a file."""
+    return frozenset(each._replace(position=-1) for each in symbols)
