@@ -58,6 +58,7 @@ class Editor:
             env={**os.environ, **(environment or {})},
         )
         self.texts: dict[str, str] = {}
+        self.versions: dict[str, int] = {}
         self.notifications: list[Json] = []
         self.requests: list[Json] = []
         self.unexpected_replies: list[Json] = []
@@ -129,7 +130,7 @@ class Editor:
 
     def open(self, file: Path | str, text: str, language: str = "python") -> str:
         uri = file.as_uri() if isinstance(file, Path) else file
-        self.texts[uri] = text
+        self.texts[uri], self.versions[uri] = text, 0
         item = {"uri": uri, "languageId": language, "version": 0, "text": text}
         self.notify("textDocument/didOpen", {"textDocument": item})
         return uri
@@ -148,7 +149,8 @@ class Editor:
             span = {"start": self.position(uri, start), "end": self.position(uri, end)}
             self.texts[uri] = self.texts[uri][:start] + text + self.texts[uri][end:]
             changes.append({"range": span, "text": text})
-        document = {"uri": uri, "version": next(self._numbers)}
+        self.versions[uri] = next(self._numbers)
+        document = {"uri": uri, "version": self.versions[uri]}
         self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
 
     def place(self, uri: str, offset: int, *, manual: bool = False) -> Json:

@@ -13,7 +13,6 @@ from rapidfuzz.distance import Indel
 from benchmarks.commits import hunks, modified_paths, newest_commits, old_and_new
 from repofill.rewrite.replacement import line_span, words_in
 from repofill_index.files.policy import Policy, Use
-from repofill_index.languages import code_patterns
 from repofill_index.languages.registry import detect_language, parsed_language
 
 # A larger commit was made by a tool, and would outweigh all the others.
@@ -22,6 +21,9 @@ _MAX_FILES, _MAX_EDITS = 100, 300
 SMALL_EDITS = 80
 _MIN_SIMILARITY = 75
 _IMPORT_NODE = re.compile("^import|^use_decl")
+# A line that is a whole import or one item of one, and the part of it that lists names.
+_ONE_IMPORT = re.compile(r"(?!\s*[)}]).*\w.*(?<![({])")
+_LISTED_NAMES = re.compile(r"\{.*\}|(?<= import ).*")
 # A word that ends one item of an import, and so is likely the name that it binds.
 _BOUND_NAME = re.compile(r'(?m)(\w+)(?=\s*(?:[,;})]|from\b|"?$))')
 
@@ -140,7 +142,7 @@ def read_commit(repository: Path, name: str) -> Commit:
                 whole = CommitEdit(path, hunk.old.start, old_lines[hunk.old], new_lines[hunk.new])
                 rows = (set(range(side.start, side.stop)) for side in (hunk.old, hunk.new))
                 if all(map(set.issubset, rows, (old_imports, new_imports))):
-                    imports.extend(each for part in _split(whole) for each in _by_line(part))
+                    imports.extend(_by_line(whole))
                 else:
                     code.extend(_split(whole))
             commit.edits.extend(_with_imports(code, imports))
@@ -157,14 +159,23 @@ def import_rows(path: str, text: str) -> set[int]:
     return rows | {row for row in near if 0 <= row < len(lines) and not lines[row].strip()}
 
 
-def _by_line(edit: CommitEdit) -> list[CommitEdit]:
-    """People add and remove imports one at a time."""
-    lines = edit.before or edit.after
-    if (edit.before and edit.after) or not all(map(code_patterns.IMPORT_LINE.match, lines)):
-        return [edit]
-    if edit.before:
-        return [CommitEdit(edit.path, edit.start + n, (line,), ()) for n, line in enumerate(lines)]
-    return [CommitEdit(edit.path, edit.start, (), (line,), n) for n, line in enumerate(lines)]
+def _by_line(hunk: CommitEdit) -> Iterator[CommitEdit]:
+    """People add and remove imports one at a time. A line for the same module changes in place."""
+    path, row, before, after, _ = hunk
+    if not all(_ONE_IMPORT.fullmatch(line) for line in before + after):
+        yield from _split(hunk)
+        return
+    old, new = list(before), list(after)
+    while old or new:
+        was, now = (_LISTED_NAMES.sub("", "".join(side[:1])) for side in (old, new))
+        if old and new and was == now:
+            yield CommitEdit(path, row, (old.pop(0),), (new.pop(0),))
+        elif new and not (old and was < now):
+            yield CommitEdit(path, row, (), (new.pop(0),), -len(new))
+            continue
+        else:
+            yield CommitEdit(path, row, (old.pop(0),), ())
+        row += 1
 
 
 def _with_imports(code: list[CommitEdit], imports: list[CommitEdit]) -> list[CommitEdit]:

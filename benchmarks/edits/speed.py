@@ -19,6 +19,10 @@ _CHANGES = {
     "rename": (r"(?<=def )([a-z]\w+)()\(", "_now", 1),
     "signature": (r"(?<=def )([a-z]\w+)\(\w+()[,)]", ", extra", 1),
     "repeat": (r"\.([a-z]\w+)\(\w+()\)", ", fresh=True", 2),
+    "field": (r"(?m)^ {8}self\.(\w+) = \1()$", "\n        self.extra = None", 1),
+    "parameter": (r"def __init__\(self, \w+, (\w+)()[,)]", ", extra", 1),
+    "async": (r"(?m)^(?=.*?def ([a-z]\w+)\() *()(?=def )", "async ", 1),
+    "import": (r"(?m)^ +(\w+) = .*\w()$", " or Decimal(0)", 1),
     "other": (r"(?m)^ +(\w+) = .*\w()$", " or 0", 1),
 }
 _TAKEN_OFFERS = 3

@@ -11,7 +11,7 @@ from benchmarks.quality.invented_names import is_invented
 from benchmarks.quality.metrics import has_needed_name, score, stands_verbatim
 from benchmarks.quality.rows import ROWS
 from repofill.completion.completer import Completer
-from repofill.model.engine import Engine, Generation, Step
+from repofill.model.engine import Engine, EngineError, Generation, Step
 from repofill.model.formats import Prompt
 from repofill.settings import Settings
 from repofill.workspace.cursor import Cursor
@@ -93,6 +93,8 @@ async def run_trial(
         await completer.rest()
         found = await completer.suggest(document, cursor)
     completer.stop()
+    if muted.error:
+        raise muted.error
     explanation = await completer.explain(document, cursor)
     assert explanation.prompt, f"{case.id}: {document.disabled_reason()}"
     snippets = [(snippet.path, snippet.text) for snippet in explanation.in_use]
@@ -123,11 +125,17 @@ class _Muted:
         self._engine = engine
         self.info = engine.info
         self.speaks = False
+        self.error: EngineError | None = None
 
     def count_tokens(self, prompts: Sequence[Prompt]) -> list[int]:
         return self._engine.count_tokens(prompts)
 
     async def generate(self, generation: Generation) -> AsyncGenerator[Step, None]:
         if self.speaks:
-            async for step in self._engine.generate(generation):
-                yield step
+            try:
+                async for step in self._engine.generate(generation):
+                    yield step
+            except EngineError as error:
+                # The product would answer without the model, and that must not be scored.
+                self.error = error
+                raise

@@ -5,7 +5,7 @@ may be sent than may be read. So each result is checked against the policy when 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from repofill_index.files.diff_filter import DiffFilter
@@ -13,6 +13,7 @@ from repofill_index.files.policy import Refusal, TextKind, Use
 from repofill_index.files.text import LineEdit
 from repofill_index.graph.outline import Outline
 from repofill_index.imports.finder import import_for, unimported_names
+from repofill_index.imports.moving import Respecified, respecified
 from repofill_index.languages.registry import editor_id_of
 from repofill_index.ngram.features import Activity
 from repofill_index.ngram.predictor import Prediction, Predictor, prefix_probabilities
@@ -97,6 +98,10 @@ class IndexView:
         graph = self._repository.graph
         is_unbound = name in unimported_names(graph, path, text, end - len(name), end)
         return import_for(graph, path, text, end, name) if is_unbound else None
+
+    def respecified(self, path: str, text: str, renames: Mapping[str, str]) -> list[Respecified]:
+        """The imports of a file that renaming some files or folders would break."""
+        return respecified(self._repository.graph, path, text, renames)
 
     def fragments_like(self, query: str, limit: int, current: OpenFile) -> list[Fragment]:
         found, allows = self._repository.fragments_like(query, limit, current), self._cached()

@@ -1,5 +1,8 @@
 """Changes that a user starts by hand in a real editor, and finishes with Tab."""
 
+import os
+import subprocess
+import sys
 import time
 from dataclasses import dataclass
 
@@ -25,6 +28,14 @@ class Refactoring:
 
     def on_disk(self, machine):
         return {name: (machine.checkout.parent / name).read_bytes().decode() for name in self.files}
+
+    def type_errors(self, machine):
+        folder = machine.checkout.parent
+        files = [f"{folder.name}/{name}" for name in self.files]
+        options = ["--strict", "--explicit-package-bases", "--cache-dir", os.devnull]
+        command = [sys.executable, "-m", "mypy", *options, *files]
+        done = subprocess.run(command, cwd=folder.parent, capture_output=True, text=True)
+        return done.stdout + done.stderr if done.returncode else ""
 
     def _side(self, index):
         def choose(text):
@@ -131,6 +142,42 @@ fourth = levy(«7, 8→8, 7»)
 fifth = levy(*pair)
 """,
     }
+)
+# The user types the first change, and Tab makes the other four.
+NEW_FIELD = Refactoring(
+    {
+        "buyer.py": """\
+class Buyer:
+    name: str
+    email: str«→
+    phone: str»
+
+    def __init__(self, name: str, email: str«→, phone: str») -> None:
+        self.name = name
+        self.email = email«→
+        self.phone = phone»
+
+    def to_dict(self) -> dict[str, str]:
+        return {"name": self.name, "email": self.email«→, "phone": self.phone»}
+""",
+        "guests.py": """\
+from shop.buyer import Buyer
+
+
+def copy(buyer: Buyer) -> Buyer:
+    return Buyer(
+        name=buyer.name,
+        email=buyer.email,«→
+        phone=buyer.phone,»
+    )
+""",
+    }
+)
+NEW_TYPE = Refactoring(
+    {"sizes.ts": 'const size = 1«→ > 0»\n\nexport const old: number = ""\nsize.toFixed()\n'}
+)
+RENAMED_FILE = Refactoring(
+    {"tolls.py": "RATE = 1\n", "bridge.py": "from shop.«tolls→fees» import RATE\n"}
 )
 FIRST_SWAP = ("-1", "+2", "-2", "+1", "-3", "+4", "-4", "+3")
 SECOND_SWAP = ("-5", "+6", "-6", "+5")

@@ -10,6 +10,7 @@ from tests.editors.refactorings import (
     APPLY_SWAP,
     CALL_SHAPE,
     FIRST_SWAP,
+    NEW_FIELD,
     RENAME,
     SEARCHING,
     SECOND_SWAP,
@@ -63,6 +64,67 @@ def test_a_rename_is_finished_with_tab_alone(machine, start, leave):
     neovim.wait_for_next_edit()
     neovim.api.command("wall")
     assert RENAME.on_disk(machine) == RENAME.finished()
+
+
+def test_a_new_field_is_carried_through_with_tab_alone(machine, start):
+    machine.install_server(shows_every_guess=False)
+    NEW_FIELD.write(machine)
+    neovim = start(machine.checkout.with_name("buyer.py"))
+    neovim.wait_until_ready("index")
+    neovim.type("3Gophone: str")
+    tab_through(neovim, lambda: neovim.type("<Tab>"), edits=4)
+    neovim.wait_for_next_edit(THE_END)
+    neovim.api.command("wall")
+    assert NEW_FIELD.on_disk(machine) == NEW_FIELD.finished()
+    assert NEW_FIELD.type_errors(machine) == ""
+
+
+# A language server that finds fault with each `size()` once it returns text, and can fix the first.
+CHECKER = """
+vim.lsp.config("checker", { filetypes = { "python" }, cmd = function(dispatchers)
+  local function range(line, first, last)
+    return { start = { line = line, character = first }, ["end"] = { line = line, character = last } }
+  end
+  return {
+    request = function(method, params, reply)
+      local answer = { capabilities = { textDocumentSync = 1, codeActionProvider = true } }
+      if method == "textDocument/codeAction" then
+        local changes = { [params.textDocument.uri] = { { range = params.range, newText = "int(size())" } } }
+        answer = params.range.start.line == 3 and { { title = "Convert", edit = { changes = changes } } } or {}
+      end
+      vim.schedule(function() reply(nil, answer) end)
+      return true, 1
+    end,
+    notify = function(method, params)
+      if method == "textDocument/didOpen" or method == "textDocument/didChange" then
+        local text, found = (params.contentChanges or { params.textDocument })[1].text, {}
+        if text:find('return "1"') then
+          found = { { range = range(4, 4, 10), message = "b is not a number" } }
+          found[2] = not text:find("int") and { range = range(3, 11, 17), message = "a is text" } or nil
+        end
+        local report = { uri = params.textDocument.uri, diagnostics = found }
+        vim.schedule(function() dispatchers.notification("textDocument/publishDiagnostics", report) end)
+      end
+    end,
+    is_closing = function() return false end,
+    terminate = function() end,
+  }
+end })
+vim.lsp.enable("checker")
+"""
+
+
+def test_another_servers_errors_are_places_to_go_and_its_clear_fix_is_offered(machine, start):
+    machine.install_server(shows_every_guess=False)
+    machine.checkout.write_text('def size():\n    return 1\n\na = "😀", -size()\nb = size() + 1\n')
+    neovim = start(machine.checkout, CHECKER)
+    neovim.wait_until_ready("index")
+    neovim.lua(LINGER)
+    neovim.type('2G$s"1"<Esc>')
+    wait_for(lambda: "+int(" in neovim.next_edit(), neovim.next_edit)
+    tab_through(neovim, lambda: neovim.type("<Tab>"), edits=1)
+    neovim.wait_for_next_edit("Tab goes here to edit by hand (1 left)")
+    assert neovim.api.get_current_line() == 'a = "😀", -int(size())'
 
 
 def test_a_name_that_looks_half_typed_is_offered_once_the_cursor_has_left(machine, start):

@@ -26,7 +26,10 @@ from tests.editors.refactorings import (
     APPLY_SWAP,
     CALL_SHAPE,
     FIRST_SWAP,
+    NEW_FIELD,
+    NEW_TYPE,
     RENAME,
+    RENAMED_FILE,
     SEARCHING,
     SECOND_SWAP,
     SPREAD,
@@ -509,6 +512,45 @@ def test_a_rename_is_finished_with_tab_alone(vscode, refactoring):
     vscode.run("View: Focus First Editor Group")
     tab_through(vscode, partial(vscode.press, "Tab"), edits=5)
     check_finished(vscode, refactoring)
+
+
+@pytest.mark.parametrize("refactoring", [NEW_FIELD], indirect=True, ids=["field"])
+def test_a_new_field_is_carried_through_with_tab_alone(vscode, refactoring):
+    vscode.open("buyer.py", 3, len("    email: str") + 1)
+    vscode.page.evaluate("navigator.clipboard.writeText('\\n    phone: str')")
+    vscode.press("Control+v")
+    tab_through(vscode, partial(vscode.press, "Tab"), edits=4)
+    check_finished(vscode, refactoring)
+    assert refactoring.type_errors(vscode.machine) == ""
+
+
+@pytest.mark.parametrize("refactoring", [NEW_TYPE], indirect=True, ids=["type"])
+def test_typescripts_own_errors_are_places_to_go(vscode, refactoring):
+    vscode.open("sizes.ts", 1, len("const size = 1") + 1)
+    # The file's old error shows that TypeScript's server has started.
+    expect(vscode.page.locator(".squiggly-error")).to_have_count(1, timeout=60_000)
+    vscode.page.wait_for_timeout(LINGER_MILLISECONDS)
+    vscode.page.evaluate("navigator.clipboard.writeText(' > 0')")
+    vscode.press("Control+v")
+    vscode.wait_for_next_edit("Tab goes here to edit by hand (1 left)")
+    vscode.press("Tab")
+    expect(vscode.page.locator(".statusbar")).to_contain_text("'toFixed' does not exist")
+
+
+@pytest.mark.parametrize("refactoring", [RENAMED_FILE], indirect=True, ids=["file"])
+def test_a_file_that_is_renamed_takes_its_imports_along(vscode, refactoring):
+    old, new = (vscode.machine.checkout.with_name(name) for name in ("tolls.py", "fees.py"))
+    vscode.open("tolls.py", 1, 1)
+    vscode.run("File: Reveal Active File in Explorer View")
+    vscode.press("F2")
+    expect(vscode.page.locator(".explorer-item input")).to_be_focused()
+    vscode.page.keyboard.type("fees")
+    vscode.press("Enter")
+    importer = vscode.machine.checkout.with_name("bridge.py")
+    wait_for(
+        lambda: importer.read_text() == refactoring.finished()["bridge.py"], importer.read_text
+    )
+    new.rename(old)
 
 
 @pytest.mark.parametrize("refactoring", [CALL_SHAPE], indirect=True, ids=["keyword"])

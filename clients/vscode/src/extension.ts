@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { ContextView } from "./context";
 import { checkInstallation } from "./doctor";
+import { FileRenames } from "./fileRenames";
 import { FileStatus } from "./fileStatus";
 import { Installer } from "./install/installer";
 import { chooseModel } from "./models";
@@ -21,7 +22,8 @@ export function activate(extension: vscode.ExtensionContext): void {
   const report = vscode.window.createOutputChannel("repofill doctor");
   const root = vscode.Uri.joinPath(extension.globalStorageUri, "server").fsPath;
   const quiet = new Quiet();
-  const running = new Server(root, log, quiet);
+  const renames = new FileRenames();
+  const running = new Server(root, log, quiet, renames);
   const installer = new Installer(root, running, log, extension.globalState);
   const file = new FileStatus(running);
   const toggles = new Toggles(running, file);
@@ -58,6 +60,7 @@ export function activate(extension: vscode.ExtensionContext): void {
     report,
     installer,
     quiet,
+    renames,
     toggles,
     file,
     status,

@@ -14,6 +14,7 @@ import {
   RevealOutputChannelOn,
   ShowMessageNotification,
 } from "vscode-languageclient/node";
+import type { FileRenames } from "./fileRenames";
 import { Failure, plain, tell } from "./messages";
 import { findServer } from "./programs";
 import type { Quiet } from "./quiet";
@@ -56,6 +57,7 @@ export class Server {
     private readonly root: string,
     private readonly log: vscode.LogOutputChannel,
     private readonly quiet: Quiet,
+    private readonly renames: FileRenames,
   ) {}
 
   restart(): Promise<void> {
@@ -163,6 +165,10 @@ export class Server {
             const isManual = context.triggerKind === vscode.InlineCompletionTriggerKind.Invoke;
             const isWanted = isEnabled(document) && this.quiet.allows(position, isManual);
             return isWanted ? next(document, position, context, token) : [];
+          },
+          workspace: {
+            willRenameFiles: async (event, next) =>
+              void (await this.renames.hold(await next(event))),
           },
           resolveCodeAction: (action, token, next) => whileFixing(async () => next(action, token)),
         },

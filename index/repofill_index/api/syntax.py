@@ -4,6 +4,7 @@ from repofill_index.graph.meanings import Match, Meaning
 from repofill_index.graph.name_use import Declared, NameUse, UseKind, word_pattern
 from repofill_index.graph.symbols import IMPORTED, SymbolId
 from repofill_index.graph.use_queries import NameQueries
+from repofill_index.imports.moving import moved
 from repofill_index.imports.removing import import_removal
 from repofill_index.languages.facts import Form
 from repofill_index.syntax.assignments import assignment_to, call_span, calls_in, is_expression

@@ -66,6 +66,8 @@ ANY_TYPE_CALL = re.compile(r"\b(?:Objects\.\w+|repr|str|String\.valueOf)\(")
 BEFORE_FIXED_ARRAY = re.compile(r"(?:; *\w+\] *= *&?|\[\d+\][\w.*]+)\Z")
 # The start of a line of documentation, up to the name of the parameter or field that it describes.
 BEFORE_DESCRIBED_NAME = r"""^[ \t/*#!-]*(?:[@:\\]\w+ +(?:\{.*\} +)?)?[`\[]?"""
+# A line of documentation that describes a name as one of a list: by a tag, or with a mark after it.
+DESCRIPTION_LINE = re.compile(r"[ \t/*#!-]*(?:[@:\\]\w+ |[`\[]?\w+[`\]]?(?: ?:| \(| --? ))")
 # Documentation that links to a name, which has to stay imported for that.
 BEFORE_LINKED_NAME = re.compile(r"(?:\{[^}]*|\[`?|@(?:see|throws|exception) +|type:.*)\Z")
 # A comment that marks an import as needed, whether or not it is used.
@@ -111,6 +113,20 @@ IMPORT_START = re.compile(r"\s*(?:import|from|(?:pub )?use|package|export (?=[{*
 REEXPORT_START = re.compile(r"\s*(?:export|pub|mod|extern|module|exports)\b")
 # Found in a line up to just after a module's name, if the module is imported or starts a path.
 UP_TO_MODULE_NAME = re.compile(r"""\b(?:import|from|use|using|require|include)\b|::|:\Z|/\w+"\Z""")
+# The start of a line, up to an import's specifier. In a group of Go imports that is only a quote.
+BEFORE_SPECIFIER = re.compile(
+    r"""(?:^\s*(?:from|import(?: [\w.]+,)*) |(?:\bfrom |\bimport ?\(?|require\(|mock\()['"]"""
+    r"""|^(?:import |\t)(?:[\w.]+ )?")\Z"""
+)
+# A line, with a NUL for its specifier, that binds the specifier itself as a dotted name.
+BINDS_SPECIFIER = re.compile(r"\s*import (?:[\w.]+, )*\0(?! as )(?:[, ].*)?")
+# An imported name with its alias.
+ALIASED = "{} as {}"
+# The start of a line, up to the name of a module that it declares.
+BEFORE_MODULE_NAME = re.compile(r"\s*(?:pub(?:\([^)]*\))? )?mod ")
+# The part of a Java file's path above its packages, and the name in a package clause.
+SOURCE_ROOT = re.compile(r"^(?:.*/)?src/(?:\w+/java/)?")
+PACKAGE_NAMED = r"(?<=\bpackage ){}(?=;)"
 # The start of an import's line, up to its alias.
 BEFORE_ALIAS = re.compile(r"(?:.*\bas|import)?\s*")
 # A group of Go imports that is empty, and blank lines at either end of a group.

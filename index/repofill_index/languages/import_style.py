@@ -121,6 +121,10 @@ class ImportStyle(ABC):
         """The imports that run when a file is loaded. Empty where cycles do no harm."""
         return ()
 
+    def other_specifiers(self, text: str) -> Iterable[str]:
+        """The specifiers of imports that bind no name and may not run on loading."""
+        return ()
+
     def loaded_by(self, load: Load, importer: str, project: ImportContext) -> Iterable[Loaded]:
         return ()
 

@@ -15,7 +15,7 @@ from repofill.workspace.document import Document, Project
 from repofill_index.api.files import UnreadableFile, has_filler, read_as_saved
 
 
-class _File(NamedTuple):
+class EditedFile(NamedTuple):
     uri: str
     version: int | None
     """The buffer's version, or None if the editor hasn't opened the file."""
@@ -41,7 +41,7 @@ class EditedFiles:
         self, project: Project, offers: Sequence[NextEdit]
     ) -> types.TextDocumentEdit | None:
         """The edit for offers that lie in one file, or None if that file has changed."""
-        file = self._file(project, offers[0].path)
+        file = self.file(project, offers[0].path)
         if file is None or not _is_unchanged(offers[0].text, file.buffer.text):
             return None
         return document_edit(file.uri, file.version, [_edit(file.buffer, each) for each in offers])
@@ -57,14 +57,14 @@ class EditedFiles:
                 found += [each for number, each in enumerate(group) if number not in clashing]
         return found
 
-    def _file(self, project: Project, path: str) -> _File | None:
+    def file(self, project: Project, path: str) -> EditedFile | None:
         """A file's current text. None if it can't be read, or next edits are off for it."""
         workspace = self._session.workspace
         for uri, buffer in self._session.buffers.items():
             document = workspace.documents[uri]
             if document.project is project and document.path == path:
                 is_on = has_next_edits(workspace.document(uri))
-                return _File(uri, buffer.version, buffer) if is_on else None
+                return EditedFile(uri, buffer.version, buffer) if is_on else None
         closed = workspace.unopened(project, path)
         if closed is None or closed.file is None or not has_next_edits(closed):
             return None
@@ -72,7 +72,7 @@ class EditedFiles:
             buffer = Buffer(read_as_saved(closed.file), self._session.position_encoding)
         except UnreadableFile:
             return None
-        return _File(closed.file.as_uri(), None, buffer)
+        return EditedFile(closed.file.as_uri(), None, buffer)
 
 
 def has_next_edits(document: Document, cursor: Cursor | None = None) -> bool:

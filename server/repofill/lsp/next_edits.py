@@ -21,12 +21,15 @@ from repofill.lsp.actions import (
 from repofill.lsp.edit_parts import edit_parts
 from repofill.lsp.edited_files import EditedFiles, has_next_edits
 from repofill.lsp.protocol import position_params
+from repofill.lsp.reported_errors import read_errors
 from repofill.lsp.session import Session
+from repofill.lsp.uris import file_of
 from repofill.next_edit.offer import NextEdit
 from repofill.next_edit.predictor import EditPrediction, EditPredictor, Moment
 from repofill.threads import WorkerThread
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, Project
+from repofill_index.api.files import redact
 
 NEXT_EDIT_METHODS = ("repofill/nextEdit", "textDocument/copilotInlineEdit")
 EDIT_ACCEPTED, EDIT_DISMISSED = "repofill.nextEditAccepted", "repofill.nextEditDismissed"
@@ -100,6 +103,22 @@ class NextEdits:
             "searching": prediction.is_searching,
         }
         return {"edits": [item]}
+
+    async def note_errors(self, params: Any) -> dict[str, list[int]]:
+        """Takes a file's errors from its own language server, and says which of them are new."""
+        named = self._converter.structure(params["textDocument"], types.TextDocumentIdentifier)
+        found = self._session.workspace.in_folder(file_of(named.uri))
+        file = found and self._files.file(*found)
+        if not (found and file):
+            return {"new": []}
+        (project, path), text = found, file.buffer.text
+        is_current = params["textDocument"].get("version") == file.version
+        errors = read_errors(self._converter, params, file.buffer, has_fixes=is_current)
+        reported, edits = self._predictor(project).follow_ups.errors, project.edits.edits
+        new = await self._thread.run(
+            lambda: reported.report(path, redact(text, path), errors, edits)
+        )
+        return {"new": new}
 
     async def actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         """The code actions. Editors ask at every cursor move, so only the user's call seeks all."""

@@ -21,6 +21,7 @@ from pygls.lsp.server import LanguageServer
 from repofill.logs import start_logging
 from repofill.lsp import completion
 from repofill.lsp.acceptance import ACCEPTED
+from repofill.lsp.file_renames import RENAME_OPTIONS, will_rename
 from repofill.lsp.file_status import FILE_STATUS, file_status
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
@@ -35,6 +36,7 @@ from repofill.lsp.next_edits import (
 )
 from repofill.lsp.notebooks import NOTEBOOK_SYNC, Notebooks
 from repofill.lsp.protocol import MessageWriter, Protocol, make_converter, position_params
+from repofill.lsp.reported_errors import ERRORS
 from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
 from repofill.lsp.session import Session
@@ -44,6 +46,7 @@ CONTEXT = "repofill/context"
 _OPTIONS = {
     types.TEXT_DOCUMENT_INLINE_COMPLETION: types.InlineCompletionOptions(),
     types.TEXT_DOCUMENT_CODE_ACTION: FIX_OPTIONS,
+    types.WORKSPACE_WILL_RENAME_FILES: RENAME_OPTIONS,
 }
 
 _Handler = Callable[..., Any]
@@ -97,6 +100,8 @@ class _Server(LanguageServer):
             types.TEXT_DOCUMENT_INLINE_COMPLETION: partial(completion.inline_completion, session),
             types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
             types.CODE_ACTION_RESOLVE: self._resolve_action,
+            types.WORKSPACE_WILL_RENAME_FILES: partial(will_rename, self, session),
+            ERRORS: next_edits.note_errors,
             STATUS: lambda _: session.status(),
             FILE_STATUS: partial(file_status, session.workspace),
             CONTEXT: self._context,

@@ -25,12 +25,10 @@ _AWAITED_FILES = 8
 
 
 class OpenConsequence(FollowUp):
-    def __init__(
-        self, index: IndexView, consequence: Consequence, cause: RecentEdit | None
-    ) -> None:
+    def __init__(self, index: IndexView, consequence: Consequence, cause: RecentEdit) -> None:
         super().__init__(index, consequence.path)
         self.consequence, self.cause = consequence, cause
-        self._bases = {cause.path: cause.new} if cause else {}
+        self._bases = {cause.path: cause.new}
         """Each file as it was just after the cause, or when it was first searched."""
         self._found: dict[str, tuple[str, list[NextEdit]]] = {}
         """The offers in each file that has been searched, with the text that they are for."""
@@ -122,7 +120,7 @@ class Consequences:
     ) -> list[Consequence]:
         """Returns the edit's consequences. `follows` says that a refactoring has led to it."""
         # An edit that the user has typed on is replaced by this one.
-        replaced = {k: e for k, e in self._open.items() if e.cause and e.cause.old is edit.old}
+        replaced = {k: e for k, e in self._open.items() if e.cause.old is edit.old}
         self._open = {
             k: e
             for k, e in self._open.items()
@@ -142,16 +140,28 @@ class Consequences:
         found = [each for finder in finders for each in finder(parsed, earlier)]
         self._earlier.append((edit, parsed))
         for consequence in reversed(found):
-            self.add(consequence, edit, replaced.get(consequence.key))
+            self._add(consequence, edit, replaced.get(consequence.key))
         return found
 
-    def add(
-        self, consequence: Consequence, cause: RecentEdit | None, old: FollowUp | None = None
+    def _add(
+        self, consequence: Consequence, cause: RecentEdit, old: OpenConsequence | None = None
     ) -> None:
         new = OpenConsequence(self._index, consequence, cause)
         if old := self._open.pop(consequence.key, old):
-            new.is_dismissed, new.declined = old.is_dismissed, old.declined
+            is_same = old.consequence.kind == consequence.kind and cause.old is old.cause.old
+            new.is_dismissed, new.declined = old.is_dismissed and is_same, old.declined
         self._open = dict([*self._open.items(), (consequence.key, new)][-_MAX_CONSEQUENCES:])
+
+    def pass_over(self, offer: NextEdit) -> None:
+        """The user has edited instead. Unless that was at one of its places, a guess is dropped."""
+        own = offer.cause
+        assert isinstance(own, OpenConsequence)
+        if own.edits_since and own.consequence.is_guess and not offer.reason:
+            for each in self._open.values():
+                is_alike = (each.cause, each.consequence.kind) == (own.cause, offer.kind)
+                each.is_dismissed |= is_alike
+        elif own.edits_since:
+            own.declined[offer.site] += 1
 
     def forget(self, undone: Sequence[RecentEdit]) -> None:
         self._open = {k: e for k, e in self._open.items() if e.cause not in undone}

@@ -1,12 +1,15 @@
 """Searches the files for all refactorings and consequences in progress, and orders their offers."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from repofill.next_edit.consequences import Consequences, OpenConsequence
+from repofill.next_edit.errors import ReportedErrors
 from repofill.next_edit.follow_up import MAX_EDITS_BETWEEN, FollowUp
 from repofill.next_edit.offer import NEVER_AGAIN, SKIPPED, NextEdit
+from repofill.next_edit.refactoring import Refactoring
 from repofill.next_edit.refactorings import Refactorings
+from repofill.rewrite.replacement import line_span
 from repofill.workspace.cursor import Cursor
 from repofill_index.api.view import IndexView
 
@@ -17,6 +20,7 @@ class FollowUps:
     def __init__(self, index: IndexView) -> None:
         self._index = index
         self.refactorings, self.consequences = Refactorings(index), Consequences(index)
+        self.errors = ReportedErrors(index)
         self.chars_read = 0
         """The size of all the files that have been searched, by which a request limits its work."""
 
@@ -43,6 +47,8 @@ class FollowUps:
                 origin = cursor.line - 1 if path == cursor.path else 0
                 offers = each.offers(path, text) if text else []
                 for offer in sorted(offers, key=lambda offer: abs(offer.edit.start - origin)):
+                    if each is self.errors and _is_covered(offer, found.values()):
+                        continue
                     known = found.setdefault((path, offer.name), offer)
                     # A consequence may have the edit for a place that a refactoring only points at.
                     if known.reason and not offer.reason and isinstance(each, OpenConsequence):
@@ -53,7 +59,7 @@ class FollowUps:
     def all_offers(self, cursor: Cursor) -> list[NextEdit]:
         """The offers of the change at hand, also those passed over, though not those skipped."""
         found = self.offers(cursor, most_declined=SKIPPED - 1)
-        causes = [each.cause if isinstance(each.cause, OpenConsequence) else None for each in found]
+        causes = [None if isinstance(each.cause, Refactoring) else each.cause for each in found]
         return [each for each, cause in zip(found, causes, strict=True) if cause is causes[0]]
 
     def unread(self, cursor: Cursor, *, waits: bool = False) -> list[tuple[FollowUp, str]]:
@@ -74,16 +80,14 @@ class FollowUps:
         return False
 
     def decline(self, offer: NextEdit, times: int) -> None:
-        cause = _cause(offer)
-        is_guess = isinstance(cause, OpenConsequence) and cause.consequence.is_guess
-        cause.declined[offer.site] += max(times, NEVER_AGAIN * (is_guess and not offer.reason))
+        _cause(offer).declined[offer.site] += times
 
     def dismiss(self) -> None:
-        for each in (*self.refactorings, *self.consequences):
+        for each in (*self.refactorings, *self.consequences, self.errors):
             each.is_dismissed = True
 
     def bring_back(self) -> None:
-        for each in (*self.refactorings, *self.consequences):
+        for each in (*self.refactorings, *self.consequences, self.errors):
             each.is_dismissed, each.edits_since = False, 0
             each.declined.clear()
         for each in self.consequences:
@@ -99,10 +103,17 @@ class FollowUps:
         return bool(follow_up.offers(path, text))
 
     def _due(self, cursor: Cursor) -> Iterator[FollowUp]:
-        for each in (*self.refactorings, *self.consequences):
+        for each in (*self.refactorings, *self.consequences, self.errors):
             is_recent = each.edits_since <= MAX_EDITS_BETWEEN and not each.is_dismissed
             if is_recent and each.path in self._index and each.is_due(cursor):
                 yield each
+
+
+def _is_covered(error: NextEdit, others: Iterable[NextEdit]) -> bool:
+    """Whether another offer is for the error's line, unless only the error has a fix."""
+    first, last = line_span(error.text, *error.name)
+    in_line = (each for each in others if each.path == error.path and first <= each.name[0] <= last)
+    return any(error.reason or not each.reason for each in in_line)
 
 
 def _cause(offer: NextEdit) -> FollowUp:

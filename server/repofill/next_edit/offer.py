@@ -13,7 +13,7 @@ from repofill_index.api.files import LineEdit
 from repofill_index.api.languages import detect_language
 from repofill_index.api.view import IndexView
 
-Kind = Literal["rename", "signature", "repeat"] | ConsequenceKind
+Kind = Literal["rename", "signature", "repeat", "error"] | ConsequenceKind
 
 NEVER_AGAIN = 2
 """A place that has been passed over this often is offered again only if the user asks."""

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from repofill.next_edit.consequences import OpenConsequence
 from repofill.next_edit.examples import EditExample, examples_in, without_rework
 from repofill.next_edit.follow_ups import FollowUps
 from repofill.next_edit.offer import SKIPPED, NextEdit, Search
@@ -110,6 +111,8 @@ class EditPredictor:
             )
             if offer and is_offered:
                 self._accepted[edit] = offer
+            elif offer and not goes_on and isinstance(offer.cause, OpenConsequence):
+                self.follow_ups.consequences.pass_over(offer)
             elif offer and not goes_on and (offer.kind == "repeat" or not effect):
                 self._decline(offer, 1)
             self._last_edit, self._last_offer = edit, offer if goes_on else None
@@ -121,6 +124,9 @@ class EditPredictor:
         is_offered, follow_ups = made is not None and made.kind != "repeat", self.follow_ups
         ages = not (is_offered or goes_on)
         effect = follow_ups.refactorings.note_edit(edit, moment.edits, ages=ages)
+        errors = follow_ups.errors
+        errors.has_progress = is_offered
+        errors.edits_since += ages
         is_renaming = made is not None and made.kind == "rename"
         found = follow_ups.consequences.note_edit(
             edit, moment.edits, ages=ages, follows=is_renaming

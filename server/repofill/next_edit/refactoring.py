@@ -182,6 +182,8 @@ class Refactoring(FollowUp):
             for site in sites
             if (start := file.starts[site.guard]) is not None
             if base[slice(*line_span(base, *site.name))] not in done
+            # A variable's name that has got a receiver is a member now.
+            if base.endswith(".", 0, site.guard[0]) == text.endswith(".", 0, start)
         ]
 
     def offers(self, path: str, text: str) -> list[NextEdit]:

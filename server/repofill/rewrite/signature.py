@@ -164,7 +164,13 @@ class NewSignature:
             if match is not Match.SURE or bind_arguments(given, [p for p, _ in new]) is not None:
                 return None
             raise _Unsafe("the arguments did not fit the old parameters either")
-        if self._only_adds_options():
+        added = {
+            n: p.name for n, (p, source) in enumerate(new) if source is None and _is_required(p)
+        }
+        has_them = all(n < len(given) and given[n].text == name for n, name in added.items())
+        # The user may have changed the call before its function.
+        is_done = added and has_them and bind_arguments(given, [p for p, _ in new]) is not None
+        if is_done or self._only_adds_options():
             return None
         values = [
             (None if at is None else old[at], item) for at, item in zip(bound, given, strict=True)

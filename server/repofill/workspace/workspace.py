@@ -140,6 +140,10 @@ class Workspace:
                 edits.note(document.path, old, text)
         return document
 
+    def in_folder(self, file: Path | None) -> tuple[Project, str] | None:
+        """The open folder that has a file or a folder, and the path in it."""
+        return self._project_of(file) if file and self._root_of(file) else None
+
     def unopened(self, project: Project, path: str) -> Document | None:
         """A file of a folder, as it would be if it were opened now."""
         assert project.repository.root is not None

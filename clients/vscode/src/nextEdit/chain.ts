@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import { DOCUMENTS, type Server } from "../server";
 import { wantsNextEdits } from "../settings";
 import { Edit, type Item } from "./edit";
+import { Errors } from "./errors";
 import { Reason } from "./reason";
 import { TabGuard } from "./tabGuard";
 import { DiffView } from "./view";
@@ -48,6 +49,7 @@ export class NextEdits implements vscode.Disposable {
 
   constructor(private readonly server: Server) {
     this.listeners = [
+      new Errors(server, () => this.askSoon({})),
       vscode.workspace.onDidChangeTextDocument((change) => this.onChange(change)),
       vscode.window.onDidChangeActiveTextEditor(() => this.onMove()),
       vscode.window.onDidChangeTextEditorSelection(() => this.onMove()),
@@ -134,7 +136,7 @@ export class NextEdits implements vscode.Disposable {
     this.draw();
   }
 
-  /** After a rename or a change of parameters, asks again for the edit nearest the cursor. */
+  /** Unless the edit is a repeat, asks again for the edit nearest the cursor. */
   private onMove(): void {
     const { request } = this;
     const editor = vscode.window.activeTextEditor;

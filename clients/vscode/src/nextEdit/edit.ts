@@ -20,7 +20,7 @@ export class Edit {
   readonly uri: vscode.Uri;
   /** Why the place has to be changed by hand. The edit then changes nothing. */
   readonly reason: string | undefined;
-  /** How many places are left, such as "3" or "3+". Only after a rename or parameter change. */
+  /** How many places are left, such as "3" or "3+". A repeat has no count. */
   readonly placesLeft: string | undefined;
   /** The separate changes within the edit, for drawing its preview. */
   readonly parts: { range: vscode.Range; newText: string }[];

@@ -90,6 +90,9 @@ class PythonImports(ImportStyle):
         name = old.name if old.member or f" as {old.name}" in old.text else old.module
         return without_item(old.text, *listed.span(listed.lastindex or 0), name)
 
+    def other_specifiers(self, text: str) -> list[str]:
+        return re.findall(r"(?m)^\s*(?:from|import) ([\w.]+)", text)
+
     def is_needed_unnamed(self, name: str, path: str, last_use: str) -> bool:
         """A package's imports are its exports."""
         return path.rpartition("/")[2].startswith("__init__.")

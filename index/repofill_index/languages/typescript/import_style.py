@@ -109,6 +109,9 @@ class TypeScriptImports(ImportStyle):
         others = r",\s*(?:\{[^}]*\}|\* as [\w$]+)"
         return re.sub(others, "", old.text, count=1) if has_default and not rest else rest
 
+    def other_specifiers(self, text: str) -> list[str]:
+        return re.findall(r"""\b(?:from |import ?\(?|require\()['"]([^'"\n]+)['"]""", text)
+
     def is_needed_unnamed(self, name: str, path: str, last_use: str) -> bool:
         """JSX may be compiled to calls of these."""
         return name in ("React", "h", "jsx", "Fragment") and not path.endswith(".ts")

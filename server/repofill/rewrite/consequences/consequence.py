@@ -12,7 +12,7 @@ from repofill_index.api.syntax import ParsedText
 
 ConsequenceKind = Literal[
     "import", "unused-import", "deletion", "move", "await", "result", "field-type", "parameter",
-    "sibling", "implementer", "copy", "variable", "argument", "error",
+    "sibling", "implementer", "copy", "variable", "argument",
 ]  # fmt: skip
 
 

@@ -206,7 +206,7 @@ class Move(Deletion):
                 yield lines_edit_at(file.text, name, edit)
             else:
                 yield jump_to(file.text, name, f"`{use.name}` has moved to `{self._home}`")
-        for each in unused_imports(self._edit, ()) if file.path == self.path else ():
+        for each in unused_imports(self._edit) if file.path == self.path else ():
             yield from each.sites(file)
 
     def _imported_again(self, file: ParsedText, use: NameUse) -> LineEdit | None:

@@ -28,8 +28,8 @@ def description_sites(family: Family, file: ParsedText, home: Span) -> Iterator[
     is_in_string_or_comment = is_in_string(file, found[0][0], found[-1][1]) or all(
         code_patterns.COMMENT_START.match(each) for each in between
     )
-    has_tag = bool(re.search(r"[@:\\]\w+ ", between[0]))
-    if not is_in_string_or_comment or not (found[1:] or has_tag or family.is_parameter):
+    is_listed = (code_patterns.DESCRIPTION_LINE.match(text, start) for start, _ in found)
+    if not (is_in_string_or_comment and all(is_listed)):
         return
     last = lines[max(0, len(family.above) - 1)] or found[-1]
     end = _paragraph_end(text, last)

@@ -8,7 +8,7 @@ from repofill.rewrite.consequences.consequence import Consequence
 from repofill.rewrite.consequences.copies import adapted_copies
 from repofill.rewrite.consequences.deletion import deletions
 from repofill.rewrite.consequences.field_type import new_field_types
-from repofill.rewrite.consequences.imports import missing_imports, unused_imports
+from repofill.rewrite.consequences.imports import changed_imports
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.passing_up import new_parameters
 from repofill.rewrite.consequences.results import new_results
@@ -18,7 +18,7 @@ from repofill.rewrite.consequences.variables import new_variables
 Finder = Callable[[ParsedEdit, Sequence[ParsedEdit]], Iterable[Consequence]]
 """Takes an edit, and the few before it with the oldest first."""
 
-IMPORT_FINDERS: tuple[Finder, ...] = (missing_imports, unused_imports)
+IMPORT_FINDERS: tuple[Finder, ...] = (changed_imports,)
 """The only ones that look at an edit which a rename or a change of parameters has led to."""
 
 FINDERS: tuple[Finder, ...] = (

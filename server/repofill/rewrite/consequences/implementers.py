@@ -23,7 +23,8 @@ from repofill_index.api.syntax import (
 def is_abstract(family: Family) -> bool:
     function = function_named_at(family.file, family.subject.use.start)
     is_marked = bool(code_patterns.ABSTRACT_METHOD.search(family.entry.text))
-    return function is not None and (function.body is None or is_marked)
+    is_overload = bool(family.subject.declared.other_lines)
+    return function is not None and not is_overload and (function.body is None or is_marked)
 
 
 class Implementers(Consequence):

@@ -54,7 +54,10 @@ class NewEntry:
     def _without_template(self) -> Iterator[UsageSite]:
         """Copies the value that the user has given elsewhere, or else points at the place."""
         keyed = [each for each in self._listings if each.entry.is_keyed or self._sets_field(each)]
-        if {each.member for each in keyed} != set(self._family.siblings):
+        siblings = set(self._family.siblings)
+        if {each.member for each in keyed} != siblings or not (
+            len(siblings) > 1 or self._family.is_of_class
+        ):
             return
         last, name = self._predecessor(keyed), self._family.subject.name
         alike = {each.entry.text for each in self._examples if self._is_constant(each, last)}

@@ -13,6 +13,7 @@ from repofill_index.api.syntax import Entry, ParsedText, entries_around
 
 # A longer entry does more than list a name. More mentions than this are not read.
 _MAX_ENTRY_CHARS, _MAX_MENTIONS = 500, 120
+_STRING_START = re.compile(r"""[a-z]?["']""")
 
 
 class Member(NamedTuple):
@@ -64,7 +65,13 @@ def rosters_in(file: ParsedText, members: Sequence[Member]) -> list[list[Listing
             start, end = entry.span
             inside = mentions[bisect_left(starts, start) : bisect_left(starts, end)]
             is_seen = entry.span in found[entry.holder]
-            if is_seen or end - start > _MAX_ENTRY_CHARS or any(m != member for _, m in inside):
+            is_prose = bool(_STRING_START.match(file.text, start)) and entry.is_statement
+            if (
+                is_seen
+                or is_prose
+                or end - start > _MAX_ENTRY_CHARS
+                or any(m != member for _, m in inside)
+            ):
                 break
             found[entry.holder][entry.span] = Listing(member, entry, [each for each, _ in inside])
     return [sorted(each.values(), key=lambda e: e.entry.span) for each in found.values() if each]

@@ -17,6 +17,7 @@ from repofill.rewrite.validator import Intent
 from repofill_index.api.syntax import (
     NameUse,
     ParsedText,
+    UseKind,
     entries_around,
     function_around,
     word_pattern,
@@ -120,6 +121,7 @@ class Siblings(Consequence):
             for use in uses
             if listing.entry.span[0] <= use.start < listing.entry.span[1]
             if lasting(use.meaning.symbols) & self._family.symbols
+            if use.kind is UseKind.KEY or not use.declared
         }
         return 2 * len(bound) >= len(self._family.siblings)
 

@@ -3,6 +3,7 @@
 local Edit = require("repofill.next_edit.edit")
 local autocommands = require("repofill.autocommands")
 local diff = require("repofill.next_edit.diff")
+local errors = require("repofill.next_edit.errors")
 local ghost = require("repofill.ghost")
 local guard = require("repofill.next_edit.tab_guard")
 local reason = require("repofill.next_edit.reason")
@@ -184,7 +185,7 @@ local function finish_step(options)
   ask(options)
 end
 
---- After a rename or a change of parameters, asks again for the edit nearest the new cursor.
+--- Unless the edit is a repeat, asks again for the edit nearest the new cursor.
 local function on_move()
   local has_left = request
     and (request.buffer ~= vim.api.nvim_get_current_buf() or request.row ~= cursor_row())
@@ -195,6 +196,9 @@ local function on_move()
   draw()
 end
 
+errors.watch(function()
+  ask_soon({})
+end)
 guard.on_release(draw)
 ghost.on_draw(vim.schedule_wrap(draw))
 
