@@ -13,6 +13,7 @@ BENCHMARKS = {
     "latency-keys": ("latency.keystrokes", "The cost of each key, beside llama-server."),
     "edits": ("edits.command", "Next edits, in replayed commits."),
     "edits-sessions": ("edits.sessions", "Next edits, in recorded typing."),
+    "edits-scenarios": ("edits.scenarios", "Next edits, in cursortab's and Zed's scenarios."),
     "edits-speed": ("edits.speed", "The wait for a next edit in a large folder."),
     "refactorings": ("refactorings.command", "Renames and signatures, judged by compilers."),
     "fixes": ("fixes.command", "Quick fixes, in replayed commits."),

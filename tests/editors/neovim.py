@@ -95,12 +95,15 @@ class Neovim:
         self.api.input(keys)
 
     def wait_until_attached(self):
-        wait_for(lambda: self.lua("#vim.lsp.get_clients({ bufnr = 0 })"), self.messages)
+        wait_for(
+            lambda: self.lua("#vim.lsp.get_clients({ bufnr = 0, name = 'repofill' })"),
+            self.messages,
+        )
 
     def wait_until_ready(self, *parts):
         def is_ready():
             request = f'request_sync("repofill/status", nil, {1000 * PATIENCE_SECONDS})'
-            status = self.lua(f"vim.lsp.get_clients()[1]:{request}")
+            status = self.lua(f"vim.lsp.get_clients({{ name = 'repofill' }})[1]:{request}")
             return {status["result"][part]["state"] for part in parts} == {"ready"}
 
         self.wait_until_attached()

@@ -119,7 +119,8 @@ def test_another_servers_errors_are_places_to_go_and_its_clear_fix_is_offered(ma
     machine.checkout.write_text('def size():\n    return 1\n\na = "😀", -size()\nb = size() + 1\n')
     neovim = start(machine.checkout, CHECKER)
     neovim.wait_until_ready("index")
-    neovim.lua(LINGER)
+    # By now the checker would have reported any old errors.
+    neovim.lua("vim.wait(3100)")
     neovim.type('2G$s"1"<Esc>')
     wait_for(lambda: "+int(" in neovim.next_edit(), neovim.next_edit)
     tab_through(neovim, lambda: neovim.type("<Tab>"), edits=1)

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Sequence
+from time import monotonic
 
 import numpy as np
 from lsprotocol import types
@@ -24,6 +25,7 @@ class Buffer:
     """An open document's text, stored by line so that edits touch only the lines concerned."""
 
     def __init__(self, raw: str, encoding: str, version: int = 0) -> None:
+        self.created = monotonic()
         self.version = version
         self.text = ""
         """The normalized text for the rest of repofill: `\\n` line ends, no BOM, no surrogates."""

@@ -116,7 +116,7 @@ class NextEdits:
         errors = read_errors(self._converter, params, file.buffer, has_fixes=is_current)
         reported, edits = self._predictor(project).follow_ups.errors, project.edits.edits
         new = await self._thread.run(
-            lambda: reported.report(path, redact(text, path), errors, edits)
+            lambda: reported.report(path, redact(text, path), errors, edits, file.buffer.created)
         )
         return {"new": new}
 

@@ -16,6 +16,8 @@ from repofill_index.api.view import IndexView
 
 # An error that is reported later than this after the last edit is not put down to it.
 _MAX_SECONDS = 15
+# A file with no report this long after it was opened is taken to have had no errors.
+_CHECKING_SECONDS = 3
 _RECENT_EDITS = 4
 _MAX_REASON_CHARS = 200
 
@@ -37,15 +39,30 @@ class ReportedErrors(FollowUp):
         """Each file's other errors, with the text that their spans are in."""
         self._offers: dict[str, tuple[str, list[NextEdit]]] = {}
         self._typed: tuple[str, int] = "", -1
+        self._last_edit: RecentEdit | None = None
+
+    def note_edit(self, edit: RecentEdit, *, ages: bool) -> None:
+        self._last_edit = edit
+        self.edits_since += ages
 
     def report(
-        self, path: str, text: str, errors: Sequence[ReportedError], edits: Sequence[RecentEdit]
+        self,
+        path: str,
+        text: str,
+        errors: Sequence[ReportedError],
+        edits: Sequence[RecentEdit],
+        opened: float,
     ) -> list[int]:
-        """Takes all of a file's errors, and returns the indexes of those that are new."""
+        """Takes all of a file's errors, and returns the indexes of those that are new.
+
+        `opened` is the time at which the editor opened the file.
+        """
         is_recent = bool(edits) and monotonic() - edits[-1].time < _MAX_SECONDS
         pending = {each.message for each in self._new.get(path, ("", []))[1]}
         old = self._old.get(path)
-        if old is None:
+        if old is None and edits and opened + _CHECKING_SECONDS < edits[-1].time:
+            old = Counter()
+        elif old is None:
             # The first report may only mean that the file has been opened.
             words = _changed_names(edits[-_RECENT_EDITS:])
             old = Counter(e.message for e in errors if words.isdisjoint(words_in(e.message)))
@@ -83,10 +100,13 @@ class ReportedErrors(FollowUp):
         return [each for each in self._offers[path][1] if not self._is_being_typed(each)]
 
     def _is_being_typed(self, offer: NextEdit) -> bool:
-        """The user is at that line already. A fix waits only until they have left its word."""
-        path, offset = self._typed
+        """Whether the user is typing in the error's line or, if it has a fix, in its word."""
+        (path, offset), edit = self._typed, self._last_edit
         start, end = line_span(offer.text, *offer.name) if offer.reason else offer.name
-        return path == offer.path and start <= offset <= end and not self.has_progress
+        is_edited = (
+            edit is not None and edit.path == path and edit.start <= end and start <= edit.end
+        )
+        return is_edited and path == offer.path and start <= offset <= end
 
     def _sites(self, path: str, text: str) -> list[tuple[UsageSite, object]]:
         reported, errors = self._new[path]

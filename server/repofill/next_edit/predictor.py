@@ -124,9 +124,7 @@ class EditPredictor:
         is_offered, follow_ups = made is not None and made.kind != "repeat", self.follow_ups
         ages = not (is_offered or goes_on)
         effect = follow_ups.refactorings.note_edit(edit, moment.edits, ages=ages)
-        errors = follow_ups.errors
-        errors.has_progress = is_offered
-        errors.edits_since += ages
+        follow_ups.errors.note_edit(edit, ages=ages)
         is_renaming = made is not None and made.kind == "rename"
         found = follow_ups.consequences.note_edit(
             edit, moment.edits, ages=ages, follows=is_renaming
