@@ -1,7 +1,7 @@
 """What is known of each language, and the scanner for its strings, comments and brackets."""
 
 from repofill_index.languages import code_patterns, vocabulary
-from repofill_index.languages.file_roles import NOTEBOOK_SUFFIX, PACKAGE_FILE_STEMS
+from repofill_index.languages.file_roles import NOTEBOOK_SUFFIX, PACKAGE_FILE_STEMS, is_test_path
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import RegionKind
 from repofill_index.languages.registry import (

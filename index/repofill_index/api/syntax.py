@@ -17,6 +17,7 @@ from repofill_index.syntax.places import (
     is_commented_out,
     is_in_string,
     is_keyword_at,
+    list_around,
     may_await,
     top_level_span,
 )

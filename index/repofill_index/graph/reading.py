@@ -42,11 +42,21 @@ def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = N
     return file
 
 
-def read_around(file: FileFacts, root: Node, positions: Sequence[int]) -> FileFacts:
-    """Fills `file` from its tree, with the bodies that contain any of the sorted positions."""
+def read_around(
+    file: FileFacts,
+    root: Node,
+    positions: Sequence[int],
+    skipped: list[tuple[int, int]] | None = None,
+) -> FileFacts:
+    """Fills `file` from its tree, with the bodies that contain any of the sorted positions.
+
+    The byte spans that it leaves unread are added to `skipped`.
+    """
     reader = detect_language(file.path).reader(file)
     reader.positions = positions
     reader.read(root)
+    if skipped is not None:
+        skipped += reader.skipped
     return file
 
 

@@ -1,9 +1,11 @@
 """Queries about the names in any version of a file. Renames and other edits are built on them."""
 
 import re
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from repofill_index.graph.callees import Callees
 from repofill_index.graph.catch_up import catch_up
@@ -28,13 +30,27 @@ _T = TypeVar("_T")
 Span = tuple[int, int]
 
 
+class _Read(NamedTuple):
+    plain: ParsedText
+    file: FileFacts
+    expanded: ParsedText
+    skipped: Sequence[Span]
+    """The byte spans of the parts that were not read."""
+
+    def covers(self, positions: Sequence[int]) -> bool:
+        return not any(
+            bisect_left(positions, start) < bisect_left(positions, end)
+            for start, end in self.skipped
+        )
+
+
 class NameQueries:
     """Safe to share between threads. Only the repository's own files are read."""
 
     def __init__(self, store: Store, installed: Installed) -> None:
         self._store, self._installed, self._trees = store, installed, TreeCache()
+        self._reads: deque[_Read] = deque(maxlen=_READ_FILES)
         # Caching a bound method would make a cycle that keeps a closed folder's store in memory.
-        self._read = lru_cache(_READ_FILES)(_read_around)
         self._overlay = lru_cache(_EARLIER_FILES)(partial(_read_overlay, self._trees))
 
     def parse(self, path: str, text: str) -> ParsedText | None:
@@ -74,7 +90,7 @@ class NameQueries:
     ) -> _T | None:
         if not words or (plain := self.parse(path, text)) is None:
             return None
-        file, expanded = self._read(plain, tuple(plain.position(start) for _, start in words))
+        _, file, expanded, _ = self._read(plain, [plain.position(start) for _, start in words])
         family = plain.language.family
         others = [
             self._overlay(other, old)
@@ -96,11 +112,17 @@ class NameQueries:
             callees = Callees(resolver, parse)
             return ask(UseFinder(plain, expanded, resolver, callees, checks_fit=checks_fit))
 
-
-def _read_around(plain: ParsedText, positions: tuple[int, ...]) -> tuple[FileFacts, ParsedText]:
-    source = plain.language.name_rules.expand_macros(plain.source, plain.root, positions)
-    expanded = plain if source == plain.source else reparse(plain, plain.text, source)
-    return read_around(FileFacts(plain.path, source), expanded.root, positions), expanded
+    def _read(self, plain: ParsedText, positions: Sequence[int]) -> _Read:
+        """The file's facts, with the bodies around the positions. An earlier read may have those."""
+        source = plain.language.name_rules.expand_macros(plain.source, plain.root, positions)
+        for each in list(self._reads):
+            if each.plain is plain and each.file.source == source and each.covers(positions):
+                return each
+        expanded = plain if source == plain.source else reparse(plain, plain.text, source)
+        file, skipped = FileFacts(plain.path, source), list[Span]()
+        read_around(file, expanded.root, positions, skipped)
+        self._reads.append(found := _Read(plain, file, expanded, skipped))
+        return found
 
 
 def _read_overlay(trees: TreeCache, path: str, text: str) -> Overlay:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ class Need(NamedTuple):
         return {chain.split(".")[1] for chain in self.chains}
 
 
+@lru_cache(1)
 def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
     """A file's full facts and tree, with the line at the offset repaired if it is unfinished."""
     language = detect_language(path)

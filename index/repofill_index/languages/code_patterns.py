@@ -82,6 +82,15 @@ AFTER_HANDLED = re.compile(
 )
 # An arm with its one name taken out, if the pattern has no alternatives and no guard.
 LONE_PATTERN = re.compile(r"(?:case )?[\w.:]*(?:\([^()]*\)| ?\{[^{}]*\})? ?(?:=>|->|(?<!:):(?!:))")
+# The types of which a caller can simply write a value.
+SCALAR_TYPE = re.compile(
+    r"(?i)&?(?:'static )?(?:u?int\w*|[iuf](?:\d+|size)|long|short|byte|char|float\d*|double|number|bool\w*|str(?:ing)?)"
+)
+# The names of functions that are called from outside, and text that ends in a decorated one's head.
+ENTRY_POINT = re.compile(r"(?:main|init)$|(?i:test|bench)")
+DECORATED = re.compile(r"(?:@[\w.]+|#\[).*\n.*\Z")
+# An argument that is a function with statements of its own.
+CODE_ARGUMENT = re.compile(r"(?:=>|->|\)|\|) *\{\s*\n")
 # What may stand before a type to borrow it.
 REFERENCE = r"(?:&(?:'\w+ )?(?:mut )?)?"
 # A returned expression, with a NUL for a field's name, if it gives just that field.

@@ -82,6 +82,8 @@ class Reader:
         self.focus = focus
         self.positions: Sequence[int] = ()
         """Sorted byte positions. The bodies that contain any of them are read too."""
+        self.skipped: list[tuple[int, int]] = []
+        """The spans that were not read because they contain none of the `positions`."""
         self._word = None if word is None else word.encode()
         self.block_end = sys.maxsize
         self.is_deferred_read = False
@@ -131,7 +133,9 @@ class Reader:
         """Whether the node contains `focus`, `word` or one of the `positions`."""
         start, end, word = node.start_byte, node.end_byte, self._word
         if self.positions:
-            return bisect_left(self.positions, start) < bisect_left(self.positions, end)
+            has_one = bisect_left(self.positions, start) < bisect_left(self.positions, end)
+            self.skipped += [] if has_one else [(start, end)]
+            return has_one
         has_word = word is not None and self.source.find(word, start, end) >= 0
         return has_word or start <= self.focus <= end
 

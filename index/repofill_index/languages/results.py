@@ -33,6 +33,12 @@ class ResultRules:
         """The statement that has to end a function that had no result before."""
         return ""
 
+    def checked(
+        self, statement: str, call: str, old: str, new: str, callers_result: str
+    ) -> list[str]:
+        """The lines that take the place of a call's statement and pass its error on, if known."""
+        return []
+
     def called(self, call: str, new: str, callers_result: str) -> str | None:
         """The call, rewritten to give what it gave before. None if the user has to decide."""
         return None

@@ -22,6 +22,13 @@ def may_await(parsed: ParsedText, offset: int) -> bool:
     return function is None or function.is_async
 
 
+def list_around(parsed: ParsedText, offset: int) -> int | None:
+    """The offset of the bracket that opens the innermost argument list around an offset."""
+    node = parsed.node_at(offset, offset)
+    lists = (each for each in (node, *ancestors(node)) if each.type in node_types.ARGUMENT_LISTS)
+    return next((parsed.span(each)[0] for each in lists), None)
+
+
 def is_keyword_at(parsed: ParsedText, start: int, end: int) -> bool:
     node = parsed.node_at(start, end)
     return not node.is_named or (not node.child_count and node.type.endswith("_type"))

@@ -51,7 +51,7 @@ class OpenConsequence(FollowUp):
         self._found.clear()
 
     def is_due(self, cursor: Cursor) -> bool:
-        if self._is_finished():
+        if self.is_finished():
             return False
         text, self._typed_path = self.text_now(self.path, cursor), cursor.path
         if text != self._holds[0]:
@@ -79,7 +79,7 @@ class OpenConsequence(FollowUp):
             self._with_places.update([path] * bool(sites))
         return self._found[path][1]
 
-    def _is_finished(self) -> bool:
+    def is_finished(self) -> bool:
         is_empty = bool(self._found) and not self._with_places
         return is_empty and all(map(self.is_read, self.consequence.paths()))
 
@@ -124,7 +124,8 @@ class Consequences:
         self._open = {
             k: e
             for k, e in self._open.items()
-            if k not in replaced and e.edits_since <= MAX_EDITS_KEPT
+            if k not in replaced and e.edits_since <= MAX_EDITS_KEPT and not e.is_finished()
+            if e.has_progress or e.cause in recent
         }
         for each in self._open.values():
             is_related = each.note_edit(edit)

@@ -21,6 +21,8 @@ class FollowUps:
         self._index = index
         self.refactorings, self.consequences = Refactorings(index), Consequences(index)
         self.errors = ReportedErrors(index)
+        self._dues: tuple[Cursor | None, dict[FollowUp, bool]] = None, {}
+        """Which follow-ups are due at one request's cursor. Finding out takes a policy check."""
         self.chars_read = 0
         """The size of all the files that have been searched, by which a request limits its work."""
 
@@ -103,10 +105,15 @@ class FollowUps:
         return bool(follow_up.offers(path, text))
 
     def _due(self, cursor: Cursor) -> Iterator[FollowUp]:
+        if self._dues[0] is not cursor:
+            self._dues = cursor, {}
+        dues = self._dues[1]
         for each in (*self.refactorings, *self.consequences, self.errors):
-            is_recent = each.edits_since <= MAX_EDITS_BETWEEN and not each.is_dismissed
-            if is_recent and each.path in self._index and each.is_due(cursor):
-                yield each
+            if each.edits_since <= MAX_EDITS_BETWEEN and not each.is_dismissed:
+                if each not in dues:
+                    dues[each] = each.is_due(cursor) and each.path in self._index
+                if dues[each]:
+                    yield each
 
 
 def _is_covered(error: NextEdit, others: Iterable[NextEdit]) -> bool:

@@ -10,7 +10,7 @@ from repofill.rewrite.layout import with_items
 from repofill.rewrite.replacement import Replacement, replaced, words_in
 from repofill.rewrite.sites import UsageSite, judge
 from repofill.rewrite.validator import Intent
-from repofill_index.api.languages import detect_language
+from repofill_index.api.languages import code_patterns, detect_language
 from repofill_index.api.syntax import (
     Declared,
     Form,
@@ -175,6 +175,9 @@ class NewSignature:
         values = [
             (None if at is None else old[at], item) for at, item in zip(bound, given, strict=True)
         ]
+        dropped = (item for at, item in values if at is not None and at not in self.sources)
+        if any(code_patterns.CODE_ARGUMENT.search(item.text) for item in dropped):
+            raise _Unsafe("the argument that has to go holds code of its own")
         spread = [item for source, item in values if source is None]
         # Only the arguments before the first spread one can be matched to parameters.
         known = {source for source, _ in values}

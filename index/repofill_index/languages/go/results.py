@@ -34,6 +34,19 @@ class GoResults(ResultRules):
         values = None if old else self.returned(old, new, ())
         return "" if values is None else f"return {values}".rstrip()
 
+    def checked(
+        self, statement: str, call: str, old: str, new: str, callers_result: str
+    ) -> list[str]:
+        *others, last = _types(callers_result) or [""]
+        zeros = ["false" if each == "bool" else _zero_value(each) for each in others]
+        if last != "error" or "" in zeros or _types(new) != [*_types(old), "error"]:
+            return []
+        leaving = [f"\treturn {', '.join([*zeros, 'err'])}", "}"]
+        if statement == call and not old:
+            return [f"if err := {call}; err != nil {{", *leaving]
+        found = re.fullmatch(rf"([\w., ]+) (:?=) {re.escape(call)}", statement)
+        return [f"{found[1]}, err {found[2]} {call}", "if err != nil {", *leaving] if found else []
+
 
 def _items(result: str) -> list[str]:
     return type_list(result[1:-1] if result.startswith("(") else result)

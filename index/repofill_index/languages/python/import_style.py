@@ -45,7 +45,7 @@ _STANDARD = """
     pathlib Path PurePath
     textwrap dedent
     unittest.mock MagicMock Mock
-    urllib.parse urlencode urljoin urlparse
+    urllib.parse parse_qs parse_qsl quote_plus unquote urlencode urljoin urlparse urlsplit
     uuid UUID uuid4
 """
 # Comments that must stay at the top: a shebang, the encoding, and tools' settings for the whole

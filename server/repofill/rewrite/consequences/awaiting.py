@@ -106,6 +106,8 @@ def _awaited(file: ParsedText, use: NameUse, is_sure: bool) -> Iterator[UsageSit
         yield jump_to(text, name, f"this may or may not be the `{use.name}` that is now async")
     else:
         awaiting = file.language.results.awaiting
-        is_operand = not awaiting.startswith("{") and code_patterns.POSTFIX.match(text, end)
+        is_operand = not awaiting.startswith("{") and (
+            head.endswith("!") or code_patterns.POSTFIX.match(text, end)
+        )
         new = (f"({awaiting})" if is_operand else awaiting).format(text[start:end])
         yield edit_at(name, Replacement(start, end, new))

@@ -12,10 +12,10 @@ from repofill.rewrite.consequences.consequence import (
     jump_to,
     lines_edit_at,
 )
+from repofill.rewrite.consequences.dead_entries import removal_for
 from repofill.rewrite.consequences.imports import unused_imports
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.subject import Subject
-from repofill.rewrite.layout import without_entry
 from repofill.rewrite.replacement import Alignment, Replacement, line_span
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
@@ -28,7 +28,6 @@ from repofill_index.api.syntax import (
     ParsedText,
     UseKind,
     assignment_to,
-    calls_in,
     entries_around,
     import_removal,
     word_pattern,
@@ -37,7 +36,7 @@ from repofill_index.api.view import IndexView
 
 # How many of the definitions that one edit deletes are followed.
 _MAX_DEFINITIONS = 6
-_NOT_FOLLOWED = (Form.PARAMETER, Form.TYPE_PARAMETER, Form.CONSTRUCTOR, Form.EXTENSION)
+_NOT_FOLLOWED = (Form.TYPE_PARAMETER, Form.CONSTRUCTOR, Form.EXTENSION)
 
 
 def deletions(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Iterator[Consequence]:
@@ -91,8 +90,8 @@ class Deletion(Consequence):
         self.key = Deletion.kind, edit.path, self._subject.declared.id.names
 
     def paths(self) -> Sequence[str]:
-        is_import = self._subject.declared.form is Form.IMPORT
-        return [self.path] if is_import else self._subject.paths()
+        is_own = self._subject.declared.form in (Form.IMPORT, Form.PARAMETER)
+        return [self.path] if is_own else self._subject.paths()
 
     def holds(self, own: ParsedText) -> bool:
         return self._subject.declaration_in(own) is None or self._only_assigns(own)
@@ -103,6 +102,7 @@ class Deletion(Consequence):
 
     def sites(self, file: ParsedText) -> Iterator[UsageSite]:
         broken = list(self._broken_uses(file))
+        is_parameter = self._subject.declared.form is Form.PARAMETER
         is_only_imported = all(use.kind is UseKind.IMPORT for use, _ in broken)
         for use, is_sure in broken:
             name = use.start, use.end
@@ -112,9 +112,10 @@ class Deletion(Consequence):
                     yield lines_edit_at(file.text, name, edit)
                 elif edit is None or is_only_imported:
                     yield self._jump(file, use)
-            elif is_sure and (removal := self._removal(file, use)):
+            elif is_sure and (removal := removal_for(file, use, self._subject.declared.form)):
                 yield edit_at(name, removal)
-            else:
+            elif not is_parameter:
+                # The change of parameters points at a parameter's other uses.
                 yield self._jump(file, use)
 
     def _jump(self, file: ParsedText, use: NameUse) -> UsageSite:
@@ -142,34 +143,6 @@ class Deletion(Consequence):
             is_inherited = is_method and use.meaning.is_exact and not use.is_missing
             if (is_itself or not others) and not is_inherited:
                 yield use, is_sure
-
-    def _removal(self, file: ParsedText, use: NameUse) -> Replacement | None:
-        """Removes an entry that only sets the deleted variable, or is the deleted variant's arm."""
-        if self._subject.declared.form is Form.IMPORT:
-            return None
-        assigned = assignment_to(file, use.start, use.end)
-        for entry in entries_around(file, *(assigned.span if assigned else (use.start, use.end))):
-            start, end = entry.span
-            if entry.is_arm and not assigned:
-                head = (
-                    file.text[start : use.start]
-                    + file.text[use.end : line_span(file.text, use.end, use.end)[1]]
-                )
-                is_alone = (
-                    code_patterns.LONE_PATTERN.match(head)
-                    and "\n" not in file.text[start : use.start]
-                )
-                return without_entry(file.text, entry) if is_alone else None
-            is_whole = (
-                assigned and assigned.span == (start, end - file.text.endswith(";", 0, end))
-            ) or (entry.is_keyed and use.is_shorthand)
-            if assigned or use.is_shorthand:
-                calls = (file.text[slice(*each)] for each in calls_in(file, start, end))
-                has_effect = any(calls) and entry.is_statement
-                return without_entry(file.text, entry) if is_whole and not has_effect else None
-            if entry.is_statement:
-                break
-        return None
 
 
 class Move(Deletion):

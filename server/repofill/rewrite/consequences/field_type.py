@@ -1,4 +1,4 @@
-"""A field's new type reaches its getters, and the parameters that it is set from."""
+"""A field's new type reaches its getters, its copies, and the parameters that it is set from."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from repofill.rewrite.consequences.consequence import Consequence, edit_at
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.subject import Subject
-from repofill.rewrite.replacement import Replacement, Span, words_in
+from repofill.rewrite.replacement import Replacement, Span, line_span, words_in
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
 from repofill_index.api.languages import code_patterns
@@ -57,9 +57,17 @@ class NewFieldType(Consequence):
     def sites(self, file: ParsedText) -> Iterator[UsageSite]:
         types: set[Span | None] = set()
         for use, is_sure in self._subject.uses_in(file):
-            if is_sure and (function := function_around(file, use.start)):
-                is_getter = _is_getter(file, function, use)
-                types.add(function.result if is_getter else _source_type(file, function, use))
+            function = function_around(file, use.start) if is_sure else None
+            if function and _is_getter(file, function, use):
+                types.add(function.result)
+            elif function:
+                outer = (
+                    function_around(file, max(0, function.span[0] - 1))
+                    if not function.name
+                    else None
+                )
+                types |= {_source_type(file, each, use) for each in (function, outer) if each}
+                types.add(_copy_type(file, use))
         for start, end in sorted(filter(None, types)):
             # A getter may return a reference to the field.
             if re.fullmatch(code_patterns.REFERENCE + re.escape(self._old), file.text[start:end]):
@@ -74,6 +82,15 @@ def _is_getter(file: ParsedText, function: FunctionSyntax, use: NameUse) -> bool
         return False
     head, tail = file.text[spans[0][0] : use.start], file.text[use.end : spans[0][1]]
     return bool(code_patterns.AROUND_RETURNED_FIELD.fullmatch(f"{head}\0{tail}"))
+
+
+def _copy_type(file: ParsedText, use: NameUse) -> Span | None:
+    """The span of the type of a local variable that is declared as a copy of the field."""
+    first, last = line_span(file.text, use.start, use.end)
+    copy = re.search(r"(\w+)(?:: [^=]+)? = (?:\w+\.)?\Z", file.text[first : use.start])
+    if copy is None or file.text[use.end : last] not in ("", ";"):
+        return None
+    return declared_type(file, first + copy.start(1), first + copy.end(1))
 
 
 def _source_type(file: ParsedText, function: FunctionSyntax, use: NameUse) -> Span | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from repofill.rewrite.consequences.consequence import edit_at
 from repofill.rewrite.consequences.family import Family
@@ -49,7 +50,17 @@ class NewEntry:
                 elif last.entry.is_keyed:
                     yield from self._without_template()
         if not templates and not self._is_mentioned():
-            yield from self._without_template()
+            yield from islice(chain(self._from_variable(every), self._without_template()), 1)
+
+    def _from_variable(self, templates: Sequence[Template]) -> Iterator[UsageSite]:
+        """Where one sibling is set from a variable of its name, the new member may be too."""
+        for template in templates:
+            model = template.listings[0]
+            if model.entry.is_keyed and len(set(re.findall(r"\w+", template.text.lower()))) == 1:
+                last = self._predecessor(self._listings)
+                addition = with_entry_after(self._text, last.entry, template.text)
+                if not last.entry.is_arm and self._works(template, model, addition):
+                    yield edit_at(self._end_of(last), addition, last.entry.span)
 
     def _without_template(self) -> Iterator[UsageSite]:
         """Copies the value that the user has given elsewhere, or else points at the place."""
@@ -100,7 +111,8 @@ class NewEntry:
         if entry.is_arm or (entry.is_positional and not _STRING.fullmatch(entry.text)):
             return False
         same_type = {each for each in family.siblings if each.type == self._new.type}
-        return len(members) > 1 and members >= (same_type if entry.is_keyed else {*family.siblings})
+        needed = same_type if entry.is_keyed and same_type else {*family.siblings}
+        return len(members) > 1 and members >= needed
 
     def _suits_type(self, template: Template) -> bool:
         """Whether the entry works for the new member's type, as far as its siblings show."""

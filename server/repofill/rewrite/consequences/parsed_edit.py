@@ -1,16 +1,25 @@
 """One settled edit, as the names that its lines had before and have now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from repofill.rewrite.replacement import Alignment, Span, line_span, words_in
-from repofill_index.api.syntax import Form, NameUse, ParsedText, SymbolId, UseKind
+from repofill.rewrite.replacement import Alignment, Span, line_span, word_spans, words_in
+from repofill_index.api.syntax import (
+    Form,
+    NameUse,
+    ParsedText,
+    SymbolId,
+    UseKind,
+    function_around,
+    list_around,
+)
 from repofill_index.api.view import IndexView
 
 # An edit with more changes is a formatter's work, or a replace-all that is already complete.
 _MAX_CHANGES = 40
 # Only the start of a longer change is read.
 _MAX_READ_CHARS = 6_000
+_MAX_NAME_CHARS = 80
 
 
 class ParsedEdit:
@@ -28,11 +37,11 @@ class ParsedEdit:
     @cached_property
     def before(self) -> list[NameUse]:
         """The names in the changed lines of the old text."""
-        return self._uses(self.old.text, [span for span, _ in self.changes])
+        return self._uses(self.old, [span for span, _ in self.changes])
 
     @cached_property
     def after(self) -> list[NameUse]:
-        return self._uses(self.new.text, [span for _, span in self.changes])
+        return self._uses(self.new, [span for _, span in self.changes])
 
     @cached_property
     def written(self) -> list[NameUse]:
@@ -62,8 +71,10 @@ class ParsedEdit:
             if use.declared and (name := _scoped_name(use)) in was
         ]
 
-    def _uses(self, text: str, changes: Sequence[Span]) -> list[NameUse]:
+    def _uses(self, file: ParsedText, changes: Sequence[Span]) -> list[NameUse]:
+        text = file.text
         spans = [_trimmed(text, *each) for each in changes]
+        spans += [name for each in changes for name in _heads(file, each[0])]
         names = {word for span in spans for word in words_in(text[slice(*span)])}
         found = self.index.names.uses(
             self.path, text, [name for name in names if name.isidentifier()], within=spans
@@ -77,6 +88,15 @@ def _trimmed(text: str, start: int, end: int) -> Span:
     if code.strip():
         start, end = end - len(code.lstrip()), start + len(code.rstrip())
     return line_span(text, start, min(end, start + _MAX_READ_CHARS))
+
+
+def _heads(file: ParsedText, offset: int) -> Iterator[Span]:
+    """The names of the call and the function whose brackets or head hold an offset."""
+    if (bracket := list_around(file, offset)) is not None:
+        yield from word_spans(file.text, max(0, bracket - _MAX_NAME_CHARS), bracket)[-1:]
+    function = function_around(file, offset)
+    if function and function.name and offset <= function.head_end + 1:
+        yield function.name
 
 
 def _inside(uses: Sequence[NameUse], spans: Sequence[Span]) -> list[NameUse]:

@@ -8,10 +8,11 @@ from repofill.rewrite.consequences.consequence import Consequence, edit_at
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.subject import Subject
 from repofill.rewrite.layout import with_items
-from repofill.rewrite.replacement import words_in
+from repofill.rewrite.replacement import line_span, words_in
 from repofill.rewrite.signature import NewSignature
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
+from repofill_index.api.languages import code_patterns, is_test_path
 from repofill_index.api.syntax import (
     Form,
     ItemKind,
@@ -91,7 +92,8 @@ class PassedUp(Consequence):
             elif caller and caller.use.start not in callers:
                 callers.add(caller.use.start)
                 is_called = any(use.call for _, use in self._uses(caller))
-                is_wanted = (self._is_wanted and is_called) or self._gets_value(caller, _MAX_DEPTH)
+                is_likely = is_called and (self._is_wanted or self._is_dependency(file, caller))
+                is_wanted = is_likely or self._gets_value(caller, _MAX_DEPTH)
                 if is_wanted and self._is_free(caller):
                     yield from self._with_parameter(file, caller)
 
@@ -112,6 +114,18 @@ class PassedUp(Consequence):
         span = (caller.use.start if caller else offset, offset)
         uses = self._index.names.uses(file.path, file.text, [self._parameter.name], within=[span])
         return any(use.declared and use.is_local for use in uses)
+
+    def _is_dependency(self, file: ParsedText, caller: Subject) -> bool:
+        """Whether the value is an object that a caller is unlikely to make up, as a test would."""
+        written = code_patterns.TYPE_QUALIFIERS.sub("", self._parameter.type)
+        is_plain = not written or code_patterns.SCALAR_TYPE.fullmatch(written)
+        is_root = is_test_path(file.path) or code_patterns.ENTRY_POINT.match(caller.name)
+        above = file.text[
+            max(
+                0, line_span(file.text, caller.use.start, caller.use.start)[0] - 80
+            ) : caller.use.start
+        ]
+        return not (is_plain or is_root or code_patterns.DECORATED.search(above))
 
     def _is_free(self, caller: Subject) -> bool:
         """Whether nothing but its calls depends on the function's parameters."""

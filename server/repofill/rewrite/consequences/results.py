@@ -6,7 +6,7 @@ from repofill.rewrite.consequences.consequence import Consequence, edit_at, jump
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.subject import Subject
 from repofill.rewrite.layout import with_entry_after
-from repofill.rewrite.replacement import Replacement, line_span, words_in
+from repofill.rewrite.replacement import Replacement, Span, line_span, words_in
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
 from repofill_index.api.languages import code_patterns
@@ -19,6 +19,7 @@ from repofill_index.api.syntax import (
     function_around,
     function_named_at,
     is_caught,
+    statement_around,
 )
 from repofill_index.api.view import IndexView
 
@@ -101,7 +102,7 @@ class NewResult(Consequence):
             else:
                 yield edit_at((end, end), with_entry_after(text, last, ending), (end - 1, end))
 
-    def _gives_new_type(self, file: ParsedText, span: tuple[int, int]) -> bool:
+    def _gives_new_type(self, file: ParsedText, span: Span) -> bool:
         """Whether a value is a call of one of the repository's functions with the new result."""
         if span not in calls_in(file, *span):
             return False
@@ -135,8 +136,18 @@ class NewResult(Consequence):
         new = file.language.results.called(file.text[slice(*span)], self._new, result)
         if new and is_direct and not use.call.arguments.has_error:
             yield edit_at(name, Replacement(*span, new))
+        elif is_direct and (checked := self._checked(file, span, result)):
+            yield edit_at(name, checked, line_span(file.text, *span))
         else:
             yield jump_to(file.text, name, f"`{use.name}` now returns `{self._new}`")
+
+    def _checked(self, file: ParsedText, call: Span, callers_result: str) -> Replacement | None:
+        if (statement := statement_around(file, *call)) is None:
+            return None
+        texts = statement.text, file.text[slice(*call)], self._old, self._new, callers_result
+        margin = file.text[line_span(file.text, *statement.span)[0] : statement.span[0]]
+        lines = file.language.results.checked(*texts) if margin.isspace() else []
+        return Replacement(*statement.span, f"\n{margin}".join(lines)) if lines else None
 
 
 class NewError(Consequence):
