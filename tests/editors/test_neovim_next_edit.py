@@ -81,29 +81,32 @@ def test_a_new_field_is_carried_through_with_tab_alone(machine, start):
 
 # A language server that finds fault with each `size()` once it returns text, and can fix the first.
 CHECKER = """
-vim.lsp.config("checker", { filetypes = { "python" }, cmd = function(dispatchers)
-  local function range(line, first, last)
-    return { start = { line = line, character = first }, ["end"] = { line = line, character = last } }
+local function range(line, first, last)
+  return { start = { line = line, character = first }, ["end"] = { line = line, character = last } }
+end
+local function answer(method, params)
+  if method ~= "textDocument/codeAction" then
+    return { capabilities = { textDocumentSync = 1, codeActionProvider = true } }
   end
+  local edits = { { range = params.range, newText = "int(size())" } }
+  local action = { title = "Convert", edit = { changes = { [params.textDocument.uri] = edits } } }
+  return { params.range.start.line == 3 and action or nil }
+end
+local function errors_in(text)
+  local first = not text:find("int") and { range = range(3, 11, 17), message = "a is text" } or nil
+  return text:find('"1"') and { { range = range(4, 4, 10), message = "b is text" }, first } or {}
+end
+vim.lsp.config("checker", { filetypes = { "python" }, cmd = function(dispatchers)
   return {
     request = function(method, params, reply)
-      local answer = { capabilities = { textDocumentSync = 1, codeActionProvider = true } }
-      if method == "textDocument/codeAction" then
-        local changes = { [params.textDocument.uri] = { { range = params.range, newText = "int(size())" } } }
-        answer = params.range.start.line == 3 and { { title = "Convert", edit = { changes = changes } } } or {}
-      end
-      vim.schedule(function() reply(nil, answer) end)
+      vim.schedule_wrap(reply)(nil, answer(method, params))
       return true, 1
     end,
     notify = function(method, params)
-      if method == "textDocument/didOpen" or method == "textDocument/didChange" then
-        local text, found = (params.contentChanges or { params.textDocument })[1].text, {}
-        if text:find('return "1"') then
-          found = { { range = range(4, 4, 10), message = "b is not a number" } }
-          found[2] = not text:find("int") and { range = range(3, 11, 17), message = "a is text" } or nil
-        end
+      if method == "textDocument/didChange" then
+        local found = errors_in(params.contentChanges[1].text)
         local report = { uri = params.textDocument.uri, diagnostics = found }
-        vim.schedule(function() dispatchers.notification("textDocument/publishDiagnostics", report) end)
+        vim.schedule_wrap(dispatchers.notification)("textDocument/publishDiagnostics", report)
       end
     end,
     is_closing = function() return false end,

@@ -113,7 +113,7 @@ class NameQueries:
             return ask(UseFinder(plain, expanded, resolver, callees, checks_fit=checks_fit))
 
     def _read(self, plain: ParsedText, positions: Sequence[int]) -> _Read:
-        """The file's facts, with the bodies around the positions. An earlier read may have those."""
+        """The file's facts with the bodies around the positions, which an earlier read may have."""
         source = plain.language.name_rules.expand_macros(plain.source, plain.root, positions)
         for each in list(self._reads):
             if each.plain is plain and each.file.source == source and each.covers(positions):

@@ -84,7 +84,8 @@ AFTER_HANDLED = re.compile(
 LONE_PATTERN = re.compile(r"(?:case )?[\w.:]*(?:\([^()]*\)| ?\{[^{}]*\})? ?(?:=>|->|(?<!:):(?!:))")
 # The types of which a caller can simply write a value.
 SCALAR_TYPE = re.compile(
-    r"(?i)&?(?:'static )?(?:u?int\w*|[iuf](?:\d+|size)|long|short|byte|char|float\d*|double|number|bool\w*|str(?:ing)?)"
+    r"(?i)&?(?:'static )?(?:u?int\w*|[iuf](?:\d+|size)|long|short|byte|char"
+    r"|float\d*|double|number|bool\w*|str(?:ing)?)"
 )
 # The names of functions that are called from outside, and text that ends in a decorated one's head.
 ENTRY_POINT = re.compile(r"(?:main|init)$|(?i:test|bench)")

@@ -33,7 +33,9 @@ async def will_rename(
         try:
             offers = await asyncio.to_thread(offers_for_renames, project.index, paths)
         except TooManyFiles:
-            message = f"repofill: Imports were left alone, since over {MAX_FILES} files may need them changed."
+            message = (
+                f"repofill: Imports were left alone, as over {MAX_FILES} files may be affected."
+            )
             server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
             continue
         changes += files.changes_for(project, files.applicable(project, offers)) or []

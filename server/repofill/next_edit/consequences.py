@@ -12,7 +12,7 @@ from repofill.rewrite.settled import added_errors, toggles_comment
 from repofill.rewrite.sites import UsageSite, validated
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
-from repofill_index.api.files import redact
+from repofill_index.api.files import has_filler, redact
 from repofill_index.api.view import IndexView
 
 _MAX_CONSEQUENCES = 24
@@ -57,9 +57,8 @@ class OpenConsequence(FollowUp):
         if text != self._holds[0]:
             parsed = self._index.names.parse(self.path, text)
             self._holds = text, parsed is not None and self.consequence.holds(parsed)
-        is_typing = self.path == cursor.path and self.consequence.is_being_typed(
-            text, cursor.offset
-        )
+        is_here = self.path == cursor.path
+        is_typing = is_here and self.consequence.is_being_typed(text, cursor.offset)
         return self._holds[1] and not is_typing
 
     def paths(self, cursor: Cursor, *, waits: bool = False) -> list[str]:
@@ -91,15 +90,14 @@ class OpenConsequence(FollowUp):
         found = list(consequence.sites(parsed)) if parsed else []
         if not found:
             return
-        since = Alignment(text, redact(self._bases.setdefault(path, text), path))
-        keys = {site: since.moved(*site.guard) for site in found}
-        wanted = [site for site in found if consequence.reaches_new_code or keys[site] is not None]
+        base = self._bases.setdefault(path, text)
+        since = Alignment(text, redact(base, path) if has_filler(text) else base)
+        keys = {site.guard: since.moved(*site.guard) for site in found}
+        wanted = [e for e in found if consequence.reaches_new_code or keys[e.guard] is not None]
         for site in validated(names, path, text, wanted, consequence.intent):
-            key = next(
-                keys[each] for each in wanted if (each.name, each.guard) == (site.name, site.guard)
-            )
-            if site in keys or not consequence.is_guess:
-                yield site, (key, site.replacement.text if site.replacement else "")
+            # A guess that the validator refuses is not worth going to.
+            if site in wanted or not consequence.is_guess:
+                yield site, (keys[site.guard], site.replacement.text if site.replacement else "")
 
 
 class Consequences:
@@ -118,7 +116,7 @@ class Consequences:
     def note_edit(
         self, edit: RecentEdit, recent: Sequence[RecentEdit], *, ages: bool, follows: bool
     ) -> list[Consequence]:
-        """Returns the edit's consequences. `follows` says that a refactoring has led to it."""
+        """Returns the edit's consequences. `follows` says that a rename has led to it."""
         # An edit that the user has typed on is replaced by this one.
         replaced = {k: e for k, e in self._open.items() if e.cause.old is edit.old}
         self._open = {
@@ -134,10 +132,8 @@ class Consequences:
         self._earlier = [each for each in self._earlier if each[0] in recent][-_EARLIER_EDITS:]
         if (parsed := self._parsed(edit, recent)) is None:
             return []
-        earlier, finders = (
-            [each for _, each in self._earlier],
-            IMPORT_FINDERS if follows else FINDERS,
-        )
+        earlier = [each for _, each in self._earlier]
+        finders = IMPORT_FINDERS if follows else FINDERS
         found = [each for finder in finders for each in finder(parsed, earlier)]
         self._earlier.append((edit, parsed))
         for consequence in reversed(found):
@@ -177,9 +173,8 @@ class Consequences:
             return None
         joined = edit
         for before in reversed(recent[: recent.index(edit)][-_MAX_UNFINISHED_EDITS:]):
-            if (before.path, before.new) != (path, joined.old) or added_errors(
-                names, path, joined.old, edit.new
-            ) >= 0:
+            is_previous = (before.path, before.new) == (path, joined.old)
+            if not is_previous or added_errors(names, path, joined.old, edit.new) >= 0:
                 break
             joined = joined.joined_to(before)
         edit = edit if added_errors(names, path, joined.old, edit.new) < 0 else joined

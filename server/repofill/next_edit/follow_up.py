@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from repofill.next_edit.offer import Kind, NextEdit
-from repofill.rewrite.replacement import Replacement, as_line_edit, line_span
+from repofill.rewrite.replacement import Replacement, as_line_edit
 from repofill.rewrite.sites import UsageSite
 from repofill.workspace.cursor import Cursor
-from repofill_index.api.files import has_filler, redact
+from repofill_index.api.files import LineEdit, has_filler, redact
 from repofill_index.api.view import IndexView
 
 # A follow-up pauses after so many unrelated edits, and is forgotten after so many. Until then the
@@ -58,9 +58,7 @@ class FollowUp(ABC):
         groups: list[tuple[list[UsageSite], Hashable]] = []
         for site, key in sites:
             own = site.replacement
-            if own and has_filler(
-                text[slice(*line_span(text, own.start, own.end))] + redact(own.text, path)
-            ):
+            if own and _has_secret(path, text, as_line_edit(text, [own])):
                 site, own = site.left_to_the_user("the line holds a secret"), None
             last = groups[-1][0][-1].replacement if groups else None
             if last and own and _share_a_line(text, last, own):
@@ -84,3 +82,9 @@ def _share_a_line(text: str, first: Replacement, second: Replacement) -> bool:
         text.count("\n", e.start, e.end) != e.text.count("\n") for e in (first, second)
     )
     return "\n" not in between and not (changes_lines and not between)
+
+
+def _has_secret(path: str, text: str, edit: LineEdit) -> bool:
+    """Whether the edit writes a secret, or replaces a line whose real text is unknown here."""
+    start, end, new = edit.spliced_into(text)
+    return has_filler(text[start:end] + redact(new, path))

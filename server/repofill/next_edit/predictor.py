@@ -98,6 +98,8 @@ class EditPredictor:
 
     def catch_up(self, moment: Moment) -> None:
         self.follow_ups.consequences.forget(moment.undone)
+        for undone in filter(None, map(self._accepted.get, moment.undone)):
+            self._decline(undone, SKIPPED)
         for edit in moment.edits:
             last = self._last_edit
             if last and edit.number <= last.number:
@@ -135,9 +137,7 @@ class EditPredictor:
         kept = {*moment.edits, *moment.undone}
         self._examples = {edit: each for edit, each in self._examples.items() if edit in kept}
         for example in self._examples_in(moment.undone):
-            if offer := self._accepted.get(example.edit):
-                self._decline(offer, SKIPPED)
-            else:
+            if example.edit not in self._accepted:
                 number = max(example.edit.number, self._dismissed.get(example.diff, 0))
                 self._dismissed[example.diff] = number
         edits = [e for e in moment.edits if self._effects.get(e) != "follows"]

@@ -32,7 +32,7 @@ class TooManyFiles(Exception):
 
 
 def edits_for_renames(index: IndexView, renames: Mapping[str, str]) -> dict[str, list[Replacement]]:
-    """The replacements in each file, by its old path. `renames` has the new path for each old one."""
+    """The replacements in each file, by its old path. `renames` maps old paths to new ones."""
     moving = [path for path in index.paths() if moved(path, renames) != path]
     words = {_module_word(path) for path in renames}
     naming = index.classify_files(sorted(words), next(iter(renames)), _has_imports)
@@ -115,7 +115,7 @@ def _written_specifiers(
 def _submodule_edits(
     index: IndexView, file: ParsedText, package: str, name: str, new: str
 ) -> Iterator[Replacement]:
-    """Follows a module that is imported from its package, if it stays there or is imported alone."""
+    """Follows a module that is imported from its package, if it stays there or is named alone."""
     text, new_name = file.text, new.rpartition(".")[2]
     new_package = new.removesuffix(new_name)
     new_package = new_package if not new_package.strip(".") else new_package[:-1]

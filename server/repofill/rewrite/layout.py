@@ -56,8 +56,10 @@ def with_entry_after(text: str, entry: Entry, new: str) -> Replacement:
         return Replacement(end, end, f"{separator}\n{blank}{margin}{new}")
     has_comma = bool(entry.punctuation)
     needs_comma = not has_comma and not (entry.is_arm and entry.text.endswith("}"))
-    kept = separator * needs_comma + text[end:last]
-    return Replacement(end, last, f"{kept}\n{blank}{margin}{new}{separator * has_comma}")
+    line = f"\n{blank}{margin}{new}{separator * has_comma}"
+    if separator and needs_comma:
+        return Replacement(end, last, separator + text[end:last] + line)
+    return Replacement(last, last, line)
 
 
 def without_entry(text: str, entry: Entry) -> Replacement:

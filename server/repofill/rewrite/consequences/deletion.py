@@ -68,14 +68,12 @@ def _home_of(deleting: ParsedEdit, deleted: NameUse, adding: ParsedEdit) -> str:
     """The name of the class, package or module that has got the definition. Empty if none has."""
     for use in adding.added if not deleted.is_local else ():
         old, new = deleted.declared, use.declared
-        if old and new and use.name == deleted.name and old.form is new.form is not Form.IMPORT:
-            path, is_member = PurePosixPath(adding.path), len(new.id.names) > 1
-            if len(old.id.names) == len(new.id.names) and old.id != new.id:
-                language = adding.new.language
-                is_folder = language.has_folder_packages or path.stem == language.package_file
-                return (
-                    new.id.names[-2] if is_member else path.parent.name if is_folder else path.stem
-                )
+        if not (old and new and use.name == deleted.name and old.id != new.id):
+            continue
+        if old.form is new.form is not Form.IMPORT and len(old.id.names) == len(new.id.names):
+            path, language = PurePosixPath(adding.path), adding.new.language
+            is_folder = language.has_folder_packages or path.stem == language.package_file
+            return (path.parent.name if is_folder else path.stem, *new.id.names)[-2]
     return ""
 
 
@@ -188,9 +186,7 @@ class Move(Deletion):
             return None
         text = removal.applied_to(file.text)
         uses = self._index.names.uses(file.path, text, [use.name])
-        for unbound in [each for each in uses if each.is_missing and each.kind is UseKind.VARIABLE][
-            :1
-        ]:
+        if unbound := next((u for u in uses if u.is_missing and u.kind is UseKind.VARIABLE), None):
             if (added := self._index.import_for(file.path, text, use.name, unbound.end)) is None:
                 return None
             text = added.applied_to(text)
@@ -201,9 +197,9 @@ class Move(Deletion):
         signs = "|".join(map(re.escape, (*file.language.accessors, "::")))
         head = file.text[line_span(file.text, use.start, use.start)[0] : use.start]
         found = re.search(rf"(?<![\w.:])\w+(?=(?:{signs})\Z)", head)
-        if found is None or (
-            self._subject.use.kind is UseKind.MEMBER and not found[0][0].isupper()
-        ):
+        is_member = self._subject.use.kind is UseKind.MEMBER
+        # A member's qualifier is its class only if it starts with a capital, and else an object.
+        if found is None or (is_member and not found[0][0].isupper()):
             return None
         start = use.start - len(head) + found.start()
         end = start + len(found[0])

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
 from repofill.rewrite.consequences.consequence import edit_at
+from repofill.rewrite.consequences.entry_check import EntryCheck
 from repofill.rewrite.consequences.family import Family
 from repofill.rewrite.consequences.rosters import Listing, Template, templates_of
 from repofill.rewrite.layout import with_entry_after
-from repofill.rewrite.replacement import Replacement, Span, replaced, words_in
+from repofill.rewrite.replacement import Replacement, Span, words_in
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.spellings import spellings_in, without_spelling
 from repofill_index.api.languages import code_patterns
 from repofill_index.api.syntax import NameUse, ParsedText, UseKind, assignment_to, word_pattern
 
-# How far before a call's bracket its name is looked for.
-_CALLEE_CHARS = 60
+_ACCESSOR_LINES = 3
 _STRING = re.compile(r"""(["'])[^"']*\1""")
 
 
@@ -66,9 +66,8 @@ class NewEntry:
         """Copies the value that the user has given elsewhere, or else points at the place."""
         keyed = [each for each in self._listings if each.entry.is_keyed or self._sets_field(each)]
         siblings = set(self._family.siblings)
-        if {each.member for each in keyed} != siblings or not (
-            len(siblings) > 1 or self._family.is_of_class
-        ):
+        is_telling = len(siblings) > 1 or self._family.is_of_class
+        if not is_telling or {each.member for each in keyed} != siblings:
             return
         last, name = self._predecessor(keyed), self._family.subject.name
         alike = {each.entry.text for each in self._examples if self._is_constant(each, last)}
@@ -83,12 +82,9 @@ class NewEntry:
         """Whether an entry of the user's is a key with a value that doesn't depend on the name."""
         assigned = assignment_to(self._file, *example.mentions[0])
         is_pair = assigned is not None and assigned.value is not None
-        return (
-            is_pair
-            and len(example.mentions) == 1
-            and not last.entry.is_arm
-            and (last.entry.is_keyed and last.entry.is_argument == example.entry.is_argument)
-        )
+        is_key = last.entry.is_keyed and not last.entry.is_arm
+        is_alike = is_key and last.entry.is_argument == example.entry.is_argument
+        return is_pair and is_alike and len(example.mentions) == 1
 
     def _sets_field(self, listing: Listing) -> bool:
         """Whether a statement stores a new parameter's sibling in a field."""
@@ -107,12 +103,18 @@ class NewEntry:
         # An entry that has the name twice, or the type too, is clearly made from the member.
         is_derived = len(mentions) > 1 or entry.is_parameter or template.has_type(self._text)
         if is_derived or (entry.is_keyed and entry.text.isidentifier()):
-            return 2 * len(members) > count and (count > 1 or family.is_of_class)
+            return 2 * len(members) > count and (count > 1 or self._is_boilerplate(template))
         if entry.is_arm or (entry.is_positional and not _STRING.fullmatch(entry.text)):
             return False
         same_type = {each for each in family.siblings if each.type == self._new.type}
         needed = same_type if entry.is_keyed and same_type else {*family.siblings}
         return len(members) > 1 and members >= needed
+
+    def _is_boilerplate(self, template: Template) -> bool:
+        """Whether one sibling is evidence enough: its entry only copies it, or is an accessor."""
+        is_plain = not code_patterns.TYPED_USE.search(template.text)
+        is_accessor = template.has_type(self._text) and template.text.count("\n") < _ACCESSOR_LINES
+        return self._family.is_of_class and (is_plain or is_accessor)
 
     def _suits_type(self, template: Template) -> bool:
         """Whether the entry works for the new member's type, as far as its siblings show."""
@@ -180,50 +182,5 @@ class NewEntry:
         return [use for use in self._uses if span[0] <= use.start < span[1]]
 
     def _works(self, template: Template, model: Listing, addition: Replacement) -> bool:
-        """Whether each name in the new entry exists as the sibling's does, and a call fits."""
-        names, path = self._family.index.names, self._file.path
-        text = replaced(self._text, [addition])
-        start = addition.start + addition.text.rindex(template.text)
-        words = {
-            word for word in words_in(template.text) if any(spellings_in(word, self._new.name))
-        }
-        now = names.uses(path, text, words, within=[(start, start + len(template.text))])
-        was = [
-            use
-            for use in self._uses_in(model.entry.span)
-            if any(use.start <= first < use.end for first, _ in model.mentions)
-        ]
-        pairs = zip(was, now, strict=True) if len(was) == len(now) else None
-        if pairs is None or not all(self._exists_like(old, new) for old, new in pairs):
-            return False
-        holder = model.entry.holder[0]
-        head = text[max(0, holder - _CALLEE_CHARS) : holder]
-        if code_patterns.BEFORE_FIXED_ARRAY.search(head):
-            return False
-        if not model.entry.is_argument or code_patterns.BEFORE_ANY_ARGUMENTS.search(head):
-            return True
-        span = holder - len(head), holder
-        callees = names.uses(
-            path,
-            text,
-            set(filter(str.isidentifier, words_in(head))),
-            within=[span],
-            checks_fit=True,
-        )
-        fits = next(
-            (u.call.fits for u in callees if u.call and u.call.arguments.start == holder + 1), None
-        )
-        has_key = any(use.kind is UseKind.KEY and use.meaning.symbols for use in now)
-        return bool(fits or (has_key and fits is None))
-
-    def _exists_like(self, old: NameUse, new: NameUse) -> bool:
-        if old.declared and new.declared:
-            # If only the new assignment counts as a declaration, its field is missing.
-            return bool(old.declared.repeats) == bool(new.declared.repeats) or not self._new.type
-        if not old.meaning.symbols:
-            return (
-                without_spelling(new.name) == without_spelling(self._family.subject.name)
-                and not new.is_missing
-            )
-        is_found = bool(new.meaning.symbols) and not (new.is_missing or new.declared)
-        return is_found and old.is_local == new.is_local and old.is_early >= new.is_early
+        check = EntryCheck(self._family, self._file, addition, template.text)
+        return check.names_exist(model, self._uses_in(model.entry.span)) and check.fits(model.entry)
