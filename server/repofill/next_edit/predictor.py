@@ -125,7 +125,7 @@ class EditPredictor:
         """Tells the follow-ups of an edit. `made` is the offer that it has made, if any."""
         is_offered, follow_ups = made is not None and made.kind != "repeat", self.follow_ups
         ages = not (is_offered or goes_on)
-        effect = follow_ups.refactorings.note_edit(edit, moment.edits, ages=ages)
+        effect = follow_ups.refactorings.note_edit(edit, moment.edits, ages=not is_offered)
         follow_ups.errors.note_edit(edit, ages=ages)
         is_renaming = made is not None and made.kind == "rename"
         found = follow_ups.consequences.note_edit(

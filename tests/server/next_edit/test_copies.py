@@ -65,3 +65,16 @@ def test_a_name_that_is_changed_in_old_code_does_not_follow(tmp_path):
         user.type("a.ts", at, at + 5, "depth", by_keys=False)
         offer = user.offer()
     assert offer is None or offer.kind != "copy"
+
+
+def test_lines_that_were_moved_are_not_a_copy(tmp_path):
+    head, block, tail, _ = BLOCKS["a.ts"]
+    user = User(tmp_path, {"a.ts": f"{head}{block}  parts.sort()\n{tail}"})
+    with closing(user.project):
+        user.type("a.ts", len(head), len(head + block), "", by_keys=False)
+        at = len(user.texts["a.ts"]) - len(tail)
+        user.type("a.ts", at, at, block, by_keys=False)
+        at += block.index("width")
+        user.type("a.ts", at, at + 5, "depth", by_keys=False)
+        offer = user.offer()
+    assert offer is None or offer.kind != "copy"

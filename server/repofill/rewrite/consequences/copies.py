@@ -1,15 +1,18 @@
 """A name changed in a block that was just pasted follows through that block, in any spelling."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from repofill.rewrite.consequences.consequence import Consequence, edit_at
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
-from repofill.rewrite.replacement import Alignment, Span
+from repofill.rewrite.replacement import Alignment, Replacement, Span
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.spellings import distinct_parts, respellings, spellings_in, without_spelling
 from repofill.rewrite.understand import is_half_typed
 from repofill.rewrite.validator import Intent
-from repofill_index.api.syntax import ParsedText, is_keyword_at
+from repofill_index.api.syntax import ParsedText, is_commented_out, is_keyword_at, word_pattern
+
+_MAX_NAME_CHARS = 80
 
 
 def adapted_copies(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Iterator[Consequence]:
@@ -20,14 +23,15 @@ def adapted_copies(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Iterator[
     if not swaps or not all(word.isidentifier() for swap in swaps for word in swap):
         return
     is_one_change = len({tuple(map(without_spelling, distinct_parts(each))) for each in swaps}) == 1
-    if is_one_change and (block := _pasted_block(edit, earlier)):
+    is_code = not is_commented_out(edit.new, edit.changes[0][1][1] - 1)
+    if is_one_change and is_code and (block := _pasted_block(edit, earlier)):
         yield AdaptedCopy(edit.new, block, edit.changes[0][1], *swaps[0])
 
 
 def _pasted_block(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Span | None:
     """The pasted lines that the edit lies in, as they are after it."""
     at, text, block = edit.changes[0][1][0], edit.new.text, None
-    pastes = (each for each in earlier if each.path == edit.path and each.copied)
+    pastes = (each for each in earlier if each.path == edit.path and not _is_move(each, earlier))
     for start, end in sorted(
         _followed(each.new.text, each.copied, text) for each in pastes if each.copied
     ):
@@ -37,6 +41,12 @@ def _pasted_block(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Span | Non
         elif not block or block[1] < at:
             block = start, end
     return block if block and block[0] <= at <= block[1] else _upper_twin(edit, earlier)
+
+
+def _is_move(paste: ParsedEdit, earlier: Sequence[ParsedEdit]) -> bool:
+    """Whether the pasted lines had been cut, and so are not a copy."""
+    code = paste.new.text[slice(*paste.copied)].strip() if paste.copied else ""
+    return any(each.old.text.count(code) > each.new.text.count(code) for each in earlier if code)
 
 
 def _upper_twin(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Span | None:
@@ -94,4 +104,13 @@ class AdaptedCopy(Consequence):
             if not is_keyword_at(file, *span)
         ]
         for each in respellings(text, spans, self._old, self._new):
-            yield edit_at((each.start, each.end), each)
+            if not self._invents_callee(text, each):
+                yield edit_at((each.start, each.end), each)
+
+    def _invents_callee(self, text: str, change: Replacement) -> bool:
+        """Whether a change makes up the name of a function from a part of the user's own."""
+        head = re.search(r"\w*\Z", text[max(0, change.start - _MAX_NAME_CHARS) : change.start])
+        tail = re.match(r"(\w*)\(", text[change.end : change.end + _MAX_NAME_CHARS])
+        word = head[0] + change.text + tail[1] if head and tail else self._words[1]
+        is_part = self._words != (self._old, self._new)
+        return is_part and word != self._words[1] and not re.search(word_pattern(word), text)

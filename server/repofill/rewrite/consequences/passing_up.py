@@ -28,22 +28,14 @@ from repofill_index.api.view import IndexView
 _MAX_DEPTH, _MAX_FILES = 3, 6
 
 
-def new_parameters(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Iterator[Consequence]:
-    for use, change, added in _added_parameters(edit):
-        is_wanted = any(p.text == added.text for e in earlier for _, _, p in _added_parameters(e))
-        yield PassedUp(
-            edit.index, Subject(edit.index, edit.new, use), change, added, is_wanted=is_wanted
-        )
-
-
-def _added_parameters(edit: ParsedEdit) -> Iterator[tuple[NameUse, NewSignature, ListItem]]:
+def new_parameters(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequence]:
     for was, use in edit.kept:
         old, new = (each.declared and each.declared.parameters for each in (was, use))
         change = NewSignature.between(use, old, new, edit.new.text) if old and new else None
         if change and len(change.new) == len(change.old) + 1 and change.sources.count(None) == 1:
             added = change.new[change.sources.index(None)]
             if added.name and not added.has_default:
-                yield use, change, added
+                yield PassedUp(edit.index, Subject(edit.index, edit.new, use), change, added)
 
 
 class PassedUp(Consequence):
@@ -52,16 +44,8 @@ class PassedUp(Consequence):
     kind, is_guess = "parameter", True
 
     def __init__(
-        self,
-        index: IndexView,
-        subject: Subject,
-        change: NewSignature,
-        parameter: ListItem,
-        *,
-        is_wanted: bool,
+        self, index: IndexView, subject: Subject, change: NewSignature, parameter: ListItem
     ) -> None:
-        """`is_wanted` says that another function has just got the same parameter."""
-        self._is_wanted = is_wanted
         super().__init__(subject.file.path, (subject.declared.id.names, parameter.name))
         self._index, self._subject, self._parameter = index, subject, parameter
         self._change = replace(change, definition=subject.use)
@@ -92,7 +76,7 @@ class PassedUp(Consequence):
             elif caller and caller.use.start not in callers:
                 callers.add(caller.use.start)
                 is_called = any(use.call for _, use in self._uses(caller))
-                is_likely = is_called and (self._is_wanted or self._is_dependency(file, caller))
+                is_likely = is_called and self._is_dependency(file, caller)
                 is_wanted = is_likely or self._gets_value(caller, _MAX_DEPTH)
                 if is_wanted and self._is_free(caller):
                     yield from self._with_parameter(file, caller)
