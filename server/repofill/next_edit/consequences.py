@@ -153,12 +153,11 @@ class Consequences:
         """The user has edited instead. Unless that was at one of its places, a guess is dropped."""
         own = offer.cause
         assert isinstance(own, OpenConsequence)
+        own.declined[offer.site] += 1
         if own.edits_since and own.consequence.is_guess and not offer.reason:
             for each in self._open.values():
                 is_alike = (each.cause, each.consequence.kind) == (own.cause, offer.kind)
                 each.is_dismissed |= is_alike
-        elif own.edits_since:
-            own.declined[offer.site] += 1
 
     def forget(self, undone: Sequence[RecentEdit]) -> None:
         self._open = {k: e for k, e in self._open.items() if e.cause not in undone}
