@@ -106,7 +106,7 @@ class EditPredictor:
                 continue
             # Typing on at the last edit doesn't yet count as declining the offer.
             goes_on = last is not None and edit.old is last.old
-            offer = self._last_offer
+            offer, self._last_edit = self._last_offer, edit
             is_offered = offer is not None and offer.is_made_by(edit)
             self._effects[edit] = effect = self._effect_of(
                 edit, moment, offer if is_offered else None, goes_on
@@ -117,7 +117,7 @@ class EditPredictor:
                 self.follow_ups.consequences.pass_over(offer)
             elif offer and not goes_on and (offer.kind == "repeat" or not effect):
                 self._decline(offer, 1)
-            self._last_edit, self._last_offer = edit, offer if goes_on else None
+            self._last_offer = offer if goes_on else None
 
     def _effect_of(
         self, edit: RecentEdit, moment: Moment, made: NextEdit | None, goes_on: bool

@@ -98,11 +98,8 @@ def _written_specifiers(
         head = text[line_span(text, start, start)[0] : start]
         is_whole = not text.startswith(".", end) and not is_commented_out(file, start)
         if is_whole and code_patterns.BEFORE_SPECIFIER.search(head):
-            is_bound |= bool(
-                code_patterns.BINDS_SPECIFIER.fullmatch(
-                    head + "\0" + text[end : line_span(text, end, end)[1]]
-                )
-            )
+            tail = text[end : line_span(text, end, end)[1]]
+            is_bound |= bool(code_patterns.BINDS_SPECIFIER.fullmatch(f"{head}\0{tail}"))
             yield Replacement(start, end, new)
     uses = index.names.uses(file.path, text, [old.partition(".")[0]]) if is_bound else []
     starts = {u.start for u in uses if u.kind is UseKind.VARIABLE and not u.is_local}

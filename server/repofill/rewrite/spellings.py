@@ -57,14 +57,10 @@ def _pattern(name: str) -> re.Pattern[str]:
 
 
 def _is_boundary(text: str, offset: int) -> bool:
-    before, after, then = (
-        text[max(0, offset - 1) : offset],
-        text[offset : offset + 1],
-        text[offset + 1 : offset + 2],
-    )
+    before, after = text[max(0, offset - 1) : offset], text[offset : offset + 1]
     if not (before.isalnum() and after.isalnum()):
         return True
-    return after.isupper() and (not before.isupper() or then.islower())
+    return after.isupper() and (not before.isupper() or text[offset + 1 : offset + 2].islower())
 
 
 def _spelled_as(text: str, span: Span, old: str, new: str) -> str:

@@ -59,9 +59,9 @@ def _calls(file: ParsedText, entry: Entry, use: NameUse) -> bool:
     """Whether a statement is just one call of one of the variable's methods."""
     start, end = entry.span
     calls = list(calls_in(file, start, end))
-    is_receiver = (
-        re.fullmatch(r"(?:\w+\.)?", file.text[start : use.start]) and file.text[use.end] == "."
-    )
+    is_receiver = re.fullmatch(
+        r"(?:\w+\.)?", file.text[start : use.start]
+    ) and file.text.startswith(".", use.end)
     is_result = file.language.results.returns_last_expression and not entry.text.endswith(";")
     is_whole = calls == [(start, end - file.text.endswith(";", 0, end))]
     return bool(is_receiver) and is_whole and entry.is_statement and not is_result

@@ -25,6 +25,8 @@ from repofill_index.api.syntax import (
 _MAX_SIBLINGS = 6
 # So many of the members that one edit adds are followed.
 _MAX_MEMBERS = 3
+# How far into an entry the name that it declares is looked for.
+_HEAD_CHARS = 200
 _MEMBER_FORMS = (Form.VARIABLE, Form.PARAMETER, Form.CLASS, Form.FUNCTION, Form.PROPERTY)
 
 
@@ -70,9 +72,8 @@ class Family:
     @property
     def is_of_class(self) -> bool:
         """Whether the member is a field, a variant, or a constructor's parameter."""
-        return bool(self.home) and len(self.home) + self.is_parameter < len(
-            self.subject.declared.id.names
-        )
+        depth = len(self.subject.declared.id.names)
+        return bool(self.home) and len(self.home) + self.is_parameter < depth
 
     @cached_property
     def nearest(self) -> Subject:
@@ -104,15 +105,12 @@ def _siblings(edit: ParsedEdit, use: NameUse, entry: Entry, are_adjacent: bool) 
     at = [each.span for each in entries].index(entry.span)
     near = entries[max(0, at - 2 * _MAX_SIBLINGS) : at + _MAX_SIBLINGS]
     if are_adjacent:
-        first, last = (
-            text.rfind("\n\n", 0, use.start),
-            text.find("\n\n", use.start) % (len(text) + 1),
-        )
+        first = text.rfind("\n\n", 0, use.start)
+        last = f"{text}\n\n".find("\n\n", use.start)
         near = [each for each in near if first < each.span[0] < last]
-    heads: list[Span] = [(e.span[0], min(e.span[1], e.span[0] + 200)) for e in near]
-    names = {
-        word for span in heads for word in words_in(text[slice(*span)])
-    } & use.declared.siblings
+    heads: list[Span] = [(e.span[0], min(e.span[1], e.span[0] + _HEAD_CHARS)) for e in near]
+    names = {word for span in heads for word in words_in(text[slice(*span)])}
+    names &= use.declared.siblings
     names -= {*vocabulary.RECEIVER_PARAMETERS, *(each.name for each in edit.added)}
     found = {
         each.name: each

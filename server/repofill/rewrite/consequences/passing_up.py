@@ -56,11 +56,8 @@ class PassedUp(Consequence):
     def holds(self, own: ParsedText) -> bool:
         found = self._subject.declaration_in(own)
         listed = found and found.declared and found.declared.parameters
-        return (
-            [e.text for e in listed.items] == [e.text for e in self._change.new]
-            if listed
-            else False
-        )
+        items = listed.items if listed else ()
+        return [each.text for each in items] == [each.text for each in self._change.new]
 
     @property
     def intent(self) -> Intent:
@@ -104,11 +101,8 @@ class PassedUp(Consequence):
         written = code_patterns.TYPE_QUALIFIERS.sub("", self._parameter.type)
         is_plain = not written or code_patterns.SCALAR_TYPE.fullmatch(written)
         is_root = is_test_path(file.path) or code_patterns.ENTRY_POINT.match(caller.name)
-        above = file.text[
-            max(
-                0, line_span(file.text, caller.use.start, caller.use.start)[0] - 80
-            ) : caller.use.start
-        ]
+        line_start = line_span(file.text, caller.use.start, caller.use.start)[0]
+        above = file.text[file.text.rfind("\n", 0, max(0, line_start - 1)) + 1 : caller.use.start]
         return not (is_plain or is_root or code_patterns.DECORATED.search(above))
 
     def _is_free(self, caller: Subject) -> bool:
@@ -129,12 +123,8 @@ class PassedUp(Consequence):
 
     def _uses(self, function: Subject) -> Iterator[tuple[ParsedText, NameUse]]:
         for path in islice(function.paths(), _MAX_FILES):
-            is_own = path == function.file.path
-            file = (
-                function.file
-                if is_own
-                else self._index.names.parse(path, self._index.text(path) or "")
-            )
+            text = function.file.text if path == function.file.path else self._index.text(path)
+            file = self._index.names.parse(path, text or "")
             yield from ((file, use) for use, _ in function.uses_in(file)) if file else ()
 
     def _with_parameter(self, file: ParsedText, caller: Subject) -> Iterator[UsageSite]:

@@ -22,6 +22,8 @@ from repofill_index.api.syntax import (
 )
 from repofill_index.api.view import IndexView
 
+_GROUP_START = re.compile(r"[-+*/%=&|,(] ?\(\Z")
+
 
 def new_variables(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequence]:
     for use in edit.added:
@@ -73,9 +75,8 @@ class NewVariable(Consequence):
 
     def _is_pure(self, code: str, variables: Sequence[NameUse]) -> bool:
         """Whether the expression is likely to have the same value each time."""
-        has_input = any(use.is_local for use in variables) or code.startswith(
-            vocabulary.SELF_KEYWORDS
-        )
+        is_own = code.startswith(vocabulary.SELF_KEYWORDS)
+        has_input = is_own or any(use.is_local for use in variables)
         is_call = "(" in code
         return not is_call or (has_input and not code_patterns.IMPURE_CALL.search(code))
 
@@ -92,11 +93,9 @@ class NewVariable(Consequence):
             is_direct = (inner and inner.span) == (outer and outer.span)
             is_callee = file.text[end : end + 1] == "("
             if is_direct and not is_callee and is_expression(file, start, end):
-                is_bracketed = (
-                    bool(re.search(r"[^\w\s)\]>]\s*\(\Z", file.text[start - 3 : start]))
-                    and file.text[end] == ")"
-                    and " " in code
-                )
+                # Brackets that only group an operation aren't needed around a variable.
+                opens = _GROUP_START.search(file.text, max(0, start - 3), start)
+                is_bracketed = bool(opens) and file.text.startswith(")", end) and " " in code
                 yield start - is_bracketed, end + is_bracketed
 
     def _may_change(
