@@ -116,7 +116,7 @@ class Consequences:
     def note_edit(
         self, edit: RecentEdit, recent: Sequence[RecentEdit], *, ages: bool, follows: bool
     ) -> list[Consequence]:
-        """Returns the edit's consequences. `follows` says that a rename has led to it."""
+        """Returns the edit's consequences. `follows` says that a refactoring has led to it."""
         # An edit that the user has typed on is replaced by this one.
         replaced = {k: e for k, e in self._open.items() if e.cause.old is edit.old}
         self._open = {

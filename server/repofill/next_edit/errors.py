@@ -120,7 +120,11 @@ class ReportedErrors(FollowUp):
             if fix and reported == text:
                 fixed = UsageSite(name, name, fix)
                 [judged] = validated(
-                    self._index.names, path, text, [fixed], Intent(may_strand=True)
+                    self._index.names,
+                    path,
+                    text,
+                    [fixed],
+                    Intent(may_strand=True, writes_imports=True),
                 )
                 site = fixed if judged.replacement else site
             found.append((site, (message, reported[first:last], bool(site.replacement))))

@@ -11,6 +11,7 @@ from repofill.next_edit.consequences import OpenConsequence
 from repofill.next_edit.examples import EditExample, examples_in, without_rework
 from repofill.next_edit.follow_ups import FollowUps
 from repofill.next_edit.offer import SKIPPED, NextEdit, Search
+from repofill.next_edit.refactoring import Refactoring
 from repofill.next_edit.refactorings import Effect
 from repofill.next_edit.repeats import sure_repeats
 from repofill.rewrite.replacement import line_span, word_spans
@@ -127,10 +128,8 @@ class EditPredictor:
         ages = not (is_offered or goes_on)
         effect = follow_ups.refactorings.note_edit(edit, moment.edits, ages=not is_offered)
         follow_ups.errors.note_edit(edit, ages=ages)
-        is_renaming = made is not None and made.kind == "rename"
-        found = follow_ups.consequences.note_edit(
-            edit, moment.edits, ages=ages, follows=is_renaming
-        )
+        follows = made is not None and isinstance(made.cause, Refactoring)
+        found = follow_ups.consequences.note_edit(edit, moment.edits, ages=ages, follows=follows)
         return "follows" if is_offered or any(each.kind == "copy" for each in found) else effect
 
     def search(self, moment: Moment) -> Search:

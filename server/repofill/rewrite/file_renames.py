@@ -51,6 +51,7 @@ def edits_for_renames(index: IndexView, renames: Mapping[str, str]) -> dict[str,
                 may_lack=frozenset(re.findall(r"\w+", " ".join(e.text for e in edits))),
                 may_strand=True,
                 may_orphan_import=True,
+                writes_imports=True,
             )
             judged = validated(index.names, path, file.text, sites, intent)
             found[path] = [each.replacement for each in judged if each.replacement]

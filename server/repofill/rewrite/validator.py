@@ -83,6 +83,8 @@ class Intent:
     """The edit may remove a declaration that is still used, as the user is taken to those uses."""
     may_orphan_import: bool = False
     """The edit may remove an import's last use, as removing the import is offered next."""
+    writes_imports: bool = False
+    """The edit may write an import, whose path needn't be a name that the file has."""
     needs: frozenset[str] = frozenset()
     """Names that the file itself must bind, even in a language with headers."""
 
@@ -227,9 +229,10 @@ class Validator:
         if not use.is_missing or any(each.is_missing for each in was):
             return False
         line_start = line_span(self._new, use.start, use.start)[0]
-        if use.kind is not UseKind.IMPORT and code_patterns.IMPORT_START.match(
+        is_in_import = intent.writes_imports and code_patterns.IMPORT_START.match(
             self._new, line_start
-        ):
+        )
+        if is_in_import and use.kind is not UseKind.IMPORT:
             return False
         if use.kind is UseKind.VARIABLE:
             # In a language without imports, a header may bind any name but a plain variable.

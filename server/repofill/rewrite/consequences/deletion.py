@@ -156,6 +156,7 @@ class Move(Deletion):
             may_lack=frozenset({self._home, self._subject.name}),
             may_strand=True,
             may_orphan_import=True,
+            writes_imports=True,
         )
 
     def sites(self, file: ParsedText) -> Iterator[UsageSite]:

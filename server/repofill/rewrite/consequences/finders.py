@@ -19,7 +19,7 @@ Finder = Callable[[ParsedEdit, Sequence[ParsedEdit]], Iterable[Consequence]]
 """Takes an edit, and the few before it with the oldest first."""
 
 IMPORT_FINDERS: tuple[Finder, ...] = (changed_imports,)
-"""The only ones that look at an edit which a rename has led to."""
+"""The only ones that look at an edit which a rename or a change of parameters has led to."""
 
 FINDERS: tuple[Finder, ...] = (
     adapted_copies,

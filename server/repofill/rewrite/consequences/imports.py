@@ -55,7 +55,7 @@ class ImportChange(Consequence):
     @property
     def intent(self) -> Intent:
         names = frozenset(each._name for each in (self, *self.others))
-        return Intent(may_lack=names, may_strand=True)
+        return Intent(may_lack=names, may_strand=True, writes_imports=True)
 
     def sites(self, file: ParsedText) -> Iterator[UsageSite]:
         if (found := self._edit_in(file)) is None:

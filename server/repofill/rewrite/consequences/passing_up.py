@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import islice
 
 from repofill.rewrite.consequences.consequence import Consequence, edit_at
+from repofill.rewrite.consequences.field_type import type_text
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.subject import Subject
 from repofill.rewrite.layout import with_items
-from repofill.rewrite.replacement import line_span, words_in
+from repofill.rewrite.replacement import Replacement, line_span, replaced, spans_after, words_in
 from repofill.rewrite.signature import NewSignature
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
@@ -90,11 +91,13 @@ class PassedUp(Consequence):
         return Subject(self._index, file, use) if use and use.declared else None
 
     def _has_value(self, file: ParsedText, offset: int) -> bool:
-        """Whether the function around an offset declares the name above it."""
+        """Whether the function around an offset declares the name above it, with the same type."""
         caller = self._caller(file, offset)
         span = (caller.use.start if caller else offset, offset)
         uses = self._index.names.uses(file.path, file.text, [self._parameter.name], within=[span])
-        return any(use.declared and use.is_local for use in uses)
+        types = (type_text(file, use) for use in uses if use.declared and use.is_local)
+        wanted = code_patterns.TYPE_QUALIFIERS.sub("", self._parameter.type)
+        return wanted in types
 
     def _is_dependency(self, file: ParsedText, caller: Subject) -> bool:
         """Whether the value is an object that a caller is unlikely to make up, as a test would."""
@@ -139,5 +142,19 @@ class PassedUp(Consequence):
             (n for n, e in enumerate(items) if e.kind not in kinds or e.has_default), len(items)
         )
         items.insert(at, replace(self._parameter, comment=""))
-        if replacement := with_items(file.text, listed, items):
+        replacement = with_items(file.text, listed, items)
+        if replacement and self._knows_type(file, replacement):
             yield edit_at((caller.use.start, caller.use.end), replacement)
+
+    def _knows_type(self, file: ParsedText, parameters: Replacement) -> bool:
+        """Whether each name in the parameter's type is bound in that file, or can be imported."""
+        text, words = replaced(file.text, [parameters]), words_in(self._parameter.type)
+        spans = spans_after([parameters])
+        uses = self._index.names.uses(
+            file.path, text, set(filter(str.isidentifier, words)), within=spans
+        )
+        unbound = (use for use in uses if use.is_missing and use.kind is UseKind.VARIABLE)
+        is_own = file.path == self.path
+        return is_own or all(
+            self._index.import_for(file.path, text, u.name, u.end) for u in unbound
+        )
