@@ -27,6 +27,8 @@ from repofill_index.api.view import IndexView
 
 # How many callers up the value is looked for, and in how many files at each step.
 _MAX_DEPTH, _MAX_FILES = 3, 6
+# A function with more calls that lack the value is left alone, as each would become a place too.
+_MAX_NEW_PLACES = 4
 
 
 def new_parameters(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequence]:
@@ -73,11 +75,15 @@ class PassedUp(Consequence):
                 yield site
             elif caller and caller.use.start not in callers:
                 callers.add(caller.use.start)
-                is_called = any(use.call for _, use in self._uses(caller))
-                is_likely = is_called and self._is_dependency(file, caller)
-                is_wanted = is_likely or self._gets_value(caller, _MAX_DEPTH)
-                if is_wanted and self._is_free(caller):
+                if self._should_get_it(file, caller) and self._is_free(caller):
                     yield from self._with_parameter(file, caller)
+
+    def _should_get_it(self, file: ParsedText, caller: Subject) -> bool:
+        calls = [(own, use.start) for own, use in self._uses(caller) if use.call]
+        if sum(not self._has_value(*each) for each in calls) > _MAX_NEW_PLACES:
+            return False
+        is_likely = bool(calls) and self._is_dependency(file, caller)
+        return is_likely or self._gets_value(caller, _MAX_DEPTH)
 
     def _caller(self, file: ParsedText, offset: int) -> Subject | None:
         """The named function around an offset, which may lie in a closure."""
