@@ -61,8 +61,11 @@ class AddedArgument(Consequence):
 
     def sites(self, file: ParsedText) -> Iterator[UsageSite]:
         (callee, _, position), item = self._addition, replace(self._item, comment="")
-        for use in self._index.names.uses(file.path, file.text, [callee[1]]):
+        for use in self._index.names.uses(file.path, file.text, [callee[1]], checks_fit=True):
             if use.call is None or use.call.arguments.has_error or _callee(use) != callee:
+                continue
+            # A call that lacks a required argument is left to the change of parameters.
+            if use.call.fits is False:
                 continue
             items = list(use.call.arguments.items)
             is_spread = any(each.kind in (ItemKind.REST, ItemKind.KEYWORD_REST) for each in items)
