@@ -128,7 +128,7 @@ def test_another_servers_errors_are_places_to_go_and_its_clear_fix_is_offered(ma
     wait_for(lambda: "+int(" in neovim.next_edit(), neovim.next_edit)
     tab_through(neovim, lambda: neovim.type("<Tab>"), edits=1)
     neovim.wait_for_next_edit("Tab goes here to edit by hand (1 left)")
-    assert neovim.api.get_current_line() == 'a = "😀", -int(size())'
+    assert neovim.api.current.line == 'a = "😀", -int(size())'
 
 
 def test_a_name_that_looks_half_typed_is_offered_once_the_cursor_has_left(machine, start):

@@ -61,7 +61,8 @@ class Implementers(Consequence):
                 and owner != interface
                 and not self._has_method(file, use)
             ):
-                entry = next(entries_around(file, use.start, use.end))
+                if (entry := next(entries_around(file, use.start, use.end), None)) is None:
+                    continue
                 end = entry.span[1], entry.span[1]
                 if written := self._forwarding(file, entry, function, use):
                     yield edit_at(
