@@ -11,7 +11,7 @@ from repofill.completion.confidence.calibration import Calibration
 from repofill.completion.confidence.pace import Pace
 from repofill.model.engine import Generation, ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, Prompt, spell
-from repofill.prompt.budget import estimate_tokens
+from repofill.model.tokenizing import estimate_tokens
 from repofill.prompt.window import closers_after
 from repofill.settings import Settings
 from repofill.workspace.document import Document, Project

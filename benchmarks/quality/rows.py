@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from benchmarks.quality.cases import Case
 from benchmarks.quality.retrievers import Retriever, dense, hybrid, similarities, unaligned
-from repofill.prompt.budget import estimate_tokens
+from repofill.model.tokenizing import estimate_tokens
 from repofill.prompt.candidate import Candidate, Part
 from repofill.prompt.gathering import gather
 from repofill.prompt.query import Query

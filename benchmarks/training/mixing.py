@@ -1,4 +1,4 @@
-"""Fits the mix of n-grams and model, for `WEIGHTS` in `model/worker/mixing.py`.
+"""Fits the mix of n-grams and model, for `WEIGHTS` in `model/mixing.py`.
 
 The model reads each true passage, so a whole one takes a single batch.
 """
@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.options import EXISTING
 from benchmarks.passages import Passage, indexed_passages
+from repofill.model.mixing import WEIGHTS, gain_for, mass_of, spans_of
 from repofill.model.worker.kv_cache import MAX_BATCH_TOKENS, KVCache
-from repofill.model.worker.mixing import WEIGHTS, gain_for, mass_of, spans_of
 from repofill.model.worker.native import NativeModel
 from repofill.model.worker.vocabulary import Vocabulary
 from repofill_index.ngram.index import NgramView

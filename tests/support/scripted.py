@@ -5,7 +5,7 @@ import re
 
 from repofill.model.engine import ModelInfo, Piece, Step
 from repofill.model.formats import FORMATS, spell
-from repofill.prompt.budget import estimate_tokens
+from repofill.model.tokenizing import estimate_tokens
 
 
 class ScriptedEngine:

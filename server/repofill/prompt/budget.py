@@ -1,12 +1,8 @@
 """How many tokens each part of the prompt may take, and how they are counted."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
-
-# Roughly where a code tokenizer cuts: parts of words, digits, short runs of signs, line ends.
-_ROUGH_TOKEN = re.compile(r" ?[A-Z]?[a-z]{1,8}| ?[A-Z]{1,4}|\n\s*|\s+|\w|_| ?[^\w\s]{1,2}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +40,3 @@ class TokenCounter(Protocol):
     def snippets(self, snippets: Sequence[tuple[str, str]]) -> list[int]:
         """The token count of each (path, text) pair, with its header."""
         ...
-
-
-def estimate_tokens(text: str) -> int:
-    """A rough token count, for planning and for when no model is loaded."""
-    return len(_ROUGH_TOKEN.findall(text))

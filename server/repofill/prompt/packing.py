@@ -6,7 +6,8 @@ from dataclasses import replace
 from textwrap import dedent
 from typing import NamedTuple
 
-from repofill.prompt.budget import TokenCounter, estimate_tokens
+from repofill.model.tokenizing import estimate_tokens
+from repofill.prompt.budget import TokenCounter
 from repofill.prompt.candidate import Candidate, Snippet
 
 # A part worth less than this for each of its tokens is left out even if there is room: it costs

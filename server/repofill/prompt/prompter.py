@@ -8,7 +8,8 @@ from rapidfuzz.distance import Prefix
 
 from repofill.model.engine import Engine, ModelInfo
 from repofill.model.formats import LEFT_TO_RIGHT, Excerpt, Format, Layout, Prompt, spell
-from repofill.prompt.budget import Budget, estimate_tokens
+from repofill.model.tokenizing import estimate_tokens
+from repofill.prompt.budget import Budget
 from repofill.prompt.sticky import Context
 from repofill.settings import Settings
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from repofill.completion.completer import Completer
 from repofill.model.formats import spell
-from repofill.prompt.budget import estimate_tokens
+from repofill.model.tokenizing import estimate_tokens
 from repofill_index.ngram.predictor import Predictor
 from tests.support import clock
 from tests.support.projects import open_project

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from repofill.model.engine import Hint, Steering
+from repofill.model.mixing import Probabilities, mix, with_at_least
 from repofill.model.tokenizing import BLANKS, without_last_blank
-from repofill.model.worker.mixing import Probabilities, mix
 from repofill.model.worker.stopping import (
     END_INDEX,
     Logits,
     pool_end_tokens,
     softmax,
     stop_probs,
-    with_at_least,
 )
 from repofill.model.worker.vocabulary import WORD_BYTE, Vocabulary
 

@@ -4,12 +4,10 @@ The n-gram model can't see what follows the cursor, so it would fill a place whe
 missing. Arrays here are indexed by `Vocabulary.order`: tokens sorted by their bytes.
 """
 
-from collections.abc import Mapping
-
 import numpy as np
 from numpy.typing import NDArray
 
-from repofill.model.worker.mixing import Probabilities
+from repofill.model.mixing import Probabilities
 from repofill.model.worker.vocabulary import Vocabulary
 
 Logits = NDArray[np.float32]
@@ -44,14 +42,3 @@ def stop_probs(vocabulary: Vocabulary, probs: Probabilities, typed: bytes) -> di
         if (token := vocabulary.token_for(typed + b"<")) is not None:
             places.append(int(vocabulary.places[token]))
     return {place: float(probs[place]) for place in places}
-
-
-def with_at_least(probs: Probabilities, least: Mapping[int, float]) -> Probabilities:
-    """Raises the probabilities at the indexes in `least`, and scales down all the others."""
-    places = list(least)
-    kept, others = np.maximum(probs[places], list(least.values())), probs.copy()
-    others[places] = 0
-    if total := others.sum():
-        others *= max(0.0, 1 - kept.sum()) / total
-    others[places] = kept
-    return others

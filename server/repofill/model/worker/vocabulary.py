@@ -101,6 +101,9 @@ class Vocabulary:
             return self._sorted[place][1]
         return None
 
+    def place_of_first(self, text: str) -> int:
+        return int(self.places[self._tokenize_text(text)[0]])
+
     def _tokenize_text_uncached(self, text: str) -> tuple[int, ...]:
         tokens: list[int] = []
         for part in self._inside_special.split(text):

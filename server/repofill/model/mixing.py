@@ -1,19 +1,18 @@
 """Mixes the n-gram model's next-word predictions into the language model's probabilities.
 
 The two split text differently, so each word boosts all the tokens that could start it, and the
-model chooses among those. Arrays here are indexed by `Vocabulary.order`: tokens sorted by their
-bytes.
+model chooses among those. Arrays here are indexed as `SortedTokens` are.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from repofill.model.engine import Hint, NextWord
-from repofill.model.worker.vocabulary import Vocabulary
 
 Probabilities = NDArray[np.float32]
 
@@ -22,15 +21,29 @@ Probabilities = NDArray[np.float32]
 WEIGHTS = (0.8, 0.65, 0.72)
 
 
-def mix(vocabulary: Vocabulary, probs: Probabilities, typed: bytes, hint: Hint) -> Probabilities:
+class SortedTokens(Protocol):
+    """Tokens sorted by their bytes: a whole vocabulary, or the few that a server has listed."""
+
+    def span(self, start: bytes) -> slice:
+        """The indexes of the tokens that begin with `start`."""
+        ...
+
+    def token_for(self, piece: bytes) -> int | None: ...
+
+    def place_of_first(self, text: str) -> int:
+        """The index of the token that a text begins with."""
+        ...
+
+
+def mix(tokens: SortedTokens, probs: Probabilities, typed: bytes, hint: Hint) -> Probabilities:
     """Boosts the hinted words. `typed` is the healed text that every token must start with."""
     mixed = probs.copy()
     for text, probability in hint.next_words:
-        spans = spans_of(vocabulary, typed + text.encode(errors="replace"))
+        spans = spans_of(tokens, typed + text.encode(errors="replace"))
         gain = gain_for(probability, mass_of(probs, spans))
         for span in spans:
             mixed[span] += gain * probs[span]
-    _favour_joined_words(vocabulary, mixed, typed, hint.draft)
+    _favour_joined_words(tokens, mixed, typed, hint.draft)
     mixed /= mixed.sum()
     return mixed
 
@@ -40,14 +53,14 @@ def mass_of(probs: Probabilities, spans: Sequence[slice]) -> float:
 
 
 def _favour_joined_words(
-    vocabulary: Vocabulary, probs: Probabilities, typed: bytes, draft: Sequence[NextWord]
+    tokens: SortedTokens, probs: Probabilities, typed: bytes, draft: Sequence[NextWord]
 ) -> None:
     """Boosts tokens that span several words of the draft, such as `()` or `.total`."""
     texts = accumulate(word.text.encode(errors="replace") for word in draft)
     for (start, longer), word in zip(pairwise(texts), draft[1:], strict=True):
-        outer, inner = vocabulary.span(typed + start), spans_of(vocabulary, typed + longer)
+        outer, inner = tokens.span(typed + start), spans_of(tokens, typed + longer)
         # Skip the token that is exactly `start`, which sorts first if it exists.
-        first = outer.start + (vocabulary.token_for(typed + start) is not None)
+        first = outer.start + (tokens.token_for(typed + start) is not None)
         inner = [span for span in inner if first <= span.start < span.stop <= outer.stop]
         whole, part = mass_of(probs, [outer]), mass_of(probs, inner)
         if not part:
@@ -65,17 +78,28 @@ def gain_for(repository: float, model: float, weights: Sequence[float] = WEIGHTS
     return scale * math.pow(odds, repository_power) / math.pow(model + 1e-12, model_power)
 
 
-def spans_of(vocabulary: Vocabulary, word: bytes) -> list[slice]:
+def spans_of(tokens: SortedTokens, word: bytes) -> list[slice]:
     """Index ranges of the word's first token, and of tokens that start with the whole word."""
-    span = vocabulary.span(word)
+    span = tokens.span(word)
     spans = [span]
     if word[-1:].isalpha():
-        longer = vocabulary.span(word + b"a").start, vocabulary.span(word + b"z").stop
+        longer = tokens.span(word + b"a").start, tokens.span(word + b"z").stop
         spans = [slice(span.start, longer[0]), slice(longer[1], span.stop)]
     elif word[-1:].isspace():
         spans = []
     # The last blank of an indentation belongs to the token of the word after it.
     following = "x" * word.endswith((b" ", b"\t", b"\n"))
-    first = vocabulary.places[vocabulary.tokenize((word.decode(errors="ignore") + following,))[0]]
+    first = tokens.place_of_first(word.decode(errors="ignore") + following)
     is_counted = any(each.start <= first < each.stop for each in spans)
     return spans if is_counted else [*spans, slice(first, first + 1)]
+
+
+def with_at_least(probs: Probabilities, least: Mapping[int, float]) -> Probabilities:
+    """Raises the probabilities at the indexes in `least`, and scales down all the others."""
+    places = list(least)
+    kept, others = np.maximum(probs[places], list(least.values())), probs.copy()
+    others[places] = 0
+    if total := others.sum():
+        others *= max(0.0, 1 - kept.sum()) / total
+    others[places] = kept
+    return others
