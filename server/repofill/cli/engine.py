@@ -16,4 +16,4 @@ def engine() -> None:
 def install(from_source: bool) -> None:
     """Reinstall llama.cpp from its official prebuilt wheel, or else from source."""
     install_engine(from_source=from_source)
-    note("llama.cpp is installed, and loads. Restart the server in your editor.")
+    note("llama.cpp is installed, and works. Restart the server in your editor.")

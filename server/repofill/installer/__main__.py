@@ -9,9 +9,10 @@ from pathlib import Path
 
 from repofill.errors import UserError
 from repofill.installer.builds import python_of
+from repofill.installer.check import working_engine
 from repofill.installer.engine import PACKAGE, install_engine, is_ready
 from repofill.installer.pip import ensure_pip, pip_install, say
-from repofill.installer.staging import copy_engine, working_engine
+from repofill.installer.staging import copy_engine
 
 WITHOUT_ENGINE = 3
 """The exit status when everything except llama.cpp was installed."""

@@ -12,8 +12,9 @@ import zlib
 from pathlib import Path
 
 from repofill.errors import UserError
+from repofill.installer.check import EngineFault, working_engine
 from repofill.installer.pip import PipError, ensure_pip, pip, say, succeeds
-from repofill.installer.staging import install_wheel, working_engine
+from repofill.installer.staging import install_wheel
 from repofill.remedies import command, engine_remedy, is_platform_package
 
 PACKAGE = "llama-cpp-python"
@@ -49,7 +50,7 @@ def index_options(index: str) -> list[str]:
 
 
 def is_ready() -> bool:
-    """Whether a version that repofill can use is installed, and loads."""
+    """Whether a version that repofill can use is installed, and works."""
     if not working_engine():
         return False
     try:
@@ -76,6 +77,26 @@ def install_engine(*, from_source: bool = False, use_cache: bool = False) -> Non
     _compile(use_cache)
 
 
+def compile_wheel(folder: Path, *defines: str, use_cache: bool = False) -> Path:
+    """Compiles llama.cpp into a wheel in an empty folder. `defines` are CMake's, as NAME=VALUE."""
+    here = Path(__file__).parent
+    short_build = f"CMAKE_PROJECT_INCLUDE={(here / 'short_build.cmake').as_posix()}"
+    variables = {
+        _JOBS: os.environ.get(_JOBS) or str(os.cpu_count() or 1),
+        # Unlike CMAKE_ARGS, this variable can hold a path with spaces.
+        "SKBUILD_CMAKE_DEFINE": ";".join([short_build, *defines]),
+    }
+    options = ["--no-deps", f"--no-binary={PACKAGE}", f"--wheel-dir={folder}"]
+    options += [] if use_cache else ["--no-cache-dir"]
+    pip(
+        *("wheel", "-v", *options, _requirement()),
+        program=[str(here / "short_paths.py")],
+        variables=variables,
+        watch=_compile_progress,
+    )
+    return _wheel_in(folder)
+
+
 def _install_prebuilt() -> None:
     index = chosen_index()
     if index == "none":
@@ -83,8 +104,10 @@ def _install_prebuilt() -> None:
     say("Fetching llama.cpp, prebuilt.")
     with tempfile.TemporaryDirectory() as folder:
         _download(index, folder)
-        if not _install_wheel(folder):
-            raise _NoWheelError("The prebuilt llama.cpp does not load on this machine.")
+        try:
+            install_wheel(_wheel_in(folder))
+        except EngineFault as fault:
+            raise _NoWheelError(f"The prebuilt llama.cpp fails on this machine. {fault}") from fault
 
 
 def _download(index: str, folder: str) -> None:
@@ -123,21 +146,14 @@ def _compile(use_cache: bool) -> None:
             f"then run {command('engine', 'install')}."
         )
     say("Compiling llama.cpp, which takes a few minutes.")
-    variables = {
-        _JOBS: os.environ.get(_JOBS) or str(os.cpu_count() or 1),
-        # Unlike CMAKE_ARGS, this variable can hold a path with spaces.
-        "SKBUILD_CMAKE_DEFINE": "CMAKE_PROJECT_INCLUDE="
-        + Path(__file__).with_name("short_build.cmake").as_posix(),
-    }
     with tempfile.TemporaryDirectory() as folder:
-        options = ["--no-deps", f"--no-binary={PACKAGE}", f"--wheel-dir={folder}"]
-        options += [] if use_cache else ["--no-cache-dir"]
-        pip("wheel", "-v", *options, _requirement(), variables=variables, watch=_compile_progress)
-        if not _install_wheel(folder):
+        try:
+            install_wheel(compile_wheel(Path(folder), use_cache=use_cache))
+        except EngineFault as fault:
             raise UserError(
-                "llama.cpp was compiled, but does not load. "
+                f"llama.cpp was compiled, but fails. {fault} "
                 f"{command('engine', 'install', '--compile')} compiles it again."
-            )
+            ) from fault
 
 
 def _has_compiler() -> bool:
@@ -159,10 +175,9 @@ def _compile_progress(output: str, _seconds: float) -> str:
     return "step {} of {}".format(*steps[-1]) if steps else ""
 
 
-def _install_wheel(folder: str) -> bool:
-    """Installs the one wheel in `folder` if it loads, and tells whether it does."""
+def _wheel_in(folder: str | Path) -> Path:
     (wheel,) = Path(folder).glob("*.whl")
-    return install_wheel(wheel)
+    return wheel
 
 
 def _requirement() -> str:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -52,6 +52,7 @@ def ensure_pip(python: str = sys.executable) -> None:
 def pip(
     *arguments: str,
     python: str = sys.executable,
+    program: Sequence[str] = ("-m", "pip"),
     variables: Mapping[str, str] | None = None,
     watch: ProgressWatcher = lambda _output, _seconds: "",
 ) -> None:
@@ -59,7 +60,7 @@ def pip(
         output = Path(folder, "output")
         with output.open("wb") as sink:
             process = subprocess.Popen(
-                [python, "-P", "-m", "pip", *_PIP_OPTIONS, *arguments],
+                [python, "-P", *program, *_PIP_OPTIONS, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=sink,
                 stderr=sink,

@@ -17,13 +17,13 @@ from typing import Any
 
 import psutil
 
+from repofill.engine_faults import ILLEGAL_INSTRUCTION_CODE
 from repofill.model import watchdog
 from repofill.model.engine import EngineError, EngineUnavailable
 from repofill.model.offload import HIDDEN_GPUS, is_intel_mac
 from repofill.remedies import command, engine_remedy
 
 OUT_OF_MEMORY_CODE = 12
-ILLEGAL_INSTRUCTION_CODE = 0xC000001D if sys.platform == "win32" else -signal.SIGILL
 _ENVIRONMENT = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_VERBOSITY": "error",

@@ -18,13 +18,14 @@ from tests.support.waiting import wait_for
 
 REAL = importlib.metadata.distribution(PACKAGE)
 STEM = f"llama_cpp_python-{REAL.version}"
-LOADS = "llama_backend_init = llama_print_system_info = lambda: None\n"
-DIES = "import os, signal\nos.kill(os.getpid(), signal.SIGILL)\n"
+# The whole of a `llama_cpp` package that borrows the real one's bindings and libraries.
+WORKS = f"__path__.append({str(REAL.locate_file('llama_cpp'))!r})\nfrom .llama_cpp import *\n"
 OFFLINE = {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": os.devnull}
 BACKEND = """
 import os, shutil
 
 def build_wheel(folder, *_, **__):
+    assert os.listdir("vendor/llama.cpp") == ["src"]
     assert os.path.isfile(os.environ["SKBUILD_CMAKE_DEFINE"].partition("=")[2])
     (wheel,) = (name for name in os.listdir() if name.endswith(".whl"))
     shutil.copy(wheel, folder)
@@ -98,8 +99,11 @@ class Environment:
     def allow_compiling(self, backend=BACKEND):
         (self.folder / "c++").symlink_to(shutil.which("true"))
         source = self.folder / STEM
-        make_wheel(source, {"__init__.py": f"{LOADS}# compiled"})
+        make_wheel(source, {"__init__.py": f"{WORKS}# compiled"})
         write_backend(source, backend)
+        for name in ("src/llama.cpp", "ui/apps/Button.svelte", "examples/llama.swiftui/App.swift"):
+            (source / "vendor/llama.cpp" / name).parent.mkdir(parents=True)
+            (source / "vendor/llama.cpp" / name).touch()
         with tarfile.open(self.folder / f"{STEM}.tar.gz", "w:gz") as archive:
             archive.add(source, STEM)
         self.variables["PIP_FIND_LINKS"] = str(self.folder)
@@ -134,13 +138,13 @@ class SmallClone:
             self._package / "installer",
             ignore=shutil.ignore_patterns("__pycache__"),
         )
-        for name in ("__init__.py", "errors.py", "remedies.py"):
+        for name in ("__init__.py", "engine_faults.py", "errors.py", "remedies.py"):
             shutil.copy(CLONE / "server/repofill" / name, self._package)
         shutil.copy(CLONE / "install.py", self.folder)
         write_backend(self.folder, CLONE_BACKEND)
-        borrowed = folder / "pip and psutil"
+        borrowed = folder / "borrowed packages"
         borrowed.mkdir()
-        for pattern in ("pip", "psutil*"):
+        for pattern in ("pip", "psutil*", "typing_extensions.py"):
             for entry in Path(REAL.locate_file("")).glob(pattern):
                 (borrowed / entry.name).symlink_to(entry)
         self.variables = {"PYTHONPATH": str(borrowed), **OFFLINE, INDEX_VARIABLE: "none"}
@@ -165,7 +169,7 @@ class SmallClone:
     def install_as_released(self, environment):
         """As the first release did: the folder itself is the environment."""
         venv.create(environment, symlinks=True)
-        engine = make_wheel(self.folder / "engine", {"__init__.py": f"{LOADS}# for a GPU"})
+        engine = make_wheel(self.folder / "engine", {"__init__.py": f"{WORKS}# for a GPU"})
         command = [environment / "bin/python", "-m", "pip", "install", "-q", self.folder, engine]
         subprocess.run(command, env=self.variables, check=True)
 

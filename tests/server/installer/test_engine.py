@@ -12,13 +12,13 @@ from repofill.installer.engine import INDEX_VARIABLE, PACKAGE, upstream_index
 from repofill.installer.lock import install_lock
 from repofill.remedies import PLATFORM_PACKAGE
 from tests.server.installer.environments import (
-    DIES,
-    LOADS,
     REAL,
+    WORKS,
     Environment,
     make_wheel,
     real_wheel,
 )
+from tests.support.faults import ILLEGAL_INSTRUCTION
 
 pytestmark = [
     pytest.mark.slow,
@@ -45,18 +45,19 @@ def test_the_real_engine_installs_with_no_compiler_and_one_question(environment,
 
 def test_a_wheel_that_this_cpu_cannot_run_is_replaced_by_a_compile(environment, tmp_path):
     environment.allow_compiling()
-    with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": DIES})) as (url, _):
+    dies_at_work = f"{WORKS}llama_decode = lambda *_: exec({ILLEGAL_INSTRUCTION!r})"
+    with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": dies_at_work})) as (url, _):
         result = environment.repair(url)
     assert result.returncode == 0, result.stderr
-    assert "does not load on this machine" in result.stderr
+    assert "instructions that this CPU lacks" in result.stderr
     assert environment.engine().endswith("# compiled")
 
 
 @pytest.mark.parametrize("fault", ["has no prebuilt wheel", "is damaged"])
 def test_a_useless_wheel_is_not_installed(environment, tmp_path, fault):
     tag = "py3-none-any" if fault == "is damaged" else "py3-none-win_amd64"
-    wheel = make_wheel(tmp_path / "w", {"__init__.py": LOADS}, tag)
-    wheel.write_bytes(wheel.read_bytes().replace(b"lambda", b"LAMBDA"))
+    wheel = make_wheel(tmp_path / "w", {"__init__.py": WORKS}, tag)
+    wheel.write_bytes(wheel.read_bytes().replace(b"__path__", b"__PATH__"))
     with wheel_index(wheel) as (url, _):
         result = environment.repair(url)
     assert result.returncode == 1
@@ -83,18 +84,18 @@ def test_cmake_args_mean_a_compile_whose_failure_is_shown(environment):
     assert "no -DGGML_CUDA=on" in result.stderr
 
 
-def test_a_working_engine_is_replaced_only_by_one_that_loads(environment, tmp_path):
+def test_a_working_engine_is_replaced_only_by_one_that_works(environment, tmp_path):
     def install(content):
         with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": content})) as (url, _):
             return environment.repair(url)
 
-    assert install(f"{LOADS}# first").returncode == 0
+    assert install(f"{WORKS}# first").returncode == 0
     before = set(environment.site.iterdir())
-    assert install(DIES).returncode == 1
+    assert install(ILLEGAL_INSTRUCTION).returncode == 1
     with install_lock(environment.site):
-        assert "Another install" in install(f"{LOADS}# meanwhile").stderr
+        assert "Another install" in install(f"{WORKS}# meanwhile").stderr
     assert environment.engine().endswith("# first")
-    assert install(f"{LOADS}# second").returncode == 0
+    assert install(f"{WORKS}# second").returncode == 0
     assert environment.engine().endswith("# second")
     assert set(environment.site.iterdir()) == before
 
@@ -103,10 +104,10 @@ def test_the_recommended_command_runs_as_written_with_nothing_on_path(tmp_path):
     environment = Environment(tmp_path / "Ada's $HOME")
     said = environment.run("none", "repofill", "doctor", "--model", "none").stdout
     [command] = re.findall(r"Run `(.+ engine install)`", said)
-    with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": LOADS})) as (url, _):
+    with wheel_index(make_wheel(tmp_path / "w", {"__init__.py": WORKS})) as (url, _):
         variables = environment.variables | {INDEX_VARIABLE: url}
         subprocess.run(command, shell=True, env=variables, check=True)
-    assert environment.engine() == LOADS
+    assert environment.engine() == WORKS
 
 
 def test_a_platform_package_is_not_told_to_use_pip(environment):

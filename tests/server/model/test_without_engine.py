@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.editing import editing
+from tests.support.faults import ILLEGAL_INSTRUCTION
 from tests.support.history import commit_missing_await
 from tests.support.processes import repofill
 from tests.support.servers import EXAMPLE, TYPED, answers, patched, start, wait_for_model
@@ -18,9 +19,6 @@ MISSING = """
 """
 # Each of these is the whole of a `llama_cpp` module.
 NO_LIBRARY = "import ctypes; ctypes.CDLL('libllama-that-is-gone.so')"
-ILLEGAL = """import os, resource, signal
-resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-os.kill(os.getpid(), signal.SIGILL)"""
 SAID = {
     "missing": "llama.cpp is not installed",
     "no library": "libllama-that-is-gone.so",
@@ -47,10 +45,12 @@ def break_engine(tmp_path_factory, monkeypatch):
         if fault == "missing":
             patched(folder, MISSING, "-m")
         elif fault == "illegal at work":
-            code = f"import llama_cpp; llama_cpp.llama_decode = lambda *_: exec({ILLEGAL!r})"
+            fails = f"lambda *_: exec({ILLEGAL_INSTRUCTION!r})"
+            code = f"import llama_cpp; llama_cpp.llama_decode = {fails}"
             patched(folder, code, "repofill.model.worker")
         else:
-            (folder / "llama_cpp.py").write_text(NO_LIBRARY if fault == "no library" else ILLEGAL)
+            code = NO_LIBRARY if fault == "no library" else ILLEGAL_INSTRUCTION
+            (folder / "llama_cpp.py").write_text(code)
         return folder
 
     return install

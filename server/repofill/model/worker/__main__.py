@@ -1,5 +1,6 @@
 """Answers the server's calls, which arrive on standard input, until that closes."""
 
+import ctypes
 import importlib
 import os
 import pickle
@@ -11,12 +12,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, NoReturn
 
+from repofill.engine_faults import ILLEGAL_INSTRUCTION_CODE, missing_runtime
 from repofill.errors import UserError
 from repofill.logs import start_logging
 from repofill.model.engine import EngineError, EngineUnavailable, Generation, Hint, ModelInfo, Step
 from repofill.model.formats import Prompt
 from repofill.model.process import (
-    ILLEGAL_INSTRUCTION_CODE,
     OUT_OF_MEMORY_CODE,
     Heartbeat,
     Progress,
@@ -57,6 +58,8 @@ class Worker:
             raise
         # A broken build may raise anything: a library is missing, or a function in it.
         except Exception as error:
+            if advice := missing_runtime(str(error)):
+                raise EngineUnavailable(f"llama.cpp won't load. {advice}") from error
             is_missing = isinstance(error, ModuleNotFoundError) and error.name == "llama_cpp"
             reason = " ".join(str(error).split())[-_REASON_CHARS:].rstrip(".")
             what = "is not installed" if is_missing else f"won't load ({reason})"
@@ -146,6 +149,9 @@ def main() -> None:
     calls, replies = take_stdio()
     # Ctrl-C is handled by the server, which then ends this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "win32":
+        # Load no DLL from the current folder, which may be an untrusted repository.
+        ctypes.windll.kernel32.SetDllDirectoryW("")
     start_logging()
     sending = threading.Lock()
 
