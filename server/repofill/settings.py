@@ -33,7 +33,9 @@ from repofill_index.api.repository import HUB_NAME
 _NOT_A_PATH = re.compile(r"(auto|none)?$|hf:|https?://", re.IGNORECASE)
 # Settings that a repository can't set. It is untrusted, so it must not choose what runs, which
 # resources that uses, or which other folders are read.
-_USER_ONLY = frozenset({"model", "threads", "offload", "embedding_model", "reference_roots"})
+_USER_ONLY = frozenset(
+    {"model", "remote_model", "threads", "offload", "embedding_model", "reference_roots"}
+)
 COMMAND_LINE = "The command line"
 LISTS = ("exclude", "reference_roots")
 # Merged settings to cache: one for each distinct list of `.repofill.toml` files in use.
@@ -52,6 +54,9 @@ class Settings(BaseModel):
         min_length=1,
         description="auto, none, a preset, a GGUF file, hf:OWNER/REPO[:QUANT], ollama:NAME[:TAG] "
         "or a URL",
+    )
+    remote_model: str | None = Field(
+        default=None, min_length=1, description="the name of one of the server's models"
     )
     context_tokens: Literal["auto"] | Annotated[int, Field(ge=0)] = Field(
         default="auto", description="auto, or a whole number from 0"

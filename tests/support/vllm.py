@@ -36,8 +36,8 @@ class MockVllm(ThreadingHTTPServer):
     `fault` is an HTTP status, or "stall", "cut", "error" or "html". It hits paths in `fault_at`.
     """
 
-    def __init__(self, port=0, *, key=None, sentencepiece=False):
-        super().__init__(("127.0.0.1", port), _Handler)
+    def __init__(self, port=0, *, key=None, sentencepiece=False, handler=None):
+        super().__init__(("127.0.0.1", port), handler or Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.key, self.sentencepiece = key, sentencepiece
         self.believes = {}
@@ -73,7 +73,7 @@ class MockVllm(ThreadingHTTPServer):
         return [(token, math.log(weight / sum(dict(ranked).values()))) for token, weight in ranked]
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.admits(None):
             card = {"id": "coder", "owned_by": "vllm", "root": "team/Toy", "max_model_len": 8192}
@@ -175,7 +175,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def received(remote):
-    prompts = [body["prompt"] for _, body in remote.requests if body]
+    prompts = [
+        body[k] for _, body in remote.requests for k in ("prompt", "suffix") if k in (body or ())
+    ]
     return "\n".join(
         p if isinstance(p, str) else b"".join(PIECES[n] for n in p).decode(errors="replace")
         for p in prompts

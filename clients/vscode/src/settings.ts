@@ -12,6 +12,7 @@ export type ServerSettings = Record<string, unknown>;
 export function serverSettings(): ServerSettings {
   const settings = {
     model: userSetting("model"),
+    remote_model: userSetting("remoteModel"),
     embedding_model: userSetting("embeddingModel"),
     reference_roots: userSetting("referenceRoots"),
     threads: userSetting("threads"),

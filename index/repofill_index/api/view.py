@@ -2,6 +2,7 @@
 
 from repofill_index.graph.outline import Entry, Outline, Role
 from repofill_index.ngram.features import Activity
+from repofill_index.ngram.predictor import Prediction
 from repofill_index.ngram.surroundings import Surroundings
 from repofill_index.retrieval.fragments import Fragment
 from repofill_index.retrieval.index import OpenFile

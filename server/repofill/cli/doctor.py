@@ -166,7 +166,7 @@ def _unused_feature(features: list[str]) -> str | None:
 
 async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[Check]:
     host = ModelHost(lambda _: None)
-    host.use(model, settings.threads, offload=offload)
+    host.use(model, settings.threads, offload=offload, remote_model=settings.remote_model)
     try:
         status = await host.settled()
         if host.engine is None:
@@ -182,10 +182,11 @@ def _describe(engine: Engine, status: ModelStatus, settings: Settings) -> list[C
     budget = full_budget(info, settings)
     no_infill = "" if info.format.reads_suffix else "; it can't see the code below the cursor"
     slow = slow_reason(info, settings)
+    speed = f"reads {1 / info.seconds_per_token:,.0f} tokens a second"
     return [
         Check("model", f"{status.name}, with a window of {info.window:,} tokens"),
         Check("format", status.detail + no_infill),
-        Check("speed", f"reads {1 / info.seconds_per_token:,.0f} tokens a second", slow),
+        Check("speed", "not measured, to save requests" if info.is_metered else speed, slow),
         Check(
             "budget",
             f"{budget.snippets:,} tokens of snippets, {budget.prefix + budget.middle:,} before the "

@@ -97,7 +97,8 @@ async def running_model(
 
     with progress_bar() as show:
         host = ModelHost(on_status)
-        host.use(settings.model, settings.threads, offload=settings.offload == "auto")
+        offload, remote_model = settings.offload == "auto", settings.remote_model
+        host.use(settings.model, settings.threads, offload=offload, remote_model=remote_model)
         await asyncio.to_thread(meanwhile, show)
         status = await host.settled()
     try:

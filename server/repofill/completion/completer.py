@@ -126,7 +126,8 @@ class Completer:
         """Starts on the answer now, while the editor still waits to see if more keys come."""
         self._services.calibration.pace.learn_from_key(now() - self._timer.last_key)
         self._timer.note_key(starts_line=not cursor.head.strip())
-        if now() - self._asked_at < IDLE_SECONDS:
+        engine = self._services.engine()
+        if now() - self._asked_at < IDLE_SECONDS and not (engine and engine.info.is_metered):
             self._ask(document, cursor, manual=False)
         else:
             self._note_place(document, cursor)

@@ -125,5 +125,5 @@ class CompletionJob:
         steerer = Steerer(snapshot.index, snapshot.cursor)
         postprocessor = Postprocessor(position, steerer, outdated, self.gate)
         return RepositorySource(
-            snapshot, self.edits.activity, postprocessor, self.cache.surroundings
+            snapshot, self.engine, self.edits.activity, postprocessor, self.cache.surroundings
         )

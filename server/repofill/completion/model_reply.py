@@ -19,6 +19,9 @@ _SURE_CONFIDENCE = 0.9
 _NEXT_DEADLINE_SECONDS = 0.3
 # A model that has made no progress for this long may hang, so the n-gram model answers if it can.
 _STALL_SECONDS = 3.0
+# A metered service is asked only once the keys have rested this long. A reply that comes after the
+# next key is paid for, and never shown.
+_METERED_REST_SECONDS = 0.25
 
 
 class ModelReply:
@@ -70,8 +73,8 @@ class ModelReply:
         options = self._options
         if options.wait_for_model or not options.is_gated:
             return options.wait_for_model or not options.is_manual
-        # An engine that can be steered has had the n-gram model mixed in already.
-        return self._engine.info.steers or (
+        # The n-gram model has been mixed in already, unless a server gave nothing to mix it with.
+        return bool(self._engine.info.steers or written.text) or (
             self._is_infill
             and await self._on_thread(self._source.postprocessor.adds_nothing, written)
         )
@@ -87,11 +90,16 @@ class ModelReply:
                 self._responder.note_predicted(self._written)
 
     async def _generate(self, expected: str) -> tuple[Continuation, list[Answer]]:
-        """What the model wrote, and the answers. If it begins `expected`, n-grams finish that."""
+        """What the model wrote, and the answers. N-grams finish `expected` once it is begun."""
         job, options, prompts = self._job, self._options, self._job.services.prompts
         postprocessor, kept = self._source.postprocessor, self._kept
         if kept.text and postprocessor.is_enough(kept):
             return kept, [await self._on_thread(postprocessor.answer, kept)]
+        if self._engine.info.is_metered and not (options.is_manual or options.wait_for_model):
+            request = self._responder.request
+            await asyncio.sleep(request.earliest + _METERED_REST_SECONDS - now())
+            if request.result.done():
+                return kept, []
         draft = job.cache.draft(self._cursor) if options.is_manual else ""
         contexts = await prompts.choose(
             job.document, job.snapshot, self._engine, options.context_choice, draft
@@ -100,7 +108,9 @@ class ModelReply:
         self._generator = generator
         written = await generator.run()
         prompts.note_read(job.document)
-        if generator.confirms_expected:
+        # A remote model stops short at a member that doesn't exist, or to save a request.
+        may_go_on = self._engine.info.remote and options.follows_typing and written.text
+        if generator.confirms_expected or (may_go_on and not postprocessor.is_enough(written)):
             return written, [(await self._on_thread(self._source.answer, generator.pieces)).answer]
         postprocess = postprocessor.answer
         first = await self._on_thread(postprocess, written)

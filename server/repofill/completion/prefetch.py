@@ -43,7 +43,8 @@ async def improve_context(job: CompletionJob) -> None:
     """
     job, cursor = replace(job, options=replace(job.options, is_manual=False)), job.snapshot.cursor
     prompts, draft = job.services.prompts, job.cache.draft(cursor)
-    if (engine := (job := await job.with_engine()).engine) is None:
+    engine = (job := await job.with_engine()).engine
+    if engine is None or engine.info.is_metered:
         return
     if contexts := await prompts.read_better(job.document, job.snapshot, engine, draft):
         key, source = job.cache_key(), await job.repository_source()

@@ -97,7 +97,8 @@ class Session:
         settings = self.workspace.settings
         self._is_enabled = self.workspace.is_enabled_anywhere()
         model = settings.model if self._is_enabled else "none"
-        self.host.use(model, settings.threads, offload=settings.offload == "auto")
+        offload, remote_model = settings.offload == "auto", settings.remote_model
+        self.host.use(model, settings.threads, offload=offload, remote_model=remote_model)
         if self._unloading is not None:
             self._unloading.cancel()
         self._unloading = asyncio.get_running_loop().call_later(_UNLOAD_SECONDS, self.host.unload)

@@ -27,6 +27,9 @@ class Engine(Protocol):
 class EngineError(Exception):
     """The model cannot answer. The message is one line for the user."""
 
+    retry_seconds = 0.0
+    """How long a server has asked to be left alone."""
+
 
 class EngineUnavailable(EngineError):
     """llama.cpp itself is missing or can't run here, whatever the model."""
@@ -42,9 +45,11 @@ class ModelInfo:
     seconds_per_token: float
     """The measured time to process one prompt token. Updated only after a large change."""
     steers: bool = True
-    """Whether the engine supports `Generation.steering` and `Generation.hint_for`."""
+    """Whether the engine supports `Generation.steering`."""
     remote: bool = False
     """Whether prompts leave this machine."""
+    is_metered: bool = False
+    """Whether each request may cost money, so that nothing is asked for in advance."""
     reuses_cache: bool = True
     """Whether a keystroke costs less than reading the whole prompt again."""
 

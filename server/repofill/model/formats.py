@@ -63,7 +63,7 @@ class Format:
         parts = self._fill(self.opening, fields)
         for excerpt in layout.excerpts:
             parts += self.render_excerpt(excerpt, layout.comment)
-        return _joined(parts + self._fill(self.closing, fields))
+        return joined(parts + self._fill(self.closing, fields))
 
     def render_excerpt(self, excerpt: Excerpt, comment: str) -> Prompt:
         fields = {"path": _one_line(excerpt.path), "text": excerpt.text, "comment": comment}
@@ -135,6 +135,19 @@ LEFT_TO_RIGHT = Format(
     closing="{comment} {path}\n{prefix}{middle}",
 )
 
+# For a service that takes the text below the cursor in a field of its own, and lays out the rest.
+SUFFIX_FIELD = Format(
+    "suffix",
+    ("<suffix>",),
+    opening="",
+    excerpt=_COMMENTED_EXCERPT,
+    closing="{comment} {path}\n{prefix}{middle}<suffix>{suffix}",
+)
+
+
+def is_named_for_code(model_name: str) -> bool:
+    return re.search(r"(?<!en)(?<!de)code|mellum", model_name, re.IGNORECASE) is not None
+
 
 def choose_format(
     model_name: str, special_tokens: Collection[str], infill: tuple[str, str, str] | None
@@ -160,15 +173,15 @@ def spell(prompt: Prompt) -> str:
     return "".join(part.spelling if isinstance(part, Marker) else part for part in prompt)
 
 
-def _joined(parts: Iterable[Marker | str]) -> Prompt:
+def joined(parts: Iterable[Marker | str]) -> Prompt:
     """Merges adjacent strings, because a token may span them."""
-    joined: list[Marker | str] = []
+    merged: list[Marker | str] = []
     for part in parts:
-        if isinstance(part, str) and joined and isinstance(joined[-1], str):
-            joined[-1] += part
+        if isinstance(part, str) and merged and isinstance(merged[-1], str):
+            merged[-1] += part
         elif part:
-            joined.append(part)
-    return tuple(joined)
+            merged.append(part)
+    return tuple(merged)
 
 
 def _one_line(name: str) -> str:

@@ -52,18 +52,25 @@ class ModelHost:
         self.status = ModelStatus("off")
         self.engine: Engine | None = None
         self._on_status = on_status
-        self._choice: tuple[str, int | None, bool] = ("none", None, True)
+        self._choice: tuple[str, int | None, bool, str | None] = ("none", None, True, None)
         self._task: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
         self._settled.set()
         self._needed = asyncio.Event()
 
-    def use(self, model: str, threads: int | None = None, *, offload: bool = True) -> None:
+    def use(
+        self,
+        model: str,
+        threads: int | None = None,
+        *,
+        offload: bool = True,
+        remote_model: str | None = None,
+    ) -> None:
         """Starts loading the model that a `model` setting names, unless it is already in use."""
-        if (model, threads, offload) == self._choice:
+        if (model, threads, offload, remote_model) == self._choice:
             self._needed.set()
             return
-        self._choice = (model, threads, offload)
+        self._choice = (model, threads, offload, remote_model)
         if self._task is not None:
             self._task.cancel()
         self.engine = None
@@ -71,7 +78,7 @@ class ModelHost:
             self._report(ModelStatus("off"))
             return
         self._report(ModelStatus("loading", without_secrets(model)))
-        running = self._keep_running(model, threads or default_threads(), offload)
+        running = self._keep_running(model, threads or default_threads(), offload, remote_model)
         self._task = asyncio.create_task(running)
         self._task.add_done_callback(self._report_crash)
 
@@ -92,7 +99,9 @@ class ModelHost:
         if self._task is not None:
             await asyncio.wait([self._task])
 
-    async def _keep_running(self, model: str, threads: int, offload: bool) -> None:
+    async def _keep_running(
+        self, model: str, threads: int, offload: bool, remote_model: str | None
+    ) -> None:
         delay = 0.0
         # Set once the model has failed on the GPU and worked on the CPU, where it then stays.
         gpu_error: EngineError | None = None
@@ -102,7 +111,7 @@ class ModelHost:
         while True:
             started = time.monotonic()
             if url is not None:
-                error = await self._connect_once(url)
+                error = await self._connect_once(url, remote_model)
             else:
                 failure = await self._run_once(model, threads, offload, gpu_error)
                 if failure.on_gpu:
@@ -125,12 +134,12 @@ class ModelHost:
             # No backoff while llama.cpp is missing, so that installing it is noticed soon.
             delay = first if needs_engine and not was_ready else min(last, max(first, 2 * delay))
             self._needed.clear()
-            await asyncio.sleep(delay)
+            await asyncio.sleep(max(delay, error.retry_seconds))
             if delay > _UNATTENDED_RETRY_SECONDS and (delay == last or not remote):
                 # Wait for the next request, so that nothing is retried while the user is away.
                 await self._needed.wait()
 
-    async def _connect_once(self, url: str) -> EngineError:
+    async def _connect_once(self, url: str, remote_model: str | None) -> EngineError:
         # The HTTP library takes a tenth of a second to import, which a local model needn't pay.
         from repofill.model.remote.connection import Connection
         from repofill.model.remote.engine import connect
@@ -140,7 +149,7 @@ class ModelHost:
         except EngineError as error:
             return error
         try:
-            engine = self.engine = await connect(connection)
+            engine = self.engine = await connect(connection, remote_model)
             detail = f"{engine.info.format.name} format, on {engine.kind} at {connection.address}"
             self._report(ModelStatus("ready", engine.info.name, detail))
             return await asyncio.shield(asyncio.wrap_future(connection.failed))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from repofill.model import lm_studio, ollama
-from repofill.model.formats import choose_format
+from repofill.model.formats import choose_format, is_named_for_code
 from repofill.model.gguf_header import read_metadata
 from repofill.model.source import PRESETS, HubModel, locate
 from repofill.model.worker.download import cached_file
@@ -14,6 +14,7 @@ from repofill.model.worker.download import cached_file
 # How llama.cpp finds a model's infill tokens: by a key, or else by their spelling.
 _INFILL_KEYS = {"tokenizer.ggml.fim_pre_token_id", "tokenizer.ggml.prefix_token_id"}
 _INFILL_SPELLINGS = {"<|fim_prefix|>", "<fim_prefix>", "<fim-prefix>", "<PRE>", "▁<PRE>"}
+_FOR_CHAT = "It was made for chat, and may fill in the middle badly."
 _NO_INFILL = "It has no infill tokens, so it can't see below the cursor."
 
 
@@ -57,8 +58,12 @@ def _described(setting: str, label: str, source: str, files: list[Path]) -> Iter
     metadata = read_metadata(files[0])
     embeds = any(value for key, value in metadata.items() if key.endswith(".pooling_type"))
     if isinstance(metadata.get("tokenizer.ggml.tokens"), list) and not embeds:
-        infill, size = _has_infill(metadata), sum(file.stat().st_size for file in files)
-        yield ListedModel(setting, label, source, infill, size, True, "" if infill else _NO_INFILL)
+        # Some families give every model infill tokens, though only their code models can use them.
+        name = f"{label} {metadata.get('general.name')}"
+        is_for_chat = "tokenizer.chat_template" in metadata and not is_named_for_code(name)
+        drawback = _FOR_CHAT * is_for_chat if _has_infill(metadata) else _NO_INFILL
+        size = sum(file.stat().st_size for file in files)
+        yield ListedModel(setting, label, source, not drawback, size, True, drawback)
 
 
 def _has_infill(metadata: Mapping[str, Any]) -> bool:

@@ -2,6 +2,9 @@
 
 import json
 import os
+import sqlite3
+import sys
+from contextlib import closing
 from pathlib import Path
 
 from repofill.errors import UserError
@@ -9,6 +12,11 @@ from repofill.remedies import command
 
 PREFIX = "ollama:"
 _FOLDERS = ("~/.ollama/models", "/usr/share/ollama/.ollama/models")
+# Where the desktop app keeps its settings, on the systems that have it.
+_APP_DATABASES = {
+    "darwin": "$HOME/Library/Application Support/Ollama/db.sqlite",
+    "win32": "$LOCALAPPDATA/Ollama/db.sqlite",
+}
 _MODEL_LAYER = "application/vnd.ollama.image.model"
 
 
@@ -16,7 +24,7 @@ def pulled_models() -> dict[str, Path]:
     """The GGUF file of each pulled model, keyed by the name that `ollama list` shows."""
     chosen = os.environ.get("OLLAMA_MODELS")
     models: dict[str, Path] = {}
-    for name in [chosen] if chosen else _FOLDERS:
+    for name in [*_app_folders(), *([chosen] if chosen else _FOLDERS)]:
         folder = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (pathlib's can raise)
         for manifest in _manifests(folder):
             *place, tag = manifest.parts[-4:]
@@ -42,6 +50,18 @@ def find_pulled(name: str) -> Path:
 
 def is_blob(path: Path) -> bool:
     return path.parent.name == "blobs" and path.name.startswith("sha256-")
+
+
+def _app_folders() -> list[str]:
+    """The folder that was chosen in the desktop app, which only its own server is told of."""
+    file = Path(os.path.expandvars(_APP_DATABASES.get(sys.platform, "$HOME/.ollama/db.sqlite")))
+    try:
+        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True)) as database:
+            return [
+                folder for (folder,) in database.execute("SELECT models FROM settings") if folder
+            ]
+    except sqlite3.Error:
+        return []
 
 
 def _short(name: str) -> str:

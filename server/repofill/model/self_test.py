@@ -82,24 +82,24 @@ IN_MIDDLE = (
 
 async def self_test(engine: Engine) -> SelfTestResult:
     own, case = engine.info.format, IN_MIDDLE[-1]
-    plain = await _scores(engine, own, _plain)
-    differs = own.render(_plain(case)) != own.render(_anchored(case))
+    plain = await _scores(engine, own, plain_layout)
+    differs = own.render(plain_layout(case)) != own.render(_anchored(case))
     anchored = await _scores(engine, own, _anchored) if differs else None
     if plain.passed or not own.reads_suffix:
         return SelfTestResult(plain, anchored, format_is_wrong=False)
     writes_code = (
-        plain.at_end.passed or (await _score(engine, LEFT_TO_RIGHT, _plain, AT_END)).passed
+        plain.at_end.passed or (await _score(engine, LEFT_TO_RIGHT, plain_layout, AT_END)).passed
     )
     return SelfTestResult(plain, anchored, format_is_wrong=writes_code)
 
 
-def _plain(case: SelfTestCase) -> Layout:
+def plain_layout(case: SelfTestCase) -> Layout:
     return Layout("example", (), "example.py", "#", case.above, "", case.below)
 
 
 def _anchored(case: SelfTestCase) -> Layout:
     anchor = case.above.rfind("\n") + 1
-    return replace(_plain(case), prefix=case.above[:anchor], middle=case.above[anchor:])
+    return replace(plain_layout(case), prefix=case.above[:anchor], middle=case.above[anchor:])
 
 
 async def _scores(engine: Engine, prompt_format: Format, lay_out: _LayOut) -> LayoutScores:

@@ -1,8 +1,8 @@
 """The models that Ollama and LM Studio hold."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -11,7 +11,12 @@ from repofill.model.gguf_header import read_metadata
 from repofill.model.source import is_path, locate, server_url, without_secrets
 from repofill.settings import load_settings, user_file
 from tests.models.tiny import tiny_model
-from tests.models.vocabularies import add_byte_tokenizer, tiny_vocabulary, vocabulary
+from tests.models.vocabularies import (
+    add_byte_tokenizer,
+    add_qwen_coder_tokenizer,
+    tiny_vocabulary,
+    vocabulary,
+)
 from tests.models.writing import gguf_file
 from tests.support.model_stores import download, pull
 from tests.support.processes import repofill
@@ -138,46 +143,30 @@ def test_a_header_that_is_cut_short_or_zeroed_gives_nothing(home):
             assert read_metadata(file) == {}
 
 
-class OtherProgram(BaseHTTPRequestHandler):
-    def do_GET(self):
-        status, page = self.server.pages.get(self.path, self.server.pages["*"])
-        self.send_response(status)
-        self.end_headers()
-        self.wfile.write(page.encode())
-
-    def log_message(self, *_):
-        pass
-
-
-def models_page(owner):
-    return 200, json.dumps({"data": [{"id": "coder", "object": "model", "owned_by": owner}]})
-
-
-NOT_FOUND = (404, "404 page not found")
-OLLAMA = {"/": (200, "Ollama is running"), "/v1/models": models_page("library"), "*": NOT_FOUND}
-LM_STUDIO = {
-    "/v1/models": models_page("organization_owner"),
-    "*": (200, '{"error":"Unexpected endpoint or method. (GET /)"}'),
-}
+def test_a_chat_model_with_infill_tokens_is_not_listed_as_an_infill_model(home):
+    with gguf_file(home / "qwen.gguf", "qwen2") as writer:
+        add_qwen_coder_tokenizer(writer)
+        writer.add_chat_template("{{ messages }}")
+    for name in ("qwen3/8b", "qwen2.5-coder/1.5b"):
+        pull(home, f"{LIBRARY}/{name}", home / "qwen.gguf")
+    models = [each for each in listed() if each["source"] == "Ollama"]
+    assert [(each["label"], each["infill"]) for each in models] == [
+        ("qwen2.5-coder:1.5b", True),
+        ("qwen3:8b", False),
+    ]
+    assert "made for chat" in models[1]["detail"]
 
 
-@pytest.mark.parametrize(
-    ("pages", "path", "said"),
-    [
-        (OLLAMA, "/v1", "set `model` to ollama:NAME[:TAG]."),
-        (OLLAMA, "/api/generate", "is Ollama's server"),
-        (LM_STUDIO, "", "is LM Studio's server"),
-        ({"/v1/models": models_page("library"), "*": NOT_FOUND}, "", "llama-server or vLLM"),
-    ],
-)
-def test_the_address_of_their_server_leads_to_their_files(home, pages, path, said):
-    with ThreadingHTTPServer(("127.0.0.1", 0), OtherProgram) as server:
-        server.pages = pages
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        done = repofill("doctor", "--model", f"127.0.0.1:{server.server_port}{path}", cwd=home)
-        server.shutdown()
-    assert done.returncode == 1
-    assert said in done.stdout
+def test_the_folder_chosen_in_ollama_s_desktop_app_is_found(home, monkeypatch):
+    monkeypatch.setenv("LOCALAPPDATA", str(home))
+    pull(home / "disk", f"{LIBRARY}/coder/7b", vocabulary("qwen"))
+    for folder in (".ollama", "Ollama", "Library/Application Support/Ollama"):
+        (home / folder).mkdir(parents=True)
+        with closing(sqlite3.connect(home / folder / "db.sqlite")) as database, database:
+            database.execute("CREATE TABLE settings (id INTEGER, models TEXT)")
+            chosen = str(home / "disk" / ".ollama" / "models")
+            database.execute("INSERT INTO settings VALUES (1, ?)", [chosen])
+    assert locate("ollama:coder:7b", offloaded=False).is_relative_to(home / "disk")
 
 
 def test_a_host_and_port_name_a_server(home):

@@ -1,23 +1,15 @@
 """The remote engine against a real llama-server, which should agree with the local engine."""
 
 import asyncio
-import os
-import shutil
-import socket
-import subprocess
-import time
-from contextlib import contextmanager
-from pathlib import Path
 
-import httpx2
 import pytest
 
 from repofill.model.engine import Generation
 from repofill.model.host import ModelHost
 from tests.support.processes import repofill
+from tests.support.remote import free_port, installed, running
 
 KEY = "sk-team"
-INSTALLED = Path(__file__).parents[3] / ".cache/llama-server/bin"
 
 
 @pytest.fixture(scope="module")
@@ -26,30 +18,11 @@ def url(test_model):
         yield url
 
 
-@contextmanager
 def serving(test_model, *flags):
-    program = shutil.which("llama-server") or shutil.which("llama-server", path=INSTALLED)
-    if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Run .ci/llama-server first.")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     options = f"--port {port} --threads 1 --ctx-size 1024 --parallel 1 --api-key {KEY}".split()
-    url = f"http://127.0.0.1:{port}"
-    with subprocess.Popen([program, "--model", test_model, *options, *flags]) as process:
-        try:
-            while not is_up(url):
-                assert process.poll() is None
-                time.sleep(0.1)
-            yield url
-        finally:
-            process.kill()
-
-
-def is_up(url):
-    try:
-        return httpx2.get(f"{url}/health").is_success
-    except httpx2.TransportError:
-        return False
+    command = [installed("llama-server"), "--model", test_model, *options, *flags]
+    return running(command, port, "/health")
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,6 @@
 """The remote engine, against a stand-in for vLLM."""
 
 import asyncio
-import math
 from contextlib import aclosing
 
 import httpx2
@@ -10,64 +9,19 @@ import pytest
 
 from repofill.model.engine import EngineError, Generation
 from repofill.model.formats import Marker
-from repofill.model.host import ModelHost
 from repofill.model.remote import connection
-from tests.support.projects import write_files
-from tests.support.servers import Editor
+from tests.support.remote import MAIN, answer, failure, start, suggested, with_engine, written
 from tests.support.vllm import ADDED, BEGINNING, PIECES, MockVllm, tokenize
 from tests.support.waiting import PATIENCE_SECONDS
 
 KEY = "sk-not-for-eyes"
-SHOP = """
-    --- cart.py
-    class Cart:
-        def total(self):
-            return 0
-    --- invoice.py
-    from cart import Cart
-
-
-    def amount_due(cart: Cart, discount):
-        amount = cart.total() - discount
-"""
-MAIN = "from cart import Cart\n\n\ndef amount_due(cart: Cart, discount):\n    amount = cart"
+PATH = "/v1/completions"
 
 
 @pytest.fixture
 def server():
     with MockVllm() as server:
         yield server
-
-
-def with_engine(url, work):
-    async def run():
-        host = ModelHost(lambda _: None)
-        host.use(url)
-        status = await host.settled()
-        try:
-            return await work(host.engine) if host.engine else status
-        finally:
-            await host.close()
-
-    return asyncio.run(run())
-
-
-async def written(engine, *prompt, avoid=None):
-    """The text and its probability."""
-    steps = engine.generate(Generation(prompt, 20, avoid=avoid))
-    pieces = [step.piece async for step in steps if step.piece]
-    return "".join(p.text for p in pieces), math.prod(p.probability for p in pieces)
-
-
-def answer(url, *prompt, avoid=None):
-    return with_engine(url, lambda engine: written(engine, *prompt, avoid=avoid))
-
-
-def failure(url):
-    status = with_engine(url, None)
-    assert status.state == "failed"
-    assert "\n" not in status.detail
-    return status.detail
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/", "/v1/completions"])
@@ -124,6 +78,40 @@ def test_a_marker_ends_the_answer_unseen(server, tokens_a_chunk):
     assert answer(server.url, "x =")[0] == " 12"
 
 
+def test_the_repository_tips_a_close_choice_and_the_model_goes_on_from_it(server):
+    server.believes = {"x = cart.count() + 1": 3, "x = cart.total() - 2": 2}
+    assert answer(server.url, "x = cart")[0] == ".count() + 1"
+    hints = {"": {".total": 0.7}}
+    assert answer(server.url, "x = cart", hints=hints)[0] == ".total() - 2"
+
+
+def test_a_name_that_the_server_does_not_list_can_win(server):
+    server.believes = {"x = (a)": 1, "x = (b)": 1, "x = (c)": 1, "zebra) + 1": 1}
+    server.believes |= {f"x = ({letter})": 0.2 for letter in "defghijklmnopqrstuvwxy"}
+    assert answer(server.url, "x = (", hints={"": {"zebra": 0.95}})[0] == "zebra) + 1"
+    assert answer(server.url, "x = (", hints={"": {"zebra": 0.2}})[0] == "a)"
+
+
+def test_agreement_raises_the_probability_and_costs_no_request(server):
+    async def work(engine):
+        found = []
+        for hints in (None, {"": {"1": 0.9}}):
+            server.requests.clear()
+            found.append((*await written(engine, "x = (", hints=hints), len(server.bodies(PATH))))
+        return found
+
+    server.believes = {"x = (1)": 3, "x = (2)": 2}
+    alone, mixed = with_engine(server.url, work)
+    assert alone == ("1)", pytest.approx(0.6), mixed[2])
+    assert mixed[0] == "1)"
+    assert mixed[1] > 0.85
+
+
+def test_the_repository_does_not_fill_a_place_where_nothing_is_missing(server):
+    server.believes = {"x = cart": 19, "x = cart.total()": 1}
+    assert answer(server.url, "x = cart", hints={"": {".total": 0.999}})[0] == ""
+
+
 def test_a_prompt_is_warmed_once(server):
     async def work(engine):
         server.requests.clear()
@@ -166,8 +154,8 @@ def test_cancelling_closes_the_connection(server):
         ("stall", "/tokenize", "in time"),
         ("cut", "/v1", "broke off"),
         ("error", "/v1", "The engine died"),
-        ("html", "/v1", "llama-server or vLLM"),
-        ("html", "/tokenize", "llama-server or vLLM"),
+        ("html", "/v1", "doesn't answer as"),
+        ("html", "/tokenize", "doesn't answer as"),
     ],
 )
 def test_a_fault_is_named(server, monkeypatch, fault, at, said):
@@ -208,18 +196,6 @@ def test_an_escape_in_the_path_is_sent_as_it_is(server):
 def test_a_key_that_no_header_can_hold_is_not_shown(server, monkeypatch):
     monkeypatch.setenv("REPOFILL_API_KEY", f"{KEY}\nmore")
     assert failure(server.url) == "REPOFILL_API_KEY should be one line of ASCII."
-
-
-def start(root, url, **options):
-    write_files(root, SHOP)
-    editor = Editor([root], {"model": url, "min_confidence": 0}, **options)
-    editor.settle()
-    return editor
-
-
-def suggested(editor, root, text):
-    uri = editor.open(root / "main.py", text)
-    return [item["insertText"] for item in editor.suggest(uri, len(text))]
 
 
 def test_secrets_are_used_and_never_shown(tmp_path):

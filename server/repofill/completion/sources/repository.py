@@ -1,15 +1,16 @@
 """What the repository's n-gram model says at one cursor. All of this blocks, for milliseconds."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from repofill.completion.continuation import Continuation
 from repofill.completion.postprocess.postprocessor import Postprocessor
 from repofill.completion.postprocess.trimming import has_ended
 from repofill.completion.suggestion import Answer
-from repofill.model.engine import Hint, NextWord, Piece
+from repofill.model.engine import Engine, Hint, NextWord, Piece
 from repofill.workspace.snapshot import Snapshot
-from repofill_index.api.view import Activity, Surroundings
+from repofill_index.api.view import Activity, Prediction, Surroundings
 
 # With a gate, the most words in one answer. Each takes most of a millisecond.
 _MAX_GATED_WORDS = 24
@@ -31,6 +32,7 @@ class RepositorySource:
     def __init__(
         self,
         snapshot: Snapshot,
+        engine: Engine | None,
         activity: Activity,
         postprocessor: Postprocessor,
         old: Surroundings | None,
@@ -41,7 +43,9 @@ class RepositorySource:
         self._predictor = snapshot.index.word_predictor(
             cursor.path, cursor.text, cursor.offset, recent, activity, old
         )
-        self._max_tokens = snapshot.settings.max_tokens
+        self._text, self._max_tokens = cursor.text, snapshot.settings.max_tokens
+        is_remote = engine is not None and engine.info.remote
+        self._may_send = cache(snapshot.index_for(engine).__contains__) if is_remote else None
         self.postprocessor = postprocessor
         self.surroundings, self.next_keys = self._predictor.surroundings, self._predictor.next_keys
 
@@ -71,8 +75,14 @@ class RepositorySource:
             draft.append(NextWord(word.text, word.probability))
             if len(draft) == _MAX_DRAFT_WORDS:
                 break
-        found = self._predictor.next_words(written)
+        found = filter(self._may_hint, self._predictor.next_words(written))
         return Hint(tuple(NextWord(each.text, each.probability) for each in found), tuple(draft))
+
+    def _may_hint(self, word: Prediction) -> bool:
+        """A word that wins goes into the prompt, so a remote model must be allowed its source."""
+        if self._may_send is None or word.text.strip(" _") in self._text:
+            return True
+        return bool(word.path) and self._may_send(word.path)
 
     def _is_enough(self, continuation: Continuation) -> bool:
         text = continuation.text

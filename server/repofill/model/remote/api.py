@@ -1,23 +1,27 @@
-"""The interface that the remote engine needs from llama-server and vLLM."""
+"""What the remote engine needs from each kind of server.
 
+Some servers take a prompt as token numbers and others as text, so both interfaces are generic in
+the type of an encoded prompt.
+"""
+
+import math
 import re
-from collections.abc import AsyncGenerator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeVar
+
+from repofill.model.formats import Format, Prompt
 
 # Request options for greedy decoding, overriding whatever defaults the server was started with.
 GREEDY = {"temperature": 0, "presence_penalty": 0, "frequency_penalty": 0, "stream": True}
-# Recognizes special tokens by their shape, since no server lists them. Tokenizer training never
+# Recognizes special tokens by their shape, since few servers list them. Tokenizer training never
 # joins letters to a following bracket, so such a token was added by hand.
 _LOOKS_SPECIAL = re.compile(r"\s*(?P<spelling>[<\[].*[A-Za-z].*[>\]])\s*")
 # HTML tags are ordinary text, although Gemma's vocabulary has them as added tokens.
 _HTML_TAG = re.compile(r"</?(?!(?:s|unk|pad|eos|bos|filename)>)[a-z]+[1-6]?>")
 
-
-@dataclass(frozen=True, slots=True)
-class Token:
-    number: int
-    piece: bytes
+Encoded = TypeVar("Encoded")
+_Taken = TypeVar("_Taken", contravariant=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,31 +29,55 @@ class Chunk:
     """One streamed piece of the answer: whole characters, and usually one token."""
 
     text: str
-    probability: float
-    top_tokens: Mapping[str, float]
-    """The most likely candidates for the chunk's first token, with their probabilities."""
-    evaluated: int
-    """Prompt tokens that the server had not cached."""
+    probability: float | None
+    """None if the server gives none."""
+    top_tokens: Mapping[str, float] = field(default_factory=dict)
+    """The most likely tokens that could stand in its place, with their probabilities."""
+    evaluated: int = 0
+    """Prompt tokens that the server had not cached, if it tells."""
     ended: bool = False
     """The model ended the text."""
     last: bool = False
 
 
-class Api(Protocol):
-    name: str
+class Api(Protocol[_Taken]):
     kind: str
+    name: str
     window: int
     max_top_tokens: int
-
-    def tokenize(
-        self, text: str, *, parse_special: bool = False, add_special: bool = False
-    ) -> list[Token]:
-        """Blocks. Special tokens may be found in the text even without `parse_special`."""
-        ...
+    """The most candidates that the server lists for a token. 0 if it gives no probabilities."""
 
     def complete(
-        self, prompt: Sequence[int], max_tokens: int, top_tokens: int, reading_seconds: float
+        self, prompt: _Taken, max_tokens: int, top_tokens: int, reading_seconds: float
     ) -> AsyncGenerator[Chunk, None]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Healed(Generic[Encoded]):
+    """A prompt without its last tokens, which the answer must generate again.
+
+    The cursor is often inside a token, and a model that has read `.t` and `ot` won't go on to
+    generate `.total`.
+    """
+
+    kept: Encoded
+    pending: Sequence[str]
+    size: int
+    """The tokens of the whole prompt."""
+
+
+class Encoder(Protocol[Encoded]):
+    """Puts prompts in the form that a server takes. Its methods may block, and are thread-safe."""
+
+    format: Format
+
+    def count(self, prompts: Sequence[Prompt]) -> list[int]: ...
+
+    def encode(self, prompt: Prompt) -> Healed[Encoded]: ...
+
+    def extend(self, prompt: Encoded, text: str) -> Encoded:
+        """The prompt with more text at the cursor."""
+        ...
 
 
 def special_spelling(piece: bytes) -> str | None:
@@ -59,3 +87,22 @@ def special_spelling(piece: bytes) -> str | None:
 
 def ends_answer(token: str) -> bool:
     return bool(_LOOKS_SPECIAL.fullmatch(token)) and not _HTML_TAG.fullmatch(token)
+
+
+def chunks_from(text: str, tokens: Sequence[Mapping[str, Any]]) -> Iterable[Chunk]:
+    """Splits one event's text by its tokens, each with `token`, `logprob` and `top_logprobs`."""
+    if "".join(token["token"] for token in tokens) != text:
+        end = next((n for n, token in enumerate(tokens) if ends_answer(token["token"])), None)
+        # A character of several tokens can't be split, and neither can text with no probabilities.
+        if end is None:
+            probability = math.exp(sum(token["logprob"] for token in tokens)) if tokens else None
+            return [Chunk(text, probability)] if text else []
+        tokens = tokens[: end + 1]
+    return map(_chunk_of, tokens)
+
+
+def _chunk_of(token: Mapping[str, Any]) -> Chunk:
+    options = reversed(token.get("top_logprobs") or ())
+    top = {o["token"]: math.exp(o["logprob"]) for o in options if "\ufffd" not in o["token"]}
+    ended = not token["token"] or ends_answer(token["token"])
+    return Chunk("" if ended else token["token"], math.exp(token["logprob"]), top, ended=ended)

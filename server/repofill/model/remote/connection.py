@@ -7,27 +7,44 @@ import os
 import re
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from concurrent.futures import Future, InvalidStateError
-from contextlib import contextmanager, suppress
+from contextlib import aclosing, contextmanager, suppress
 from typing import Any
 
 import httpx2
 
 from repofill.model.engine import EngineError
+from repofill.model.remote.rate_limit import RateLimit
 from repofill.model.source import without_secrets
 
 KEY_VARIABLE = "REPOFILL_API_KEY"
 # The timeout for a reply, not counting prompt processing. A shared server may have a queue.
 RESPONSE_TIMEOUT_SECONDS = 8.0
 _CONNECT_SECONDS = 3.0
-# Both servers drop an idle connection after 5 s, and llama-server keeps a thread for each.
+# Servers drop an idle connection after 5 s, and llama-server keeps a thread for each.
 _IDLE = httpx2.Limits(max_keepalive_connections=2, keepalive_expiry=3.0)
 _REASON_CHARS = 200
-# The root pages of Ollama and LM Studio, whose servers can't be used: they accept no token IDs.
-_ROOT_PAGE_TEXTS = {"Ollama is running": "Ollama", "Unexpected endpoint or method": "LM Studio"}
+# How long a request may wait for a rate limit: while connecting, and when a user is typing.
+_FIRST_PATIENCE_SECONDS, _PATIENCE_SECONDS = 20.0, 2.0
+# So many refusals in a row for too many requests are a fault, such as a spent quota.
+_MAX_REFUSALS = 5
+# Users may give the address of one endpoint. Requests start from the address without it.
+_ENDPOINT = re.compile(r"(/api/(generate|chat)|(/v1)?(/fim|/chat)?/completions|/v1)$")
+
+DONE: Mapping[str, Any] = {}
+"""The last event of a stream in OpenAI's style."""
 
 
-class UnknownServer(EngineError):
-    """The server answers, but not as llama-server or vLLM would."""
+class Refused(EngineError):
+    """The server won't take a request in this form."""
+
+
+class UnknownServer(Refused):
+    """The server has no such path, or answers it in an unknown way."""
+
+
+_ERROR_KINDS = dict.fromkeys((400, 422, 500, 501), Refused) | dict.fromkeys(
+    (404, 405), UnknownServer
+)
 
 
 class Connection:
@@ -37,6 +54,9 @@ class Connection:
         self.address = without_secrets(setting)
         self.failed: Future[EngineError] = Future()
         """Resolves with the first error, after which the connection can't be used."""
+        self.is_established = False
+        """Until then, errors are expected answers to trials, and leave the connection usable."""
+        self._rate_limit = RateLimit()
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key.isascii() and key.isprintable()):
             raise EngineError(f"{KEY_VARIABLE} should be one line of ASCII.")
@@ -46,9 +66,9 @@ class Connection:
             raise EngineError(f"`model` is {self.address}, which is not a valid URL.") from None
         self._secrets = [secret for secret in (key, url.password) if secret]
         escaped_path = url.raw_path.decode().partition("?")[0]
-        path = escaped_path.rstrip("/").removesuffix("/completions").removesuffix("/v1")
-        top = re.sub(r"/(api|v1)(/.*)?$", "", path) + "/"
-        self._top = url.copy_with(path=top, userinfo=b"", query=None, fragment=None)
+        path = _ENDPOINT.sub("", escaped_path.rstrip("/"))
+        self.may_charge = bool(key or url.userinfo or url.query) or url.scheme == "https"
+        """Whether this could be a paid service, which has to know who is asking."""
         options: dict[str, Any] = {
             "base_url": url.copy_with(path=path, userinfo=b"", query=None, fragment=None),
             "params": url.params,
@@ -75,34 +95,52 @@ class Connection:
     async def events(
         self, path: str, body: Mapping[str, Any], reading_seconds: float
     ) -> AsyncGenerator[Any, None]:
-        """Streams server-sent events. Leaving early disconnects, which stops the generation."""
-        self._check_alive()
-        loop = asyncio.get_running_loop()
-        deadline = loop.time() + RESPONSE_TIMEOUT_SECONDS + reading_seconds
-        # Don't reuse the connection: llama-server may drop it just as the next request starts.
-        once = {"Connection": "close"}
-        request = self._streaming.build_request("POST", path, json=body, headers=once)
-        async with asyncio.timeout_at(deadline):
-            response = await self._streaming.send(request, stream=True)
+        """Streams a reply's JSON values. Leaving early disconnects, which stops the generation."""
+        seconds = RESPONSE_TIMEOUT_SECONDS + reading_seconds
+        response = await self._send(path, body, seconds)
         try:
-            if not response.is_success:
-                await asyncio.wait_for(response.aread(), RESPONSE_TIMEOUT_SECONDS)
-                self._check(response)
-            source = aiter(httpx2.EventSource(response))
-            while True:
-                async with asyncio.timeout_at(deadline):
-                    sent = await anext(source, None)
-                if sent is None:
-                    return
-                if sent.data in ("", "[DONE]"):
-                    continue
-                event = json.loads(sent.data)
-                if "error" in event:
-                    raise self._fail(f"failed{self._reason(event)}. Its log says more.")
-                yield event
-                deadline = loop.time() + RESPONSE_TIMEOUT_SECONDS
+            async with aclosing(_payloads_of(response)) as payloads:
+                while True:
+                    async with asyncio.timeout(seconds):
+                        payload = await anext(payloads, None)
+                    if payload is None:
+                        return
+                    event = DONE if payload == "[DONE]" else json.loads(payload)
+                    if event.get("error"):
+                        raise self._fail(
+                            f"failed{self._reason(event)}. Its log says more.", Refused
+                        )
+                    yield event
+                    seconds = RESPONSE_TIMEOUT_SECONDS
         finally:
             await response.aclose()
+
+    async def _send(self, path: str, body: Mapping[str, Any], seconds: float) -> httpx2.Response:
+        """A successful response, whose body is still to be read. It keeps to the rate limit."""
+        limit = self._rate_limit
+        while limit.seconds_left <= (
+            _PATIENCE_SECONDS if self.is_established else _FIRST_PATIENCE_SECONDS
+        ):
+            await asyncio.sleep(limit.seconds_left)
+            self._check_alive()
+            # Don't reuse the connection: llama-server may drop it just as the next request starts.
+            once = {"Connection": "close"}
+            request = self._streaming.build_request("POST", path, json=body, headers=once)
+            limit.note_sent()
+            async with asyncio.timeout(seconds):
+                response = await self._streaming.send(request, stream=True)
+            if response.is_success:
+                limit.note_accepted()
+                return response
+            async with aclosing(response), asyncio.timeout(RESPONSE_TIMEOUT_SECONDS):
+                await response.aread()
+            if response.status_code == httpx2.codes.TOO_MANY_REQUESTS:
+                limit.note_refused(response.headers.get("retry-after", ""))
+                if limit.refusals < _MAX_REFUSALS:
+                    continue
+            self._check(response)
+        # This is no fault, so an established connection stays in use.
+        raise self._error(f"limits its requests (HTTP 429), for {limit.seconds_left:.0f} s more.")
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:
@@ -112,34 +150,39 @@ class Connection:
         except (httpx2.TimeoutException, TimeoutError):
             raise self._fail("did not answer in time. Check that it isn't overloaded.") from None
         except (httpx2.ConnectError, httpx2.UnsupportedProtocol, OSError) as error:
-            cause = self._cleaned(str(error))
+            cause = self.cleaned(str(error))
             raise self._fail(f"can't be reached ({cause}). Check that it is running.") from None
         except (httpx2.SSEError, LookupError, TypeError, ValueError, AttributeError):
-            what = "doesn't answer as a recent llama-server or vLLM does. Check `model`."
+            what = "doesn't answer as Ollama, llama-server or OpenAI's API does. Check `model`."
             raise self._fail(what, UnknownServer) from None
         except (httpx2.HTTPError, RuntimeError):
             raise self.cut_off() from None
-
-    def other_program(self) -> str | None:
-        """ "Ollama" or "LM Studio" if the server is one of those, and otherwise None. Blocks."""
-        try:
-            page = self._blocking.get(self._top).text
-        except (httpx2.HTTPError, OSError, RuntimeError):
-            return None
-        return next((name for text, name in _ROOT_PAGE_TEXTS.items() if text in page), None)
 
     def cut_off(self) -> EngineError:
         return self._fail("broke off its answer. Check that it is running.")
 
     async def close(self) -> None:
+        self.is_established = True
         self._fail("is no longer in use.")
         self._blocking.close()
         await self._streaming.aclose()
 
-    def _fail(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
+    def cleaned(self, text: str) -> str:
+        """A server's words for a message: short, on one line, and without the key."""
+        for secret in self._secrets:
+            text = text.replace(secret, "…")
+        return " ".join(text.split())[:_REASON_CHARS].rstrip(".")
+
+    def _error(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
         error = kind(f"The model's server at {self.address} {what}")
-        with suppress(InvalidStateError):
-            self.failed.set_result(error)
+        error.retry_seconds = self._rate_limit.seconds_left
+        return error
+
+    def _fail(self, what: str, kind: type[EngineError] = EngineError) -> EngineError:
+        error = self._error(what, kind)
+        if self.is_established:
+            with suppress(InvalidStateError):
+                self.failed.set_result(error)
         return error
 
     def _check_alive(self) -> None:
@@ -153,23 +196,37 @@ class Connection:
         if status in (401, 403):
             raise self._fail(f"refused access (HTTP {status}). Set {KEY_VARIABLE} to its key.")
         if response.has_redirect_location:
-            target = self._cleaned(without_secrets(response.headers["location"]))
+            target = self.cleaned(without_secrets(response.headers["location"]))
             raise self._fail(f"redirects to {target}. If you trust that, set `model` to it.")
         reason = ""
         with suppress(ValueError, AttributeError):
             reason = self._reason(response.json())
-        kind = UnknownServer if status == 404 else EngineError
+        kind = _ERROR_KINDS.get(status, EngineError)
         raise self._fail(f"answered HTTP {status}{reason}. Check it, and `model`.", kind)
 
     def _reason(self, reply: Any) -> str:
         error = reply.get("error", reply)
         message = error.get("message") if isinstance(error, dict) else error
-        return f" ({self._cleaned(str(message))})" if message else ""
+        return f" ({self.cleaned(str(message))})" if message else ""
 
-    def _cleaned(self, text: str) -> str:
-        for secret in self._secrets:
-            text = text.replace(secret, "…")
-        return " ".join(text.split())[:_REASON_CHARS].rstrip(".")
+
+async def _payloads_of(response: httpx2.Response) -> AsyncGenerator[str, None]:
+    """The JSON texts in server-sent events, in Ollama's lines, or in a reply of one piece."""
+    kind = response.headers.get("content-type", "")
+    if kind.startswith("application/json"):
+        yield (await response.aread()).decode()
+        yield "[DONE]"
+    elif kind.startswith("application/x-ndjson"):
+        # httpx's own splitting would also cut at a U+0085 in the model's text.
+        rest = b""
+        async for data in response.aiter_bytes():
+            *lines, rest = (rest + data).split(b"\n")
+            for line in filter(None, lines):
+                yield line.decode()
+    else:
+        async for sent in httpx2.EventSource(response):
+            if sent.data:
+                yield sent.data
 
 
 def _may_use_proxy(url: httpx2.URL) -> bool:

@@ -1,16 +1,21 @@
 """llama-server's native API, which reports more than its OpenAI-style one."""
 
 import math
+import time
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from typing import Any
 from urllib.parse import urlencode
 
-from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
+from repofill.model.remote.api import GREEDY, Chunk, ends_answer
 from repofill.model.remote.connection import Connection
+from repofill.model.remote.tokenizer import Token
 
 # A token with no probability counts as 0, so it is shown only for manual requests.
 _UNKNOWN = {"logprob": -math.inf, "top_logprobs": []}
+# A slot whose stream was dropped stays busy for a moment. A request within this time waits for that
+# slot, since any other would have to read the whole prompt.
+_BUSY_SECONDS = 1.0
 
 
 class LlamaServer:
@@ -25,6 +30,7 @@ class LlamaServer:
         properties = connection.request_json(f"/props?{urlencode({'model': self._model})}")
         self.window = int(properties["default_generation_settings"]["n_ctx"])
         self._may_draft = True
+        self._slot, self._busy_until = -1, -math.inf
 
     def tokenize(
         self, text: str, *, parse_special: bool = False, add_special: bool = False
@@ -48,6 +54,7 @@ class LlamaServer:
             "timings_per_token": True,
             # Without this list of fields, the last event would repeat the whole prompt.
             "response_fields": ["content", "stop", "stop_type", "timings"],
+            "id_slot": self._slot if time.monotonic() < self._busy_until else -1,
         }
         if not self._may_draft:
             body["speculative.n_max"] = 0
@@ -58,6 +65,8 @@ class LlamaServer:
                     # Some releases give no probability for a token that they drafted.
                     if not (event["stop"] or "completion_probabilities" in event):
                         self._may_draft = False
+                    self._slot = -1 if event["stop"] else event.get("id_slot", -1)
+                    self._busy_until = time.monotonic() + _BUSY_SECONDS
                     yield _chunk_of(event)
 
 

@@ -1,5 +1,6 @@
 """Tokenizes prompts on the server, in few round trips. User text never becomes a special token."""
 
+import re
 import threading
 from bisect import bisect_left, bisect_right
 from collections import OrderedDict
@@ -7,9 +8,10 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Protocol
 
 from repofill.model.formats import FORMATS, Marker, Prompt, choose_format
-from repofill.model.remote.api import Api, Token, special_spelling
+from repofill.model.remote.api import Healed, special_spelling
 from repofill.model.tokenizing import cuts_inside
 
 # Infill tokens to try, since no server reports its model's: those of StarCoder and CodeQwen, which
@@ -22,6 +24,25 @@ _INFILL = (
 _CACHED_TEXTS = 128
 # Each request tokenizes one text, and a fresh prompt has a dozen or two.
 _PARALLEL_REQUESTS = 8
+# The most tokens removed from the prompt's end. Each may cost a round trip to the server.
+_MAX_HEALED_TOKENS = 3
+_INSIDE_WORD = re.compile(rb"[A-Za-z][a-z]|[ \t]{2}")
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    number: int
+    piece: bytes
+
+
+class TokenizingApi(Protocol):
+    name: str
+
+    def tokenize(
+        self, text: str, *, parse_special: bool = False, add_special: bool = False
+    ) -> list[Token]:
+        """Blocks. Special tokens may be found in the text even without `parse_special`."""
+        ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +54,9 @@ class _Tokenized:
 
 
 class Tokenizer:
-    """A caching client for the server's tokenizer. Its methods block, and are thread-safe."""
+    """The `Encoder` for a server that takes token numbers: a caching client for its tokenizer."""
 
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: TokenizingApi) -> None:
         self._api = api
         markers = {marker for family in FORMATS for marker in family.markers}.union(*_INFILL)
         self._special = {
@@ -46,14 +67,24 @@ class Tokenizer:
         infill = next((three for three in _INFILL if set(three) <= self._special.keys()), None)
         self.format = choose_format(api.name, self._special, infill)
         plain, framed = api.tokenize("a"), api.tokenize("a", add_special=True)
-        self.bos_tokens = [token.number for token in framed[: framed.index(plain[0])]]
+        self._bos_tokens = [token.number for token in framed[: framed.index(plain[0])]]
         # SentencePiece adds a space before every text, which would indent the code. So a newline is
         # prepended to take that space, and this many leading tokens are dropped.
         self._lead = len(api.tokenize("\n")) if plain[0].piece.startswith(b" ") else 0
         self._cache: OrderedDict[str, _Tokenized] = OrderedDict()
         self._lock = threading.Lock()
 
-    def tokenize(self, prompt: Prompt) -> list[Token]:
+    def encode(self, prompt: Prompt) -> Healed[list[int]]:
+        tokens = self._tokenize(prompt)
+        cut = _healed_from(tokens)
+        kept = self._bos_tokens + [token.number for token in tokens[:cut]]
+        pending = [token.piece.decode() for token in tokens[cut:]]
+        return Healed(kept, pending, len(kept) + len(pending))
+
+    def extend(self, prompt: list[int], text: str) -> list[int]:
+        return prompt + [token.number for token in self._tokenize((text,))]
+
+    def _tokenize(self, prompt: Prompt) -> list[Token]:
         known = self._look_up(part for part in prompt if isinstance(part, str))
         tokens: list[Token] = []
         for part in prompt:
@@ -115,3 +146,17 @@ class Tokenizer:
         parts = cuts_inside(spellings).split(text)
         known = self._look_up(parts)
         return [token for part in parts for token in known[part].tokens]
+
+
+def _healed_from(tokens: Sequence[Token]) -> int:
+    """Where the tokens start that the cursor may be inside a longer form of."""
+    cut = len(tokens)
+    while cut > max(1, len(tokens) - _MAX_HEALED_TOKENS):
+        piece = tokens[cut - 1].piece
+        # Servers don't list tokens that are partial characters, so those can't be regenerated.
+        if not piece or not piece.isascii():
+            break
+        if cut < len(tokens) and not _INSIDE_WORD.fullmatch(piece[-1:] + tokens[cut].piece[:1]):
+            break
+        cut -= 1
+    return cut

@@ -1,15 +1,17 @@
 """vLLM's OpenAI-style completions API, and its tokenizer's endpoint."""
 
-import math
 import re
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 
 from rapidfuzz.distance import Prefix
 
-from repofill.model.remote.api import GREEDY, Chunk, Token, ends_answer
+from repofill.model.remote.api import GREEDY, Chunk
 from repofill.model.remote.connection import Connection
+from repofill.model.remote.service import chunks_in
+from repofill.model.remote.tokenizer import Token
 
 # Byte-level vocabularies write a printable byte as itself, and the others as U+0100 onwards.
 _VISIBLE = (*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100))
@@ -59,8 +61,8 @@ class Vllm:
             events = self._connection.events("/v1/completions", body, reading_seconds)
             async with aclosing(events):
                 async for event in events:
-                    for choice in event["choices"]:
-                        yield _chunk_of(choice, evaluated)
+                    for chunk in chunks_in(event):
+                        yield replace(chunk, evaluated=evaluated)
 
     def _spell(self, text: str, add_special: bool) -> Any:
         body = {"model": self._model, "prompt": text, "return_token_strs": True}
@@ -75,17 +77,3 @@ class Vllm:
         if byte := _SENTENCEPIECE_BYTE.fullmatch(spelling):
             return bytes.fromhex(byte[1])
         return spelling.replace("▁", " ").encode()
-
-
-def _chunk_of(choice: Mapping[str, Any], evaluated: int) -> Chunk:
-    logprobs, text, finish = choice["logprobs"], choice["text"], choice.get("finish_reason")
-    first = logprobs["top_logprobs"][0] if logprobs["top_logprobs"] else {}
-    top_tokens = {token: math.exp(first[token]) for token in first if "\ufffd" not in token}
-    # A server that is ahead of its client sends several tokens at once.
-    tokens = logprobs["tokens"]
-    end = next((place for place, token in enumerate(tokens) if ends_answer(token)), None)
-    probability = math.exp(sum(logprobs["token_logprobs"][: None if end is None else end + 1]))
-    if end is not None:
-        text = text.partition(tokens[end])[0]
-    ended = end is not None or finish == "stop"
-    return Chunk(text, probability, top_tokens, evaluated, ended, last=finish in ("stop", "length"))
