@@ -1,4 +1,4 @@
-"""SmolLM2 as Q8_0: the 135M for tests, the 360M for quality. Neither has FIM tokens."""
+"""SmolLM2 in three sizes: for tests, for quality, and for the study of context. None infills."""
 
 import json
 from collections.abc import Iterator
@@ -20,7 +20,11 @@ def build_quality_model() -> Path:
     return _build("SmolLM2-360M")
 
 
-def _build(name: str) -> Path:
+def build_large_model() -> Path:
+    return _build("SmolLM2-1.7B", "BF16")
+
+
+def _build(name: str, precision: str = "Q8_0") -> Path:
     def download(file: str) -> Path:
         return Path(hf_hub_download(f"HuggingFaceTB/{name}", file))
 
@@ -28,12 +32,12 @@ def _build(name: str) -> Path:
         config = json.loads(download("config.json").read_bytes())
         with gguf_file(path, "llama") as writer:
             writer.add_name(name)
-            writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+            writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{precision}"])
             _add_dimensions(writer, config)
             _add_tokenizer(writer, config, download("tokenizer.json"))
-            _add_weights(writer, config, download("model.safetensors"))
+            _add_weights(writer, config, download("model.safetensors"), precision)
 
-    return cached_file(f"{name}-Q8_0.gguf", convert)
+    return cached_file(f"{name}-{precision}.gguf", convert)
 
 
 def _add_dimensions(writer: gguf.GGUFWriter, config: dict) -> None:
@@ -64,7 +68,7 @@ def _add_tokenizer(writer: gguf.GGUFWriter, config: dict, file: Path) -> None:
     writer.add_add_bos_token(False)
 
 
-def _add_weights(writer: gguf.GGUFWriter, config: dict, file: Path) -> None:
+def _add_weights(writer: gguf.GGUFWriter, config: dict, file: Path, precision: str) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     for source_name, weights in _read_bfloat16_tensors(file):
         name = names.get_name(source_name, try_suffixes=(".weight",))
@@ -73,7 +77,7 @@ def _add_weights(writer: gguf.GGUFWriter, config: dict, file: Path) -> None:
         if "k_proj" in source_name:
             weights = _interleave_rotary_rows(weights, config["num_key_value_heads"])
         # llama.cpp wants the norm vectors as float32.
-        kind = gguf.GGMLQuantizationType["F32" if weights.ndim == 1 else "Q8_0"]
+        kind = gguf.GGMLQuantizationType["F32" if weights.ndim == 1 else precision]
         writer.add_tensor(name, gguf.quantize(weights, kind), raw_dtype=kind)
 
 
