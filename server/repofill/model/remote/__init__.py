@@ -1,1 +1,1 @@
-"""The engine that uses a llama-server or vLLM, so that a team can share one machine."""
+"""Models on another program's server. `discovery` finds its kind, and `engine` decodes."""
