@@ -41,7 +41,10 @@ def names_of(definition: Definition) -> tuple[str, ...]:
 def id_of(definition: Definition) -> SymbolId:
     first = declarations_of(definition)[0]
     names, owner = names_of(first), first.parent
-    has_own_name = (first.form is Form.PARAMETER or not first.is_local) and all(names)
+    # Each of a type's `impl` blocks has type parameters of its own.
+    is_of_block = first.form is Form.TYPE_PARAMETER and owner and owner.form is Form.EXTENSION
+    is_local = first.is_local or is_of_block
+    has_own_name = (first.form is Form.PARAMETER or not is_local) and all(names)
     function = owner if owner and first.form is Form.PARAMETER else first
     variant = IMPORTED if first.form is Form.IMPORT else _variant(function)
     return SymbolId(first.file.path, names, variant, -1 if has_own_name else first.start)
