@@ -55,8 +55,8 @@ def main(
 ) -> None:
     costs, contenders = Costs(key_seconds, menu_seconds, reading_seconds, char_seconds), []
     for model in models:
-        name = Path(model).stem
-        path = str(Path(model).resolve()) if Path(model).is_file() else model
+        file = Path(model)
+        name, path = (file.stem, str(file.resolve())) if file.is_file() else (model, model)
         settings = {"model": path, "threads": threads, "min_confidence": min_confidence}
         contenders.append(Contender(name, program_for(is_unhurried=simulated), settings))
         if plain_prompt:
