@@ -42,9 +42,10 @@ class UnknownServer(Refused):
     """The server has no such path, or answers it in an unknown way."""
 
 
-_ERROR_KINDS = dict.fromkeys((400, 422, 500, 501), Refused) | dict.fromkeys(
-    (404, 405), UnknownServer
-)
+_ERROR_KINDS = {
+    **dict.fromkeys((400, 422, 500, 501), Refused),
+    **dict.fromkeys((404, 405), UnknownServer),
+}
 
 
 class Connection:
@@ -107,9 +108,8 @@ class Connection:
                         return
                     event = DONE if payload == "[DONE]" else json.loads(payload)
                     if event.get("error"):
-                        raise self._fail(
-                            f"failed{self._reason(event)}. Its log says more.", Refused
-                        )
+                        what = f"failed{self._reason(event)}. Its log says more."
+                        raise self._fail(what, Refused)
                     yield event
                     seconds = RESPONSE_TIMEOUT_SECONDS
         finally:
@@ -118,9 +118,8 @@ class Connection:
     async def _send(self, path: str, body: Mapping[str, Any], seconds: float) -> httpx2.Response:
         """A successful response, whose body is still to be read. It keeps to the rate limit."""
         limit = self._rate_limit
-        while limit.seconds_left <= (
-            _PATIENCE_SECONDS if self.is_established else _FIRST_PATIENCE_SECONDS
-        ):
+        patience = _PATIENCE_SECONDS if self.is_established else _FIRST_PATIENCE_SECONDS
+        while limit.seconds_left <= patience:
             await asyncio.sleep(limit.seconds_left)
             self._check_alive()
             # Don't reuse the connection: llama-server may drop it just as the next request starts.

@@ -155,19 +155,15 @@ class RemoteEngine(Generic[Encoded]):
         self, prompt: Encoded, size: int, max_tokens: int
     ) -> AsyncGenerator[Chunk, None]:
         """A single token is held until its stream ends, so that the server's slot is free."""
-        seconds, top_tokens = (
-            _SLOWDOWN * self.info.seconds_per_token * size,
-            self._api.max_top_tokens,
-        )
+        seconds = _SLOWDOWN * self.info.seconds_per_token * size
+        top_tokens = self._api.max_top_tokens
         if max_tokens > 1:
             top_tokens = min(top_tokens, _STREAMED_TOP_TOKENS)
         held, counted = [], 0
         async with aclosing(self._api.complete(prompt, max_tokens, top_tokens, seconds)) as chunks:
             async for chunk in chunks:
-                text, evaluated = (
-                    chunk.text.replace(SEPARATOR, ""),
-                    max(0, chunk.evaluated - counted),
-                )
+                text = chunk.text.replace(SEPARATOR, "")
+                evaluated = max(0, chunk.evaluated - counted)
                 if text or chunk.ended or chunk.last:
                     top = chunk.top_tokens if text == chunk.text else {}
                     held.append(replace(chunk, text=text, top_tokens=top, evaluated=evaluated))

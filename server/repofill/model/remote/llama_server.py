@@ -13,8 +13,8 @@ from repofill.model.remote.tokenizer import Token
 
 # A token with no probability counts as 0, so it is shown only for manual requests.
 _UNKNOWN = {"logprob": -math.inf, "top_logprobs": []}
-# A slot whose stream was dropped stays busy for a moment. A request within this time waits for that
-# slot, since any other would have to read the whole prompt.
+# A slot whose stream was dropped stays busy for a moment. A request within this time asks for the
+# slot of the last whole answer, since any other would have to read the whole prompt.
 _BUSY_SECONDS = 1.0
 
 
@@ -53,21 +53,25 @@ class LlamaServer:
             "cache_prompt": True,
             "timings_per_token": True,
             # Without this list of fields, the last event would repeat the whole prompt.
-            "response_fields": ["content", "stop", "stop_type", "timings"],
+            "response_fields": ["content", "stop", "stop_type", "timings", "id_slot"],
             "id_slot": self._slot if time.monotonic() < self._busy_until else -1,
         }
         if not self._may_draft:
             body["speculative.n_max"] = 0
-        with self._connection.translating_errors():
-            events = self._connection.events("/completion", body, reading_seconds)
-            async with aclosing(events):
-                async for event in events:
-                    # Some releases give no probability for a token that they drafted.
-                    if not (event["stop"] or "completion_probabilities" in event):
-                        self._may_draft = False
-                    self._slot = -1 if event["stop"] else event.get("id_slot", -1)
-                    self._busy_until = time.monotonic() + _BUSY_SECONDS
-                    yield _chunk_of(event)
+        is_finished = False
+        try:
+            with self._connection.translating_errors():
+                events = self._connection.events("/completion", body, reading_seconds)
+                async with aclosing(events):
+                    async for event in events:
+                        # Some releases give no probability for a token that they drafted.
+                        if not (event["stop"] or "completion_probabilities" in event):
+                            self._may_draft = False
+                        if is_finished := event["stop"]:
+                            self._slot = event.get("id_slot", -1)
+                        yield _chunk_of(event)
+        finally:
+            self._busy_until = time.monotonic() + _BUSY_SECONDS * (not is_finished)
 
 
 def _bytes_of(piece: str | list[int]) -> bytes:
