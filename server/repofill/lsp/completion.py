@@ -18,10 +18,12 @@ from repofill.workspace.document import Document
 # An editor's menu waits for every server, so this one must answer within 150 ms.
 _MENU_SECONDS = 0.11
 _LABEL_CHARS = 60
+# LSP4IJ calls itself by the IDE's name, and gives a version such as "GoLand (build GO-242.1)".
+_JETBRAINS_BUILD = re.compile(r"\(build [A-Z]+-\d")
 
 
 async def inline_completion(
-    session: Session, params: types.InlineCompletionParams
+    session: Session, params: types.InlineCompletionParams, client: types.ClientInfo | None
 ) -> types.InlineCompletionList:
     found = _locate(session, params.text_document.uri, params.position)
     if found is None:
@@ -42,6 +44,9 @@ async def inline_completion(
     if not suggestions or manual or document.disabled_reason(cursor):
         suggestions = await session.completer.suggest(document, cursor, manual=manual)
         session.beside_menu = {(document, cursor): suggestions} if selected else {}
+    if client and _JETBRAINS_BUILD.search(client.version or ""):
+        # LSP4IJ would insert the suggestion after the text that it should replace.
+        suggestions = [each for each in suggestions if not each.edit.replaces]
     accepted = session.acceptance.note(params.text_document.uri, cursor, suggestions, asked_at)
     edits = [_edit(buffer, params.position, lead, suggestion) for suggestion in suggestions]
     return types.InlineCompletionList(

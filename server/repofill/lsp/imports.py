@@ -6,17 +6,38 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from repofill.lsp.acceptance import Accepted
-from repofill.lsp.actions import document_edit
+from repofill.lsp.actions import applies_edits, document_edit
 from repofill.lsp.session import Session
 
 # How often the edit is worked out, since the user may type on meanwhile.
 _TRIES = 3
 
 
-async def add_imports(server: LanguageServer, session: Session, accepted: Accepted) -> None:
-    abilities, uri = server.client_capabilities.workspace, accepted.uri
-    if not (abilities and abilities.apply_edit):
+class Imports:
+    def __init__(self, server: LanguageServer, session: Session) -> None:
+        self._server, self._session = server, session
+        self._awaited: Accepted | None = None
+        """A suggestion that was reported as accepted before its text came, as copilot.el does."""
+        self._adding: asyncio.Task[None] | None = None
+
+    async def note_accepted(self, *arguments: object) -> None:
+        accepted = self._session.acceptance.accept(*arguments)
+        if accepted is None or accepted.uri not in self._session.buffers:
+            return
+        text = self._session.workspace.document(accepted.uri).cursor_at(0).text
+        self._awaited = accepted if accepted.span_in(text) is None else None
+        await _add_imports(self._server, self._session, accepted)
+
+    def note_change(self) -> None:
+        if accepted := self._awaited:
+            self._awaited = None
+            self._adding = asyncio.create_task(_add_imports(self._server, self._session, accepted))
+
+
+async def _add_imports(server: LanguageServer, session: Session, accepted: Accepted) -> None:
+    if not applies_edits(server.client_capabilities):
         return
+    uri = accepted.uri
     for _ in range(_TRIES):
         if uri not in session.buffers:
             return

@@ -17,6 +17,8 @@ from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, LanguageS
 from pygls.protocol.language_server import lsp_method
 
 _FIELDS = ("jsonrpc", "id", "method", "params")
+# The id given to a command that came as a notification, as copilot.el sends an accepted next edit.
+_UNANSWERED = "repofill-unanswered"
 
 logger = logging.getLogger(__name__)
 
@@ -99,6 +101,8 @@ class Protocol(LanguageServerProtocol):
             data = {key: data[key] for key in _FIELDS if data.get(key) is not None}
             if data["method"] == types.TEXT_DOCUMENT_DID_CHANGE:
                 _drop_nulls_in_changes(data.get("params"))
+            if data["method"] == types.WORKSPACE_EXECUTE_COMMAND:
+                data.setdefault("id", _UNANSWERED)
             kind = self.get_message_type(data["method"])
             # pygls would drop a request with a notification's method, unanswered.
             if kind is not None and hasattr(kind, "id") != ("id" in data):
@@ -107,6 +111,10 @@ class Protocol(LanguageServerProtocol):
             return self.structure_message(data)
         except JsonRpcException:
             raise JsonRpcInvalidParams("The parameters don't fit the method") from None
+
+    def _send_response(self, msg_id: int | str, result: Any = None, error: Any = None) -> None:
+        if msg_id != _UNANSWERED:
+            super()._send_response(msg_id, result, error)
 
     def _reply_error(self, request_id: int | str | None, error: JsonRpcException) -> None:
         problem = {"code": error.code, "message": error.message}

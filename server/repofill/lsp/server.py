@@ -25,7 +25,7 @@ from repofill.lsp.file_renames import RENAME_OPTIONS, will_rename
 from repofill.lsp.file_status import FILE_STATUS, file_status
 from repofill.lsp.fixes import APPLY_FIX, FIX_OPTIONS, Fixes
 from repofill.lsp.framing import read_body
-from repofill.lsp.imports import add_imports
+from repofill.lsp.imports import Imports
 from repofill.lsp.next_edits import (
     APPLY_EDITS,
     EDIT_ACCEPTED,
@@ -81,6 +81,7 @@ class _Server(LanguageServer):
         self._converter = make_converter()
         self._next_edits = next_edits = NextEdits(self, session, self._converter)
         self._fixes = fixes = Fixes(self, session)
+        self._imports = imports = Imports(self, session)
         notebooks = Notebooks(session)
         features: dict[str, _Handler] = {
             types.INITIALIZE: self._initialize,
@@ -88,7 +89,7 @@ class _Server(LanguageServer):
             types.SHUTDOWN: session.shut_down,
             types.EXIT: self._exit,
             types.TEXT_DOCUMENT_DID_OPEN: session.did_open,
-            types.TEXT_DOCUMENT_DID_CHANGE: session.did_change,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
             # Settings files are rechecked before every message, so a save needs no handler.
             types.TEXT_DOCUMENT_DID_SAVE: lambda _: None,
             types.TEXT_DOCUMENT_DID_CLOSE: session.did_close,
@@ -97,7 +98,7 @@ class _Server(LanguageServer):
             types.NOTEBOOK_DOCUMENT_DID_CLOSE: notebooks.did_close,
             types.WORKSPACE_DID_CHANGE_CONFIGURATION: session.did_change_configuration,
             types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: session.did_change_folders,
-            types.TEXT_DOCUMENT_INLINE_COMPLETION: partial(completion.inline_completion, session),
+            types.TEXT_DOCUMENT_INLINE_COMPLETION: self._inline_completion,
             types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
             types.CODE_ACTION_RESOLVE: self._resolve_action,
             types.WORKSPACE_WILL_RENAME_FILES: partial(will_rename, self, session),
@@ -109,7 +110,7 @@ class _Server(LanguageServer):
             **dict.fromkeys(NEXT_EDIT_METHODS, next_edits.request),
         }
         commands: dict[str, _Handler] = {
-            ACCEPTED: self._accepted,
+            ACCEPTED: imports.note_accepted,
             EDIT_ACCEPTED: next_edits.note_accepted,
             EDIT_DISMISSED: next_edits.note_dismissed,
             EDIT_SKIPPED: next_edits.note_skipped,
@@ -162,6 +163,16 @@ class _Server(LanguageServer):
             menu = _as_function(partial(completion.menu_completion, self._session))
             self.feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(["."]))(menu)
 
+    def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        self._session.did_change(params)
+        self._imports.note_change()
+
+    async def _inline_completion(
+        self, params: types.InlineCompletionParams
+    ) -> types.InlineCompletionList:
+        client = self._initialize_params.client_info
+        return await completion.inline_completion(self._session, params, client)
+
     async def _context(self, params: Any) -> dict[str, Any]:
         return await completion.context(self._session, position_params(self._converter, params))
 
@@ -175,10 +186,6 @@ class _Server(LanguageServer):
         if isinstance(action.data, dict):
             return self._next_edits.resolve(action)
         return await self._fixes.resolve(action)
-
-    async def _accepted(self, *arguments: object) -> None:
-        if accepted := self._session.acceptance.accept(*arguments):
-            await add_imports(self, self._session, accepted)
 
     def _exit_with(self, editor: int) -> None:
         # If the editor runs outside this container, its process ID may not exist here.
