@@ -7,11 +7,22 @@ import click
 from repofill.cli.options import json_flag
 from repofill.cli.terminal import note, show_json
 
-# For each editor: its template file, and advice on where to put the output.
+# Vim's plugin is printed as one script, so that it needs no plugin manager. Its parts share names.
+_VIM_PARTS = ("header", "server", "documents", "drawing", "ghost", "next_edit", "keys")
+# For each editor: its template files, and advice on where to put the output.
 _EDITORS = {
-    "neovim": ("neovim.lua", "Add this to init.lua. It needs Neovim 0.12."),
-    "helix": ("helix.toml", "Add this to languages.toml, beside Helix's config.toml."),
-    "emacs": ("emacs.el", "Add this to your init file, and run M-x repofill in a project."),
+    "neovim": (["neovim.lua"], "Add this to init.lua. It needs Neovim 0.12."),
+    "vim": (
+        [f"vim/{part}.vim" for part in _VIM_PARTS],
+        "Save this as ~/.vim/plugin/repofill.vim. It needs Vim 9.0.1378 or later.",
+    ),
+    "emacs": (["emacs.el"], "Install copilot.el from MELPA, and add this to your init file."),
+    "eglot": (["eglot.el"], "Add this to Emacs's init file, and run M-x repofill in a project."),
+    "helix": (["helix.toml"], "Add this to languages.toml, beside Helix's config.toml."),
+    "jetbrains": (
+        ["jetbrains.json"],
+        "Untested. Save this as template.json in a new folder, and import that folder in LSP4IJ.",
+    ),
 }
 
 
@@ -20,8 +31,9 @@ _EDITORS = {
 @json_flag
 def setup(editor: str, as_json: bool) -> None:
     """Print the configuration for an editor."""
-    template, advice = _EDITORS[editor]
-    configuration = files("repofill.cli").joinpath("templates", template).read_text("utf-8")
+    names, advice = _EDITORS[editor]
+    templates = files("repofill.cli") / "templates"
+    configuration = "\n".join((templates / name).read_text("utf-8") for name in names)
     if as_json:
         show_json({"configuration": configuration, "advice": advice})
         return
