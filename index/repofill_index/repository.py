@@ -84,6 +84,10 @@ class Repository:
         return self._catalog.graph
 
     @property
+    def has_scanned(self) -> bool:
+        return self._worker.has_scanned
+
+    @property
     def generation(self) -> int:
         """A number that grows whenever the index changes, here or in a reference folder."""
         own = self._catalog.generation + self._buffers.drops

@@ -43,6 +43,11 @@ class IndexView:
         """A number that grows whenever anything in the index changes."""
         return self._repository.generation
 
+    @property
+    def has_scanned(self) -> bool:
+        """Whether every file has been indexed once, so that a search for uses misses none."""
+        return self._repository.has_scanned
+
     def __contains__(self, path: str) -> bool:
         # Files in a language that is switched off are still read on this machine.
         language = editor_id_of(path) if self._use is Use.SEND else None

@@ -191,6 +191,9 @@ class NextEdits:
         self, document: Document, cursor: Cursor, *, jumps: bool, in_steps: bool = False
     ) -> tuple[EditPrediction | None, dict[str, bool]]:
         """The prediction, and the keys by which an empty answer says that the search goes on."""
+        if not document.project.index.has_scanned:
+            # The edits are kept, and followed once the files with their uses are known.
+            return None, {"searching": True}
         if self._reading_on:
             self._reading_on.cancel()
         predictor, moment = self._predictor(document.project), await Moment.at(document, cursor)

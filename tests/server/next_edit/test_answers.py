@@ -6,7 +6,9 @@ from lsprotocol import types
 from repofill.lsp.buffer import Buffer
 from repofill.lsp.edit_parts import edit_parts
 from tests.support.editing import editing
+from tests.support.projects import write_files
 from tests.support.server_clock import ServerClock
+from tests.support.servers import Editor, patched
 from tests.support.waiting import wait_for
 
 
@@ -59,6 +61,32 @@ def test_a_search_in_steps_reads_on_at_each_request_until_it_has_an_edit(tmp_pat
         first, *_, last = (user.editor.call("repofill/nextEdit", params) for _ in range(4))
         assert first == {"edits": [], "searching": True, "inSteps": True}
         assert last["edits"][0]["text"] == "charge"
+
+
+def test_a_rename_made_before_the_first_index_reaches_other_files(tmp_path):
+    root, gate = tmp_path / "project", tmp_path / "gate"
+    write_files(root, "--- tax.py\ndef levy(): ...\n--- use.py\nimport tax\ntax.levy()\n")
+    held_back = f"""
+        import os, time
+        from repofill_index.worker import IndexWorker
+        follow = IndexWorker._follow
+        def follow_later(self, *arguments):
+            while not os.path.exists({str(gate)!r}) and not self._serve_and_check_closed():
+                time.sleep(0.01)
+            follow(self, *arguments)
+        IndexWorker._follow = follow_later
+    """
+    environment = patched(tmp_path / "patch", held_back)
+    with Editor([root], {"model": "none"}, environment=environment) as editor:
+        uri = editor.open(root / "tax.py", "def levy(): ...\n")
+        editor.replace(uri, 4, 8, "charge")
+        place = editor.place(uri, len(editor.texts[uri]))
+        early = editor.call("repofill/nextEdit", place)
+        gate.touch()
+        editor.settle()
+        [edit] = editor.call("repofill/nextEdit", place)["edits"]
+    assert early == {"edits": [], "searching": True}
+    assert edit["textDocument"]["uri"].endswith("use.py")
 
 
 def test_an_undo_back_to_the_text_just_saved_keeps_the_rest(tmp_path):
