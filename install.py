@@ -25,11 +25,13 @@ from repofill.installer.__main__ import WITHOUT_ENGINE  # noqa: E402
 from repofill.installer.builds import next_build, point_at, program_in  # noqa: E402
 from repofill.installer.lock import install_lock  # noqa: E402
 from repofill.installer.pip import ensure_pip, pip_install, say  # noqa: E402
+from repofill.stdio import print_any_character  # noqa: E402
 
 INSTALLED = (0, WITHOUT_ENGINE)
 
 
 def main() -> int:
+    print_any_character()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--venv", type=Path, help="install here, and put no command on PATH")
     parser.add_argument("--editable", action="store_true", help="run the clone's own files")

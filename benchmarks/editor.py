@@ -25,7 +25,9 @@ JUMPS = {"experimental": {"repofillJumps": True}}
 
 def private_folders(home: Path | str) -> dict[str, str]:
     """An environment in which the user's settings, counts and caches are left alone."""
-    return {f"XDG_{kind}_HOME": str(home) for kind in ("CACHE", "CONFIG", "STATE")}
+    names = [f"XDG_{kind}_HOME" for kind in ("CACHE", "CONFIG", "DATA", "STATE")]
+    # platformdirs reads this one on Windows.
+    return dict.fromkeys([*names, "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(home))
 
 
 def framed(body: bytes) -> bytes:

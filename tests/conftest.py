@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from tests.models.smol import build_test_model
+from tests.support.systems import WINE
 
 pytest.register_assert_rewrite("tests.support.waiting")
 pytest_plugins = ["tests.support.hub"]
@@ -42,11 +43,23 @@ def test_model():
     return build_test_model()
 
 
+@pytest.fixture(autouse=WINE)
+def skip_at_a_symbolic_link(monkeypatch):
+    """Wine reports success, and makes no link. pytest's own links to its folders aren't needed."""
+
+    def symlink(_target, link, *_, **__):
+        if not str(link).endswith("current"):
+            pytest.skip("Wine has no symbolic links.")
+
+    monkeypatch.setattr(os, "symlink", symlink)
+
+
 @pytest.fixture(autouse=True)
 def no_settings_of_the_developer(monkeypatch, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     for kind in ("CONFIG", "STATE", "DATA", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "local"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for name in [name for name in os.environ if name.startswith("REPOFILL_")]:

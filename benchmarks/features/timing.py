@@ -1,7 +1,6 @@
 """Measuring what a job costs another process, on Linux."""
 
 import os
-import resource
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -46,6 +45,8 @@ def cost_since_launch(process_id: int, launched: float) -> Cost:
 
 
 def cost_of_command(command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> Cost:
+    import resource  # Windows has none, and must still be able to list the benchmarks.
+
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     variables = {**os.environ, **environment}
     result = subprocess.run(command, cwd=folder, env=variables, capture_output=True)

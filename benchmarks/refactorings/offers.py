@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote, urlparse
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 from benchmarks.editor import Editor, Json
 from benchmarks.refactorings.changes import Change
@@ -110,7 +111,7 @@ def _open(editor: Editor, file: Path) -> str:
 
 
 def _file_of(uri: str) -> Path:
-    return Path(unquote(urlparse(uri).path))
+    return Path(url2pathname(urlparse(uri).path))
 
 
 def _span(editor: Editor, uri: str, edit: Json) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from posixpath import dirname
 from repofill_index.files.diff_filter import DiffFilter
 from repofill_index.files.discovery import MAX_FILES
 from repofill_index.files.disk import MAX_TOTAL_BYTES
+from repofill_index.files.folders import real_path
 from repofill_index.files.policy import Policy, Refusal, Use, UserRules, withheld_because
 from repofill_index.files.projects import why_no_project
 from repofill_index.files.rules import SkipReason
@@ -63,7 +64,7 @@ class Repository:
     """
 
     def __init__(self, folder: Path | None, user: UserRules | None = None) -> None:
-        self.folder = folder.resolve() if folder else None
+        self.folder = real_path(folder) if folder else None
         real_root = None if self.folder is None or why_no_project(self.folder) else self.folder
         self.policy = Policy(real_root, user)
         self._indexer = Indexer(self.policy)

@@ -1,7 +1,17 @@
-"""Protects a protocol on standard input and output from native libraries."""
+"""Sets up the standard streams: their encoding, and keeping a protocol from native libraries."""
 
+import io
 import os
+import sys
 from typing import BinaryIO
+
+
+def print_any_character() -> None:
+    """On Windows a pipe has an encoding that lacks most characters, and editors expect UTF-8."""
+    encoding = "utf-8" if sys.platform == "win32" else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def take_stdio() -> tuple[BinaryIO, BinaryIO]:

@@ -1,7 +1,6 @@
 import os
 import time
 import zlib
-from pathlib import Path
 
 import pytest
 
@@ -11,11 +10,12 @@ from repofill_index.repository import Repository
 from repofill_index.search.encoder import load_encoder
 from tests.index.graph.project import CURSOR, split_files
 from tests.index.graph.samples import SHOPS, shop
+from tests.support.folders import cache_folder
 
 
 @pytest.fixture
 def folder():
-    return Path(os.environ["XDG_CACHE_HOME"], "repofill/index")
+    return cache_folder() / "index"
 
 
 def scanned(root, files, *, cached=True):

@@ -16,6 +16,7 @@ from repofill_index.files.text import read_source
 from repofill_index.files.watcher import Watcher
 from repofill_index.repository import Repository
 from repofill_index.worker import IndexWorker
+from tests.support.systems import not_under_wine
 from tests.support.waiting import PATIENCE_SECONDS, wait_for, wait_until_equal
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="is about inotify")
@@ -85,6 +86,7 @@ def test_a_file_saved_by_another_program_is_found(root, watch):
     finds(repository, "created", ["new/deep/b.py"])
 
 
+@not_under_wine("Wine reports no change under a folder's new name.")
 @pytest.mark.parametrize("max_watches", [0, 10], ids=["one watch", "a watch a folder"])
 def test_a_renamed_or_replaced_folder_is_still_followed(
     root, watch, wait_until_idle, monkeypatch, max_watches

@@ -1,9 +1,8 @@
 """A user who edits a project through a real server, and takes its next edits."""
 
 from contextlib import contextmanager
-from pathlib import Path
-from urllib.parse import unquote, urlparse
 
+from repofill.lsp.uris import file_of
 from repofill_index.languages.registry import editor_id_of
 from tests.support.projects import split_files
 from tests.support.servers import Editor
@@ -33,7 +32,7 @@ class User:
         return edits[0] if edits else None
 
     def accept(self, offer):
-        self.open(Path(unquote(urlparse(offer["textDocument"]["uri"]).path)))
+        self.open(file_of(offer["textDocument"]["uri"]))
         start, end = (self.editor.offset(self.uri, offer["range"][at]) for at in ("start", "end"))
         self.offset = start
         if offer["textDocument"]["version"] is None:

@@ -29,7 +29,7 @@ def patched(folder, code, process="serve"):
     """An environment in which the server, or "repofill.model.worker", first runs the code."""
     folder.mkdir(exist_ok=True)
     guarded = f"import sys\nif {process!r} in sys.orig_argv:\n{indent(dedent(code), '    ')}\n"
-    with (folder / "sitecustomize.py").open("a") as file:
+    with (folder / "sitecustomize.py").open("a", encoding="utf-8") as file:
         file.write(guarded)
     paths = filter(None, [str(folder), os.environ.get("PYTHONPATH")])
     return {"PYTHONPATH": os.pathsep.join(paths)}

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 _State = TypeVar("_State")
+# The longest chain of links that Windows follows.
+_MAX_LINKS = 63
 
 
 class PerFolderState(Generic[_State]):
@@ -55,9 +57,19 @@ def leading_folders(path: str) -> list[str]:
     return [path[:end] for end, char in enumerate(path) if char == "/"]
 
 
-def real_path(path: Path | str) -> Path:
-    """Resolves links. Unlike `Path.resolve`, it doesn't fail on a loop of links."""
-    return Path(os.path.realpath(path))
+def real_path(path: Path | str, links_left: int = _MAX_LINKS) -> Path:
+    """Resolves links. Unlike `Path.resolve`, it never fails, as on a loop of links."""
+    try:
+        return Path(os.path.realpath(path))
+    except OSError:
+        # Windows may refuse to name a file, as on a virtual drive. It is resolved step by step.
+        given = Path(os.path.abspath(path))  # noqa: PTH100
+    if given == given.parent:
+        return given
+    found = real_path(given.parent, links_left) / given.name
+    if links_left and is_link(str(found)):
+        return real_path(found.parent / found.readlink(), links_left - 1)
+    return found
 
 
 def is_link(path: str) -> bool:

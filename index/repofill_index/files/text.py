@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import webencodings
 
+from repofill_index.files.folders import real_path
 from repofill_index.files.rules import MAX_FILE_BYTES, SkipReason
 from repofill_index.redaction.secrets import FILLER
 
@@ -128,7 +129,7 @@ def edit_file(path: Path, text: str, edit: LineEdit) -> None:
     codec = encoding or "latin-1"
     mark = data[: len(data) - len(raw.encode(codec))]
     try:
-        _replace(path.resolve(), mark + (raw[:start] + new + raw[end:]).encode(codec))
+        _replace(real_path(path), mark + (raw[:start] + new + raw[end:]).encode(codec))
     except OSError as error:
         raise UnwritableFile(f"cannot write {path}: {error.strerror}") from error
 

@@ -8,6 +8,7 @@ from glob import escape, glob
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from repofill_index.files.folders import real_path
 from repofill_index.files.policy import Policy, Use
 from repofill_index.files.text import UnreadableFile, read_text
 from repofill_index.graph.reading import read_file
@@ -152,7 +153,7 @@ def _is_below(path: str, folders: Sequence[str]) -> bool:
 
 
 def _real(path: str) -> str:
-    return Path(os.path.realpath(path)).as_posix()
+    return real_path(path).as_posix()
 
 
 def _modified(path: str) -> int:

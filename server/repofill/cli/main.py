@@ -1,7 +1,6 @@
 """The `repofill` command."""
 
 import gc
-import io
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -9,6 +8,7 @@ from typing import NoReturn
 import click
 
 from repofill.errors import UserError
+from repofill.stdio import print_any_character
 
 # Each is a function of that name, in the module of that name.
 COMMANDS = (
@@ -35,9 +35,7 @@ class _LazyGroup(click.Group):
 
 def main() -> NoReturn:
     gc.set_threshold(*_GC_THRESHOLDS)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A pipe on Windows has an encoding that lacks most characters.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    print_any_character()
     try:
         sys.exit(repofill.main(prog_name="repofill", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -18,7 +18,7 @@ from repofill.settings import LoadedSettings, Settings
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, withheld_sentence
 from repofill.workspace.workspace import Workspace
-from repofill_index.api.files import NOT_UNICODE, Refusal, UnreadableFile, read_source
+from repofill_index.api.files import NOT_UNICODE, Refusal, UnreadableFile, read_source, real_path
 from repofill_index.api.languages import editor_id_of
 
 
@@ -61,8 +61,8 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> Opened
     for folder in folders:
         workspace.add_folder(folder)
     # Resolve links only if the path has `..`, whose meaning depends on them.
-    name = file.parent.resolve() / file.name if ".." in file.parts else file.absolute()
-    document = workspace.open(file, name, editor_id_of(file.resolve().name), source.text)
+    name = real_path(file.parent) / file.name if ".." in file.parts else file.absolute()
+    document = workspace.open(file, name, editor_id_of(real_path(file).name), source.text)
     if refusal := document.disabled_reason():
         raise UserError(f"Nothing is suggested in {file}, because {refusal.detail}.")
     if not source.is_unicode:
@@ -73,12 +73,12 @@ def open_file(place: str, root: Path | None, flags: Mapping[str, Any]) -> Opened
 
 def _folders_around(file: Path, root: Path | None) -> list[Path]:
     """The folders to open for a file. A link's and its target's repositories both apply."""
-    real = file.resolve()
-    if root is not None and not real.is_relative_to(root.resolve()):
+    real = real_path(file)
+    if root is not None and not real.is_relative_to(real_path(root)):
         raise UserError(f"{file} is not inside the root, {root}.")
-    above = {*real.parents, *(file.parent.resolve() / file.name).parents}
+    above = {*real.parents, *(real_path(file.parent) / file.name).parents}
     folders = [root] if root else [enclosing_root(real.parent), enclosing_root(file.parent)]
-    return [folder for folder in folders if folder.resolve() in above]
+    return [folder for folder in folders if real_path(folder) in above]
 
 
 def note_withheld(path: str, refusal: Refusal) -> None:

@@ -10,7 +10,7 @@ import click
 
 from repofill.errors import UserError
 from repofill.settings import LISTS, Settings, from_text
-from repofill_index.api.files import enclosing_repository
+from repofill_index.api.files import enclosing_repository, real_path
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -83,9 +83,9 @@ def given_settings(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def root_or_enclosing(root: Path | None) -> Path:
-    return root.resolve() if root else enclosing_root(Path.cwd())
+    return real_path(root) if root else enclosing_root(Path.cwd())
 
 
 def enclosing_root(start: Path) -> Path:
     """The repository that a folder is in, or else the current folder."""
-    return enclosing_repository(start.resolve()) or Path.cwd()
+    return enclosing_repository(real_path(start)) or Path.cwd()

@@ -13,12 +13,14 @@ from repofill.installer.check import working_engine
 from repofill.installer.engine import PACKAGE, install_engine, is_ready
 from repofill.installer.pip import ensure_pip, pip_install, say
 from repofill.installer.staging import copy_engine
+from repofill.stdio import print_any_character
 
 WITHOUT_ENGINE = 3
 """The exit status when everything except llama.cpp was installed."""
 
 
 def main() -> int:
+    print_any_character()
     parser = argparse.ArgumentParser(prog="python -m repofill.installer")
     parser.add_argument("extras", nargs="*", help="such as dev")
     parser.add_argument(

@@ -16,6 +16,7 @@ _POLL_SECONDS = 1
 _PROGRESS_SECONDS = 15
 _SHOWN_LINES = 40
 _PIP_OPTIONS = ("--no-input", "--disable-pip-version-check")
+_PIP_VARIABLES = {"PIP_QUIET": "0", "PYTHONIOENCODING": "utf-8"}
 
 ProgressWatcher = Callable[[str, float], str]
 """Turns pip's output and the elapsed seconds into a progress note. Raising stops pip."""
@@ -64,7 +65,7 @@ def pip(
                 stdin=subprocess.DEVNULL,
                 stdout=sink,
                 stderr=sink,
-                env={**os.environ, "PIP_QUIET": "0", **(variables or {})},
+                env={**os.environ, **_PIP_VARIABLES, **(variables or {})},
             )
         try:
             _wait(process, output, watch)

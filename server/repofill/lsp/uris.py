@@ -12,6 +12,7 @@ from repofill_index.api.languages import suffix_of
 
 # Characters that no file name has, and that make system calls and tokenizers fail.
 _IMPOSSIBLE = re.compile("[\0\ud800-\udfff]")
+_DRIVE = re.compile("^[a-z]:")
 _CELL = "vscode-notebook-cell:"
 # VS Code ends a cell's URI with its number, an `s`, and its notebook's scheme in base 64.
 _CELL_FRAGMENT = re.compile(r"[W-Za-f][0-6]+s((?:[A-Za-z0-9+/]{4})*[A-Za-z0-9+/]{2,4})=*")
@@ -25,7 +26,10 @@ def file_of(uri: str) -> Path | None:
         path = to_fs_path(uri)
     except ValueError:
         return None
-    return Path(_IMPOSSIBLE.sub("\ufffd", path)) if path else None
+    if not path:
+        return None
+    # pygls lowers a drive's letter, which Windows and the resolved paths have in upper case.
+    return Path(_DRIVE.sub(lambda drive: drive[0].upper(), _IMPOSSIBLE.sub("\ufffd", path)))
 
 
 def locate(uri: str, language: str) -> tuple[Path, TextKind]:

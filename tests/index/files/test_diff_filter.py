@@ -10,8 +10,10 @@ from repofill_index.files.diff_filter import DiffFilter
 from repofill_index.files.policy import Policy, Use, UserRules
 from tests.support.history import commit, git
 from tests.support.sending import write
+from tests.support.systems import WINDOWS, not_on_windows
 
-PRIVATE = [".env", "private/app.py", 'private/é "b".py', "my notes/a b.py", "rows.csv"]
+QUOTED_BY_GIT = "private/é b.py" if WINDOWS else 'private/é "b".py'
+PRIVATE = [".env", "private/app.py", QUOTED_BY_GIT, "my notes/a b.py", "rows.csv"]
 PUBLIC = "--- a/app.py\n+++ b/app.py\n@@ -1 +1 @@\n-x\n+welcome\n"
 SECRET = "--- a/.env\n+++ b/.env\n"
 
@@ -78,6 +80,7 @@ def test_a_merge_s_diff(changed):
     check(changed, text, "notes.txt")
 
 
+@not_on_windows("Windows has no `diff`.")
 @pytest.mark.parametrize("options", ["-ru", "-rc", "-ruN"])
 def test_plain_diffs_of_two_trees(tmp_path, options):
     for folder, word in (("old", "x"), ("new", "welcome")):

@@ -10,7 +10,7 @@ from repofill_index.files.rules import SkipReason
 def write(root, files):
     for path, text in files.items():
         (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text)
+        (root / path).write_bytes(text.encode())
 
 
 def found(root, exclude=()):

@@ -1,13 +1,17 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from repofill_index.files.projects import why_no_project
 from repofill_index.repository import Repository
+from tests.support.systems import WINDOWS
+
+SHARED = ["/", tempfile.gettempdir(), *([] if WINDOWS else ["/var/tmp", "/var", "/dev/shm"])]
 
 
-@pytest.mark.parametrize("name", ["/", "/tmp", "/var/tmp", "/var", "/dev/shm"])
+@pytest.mark.parametrize("name", SHARED)
 def test_the_system_s_shared_folders_have_no_index(name):
     if not Path(name).is_dir():
         pytest.skip(f"there is no {name}")

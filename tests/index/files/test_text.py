@@ -12,6 +12,7 @@ from repofill_index.files.text import (
     edit_file,
     read_text,
 )
+from tests.support.systems import not_on_windows
 
 SOURCE = 'def grüße(name):\n\treturn f"¡Olé, {name}!"\n'
 
@@ -70,10 +71,19 @@ def test_valid_utf8_is_never_taken_for_anything_else(tmp_path_factory, text):
             SkipReason.TOO_LARGE,
             "too large",
         ),
-        (lambda path: os.mkfifo(path), SkipReason.NOT_A_FILE, "not a regular file"),
+        pytest.param(
+            lambda path: os.mkfifo(path),
+            SkipReason.NOT_A_FILE,
+            "not a regular file",
+            marks=not_on_windows("A pipe is never in a folder there."),
+        ),
         (lambda path: path.mkdir(), SkipReason.NOT_A_FILE, "not a regular file"),
-        (lambda path: None, SkipReason.UNREADABLE, "No such file"),
-        (lambda path: path.symlink_to(path), SkipReason.UNREADABLE, "symbolic links"),
+        (lambda path: None, SkipReason.UNREADABLE, "(No such file|not found|cannot find)"),
+        (
+            lambda path: path.symlink_to(path),
+            SkipReason.UNREADABLE,
+            "(symbolic links|cannot be resolved)",
+        ),
     ],
 )
 def test_a_refusal_names_the_file_and_the_cause(tmp_path, make, reason, words):
@@ -91,9 +101,10 @@ def test_an_edit_changes_its_own_lines_and_no_other_byte(tmp_path, mark, encodin
     file = tmp_path / "a.py"
     file.write_bytes(f"{mark}one\r\ntwö\nthree\rfour".encode(encoding))
     file.chmod(0o750)
+    mode = file.stat().st_mode
     edit_file(file, read_text(file), LineEdit(0, 2, ("1", "2", "2½")))
     assert file.read_bytes() == f"{mark}1\r\n2\n2½\nthree\rfour".encode(encoding)
-    assert file.stat().st_mode & 0o777 == 0o750
+    assert file.stat().st_mode == mode
 
 
 @pytest.mark.parametrize(
@@ -133,11 +144,11 @@ def test_a_write_that_fails_halfway_leaves_the_file_as_it_was(tmp_path):
     assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "one\ntwo\n")
 
 
-@pytest.mark.parametrize("make", [os.symlink, os.link])
+@pytest.mark.parametrize("make", ["symlink", "link"])
 def test_an_edit_goes_through_a_link(tmp_path, make):
     file, link = tmp_path / "a.py", tmp_path / "b.py"
     file.write_text("one\n")
-    make(file, link)
+    getattr(os, make)(file, link)
     edit_file(link, "one\n", LineEdit(0, 1, ("two",)))
     assert link.samefile(file) and file.read_text() == "two\n"
 

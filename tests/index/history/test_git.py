@@ -1,6 +1,7 @@
 """Every shape of checkout, and repositories whose config would run something."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -9,13 +10,16 @@ import pytest
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
 from tests.support.history import USERS, commit, commit_missing_await, fixes_in, git, mined
+from tests.support.systems import WINDOWS, not_under_wine
+
+needs_shell = not_under_wine("git runs programs through a shell, which it lacks under Wine.")
 
 
 @pytest.fixture
 def trap(tmp_path):
     """A program that leaves a mark, which no test may find."""
     program = tmp_path / "trap"
-    program.write_text(f"#!/bin/sh\n: > '{tmp_path}/ran'\n")
+    program.write_text(f"#!/bin/sh\n: > '{tmp_path}/ran'\n", "utf-8")
     program.chmod(0o755)
     yield program
     assert not (tmp_path / "ran").exists()
@@ -25,6 +29,7 @@ def commits(root):
     return [fix.commit for fix in fixes_in(root)]
 
 
+@needs_shell
 def test_nothing_that_the_config_names_is_run_and_none_of_it_changes_the_result(
     tmp_path, trap, monkeypatch
 ):
@@ -62,6 +67,7 @@ def test_nothing_that_the_config_names_is_run_and_none_of_it_changes_the_result(
     assert (fix.commit, fix.path, fix.subject) == (name, "ü.py", "Warte drauf, Jürgen")
 
 
+@needs_shell
 @pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
 def test_a_partial_clone_fetches_nothing(tmp_path, trap, kind):
     origin, clone = tmp_path / "origin", tmp_path / "clone"
@@ -76,7 +82,7 @@ def test_a_partial_clone_fetches_nothing(tmp_path, trap, kind):
 def test_a_git_that_the_repository_supplies_is_not_used(tmp_path, trap, monkeypatch):
     root = tmp_path / "shop"
     name = commit_missing_await(root)
-    (root / "git").symlink_to(trap)
+    shutil.copy(trap, root / ("git.exe" if WINDOWS else "git"))
     monkeypatch.chdir(root)
     usual = os.environ["PATH"]
     monkeypatch.setenv("PATH", os.pathsep.join([".", "", str(root), usual]))
@@ -85,6 +91,7 @@ def test_a_git_that_the_repository_supplies_is_not_used(tmp_path, trap, monkeypa
     assert "git is not installed" in mined(root).status.detail
 
 
+@needs_shell
 def test_shallow_clones_and_worktrees(tmp_path):
     origin, clone = tmp_path / "origin", tmp_path / "clone"
     first = commit_missing_await(origin)
@@ -132,6 +139,7 @@ def test_a_repository_that_is_made_later_is_found(tmp_path):
     assert (history.status.state, history.status.fixes) == ("ready", 1)
 
 
+@needs_shell
 def test_a_clone_of_one_commit_says_why_it_has_no_fixes(tmp_path):
     commit_missing_await(tmp_path / "origin")
     git(tmp_path, "clone", "-q", "--depth", "1", (tmp_path / "origin").as_uri(), "clone")

@@ -1,7 +1,5 @@
-import os
 import time
 import zlib
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +8,7 @@ from repofill_index.history import history as history_module
 from repofill_index.history import mining
 from repofill_index.history.history import History
 from repofill_index.repository import Repository
+from tests.support.folders import cache_folder
 from tests.support.history import (
     USERS,
     commit,
@@ -18,6 +17,7 @@ from tests.support.history import (
     git,
     mined,
 )
+from tests.support.systems import WINDOWS
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
 
 BROKEN, FIXED = USERS.format(""), USERS.format("await ")
@@ -33,7 +33,7 @@ def afters(root, exclude=()):
 def all_that_is_kept(root, exclude=()):
     """In memory and in the cache."""
     kept = repr(fixes_in(root, exclude))
-    entries = [file for file in Path(os.environ["XDG_CACHE_HOME"]).rglob("*") if file.is_file()]
+    entries = [file for file in cache_folder().rglob("*") if file.is_file()]
     assert entries
     return kept + "".join(repr(zlib.decompress(file.read_bytes(), 31)) for file in entries)
 
@@ -68,7 +68,7 @@ def test_what_is_no_fix(tmp_path, new):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "latin-1"])
 def test_history_reads_the_same_however_it_was_saved(tmp_path, encoding):
-    name = 'we ird/"ü"\t\n[*].py'
+    name = "we ird/'ü'[a].py" if WINDOWS else 'we ird/"ü"\t\n[*].py'
     commit(tmp_path, {name: ("a = 'café'\n" + BROKEN).encode()})
     commit(tmp_path, {name: ("a = 'café'\n" + FIXED).replace("\n", "\r\n").encode(encoding)})
     [fix] = fixes_in(tmp_path)

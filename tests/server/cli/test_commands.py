@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import repofill
+from tests.support.systems import WINDOWS, not_on_windows
 
 PLACE = "shop/checkout.py:9"
 CALL = "(subtotal, address.country_code)"
@@ -41,6 +42,12 @@ def test_files_as_windows_saves_them_give_the_same_result(shop, encoding):
     assert result_of("complete", PLACE, "--model", "none", cwd=shop)["text"] == CALL
 
 
+def test_any_character_reaches_a_pipe(shop):
+    (shop / "shop/invoice.py").write_text("shipping = quote_shipping(1)  # Łódź 店\n", "utf-8")
+    assert "# Łódź 店" in repofill("context", PLACE, "--model", "none", cwd=shop).stdout
+    assert "店.py" in repofill("complete", "店.py:1", cwd=shop).stderr
+
+
 def test_the_root_is_the_enclosing_repository(shop):
     (shop / ".git").mkdir()
     result = result_of("context", "checkout.py:9", "--model", "none", cwd=shop / "shop")
@@ -71,7 +78,7 @@ def test_index_says_what_was_skipped_and_why(shop):
     ("arguments", "names"),
     [
         (["missing.py:1"], "missing.py"),
-        (["a" * 300 + ":1", "--root", "."], "too long"),
+        (["a" * 300 + ":1", "--root", "."], "cannot read" if WINDOWS else "too long"),
         (["shop:1"], "not a regular file"),
         (["shop/cart.py"], "FILE:LINE"),
         (["shop/cart.py:0"], "no line 0"),
@@ -110,6 +117,7 @@ def test_graph_shows_a_symbols_edges_with_their_sites(shop):
     assert "not both" in repofill("graph", "--dot", "--json", cwd=shop).stderr
 
 
+@not_on_windows("No file name there has a quote.")
 def test_a_files_name_stays_text_in_a_graph_export(shop):
     (shop / 'a"];\\N.py').write_text("def f(): ...\n")
     assert (

@@ -21,6 +21,7 @@ from repofill.model.engine import Piece
 from repofill.model.formats import LEFT_TO_RIGHT
 from repofill.workspace.cursor import Cursor
 from tests.support import clock
+from tests.support.folders import cache_folder
 from tests.support.projects import open_project
 from tests.support.scripted import ScriptedEngine
 from tests.support.servers import EXAMPLE, TYPED
@@ -230,9 +231,8 @@ def test_a_slow_reader_or_a_fast_typist_is_shown_less():
 
 
 @pytest.mark.slow
-def test_what_is_learned_is_kept_as_numbers_and_damage_is_a_fresh_start(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    file, root = tmp_path / "cache/repofill/calibration.json", tmp_path / "shop"
+def test_what_is_learned_is_kept_as_numbers_and_damage_is_a_fresh_start(tmp_path):
+    file, root = cache_folder() / "calibration.json", tmp_path / "shop"
     root.mkdir()
     (root / "mail.py").write_text(EXAMPLE)
     with Editor([root], {"model": "none", "min_confidence": 0.8}) as editor:

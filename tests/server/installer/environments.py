@@ -138,7 +138,7 @@ class SmallClone:
             self._package / "installer",
             ignore=shutil.ignore_patterns("__pycache__"),
         )
-        for name in ("__init__.py", "engine_faults.py", "errors.py", "remedies.py"):
+        for name in ("__init__.py", "engine_faults.py", "errors.py", "remedies.py", "stdio.py"):
             shutil.copy(CLONE / "server/repofill" / name, self._package)
         shutil.copy(CLONE / "install.py", self.folder)
         write_backend(self.folder, CLONE_BACKEND)

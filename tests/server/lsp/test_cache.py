@@ -1,13 +1,12 @@
 """The index's cache, as servers share it, and as disks damage it."""
 
 import gzip
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
+from tests.support.folders import cache_folder
 from tests.support.servers import Editor, answers, patched, start
 
 USE = "from cart import Cart\nCart()."
@@ -16,7 +15,7 @@ USE = "from cart import Cart\nCart()."
 @pytest.fixture
 def cache(shop):
     (shop / "cart.py").write_text('class Cart:\n    def pay(self, password="canary_word"): ...\n')
-    return Path(os.environ["XDG_CACHE_HOME"], "repofill/index")
+    return cache_folder() / "index"
 
 
 def check_works(editor, shop):

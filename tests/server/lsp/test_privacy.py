@@ -7,6 +7,8 @@ import string
 
 import pytest
 
+from benchmarks.editor import private_folders
+from repofill.settings import user_file
 from repofill_index.redaction.secrets import FILLER
 from tests.support.servers import EXAMPLE, TYPED, Editor, answers, patched, start, visit
 from tests.support.vllm import received
@@ -23,8 +25,8 @@ def canary(name, size=36):
 
 def test_canaries_appear_nowhere(shop, tmp_path, remote, monkeypatch):
     kept = tmp_path / "kept"
-    for kind in ("CACHE", "STATE", "DATA"):
-        monkeypatch.setenv(f"XDG_{kind}_HOME", str(kept / kind))
+    for name, folder in private_folders(kept).items():
+        monkeypatch.setenv(name, folder)
     plain = {name: f"hush{name}word" for name in ("env", "link", "out", "excl", "ign", "git")}
     random_ones = ("pem", "token", "name", "url", "yaml", "default", "here", "unsaved", "edge")
     secrets = plain | {name: canary(name, 64 if name == "pem" else 36) for name in random_ones}
@@ -195,10 +197,9 @@ def test_a_repository_runs_nothing_loads_nothing_and_calls_nobody(
     (shop / ".repofill.toml").write_text(f'model = "{remote.url}"\n')
     (shop / ".env").write_text(f"REPOFILL_MODEL={remote.url}\nHF_ENDPOINT={remote.url}\n")
     (shop / "theirs.gguf").symlink_to(test_model)
-    user_file = tmp_path / "config/repofill/config.toml"
-    user_file.parent.mkdir(parents=True)
-    user_file.write_text('model = "theirs.gguf"\n')
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+    user_file().parent.mkdir(parents=True)
+    user_file().write_text('model = "theirs.gguf"\n')
     monkeypatch.chdir(shop)
     with Editor([shop], {"min_confidence": 0}) as editor:
         assert "no model file" in editor.settle()["model"]["detail"]

@@ -27,7 +27,7 @@ from repofill.model.process import (
 )
 from repofill.model.source import HubModel, locate
 from repofill.remedies import engine_remedy
-from repofill.stdio import take_stdio
+from repofill.stdio import print_any_character, take_stdio
 
 # Modules that import llama.cpp are imported late, since finding and downloading work without it.
 if TYPE_CHECKING:
@@ -150,8 +150,9 @@ def main() -> None:
     # Ctrl-C is handled by the server, which then ends this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "win32":
-        # Load no DLL from the current folder, which may be an untrusted repository.
-        ctypes.windll.kernel32.SetDllDirectoryW("")
+        # DLLs are then sought there in place of the current folder, which may be a repository.
+        ctypes.windll.kernel32.SetDllDirectoryW(sys.base_prefix)
+    print_any_character()
     start_logging()
     sending = threading.Lock()
 
