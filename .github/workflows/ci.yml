@@ -20,13 +20,16 @@ defaults:
 
 jobs:
   checks:
-    name: Linters, real editors and installs
+    name: Linters, real editors, installs and Wine
     runs-on: ubuntu-24.04
     # .ci/run is written for Debian, whose Chromium is a plain package.
     container:
       image: node:22-bookworm
       options: --init
-    timeout-minutes: 45
+    env:
+      # Root doesn't own the container's home folder, so pip would switch its cache off there.
+      PIP_CACHE_DIR: /var/cache/pip
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v6
         with:
