@@ -8,8 +8,10 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from repofill.installer.engine import PACKAGE, chosen_index, index_options
-from vsix.licences import write_notices
+from repofill.errors import UserError
+from repofill.installer.engine import PACKAGE, chosen_index, compile_wheel, index_options
+from vsix.components import all_components
+from vsix.licences import fetch_standard_texts, notices
 from vsix.programs import run
 from vsix.runtime import build_runtime, create_environment
 from vsix.targets import Target, this_target, wheel_options
@@ -38,13 +40,24 @@ def main() -> None:
     output = _EXTENSION / "dist" / f"repofill-{target.name}{'-local' if own_wheel else ''}.vsix"
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder).resolve()
-        wheel = own_wheel.resolve() if own_wheel else _fetch_prebuilt(target, scratch)
+        wheel = own_wheel.resolve() if own_wheel else _portable_wheel(target, scratch)
         _build(output, target, wheel, scratch)
     print(output)
 
 
+def _portable_wheel(target: Target, folder: Path) -> Path:
+    """A llama.cpp that doesn't depend on the CPU that compiled it."""
+    if target.has_portable_wheel:
+        return _fetch_prebuilt(target, folder)
+    _note("Compiling llama.cpp for any CPU with AVX2.")
+    try:
+        return compile_wheel(folder, "GGML_NATIVE=OFF")
+    except UserError as error:
+        sys.exit(str(error))
+
+
 def _fetch_prebuilt(target: Target, folder: Path) -> Path:
-    """Never compiles. The tags also keep out a wheel that a Linux machine built for itself."""
+    """The tags keep out a wheel that a Linux machine built for itself."""
     _note("Fetching llama.cpp, prebuilt.")
     project = tomllib.loads((_CLONE / "pyproject.toml").read_text("utf-8"))["project"]
     requirement = next(each for each in project["dependencies"] if each.startswith(PACKAGE))
@@ -63,7 +76,10 @@ def _build(output: Path, target: Target, llama_wheel: Path, scratch: Path) -> No
     build_runtime(runtime, environment, _CLONE, llama_wheel, target)
     _note("Bundling the extension.")
     _add_extension(package)
-    write_notices(package, runtime, environment, _CLONE)
+    shutil.copy(_CLONE / "LICENSE", package)
+    components = all_components(runtime, environment, _EXTENSION)
+    text = notices(components, fetch_standard_texts(scratch / "spdx"))
+    (package / "ThirdPartyNotices.txt").write_text(text, "utf-8")
     _note("Packing.")
     vsce = _EXTENSION / "node_modules" / "@vscode" / "vsce" / "vsce"
     options = ["--no-dependencies", "--allow-missing-repository", "--target", target.name]

@@ -14,13 +14,15 @@ class Target:
     name: str
     """As `vsce package --target` takes it."""
     wheel_tags: tuple[str, ...]
+    has_portable_wheel: bool = True
+    """False where llama.cpp's makers compile their wheel for the CPU of their own machine."""
 
 
 _TARGETS = {
     ("linux", "x86_64"): Target("linux-x64", tuple(f"{tag}_x86_64" for tag in _GLIBC_TAGS)),
     ("linux", "aarch64"): Target("linux-arm64", tuple(f"{tag}_aarch64" for tag in _GLIBC_TAGS)),
     ("darwin", "arm64"): Target("darwin-arm64", ("macosx_12_0_arm64",)),
-    ("win32", "AMD64"): Target("win32-x64", ("win_amd64",)),
+    ("win32", "AMD64"): Target("win32-x64", ("win_amd64",), has_portable_wheel=False),
 }
 
 

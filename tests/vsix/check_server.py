@@ -102,3 +102,10 @@ def test_the_licences_are_there(extension):
     for name in ("python", "openssl", "numpy", "llama.cpp", "vscode-languageclient"):
         assert "copyright" in texts[name].lower()
     assert "readline" not in texts
+    # These ship no text of their own.
+    for name, licence in [("libsqlite", "blessing"), ("tokenizers", "Apache-2.0")]:
+        assert re.search(rf"(?m)^{name} \S+: {licence}$", notices)
+        assert len(texts[licence]) > 200
+    if sys.platform == "linux":
+        assert "GCC RUNTIME LIBRARY EXCEPTION" in texts["libgcc"]
+        assert "GNU GENERAL PUBLIC LICENSE" in texts["GPL-3.0-only"]
