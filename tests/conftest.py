@@ -62,6 +62,7 @@ def no_settings_of_the_developer(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "local"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
     for name in [name for name in os.environ if name.startswith("REPOFILL_")]:
         if name != "REPOFILL_THREADS":
             monkeypatch.delenv(name)

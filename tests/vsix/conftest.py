@@ -1,4 +1,4 @@
-"""A package takes minutes to build, so the `check_` files run only when they are named to pytest."""
+"""A package takes minutes to build, so the `check_` files run only when named to pytest."""
 
 import pytest
 
