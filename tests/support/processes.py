@@ -1,10 +1,12 @@
 import os
 import subprocess
+import sys
 import tempfile
 
 import psutil
 
 from tests.support.forking import PROGRAM, launch
+from tests.support.systems import WINDOWS
 from tests.support.waiting import wait_for
 
 
@@ -12,6 +14,12 @@ def wait_until_gone(processes):
     """A zombie is gone: in a container nothing may be there to reap it."""
     assert processes
     wait_for(lambda: not any(map(_is_alive, processes)), lambda: processes)
+
+
+def past_launcher(pid):
+    """The process that runs Python. In a virtual environment on Windows, a launcher starts it."""
+    process = psutil.Process(pid)
+    return wait_for(process.children)[0] if WINDOWS and sys.prefix != sys.base_prefix else process
 
 
 def repofill(*arguments, cwd=None):

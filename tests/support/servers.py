@@ -10,6 +10,7 @@ import psutil
 
 from benchmarks import editor as plain_editor
 from tests.support.forking import launch
+from tests.support.processes import past_launcher
 from tests.support.waiting import wait_for
 
 Editor = partial(plain_editor.Editor, launch=launch)
@@ -51,10 +52,10 @@ def visit(editor, file, text, offset=None):
 
 def worker_of(editor):
     def find():
-        for child in psutil.Process(editor.process.pid).children():
+        for child in past_launcher(editor.process.pid).children():
             with suppress(psutil.NoSuchProcess):
                 if "repofill.model.worker" in child.cmdline():
-                    return child
+                    return past_launcher(child.pid)
         return None
 
     return wait_for(find)

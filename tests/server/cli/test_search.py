@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 
@@ -14,6 +13,7 @@ from repofill.settings import user_file
 from tests.support.library import LIBRARY
 from tests.support.processes import repofill
 from tests.support.projects import write_files
+from tests.support.systems import not_on_windows
 
 COMMAND = [sys.executable, "-P", "-m", "repofill", "search"]
 
@@ -42,9 +42,10 @@ def test_words_find_the_same_from_the_cache_and_in_files_saved_on_windows(root):
 
 
 @pytest.mark.slow
+@not_on_windows("Windows has no pseudo-terminals of this kind.")
 def test_code_from_a_pipe_is_shown_in_colour_and_control_codes_as_text(root):
     (root / "odd.py").write_text("def ring_bell():\n    print('\x1b]0;x\x07 [red]')\n")
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
     query = b"def ring_bell():\n"
     command = [*COMMAND, "-", "--limit", "1"]

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from repofill.model.process import WorkerProcess
-from tests.support.processes import wait_until_gone
+from tests.support.processes import past_launcher, wait_until_gone
 from tests.support.server_clock import ServerClock
 from tests.support.servers import TYPED, Editor, answers, patched, start, wait_for_model, worker_of
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
@@ -86,7 +86,7 @@ def test_a_worker_that_fails_once(shop, tmp_path, test_model, method, fault, sai
         assert answers(editor, shop / "a.py") == ["ries=3)"]
         check_fault(editor, shop, said)
         check_recovery(editor, shop)
-        assert len(psutil.Process(editor.process.pid).children()) == 1
+        assert len(past_launcher(editor.process.pid).children()) == 1
 
 
 def test_a_frozen_worker_holds_up_nothing_and_ends_with_the_editor(shop, tmp_path, test_model):
@@ -98,7 +98,7 @@ def test_a_frozen_worker_holds_up_nothing_and_ends_with_the_editor(shop, tmp_pat
         assert answers(editor, shop / "a.py") == ["ries=3)"]
         assert answers(editor, shop / "b.py") == ["ries=3)"]
         assert editor.status()["model"]["state"] == "ready"
-        server = psutil.Process(editor.process.pid)
+        server = past_launcher(editor.process.pid)
         parent.kill()
         parent.wait()
         wait_until_gone([server, worker])
@@ -202,7 +202,7 @@ def test_the_status_says_that_a_model_is_slow(shop, remote, monkeypatch):
 
 
 def cpu_seconds_in_a_second(editor):
-    server = psutil.Process(editor.process.pid)
+    server = past_launcher(editor.process.pid)
     processes = [server, *server.children()]
     before = sum(sum(each.cpu_times()[:2]) for each in processes)
     time.sleep(1)

@@ -1,9 +1,9 @@
 from contextlib import contextmanager
 
-import psutil
 import pytest
 
 from benchmarks.soak import soak
+from tests.support.processes import past_launcher
 from tests.support.projects import write_files
 from tests.support.servers import EXAMPLE, answers, patched, start
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
@@ -43,7 +43,7 @@ class CountedServer:
 
     def __init__(self, editor, folder):
         self._editor, self._folder, self._counts = editor, folder, folder / "counts"
-        self._process = psutil.Process(editor.process.pid)
+        self._process = past_launcher(editor.process.pid)
         self._threads_before = self._process.num_threads()
 
     def open_and_close_indexes(self):

@@ -1,9 +1,8 @@
 """A server process on standard input and output, with the test model."""
 
-import psutil
 import pytest
 
-from tests.support.processes import wait_until_gone
+from tests.support.processes import past_launcher, wait_until_gone
 from tests.support.projects import write_files
 from tests.support.server_clock import ServerClock
 from tests.support.servers import Editor
@@ -91,7 +90,7 @@ def test_a_cancelled_request_is_answered_once(tmp_path, test_model, unhurried):
 
 def test_the_model_comes_back_after_a_crash(tmp_path, test_model):
     with start(tmp_path, test_model) as editor:
-        [worker] = psutil.Process(editor.process.pid).children()
+        [worker] = past_launcher(editor.process.pid).children()
         worker.kill()
         editor.wait_until(lambda _: editor.messages())
         editor.wait_until(lambda status: status["model"]["state"] == "ready")
@@ -102,7 +101,7 @@ def test_the_model_comes_back_after_a_crash(tmp_path, test_model):
 
 def test_the_worker_ends_with_the_server(tmp_path, test_model):
     with start(tmp_path, test_model) as editor:
-        workers = psutil.Process(editor.process.pid).children()
+        workers = past_launcher(editor.process.pid).children()
         editor.process.kill()
         wait_until_gone(workers)
 

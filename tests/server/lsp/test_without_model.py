@@ -3,11 +3,10 @@
 import subprocess
 import sys
 
-import psutil
 import pytest
 
 from repofill_index import worker
-from tests.support.processes import wait_until_gone
+from tests.support.processes import past_launcher, wait_until_gone
 from tests.support.server_clock import ServerClock
 from tests.support.servers import Editor, patched
 from tests.support.waiting import PATIENCE_SECONDS, wait_for
@@ -196,7 +195,7 @@ def test_a_malformed_request_gets_an_error(root, method):
 def test_the_server_ends_with_its_editor(root):
     parent = subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE)
     with start([root], process_id=parent.pid) as editor:
-        server = psutil.Process(editor.process.pid)
+        server = past_launcher(editor.process.pid)
         parent.kill()
         parent.wait()
         wait_until_gone([server])

@@ -4,12 +4,12 @@ import asyncio
 from contextlib import aclosing
 
 import httpx2
-import psutil
 import pytest
 
 from repofill.model.engine import EngineError, Generation
 from repofill.model.formats import Marker
 from repofill.model.remote import connection
+from tests.support.processes import past_launcher
 from tests.support.remote import MAIN, answer, failure, start, suggested, with_engine, written
 from tests.support.vllm import ADDED, BEGINNING, PIECES, MockVllm, tokenize
 from tests.support.waiting import PATIENCE_SECONDS
@@ -247,7 +247,7 @@ def test_a_keystroke_costs_few_requests_and_no_process(server, tmp_path):
             editor.replace(uri, place, place, key)
             editor.suggest(uri, place + 1)
         assert len(server.requests) <= 8 * 5
-        assert not psutil.Process(editor.process.pid).children()
+        assert not past_launcher(editor.process.pid).children()
 
 
 def test_a_proxy_in_the_environment_never_sees_a_prompt(server, monkeypatch):
