@@ -29,7 +29,7 @@ class Row:
     typed: bool = False
     """The line is typed from its start with no pause, and the context is what is then in use."""
     second_round: bool = False
-    """The answer is the one that is ready after a pause."""
+    """The answer is the one that the user then gets by asking, which the first one guides."""
 
 
 def _nothing(*_: object) -> list[Candidate]:

@@ -90,8 +90,7 @@ async def run_trial(
         found = await completer.suggest(document, cursor)
     seconds = time.perf_counter() - started
     if row.second_round:
-        await completer.rest()
-        found = await completer.suggest(document, cursor)
+        found = await completer.suggest(document, cursor, manual=True)
     completer.stop()
     if muted.error:
         raise muted.error

@@ -23,6 +23,7 @@ _TITLES = {
 # The columns that compare a row with the baseline: each one's statistic and measure.
 _COMPARISONS = {
     "EM gain": (difference, "exact_match"),
+    "EM ratio": (ratio, "exact_match"),
     "ES gain": (difference, "edit_similarity"),
     "First name ratio": (ratio, "first_name"),
 }

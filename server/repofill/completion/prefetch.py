@@ -37,16 +37,13 @@ async def answer_next_keys(job: CompletionJob, shown: Answer) -> None:
 
 
 async def improve_context(job: CompletionJob) -> None:
-    """Has the model read a larger or better context, and answers again from that.
-
-    The first answer guides the choice of snippets, which makes this RepoCoder's second round.
-    """
+    """Has the model read a larger or better context, and answers again from that."""
     job, cursor = replace(job, options=replace(job.options, is_manual=False)), job.snapshot.cursor
-    prompts, draft = job.services.prompts, job.cache.draft(cursor)
+    prompts = job.services.prompts
     engine = (job := await job.with_engine()).engine
     if engine is None or engine.info.is_metered:
         return
-    if contexts := await prompts.read_better(job.document, job.snapshot, engine, draft):
+    if contexts := await prompts.read_better(job.document, job.snapshot, engine):
         key, source = job.cache_key(), await job.repository_source()
         written = await job.generator(contexts, source, Usage()).run()
         answer = await job.services.thread.run(source.postprocessor.answer, written)

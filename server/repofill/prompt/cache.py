@@ -62,7 +62,10 @@ class PromptCache:
         choice: ContextChoice,
         draft: str,
     ) -> ContextState:
-        """The context for a request. Call `note_read` once the model has read it."""
+        """The context for a request. Call `note_read` once the model has read it.
+
+        `draft`, an earlier answer there, guides the choice, as in RepoCoder's second round.
+        """
         entry, selector = self._selector(document, snapshot, engine, draft)
         entry.contexts = await self._thread.run(selector.for_request, choice)
         return entry.contexts
@@ -78,19 +81,19 @@ class PromptCache:
 
     async def warm(self, document: Document, snapshot: Snapshot, engine: Engine) -> None:
         """Has the model read a prompt for a cursor where nothing has been asked yet."""
-        entry, selector = self._selector(document, snapshot, engine, "")
+        entry, selector = self._selector(document, snapshot, engine)
         entry.contexts = await self._thread.run(selector.for_warming)
         await _prefill(engine, entry.contexts.prompt(), entry.contexts.slot)
         self.note_read(document)
 
     async def read_better(
-        self, document: Document, snapshot: Snapshot, engine: Engine, draft: str
+        self, document: Document, snapshot: Snapshot, engine: Engine
     ) -> ContextState | None:
         """Has the model read a larger or better context, and swaps it in. None if there is none."""
         clock, known = asyncio.get_running_loop().time, self._entries.get(document)
         if known is None or (clock() < self._rests_until and known.contexts.size != "short"):
             return None
-        entry, selector = self._selector(document, snapshot, engine, draft)
+        entry, selector = self._selector(document, snapshot, engine)
         context = await self._thread.run(selector.to_read_ahead)
         entry.contexts = replace(selector.state, pending=context)
         if context is None:
@@ -105,7 +108,7 @@ class PromptCache:
         return entry.contexts
 
     def _selector(
-        self, document: Document, snapshot: Snapshot, engine: Engine, draft: str
+        self, document: Document, snapshot: Snapshot, engine: Engine, draft: str = ""
     ) -> tuple[_Entry, ContextSelector]:
         entry = self._entries.get(document)
         if entry is None or entry.contexts.prompter.engine is not engine:

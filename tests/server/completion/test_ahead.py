@@ -71,7 +71,7 @@ def test_auto_budgets_follow_the_measured_speed(tmp_path):
     assert prompt_size(0.0001) > 2 * prompt_size(0.005) > 4 * prompt_size(0.1)
 
 
-def test_the_second_round_finds_what_the_first_answer_mentions(tmp_path):
+def test_asking_again_finds_what_the_first_answer_mentions(tmp_path):
     project = """
         --- post/mail.py
         def notify(user):
@@ -92,12 +92,9 @@ def test_the_second_round_finds_what_the_first_answer_mentions(tmp_path):
         completer = Completer(lambda: engine)
         [first] = await completer.suggest(document, cursor)
         await completer.rest()
-        # The text that is being read stays, until the user types something else.
-        assert await completer.suggest(document, cursor) == [first]
-        [second] = await completer.suggest(document, cursor.after_typing("s"))
-        await completer.rest()
+        assert len(engine.answers) == 1
+        second, *_ = await completer.suggest(document, cursor, manual=True)
         assert ("25" in first.edit.text, "relay_port" in second.edit.text) == (True, True)
-        assert len(engine.answers) == 2
 
     clock.run(pause())
 
