@@ -10,6 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support.waiting import PATIENCE_SECONDS
+
 
 class Hub(ThreadingHTTPServer):
     """Like the real one, it keeps its files in Xet, and redirects plain requests to a storage."""
@@ -33,6 +35,8 @@ class Hub(ThreadingHTTPServer):
         self.starts = []
         url = f"http://127.0.0.1:{self.server_port}"
         self.environment = {"HF_ENDPOINT": url, "HF_HUB_CACHE": str(cache)}
+        # The developer's own may be too long for a socket on Windows.
+        self.environment["HF_HUB_ETAG_TIMEOUT"] = str(PATIENCE_SECONDS)
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def parts(self):

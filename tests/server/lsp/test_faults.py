@@ -176,9 +176,13 @@ def test_a_remote_engine_that_errs_or_stalls(shop, remote, fault, said):
 
 
 def test_the_menu_does_not_wait_for_the_model(shop, tmp_path, remote):
+    # The repository gets ever more real time, so that few tries move the clock on a slow machine.
+    pauses = (0.01 * 2**tries for tries in range(12))
+
     def menu_after_150_milliseconds():
         _, reply = editor.ask("textDocument/completion", place)
         editor.status()
+        time.sleep(next(pauses))
         clock.advance(editor, 0.149)
         menu = reply.result(PATIENCE_SECONDS)["result"]
         assert menu["isIncomplete"]
