@@ -73,8 +73,8 @@ class ModelReply:
         options = self._options
         if options.wait_for_model or not options.is_gated:
             return options.wait_for_model or not options.is_manual
-        # The n-gram model has been mixed in already, unless a server gave nothing to mix it with.
-        return bool(self._engine.info.steers or written.text) or (
+        # The local engine has mixed the n-gram model in fully, and a server only in part.
+        return self._engine.info.steers or (
             self._is_infill
             and await self._on_thread(self._source.postprocessor.adds_nothing, written)
         )
