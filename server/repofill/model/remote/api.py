@@ -14,6 +14,8 @@ from repofill.model.formats import Format, Prompt
 
 # Request options for greedy decoding, overriding whatever defaults the server was started with.
 GREEDY = {"temperature": 0, "presence_penalty": 0, "frequency_penalty": 0, "stream": True}
+# Ollama and LM Studio drop a model that is idle, and load it again within the next request.
+LOADING_SECONDS = 60.0
 # Recognizes special tokens by their shape, since few servers list them. Tokenizer training never
 # joins letters to a following bracket, so such a token was added by hand.
 _LOOKS_SPECIAL = re.compile(r"\s*(?P<spelling>[<\[].*[A-Za-z].*[>\]])\s*")

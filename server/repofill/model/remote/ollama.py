@@ -5,7 +5,7 @@ from contextlib import aclosing
 
 from repofill.model.engine import EngineError
 from repofill.model.formats import Prompt, choose_format
-from repofill.model.remote.api import Chunk, chunks_from, special_spelling
+from repofill.model.remote.api import LOADING_SECONDS, Chunk, chunks_from, special_spelling
 from repofill.model.remote.connection import Connection
 from repofill.model.remote.text_encoder import TextEncoder
 from repofill.model.tokenizing import cuts_inside
@@ -13,8 +13,6 @@ from repofill.model.tokenizing import cuts_inside
 # Three quarters of Ollama's smallest default, since token counts are estimates. Asking for another
 # size would load the model again, for everyone who uses it.
 _WINDOW = 3_072
-# The server drops a model that is idle, and loads it again within the next request.
-_LOADING_SECONDS = 60.0
 # The kinds of token in a GGUF vocabulary that the tokenizer finds by their spelling.
 _UNKNOWN, _CONTROL, _USER_DEFINED = 2, 3, 4
 _GREEDY = {"temperature": 0, "repeat_penalty": 1, "presence_penalty": 0, "frequency_penalty": 0}
@@ -63,7 +61,7 @@ class Ollama:
             "options": _GREEDY | {"num_predict": max_tokens},
         }
         with self._connection.translating_errors():
-            seconds = reading_seconds + _LOADING_SECONDS
+            seconds = reading_seconds + LOADING_SECONDS
             async with aclosing(self._connection.events("/api/generate", body, seconds)) as events:
                 async for event in events:
                     for chunk in chunks_from(event["response"], event.get("logprobs") or ()):

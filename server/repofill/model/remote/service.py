@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from repofill.model.formats import LEFT_TO_RIGHT, Format, Prompt
-from repofill.model.remote.api import Chunk, chunks_from
+from repofill.model.remote.api import LOADING_SECONDS, Chunk, chunks_from
 from repofill.model.remote.connection import DONE, Connection
 from repofill.model.remote.text_encoder import INSIDE_ANY_SPECIAL, TextEncoder
 from repofill.model.tokenizing import ROUGH_TOKEN
@@ -14,8 +14,6 @@ from repofill.model.tokenizing import ROUGH_TOKEN
 CODESTRAL_PATH = "/v1/fim/completions"
 # The most that OpenAI's own API lists, and so what its imitations can be counted on for.
 MAX_TOP_TOKENS = 5
-# LM Studio loads a model within the first request for it.
-_LOADING_SECONDS = 60.0
 
 
 @dataclass(slots=True)
@@ -47,7 +45,7 @@ class Service:
         if self.max_top_tokens:
             body["logprobs"] = top_tokens
         with self.connection.translating_errors():
-            events = self.connection.events(self.path, body, reading_seconds + _LOADING_SECONDS)
+            events = self.connection.events(self.path, body, reading_seconds + LOADING_SECONDS)
             async with aclosing(events):
                 async for event in events:
                     for chunk in chunks_in(event):
