@@ -68,6 +68,13 @@ def test_none_of_a_gateway_s_models_is_guessed(monkeypatch):
         assert not server.completions
 
 
+def test_a_cloud_model_is_not_used_where_a_proxy_hides_that_the_server_is_ollama(monkeypatch):
+    with MockService("gateway") as server:
+        monkeypatch.setitem(vars(server.dialect), "models", [{"id": "qwen3-coder:480b-cloud"}])
+        assert "has no model of its own" in failure(server.url)
+        assert not server.completions
+
+
 def test_a_repository_cannot_choose_the_model(tmp_path):
     write_files(tmp_path, '--- .repofill.toml\nremote_model = "dear"\n')
     loaded = load_settings(tmp_path, {}, "The editor")

@@ -31,6 +31,8 @@ async def discover(connection: Connection, wanted: str | None) -> tuple[Api[Any]
     cards = await asyncio.to_thread(_list_models, connection, wanted)
     found = await asyncio.to_thread(_known_server, connection, cards, wanted)
     if found is None:
+        # Behind a proxy, Ollama may pass for such a service. Its cloud models stay out here too.
+        cards = [card for card in cards if not card["id"].endswith((":cloud", "-cloud"))]
         card = _choose_model(connection, cards, wanted, [c for c in cards if _is_codestral(c)])
         service = await _find_service(connection, card)
         return service, service.encoder
