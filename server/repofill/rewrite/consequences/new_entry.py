@@ -56,7 +56,9 @@ class NewEntry:
         """Where one sibling is set from a variable of its name, the new member may be too."""
         for template in templates:
             model = template.listings[0]
-            if model.entry.is_keyed and len(set(re.findall(r"\w+", template.text.lower()))) == 1:
+            is_from_variable = len(model.mentions) > 1 or template.text.isidentifier()
+            has_one_name = len(set(re.findall(r"\w+", template.text.lower()))) == 1
+            if model.entry.is_keyed and is_from_variable and has_one_name:
                 last = self._predecessor(self._listings)
                 addition = with_entry_after(self._text, last.entry, template.text)
                 if not last.entry.is_arm and self._works(template, model, addition):
