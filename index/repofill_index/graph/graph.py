@@ -18,15 +18,14 @@ from repofill_index.graph.members import members_for
 from repofill_index.graph.name_use import word_pattern
 from repofill_index.graph.outline import Members, Outline
 from repofill_index.graph.parsed import ParsedFile
-from repofill_index.graph.reading import read_bodies
+from repofill_index.graph.reading import language_to_read, read_file
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.summary import SummaryTable
-from repofill_index.graph.use_queries import MAX_BUFFER_CHARS, NameQueries
+from repofill_index.graph.use_queries import NameQueries
 from repofill_index.graph.view import View
 from repofill_index.languages.facts import FileFacts
-from repofill_index.languages.language import Language
-from repofill_index.languages.registry import detect_language, parsed_language
+from repofill_index.languages.registry import detect_language
 
 
 class Graph:
@@ -116,7 +115,9 @@ class Graph:
                 files = self._files_naming(symbol, files)
         edges = []
         for stored in sorted(files, key=lambda file: file.summary.path):
-            file, root = read_bodies(stored.summary.path, stored.language, stored.text, word="")
+            file, root = read_file(
+                stored.summary.path, stored.language, stored.text, all_bodies=True
+            )
             with self._store.lock:
                 view = View(self._store, self._installed, file)
                 view.sees_installed = view.sees_standard = False
@@ -141,10 +142,6 @@ class Graph:
         view = View(self._store, self._installed, live)
         catch_up(self._store, view, {live.path})
         return Resolver(view)
-
-
-def language_to_read(path: str, text: str) -> Language | None:
-    return parsed_language(path) if len(text) <= MAX_BUFFER_CHARS else None
 
 
 def _module_name(path: str) -> str:

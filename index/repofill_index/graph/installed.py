@@ -110,7 +110,7 @@ class Installed:
             modified, language, text = _modified(path), parsed_language(path), self.text(path)
             if language is None or text is None:
                 return None
-            file = read_file(path, language, text)
+            file, _ = read_file(path, language, text)
             kept = LibraryFile(modified, file, listed_definitions(file))
             self.indexes[language.family].add(Summary.of(path, summary_columns(file, kept.listed)))
         self._files[path] = kept

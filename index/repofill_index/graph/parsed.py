@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from repofill_index.cache import Cache
-from repofill_index.graph.reading import read_bodies, read_file
+from repofill_index.graph.reading import read_file
 from repofill_index.graph.serialization import pack, unpack
 from repofill_index.graph.summary import Summary, listed_definitions, summary_columns
 from repofill_index.languages.facts import Definition, FileFacts
@@ -81,12 +81,12 @@ class ParsedFiles:
 def _read(path: str, language: Language, text: str) -> tuple[Sequence[Any], bytes, bytes]:
     style = language.import_style
     try:
-        file, root = read_bodies(path, language, text, None)
+        file, root = read_file(path, language, text)
         loads = list(style.loads(root, file.source)) if style else []
     except Exception as error:
         # One file that a reader can't cope with must not end the indexing of all the others.
         logger.warning("The graph leaves out %s: %s", path, type(error).__name__)
-        file, loads = read_file(path, language, ""), []
+        file, loads = read_file(path, language, "")[0], []
         file.module.is_open = True
     listed = listed_definitions(file)
     return summary_columns(file, listed), pack(file, listed), to_bytes(loads)

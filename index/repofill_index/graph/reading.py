@@ -10,7 +10,11 @@ from tree_sitter import Node
 from repofill_index.languages.facts import Definition, FileFacts
 from repofill_index.languages.language import Language
 from repofill_index.languages.reader import Reader
-from repofill_index.languages.registry import detect_language
+from repofill_index.languages.registry import detect_language, parsed_language
+from repofill_index.syntax.trees import ParsedText, Span
+
+# A larger buffer is not parsed, because that would visibly delay a keystroke.
+MAX_BUFFER_CHARS = 1_000_000
 
 _MEMBER_USE = re.compile(rb"(?:\.|->|::)([A-Za-z_]\w*)")
 # Matches `name(` in the reversed text. There it starts with a literal, which is several times
@@ -18,23 +22,25 @@ _MEMBER_USE = re.compile(rb"(?:\.|->|::)([A-Za-z_]\w*)")
 _REVERSED_PLAIN_CALL = re.compile(rb"\((\w++)(?![.>:])")
 
 
-def read_file(path: str, language: Language, text: str) -> FileFacts:
-    """A file's facts without its function bodies, which `read_skipped_body` adds on demand."""
-    return read_bodies(path, language, text, None)[0]
+def language_to_read(path: str, text: str) -> Language | None:
+    """A buffer's language. None if it has no grammar, or the buffer is too large to parse."""
+    return parsed_language(path) if len(text) <= MAX_BUFFER_CHARS else None
 
 
-def read_bodies(
-    path: str, language: Language, text: str, word: str | None
+def read_file(
+    path: str, language: Language, text: str, *, all_bodies: bool = False
 ) -> tuple[FileFacts, Node]:
-    """A file's facts and syntax tree. Only the function bodies that contain `word` are read."""
+    """A file's facts and tree. `read_skipped_body` adds a function's body on demand."""
     source = language.parsable(text)
     root = language.parse(source).root_node
-    return read_tree(FileFacts(path, source), root, word=word), root
+    return read_tree(FileFacts(path, source), root, all_bodies=all_bodies), root
 
 
-def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = None) -> FileFacts:
-    """Fills `file` from its tree, with the bodies that contain `focus` or `word` ("" for all)."""
-    detect_language(file.path).reader(file, focus, word).read(root)
+def read_tree(
+    file: FileFacts, root: Node, focus: int = -1, *, all_bodies: bool = False
+) -> FileFacts:
+    """Fills `file` from its tree, with the function bodies that contain `focus`, or with all."""
+    detect_language(file.path).reader(file, focus, all_bodies=all_bodies).read(root)
     uses = Counter(_MEMBER_USE.findall(file.source))
     for name, count in Counter(_REVERSED_PLAIN_CALL.findall(file.source[::-1])).items():
         uses[name[::-1]] += count
@@ -42,22 +48,12 @@ def read_tree(file: FileFacts, root: Node, focus: int = -1, word: str | None = N
     return file
 
 
-def read_around(
-    file: FileFacts,
-    root: Node,
-    positions: Sequence[int],
-    skipped: list[tuple[int, int]] | None = None,
-) -> FileFacts:
-    """Fills `file` from its tree, with the bodies that contain any of the sorted positions.
-
-    The byte spans that it leaves unread are added to `skipped`.
-    """
-    reader = detect_language(file.path).reader(file)
+def read_around(parsed: ParsedText, positions: Sequence[int]) -> tuple[FileFacts, list[Span]]:
+    """A file's facts with the bodies around the sorted positions, and the byte spans not read."""
+    reader = parsed.language.reader(FileFacts(parsed.path, parsed.source))
     reader.positions = positions
-    reader.read(root)
-    if skipped is not None:
-        skipped += reader.skipped
-    return file
+    reader.read(parsed.root)
+    return reader.file, reader.skipped
 
 
 def expression_reader(scope: Definition) -> Reader:
@@ -72,6 +68,6 @@ def read_skipped_body(function: Definition) -> None:
     """Reads a function's body for its locals, if it was skipped when the file was read."""
     span, function.unread_body = function.unread_body, None
     if span:
-        file = function.file
-        root = detect_language(file.path).parse(file.source, span).root_node
-        detect_language(file.path).reader(file).read_skipped_body(function, root)
+        file, language = function.file, detect_language(function.file.path)
+        root = language.parse(file.source, span).root_node
+        language.reader(file).read_skipped_body(function, root)

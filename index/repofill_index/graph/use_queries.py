@@ -11,23 +11,20 @@ from repofill_index.graph.callees import Callees
 from repofill_index.graph.catch_up import catch_up
 from repofill_index.graph.installed import Installed
 from repofill_index.graph.name_use import NameUse, word_pattern
-from repofill_index.graph.reading import read_around
+from repofill_index.graph.reading import language_to_read, read_around
 from repofill_index.graph.resolver import Resolver
 from repofill_index.graph.store import Store
 from repofill_index.graph.usages import UseFinder
 from repofill_index.graph.view import Overlay, View
 from repofill_index.languages.facts import Definition, FileFacts
-from repofill_index.languages.registry import detect_language, parsed_language
-from repofill_index.syntax.trees import ParsedText, TreeCache, reparse
+from repofill_index.languages.registry import detect_language
+from repofill_index.syntax.trees import ParsedText, Span, TreeCache, reparse
 
-# A larger buffer is not parsed, because that would visibly delay a keystroke.
-MAX_BUFFER_CHARS = 1_000_000
 # How many files' facts are cached between queries: queried files, and earlier versions of others.
 _READ_FILES = 8
 _EARLIER_FILES = 16
 
 _T = TypeVar("_T")
-Span = tuple[int, int]
 
 
 class _Read(NamedTuple):
@@ -55,8 +52,7 @@ class NameQueries:
 
     def parse(self, path: str, text: str) -> ParsedText | None:
         """The text's syntax tree. None if its language has no grammar, or it is too large."""
-        can_parse = parsed_language(path) is not None and len(text) <= MAX_BUFFER_CHARS
-        return self._trees.parse(path, text) if can_parse else None
+        return self._trees.parse(path, text) if language_to_read(path, text) else None
 
     def uses(
         self,
@@ -119,15 +115,14 @@ class NameQueries:
             if each.plain is plain and each.file.source == source and each.covers(positions):
                 return each
         expanded = plain if source == plain.source else reparse(plain, plain.text, source)
-        file, skipped = FileFacts(plain.path, source), list[Span]()
-        read_around(file, expanded.root, positions, skipped)
+        file, skipped = read_around(expanded, positions)
         self._reads.append(found := _Read(plain, file, expanded, skipped))
         return found
 
 
 def _read_overlay(trees: TreeCache, path: str, text: str) -> Overlay:
-    parsed = trees.parse(path, text)
-    return Overlay.of(read_around(FileFacts(path, parsed.source), parsed.root, ()))
+    file, _ = read_around(trees.parse(path, text), ())
+    return Overlay.of(file)
 
 
 def _words(text: str, names: Collection[str], spans: Sequence[Span]) -> list[tuple[str, int]]:

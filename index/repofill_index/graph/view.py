@@ -249,7 +249,7 @@ class View:
     def _load(self, path: str) -> FileFacts | None:
         if not self.has_file(path):
             language = parsed_language(path)
-            return read_file(path, language, "") if language else None
+            return read_file(path, language, "")[0] if language else None
         if not is_installed(path):
             return self._store.file(path)
         return self._read_installed(path) if self._may_read(path) else None

@@ -1,7 +1,8 @@
 """Finds the imports that new text in a file needs. All of these functions block."""
 
 from repofill_index.files.text import LineEdit
-from repofill_index.graph.graph import Graph, language_to_read
+from repofill_index.graph.graph import Graph
+from repofill_index.graph.reading import language_to_read
 from repofill_index.imports.origins import Origins
 from repofill_index.imports.spelling import ImportSpeller
 from repofill_index.imports.unbound import need_for, read_repaired, unbound_names, words_in_code

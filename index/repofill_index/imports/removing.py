@@ -7,27 +7,21 @@ from repofill_index.graph.declarations import declarations_in
 from repofill_index.graph.reading import read_around
 from repofill_index.imports.section import placed, without_import
 from repofill_index.languages import code_patterns
-from repofill_index.languages.facts import FileFacts, Form
+from repofill_index.languages.facts import Form
 from repofill_index.syntax.trees import ParsedText
 
 
 def import_removal(parsed: ParsedText, name: str, offset: int) -> LineEdit | None:
     """The edit that removes a name from the import at an offset. None if it has to stay."""
-    style, position, lines = (
-        parsed.language.import_style,
-        parsed.position(offset),
-        parsed.text.split("\n"),
-    )
-    file = read_around(FileFacts(parsed.path, parsed.source), parsed.root, (position,))
-    for each in declarations_in(file) if style else ():
-        is_meant = (
-            each.form is Form.IMPORT and each.name == name and each.start <= position < each.end
-        )
-        if style and is_meant and (old := placed(each, style, lines)):
-            written = old.imported.text
-            if code_patterns.REEXPORT_START.match(written) or code_patterns.KEEPS_IMPORT.search(
-                written
-            ):
+    if (style := parsed.language.import_style) is None:
+        return None
+    position, lines = parsed.position(offset), parsed.text.split("\n")
+    file, _ = read_around(parsed, (position,))
+    imports = (e for e in declarations_in(file) if e.form is Form.IMPORT and e.name == name)
+    for each in imports:
+        if each.start <= position < each.end and (old := placed(each, style, lines)):
+            text = old.imported.text
+            if code_patterns.REEXPORT_START.match(text) or code_patterns.KEEPS_IMPORT.search(text):
                 return None
             edit = without_import(old, each, style, parsed.root, lines)
             return _with_blank_lines(edit, lines) if edit.removed else None

@@ -64,7 +64,7 @@ def read_repaired(path: str, text: str, offset: int) -> tuple[FileFacts, Node]:
         before, after = syntax_errors(root), syntax_errors(parse.tree.root_node)
         if syntax_error_size(after) < syntax_error_size(before):
             source, root = parse.source, parse.tree.root_node
-    return read_tree(FileFacts(path, source), root, word=""), root
+    return read_tree(FileFacts(path, source), root, all_bodies=True), root
 
 
 def words_in_code(path: str, text: str, start: int, end: int) -> list[int]:

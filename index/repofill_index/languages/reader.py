@@ -51,7 +51,7 @@ class Reader:
 
     For a node of type T, a language defines `visit_T` to record what it declares, `express_T` to
     give its value, and `type_T` to give a value of the type that it spells. Nodes without a
-    visitor are searched. Function bodies are skipped, unless they hold `focus` or `word`.
+    visitor are searched. Function bodies are skipped, unless `is_wanted` accepts them.
     """
 
     blocks: ClassVar[frozenset[str]] = frozenset()
@@ -74,8 +74,8 @@ class Reader:
             for verb in ("visit_", "express_", "type_")
         )
 
-    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
-        """`focus` is the cursor's position, and `word` is a name whose uses are wanted."""
+    def __init__(self, file: FileFacts, focus: int = -1, *, all_bodies: bool = False) -> None:
+        """`focus` is the cursor's position."""
         self.file = file
         self.source = file.source
         self.scope = file.module
@@ -84,7 +84,7 @@ class Reader:
         """Sorted byte positions. The bodies that contain any of them are read too."""
         self.skipped: list[tuple[int, int]] = []
         """The spans that were not read because they contain none of the `positions`."""
-        self._word = None if word is None else word.encode()
+        self._all_bodies = all_bodies
         self.block_end = sys.maxsize
         self.is_deferred_read = False
         """True while a skipped body is read, which must not change the scopes outside it."""
@@ -130,14 +130,13 @@ class Reader:
             self.search(node)
 
     def is_wanted(self, node: Node) -> bool:
-        """Whether the node contains `focus`, `word` or one of the `positions`."""
-        start, end, word = node.start_byte, node.end_byte, self._word
+        """Whether all bodies are read, or the node contains `focus` or one of the `positions`."""
+        start, end = node.byte_range
         if self.positions:
             has_one = bisect_left(self.positions, start) < bisect_left(self.positions, end)
             self.skipped += [] if has_one else [(start, end)]
             return has_one
-        has_word = word is not None and self.source.find(word, start, end) >= 0
-        return has_word or start <= self.focus <= end
+        return self._all_bodies or start <= self.focus <= end
 
     def expression(self, node: Node | None) -> Expression:
         return self._convert(self._expressions, node)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from repofill_index.languages import node_types
 from repofill_index.languages.reader import ancestors, descendants, parts
-from repofill_index.syntax.entries import Span
-from repofill_index.syntax.trees import ParsedText
+from repofill_index.syntax.trees import ParsedText, Span
 
 # How many tree levels above a target its assignment may be.
 _MAX_NESTING = 4

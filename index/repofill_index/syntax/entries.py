@@ -9,9 +9,7 @@ from tree_sitter import Node
 from repofill_index.languages import node_types
 from repofill_index.languages.reader import ancestors
 from repofill_index.syntax.lists import is_parameter_list
-from repofill_index.syntax.trees import ParsedText, is_comment
-
-Span = tuple[int, int]
+from repofill_index.syntax.trees import ParsedText, Span, is_comment
 
 _PUNCTUATION = re.compile(r"[ \t]*([,;])")
 

@@ -7,10 +7,10 @@ from tree_sitter import Node
 
 from repofill_index.languages import code_patterns, node_types, vocabulary
 from repofill_index.languages.reader import ancestors, descendants, parts
-from repofill_index.syntax.entries import Entry, Span, entries_of
+from repofill_index.syntax.entries import Entry, entries_of
 from repofill_index.syntax.lists import ItemList, read_parameters
 from repofill_index.syntax.signatures import bare_type
-from repofill_index.syntax.trees import ParsedText
+from repofill_index.syntax.trees import ParsedText, Span
 
 _FUNCTIONS = frozenset({*node_types.FUNCTION_SCOPES, *node_types.SIGNATURES})
 

@@ -3,7 +3,7 @@
 from repofill_index.languages import node_types, vocabulary
 from repofill_index.languages.reader import ancestors, descendants
 from repofill_index.syntax.functions import function_around
-from repofill_index.syntax.trees import ParsedText, is_comment
+from repofill_index.syntax.trees import ParsedText, Span, is_comment
 from repofill_index.syntax.words import WORD_OR_SIGN
 
 
@@ -44,7 +44,7 @@ def is_caught(parsed: ParsedText, offset: int, error: str) -> bool:
     return not covering.isdisjoint(handled | (function.thrown if function else set()))
 
 
-def top_level_span(parsed: ParsedText, start: int, end: int) -> tuple[int, int]:
+def top_level_span(parsed: ParsedText, start: int, end: int) -> Span:
     """Extends a span to the top-level statements that it touches, and the one before them."""
     first, last = parsed.position(max(0, start - 1)), parsed.position(end) + 1
     nodes = parsed.root.children

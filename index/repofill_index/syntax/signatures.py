@@ -12,7 +12,7 @@ from repofill_index.syntax.lists import (
     parameter_list_after,
     read_parameters,
 )
-from repofill_index.syntax.trees import ParsedText, is_name
+from repofill_index.syntax.trees import ParsedText, Span, is_name
 
 # How many tree levels above a parameter list its function's name is looked for.
 _MAX_NESTING = 2
@@ -41,7 +41,7 @@ def parameter_type_at(parsed: ParsedText, offset: int) -> str:
     return next((item.type for item in items if item.start <= offset < item.end), "")
 
 
-def declared_type(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:
+def declared_type(parsed: ParsedText, start: int, end: int) -> Span | None:
     """The span of the written type of a variable, field or parameter, or of a variant's values."""
     name = parsed.node_at(start, end)
     for node in islice(ancestors(name), _MAX_NESTING + 1):
@@ -54,13 +54,13 @@ def declared_type(parsed: ParsedText, start: int, end: int) -> tuple[int, int] |
     return None
 
 
-def bare_type(parsed: ParsedText, written: Node) -> tuple[int, int]:
+def bare_type(parsed: ParsedText, written: Node) -> Span:
     """The span of a type, without the colon that some grammars count as part of it."""
     has_colon = written.child_count > 1 and written.children[0].type == ":"
     return parsed.span(written.children[-1] if has_colon else written)
 
 
-def function_around_parameter(parsed: ParsedText, start: int, end: int) -> tuple[int, int] | None:
+def function_around_parameter(parsed: ParsedText, start: int, end: int) -> Span | None:
     """If the span lies in a function's parameters, the span of that function's name."""
     around = parsed.node_at(max(0, start - 1), min(end + 1, len(parsed.text)))
     node = listed = _enclosing_parameter_list(around)

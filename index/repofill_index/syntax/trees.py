@@ -16,6 +16,8 @@ from repofill_index.languages.syntax_errors import syntax_errors
 # How many trees are cached: a few versions each of the edited file and the files that it affects.
 _KEPT_TREES = 12
 
+Span = tuple[int, int]
+
 
 class ParsedText:
     """A text with its tree. Offsets count characters, and positions count the parsed bytes."""
@@ -56,7 +58,7 @@ class ParsedText:
         found = self.root.descendant_for_byte_range(self.position(start), self.position(end))
         return found or self.root
 
-    def span(self, node: Node) -> tuple[int, int]:
+    def span(self, node: Node) -> Span:
         return self.offset(node.start_byte), self.offset(node.end_byte)
 
     def text_of(self, node: Node) -> str:

@@ -43,8 +43,8 @@ _JSDOC_TYPE = re.compile(
 
 
 class TypeScriptDefinitions(TypeScriptExpressions):
-    def __init__(self, file: FileFacts, focus: int = -1, word: str | None = None) -> None:
-        super().__init__(file, focus, word)
+    def __init__(self, file: FileFacts, focus: int = -1, *, all_bodies: bool = False) -> None:
+        super().__init__(file, focus, all_bodies=all_bodies)
         # Each literal's definition by node id, since a literal can be visited twice.
         self._literals: dict[int, Definition] = {}
 
