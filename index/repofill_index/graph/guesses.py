@@ -90,15 +90,12 @@ def guess_classes(written: str, cursor: CursorContext, resolver: Resolver) -> Va
 
 def members_used_on(written: str, cursor: CursorContext) -> list[str]:
     """The names that follow the same receiver elsewhere in the buffer, the nearest first."""
-    source = cursor.file.source
-    pattern = re.escape(written.encode(errors="replace")) + rb"(?:[?!]?\.|->|::)(\w+)"
-    uses = [
-        use
-        for use in re.finditer(pattern, source)
-        if not re.match(rb"\w", source[max(0, use.start() - 1) : use.start()])
-    ]
-    uses.sort(key=lambda use: abs(use.start() - cursor.place.position))
-    return [name for name in dict.fromkeys(u[1].decode() for u in uses) if PLACEHOLDER not in name]
+    text = cursor.file.source.decode(errors="replace")
+    offset = len(cursor.file.source[: cursor.place.position].decode(errors="replace"))
+    found = re.finditer(re.escape(written) + r"(?:[?!]?\.|->|::)(\w+)", text)
+    uses = [use for use in found if not re.match(r"\w", text[use.start() - 1 : use.start()])]
+    uses.sort(key=lambda use: abs(use.start() - offset))
+    return [name for name in dict.fromkeys(use[1] for use in uses) if PLACEHOLDER not in name]
 
 
 def _name_similarity(variable: str, class_name: str) -> float:

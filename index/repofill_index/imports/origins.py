@@ -34,7 +34,7 @@ _SAME_USE_FACTOR, _HAS_MEMBERS_FACTOR = 8, 40
 _LATER_VERSION_FACTOR = 0.1
 # The factor for a library module that this file already imports from.
 _IN_USE_FACTOR = 8
-_USE = rb"((?:\.|::)\w+|[(!<])"
+_USE = r"((?:\.|::)\w+|[(!<])"
 
 
 class Origins:
@@ -153,10 +153,10 @@ class Origins:
 
     def _without_unverified(self, votes: list[Vote]) -> list[Vote]:
         """Drops votes for unreadable packages, if one of that name surely has the members."""
-        used: defaultdict[str, set[bytes]] = defaultdict(set)
+        used: defaultdict[str, set[str]] = defaultdict(set)
         for vote in votes:
             used[vote.imported.module] |= _uses_of(self._name, self._view.file(vote.voter).source)
-        wanted = {f".{member}".encode() for member in self._need.members}
+        wanted = {f".{member}" for member in self._need.members}
         shown = {module for module, uses in used.items() if wanted <= uses}
         verified = [v for v in votes if v.imported.module in shown or self._has_members(v)]
         return verified if verified or any(map(self._has_members, self._standard())) else votes
@@ -229,7 +229,7 @@ class Origins:
                 return False
             if self._need.is_value and style.is_only_a_type(target):
                 return False
-            if target.form in MODULE_FORMS and view.language.package_file and b"(" in self._uses:
+            if target.form in MODULE_FORMS and view.language.package_file and "(" in self._uses:
                 return False
         return self._has_members(vote) is not False
 
@@ -239,14 +239,15 @@ class Origins:
         if vote.voter and self._view.language.is_dynamic:
             # Accept a member that the voter also uses: it may be added at run time.
             shared = _uses_of(self._name, self._view.file(vote.voter).source)
-            members = {each for each in members if f".{each}".encode() not in shared}
+            members = {each for each in members if f".{each}" not in shared}
         if members and vote.target:
             return self._speller.members.has_members(vote.target, members)
         listed = self._style.standard_members.get(vote.imported.module)
         return members <= listed if members and listed and not vote.imported.member else None
 
 
-def _uses_of(name: str, source: bytes) -> set[bytes]:
+def _uses_of(name: str, source: bytes) -> set[str]:
     """What follows each use of the name: a member, or the character that starts a call."""
-    found = re.finditer(word_pattern(name).encode() + _USE, source)
-    return {use[1] for use in found if not source.endswith((b".", b"::", b"/"), 0, use.start())}
+    text = source.decode(errors="replace")
+    found = re.finditer(word_pattern(name) + _USE, text)
+    return {use[1] for use in found if not text.endswith((".", "::", "/"), 0, use.start())}

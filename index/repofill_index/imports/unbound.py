@@ -27,7 +27,7 @@ MAX_NAMES = 60
 
 _MAX_CHAIN_CHARS = 200
 _WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
-_CHAIN = re.compile(rb"\w+(?:(?:\.|::)(?!%s)\w+)+" % PLACEHOLDER.encode())
+_CHAIN = re.compile(rf"\w+(?:(?:\.|::)(?!{PLACEHOLDER})\w+)+")
 _CHAIN_START = re.compile(r"[\w$.:]*\Z")
 
 
@@ -99,13 +99,14 @@ def need_for(name: str, file: FileFacts, root: Node, resolver: Resolver, offset:
     )
     chosen = dict.fromkeys(nearest[:MAX_NAMES] + nodes[:MAX_NAMES])
     uses = list(_needing_imports(file, root, resolver, chosen))
-    chains = (_CHAIN.match(file.source, use.start_byte) for use in uses)
+    following = (file.source[use.start_byte : use.end_byte + _MAX_CHAIN_CHARS] for use in uses)
+    chains = (_CHAIN.match(each.decode(errors="ignore")) for each in following)
     values = [use.start_byte for use in uses if style and style.is_evaluated(use, file)]
     load_time_uses = [at for at in values if not file.scope_at(at).enclosing(CALLABLE_FORMS)]
     first_use = min([*load_time_uses, offset, *(use.start_byte for use in uses[:1])])
     return Need(
         name,
-        [chain[0].decode().replace("::", ".") for chain in chains if chain],
+        [chain[0].replace("::", ".") for chain in chains if chain],
         first_use,
         file.line_at(first_use) - 1,
         is_value=bool(values) or not uses,
@@ -151,4 +152,4 @@ def _may_be_local(file: FileFacts, root: Node, name: str, place: Environment) ->
     pattern = re.compile(word_pattern(name).encode())
     words = pattern.finditer(file.source, function.start, function.end)
     nodes = (root.descendant_for_byte_range(*word.span()) for word in words)
-    return any(node and declares_variable(file, node) for node in nodes)
+    return any(node and text_of(node) == name and declares_variable(file, node) for node in nodes)
