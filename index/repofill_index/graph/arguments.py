@@ -74,16 +74,15 @@ def constructors_or_field_owners(
         is_other_library = holders and is_installed(owner.file.path) != _is_library(holders[0])
         if is_other_library:
             break
-        members = (each for named in (owner.members or {}).values() for each in named)
-        if constructors := [each for each in members if each.form is Form.CONSTRUCTOR]:
+        if constructors := [each for each in owner.all_members() if each.form is Form.CONSTRUCTOR]:
             return constructors, []
-        holders += [holder] if fields_of(holder) else []
+        if fields_of(holder):
+            holders.append(holder)
     return [], holders
 
 
 def fields_of(holder: Value) -> list[Definition]:
-    members = holder.definition.members if holder.definition else None
-    declared = (named[0] for named in (members or {}).values())
+    declared = holder.definition.first_members() if holder.definition else []
     return [each for each in declared if each.form is Form.VARIABLE and _is_field(each)]
 
 

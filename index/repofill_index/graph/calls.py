@@ -82,8 +82,7 @@ def _argument_of(kind: Value, index: int, callee: Value, resolver: Evaluator) ->
         return kind.arguments[index] if is_function else ()
     if function.form is Form.CLASS:
         # An interface with a single method counts as a function type.
-        members = (named[0] for named in (function.members or {}).values())
-        methods = [each for each in members if each.form is Form.FUNCTION]
+        methods = [each for each in function.first_members() if each.form is Form.FUNCTION]
         function, holder = methods[0] if len(methods) == 1 else function, kind
     declared = function.parameters[index:]
     return resolver.value_of(Found(declared[0], holder)) if declared else ()

@@ -259,7 +259,7 @@ class _Candidates:
         for base, depth in self._resolver.names.lineage(Value(owner, True)):
             if not depth or (holder := base.definition) is None:
                 continue
-            methods = [m[0] for m in (holder.members or {}).values() if m[0].form is Form.FUNCTION]
+            methods = [each for each in holder.first_members() if each.form is Form.FUNCTION]
             unimplemented = {each.name for each in methods if _is_abstract(each)} - written
             names, role = (
                 (unimplemented, Role.EXPECTED)

@@ -15,10 +15,8 @@ _COMPOUND = re.compile(rb"\w+_\w+|\w*[a-z][A-Z]\w*")
 
 
 def declarations_in(file: FileFacts) -> list[Definition]:
-    members = (
-        each for scope in (file.module, *file.scopes) for each in (scope.members or {}).values()
-    )
-    return list(dict.fromkeys([*file.definitions, *(d for named in members for d in named)]))
+    members = (each for scope in (file.module, *file.scopes) for each in scope.all_members())
+    return list(dict.fromkeys([*file.definitions, *members]))
 
 
 def name_span(definition: Definition, root: Node) -> tuple[int, int]:

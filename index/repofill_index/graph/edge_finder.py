@@ -69,12 +69,8 @@ def _structure(file: FileFacts, resolver: Resolver) -> Iterator[Link]:
         for found in resolver.find(included, Environment(module, 0)):
             for target in _files_of(found.definition, resolver):
                 yield module, EdgeKind.IMPORTS, target, position
-    imports = [
-        named[0]
-        for scope in file.scopes
-        for named in (scope.members or {}).values()
-        if named[0].is_local and named[0].form is Form.IMPORT
-    ]
+    members = (each for scope in file.scopes for each in scope.first_members())
+    imports = [each for each in members if each.is_local and each.form is Form.IMPORT]
     for definition in file.definitions + imports:
         resolver.reset_steps()
         parent, start = definition.parent or module, definition.start

@@ -1,7 +1,5 @@
 """Infers the types that result from indexing a value, looping over it and unwrapping it."""
 
-from itertools import islice
-
 from repofill_index.graph import containers
 from repofill_index.graph.evaluator import Evaluator
 from repofill_index.graph.values import MAX_ALTERNATIVES, Found, Value, Values, guessed, union
@@ -16,8 +14,8 @@ def item(base: Value, position: int | None, resolver: Evaluator) -> Values:
     if container.arguments:
         return guessed(containers.item_of(container, position))
     if language.objects_are_maps:
-        members = islice((base.definition.members or {}).values(), MAX_ALTERNATIVES)
-        found = [Found(named[0], base, base) for named in members]
+        members = base.definition.first_members()[:MAX_ALTERNATIVES]
+        found = [Found(member, base, base) for member in members]
         return guessed(resolver.values_of([each for f in found for each in resolver.follow(f)]))
     # Assume a pointer used as an array, or a generic class with arguments: the type stays.
     return guessed((base,))

@@ -109,8 +109,7 @@ def is_enum(value: Value) -> bool:
 
 def constants_of(kind: Definition) -> list[Definition]:
     """The module-level constants of this type, which is how Go writes an enum."""
-    beside = (named[0] for named in (kind.file.module.members or {}).values())
-    typed = (each for each in beside if isinstance(each.value, Instance))
+    typed = (each for each in kind.file.module.first_members() if isinstance(each.value, Instance))
     return [e for e in typed if e.form is Form.VARIABLE and last_name(e.value) == kind.name]
 
 

@@ -235,7 +235,7 @@ class UseFinder:
             found = [owner]
         # An enum constant with arguments calls the enum's constructor.
         listed = argument_list_after(node) if definition.form is Form.VARIABLE else None
-        members = (definition.members or {}).values() if definition.form is Form.CLASS else ()
+        members = definition.first_members() if definition.form is Form.CLASS else []
         return NameUse(
             name,
             start,
@@ -249,7 +249,7 @@ class UseFinder:
             )[0]
             if listed
             else None,
-            other_names=tuple(each[0].name for each in members if each[0].head == each[0].name),
+            other_names=tuple(each.name for each in members if each.head == each.name),
         )
 
     def _describe(self, definition: Definition, node: Node | None) -> Declared:

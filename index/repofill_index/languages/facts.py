@@ -92,6 +92,14 @@ class Definition:
     def named(self, name: str) -> list[Definition]:
         return self.members.get(name, []) if self.members else []
 
+    def all_members(self) -> list[Definition]:
+        """Every definition in this scope, with those of one name together."""
+        return [each for named in (self.members or {}).values() for each in named]
+
+    def first_members(self) -> list[Definition]:
+        """The first definition of each name in this scope."""
+        return [named[0] for named in (self.members or {}).values()]
+
     def enclosing(self, forms: tuple[Form, ...]) -> Definition | None:
         """The innermost scope of one of these forms, which may be this definition itself."""
         scope: Definition | None = self

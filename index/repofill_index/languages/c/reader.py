@@ -132,9 +132,9 @@ class CReader(Reader):
         declarators = node.children_by_field_name("declarator")
         if not declarators and isinstance(value, Inline) and not value.definition.name:
             # The fields of an unnamed union belong to the struct around it.
-            for fields in (value.definition.members or {}).values():
-                if fields[0] not in self.scope.named(fields[0].name):
-                    add_member(self.scope, fields[0])
+            for field in value.definition.first_members():
+                if field not in self.scope.named(field.name):
+                    add_member(self.scope, field)
         if not declarators and self.scope.form is Form.CLASS and self.text(written).isupper():
             self.scope.bases += (value,)
         for declarator in declarators:

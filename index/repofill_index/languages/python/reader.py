@@ -161,9 +161,9 @@ class PythonReader(PythonExpressions):
             self.search(body)
         if any(re.search("Enum|Choices$", last_name(base)) for base in made.bases):
             # An enum's members are instances of it, whatever values they are given.
-            for members in (made.members or {}).values():
-                if members[0].form is Form.VARIABLE:
-                    members[0].value = This()
+            for member in made.first_members():
+                if member.form is Form.VARIABLE:
+                    member.value = This()
         elif is_django_model(made.bases, self.source):
             for manager in made.named("objects") or [self._define_manager(made)]:
                 manager.value = Either((manager.value or NOTHING, list_of(This())))

@@ -81,8 +81,7 @@ class TypeScriptReader(TypeScriptAssignments):
         }
         spans = iter(exports)
         span = next(spans, None)
-        members = (each for named in (self.file.module.members or {}).values() for each in named)
-        for member in sorted(members, key=lambda each: each.start):
+        for member in sorted(self.file.module.all_members(), key=lambda each: each.start):
             while span and span.end_byte <= member.start:
                 span = next(spans, None)
             is_inside = span is not None and span.start_byte <= member.start
