@@ -8,7 +8,7 @@ from tree_sitter import Node
 from repofill_index.languages import code_patterns, node_types
 from repofill_index.languages.facts import Definition, FileFacts, Form
 from repofill_index.languages.language import Language
-from repofill_index.languages.reader import first
+from repofill_index.languages.nodes import first
 
 _LINE_START = re.compile(rb"""(?m)^[\s/*#!"'-]*\Z""")
 _COMPOUND = re.compile(rb"\w+_\w+|\w*[a-z][A-Z]\w*")

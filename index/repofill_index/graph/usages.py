@@ -32,7 +32,7 @@ from repofill_index.graph.values import UNKNOWN, Environment, Found, Value, Valu
 from repofill_index.languages import code_patterns, node_types
 from repofill_index.languages import expressions as e
 from repofill_index.languages.facts import CALLABLE_FORMS, CLASS_FORMS, Definition, Form
-from repofill_index.languages.reader import parts
+from repofill_index.languages.nodes import parts
 from repofill_index.syntax.lists import argument_list_after, is_parameter_list, read_arguments
 from repofill_index.syntax.trees import ParsedText, is_label, is_name
 

@@ -16,7 +16,7 @@ from repofill_index.graph.values import Environment
 from repofill_index.languages import code_patterns
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts
 from repofill_index.languages.identifiers import declares_variable, is_reference
-from repofill_index.languages.reader import nodes_with_text, text_of
+from repofill_index.languages.nodes import nodes_with_text, text_of
 from repofill_index.languages.registry import detect_language
 from repofill_index.languages.scanner import Scanner, literal_in
 from repofill_index.languages.syntax import SyntaxSnapshot

@@ -17,7 +17,8 @@ from repofill_index.languages.expressions import (
     dotted,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, Inline
-from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_by_fields, child_of_type, first, last, parts
+from repofill_index.languages.reader import Reader
 
 # How many tree levels above a value the declaration or call that gives it a type may be.
 MAX_NESTING = 14
@@ -175,8 +176,7 @@ def _declared_type(reader: Reader, declarator: Node) -> Expression:
 def _subject(reader: Reader, arm: Node) -> Expression:
     for switch in (arm.parent, arm.parent and arm.parent.parent):
         if switch is not None and _SWITCHES.search(switch.type):
-            fields = map(switch.child_by_field_name, ("subject", "value", "condition"))
-            subject = next(filter(None, fields), first(switch))
+            subject = child_by_fields(switch, ("subject", "value", "condition")) or first(switch)
             return reader.expression(subject) or reader.expression(last(subject))
     return None
 

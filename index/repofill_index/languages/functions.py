@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from repofill_index.languages import node_types
 from repofill_index.languages.language import Language
-from repofill_index.languages.reader import child_of_type
+from repofill_index.languages.nodes import child_by_fields, child_of_type
 
 # How deeply nested functions are listed. Each level repeats the text of those inside it.
 MAX_NESTING = 6
@@ -75,8 +75,8 @@ def functions_under(language: Language, root: Node) -> Iterator[Function]:
 
 def name_of(node: Node) -> str:
     """The name that a declaration or an assignment defines. Empty for any other node."""
-    named = map(node.child_by_field_name, ("name", "left", "declarator"))
-    name = next((_text(child) for child in named if child), "")
+    named = child_by_fields(node, ("name", "left", "declarator"))
+    name = _text(named) if named else ""
     return name if _NAME.fullmatch(name) else ""
 
 

@@ -31,6 +31,7 @@ from repofill_index.languages.expressions import (
     with_arguments,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, Definition, FileFacts, Form
+from repofill_index.languages.nodes import ancestors, child_of_type, first, last, parts
 
 # Deeper code is not read, so that generated or hostile nesting can't overflow the call stack.
 MAX_DEPTH = 60
@@ -372,52 +373,3 @@ def add_member(scope: Definition, member: Definition) -> None:
     if scope.members is None:
         scope.members = {}
     scope.members.setdefault(member.name, []).append(member)
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [] if node is None else [child for child in node.named_children if not child.is_extra]
-
-
-def first(node: Node | None) -> Node | None:
-    child = node.named_child(0) if node is not None and node.named_child_count else None
-    return next(iter(parts(node)), None) if child is not None and child.is_extra else child
-
-
-def last(node: Node | None) -> Node | None:
-    return next(reversed(parts(node)), None)
-
-
-def child_of_type(node: Node | None, *types: str) -> Node | None:
-    for child in () if node is None else node.children:
-        if child.type in types:
-            return child
-    return None
-
-
-def text_of(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    """The nodes above this one, the nearest first."""
-    while node.parent:
-        yield (node := node.parent)
-
-
-def descendants(node: Node, enters: Callable[[Node], bool]) -> Iterator[Node]:
-    """The node, and the named children of each node that `enters` accepts, in order."""
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        if enters(node):
-            pending += reversed(node.named_children)
-
-
-def nodes_with_text(name: bytes, root: Node, source: bytes, start: int = 0) -> Iterator[Node]:
-    """The nodes from `start` on whose whole text is the name."""
-    while name and (start := source.find(name, start)) >= 0:
-        span, start = (start, start + len(name)), start + len(name)
-        node = root.descendant_for_byte_range(*span)
-        if node and node.byte_range == span:
-            yield node

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from repofill_index.languages import node_types
-from repofill_index.languages.reader import ancestors, descendants, parts
+from repofill_index.languages.nodes import ancestors, child_by_fields, descendants, parts
 from repofill_index.syntax.trees import ParsedText, Span
 
 # How many tree levels above a target its assignment may be.
@@ -26,7 +26,7 @@ def assignment_to(parsed: ParsedText, start: int, end: int) -> Assignment | None
     for node in islice(ancestors(name), _MAX_NESTING):
         is_update = node.type in node_types.UPDATES
         if is_update or node.type in node_types.ASSIGNMENTS:
-            value = next(filter(None, map(node.child_by_field_name, node_types.VALUE_FIELDS)), None)
+            value = child_by_fields(node, node_types.VALUE_FIELDS)
             target = next((each for each in parts(node) if each.end_byte >= name.end_byte), name)
             is_list = target.type in node_types.TARGET_LISTS and len(parts(target)) > 1
             if target == value or is_list or target.end_byte != name.end_byte:

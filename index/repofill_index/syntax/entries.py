@@ -7,7 +7,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from repofill_index.languages import node_types
-from repofill_index.languages.reader import ancestors
+from repofill_index.languages.nodes import ancestors
 from repofill_index.syntax.lists import is_parameter_list
 from repofill_index.syntax.trees import ParsedText, Span, is_comment
 

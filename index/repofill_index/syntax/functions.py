@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from repofill_index.languages import code_patterns, node_types, vocabulary
-from repofill_index.languages.reader import ancestors, descendants, parts
+from repofill_index.languages.nodes import ancestors, child_by_fields, descendants, parts
 from repofill_index.syntax.entries import Entry, entries_of
 from repofill_index.syntax.lists import ItemList, read_parameters
 from repofill_index.syntax.signatures import bare_type
@@ -46,9 +46,7 @@ class FunctionSyntax:
     @property
     def result(self) -> Span | None:
         """The span of the written result type."""
-        found = next(
-            filter(None, map(self._node.child_by_field_name, node_types.RESULT_FIELDS)), None
-        )
+        found = child_by_fields(self._node, node_types.RESULT_FIELDS)
         return bare_type(self._parsed, found) if found else None
 
     @property

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from tree_sitter import Node
 
 from repofill_index.languages import code_patterns, node_types, vocabulary
+from repofill_index.languages.nodes import child_by_fields
 from repofill_index.syntax.trees import ParsedText, is_comment, is_name
 
 # How many tree levels above a function's name its arguments or parameters are looked for.
@@ -82,7 +83,7 @@ def parameter_list_after(name: Node) -> Node | None:
     for _ in range(_MAX_NESTING):
         if (holder := node.parent) is None:
             break
-        value = next(filter(None, map(holder.child_by_field_name, node_types.VALUE_FIELDS)), None)
+        value = child_by_fields(holder, node_types.VALUE_FIELDS)
         later = [child for child in holder.named_children if child.start_byte >= name.end_byte]
         inner = value.named_children if value and "function" in value.type else []
         if found := next((each for each in later + inner if is_parameter_list(each)), None):

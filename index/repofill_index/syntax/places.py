@@ -1,7 +1,7 @@
 """Queries about one place in a syntax tree. Offsets count characters."""
 
 from repofill_index.languages import node_types, vocabulary
-from repofill_index.languages.reader import ancestors, descendants
+from repofill_index.languages.nodes import ancestors, descendants
 from repofill_index.syntax.functions import function_around
 from repofill_index.syntax.trees import ParsedText, Span, is_comment
 from repofill_index.syntax.words import WORD_OR_SIGN

@@ -5,7 +5,7 @@ from itertools import islice
 from tree_sitter import Node
 
 from repofill_index.languages import node_types
-from repofill_index.languages.reader import ancestors
+from repofill_index.languages.nodes import ancestors
 from repofill_index.syntax.lists import (
     ItemList,
     is_parameter_list,

@@ -15,7 +15,8 @@ from repofill_index.languages.expressions import Call, Imported
 from repofill_index.languages.facts import Form
 from repofill_index.languages.language import Language
 from repofill_index.languages.lexicon import DOUBLE_QUOTED, code, line_comment
-from repofill_index.languages.reader import Reader, first
+from repofill_index.languages.nodes import first
+from repofill_index.languages.reader import Reader
 
 
 class ToyReader(Reader):

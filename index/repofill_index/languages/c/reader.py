@@ -17,15 +17,8 @@ from repofill_index.languages.expressions import (
     last_name,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, FRIEND, Definition, Form, Inline
-from repofill_index.languages.reader import (
-    MAX_DEPTH,
-    Reader,
-    add_member,
-    child_of_type,
-    first,
-    last,
-    parts,
-)
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import MAX_DEPTH, Reader, add_member
 
 # A macro in place of a struct's member, which may declare any number of members.
 _MEMBER_MACRO = re.compile(rb"(?m)^\s*(?:[A-Z][A-Z0-9_]{2,}\b\s*(?:\(|;|$)|#\s*include)")

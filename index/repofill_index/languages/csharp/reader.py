@@ -13,7 +13,8 @@ from repofill_index.languages.expressions import (
     last_name,
 )
 from repofill_index.languages.facts import Definition, Form
-from repofill_index.languages.reader import MAX_DEPTH, Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import MAX_DEPTH, Reader
 
 _ACCESS_MODIFIERS = frozenset({"public", "internal", "protected"})
 

@@ -11,7 +11,7 @@ from repofill_index.languages.go import standard
 from repofill_index.languages.go.imports import import_paths, is_required, locate, package_name
 from repofill_index.languages.import_style import Import, ImportStyle, Load, Loaded, ModuleOf
 from repofill_index.languages.locating import ImportContext, is_installed
-from repofill_index.languages.reader import ancestors, child_of_type, descendants, first, text_of
+from repofill_index.languages.nodes import ancestors, child_of_type, descendants, first, text_of
 
 _INTERNAL = re.compile(r"(.*/)internal/")
 _PACKAGE_CLAUSE = re.compile(r"(?m)^package (\w+)")

@@ -19,7 +19,8 @@ from repofill_index.languages.expressions import (
 )
 from repofill_index.languages.facts import Definition, Form, Inline
 from repofill_index.languages.go.imports import package_name
-from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import Reader
 
 
 class GoReader(Reader):

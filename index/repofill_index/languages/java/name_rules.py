@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import LIST, Attribute, Either, Expression, Instance, Name
 from repofill_index.languages.name_rules import NameRules
-from repofill_index.languages.reader import Reader, child_of_type, first
+from repofill_index.languages.nodes import child_of_type, first
+from repofill_index.languages.reader import Reader
 
 # Java's numeric types. Each accepts the types before it, and their boxed forms.
 _NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")

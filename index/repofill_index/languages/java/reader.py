@@ -13,7 +13,8 @@ from repofill_index.languages.expressions import (
     list_of,
 )
 from repofill_index.languages.facts import Form
-from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import Reader
 
 _BASE_CLAUSES = ("superclass", "super_interfaces", "extends_interfaces")
 

@@ -20,7 +20,8 @@ from repofill_index.languages.expressions import (
     list_of,
 )
 from repofill_index.languages.facts import Definition, Form
-from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import Reader
 
 # Scope functions, which pass their receiver to their lambda as `it` or as `this`.
 _PASSES_IT = frozenset({"let", "also", "takeIf", "takeUnless", "use"})

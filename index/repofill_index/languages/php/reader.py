@@ -22,7 +22,8 @@ from repofill_index.languages.expressions import (
     list_of,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Form
-from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import MAX_ARGUMENTS, Reader
 
 _ASSIGNS_FIELD = re.compile(rb"\$this->(\w+) *=[^=]")
 _DOCUMENTED = re.compile(r"@(?:\w+-)?(param|return|var) +((?:[^\s<*]|<[^>\n]*>+)+) *(\$\w+)?")

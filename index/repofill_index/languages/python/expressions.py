@@ -23,8 +23,9 @@ from repofill_index.languages.expressions import (
     tuple_of,
 )
 from repofill_index.languages.facts import FileFacts
+from repofill_index.languages.nodes import first, last, parts
 from repofill_index.languages.python.idioms import result_by_idiom
-from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, first, last, parts
+from repofill_index.languages.reader import MAX_ARGUMENTS, Reader
 
 _QUALIFIERS = frozenset(
     {"Annotated", "ClassVar", "Final", "InitVar", "Required", "NotRequired", "Mapped", "ReadOnly"}

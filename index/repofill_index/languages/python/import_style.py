@@ -22,9 +22,9 @@ from repofill_index.languages.import_style import (
     without_item,
 )
 from repofill_index.languages.locating import ImportContext, folders_above
+from repofill_index.languages.nodes import parts, text_of
 from repofill_index.languages.python import loading
 from repofill_index.languages.python.setup_code import required_setup
-from repofill_index.languages.reader import parts, text_of
 
 _STANDARD = """
     typing Annotated Any ClassVar Final Generic Literal NamedTuple NoReturn Optional Protocol

@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from repofill_index.languages.import_style import Load, Loaded
 from repofill_index.languages.locating import Guess, ImportContext, folders_above, is_installed
+from repofill_index.languages.nodes import ancestors, child_of_type, text_of
 from repofill_index.languages.python.imports import locate, submodules
-from repofill_index.languages.reader import ancestors, child_of_type, text_of
 
 IMPORTS = ("import_statement", "import_from_statement")
 

@@ -11,7 +11,8 @@ from repofill_index.languages.expressions import (
     This,
 )
 from repofill_index.languages.name_rules import NameRules
-from repofill_index.languages.reader import Reader, first
+from repofill_index.languages.nodes import first
+from repofill_index.languages.reader import Reader
 
 _TYPING_CALLS = ("cast", "TypeVar", "ForwardRef")
 

@@ -33,19 +33,12 @@ from repofill_index.languages.facts import (
     Form,
     Inline,
 )
+from repofill_index.languages.nodes import child_of_type, first, last, parts
 from repofill_index.languages.python.expressions import PythonExpressions
 from repofill_index.languages.python.fixtures import CONFTEST_PREFIX, fixture_names, is_test_file
 from repofill_index.languages.python.idioms import is_django_model
 from repofill_index.languages.python.loading import is_for_type_checking
-from repofill_index.languages.reader import (
-    MAX_DEPTH,
-    Reader,
-    add_member,
-    child_of_type,
-    first,
-    last,
-    parts,
-)
+from repofill_index.languages.reader import MAX_DEPTH, Reader, add_member
 
 # An assignment to a field. Bodies with one are never skipped, since they declare class members.
 # It starts at the dot, because `re` searches faster for a leading literal.

@@ -10,8 +10,8 @@ from itertools import takewhile
 from tree_sitter import Node
 
 from repofill_index.languages.import_style import Import, TreeOf
+from repofill_index.languages.nodes import descendants, first, text_of
 from repofill_index.languages.python.loading import IMPORTS, is_for_scripts
-from repofill_index.languages.reader import descendants, first, text_of
 
 # How many levels of calls are followed to find what a statement does.
 _MAX_CALL_DEPTH = 2

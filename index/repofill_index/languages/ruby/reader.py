@@ -21,7 +21,8 @@ from repofill_index.languages.expressions import (
     map_of,
 )
 from repofill_index.languages.facts import CALLABLE_FORMS, RETURNED, Definition, Form
-from repofill_index.languages.reader import Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import Reader
 
 _ASSIGNS_FIELD = re.compile(rb"@\w+ *(?:\|\|)?=[^=~]")
 _MIXINS = frozenset({"include", "extend", "prepend"})

@@ -18,7 +18,7 @@ from repofill_index.languages.import_style import (
     without_item,
 )
 from repofill_index.languages.locating import ImportContext
-from repofill_index.languages.reader import ancestors
+from repofill_index.languages.nodes import ancestors
 from repofill_index.languages.rust.cargo import STANDARD_CRATES, crate_name, depends_on
 from repofill_index.languages.rust.imports import own_root
 

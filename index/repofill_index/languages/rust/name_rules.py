@@ -7,7 +7,8 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import NOTHING, Attribute, Expression, Fields, Name, This
 from repofill_index.languages.name_rules import NameRules
-from repofill_index.languages.reader import Reader, first
+from repofill_index.languages.nodes import first
+from repofill_index.languages.reader import Reader
 
 _COPIED = re.compile(r"&(?!.*\bmut\b)|\*|(?:[iuf](?:\d+|size)|bool|char)$")
 _COPIED_VALUE = re.compile(

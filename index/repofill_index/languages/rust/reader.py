@@ -24,15 +24,8 @@ from repofill_index.languages.expressions import (
 )
 from repofill_index.languages.facts import Definition, Form, Inline
 from repofill_index.languages.locating import is_installed
-from repofill_index.languages.reader import (
-    MAX_DEPTH,
-    Reader,
-    add_member,
-    child_of_type,
-    first,
-    last,
-    parts,
-)
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import MAX_DEPTH, Reader, add_member
 
 _PATH_ATTRIBUTE = re.compile(r'#\[path\s*=\s*"([^"]+)"')
 _BOXES = frozenset({"Box", "Rc", "Arc", "RefCell", "Cell", "Mutex", "RwLock"})

@@ -13,7 +13,7 @@ from repofill_index.languages.expressions import (
     last_name,
 )
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form, Inline
-from repofill_index.languages.reader import first, last, parts
+from repofill_index.languages.nodes import first, last, parts
 from repofill_index.languages.typescript.definitions import FUNCTION_VALUES, TypeScriptDefinitions
 
 COMMONJS_EXPORTS = ("exports", "module.exports")

@@ -28,7 +28,8 @@ from repofill_index.languages.facts import (
     Form,
     Inline,
 )
-from repofill_index.languages.reader import MAX_DEPTH, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import MAX_DEPTH
 from repofill_index.languages.typescript.expressions import TypeScriptExpressions
 
 # How many entries of an object literal are read. More are data.

@@ -16,7 +16,8 @@ from repofill_index.languages.expressions import (
     OneOf,
     last_name,
 )
-from repofill_index.languages.reader import MAX_ARGUMENTS, Reader, child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
+from repofill_index.languages.reader import MAX_ARGUMENTS, Reader
 
 # Functions whose result has the members of their first argument.
 _IDENTITY_CALLS = frozenset(

@@ -19,7 +19,7 @@ from repofill_index.languages.import_style import (
     without_item,
 )
 from repofill_index.languages.locating import ImportContext, folders_above, is_installed, table_in
-from repofill_index.languages.reader import child_of_type, text_of
+from repofill_index.languages.nodes import child_of_type, text_of
 from repofill_index.languages.typescript import loading
 from repofill_index.languages.typescript.imports import SUFFIXES, locate
 from repofill_index.languages.typescript.packages import manifest_in, package_around, split_package

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from repofill_index.languages.import_style import Load
-from repofill_index.languages.reader import (
+from repofill_index.languages.nodes import (
     ancestors,
     child_of_type,
     descendants,

@@ -11,7 +11,8 @@ from repofill_index.languages.expressions import (
     Name,
 )
 from repofill_index.languages.name_rules import NameRules
-from repofill_index.languages.reader import Reader, first, last, parts
+from repofill_index.languages.nodes import first, last, parts
+from repofill_index.languages.reader import Reader
 from repofill_index.languages.typescript.assignments import COMMONJS_EXPORTS
 
 _TRANSPARENT_NODES = ("parenthesized_expression", "ternary_expression", "binary_expression")

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import Attribute, Expression, Imported, Name
 from repofill_index.languages.facts import DEFAULT_EXPORT
-from repofill_index.languages.reader import child_of_type, first, last, parts
+from repofill_index.languages.nodes import child_of_type, first, last, parts
 from repofill_index.languages.typescript.assignments import TypeScriptAssignments
 from repofill_index.languages.typescript.loading import is_marked_as_type
 
