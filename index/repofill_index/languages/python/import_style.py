@@ -13,14 +13,8 @@ from typing import Any
 from tree_sitter import Node
 
 from repofill_index.languages.facts import Definition, FileFacts
-from repofill_index.languages.import_style import (
-    Import,
-    ImportStyle,
-    Load,
-    table_of,
-    with_item,
-    without_item,
-)
+from repofill_index.languages.import_lists import with_item, without_item
+from repofill_index.languages.import_style import Import, ImportStyle, Load, table_of
 from repofill_index.languages.locating import ImportContext, folders_above
 from repofill_index.languages.nodes import parts, text_of
 from repofill_index.languages.python import loading

@@ -9,14 +9,8 @@ from tree_sitter import Node
 
 from repofill_index.languages.expressions import Expression, Imported, Name, dotted
 from repofill_index.languages.facts import Definition, Form, Inline
-from repofill_index.languages.import_style import (
-    Import,
-    ImportStyle,
-    ModuleOf,
-    table_of,
-    with_item,
-    without_item,
-)
+from repofill_index.languages.import_lists import with_item, without_item
+from repofill_index.languages.import_style import Import, ImportStyle, ModuleOf, table_of
 from repofill_index.languages.locating import ImportContext
 from repofill_index.languages.nodes import ancestors
 from repofill_index.languages.rust.cargo import STANDARD_CRATES, crate_name, depends_on

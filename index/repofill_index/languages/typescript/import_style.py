@@ -8,6 +8,7 @@ from typing import Any
 from tree_sitter import Node
 
 from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, FileFacts
+from repofill_index.languages.import_lists import with_item, without_item
 from repofill_index.languages.import_style import (
     Import,
     ImportStyle,
@@ -15,8 +16,6 @@ from repofill_index.languages.import_style import (
     Loaded,
     ModuleOf,
     TreeOf,
-    with_item,
-    without_item,
 )
 from repofill_index.languages.locating import ImportContext, folders_above, is_installed, table_in
 from repofill_index.languages.nodes import child_of_type, text_of
