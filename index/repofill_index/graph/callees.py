@@ -98,14 +98,13 @@ class Callees:
         if not (callee.receiver and self._has_overloads):
             return [function]
         holders = (holder.definition for holder, _ in self._resolver.names.lineage(callee.receiver))
+        same_name = (each for holder in holders if holder for each in holder.named(function.name))
         found: list[Definition] = []
-        for each in (
-            named for holder in holders if holder for named in holder.named(function.name)
-        ):
-            is_overridden = any(
-                o.parent is not each.parent and has_same_shape(o, each) for o in found
-            )
-            found += [each] if each.form is function.form and not is_overridden else []
+        for each in same_name:
+            nearer = (other for other in found if other.parent is not each.parent)
+            is_overridden = any(has_same_shape(other, each) for other in nearer)
+            if each.form is function.form and not is_overridden:
+                found.append(each)
         return found or [function]
 
     def _fits(self, function: Definition, arguments: ItemList, gives_receiver: bool) -> bool | None:

@@ -28,7 +28,7 @@ def name_span(definition: Definition, root: Node) -> tuple[int, int]:
         node = node.parent
     # A loop variable's definition spans the iterated value, so its name is in the parent node.
     holder = node.parent if node.parent and _is_loop_source(node, definition) else node
-    word = re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(definition.name.encode()))
+    word = _whole_word(definition.name)
     for field in node_types.DECLARED_NAME_FIELDS:
         for part in holder.children_by_field_name(field):
             if found := word.search(definition.file.source, *part.byte_range):
@@ -43,34 +43,31 @@ def documented_at(definition: Definition, root: Node, language: Language) -> Ite
     described = definition.parent if is_parameter and definition.parent else definition
     if described.is_local and described.form is Form.VARIABLE:
         return
-    source, name = definition.file.source, definition.name.encode()
+    source, word = definition.file.source, _whole_word(definition.name)
+    is_compound = _COMPOUND.fullmatch(definition.name.encode())
     for start, end in _documentation(described, root, language):
-        for found in re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name)).finditer(
-            source, start, end
-        ):
+        for found in word.finditer(source, start, end):
             line = source[source.rfind(b"\n", 0, found.start()) + 1 : found.start()]
             after = source[found.end() : found.end() + 4]
             if is_parameter:
                 is_subject = bool(_LINE_START.match(line) and re.match(rb" ?:| \(| --? ", after))
             else:
-                is_subject = (
-                    not re.search(rb"\w", source[start : found.start()]) or after[:1] == b"("
-                )
-            if (
-                is_subject
-                or code_patterns.BEFORE_DOCUMENTED_NAME.search(line)
-                or _COMPOUND.fullmatch(name)
-            ):
+                is_first_word = not re.search(rb"\w", source[start : found.start()])
+                is_subject = is_first_word or after.startswith(b"(")
+            if is_subject or is_compound or code_patterns.BEFORE_DOCUMENTED_NAME.search(line):
                 yield found.start()
+
+
+def _whole_word(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb"(?<![\w$])%s(?![\w$])" % re.escape(name.encode()))
 
 
 def _is_loop_source(node: Node, definition: Definition) -> bool:
     holder = node.parent
-    is_source = holder is not None and node in map(
-        holder.child_by_field_name, node_types.VALUE_FIELDS
-    )
-    is_loop = holder is not None and node_types.BINDS_FROM_VALUE.search(holder.type)
-    return definition.form is Form.VARIABLE and is_source and bool(is_loop)
+    if holder is None or definition.form is not Form.VARIABLE:
+        return False
+    is_source = node in map(holder.child_by_field_name, node_types.VALUE_FIELDS)
+    return is_source and bool(node_types.BINDS_FROM_VALUE.search(holder.type))
 
 
 def _documentation(

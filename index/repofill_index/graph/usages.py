@@ -85,20 +85,16 @@ class UseFinder:
 
     def declaration(self, name: str, start: int) -> NameUse | None:
         """The declaration at an offset. Its `meaning` holds the symbols to rename with it."""
-        use = next(
-            (each for each in reversed([*self._uses_at(name, start)]) if each.declared), None
-        )
-        if use is None or use.declared is None:
+        declaring = [use for use in self._uses_at(name, start) if use.declared]
+        if not declaring or (use := declaring[-1]).declared is None:
             return None
-        symbols = use.meaning.symbols
+        symbols, definitions = use.meaning.symbols, self._declared_at(name, start)
         # Changing a test's parameter asks for another fixture, and doesn't rename the old one.
-        is_fixture = any(
-            d.form is Form.PARAMETER and d.bases for d in self._declared_at(name, start)
-        )
+        is_fixture = any(each.form is Form.PARAMETER and each.bases for each in definitions)
         if is_fixture or use.kind in (UseKind.IMPORT, UseKind.KEY):
             symbols = frozenset({use.declared.id})
-        for definition in self._declared_at(name, start)[:1] if use.kind is UseKind.MEMBER else ():
-            symbols |= whole_family(definition, self._resolver)
+        if definitions and use.kind is UseKind.MEMBER:
+            symbols |= whole_family(definitions[0], self._resolver)
         return replace(use, meaning=Meaning((symbols,), is_exact=True))
 
     def _uses_at(self, name: str, start: int) -> Iterator[NameUse]:
@@ -106,16 +102,13 @@ class UseFinder:
         node, position = self._parsed.node_at(start, end), self._parsed.position(start)
         place = Environment(self._scope_at(node, position), position)
         reader, is_whole = expression_reader(place.scope), self._parsed.span(node) == (start, end)
-        if (
-            is_whole
-            and node.type in node_types.CONSTRUCTOR_DELEGATES
-            and (listed := argument_list_after(node))
-        ):
-            made = self._resolver.evaluate(node_types.CONSTRUCTOR_DELEGATES[node.type], place)[:1]
+        delegate = node_types.CONSTRUCTOR_DELEGATES.get(node.type) if is_whole else None
+        parent = node.parent or node
+        if delegate and (listed := argument_list_after(node)):
+            made = self._resolver.evaluate(delegate, place)[:1]
             classes = [each._replace(is_instance=False, is_exact=True) for each in made]
-            yield NameUse(
-                name, start, UseKind.VARIABLE, OUTSIDE, call=self._call(classes, listed, place)[0]
-            )
+            call, _ = self._call(classes, listed, place)
+            yield NameUse(name, start, UseKind.VARIABLE, OUTSIDE, call=call)
         elif not (is_whole and is_name(node)):
             string = self._plain.node_at(start, end)
             if quoted := self._rules.quoted(reader, string, position, self._parsed.position(end)):
@@ -127,14 +120,13 @@ class UseFinder:
             return
         elif imported := self._import_at(name, node):
             yield self._import(name, start, imported)
-        elif isinstance(key, e.Name) or (node.parent or node).type.startswith(
-            node_types.EXPORT_PREFIX
-        ):
+        elif isinstance(key, e.Name) or parent.type.startswith(node_types.EXPORT_PREFIX):
             yield replace(self._use(name, start, e.Name(name), place, None), kind=UseKind.IMPORT)
-        elif self._rules.shorthands.isdisjoint({node.type, (node.parent or node).type}):
+        elif self._rules.shorthands.isdisjoint({node.type, parent.type}):
             expression = key or expression_for(reader, node, self._language.accessors)
             read = self._key if key else self._plain_use
-            yield from filter(None, [read(name, start, expression, place, node)])
+            if found := read(name, start, expression, place, node):
+                yield found
         else:
             as_key = self._key(name, start, key, place, node)
             as_variable = self._plain_use(name, start, e.Name(name), place, node, in_members=False)
@@ -144,9 +136,8 @@ class UseFinder:
         """The scope of a node. In Python, annotations and defaults are outside their function."""
         scope, part = self._file.scope_at(position), node
         while self._language.types_are_values and part.parent and part.start_byte > scope.start:
-            if is_parameter_list(part) or part == part.parent.child_by_field_name(
-                node_types.RETURN_TYPE_FIELD
-            ):
+            return_type = part.parent.child_by_field_name(node_types.RETURN_TYPE_FIELD)
+            if is_parameter_list(part) or part == return_type:
                 return scope.parent or scope
             part = part.parent
         return scope
@@ -163,14 +154,8 @@ class UseFinder:
         around = [each for each in self._imports if each.start <= start < each.end]
         aliases = [each for each in around if each.name != name == e.last_name(each.value)]
         own = [each for each in around if each.name == name]
-        return next(
-            iter(
-                aliases + own
-                if code_patterns.AFTER_ALIASED_NAME.match(source, end)
-                else own + aliases
-            ),
-            None,
-        )
+        has_alias = code_patterns.AFTER_ALIASED_NAME.match(source, end)
+        return next(iter(aliases + own if has_alias else own + aliases), None)
 
     def _import(self, name: str, start: int, imported: Definition) -> NameUse:
         resolver, value = self._resolver, imported.value
@@ -233,10 +218,8 @@ class UseFinder:
         # A constructor that is named after its class has to keep that name.
         if owner and definition.form is Form.CONSTRUCTOR and owner.name == name:
             found = [owner]
-        # An enum constant with arguments calls the enum's constructor.
-        listed = argument_list_after(node) if definition.form is Form.VARIABLE else None
         members = definition.first_members() if definition.form is Form.CLASS else []
-        return NameUse(
+        use = NameUse(
             name,
             start,
             UseKind.MEMBER if _is_member(found[0]) else UseKind.VARIABLE,
@@ -244,13 +227,13 @@ class UseFinder:
             id_of(found[0]),
             is_local=definition.is_local,
             declared=self._describe(definition, node),
-            call=self._call(
-                [Value(owner)], listed, Environment(owner or definition, node.start_byte)
-            )[0]
-            if listed
-            else None,
             other_names=tuple(each.name for each in members if each.head == each.name),
         )
+        # An enum constant with arguments calls the enum's constructor.
+        if definition.form is Form.VARIABLE and (listed := argument_list_after(node)):
+            place = Environment(owner or definition, node.start_byte)
+            return replace(use, call=self._call([Value(owner)], listed, place)[0])
+        return use
 
     def _describe(self, definition: Definition, node: Node | None) -> Declared:
         owner = definition.parent or definition
@@ -274,22 +257,18 @@ class UseFinder:
     def _use(
         self, name: str, start: int, expression: e.Expression, place: Environment, node: Node | None
     ) -> NameUse:
-        listed, scope, written_at = argument_list_after(node) if node else None, place.scope, place
+        listed, scope = argument_list_after(node) if node else None, place.scope
         starts_path = node is not None and self._file.source.startswith(b"::", node.end_byte)
         as_type = (node is not None and node.type == node_types.TYPE_NAME) or (
             starts_path
             and "::" in self._language.accessors
             and not self._language.has_implicit_this
         )
-        if listed and isinstance(expression, e.Name) and self._rules.has_separate_methods:
-            place = place._replace(scope=scope.enclosing(CLASS_FORMS) or scope)
-        lookup = look_up(expression, place, as_type, self._resolver)
-        if not listed and isinstance(expression, e.Name) and self._rules.has_separate_methods:
-            forms = {each.definition.form for option in lookup.options for each in option}
-            if forms == {Form.FUNCTION} and (owner := scope.enclosing(CLASS_FORMS)):
-                outside = place._replace(scope=owner.parent or owner)
-                lookup = look_up(expression, outside, as_type, self._resolver)
-        lookup, call = self._narrow_by_call(lookup, listed, written_at)
+        if self._rules.has_separate_methods and isinstance(expression, e.Name):
+            lookup = self._method_or_variable(expression, place, as_type, is_called=bool(listed))
+        else:
+            lookup = look_up(expression, place, as_type, self._resolver)
+        lookup, call = self._narrow_by_call(lookup, listed, place)
         style = self._language.import_style
         is_built_in = name in self._rules.predeclared or (style and name in style.builtins)
         if isinstance(expression, e.Name) and lookup.is_missing and is_built_in:
@@ -312,6 +291,20 @@ class UseFinder:
             other_names=(scope.name,) if is_base else (),
         )
 
+    def _method_or_variable(
+        self, name: e.Name, place: Environment, as_type: bool, *, is_called: bool
+    ) -> Lookup:
+        """Looks up a name where methods have their own namespace, as in Java."""
+        owner = place.scope.enclosing(CLASS_FORMS)
+        if owner and is_called:
+            return look_up(name, place._replace(scope=owner), as_type, self._resolver)
+        lookup = look_up(name, place, as_type, self._resolver)
+        forms = {each.definition.form for option in lookup.options for each in option}
+        if owner and forms == {Form.FUNCTION}:
+            outside = place._replace(scope=owner.parent or owner)
+            return look_up(name, outside, as_type, self._resolver)
+        return lookup
+
     def _type_of(self, variable: Definition) -> str:
         if not (self._checks_fit and variable.is_local and variable.parent):
             return ""
@@ -321,8 +314,9 @@ class UseFinder:
                 return parameter.type
         value, *others = self._resolver.value_of(Found(variable)) or UNKNOWN
         name = value.definition.name if value.definition else value.label
-        is_known = value.is_exact and not others and name.isidentifier()
-        return name if is_known else "" if self._language.is_dynamic else "<unknown>"
+        if value.is_exact and not others and name.isidentifier():
+            return name
+        return "" if self._language.is_dynamic else "<unknown>"
 
     def _narrow_by_call(
         self, lookup: Lookup, listed: Node | None, place: Environment
