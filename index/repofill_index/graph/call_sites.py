@@ -11,7 +11,7 @@ from repofill_index.graph.view import View
 from repofill_index.languages import code_patterns
 from repofill_index.languages.expressions import Call, Expression
 from repofill_index.languages.facts import Definition, FileFacts, Form
-from repofill_index.languages.locating import distance, is_installed
+from repofill_index.languages.locating import is_installed, nearest_first
 from repofill_index.languages.registry import detect_language
 
 # How many call sites are read. Each one costs a parse of the function around it.
@@ -49,15 +49,14 @@ def _sites(name: str, function: Definition, view: View) -> Iterator[tuple[FileFa
         file.summary.path: file.text for file in view.other_files() if name in file.summary.uses
     }
     paths = [*texts, view.live.path] if name in view.live.uses else list(texts)
-    for path in sorted(paths, key=lambda path: (distance(path, function.file.path), path)):
+    for path in nearest_first(paths, function.file.path):
         if path in texts and not _is_called(name, texts[path]):
             continue
         file = view.file(path)
         for match in pattern.finditer(file.source):
             before = file.source[max(0, match.start() - _KEYWORD_BYTES) : match.start()]
-            if not (
-                re.match(rb"\w", before[-1:]) or code_patterns.BEFORE_DEFINED_NAME.search(before)
-            ):
+            is_longer_name = re.match(rb"\w", before[-1:])
+            if not (is_longer_name or code_patterns.BEFORE_DEFINED_NAME.search(before)):
                 yield file, match.start()
 
 

@@ -145,7 +145,9 @@ class _Candidates:
             method = method.parent
         if owner is method or PLACEHOLDER in method.name:
             self._add_overridable(owner)
-        for base in self._resolver.names.bases(Value(owner, True)) if owner is not method else ():
+        if owner is method:
+            return
+        for base in self._resolver.names.bases(Value(owner, True)):
             for found in self._resolver.names.member(base, method.name)[:1]:
                 self.choices.add(
                     found.definition, Role.OVERRIDDEN, "the overridden method", method.name
@@ -201,14 +203,12 @@ class _Candidates:
             own.names = self._used_names()
         if scope is not file.module:
             self.choices.add(file.module, Role.OWN, "elsewhere in this file", "")
+        if self._view.language.has_bare_modules:
+            return
         for choice in list(self.choices.chosen.values()):
             module = choice.definition.file.module
             is_imported = choice.role is Role.IMPORTED and module is not file.module
-            if (
-                is_imported
-                and not is_installed(module.file.path)
-                and not self._view.language.has_bare_modules
-            ):
+            if is_imported and not is_installed(module.file.path):
                 self.choices.add(module, Role.NEARBY, "this file uses other names of it", "")
 
     def add_related(self) -> None:
@@ -261,12 +261,9 @@ class _Candidates:
                 continue
             methods = [each for each in holder.first_members() if each.form is Form.FUNCTION]
             unimplemented = {each.name for each in methods if _is_abstract(each)} - written
-            names, role = (
-                (unimplemented, Role.EXPECTED)
-                if unimplemented
-                else ({m.name for m in methods}, Role.OVERRIDDEN)
-            )
-            self.choices.add_some(holder, names - written, role, "it has methods to override")
+            names = unimplemented or {each.name for each in methods} - written
+            role = Role.EXPECTED if unimplemented else Role.OVERRIDDEN
+            self.choices.add_some(holder, names, role, "it has methods to override")
             written.update(each.name for each in methods)
 
     def _add_variable(self, expression: Expression, written: str) -> None:

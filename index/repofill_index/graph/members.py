@@ -27,12 +27,12 @@ def members_for(cursor: CursorContext, resolver: Resolver, typed: str) -> Member
         return None
     others = [_other_names(value, cursor, resolver) for value in values]
     complete = resolver.view.is_built and resolver.steps_left > 0 and None not in others
-    if complete and not _may_be_new_field(cursor):
-        names.update(*(more for more in others if more))
-        # If the file already uses a member that is not listed, the inferred type is incomplete.
-        complete = names.issuperset(members_used_on(cursor.receiver_text, cursor))
-        return Members(frozenset(names), complete, typed)
-    return Members(frozenset(names), False, typed)
+    if not complete or _may_be_new_field(cursor):
+        return Members(frozenset(names), False, typed)
+    names.update(*filter(None, others))
+    # If the file already uses a member that is not listed, the inferred type is incomplete.
+    complete = names.issuperset(members_used_on(cursor.receiver_text, cursor))
+    return Members(frozenset(names), complete, typed)
 
 
 def _may_be_new_field(cursor: CursorContext) -> bool:
@@ -51,10 +51,7 @@ def _names_of(value: Value, resolver: Resolver) -> set[str]:
         members = (owner.members or {}).items()
         hidden = (Form.TYPE_PARAMETER, *([Form.IMPORT] if owner.namespace is not None else []))
         names.update(name for name, named in members if named[0].form not in hidden)
-        if owner is owner.file.module:
-            names.update(
-                detect_language(owner.file.path).submodules(owner.file.path, resolver.view)
-            )
+        names.update(resolver.names.submodule_names(owner))
     if resolver.view.language.has_getter_properties:
         getters = [name for name in names if re.match("get[A-Z]", name)]
         names.update(name[3].lower() + name[4:] for name in getters)
@@ -108,10 +105,10 @@ def _other_names(value: Value, cursor: CursorContext, resolver: Resolver) -> set
 
 
 def _is_closed(value: Value, resolver: Resolver) -> bool:
+    """Whether the indexed source shows every member that the value's type and bases declare."""
     line = resolver.names.lineage(value)
-    if len(line) > MAX_LINEAGE or not all(
-        holder.definition and holder.is_exact for holder, _ in line
-    ):
+    is_resolved = all(holder.definition and holder.is_exact for holder, _ in line)
+    if len(line) > MAX_LINEAGE or not is_resolved:
         return False
     owners = _owners(value, resolver)
     if not owners or any(owner.is_open or is_installed(owner.file.path) for owner in owners):

@@ -1,6 +1,6 @@
 """Name resolution through scopes, imports, members and base classes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from repofill_index.graph.summary import Stub, SummaryTable, qualified
@@ -38,7 +38,7 @@ class Names:
 
     def look_up(self, name: str, place: Environment, as_type: bool) -> list[Found]:
         """The definitions that a name refers to at a place. Imports are not followed."""
-        return self._bound(name, place, as_type) or self._unbound(name, place.scope, as_type)
+        return self._bound(name, place, as_type) or self._unbound(name, place.scope)
 
     def is_bound(self, name: str, place: Environment) -> bool:
         """Whether the name is in scope at that place, and so needs no new import."""
@@ -95,12 +95,14 @@ class Names:
         return found
 
     def submodule(self, package: Definition, name: str) -> Definition | None:
-        file = package.file
-        if package is file.module and name in detect_language(file.path).submodules(
-            file.path, self._view
-        ):
-            return self._view.module(f".{name}", file)
-        return None
+        is_inside = name in self.submodule_names(package)
+        return self._view.module(f".{name}", package.file) if is_inside else None
+
+    def submodule_names(self, package: Definition) -> Iterable[str]:
+        """The modules in a package's folder. Empty for anything but a file's own module."""
+        path = package.file.path
+        is_file = package is package.file.module
+        return detect_language(path).submodules(path, self._view) if is_file else ()
 
     def lineage(self, value: Value) -> list[tuple[Value, int]]:
         """The value with its bases, extensions and other parts, each with its inheritance depth.
@@ -252,7 +254,7 @@ class Names:
         types = [each for each in definitions if each.form not in _VALUE_FORMS]
         return types or (definitions if self._language.types_are_values else [])
 
-    def _unbound(self, name: str, scope: Definition, as_type: bool) -> list[Found]:
+    def _unbound(self, name: str, scope: Definition) -> list[Found]:
         """Resolves a name that no scope binds: to a bare module, or to a guess at its import."""
         file = scope.file
         if module := self._bare_module(name, scope):
@@ -267,9 +269,7 @@ class Names:
         view, style = self._view, self._language.import_style
         if style is None or name in style.builtins:
             return []
-        defined = view.stubs(SummaryTable.BY_NAME, name)
-        shared = [each for each in defined if each.parent and each.parent.form in MODULE_FORMS]
-        for stubs in (view.stubs(SummaryTable.IMPORTS, name), shared):
+        for stubs in (view.stubs(SummaryTable.IMPORTS, name), self._at_top_level(name)):
             others = [each for each in stubs if each.file.path != view.live.path]
             if found := view.nearest(others, view.live.path, 1):
                 return [Found(found[0], is_exact=False)]
@@ -277,14 +277,12 @@ class Names:
         return [Found(module, is_exact=False) for module in modules if module][:1]
 
     def classes_named(self, name: str, path: str) -> list[Found]:
-        classes = [
-            each
-            for each in self._view.stubs(SummaryTable.BY_NAME, name)
-            if each.form in (Form.CLASS, Form.ALIAS)
-            and each.parent
-            and each.parent.form in MODULE_FORMS
-        ]
+        classes = [e for e in self._at_top_level(name) if e.form in (Form.CLASS, Form.ALIAS)]
         return [Found(each, is_exact=False) for each in self._view.nearest(classes, path, 1)]
+
+    def _at_top_level(self, name: str) -> list[Stub]:
+        defined = self._view.stubs(SummaryTable.BY_NAME, name)
+        return [each for each in defined if each.parent and each.parent.form in MODULE_FORMS]
 
 
 def bindings_of(value: Value | None) -> Bindings:

@@ -85,10 +85,10 @@ def _entries(choice: OutlineChoice, margin: str, resolver: Resolver) -> tuple[En
             whole = margin + whole.replace("\n", f"\n{margin}")
             entries.append(Entry(name, whole, margin + brief, count))
     entries += [Entry(name, "", "", view.uses(name)) for name in choice.names if name not in uses]
-    if owner is owner.file.module and choice.role not in (Role.RELATED, Role.OWN):
+    if choice.role not in (Role.RELATED, Role.OWN):
         listed = {entry.name for entry in entries}
         language = detect_language(owner.file.path)
-        for name in language.submodules(owner.file.path, view):
+        for name in resolver.names.submodule_names(owner):
             if name not in listed:
                 line = language.submodule_declaration.format(name)
                 entries.append(Entry(name, line, line, view.uses(name)))

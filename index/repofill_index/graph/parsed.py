@@ -57,10 +57,8 @@ class ParsedFiles:
         if unpacked is None:
             parsed = self.by_path[path]
             file = FileFacts(path, parsed.language.parsable(parsed.text))
-            file.uses, file.patched_attributes = (
-                parsed.summary.uses,
-                frozenset(parsed.summary.patched_attributes),
-            )
+            file.uses = parsed.summary.uses
+            file.patched_attributes = frozenset(parsed.summary.patched_attributes)
             unpacked = Unpacked(file, unpack(parsed.packed, file))
         self._unpacked[path] = unpacked
         return unpacked

@@ -112,7 +112,7 @@ class FunctionSyntax:
 
 def function_around(parsed: ParsedText, offset: int) -> FunctionSyntax | None:
     """The innermost function at an offset."""
-    node = parsed.node_at(offset, min(offset + 1, len(parsed.text)))
+    node = parsed.node_after(offset)
     found = (each for each in (node, *ancestors(node)) if each.is_named and each.type in _FUNCTIONS)
     return next((FunctionSyntax(parsed, each) for each in found), None)
 

@@ -8,7 +8,7 @@ from repofill_index.syntax.words import WORD_OR_SIGN
 
 
 def is_commented_out(parsed: ParsedText, offset: int) -> bool:
-    return is_comment(parsed.node_at(offset, min(offset + 1, len(parsed.text))))
+    return is_comment(parsed.node_after(offset))
 
 
 def is_in_string(parsed: ParsedText, start: int, end: int) -> bool:

@@ -20,7 +20,7 @@ _MAX_NESTING = 2
 
 def name_at(parsed: ParsedText, offset: int) -> str:
     """The name that starts at the offset. Empty for a keyword, or inside a syntax error."""
-    node = parsed.node_at(offset, min(offset + 1, len(parsed.text)))
+    node = parsed.node_after(offset)
     is_sound = node.parent is not None and not node.parent.is_error
     starts_here = is_name(node) and parsed.span(node)[0] == offset
     return parsed.text_of(node) if starts_here and is_sound else ""
@@ -47,9 +47,8 @@ def declared_type(parsed: ParsedText, start: int, end: int) -> Span | None:
     for node in islice(ancestors(name), _MAX_NESTING + 1):
         if node_types.HOLDERS.search(node.type):
             break
-        if written := node.child_by_field_name(
-            "body" if node.type == node_types.VARIANT else "type"
-        ):
+        field = "body" if node.type == node_types.VARIANT else "type"
+        if written := node.child_by_field_name(field):
             return bare_type(parsed, written)
     return None
 

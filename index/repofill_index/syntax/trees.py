@@ -58,6 +58,10 @@ class ParsedText:
         found = self.root.descendant_for_byte_range(self.position(start), self.position(end))
         return found or self.root
 
+    def node_after(self, offset: int) -> Node:
+        """The smallest node that covers the character at an offset, or the end of the text."""
+        return self.node_at(offset, min(offset + 1, len(self.text)))
+
     def span(self, node: Node) -> Span:
         return self.offset(node.start_byte), self.offset(node.end_byte)
 
