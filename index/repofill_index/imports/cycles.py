@@ -9,8 +9,7 @@ from repofill_index.graph.values import Value
 from repofill_index.languages.import_style import ImportStyle, Load, Loaded
 from repofill_index.languages.locating import Namespace, distance
 
-# The most imports followed in one search. The nearest files go first, since cycles are usually
-# local.
+# The most imports followed in one search. The nearest files go first, as most cycles are local.
 MAX_FOLLOWED_IMPORTS = 4_000
 
 

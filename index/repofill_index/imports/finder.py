@@ -30,6 +30,7 @@ def import_for(graph: Graph, path: str, text: str, offset: int, name: str) -> Li
     assert style is not None
     with graph.resolving(file) as resolver:
         need = need_for(name, file, root, resolver, len(text[:offset].encode(errors="replace")))
+    # A new resolver, since the first has cached its answers without seeing any library.
     with graph.resolving(file) as resolver:
         speller = ImportSpeller(resolver, style, need, text, root)
         new = Origins(speller).unambiguous_import()

@@ -48,7 +48,7 @@ class FileHeader:
         needed = self._style.required_setup(new, self._nodes, use, self._tree_of)
         return max((rows_of(each).stop for each in needed), default=0)
 
-    def whole(self, rows: range) -> range:
+    def whole_statement(self, rows: range) -> range:
         """Extends an import's rows to its whole statement, with its attributes and comments."""
         start, stop = rows.start, rows.stop
         for node in reversed(self._nodes) if not self._style.nests_statements else ():

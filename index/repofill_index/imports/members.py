@@ -34,8 +34,7 @@ class MemberCheck:
             return False
         if found or self._language.objects_are_maps:
             return None
-        # A decorator may add members to a function, but the standard library's stubs would show
-        # them.
+        # A decorator may add members to a function, but a standard library's stub would show them.
         is_standard = self._view.is_standard(target.file.path)
         is_function = all(
             each and each.form is Form.FUNCTION and (is_standard or not each.is_open)

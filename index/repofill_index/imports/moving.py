@@ -28,8 +28,7 @@ class Respecified(NamedTuple):
     old: str
     new: str
     member: str = ""
-    """If the module is imported as a member of its package, its old name. `new` then ends with its
-    new one."""
+    """The old name of a module that is imported from its package. `new` ends with its new name."""
 
 
 def moved(path: str, renames: Mapping[str, str]) -> str:
@@ -41,7 +40,7 @@ def moved(path: str, renames: Mapping[str, str]) -> str:
 def respecified(
     graph: Graph, path: str, text: str, renames: Mapping[str, str]
 ) -> list[Respecified]:
-    """The imports of one file that would break, each with the specifier that mends it."""
+    """The imports of one file that would break, each with a specifier that works."""
     language = detect_language(path)
     style = language.import_style
     if style is None:
@@ -54,13 +53,13 @@ def respecified(
     with graph.resolving(file) as resolver:
         view, found = resolver.view, set[Respecified]()
         view.sees_installed = view.sees_standard = False
-        later = _RenamedProject(view, renames)
+        renamed = _RenamedProject(view, renames)
         for module, member in written:
-            if new := _mended(language, module, path, view, later):
+            if new := _updated_specifier(language, module, path, view, renamed):
                 found.add(Respecified(module, new))
             inner = module + "." * (not module.endswith(".")) + member
-            is_renamed = language.package_file and member and _target(language, inner, path, view)
-            if is_renamed and (new := _mended(language, inner, path, view, later)):
+            is_module = language.package_file and member and _target(language, inner, path, view)
+            if is_module and (new := _updated_specifier(language, inner, path, view, renamed)):
                 found.add(Respecified(module, new, member))
     return sorted(found)
 
@@ -77,23 +76,23 @@ def _target(
     return found if found and exists and not is_installed(found) else None
 
 
-def _mended(
-    language: Language, specifier: str, importer: str, view: View, later: "_RenamedProject"
+def _updated_specifier(
+    language: Language, specifier: str, importer: str, view: View, renamed: "_RenamedProject"
 ) -> str:
-    """Empty if the specifier still works, or if no other does."""
+    """The specifier to write after the renames. Empty if the old one still works, or none does."""
     style, target = language.import_style, _target(language, specifier, importer, view)
     if style is None or target is None:
         return ""
-    importer, module = moved(importer, later.renames), FileFacts("", b"").module
+    importer, module = moved(importer, renamed.renames), FileFacts("", b"").module
     if isinstance(target, Namespace):
-        target = Namespace(moved(target.name, later.renames))
+        target = Namespace(moved(target.name, renamed.renames))
         module.namespace = target.name
     else:
-        target = module.file.path = moved(target, later.renames)
-    if _target(language, specifier, importer, later) == target:
+        target = module.file.path = moved(target, renamed.renames)
+    if _target(language, specifier, importer, renamed) == target:
         return ""
-    options = style.specifiers(module, importer, later, [specifier])
-    working = (each for each in options if _target(language, each, importer, later) == target)
+    options = style.specifiers(module, importer, renamed, [specifier])
+    working = (each for each in options if _target(language, each, importer, renamed) == target)
     form = style.form_of(specifier)
     return max(
         working, key=lambda e: (style.form_of(e) == form, fuzz.ratio(e, specifier)), default=""
@@ -106,6 +105,8 @@ class _RenamedProject:
     def __init__(self, view: View, renames: Mapping[str, str]) -> None:
         self._view, self.renames = view, renames
         self._back = {new: old for old, new in renames.items()}
+        self._new = {each for new in self._back for each in (new, *folders_above(new))}
+        """The new paths, and the folders that hold them."""
 
     def has_file(self, path: str) -> bool:
         old = moved(path, self._back)
@@ -114,18 +115,13 @@ class _RenamedProject:
     def folder_entries(self, folder: str) -> Collection[str]:
         old = moved(folder, self._back)
         paths = [moved(join(old, name), self.renames) for name in self._view.folder_entries(old)]
-        arrived = (each for new in self._back for each in (new, *folders_above(new)))
-        return {basename(each) for each in (*paths, *arrived) if each and dirname(each) == folder}
+        return {basename(each) for each in {*paths, *self._new} if each and dirname(each) == folder}
 
     def files_named(self, name: str) -> list[str]:
         return [each for each in self._named(name, self._view.files_named) if self.has_file(each)]
 
     def folders_named(self, name: str) -> list[str]:
-        return [
-            each
-            for each in self._named(name, self._view.folders_named)
-            if self.folder_entries(each)
-        ]
+        return list(filter(self.folder_entries, self._named(name, self._view.folders_named)))
 
     def config(self, path: str, parse: Callable[[str], Parsed]) -> Parsed | None:
         return self._view.config(moved(path, self._back), parse) if self.has_file(path) else None
@@ -138,6 +134,5 @@ class _RenamedProject:
         return Libraries()
 
     def _named(self, name: str, find: Callable[[str], list[str]]) -> Iterator[str]:
-        paths = {moved(each, self.renames) for each in find(name)}
-        paths |= {each for new in self._back for each in (new, *folders_above(new))}
+        paths = {moved(each, self.renames) for each in find(name)} | self._new
         return (each for each in sorted(paths) if basename(each) == name)

@@ -175,8 +175,8 @@ class Origins:
         stubs = [each for each in named if each.parent and not each.parent.parent]
         for each in view.nearest(stubs, path, MAX_VOTERS):
             # Skip a Python module's lower-case variables, which are seldom meant to be imported.
-            is_own = each.form is Form.VARIABLE and name.islower() and language.package_file
-            if not (is_own or any(stub.file.path == each.file.path for stub in defaults)):
+            is_state = each.form is Form.VARIABLE and name.islower() and language.package_file
+            if not (is_state or any(stub.file.path == each.file.path for stub in defaults)):
                 yield from self._definition(each)
         for file in view.files_named(name + language.suffixes[0]) if language.package_file else ():
             module = view.module_at(file) if dirname(file) and file != path else None

@@ -64,7 +64,7 @@ class ImportSection:
         )
         # Try merging first. A module that is already imported needs no further setup.
         for old in statements if not is_one_each else ():
-            is_plain = self._header.whole(old.rows).start == old.rows.start
+            is_plain = self._header.whole_statement(old.rows).start == old.rows.start
             if is_plain and (merged := style.merged(old.imported, new)):
                 return _replaced(old, merged)
         line = style.statement(new, [each.imported for each in statements], self._text)
@@ -85,12 +85,12 @@ class ImportSection:
         way = min(range(len(keys)), key=lambda n: sum(a > b for a, b in pairwise(keys[n])))
         own = self._style.sort_keys(new)[way]
         before = [each for each, key in zip(near, keys[way], strict=True) if key <= own]
-        whole = self._header.whole
+        whole = self._header.whole_statement
         row = whole(before[-1].rows).stop if before else whole(near[0].rows).start
         return LineEdit(row, 0, (_indentation(closest.imported.text) + line,))
 
     def _as_group(self, new: Import, line: str, statements: list[Placed]) -> LineEdit:
-        style, whole = self._style, self._header.whole
+        style, whole = self._style, self._header.whole_statement
         groups = {style.group_of(each.imported) for each in statements}
         has_gaps = self._has_gap(statements[0].rows, statements[-1].rows)
         gap = ("",) if has_gaps or (style.separates_groups and len(groups) == 1) else ()

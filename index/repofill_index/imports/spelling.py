@@ -23,11 +23,11 @@ from repofill_index.languages.facts import DEFAULT_EXPORT, Definition, Form
 from repofill_index.languages.import_style import Import, ImportStyle, Load
 from repofill_index.languages.locating import distance, is_installed
 
-# Another file's weight is multiplied by these for each folder up, and each folder down, to reach
-# it.
+# The factors on another file's weight for each folder up, and each folder down, on the way to it.
 _UP_WEIGHT, _DOWN_WEIGHT = 0.4, 0.7
 # As an example of style, this file's own import counts this many times as much as a neighbour's.
 _OWN_STYLE_FACTOR = 4.0
+# How many of the nearest files serve as examples of style.
 _NEIGHBOURS = 4
 # The vote of a module that re-exports the name, if this file already imports from it.
 _IN_USE_WEIGHT = 6.0
@@ -147,7 +147,7 @@ class ImportSpeller:
         """The module that an import is from, if it is one of the repository's."""
         value = imported.value
         module = value.base if isinstance(value, Attribute) else value
-        return self._own(module, imported.parent or imported)
+        return self._project_module(module, imported.parent or imported)
 
     def _reexport_votes(self, vote: Vote) -> Iterator[Vote]:
         """Votes for other exporters: modules in use, and the target's module and package."""
@@ -225,14 +225,17 @@ class ImportSpeller:
         language = self._view.language
         for base in () if language.objects_are_maps else self.scope.bases:
             is_same = base == self.style.module_named(module, self.scope)
-            if not self._own(base, self.scope) and (is_same or not language.has_folder_packages):
+            if not self._project_module(base, self.scope) and (
+                is_same or not language.has_folder_packages
+            ):
                 return True
         return False
 
     def _named(self, specifier: str) -> Definition | None:
-        return self._own(self.style.module_named(specifier, self.scope), self.scope)
+        return self._project_module(self.style.module_named(specifier, self.scope), self.scope)
 
-    def _own(self, module: Expression, scope: Definition) -> Definition | None:
+    def _project_module(self, module: Expression, scope: Definition) -> Definition | None:
+        """The repository's module that an expression names. None for a library's."""
         importer = scope.file.path
         if isinstance(module, Imported) and self._view.is_library(module.specifier, importer):
             return None

@@ -96,7 +96,7 @@ CODE_ARGUMENT = re.compile(r"(?:=>|->|\)|\|) *\{\s*\n")
 REFERENCE = r"(?:&(?:'\w+ )?(?:mut )?)?"
 # A returned expression, with a NUL for a field's name, if it gives just that field.
 AROUND_RETURNED_FIELD = re.compile(rf"{REFERENCE}(?:\w+\.)?\0(?:\.clone\(\))?")
-# The start of a literal, each of which is a new object or needs no variable.
+# The start of a literal. A repeated literal is either a new object or not worth a variable.
 LITERAL_START = re.compile(
     r"""[\[{"'`]|[\w.]+\s*\{|[a-z]?["']|-?\d+\b(?! *[-+*/])|vec!|lambda|func\b"""
 )

@@ -14,7 +14,7 @@ from repofill_index.languages.expressions import Expression, Imported, Term
 # A function stores what it returns and yields as locals with these names, which no variable can
 # have.
 RETURNED, YIELDED = "<return>", "<yield>"
-# A class has a member of this prefix and another class's name if that may see its private members.
+# C++'s `friend class B` is recorded as a member whose name is this prefix and `B`.
 FRIEND = "<friend>"
 # The member that stands for a module's default export.
 DEFAULT_EXPORT = "default"

@@ -1,4 +1,4 @@
-"""Finds the names that a file imports or defines, without parsing: mining can't afford that."""
+"""Finds the names that a file imports or defines, where parsing it would be too slow."""
 
 import re
 from collections.abc import Iterable

@@ -28,8 +28,7 @@ _OWNERS = (
 # The fields in which an assignment, a field or a key names the function that it holds.
 _NAMING_FIELDS = ("name", "left", "key", "property", "declarator")
 _WRAPPERS = ("expression_list", "literal_element", "parenthesized_expression", "as_expression")
-# How many nodes above a function its name is looked for: enough for `name =
-# outer(inner(function))`.
+# How many nodes above a function its name is looked for: enough for `name = f(g(function))`.
 _WRAPPING_STEPS = 5
 _ENDS_NAMING = re.compile(r"statement|block|body|binary|^array$")
 _QUOTES = ("'", '"', "`")

@@ -16,8 +16,7 @@ from repofill_index.languages.outline_style import BRACED, OutlineStyle
 from repofill_index.languages.reader import Reader
 from repofill_index.languages.results import ResultRules
 
-# A `Language.finished_line` for languages without semicolons. It excludes a header such as `if
-# (x)`.
+# A `Language.finished_line` for languages without semicolons. It excludes headers like `if (x)`.
 ENDS_WITH_VALUE = r"""[;}]$|^(?!\W*(?:if|else|elif|for|while|case|when|until)\b).*[\w)\]"'`]$"""
 
 

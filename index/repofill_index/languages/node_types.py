@@ -113,7 +113,7 @@ UPDATES = (
 )  # fmt: skip
 # The left side of an assignment to several targets.
 TARGET_LISTS = ("expression_list", "pattern_list", "tuple_pattern", "array_pattern")
-# Functions that have a head and no body. The first three only describe a type.
+# Functions that have a head and no body. Those in `TYPE_SIGNATURES` can't be marked `async`.
 TYPE_SIGNATURES = ("method_signature", "abstract_method_signature", "function_signature")
 SIGNATURES = (*TYPE_SIGNATURES, "method_elem", "function_signature_item")
 RESULT_FIELDS = (RETURN_TYPE_FIELD, "result", "type")
@@ -131,7 +131,7 @@ BRANCHES = {
     "match_arm": ("value",),
 }
 BRANCH_LISTS = ("match_block", "else_clause")
-# What follows the name of an enum's variant that holds values.
+# An enum's variant. The types of its values are in its `body` field.
 VARIANT = "enum_variant"
 CALLS = re.compile(r"^call(?:_expression)?$|invocation|^new_|creation_expression")
 # What may end a block without giving it a value.
