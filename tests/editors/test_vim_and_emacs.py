@@ -1,6 +1,7 @@
 """What `repofill setup vim` and `repofill setup emacs` print, with the real server."""
 
 import contextlib
+import re
 
 import pytest
 
@@ -164,6 +165,28 @@ def test_vim_keeps_an_earlier_mapping_of_tab_and_accepts_beside_its_menu(machine
     assert saved(editor, file) == "yak[1]\nzebra_crossing = open_gate(3)  # on\n"
 
 
+def test_vim_keeps_an_earlier_mapping_of_tab_that_is_spelled_ctrl_i(machine, launch):
+    file = write(machine, "new.py", "\n")
+    editor = launch(Vim, file, "nnoremap <C-I> Amapped<Esc>")
+    editor.press("Tab")
+    assert saved(editor, file) == "mapped\n"
+
+
+@pytest.mark.parametrize(
+    ("locale", "head"), [("C", "# é\n"), ("C.UTF-8", "a = '\0'; ")], ids=["Latin-1", "NUL"]
+)
+def test_vim_offers_no_suggestion_that_it_would_insert_wrongly(machine, launch, locale, head):
+    machine.environment["LANG"] = locale
+    write(machine, "relay.py", "zebra_größe = open_gate(3)\n")
+    file, log = write(machine, "new.py", f"{head}\n"), machine.home / "channel.log"
+    editor = launch(Vim, file, f"call ch_logfile('{log}')")
+    editor.go_to_end()
+    editor.type("zeb")
+    wait_for(lambda: b'"insertText"' in log.read_bytes(), editor.screen)
+    editor.press("Tab")
+    assert saved(editor, file).rstrip() == f"{head}zeb"
+
+
 def test_tab_indents_when_nothing_is_shown(machine, launch, kind):
     (machine.project / ".repofill.toml").write_text('exclude = ["shop/new.py"]\n')
     file = write(machine, "new.py", "if ready:\nstart()\n")
@@ -179,6 +202,16 @@ def test_tab_still_expands_an_abbreviation_in_vim(machine, launch):
     editor = launch(Vim, file, "iabbrev rt return")
     editor.type("irt\t1")
     assert saved(editor, file) == "return  1\n"
+
+
+def test_vim_runs_no_server_from_the_current_folder(machine, launch):
+    """Windows looks there first, whatever is on PATH."""
+    machine.add_program("other", "false")
+    (machine.programs / "other").rename(machine.project / "repofill")
+    machine.environment["PATH"] = f".:{machine.environment['PATH']}"
+    editor = launch(Vim, machine.checkout, starts=False)
+    state = wait_for(lambda: re.search("repofill: (ready|stopped)", editor.screen()), editor.screen)
+    assert state[1] == "ready"
 
 
 def test_vim_starts_the_server_again(machine, launch):
@@ -245,6 +278,30 @@ def test_next_edits_in_one_file(machine, launch, kind):
         editor.wait_until_gone(shown)
     editor.save()
     assert ONE_FILE.on_disk(machine) == ONE_FILE.finished()
+
+
+def test_vim_undoes_what_is_typed_after_a_jump(machine, launch):
+    editor = start_a_rename(machine, launch, Vim)
+    editor.press("Tab")
+    editor.wait_for_text("Tab accepts")
+    editor.type("typed")
+    editor.run("silent undo 0 | silent write")
+    assert "typed" not in saved(editor, machine.checkout.parent / "fees.py")
+
+
+def test_vim_deletes_no_space_where_a_next_edit_leaves_the_cursor(machine, launch):
+    """Esc removes an automatic indent that nothing was typed after, wherever the cursor is."""
+    machine.install_server(shows_every_guess=False)
+    file = write(machine, "fees.py", "def levy(net): ...\n# Rules\nrule = levy or None\n")
+    editor = launch(Vim, file, "autocmd FileType python setlocal formatoptions+=r")
+    editor.go_to(1, 9)
+    editor.type_and_see("_due", "Tab goes to line 3")
+    editor.press("Down", "End", "Enter")
+    editor.wait_for_text("Tab goes to line 4")
+    editor.press("Tab")
+    editor.wait_for_text("Tab accepts")
+    editor.press("Tab", "Escape")
+    assert saved(editor, file).endswith("\nrule = levy_due or None\n")
 
 
 def test_vim_skips_dismisses_and_brings_back(machine, launch):

@@ -188,10 +188,17 @@ def SplitAt(position: dict<any>): list<string>
   return [strcharpart(text, 0, position.character), strcharpart(text, position.character)]
 enddef
 
-# Whether an edit for that document was made for exactly the text of the current buffer.
-def CanApply(target: dict<any>): bool
+# Whether Vim would save this text rightly. With another 'encoding', as in the C locale, it passes
+# a UTF-8 file's bytes through, but converts the server's text.
+def CanInsert(text: string): bool
+  return &encoding == 'utf-8' || text !~ '[^\x01-\x7f]'
+enddef
+
+# Whether an edit was made for exactly the text of the current buffer, and can be made in it.
+def CanApply(target: dict<any>, text: string): bool
   return documents->has_key(bufnr()) && target.uri == documents[bufnr()].uri
-    && IsCurrent(bufnr(), target.version) && &modifiable && !HasStrayLineEnds(getline(1, '$'))
+    && IsCurrent(bufnr(), target.version) && &modifiable && CanInsert(text)
+    && !HasStrayLineEnds(getline(1, '$'))
 enddef
 
 # Replaces a range of the current buffer, and returns the line and column where the text ends.
@@ -217,10 +224,11 @@ enddef
 
 # Adds the import that an accepted suggestion needs, unless the user has typed on meanwhile.
 def ApplyImport(change: dict<any>): bool
-  if !CanApply(change.textDocument)
+  const edit = change.edits[0]
+  if !CanApply(change.textDocument, edit.newText)
     return false
   endif
-  Replace(change.edits[0].range, change.edits[0].newText)
+  Replace(edit.range, edit.newText)
   Refresh()
   return true
 enddef

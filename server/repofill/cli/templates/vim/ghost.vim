@@ -65,10 +65,11 @@ def RequestSuggestion(trigger: number)
   def OnResult(result: dict<any>)
     if asked_at is place
       pending_request = 0
-      for item in slice(result.items, 0, 1)
-        const kept = strcharpart(place.head .. place.tail, item.range.end.character)
+      const [item, line] = [result.items->get(0, {}), place.head .. place.tail]
+      if !empty(item) && CanInsert(item.insertText) && !HasStrayLineEnds([line])
+        const kept = strcharpart(line, item.range.end.character)
         suggestion = extendnew(place, {text: item.insertText, kept: kept, command: item.command})
-      endfor
+      endif
       DrawGhost()
     endif
   enddef

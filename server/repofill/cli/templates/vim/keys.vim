@@ -22,16 +22,37 @@ def Accept()
   endif
 enddef
 
+# The keys that accept in Insert mode.
+def AcceptingKeys(): string
+  # CTRL-X CTRL-Z closes Vim's completion menu, and leaves the text as it is.
+  var keys = pumvisible() ? "\<C-X>\<C-Z>" : ''
+  if NextEditHasTab()
+    # Insert mode notices only moves made by a cursor key. Without one, it would leave the typing at
+    # the new place out of undo, and Esc would delete a space there as an unused automatic indent.
+    keys ..= $"\<End>\<Cmd>call cursor(0, {col('.')})\<CR>"
+  endif
+  return keys .. "\<ScriptCmd>Accept()\<CR>"
+enddef
+
 def Dismiss()
   DeclineNextEdit('repofill.nextEditDismissed')
   DismissGhost()
   RequestNextEdit()
 enddef
 
+# The key's own global mapping, else one for another name of it, as CTRL-I is for Tab, else {}.
+def GlobalMapping(mode: string, key: string): dict<any>
+  const mappings = maplist()->filter((_, each) => !each.buffer && !each.abbr
+    && (stridx(each.mode, mode) >= 0 || each.mode == (mode == 'i' ? '!' : ' ')))
+  const typed = eval($'"\{key}"')
+  const own = mappings->copy()->filter((_, each) => each.lhs == key)
+  const aliases = mappings->copy()->filter((_, each) => each->get('lhsrawalt', '') == typed)
+  return get(own + aliases, 0, {})->copy()
+enddef
+
 # Maps a key to an action while repofill shows something. Otherwise the key does what it did.
 def ShareKey(mode: string, key: string, action: string)
-  var earlier = maplist()->filter((_, each) => each.lhs == key && !each.buffer && !each.abbr
-    && (stridx(each.mode, mode) >= 0 || each.mode == (mode == 'i' ? '!' : ' ')))->get(0, {})
+  var earlier = GlobalMapping(mode, key)
   var otherwise = key
   if !empty(earlier)
     otherwise = $'<Plug>(repofill-instead-of-{action})'
@@ -54,9 +75,7 @@ def ShareKeys()
   endif
 enddef
 
-# CTRL-X CTRL-Z closes Vim's completion menu, and leaves the text as it is.
-inoremap <expr> <Plug>(repofill-accept)
-  \ (pumvisible() ? '<C-X><C-Z>' : '') .. '<ScriptCmd>Accept()<CR>'
+inoremap <expr> <Plug>(repofill-accept) <SID>AcceptingKeys()
 nnoremap <Plug>(repofill-accept) <ScriptCmd>Accept()<CR>
 inoremap <Plug>(repofill-dismiss) <ScriptCmd>Dismiss()<CR>
 inoremap <Plug>(repofill-suggest) <ScriptCmd>RequestSuggestion(INVOKED)<CR>

@@ -103,7 +103,8 @@ def RequestNextEdit(extra: dict<any> = {})
     next_edit = result.edits[0]
     # A repeated change is a guess, which does not follow the cursor to other lines.
     const is_left = next_edit.remaining == null && line('.') != line("'.") && landing != moment
-    if NextEditHasTab() && !is_left && (!IsInThisBuffer() || CanApply(next_edit.textDocument))
+    const is_usable = !IsInThisBuffer() || CanApply(next_edit.textDocument, next_edit.text)
+    if NextEditHasTab() && !is_left && is_usable
       DrawNextEdit()
     else
       next_edit = {}
@@ -143,7 +144,7 @@ def AcceptNextEdit()
     RunCommand(edit.command.command, edit.command.arguments)
   elseif !is_at_cursor
     GoTo(edit)
-  elseif CanApply(edit.textDocument)
+  elseif CanApply(edit.textDocument, edit.text)
     # Setting this option starts a new undo step.
     &g:undolevels = &g:undolevels
     cursor(Replace(edit.range, edit.text))

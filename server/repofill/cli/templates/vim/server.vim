@@ -34,8 +34,16 @@ def Tell(message: string)
     minwidth: 1, maxwidth: &columns - 4})
 enddef
 
+# The program on PATH, or ''. On Windows, a bare name would be sought in the current folder first,
+# which may be an untrusted repository.
+def FindServer(): string
+  return split($PATH, has('win32') ? ';' : ':')
+    ->mapnew((_, folder) => isabsolutepath(folder) ? exepath($'{folder}/repofill') : '')
+    ->filter((_, program) => program != '')->get(0, '')
+enddef
+
 def StartServer()
-  const program = exepath('repofill')
+  const program = FindServer()
   if program == ''
     server_state = 'stopped'
     Tell('repofill is not on PATH. Run install.py in its clone, and then :RepofillRestart.')
