@@ -75,7 +75,8 @@ class OpenConsequence(FollowUp):
         if path not in self._found or self._found[path][0] != text:
             sites = list(self._sites(path, text))
             self._found[path] = text, self._offers_for(path, text, self.consequence.kind, sites)
-            self._with_places.update([path] * bool(sites))
+            if sites:
+                self._with_places.add(path)
         return self._found[path][1]
 
     def is_finished(self) -> bool:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from repofill.next_edit.excerpts import excerpt_around
 from repofill.next_edit.substitutions import Neighbours, Substitution, substitutions_in
-from repofill.rewrite.replacement import Span, line_span, words_in
+from repofill.rewrite.replacement import line_span, words_in
 from repofill.rewrite.settled import added_errors, changes_comment, toggles_comment
+from repofill.rewrite.sites import uses_within
 from repofill.workspace.recent_edits import MAX_WHOLE_CHARS, RecentEdit
 from repofill_index.api.files import changed_span, has_filler, redact
 from repofill_index.api.history import PastFix, changed_runs, fixes_between, without_layout
@@ -73,7 +74,7 @@ def examples_in(names: NameQueries, edit: RecentEdit) -> Iterator[EditExample]:
             first = start + sum(len(line) + 1 for line in old_lines[:row])
             # An insertion has no old lines, so the line above stands for it.
             span = max(0, first - (not before)), first + len("\n".join(before))
-            uses = uses_in(names, edit.path, edit.old, line_span(edit.old, *span))
+            uses = uses_within(names, edit.path, edit.old, [line_span(edit.old, *span)])
             yield EditExample(
                 edit,
                 before,
@@ -84,14 +85,6 @@ def examples_in(names: NameQueries, edit: RecentEdit) -> Iterator[EditExample]:
                 changes_comment(*versions),
                 next((fix for fix in fixes if row - (not before) <= fix.hunk.line <= last), None),
             )
-
-
-def names_in(line: str) -> frozenset[str]:
-    return frozenset(filter(str.isidentifier, words_in(line)))
-
-
-def uses_in(names: NameQueries, path: str, text: str, span: Span) -> list[NameUse]:
-    return names.uses(path, text, names_in(text[slice(*span)]), within=[span])
 
 
 def subject_of(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from repofill.next_edit.examples import names_in
 from repofill.next_edit.offer import Search
 from repofill.next_edit.proposals import ExampleGroup, Proposal, Site
+from repofill.rewrite.replacement import names_in
 
 _HABIT_EXAMPLES = 12
 # About as long as the work on one commit, which the weights were fitted on.

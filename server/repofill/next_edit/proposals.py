@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from repofill.next_edit.examples import EditExample, TokenDiff, names_in
+from repofill.next_edit.examples import EditExample, TokenDiff
 from repofill.next_edit.excerpts import excerpt_around
 from repofill.next_edit.substitutions import Neighbours, Substitution
 from repofill.rewrite.patterns.apply_pattern import edits_like
 from repofill.rewrite.patterns.pattern import EditPattern, pattern_of
 from repofill.rewrite.patterns.target import MAX_MATCHED_LINE_CHARS, Target
+from repofill.rewrite.replacement import line_end, line_start, names_in
 from repofill_index.api.files import LineEdit
 from repofill_index.api.syntax import TokenRole, margin_of
 
@@ -80,7 +81,7 @@ class ExampleGroup:
 
     def sites_in(self, text: str) -> list[Site]:
         starts = {
-            text.rfind("\n", 0, start + 1) + 1
+            line_start(text, start + 1)
             for change in self.contexts
             for start in islice(change.starts_in(text), _MAX_SITES_A_FILE)
         }
@@ -95,7 +96,7 @@ class ExampleGroup:
     def proposals_at(self, path: str, text: str, site: Site) -> list[Proposal]:
         found: dict[LineEdit, Proposal] = {}
         for change in sorted(self.contexts, key=lambda change: -len(self.contexts[change])):
-            if proposal := self._substituted(change, text, site.start):
+            if proposal := self._substituted(change, text, site):
                 found.setdefault(proposal.edit, proposal)
         if self._anchor and self._anchor in site.line:
             for edit, votes in Counter(self._syntax_edits(path, text, site.start)).most_common(1):
@@ -124,7 +125,7 @@ class ExampleGroup:
         anchor, (removed, added) = self._anchor, self.last.diff
         starts = Substitution(anchor, "").starts_in(text) if anchor else iter(())
         for found in islice(starts, _MAX_SITES_A_FILE):
-            start = text.rfind("\n", 0, found) + 1
+            start = line_start(text, found)
             line = text[start : found + MAX_MATCHED_LINE_CHARS].partition("\n")[0]
             is_done = any(map(str.isidentifier, added)) and all(token in line for token in added)
             if not is_done or anchor in removed:
@@ -138,12 +139,12 @@ class ExampleGroup:
         )
         return after > 0 or (before < 2 and not change.old.isidentifier())
 
-    def _substituted(self, change: Substitution, text: str, line_start: int) -> Proposal | None:
+    def _substituted(self, change: Substitution, text: str, site: Site) -> Proposal | None:
         """Makes a substitution in one line. One of whole lines starts at the break before them."""
-        first = max(0, line_start - change.old.startswith("\n"))
-        line_end = len(text) if (end := text.find("\n", line_start)) < 0 else end
-        found = change.starts_in(text, first, line_end + len(change.old))
-        starts = [start for start in found if start < line_end]
+        first = max(0, site.start - change.old.startswith("\n"))
+        end = line_end(text, site.start)
+        found = change.starts_in(text, first, end + len(change.old))
+        starts = [start for start in found if start < end]
         if not starts:
             return None
         known = self.contexts[change]

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from repofill.next_edit.offer import NextEdit
 from repofill.rewrite.file_renames import edits_for_renames
-from repofill.rewrite.replacement import as_line_edit
+from repofill.rewrite.replacement import as_line_edit, line_start
 from repofill_index.api.files import has_filler
 from repofill_index.api.view import IndexView
 
@@ -16,6 +16,6 @@ def offers_for_renames(index: IndexView, renames: Mapping[str, str]) -> list[Nex
     offers = []
     for path, replacements in edits_for_renames(index, renames).items():
         text = index.text(path) or ""
-        for _, in_line in groupby(replacements, key=lambda each: text.rfind("\n", 0, each.start)):
+        for _, in_line in groupby(replacements, key=lambda each: line_start(text, each.start)):
             offers.append(NextEdit(path, text, as_line_edit(text, list(in_line)), None, "move"))
     return [each for each in offers if not has_filler("".join(each.edit.lines))]

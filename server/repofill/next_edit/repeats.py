@@ -6,12 +6,13 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from repofill.next_edit.examples import EditExample, subject_of, uses_in
+from repofill.next_edit.examples import EditExample, subject_of
 from repofill.next_edit.features import FileSites, RepeatFeatures, chance_of, features_of
 from repofill.next_edit.offer import NextEdit, Search
 from repofill.next_edit.proposals import ExampleGroup, Site
 from repofill.rewrite.replacement import Replacement, line_span
 from repofill.rewrite.settled import changes_comment, is_commented_out_code
+from repofill.rewrite.sites import uses_within
 from repofill.rewrite.validator import Intent, Validator
 from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.syntax import NameQueries
@@ -65,7 +66,7 @@ def is_sure(search: Search, repeat: Repeat) -> bool:
     if not (is_likely or (is_next and repeat.chance >= least)):
         return False
     start, end, _ = offer.edit.spliced_into(offer.text)
-    uses = uses_in(search.index.names, offer.path, offer.text, (start, end))
+    uses = uses_within(search.index.names, offer.path, offer.text, [(start, end)])
     subject = subject_of(uses, start, offer.old_lines, offer.edit.lines)
     if subject is None or subject.name != subjects[0].name:
         return repeat.chance >= _MIN_CHANCE_FOR_ANOTHER_NAME

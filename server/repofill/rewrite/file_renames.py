@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from repofill.rewrite.consequences.subject import Subject
 from repofill.rewrite.rename import Rename
-from repofill.rewrite.replacement import Replacement, line_span
+from repofill.rewrite.replacement import Replacement, line_head, line_span, line_start, line_tail
 from repofill.rewrite.sites import UsageSite, validated
 from repofill.rewrite.understand import EditedDeclaration
 from repofill.rewrite.usage_search import UsageSearch
@@ -96,16 +96,16 @@ def _written_specifiers(
         each.span() for each in re.finditer(rf"(?<![\w./@-]){re.escape(old)}(?![\w/-])", text)
     ]
     for start, end in places:
-        head = text[line_span(text, start, start)[0] : start]
+        head = line_head(text, start)
         is_whole = not text.startswith(".", end) and not is_commented_out(file, start)
         if is_whole and code_patterns.BEFORE_SPECIFIER.search(head):
-            tail = text[end : line_span(text, end, end)[1]]
+            tail = line_tail(text, end)
             is_bound |= bool(code_patterns.BINDS_SPECIFIER.fullmatch(f"{head}\0{tail}"))
             yield Replacement(start, end, new)
     uses = index.names.uses(file.path, text, [old.partition(".")[0]]) if is_bound else []
     starts = {u.start for u in uses if u.kind is UseKind.VARIABLE and not u.is_local}
     for start, end in places:
-        is_import = code_patterns.IMPORT_START.match(text, line_span(text, start, start)[0])
+        is_import = code_patterns.IMPORT_START.match(text, line_start(text, start))
         if start in starts and not is_import and not is_in_string(file, start, end):
             yield Replacement(start, end, new)
 
@@ -152,7 +152,7 @@ def _package_edits(
         if not all(packages) or packages[0] == packages[1] or old.suffix not in language.suffixes:
             continue
         name = re.escape(packages[0])
-        own = [code_patterns.PACKAGE_NAMED.format(name)] * (path == file.path)
+        own = [code_patterns.PACKAGE_NAMED.format(name)] if path == file.path else []
         for found in re.finditer(
             "|".join([*own, rf"(?<![\w.]){name}(?=\.{re.escape(old.stem)}\b)"]), file.text
         ):
@@ -173,7 +173,7 @@ def _renamed_with_file(
         text = index.text(path) or ""
         file = index.names.parse(path, text)
         for use in index.names.uses(path, text, [old.stem]) if file else ():
-            head = text[line_span(text, use.start, use.end)[0] : use.start]
+            head = line_head(text, use.start)
             is_class = use.declared and use.declared.form is Form.CLASS and path == str(old)
             if (
                 file

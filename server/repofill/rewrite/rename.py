@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import ClassVar, Literal
 
-from repofill.rewrite.replacement import Replacement, Span, line_span
+from repofill.rewrite.replacement import Replacement, Span, line_span, line_start
 from repofill.rewrite.settled import is_commented_out_code
 from repofill.rewrite.sites import UsageSite, judge
 from repofill.rewrite.validator import Intent
@@ -58,7 +58,7 @@ class Rename:
         """Expands a shorthand to `key: variable`, and renames only the half that is meant."""
         key, variable = (self.new, self.old) if is_key else (self.old, self.new)
         # In a shorthand like `ref mut name`, the key has to go before the modifiers.
-        found = _MODIFIERS.search(text, line_span(text, use.start, use.end)[0], use.start)
+        found = _MODIFIERS.search(text, line_start(text, use.start), use.start)
         modifiers = found[0] if found else ""
         return Replacement(use.start - len(modifiers), use.end, f"{key}: {modifiers}{variable}")
 

@@ -49,8 +49,26 @@ def spans_after(replacements: Sequence[Replacement]) -> list[Span]:
 
 def line_span(text: str, start: int, end: int) -> Span:
     """The span of the whole lines that a span touches, without the last line break."""
-    last = text.find("\n", end)
-    return text.rfind("\n", 0, start) + 1, len(text) if last < 0 else last
+    return line_start(text, start), line_end(text, end)
+
+
+def line_start(text: str, offset: int) -> int:
+    return text.rfind("\n", 0, offset) + 1
+
+
+def line_end(text: str, offset: int) -> int:
+    end = text.find("\n", offset)
+    return len(text) if end < 0 else end
+
+
+def line_head(text: str, offset: int) -> str:
+    """The offset's line up to that offset."""
+    return text[line_start(text, offset) : offset]
+
+
+def line_tail(text: str, offset: int) -> str:
+    """The offset's line from that offset on."""
+    return text[offset : line_end(text, offset)]
 
 
 def as_line_edit(text: str, replacements: Sequence[Replacement]) -> LineEdit:
@@ -65,6 +83,10 @@ def as_line_edit(text: str, replacements: Sequence[Replacement]) -> LineEdit:
 def words_in(text: str, *, with_blanks: bool = False) -> list[str]:
     """A text's words and punctuation marks. With the blanks, they make up the whole text."""
     return (_WORD_SIGN_OR_BLANKS if with_blanks else WORD_OR_SIGN).findall(text)
+
+
+def names_in(text: str) -> frozenset[str]:
+    return frozenset(filter(str.isidentifier, words_in(text)))
 
 
 def word_spans(text: str, start: int, end: int) -> list[Span]:
@@ -106,7 +128,7 @@ class Alignment:
 
 
 def _same_blocks(old: str, new: str) -> Iterator[_Block]:
-    head = old.rfind("\n", 0, Prefix.similarity(old, new)) + 1
+    head = line_start(old, Prefix.similarity(old, new))
     same_end = Postfix.similarity(old[head:], new[head:])
     tail = len(old) - (old.find("\n", len(old) - same_end) + 1 or len(old))
     yield _Block(0, 0, head)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from repofill.rewrite.replacement import Replacement, Span
+from repofill.rewrite.replacement import Replacement, Span, names_in
 from repofill.rewrite.validator import Intent, Validator
 from repofill_index.api.syntax import Declared, Form, Match, NameQueries, NameUse, UseKind
 
@@ -28,6 +28,14 @@ class UsageSite:
         return replace(self, replacement=None, reason=reason)
 
 
+def uses_within(
+    names: NameQueries, path: str, text: str, spans: Sequence[Span], *, checks_fit: bool = False
+) -> list[NameUse]:
+    """The uses of all the names in some spans of a file."""
+    words = {name for start, end in spans for name in names_in(text[start:end])}
+    return names.uses(path, text, words, within=spans, checks_fit=checks_fit)
+
+
 def validated(
     names: NameQueries,
     path: str,
@@ -45,7 +53,8 @@ def validated(
     """
     edits: list[Replacement] = []
     for each in sorted({*done, *(site.replacement for site in sites if site.replacement)}):
-        edits += [each] * (not edits or (edits[-1].end <= each.start != edits[-1].start))
+        if not edits or (edits[-1].end <= each.start and edits[-1].start < each.start):
+            edits.append(each)
     reasons = {}
     if len(edits) > len(done):
         objections = Validator(names, path, text, edits, earlier).objections(intent)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from repofill.rewrite.replacement import Replacement, line_span
+from repofill.rewrite.replacement import Replacement, line_start
 from repofill.rewrite.signature import NewSignature
 from repofill.rewrite.sites import UsageSite, validated
 from repofill.rewrite.understand import Change, EditedDeclaration
@@ -111,7 +111,7 @@ class UsageSearch:
         changed = [
             heads[site.name[0]] for site in sites if site.replacement and site.name[0] in heads
         ]
-        for declared in [edited.declared] * (path == edited.path) + changed:
+        for declared in [edited.declared, *changed] if path == edited.path else changed:
             own = declared.parameters.items if declared.parameters else ()
             gone = [p for n, p in enumerate(own[: len(change.old)]) if n not in change.sources]
             uses = self._queries.uses(path, text, [p.name for p in gone], earlier=self.earlier)
@@ -164,12 +164,12 @@ class UsageSearch:
             return True
         is_package = self._language.has_folder_packages or own.stem == self._language.package_file
         # A package's name counts too, since it may re-export the names of its modules.
-        modules = [own.stem] * (not is_package) + [own.parent.name] * (
-            is_package or not self._owners
-        )
+        modules = [] if is_package else [own.stem]
+        if is_package or not self._owners:
+            modules.append(own.parent.name)
         module = "|".join(map(word_pattern, filter(None, modules))) or "(?!)"
         heads = (
-            text[line_span(text, *found.span())[0] : found.end() + 1]
+            text[line_start(text, found.start()) : found.end() + 1]
             for found in re.finditer(module, text)
         )
         return any(map(code_patterns.UP_TO_MODULE_NAME.search, heads))

@@ -6,7 +6,7 @@ meant. No other name comes to stand for something else. A call still fits its fu
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from repofill.rewrite.replacement import (
     Replacement,
     Span,
     line_span,
+    line_start,
     replaced,
     spans_after,
     words_in,
@@ -43,6 +44,11 @@ _MAX_COMPILED_CHARS = 30_000
 _NAME = re.compile(r"(?!\d)[\w$]+")
 
 
+def lasting(symbols: Iterable[SymbolId]) -> frozenset[SymbolId]:
+    """The symbols without their positions, so that they hold in other versions of a file."""
+    return frozenset(each._replace(position=-1) for each in symbols)
+
+
 class Sense(NamedTuple):
     """What a name referred to in an example, in a form that holds in other files and versions."""
 
@@ -54,10 +60,10 @@ class Sense(NamedTuple):
 
     @staticmethod
     def of(use: NameUse) -> "Sense":
-        own = (s._replace(position=-1) for s in use.meaning.symbols if s.variant != IMPORTED)
+        own = lasting(each for each in use.meaning.symbols if each.variant != IMPORTED)
         kind = UseKind.VARIABLE if use.kind is UseKind.IMPORT else use.kind
         is_known = use.meaning.is_exact and not use.is_missing
-        return Sense(kind, frozenset(own), is_known, use.declared is not None)
+        return Sense(kind, own, is_known, use.declared is not None)
 
     def may_be(self, other: "Sense") -> bool:
         if self.symbols & other.symbols:
@@ -93,11 +99,14 @@ class Intent:
         """The intent of several examples: what all of them require, and what any one allows."""
         names = {name for each in examples for name in each.senses}
         return Intent(
-            False,
-            {n: "" for n in examples[0].variables if all(n in e.variables for e in examples)},
-            {name: [s for each in examples for s in each.senses.get(name, ())] for name in names},
-            frozenset().union(*(each.may_lack for each in examples)),
-            any(each.may_misfit for each in examples),
+            variables={
+                n: "" for n in examples[0].variables if all(n in e.variables for e in examples)
+            },
+            senses={
+                name: [s for each in examples for s in each.senses.get(name, ())] for name in names
+            },
+            may_lack=frozenset().union(*(each.may_lack for each in examples)),
+            may_misfit=any(each.may_misfit for each in examples),
         )
 
 
@@ -145,7 +154,9 @@ class Validator:
             lacking |= {use.name for use in self._after(number) if use.is_missing}
             variables |= {use.name: "" for use in self._written(number) if use.is_local}
             may_misfit |= any(use.call and use.call.fits is False for use in self._after(number))
-        return Intent(False, variables, senses, frozenset(lacking), may_misfit)
+        return Intent(
+            variables=variables, senses=senses, may_lack=frozenset(lacking), may_misfit=may_misfit
+        )
 
     def _unknown_words(self, intent: Intent) -> Iterator[tuple[int, str]]:
         """Objections with no grammar: a name exists if the file has it, or the edit assigns it."""
@@ -200,8 +211,7 @@ class Validator:
                 yield f"the arguments would not fit `{use.name}`"
         for use in self._touched(number):
             senses = intent.senses.get(use.name, ())
-            # If the examples changed several namesakes, the user means the word, not one
-            # definition.
+            # Examples that changed several namesakes are about the word, and not one definition.
             is_one = all(a.may_be(b) for a in senses for b in senses if a.kind is b.kind)
             sense = Sense.of(use)
             is_bound = is_one or sense.kind not in {each.kind for each in senses}
@@ -228,11 +238,8 @@ class Validator:
         """Whether the edit leaves a name that refers to nothing."""
         if not use.is_missing or any(each.is_missing for each in was):
             return False
-        line_start = line_span(self._new, use.start, use.start)[0]
-        is_in_import = intent.writes_imports and code_patterns.IMPORT_START.match(
-            self._new, line_start
-        )
-        if is_in_import and use.kind is not UseKind.IMPORT:
+        is_in_import = code_patterns.IMPORT_START.match(self._new, line_start(self._new, use.start))
+        if intent.writes_imports and is_in_import and use.kind is not UseKind.IMPORT:
             return False
         if use.kind is UseKind.VARIABLE:
             # In a language without imports, a header may bind any name but a plain variable.

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from repofill.rewrite.consequences.consequence import Consequence, edit_at
-from repofill.rewrite.consequences.parsed_edit import ParsedEdit, lasting
+from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.layout import with_items
 from repofill.rewrite.sites import UsageSite
+from repofill.rewrite.validator import lasting
 from repofill_index.api.syntax import ItemKind, ListItem, NameUse, ParsedText, SymbolId
 from repofill_index.api.view import IndexView
 

@@ -4,8 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from repofill.rewrite.consequences.consequence import Consequence, edit_at, jump_to
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
-from repofill.rewrite.consequences.subject import Subject
-from repofill.rewrite.replacement import Alignment, Replacement, Span, line_span, word_spans
+from repofill.rewrite.consequences.subject import DefinitionConsequence, Subject
+from repofill.rewrite.replacement import (
+    Alignment,
+    Replacement,
+    Span,
+    line_head,
+    line_start,
+    word_spans,
+)
 from repofill.rewrite.sites import UsageSite
 from repofill_index.api.languages import code_patterns, vocabulary
 from repofill_index.api.syntax import (
@@ -39,15 +46,8 @@ def awaits(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequence]:
             break
 
 
-class AwaitedCalls(Consequence):
+class AwaitedCalls(DefinitionConsequence):
     kind = "await"
-
-    def __init__(self, subject: Subject) -> None:
-        super().__init__(subject.file.path, subject.declared.id.names)
-        self._subject = subject
-
-    def paths(self) -> Sequence[str]:
-        return self._subject.paths()
 
     def holds(self, own: ParsedText) -> bool:
         function = self._subject.function_in(own)
@@ -68,7 +68,7 @@ class MissingAsync(Consequence):
     kind = "await"
 
     def __init__(self, file: ParsedText, word: Span) -> None:
-        super().__init__(file.path, line_span(file.text, *word)[0])
+        super().__init__(file.path, line_start(file.text, word[0]))
         self._text, self._word = file.text, word
 
     def sites(self, file: ParsedText) -> Iterator[UsageSite]:
@@ -96,7 +96,7 @@ def _awaited(file: ParsedText, use: NameUse, is_sure: bool) -> Iterator[UsageSit
     assert use.call is not None
     text, name = file.text, (use.start, use.end)
     start, end = call_span(file, use.start, use.call.arguments.end + 1)
-    head = text[line_span(text, start, start)[0] : start]
+    head = line_head(text, start)
     if code_patterns.BEFORE_AWAITED.search(head) or code_patterns.AFTER_AWAITED.match(text, end):
         return
     caller = function_around(file, start)

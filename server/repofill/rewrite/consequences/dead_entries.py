@@ -3,7 +3,7 @@
 import re
 
 from repofill.rewrite.layout import without_entry
-from repofill.rewrite.replacement import Replacement, line_span
+from repofill.rewrite.replacement import Replacement, line_tail
 from repofill_index.api.languages import code_patterns
 from repofill_index.api.syntax import (
     Entry,
@@ -39,7 +39,7 @@ def _stores(entry: Entry, use: NameUse) -> bool:
 
 def _is_pattern(file: ParsedText, arm: Entry, use: NameUse) -> bool:
     head = file.text[arm.span[0] : use.start]
-    tail = file.text[use.end : line_span(file.text, use.end, use.end)[1]]
+    tail = line_tail(file.text, use.end)
     is_whole_arm = bool(code_patterns.LONE_PATTERN.match(head + tail)) and "\n" not in head
     # In a `switch`, the case above may fall through to this one's statements.
     above = file.text[: arm.span[0]].rstrip()

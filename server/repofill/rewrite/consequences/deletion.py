@@ -16,7 +16,7 @@ from repofill.rewrite.consequences.dead_entries import removal_for
 from repofill.rewrite.consequences.imports import unused_imports
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.subject import Subject
-from repofill.rewrite.replacement import Alignment, Replacement, line_span
+from repofill.rewrite.replacement import Alignment, Replacement, line_head
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
 from repofill_index.api.files import LineEdit
@@ -196,7 +196,7 @@ class Move(Deletion):
     def _qualifier(self, file: ParsedText, use: NameUse) -> Replacement | None:
         """Replaces the `old` in `old.name`, if the new home is bound or can be imported."""
         signs = "|".join(map(re.escape, (*file.language.accessors, "::")))
-        head = file.text[line_span(file.text, use.start, use.start)[0] : use.start]
+        head = line_head(file.text, use.start)
         found = re.search(rf"(?<![\w.:])\w+(?=(?:{signs})\Z)", head)
         is_member = self._subject.use.kind is UseKind.MEMBER
         # A member's qualifier is its class only if it starts with a capital, and else an object.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from repofill.rewrite.consequences.consequence import edit_at
 from repofill.rewrite.consequences.family import Family
-from repofill.rewrite.replacement import Replacement, Span, line_span
+from repofill.rewrite.replacement import Replacement, Span, line_end, line_span, line_start
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.spellings import respelled
 from repofill_index.api.languages import code_patterns
@@ -47,9 +47,9 @@ def description_sites(family: Family, file: ParsedText, home: Span) -> Iterator[
 
 
 def _start_of_comments(file: ParsedText, offset: int) -> int:
-    start = line_span(file.text, offset, offset)[0]
+    start = line_start(file.text, offset)
     while max(0, offset - _MAX_CHARS_ABOVE) < start and is_commented_out(file, max(0, start - 2)):
-        start = line_span(file.text, start - 1, start - 1)[0]
+        start = line_start(file.text, start - 1)
     return start
 
 
@@ -72,5 +72,5 @@ def _paragraph_end(text: str, line: Span) -> int:
 
     end = line[1]
     while end < len(text) and depth(end + 1) > depth(line[0]):
-        end = line_span(text, end + 1, end + 1)[1]
+        end = line_end(text, end + 1)
     return end

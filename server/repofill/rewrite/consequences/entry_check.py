@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from repofill.rewrite.consequences.family import Family
 from repofill.rewrite.consequences.rosters import Listing
 from repofill.rewrite.replacement import Replacement, replaced, words_in
+from repofill.rewrite.sites import uses_within
 from repofill.rewrite.spellings import spellings_in, without_spelling
 from repofill_index.api.languages import code_patterns
 from repofill_index.api.syntax import Entry, NameUse, ParsedText, UseKind
@@ -37,8 +38,7 @@ class EntryCheck:
             return False
         if not sibling.is_argument or code_patterns.BEFORE_ANY_ARGUMENTS.search(head):
             return True
-        words = set(filter(str.isidentifier, words_in(head)))
-        uses = self._names.uses(self._path, self._text, words, within=[span], checks_fit=True)
+        uses = uses_within(self._names, self._path, self._text, [span], checks_fit=True)
         calls = (use.call for use in uses if use.call and use.call.arguments.start == bracket + 1)
         fits = next((call.fits for call in calls), None)
         has_key = any(use.kind is UseKind.KEY and use.meaning.symbols for use in self._uses)

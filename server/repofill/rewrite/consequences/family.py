@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from repofill.rewrite.consequences.field_type import type_text
-from repofill.rewrite.consequences.parsed_edit import ParsedEdit, lasting
+from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.rosters import Member
 from repofill.rewrite.consequences.subject import Subject
 from repofill.rewrite.replacement import Alignment, Span, words_in
 from repofill.rewrite.spellings import distinct_parts
+from repofill.rewrite.validator import lasting
 from repofill_index.api.languages import vocabulary
 from repofill_index.api.syntax import (
     Entry,

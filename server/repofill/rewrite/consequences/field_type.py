@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from repofill.rewrite.consequences.consequence import Consequence, edit_at
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
-from repofill.rewrite.consequences.subject import Subject
+from repofill.rewrite.consequences.subject import DefinitionConsequence, Subject
 from repofill.rewrite.replacement import Replacement, Span, line_span, words_in
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
@@ -36,15 +36,12 @@ def type_text(file: ParsedText, use: NameUse) -> str:
     return file.text[slice(*span)] if span else ""
 
 
-class NewFieldType(Consequence):
+class NewFieldType(DefinitionConsequence):
     kind = "field-type"
 
     def __init__(self, subject: Subject, old: str, new: str) -> None:
-        super().__init__(subject.file.path, subject.declared.id.names)
-        self._subject, self._old, self._new = subject, old, new
-
-    def paths(self) -> Sequence[str]:
-        return self._subject.paths()
+        super().__init__(subject)
+        self._old, self._new = old, new
 
     def holds(self, own: ParsedText) -> bool:
         found = self._subject.declaration_in(own)

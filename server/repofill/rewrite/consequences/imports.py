@@ -7,7 +7,7 @@ from itertools import islice
 
 from repofill.rewrite.consequences.consequence import Consequence, lines_edit_at
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
-from repofill.rewrite.replacement import Span, line_span
+from repofill.rewrite.replacement import Span, line_head, line_span, line_tail
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
 from repofill_index.api.files import LineEdit
@@ -90,7 +90,7 @@ class MissingImport(ImportChange):
 
     def is_being_typed(self, text: str, offset: int) -> bool:
         """A word at the cursor may be the start of a longer one, if it ends the line."""
-        is_last = not text[offset : line_span(text, offset, offset)[1]].strip(" )]}")
+        is_last = not line_tail(text, offset).strip(" )]}")
         return is_last and text.endswith(self._name, 0, offset) and self._name.islower()
 
     def _find(self, file: ParsedText) -> tuple[Span, LineEdit] | None:
@@ -119,7 +119,7 @@ class UnusedImport(ImportChange):
 
     def _find(self, file: ParsedText) -> tuple[Span, LineEdit] | None:
         words = [found.start() for found in re.finditer(word_pattern(self._name), file.text)]
-        heads = (file.text[line_span(file.text, at, at)[0] : at] for at in words)
+        heads = (line_head(file.text, at) for at in words)
         in_comments = filter(code_patterns.COMMENT_START.search, heads)
         # The tree of a page has only its scripts, and the rest may use the name too.
         is_in_page = file.language.script is not None and len(words) > 1

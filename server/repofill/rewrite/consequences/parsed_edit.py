@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from repofill.rewrite.replacement import Alignment, Span, line_span, word_spans, words_in
+from repofill.rewrite.replacement import Alignment, Span, line_span, word_spans
+from repofill.rewrite.sites import uses_within
 from repofill_index.api.syntax import (
     Form,
     NameUse,
     ParsedText,
-    SymbolId,
     UseKind,
     function_around,
     list_around,
@@ -75,10 +75,7 @@ class ParsedEdit:
         text = file.text
         spans = [_trimmed(text, *each) for each in changes]
         spans += [name for each in changes for name in _heads(file, each[0])]
-        names = {word for span in spans for word in words_in(text[slice(*span)])}
-        found = self.index.names.uses(
-            self.path, text, [name for name in names if name.isidentifier()], within=spans
-        )
+        found = uses_within(self.index.names, self.path, text, spans)
         return [use for use in found if use.kind is not UseKind.DOCUMENTATION]
 
 
@@ -125,8 +122,3 @@ def _only_in(uses: Sequence[NameUse], others: Sequence[NameUse]) -> list[NameUse
 
 def _form(use: NameUse) -> Form | None:
     return use.declared.form if use.declared else None
-
-
-def lasting(symbols: frozenset[SymbolId]) -> frozenset[SymbolId]:
-    """The symbols without their positions, so that they hold in other versions of a file."""
-    return frozenset(each._replace(position=-1) for each in symbols)

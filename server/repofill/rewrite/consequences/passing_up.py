@@ -7,9 +7,16 @@ from itertools import islice
 from repofill.rewrite.consequences.consequence import Consequence, edit_at
 from repofill.rewrite.consequences.field_type import type_text
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
-from repofill.rewrite.consequences.subject import Subject
+from repofill.rewrite.consequences.subject import DefinitionConsequence, Subject
 from repofill.rewrite.layout import with_items
-from repofill.rewrite.replacement import Replacement, line_span, replaced, spans_after, words_in
+from repofill.rewrite.replacement import (
+    Replacement,
+    line_start,
+    names_in,
+    replaced,
+    spans_after,
+    words_in,
+)
 from repofill.rewrite.signature import NewSignature
 from repofill.rewrite.sites import UsageSite
 from repofill.rewrite.validator import Intent
@@ -23,7 +30,6 @@ from repofill_index.api.syntax import (
     UseKind,
     function_around,
 )
-from repofill_index.api.view import IndexView
 
 # How many callers up the value is looked for, and in how many files at each step.
 _MAX_DEPTH, _MAX_FILES = 3, 6
@@ -38,23 +44,18 @@ def new_parameters(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Conseq
         if change and len(change.new) == len(change.old) + 1 and change.sources.count(None) == 1:
             added = change.new[change.sources.index(None)]
             if added.name and not added.has_default:
-                yield PassedUp(edit.index, Subject(edit.index, edit.new, use), change, added)
+                yield PassedUp(Subject(edit.index, edit.new, use), change, added)
 
 
-class PassedUp(Consequence):
+class PassedUp(DefinitionConsequence):
     """The change of parameters offers the calls that had the value. This offers the rest."""
 
     kind, is_guess = "parameter", True
 
-    def __init__(
-        self, index: IndexView, subject: Subject, change: NewSignature, parameter: ListItem
-    ) -> None:
-        super().__init__(subject.file.path, (subject.declared.id.names, parameter.name))
-        self._index, self._subject, self._parameter = index, subject, parameter
+    def __init__(self, subject: Subject, change: NewSignature, parameter: ListItem) -> None:
+        super().__init__(subject, parameter.name)
+        self._parameter = parameter
         self._change = replace(change, definition=subject.use)
-
-    def paths(self) -> Sequence[str]:
-        return self._subject.paths()
 
     def holds(self, own: ParsedText) -> bool:
         found = self._subject.declaration_in(own)
@@ -110,8 +111,8 @@ class PassedUp(Consequence):
         written = code_patterns.TYPE_QUALIFIERS.sub("", self._parameter.type)
         is_plain = not written or code_patterns.SCALAR_TYPE.fullmatch(written)
         is_root = is_test_path(file.path) or code_patterns.ENTRY_POINT.match(caller.name)
-        line_start = line_span(file.text, caller.use.start, caller.use.start)[0]
-        above = file.text[file.text.rfind("\n", 0, max(0, line_start - 1)) + 1 : caller.use.start]
+        line_above = line_start(file.text, max(0, line_start(file.text, caller.use.start) - 1))
+        above = file.text[line_above : caller.use.start]
         return not (is_plain or is_root or code_patterns.DECORATED.search(above))
 
     def _is_free(self, caller: Subject) -> bool:
@@ -154,11 +155,9 @@ class PassedUp(Consequence):
 
     def _knows_type(self, file: ParsedText, parameters: Replacement) -> bool:
         """Whether each name in the parameter's type is bound in that file, or can be imported."""
-        text, words = replaced(file.text, [parameters]), words_in(self._parameter.type)
+        text, words = replaced(file.text, [parameters]), names_in(self._parameter.type)
         spans = spans_after([parameters])
-        uses = self._index.names.uses(
-            file.path, text, set(filter(str.isidentifier, words)), within=spans
-        )
+        uses = self._index.names.uses(file.path, text, words, within=spans)
         unbound = (use for use in uses if use.is_missing and use.kind is UseKind.VARIABLE)
         is_own = file.path == self.path
         return is_own or all(

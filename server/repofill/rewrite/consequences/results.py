@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from repofill.rewrite.consequences.consequence import Consequence, edit_at, jump_to
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
-from repofill.rewrite.consequences.subject import Subject
+from repofill.rewrite.consequences.subject import DefinitionConsequence, Subject
 from repofill.rewrite.layout import with_entry_after
-from repofill.rewrite.replacement import Replacement, Span, line_span, words_in
-from repofill.rewrite.sites import UsageSite
+from repofill.rewrite.replacement import Replacement, Span, line_head, line_span, words_in
+from repofill.rewrite.sites import UsageSite, uses_within
 from repofill.rewrite.validator import Intent
 from repofill_index.api.languages import code_patterns
 from repofill_index.api.syntax import (
     FunctionSyntax,
     NameUse,
     ParsedText,
+    SymbolId,
     call_span,
     calls_in,
     function_around,
@@ -21,7 +22,6 @@ from repofill_index.api.syntax import (
     is_caught,
     statement_around,
 )
-from repofill_index.api.view import IndexView
 
 
 def new_results(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequence]:
@@ -31,7 +31,7 @@ def new_results(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequen
             continue
         if edit.new.language.results.breaks(old.result_text, new.result_text):
             subject = Subject(edit.index, edit.new, use)
-            yield NewResult(edit.index, subject, old.result_text, new.result_text)
+            yield NewResult(subject, old.result_text, new.result_text)
         for error in sorted(new.thrown - old.thrown):
             yield NewError(Subject(edit.index, edit.new, use), error)
 
@@ -41,15 +41,12 @@ def _is_kept(edit: ParsedEdit, function: FunctionSyntax) -> bool:
     return function.body is not None and edit.alignment.moved(*function.body) is not None
 
 
-class NewResult(Consequence):
+class NewResult(DefinitionConsequence):
     kind = "result"
 
-    def __init__(self, index: IndexView, subject: Subject, old: str, new: str) -> None:
-        super().__init__(subject.file.path, subject.declared.id.names)
-        self._index, self._subject, self._old, self._new = index, subject, old, new
-
-    def paths(self) -> Sequence[str]:
-        return self._subject.paths()
+    def __init__(self, subject: Subject, old: str, new: str) -> None:
+        super().__init__(subject)
+        self._old, self._new = old, new
 
     def holds(self, own: ParsedText) -> bool:
         function = self._subject.function_in(own)
@@ -106,23 +103,22 @@ class NewResult(Consequence):
         """Whether a value is a call of one of the repository's functions with the new result."""
         if span not in calls_in(file, *span):
             return False
-        names, words = self._index.names, words_in(file.text[slice(*span)])
-        uses = names.uses(file.path, file.text, set(filter(str.isidentifier, words)), within=[span])
-        for use in (each for each in uses if each.call and each.call.arguments.end + 1 == span[1]):
-            for symbol in use.meaning.symbols:
-                text = (
-                    file.text if symbol.path == file.path else self._index.text(symbol.path) or ""
-                )
-                declared = (
-                    u
-                    for u in names.uses(symbol.path, text, [use.name])
-                    if u.declared and u.binding == symbol
-                )
-                parsed = names.parse(symbol.path, text)
-                functions = (function_named_at(parsed, each.start) for each in declared if parsed)
-                if any(each and each.result_text == self._new for each in functions):
-                    return True
-        return False
+        return any(
+            self._new in self._results_of(symbol, use.name, file)
+            for use in uses_within(self._index.names, file.path, file.text, [span])
+            if use.call and use.call.arguments.end + 1 == span[1]
+            for symbol in use.meaning.symbols
+        )
+
+    def _results_of(self, symbol: SymbolId, name: str, file: ParsedText) -> Iterator[str]:
+        """The result type of each declaration of a function, which may be in `file`."""
+        names, path = self._index.names, symbol.path
+        text = file.text if path == file.path else self._index.text(path) or ""
+        parsed = names.parse(path, text)
+        for use in names.uses(path, text, [name]):
+            is_own = use.declared and use.binding == symbol
+            if parsed and is_own and (function := function_named_at(parsed, use.start)):
+                yield function.result_text
 
     def _call(self, file: ParsedText, use: NameUse, is_sure: bool) -> Iterator[UsageSite]:
         assert use.call is not None
@@ -145,22 +141,19 @@ class NewResult(Consequence):
         if (statement := statement_around(file, *call)) is None:
             return None
         texts = statement.text, file.text[slice(*call)], self._old, self._new, callers_result
-        margin = file.text[line_span(file.text, *statement.span)[0] : statement.span[0]]
+        margin = line_head(file.text, statement.span[0])
         lines = file.language.results.checked(*texts) if margin.isspace() else []
         return Replacement(*statement.span, f"\n{margin}".join(lines)) if lines else None
 
 
-class NewError(Consequence):
+class NewError(DefinitionConsequence):
     """Whether a caller should catch the error or declare it is for the user to say."""
 
     kind = "result"
 
     def __init__(self, subject: Subject, error: str) -> None:
-        super().__init__(subject.file.path, (subject.declared.id.names, error))
-        self._subject, self._error = subject, error
-
-    def paths(self) -> Sequence[str]:
-        return self._subject.paths()
+        super().__init__(subject, error)
+        self._error = error
 
     def holds(self, own: ParsedText) -> bool:
         function = self._subject.function_in(own)

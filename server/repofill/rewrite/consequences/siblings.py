@@ -9,11 +9,11 @@ from repofill.rewrite.consequences.documentation import description_sites
 from repofill.rewrite.consequences.family import Family, families_in
 from repofill.rewrite.consequences.implementers import Implementers, is_abstract
 from repofill.rewrite.consequences.new_entry import NewEntry
-from repofill.rewrite.consequences.parsed_edit import ParsedEdit, lasting
+from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.rosters import Listing, rosters_in
 from repofill.rewrite.replacement import Span, words_in
-from repofill.rewrite.sites import UsageSite
-from repofill.rewrite.validator import Intent
+from repofill.rewrite.sites import UsageSite, uses_within
+from repofill.rewrite.validator import Intent, lasting
 from repofill_index.api.syntax import (
     NameUse,
     ParsedText,
@@ -76,10 +76,7 @@ class Siblings(Consequence):
         ]
         home = self._home(file)
         spans = [listing.entry.span for each in rosters for listing in each]
-        words = {word for span in spans for word in words_in(file.text[slice(*span)])}
-        uses = family.index.names.uses(
-            file.path, file.text, set(filter(str.isidentifier, words)), within=spans
-        )
+        uses = uses_within(family.index.names, file.path, file.text, spans)
         ours = [each for each in rosters if self._is_ours(each, uses, home)]
         examples = [
             e for each in every for e in each if e.member == family.new and e.entry.is_keyed

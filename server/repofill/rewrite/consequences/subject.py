@@ -1,13 +1,14 @@
 """The definition that an edit is about, and its uses in any version of any file."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from repofill.rewrite.consequences.parsed_edit import lasting
+from repofill.rewrite.consequences.consequence import Consequence
 from repofill.rewrite.replacement import Alignment
 from repofill.rewrite.sites import judge
 from repofill.rewrite.understand import EditedDeclaration
 from repofill.rewrite.usage_search import UsageSearch
+from repofill.rewrite.validator import lasting
 from repofill_index.api.syntax import (
     Declared,
     FunctionSyntax,
@@ -27,7 +28,7 @@ class Subject:
     def __init__(self, index: IndexView, file: ParsedText, use: NameUse) -> None:
         """`use` declares the definition in that version of its file."""
         assert use.declared is not None
-        self._index, self.file, self.name = index, file, use.name
+        self.index, self.file, self.name = index, file, use.name
         self.use = index.names.declaration_at(file.path, file.text, use.start, use.name) or use
         self.declared: Declared = use.declared
         self.symbols = lasting(self.use.meaning.symbols)
@@ -35,7 +36,7 @@ class Subject:
     @cached_property
     def _search(self) -> UsageSearch:
         edited = EditedDeclaration(self.file.path, self.file.text, self.use, self.declared, "name")
-        return UsageSearch(self._index, edited)
+        return UsageSearch(self.index, edited)
 
     def paths(self) -> list[str]:
         far = self._search.paths(near=False)
@@ -52,7 +53,7 @@ class Subject:
         self, file: ParsedText, earlier: Mapping[str, str] | None = None
     ) -> Iterator[tuple[NameUse, bool]]:
         """The uses that may be the definition's, each with whether it surely is."""
-        for use in self._index.names.uses(file.path, file.text, [self.name], earlier=earlier):
+        for use in self.index.names.uses(file.path, file.text, [self.name], earlier=earlier):
             match = self.match(use, file.path)
             if match is not Match.OTHER and use.kind is not UseKind.DOCUMENTATION:
                 yield use, match is Match.SURE
@@ -66,19 +67,29 @@ class Subject:
             found = {
                 u.start: sure for u, sure in self.uses_in(file, {self.file.path: self.file.text})
             }
-        now = self._index.names.uses(file.path, file.text, [self.name]) if found else []
+        now = self.index.names.uses(file.path, file.text, [self.name]) if found else []
         # A shorthand has two uses, and the first is the key.
         firsts = {use.start: use for use in reversed(now) if use.start in found}
         return ((use, found[start]) for start, use in sorted(firsts.items()))
 
     def declaration_in(self, file: ParsedText) -> NameUse | None:
         """The definition's first declaration, in a version of its own file."""
-        uses = self._index.names.uses(file.path, file.text, [self.name])
-        own = lasting(frozenset({self.declared.id}))
-        return next(
-            (u for u in uses if u.declared and u.declared.id._replace(position=-1) in own), None
-        )
+        uses = self.index.names.uses(file.path, file.text, [self.name])
+        own = lasting([self.declared.id])
+        return next((u for u in uses if u.declared and lasting([u.declared.id]) == own), None)
 
     def function_in(self, file: ParsedText) -> FunctionSyntax | None:
         found = self.declaration_in(file)
         return function_named_at(file, found.start) if found else None
+
+
+class DefinitionConsequence(Consequence):
+    """A consequence whose places are among the uses of one definition."""
+
+    def __init__(self, subject: Subject, detail: str = "") -> None:
+        """`detail` tells apart several consequences of one kind for the same definition."""
+        super().__init__(subject.file.path, (subject.declared.id.names, detail))
+        self._subject, self._index = subject, subject.index
+
+    def paths(self) -> Sequence[str]:
+        return self._subject.paths()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from repofill.rewrite.consequences.consequence import Consequence, edit_at
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.consequences.subject import Subject
-from repofill.rewrite.replacement import Replacement, Span, words_in
+from repofill.rewrite.replacement import Replacement, Span, names_in, words_in
 from repofill.rewrite.sites import UsageSite
 from repofill_index.api.languages import code_patterns, vocabulary
 from repofill_index.api.syntax import (
@@ -20,7 +20,6 @@ from repofill_index.api.syntax import (
     is_expression,
     statement_around,
 )
-from repofill_index.api.view import IndexView
 
 _GROUP_START = re.compile(r"[-+*/%=&|,(] ?\(\Z")
 
@@ -32,7 +31,7 @@ def new_variables(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequ
         )
         value = _value_of(edit.new, use) if is_new and use.is_local else None
         if value and use.kind is UseKind.VARIABLE and edit.new.text[slice(*value)] in edit.old.text:
-            yield NewVariable(edit.index, Subject(edit.index, edit.new, use))
+            yield NewVariable(Subject(edit.index, edit.new, use))
 
 
 def _value_of(file: ParsedText, use: NameUse) -> Span | None:
@@ -46,9 +45,9 @@ def _value_of(file: ParsedText, use: NameUse) -> Span | None:
 class NewVariable(Consequence):
     kind, is_guess = "variable", True
 
-    def __init__(self, index: IndexView, subject: Subject) -> None:
+    def __init__(self, subject: Subject) -> None:
         super().__init__(subject.file.path, subject.declared.id.names)
-        self._index, self._subject = index, subject
+        self._index, self._subject = subject.index, subject
 
     def sites(self, file: ParsedText) -> Iterator[UsageSite]:
         declared = self._subject.declaration_in(file)
@@ -58,8 +57,7 @@ class NewVariable(Consequence):
             return
         code, scope = file.text[slice(*value)], (statement.span[1], statement.holder[1])
         later = [each for each in statement.all_entries() if each.span[0] >= scope[0]]
-        names = set(filter(str.isidentifier, words_in(code)))
-        uses = self._index.names.uses(file.path, file.text, names, within=[value, scope])
+        uses = self._index.names.uses(file.path, file.text, names_in(code), within=[value, scope])
         own = [use for use in uses if use.start < value[1] and use.kind is UseKind.VARIABLE]
         is_reused = file.language.name_rules.may_reuse(code) and self._is_pure(code, own)
         if not is_reused and self._is_used(file):

@@ -116,7 +116,8 @@ def _new_core(match: PatternMatch) -> list[SpacedToken]:
         end = max((e for e in ends if operand_key(new, (place, e)) in match.bindings), default=0)
         if end:
             first, *rest = _tokens_of(code, match.bindings[operand_key(new, (place, end))])
-            operands += [(len(tokens), len(tokens) + 1 + len(rest))] * bool(rest)
+            if rest:
+                operands.append((len(tokens), len(tokens) + 1 + len(rest)))
             tokens += [first._replace(gap=gap), *rest]
         else:
             is_literal = new.roles[place] is TokenRole.LITERAL

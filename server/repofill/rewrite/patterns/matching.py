@@ -167,8 +167,7 @@ def _consistent(
             bound = operand_key(code, bindings.get(key, step.here))
             if bound != other or sources.setdefault(other, key) != key:
                 is_changed = key[1] in pattern.old_texts + pattern.new_texts
-                # A conflict over a changed name means that this place isn't wrong as the example
-                # was.
+                # A conflict over a changed name shows that this place lacks the example's fault.
                 if is_changed and (place in pattern.own or pattern.is_reordering):
                     return None
                 ended.add(is_left)
