@@ -62,8 +62,8 @@ class CompletionCache:
         """The completion that was shown last, and then those prepared since."""
         self._last_shown: CachedCompletion | None = None
         """The last completion that had any text, whereas the first entry may be empty."""
-        self._written: tuple[Cursor, CacheKey, Continuation] | None = None
-        """What the model has last written, whether or not any of it was shown."""
+        self._generated: tuple[Cursor, CacheKey, Continuation] | None = None
+        """What the model has last generated, whether or not any of it was shown."""
 
     def find(self, position: Position, key: CacheKey) -> CachedCompletion | None:
         """A kept completion that answers this position. What is being shown comes first."""
@@ -92,20 +92,20 @@ class CompletionCache:
         others = [each for each in self._entries[1:] if each.cursor != completion.cursor]
         self._entries[1:] = [*others[-1:], completion]
 
-    def keep_written(self, cursor: Cursor, key: CacheKey, written: Continuation) -> None:
-        self._written = cursor, key, written
+    def keep_generated(self, cursor: Cursor, key: CacheKey, generated: Continuation) -> None:
+        self._generated = cursor, key, generated
 
-    def written_at(self, cursor: Cursor, key: CacheKey) -> Continuation:
+    def generated_at(self, cursor: Cursor, key: CacheKey) -> Continuation:
         """The rest of the model's last text, if the user has typed along it. Otherwise empty."""
-        if self._written is None or key.engine is None:
+        if self._generated is None or key.engine is None:
             return Continuation()
-        then, known_key, written = self._written
+        then, known_key, generated = self._generated
         typed = _typed_between(then, cursor)
         # An infill model must see a closer that the editor has added since.
         is_stale = known_key != key or (
             key.engine.info.format.reads_suffix and then.tail != cursor.tail
         )
-        rest = None if is_stale or typed is None else written.after(typed)
+        rest = None if is_stale or typed is None else generated.after(typed)
         return rest if rest and rest.text else Continuation()
 
     def prefetched(self, cursor: Cursor, key: CacheKey) -> NgramAnswer | None:

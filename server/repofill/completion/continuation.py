@@ -30,7 +30,7 @@ class Continuation:
     chances: tuple[float, ...] = ()
     """For each character, the probability that the text is right up to and including it."""
     model_chars: int = 0
-    """How many of the first characters the model wrote. The n-gram model wrote the rest."""
+    """How many of the first characters came from the model. The rest are the n-gram model's."""
     is_whole: bool = False
     """The model ended the text itself."""
 

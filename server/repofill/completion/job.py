@@ -104,12 +104,12 @@ class CompletionJob:
         assert self.engine is not None
         key = self.cache_key()
 
-        async def hint(written: str) -> Hint:
-            return await self.services.thread.run(source.hint, written)
+        async def hint(generated: str) -> Hint:
+            return await self.services.thread.run(source.hint, generated)
 
-        def keep(written: Continuation) -> None:
+        def keep(generated: Continuation) -> None:
             if self.options.follows_typing:
-                self.cache.keep_written(self.snapshot.cursor, key, written)
+                self.cache.keep_generated(self.snapshot.cursor, key, generated)
 
         request = GenerationRequest(
             self.engine, self.options, contexts, source.postprocessor, hint, keep, usage, expected

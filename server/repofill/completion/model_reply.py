@@ -36,14 +36,14 @@ class ModelReply:
         self._is_infill = engine.info.format.reads_suffix
         self._generator: Generator | None = None
         self._kept = Continuation()
-        """What the model wrote for earlier keys, and has been right so far."""
+        """What the model generated for earlier keys, and has been right so far."""
 
     async def run(self) -> None:
-        ngram_answer, expected, written = None, "", Continuation()
+        ngram_answer, expected, generated = None, "", Continuation()
         if self._options.follows_typing:
             continuation, ngram_answer = await self._on_thread(self._source.answer)
             self._responder.note_predicted(continuation)
-            self._kept = self._job.cache.written_at(self._cursor, self._responder.cache_key)
+            self._kept = self._job.cache.generated_at(self._cursor, self._responder.cache_key)
             is_sure = ngram_answer.ends_line and ngram_answer.confidence >= _SURE_CONFIDENCE
             if is_sure and self._cursor.head.strip():
                 # Only an infill model sees the code after the cursor, and can know better.
@@ -52,23 +52,23 @@ class ModelReply:
                 expected = ngram_answer.text
         # The model's host reports a failure, and starts the model again.
         with suppress(EngineError):
-            written, answers = await self._generate_with_deadline(expected)
-            if await self._is_silence_final(written) or any(each.text for each in answers):
+            generated, answers = await self._generate_with_deadline(expected)
+            if await self._is_silence_final(generated) or any(each.text for each in answers):
                 if not self._responder.request.result.done():
                     self._usage.source = "model"
                 return self._reply(answers)
         fallback = ngram_answer or (await self._on_thread(self._source.answer)).answer
-        is_overruled = self._options.is_gated and written.speaks_against(fallback.text)
+        is_overruled = self._options.is_gated and generated.speaks_against(fallback.text)
         return self._reply([NO_ANSWER if is_overruled else fallback])
 
     @property
-    def _written(self) -> Continuation:
+    def _generated(self) -> Continuation:
         return self._generator.continuation if self._generator else self._kept
 
     def _reply(self, answers: Sequence[Answer]) -> None:
         self._responder.reply(answers, self._job.services.prompts.snippets(self._job.document))
 
-    async def _is_silence_final(self, written: Continuation) -> bool:
+    async def _is_silence_final(self, generated: Continuation) -> bool:
         """Whether the n-gram model must stay silent too, if the model has nothing to show."""
         options = self._options
         if options.wait_for_model or not options.is_gated:
@@ -76,7 +76,7 @@ class ModelReply:
         # The local engine has mixed the n-gram model in fully, and a server only in part.
         return self._engine.info.steers or (
             self._is_infill
-            and await self._on_thread(self._source.postprocessor.adds_nothing, written)
+            and await self._on_thread(self._source.postprocessor.adds_nothing, generated)
         )
 
     async def _generate_with_deadline(self, expected: str) -> tuple[Continuation, list[Answer]]:
@@ -86,11 +86,11 @@ class ModelReply:
         finally:
             if timer:
                 timer.cancel()
-            if self._written.text:
-                self._responder.note_predicted(self._written)
+            if self._generated.text:
+                self._responder.note_predicted(self._generated)
 
     async def _generate(self, expected: str) -> tuple[Continuation, list[Answer]]:
-        """What the model wrote, and the answers. N-grams finish `expected` once it is begun."""
+        """What the model generated, and the answers. N-grams finish `expected` once it is begun."""
         job, options, prompts = self._job, self._options, self._job.services.prompts
         postprocessor, kept = self._source.postprocessor, self._kept
         if kept.text and postprocessor.is_enough(kept):
@@ -106,16 +106,18 @@ class ModelReply:
         )
         generator = job.generator(contexts, self._source, self._usage, expected, kept.as_pieces())
         self._generator = generator
-        written = await generator.run()
+        generated = await generator.run()
         prompts.note_read(job.document)
         # A remote model stops short at a member that doesn't exist, or to save a request.
-        may_go_on = self._engine.info.remote and options.follows_typing and written.text
-        if generator.confirms_expected or (may_go_on and not postprocessor.is_enough(written)):
-            return written, [(await self._on_thread(self._source.answer, generator.pieces)).answer]
+        may_go_on = self._engine.info.remote and options.follows_typing and generated.text
+        if generator.confirms_expected or (may_go_on and not postprocessor.is_enough(generated)):
+            return generated, [
+                (await self._on_thread(self._source.answer, generator.pieces)).answer
+            ]
         postprocess = postprocessor.answer
-        first = await self._on_thread(postprocess, written)
+        first = await self._on_thread(postprocess, generated)
         others = await generator.alternatives(options.alternatives, however_unlikely=not first.text)
-        return written, [first, *[await self._on_thread(postprocess, each) for each in others]]
+        return generated, [first, *[await self._on_thread(postprocess, each) for each in others]]
 
     async def _watch_clock(self) -> None:
         """At the deadline, finishes the model's text with n-grams.
@@ -136,10 +138,10 @@ class ModelReply:
             due = now() + _NEXT_DEADLINE_SECONDS
 
     def _unfinished_text(self) -> Sequence[Piece] | None:
-        """What the model has written so far. None if the n-gram model may not continue it."""
-        written = self._written
+        """What the model has generated so far. None if the n-gram model may not continue it."""
+        generated = self._generated
         # With code after the cursor, only an infill model can say whether anything is missing.
         must_begin = self._is_infill and not self._cursor.tail_only_closes
-        if written.is_whole or (must_begin and not written.text):
+        if generated.is_whole or (must_begin and not generated.text):
             return None
-        return written.as_pieces()
+        return generated.as_pieces()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from repofill.prompt.selector import ContextChoice
 
-# How long the model may take to write a block, automatically and when the user asked for it.
+# How long the model may take to generate a block, automatically and when the user asked for it.
 _BLOCK_SECONDS = 2.5
 _MANUAL_BLOCK_SECONDS = 15.0
 _MANUAL_ALTERNATIVES = 2

@@ -10,7 +10,7 @@ from repofill.completion.postprocess.brackets import ScannedText
 from repofill.completion.postprocess.position import Position
 from repofill.rewrite.rename import Rename
 from repofill.rewrite.understand import renames_between
-from repofill.workspace.cursor import Cursor
+from repofill.workspace.cursor import Cursor, last_word
 from repofill.workspace.recent_edits import RecentEdit
 from repofill.workspace.snapshot import Snapshot
 from repofill_index.api.languages import Language, literal_in
@@ -57,7 +57,7 @@ class Outdated:
         deleted = self.deleted.lstrip(" \t")
         if deleted and continuation.text.lstrip(" \t").startswith(deleted):
             return continuation.up_to(0)
-        typed = re.split(r"\W", self.position.cursor.head)[-1]
+        typed = last_word(self.position.cursor.head)
         for rename in self.renames:
             text, old, new = continuation.text, rename.old, rename.new
             for found in reversed(

@@ -45,6 +45,6 @@ async def improve_context(job: CompletionJob) -> None:
         return
     if contexts := await prompts.read_better(job.document, job.snapshot, engine):
         key, source = job.cache_key(), await job.repository_source()
-        written = await job.generator(contexts, source, Usage()).run()
-        answer = await job.services.thread.run(source.postprocessor.answer, written)
+        generated = await job.generator(contexts, source, Usage()).run()
+        answer = await job.services.thread.run(source.postprocessor.answer, generated)
         job.cache.prepare(CachedCompletion(cursor, answer, key, prompts.snippets(job.document)))

@@ -12,7 +12,7 @@ from lsprotocol import types
 from repofill.completion.suggestion import Suggestion
 from repofill.lsp.buffer import Buffer, plain_text
 from repofill.lsp.session import Session
-from repofill.workspace.cursor import Cursor
+from repofill.workspace.cursor import Cursor, last_word
 from repofill.workspace.document import Document
 
 # An editor's menu waits for every server, so this one must answer within 150 ms.
@@ -77,7 +77,7 @@ async def menu_completion(session: Session, params: types.CompletionParams) -> t
     at_hand.cancel()
     accepted = session.acceptance.note(params.text_document.uri, cursor, suggestions, asked_at)
     # Menus match items against the word that is being typed, so an item starts with it.
-    word = re.split(r"\W", cursor.head)[-1]
+    word = last_word(cursor.head)
     start = buffer.moved(params.position, -len(word))
     edits = [_edit(buffer, params.position, word, suggestion) for suggestion in suggestions]
     return types.CompletionList(

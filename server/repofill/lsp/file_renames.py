@@ -4,7 +4,6 @@ import asyncio
 from collections import defaultdict
 
 from lsprotocol import types
-from pygls.lsp.server import LanguageServer
 
 from repofill.lsp.edited_files import EditedFiles
 from repofill.lsp.session import Session
@@ -19,7 +18,7 @@ RENAME_OPTIONS = types.FileOperationRegistrationOptions(
 
 
 async def will_rename(
-    server: LanguageServer, session: Session, params: types.RenameFilesParams
+    session: Session, params: types.RenameFilesParams
 ) -> types.WorkspaceEdit | None:
     renames: defaultdict[Project, dict[str, str]] = defaultdict(dict)
     for each in params.files:
@@ -33,10 +32,8 @@ async def will_rename(
         try:
             offers = await asyncio.to_thread(offers_for_renames, project.index, paths)
         except TooManyFiles:
-            message = (
-                f"repofill: Imports were left alone, as over {MAX_FILES} files may be affected."
-            )
-            server.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
+            message = f"Imports were left alone, as over {MAX_FILES} files may be affected."
+            session.reporter.tell(message)
             continue
         changes += files.changes_for(project, files.applicable(project, offers)) or []
     return types.WorkspaceEdit(document_changes=changes) if changes else None

@@ -138,16 +138,13 @@ class Fixes:
         session.need_model()
         document = session.workspace.documents[offer.uri]
         if engine := await self._engine_for(document, offer.source):
-            names = document.project.repository.graph.names
+            names = document.project.index.names
             asking = ask_model(engine, names, offer.target, offer.source)
             patches = await session.completer.run_alone(asking) or []
         if not self._is_current(offer.uri, offer.target):
             raise stale(_CHANGED)
         if not patches:
-            told = types.ShowMessageParams(
-                types.MessageType.Info, "repofill: The model found no fix."
-            )
-            self._server.window_show_message(told)
+            session.reporter.tell("The model found no fix.")
             return None
         return self._versioned(offer.uri, patches[0].edit)
 

@@ -140,7 +140,7 @@ class NextEdits:
         if edits and len(every) > 1:
             by_hand = [each for each in every if each not in edits]
             title = f"Apply at all {len(edits)} places" if edits[1:] else "Apply at 1 place"
-            title += f", leaving {len(by_hand)} to do by hand" * bool(by_hand)
+            title += f", leaving {len(by_hand)} to do by hand" if by_hand else ""
             actions.append(self._action(title, _Offered(project, edits, by_hand)))
         if is_invoked(params.context):
             self._counter.note_offered([prediction.offer, *edits] if prediction else edits)
@@ -172,11 +172,9 @@ class NextEdits:
         if offered.edits[1:] or offered.edits[0].reason:
             self.note_skipped(*arguments)
         if places := [f"{e.path}:{e.edit.start + 1}" for e in offered.by_hand]:
-            more = f" and {len(places) - _NAMED_PLACES} more" * (len(places) > _NAMED_PLACES)
-            message = f"repofill: Left to do by hand: {', '.join(places[:_NAMED_PLACES])}{more}."
-            self._server.window_show_message(
-                types.ShowMessageParams(types.MessageType.Info, message)
-            )
+            named, others = ", ".join(places[:_NAMED_PLACES]), places[_NAMED_PLACES:]
+            more = f" and {len(others)} more" if others else ""
+            self._session.reporter.tell(f"Left to do by hand: {named}{more}.")
 
     def note_skipped(self, *arguments: object) -> None:
         if offered := self._offers.get(*arguments):

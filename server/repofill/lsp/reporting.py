@@ -1,60 +1,18 @@
-"""Telling the user what the server is doing: status, progress and messages."""
+"""Telling the user what the server is doing, with messages and progress bars."""
 
 import asyncio
 import itertools
 import time
-from collections import Counter, defaultdict
-from dataclasses import asdict
-from typing import Any
+from collections import defaultdict
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from repofill.completion.suggestion import Usage
-from repofill.model.host import ModelStatus
-from repofill_index.api.history import HistoryStatus
-from repofill_index.api.repository import IndexStatus
-
-STATUS = "repofill/status"
 # How long to wait for the client to accept a progress token before giving up.
 _TOKEN_SECONDS = 5.0
 # A recurring problem is shown at most this many times in this many seconds.
 _MAX_REPEATS, _REPEAT_SECONDS = 3, 600.0
-
-
-def status_json(
-    indexes: list[IndexStatus], model: ModelStatus, slow_reason: str | None, last: Usage | None
-) -> dict[str, Any]:
-    skipped: Counter[str] = Counter()
-    for index in indexes:
-        skipped.update({reason.value: count for reason, count in index.skipped.items()})
-    details = [index.detail for index in indexes if index.detail]
-    return {
-        "index": {
-            "state": "ready" if all(index.ready for index in indexes) else "indexing",
-            "files": sum(index.files for index in indexes),
-            "skipped": dict(skipped),
-            "detail": "; ".join(details) if indexes else "no folder is open",
-        },
-        "model": {
-            "state": model.state,
-            "name": model.name,
-            "detail": "; ".join(filter(None, [model.detail, slow_reason])),
-            "slow": slow_reason is not None,
-        },
-        "last": asdict(last) if last else None,
-    }
-
-
-def history_json(histories: list[HistoryStatus]) -> dict[str, Any]:
-    states = {history.state for history in histories}
-    return {
-        "state": next((state for state in ("mining", "failed", "ready") if state in states), "off"),
-        "commits": sum(history.commits for history in histories),
-        "fixes": sum(history.fixes for history in histories),
-        "detail": "; ".join(dict.fromkeys(each.detail for each in histories if each.detail)),
-    }
 
 
 class Reporter:
@@ -65,6 +23,9 @@ class Reporter:
         self._tokens = itertools.count()
         self._updates: dict[str, asyncio.Queue[tuple[str, int | None] | None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+
+    def tell(self, message: str, kind: types.MessageType = types.MessageType.Info) -> None:
+        self._server.window_show_message(types.ShowMessageParams(kind, f"repofill: {message}"))
 
     def tell_once(
         self, message: str, topic: str = "", kind: types.MessageType = types.MessageType.Warning
@@ -79,8 +40,7 @@ class Reporter:
         if len(recent) >= _MAX_REPEATS:
             return
         self._shown_at[topic] = [*recent, now]
-        shown = types.ShowMessageParams(kind, f"repofill: {message}")
-        self._server.window_show_message(shown)
+        self.tell(message, kind)
 
     def forget(self, topic: str) -> None:
         """Marks a topic's problem as over, so that its next occurrence is shown again."""

@@ -37,9 +37,9 @@ from repofill.lsp.next_edits import (
 from repofill.lsp.notebooks import NOTEBOOK_SYNC, Notebooks
 from repofill.lsp.protocol import MessageWriter, Protocol, make_converter, position_params
 from repofill.lsp.reported_errors import ERRORS
-from repofill.lsp.reporting import STATUS
 from repofill.lsp.search import SEARCH, Searcher
 from repofill.lsp.session import Session
+from repofill.lsp.status import STATUS
 from repofill.stdio import take_stdio
 
 CONTEXT = "repofill/context"
@@ -101,7 +101,7 @@ class _Server(LanguageServer):
             types.TEXT_DOCUMENT_INLINE_COMPLETION: self._inline_completion,
             types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
             types.CODE_ACTION_RESOLVE: self._resolve_action,
-            types.WORKSPACE_WILL_RENAME_FILES: partial(will_rename, self, session),
+            types.WORKSPACE_WILL_RENAME_FILES: partial(will_rename, session),
             ERRORS: next_edits.note_errors,
             STATUS: lambda _: session.status(),
             FILE_STATUS: partial(file_status, session.workspace),

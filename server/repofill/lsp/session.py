@@ -13,12 +13,11 @@ from repofill.completion.confidence.calibration import load_calibration, save_ca
 from repofill.completion.suggestion import Suggestion
 from repofill.lsp.acceptance import AcceptanceTracker
 from repofill.lsp.buffer import Buffer
-from repofill.lsp.reporting import STATUS, Reporter, history_json, status_json
+from repofill.lsp.reporting import Reporter
+from repofill.lsp.status import STATUS, status_json
 from repofill.lsp.uris import file_of, locate
 from repofill.model.host import ModelHost, ModelStatus
-from repofill.model.local import LocalEngine
 from repofill.model.source import is_remote
-from repofill.prompt.prompter import slow_reason
 from repofill.settings import Settings
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document, withheld_sentence
@@ -82,23 +81,15 @@ class Session:
             self._on_workspace_changed()
 
     def status(self) -> dict[str, Any]:
-        indexes = [repository.status() for repository in self.workspace.repositories()]
-        engine = self.host.engine
-        slow = slow_reason(engine.info, self.workspace.settings) if engine else None
-        status = status_json(indexes, self.host.status, slow, self.completer.last)
-        status["enabled"] = self._is_enabled
-        projects = self.workspace.projects.values()
-        status["history"] = history_json([project.history.status for project in projects])
-        if isinstance(engine, LocalEngine):
-            status["model"]["evaluated_tokens"] = engine.evaluated_tokens
-        return status
+        last = self.completer.last
+        return status_json(self.workspace, self.host, last, is_enabled=self._is_enabled)
 
     def need_model(self) -> None:
-        settings = self.workspace.settings
         self._is_enabled = self.workspace.is_enabled_anywhere()
-        model = settings.model if self._is_enabled else "none"
-        offload, remote_model = settings.offload == "auto", settings.remote_model
-        self.host.use(model, settings.threads, offload=offload, remote_model=remote_model)
+        if self._is_enabled:
+            self.host.configure(self.workspace.settings)
+        else:
+            self.host.use("none")
         if self._unloading is not None:
             self._unloading.cancel()
         self._unloading = asyncio.get_running_loop().call_later(_UNLOAD_SECONDS, self.host.unload)

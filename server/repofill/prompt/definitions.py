@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from repofill.prompt.candidate import Candidate, Part
 from repofill.prompt.query import Query
 from repofill.prompt.window import Window
+from repofill.workspace.cursor import last_word
 from repofill_index.api.languages import detect_language, vocabulary
 from repofill_index.api.view import Entry, Fragment, Outline, Role
 
@@ -34,8 +35,7 @@ _SHARED_SCORE_WITH_RECEIVER = 0.6
 _NONE_NEEDED_WEIGHT = 0.2
 # An import that nothing uses yet is probably about to be used, so its weight is multiplied.
 _UNUSED_IMPORT_FACTOR = 3
-# An outline's weight grows with its member count to this power: large classes are needed more
-# often.
+# Large classes are needed more often, so an outline's weight grows with its size to this power.
 _SIZE_EXPONENT = 0.2
 # The weight of inherited members for each step of inheritance. They are used less than own ones.
 _DEPTH_DECAY = 0.8
@@ -101,8 +101,7 @@ def _group_candidates(
         is_shown = outline.path == window.cursor.path and outline.start_line in signals.shown_lines
         if not weights and (outline.entries or not outline.head or is_shown):
             continue
-        # Shares are computed per origin, so a library's many members take nothing from the
-        # project's.
+        # Shares are per origin, so that a library's many members take nothing from the project's.
         share = _ORIGIN_FACTORS[outline.origin]
         share *= (
             sum(weights.values()) / totals[outline.origin]
@@ -160,8 +159,7 @@ class _MemberSignals:
         self.in_file = Counter(_WORD.findall(around))
         self.shown_lines = window.lines
         self.drafted = set(_WORD.findall(query.draft))
-        typed = re.search(r"\w*$", query.head)
-        self.typed = typed[0] if typed else ""
+        self.typed = last_word(query.head)
         self.in_similar_code: dict[str, float] = {}
         best = max((match.score for match in matches), default=0.0)
         for match in matches:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from textwrap import dedent
 
+from repofill.model.branching import likeliest_branches
 from repofill.model.engine import Engine, Generation, Piece
 from repofill.model.formats import Layout
 from repofill.quick_fix.patches import Patch, intent_of
@@ -66,17 +67,12 @@ async def rewrites(
         return []
     # In a file with secrets the diagnostic is dropped, since it may quote one unrecognisably.
     message = redact(target.message, target.path) if blanked == target.text else ""
-    writer = _Rewriter(engine, target, example, message)
-    first = await writer.write([], None)
-    doubts = [
-        (_probability(first[:place]) * (1 - piece.probability), place)
-        for place, piece in enumerate(first)
-        if piece.text
-    ]
+    rewriter = _Rewriter(engine, target, example, message)
+    first = await rewriter.generate([], None)
     answers = [first]
-    for _, place in sorted(doubts, reverse=True)[: tries - 1]:
-        answers.append(await writer.write(first[:place], first[place].text))
-    found = [await asyncio.to_thread(writer.checked, answer) for answer in answers]
+    for _, place in likeliest_branches(first, tries - 1):
+        answers.append(await rewriter.generate(first[:place], first[place].text))
+    found = [await asyncio.to_thread(rewriter.checked, answer) for answer in answers]
     return [rewrite for rewrite in found if rewrite]
 
 
@@ -103,7 +99,7 @@ class _Rewriter:
         parts += [f"{comment} Before:", dedent("\n".join(target.selected)), f"{comment} After:", ""]
         self._prompt = "\n".join(parts)
 
-    async def write(self, start: Sequence[Piece], avoid: str | None) -> list[Piece]:
+    async def generate(self, start: Sequence[Piece], avoid: str | None) -> list[Piece]:
         pieces = list(start)
         layout = Layout("", (), self._target.path, self._comment, self._prompt, _text(pieces), "")
         prompt = self._engine.info.format.render(layout)

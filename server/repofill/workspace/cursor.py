@@ -1,5 +1,6 @@
 """A place in a file."""
 
+import re
 from dataclasses import dataclass
 
 
@@ -60,3 +61,8 @@ class Visit:
 
     path: str
     line: int
+
+
+def last_word(text: str) -> str:
+    """The word that ends the text. Empty if it ends with anything else."""
+    return re.split(r"\W", text)[-1]

@@ -39,8 +39,7 @@ class Calibrator(BaseModel):
     def learn(self, evidence: Evidence, *, was_right: bool) -> None:
         chance, features = self.chance(evidence), np.array(evidence)
         covariance = np.array(self.covariance) + _FORGETTING * np.diag(_VARIANCES)
-        # The variance has a floor, so that one surprise, such as a typo, can't move the weights
-        # far.
+        # The variance has a floor, so that one typo can't move the weights far.
         spread, variance = covariance @ features, max(0.02, chance * (1 - chance))
         gain = spread / (1 + variance * abs(features @ spread))
         self.weights = (self.weights + gain * (was_right - chance)).tolist()

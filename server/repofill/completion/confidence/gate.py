@@ -5,7 +5,6 @@ right or not. Often it pays to wait a key or two, until the text's least sure pa
 """
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -14,6 +13,7 @@ from typing import NamedTuple
 from repofill.completion.confidence.calibration import Calibration, Calibrator
 from repofill.completion.confidence.evidence import evidence_for, log_odds
 from repofill.completion.continuation import Continuation, Segment
+from repofill.workspace.cursor import last_word
 
 # A wrong suggestion also distracts. With this factor on its cost, fewer save as much time.
 _WRONG_FACTOR = 1.6
@@ -117,8 +117,7 @@ class Gate:
         return chances + chances[-1:] * (len(continuation.text) + 1 - len(chances)), ends
 
     def _typing_seconds(self, continuation: Continuation) -> list[float]:
-        typed = re.split(r"\W", self.head)[-1]
-        return self.calibration.pace.typing_seconds(continuation.text, typed)
+        return self.calibration.pace.typing_seconds(continuation.text, last_word(self.head))
 
     def _reading_costs(self) -> tuple[float, float]:
         """The seconds that a right and a wrong suggestion are each taken to cost."""

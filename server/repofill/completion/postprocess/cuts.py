@@ -7,6 +7,7 @@ from repofill.completion.postprocess.brackets import ScannedText
 from repofill.completion.postprocess.edit import fit_to_line
 from repofill.completion.postprocess.position import Position
 from repofill.completion.postprocess.trimming import UNIT_END, is_left_open
+from repofill.workspace.cursor import last_word
 from repofill_index.api.languages import NEEDS_OPERAND, RegionKind
 
 _LINE_END = re.compile(r"(?<=\S)[ \t]*\n")
@@ -26,7 +27,7 @@ def places_to_cut(position: Position, continuation: Continuation, joint: int | N
 
     def is_complete(end: int) -> bool:
         if all(frame.region.kind is RegionKind.BLOCK for frame in scanned.left_open(end)):
-            lacks_operand = re.split(r"\W", text[:end])[-1] in NEEDS_OPERAND
+            lacks_operand = last_word(text[:end]) in NEEDS_OPERAND
             is_open = lacks_operand or _OPEN_TYPE_ARGUMENTS.search(text, 0, end)
             return end in line_ends or not (is_open and position.is_in_code)
         return end == min(line_ends, default=0) and not is_left_open(position, text[:end])

@@ -43,10 +43,12 @@ class Postprocessor:
         """Whether a source may stop, since more text could hardly pass the gate."""
         return self.gate is not None and self.gate.is_hopeless(continuation)
 
-    def is_enough(self, written: Continuation) -> bool:
+    def is_enough(self, generated: Continuation) -> bool:
         """Whether the model may stop."""
         return (
-            written.is_whole or self.is_hopeless(written) or has_ended(self.position, written.text)
+            generated.is_whole
+            or self.is_hopeless(generated)
+            or has_ended(self.position, generated.text)
         )
 
     def adds_nothing(self, continuation: Continuation) -> bool:
@@ -69,8 +71,7 @@ class Postprocessor:
         else:
             text = finish(self.position, continuation.text, whole=continuation.is_whole)
             answer = _answer_with(continuation, text, None)
-        # Without a gate, skip the check for the model's text: it was steered while it was
-        # generated.
+        # Without a gate the model's text needs no check, since it was steered as it came.
         is_reviewed = self.gate is None and continuation.model_chars
         start = None if is_reviewed else self.steerer.invented_member(answer.text)
         if start is not None:

@@ -10,6 +10,7 @@ from repofill.completion.postprocess.filters import apply_filters
 from repofill.completion.postprocess.indentation import is_too_shallow
 from repofill.completion.postprocess.markers import find_begun_marker, find_marker
 from repofill.completion.postprocess.position import Position, indent_of
+from repofill.workspace.cursor import last_word
 from repofill_index.api.languages import NEEDS_OPERAND, UNSPACED_SCRIPT, RegionKind, opens_block
 
 # Where a partial line may be cut: after a whole name, a number, a string or a bracket.
@@ -94,7 +95,7 @@ def _complete_part(position: Position, text: str) -> str:
         unit = text[: found.start()]
         # An open keyword block is allowed, just as `if (x)` is allowed without its brace.
         is_closed = all(f.region.kind is RegionKind.BLOCK for f in scanned.left_open(len(unit)))
-        if is_closed and (position.literal or re.split(r"\W", unit)[-1] not in NEEDS_OPERAND):
+        if is_closed and (position.literal or last_word(unit) not in NEEDS_OPERAND):
             return unit
     return ""
 

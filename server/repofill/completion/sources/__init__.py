@@ -1,1 +1,1 @@
-"""The two writers of a `Continuation`: the repository's n-gram model, and the language model."""
+"""The two sources of a `Continuation`: the repository's n-gram model, and the language model."""

@@ -1,7 +1,6 @@
-"""Having the model write one continuation, and stopping it as soon as that is complete."""
+"""Having the model generate one continuation, and stopping it as soon as that is complete."""
 
 import asyncio
-import math
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from repofill.completion.options import CompletionOptions
 from repofill.completion.postprocess.postprocessor import Postprocessor
 from repofill.completion.steering import Correction
 from repofill.completion.suggestion import Usage
+from repofill.model.branching import likeliest_branches
 from repofill.model.engine import Engine, Generation, Hint, Piece, Steering
 from repofill.prompt.selector import ContextState
 
@@ -27,7 +27,7 @@ class GenerationRequest:
     postprocessor: Postprocessor
     hint: Callable[[str], Awaitable[Hint]]
     """Gives the n-gram model's guesses for what follows the answer so far."""
-    on_written: Callable[[Continuation], None]
+    on_token: Callable[[Continuation], None]
     """Called after each token, with the whole answer so far."""
     usage: Usage
     expected: str = ""
@@ -73,14 +73,9 @@ class Generator:
     async def alternatives(self, count: int, *, however_unlikely: bool) -> list[Continuation]:
         """After `run`: up to `count` other answers, which branch off where the model was unsure."""
         pieces = self.pieces
-        chances = [
-            (math.prod(p.probability for p in pieces[:place]) * (1 - piece.probability), place)
-            for place, piece in enumerate(pieces)
-            if piece.text or place == len(pieces) - 1
-        ]
         return [
             await Generator(self._request, pieces[:place]).run(pieces[place].text)
-            for chance, place in sorted(chances, reverse=True)[:count]
+            for chance, place in likeliest_branches(pieces, count)
             if chance >= _MIN_ALTERNATIVE_CHANCE or however_unlikely
         ]
 
@@ -94,7 +89,7 @@ class Generator:
             request.contexts.slot,
             steering,
             avoid,
-            lambda written: request.hint(start + written),
+            lambda generated: request.hint(start + generated),
         )
         async with aclosing(engine.generate(generation)) as steps:
             async for step in steps:
@@ -108,11 +103,10 @@ class Generator:
                 so_far = self._text + "\n" * step.ended
                 if steerer.needs_review(so_far):
                     correction = await asyncio.to_thread(steerer.review, so_far)
-                    # Without steering a name can only be cut off, so that is done only if it is
-                    # surely wrong.
+                    # Without steering a name can only be cut off, so it must be surely wrong.
                     if correction and (engine.info.steers or correction.steering.strict):
                         return correction
-                request.on_written(self.continuation)
+                request.on_token(self.continuation)
                 if self._is_done():
                     break
         return None

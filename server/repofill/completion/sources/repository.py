@@ -50,7 +50,7 @@ class RepositorySource:
         self.surroundings, self.next_keys = self._predictor.surroundings, self._predictor.next_keys
 
     def answer(self, start: Sequence[Piece] = ()) -> NgramAnswer:
-        """Continues `start`, which the model has written so far, with the most likely words."""
+        """Continues `start`, which the model has generated so far, with the most likely words."""
         most = self._max_tokens
         if self.postprocessor.gate:
             most = min(most, _MAX_GATED_WORDS)
