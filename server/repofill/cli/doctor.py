@@ -83,9 +83,8 @@ def _checks(root: Path, loaded: LoadedSettings) -> Iterator[Check]:
     yield from _check_settings(loaded)
     if _WATCH_LIMIT.exists() and not why_no_project(root):
         yield check_watches(root, loaded.settings, int(_WATCH_LIMIT.read_text()))
-    model = loaded.settings.model
-    if is_remote(model):
-        yield from asyncio.run(_try_model(model, loaded.settings, offload=False))
+    if is_remote(loaded.settings.model):
+        yield from asyncio.run(_try_model(loaded.settings))
     else:
         yield from _check_local_model(loaded.settings)
 
@@ -133,7 +132,8 @@ def _check_local_model(settings: Settings) -> Iterator[Check]:
         advice = f"Run {download}, or let the editor download it on first use."
         checks = [Check("model", f"{found.repository} is not downloaded yet", advice)]
     else:
-        checks = asyncio.run(_try_model(str(found), settings, offload=offloads))
+        checked = {"model": str(found), "offload": "auto" if offloads else False}
+        checks = asyncio.run(_try_model(settings.model_copy(update=checked)))
     # A later "offload" check replaces the first: a GPU that was found may fail to run the model.
     yield from {check.name: check for check in (offload, *checks)}.values()
 
@@ -164,9 +164,9 @@ def _unused_feature(features: list[str]) -> str | None:
     )
 
 
-async def _try_model(model: str, settings: Settings, *, offload: bool) -> list[Check]:
+async def _try_model(settings: Settings) -> list[Check]:
     host = ModelHost(lambda _: None)
-    host.use(model, settings.threads, offload=offload, remote_model=settings.remote_model)
+    host.configure(settings)
     try:
         status = await host.settled()
         if host.engine is None:

@@ -97,8 +97,7 @@ async def running_model(
 
     with progress_bar() as show:
         host = ModelHost(on_status)
-        offload, remote_model = settings.offload == "auto", settings.remote_model
-        host.use(settings.model, settings.threads, offload=offload, remote_model=remote_model)
+        host.configure(settings)
         await asyncio.to_thread(meanwhile, show)
         status = await host.settled()
     try:

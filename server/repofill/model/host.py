@@ -12,6 +12,7 @@ from repofill.model.engine import Engine, EngineError, EngineUnavailable
 from repofill.model.local import LocalEngine, default_threads
 from repofill.model.process import Progress, WorkerEnded, WorkerProcess
 from repofill.model.source import server_url, without_secrets
+from repofill.settings import Settings
 
 _FIRST_RETRY_SECONDS = 0.5
 # The first retry after a failed load or download is late, since these rarely recover quickly.
@@ -40,6 +41,14 @@ class ModelStatus:
 
 
 @dataclass(frozen=True, slots=True)
+class _ModelOptions:
+    model: str
+    threads: int | None = None
+    offload: bool = True
+    remote_model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class _Failure:
     error: EngineError
     on_gpu: bool = False
@@ -52,38 +61,25 @@ class ModelHost:
         self.status = ModelStatus("off")
         self.engine: Engine | None = None
         self._on_status = on_status
-        self._choice: tuple[str, int | None, bool, str | None] = ("none", None, True, None)
+        self._options = _ModelOptions("none")
         self._task: asyncio.Task[None] | None = None
         self._settled = asyncio.Event()
         self._settled.set()
         self._needed = asyncio.Event()
 
+    def configure(self, settings: Settings) -> None:
+        """Starts loading the model that the settings describe, unless it is already in use."""
+        offload = settings.offload == "auto"
+        self._start(_ModelOptions(settings.model, settings.threads, offload, settings.remote_model))
+
     def use(
-        self,
-        model: str,
-        threads: int | None = None,
-        *,
-        offload: bool = True,
-        remote_model: str | None = None,
+        self, model: str, threads: int | None = None, *, remote_model: str | None = None
     ) -> None:
-        """Starts loading the model that a `model` setting names, unless it is already in use."""
-        if (model, threads, offload, remote_model) == self._choice:
-            self._needed.set()
-            return
-        self._choice = (model, threads, offload, remote_model)
-        if self._task is not None:
-            self._task.cancel()
-        self.engine = None
-        if model == "none":
-            self._report(ModelStatus("off"))
-            return
-        self._report(ModelStatus("loading", without_secrets(model)))
-        running = self._keep_running(model, threads or default_threads(), offload, remote_model)
-        self._task = asyncio.create_task(running)
-        self._task.add_done_callback(self._report_crash)
+        """Like `configure`, for a caller that has only the value of a `model` setting."""
+        self._start(_ModelOptions(model, threads, remote_model=remote_model))
 
     def unload(self) -> None:
-        """Frees a loaded model's memory, until the next `use`."""
+        """Frees a loaded model's memory, until the next `configure` or `use`."""
         if self.engine is not None:
             name = self.status.name
             self.use("none")
@@ -99,26 +95,39 @@ class ModelHost:
         if self._task is not None:
             await asyncio.wait([self._task])
 
-    async def _keep_running(
-        self, model: str, threads: int, offload: bool, remote_model: str | None
-    ) -> None:
+    def _start(self, options: _ModelOptions) -> None:
+        if options == self._options:
+            self._needed.set()
+            return
+        self._options = options
+        if self._task is not None:
+            self._task.cancel()
+        self.engine = None
+        if options.model == "none":
+            self._report(ModelStatus("off"))
+            return
+        self._report(ModelStatus("loading", without_secrets(options.model)))
+        self._task = asyncio.create_task(self._keep_running(options))
+        self._task.add_done_callback(self._report_crash)
+
+    async def _keep_running(self, options: _ModelOptions) -> None:
         delay = 0.0
         # Set once the model has failed on the GPU and worked on the CPU, where it then stays.
         gpu_error: EngineError | None = None
-        url = server_url(model)
+        url = server_url(options.model)
         remote = url is not None
         last = _MAX_REMOTE_RETRY_SECONDS if remote else _MAX_RETRY_SECONDS
         while True:
             started = time.monotonic()
             if url is not None:
-                error = await self._connect_once(url, remote_model)
+                error = await self._connect_once(url, options.remote_model)
             else:
-                failure = await self._run_once(model, threads, offload, gpu_error)
+                failure = await self._run_once(options, gpu_error)
                 if failure.on_gpu:
                     self.engine = None
                     self._report(ModelStatus("loading", self.status.name))
                     suspect = failure.error
-                    failure = await self._run_once(model, threads, offload, suspect)
+                    failure = await self._run_once(options, suspect)
                     # What fails on the CPU too, such as a damaged file, is not the GPU's fault.
                     gpu_error = suspect if self.engine is not None else None
                 error = failure.error
@@ -158,23 +167,22 @@ class ModelHost:
         finally:
             await connection.close()
 
-    async def _run_once(
-        self, model: str, threads: int, offload: bool, gpu_error: EngineError | None
-    ) -> _Failure:
+    async def _run_once(self, options: _ModelOptions, gpu_error: EngineError | None) -> _Failure:
         """Runs a worker until it fails. Given a `gpu_error`, it uses the CPU and warns the user."""
+        model, threads = options.model, options.threads or default_threads()
         loop = asyncio.get_running_loop()
         task = asyncio.current_task()
         warning = _fallback_warning(gpu_error) if gpu_error else ""
 
         def on_progress(progress: Progress) -> None:
-            if self._task is task and self._choice[0] == model:
+            if self._task is task and self._options is options:
                 self._report(replace(_downloading(progress), warning=warning))
 
         def relay(progress: Progress) -> None:
             loop.call_soon_threadsafe(on_progress, progress)
 
         try:
-            process = WorkerProcess(relay, offload=offload and gpu_error is None)
+            process = WorkerProcess(relay, offload=options.offload and gpu_error is None)
         except EngineError as error:
             return _Failure(error)
         # Whether the stage that is under way depends on the GPU.
