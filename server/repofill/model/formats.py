@@ -169,7 +169,7 @@ def choose_format(
 
 
 def spell(prompt: Prompt) -> str:
-    """The prompt as text for display. Never tokenize it: markers and user text look alike."""
+    """The prompt as text. Never tokenize it unless user text was escaped: it may spell a marker."""
     return "".join(part.spelling if isinstance(part, Marker) else part for part in prompt)
 
 

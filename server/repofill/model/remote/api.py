@@ -100,11 +100,13 @@ def chunks_from(text: str, tokens: Sequence[Mapping[str, Any]]) -> Iterable[Chun
             probability = math.exp(sum(token["logprob"] for token in tokens)) if tokens else None
             return [Chunk(text, probability)] if text else []
         tokens = tokens[: end + 1]
-    return map(_chunk_of, tokens)
+    return (token_chunk(t["token"], t["logprob"], t.get("top_logprobs") or ()) for t in tokens)
 
 
-def _chunk_of(token: Mapping[str, Any]) -> Chunk:
-    options = reversed(token.get("top_logprobs") or ())
-    top = {o["token"]: math.exp(o["logprob"]) for o in options if "\ufffd" not in o["token"]}
-    ended = not token["token"] or ends_answer(token["token"])
-    return Chunk("" if ended else token["token"], math.exp(token["logprob"]), top, ended=ended)
+def token_chunk(text: str, logprob: float, options: Sequence[Mapping[str, Any]]) -> Chunk:
+    """One token's chunk. Its `options` have `token` and `logprob`, and the most likely is first."""
+    # U+FFFD stands for a part of a character. Of options with the same text, the first is kept.
+    whole = (option for option in reversed(options) if "\ufffd" not in option["token"])
+    top_tokens = {option["token"]: math.exp(option["logprob"]) for option in whole}
+    ended = not text or ends_answer(text)
+    return Chunk("" if ended else text, math.exp(logprob), top_tokens, ended=ended)

@@ -4,10 +4,11 @@ import math
 import time
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
-from repofill.model.remote.api import GREEDY, Chunk, ends_answer
+from repofill.model.remote.api import GREEDY, Chunk, token_chunk
 from repofill.model.remote.connection import Connection
 from repofill.model.remote.tokenizer import Token
 
@@ -84,11 +85,5 @@ def _chunk_of(event: Mapping[str, Any]) -> Chunk:
         return Chunk("", 1.0, {}, evaluated, ended=event["stop_type"] == "eos", last=True)
     [chosen] = event.get("completion_probabilities", [_UNKNOWN])
     # `token` leaves out the bytes of an unfinished character, and is empty for a control token.
-    top_tokens = {
-        option["token"]: math.exp(option["logprob"])
-        for option in reversed(chosen["top_logprobs"])
-        if option["token"].encode() == bytes(option["bytes"])
-    }
-    ended = not event["content"] or ends_answer(event["content"])
-    text = "" if ended else event["content"]
-    return Chunk(text, math.exp(chosen["logprob"]), top_tokens, evaluated, ended)
+    whole = [o for o in chosen["top_logprobs"] if o["token"].encode() == bytes(o["bytes"])]
+    return replace(token_chunk(event["content"], chosen["logprob"], whole), evaluated=evaluated)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from repofill.model.formats import SUFFIX_FIELD, Format, Marker, Prompt, joined
+from repofill.model.formats import SUFFIX_FIELD, Format, Marker, Prompt, joined, spell
 from repofill.model.remote.api import Healed
 from repofill.model.tokenizing import estimate_tokens
 
@@ -70,13 +70,8 @@ class TextEncoder:
 
     def _spelled(self, prompt: Prompt) -> str:
         # Adjacent texts are joined first, since a spelling may span them.
-        return (
-            "".join(
-                part.spelling
-                if isinstance(part, Marker)
-                else self._inside_special.sub(SEPARATOR, part)
-                for part in joined(prompt)
-            )
-            .encode(errors="replace")
-            .decode()
+        escaped = tuple(
+            part if isinstance(part, Marker) else self._inside_special.sub(SEPARATOR, part)
+            for part in joined(prompt)
         )
+        return spell(escaped).encode(errors="replace").decode()
