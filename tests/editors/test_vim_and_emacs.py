@@ -304,6 +304,22 @@ def test_vim_deletes_no_space_where_a_next_edit_leaves_the_cursor(machine, launc
     assert saved(editor, file).endswith("\nrule = levy_due or None\n")
 
 
+def test_undo_in_vim_brings_back_no_old_preview(machine, launch):
+    editor = start_a_rename(machine, launch, Vim)
+    editor.press("Escape")
+    editor.wait_until_gone("-- INSERT")
+    editor.wait_for_text("Tab goes to line 6")
+    editor.press("Tab")
+    editor.wait_for_text("Tab accepts")
+    editor.type("dd")
+    editor.wait_for_text("Tab goes to line 8")
+    editor.run("RepofillDismiss")
+    editor.wait_until_gone("Tab goes")
+    editor.type("u")
+    editor.wait_for_text("1 more line")
+    assert "levy(1))\n" in editor.screen()
+
+
 def test_vim_skips_dismisses_and_brings_back(machine, launch):
     editor = start_a_rename(machine, launch, Vim)
     editor.press("Escape")
@@ -323,6 +339,7 @@ def test_vim_with_keys_of_your_own(machine, launch):
     editor = launch(Vim, file, own)
     editor.type_and_see("izeb", "zebra_crossing = open_gate(3)")
     editor.press("Tab")
+    editor.wait_until_gone("open_gate")
     editor.type_and_see("\rzebra_c", "zebra_crossing = open_gate(3)")
     editor.press("C-j")
     assert saved(editor, file) == "zeb \nzebra_crossing = open_gate(3)\n"

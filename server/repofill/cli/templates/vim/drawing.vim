@@ -1,6 +1,8 @@
 # Drawing: text that is shown in a buffer but is not part of it.
 
-for name in ['RepofillGhost', 'RepofillLabel', 'RepofillOld', 'RepofillNew']
+const PROPERTY_TYPES = ['RepofillGhost', 'RepofillLabel', 'RepofillOld', 'RepofillNew']
+
+for name in PROPERTY_TYPES
   prop_type_add(name, {highlight: name})
 endfor
 

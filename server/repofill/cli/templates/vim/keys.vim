@@ -6,6 +6,13 @@ def Refresh()
   RefreshNextEdit()
 enddef
 
+# Undo restores a line together with whatever was drawn in it.
+def EraseStaleDrawings()
+  if empty(next_edit) || requested_at != Moment()
+    Erase(bufnr(), PROPERTY_TYPES)
+  endif
+enddef
+
 def IsMenuOpen(): bool
   return pumvisible() || (exists('*coc#pum#visible') && !!call('coc#pum#visible', []))
 enddef
@@ -88,6 +95,7 @@ command RepofillRestart RestartServer()
 augroup repofill
   # Keys are mapped last, so that those of the vimrc and of other plugins keep working.
   autocmd VimEnter * ShareKeys()
+  autocmd TextChanged * EraseStaleDrawings()
   autocmd BufEnter,TextChanged,TextChangedI,TextChangedP,CursorMoved,CursorMovedI * Refresh()
   # These come before the change is complete.
   autocmd ModeChanged,FileType,BufFilePost,BufWritePost * timer_start(0, (_) => Refresh())
