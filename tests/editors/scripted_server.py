@@ -107,9 +107,14 @@ def _edits(scripted, asked, texts, versions):
         file = Path(url2pathname(urlparse(uri).path))
         before, is_there, _ = (texts[uri] if uri in versions else file.read_text()).partition(old)
         if is_there:
+            replaced = {"start": _end_of(before), "end": _end_of(before + old)}
             yield {
                 "text": new,
-                "range": {"start": _end_of(before), "end": _end_of(before + old)},
+                "range": replaced,
+                "parts": [{"range": replaced, "newText": new}],
+                "reason": None,
+                "remaining": None,
+                "searching": False,
                 "textDocument": {"uri": uri, "version": versions.get(uri)},
                 "command": {"title": "", "command": EDIT_ACCEPTED, "arguments": [old]},
             }

@@ -3,16 +3,16 @@
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 
-/** An edit in the reply to `repofill/nextEdit`. An older server leaves out the optional keys. */
+/** An edit in the reply to `repofill/nextEdit`. */
 export interface Item {
   text: string;
   range: lsp.Range;
-  parts?: lsp.TextEdit[];
+  parts: lsp.TextEdit[];
   textDocument: lsp.OptionalVersionedTextDocumentIdentifier;
   command: lsp.Command;
-  reason?: string | null;
-  remaining?: number | null;
-  searching?: boolean;
+  reason: string | null;
+  remaining: number | null;
+  searching: boolean;
 }
 
 export class Edit {
@@ -34,8 +34,7 @@ export class Edit {
     this.uri = asUri(item.textDocument.uri);
     this.reason = item.reason ?? undefined;
     this.placesLeft = item.remaining ? `${item.remaining}${item.searching ? "+" : ""}` : undefined;
-    const parts = item.parts ?? [{ range: item.range, newText: item.text }];
-    this.parts = parts.map(({ range, newText }) => ({ range: asRange(range), newText }));
+    this.parts = item.parts.map(({ range, newText }) => ({ range: asRange(range), newText }));
   }
 
   isStale(): boolean {

@@ -31,7 +31,7 @@ local function close_undo_block()
   vim.go.undolevels = vim.go.undolevels
 end
 
----@param item table As `repofill/nextEdit` gives it. An older server leaves out some keys
+---@param item table As `repofill/nextEdit` gives it
 ---@return repofill.Edit
 function Edit.from_item(item, client)
   local document, remaining = item.textDocument, unless_null(item.remaining)
@@ -39,7 +39,7 @@ function Edit.from_item(item, client)
   return setmetatable({
     text = (item.text:gsub("\r\n?", "\n")),
     range = item.range,
-    parts = item.parts or { { range = item.range, newText = item.text } },
+    parts = item.parts,
     uri = document.uri,
     command = item.command,
     client = client,
