@@ -57,7 +57,7 @@ def _portable_wheel(target: Target, folder: Path) -> Path:
 
 
 def _fetch_prebuilt(target: Target, folder: Path) -> Path:
-    """The tags keep out a wheel that a Linux machine built for itself."""
+    """Downloads the makers' wheel. The target's tags rule out one built for a single machine."""
     _note("Fetching llama.cpp, prebuilt.")
     project = tomllib.loads((_CLONE / "pyproject.toml").read_text("utf-8"))["project"]
     requirement = next(each for each in project["dependencies"] if each.startswith(PACKAGE))

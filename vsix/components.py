@@ -47,7 +47,7 @@ def all_components(runtime: Path, environment: Path, extension: Path) -> set[Com
 
 
 def from_conda(environment: Path, runtime: Path) -> Iterator[Component]:
-    """Only those that the runtime has a file of."""
+    """The conda packages that have a file in the runtime."""
     records = [json.loads(file.read_bytes()) for file in environment.glob("conda-meta/*.json")]
     paths = [path for record in records for path in record["files"]]
     copied = [path for path in paths if (runtime / path.removeprefix("Library/bin/")).is_file()]
@@ -107,7 +107,7 @@ def _rust_crates(bill_of_materials: Path) -> Iterator[Component]:
 
 
 def _from_npm(extension: Path) -> Iterator[Component]:
-    """Those that are bundled into extension.js."""
+    """The npm packages that are bundled into extension.js."""
     for record in json.loads(run("npm", "query", ".prod", cwd=extension)):
         if record["name"] == "repofill":
             continue

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def run(program: str | Path, *arguments: str | Path, cwd: Path | None = None) -> str:
-    """Gives its output, which is shown only if it fails. A failure ends the build."""
+    """Runs a program and returns its output. A failure shows that output and ends the build."""
     # On Windows npm is `npm.cmd`, which only `which` finds.
     found = shutil.which(program) or sys.exit(f"The build needs {program}, which was not found.")
     result = subprocess.run(

@@ -33,7 +33,7 @@ exec "${{0%/*}}/python{_VERSION}" -m repofill "$@"
 
 
 def create_environment(environment: Path) -> None:
-    """conda-forge's Python finds its libraries relative to itself."""
+    """Installs conda-forge's Python, which finds its libraries relative to itself."""
     options = ["--yes", "--quiet", "--no-pyc", "--relocate-prefix", _NOMINAL_PREFIX]
     options += ["--override-channels", "--channel", "conda-forge"]
     run("micromamba", "create", *options, "--prefix", environment, f"python={_VERSION}", "pip")
@@ -42,17 +42,17 @@ def create_environment(environment: Path) -> None:
 def build_runtime(
     runtime: Path, environment: Path, clone: Path, llama_wheel: Path, target: Target
 ) -> None:
-    """Holds no symbolic link, since a package can't. Its program is bin/repofill."""
+    """Builds a runtime whose program is bin/repofill. It has no links, as a package can't."""
     for folder in {_STANDARD_LIBRARY, _EXTENSION_MODULES}:
         shutil.copytree(environment / folder, runtime / folder, ignore=_UNUSED, dirs_exist_ok=True)
     (runtime / "bin").mkdir()
     shutil.copy(environment / _PYTHON, runtime / _PYTHON)
     _install_server(runtime / SITE_PACKAGES, environment, clone, llama_wheel, target)
     _write_launcher(runtime)
-    # They hold the server's dependencies' commands, and llama.cpp's headers and libraries again.
+    """Builds a runtime whose program is bin/repofill, without the links that a vsix can't hold."""
     for folder in ("bin", "include", "lib", "lib64"):
         shutil.rmtree(runtime / SITE_PACKAGES / folder, ignore_errors=True)
-    # It would give away the builder's folders.
+    # pip's record of a package's origin would reveal the builder's folders.
     for origin in (runtime / SITE_PACKAGES).glob("*.dist-info/direct_url.json"):
         origin.unlink()
     # The server must know that it has no pip, so as to recommend another remedy.
@@ -84,7 +84,7 @@ def _write_launcher(runtime: Path) -> None:
 
 
 def _copy_needed_libraries(runtime: Path, environment: Path) -> None:
-    """On every system, a binary spells out the file names of the libraries that it links to."""
+    """Copies the libraries that the runtime links to. Any binary has their file names as text."""
     unused = {
         library for folder in _LIBRARY_FOLDERS for library in _libraries(environment / folder, "*")
     }
@@ -105,8 +105,8 @@ def _libraries(folder: Path, pattern: str) -> Iterable[Path]:
 
 
 def _fix_search_path(runtime: Path) -> None:
-    """Unlike a flag, these files also hold for the worker that the server starts."""
-    # This keeps out the packages in the user's home, and `._pth` keeps out PYTHONPATH and the like.
+    """Isolates `sys.path` by files, which unlike a flag also apply to the server's worker."""
+    # `pyvenv.cfg` keeps out the user's own packages, and `._pth` keeps out PYTHONPATH and the like.
     (runtime / "pyvenv.cfg").write_text("include-system-site-packages = false\n")
     python = runtime / _PYTHON
     folders = (_STANDARD_LIBRARY, _EXTENSION_MODULES, SITE_PACKAGES)

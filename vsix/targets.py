@@ -12,7 +12,7 @@ _GLIBC_TAGS = ("manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, 
 @dataclass(frozen=True)
 class Target:
     name: str
-    """As `vsce package --target` takes it."""
+    """The name that `vsce package --target` takes."""
     wheel_tags: tuple[str, ...]
     has_portable_wheel: bool = True
     """False where llama.cpp's makers compile their wheel for the CPU of their own machine."""
@@ -35,5 +35,5 @@ def this_target() -> Target:
 
 
 def wheel_options(tags: Iterable[str]) -> list[str]:
-    """With them, pip takes only wheels that have one of the tags."""
+    """The options that make pip take only wheels with one of the tags."""
     return ["--only-binary=:all:", *(f"--platform={tag}" for tag in tags)]

@@ -65,16 +65,15 @@ class Repository:
 
     def __init__(self, folder: Path | None, user: UserRules | None = None) -> None:
         self.folder = real_path(folder) if folder else None
-        real_root = None if self.folder is None or why_no_project(self.folder) else self.folder
-        self.policy = Policy(real_root, user)
+        self.root = None if self.folder is None or why_no_project(self.folder) else self.folder
+        self.name = self.root.name if self.root else ""
+        self.policy = Policy(self.root, user)
         self._indexer = Indexer(self.policy)
         self._worker = IndexWorker(self._indexer)
         self._catalog = self._indexer.catalog
         self._buffers = self._indexer.buffers
         self._functions = FunctionIndex(self._indexer.cache, self._worker.is_closed)
         self._references: Mapping[Repository, ReferencePaths] = {}
-        self.root = real_root
-        self.name = real_root.name if real_root else ""
 
     @property
     def similar(self) -> SimilarIndex:
@@ -212,8 +211,7 @@ class Repository:
         """Whether the rules, which may have changed since indexing, allow this use of a file."""
         holder, own_path = self._holder_of(path)
         if is_installed(own_path):
-            # Installed packages are published code, so it doesn't count that git usually ignores
-            # them.
+            # Installed packages are published code, so they are allowed though git ignores them.
             return not self.policy.reason_against(Use.SUGGEST, own_path, language=language)
         if own_path in holder._buffers.dropped:
             return False

@@ -18,7 +18,7 @@ Places = NDArray[np.int64]
 # How many tokens before a place are compared with those before the cursor.
 CONTEXT = 20
 PADDING = np.zeros(CONTEXT, np.int32)
-# So many are compared loosely, in any order, which is some four lines.
+# How many tokens are compared loosely, in any order: some four lines.
 WIDE_CONTEXT = 64
 # The sort key holds this many low bits of each word before a place, the nearest first.
 _KEY_BITS = (16, 10, 8, 6, 5, 4, 3, 3, 2, 2, 2, 2)

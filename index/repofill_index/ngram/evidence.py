@@ -81,7 +81,10 @@ class Evidence:
 
 
 def weigh(examples: Examples, context: Tokens, rarities: Floats, vocabulary: WordParts) -> Evidence:
-    """There is at least one example. `context` is wide, and `rarities` are of its last words."""
+    """The best candidates from one example or more.
+
+    `context` has `WIDE_CONTEXT` tokens, and `rarities` are those of its last `CONTEXT` words.
+    """
     own, words = context >> FORM_BITS, examples.windows[:, :-1] >> FORM_BITS
     pairs, line_start = shared_pairs(words, own), shared_line_start(words, own)
     copied = examples.windows[:, -1]

@@ -84,7 +84,7 @@ class Predictor:
         self._unit = "\t" if "\n\t" in sample else " "
         self._file = Corpus({"above": self._before[WIDE_CONTEXT:], "below": around.below.tokens})
         self._cursor_place = len(self._before) - WIDE_CONTEXT + CONTEXT
-        self._lines = text[max(0, offset - _SAMPLED_CHARS) : offset]
+        self._text_before = text[max(0, offset - _SAMPLED_CHARS) : offset]
         tail, _, below = text[offset : offset + _SAMPLED_CHARS].partition("\n")
         self._nearby = Nearby(activity, "", below.lstrip().partition("\n")[0].rstrip(), tail)
         total = len(corpus.tokens) + len(self._file.tokens)
@@ -141,7 +141,7 @@ class Predictor:
         evidence = weigh(examples.take(kept), recent[-WIDE_CONTEXT:], rarities, vocabulary)
         line = (self._line + "".join(parts)).rpartition("\n")[2]
         texts = [vocabulary.decode(t, _margin(line), self._unit) for t in evidence.tokens.tolist()]
-        above = (self._lines + written).rpartition("\n")[0].rstrip().rpartition("\n")[2]
+        above = (self._text_before + written).rpartition("\n")[0].rstrip().rpartition("\n")[2]
         nearby = self._nearby._replace(above=above.lstrip())
         own = token_features(evidence.tokens, texts, line, typed, recent, self._counts, nearby)
         fits = [row for row, text in enumerate(texts) if text.startswith(typed)]

@@ -14,8 +14,7 @@ FORM_MASK = (1 << FORM_BITS) - 1
 # Word 0 stands between files. A line break's form is the change of indentation, plus this.
 NOTHING, LINE_BREAK, BLANK_LINE = 0, 1, 2
 SAME_INDENT = 64
-# Any other token's form is its case, plus one of these for what stands before it.
-# Lower case is 0.
+# Any other token's form is its case (0 for lower case), plus the value of the separator before it.
 TITLE, UPPER = 1, 2
 CASE_MASK = 3
 SEPARATORS = {"": 0, " ": 4, "_": 8}

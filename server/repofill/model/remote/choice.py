@@ -11,14 +11,14 @@ from repofill.model.mixing import mix, with_at_least
 from repofill.model.remote.api import Chunk, ends_answer
 from repofill.model.tokenizing import without_last_blank
 
-# What a token is taken to have where the server gives no probability. The repository's agreement
-# raises that, and the gate corrects it by what the user types.
+# A token's assumed probability where the server gives none. It rises if the n-gram model agrees,
+# and the gate calibrates it by what the user types.
 _ASSUMED_PROBABILITY = 0.8
 # A word that the server didn't list is given this share of the most that it could have.
 _UNLISTED_SHARE = 0.2
 _MIN_FIRST_TOKEN_CHARS = 3
-# An infill model that is this sure of just the typed text may be about to say that nothing is
-# missing, and the repository must not talk it out of that.
+# An infill model that gives the typed text alone this probability may be about to end its answer,
+# so the n-gram model's hint is ignored.
 _SURE_OF_TYPED = 0.5
 # Stand-ins for all end tokens, and for all that aren't listed. They sort first and last.
 _END, _OTHERS = "", "\U0010ffff"
@@ -40,7 +40,7 @@ def choose(
     if hint and infills and own.get(typed, 0) > _SURE_OF_TYPED:
         hint = None
     chances = _mixed(own, unlisted, typed, hint) if hint and hint.next_words else own
-    # With no probabilities to weigh against its own, the repository only judges the model's token.
+    # If the server gives no probabilities, the hint may rescore its token, but not replace it.
     allowed = [
         token
         for token in (own if chunk.probability is None else chances)

@@ -24,8 +24,8 @@ _CONNECT_SECONDS = 3.0
 _IDLE = httpx2.Limits(max_keepalive_connections=2, keepalive_expiry=3.0)
 _REASON_CHARS = 200
 # How long a request may wait for a rate limit: while connecting, and when a user is typing.
-_FIRST_PATIENCE_SECONDS, _PATIENCE_SECONDS = 20.0, 2.0
-# So many refusals in a row for too many requests are a fault, such as a spent quota.
+_MAX_CONNECTING_WAIT_SECONDS, _MAX_WAIT_SECONDS = 20.0, 2.0
+# This many HTTP 429 replies in a row count as a failure, such as a spent quota.
 _MAX_REFUSALS = 5
 # Users may give the address of one endpoint. Requests start from the address without it.
 _ENDPOINT = re.compile(r"(/api/(generate|chat)|(/v1)?(/fim|/chat)?/completions|/v1)$")
@@ -56,7 +56,7 @@ class Connection:
         self.failed: Future[EngineError] = Future()
         """Resolves with the first error, after which the connection can't be used."""
         self.is_established = False
-        """Until then, errors are expected answers to trials, and leave the connection usable."""
+        """False during discovery, whose errors are expected and leave the connection usable."""
         self._rate_limit = RateLimit()
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key.isascii() and key.isprintable()):
@@ -118,8 +118,8 @@ class Connection:
     async def _send(self, path: str, body: Mapping[str, Any], seconds: float) -> httpx2.Response:
         """A successful response, whose body is still to be read. It keeps to the rate limit."""
         limit = self._rate_limit
-        patience = _PATIENCE_SECONDS if self.is_established else _FIRST_PATIENCE_SECONDS
-        while limit.seconds_left <= patience:
+        max_wait = _MAX_WAIT_SECONDS if self.is_established else _MAX_CONNECTING_WAIT_SECONDS
+        while limit.seconds_left <= max_wait:
             await asyncio.sleep(limit.seconds_left)
             self._check_alive()
             # Don't reuse the connection: llama-server may drop it just as the next request starts.
@@ -138,7 +138,7 @@ class Connection:
                 if limit.refusals < _MAX_REFUSALS:
                     continue
             self._check(response)
-        # This is no fault, so an established connection stays in use.
+        # A rate limit is no failure, so an established connection stays in use.
         raise self._error(f"limits its requests (HTTP 429), for {limit.seconds_left:.0f} s more.")
 
     @contextmanager

@@ -19,7 +19,7 @@ class RateLimit:
 
     @property
     def seconds_left(self) -> float:
-        """Until the next request may be sent."""
+        """The time until the next request may be sent."""
         return max(0.0, self._next_at - time.monotonic())
 
     def note_sent(self) -> None:

@@ -24,7 +24,7 @@ class Service:
     format: Format = LEFT_TO_RIGHT
     max_top_tokens: int = 0
     window: int = 2_048
-    """Few services tell theirs. All have this much, and it keeps a paid request cheap."""
+    """Few services report a context window. All have this one, which keeps a request cheap."""
     kind: str = field(init=False)
     encoder: TextEncoder = field(init=False)
 
@@ -62,7 +62,7 @@ def chunks_in(event: Mapping[str, Any]) -> Iterator[Chunk]:
     text = choice.get("text") or message.get("content") or ""
     for chunk in chunks_from(text, _tokens_in(choice.get("logprobs") or {})):
         if chunk.probability is None:
-            # The repository is asked about each word, so text that comes at once is split.
+            # The n-gram model is asked about each word, so text that comes at once is split.
             yield from (replace(chunk, text=word) for word in ROUGH_TOKEN.findall(chunk.text))
         else:
             yield chunk
