@@ -214,6 +214,13 @@ def test_vim_runs_no_server_from_the_current_folder(machine, launch):
     assert state[1] == "ready"
 
 
+def test_vim_says_that_a_file_is_too_large(machine, launch):
+    large = write(machine, "table.py", "# row of a table\n" * 150_000)
+    editor = launch(Vim, machine.checkout)
+    editor.run(f"edit {large}")
+    editor.wait_for_text("off, the file is over 2 MB")
+
+
 def test_vim_starts_the_server_again(machine, launch):
     machine.add_program("repofill", "false")
     write(machine, "relay.py", "zebra_crossing = open_gate(3)\n")

@@ -1,6 +1,8 @@
 # Documents: keeping the server's copy of each buffer equal to it, and applying the server's edits.
 
 const ROOT_MARKERS = ['.git', '.hg', '.jj', '.repofill.toml']
+# The server's own limit. A buffer is compared whole at each key, so a larger file would slow Vim.
+const MAX_FILE_BYTES = 2000000
 
 # For each buffer that the server has: its `uri`, `language`, `version` and `lines`.
 var documents: dict<dict<any>>
@@ -11,9 +13,13 @@ def ForgetDocuments()
   folders = []
 enddef
 
+def IsTooLarge(buffer: number): bool
+  return getfsize(PathOf(buffer)) > MAX_FILE_BYTES
+enddef
+
 def IsServed(buffer: number): bool
   return bufloaded(buffer) && getbufvar(buffer, '&buftype') == ''
-    && getbufvar(buffer, '&filetype') != ''
+    && getbufvar(buffer, '&filetype') != '' && !IsTooLarge(buffer)
     # Encrypted files stay in Vim, as do those of netrw, archives and the like.
     && getbufvar(buffer, '&key') == '' && bufname(buffer) !~ '^\a\a\+:'
 enddef

@@ -17,7 +17,8 @@ var activity = 'starting'
 
 # For 'statusline'.
 def g:RepofillStatus(): string
-  const state = server_state == 'ready' ? activity : server_state
+  const state = IsTooLarge(bufnr()) ? 'off, the file is over 2 MB'
+    : server_state == 'ready' ? activity : server_state
   return state == 'new' ? '' : $'repofill: {state}'
 enddef
 
