@@ -217,7 +217,7 @@ class Origins:
         if not style.may_see(vote.imported, vote.holder, self._path, view):
             return False
         holder, member = vote.holder, vote.imported.member
-        if holder is view.live.module:
+        if holder is view.live.module or self._means_library(vote.imported):
             return False
         if holder and member and not self._speller.members.exports(holder, member, as_value=False):
             return False
@@ -232,6 +232,11 @@ class Origins:
             if target.form in MODULE_FORMS and view.language.package_file and "(" in self._uses:
                 return False
         return self._has_members(vote) is not False
+
+    def _means_library(self, imported: Import) -> bool:
+        """Whether the name only starts paths such as `memchr::memchr`, which need no import."""
+        is_namesake = self._steps(imported.module)[0] == self._name
+        return is_namesake and {use[:2] for use in self._uses} == {"::"}
 
     def _has_members(self, vote: Vote) -> bool | None:
         """Whether the target has all the members that this file uses. None if unknown."""

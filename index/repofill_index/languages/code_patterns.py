@@ -57,6 +57,8 @@ NO_RESULT = re.compile(r"void|None|\(\)|Promise<void>")
 ABSTRACT_METHOD = re.compile(r"@(?:abc\.)?abstractmethod|raise NotImplementedError|:\s*\.\.\.\Z")
 # A method's text that says it implements another, which still exists if this one is deleted.
 OVERRIDE_MARK = re.compile(r"\s*(?:@[oO]verride|(?:\w+ )*override )")
+# A use of a base class's member, whose name is the group.
+BASE_MEMBER = re.compile(r"\b(?:super(?:\([^()]*\))?\.|base\.|parent::)(\w+)")
 # Text that ends with a call of a library's function that takes any arguments.
 BEFORE_ANY_ARGUMENTS = re.compile(r"\b(?:dict|hash|hashCode)\Z")
 # Found in code that does more with a value than copy it, and in code whose call takes any type.

@@ -76,7 +76,7 @@ class Language:
     preamble: bytes = rb"/[/*]|\*|@|#?\[|template\b"
     """A pattern for the start of a comment or annotation that belongs to the function below."""
     compiles: Callable[[str], bool] | None = None
-    """Checks a whole file more strictly than the grammar does, without running any of it."""
+    """Checks top-level code more strictly than the grammar does, without running any of it."""
     rewrite: Callable[[bytes], bytes] = bytes
     """Rewrites source that the grammar can't parse, keeping every line's number."""
     script: "Language | None" = None

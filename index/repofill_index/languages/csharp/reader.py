@@ -151,6 +151,13 @@ class CSharpReader(Reader):
 
     visit_declaration_expression = visit_catch_declaration = visit_declaration_pattern
 
+    def visit_recursive_pattern(self, node: Node) -> None:
+        if name := self.field_text(node, "name"):
+            self.bind(name, node, self.written_type(node))
+        self.search(node)
+
+    visit_list_pattern = visit_recursive_pattern
+
     express_identifier = Reader.name
     express_parenthesized_expression = express_postfix_unary_expression = Reader.first_expression
     express_generic_name = express_with_expression = Reader.first_expression

@@ -17,6 +17,7 @@ from repofill_index.languages.rust.imports import locate
 from repofill_index.languages.rust.name_rules import RustNames
 from repofill_index.languages.rust.reader import RustReader
 from repofill_index.languages.rust.results import RustResults
+from repofill_index.languages.rust.visibility import has_visibility_in_trait
 
 _RAW_STRING = string(
     lambda opener: opener[::-1],
@@ -42,8 +43,12 @@ def _declare(definition: Definition, head: str) -> tuple[str, str]:
     return declare_variable(head, ";" if head.startswith(("const ", "static ")) else ",")
 
 
+def _compiles(source: str) -> bool:
+    return not has_visibility_in_trait(RUST.parse(RUST.parsable(source)).root_node)
+
+
 # Rust sets no `object_members`, because traits and macros can add members to anything.
-RUST = Language(
+RUST: Language = Language(
     name="rust",
     family="rust",
     suffixes=(".rs",),
@@ -55,6 +60,7 @@ RUST = Language(
     import_style=RustImports(),
     find_libraries=find_libraries,
     declare=_declare,
+    compiles=_compiles,
     lexicon=_LEXICON,
     accessors=(".", "::"),
     statement_ends=("", ";", ",", " {}", " => 0,", " = x {}"),

@@ -54,7 +54,10 @@ def deletions(edit: ParsedEdit, earlier: Sequence[ParsedEdit]) -> Iterator[Conse
 def _deleted_in(edit: ParsedEdit) -> list[NameUse]:
     def is_followed(use: NameUse) -> bool:
         entry = next(entries_around(edit.old, use.start, use.end), None)
-        is_override = entry and code_patterns.OVERRIDE_MARK.match(entry.text)
+        is_override = entry and (
+            code_patterns.OVERRIDE_MARK.match(entry.text)
+            or use.name in code_patterns.BASE_MEMBER.findall(entry.text)
+        )
         is_gone = use.is_local and not re.search(word_pattern(use.name), edit.new.text)
         is_literal = use.kind is UseKind.KEY
         return bool(use.declared and use.declared.form not in _NOT_FOLLOWED) and not (
