@@ -17,6 +17,7 @@ from repofill_index.languages.facts import CALLABLE_FORMS, Definition, Form
 from repofill_index.syntax.lists import (
     ItemKind,
     ItemList,
+    ListItem,
     bind_arguments,
     parameter_list_after,
     read_parameters,
@@ -33,6 +34,8 @@ class CallSite:
     """The first argument is the object that a method runs on, as in `Dial.turn(dial, 1)`."""
     fits: bool | None = None
     """Whether the arguments fit the parameters. None if unknown or not checked."""
+    filled: tuple[ListItem, ...] = ()
+    """The parameters that the arguments surely fill. Empty unless `fits`."""
 
 
 class Callees:
@@ -59,9 +62,13 @@ class Callees:
         takes_class = any(each.value == This(False) for each in functions[0].parameters[:1])
         gives_receiver = on_class and callees[0].definition in functions and not takes_class
         options = tuple(family_of(each, self._resolver) for each in functions)
-        fits = [self._fits(f, arguments, gives_receiver) for f in functions if checks_fit]
-        verdict = any(fits) if fits and is_exact and None not in fits else None
-        return CallSite(arguments, Meaning(options, is_exact), gives_receiver, verdict)
+        checked = functions if checks_fit and is_exact else []
+        fits = [self._fits(each, arguments, gives_receiver) for each in checked]
+        verdict = any(fits) if fits and None not in fits else None
+        filled = (
+            self._filled(checked[fits.index(True)], arguments, gives_receiver) if verdict else ()
+        )
+        return CallSite(arguments, Meaning(options, is_exact), gives_receiver, verdict, filled)
 
     def chosen(
         self, callees: Sequence[Value], arguments: ItemList, types: Callable[[], list[Values]]
@@ -108,7 +115,18 @@ class Callees:
         return found or [function]
 
     def _fits(self, function: Definition, arguments: ItemList, gives_receiver: bool) -> bool | None:
+        given = self._given(function, gives_receiver)
+        return None if given is None else bind_arguments(arguments.items, given) is not None
+
+    def _filled(
+        self, function: Definition, arguments: ItemList, gives_receiver: bool
+    ) -> tuple[ListItem, ...]:
+        given = self._given(function, gives_receiver) or []
+        bound = bind_arguments(arguments.items, given) or []
+        return tuple(given[at] for at in bound if at is not None)
+
+    def _given(self, function: Definition, gives_receiver: bool) -> list[ListItem] | None:
+        """The parameters that a call gives between its brackets. None if they are unknown."""
         if (parameters := self.parameters(function)) is None:
             return None
-        given = [p for p in parameters.items if gives_receiver or p.kind is not ItemKind.RECEIVER]
-        return bind_arguments(arguments.items, given) is not None
+        return [p for p in parameters.items if gives_receiver or p.kind is not ItemKind.RECEIVER]

@@ -33,7 +33,7 @@ class Declared:
     repeats: int
     """How many declarations or assignments of the same symbol come before this one."""
     is_copy: bool
-    """Another declaration of the symbol has the same first line and parameters."""
+    """Another declaration of the symbol has the same head, but for its parameters' names."""
     other_lines: tuple[tuple[int, int], ...]
     """The first and last line of each of the symbol's other declarations."""
     is_unique: bool

@@ -1,5 +1,6 @@
 """Finds what each of the given words in one file refers to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -369,7 +370,9 @@ def _is_member(definition: Definition) -> bool:
 
 
 def _declaration_header(definition: Definition) -> bytes:
-    """A definition's first line, and any further lines that its parameters take."""
-    source = definition.file.source
-    last = max((each.end for each in definition.parameters), default=definition.start)
-    return source[definition.start : last] + source[last : definition.end].partition(b"\n")[0]
+    """A definition's first line and any further lines of parameters, without their names."""
+    source, parameters = definition.file.source, definition.parameters
+    last = max((each.end for each in parameters), default=definition.start)
+    header = source[definition.start : last] + source[last : definition.end].partition(b"\n")[0]
+    names = {each.name.encode() for each in parameters}
+    return b"".join(word for word in re.split(rb"(\W)", header) if word not in names)

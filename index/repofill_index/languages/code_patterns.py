@@ -39,7 +39,7 @@ BEFORE_DOCUMENTED_NAME = re.compile(
 # A parameter that is the method's receiver, with a type.
 RECEIVER_PARAMETER = re.compile(r"(?:mut )?(?:self|this):")
 # The modifiers and punctuation that are written with a parameter's type, and are not part of it.
-TYPE_QUALIFIERS = re.compile(r"\b(?:final|mut|readonly) |^[?:\s]+")
+TYPE_QUALIFIERS = re.compile(r"\b(?:final|mut|readonly) [?:\s]*|^[?:\s]+")
 # The members that every object has in Python, Java or JavaScript, and that code seldom uses.
 UNIVERSAL_MEMBER = re.compile(r"__\w+|getClass|notify|notifyAll|wait|finalize|constructor")
 # The modifiers that stand before a function's `async`, and the functions that can't have one.
@@ -52,6 +52,8 @@ AFTER_AWAITED = re.compile(r"\s*\.(?:await|then|catch|finally)\b")
 AWAITABLE_TYPE = re.compile(r"Promise|Awaitable|Future|Coroutine|Thenable")
 # The start of a statement that gives a function's result, and result types that mean there is none.
 RETURN_START = re.compile(r"return\b ?")
+# A `return` up to its value.
+RETURN_WITH_VALUE = re.compile(r"\breturn +(?=[^\s;}])")
 NO_RESULT = re.compile(r"void|None|\(\)|Promise<void>")
 # A method's text that says its subclasses have to implement it.
 ABSTRACT_METHOD = re.compile(r"@(?:abc\.)?abstractmethod|raise NotImplementedError|:\s*\.\.\.\Z")

@@ -117,6 +117,9 @@ TARGET_LISTS = ("expression_list", "pattern_list", "tuple_pattern", "array_patte
 TYPE_SIGNATURES = ("method_signature", "abstract_method_signature", "function_signature")
 SIGNATURES = (*TYPE_SIGNATURES, "method_elem", "function_signature_item")
 RESULT_FIELDS = (RETURN_TYPE_FIELD, "result", "type")
+# Functions whose result is never inferred in a typed language, and the fields that may state it.
+DECLARED_FUNCTIONS = ("function_declaration", "method_declaration", "function_item")
+STATED_RESULT_FIELDS = (*RESULT_FIELDS, "returns")
 RETURNS = ("return_statement", "return_expression")
 THROWS = "throws"
 # Blocks that a `return` inside them leaves, and not the function around them.

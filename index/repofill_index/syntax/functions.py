@@ -54,6 +54,14 @@ class FunctionSyntax:
         return self._parsed.text[slice(*self.result)] if self.result else ""
 
     @property
+    def has_no_result(self) -> bool:
+        """Whether the compiler would refuse a `return` with a value in it."""
+        if self._parsed.language.is_dynamic or self._node.type not in node_types.DECLARED_FUNCTIONS:
+            return False
+        stated = child_by_fields(self._node, node_types.STATED_RESULT_FIELDS)
+        return not stated or bool(code_patterns.NO_RESULT.fullmatch(self._parsed.text_of(stated)))
+
+    @property
     def thrown(self) -> set[str]:
         """The errors that the head declares."""
         clauses = (each for each in self._node.children if each.type == node_types.THROWS)

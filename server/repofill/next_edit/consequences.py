@@ -1,6 +1,7 @@
 """The consequences of the user's last few edits, and the places that each has left."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import reduce
 
 from repofill.next_edit.follow_up import MAX_EDITS_KEPT, FollowUp
 from repofill.next_edit.offer import NextEdit
@@ -8,7 +9,7 @@ from repofill.rewrite.consequences.consequence import Consequence
 from repofill.rewrite.consequences.finders import FINDERS, IMPORT_FINDERS
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.replacement import Alignment
-from repofill.rewrite.settled import added_errors, toggles_comment
+from repofill.rewrite.settled import toggles_comment, unfinished_before
 from repofill.rewrite.sites import UsageSite, validated
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
@@ -18,8 +19,6 @@ from repofill_index.api.view import IndexView
 _MAX_CONSEQUENCES = 24
 # So many earlier edits are kept for the finders, as the two halves of a move need.
 _EARLIER_EDITS = 8
-# Code that doesn't parse until its last line is typed may take so many edits.
-_MAX_UNFINISHED_EDITS = 12
 # A request waits for so many of a consequence's files. The rest are searched in a pause.
 _AWAITED_FILES = 8
 
@@ -171,13 +170,7 @@ class Consequences:
         names, path = self._index.names, edit.path
         if (new := names.parse(path, edit.new)) is None:
             return None
-        joined = edit
-        for before in reversed(recent[: recent.index(edit)][-_MAX_UNFINISHED_EDITS:]):
-            is_previous = (before.path, before.new) == (path, joined.old)
-            if not is_previous or added_errors(names, path, joined.old, edit.new) >= 0:
-                break
-            joined = joined.joined_to(before)
-        edit = edit if added_errors(names, path, joined.old, edit.new) < 0 else joined
+        edit = reduce(RecentEdit.joined_to, unfinished_before(names, edit, recent), edit)
         old = names.parse(path, edit.old)
         if old is None or new.error_count > old.error_count:
             return None

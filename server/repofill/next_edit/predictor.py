@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from repofill.next_edit.consequences import OpenConsequence
 from repofill.next_edit.examples import EditExample, examples_in, without_rework
@@ -15,7 +15,7 @@ from repofill.next_edit.refactoring import Refactoring
 from repofill.next_edit.refactorings import Effect
 from repofill.next_edit.repeats import sure_repeats
 from repofill.rewrite.replacement import line_span, word_spans
-from repofill.rewrite.settled import added_errors
+from repofill.rewrite.settled import added_errors, unfinished_before
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.document import Document
 from repofill.workspace.recent_edits import RecentEdit
@@ -69,6 +69,8 @@ class EditPredictor:
         self._accepted: WeakKeyDictionary[RecentEdit, NextEdit] = WeakKeyDictionary()
         self._effects: WeakKeyDictionary[RecentEdit, Effect] = WeakKeyDictionary()
         """How each edit bears on the refactorings, as `Refactorings.note_edit` returned it."""
+        self._unfinished: WeakSet[RecentEdit] = WeakSet()
+        """The edits that were only a part of some code, such as a block that lacked its end."""
         self._last_offer: NextEdit | None = None
         self._last_edit: RecentEdit | None = None
 
@@ -109,6 +111,7 @@ class EditPredictor:
             goes_on = last is not None and edit.old is last.old
             offer, self._last_edit = self._last_offer, edit
             is_offered = offer is not None and offer.is_made_by(edit)
+            self._unfinished.update(unfinished_before(self._index.names, edit, moment.edits))
             self._effects[edit] = effect = self._effect_of(
                 edit, moment, offer if is_offered else None, goes_on
             )
@@ -140,6 +143,7 @@ class EditPredictor:
                 number = max(example.edit.number, self._dismissed.get(example.diff, 0))
                 self._dismissed[example.diff] = number
         edits = [e for e in moment.edits if self._effects.get(e) != "follows"]
+        edits = [each for each in edits if each not in self._unfinished]
         examples = list(without_rework(self._examples_in(edits)))
         counts = Counter(example.diff for example in examples)
         last = _edit_at_cursor(moment)

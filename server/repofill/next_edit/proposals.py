@@ -131,13 +131,13 @@ class ExampleGroup:
             if not is_done or anchor in removed:
                 yield start
 
-    def _is_selective(self, change: Substitution) -> bool:
-        """Whether only some occurrences in a line are to change, going by the last example."""
+    def _occurrences(self, change: Substitution) -> tuple[int, int]:
+        """How often the last example has the old text, before its change and after it."""
         before, after = (
             len(list(change.starts_in("\n".join(lines))))
             for lines in (self.last.before, self.last.after)
         )
-        return after > 0 or (before < 2 and not change.old.isidentifier())
+        return before, after
 
     def _substituted(self, change: Substitution, text: str, site: Site) -> Proposal | None:
         """Makes a substitution in one line. One of whole lines starts at the break before them."""
@@ -153,8 +153,14 @@ class ExampleGroup:
         # Of several occurrences in a line, those with the examples' neighbours are preferred.
         nearest = Neighbours(common.left[:1], common.right[:1])
         agreement = {start: nearest.shared_with(here).size for start, here in around.items()}
-        if self._is_selective(change):
+        before, after = self._occurrences(change)
+        if after or (before < 2 and not change.old.isidentifier()):
             starts = [start for start in starts if agreement[start] == max(agreement.values())]
+        if after and before == after + 1:
+            # The example changed one of several, so only the one most like an example's changes.
+            starts = [
+                max(starts, key=lambda at: max(around[at].shared_with(e).size for e in known))
+            ]
         last = text.find("\n", starts[-1] + len(change.old) - change.old.endswith("\n"))
         old = new = text[first : len(text) if last < 0 else last + 1]
         for start in reversed(starts):

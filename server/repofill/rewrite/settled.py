@@ -1,12 +1,16 @@
 """Whether an edit is finished and changes live code, so that anything may follow from it."""
 
 import re
+from collections.abc import Sequence
 
 from repofill.rewrite.replacement import Alignment, line_span, word_spans
+from repofill.workspace.recent_edits import RecentEdit
 from repofill_index.api.files import changed_span
 from repofill_index.api.languages import comments, detect_language
 from repofill_index.api.syntax import NameQueries, is_commented_out
 
+# Code that doesn't parse until its last line is typed may take so many edits.
+_MAX_UNFINISHED_EDITS = 12
 _COMMENTED_OUT_CODE = re.compile(r"\s*(?://(?![/!])|# ).*[;{]\s*")
 
 
@@ -17,6 +21,20 @@ def added_errors(names: NameQueries, path: str, old: str, new: str) -> int:
     if detect_language(path).is_prose:
         return 0
     return _unpaired(new) - _unpaired(old)
+
+
+def unfinished_before(
+    names: NameQueries, edit: RecentEdit, recent: Sequence[RecentEdit]
+) -> list[RecentEdit]:
+    """The edits whose code didn't parse until this one, the newest first."""
+    found, start = list[RecentEdit](), edit.old
+    earlier = list(recent[: recent.index(edit)][-_MAX_UNFINISHED_EDITS:])
+    while added_errors(names, edit.path, start, edit.new) < 0:
+        if not earlier or (earlier[-1].path, earlier[-1].new) != (edit.path, start):
+            return []
+        found.append(earlier.pop())
+        start = found[-1].old
+    return found
 
 
 def _unpaired(text: str) -> int:

@@ -68,6 +68,12 @@ class NewSignature:
         return len(self.old) == len(self.new) and None not in self.sources
 
     @property
+    def keeps_a_parameter(self) -> bool:
+        """Whether an old parameter other than the receiver is left. True if there was none."""
+        own = {at for at, each in enumerate(self.old) if each.kind is not ItemKind.RECEIVER}
+        return not own or not own.isdisjoint(self.sources)
+
+    @property
     def intent(self) -> Intent:
         pairs = zip(self.new, self.sources, strict=True)
         added = {each.name: each.type for each, source in pairs if source is None}
@@ -175,9 +181,12 @@ class NewSignature:
         values = [
             (None if at is None else old[at], item) for at, item in zip(bound, given, strict=True)
         ]
-        dropped = (item for at, item in values if at is not None and at not in self.sources)
+        dropped = [item for at, item in values if at is not None and at not in self.sources]
         if any(code_patterns.CODE_ARGUMENT.search(item.text) for item in dropped):
             raise _Unsafe("the argument that has to go holds code of its own")
+        for name in added.values():
+            if any(name in words_in(item.text) and item.text != name for item in dropped):
+                raise _Unsafe(f"an argument here may be the value for `{name}` already")
         spread = [item for source, item in values if source is None]
         # Only the arguments before the first spread one can be matched to parameters.
         known = {source for source, _ in values}
@@ -266,13 +275,17 @@ def _sources(old: Sequence[ListItem], new: Sequence[ListItem]) -> tuple[int | No
                     "name": is_named and other.name == parameter.name,
                     "unnamed": not is_named and other.text == parameter.text,
                     "place": number == at and other.kind is parameter.kind
-                    and (other.type == parameter.type or not (is_named and other.name)),
+                    and (_has_type_of(other, parameter) or not (is_named and other.name)),
                 }[step]  # fmt: skip
                 if is_same:
                     found[at] = number
                     free.remove(number)
                     break
     return tuple(map(found.get, range(len(new))))
+
+
+def _has_type_of(one: ListItem, other: ListItem) -> bool:
+    return len({code_patterns.TYPE_QUALIFIERS.sub("", each.type) for each in (one, other)}) == 1
 
 
 def _is_required(parameter: ListItem) -> bool:

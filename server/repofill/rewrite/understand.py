@@ -80,7 +80,11 @@ class EditedDeclaration:
         ]:
             parameters = parameters.with_receiver()
         signature = NewSignature.between(self.use, listed, parameters, now.text)
-        return (signature, (parameters.start, parameters.end)) if signature else None
+        # A function that has kept neither its name nor a parameter is another function.
+        is_renamed = alignment.moved(self.use.start, self.use.end) is None
+        if signature is None or (is_renamed and not signature.keeps_a_parameter):
+            return None
+        return signature, (parameters.start, parameters.end)
 
     def _is_another_thing(self, now: ParsedText, name: Span) -> bool:
         """Whether the new name is that of a new thing, so that the old name's uses must stay.

@@ -31,6 +31,7 @@ from repofill_index.api.syntax import (
     ParsedText,
     SymbolId,
     UseKind,
+    function_around,
     is_in_string,
     may_await,
     top_level_span,
@@ -41,6 +42,8 @@ from repofill_index.api.syntax import (
 _MAX_WHOLLY_READ_CHARS = 600
 # A larger statement isn't compiled, since that blocks all threads: 20 ms at this size.
 _MAX_COMPILED_CHARS = 30_000
+# The usual name for a variable that nothing reads.
+_BLANK = "_"
 _NAME = re.compile(r"(?!\d)[\w$]+")
 
 
@@ -186,6 +189,8 @@ class Validator:
                 awaits = re.compile(word_pattern(vocabulary.AWAIT)).finditer(self._new, *new)
                 if not all(may_await(after, found.start()) for found in awaits):
                     return True
+            if _returns_in_vain(after, new) and not _returns_in_vain(before, old):
+                return True
         if (compiles := before.language.compiles) is None:
             return False
         first, last = self._new_spans[0][0], self._new_spans[-1][1]
@@ -204,6 +209,8 @@ class Validator:
                     yield from _unlike_variable(use, intent.variables[use.name])
                 elif use.declared.form is Form.PARAMETER and self._is_taken(use.name, use.declared):
                     yield f"`{use.name}` means something else here already"
+            if use.name == _BLANK and use in written and use.is_local and not use.declared:
+                yield f"`{_BLANK}` is not meant to be read"
             if self._is_lost(use, was, old, intent) and use.name not in intent.may_lack:
                 yield f"`{use.name}` doesn't exist here"
             had_fit = any(each.call and each.call.fits for each in was)
@@ -273,7 +280,7 @@ class Validator:
         assert parsed is not None
         removed, written = self._removed(number), self._written(number)
         # A declaration that gets another name starts a rename, which will reach its uses.
-        is_harmless = intent.may_strand or any(use.declared for use in written)
+        is_harmless = intent.may_strand or any(u.declared and u.name != _BLANK for u in written)
         gone = {use.name for use in removed if use.declared and not is_harmless}
         unused = {use.name for use in removed if parsed.language.name_rules.rejects_unused}
         if intent.may_orphan_import:
@@ -360,6 +367,17 @@ class Validator:
             for text, spans in ((self._old, self._old_spans), (self._new, self._new_spans))
         )
         return before, after
+
+
+def _returns_in_vain(file: ParsedText, span: Span) -> bool:
+    """Whether a span returns a value from a function that is declared to have no result."""
+    values = (each.end() for each in code_patterns.RETURN_WITH_VALUE.finditer(file.text, *span))
+    return any(
+        start == returned.span[0]
+        for start in values
+        if (function := function_around(file, start - 1)) and function.has_no_result
+        for returned in function.returns()
+    )
 
 
 def _unlike_variable(use: NameUse, written_type: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from repofill.rewrite.replacement import Replacement, replaced, words_in
 from repofill.rewrite.sites import uses_within
 from repofill.rewrite.spellings import spellings_in, without_spelling
 from repofill_index.api.languages import code_patterns
-from repofill_index.api.syntax import Entry, NameUse, ParsedText, UseKind
+from repofill_index.api.syntax import Entry, ItemKind, NameUse, ParsedText, UseKind
 
 # How far before a call's bracket its name is looked for.
 _CALLEE_CHARS = 60
@@ -40,9 +40,15 @@ class EntryCheck:
             return True
         uses = uses_within(self._names, self._path, self._text, [span], checks_fit=True)
         calls = (use.call for use in uses if use.call and use.call.arguments.start == bracket + 1)
-        fits = next((call.fits for call in calls), None)
-        has_key = any(use.kind is UseKind.KEY and use.meaning.symbols for use in self._uses)
-        return has_key if fits is None else fits
+        call = next(calls, None)
+        if call is None or call.fits is None:
+            return any(use.kind is UseKind.KEY and use.meaning.symbols for use in self._uses)
+        # A spare parameter with another name means something else.
+        return any(
+            each.kind in (ItemKind.REST, ItemKind.KEYWORD_REST)
+            or any(spellings_in(each.name, self._family.new.name))
+            for each in call.filled
+        )
 
     def _exists_like(self, old: NameUse, new: NameUse) -> bool:
         if old.declared and old.kind is UseKind.KEY:

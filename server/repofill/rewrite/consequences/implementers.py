@@ -24,7 +24,9 @@ def is_abstract(family: Family) -> bool:
     function = function_named_at(family.file, family.subject.use.start)
     is_marked = bool(code_patterns.ABSTRACT_METHOD.search(family.entry.text))
     is_overload = bool(family.subject.declared.other_lines)
-    return function is not None and not is_overload and (function.body is None or is_marked)
+    is_optional = family.file.text.startswith("?", family.subject.use.end)
+    is_needed = not (is_overload or is_optional)
+    return function is not None and is_needed and (function.body is None or is_marked)
 
 
 class Implementers(Consequence):
