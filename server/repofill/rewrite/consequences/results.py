@@ -11,6 +11,7 @@ from repofill.rewrite.sites import UsageSite, uses_within
 from repofill.rewrite.validator import Intent
 from repofill_index.api.languages import code_patterns
 from repofill_index.api.syntax import (
+    Entry,
     FunctionSyntax,
     NameUse,
     ParsedText,
@@ -39,6 +40,15 @@ def new_results(edit: ParsedEdit, _: Sequence[ParsedEdit]) -> Iterator[Consequen
 def _is_kept(edit: ParsedEdit, function: FunctionSyntax) -> bool:
     """Whether the edit has left the body alone, and so can't have updated its returns."""
     return function.body is not None and edit.alignment.moved(*function.body) is not None
+
+
+def _gives_result(text: str, function: FunctionSyntax, last: Entry, ending: str) -> bool:
+    """Whether a function's last statement returns, or has the `ending` as a branch's value."""
+    return bool(code_patterns.RETURN_START.match(last.text)) or any(
+        last.span[0] <= start and text[start:end] == ending
+        for (start, end), _ in function.returns()
+        if not code_patterns.RETURN_WITH_VALUE.search(line_head(text, start + 1))
+    )
 
 
 class NewResult(DefinitionConsequence):
@@ -87,12 +97,7 @@ class NewResult(DefinitionConsequence):
             elif new != ", ".join(values):
                 yield edit_at(span, Replacement(*span, " " * (not values) + new), guard)
         last = statements[-1] if statements and function.body else None
-        if (
-            ending
-            and last
-            and not code_patterns.RETURN_START.match(last.text)
-            and last.text != ending
-        ):
+        if ending and last and not _gives_result(text, function, last, ending):
             end = last.span[1]
             if rules.returns_last_expression and not last.text.endswith((";", "}")):
                 yield jump_to(text, (end, end), f"this has to return `{self._new}`")
