@@ -85,9 +85,7 @@ class Checkers:
         """`go list` sees cycles and `internal`. gotype, unlike the compiler, needs no modules."""
         folder = (self._root / path).parent
         template = "{{with .Error}}{{.Err}}\n{{end}}{{range .DepsErrors}}{{.Err}}\n{{end}}"
-        listed = output_of(
-            self._root, "go", "list", "-C", str(folder), "-e", "-test", "-f", template, "."
-        )
+        listed = output_of(folder, "go", "list", "-e", "-test", "-f", template, ".")
         is_external = re.search(r"(?m)^package \w+_test\b", (self._root / path).read_text("utf-8"))
         typed = output_of(
             self._root, self._gotype, "-e", "-x" if is_external else "-t", str(folder)
@@ -107,7 +105,7 @@ class Checkers:
             output_of(self._root, "go", "env", "GOROOT"),
             str(self._scratch / "gotype"),
         )
-        output_of(self._root, "go", "build", "-C", home, "-o", program, "src/go/types/gotype.go")
+        output_of(Path(home), "go", "build", "-o", program, "src/go/types/gotype.go")
         return program
 
     @cached_property

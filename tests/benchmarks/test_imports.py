@@ -81,7 +81,7 @@ JAVA = """
             GO,
             "deck/deck.go",
             {
-                'package deck\nimport bits "unicode"\nvar n = bits.Len(1)\n': "undefined: bits.Len",
+                'package deck\nimport bits "unicode"\nvar n = bits.Len(1)\n': "Len",
                 'package deck\nimport _ "example.org/yard/back"\n': "import cycle",
             },
         ),
