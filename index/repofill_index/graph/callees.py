@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -38,6 +39,13 @@ class CallSite:
     """The parameters that the arguments surely fill. Empty unless `fits`."""
 
 
+class _Fit(NamedTuple):
+    """`CallSite`'s fields of these names, for one function."""
+
+    fits: bool | None
+    filled: tuple[ListItem, ...] = ()
+
+
 class Callees:
     def __init__(self, resolver: Resolver, parse: Callable[[Definition], ParsedText]) -> None:
         """`parse` returns the syntax tree of a definition's file."""
@@ -63,12 +71,10 @@ class Callees:
         gives_receiver = on_class and callees[0].definition in functions and not takes_class
         options = tuple(family_of(each, self._resolver) for each in functions)
         checked = functions if checks_fit and is_exact else []
-        fits = [self._fits(each, arguments, gives_receiver) for each in checked]
-        verdict = any(fits) if fits and None not in fits else None
-        filled = (
-            self._filled(checked[fits.index(True)], arguments, gives_receiver) if verdict else ()
-        )
-        return CallSite(arguments, Meaning(options, is_exact), gives_receiver, verdict, filled)
+        fits = [self._fit(each, arguments, gives_receiver) for each in checked]
+        is_known = bool(fits) and all(each.fits is not None for each in fits)
+        fit = next((each for each in fits if each.fits), _Fit(False)) if is_known else _Fit(None)
+        return CallSite(arguments, Meaning(options, is_exact), gives_receiver, *fit)
 
     def chosen(
         self, callees: Sequence[Value], arguments: ItemList, types: Callable[[], list[Values]]
@@ -83,7 +89,9 @@ class Callees:
                 functions |= dict.fromkeys(constructors_or_field_owners(callee, self._resolver)[0])
         if len(functions) < 2 or not self._has_overloads:
             return list(functions)
-        fitting = [each for each in functions if self._fits(each, arguments, False) is not False]
+        fitting = [
+            each for each in functions if self._fit(each, arguments, False).fits is not False
+        ]
         if len(fitting) > 1 and all(each.kind is ItemKind.PLAIN for each in arguments.items):
             return best_overloads(fitting, types(), self._resolver)
         return fitting or list(functions)
@@ -114,19 +122,10 @@ class Callees:
                 found.append(each)
         return found or [function]
 
-    def _fits(self, function: Definition, arguments: ItemList, gives_receiver: bool) -> bool | None:
-        given = self._given(function, gives_receiver)
-        return None if given is None else bind_arguments(arguments.items, given) is not None
-
-    def _filled(
-        self, function: Definition, arguments: ItemList, gives_receiver: bool
-    ) -> tuple[ListItem, ...]:
-        given = self._given(function, gives_receiver) or []
-        bound = bind_arguments(arguments.items, given) or []
-        return tuple(given[at] for at in bound if at is not None)
-
-    def _given(self, function: Definition, gives_receiver: bool) -> list[ListItem] | None:
-        """The parameters that a call gives between its brackets. None if they are unknown."""
+    def _fit(self, function: Definition, arguments: ItemList, gives_receiver: bool) -> _Fit:
         if (parameters := self.parameters(function)) is None:
-            return None
-        return [p for p in parameters.items if gives_receiver or p.kind is not ItemKind.RECEIVER]
+            return _Fit(None)
+        given = [p for p in parameters.items if gives_receiver or p.kind is not ItemKind.RECEIVER]
+        if (bound := bind_arguments(arguments.items, given)) is None:
+            return _Fit(False)
+        return _Fit(True, tuple(given[at] for at in bound if at is not None))

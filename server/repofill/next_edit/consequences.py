@@ -9,7 +9,7 @@ from repofill.rewrite.consequences.consequence import Consequence
 from repofill.rewrite.consequences.finders import FINDERS, IMPORT_FINDERS
 from repofill.rewrite.consequences.parsed_edit import ParsedEdit
 from repofill.rewrite.replacement import Alignment
-from repofill.rewrite.settled import toggles_comment, unfinished_before
+from repofill.rewrite.settled import toggles_comment
 from repofill.rewrite.sites import UsageSite, validated
 from repofill.workspace.cursor import Cursor
 from repofill.workspace.recent_edits import RecentEdit
@@ -114,9 +114,18 @@ class Consequences:
         return reversed(self._open.values())
 
     def note_edit(
-        self, edit: RecentEdit, recent: Sequence[RecentEdit], *, ages: bool, follows: bool
+        self,
+        edit: RecentEdit,
+        recent: Sequence[RecentEdit],
+        unfinished: Sequence[RecentEdit],
+        *,
+        ages: bool,
+        follows: bool,
     ) -> list[Consequence]:
-        """Returns the edit's consequences. `follows` says that a refactoring has led to it."""
+        """Returns the edit's consequences.
+
+        `unfinished` is from `unfinished_before`. `follows` says that a refactoring has led to it.
+        """
         # An edit that the user has typed on is replaced by this one.
         replaced = {k: e for k, e in self._open.items() if e.cause.old is edit.old}
         self._open = {
@@ -130,7 +139,7 @@ class Consequences:
             each.has_progress |= is_related
             each.edits_since = 0 if is_related else each.edits_since + ages
         self._earlier = [each for each in self._earlier if each[0] in recent][-_EARLIER_EDITS:]
-        if (parsed := self._parsed(edit, recent)) is None:
+        if (parsed := self._parsed(edit, unfinished)) is None:
             return []
         earlier = [each for _, each in self._earlier]
         finders = IMPORT_FINDERS if follows else FINDERS
@@ -162,7 +171,7 @@ class Consequences:
     def forget(self, undone: Sequence[RecentEdit]) -> None:
         self._open = {k: e for k, e in self._open.items() if e.cause not in undone}
 
-    def _parsed(self, edit: RecentEdit, recent: Sequence[RecentEdit]) -> ParsedEdit | None:
+    def _parsed(self, edit: RecentEdit, unfinished: Sequence[RecentEdit]) -> ParsedEdit | None:
         """None unless the edit is settled: it adds no syntax error, and comments nothing out.
 
         Lines that didn't parse until this edit count as part of it.
@@ -170,7 +179,7 @@ class Consequences:
         names, path = self._index.names, edit.path
         if (new := names.parse(path, edit.new)) is None:
             return None
-        edit = reduce(RecentEdit.joined_to, unfinished_before(names, edit, recent), edit)
+        edit = reduce(RecentEdit.joined_to, unfinished, edit)
         old = names.parse(path, edit.old)
         if old is None or new.error_count > old.error_count:
             return None

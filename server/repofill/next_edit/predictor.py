@@ -111,7 +111,6 @@ class EditPredictor:
             goes_on = last is not None and edit.old is last.old
             offer, self._last_edit = self._last_offer, edit
             is_offered = offer is not None and offer.is_made_by(edit)
-            self._unfinished.update(unfinished_before(self._index.names, edit, moment.edits))
             self._effects[edit] = effect = self._effect_of(
                 edit, moment, offer if is_offered else None, goes_on
             )
@@ -132,7 +131,11 @@ class EditPredictor:
         effect = follow_ups.refactorings.note_edit(edit, moment.edits, ages=not is_offered)
         follow_ups.errors.note_edit(edit, ages=ages)
         follows = made is not None and isinstance(made.cause, Refactoring)
-        found = follow_ups.consequences.note_edit(edit, moment.edits, ages=ages, follows=follows)
+        unfinished = unfinished_before(self._index.names, edit, moment.edits)
+        self._unfinished.update(unfinished)
+        found = follow_ups.consequences.note_edit(
+            edit, moment.edits, unfinished, ages=ages, follows=follows
+        )
         return "follows" if is_offered or any(each.kind == "copy" for each in found) else effect
 
     def search(self, moment: Moment) -> Search:
